@@ -1,0 +1,44 @@
+"""Thwack: explained attacks, tracked fights and exact odds for tabletop role-playing games."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from thwack.errors import DiceError, LimitError, NotationError, RosterError, RuleError, ThwackError
+
+if TYPE_CHECKING:
+    from thwack.dice import odds, roll, roll_many
+    from thwack.roster import Roster, load
+
+__all__ = [
+    "DiceError",
+    "LimitError",
+    "NotationError",
+    "Roster",
+    "RosterError",
+    "RuleError",
+    "ThwackError",
+    "load",
+    "odds",
+    "roll",
+    "roll_many",
+]
+
+# Imported on first use, so that a command pays only for the layers it calls.
+_HOMES = {
+    "Roster": "thwack.roster",
+    "load": "thwack.roster",
+    "odds": "thwack.dice",
+    "roll": "thwack.dice",
+    "roll_many": "thwack.dice",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'thwack' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_HOMES[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

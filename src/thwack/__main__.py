@@ -1,0 +1,3 @@
+from thwack.cli import main
+
+main(prog_name="thwack")

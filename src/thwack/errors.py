@@ -1,0 +1,40 @@
+"""The errors that bad input raises, and the wording they share."""
+
+from collections.abc import Iterable
+
+
+class ThwackError(Exception):
+    """Bad input. The message says where it is, what is wrong and what would work."""
+
+
+class NotationError(ThwackError):
+    """A dice expression that cannot be read, or that people read in more than one way."""
+
+
+class DiceError(ThwackError):
+    """Typed-in faces or totals that the dice cannot show."""
+
+
+class RosterError(ThwackError):
+    """A file, name, field or value that is wrong or missing."""
+
+
+class RuleError(ThwackError):
+    """An action that the game's rules do not allow."""
+
+
+class LimitError(ThwackError):
+    """Input past a stated limit."""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the choice closest to `word`, or lists the choices if none is close."""
+    import difflib
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if close := difflib.get_close_matches(word.casefold()[:80], by_folded, n=1):
+        return f"Did you mean {by_folded[close[0]]!r}?"
+    if not by_folded:
+        return "There are none to choose from."
+    shown = list(by_folded.values())
+    return f"Choose from {', '.join(shown[:30])}{' and more' if len(shown) > 30 else ''}."
