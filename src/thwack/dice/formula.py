@@ -1,0 +1,198 @@
+"""A rule system's formula: a sum of dice terms and whole numbers, such as `2d8+3`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from thwack.dice.limits import check_amount, check_throws
+from thwack.dice.parser import parse
+from thwack.dice.program import Program
+from thwack.dice.spelling import spell
+from thwack.dice.tree import FUDGE, Call, Chain, Dice, Labelled, Node, Number, faces_of
+from thwack.errors import NotationError
+
+if TYPE_CHECKING:
+    from thwack.dice.exact.weights import Weights
+
+__all__ = ["FUDGE", "Formula", "faces_of", "parse_formula"]
+
+# A sign, dice whose count and sides are plain numbers, and a label or None.
+Term = tuple[str, Dice, str | None]
+
+
+class Formula:
+    """Immutable. Make one with `parse_formula`."""
+
+    __slots__ = ("_dice", "_hash", "_program", "_terms", "count", "flat", "plain")
+
+    flat: int
+    count: int  # of the dice written
+    plain: tuple[tuple[int, int], ...] | None  # each term's count and sides, if all are added and unmodified
+    _terms: tuple[Term, ...]
+    _hash: int
+    _dice: Formula | None
+    _program: Program | None
+
+    def __init__(self, terms: tuple[Term, ...] = (), flat: int = 0) -> None:
+        sizes = tuple(_size(dice) for _, dice, _ in terms)
+        ordinary = all(
+            sign == "+" and dice == Dice(*_size(dice)) and dice.sides != FUDGE for sign, dice, _ in terms
+        )
+        self._set(
+            _terms=terms,
+            flat=flat,
+            count=sum(amount for amount, _ in sizes),
+            plain=sizes if ordinary else None,
+        )
+        self._set(_hash=hash((terms, flat)), _dice=None, _program=None)
+        check_amount(self.count)
+
+    def _set(self, **fields: object) -> None:
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A formula cannot be changed.")
+
+    def __reduce__(self) -> tuple[type[Formula], tuple[tuple[Term, ...], int]]:
+        return Formula, (self._terms, self.flat)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Formula) and self.flat == other.flat and self._terms == other._terms
+
+    def __str__(self) -> str:
+        terms = (
+            sign + spell(dice if label is None else Labelled(dice, label))
+            for sign, dice, label in self._terms
+        )
+        return ("".join(terms) + (f"{self.flat:+}" if self.flat else "")).removeprefix("+") or "0"
+
+    def __repr__(self) -> str:
+        return f"parse_formula({str(self)!r})"
+
+    def __add__(self, other: Formula) -> Formula:
+        return Formula(self._terms + other._terms, self.flat + other.flat)
+
+    @property
+    def dice(self) -> Formula:
+        """The same formula without its flat part."""
+        if self.flat and self._dice is None:
+            self._set(_dice=Formula(self._terms))
+        return self._dice or self
+
+    def times(self, n: int) -> Formula:
+        """The dice terms rolled `n` times over, in order. The flat part stays as it is."""
+        if n < 0:
+            raise NotationError(f"The dice of {self} cannot be rolled {n} times.")
+        check_amount(self.count * n)
+        if n and self.plain and len(self.plain) == 1:
+            sign, dice, label = self._terms[0]
+            return Formula(((sign, dice._replace(amount=self.count * n), label),), self.flat)
+        return Formula(self._terms * n if self._terms else (), self.flat)
+
+    def roll(self, draw: Callable[[int], int]) -> int:
+        """The total, with `draw(sides)` giving each face in the order that a person rolls them.
+
+        A Fudge die calls `draw(FUDGE)` and needs -1, 0 or 1. `faces_of(sides)` has the faces of any die.
+        """
+        if self.plain is not None:
+            return self.flat + sum([draw(sides) for amount, sides in self.plain for _ in range(amount)])
+        thrown = 0
+
+        def throw(sides: int, amount: int) -> list[int]:
+            nonlocal thrown
+            thrown += amount
+            check_throws(thrown)
+            return [draw(sides) for _ in range(amount)]
+
+        program = self._program or Program(self._tree())
+        self._set(_program=program)
+        return self.flat + int(program.value(program.throw(throw)))
+
+    @property
+    def minimum(self) -> int | None:
+        """The lowest total, or None if there is no limit."""
+        if self.plain is not None:
+            return self.flat + self.count
+        return self._shifted(_bounds(self.dice)[0])
+
+    @property
+    def maximum(self) -> int | None:
+        """The highest total, or None if there is no limit."""
+        if self.plain is not None:
+            return self.flat + sum(amount * sides for amount, sides in self.plain)
+        return self._shifted(_bounds(self.dice)[1])
+
+    def chances(self, cutoff: float) -> tuple[list[int], list[float], float]:
+        """Ascending totals, their chances, and the chance (at most `cutoff`) lost by cutting explosions short."""
+        weights = self._weights(cutoff)
+        totals = sorted(weights.counts)
+        chances = [weights.counts[total] / weights.total for total in totals]
+        return [int(total) + self.flat for total in totals], chances, weights.missing / weights.total
+
+    def _weights(self, cutoff: float) -> Weights:
+        from thwack.dice.exact.solver import solve
+
+        return solve(self._tree(), cutoff)
+
+    def _shifted(self, bound: int | None) -> int | None:
+        return None if bound is None else bound + self.flat
+
+    def _tree(self) -> Node:
+        """The dice terms as a syntax tree."""
+        if not self._terms:
+            return Number(0)
+        return Chain(Number(0), tuple((sign, dice) for sign, dice, _ in self._terms))
+
+
+@lru_cache(maxsize=256)
+def _bounds(formula: Formula) -> tuple[int | None, int | None]:
+    return formula._weights(cutoff=0.001).whole_bounds()  # the bounds are true wherever the cut is made
+
+
+def _size(dice: Dice) -> tuple[int, int]:
+    assert isinstance(dice.amount, int)
+    assert isinstance(dice.sides, int)
+    return dice.amount, dice.sides
+
+
+@lru_cache(maxsize=1024)
+def parse_formula(text: str) -> Formula:
+    """Read a formula. Unlike a roll it has no comment, which in a roster would hide a typing slip."""
+    expression = parse(text)
+    if expression.comment:
+        raise NotationError(
+            f"The formula {text!r} ends in {expression.comment!r}, which is not dice. "
+            "Remove it, or write it as a label, as in 2d6[fire]."
+        )
+    terms, flat = [], 0
+    for sign, node, label in _summands(expression.root, "+", None):
+        match node:
+            case Number(digits, 0):
+                flat += digits if sign == "+" else -digits
+            case Dice(int(amount), int()):
+                terms += [(sign, node, label)] if amount else []
+            case _:
+                raise NotationError(
+                    f"A formula is a sum of dice and whole numbers, such as 2d8+3, so it cannot hold {spell(node)!r}."
+                )
+    return Formula(tuple(terms), flat)
+
+
+def _summands(node: Node, sign: str, label: str | None) -> Iterator[tuple[str, Node, str | None]]:
+    opposite = "-" if sign == "+" else "+"
+    match node:
+        case Labelled():
+            yield from _summands(node.node, sign, node.label)
+        case Call("-", (operand,)):
+            yield from _summands(operand, opposite, label)
+        case Chain(first, rest) if rest[0][0] in ("+", "-"):
+            for name, operand in (("+", first), *rest):
+                yield from _summands(operand, sign if name == "+" else opposite, label)
+        case _:
+            yield sign, node, label

@@ -1,0 +1,131 @@
+"""The limits on an expression, and the checks that refuse it before any die is rolled."""
+
+from functools import reduce
+from math import floor
+
+from thwack.dice.arithmetic import UNARY, Span, binary_span, hull, unary_span, value_of
+from thwack.dice.picking import clamp, matcher, matching_faces
+from thwack.dice.spelling import spell
+from thwack.dice.tree import (
+    CHAINING,
+    CLAMPING,
+    Call,
+    Chain,
+    Dice,
+    Group,
+    Labelled,
+    Node,
+    Number,
+    faces_of,
+)
+from thwack.errors import LimitError, NotationError
+
+MAX_LENGTH = 2_000
+MAX_NESTING = 30
+MAX_MODIFIERS = 12  # on one set of dice
+MAX_SIDES = 1_000_000
+MAX_DICE = 100_000  # in one roll, before rerolls and explosions
+MAX_THROWS = 1_000_000  # in one roll, with them
+MAX_DIGITS = 15
+MAX_VALUE = 10**18  # fits a 64-bit integer
+
+
+def check_amount(amount: int) -> None:
+    if amount > MAX_DICE:
+        raise LimitError(f"This can roll {amount:,} dice; the limit is {MAX_DICE:,}.")
+
+
+def check_throws(throws: float) -> None:
+    if throws > MAX_THROWS:
+        raise LimitError(
+            f"With its rerolls and explosions this takes more than the limit of {MAX_THROWS:,} dice."
+        )
+
+
+def check_pool(dice: Dice, amount: int, sides: int) -> float:
+    """Refuse `dice` if it cannot be rolled at this size. Gives about how many throws it takes."""
+    if amount < 0:
+        raise NotationError(
+            f"{spell(dice)} can ask for {amount} dice. Keep the count from going below 0 with max()."
+        )
+    if sides < 1 and not isinstance(dice.sides, int):
+        raise NotationError(
+            f"{spell(dice)} can ask for {sides} sides. Keep them from going below 1 with max()."
+        )
+    if sides > MAX_SIDES:
+        raise LimitError(f"This can roll a die of {sides:,} sides; the limit is {MAX_SIDES:,}.")
+    check_amount(amount)
+    throws: float = amount
+    for action, picks in dice.modifiers:
+        if action not in CHAINING:
+            continue
+        faces = faces_of(sides)
+        clear = len(faces) - matching_faces(picks, faces)
+        if not clear:
+            again = "is rerolled" if action == "reroll" else "explodes"
+            raise NotationError(
+                f"{spell(dice)} can never end: every face {again}. Leave at least one face out."
+            )
+        if action == "compound" and sides < 0 and any(map(matcher(picks, faces[-1]), range(faces[0], 1))):
+            raise NotationError(f"In {spell(dice)}, !! can only add up faces above 0. Use ! for the others.")
+        throws *= len(faces) / clear
+    check_throws(throws)
+    return throws
+
+
+class Survey:
+    """Checks a tree against the limits, and estimates the dice that one roll of it takes."""
+
+    def __init__(self, root: Node) -> None:
+        self.amount = 0
+        self.throws = 0.0
+        self.span(root)
+
+    def span(self, node: Node) -> Span:
+        """Roughly where the node's value lies, explosions aside."""
+        match node:
+            case Dice():
+                return self._dice(node)
+            case Number():
+                return value_of(node), value_of(node)
+            case Labelled():
+                return self.span(node.node)
+            case Chain():
+                span = self.span(node.first)
+                for name, operand in node.rest:
+                    span = _bounded(binary_span(name, span, self.span(operand)))
+                return span
+            case Call(name, arguments) if name in UNARY:
+                return unary_span(name, self.span(arguments[0]))
+            case Call(name, arguments):
+                return reduce(lambda left, right: binary_span(name, left, right), map(self.span, arguments))
+            case Group():
+                spans = [hull(self.span(item), (-1, 1) if node.counting else (0, 0)) for item in node.items]
+                return _bounded((sum(low for low, _ in spans), sum(high for _, high in spans)))
+
+    def _dice(self, dice: Dice) -> Span:
+        fewest, most = self._whole(dice.amount)
+        sides = self._whole(dice.sides)[1]
+        self.throws += check_pool(dice, most, sides)
+        self.amount += most
+        check_amount(self.amount)
+        check_throws(self.throws)
+        faces = faces_of(sides)
+        die: Span = (-1, 1) if dice.counting else (faces[0], faces[-1])
+        for modifier in dice.modifiers:
+            fewest = 0
+            if modifier.action in CLAMPING:
+                die = hull(die, (clamp(modifier, die[0]), clamp(modifier, die[1])))
+        return _bounded((min(fewest * die[0], most * die[0]), most * die[1]))
+
+    def _whole(self, part: int | Node) -> tuple[int, int]:
+        if isinstance(part, int):
+            return part, part
+        low, high = self.span(part)
+        return floor(low), floor(high)
+
+
+def _bounded(span: Span) -> Span:
+    if span[0] < -MAX_VALUE or span[1] > MAX_VALUE:
+        raise LimitError(f"This can reach a number beyond the limit of {MAX_VALUE:,} either side of 0.")
+    return span

@@ -1,0 +1,141 @@
+"""Rolls one set of dice through its modifiers, and remembers what happened to each die."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from thwack.dice.picking import clamp, matcher, picker, scorer, selector
+from thwack.dice.tree import CHAINING, CLAMPING, SELECTING, Dice, Group, Modifier
+
+# Gives the next faces of some dice, from their sides and how many they are.
+Throw: TypeAlias = Callable[[int, int], list[int]]
+
+# Applies a modifier to a pool. One that needs more dice pauses before each handful, for other pools' turns.
+Step: TypeAlias = Callable[["Pool", Throw], Iterator[None] | None]
+
+# How each event is written after a die's first face.
+_MARKS = {
+    "rerolled": "->{}",
+    "exploded": "!",
+    "compounded": "+{}",
+    "penetrated": "-1",
+    "clamped": " as {}",
+    "marked": "*",
+}
+
+
+class Plan:
+    """The modifiers of some dice or a group, ready to apply over and over."""
+
+    __slots__ = ("score", "steps")
+
+    def __init__(self, node: Dice | Group, sides: int = 0, top: int = 0) -> None:
+        self.steps = [_step(modifier, sides, top) for modifier in node.modifiers]
+        self.score = scorer(node.counting, top) if node.counting else None
+
+
+class Pool:
+    """Dice on the table. A group's totals are handled as dice too, and those may be fractions."""
+
+    __slots__ = ("events", "faces", "live", "plan", "values")
+
+    def __init__(self, plan: Plan, faces: list[Any]) -> None:
+        self.plan = plan
+        self.faces = faces  # what each die showed first
+        self.values = faces.copy()  # what it is worth now
+        self.live = list(range(len(faces)))  # the positions that are not dropped
+        self.events: list[tuple[int, str, object]] = []  # a position, what happened there, and a number
+
+    def settle(self, throw: Throw) -> Iterator[None]:
+        for step in self.plan.steps:
+            if (pauses := step(self, throw)) is not None:
+                yield from pauses
+
+    def total(self) -> Any:
+        kept = map(self.values.__getitem__, self.live)
+        return sum(map(self.plan.score, kept) if self.plan.score else kept)
+
+    def marked(self, texts: Sequence[str] = ()) -> list[str]:
+        """Each die as text: `~1~` dropped, `1->4` rerolled, `6!` exploded, `5*` a success, `1f` a failure."""
+        shown = list(texts or map(str, self.faces))
+        for at, event, number in self.events:
+            shown[at] += _MARKS[event].format(number)
+        if score := self.plan.score:
+            for at in self.live:
+                shown[at] += ("", "*", "f")[score(self.values[at])]
+        if len(self.live) < len(shown):
+            for at in set(range(len(shown))).difference(self.live):
+                shown[at] = f"~{shown[at]}~"
+        return shown
+
+
+def _step(modifier: Modifier, sides: int, top: int) -> Step:
+    action = modifier.action
+    if action in SELECTING:
+        survivors = selector(modifier, top)
+
+        def select(pool: Pool, throw: Throw) -> None:
+            pool.live = survivors(pool.values, pool.live)
+
+        return select
+
+    pick, matches, chains = picker(modifier.picks, top), matcher(modifier.picks, top), action in CHAINING
+
+    def mark(pool: Pool, throw: Throw) -> None:
+        pool.events += [(at, "marked", None) for at in pick(pool.values, pool.live)]
+
+    def limit(pool: Pool, throw: Throw) -> None:
+        for at in pool.live:
+            if (value := clamp(modifier, pool.values[at])) != pool.values[at]:
+                pool.values[at] = value
+                pool.events.append((at, "clamped", value))
+
+    change = _CHANGES.get(action, _add)
+
+    def roll_more(pool: Pool, throw: Throw) -> Iterator[None]:
+        due = pick(pool.values, pool.live)
+        if action == "explode_one":
+            del due[1:]
+        while due:
+            yield
+            again = []
+            for at, face in zip(due, throw(sides, len(due)), strict=True):
+                landed = change(pool, at, face)
+                if chains and matches(face):
+                    again.append(landed)
+            due = again
+
+    return mark if action == "mark" else limit if action in CLAMPING else roll_more
+
+
+# Each of these uses a new face on behalf of the die at `at`, and gives the position where it landed.
+
+
+def _reroll(pool: Pool, at: int, face: int) -> int:
+    pool.values[at] = face
+    pool.events.append((at, "rerolled", face))
+    return at
+
+
+def _compound(pool: Pool, at: int, face: int) -> int:
+    pool.values[at] += face
+    pool.events += [(at, "exploded", None), (at, "compounded", face)]
+    return at
+
+
+def _add(pool: Pool, at: int, face: int) -> int:
+    added = len(pool.faces)
+    pool.faces.append(face)
+    pool.values.append(face)
+    pool.live.append(added)
+    pool.events.append((at, "exploded", None))
+    return added
+
+
+def _penetrate(pool: Pool, at: int, face: int) -> int:
+    added = _add(pool, at, face)
+    pool.values[added] -= 1
+    pool.events.append((added, "penetrated", None))
+    return added
+
+
+_CHANGES = {"reroll": _reroll, "reroll_once": _reroll, "compound": _compound, "penetrate": _penetrate}

@@ -1,0 +1,120 @@
+"""A tree made ready to roll: its dice in the order they are thrown, and the arithmetic on their totals."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from math import floor
+from typing import TypeAlias
+
+from thwack.dice.arithmetic import BINARY, UNARY, Value, value_of
+from thwack.dice.limits import check_pool
+from thwack.dice.pool import Plan, Pool, Throw
+from thwack.dice.tree import Call, Chain, Dice, Group, Labelled, Node, Number, faces_of
+
+# What each set of dice came to. Dice with no modifiers need no more than their faces.
+Thrown: TypeAlias = list[Pool | list[int]]
+Evaluate: TypeAlias = Callable[[Thrown], Value]
+
+
+class Program:
+    def __init__(self, root: Node) -> None:
+        self.dice: list[Dice] = []
+        self.groups: dict[int, Callable[[Thrown], Pool]] = {}  # by the id of the group's node
+        self._throwers: list[Callable[[Throw], Pool | list[int]]] = []
+        self._modified: list[int] = []
+        self.value = self._compile(root)
+
+    def throw(self, throw: Throw) -> Thrown:
+        """Throw the dice from left to right, then each reroll or added die in the order it became due."""
+        thrown = []
+        for thrower in self._throwers:
+            thrown.append(thrower(throw))
+        if self._modified:
+            waiting: list[Iterator[None]] = []
+            for at in self._modified:
+                pool = thrown[at]
+                assert isinstance(pool, Pool)
+                waiting.append(pool.settle(throw))
+            for turns in waiting:  # a queue: a pool that is owed more dice goes to the back
+                if next(turns, True) is None:
+                    waiting.append(turns)
+        return thrown
+
+    def _compile(self, node: Node) -> Evaluate:
+        match node:
+            case Number():
+                number = value_of(node)
+                return lambda thrown: number
+            case Dice():
+                return self._compile_dice(node)
+            case Labelled():
+                return self._compile(node.node)
+            case Chain():
+                return self._compile_chain(node)
+            case Call(name, arguments):
+                parts = [self._compile(argument) for argument in arguments]
+                if name in UNARY:
+                    return lambda thrown: UNARY[name](parts[0](thrown))
+                return lambda thrown: reduce(BINARY[name], [part(thrown) for part in parts])
+            case Group():
+                return self._compile_group(node)
+
+    def _compile_chain(self, chain: Chain) -> Evaluate:
+        first = self._compile(chain.first)
+        rest = [(BINARY[name], self._compile(operand)) for name, operand in chain.rest]
+
+        def evaluate(thrown: Thrown) -> Value:
+            value = first(thrown)
+            for operate, operand in rest:
+                value = operate(value, operand(thrown))
+            return value
+
+        return evaluate
+
+    def _compile_group(self, group: Group) -> Evaluate:
+        items, plan = [self._compile(item) for item in group.items], Plan(group)
+
+        def settled(thrown: Thrown) -> Pool:
+            pool = Pool(plan, [item(thrown) for item in items])
+            list(pool.settle(lambda sides, amount: []))  # a group throws no dice of its own
+            return pool
+
+        self.groups[id(group)] = settled
+        return lambda thrown: settled(thrown).total()
+
+    def _compile_dice(self, dice: Dice) -> Evaluate:
+        at = len(self.dice)
+        self.dice.append(dice)
+        self._throwers.append(_thrower(dice))
+        if dice.modifiers:
+            self._modified.append(at)
+
+        def total(thrown: Thrown) -> Value:
+            pool = thrown[at]
+            return sum(pool) if isinstance(pool, list) else pool.total()
+
+        return total
+
+
+def _thrower(dice: Dice) -> Callable[[Throw], Pool | list[int]]:
+    amount, sides = dice.amount, dice.sides
+    if isinstance(amount, int) and isinstance(sides, int):
+        if not dice.modifiers and not dice.counting:
+            return lambda throw: throw(sides, amount)
+        plan = Plan(dice, sides, faces_of(sides)[-1])
+        return lambda throw: Pool(plan, throw(sides, amount))
+    roll_amount, roll_sides = _size(amount), _size(sides)
+
+    def throw_computed(throw: Throw) -> Pool:
+        amount, sides = roll_amount(throw), roll_sides(throw)
+        check_pool(dice, amount, sides)
+        return Pool(Plan(dice, sides, faces_of(sides)[-1]), throw(sides, amount))
+
+    return throw_computed
+
+
+def _size(part: int | Node) -> Callable[[Throw], int]:
+    """A count or a number of sides is rolled to the end first, since the dice wait on it."""
+    if isinstance(part, int):
+        return lambda throw: part
+    program = Program(part)
+    return lambda throw: floor(program.value(program.throw(throw)))

@@ -1,0 +1,1 @@
+"""Numbers as text, spreadsheets and plots. Nothing here knows about dice or rules."""

@@ -1,0 +1,131 @@
+"""Chances, tables and bar charts for a terminal."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, zip_longest
+from math import fsum
+
+MOST_BARS = 40
+
+# Control characters, line separators, the marks that reorder a line, and halves of broken characters.
+_UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_NUMERIC = r"[-+<>~]?[\d.,]+(/\d+|%|x|e[-+]\d+%?)?|-|"
+
+
+def plain(text: str) -> str:
+    """`text` on one line, with anything that a terminal would obey written out as an escape."""
+    if text.isprintable():
+        return text
+    return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text)
+
+
+def percent(chance: float, *, certain: bool = True) -> str:
+    """A chance to two decimals. Only a certainty is 0% or 100%; `certain=False` says that this is not one."""
+    if certain and chance in (0, 1):
+        return f"{chance:.0%}"
+    if chance < 0.0001:
+        return "<0.01%"
+    if chance > 0.9999:
+        return ">99.99%"
+    return f"{chance:.2%}"
+
+
+def terminal_width() -> int:
+    import shutil
+
+    return shutil.get_terminal_size().columns
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns: numbers to the right, words to the left. An empty header is left out."""
+    head = [[plain(str(cell)) for cell in header]] if header else []
+    body = [[plain(str(cell)) for cell in row] for row in rows]
+    columns = []
+    for column in zip_longest(*head, *body, fillvalue=""):
+        width = max(map(_cells, column))
+        numeric = all(re.fullmatch(_NUMERIC, cell) for cell in column[len(head) :])
+        padded = [(cell, " " * (width - _cells(cell))) for cell in column]
+        columns.append([gap + cell if numeric else cell + gap for cell, gap in padded])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _cells(text: str) -> int:
+    """The columns that `text` takes up: two for a wide character, none for an accent."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(0 if combining(letter) else 1 + (east_asian_width(letter) in "WF") for letter in text)
+
+
+def likely_span(pmf: Mapping[int, float], tail: float = 0.00005) -> tuple[int, int]:
+    """The lowest and highest values that remain once at most `tail` is cut from each end."""
+
+    def first_past_tail(values: list[int]) -> int:
+        seen = 0.0
+        for value in values:
+            seen += pmf[value]
+            if seen > tail:
+                return value
+        return values[0]
+
+    ascending = sorted(pmf)
+    return first_past_tail(ascending), first_past_tail(ascending[::-1])
+
+
+def bins(pmfs: Sequence[Mapping[int, float]], most: int = MOST_BARS) -> list[range]:
+    """Ascending ranges that cover every value in about `most` rows. Each long, thin tail shares one."""
+    values = sorted({value for pmf in pmfs for value in pmf})
+    if len(values) <= most:
+        return [range(value, value + 1) for value in values]
+    spans = [likely_span(pmf) for pmf in pmfs]
+    low, high = min(span[0] for span in spans), max(span[1] for span in spans)
+    likely = [value for value in values if low <= value <= high]
+    if len(likely) <= most:
+        middle = [range(value, value + 1) for value in likely]
+    else:
+        round_sizes = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        size = next(size for size in round_sizes if (high - low) // size < most)
+        starts = range(low - low % size, high + 1, size)
+        middle = [range(max(start, values[0]), min(start + size, values[-1] + 1)) for start in starts]
+    below, above = range(values[0], middle[0].start), range(middle[-1].stop, values[-1] + 1)
+    return [row for row in (below, *middle, above) if row]
+
+
+def bin_label(row: range) -> str:
+    return str(row.start) if row.start == row[-1] else f"{row.start} to {row[-1]}"
+
+
+def bar(share: float, width: int) -> str:
+    """A bar that fills `share` of `width` columns, to the nearest eighth of one."""
+    whole, eighths = divmod(round(share * max(width, 0) * 8), 8)
+    return ("█" * whole + " ▏▎▍▌▋▊▉"[eighths]).rstrip()
+
+
+def with_bars(lines: Sequence[str], sizes: Sequence[float], width: int | None = None) -> list[str]:
+    """Each line followed by a bar of its size, in the room that `width` leaves."""
+    used = max(map(len, lines))
+    room = min((width or terminal_width()) - used - 3, 50)
+    longest = max(sizes) or 1.0
+    return [
+        f"{line:{used}}  {bar(size / longest, room)}".rstrip()
+        for line, size in zip(lines, sizes, strict=True)
+    ]
+
+
+def histogram(pmf: Mapping[int, float], *, width: int | None = None) -> str:
+    """A bar for each value, or for each range of values when there are many."""
+    if not pmf:
+        return ""
+    from bisect import bisect_left
+
+    values, rows = sorted(pmf), bins([pmf])
+    inside = [values[bisect_left(values, row.start) : bisect_left(values, row.stop)] for row in rows]
+    chances = [fsum(pmf[value] for value in group) for group in inside]
+    labels = [bin_label(row) for row in rows]
+    label_width = max(map(len, labels))
+    lines = [
+        f"{label:>{label_width}}  {percent(chance, certain=len(pmf) == 1 or not group):>7}"
+        for label, chance, group in zip(labels, chances, inside, strict=True)
+    ]
+    return "\n".join(with_bars(lines, chances, width))
