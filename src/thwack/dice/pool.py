@@ -68,6 +68,13 @@ class Pool:
         return shown
 
 
+def group_of(plan: Plan, totals: list[Any]) -> Pool:
+    """A group's totals after its keeps and drops."""
+    pool = Pool(plan, totals)
+    list(pool.settle(lambda sides, amount: []))  # a group throws no dice of its own
+    return pool
+
+
 def _step(modifier: Modifier, sides: int, top: int) -> Step:
     action = modifier.action
     if action in SELECTING:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from thwack.dice.arithmetic import BINARY, UNARY, Value, value_of
 from thwack.dice.limits import check_pool
-from thwack.dice.pool import Plan, Pool, Throw
+from thwack.dice.pool import Plan, Pool, Throw, group_of
 from thwack.dice.tree import Call, Chain, Dice, Group, Labelled, Node, Number, faces_of
 
 # What each set of dice came to. Dice with no modifiers need no more than their faces.
@@ -74,9 +74,7 @@ class Program:
         items, plan = [self._compile(item) for item in group.items], Plan(group)
 
         def settled(thrown: Thrown) -> Pool:
-            pool = Pool(plan, [item(thrown) for item in items])
-            list(pool.settle(lambda sides, amount: []))  # a group throws no dice of its own
-            return pool
+            return group_of(plan, [item(thrown) for item in items])
 
         self.groups[id(group)] = settled
         return lambda thrown: settled(thrown).total()

@@ -1,0 +1,145 @@
+"""What each modifier does to the chances of one die."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from math import ceil, gcd, log
+from typing import TypeAlias
+
+from thwack.dice.arithmetic import ENDLESS, Value
+from thwack.dice.exact.weights import Weights, tally
+from thwack.dice.exact.work import Work
+from thwack.dice.picking import clamp, matcher, scorer
+from thwack.dice.tree import CLAMPING, Dice, Group, Modifier
+
+# Values with their weights. The value ENDLESS stands for every compounded total from the horizon up.
+Die: TypeAlias = "frozenset[tuple[Value, int]]"
+
+
+def die_of(pairs: Iterable[tuple[Value, int]]) -> Die:
+    """In lowest terms, so that dice with the same chances are equal."""
+    counts = tally(pairs)
+    shared = gcd(*counts.values())
+    return frozenset((value, weight // shared) for value, weight in counts.items())
+
+
+def weight_of(pairs: Iterable[tuple[Value, int]]) -> int:
+    return sum(weight for _, weight in pairs)
+
+
+def split(die: Die, matches: Callable[[Value], bool]) -> tuple[int, Die, int, Die]:
+    """The weight of a match and the die given that it matches, then the same for no match."""
+    hits = [pair for pair in die if matches(pair[0])]
+    misses = die.difference(hits)
+    return weight_of(hits), die_of(hits), weight_of(misses), die_of(misses)
+
+
+class Setting:
+    """What the dice of one pool have in common. `cutoff` is the chance that one explosion may leave out."""
+
+    def __init__(self, node: Dice | Group, faces: range, cutoff: float, work: Work) -> None:
+        work.table(len(faces), 64, times=2 + 4 * len(node.modifiers))
+        self.node = node
+        self.faces = faces
+        self.fresh: Die = frozenset([(face, 1) for face in faces])
+        self.cutoff = cutoff
+        self.work = work
+        self.score = scorer(node.counting, faces[-1]) if node.counting else None
+
+    def matcher(self, modifier: Modifier) -> Callable[[Value], bool]:
+        return matcher(modifier.picks, self.faces[-1])
+
+    def scored(self, die: Die) -> Weights:
+        """What a die adds to the total."""
+        if score := self.score:
+            counts = tally((score(value), weight) for value, weight in die)
+            shared = gcd(*counts.values())
+            return Weights(
+                {value: count // shared for value, count in counts.items()}, weight_of(die) // shared
+            )
+        counts = dict(die)
+        total = sum(counts.values())
+        return Weights(counts, total, (self.horizon, ENDLESS) if counts.pop(ENDLESS, 0) else None)
+
+    def changed(self, die: Die, modifier: Modifier) -> Die:
+        """A die after a modifier that neither adds nor removes dice."""
+        if modifier.action in CLAMPING:
+            return die_of((clamp(modifier, value), weight) for value, weight in die)
+        if modifier.action == "mark":
+            return die
+        matches = self.matcher(modifier)
+        hits = [pair for pair in die if matches(pair[0])]
+        if not hits:
+            return die
+        if modifier.action == "compound":
+            return self._compounded(die, matches)
+        new = [face for face in self.faces if modifier.action == "reroll_once" or not matches(face)]
+        rerolled = weight_of(hits)
+        kept = [(value, weight * len(new)) for value, weight in die.difference(hits)]
+        return die_of([*kept, *((face, rerolled) for face in new)])
+
+    def added(self, modifier: Modifier) -> tuple[int, Die, int, Die]:
+        """Like `split`, for a die added by an explosion: those that explode again, and those that do not."""
+        hit, again, miss, last = split(self.fresh, self.matcher(modifier))
+        if modifier.action == "penetrate":
+            again, last = (frozenset((value - 1, weight) for value, weight in die) for die in (again, last))
+        return hit, again, miss, last
+
+    @cached_property
+    def horizon(self) -> int:
+        """A total that compounding rarely reaches, above every number that a modifier could tell it by."""
+        picks = [pick for modifier in self.node.modifiers for pick in modifier.picks]
+        picks += [pick for pick in self.node.counting or () if pick]
+        horizon = max(self.faces[-1], *(pick.number for pick in picks if not pick.by_rank)) + 1
+        reach = max(
+            [self.faces[-1], *(m.picks[0].number for m in self.node.modifiers if m.action == "raise")]
+        )
+        for modifier in self.node.modifiers:
+            if modifier.action == "compound":
+                hits = list(filter(self.matcher(modifier), self.faces))
+                depth = ceil(log(self.cutoff) / log(len(hits) / len(self.faces))) if hits else 0
+                reach += depth * max(hits, default=0) + self.faces[-1]
+        return max(horizon, reach + 1)
+
+    def _compounded(self, die: Die, matches: Callable[[Value], bool]) -> Die:
+        sides, horizon = len(self.faces), self.horizon
+        hits = list(filter(matches, self.faces))
+        start = min(int(value) for value, _ in die)
+        depth = (horizon - start) // min(hits, default=horizon) + 1
+        self.work.table(horizon, depth * log(sides, 2), times=sides / gcd(*hits, 0 if hits else sides))
+        scale = sides**depth  # enough for every division below to be exact
+        rolling = tally(
+            (value, weight * scale) for value, weight in die if matches(value) and value < horizon
+        )
+        done = tally((value, weight * scale) for value, weight in die if value not in rolling)
+        for total in range(start, horizon):
+            if share := rolling.get(total, 0) // sides:
+                for face in self.faces:
+                    after = total + face if total + face < horizon else ENDLESS
+                    table = rolling if after < horizon and matches(face) else done
+                    table[after] = table.get(after, 0) + share
+        return die_of(done.items())
+
+
+def explosions(
+    chains: int, hit: int, miss: int, cutoff: float, work: Work, at_least: int = 0
+) -> tuple[list[int], int]:
+    """The ways to see 0, 1, 2 ... hits before `chains` misses, and their total; at most `cutoff` is left out."""
+    if not hit or not chains:
+        return [1], 1
+    shared = gcd(hit, miss)
+    hit, miss, sides = hit // shared, miss // shared, (hit + miss) // shared
+    work.table(chains * hit // miss, chains * log(sides, 2))
+    most, chance = 0, chains * log(miss / sides)  # a logarithm, since the chance itself may underflow
+    while True:
+        ratio = (
+            (chains + most) / (most + 1) * hit / sides
+        )  # it only falls, so a geometric sum bounds the tail
+        if most >= at_least and ratio < 1 and chance + log(ratio / (1 - ratio)) < log(cutoff):
+            break
+        most, chance = most + 1, chance + log(ratio)
+        work.spend(most * 8 * log(sides, 2))
+    work.table(most, (chains + most) * log(sides, 2))
+    ways = [miss**chains * sides**most]
+    for hits in range(most):
+        ways.append(ways[-1] * ((chains + hits) * hit) // ((hits + 1) * sides))
+    return ways, sides ** (chains + most)

@@ -1,0 +1,191 @@
+"""Walks a tree, and picks the quickest exact method for each set of dice."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise
+from math import log2, prod
+
+from thwack.dice.arithmetic import UNARY, Span, Value, hull, value_of
+from thwack.dice.exact.best import best_total
+from thwack.dice.exact.die import Die, Setting, die_of
+from thwack.dice.exact.independent import independent_total
+from thwack.dice.exact.mixture import Mixture, trend
+from thwack.dice.exact.weights import Weights, apply, certain, combine, mix, repeat, union
+from thwack.dice.exact.work import MAX_WORK, Work
+from thwack.dice.limits import check_pool
+from thwack.dice.pool import Plan, group_of
+from thwack.dice.tree import (
+    ADDING,
+    SELECTING,
+    Call,
+    Chain,
+    Dice,
+    Group,
+    Labelled,
+    Modifier,
+    Node,
+    Number,
+    children,
+    faces_of,
+    walk,
+)
+
+
+def solve(root: Node, cutoff: float, budget: float = MAX_WORK) -> Weights:
+    """The chances of each value of `root`, with at most `cutoff` left out by cutting explosions short."""
+    if not isinstance(root, Dice):
+        _foresee(root, Work(budget))
+        cutoff /= max(1, sum(isinstance(node, Dice) for node in walk(root)))
+    return _solve(root, cutoff, Work(budget))
+
+
+def _foresee(node: Node, work: Work) -> tuple[int, float]:
+    """Pay for the large tables that are sure to be needed, so as to refuse before the first is made.
+
+    Gives the number of values and the bits of a count, or an underestimate where only solving would tell.
+    """
+    sizes = [_foresee(child, work) for child in children(node)]
+    match node:
+        case Dice(int(amount), int(sides), (), None) if sides > 0:
+            work.table(amount * (sides - 1) + 1, amount * log2(sides))
+            return amount * (sides - 1) + 1, amount * log2(sides)
+        case Dice(int(amount), int(sides), (Modifier("keep", (pick,)),), None) if sides > 0 and pick.by_rank:
+            if 0 < pick.number < amount:
+                work.keeping(sides, sides - 1, pick.number, amount * log2(sides))
+                return pick.number * (sides - 1) + 1, amount * log2(sides)
+        case Labelled():
+            return sizes[0]
+        case Chain(_, rest) if rest[0][0] in ("+", "-"):
+            values, bits = sizes[0]
+            for more_values, more_bits in sizes[1:]:
+                values, bits = values + more_values - 1, bits + more_bits
+                work.table(values, bits, times=more_values > 1)
+            return values, bits
+        case Chain(_, rest) if rest[0][0] in ("*", "/", "//") and min(sizes[:2])[0] > 1:
+            work.pairs(sizes[0][0] * sizes[1][0], sizes[0][1] + sizes[1][1])
+    return 1, 0.0
+
+
+def _solve(node: Node, cutoff: float, work: Work) -> Weights:
+    match node:
+        case Dice(int(amount), int(sides)):
+            return _pool(node, amount, sides, cutoff, work)
+        case Dice():
+            return _computed_pool(node, cutoff, work)
+        case Number():
+            return certain(value_of(node))
+    parts = [_solve(child, cutoff, work) for child in children(node)]
+    match node:
+        case Labelled():
+            return parts[0]
+        case Call(name) if name in UNARY:
+            return apply(name, parts[0])
+        case Call(name):
+            return reduce(lambda left, right: combine(name, left, right, work), parts)
+        case Chain(_, rest):
+            return _chain(parts[0], [name for name, _ in rest], parts[1:], work)
+        case Group(_, (), None):
+            return _chain(parts[0], ["+"] * (len(parts) - 1), parts[1:], work)
+        case Group():
+            return _group(node, parts, work)
+
+
+def _chain(result: Weights, names: list[str], operands: list[Weights], work: Work) -> Weights:
+    for name, operand in zip(names, operands, strict=True):
+        result = combine(name, result, operand, work)
+    return result
+
+
+def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Weights:
+    faces, modifiers = faces_of(sides), dice.modifiers
+    if not amount:
+        return certain(0)
+    if not modifiers and not dice.counting:
+        return repeat(Weights(dict.fromkeys(faces, 1), len(faces)), amount, work)
+    # Any die may be cut short at any modifier, and each modifier may double the dice.
+    cutoff /= check_pool(dice, amount, sides) * 3 ** len(modifiers)
+    setting = Setting(dice, faces, cutoff, work)
+    die = setting.fresh
+    while modifiers and not _interacts(modifiers[0]) and modifiers[0].action not in (*ADDING, *SELECTING):
+        die, modifiers = setting.changed(die, modifiers[0]), modifiers[1:]
+    if not any(map(_interacts, modifiers)):
+        return independent_total(setting, amount, die, modifiers).completed()
+    if len(modifiers) == 1 and (total := _simple_keep(setting, amount, die, modifiers[0])):
+        return total
+    return _mixed(Mixture(setting, [(die, amount)]), modifiers).completed()
+
+
+def _interacts(modifier: Modifier) -> bool:
+    """Whether what the modifier does to one die depends on the others."""
+    return modifier.action == "explode_one" or any(pick.by_rank for pick in modifier.picks)
+
+
+def _simple_keep(setting: Setting, amount: int, die: Die, modifier: Modifier) -> Weights | None:
+    """The total after one keep or drop, if the best dice are also those that score best, or worst."""
+    if modifier.action not in SELECTING or len(modifier.picks) > 1:
+        return None
+    ((test, number),) = modifier.picks
+    keeps = modifier.action == "keep"
+    kept, highest = number if keeps else amount - number, (test == "highest") == keeps
+    scored = setting.scored(die)
+    if not 0 < kept < amount:
+        return repeat(scored, max(0, min(kept, amount)), setting.work, setting.cutoff)
+    if setting.score:
+        scores = [setting.score(value) for value, _ in sorted(die)]
+        rises = {after > before for before, after in pairwise(scores) if after != before}
+        if len(rises) > 1:
+            return None
+        highest ^= False in rises
+    return best_total(scored, amount, kept, highest=highest, work=setting.work) if scored.counts else None
+
+
+def _mixed(mixture: Mixture, modifiers: Sequence[Modifier]) -> Weights:
+    for modifier in modifiers:
+        mixture.apply(modifier)
+    return mixture.total()
+
+
+def _computed_pool(dice: Dice, cutoff: float, work: Work) -> Weights:
+    amounts, sizes = (
+        certain(part) if isinstance(part, int) else apply("floor", _solve(part, cutoff, work))
+        for part in (dice.amount, dice.sides)
+    )
+    check_pool(dice, int(amounts.bounds()[0]), int(sizes.bounds()[0]))
+    most, largest = int(max(amounts.counts)), int(max(sizes.counts))
+    check_pool(dice, most, largest)
+    faces, cases = len(faces_of(largest)), len(amounts.counts) * len(sizes.counts)
+    work.spend(cases * 50_000)
+    work.table(most * (2 if dice.counting else faces), most * log2(faces), times=cases / 2)
+    parts, nearer, furthest = [], [], []
+    for amount, amount_count in amounts.counts.items():
+        for sides, sides_count in sizes.counts.items():
+            part = _pool(dice, int(amount), int(sides), cutoff, work)
+            parts.append((amount_count * sides_count, part))
+            at_edge = (amounts.rest and amount == most) or (sizes.rest and sides == largest)
+            (furthest if at_edge else nearer).append(part.bounds())
+    result = mix(parts, amounts.total * sizes.total, work)
+    result.rest = union(result.rest, trend(nearer, furthest))
+    return result.completed()
+
+
+def _group(group: Group, items: list[Weights], work: Work) -> Weights:
+    """The items are the dice of a pool, each taken as known and then weighed by the chance that it is."""
+    setting = Setting(group, range(1), 1.0, work)
+    known = _mixed(Mixture(setting, [(die_of(item.counts.items()), 1) for item in items]), group.modifiers)
+    if not any(item.rest for item in items):
+        return known
+    share = prod(item.total - item.missing for item in items)
+    result = mix([(share, known)], prod(item.total for item in items), work)
+    plan, spans = Plan(group), [item.bounds() for item in items]
+    ends: list[Span] = []
+    for at, item in enumerate(items):
+        if item.rest:
+            corners = zip(*spans[:at], item.rest, *spans[at + 1 :], strict=True)
+            totals: list[Value] = [group_of(plan, list(corner)).total() for corner in corners]
+            ends.append((min(totals), max(totals)))
+    if group.counting or not all(pick.by_rank for modifier in group.modifiers for pick in modifier.picks):
+        ends.append(
+            known.bounds()
+        )  # a higher item may then give a lower total, so the corners are not enough
+    result.rest = hull(*ends)
+    return result.completed()

@@ -1,0 +1,256 @@
+"""Distributions as integer counts, and arithmetic between independent ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import ceil, exp, floor, gcd, lcm, log
+
+from flint import fmpz_poly
+
+from thwack.dice.arithmetic import (
+    BINARY,
+    COMPARISONS,
+    ENDLESS,
+    UNARY,
+    Span,
+    Value,
+    binary_span,
+    divide,
+    hull,
+    is_endless,
+    unary_span,
+)
+from thwack.dice.exact.work import Work
+
+
+class Weights:
+    """Each value has the chance `counts[value] / total`.
+
+    When explosions are cut short the counts add up to less than the total, and every outcome left out lies
+    in the span `rest`. That keeps the true bounds known, and every chance outside the span exact.
+    """
+
+    __slots__ = ("counts", "rest", "total")
+
+    def __init__(self, counts: dict[Value, int], total: int, rest: Span | None = None) -> None:
+        self.counts = counts
+        self.total = total
+        self.rest = rest
+
+    @property
+    def missing(self) -> int:
+        return self.total - sum(self.counts.values()) if self.rest else 0
+
+    @property
+    def bits(self) -> int:
+        return self.total.bit_length()
+
+    def bounds(self) -> Span:
+        values = (*self.counts, *self.rest) if self.rest else self.counts
+        return min(values), max(values)
+
+    def whole_bounds(self) -> tuple[int | None, int | None]:
+        low, high = self.bounds()
+        return None if is_endless(low) else floor(low), None if is_endless(high) else floor(high)
+
+    def completed(self) -> Weights:
+        """With nothing left out, if all that was left out comes to the same value."""
+        if not self.rest or self.rest[0] != self.rest[1]:
+            return self
+        value = self.rest[0]
+        return Weights(self.counts | {value: self.counts.get(value, 0) + self.missing}, self.total)
+
+
+def certain(value: Value) -> Weights:
+    return Weights({value: 1}, 1)
+
+
+def tally(pairs: Iterable[tuple[Value, int]]) -> dict[Value, int]:
+    """Add up the counts of equal values."""
+    counts: dict[Value, int] = {}
+    for value, count in pairs:
+        counts[value] = counts.get(value, 0) + count
+    return counts
+
+
+def union(*spans: Span | None) -> Span | None:
+    known = [span for span in spans if span]
+    return hull(*known) if known else None
+
+
+def apply(name: str, weights: Weights) -> Weights:
+    """A function of one value, such as `floor`."""
+    counts = tally(zip(map(UNARY[name], weights.counts), weights.counts.values(), strict=True))
+    return Weights(counts, weights.total, weights.rest and unary_span(name, weights.rest)).completed()
+
+
+def combine(name: str, left: Weights, right: Weights, work: Work) -> Weights:
+    """An operator, or `min` or `max`, between independent values."""
+    if name in ("+", "-"):
+        return add(left, right if name == "+" else apply("-", right), work)
+    if name in COMPARISONS or name in ("min", "max"):
+        counts = _by_order(name, left, right, work)
+    else:
+        counts = _by_pairs(name, left, right, work)
+    return Weights(counts, left.total * right.total, _rest(name, left, right)).completed()
+
+
+def _rest(name: str, left: Weights, right: Weights) -> Span | None:
+    return union(
+        left.rest and binary_span(name, left.rest, right.bounds()),
+        right.rest and binary_span(name, left.bounds(), right.rest),
+    )
+
+
+def _by_pairs(name: str, left: Weights, right: Weights, work: Work) -> dict[Value, int]:
+    fractions = name == "/" or not all(type(value) is int for value in (*left.counts, *right.counts))
+    pairs = len(left.counts) * len(right.counts)
+    if pairs > max(len(left.counts), len(right.counts)):
+        work.table(pairs // 4, left.bits + right.bits)  # about a quarter of all products are different
+        work.pairs(pairs, left.bits + right.bits, fractions=fractions)
+    else:
+        work.pairs(pairs, min(left.bits, right.bits), fractions=fractions)
+    operate = BINARY[name]
+    return tally(
+        # Not multiplying by 1 shares the count, so that adding a constant to a large table takes no memory.
+        (operate(one, other), count if other_count == 1 else count * other_count)
+        for one, count in left.counts.items()
+        for other, other_count in right.counts.items()
+    )
+
+
+def _by_order(name: str, left: Weights, right: Weights, work: Work) -> dict[Value, int]:
+    """One pass up the values, for an operator that depends only on which operand is larger."""
+    work.pairs(2 * min(len(left.counts), len(right.counts)), left.bits + right.bits)
+    work.table(max(len(left.counts), len(right.counts)), left.bits + right.bits)
+    operate = BINARY[name]
+    if name == "min":  # the mirror image of max
+        mirrored = _by_order("max", apply("-", left), apply("-", right), work)
+        return {-value: count for value, count in mirrored.items()}
+    pairs: list[tuple[Value, int]] = []
+    left_below = right_below = 0
+    for value in sorted(left.counts.keys() | right.counts.keys()):
+        left_here, right_here = left.counts.get(value, 0), right.counts.get(value, 0)
+        pairs += [
+            (operate(value, value - 1), left_here * right_below),
+            (operate(value - 1, value), left_below * right_here),
+            (operate(value, value), left_here * right_here),
+        ]
+        left_below += left_here
+        right_below += right_here
+    return tally(pair for pair in pairs if pair[1])
+
+
+def add(left: Weights, right: Weights, work: Work) -> Weights:
+    """The sum of independent values: a product of polynomials, unless their values are far apart."""
+    total, rest = left.total * right.total, _rest("+", left, right)
+    if min(len(left.counts), len(right.counts)) > 1:
+        left_low, right_low = min(left.counts), min(right.counts)
+        step = common_step([v - left_low for v in left.counts] + [v - right_low for v in right.counts])
+        length = (max(left.counts) - left_low + max(right.counts) - right_low) // step + 1
+        if length < 4 * len(left.counts) * len(right.counts):
+            shared = gcd(left.total, *right.counts.values())
+            work.table(length, (total // shared).bit_length())
+            reduced = {value: count // shared for value, count in right.counts.items()}
+            product = to_polynomial(left.counts, left_low, step) * to_polynomial(reduced, right_low, step)
+            return Weights(from_polynomial(product, left_low + right_low, step), total // shared, rest)
+    if len(left.counts) < len(right.counts):
+        left, right = right, left
+    return Weights(_by_pairs("+", left, right, work), total, rest)
+
+
+def repeat(weights: Weights, times: int, work: Work, cutoff: float = 0.0) -> Weights:
+    """The sum of `times` independent values. An endless upper tail may lose `cutoff` more."""
+    if times <= 1:
+        return weights if times else certain(0)
+    counts, rest = weights.counts, weights.rest
+    if rest:
+        rest = binary_span("+", rest, binary_span("*", weights.bounds(), (times - 1, times - 1)))
+    if not counts:
+        return Weights({}, 1, rest)
+    low = min(counts)
+    step = common_step([value - low for value in counts])
+    length = times * ((max(counts) - low) // step) + 1
+    if (
+        cutoff
+        and rest
+        and is_endless(rest[1])
+        and (enough := _chernoff(weights, low, step, times, cutoff)) < length
+    ):
+        length = enough
+        rest = hull(rest, (times * low + length * step, ENDLESS))
+    work.table(length, times * log(weights.total, 2))
+    base = to_polynomial(counts, low, step)
+    power = base.pow_trunc(times, length) if rest else base**times
+    return Weights(from_polynomial(power, times * low, step), weights.total**times, rest)
+
+
+def _chernoff(weights: Weights, low: Value, step: Value, times: int, cutoff: float) -> int:
+    """A number of steps above its minimum that the sum reaches with a chance of at most `cutoff`."""
+    logs = [
+        ((value - low) // step, log(count) - log(weights.total)) for value, count in weights.counts.items()
+    ]
+
+    def bound(tilt: float) -> float:
+        peak = max(tilt * steps + chance for steps, chance in logs)
+        moment = peak + log(sum(exp(tilt * steps + chance - peak) for steps, chance in logs))
+        return (times * moment - log(cutoff)) / tilt
+
+    return max(1, ceil(min(bound(2.0**-halvings) for halvings in range(11))) + 1)
+
+
+def repeat_randomly(weights: Weights, times: Sequence[int], total: int, work: Work) -> Weights:
+    """The sum of a random number of values: `n` of them with the chance `times[n] / total`."""
+    most = len(times) - 1
+    rest = weights.rest and binary_span("+", weights.rest, binary_span("*", weights.bounds(), (0, most)))
+    total *= weights.total**most
+    scaled, scale = [], 1
+    for count in reversed(times):
+        scaled.append(count * scale)
+        scale *= weights.total
+    if len(weights.counts) <= 1:
+        value, count = next(iter(weights.counts.items()), (0, 0))
+        pairs = ((n * value, ways * count**n) for n, ways in enumerate(reversed(scaled)))
+        return Weights(tally(pair for pair in pairs if pair[1]), total, rest)
+    low, step = min(0, *weights.counts), common_step(list(weights.counts))
+    length = most * ((max(0, *weights.counts) - low) // step) + 1
+    work.table(length, total.bit_length(), times=most / 20 if low else 3)
+    base = to_polynomial(weights.counts, low, step)
+    if low:  # Horner's rule, shifted as it goes, since a polynomial has no negative powers
+        result = fmpz_poly()
+        for done, ways in enumerate(scaled):
+            result = result * base + fmpz_poly([ways]).left_shift(done * (-low // step))
+    else:
+        result = fmpz_poly(scaled[::-1])(base)
+    return Weights(from_polynomial(result, most * low, step), total, rest)
+
+
+def mix(parts: Sequence[tuple[int, Weights]], total: int, work: Work) -> Weights:
+    """One of `parts`, each with the chance `count / total`."""
+    common = lcm(*(part.total for _, part in parts))
+    work.spend(sum(len(part.counts) for _, part in parts) * (400 + common.bit_length()))
+    scaled = [(count * (common // part.total), part) for count, part in parts]
+    counts = tally((value, scale * count) for scale, part in scaled for value, count in part.counts.items())
+    return Weights(counts, total * common, union(*(part.rest for _, part in parts)))
+
+
+def common_step(values: list[Value]) -> Value:
+    """The largest number of which each value is a whole multiple."""
+    if Fraction not in set(map(type, values)):
+        return gcd(*values) or 1  # type: ignore[arg-type]
+    scale = lcm(*(value.denominator for value in values))
+    return divide(gcd(*(int(value * scale) for value in values)) or 1, scale)
+
+
+def to_polynomial(counts: dict[Value, int], low: Value, step: Value) -> fmpz_poly:
+    """The polynomial whose coefficient of x**n is the count of `low + n * step`."""
+    coefficients = [0] * ((max(counts) - low) // step + 1)
+    for value, count in counts.items():
+        coefficients[(value - low) // step] = count
+    return fmpz_poly(coefficients)
+
+
+def from_polynomial(polynomial: fmpz_poly, low: Value, step: Value) -> dict[Value, int]:
+    # One coefficient at a time, so that a large table is not held a third time.
+    return {low + n * step: count for n, count in enumerate(map(int, polynomial)) if count}
