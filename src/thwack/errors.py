@@ -19,6 +19,17 @@ class RosterError(ThwackError):
     """A file, name, field or value that is wrong or missing."""
 
 
+class FieldError(RosterError):
+    """A wrong key or value, with the keys that lead to it, so that a form can show it beside its field."""
+
+    def __init__(self, problem: str, path: tuple[str, ...] = (), source: str = "") -> None:
+        super().__init__(problem, path, source)
+        self.problem, self.path, self.source = problem, path, source
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.source, ".".join(self.path), self.problem)))
+
+
 class RuleError(ThwackError):
     """An action that the game's rules do not allow."""
 

@@ -1,0 +1,115 @@
+"""Rosters: a game's creatures, read from a file and checked."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from thwack.engine import Creature, House, System
+from thwack.engine.entered import Ask
+from thwack.engine.kinds import quoted
+from thwack.engine.pieces import named
+from thwack.engine.play import AttackResult, check_can_attack, play_attack
+from thwack.engine.roller import Roller, Seed
+from thwack.errors import FieldError, RosterError
+from thwack.roster.files import read_file
+from thwack.roster.matchup import Matchup
+from thwack.roster.parsing import parse_roster
+
+if TYPE_CHECKING:
+    from thwack.engine.odds import AttackOdds
+
+__all__ = ["Roster", "load"]
+
+
+class Roster:
+    """A game's creatures and house rules. Nothing done with a roster changes it."""
+
+    def __init__(self, system: System, house: House, creatures: Mapping[str, Creature]) -> None:
+        self.system, self.house, self.creatures = system, house, creatures
+
+    def __repr__(self) -> str:
+        return f"<Roster of {self.system.name}: {', '.join(self.creatures)}>"
+
+    def creature(self, name: str) -> Creature:
+        return named(self.creatures, name, "There is no creature")
+
+    def matchup(
+        self,
+        attacker: str,
+        targets: Sequence[str],
+        using: str | None = None,
+        set: Mapping[str, Any] | None = None,
+    ) -> Matchup:
+        creature = self.creature(attacker)
+        found = tuple(map(self.creature, [targets] if isinstance(targets, str) else targets))
+        if not found:
+            raise RosterError("An attack needs a target.")
+        names = [target.name for target in found]
+        if len({*names}) < len(names):
+            raise RosterError(f"{max(names, key=names.count)} is named twice as a target.")
+        return Matchup(self.system, self.house, creature, creature.attack_named(using), found).changed(set)
+
+    def attack(
+        self,
+        attacker: str,
+        target: str,
+        *,
+        using: str | None = None,
+        dice: Mapping[str, Sequence[int] | str] | None = None,
+        totals: Mapping[str, int | str] | None = None,
+        set: Mapping[str, Any] | None = None,
+        seed: Seed = None,
+    ) -> AttackResult:
+        """Resolve one attack.
+
+        `using` names the attack. `dice` and `totals` enter rolls made at the table, by name, and the rest
+        are rolled here. `set` changes fields for this once: `{"special": "heavy", "target.hp": 12}`.
+        """
+        return self.attack_each(attacker, [target], using=using, dice=dice, totals=totals, set=set, seed=seed)[0]
+
+    def attack_each(
+        self,
+        attacker: str,
+        targets: Sequence[str],
+        *,
+        using: str | None = None,
+        dice: Mapping[str, Sequence[int] | str] | None = None,
+        totals: Mapping[str, int | str] | None = None,
+        set: Mapping[str, Any] | None = None,
+        seed: Seed = None,
+        ask: Ask | None = None,
+    ) -> list[AttackResult]:
+        """Resolve one attack on several targets. `ask` supplies the faces that an entered roll still needs."""
+        system, house, creature, attack, found = self.matchup(attacker, targets, using, set)
+        roller = Roller(system, [target.name for target in found], dice=dice, totals=totals, seed=seed, ask=ask)
+        return play_attack(system, house, roller, creature, attack, found)
+
+    def odds(
+        self, attacker: str, target: str, *, using: str | None = None, set: Mapping[str, Any] | None = None
+    ) -> "AttackOdds":
+        """The exact odds of one attack, and of how many rounds of it drop the target."""
+        from thwack.engine.odds import AttackOdds, Duel  # NumPy is slow to import, and play does without it.
+
+        system, house, creature, attack, (found,) = self.matchup(attacker, [target], using, set)
+        check_can_attack(creature)
+        return AttackOdds(Duel(system, house, creature, attack, found))
+
+    def to_dict(self, *, defaults: bool = True) -> dict[str, Any]:
+        """The roster shaped like its file, which `load` reads back."""
+        return {
+            "system": self.system.name,
+            "house": self.house.to_dict(defaults=defaults),
+            "creatures": {name: creature.to_dict(defaults=defaults) for name, creature in self.creatures.items()},
+        }
+
+
+def load(source: str | os.PathLike[str] | Mapping[str, Any]) -> Roster:
+    """Read a roster from a file, or from a mapping shaped like one."""
+    if isinstance(source, Mapping):
+        return Roster(*parse_roster(source))
+    if not isinstance(source, str | os.PathLike):
+        raise RosterError(f"A roster is a file's path or a mapping, not {quoted(source)}.")
+    try:
+        return Roster(*parse_roster(read_file(source)))
+    except FieldError as error:
+        raise FieldError(error.problem, error.path, os.fspath(source)) from None

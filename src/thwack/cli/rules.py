@@ -1,0 +1,32 @@
+"""`thwack rules`."""
+
+import textwrap
+
+import click
+
+from thwack.display.text import table, terminal_width
+from thwack.engine import reference
+from thwack.engine.kinds import fold
+from thwack.errors import ThwackError, nearest
+from thwack.systems import find_system, system_names
+
+
+@click.command("rules", short_help="Look up the systems, their rules and their fields.")
+@click.argument("topic", metavar="[SYSTEM | RULE_ID]", required=False)
+@click.option("--markdown", is_flag=True, help="Print a system's reference as Markdown.")
+def command(topic: str | None, markdown: bool) -> None:
+    """List the systems, or show one system's rules, fields and house rules, or one rule by its id."""
+    width = max(min(terminal_width(), 100), 30)
+    if topic is None:
+        systems = map(find_system, system_names())
+        click.echo(table((), [(system.name, system.title, f"{len(system.rules)} rules") for system in systems]))
+        click.echo("\nShow one with `thwack rules SYSTEM`, or start a roster with `thwack new SYSTEM`.")
+        return
+    system = find_system(topic.partition(".")[0])
+    if "." not in topic:
+        click.echo(reference.as_markdown(system).rstrip() if markdown else reference.as_text(system, width))
+        return
+    rules = {fold(rule.id): rule for rule in system.rules}
+    if fold(topic) not in rules:
+        raise ThwackError(f"There is no rule {topic!r}. {nearest(topic, rules)}")
+    click.echo(textwrap.dedent(reference.row_text(("", "basis"), reference.rule_row(rules[fold(topic)]), width)))

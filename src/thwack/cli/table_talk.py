@@ -1,0 +1,91 @@
+"""What the commands that play rules share: options for dice rolled at the table, and how results are printed."""
+
+import json
+import re
+import sys
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from thwack.display.text import terminal_width
+from thwack.errors import ThwackError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def assignments(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """A repeated KEY=VALUE option as a table."""
+    table: dict[str, str] = {}
+    for item in given:
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not (key and equals):
+            raise ThwackError(f"{param.opts[0]} takes {param.metavar}, not {item!r}.")
+        if key in table:
+            raise ThwackError(f"{param.opts[0]} gives {key!r} twice.")
+        table[key] = value
+    return table
+
+
+def _repeated(flag: str, name: str, metavar: str, about: str) -> Callable[[F], F]:
+    return click.option(flag, name, metavar=metavar, multiple=True, callback=assignments, help=about)
+
+
+with_option = click.option("--with", "using", metavar="ATTACK", help="Which attack, if the attacker has several.")
+set_option: Callable[[Any], Any] = _repeated(
+    "--set",
+    "changes",
+    "KEY=VALUE",
+    "Change a field for this once: special=heavy. Prefix attacker., target. or house. for theirs.",
+)
+dice_option: Callable[[Any], Any] = _repeated(
+    "--dice", "dice", "ROLL=FACES", "Faces rolled at the table: damage=4,7. TARGET.ROLL is one target's roll."
+)
+total_option: Callable[[Any], Any] = _repeated(
+    "--total", "totals", "ROLL=N", "Only the sum of a roll's dice, without modifiers: damage=11."
+)
+seed_option = click.option("--seed", type=int, metavar="N", help="Make the program's rolls repeatable.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def ask_for_face(prompt: str, faces: range) -> int:
+    face: int = click.prompt(
+        f"The {prompt} ({faces[0]} to {faces[-1]})", type=click.IntRange(faces[0], faces[-1]), err=True
+    )
+    return face
+
+
+def asker() -> Callable[[str, range], int] | None:
+    """A way to ask for the rest of an entered roll, if a person is there to answer."""
+    return ask_for_face if sys.stdin.isatty() else None
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def echo_explained(text: str) -> None:
+    """Print an explanation. A terminal gets its first line bold, its rule ids faint and long lines wrapped."""
+    if not sys.stdout.isatty():
+        click.echo(text)
+        return
+    for number, line in enumerate(text.splitlines()):
+        indent = " " * (len(line) - len(line.lstrip()) + 2)
+        wrapped = textwrap.fill(line, terminal_width(), subsequent_indent=indent, break_on_hyphens=False)
+        if number == 0:
+            click.secho(wrapped, bold=True)
+        else:
+            click.echo(re.sub(r"\[\w+\.\w+[^\[\]]*\]$", lambda rule: click.style(rule[0], dim=True), wrapped))
+
+
+def echo_results(results: Sequence[Any], *, as_json: bool) -> None:
+    """Print a line of JSON, or an explanation, for each result. If one cannot be given, none is printed."""
+    texts = [json.dumps(result.to_dict()) if as_json else str(result) for result in results]
+    for number, text in enumerate(texts):
+        if as_json:
+            click.echo(text)
+            continue
+        if number:
+            click.echo()
+        echo_explained(text)

@@ -1,0 +1,284 @@
+"""A number in many worlds at once, which a rule cannot tell from an int."""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, NoReturn, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thwack.engine.table import Many
+from thwack.errors import LimitError, RuleError
+
+Array = NDArray[Any]
+Bounds = Callable[[int, int, int, int], tuple[int, int]]
+
+LARGEST = 2**62
+
+
+class Context(Protocol):
+    """The run that a column belongs to."""
+
+    memo: dict[tuple[Any, ...], Any]
+
+    def decide(self, condition: "Column") -> bool: ...
+    def single_out(self, column: "Column") -> int: ...
+    def make_room(self, a: Array, b: Array) -> None: ...
+
+
+class Column(Many):
+    """Worlds are laid out on axes: the last for the rows of the batch, and one before it for each roll.
+
+    A column spans only the `axes` that it depends on, and NumPy broadcasts the rest. Its array is worked out
+    only if something looks at it. Its bounds are always known: they settle many comparisons unaided, and
+    rule out overflow.
+    """
+
+    __slots__ = ("_array", "_recipe", "axes", "context", "flag", "high", "low")
+    _array: Array | None
+    _recipe: tuple[Any, ...]
+
+    def __init__(
+        self, context: Context, axes: int, low: int, high: int, flag: bool, source: Array | tuple[Any, ...]
+    ) -> None:
+        """`source` is the array, or a function and its arguments."""
+        self.context, self.axes, self.low, self.high, self.flag = context, axes, low, high, flag
+        self._array, self._recipe = (None, source) if isinstance(source, tuple) else (source, ())
+
+    def array(self) -> Array:
+        if self._array is None:
+            function, a, b = self._recipe
+            if type(a) is Column and type(b) is Column and a.axes != b.axes:
+                self.context.make_room(a.array(), b.array())
+            a = a.array() if type(a) is Column else a
+            b = b.array() if type(b) is Column else b
+            self._array = function(a, b)
+        return self._array
+
+    def value(self) -> Any:
+        """Its plain value, in those worlds that share one. The rule runs again for each of the others."""
+        return self.context.decide(self) if self.flag else self.context.single_out(self)
+
+    def truth(self) -> Any:
+        """It as a flag."""
+        return self if self.flag else operator.ne(self, 0)
+
+    def __bool__(self) -> bool:
+        condition = self.truth()
+        return self.context.decide(condition) if isinstance(condition, Column) else condition
+
+    def __index__(self) -> int:
+        return int(self.value())
+
+    def __float__(self) -> float:
+        return float(self.value())
+
+    def __hash__(self) -> int:
+        return hash(self.value())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value(), spec)
+
+    def __str__(self) -> str:
+        return str(self.value())
+
+    def __repr__(self) -> str:
+        return f"<from {self.low} to {self.high} in many worlds>"
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return self if digits is None else round(self.value(), digits)
+
+    def __neg__(self) -> Any:
+        return operator.sub(0, self)
+
+    def __invert__(self) -> Any:
+        return operator.sub(-1, self)
+
+    def __pos__(self) -> Any:
+        return operator.add(0, self)
+
+    def __abs__(self) -> Any:
+        return self.higher(-self)
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return operator.floordiv(self, other), operator.mod(self, other)
+
+    __floor__ = __ceil__ = __trunc__ = __pos__
+
+
+def array_of(value: Any) -> Any:
+    return value.array() if type(value) is Column else value
+
+
+def _plainly(plain: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    """What columns have no way to do at once is done for each value in turn: slower, and as right."""
+    return plain(a.value() if type(a) is Column else a, b.value() if type(b) is Column else b)
+
+
+def _define(
+    plain: Callable[[Any, Any], Any],
+    function: Callable[[Any, Any], Array] | None = None,
+    bounds: Bounds | None = None,
+    *,
+    flag: bool = False,
+    accepts: Callable[[Any, Any], bool] | None = None,
+    shortcut: Callable[[Any, Any, int, int, int, int], Any] | None = None,
+    round_to: Callable[[Any], int] | None = None,
+) -> tuple[Any, Any]:
+    """An operator for columns, and its reflection."""
+
+    def combine(context: Context, a: Any, b: Any) -> Any:
+        a_low, a_high, a_axes = (a.low, a.high, a.axes) if type(a) is Column else (a, a, 0)
+        b_low, b_high, b_axes = (b.low, b.high, b.axes) if type(b) is Column else (b, b, 0)
+        assert bounds
+        low, high = bounds(a_low, a_high, b_low, b_high)
+        if low == high:
+            return bool(low) if flag else int(low)
+        if shortcut and (same := shortcut(a, b, a_low, a_high, b_low, b_high)) is not None and same.flag == flag:
+            return same
+        if min(low, a_low, b_low) < -LARGEST or max(high, a_high, b_high) > LARGEST:
+            raise LimitError("A number in this attack could pass 2^62, the limit for odds and simulation.")
+        return Column(context, a_axes | b_axes, int(low), int(high), flag, (function, a, b))
+
+    def method(reflected: bool) -> Callable[[Column, Any], Any]:
+        def apply(self: Column, other: Any) -> Any:
+            kind = type(other)
+            if kind is not Column and kind is not int and kind is not bool:
+                if kind is Unfollowed:
+                    return other
+                if round_to and isinstance(other, float | Fraction) and math.isfinite(other):
+                    return apply(self, round_to(other))
+                if not isinstance(other, int):
+                    return _plainly(plain, other, self) if reflected else _plainly(plain, self, other)
+                other = int(other)
+            a, b = (other, self) if reflected else (self, other)
+            if not function or (accepts and not accepts(a, b)):
+                return _plainly(plain, a, b)
+            # A rule that runs again asks for the same sums again, and gets the same columns.
+            key = (apply, id(self), id(other), None) if kind is Column else (apply, id(self), other)
+            memo = self.context.memo
+            if key not in memo:
+                memo[key] = combine(self.context, a, b), self, other
+            return memo[key][0]
+
+        return apply
+
+    return method(False), method(True)
+
+
+def _whole(ufunc: np.ufunc) -> Callable[[Any, Any], Array]:
+    # NumPy would add two flags as a flag.
+    return lambda a, b: ufunc(a, b, dtype=np.int64)
+
+
+def _corners(plain: Callable[[int, int], int]) -> Bounds:
+    def bounds(a_low: int, a_high: int, b_low: int, b_high: int) -> tuple[int, int]:
+        corners = plain(a_low, b_low), plain(a_low, b_high), plain(a_high, b_low), plain(a_high, b_high)
+        return min(corners), max(corners)
+
+    return bounds
+
+
+def _unless_identity(identity: int, *, either: bool = True) -> Callable[..., Any]:
+    def shortcut(a: Any, b: Any, a_low: int, a_high: int, b_low: int, b_high: int) -> Any:
+        return a if b_low == b_high == identity else b if either and a_low == a_high == identity else None
+
+    return shortcut
+
+
+def _both_flags(a: Any, b: Any) -> bool:
+    return (a.flag if type(a) is Column else type(a) is bool) and (b.flag if type(b) is Column else type(b) is bool)
+
+
+def _positive_divisor(a: Any, b: Any) -> bool:
+    return bool((b.low if type(b) is Column else b) > 0)
+
+
+# In these bounds a and A are the lowest and highest of one operand, and b and B of the other.
+_OPERATORS = {
+    "add": _define(operator.add, _whole(np.add), lambda a, A, b, B: (a + b, A + B), shortcut=_unless_identity(0)),
+    "sub": _define(
+        operator.sub,
+        _whole(np.subtract),
+        lambda a, A, b, B: (a - B, A - b),
+        shortcut=_unless_identity(0, either=False),
+    ),
+    "mul": _define(operator.mul, _whole(np.multiply), _corners(operator.mul), shortcut=_unless_identity(1)),
+    "floordiv": _define(
+        operator.floordiv, _whole(np.floor_divide), _corners(operator.floordiv), accepts=_positive_divisor
+    ),
+    "mod": _define(operator.mod, _whole(np.mod), lambda a, A, b, B: (0, B - 1), accepts=_positive_divisor),
+    "and": _define(
+        operator.and_,
+        np.logical_and,
+        lambda a, A, b, B: (a & b, A & B),
+        flag=True,
+        accepts=_both_flags,
+        shortcut=_unless_identity(True),
+    ),
+    "or": _define(
+        operator.or_,
+        np.logical_or,
+        lambda a, A, b, B: (a | b, A | B),
+        flag=True,
+        accepts=_both_flags,
+        shortcut=_unless_identity(False),
+    ),
+    **{name: _define(getattr(operator, name)) for name in ("xor", "truediv", "pow", "lshift", "rshift")},
+}
+_METHODS = {
+    **{f"__{name}__": forward for name, (forward, _) in _OPERATORS.items()},
+    **{f"__r{name}__": reflected for name, (_, reflected) in _OPERATORS.items()},
+    "__lt__": _define(operator.lt, np.less, lambda a, A, b, B: (b > A, a < B), flag=True, round_to=math.ceil)[0],
+    "__ge__": _define(
+        operator.ge, np.greater_equal, lambda a, A, b, B: (a >= B, b <= A), flag=True, round_to=math.ceil
+    )[0],
+    "__gt__": _define(operator.gt, np.greater, lambda a, A, b, B: (a > B, b < A), flag=True, round_to=math.floor)[0],
+    "__le__": _define(operator.le, np.less_equal, lambda a, A, b, B: (b >= A, a <= B), flag=True, round_to=math.floor)[
+        0
+    ],
+    "__eq__": _define(operator.eq, np.equal, lambda a, A, b, B: (0, a <= B and b <= A), flag=True)[0],
+    "__ne__": _define(operator.ne, np.not_equal, lambda a, A, b, B: (a > B or b > A, 1), flag=True)[0],
+    "higher": _define(
+        max,
+        _whole(np.maximum),
+        lambda a, A, b, B: (max(a, b), max(A, B)),
+        shortcut=lambda x, y, a, A, b, B: x if a >= B else y if b >= A else None,
+    )[0],
+    "lower": _define(
+        min,
+        _whole(np.minimum),
+        lambda a, A, b, B: (min(a, b), min(A, B)),
+        shortcut=lambda x, y, a, A, b, B: x if b >= A else y if a >= B else None,
+    )[0],
+}
+
+
+class Unfollowed(Many):
+    """Bookkeeping that this run leaves out. Whatever is made from it is left out too, and none may be read."""
+
+    __slots__ = ("what",)
+
+    def __init__(self, what: str) -> None:
+        self.what = what
+
+    def absorb(self, *others: Any, **named: Any) -> Self:
+        return self
+
+    def __getattr__(self, name: str) -> Self:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def refuse(self, *others: Any) -> NoReturn:
+        raise RuleError(f"{self.what} is declared as bookkeeping, but a rule leans on it. Remove that mark.")
+
+    __call__ = __getitem__ = __neg__ = __abs__ = absorb
+    __bool__ = __index__ = __float__ = __len__ = __iter__ = __contains__ = __format__ = refuse
+
+
+for _name, _method in _METHODS.items():
+    setattr(Column, _name, _method)
+    setattr(Unfollowed, _name, Unfollowed.absorb)

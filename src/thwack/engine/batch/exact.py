@@ -1,0 +1,208 @@
+"""The table for odds: a roll is every result at once, each with its chance."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from thwack.engine.batch.column import Array, Column
+from thwack.engine.batch.numbering import Numbering
+from thwack.engine.batch.outcomes import Depth, outcomes_of
+from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths
+from thwack.engine.batch.stages import End, Shape, sort_ends
+from thwack.engine.pieces import House
+from thwack.engine.records import Record
+from thwack.engine.rolls import Roll
+from thwack.errors import LimitError
+
+MOST_AXES = 30
+FEWEST_TO_THIN = 1_000
+
+
+class Merged(NamedTuple):
+    """The distinct things that a stage returns in one shape, and their chances in each world outside it."""
+
+    shape: Shape
+    numbers: Array
+    """A row for each number returned, and a column for each distinct result."""
+    axes: int
+    chances: Array
+    left_out: float
+
+
+Remembered = dict[tuple[Any, ...], tuple[list[Merged], object]]
+"""Stages that were given only plain values, which come out the same in every run."""
+
+
+class Exact(Paths):
+    def __init__(
+        self,
+        house: House,
+        rows: int,
+        depth: Depth,
+        remembered: Remembered,
+        *,
+        keep_books: bool = False,
+        room: int = MOST_WORLDS,
+    ) -> None:
+        super().__init__(house, rows, keep_books=keep_books, room=room)
+        self._depth, self._remembered = depth, remembered
+        self._books_opened = 0
+
+    def weigh(self, path: Path, keep: int, known: tuple[Factor, ...] = ()) -> Any:
+        """The chance of the path's worlds, summed over every axis but those to `keep`.
+
+        Masks that are `known` belong to an enclosing path, which applies them itself.
+        """
+        factors = [*path.chances, *(mask for mask in path.masks if not any(mask is other for other in known))]
+        for axis in range(path.depth - 1, 0, -1):
+            bit = 1 << axis
+            if keep & bit:
+                continue
+            axes, arrays, rest = 0, [], []
+            for factor in factors:
+                if factor[0] & bit:
+                    axes |= factor[0]
+                    arrays.append(factor[1])
+                else:
+                    rest.append(factor)
+            if arrays:
+                factors = [*rest, (axes ^ bit, self._sum_out(arrays, axis))]
+        return self._product([array for _, array in factors])
+
+    def _sum_out(self, arrays: list[Array], axis: int) -> Any:
+        first, last = arrays[0], arrays[-1]
+        if len(arrays) == 2 and first.ndim == last.ndim == axis + 1 and first.size == len(first):
+            return (first.ravel() @ last.reshape(len(last), -1)).reshape(last.shape[1:])
+        product = self._product(arrays)
+        return product.sum(axis=-1 - axis, keepdims=product.ndim > axis + 1)
+
+    def _product(self, arrays: list[Array]) -> Any:
+        if not arrays:
+            return np.ones(1)
+        product = arrays[0]
+        if len(arrays) > 2:
+            product, *_ = arrays = sorted(arrays, key=np.size)
+        for array in arrays[1:]:
+            self.make_room(product, array)
+            product = product * array
+        return product
+
+    def roll_options(self, name: str, dice: Roll[Any]) -> list[Option]:
+        path = self.path
+        key = (dice, path.depth)
+        if key not in self.memo:
+            outcomes = outcomes_of(dice, self._depth)
+            columns = [self._on_new_axis(part, path) for part in outcomes.parts]
+            chances = outcomes.chances.reshape((-1,) + (1,) * path.depth)
+            self.memo[key] = (
+                outcomes.pack(columns) if outcomes.pack else columns[0],
+                chances,
+                outcomes.left_out,
+            )
+        value, chances, left_out = self.memo[key]
+        if len(chances) == 1:
+            return [(value, path)]
+        factors = (*path.chances, (1 << path.depth, chances))
+        return [(value, Path(path.masks, factors, path.depth + 1, path.left_out + left_out))]
+
+    def _on_new_axis(self, values: Array, path: Path) -> Any:
+        if path.depth > MOST_AXES:
+            raise LimitError(f"A rule makes more than {MOST_AXES} rolls on one path. Mark some as a `stage`.")
+        listed = values.tolist()
+        return self.column(values, min(listed), max(listed), flag=values.dtype == bool, axis=path.depth)
+
+    def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        self._books_opened += 1
+        return super()._bookkeeping(rule, args, kwargs)
+
+    def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
+        outer, opened = self.path, self._books_opened
+        key = _plain_call(rule, args, kwargs)
+        if key and key in self._remembered:
+            return [self._option(merged, outer) for merged in self._remembered[key][0]]
+
+        ends = self.explore(lambda: rule(self, *args, **kwargs), Path(outer.masks, (), outer.depth))
+        outer_axes = (1 << outer.depth) - 1
+        merged, unmerged = [], []
+        for shape, group in sort_ends(self, rule, ends):
+            if any(type(number) is Column and number.axes & outer_axes for numbers, _ in group for number in numbers):
+                # What depends on worlds outside the stage would only grow by merging.
+                unmerged += [(shape.filled(numbers), _nested(outer, inner)) for numbers, inner in group]
+            else:
+                merged.append(self._merge(shape, group, outer))
+        if key and self._books_opened == opened:
+            self._remembered[key] = merged, args
+        return unmerged + [self._option(each, outer) for each in merged if each.numbers.shape[1]]
+
+    def _merge(self, shape: Shape, ends: list[End], outer: Path) -> Merged:
+        outer_axes = (1 << outer.depth) - 1
+        left_out = max(path.left_out for _, path in ends)
+        if not ends[0][0]:
+            chances = sum(self.weigh(path, outer_axes, outer.masks) for _, path in ends)
+            return Merged(shape, _NO_NUMBERS, _axes_of(chances), np.asarray(chances, dtype=float), left_out)
+
+        numbering = Numbering([numbers for numbers, _ in ends])
+        codes, weights = [], []
+        for numbers, path in ends:
+            axes, code = numbering.code(numbers, self.make_room)
+            codes.append(np.ravel(code))
+            weight = self.weigh(path, axes | outer_axes, outer.masks)
+            weights.append(weight.reshape((len(codes[-1]), *((1,) * outer.depth + weight.shape)[-outer.depth :])))
+        beside = np.broadcast_shapes(*{weight.shape[1:] for weight in weights})
+        distinct, which = numbering.distinct(np.concatenate(codes))
+        if max(beside) == 1:
+            largest = np.bincount(which, np.concatenate(weights).ravel(), distinct.shape[1])
+            chances = largest.reshape((-1, *beside))
+        else:
+            self.check_room(len(which) * int(np.prod(beside)))
+            chances = np.zeros((distinct.shape[1], *beside))
+            np.add.at(chances, which, np.concatenate([np.broadcast_to(w, (len(w), *beside)) for w in weights]))
+            largest = chances.reshape(len(chances), -1).max(axis=1)
+        kept = largest > 0
+        if left_out and len(largest) > FEWEST_TO_THIN and not self._depth.far:
+            kept = largest > largest.max() * self._depth.cutoff / 10
+            left_out += float(largest[~kept].sum())
+        chances = chances[kept]
+        return Merged(shape, distinct[:, kept], _axes_of(chances) & outer_axes, chances, left_out)
+
+    def _option(self, merged: Merged, outer: Path) -> Option:
+        axes, chances, depth = merged.axes, merged.chances, outer.depth
+        if not axes:  # It may have been remembered from another depth.
+            chances = chances.reshape((-1,) + (1,) * depth)
+        if merged.numbers.shape[1] > 1:
+            axes, depth = axes | 1 << depth, depth + 1
+        elif chances.ndim > depth:
+            chances = chances[0]
+        masks = outer.masks
+        if merged.axes and np.count_nonzero(chances) < chances.size:
+            joined, possible, others = self.masks_on(axes, chances, outer)
+            masks = (*others, (joined, chances > 0 if possible is None else possible & (chances > 0)))
+        value = merged.shape.filled([self._on_new_axis(row, outer) for row in merged.numbers])
+        return value, Path(masks, (*outer.chances, (axes, chances)), depth, outer.left_out + merged.left_out)
+
+
+_NO_NUMBERS = np.zeros((0, 1), dtype=np.int64)
+
+
+def _axes_of(array: Any) -> int:
+    return sum([1 << axis for axis, length in enumerate(array.shape[::-1]) if length > 1])
+
+
+def _nested(outer: Path, inner: Path) -> Path:
+    return Path(inner.masks, outer.chances + inner.chances, inner.depth, outer.left_out + inner.left_out)
+
+
+def _plain_call(rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...] | None:
+    """A key for this call if it can see no column, and so does the same in every world."""
+    if kwargs or rule.__closure__:
+        return None
+    key: list[Any] = [rule]
+    for arg in args:
+        if isinstance(arg, Record) and Column not in map(type, vars(arg).values()):
+            key.append((id(arg),))
+        elif type(arg) in (int, bool, str):
+            key += type(arg), arg
+        else:
+            return None
+    return tuple(key)

@@ -1,0 +1,200 @@
+"""Every result that a roll can have, with its chance.
+
+Chances are floats, but only ever added and multiplied, so that the tails keep their relative accuracy.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from thwack.engine.batch.column import Array
+from thwack.engine.rolls import Die, Pool, Roll, Tally, Total, Twice
+from thwack.errors import LimitError, RuleError
+
+LONGEST_UNCUT = 1_000
+MOST_TOTALS = 1_000_000
+MOST_PRODUCTS = 1_000_000_000
+FAR_CHANCE = 1e-40
+
+
+class Depth(NamedTuple):
+    """How far to follow a roll's tails. With `far`, a cut tail is stood in for by one result far out along it."""
+
+    cutoff: float = 1e-16
+    far: bool = False
+
+
+DEEPEST = Depth(1e-250)
+
+
+class Outcomes(NamedTuple):
+    """A roll's results in ascending order. Each of `parts` is one of the numbers that a result is made of."""
+
+    parts: tuple[Array, ...]
+    chances: Array
+    left_out: float = 0.0
+    pack: Callable[[Any], Any] | None = None
+    """Makes a result of its parts, if it is a tuple."""
+
+
+class _Sums(NamedTuple):
+    lowest: int
+    chances: Array
+    left_out: float
+
+
+@lru_cache(maxsize=512)
+def outcomes_of(roll: Roll[Any], depth: Depth) -> Outcomes:
+    if isinstance(roll, Twice):
+        return _twice(outcomes_of(roll.roll, depth), roll.better)
+    if isinstance(roll, Tally):
+        return _tally(roll)
+    if isinstance(roll, Total) and roll.formula.plain is None:
+        totals, chances, left_out = roll.formula.chances(depth.cutoff)
+        outcomes = Outcomes((np.array(totals, dtype=np.int64),), np.array(chances), left_out)
+    else:
+        lowest, dense, left_out = _pool(_groups(roll), depth.cutoff)
+        (possible,) = dense.nonzero()
+        outcomes = Outcomes((possible + lowest,), dense[possible], left_out)
+    return _with_far_tails(outcomes, *_bounds(roll)) if depth.far and left_out else outcomes
+
+
+def possible_totals(roll: Roll[Any]) -> tuple[int | None, int | None, set[int] | None]:
+    """The lowest and highest totals, None where there is no end, and for a few dice each total between."""
+    dice = roll.formula.count if isinstance(roll, Total) else sum(count for count, _ in _groups(roll))
+    return (*_bounds(roll), set(outcomes_of(roll, DEEPEST).parts[0].tolist()) if dice <= 10 else None)
+
+
+def _groups(roll: Roll[Any]) -> tuple[tuple[int, Die], ...]:
+    if isinstance(roll, Pool):
+        return roll.groups
+    if isinstance(roll, Total):
+        return tuple((count, Die(sides)) for count, sides in roll.formula.plain or () if count)
+    raise RuleError(f"Odds and simulation know formulas, Pool, Tally and Twice, but not {type(roll).__name__}.")
+
+
+def _bounds(roll: Roll[Any]) -> tuple[int | None, int | None]:
+    if isinstance(roll, Total):
+        return roll.formula.minimum, roll.formula.maximum
+    lowest = highest = 0
+    for count, die in _groups(roll):
+        (resting,) = _faces(die).nonzero()
+        resting = resting[resting + 1 != die.explodes] + 1
+        lowest, highest = lowest + count * int(resting[0]), highest + count * int(resting[-1])
+    return lowest, None if any(die.explodes for _, die in _groups(roll)) else highest
+
+
+def _faces(die: Die) -> Array:
+    """The chance of each face once any reroll is over."""
+    _limit_totals(die.sides)
+    chances = np.full(die.sides, 1 / die.sides)
+    if die.rerolls:
+        chances[die.rerolls - 1] = 0
+        chances = chances * die.sides / (die.sides - 1) if die.until_clear else chances + 1 / die.sides**2
+    return chances
+
+
+def _die(die: Die, cutoff: float) -> _Sums:
+    faces = _faces(die)
+    if not die.explodes or not (again := float(faces[die.explodes - 1])):
+        return _Sums(1, faces, 0.0)
+    faces[die.explodes - 1] = 0
+    times = int(np.log(cutoff) / np.log(again)) + 1
+    _limit_totals(times * die.explodes)
+    added = np.zeros((times - 1) * die.explodes + 1)
+    added[:: die.explodes] = again ** np.arange(times)
+    return _add(_Sums(0, added, again**times), _Sums(1, faces, 0.0), 0.0)
+
+
+def _pool(groups: tuple[tuple[int, Die], ...], cutoff: float) -> _Sums:
+    cutoff /= max(sum(count for count, _ in groups), 1)
+    terms = []
+    for count, die in groups:
+        doubled = _die(die, cutoff)
+        while count:
+            if count & 1:
+                terms.append(doubled)
+            if count := count >> 1:
+                doubled = _add(doubled, doubled, cutoff)
+    return reduce(lambda a, b: _add(a, b, cutoff), terms) if terms else _Sums(0, np.ones(1), 0.0)
+
+
+def _add(a: _Sums, b: _Sums, cutoff: float) -> _Sums:
+    if len(a.chances) * len(b.chances) > MOST_PRODUCTS:
+        raise LimitError("These dice have too many likely totals for odds: the limit is about 50,000.")
+    lowest, chances, left_out = (
+        a.lowest + b.lowest,
+        np.convolve(a.chances, b.chances),
+        a.left_out + b.left_out,
+    )
+    start, end = 0, len(chances)
+    if cutoff and (left_out or end > LONGEST_UNCUT):
+        end -= int(chances[::-1].cumsum().searchsorted(cutoff))
+        if len(chances) > LONGEST_UNCUT:
+            start = int(chances.cumsum().searchsorted(cutoff))
+        left_out += cutoff * ((start > 0) + (end < len(chances)))
+    return _Sums(lowest + start, chances[start:end], left_out)
+
+
+def _limit_totals(totals: int) -> None:
+    if totals > MOST_TOTALS:
+        raise LimitError(f"A die with {totals:,} possible results is past the limit of {MOST_TOTALS:,} for odds.")
+
+
+def _with_far_tails(outcomes: Outcomes, lowest: int | None, highest: int | None) -> Outcomes:
+    (totals,) = outcomes.parts
+    first, last = int(totals[0]), int(totals[-1])
+    reach = 16 * (last - first + 1)
+    below = [first - reach if lowest is None else lowest] * (lowest != first)
+    above = [last + reach if highest is None else highest] * (highest != last)
+    chances = np.concatenate([[FAR_CHANCE] * len(below), outcomes.chances, [FAR_CHANCE] * len(above)])
+    return Outcomes((np.array([*below, *totals, *above]),), chances, outcomes.left_out)
+
+
+def _tally(roll: Tally[Any]) -> Outcomes:
+    faces: dict[tuple[int, ...], float] = {}
+    for scored in zip(*roll.scores, strict=True):
+        faces[scored] = faces.get(scored, 0.0) + 1 / len(roll.scores[0])
+    lows = [min(score) for score in roll.scores]
+    shape = [roll.count * (max(score) - low) + 1 for score, low in zip(roll.scores, lows, strict=True)]
+    _limit_totals(size := int(np.prod(shape, dtype=object)))
+    # The sums are the digits of one number, so that adding a die is a shift of one array.
+    chances = np.zeros(size)
+    chances[0] = 1
+    shifts = [
+        (int(np.ravel_multi_index(tuple(np.subtract(scored, lows)), shape)), chance)
+        for scored, chance in faces.items()
+        if roll.count
+    ]
+    for _ in range(roll.count):
+        before, chances = chances, np.zeros(size)
+        for shift, chance in shifts:
+            chances[shift:] += before[: size - shift] * chance
+    (possible,) = chances.nonzero()
+    sums = [
+        (digit + roll.count * low).tolist() for digit, low in zip(np.unravel_index(possible, shape), lows, strict=True)
+    ]
+    by_result: dict[Any, float] = {}
+    for result, chance in zip(map(roll.read, *sums), chances[possible].tolist(), strict=True):
+        by_result[result] = by_result.get(result, 0.0) + chance
+    results = sorted(by_result)
+    ordered = np.array([by_result[result] for result in results])
+    if not isinstance(results[0], tuple):
+        return Outcomes((_whole_numbers(results),), ordered)
+    pack = getattr(type(results[0]), "_make", tuple)
+    return Outcomes(tuple(map(_whole_numbers, zip(*results, strict=True))), ordered, 0.0, pack)
+
+
+def _whole_numbers(values: Any) -> Array:
+    array = np.array(values)
+    if array.dtype.kind not in "bi":
+        raise RuleError(f"A Tally must be read as whole numbers or flags, not as {values[0]!r}.")
+    return array
+
+
+def _twice(once: Outcomes, better: bool) -> Outcomes:
+    chances = once.chances
+    no_better = chances.cumsum() if better else chances[::-1].cumsum()[::-1]
+    return once._replace(chances=chances * (2 * no_better - chances), left_out=2 * once.left_out)

@@ -1,0 +1,207 @@
+"""Following a rule down every path that some world takes.
+
+The rule is run from the top once for each path. Where the worlds disagree, the answers are written on a tape:
+the next run follows the tape as far as the last answer not yet tried.
+"""
+
+import math
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from thwack.engine.batch.column import Array, Column, Unfollowed
+from thwack.engine.pieces import House
+from thwack.engine.rolls import Roll
+from thwack.engine.table import Table
+from thwack.errors import LimitError, RuleError
+
+T = TypeVar("T")
+
+ROWS = 1
+"""The axis of the batch's rows, as a bit of `Column.axes`."""
+
+MOST_PATHS = 20_000
+MOST_QUESTIONS = 2_000
+MOST_WORLDS = 8_000_000
+
+Factor = tuple[int, Array]
+"""Some axes, and an array that spans them."""
+
+
+class Path(NamedTuple):
+    """The worlds that have come this way."""
+
+    masks: tuple[Factor, ...] = ()
+    """Which worlds they are. No two masks share an axis."""
+    chances: tuple[Factor, ...] = ()
+    """A world's chance is the product of these."""
+    depth: int = 1
+    """The axes in use."""
+    left_out: float = 0.0
+    rolled: tuple[str, ...] = ()
+
+    def within(self, masks: tuple[Factor, ...]) -> "Path":
+        return Path(masks, self.chances, self.depth, self.left_out, self.rolled)
+
+
+Option = tuple[Any, Path]
+"""An answer to the rule, and the worlds in which it is the answer."""
+
+
+class TooManyWorlds(LimitError):
+    """The batch is too wide. With fewer rows it may fit."""
+
+
+class Paths(Table[House]):
+    """A table at which a rule plays in many worlds. Subclasses say what a roll and a stage are."""
+
+    def __init__(self, house: House, rows: int, *, keep_books: bool, room: int = MOST_WORLDS) -> None:
+        self.house, self.rows, self.keep_books, self.room = house, rows, keep_books, room
+        self.memo: dict[tuple[Any, ...], Any] = {}
+        self.path = Path()
+        self._tape: list[tuple[object, list[Option]]] = []
+        self._position = 0
+
+    def __enter__(self) -> "Any":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        # Columns and their context refer to each other, and the collector does not know how large they are.
+        self.memo.clear()
+
+    def column(self, values: Array, low: int, high: int, *, flag: bool = False, axis: int = 0) -> Any:
+        """The values as a rule should see them: plain if they are all the same."""
+        if low == high:
+            return bool(low) if flag else low
+        shaped = values.reshape((-1,) + (1,) * axis) if axis else values
+        return Column(self, 1 << axis, int(low), int(high), flag, shaped)
+
+    def explore(self, run: Callable[[], T], start: Path | None = None) -> list[tuple[T, Path]]:
+        """What `run` returns on each path, and the worlds that take that path."""
+        outer = self._tape, self._position, self.path
+        start = start or self.path
+        tape = self._tape = []
+        ends = []
+        try:
+            while True:
+                self._position, self.path = 0, start
+                ends.append((run(), self.path))
+                if self._position < len(tape):
+                    raise _unrepeatable()
+                while tape and len(tape[-1][1]) == 1:
+                    tape.pop()
+                if not tape:
+                    return ends
+                tape[-1][1].pop()
+                if len(ends) >= MOST_PATHS:
+                    raise LimitError(f"A rule takes more than {MOST_PATHS:,} paths, the limit. {_ADVICE}")
+        finally:
+            self._tape, self._position, self.path = outer
+
+    def ask(self, question: object, find_options: Callable[..., list[Option]], *args: Any) -> Any:
+        """The answer on this path: from the tape, or the first of the options."""
+        if self._position == len(self._tape):
+            if self._position >= MOST_QUESTIONS:
+                raise LimitError(f"A rule rolls or branches more than {MOST_QUESTIONS:,} times on one path.")
+            self._tape.append((question, find_options(*args)))
+        asked, options = self._tape[self._position]
+        if asked is not question:
+            raise _unrepeatable()
+        self._position += 1
+        answer, self.path = options[-1]
+        return answer
+
+    def decide(self, condition: Column) -> bool:
+        answer: bool = self.ask(condition, self.split, condition, self.path)
+        return answer
+
+    def single_out(self, column: Column) -> int:
+        answer: int = self.ask(column, self._by_value, column, self.path)
+        return answer
+
+    def split(self, condition: Column, path: Path) -> list[Option]:
+        truth = condition.array()
+        axes, possible, others = self.masks_on(condition.axes, truth, path)
+        yes = truth if possible is None else possible & truth
+        if not np.count_nonzero(yes):
+            return [(False, path)]
+        no = ~truth if possible is None else possible ^ yes
+        if not np.count_nonzero(no):
+            return [(True, path)]
+        return [(False, path.within((*others, (axes, no)))), (True, path.within((*others, (axes, yes))))]
+
+    def _by_value(self, column: Column, path: Path) -> list[Option]:
+        values = column.array()
+        axes, possible, others = self.masks_on(column.axes, values, path)
+        if possible is None:
+            seen = values
+        else:
+            spread, where = np.broadcast_arrays(values, possible)
+            seen = spread[where]
+        if column.high - column.low < 4096:
+            distinct = (np.bincount(seen.ravel() - column.low).nonzero()[0] + column.low).tolist()
+        else:
+            distinct = np.unique(seen).tolist()
+        if len(distinct) == 1:
+            return [(distinct[0], path)]
+        if len(distinct) > MOST_PATHS or len(distinct) * values.size > 50 * self.room:
+            raise TooManyWorlds(f"A rule looks at {len(distinct):,} values of one number in turn. {_ADVICE}")
+        return [
+            (
+                value,
+                path.within((*others, (axes, values == value if possible is None else possible & (values == value)))),
+            )
+            for value in distinct
+        ]
+
+    def masks_on(self, axes: int, array: Array, path: Path) -> tuple[int, Array | None, list[Factor]]:
+        """The masks that share an axis with this array, as one, and the other masks."""
+        joined, possible, others = axes, None, []
+        for factor in path.masks:
+            if not factor[0] & axes:
+                others.append(factor)
+                continue
+            if possible is not None:
+                self.make_room(possible, factor[1])
+            joined, possible = joined | factor[0], factor[1] if possible is None else possible & factor[1]
+        if possible is not None:
+            self.make_room(possible, array)
+        return joined, possible, others
+
+    def make_room(self, a: Array, b: Array) -> None:
+        if a.size * b.size > self.room:
+            self.check_room(math.prod(map(max, zip_longest(a.shape[::-1], b.shape[::-1], fillvalue=1))))
+
+    def check_room(self, worlds: int) -> None:
+        if worlds > self.room:
+            raise TooManyWorlds(
+                f"These dice fall in {worlds:,} ways that the rules tell apart, and the limit is {self.room:,}."
+            )
+
+    def _roll(self, name: str, dice: Roll[T]) -> Any:
+        return self.ask(_A_ROLL, self.roll_options, name, dice)
+
+    def _stage(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return self.ask(rule.__code__, self.stage_options, rule, args, kwargs)
+
+    def _bookkeeping(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return rule(self, *args, **kwargs) if self.keep_books else Unfollowed(rule.__name__)
+
+    def roll_options(self, name: str, dice: Roll[Any]) -> list[Option]:
+        raise NotImplementedError
+
+    def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
+        raise NotImplementedError
+
+
+_A_ROLL = object()
+_ADVICE = "Use arithmetic, `higher` and `lower` in place of branches, or mark a part of it as a `stage`."
+
+
+def _unrepeatable() -> RuleError:
+    return RuleError(
+        "A rule did something different when it was run again with the same dice. It must take all chance from"
+        " `table.roll` and keep nothing between runs."
+    )

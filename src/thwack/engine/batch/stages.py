@@ -1,0 +1,54 @@
+"""Sorting the ends of a stage's paths by what they return, so that like ones can be merged."""
+
+from collections.abc import Callable
+from enum import Enum
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from thwack.engine.batch.column import Column, Unfollowed
+from thwack.engine.batch.paths import Option, Path, Paths
+from thwack.errors import RuleError
+
+_LABELS = (bool, str, type(None), frozenset, Enum, float, Fraction, Unfollowed)
+
+
+class Shape(NamedTuple):
+    """All of a returned value but its numbers. Flags and labels stay plain, since rules branch on them."""
+
+    container: type | None
+    parts: tuple[Any, ...]
+    """`int` stands wherever a number goes."""
+
+    def filled(self, numbers: list[Any]) -> Any:
+        remaining = iter(numbers)
+        parts = [next(remaining) if part is int else part for part in self.parts]
+        return getattr(self.container, "_make", tuple)(parts) if self.container else parts[0]
+
+
+End = tuple[list[Any], Path]
+"""The numbers that one path returned, and its worlds."""
+
+
+def sort_ends(table: Paths, rule: Callable[..., Any], ends: list[Option]) -> list[tuple[Shape, list[End]]]:
+    groups: dict[tuple[Any, ...], tuple[Shape, list[End]]] = {}
+    for value, path in ends:
+        container = type(value) if isinstance(value, tuple) else None
+        numbers = []
+        branches: list[tuple[tuple[Any, ...], Path]] = [((), path)]
+        for part in value if container else (value,):
+            if type(part) is Column and part.flag:
+                branches = [((*parts, side), way) for parts, at in branches for side, way in table.split(part, at)]
+                continue
+            if type(part) is Column or type(part) is int:
+                numbers.append(part)
+                part = int
+            elif not isinstance(part, _LABELS):
+                raise RuleError(
+                    f"The stage {rule.__name__} returns a {type(part).__name__}. A stage may return numbers,"
+                    " flags, words and None, or one tuple of them."
+                )
+            branches = [((*parts, part), at) for parts, at in branches]
+        for parts, at in branches:
+            key = (container, *[(Unfollowed if type(part) is Unfollowed else part) for part in parts])
+            groups.setdefault(key, (Shape(container, parts), []))[1].append((numbers, at))
+    return list(groups.values())

@@ -1,0 +1,96 @@
+"""An attack's odds as a player reads them: in words, tables and a plot."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from thwack.display.text import histogram, percent, table, with_bars
+from thwack.engine.wording import count, spoken
+
+if TYPE_CHECKING:
+    from thwack.engine.odds import AttackOdds, RoundsToDrop
+
+MOST_ROUNDS_SHOWN = 12
+MAIN_LABELS = {"hit": "Hit", "critical": "Critical", "out": "Out in one attack"}
+
+
+def title(odds: "AttackOdds") -> str:
+    return f"{odds.duel.attacker.name}'s {odds.duel.attack.name} on {odds.duel.target.name}"
+
+
+def amount(number: float) -> str:
+    """A mean, to as many figures as are worth reading."""
+    if 0 < number < 0.1 or number >= 1e9:
+        return f"{number:.2g}"
+    return f"{number:,.0f}" if number >= 1000 else f"{number:.1f}"
+
+
+def shown_chances(odds: "AttackOdds") -> dict[str, str]:
+    """The chance of each thing that can happen, by its label."""
+    chances = {"hit": odds.hit, "critical": odds.critical, "out": odds.out} | odds.chances
+    shown = {name: percent(chance, certain=odds.is_certain(name)) for name, chance in chances.items()}
+    return {
+        MAIN_LABELS.get(name) or spoken(name).capitalize(): chance
+        for name, chance in shown.items()
+        if chance != "0%" or name in ("hit", "out")
+    }
+
+
+def outlook(rounds: "RoundsToDrop") -> str:
+    if rounds.mean is not None:
+        return f"drops in {amount(rounds.mean)} rounds on average"
+    if not any(rounds.cdf) and rounds.never == 1:
+        return "never drops"
+    return f"{percent(rounds.never, certain=False)} never to drop"
+
+
+def headline(odds: "AttackOdds") -> str:
+    hit = percent(odds.hit, certain=odds.is_certain("hit"))
+    return f"{title(odds)}: {hit} to hit, {amount(odds.damage.mean)} damage an attack, {outlook(odds.rounds_to_drop)}"
+
+
+def report(odds: "AttackOdds") -> str:
+    sections = [
+        headline(odds),
+        table((), shown_chances(odds).items()),
+        "Damage\n" + histogram(odds.damage.pmf),
+        _rounds(odds),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def _rounds(odds: "AttackOdds") -> str:
+    rounds = odds.rounds_to_drop
+    median = f" (median {count(rounds.median, 'round')})" if rounds.median else ""
+    if rounds.cdf[-1] < 0.0001:
+        return f"Rounds to drop{median}\nUnder 0.01% within {count(len(rounds.cdf), 'round')}" if median else ""
+    final = 1 - rounds.never if len(rounds.cdf) < 1000 else rounds.cdf[-1]
+    first = next(index for index, chance in enumerate(rounds.cdf) if chance >= final / 1000)
+    last = next(index for index, chance in enumerate(rounds.cdf) if chance >= final * 0.99)
+    step = next(step for step in (1, 2, 5, 10, 20, 50, 100) if (last - first) // step < MOST_ROUNDS_SHOWN)
+    numbers = range(-(-(first + 1) // step) * step, min(last + step, len(rounds.cdf)) + 1, step)
+    chances = [rounds.cdf[number - 1] for number in numbers]
+    rows = [
+        (
+            f"by round {number:>{len(str(numbers[-1]))}}",
+            percent(chance, certain=number == 1 and odds.is_certain("out")),
+        )
+        for number, chance in zip(numbers, chances, strict=True)
+    ]
+    bars = with_bars([*table((), rows).splitlines(), ""], [*chances, 1.0])[:-1]
+    return "\n".join([f"Rounds to drop{median}", *bars])
+
+
+def plot(odds: "AttackOdds", path: str | PathLike[str]) -> None:
+    from thwack.display.plot import chance_axes, draw_distributions, figure
+
+    cdf = odds.rounds_to_drop.cdf
+    shown = [
+        0.0,
+        *cdf[: max(next(index for index, chance in enumerate(cdf) if chance >= cdf[-1] * 0.999) + 2, 5)],
+    ]
+    with figure(path, title=title(odds), panels=2) as (damage, rounds):
+        draw_distributions(damage, {"Damage": odds.damage.pmf}, x_label="Damage from one attack, misses included")
+        damage.set_title(f"Mean damage {amount(odds.damage.mean)}")
+        rounds.step(range(len(shown)), shown, where="post", marker="o" if len(shown) < 40 else "", markersize=4)
+        rounds.set_title(outlook(odds.rounds_to_drop).capitalize())
+        chance_axes(rounds, x_label="Round", y_label="Chance to be out by then")

@@ -1,0 +1,205 @@
+"""How many rounds a chain takes to drop its target."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from thwack.engine.batch.column import Array
+from thwack.engine.odds.chain import Chain
+from thwack.errors import LimitError
+
+MOST_LISTED = 1_000
+LEFT_TO_COME = 1e-9
+SETTLED = 1e-13
+"""Stepping stops with this little still standing: it moves the mean by less than 1e-11 of itself."""
+NEGLIGIBLE = 1e-21
+HALF = 0.5 - 1e-12
+"""An even chance, less rounding."""
+SMALL_CHAIN = 100
+LARGEST_DENSE = 2_500
+SLOW = 0.25
+MOST_WORK = 3_000_000_000
+
+
+class Waiting(NamedTuple):
+    never: float
+    mean: float
+    """Meaningless if `never` is above 0."""
+    listed: Array
+    """The chance to be out by each of the first rounds: at least until little is left to come."""
+    rounds_until: Callable[[float], int]
+    """The first round by which the chance to be out reaches a level that `listed` does not."""
+
+
+class _Leaking(NamedTuple):
+    """A chain in which every state can still drop. With `spared`, a move goes where the target never will."""
+
+    chain: Chain
+    spared: Array
+    leaving: Array
+
+    def among(self, states: Array) -> "_Leaking":
+        return _Leaking(self.chain.among(states), self.spared[states], self.leaving[states])
+
+
+def wait_for_drop(chain: Chain) -> tuple[float, float | None, int | None, list[float]]:
+    """The chance that it never drops, the mean and median rounds, and the cumulative chances."""
+    size = len(chain.drops)
+    leaving = chain.drops + np.bincount(chain.sources, chain.chances, size)
+    leaking = _Leaking(chain, np.zeros(size), leaving)
+    onward = chain.drops > 0
+    onward[chain.sources[chain.ends > chain.sources]] = True
+    if not onward.all():  # If they all can move onward, the last can only drop.
+        in_danger = chain.reached_from(chain.drops > 0, backward=True)
+        if not in_danger[0]:
+            return 1.0, None, None, [0.0]
+        spared = np.bincount(chain.sources, chain.chances * ~in_danger[chain.ends], size)
+        states = in_danger & chain.reached_from(np.arange(size) == 0)
+        leaking = _Leaking(chain, spared, leaving).among(states.nonzero()[0])
+
+    start = np.zeros(len(leaking.leaving))
+    start[0] = 1
+    waiting = _solve(leaking, start)
+    never = max(waiting.never, float(np.finfo(float).tiny)) if leaking.spared.any() else 0.0
+    listed = np.minimum(waiting.listed, 1 - never)
+    median = int(listed.searchsorted(HALF)) + 1
+    if median > len(listed) and never < HALF:
+        median = waiting.rounds_until(HALF)
+    length = min(int(listed.searchsorted(1 - never - LEFT_TO_COME, side="right")) + 1, MOST_LISTED)
+    return never, None if never else waiting.mean, median if never < HALF else None, listed[:length].tolist()
+
+
+def _solve(leaking: _Leaking, start: Array) -> Waiting:
+    if len(start) <= SMALL_CHAIN:
+        return _by_squaring(leaking, start)
+    if leaking.leaving.max() < SLOW:
+        return _by_moves(leaking, start)
+    dropped, spared, standing = _step(leaking, start, 1.0, MOST_LISTED)
+    listed, mean = dropped.cumsum(), float(dropped @ np.arange(1, len(dropped) + 1))
+    left = float(standing.sum())
+    if left < SETTLED:
+        return Waiting(spared, mean, listed, lambda level: len(listed))
+    # Any quick states are behind it by now, so the rest may suit another method.
+    (ahead,) = leaking.chain.reached_from(standing > NEGLIGIBLE).nonzero()
+    rest = _by_moves(leaking.among(ahead), standing[ahead] / left)
+
+    def rounds_until(level: float) -> int:
+        wanted = (level - listed[-1]) / left
+        soon = int(rest.listed.searchsorted(wanted))
+        return len(listed) + (soon + 1 if soon < len(rest.listed) else rest.rounds_until(wanted))
+
+    return Waiting(spared + left * rest.never, mean + left * (len(listed) + rest.mean), listed, rounds_until)
+
+
+def _step(leaking: _Leaking, start: Array, rate: float, most: int) -> tuple[Array, float, Array]:
+    """Step a chain that is sped up by dividing by `rate`, until it settles or has taken `most` steps.
+
+    Gives the chance to drop on each step, the chance to have been spared, and the chance left in each state.
+    """
+    sources, ends, chances, drops = leaking.chain
+    size = len(start)
+    staying = np.maximum(1 - leaking.leaving / rate, 0)
+    exits = np.stack([drops, leaking.spared], axis=1) / rate
+    if size <= LARGEST_DENSE and size * size < 16 * len(sources):
+        matrix = np.bincount(sources * size + ends, chances / rate, size * size).reshape(size, size)
+
+        def moved(standing: Array, first: int, last: int) -> Array:
+            arrived: Array = standing[first:last] @ matrix[first:last]
+            return arrived
+
+    else:
+        order = sources.astype(np.min_scalar_type(size)).argsort(kind="stable")
+        ways = np.bincount(sources, minlength=size)
+        ends, chances, starts = ends.take(order), chances.take(order) / rate, [0, *ways.cumsum().tolist()]
+
+        def moved(standing: Array, first: int, last: int) -> Array:
+            these = slice(starts[first], starts[last])
+            flowing = standing[first:last].repeat(ways[first:last])
+            flowing *= chances[these]
+            return np.bincount(ends[these], flowing, size).astype(float, copy=False)
+
+    standing, left = start, 1.0
+    exited: list[list[float]] = []
+    while len(exited) < most and (left > 1e-6 or standing.sum() >= SETTLED):
+        # Damage mostly goes one way, so the chance is in a narrow band of states.
+        (occupied,) = (standing > NEGLIGIBLE).nonzero()
+        first, last = int(occupied[0]), int(occupied[-1]) + 1
+        band = standing[first:last]
+        exited.append((band @ exits[first:last]).tolist())
+        left -= sum(exited[-1])
+        standing = moved(standing, first, last)
+        standing[first:last] += band * staying[first:last]
+    dropped, spared = np.array(exited).T
+    return dropped, float(spared.sum()), standing
+
+
+def _by_moves(leaking: _Leaking, start: Array) -> Waiting:
+    """Count only the rounds in which something may happen. How many of n rounds those are is binomial."""
+    size, rate = len(start), min(float(leaking.leaving.max()), 1 - 1e-9)
+    # Stepping goes on for about as long as the other way would take.
+    work = min(size**3 // 4, MOST_WORK) if size <= LARGEST_DENSE else MOST_WORK
+    dropped, spared, standing = _step(leaking, start, rate, work // (len(leaking.chain.sources) + 10_000) + 1)
+    if standing.sum() >= SETTLED:
+        if size > LARGEST_DENSE:
+            raise LimitError(f"This fight has over {LARGEST_DENSE:,} states and is too long to follow to its end.")
+        return _by_squaring(leaking, start)
+    by_move = np.concatenate([[0], dropped.cumsum()])
+    mean = float(dropped @ np.arange(1, len(dropped) + 1)) / rate
+
+    def out_by(rounds: Array) -> Array:
+        expected = float(rounds.max()) * rate
+        reach = 12 * expected**0.5 + 20
+        fewest = max(int(float(rounds.min()) * rate - reach), 0)
+        moves = np.arange(fewest, int(expected + reach))
+        to_go = rounds[:, None] - moves[:-1]
+        logs = np.zeros((len(rounds), len(moves)))
+        np.log(np.maximum(to_go * (rate / (1 - rate)) / moves[1:], 1e-300)).cumsum(axis=1, out=logs[:, 1:])
+        binomial = np.exp(logs - logs.max(axis=1, keepdims=True))
+        chances: Array = binomial @ by_move.take(moves, mode="clip") / binomial.sum(axis=1)
+        return chances
+
+    def rounds_until(level: float) -> int:
+        last = int(2 * len(by_move) / rate) + 50
+        return _first(lambda rounds: bool(out_by(np.array([float(rounds)]))[0] >= level), last)
+
+    listed = out_by(np.arange(1.0, min(MOST_LISTED, (len(by_move) + 30) / rate) + 1))
+    return Waiting(spared, mean, np.maximum.accumulate(listed), rounds_until)
+
+
+def _first(reached: Callable[[int], bool], last: int) -> int:
+    coarse = last // 2**60 + 1  # A range is no longer than a machine word, and a float no finer.
+    return coarse * bisect_left(range(0, last, coarse), True, lo=1, key=reached)
+
+
+def _by_squaring(leaking: _Leaking, start: Array) -> Waiting:
+    """With matrices of the change in 1, 2, 4... rounds. Unlike the chance to stay, a change is not lost beside 1."""
+    sources, ends, chances, drops = leaking.chain
+    size = len(start)
+    width = size + 1  # The last state is being out.
+    change = np.bincount(sources * width + ends, chances, width * width).astype(float).reshape(width, width)
+    change[:size, size] = drops
+    change.ravel()[: size * (width + 1) : width + 1] = -leaking.leaving
+    visits = np.linalg.solve(-(change[:size, :size] / leaking.leaving[:, None]).T, start) / leaking.leaving
+    never = float(visits @ leaking.spared)
+
+    changes = [change]
+    at = np.append(start, 0)[None]
+    by_round = at + at @ change
+    while len(by_round) < MOST_LISTED and by_round[-1, :size].sum() >= LEFT_TO_COME / 2:
+        if len(by_round) > 1:
+            changes.append(2 * changes[-1] + changes[-1] @ changes[-1])
+        by_round = np.concatenate([by_round, by_round + by_round @ changes[-1]])
+
+    def rounds_until(level: float) -> int:
+        now = at[0]
+        while (now + now @ changes[-1])[size] < level and len(changes) < 1_000:
+            changes.append(2 * changes[-1] + changes[-1] @ changes[-1])
+        rounds = 0
+        for power in reversed(range(len(changes))):
+            if (later := now + now @ changes[power])[size] < level:
+                now, rounds = later, rounds + 2**power
+        return rounds + 1
+
+    return Waiting(never, float(visits.sum()), np.maximum.accumulate(by_round[:, size]), rounds_until)

@@ -1,0 +1,238 @@
+"""Frozen records whose fields are declared once, for validation, `--set`, forms, schemas and the reference."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Final, NoReturn, Self, TypeVar, dataclass_transform
+
+from thwack.engine.kinds import Kind, TableOf, fold, inside, quoted
+from thwack.errors import FieldError, RosterError, nearest
+
+T = TypeVar("T")
+
+NO_DEFAULT: Final = object()
+
+
+class Field:
+    """One declared field. A record holds its own values, so this is reached only for one that it lacks."""
+
+    name: str
+
+    def __init__(
+        self,
+        kind: Kind,
+        about: str,
+        *,
+        default: object = NO_DEFAULT,
+        state: bool = False,
+        needed_by: str = "",
+        spelled: tuple[str, ...] = (),
+        out_of: str = "",
+        secret: bool = False,
+        bookkeeping: bool = False,
+        internal: bool = False,
+        derive: Callable[[Any], object] | None = None,
+    ) -> None:
+        self.kind, self.about, self.state, self.needed_by = kind, about, state, needed_by
+        self.spelled, self.out_of, self.secret = spelled, out_of, secret
+        self.bookkeeping, self.internal, self.derive = bookkeeping, internal, derive
+        self.default = default if default is None or default is NO_DEFAULT else kind.parse(default)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, record: "Record | None", owner: type) -> Any:
+        if record is None:
+            return self
+        if self.derive:
+            return self.derive(record)
+        raise record.lacks(f"{self.out_of} or {self.name}" if self.out_of else self.name, self.needed_by)
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not None and self.default is not NO_DEFAULT
+
+    def dump(self, value: object) -> object:
+        return None if value is None else self.kind.dump(value)
+
+    def schema(self) -> dict[str, Any]:
+        default = {"default": self.dump(self.default)} if self.has_default else {}
+        return {**self.kind.schema(), "description": self.about, **default}
+
+
+def stat(
+    kind: Kind,
+    about: str,
+    *,
+    default: object = NO_DEFAULT,
+    needed_by: str = "",
+    spelled: tuple[str, ...] = (),
+) -> Any:
+    """A field that attacks and turns leave alone.
+
+    With no `default` it is needed only once a rule reads it; `needed_by` is that rule's id, for the
+    message. `spelled` lists other keys that a roster may use for it.
+    """
+    return Field(kind, about, default=default, needed_by=needed_by, spelled=spelled)
+
+
+def state(
+    kind: Kind,
+    about: str,
+    *,
+    default: object = NO_DEFAULT,
+    needed_by: str = "",
+    out_of: str = "",
+    secret: bool = False,
+    bookkeeping: bool = False,
+    internal: bool = False,
+) -> Any:
+    """A field that attacks and turns change.
+
+    `out_of` names the stat that is its maximum: giving only one of the two sets both. A `secret` is kept
+    from players. `bookkeeping` never decides when a standing creature drops, so odds need not follow it.
+    An `internal` field is shown and set only through a `derived` one.
+    """
+    return Field(
+        kind,
+        about,
+        default=default,
+        state=True,
+        needed_by=needed_by,
+        out_of=out_of,
+        secret=secret,
+        bookkeeping=bookkeeping,
+        internal=internal,
+    )
+
+
+def derived(kind: Kind, about: str, *, out_of: str = "") -> Callable[[Callable[[Any], T]], T]:
+    """Make a method a state field that follows from the others. `settle` stores a value given for it."""
+
+    def declare(method: Callable[[Any], T]) -> Any:
+        return Field(kind, about, state=True, out_of=out_of, derive=method)
+
+    return declare
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class Record:
+    """A frozen set of named values. `but` changes some for a rule; `parse` and `edit` check a user's."""
+
+    fields: ClassVar[dict[str, Field]] = {}
+    """The fields that a user may give, in the order declared."""
+    stored: ClassVar[dict[str, Field]] = {}
+    """The fields that hold a value of their own."""
+    _defaults: ClassVar[dict[str, Any]] = {}
+    spellings: ClassVar[dict[str, Field]] = {}
+    """The fields by each spelling of their names."""
+
+    def __init_subclass__(cls) -> None:
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, Field)}
+        declared = own | {name: field for name, field in (cls.fields | cls.stored).items() if name not in own}
+        cls.fields = {name: field for name, field in declared.items() if not field.internal}
+        cls.stored = {name: field for name, field in declared.items() if not field.derive}
+        cls._defaults = {name: f.default for name, f in cls.stored.items() if f.default is not NO_DEFAULT}
+        cls.spellings = {key: field for field in cls.fields.values() for key in (field.name, *field.spelled)}
+
+    def __init__(self, **values: Any) -> None:
+        self.__dict__.update(self._defaults, **values)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is frozen: use .but({name}=...) for a changed copy")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.__dict__ == other.__dict__
+
+    def __repr__(self) -> str:
+        values = (f"{name}={value!r}" for name, value in self.__dict__.items())
+        return f"{type(self).__name__}({', '.join(values)})"
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some values changed, unchecked."""
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, **changes)
+        return copy
+
+    def has(self, name: str) -> bool:
+        """Whether a field with no default was given."""
+        return name in self.__dict__
+
+    def lacks(self, field: str, rule: str) -> RosterError:
+        """The error for a field that a rule reads and the roster left out."""
+        owner = self.__dict__.get("name", "This")
+        return RosterError(f"{owner} has no {field}" + (f", which the rule {rule} needs." if rule else "."))
+
+    @classmethod
+    def field(cls, key: object) -> Field:
+        """The field that a user means by `key`."""
+        if found := cls.spellings.get(str(key)) or cls.spellings.get(fold(key)):
+            return found
+        raise FieldError(f"There is no field {quoted(key)}. {nearest(fold(key), cls.spellings)}")
+
+    @classmethod
+    def parse(cls, given: object, **fixed: Any) -> Self:
+        """A record from a user's table of keys to values."""
+        return cls(**fixed).edit(given)
+
+    def edit(self, given: object) -> Self:
+        """A copy with a user's changes, checked. A dotted key reaches one entry of a table."""
+        if not isinstance(given, Mapping):
+            raise FieldError(f"{quoted(given)} is not a table of fields.")
+        changes: dict[str, Any] = {}
+        for key, raw in given.items():
+            name, _, entry = str(key).partition(".")
+            field = self.field(name)
+            with inside(field.name):
+                if entry and isinstance(field.kind, TableOf):
+                    table = changes.get(field.name, self.__dict__.get(field.name, {}))
+                    changes[field.name] = table | field.kind.parse({entry: raw})
+                elif entry:
+                    raise FieldError(f"It is not a table, so it has no entry {quoted(entry)}.")
+                elif field.name in changes:
+                    raise FieldError(f"It is given twice, once as {quoted(key)}.")
+                elif field.default is None and (raw is None or raw in ("", "none")):
+                    changes[field.name] = None
+                elif raw is not None:
+                    changes[field.name] = field.kind.parse(raw)
+        edited = self.but(**{name: value for name, value in changes.items() if name in self.stored})
+        return edited._fill_maximums(self, changes).settle(changes)
+
+    def _fill_maximums(self, before: Self, changes: Mapping[str, Any]) -> Self:
+        record = self
+        for name, field in self.stored.items():
+            if not field.out_of or not (self.has(name) or self.has(field.out_of)):
+                continue
+            if not self.has(field.out_of):
+                with inside(field.out_of):
+                    record = record.but(**{field.out_of: self.stored[field.out_of].kind.parse(vars(self)[name])})
+            maximum = vars(record)[field.out_of]
+            if name not in changes:  # An unhurt creature stays unhurt when its maximum changes.
+                unhurt = vars(before).get(name) == vars(before).get(field.out_of)
+                record = record.but(**{name: maximum if unhurt else min(vars(self)[name], maximum)})
+            elif changes[name] > maximum:
+                raise FieldError(f"{changes[name]} is above {field.out_of}, which is {maximum}.", (name,))
+        return record
+
+    def settle(self, given: Mapping[str, Any]) -> Self:
+        """Override to check fields against each other and to store `derived` ones that were `given`."""
+        return self
+
+    def dump(self, name: str) -> object:
+        """One field as JSON holds it, or None if it cannot be known."""
+        try:
+            return self.fields[name].dump(getattr(self, name))
+        except RosterError:
+            return None
+
+    def to_dict(self, *, defaults: bool = True) -> dict[str, Any]:
+        """The record as a roster holds it, which `parse` reads back. `defaults=False` leaves those out."""
+        return {
+            name: value
+            for name, field in self.fields.items()
+            if (value := self.dump(name)) is not None
+            and (defaults or not field.has_default or value != field.dump(field.default))
+        }
+
+    @classmethod
+    def schema(cls) -> dict[str, Any]:
+        properties = {key: field.schema() for key, field in cls.spellings.items()}
+        return {"type": "object", "properties": properties, "additionalProperties": False}

@@ -1,0 +1,98 @@
+"""A system's rule reference, made from its declarations, as Markdown or for a terminal."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from thwack.engine.records import Field, Record
+from thwack.engine.system import Rule, System
+
+BASES = (
+    "Each rule names its basis: `page` if the published page says so, `game` if the wider game does, and"
+    " `ruling` where we decided."
+)
+
+
+class Section(NamedTuple):
+    heading: str
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+    """A name, a short note and a text. With no `header`, a text alone."""
+
+
+def rule_row(rule: Rule) -> tuple[str, ...]:
+    return rule.id, rule.basis, rule.text + (f" Ruling: {rule.rulings}" if rule.rulings else "")
+
+
+def sections(system: System) -> Iterator[Section]:
+    def fields(heading: str, record: type[Record], *, state: bool = False) -> Section:
+        rows = [_field_row(field) for field in record.fields.values() if field.state == state]
+        return Section(heading, ("Field", "Default", "Meaning"), rows)
+
+    rolls = [(roll.name, roll.by, roll.about) for roll in system.rolls]
+    actions = [
+        (action.name, ", ".join(action.options.fields) or "none", action.about)
+        for action in system.actions_by_name.values()
+    ]
+    actions += [(after.name, "none", after.about) for after in system.afterthoughts]
+    results = [(name, "", field.about) for name, field in system.outcome.fields.items()]
+    everything = (
+        Section("Rules", ("Rule", "Basis", "What it says"), [rule_row(rule) for rule in system.rules]),
+        fields("Creature", system.creature),
+        fields("Creature's state", system.creature, state=True),
+        fields("Attack", system.attack),
+        fields("House rules", system.house),
+        Section("Rolls", ("Roll", "Made by", "Dice"), [*rolls]),
+        Section("Results", ("Key", "", "Meaning"), [*results]),
+        Section("Actions in a fight", ("Action", "Options", "What it does"), [*actions]),
+        Section("Slips and gaps in the published page", (), [(slip,) for slip in system.slips]),
+    )
+    return (section for section in everything if section.rows)
+
+
+def _field_row(field: Field) -> tuple[str, ...]:
+    if field.has_default:
+        default = json.dumps(field.dump(field.default)).strip('"')
+    else:
+        default = "none" if field.default is None else "worked out" if field.derive else field.out_of or "needed"
+    kind = field.kind.description
+    also = "".join(f" Also spelled `{spelling}`." for spelling in field.spelled)
+    secret = " Secret from players." if field.secret else ""
+    return field.name, default, f"{field.about} {kind[0].upper()}{kind[1:]}.{also}{secret}"
+
+
+def _introduction(system: System) -> list[str]:
+    out = f"A creature is out when {system.out_when}." if system.out_when else ""
+    return [paragraph for paragraph in (system.credit, out, BASES) if paragraph]
+
+
+def as_markdown(system: System) -> str:
+    parts = [f"# {system.title} (`{system.name}`)", *_introduction(system)]
+    for heading, header, rows in sections(system):
+        if not header:
+            lines = [f"- {text}" for (text,) in rows]
+        else:
+            cells = [header, ("---",) * len(header), *((f"`{name}`", *rest) for name, *rest in rows)]
+            shown = [column for column, title in enumerate(header) if title]
+            lines = ["| " + " | ".join(row[column].replace("|", "\\|") for column in shown) + " |" for row in cells]
+        parts += [f"## {heading}", "\n".join(lines)]
+    return "\n\n".join(parts) + "\n"
+
+
+def as_text(system: System, width: int) -> str:
+    parts = [
+        f"{system.title} ({system.name})",
+        *(textwrap.fill(text, width) for text in _introduction(system)),
+    ]
+    for heading, header, rows in sections(system):
+        parts.append("\n".join([heading.upper(), *(row_text(header, row, width) for row in rows)]))
+    return "\n\n".join(parts)
+
+
+def row_text(header: tuple[str, ...], row: tuple[str, ...], width: int) -> str:
+    if not header:
+        return textwrap.fill(row[0], width, initial_indent="  - ", subsequent_indent="    ")
+    name, note, text = row
+    label = f"  {name} ({header[1].lower()}: {note})" if note else f"  {name}"
+    return f"{label}\n{textwrap.indent(textwrap.fill(text, width - 6), ' ' * 6)}"

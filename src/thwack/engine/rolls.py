@@ -1,0 +1,163 @@
+"""The rolls that a rule can ask for. Each says how its faces are read; `outcomes` works out its odds."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from thwack.dice.formula import Formula
+from thwack.errors import LimitError, RuleError
+
+T = TypeVar("T")
+Draw = Callable[[int], int]
+"""Gives the next face of a die with this many sides."""
+
+MOST_DICE = 100_000
+MOST_TALLIED_DICE = 200
+
+
+class Roll(Generic[T]):
+    """Some dice and the summary of their faces that a rule needs."""
+
+    def play(self, draw: Draw) -> T:
+        raise NotImplementedError
+
+    def show(self, faces: list[int]) -> str:
+        return _listed(faces)
+
+    @property
+    def written(self) -> str:
+        return str(self)
+
+    @property
+    def is_sum(self) -> bool:
+        """Whether the total is all that the rule needs, so that a player may enter only that."""
+        return True
+
+
+@dataclass(frozen=True)
+class Total(Roll[int]):
+    """The total of a formula."""
+
+    formula: Formula
+
+    def play(self, draw: Draw) -> int:
+        return self.formula.roll(draw)
+
+    def __str__(self) -> str:
+        return str(self.formula)
+
+
+@dataclass(frozen=True)
+class Die:
+    """A die that adds another like it on `explodes`, and is rolled again on `rerolls`: once, or until clear."""
+
+    sides: int
+    explodes: int = 0
+    rerolls: int = 0
+    until_clear: bool = False
+
+    def __post_init__(self) -> None:
+        faces = set(range(1, min(self.sides, 3) + 1))
+        if not faces - {self.explodes, self.rerolls if self.until_clear else 0}:
+            raise RuleError(f"{self!r} can never come to rest.")
+
+    def __str__(self) -> str:
+        reroll = f"{'rr' if self.until_clear else 'ro'}{self.rerolls}" if self.rerolls else ""
+        explode = "" if not self.explodes else "!" if self.explodes == self.sides else f"!{self.explodes}"
+        return f"d{self.sides}{reroll}{explode}"
+
+
+@dataclass(frozen=True, init=False)
+class Pool(Roll[int]):
+    """The sum of groups of like dice, such as `Pool((1, wild_die), (4, Die(6)))`."""
+
+    groups: tuple[tuple[int, Die], ...]
+
+    def __init__(self, *groups: tuple[int, Die]) -> None:
+        object.__setattr__(self, "groups", tuple((int(count), die) for count, die in groups if count > 0))
+        _limit_dice(sum(count for count, _ in self.groups), MOST_DICE)
+
+    def play(self, draw: Draw) -> int:
+        due = deque((die, True) for count, die in self.groups for _ in range(count))
+        total = 0
+        while due:
+            die, may_reroll = due.popleft()
+            face = draw(die.sides)
+            if face == die.rerolls and may_reroll:
+                due.append((die, die.until_clear))
+                continue
+            total += face
+            if face == die.explodes:
+                due.append((die, True))
+        return total
+
+    def __str__(self) -> str:
+        return "+".join(f"{count}{die}" for count, die in self.groups) or "no dice"
+
+
+@dataclass(frozen=True)
+class Tally(Roll[T]):
+    """Several sums over the same dice, such as successes and sixes.
+
+    Each of `scores` lists what the faces 1, 2, 3... add to one sum, and `read` turns the sums into the
+    roll's result: a number, or a tuple of numbers and flags.
+    """
+
+    count: int
+    scores: tuple[tuple[int, ...], ...]
+    read: Callable[..., T]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "count", max(int(self.count), 0))
+        _limit_dice(self.count, MOST_TALLIED_DICE)
+
+    def play(self, draw: Draw) -> T:
+        faces = [draw(len(self.scores[0])) for _ in range(self.count)]
+        return self.read(*(sum(score[face - 1] for face in faces) for score in self.scores))
+
+    @property
+    def is_sum(self) -> bool:
+        return False
+
+    def __str__(self) -> str:
+        return f"{self.count}d{len(self.scores[0])}"
+
+
+@dataclass(frozen=True)
+class Twice(Roll[T]):
+    """A whole roll made twice, keeping the better or the worse. Tuples compare in order."""
+
+    roll: Roll[T]
+    better: bool
+
+    def play(self, draw: Draw) -> T:
+        both: list[Any] = [self.roll.play(draw), self.roll.play(draw)]
+        kept: T = max(both) if self.better else min(both)
+        return kept
+
+    @property
+    def is_sum(self) -> bool:
+        return self.roll.is_sum
+
+    def show(self, faces: list[int]) -> str:
+        second = deque(faces)
+        self.roll.play(lambda _: second.popleft())
+        first = faces[: len(faces) - len(second)]
+        return f"{'better' if self.better else 'worse'} of {_listed(first)} and {_listed([*second])}"
+
+    @property
+    def written(self) -> str:
+        return f"{self.roll},"
+
+    def __str__(self) -> str:
+        return f"{self.roll} twice"
+
+
+def _listed(faces: list[int]) -> str:
+    return str(faces) if len(faces) <= 30 else f"{str(faces[:12])[:-1]} and {len(faces) - 12:,} more]"
+
+
+def _limit_dice(count: int, most: int) -> None:
+    if count > most:
+        raise LimitError(f"This roll would take {count:,} dice, and the limit is {most:,}.")

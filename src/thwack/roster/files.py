@@ -1,0 +1,63 @@
+"""Reading a roster file into a plain table."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from thwack.errors import LimitError, RosterError, nearest
+
+LARGEST_FILE = 20_000_000
+
+
+def read_file(path: str | os.PathLike[str]) -> object:
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except FileNotFoundError:
+        nearby = [other.name for other in path.parent.glob("*") if other.suffix.lower() in READERS]
+        raise RosterError(
+            f"There is no file {str(path)!r}. {nearest(path.name, nearby) if nearby else ''}".strip()
+        ) from None
+    except (OSError, ValueError) as error:
+        raise RosterError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from None
+    return read_bytes(content, str(path))
+
+
+def read_bytes(content: bytes, name: str) -> object:
+    """The table in a file's content. The ending of its `name` says which format it is, TOML by default."""
+    if len(content) > LARGEST_FILE:
+        raise LimitError(f"{name} is larger than the limit of {LARGEST_FILE // 1_000_000} MB for a roster.")
+    try:
+        return READERS.get(Path(name).suffix.lower(), _toml)(content)
+    except UnicodeDecodeError:
+        raise RosterError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise LimitError(f"{name} is nested far more deeply than any roster.") from None
+    except ValueError as error:
+        raise RosterError(f"{name} cannot be read: {error}.") from None
+
+
+def _toml(content: bytes) -> object:
+    import tomllib
+
+    return tomllib.loads(content.decode("utf-8-sig"))
+
+
+def _json(content: bytes) -> object:
+    import json
+
+    return json.loads(content, object_pairs_hook=_without_repeats)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {key!r} is given twice in one object")
+        table[key] = value
+    return table
+
+
+READERS: dict[str, Callable[[bytes], object]] = {".toml": _toml, ".json": _json}

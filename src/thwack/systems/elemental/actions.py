@@ -1,0 +1,153 @@
+"""What an Elemental D6 creature can do besides attack: heal, stanch, open a chakra and gain hit points."""
+
+from thwack.engine import (
+    Action,
+    Amount,
+    Choice,
+    Flag,
+    Pool,
+    Record,
+    Table,
+    count,
+    higher,
+    lower,
+    plus,
+    spoken,
+    stat,
+)
+from thwack.errors import RuleError, nearest
+from thwack.systems.elemental.attack import D6, roll_for, start_countdown, take_damage
+from thwack.systems.elemental.fields import CHAKRAS, Creature, House
+
+WOUND_EFFECTS = frozenset({"burned", "disoriented", "staggered"})
+LAST_LEVEL_WITH_HIT_POINTS = 12
+
+
+class Harm(Amount):
+    nonlethal: bool = stat(Flag(), "Count it as non-lethal damage.", default=False)
+
+
+class Chakra(Record):
+    chakra: str | None = stat(Choice(*CHAKRAS), "Which chakra; needed if several are blocked.", default=None)
+
+
+def damage(table: Table[House], actor: Creature, target: Creature, harm: Harm) -> Creature:
+    return take_damage(table, target, harm.amount, nonlethal=harm.nonlethal)
+
+
+def heal(table: Table[House], actor: Creature, target: Creature, healing: Amount) -> Creature:
+    if target.dead:
+        raise RuleError(f"{target.name} is dead and cannot be healed.")
+    if not healing.amount:
+        return target
+    lethal = lower(healing.amount, target.lethal)
+    nonlethal = lower(healing.amount - lethal, target.nonlethal)
+    after = target.but(
+        lethal=target.lethal - lethal,
+        nonlethal=target.nonlethal - nonlethal,
+        bleed=0,
+        lasting=target.lasting - WOUND_EFFECTS,
+        expiring=target.expiring - WOUND_EFFECTS,
+    )
+    ended = [name for name in target.conditions if name == "bleeding" or name in WOUND_EFFECTS]
+    table.explain(
+        "elemental.healing",
+        lambda: (
+            f"{healing.amount} healing repairs {lethal} lethal and {nonlethal} non-lethal damage"
+            + (f", and {target.name} is no longer {' or '.join(ended)}." if ended else ".")
+        ),
+    )
+    if target.dying and after.hp > 0:
+        table.explain(
+            "elemental.healing",
+            lambda: f"{target.name} stops dying, and is staggered and disoriented until the end of its next turn.",
+        )
+        return after.but(dying=False, segments_left=0, expiring=after.expiring | {"staggered", "disoriented"})
+    return after
+
+
+def heal_with_talent(table: Table[House], healer: Creature, target: Creature, options: Record) -> Creature:
+    _check_can_act(healer)
+    amount = roll_for(table, healer, "healing", Pool((healer.healing.count, D6))) + healer.healing.flat
+    table.explain(
+        "elemental.healing",
+        lambda: f"{healer.name} heals {table.shown('healing')}{plus((healer.healing.flat, ''))} = {amount}.",
+    )
+    return heal(table, healer, target, Amount(amount=higher(amount, 0)))
+
+
+def stanch(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
+    if not target.bleed:
+        raise RuleError(f"{target.name} is not bleeding.")
+    table.explain("elemental.healing", lambda: f"{target.name}'s bleeding is stanched.")
+    return target.but(bleed=0)
+
+
+def open_chakra(table: Table[House], actor: Creature, target: Creature, options: Chakra) -> Creature:
+    _check_can_act(actor)
+    blocked = sorted(actor.blocked_chakras)
+    if not blocked:
+        raise RuleError(f"{actor.name} has no blocked chakra.")
+    chakra = options.chakra or (blocked[0] if len(blocked) == 1 else "")
+    if chakra not in blocked:
+        raise RuleError(f"Name one of {actor.name}'s blocked chakras. {nearest('', blocked)}")
+    table.explain("elemental.chakra", lambda: f"{actor.name} opens its {spoken(chakra)} chakra: a standard action.")
+    return actor.but(blocked_chakras=actor.blocked_chakras - {chakra})
+
+
+def level_up(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
+    level = actor.level + 1
+    if level > LAST_LEVEL_WITH_HIT_POINTS:
+        table.explain("elemental.hit_points", lambda: f"{actor.name} reaches level {level}, which adds no hit points.")
+        return actor.but(level=level)
+    if actor.dying or actor.dead:
+        raise RuleError(f"{actor.name} cannot gain a level while {'dead' if actor.dead else 'dying'}.")
+    return actor.but(level=level, max_hp=actor.max_hp + higher(roll_levels(table, actor, 1), 0))
+
+
+def roll_levels(table: Table[House], creature: Creature, levels: int) -> int:
+    formula = creature.hit_point_formula
+    total = table.roll("hit_points", Pool((formula.count * levels, D6))) + formula.flat * levels
+    table.explain(
+        "elemental.hit_points",
+        lambda: (
+            f"{creature.name} rolls {formula} for {count(levels, 'level')}:"
+            f" {table.shown('hit_points')}{plus((formula.flat * levels, ''))} = {total} hit points."
+        ),
+    )
+    return total
+
+
+def prepare(table: Table[House], creature: Creature) -> Creature:
+    """Roll the hit points, or the dying countdown, that a roster left out."""
+    if not creature.has("max_hp") and creature.has("hit_point_formula"):
+        rolled = roll_levels(table, creature, lower(creature.level, LAST_LEVEL_WITH_HIT_POINTS))
+        bonus = table.roll("bonus_hit_points", Pool((6, D6)))
+        table.explain(
+            "elemental.hit_points",
+            lambda: f"The first level's bonus {table.shown('bonus_hit_points')} makes it {rolled + bonus}.",
+        )
+        creature = creature.edit({"max_hp": higher(rolled + bonus, 1)})
+    if creature.dying and not creature.segments_left:
+        return start_countdown(table, creature)
+    return creature
+
+
+def _check_can_act(creature: Creature) -> None:
+    if creature.out:
+        raise RuleError(f"{creature.name} can take no actions: {creature.summary()}.")
+
+
+ACTIONS = (
+    Action("damage", "Deal lethal or non-lethal damage directly.", damage, Harm),
+    Action("heal", "Repair lethal damage, then non-lethal, and end the effects of wounds.", heal, Amount),
+    Action(
+        "heal_with_talent",
+        "Roll its healing formula, on itself or another.",
+        heal_with_talent,
+        on_others=True,
+    ),
+    Action("stanch", "Stop its bleeding.", stanch),
+    Action("open_chakra", "Open one of its blocked chakras.", open_chakra, Chakra),
+    Action("level_up", "Gain a level and roll its hit points.", level_up),
+)

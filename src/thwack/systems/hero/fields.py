@@ -1,0 +1,110 @@
+"""The creatures, attacks, house rules and results of the Hero System Rules Supplement."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, Self
+
+from thwack import engine
+from thwack.engine import Choice, Flag, Ratio, Whole, stat, state
+
+DEGREES = ("impressed", "hesitant", "awed", "cowed")
+
+
+class House(engine.House):
+    damage: str = stat(Choice("flat", "dice"), "Whether each damage class is 1 point or a d6.", default="flat")
+
+
+class Creature(engine.Creature):
+    ocv: int = stat(Whole(), "Offensive combat value.", default=0)
+    dcv: int = stat(Whole(), "Defensive combat value.", default=0)
+    omcv: int = stat(Whole(), "Offensive mental combat value.", default=0)
+    dmcv: int = stat(Whole(), "Defensive mental combat value.", default=0)
+    strength: int = stat(Whole(), "Strength, in damage classes.", default=0)
+    pre: int = stat(Whole(), "Presence.", default=0)
+    pd: int = stat(Whole(0), "Physical defence, including its resistant part.", default=0)
+    ed: int = stat(Whole(0), "Energy defence, including its resistant part.", default=0)
+    resistant_pd: int = stat(Whole(0), "The resistant part of `pd`.", default=0)
+    resistant_ed: int = stat(Whole(0), "The resistant part of `ed`.", default=0)
+    md: int = stat(Whole(0), "Mental defence.", default=0)
+    knockback_resistance: int = stat(Whole(), "Added to the knockback target number.", default=0)
+    breakout: int = stat(Whole(), "Its bonus on breakout rolls.", default=0)
+    max_stun: int = stat(Whole(1), "Full STUN.")
+    max_body: int = stat(Whole(1), "Full BODY.")
+    mental_threshold: int = stat(Whole(), "The damage that affects its mind.", needed_by="hero.mental")
+    con: int | None = stat(Whole(0), "A hit for more STUN than this stuns it.", default=None)
+    braced: bool = stat(Flag(), "Whether it is braced against knockback.", default=False)
+    clinging: bool = stat(Flag(), "Whether it braces as a free action.", default=False)
+
+    stun: int = state(Whole(), "STUN left.", out_of="max_stun", needed_by="hero.normal")
+    body: int = state(Whole(), "BODY left.", out_of="max_body", needed_by="hero.normal")
+    stunned: bool = state(Flag(), "Whether it will lose its next turn.", default=False)
+    breakout_tn: int = state(Whole(0), "What it must roll to break free; 0 when it is free.", default=0)
+    dead: bool = state(Flag(), "Whether it is dead.", default=False)
+
+    @property
+    def out(self) -> bool:
+        return (self.has("stun") and self.stun <= 0) | (self.has("body") and self.body <= 0) | self.dead
+
+    @property
+    def loses_action(self) -> bool:
+        return self.stunned
+
+    def losing(self, *, stun: int = 0, body: int = 0) -> Self:
+        after = self.but(stun=self.stun - stun, body=self.body - body)
+        return after.but(dead=self.dead | after.body_destroyed)
+
+    @property
+    def body_destroyed(self) -> bool:
+        return self.has("body") and self.body <= -self.max_body
+
+    def settle(self, given: Mapping[str, Any]) -> Self:
+        return self.but(dead=self.dead or self.body_destroyed)
+
+    def afflictions(self) -> list[str]:
+        affected = [f"affected (breakout TN {self.breakout_tn})"] if self.breakout_tn else []
+        return affected + super().afflictions()
+
+
+class Attack(engine.Attack):
+    kind: str = stat(Choice("normal", "killing", "mental", "presence"), "What it does.", default="normal")
+    dc: int = stat(Whole(0), "Its damage classes.", needed_by="hero.damage")
+    energy: bool = stat(Flag(), "Whether `ed` resists it, and not `pd`.", default=False)
+    advantages: Fraction = stat(Ratio(), "The total of its advantages.", default=0)
+    added_dc: int = stat(Whole(), "Damage classes from other sources.", default=0)
+    adds_strength: bool = stat(Flag(), "Whether Strength adds damage classes.", default=False)
+    armor_piercing: bool = stat(Flag(), "Whether it halves defences.", default=False)
+    knockback: bool = stat(Flag(), "Whether it does knockback.", default=True)
+    bonus: int = stat(Whole(), "Added to the roll: to hit, or the interaction skill.", default=0)
+    effect: int = stat(Whole(0, 3), "The level of effect that a mental power aims for.", default=0)
+    threshold_modifier: int = stat(Whole(), "Added to the target's mental threshold.", default=0)
+
+
+class Outcome(engine.Outcome):
+    total_dc: int = stat(Whole(), "The attack's damage classes in all.", default=0)
+    body_damage: int = stat(Whole(0), "BODY dealt; `damage` is STUN, or mental or presence damage.", default=0)
+    knockback: int = stat(Whole(0), "Metres that the target is knocked back.", default=0)
+    knocked_down: bool = stat(Flag(), "Whether it is knocked down.", default=False)
+    affected: bool = stat(Flag(), "Whether a mental or presence attack took hold.", default=False)
+    degree: int = stat(Whole(0, 4), "A presence attack's degree of effect.", default=0)
+    broke_free: bool = stat(Flag(), "Whether the target broke out at once.", default=False)
+
+    def chances(self, before: Creature) -> dict[str, bool]:
+        return {
+            "body_damage": self.body_damage > 0,
+            "stunned": self.target.stunned > before.stunned,
+            "knocked_down": self.knocked_down,
+            "knocked_back": self.knockback > 0,
+            "affected": self.affected,
+            "broke_free": self.broke_free,
+            "still_affected": self.affected > self.broke_free,
+            **{name: self.degree == degree for degree, name in enumerate(DEGREES, 1)},
+            "dead": self.target.dead > before.dead,
+        }
+
+    def effects(self) -> list[str]:
+        happened = {
+            f"knocked back {self.knockback} m" if self.knockback else "knocked down": self.knocked_down,
+            DEGREES[self.degree - 1]: self.degree,
+            "breaks free at once": self.broke_free,
+        }
+        return [words for words, did in happened.items() if did]

@@ -1,0 +1,62 @@
+"""What Hero System mental powers and presence attacks do, and breaking free of them."""
+
+from thwack.engine import Die, Pool, Table, higher, lower, plus, stage
+from thwack.systems.hero.fields import DEGREES, Attack, Creature, House, Outcome
+
+BREAKOUT_DICE = Pool((3, Die(6)))
+
+
+def mental_effect(table: Table[House], attack: Attack, target: Creature, rolled: int, md: int) -> Outcome:
+    damage = higher(rolled - md, 0)
+    threshold = target.mental_threshold + 3 * attack.effect + attack.threshold_modifier
+    excess = damage - threshold
+    table.explain(
+        "hero.mental",
+        lambda: (
+            f"Damage {rolled}{f' less MD {md} leaves {damage}' if md else ''}, against mental threshold"
+            f" {target.mental_threshold}"
+            f"{plus((3 * attack.effect, 'for the effect'), (attack.threshold_modifier, 'modifier'))}:"
+            f" {f'{target.name} is affected, with {excess} to spare' if excess >= 0 else 'no effect'}."
+        ),
+    )
+    if excess < 0:
+        return Outcome(hit=True, damage=damage, target=target)
+    return affect(table, target, damage, 15 + excess)
+
+
+def presence_effect(table: Table[House], target: Creature, damage: int) -> Outcome:
+    if not target.has("mental_threshold"):
+        raise target.lacks("mental_threshold", "hero.presence")
+    excess = damage - target.mental_threshold
+    degree = lower(1 + excess // 3, len(DEGREES))
+    table.explain(
+        "hero.presence",
+        lambda: (
+            f"Damage {damage} against mental threshold {target.mental_threshold}:"
+            f" {f'{target.name} is {DEGREES[degree - 1]}' if excess >= 0 else 'no effect'}."
+        ),
+        ruling=excess >= 0,
+    )
+    if excess < 0:
+        return Outcome(hit=True, damage=damage, target=target)
+    return affect(table, target, damage, 15 + excess // 2).but(degree=degree)
+
+
+def affect(table: Table[House], target: Creature, damage: int, tn: int) -> Outcome:
+    broke_free = breaks_out(table, target, tn, "hero.breakout")
+    after = target if broke_free else target.but(breakout_tn=higher(target.breakout_tn, tn))
+    return Outcome(hit=True, damage=damage, affected=True, broke_free=broke_free, target=after)
+
+
+@stage
+def breaks_out(table: Table[House], creature: Creature, tn: int, rule: str) -> bool:
+    total = table.roll("breakout", BREAKOUT_DICE) + creature.breakout
+    table.explain(
+        rule,
+        lambda: (
+            f"Breakout {table.shown('breakout')}{plus((creature.breakout, 'bonus'))} = {total} against TN {tn}:"
+            f" {creature.name} {'breaks free' if total >= tn else 'stays affected'}."
+        ),
+        ruling=True,
+    )
+    return total >= tn
