@@ -51,20 +51,14 @@ class Cursor:
     def number(self) -> int | None:
         digits = self.match(_DIGITS)
         if len(digits) > MAX_DIGITS:
-            raise self.error(
-                f"a number may have {MAX_DIGITS} digits at most.", self.at - len(digits), LimitError
-            )
+            raise self.error(f"a number may have {MAX_DIGITS} digits at most.", self.at - len(digits), LimitError)
         return int(digits) if digits else None
 
     def rewritten(self, start: int, stop: int, new: str) -> str:
         """The expression with one stretch replaced, to offer as a fix."""
-        return repr(
-            _clip_start(self.original[:start].lstrip()) + new + _clip_end(self.original[stop:].rstrip())
-        )
+        return repr(_clip_start(self.original[:start].lstrip()) + new + _clip_end(self.original[stop:].rstrip()))
 
-    def error(
-        self, problem: str, at: int | None = None, kind: type[ThwackError] = NotationError
-    ) -> ThwackError:
+    def error(self, problem: str, at: int | None = None, kind: type[ThwackError] = NotationError) -> ThwackError:
         at = self.at if at is None else at
         before, after = plain(_clip_start(self.original[:at])), plain(_clip_end(self.original[at:]))
         return kind(f"Column {at + 1}: {problem}\n  {before}{after}\n  {' ' * len(before)}^")

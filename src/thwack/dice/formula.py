@@ -37,9 +37,7 @@ class Formula:
 
     def __init__(self, terms: tuple[Term, ...] = (), flat: int = 0) -> None:
         sizes = tuple(_size(dice) for _, dice, _ in terms)
-        ordinary = all(
-            sign == "+" and dice == Dice(*_size(dice)) and dice.sides != FUDGE for sign, dice, _ in terms
-        )
+        ordinary = all(sign == "+" and dice == Dice(*_size(dice)) and dice.sides != FUDGE for sign, dice, _ in terms)
         self._set(
             _terms=terms,
             flat=flat,
@@ -66,10 +64,7 @@ class Formula:
         return isinstance(other, Formula) and self.flat == other.flat and self._terms == other._terms
 
     def __str__(self) -> str:
-        terms = (
-            sign + spell(dice if label is None else Labelled(dice, label))
-            for sign, dice, label in self._terms
-        )
+        terms = (sign + spell(dice if label is None else Labelled(dice, label)) for sign, dice, label in self._terms)
         return ("".join(terms) + (f"{self.flat:+}" if self.flat else "")).removeprefix("+") or "0"
 
     def __repr__(self) -> str:

@@ -28,6 +28,20 @@ MAX_DICE = 100_000  # in one roll, before rerolls and explosions
 MAX_THROWS = 1_000_000  # in one roll, with them
 MAX_DIGITS = 15
 MAX_VALUE = 10**18  # fits a 64-bit integer
+MAX_LISTED_ROLLS = 1_000_000  # made one at a time
+MAX_LISTED_DICE = 20_000_000  # in all of those
+MAX_BULK_ROLLS = 100_000_000  # 800 MB of totals
+MAX_BULK_DICE = 2_000_000_000  # in all of those, unless they can be drawn from the exact odds
+
+
+def check_rolls(times: int, throws: float, most_rolls: int, most_dice: int) -> None:
+    if not 0 <= times <= most_rolls:
+        raise LimitError(f"The number of rolls must be from 0 to {most_rolls:,}.")
+    if times * throws > most_dice:
+        raise LimitError(
+            f"{times:,} rolls of this would take more than the limit of {most_dice:,} dice. "
+            f"Ask for {int(most_dice / throws):,} at most."
+        )
 
 
 def check_amount(amount: int) -> None:
@@ -37,21 +51,15 @@ def check_amount(amount: int) -> None:
 
 def check_throws(throws: float) -> None:
     if throws > MAX_THROWS:
-        raise LimitError(
-            f"With its rerolls and explosions this takes more than the limit of {MAX_THROWS:,} dice."
-        )
+        raise LimitError(f"With its rerolls and explosions this takes more than the limit of {MAX_THROWS:,} dice.")
 
 
 def check_pool(dice: Dice, amount: int, sides: int) -> float:
     """Refuse `dice` if it cannot be rolled at this size. Gives about how many throws it takes."""
     if amount < 0:
-        raise NotationError(
-            f"{spell(dice)} can ask for {amount} dice. Keep the count from going below 0 with max()."
-        )
+        raise NotationError(f"{spell(dice)} can ask for {amount} dice. Keep the count from going below 0 with max().")
     if sides < 1 and not isinstance(dice.sides, int):
-        raise NotationError(
-            f"{spell(dice)} can ask for {sides} sides. Keep them from going below 1 with max()."
-        )
+        raise NotationError(f"{spell(dice)} can ask for {sides} sides. Keep them from going below 1 with max().")
     if sides > MAX_SIDES:
         raise LimitError(f"This can roll a die of {sides:,} sides; the limit is {MAX_SIDES:,}.")
     check_amount(amount)
@@ -63,9 +71,7 @@ def check_pool(dice: Dice, amount: int, sides: int) -> float:
         clear = len(faces) - matching_faces(picks, faces)
         if not clear:
             again = "is rerolled" if action == "reroll" else "explodes"
-            raise NotationError(
-                f"{spell(dice)} can never end: every face {again}. Leave at least one face out."
-            )
+            raise NotationError(f"{spell(dice)} can never end: every face {again}. Leave at least one face out.")
         if action == "compound" and sides < 0 and any(map(matcher(picks, faces[-1]), range(faces[0], 1))):
             raise NotationError(f"In {spell(dice)}, !! can only add up faces above 0. Use ! for the others.")
         throws *= len(faces) / clear
@@ -93,7 +99,7 @@ class Survey:
             case Chain():
                 span = self.span(node.first)
                 for name, operand in node.rest:
-                    span = _bounded(binary_span(name, span, self.span(operand)))
+                    span = bounded(binary_span(name, span, self.span(operand)))
                 return span
             case Call(name, arguments) if name in UNARY:
                 return unary_span(name, self.span(arguments[0]))
@@ -101,7 +107,7 @@ class Survey:
                 return reduce(lambda left, right: binary_span(name, left, right), map(self.span, arguments))
             case Group():
                 spans = [hull(self.span(item), (-1, 1) if node.counting else (0, 0)) for item in node.items]
-                return _bounded((sum(low for low, _ in spans), sum(high for _, high in spans)))
+                return bounded((sum(low for low, _ in spans), sum(high for _, high in spans)))
 
     def _dice(self, dice: Dice) -> Span:
         fewest, most = self._whole(dice.amount)
@@ -116,7 +122,7 @@ class Survey:
             fewest = 0
             if modifier.action in CLAMPING:
                 die = hull(die, (clamp(modifier, die[0]), clamp(modifier, die[1])))
-        return _bounded((min(fewest * die[0], most * die[0]), most * die[1]))
+        return bounded((min(fewest * die[0], most * die[0]), most * die[1]))
 
     def _whole(self, part: int | Node) -> tuple[int, int]:
         if isinstance(part, int):
@@ -125,7 +131,7 @@ class Survey:
         return floor(low), floor(high)
 
 
-def _bounded(span: Span) -> Span:
+def bounded(span: Span) -> Span:
     if span[0] < -MAX_VALUE or span[1] > MAX_VALUE:
         raise LimitError(f"This can reach a number beyond the limit of {MAX_VALUE:,} either side of 0.")
     return span

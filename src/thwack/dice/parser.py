@@ -118,11 +118,7 @@ class _Parser(Cursor):
             return self.dice(1)
         if word and self.peek(len(word)) == "(":
             raise self.error(f"there is no function {word!r}. {nearest(word, FUNCTIONS)}")
-        found = (
-            f"{self.original[start : start + max(len(word), 1)][:20]!r} is here"
-            if character
-            else "it ends here"
-        )
+        found = f"{self.original[start : start + max(len(word), 1)][:20]!r} is here" if character else "it ends here"
         raise self.error(f"expected a number or dice, such as 3 or 2d6, but {found}.")
 
     def bracketed(self) -> tuple[Node, ...]:
@@ -136,9 +132,7 @@ class _Parser(Cursor):
             items.append(self.comparison())
         if not self.peek():
             end = len(self.text)
-            raise self.error(
-                f"this bracket is never closed. Did you mean {self.rewritten(end, end, closer)}?", start
-            )
+            raise self.error(f"this bracket is never closed. Did you mean {self.rewritten(end, end, closer)}?", start)
         if not self.take(closer):
             raise self.stray(f"Expected an operator or {closer} here.")
         self.depth -= 1
@@ -179,9 +173,7 @@ class _Parser(Cursor):
                 raise self.error(f"the dice need their sides, as in {self.rewritten(start, start, '6')}.")
             dice = Dice(amount, 6)
         else:
-            dice = Dice(
-                amount, sides, *SuffixReader(self, amount if isinstance(amount, int) else None).read()
-            )
+            dice = Dice(amount, sides, *SuffixReader(self, amount if isinstance(amount, int) else None).read())
         self.pool_end = self.at
         return dice
 
@@ -215,9 +207,7 @@ class _Parser(Cursor):
             raise self.stray("")
         if more := re.search(r"[-+*/] *\(?\d*d[\d%]| [-+*/] +\d", rest):
             stop = self.at + len(rest[: more.start()].rstrip())
-            label = self.rewritten(
-                len(self.text[: self.at].rstrip()), stop, f"[{self.original[self.at : stop]}]"
-            )
+            label = self.rewritten(len(self.text[: self.at].rstrip()), stop, f"[{self.original[self.at : stop]}]")
             raise self.error(
                 f"these words would turn the rest of the roll into a comment. Write {label} to label it, "
                 "or put # before a comment."
@@ -246,9 +236,7 @@ class _Parser(Cursor):
                 f"Write {self.rewritten(gap, at + len(word), _mended(word))}, or put # before a comment."
             )
         if rest[0].isalpha() and gap == self.pool_end and (mended := _mended(word)) != word:
-            return self.error(
-                f"{shown} is not a modifier. Did you mean {self.rewritten(at, at + len(word), mended)}?"
-            )
+            return self.error(f"{shown} is not a modifier. Did you mean {self.rewritten(at, at + len(word), mended)}?")
         if rest[0].isalpha():
             return self.error(
                 f"{shown} is not a modifier that can go here. Modifiers such as kh3, ro1 and ! follow dice; "

@@ -36,7 +36,9 @@ class Plan:
 class Pool:
     """Dice on the table. A group's totals are handled as dice too, and those may be fractions."""
 
-    __slots__ = ("events", "faces", "live", "plan", "values")
+    __slots__ = ("events", "faces", "live", "plan", "sized_by", "values")
+
+    sized_by: "list[Thrown]"  # only where the count or the sides are computed: the dice thrown for each
 
     def __init__(self, plan: Plan, faces: list[Any]) -> None:
         self.plan = plan
@@ -66,6 +68,10 @@ class Pool:
             for at in set(range(len(shown))).difference(self.live):
                 shown[at] = f"~{shown[at]}~"
         return shown
+
+
+# What each set of dice in an expression came to. Dice with no modifiers need no more than their faces.
+Thrown: TypeAlias = list[Pool | list[int]]
 
 
 def group_of(plan: Plan, totals: list[Any]) -> Pool:

@@ -7,18 +7,16 @@ from typing import TypeAlias
 
 from thwack.dice.arithmetic import BINARY, UNARY, Value, value_of
 from thwack.dice.limits import check_pool
-from thwack.dice.pool import Plan, Pool, Throw, group_of
+from thwack.dice.pool import Plan, Pool, Throw, Thrown, group_of
 from thwack.dice.tree import Call, Chain, Dice, Group, Labelled, Node, Number, faces_of
 
-# What each set of dice came to. Dice with no modifiers need no more than their faces.
-Thrown: TypeAlias = list[Pool | list[int]]
 Evaluate: TypeAlias = Callable[[Thrown], Value]
 
 
 class Program:
     def __init__(self, root: Node) -> None:
         self.dice: list[Dice] = []
-        self.groups: dict[int, Callable[[Thrown], Pool]] = {}  # by the id of the group's node
+        self.groups: dict[int, Callable[[Thrown], Pool]] = {}  # by the id of the node, as equal ones roll apart
         self._throwers: list[Callable[[Throw], Pool | list[int]]] = []
         self._modified: list[int] = []
         self.value = self._compile(root)
@@ -100,19 +98,18 @@ def _thrower(dice: Dice) -> Callable[[Throw], Pool | list[int]]:
             return lambda throw: throw(sides, amount)
         plan = Plan(dice, sides, faces_of(sides)[-1])
         return lambda throw: Pool(plan, throw(sides, amount))
-    roll_amount, roll_sides = _size(amount), _size(sides)
+    parts = [part if isinstance(part, int) else Program(part) for part in (amount, sides)]
 
     def throw_computed(throw: Throw) -> Pool:
-        amount, sides = roll_amount(throw), roll_sides(throw)
+        # A computed count or number of sides is rolled to the end first, since these dice wait on it.
+        sized_by = [[] if isinstance(part, int) else part.throw(throw) for part in parts]
+        amount, sides = (
+            part if isinstance(part, int) else floor(part.value(thrown))
+            for part, thrown in zip(parts, sized_by, strict=True)
+        )
         check_pool(dice, amount, sides)
-        return Pool(Plan(dice, sides, faces_of(sides)[-1]), throw(sides, amount))
+        pool = Pool(Plan(dice, sides, faces_of(sides)[-1]), throw(sides, amount))
+        pool.sized_by = sized_by
+        return pool
 
     return throw_computed
-
-
-def _size(part: int | Node) -> Callable[[Throw], int]:
-    """A count or a number of sides is rolled to the end first, since the dice wait on it."""
-    if isinstance(part, int):
-        return lambda throw: part
-    program = Program(part)
-    return lambda throw: floor(program.value(program.throw(throw)))

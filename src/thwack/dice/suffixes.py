@@ -46,9 +46,7 @@ class SuffixReader:
     def read(self) -> tuple[tuple[Modifier, ...], Counting | None]:
         while self._read_one():
             if len(self.modifiers) > MAX_MODIFIERS:
-                raise self.cursor.error(
-                    f"dice may have {MAX_MODIFIERS} modifiers at most.", self.start, LimitError
-                )
+                raise self.cursor.error(f"dice may have {MAX_MODIFIERS} modifiers at most.", self.start, LimitError)
         if self.failure and not self.success:
             raise self.cursor.error("failures come off a count of successes, so give one, as in 5d10cs>=8f1.")
         if self.dialect == "roll20":
@@ -72,11 +70,7 @@ class SuffixReader:
         word = cursor.match(MODIFIER_WORD)
         if not word:
             return False
-        if (
-            cursor.peek().isalpha()
-            and not MODIFIER_WORD.match(cursor.text, cursor.at)
-            and not self._ranked(word)
-        ):
+        if cursor.peek().isalpha() and not MODIFIER_WORD.match(cursor.text, cursor.at) and not self._ranked(word):
             if word == "!p" and cursor.peek() in "hl":
                 end = cursor.peek()
                 raise self._fault(
@@ -122,9 +116,7 @@ class SuffixReader:
                 f"put the count in brackets, as in (1d4)d{number}, or use dl to drop the lowest."
             )
         if action == "drop" and number > self.most:
-            raise self._fault(
-                f"this drops {number} dice of only {self.most}. Drop fewer, or keep with kh or kl."
-            )
+            raise self._fault(f"this drops {number} dice of only {self.most}. Drop fewer, or keep with kh or kl.")
         if self.dialect not in _MERGED:  # there, the modifiers may yet be merged or reordered
             self.most = min(self.most, number) if action == "keep" else self.most - number
         self._add(action, Pick("highest" if word in ("k", "kh", "dh", "ph") else "lowest", number))
@@ -140,9 +132,7 @@ class SuffixReader:
         if self._ranked(word):
             highest = cursor.take("h") or not cursor.take("l")
             number = cursor.number()
-            self._add(
-                _ACTIONS[word], Pick("highest" if highest else "lowest", 1 if number is None else number)
-            )
+            self._add(_ACTIONS[word], Pick("highest" if highest else "lowest", 1 if number is None else number))
             return
         if word == "x" and cursor.peek().isdigit() and self.dialect != "foundry":
             raise self._fault(
@@ -195,9 +185,7 @@ class SuffixReader:
 
     def _succeed_on(self, pick: Pick | None) -> None:
         if self.success:
-            raise self._fault(
-                "these dice are already counted. To take one off for each failure, use f, as in f1."
-            )
+            raise self._fault("these dice are already counted. To take one off for each failure, use f, as in f1.")
         self.success = pick
 
     def _target(self) -> Pick | None:

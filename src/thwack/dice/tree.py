@@ -128,3 +128,15 @@ def walk(node: Node) -> Iterator[Node]:
     yield node
     for child in children(node):
         yield from walk(child)
+
+
+def may_be_fraction(node: Node) -> bool:
+    """Whether a fraction can come out of `node`, or so it seems without rolling."""
+    match node:
+        case Number():
+            return node.decimals > 0
+        case Dice() | Call("floor" | "ceil" | "round"):
+            return False
+        case Chain(_, rest) if any(name == "/" for name, _ in rest):
+            return True
+    return any(map(may_be_fraction, children(node)))

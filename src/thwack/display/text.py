@@ -107,10 +107,7 @@ def with_bars(lines: Sequence[str], sizes: Sequence[float], width: int | None = 
     used = max(map(len, lines))
     room = min((width or terminal_width()) - used - 3, 50)
     longest = max(sizes) or 1.0
-    return [
-        f"{line:{used}}  {bar(size / longest, room)}".rstrip()
-        for line, size in zip(lines, sizes, strict=True)
-    ]
+    return [f"{line:{used}}  {bar(size / longest, room)}".rstrip() for line, size in zip(lines, sizes, strict=True)]
 
 
 def histogram(pmf: Mapping[int, float], *, width: int | None = None) -> str:

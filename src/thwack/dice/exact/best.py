@@ -38,9 +38,7 @@ def best_total(die: Weights, amount: int, kept: int, *, highest: bool, work: Wor
 def _ways(amount: int, kept: int, equal: int, worse: int) -> list[int]:
     """For each number of dice that beat the worst one kept: their places, times the ways to roll the rest."""
     dropped = amount - kept
-    fitting: int = (
-        equal + worse
-    ) ** dropped  # ways to roll `others` dice with at most `dropped` of them worse
+    fitting: int = (equal + worse) ** dropped  # ways to roll `others` dice with at most `dropped` of them worse
     overflowing = worse ** (dropped + 1)  # ways for one die more to make that one too many
     tails = []
     for others in range(dropped + 1, amount + 1):

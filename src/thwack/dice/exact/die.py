@@ -53,9 +53,7 @@ class Setting:
         if score := self.score:
             counts = tally((score(value), weight) for value, weight in die)
             shared = gcd(*counts.values())
-            return Weights(
-                {value: count // shared for value, count in counts.items()}, weight_of(die) // shared
-            )
+            return Weights({value: count // shared for value, count in counts.items()}, weight_of(die) // shared)
         counts = dict(die)
         total = sum(counts.values())
         return Weights(counts, total, (self.horizon, ENDLESS) if counts.pop(ENDLESS, 0) else None)
@@ -90,9 +88,7 @@ class Setting:
         picks = [pick for modifier in self.node.modifiers for pick in modifier.picks]
         picks += [pick for pick in self.node.counting or () if pick]
         horizon = max(self.faces[-1], *(pick.number for pick in picks if not pick.by_rank)) + 1
-        reach = max(
-            [self.faces[-1], *(m.picks[0].number for m in self.node.modifiers if m.action == "raise")]
-        )
+        reach = max([self.faces[-1], *(m.picks[0].number for m in self.node.modifiers if m.action == "raise")])
         for modifier in self.node.modifiers:
             if modifier.action == "compound":
                 hits = list(filter(self.matcher(modifier), self.faces))
@@ -107,9 +103,7 @@ class Setting:
         depth = (horizon - start) // min(hits, default=horizon) + 1
         self.work.table(horizon, depth * log(sides, 2), times=sides / gcd(*hits, 0 if hits else sides))
         scale = sides**depth  # enough for every division below to be exact
-        rolling = tally(
-            (value, weight * scale) for value, weight in die if matches(value) and value < horizon
-        )
+        rolling = tally((value, weight * scale) for value, weight in die if matches(value) and value < horizon)
         done = tally((value, weight * scale) for value, weight in die if value not in rolling)
         for total in range(start, horizon):
             if share := rolling.get(total, 0) // sides:
@@ -120,9 +114,7 @@ class Setting:
         return die_of(done.items())
 
 
-def explosions(
-    chains: int, hit: int, miss: int, cutoff: float, work: Work, at_least: int = 0
-) -> tuple[list[int], int]:
+def explosions(chains: int, hit: int, miss: int, cutoff: float, work: Work, at_least: int = 0) -> tuple[list[int], int]:
     """The ways to see 0, 1, 2 ... hits before `chains` misses, and their total; at most `cutoff` is left out."""
     if not hit or not chains:
         return [1], 1
@@ -131,9 +123,7 @@ def explosions(
     work.table(chains * hit // miss, chains * log(sides, 2))
     most, chance = 0, chains * log(miss / sides)  # a logarithm, since the chance itself may underflow
     while True:
-        ratio = (
-            (chains + most) / (most + 1) * hit / sides
-        )  # it only falls, so a geometric sum bounds the tail
+        ratio = (chains + most) / (most + 1) * hit / sides  # it only falls, so a geometric sum bounds the tail
         if most >= at_least and ratio < 1 and chance + log(ratio / (1 - ratio)) < log(cutoff):
             break
         most, chance = most + 1, chance + log(ratio)

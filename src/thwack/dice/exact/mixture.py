@@ -5,6 +5,8 @@ the kinds, the dice are independent. Each modifier turns one such hand into a mi
 themselves are never listed.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -50,9 +52,7 @@ class Mixture:
         self.setting = setting
         self.hands = {(hand_of(kinds), False): _CERTAIN}
         # Explosions are followed past every keep and drop, so that the longest show where the total heads.
-        ranks = (
-            pick.number for modifier in setting.node.modifiers for pick in modifier.picks if pick.by_rank
-        )
+        ranks = (pick.number for modifier in setting.node.modifiers for pick in modifier.picks if pick.by_rank)
         self.depth = sum(ranks) + 2
 
     def apply(self, modifier: Modifier) -> None:
@@ -186,9 +186,7 @@ def trend(nearer: list[Span], furthest: list[Span]) -> Span | None:
     return -ENDLESS if low < seen_low else low, ENDLESS if high > seen_high else high
 
 
-def _partitions(
-    hand: Hand, halves: Callable[[Die], tuple[int, Die, int, Die]]
-) -> Iterator[tuple[Kinds, Kinds, fmpq]]:
+def _partitions(hand: Hand, halves: Callable[[Die], tuple[int, Die, int, Die]]) -> Iterator[tuple[Kinds, Kinds, fmpq]]:
     """Each way to part a hand into dice that match and dice that do not, with its chance."""
     each_kind = []
     for die, amount in hand:
@@ -224,9 +222,7 @@ def _best(
             better, beating, equal, worse = around(die, face)
             others = fmpz_poly([worse, equal])  # its powers count the dice that show this very face
             numbers = range(0 if equal or worse else amount, min(amount + 1, kept) if better else 1)
-            each_kind.append(
-                [((beating, n), others ** (amount - n) * (comb(amount, n) * better**n)) for n in numbers]
-            )
+            each_kind.append([((beating, n), others ** (amount - n) * (comb(amount, n) * better**n)) for n in numbers])
         for choice in product(*each_kind):
             kinds = [kind for kind, _ in choice]
             if (ties := kept - _size(kinds)) > 0:
@@ -243,6 +239,4 @@ def _rolls(die: Die, amount: int) -> Iterator[tuple[list[Value], fmpq]]:
 
 
 def _arrangements(hand: Hand) -> int:
-    return min(prod(comb(len(die) + amount - 1, amount) for die, amount in hand), 10**30) * (
-        1 + _size(hand) // 4
-    )
+    return min(prod(comb(len(die) + amount - 1, amount) for die, amount in hand), 10**30) * (1 + _size(hand) // 4)

@@ -184,8 +184,6 @@ def _group(group: Group, items: list[Weights], work: Work) -> Weights:
             totals: list[Value] = [group_of(plan, list(corner)).total() for corner in corners]
             ends.append((min(totals), max(totals)))
     if group.counting or not all(pick.by_rank for modifier in group.modifiers for pick in modifier.picks):
-        ends.append(
-            known.bounds()
-        )  # a higher item may then give a lower total, so the corners are not enough
+        ends.append(known.bounds())  # a higher item may then give a lower total, so the corners are not enough
     result.rest = hull(*ends)
     return result.completed()

@@ -172,12 +172,7 @@ def repeat(weights: Weights, times: int, work: Work, cutoff: float = 0.0) -> Wei
     low = min(counts)
     step = common_step([value - low for value in counts])
     length = times * ((max(counts) - low) // step) + 1
-    if (
-        cutoff
-        and rest
-        and is_endless(rest[1])
-        and (enough := _chernoff(weights, low, step, times, cutoff)) < length
-    ):
+    if cutoff and rest and is_endless(rest[1]) and (enough := _chernoff(weights, low, step, times, cutoff)) < length:
         length = enough
         rest = hull(rest, (times * low + length * step, ENDLESS))
     work.table(length, times * log(weights.total, 2))
@@ -188,9 +183,7 @@ def repeat(weights: Weights, times: int, work: Work, cutoff: float = 0.0) -> Wei
 
 def _chernoff(weights: Weights, low: Value, step: Value, times: int, cutoff: float) -> int:
     """A number of steps above its minimum that the sum reaches with a chance of at most `cutoff`."""
-    logs = [
-        ((value - low) // step, log(count) - log(weights.total)) for value, count in weights.counts.items()
-    ]
+    logs = [((value - low) // step, log(count) - log(weights.total)) for value, count in weights.counts.items()]
 
     def bound(tilt: float) -> float:
         peak = max(tilt * steps + chance for steps, chance in logs)

@@ -1,0 +1,272 @@
+"""The exact odds of an expression, as an object to question and to calculate with."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from math import inf, sqrt
+from numbers import Rational, Real
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NoReturn, cast
+
+from thwack.dice.arithmetic import ENDLESS, Value, final_rounding
+from thwack.dice.exact.solver import solve
+from thwack.dice.exact.weights import Weights, apply, certain, combine, repeat
+from thwack.dice.exact.work import Work
+from thwack.dice.limits import MAX_VALUE, bounded, check_amount
+from thwack.dice.parser import parse
+from thwack.dice.sources import whole_number
+from thwack.dice.spelling import spell_expression
+from thwack.dice.tree import Expression, may_be_fraction
+from thwack.errors import ThwackError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+# Small enough that what is left out does not show in a float's mean.
+CUTOFF = 1e-24
+
+
+def odds(expression: str, *, dialect: str | None = None, cutoff: float = CUTOFF) -> Distribution:
+    """The exact odds of each total. Explosions are followed until at most `cutoff` is left."""
+    if not (isinstance(cutoff, float) and 1e-280 <= cutoff <= 1e-3):
+        raise ThwackError("The cutoff must be from 1e-280 to 0.001.")
+    tree = parse(expression, dialect)
+    weights = solve(tree.root, cutoff)
+    if may_be_fraction(tree.root):
+        weights = apply(final_rounding(tree.dialect), weights)
+    return Distribution(weights, tree)
+
+
+def _operator(name: str, *, reflected: bool = False) -> Callable[[Distribution, Distribution | float], Distribution]:
+    def operate(self: Distribution, other: Distribution | float) -> Distribution:
+        if not isinstance(other, Distribution | Real):
+            return NotImplemented  # type: ignore[no-any-return]
+        operand = other if isinstance(other, Distribution) else Distribution(certain(_exact(other)), str(other))
+        left, right = (operand, self) if reflected else (self, operand)
+        weights = apply("floor", combine(name, left._weights, right._weights, Work()))
+        return Distribution(weights, f"{left._bracketed()} {name} {right._bracketed()}")
+
+    return operate
+
+
+def _exact(number: Real | float) -> Value:
+    """A float is taken as it is written: 0.1 is a tenth."""
+    if not -MAX_VALUE <= float(number if abs(number) < ENDLESS else inf) <= MAX_VALUE:  # type: ignore[operator]
+        raise ThwackError(f"A number must be within {MAX_VALUE:,} of 0.")
+    exact = (
+        Fraction(int(number.numerator), int(number.denominator))
+        if isinstance(number, Rational)
+        else Fraction(str(number))
+    )
+    return exact.numerator if exact.denominator == 1 else exact
+
+
+class Distribution:
+    """The chance of each whole total.
+
+    Operators treat their two sides as separate rolls and round the result down, so `d + d` is not `2 * d`.
+    `3 @ d` adds three rolls. `a > b` is the distribution of 1 or 0, whose `mean` is the chance.
+    `a == b` says whether the two have the same odds.
+    """
+
+    __array_ufunc__ = None  # so that a NumPy number on the left of an operator defers to this class
+
+    def __init__(self, weights: Weights, source: Expression | str) -> None:
+        self._weights = weights
+        self._source = source
+        self._counts = cast("dict[int, int]", weights.counts)
+        if weights.rest or isinstance(source, str):  # the parser has not vouched for these
+            bounded((min(weights.counts), max(weights.counts)))
+
+    @property
+    def expression(self) -> str:
+        return self._source if isinstance(self._source, str) else spell_expression(self._source)
+
+    @property
+    def reading(self) -> str:
+        """How the expression was read, in words."""
+        from thwack.dice.words import reading
+
+        return self._source if isinstance(self._source, str) else reading(self._source)
+
+    @cached_property
+    def pmf(self) -> dict[int, float]:
+        """Each total, ascending, with its chance."""
+        counts, total = self._counts, self._weights.total
+        return {value: counts[value] / total for value in sorted(counts)}
+
+    @cached_property
+    def truncated(self) -> float:
+        """The chance left out by cutting explosions short. No chance given is low by more than this."""
+        return self._weights.missing / self._weights.total
+
+    @property
+    def mean(self) -> float:
+        return self._moment(1) / self._weights.total
+
+    @property
+    def exact_mean(self) -> Fraction | None:
+        """The mean as a fraction, or None if explosions were cut short."""
+        return None if self._weights.rest else Fraction(self._moment(1), self._weights.total)
+
+    @cached_property
+    def variance(self) -> float:
+        known = self._moment(0)
+        return (self._moment(2) * known - self._moment(1) ** 2) / known**2
+
+    @property
+    def sd(self) -> float:
+        """The standard deviation."""
+        return sqrt(self.variance)
+
+    @property
+    def median(self) -> int:
+        return self.quantile(0.5)
+
+    @property
+    def min(self) -> int | None:
+        """The lowest total that can be rolled, or None if there is no limit."""
+        return self._weights.whole_bounds()[0]
+
+    @property
+    def max(self) -> int | None:
+        """The highest total that can be rolled, or None if there is no limit."""
+        return self._weights.whole_bounds()[1]
+
+    def probability(self, total: int) -> float:
+        return self._counts.get(total, 0) / self._weights.total
+
+    def fraction(self, total: int) -> Fraction:
+        """The exact chance of `total`. Where `is_exact` says no, it is low by at most `truncated`."""
+        return Fraction(self._counts.get(total, 0), self._weights.total)
+
+    def is_exact(self, total: int) -> bool:
+        """Whether no explosion that was cut short could have come to `total`."""
+        return self.ways(total, total)[2]
+
+    def at_least(self, total: float) -> float:
+        return self.between(total, inf)
+
+    def at_most(self, total: float) -> float:
+        return self.between(-inf, total)
+
+    def between(self, low: float, high: float) -> float:
+        """The chance of a total from `low` to `high`, both included."""
+        ways, outcomes, _ = self.ways(low, high)
+        return ways / outcomes
+
+    def ways(self, low: float, high: float) -> tuple[int, int, bool]:
+        """The same chance as a numerator and a denominator, and whether it is exact."""
+        values, running = self._running
+        ways = max(0, running[bisect_right(values, high)] - running[bisect_left(values, low)])
+        total, rest = self._weights.total, self._weights.rest
+        if rest and low <= rest[0] and rest[1] <= high:
+            return ways + total - running[-1], total, True
+        return ways, total, not rest or high < rest[0] or rest[1] < low
+
+    def quantile(self, share: float) -> int:
+        """The lowest total that at least `share` of rolls do not pass."""
+        if not 0 <= share <= 1:
+            raise ThwackError(f"A quantile is from 0 to 1, not {share}. For the 90th percentile, pass 0.9.")
+        if share in (0, 1):
+            if (bound := self.max if share else self.min) is None:
+                raise ThwackError(f"{self.expression} has no {'highest' if share else 'lowest'} total.")
+            return bound
+        values, running = self._running
+        # As floats, so that 1/3 of a d6 is 2, and what was cut short does not tip an exact half.
+        at = bisect_left(running, share, lo=1, key=lambda ways: ways / self._weights.total)
+        return values[min(at, len(values)) - 1]
+
+    def beats(self, *others: Distribution) -> Distribution:
+        """1 when this rolls higher than every one of `others`, or else 0."""
+        if not others:
+            raise ThwackError("Give at least one distribution to beat.")
+        best, work = others[0]._weights, Work()
+        for other in others[1:]:
+            best = combine("max", best, other._weights, work)
+        names = ", ".join(other.expression for other in others)
+        return Distribution(combine(">", self._weights, best, work), f"{self._bracketed()} beats {names}")
+
+    def to_arrays(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The totals, ascending, and their chances."""
+        import numpy as np
+
+        return np.array(list(self.pmf), np.int64), np.array(list(self.pmf.values()), np.float64)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("expression", "reading", "mean", "sd", "median", "min", "max", "truncated")
+        pmf = {str(total): chance for total, chance in self.pmf.items()}
+        return {name: getattr(self, name) for name in names} | {"pmf": pmf}
+
+    def plot(self, path: str | PathLike[str]) -> None:
+        """Write a chart of the odds as a PNG or SVG file."""
+        from thwack.dice.report import plot
+
+        plot([self], path)
+
+    def _moment(self, power: int) -> int:
+        return sum([value**power * count for value, count in self._counts.items()])
+
+    @cached_property
+    def _running(self) -> tuple[list[int], list[int]]:
+        """The totals, ascending, and the count of everything before each and after the last."""
+        values = sorted(self._counts)
+        return values, list(accumulate(map(self._counts.__getitem__, values), initial=0))
+
+    def _bracketed(self) -> str:
+        return f"({self.expression})" if " " in self.expression else self.expression
+
+    __add__, __radd__ = _operator("+"), _operator("+", reflected=True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", reflected=True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", reflected=True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", reflected=True)
+    __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", reflected=True)
+    __lt__, __le__, __gt__, __ge__ = _operator("<"), _operator("<="), _operator(">"), _operator(">=")
+
+    def __neg__(self) -> Distribution:
+        return Distribution(apply("-", self._weights), f"-{self._bracketed()}")
+
+    def __abs__(self) -> Distribution:
+        return Distribution(apply("abs", self._weights), f"abs({self.expression})")
+
+    def __rmatmul__(self, times: int) -> Distribution:
+        if (times := whole_number(times, "The number of rolls")) < 0:
+            raise ThwackError(f"{self.expression} cannot be rolled {times} times.")
+        check_amount(times)
+        return Distribution(repeat(self._weights, times, Work(), CUTOFF), f"{times} @ {self._bracketed()}")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        mine, theirs = self._weights, other._weights
+        slack = mine.missing * theirs.total + theirs.missing * mine.total
+        return (self.min, self.max) == (other.min, other.max) and all(
+            abs(mine.counts.get(value, 0) * theirs.total - theirs.counts.get(value, 0) * mine.total) <= slack
+            for value in mine.counts.keys() | theirs.counts.keys()
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.min, self.max))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("A distribution is neither true nor false. For the chance of a test, use (a > b).mean.")
+
+    def __str__(self) -> str:
+        from thwack.dice.report import report
+
+        return report(self)
+
+    def __repr__(self) -> str:
+        from thwack.dice.report import headline
+
+        return f"<Distribution {headline(self)}>"
+
+    def _repr_html_(self) -> str:
+        from thwack.dice.report import html
+
+        return html(self)
