@@ -3,14 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from thwack.errors import DiceError, LimitError, NotationError, RosterError, RuleError, ThwackError
+from thwack.errors import DiceError, FightError, LimitError, NotationError, RosterError, RuleError, ThwackError
 
 if TYPE_CHECKING:
     from thwack.dice import odds, roll, roll_many
+    from thwack.fight import Fight
     from thwack.roster import Roster, load
 
 __all__ = [
     "DiceError",
+    "Fight",
+    "FightError",
     "LimitError",
     "NotationError",
     "Roster",
@@ -25,6 +28,7 @@ __all__ = [
 
 # Imported on first use, so that a command pays only for the layers it calls.
 _HOMES = {
+    "Fight": "thwack.fight",
     "Roster": "thwack.roster",
     "load": "thwack.roster",
     "odds": "thwack.dice",

@@ -38,6 +38,14 @@ class LimitError(ThwackError):
     """Input past a stated limit."""
 
 
+class FightError(ThwackError):
+    """A fight that cannot be opened or saved, or an action that it cannot take."""
+
+
+class StaleError(FightError):
+    """An action that was meant for an earlier revision of a fight."""
+
+
 def nearest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice closest to `word`, or lists the choices if none is close."""
     import difflib

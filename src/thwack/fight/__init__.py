@@ -1,0 +1,18 @@
+"""Fights: an encounter saved in one file, with a log, undo and a view for players."""
+
+from thwack.errors import FightError, StaleError
+from thwack.fight.entries import Entry
+from thwack.fight.fight import Fight, Snapshot
+from thwack.fight.folder import current_fight, data_folder, list_fights, set_current_fight
+
+__all__ = [
+    "Entry",
+    "Fight",
+    "FightError",
+    "Snapshot",
+    "StaleError",
+    "current_fight",
+    "data_folder",
+    "list_fights",
+    "set_current_fight",
+]

@@ -1,0 +1,99 @@
+"""A fight at one moment, read from its slots only as far as an action needs."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from thwack.display.text import plain
+from thwack.engine import Creature, House, System
+from thwack.engine.kinds import fold, quoted
+from thwack.errors import RosterError, nearest
+from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature
+from thwack.roster import Roster
+
+
+class Turn(NamedTuple):
+    round: int = 1
+    name: str | None = None
+    begun: bool = False
+    """Until the first attack or turn, whoever comes to be first in the order has the turn."""
+
+
+def slot_of(name: object, kind: str = "creature") -> str:
+    return f"{kind}:{plain(fold(name))}"
+
+
+class Scene:
+    """Changes gather in `changed`, and reach the file only if the whole action succeeds."""
+
+    def __init__(self, system: System, read: Callable[[str], Any], number: int) -> None:
+        self.system, self._read = system, read
+        self.number = number
+        """The number that the action under way will have in the log."""
+        self.changed: dict[str, Any] = {}
+
+    def __getitem__(self, key: str) -> Any:
+        return self.changed[key] if key in self.changed else self._read(key)
+
+    def __setitem__(self, key: str, value: object) -> None:
+        self.changed[key] = value
+
+    @property
+    def house(self) -> House:
+        return unpack(self.system.house, self["house"])
+
+    @house.setter
+    def house(self, house: House) -> None:
+        self["house"] = pack(house)
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(**self["turn"] or {})
+
+    @turn.setter
+    def turn(self, turn: Turn) -> None:
+        self["turn"] = turn._asdict()
+
+    @property
+    def order(self) -> dict[str, int | None]:
+        """Each creature's initiative, in turn order."""
+        return dict(self["order"] or {})
+
+    @order.setter
+    def order(self, order: dict[str, int | None]) -> None:
+        self["order"] = order
+        if not self.turn.begun or self.turn.name is None:
+            self.turn = self.turn._replace(name=next(iter(order), None))
+
+    def has(self, name: str) -> bool:
+        packed = self[slot_of(name)]
+        return packed is not None and not packed["left"]
+
+    def creature(self, name: object) -> Creature:
+        packed = self[slot_of(name)]
+        if packed is None or packed["left"]:
+            raise RosterError(f"There is no creature {quoted(name)} in the fight. {nearest(str(name), self.order)}")
+        return unpack_creature(self.system, packed)
+
+    def creatures(self, names: str | Iterable[str]) -> list[Creature]:
+        found: dict[str, Creature] = {}
+        for creature in map(self.creature, [names] if isinstance(names, str) else names):
+            if found.setdefault(creature.name, creature) is not creature:
+                raise RosterError(f"{creature.name} is named twice.")
+        if not found:
+            raise RosterError(f"Name at least one creature. {nearest('', self.order)}")
+        return list(found.values())
+
+    def put(self, creature: Creature, *, left: bool = False) -> None:
+        """Store a creature. One that has `left` is kept, because the players' log must know if it was hidden."""
+        key = slot_of(creature.name)
+        joined = self[key]["joined"] if self.has(creature.name) else self.number
+        self[key] = pack_creature(creature) | {"joined": joined, "left": left}
+
+    def roster(self, names: Iterable[str]) -> Roster:
+        return Roster(self.system, self.house, {creature.name: creature for creature in map(self.creature, names)})
+
+    def hides(self, creature: Creature) -> bool:
+        """Whether its numbers are kept from players: as it is marked, or else unless it is on their side."""
+        if creature.hidden is not None:
+            return creature.hidden
+        return creature.side is None or fold(creature.side) not in self["players"]

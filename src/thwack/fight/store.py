@@ -1,0 +1,161 @@
+"""A fight's SQLite file: named slots of JSON, and a log whose entries keep each slot's value before and after.
+
+The store knows nothing of creatures. Undo writes the old values back and redo the new, so neither runs a rule.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from thwack.errors import FightError
+
+APPLICATION_ID = int.from_bytes(b"Thwk")
+FORMAT = 1
+SECONDS_TO_WAIT = 60
+
+_TABLES = (
+    "CREATE TABLE fight (system TEXT NOT NULL, revision INTEGER NOT NULL, done INTEGER NOT NULL)",
+    "CREATE TABLE slots (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE entries (number INTEGER PRIMARY KEY, entry TEXT NOT NULL)",
+    "CREATE TABLE changes (number INTEGER, key TEXT, old TEXT NOT NULL, new TEXT NOT NULL, PRIMARY KEY (number, key))",
+)
+_EMPTY = "null"
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Store:
+    """One transaction on a fight's file. Entries up to `done` stand; any after it were undone."""
+
+    system: str
+    revision: int
+    done: int
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._run = database.execute
+        self.system, self.revision, self.done = self._run("SELECT system, revision, done FROM fight").fetchone()
+
+    @property
+    def undone(self) -> int:
+        """How many entries can be redone."""
+        newest: int = self._run("SELECT max(number) FROM entries").fetchone()[0]
+        return newest - self.done
+
+    def get(self, key: str) -> Any:
+        """A slot's value, or None if it is empty."""
+        return json.loads(self._text(key))
+
+    def get_before(self, number: int, key: str) -> Any:
+        """A slot's value as it was just before an entry."""
+        query = "SELECT old FROM changes WHERE number BETWEEN ? AND ? AND key = ? ORDER BY number LIMIT 1"
+        row = self._run(query, (number, self.done, key)).fetchone()
+        return json.loads(row[0]) if row else self.get(key)
+
+    def change(self, number: int, key: str) -> tuple[Any, Any] | None:
+        """A slot's values before and after an entry, if the entry changed it."""
+        row = self._run("SELECT old, new FROM changes WHERE number = ? AND key = ?", (number, key)).fetchone()
+        return (json.loads(row[0]), json.loads(row[1])) if row else None
+
+    def entries(self, first: int, last: int) -> list[dict[str, Any]]:
+        rows = self._run("SELECT entry FROM entries WHERE number BETWEEN ? AND ? ORDER BY number", (first, last))
+        return [json.loads(entry) for (entry,) in rows]
+
+    def append(self, entry: Mapping[str, Any], values: Mapping[str, object]) -> None:
+        """Log an entry that gives slots new values. Whatever was undone can no longer be redone."""
+        self._run("DELETE FROM entries WHERE number > ?", (self.done,))
+        self._run("DELETE FROM changes WHERE number > ?", (self.done,))
+        number = self.done + 1
+        self._run("INSERT INTO entries VALUES (?, ?)", (number, _encode(entry)))
+        for key, value in values.items():
+            if (old := self._text(key)) != (new := _encode(value)):
+                self._run("INSERT INTO changes VALUES (?, ?, ?, ?)", (number, key, old, new))
+        self.move_to(number)
+
+    def move_to(self, number: int) -> None:
+        """Make `number` the last entry that stands."""
+        value, order = ("new", "ASC") if number > self.done else ("old", "DESC")
+        self._run(
+            f"REPLACE INTO slots SELECT key, {value} FROM changes WHERE number > ? AND number <= ?"
+            f" ORDER BY number {order}",
+            sorted((self.done, number)),
+        )
+        self.done, self.revision = number, self.revision + 1
+        self._run("UPDATE fight SET done = ?, revision = ?", (self.done, self.revision))
+
+    def _text(self, key: str) -> str:
+        row = self._run("SELECT value FROM slots WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else _EMPTY
+
+
+class TakenError(FightError):
+    """A new fight's path already holds something."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} already exists, and starting a fight never overwrites a file. Choose another name.")
+
+
+@contextmanager
+def opened(path: Path, *, write: bool = False) -> Iterator[Store]:
+    """A transaction on a fight. It is committed unless an error leaves the block."""
+    with _transaction(path, "rw", "IMMEDIATE" if write else "DEFERRED") as database:
+        if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise _not_a_fight(path)
+        if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+            raise FightError(
+                f"{path} is in fight format {version}, and this Thwack reads up to {FORMAT}. Upgrade Thwack to open it."
+            )
+        yield Store(database)
+
+
+@contextmanager
+def created(path: Path, system: str) -> Iterator[Store]:
+    """The transaction that makes a new fight, where there is no file or an empty one."""
+    with _transaction(path, "rwc", "IMMEDIATE") as database:
+        if path.stat().st_size:  # Checked under the lock, so that of two at once only one starts here.
+            raise TakenError(path)
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+        for table in _TABLES:
+            database.execute(table)
+        database.execute("INSERT INTO fight VALUES (?, 0, 0)", (system,))
+        yield Store(database)
+
+
+@contextmanager
+def _transaction(path: Path, mode: str, lock: str) -> Iterator[sqlite3.Connection]:
+    # A connection for each transaction costs little, and leaves nothing to share between threads or to close.
+    address = f"{path.absolute().as_uri()}?mode={mode}"
+    try:
+        with closing(sqlite3.connect(address, uri=True, timeout=SECONDS_TO_WAIT, isolation_level=None)) as database:
+            database.execute(f"BEGIN {lock}")
+            yield database
+            database.commit()
+    except json.JSONDecodeError:
+        raise _damaged(path) from None
+    except sqlite3.Error as error:
+        raise _explained(path, error, creating=mode == "rwc") from None
+
+
+def _explained(path: Path, error: sqlite3.Error, *, creating: bool) -> FightError:
+    match getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF:
+        case sqlite3.SQLITE_NOTADB:
+            return TakenError(path) if creating else _not_a_fight(path)
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_ERROR:
+            return _damaged(path)
+        case sqlite3.SQLITE_CANTOPEN if creating:
+            return FightError(f"Cannot make a fight at {path}. It must be a file in a folder that you can write to.")
+        case sqlite3.SQLITE_CANTOPEN:
+            return FightError(f"There is no fight at {path} that can be opened.")
+        case sqlite3.SQLITE_BUSY:
+            return FightError(f"Another program has held {path} for {SECONDS_TO_WAIT} seconds. Nothing was changed.")
+    return FightError(f"Cannot use {path}: {error}. Nothing was changed.")
+
+
+def _not_a_fight(path: Path) -> FightError:
+    return FightError(f"{path} is not a fight, and was left as it is. `thwack fight start ROSTER` makes one.")
+
+
+def _damaged(path: Path) -> FightError:
+    return FightError(f"{path} is damaged, and was left as it is.")

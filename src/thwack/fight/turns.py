@@ -1,0 +1,107 @@
+"""Turn order, and passing the turn on."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from thwack.dice.formula import faces_of
+from thwack.engine import Creature, Whole
+from thwack.engine.kinds import inside
+from thwack.engine.play import Played, Step
+from thwack.engine.roller import Roller
+from thwack.errors import FightError
+from thwack.fight.cup import Cup
+from thwack.fight.entries import Entry, Event, change, event
+from thwack.fight.scene import Scene, Turn
+
+
+def end_turn(scene: Scene, cup: Cup) -> Entry:
+    if scene.turn.name is None:
+        raise FightError("Nobody is in the fight, so there is no turn to end. Add a creature first.")
+    before = scene.creature(scene.turn.name)
+    roller = cup.roller(scene.system, [before.name])
+    played = Played(scene.house, roller, before.name, scene.system.turn, before)
+    scene.put(played.value)
+    happened = [event(played.value, change(before, played.value), played)] if _eventful(played, before) else []
+    pass_turn(scene)
+    title = f"{before.name} ends its turn"
+    return Entry(kind="next", title=title, actor=before.name, events=happened, notes=roller.unused())
+
+
+def pass_turn(scene: Scene) -> None:
+    """Give the turn to the next creature that can act, or that a turn rule still has business with."""
+    following = list(_following(scene))
+    waiting = (turn for turn in following if _has_a_turn(scene, scene.creature(turn.name)))
+    scene.turn = next(waiting, following[0] if following else Turn(scene.turn.round, None, begun=True))
+
+
+def _following(scene: Scene) -> Iterator[Turn]:
+    names, now = list(scene.order), scene.turn
+    place = names.index(str(now.name)) + 1
+    for round, these in ((now.round, names[place:]), (now.round + 1, names[:place])):
+        yield from (Turn(round, name, begun=True) for name in these if name != now.name or scene.has(name))
+
+
+def _has_a_turn(scene: Scene, creature: Creature) -> bool:
+    if not creature.out:
+        return True
+    trial = Roller(scene.system, [creature.name], seed=0)
+    return _eventful(Played(scene.house, trial, creature.name, scene.system.turn, creature), creature)
+
+
+def _eventful(played: Played[Creature], before: Creature) -> bool:
+    return bool(played.value != before or played.rolls or played.steps)
+
+
+def typed_initiative(scene: Scene, given: Mapping[str, Any] | None) -> dict[str, int]:
+    creatures = scene.creatures(given) if given else []
+    scores = {}
+    for creature, score in zip(creatures, (given or {}).values(), strict=True):
+        with inside(creature.name, "initiative"):
+            scores[creature.name] = Whole().parse(score)
+    return scores
+
+
+def roll_initiative(creature: Creature, random: Random, record: Event) -> int | None:
+    """Roll a creature's initiative, if it has a formula, and add the roll to the event that records it."""
+    if creature.initiative is None:
+        return None
+    faces: list[int] = []
+
+    def draw(sides: int) -> int:
+        faces.append(random.choice(faces_of(sides)))
+        return faces[-1]
+
+    score = creature.initiative.roll(draw)
+    if faces:
+        record["rolls"]["initiative"] = faces
+        text = f"Initiative {creature.initiative} rolls {faces}: {score}."
+        record["steps"].append(Step("initiative", text).to_dict())
+    return score
+
+
+def place(scene: Scene, scores: Mapping[str, int | None]) -> None:
+    """Put creatures in the order, highest first. Ties keep their places, and those with no score come last."""
+    scored = scene.order | dict(scores)
+    scene.order = dict(sorted(scored.items(), key=lambda item: (item[1] is None, -(item[1] or 0))))
+
+
+def set_initiative(scene: Scene, cup: Cup, given: Mapping[str, Any] | None) -> Entry:
+    scores: dict[str, int | None] = {**typed_initiative(scene, given)}
+    events = []
+    for creature in map(scene.creature, list(scores or scene.order)):
+        if given or creature.initiative is not None:
+            events.append(record := event(creature, ""))
+            if not given:
+                scores[creature.name] = roll_initiative(creature, cup.random, record)
+            record["headline"] = f"{creature.name} has initiative {scores[creature.name]}"
+    if not scores:
+        raise FightError("No creature has an `initiative` formula to roll. Give their scores as NAME=N.")
+    place(scene, scores)
+    return Entry(kind="initiative", title="The turn order is set by initiative", events=events)
+
+
+def set_order(scene: Scene, names: Sequence[str]) -> Entry:
+    first = [creature.name for creature in scene.creatures(names)]
+    scene.order = dict.fromkeys([*first, *scene.order])
+    return Entry(kind="order", title=f"The turn order now starts {', '.join(first)}")

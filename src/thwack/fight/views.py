@@ -1,0 +1,55 @@
+"""A fight and its log as plain tables, with everything that the game master may see."""
+
+from typing import Any
+
+from thwack.engine import Creature, Whole
+from thwack.engine.kinds import inside
+from thwack.fight.scene import Scene
+from thwack.fight.store import Store
+
+View = dict[str, Any]
+
+
+def standing(scene: Scene, store: Store) -> View:
+    order, turn = scene.order, scene.turn
+    creatures = scene.roster(order).creatures
+    return {
+        "system": scene.system.name,
+        "title": scene.system.title,
+        "revision": store.revision,
+        "round": turn.round,
+        "turn": turn.name,
+        "order": list(order),
+        "creatures": {name: creature.state() for name, creature in creatures.items()},
+        "cards": {
+            name: card(creature) | {"initiative": order[name], "hidden": scene.hides(creature)}
+            for name, creature in creatures.items()
+        },
+        "house": scene.house.to_dict(),
+        "templates": scene["templates"],
+        "undoable": store.done - 1,
+        "redoable": store.undone,
+    }
+
+
+def card(creature: Creature) -> View:
+    """What a tracker shows of a creature."""
+    return {
+        "side": creature.side,
+        "summary": creature.summary(),
+        "gauges": {name: list(pool) for name, pool in creature.gauges().items()},
+        "afflictions": creature.afflictions(),
+        "attacks": list(creature.attacks),
+        "out": bool(creature.out),
+    }
+
+
+def log(store: Store, last: int | None, before: int | None) -> View:
+    end = store.done if before is None else min(_counted("before", before) - 1, store.done)
+    first = 1 if last is None else end - _counted("last", last) + 1
+    return {"revision": store.revision, "total": store.done, "entries": store.entries(first, end)}
+
+
+def _counted(name: str, number: object) -> int:
+    with inside(name):
+        return Whole(0, 10**15).parse(number)
