@@ -36,20 +36,20 @@ class Column(Many):
     rule out overflow.
     """
 
-    __slots__ = ("_array", "_recipe", "axes", "context", "flag", "high", "low")
+    __slots__ = ("_array", "axes", "context", "flag", "high", "low", "recipe")
     _array: Array | None
-    _recipe: tuple[Any, ...]
+    recipe: tuple[Any, ...]
 
     def __init__(
         self, context: Context, axes: int, low: int, high: int, flag: bool, source: Array | tuple[Any, ...]
     ) -> None:
         """`source` is the array, or a function and its arguments."""
         self.context, self.axes, self.low, self.high, self.flag = context, axes, low, high, flag
-        self._array, self._recipe = (None, source) if isinstance(source, tuple) else (source, ())
+        self._array, self.recipe = (None, source) if isinstance(source, tuple) else (source, ())
 
     def array(self) -> Array:
         if self._array is None:
-            function, a, b = self._recipe
+            function, a, b = self.recipe
             if type(a) is Column and type(b) is Column and a.axes != b.axes:
                 self.context.make_room(a.array(), b.array())
             a = a.array() if type(a) is Column else a
@@ -173,6 +173,9 @@ def _whole(ufunc: np.ufunc) -> Callable[[Any, Any], Array]:
     return lambda a, b: ufunc(a, b, dtype=np.int64)
 
 
+ADD, SUBTRACT = _whole(np.add), _whole(np.subtract)
+
+
 def _corners(plain: Callable[[int, int], int]) -> Bounds:
     def bounds(a_low: int, a_high: int, b_low: int, b_high: int) -> tuple[int, int]:
         corners = plain(a_low, b_low), plain(a_low, b_high), plain(a_high, b_low), plain(a_high, b_high)
@@ -198,10 +201,10 @@ def _positive_divisor(a: Any, b: Any) -> bool:
 
 # In these bounds a and A are the lowest and highest of one operand, and b and B of the other.
 _OPERATORS = {
-    "add": _define(operator.add, _whole(np.add), lambda a, A, b, B: (a + b, A + B), shortcut=_unless_identity(0)),
+    "add": _define(operator.add, ADD, lambda a, A, b, B: (a + b, A + B), shortcut=_unless_identity(0)),
     "sub": _define(
         operator.sub,
-        _whole(np.subtract),
+        SUBTRACT,
         lambda a, A, b, B: (a - B, A - b),
         shortcut=_unless_identity(0, either=False),
     ),

@@ -34,6 +34,10 @@ Remembered = dict[tuple[Any, ...], tuple[list[Merged], object]]
 """Stages that were given only plain values, which come out the same in every run."""
 
 
+class UnwantedRoll(Exception):
+    """A rule that was run `without_rolls` asked for one."""
+
+
 class Exact(Paths):
     def __init__(
         self,
@@ -48,6 +52,14 @@ class Exact(Paths):
         super().__init__(house, rows, keep_books=keep_books, room=room)
         self._depth, self._remembered = depth, remembered
         self._books_opened = 0
+        self._may_roll = True
+
+    def without_rolls(self, rule: Callable[..., Any], *args: Any) -> Any:
+        self._may_roll = False
+        try:
+            return rule(self, *args)
+        finally:
+            self._may_roll = True
 
     def weigh(self, path: Path, keep: int, known: tuple[Factor, ...] = ()) -> Any:
         """The chance of the path's worlds, summed over every axis but those to `keep`.
@@ -89,6 +101,8 @@ class Exact(Paths):
         return product
 
     def roll_options(self, name: str, dice: Roll[Any]) -> list[Option]:
+        if not self._may_roll:
+            raise UnwantedRoll
         path = self.path
         key = (dice, path.depth)
         if key not in self.memo:
@@ -118,7 +132,7 @@ class Exact(Paths):
 
     def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
         outer, opened = self.path, self._books_opened
-        key = _plain_call(rule, args, kwargs)
+        key = _plain_call(rule, args, kwargs) if self._may_roll else None
         if key and key in self._remembered:
             return [self._option(merged, outer) for merged in self._remembered[key][0]]
 
@@ -193,13 +207,18 @@ def _nested(outer: Path, inner: Path) -> Path:
     return Path(inner.masks, outer.chances + inner.chances, inner.depth, outer.left_out + inner.left_out)
 
 
+def _holds_column(values: dict[Any, Any]) -> bool:
+    kinds = set(map(type, values.values()))
+    return Column in kinds or (dict in kinds and any(_holds_column(v) for v in values.values() if type(v) is dict))
+
+
 def _plain_call(rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...] | None:
     """A key for this call if it can see no column, and so does the same in every world."""
     if kwargs or rule.__closure__:
         return None
     key: list[Any] = [rule]
     for arg in args:
-        if isinstance(arg, Record) and Column not in map(type, vars(arg).values()):
+        if isinstance(arg, Record) and not _holds_column(vars(arg)):
             key.append((id(arg),))
         elif type(arg) in (int, bool, str):
             key += type(arg), arg

@@ -7,7 +7,7 @@ the next run follows the tape as far as the last answer not yet tried.
 import math
 from collections.abc import Callable
 from itertools import zip_longest
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -53,6 +53,10 @@ Option = tuple[Any, Path]
 class TooManyWorlds(LimitError):
     """The batch is too wide. With fewer rows it may fit."""
 
+    def __init__(self, message: str, excess: float = 2.0) -> None:
+        super().__init__(message)
+        self.excess = excess
+
 
 class Paths(Table[House]):
     """A table at which a rule plays in many worlds. Subclasses say what a roll and a stage are."""
@@ -64,7 +68,7 @@ class Paths(Table[House]):
         self._tape: list[tuple[object, list[Option]]] = []
         self._position = 0
 
-    def __enter__(self) -> "Any":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -177,7 +181,8 @@ class Paths(Table[House]):
     def check_room(self, worlds: int) -> None:
         if worlds > self.room:
             raise TooManyWorlds(
-                f"These dice fall in {worlds:,} ways that the rules tell apart, and the limit is {self.room:,}."
+                f"These dice fall in {worlds:,} ways that the rules tell apart, and the limit is {self.room:,}.",
+                worlds / self.room,
             )
 
     def _roll(self, name: str, dice: Roll[T]) -> Any:

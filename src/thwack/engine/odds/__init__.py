@@ -4,20 +4,15 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
 
-from thwack.engine.batch.exact import Remembered
-from thwack.engine.batch.outcomes import DEEPEST, Depth
+from thwack.engine.batch.outcomes import Depth
 from thwack.engine.odds import report
-from thwack.engine.odds.chain import find_chain
 from thwack.engine.odds.duel import Duel
-from thwack.engine.odds.one_attack import OneAttack, weigh_attack
-from thwack.engine.odds.rounds import Rounds
-from thwack.engine.odds.waiting import wait_for_drop
+from thwack.engine.odds.study import Study
+from thwack.engine.odds.waiting import RoundsToDrop
 
 __all__ = ["AttackOdds", "DamageOdds", "Duel", "RoundsToDrop"]
 
 MAIN_EVENTS = ("hit", "critical", "out")
-LONGEST_SHALLOW_FIGHT = 1e6
-"""Past this many rounds, the tails that are usually cut could be a good part of all the harm done."""
 
 
 class DamageOdds(NamedTuple):
@@ -27,30 +22,38 @@ class DamageOdds(NamedTuple):
     pmf: dict[int, float]
 
 
-class RoundsToDrop(NamedTuple):
-    """A round is the attack, then the target's turn. `cdf[i]` is the chance that it is out after i + 1."""
-
-    mean: float | None
-    median: int | None
-    cdf: list[float]
-    never: float
-
-
 class AttackOdds:
     """Everything that an attack could do. Rounds to drop are worked out when first asked for."""
 
-    def __init__(self, duel: Duel) -> None:
-        self.duel = duel
-        self._remembered: Remembered = {}
-        self._attack = weigh_attack(duel, Depth(), self._remembered)
-        events = {name: event.chance for name, event in self._attack.events.items()}
-        self.hit, self.critical, self.out = (events.pop(name) for name in MAIN_EVENTS)
-        self.chances: dict[str, float] = events
+    def __init__(self, duel: Duel, study: Study | None = None, place: int = 0) -> None:
+        """A duel that is studied with others gives its `place` among them."""
+        self.duel, self._study, self._place = duel, study or Study([duel]), place
+        if study is None:
+            self._study.attack(place)  # So that a missing field is reported here.
+
+    @property
+    def hit(self) -> float:
+        return self._chance("hit")
+
+    @property
+    def critical(self) -> float:
+        return self._chance("critical")
+
+    @property
+    def out(self) -> float:
+        """The chance that this one attack puts the target out."""
+        return self._chance("out")
+
+    @property
+    def chances(self) -> dict[str, float]:
         """The chance of each other thing that the system's players would ask about."""
+        return {name: self._chance(name) for name in self._events if name not in MAIN_EVENTS}
 
     @cached_property
     def damage(self) -> DamageOdds:
-        damages, chances = self._attack.damages, self._attack.chances
+        attack, place = self._study.attack(self._place)
+        possible = attack.chances[:, place] > 0
+        damages, chances = attack.damages[possible], attack.chances[possible, place]
         return DamageOdds(float(damages @ chances), dict(zip(damages.tolist(), chances.tolist(), strict=True)))
 
     @property
@@ -60,36 +63,31 @@ class AttackOdds:
     @property
     def truncated(self) -> float:
         """At most this much of a round's probability was left out, by cutting explosions and far tails short."""
-        return max(self._attack.left_out, self._rounds[1])
+        return max(self._study.attack(self._place)[0].left_out, self._rounds[1])
 
     def is_certain(self, event: str) -> bool:
         """Whether the event's chance is truly 0 or 1, and does not merely round to it."""
-        if self._attack.events[event].in_doubt:
+        if all(self._events[event]):
             return False
-        return not (self._attack.left_out and self._far_attack.events[event].in_doubt)
+        return not (self._study.attack(self._place)[0].left_out and all(self._far._events[event]))
+
+    def _chance(self, event: str) -> float:
+        happens, fails = self._events[event]
+        return happens / (happens + fails)
 
     @cached_property
-    def _far_attack(self) -> OneAttack:
-        return weigh_attack(self.duel, Depth(far=True), {})
+    def _events(self) -> dict[str, tuple[float, float]]:
+        attack, place = self._study.attack(self._place)
+        columns = (part[:, place].tolist() for part in (attack.happens, attack.fails, attack.asked))
+        return {name: (yes, no) for name, yes, no, asked in zip(attack.events, *columns, strict=True) if asked}
+
+    @cached_property
+    def _far(self) -> "AttackOdds":
+        return AttackOdds(self.duel, Study([self.duel], Depth(far=True)))
 
     @cached_property
     def _rounds(self) -> tuple[RoundsToDrop, float]:
-        if self.duel.target.out:
-            return RoundsToDrop(1.0, 1, [1.0], 0.0), 0.0
-        answer, left_out = self._follow(Depth(), self._remembered)
-        if not left_out:
-            return answer, left_out
-        if answer.mean is None:
-            if self._follow(Depth(far=True), {})[0].never < answer.never - 1e-9:
-                return self._follow(DEEPEST, {})
-        elif answer.mean > LONGEST_SHALLOW_FIGHT:
-            return self._follow(Depth(Depth().cutoff / answer.mean), {})
-        return answer, left_out
-
-    def _follow(self, depth: Depth, remembered: Remembered) -> tuple[RoundsToDrop, float]:
-        rounds = Rounds(self.duel, depth, remembered)
-        never, mean, median, cdf = wait_for_drop(find_chain(rounds))
-        return RoundsToDrop(mean, median, cdf, never), rounds.left_out
+        return self._study.rounds_to_drop(self._place)
 
     def to_dict(self) -> dict[str, Any]:
         return {

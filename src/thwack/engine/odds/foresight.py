@@ -5,13 +5,15 @@ that was missed turns up in the next batch.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from thwack.engine.batch.blocks import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.kinds import Whole
-from thwack.engine.odds.rounds import Rounds, spans
+from thwack.engine.odds.rounds import Rounds
 
 SHORT_RUN = 4
 """A field with no more values than this is a mode, such as being stunned. One with more is a count."""
@@ -31,9 +33,9 @@ class Trend(NamedTuple):
     puts_out: bool
 
 
-def foresee(rounds: Rounds, states: Array, reached: Array, sources: Array, ends: Array) -> Array:
-    """Likely states. `sources` and `ends` are the latest moves that found new ones."""
-    start = rounds.layout.start
+def foresee(rounds: Rounds, states: Array, reached: Array, latest: Callable[[], tuple[Array, Array]]) -> Array:
+    """Likely states. `latest` gives the sources and ends of the moves that have just found new ones."""
+    start = rounds.family.layout.start
     offsets = states[:, reached] - start
     seen = {row: set(offsets[row].tolist()) for row in np.flatnonzero(offsets.any(axis=1)).tolist()}
     trends = _trends(rounds, seen)
@@ -63,6 +65,8 @@ def foresee(rounds: Rounds, states: Array, reached: Array, sources: Array, ends:
             guesses[0][row] += np.array(options)[chosen]
     elif counts:
         # Otherwise follow only the modes that the target can stay in while its counts move.
+        sources, ends = latest()
+        sources, ends = sources[reached[sources]], ends[reached[sources]]
         every = len(sources) // 2_000 + 1
         before, after = states[modes][:, sources[::every]], states[modes][:, ends[::every]]
         lasting = {tuple(mode) for mode in after[:, (before == after).all(axis=0)].T.tolist()}
@@ -77,7 +81,7 @@ def foresee(rounds: Rounds, states: Array, reached: Array, sources: Array, ends:
 
 
 def _trends(rounds: Rounds, seen: dict[int, set[int]]) -> list[Trend]:
-    layout = rounds.layout
+    layout = rounds.family.layout
     steps = {
         row: math.gcd(*offsets) * (1 if max(offsets) > 0 else -1)
         for row, offsets in seen.items()
@@ -122,8 +126,7 @@ def _cone(counts: list[Trend], progress: Array, in_mode: Array, room: int) -> Ar
         lengths = np.maximum(highs - lows + 1, 0)
         if lengths.sum() > room:
             return None
-        which, steps = spans(lows, lengths)
-        cone = np.vstack([cone[:, which], steps])
+        cone = np.vstack([cone.repeat(lengths, axis=1), spans(lows, lengths)])
     return cone
 
 

@@ -4,72 +4,68 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from thwack.engine.batch.blocks import side_by_side
 from thwack.engine.batch.column import Array, Column
-from thwack.engine.batch.exact import Exact, Remembered
+from thwack.engine.batch.exact import Exact
 from thwack.engine.batch.numbering import Numbering
-from thwack.engine.batch.outcomes import Depth
-from thwack.engine.odds.duel import Duel
+from thwack.engine.batch.paths import ROWS, Path
+from thwack.engine.pieces import Creature, Outcome
 
 
-class Event(NamedTuple):
-    """Both chances are summed, so that neither is lost beside 1."""
+class Report(NamedTuple):
+    """What players would ask of the attack on one path."""
 
-    happens: float
-    fails: float
+    damage: Any
+    events: dict[str, Any]
 
-    @property
-    def chance(self) -> float:
-        return self.happens / (self.happens + self.fails)
-
-    @property
-    def in_doubt(self) -> bool:
-        return self.happens > 0 and self.fails > 0
+    @classmethod
+    def of(cls, outcome: Outcome, before: Creature, out: Any) -> "Report":
+        events = {"hit": outcome.hit, "critical": outcome.critical, "out": out} | outcome.chances(before)
+        return cls(outcome.damage, {name: e.truth() if type(e) is Column else bool(e) for name, e in events.items()})
 
 
 class OneAttack(NamedTuple):
-    events: dict[str, Event]
+    """The last axis of each array has a place for each duel."""
+
+    events: list[str]
+    happens: Array
+    fails: Array
+    """Summed apart from `happens`, so that a slim chance to fail is not lost beside 1."""
+    asked: Array
+    """Above 0 where the system names the event for that duel."""
     damages: Array
     chances: Array
     left_out: float
 
 
-def weigh_attack(duel: Duel, depth: Depth, remembered: Remembered) -> OneAttack:
-    with Exact(duel.house, 1, depth, remembered, keep_books=True) as table:
+def weigh_attack(table: Exact, ends: list[tuple[Report, Path]]) -> OneAttack:
+    names = list({name: None for report, _ in ends for name in report.events})
+    numbering = Numbering([[report.damage] for report, _ in ends])
+    totals = np.empty((len(ends), table.rows))
+    sums = np.zeros((2, len(names), table.rows))
+    blocks, plain = [], []
+    for end, ((damage, events), path) in enumerate(ends):
+        axes, code = numbering.code([damage], table.make_room)
+        weight = table.weigh(path, axes | ROWS)
+        blocks.append((weight, code))
+        totals[end] = _over_dice(weight)
+        answers = [events.get(name) for name in names]
+        plain.append([(answer is True, answer is False or answer is None, answer is not None) for answer in answers])
+        for place, event in enumerate(answers):
+            if type(event) is Column:
+                weight = table.weigh(path, event.axes | ROWS)
+                happening = weight * event.array()
+                sums[0, place] += _over_dice(happening)
+                sums[1, place] += _over_dice(weight - happening)
+    happens, fails, asked = np.array(plain, dtype=float).T @ totals
 
-        def attack() -> tuple[Any, dict[str, Any]]:
-            outcome = duel.system.resolve(table, duel.attacker, duel.attack, duel.target)
-            events = {"hit": outcome.hit, "critical": outcome.critical, "out": outcome.target.out}
-            events |= outcome.chances(duel.target)
-            return outcome.damage, {
-                name: event.truth() if type(event) is Column else event for name, event in events.items()
-            }
+    weights, codes = side_by_side(table, blocks, float, np.int64)
+    (damages,), which = numbering.distinct(codes.ravel())
+    which = which.reshape(codes.shape) * table.rows + np.arange(table.rows)[:, None]
+    chances = np.bincount(which.ravel(), weights.ravel(), len(damages) * table.rows).reshape(-1, table.rows)
+    left_out = max(path.left_out for _, path in ends)
+    return OneAttack(names, happens + sums[0], fails + sums[1], asked, damages, chances / totals.sum(axis=0), left_out)
 
-        ends = table.explore(attack)
-        numbering = Numbering([[damage] for (damage, _), _ in ends])
-        happens: dict[str, float] = {name: 0.0 for (_, events), _ in ends for name in events}
-        fails = dict(happens)
-        codes, weights = [], []
-        for (damage, events), path in ends:
-            axes, code = numbering.code([damage], table.make_room)
-            by_axes = {axes: table.weigh(path, axes).ravel()}
-            codes.append(np.ravel(code))
-            weights.append(by_axes[axes])
-            total = float(weights[-1].sum())
-            for name in happens:
-                event = events.get(name, False)
-                if type(event) is not Column:
-                    (happens if event else fails)[name] += total
-                    continue
-                if event.axes not in by_axes:
-                    by_axes[event.axes] = table.weigh(path, event.axes).ravel()
-                no, yes = np.bincount(event.array().ravel(), by_axes[event.axes], 2).tolist()
-                happens[name] += yes
-                fails[name] += no
-    (damages,), which = numbering.distinct(np.concatenate(codes))
-    chances = np.bincount(which, np.concatenate(weights))
-    return OneAttack(
-        {name: Event(happens[name], fails[name]) for name in happens},
-        damages[chances > 0],
-        chances[chances > 0] / chances.sum(),
-        max(path.left_out for _, path in ends),
-    )
+
+def _over_dice(weight: Array) -> Any:
+    return np.add.reduce(weight.reshape(-1, weight.shape[-1])) if weight.ndim > 1 else weight

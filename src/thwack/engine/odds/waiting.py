@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from sys import float_info
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +13,25 @@ from thwack.errors import LimitError
 
 MOST_LISTED = 1_000
 LEFT_TO_COME = 1e-9
-SETTLED = 1e-13
-"""Stepping stops with this little still standing: it moves the mean by less than 1e-11 of itself."""
-NEGLIGIBLE = 1e-21
+SETTLED = 1e-12
+"""Stepping stops with this little still standing: it moves the mean by less than 1e-10 of itself."""
+NEGLIGIBLE = 1e-19
 HALF = 0.5 - 1e-12
 """An even chance, less rounding."""
-SMALL_CHAIN = 100
+MOST_QUICK_ROUNDS = 400
+SMALL_CHAIN = 64
 LARGEST_DENSE = 2_500
 SLOW = 0.25
 MOST_WORK = 3_000_000_000
+
+
+class RoundsToDrop(NamedTuple):
+    """A round is the attack, then the target's turn. `cdf[i]` is the chance that it is out after i + 1."""
+
+    mean: float | None
+    median: int | None
+    cdf: list[float]
+    never: float
 
 
 class Waiting(NamedTuple):
@@ -34,41 +45,70 @@ class Waiting(NamedTuple):
 
 
 class _Leaking(NamedTuple):
-    """A chain in which every state can still drop. With `spared`, a move goes where the target never will."""
+    """A chain in which every state can still drop, and a move to the same state has no chance."""
 
     chain: Chain
     spared: Array
+    """The chance of a move to where the target will never drop."""
     leaving: Array
+    """The chance that a round changes anything. It is a sum, so it is accurate however small."""
 
     def among(self, states: Array) -> "_Leaking":
         return _Leaking(self.chain.among(states), self.spared[states], self.leaving[states])
 
 
-def wait_for_drop(chain: Chain) -> tuple[float, float | None, int | None, list[float]]:
-    """The chance that it never drops, the mean and median rounds, and the cumulative chances."""
-    size = len(chain.drops)
-    leaving = chain.drops + np.bincount(chain.sources, chain.chances, size)
-    leaking = _Leaking(chain, np.zeros(size), leaving)
+def wait_for_drop(chain: Chain) -> RoundsToDrop:
+    """From state 0 of a chain whose later states are on the whole further from it."""
+    size, sources, ends = len(chain.drops), chain.sources(), chain.ends
+    chain = chain._replace(chances=chain.chances * (sources != ends))
+    leaking = _Leaking(chain, np.zeros(size), chain.drops + np.bincount(sources, chain.chances, size))
     onward = chain.drops > 0
-    onward[chain.sources[chain.ends > chain.sources]] = True
+    onward[sources[ends > sources]] = True
     if not onward.all():  # If they all can move onward, the last can only drop.
-        in_danger = chain.reached_from(chain.drops > 0, backward=True)
+        in_danger = chain.reversed().reached_from(chain.drops.nonzero()[0])
         if not in_danger[0]:
-            return 1.0, None, None, [0.0]
-        spared = np.bincount(chain.sources, chain.chances * ~in_danger[chain.ends], size)
-        states = in_danger & chain.reached_from(np.arange(size) == 0)
-        leaking = _Leaking(chain, spared, leaving).among(states.nonzero()[0])
+            return RoundsToDrop(None, None, [0.0], 1.0)
+        spared = np.bincount(sources, chain.chances * ~in_danger[ends], size)
+        (states,) = (in_danger & chain.reached_from(np.zeros(1, dtype=np.intp))).nonzero()
+        leaking = leaking._replace(spared=spared).among(states)
 
     start = np.zeros(len(leaking.leaving))
     start[0] = 1
     waiting = _solve(leaking, start)
-    never = max(waiting.never, float(np.finfo(float).tiny)) if leaking.spared.any() else 0.0
+    return _summed_up(waiting._replace(never=max(waiting.never, float_info.min) if leaking.spared.any() else 0.0))
+
+
+def wait_for_quick_drops(chain: Chain, starts: Array) -> list[RoundsToDrop | None]:
+    """From many states at once, by working back from the end. None for each whose fight is not soon over."""
+    size = len(chain.drops)
+    chain = chain.among(np.arange(size))
+    sources, ends, chances, drops = chain.sources(), chain.ends, chain.chances, chain.drops
+    out_by, by_round = drops, [drops[starts]]
+    while len(by_round) < MOST_QUICK_ROUNDS and by_round[-1].min() < 1 - SETTLED:
+        if len(by_round) % 4 == 0:  # States that are done need no more work.
+            done = out_by >= 1 - SETTLED / 10
+            going = ~done.take(sources)
+            sources, ends, chances, drops = sources[going], ends[going], chances[going], np.where(done, 1.0, drops)
+        out_by = drops + np.bincount(sources, chances * out_by.take(ends), size)
+        by_round.append(out_by[starts])
+    return [
+        _summed_up(Waiting(0.0, 1 + float((1 - listed).sum()), listed, lambda level: 0))
+        if listed[-1] >= 1 - SETTLED
+        else None
+        for listed in np.array(by_round).T.copy()
+    ]
+
+
+def _summed_up(waiting: Waiting) -> RoundsToDrop:
+    never = waiting.never
     listed = np.minimum(waiting.listed, 1 - never)
     median = int(listed.searchsorted(HALF)) + 1
     if median > len(listed) and never < HALF:
         median = waiting.rounds_until(HALF)
     length = min(int(listed.searchsorted(1 - never - LEFT_TO_COME, side="right")) + 1, MOST_LISTED)
-    return never, None if never else waiting.mean, median if never < HALF else None, listed[:length].tolist()
+    return RoundsToDrop(
+        None if never else waiting.mean, median if never < HALF else None, listed[:length].tolist(), never
+    )
 
 
 def _solve(leaking: _Leaking, start: Array) -> Waiting:
@@ -82,7 +122,7 @@ def _solve(leaking: _Leaking, start: Array) -> Waiting:
     if left < SETTLED:
         return Waiting(spared, mean, listed, lambda level: len(listed))
     # Any quick states are behind it by now, so the rest may suit another method.
-    (ahead,) = leaking.chain.reached_from(standing > NEGLIGIBLE).nonzero()
+    (ahead,) = leaking.chain.reached_from((standing > NEGLIGIBLE).nonzero()[0]).nonzero()
     rest = _by_moves(leaking.among(ahead), standing[ahead] / left)
 
     def rounds_until(level: float) -> int:
@@ -98,21 +138,19 @@ def _step(leaking: _Leaking, start: Array, rate: float, most: int) -> tuple[Arra
 
     Gives the chance to drop on each step, the chance to have been spared, and the chance left in each state.
     """
-    sources, ends, chances, drops = leaking.chain
-    size = len(start)
+    firsts, ways, ends, chances, drops = leaking.chain
+    size, chances = len(start), chances if rate == 1 else chances / rate
     staying = np.maximum(1 - leaking.leaving / rate, 0)
     exits = np.stack([drops, leaking.spared], axis=1) / rate
-    if size <= LARGEST_DENSE and size * size < 16 * len(sources):
-        matrix = np.bincount(sources * size + ends, chances / rate, size * size).reshape(size, size)
+    if size <= LARGEST_DENSE and size * size < 16 * len(ends):
+        matrix = np.bincount(leaking.chain.sources() * size + ends, chances, size * size).reshape(size, size)
 
         def moved(standing: Array, first: int, last: int) -> Array:
             arrived: Array = standing[first:last] @ matrix[first:last]
             return arrived
 
     else:
-        order = sources.astype(np.min_scalar_type(size)).argsort(kind="stable")
-        ways = np.bincount(sources, minlength=size)
-        ends, chances, starts = ends.take(order), chances.take(order) / rate, [0, *ways.cumsum().tolist()]
+        starts = [*firsts.tolist(), len(ends)]
 
         def moved(standing: Array, first: int, last: int) -> Array:
             these = slice(starts[first], starts[last])
@@ -140,7 +178,7 @@ def _by_moves(leaking: _Leaking, start: Array) -> Waiting:
     size, rate = len(start), min(float(leaking.leaving.max()), 1 - 1e-9)
     # Stepping goes on for about as long as the other way would take.
     work = min(size**3 // 4, MOST_WORK) if size <= LARGEST_DENSE else MOST_WORK
-    dropped, spared, standing = _step(leaking, start, rate, work // (len(leaking.chain.sources) + 10_000) + 1)
+    dropped, spared, standing = _step(leaking, start, rate, work // (len(leaking.chain.ends) + 10_000) + 1)
     if standing.sum() >= SETTLED:
         if size > LARGEST_DENSE:
             raise LimitError(f"This fight has over {LARGEST_DENSE:,} states and is too long to follow to its end.")
@@ -175,7 +213,7 @@ def _first(reached: Callable[[int], bool], last: int) -> int:
 
 def _by_squaring(leaking: _Leaking, start: Array) -> Waiting:
     """With matrices of the change in 1, 2, 4... rounds. Unlike the chance to stay, a change is not lost beside 1."""
-    sources, ends, chances, drops = leaking.chain
+    sources, (_, _, ends, chances, drops) = leaking.chain.sources(), leaking.chain
     size = len(start)
     width = size + 1  # The last state is being out.
     change = np.bincount(sources * width + ends, chances, width * width).astype(float).reshape(width, width)

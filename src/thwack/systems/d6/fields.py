@@ -66,6 +66,9 @@ class Creature(engine.Creature):
             raise FieldError(f"A {kind} cannot be {given['status']!r}. {nearest('', self.statuses)}", ("status",))
         return self.but(harm=self.statuses.index(given["status"]))
 
+    def tracks(self) -> dict[str, tuple[int, int]]:
+        return {"damage" if self.is_vehicle else "wounds": (self.harm, len(self.statuses) - 1)}
+
     def afflictions(self) -> list[str]:
         damaged = self.is_vehicle and self.harm < DESTROYED
         held = {

@@ -97,7 +97,7 @@ class Creature(engine.Creature):
 
     @property
     def out(self) -> bool:
-        return self.dying | self.dead | self.spent
+        return self.dying | self.dead | self.spent | (self.has("max_hp") and self.lethal > self.max_hp)
 
     def afflictions(self) -> list[str]:
         conditions = [f"bleeding {self.bleed}" if name == "bleeding" else spoken(name) for name in self.conditions]

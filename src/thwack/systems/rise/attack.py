@@ -31,16 +31,17 @@ def strike(
     table: Table[House], attacker: Creature, attack: Attack, defense: int, hardness: int
 ) -> tuple[int, int, int]:
     """The damage multiple, the damage dealt now, and the damage that will repeat."""
-    margin = roll_to_hit(table, attacker, attack, defense)
-    if margin < 0:
-        if not (attack.half_on_miss or ("impact" in attack.tags and margin >= -4)):
+    multiple, near_miss = roll_to_hit(table, attacker, attack, defense)
+    if multiple == 0:
+        if not (attack.half_on_miss or near_miss):
             return 0, 0, 0
         full = roll_damage(table, attacker, attack, "damage", 1)
         reason = "The ability" if attack.half_on_miss else "An impact weapon that misses by 4 or less"
         table.explain("rise.miss", lambda: f"{reason} still deals half damage: {full} → {full // 2}.")
         return 0, get_through(table, full // 2, hardness), 0
 
-    multiple = damage_multiple(table, attack, margin)
+    if table.house.multiply == "dice":
+        multiple = int(multiple)  # Each multiple has different dice, so odds take them one at a time.
     damage = get_through(table, roll_damage(table, attacker, attack, "damage", multiple), hardness)
     if not attack.repeats:
         return multiple, damage, 0
@@ -49,22 +50,22 @@ def strike(
     return multiple, damage, repeated
 
 
-def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, defense: int) -> int:
-    """How far the attack roll beats the defense: below 0 on a miss."""
+@stage
+def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, defense: int) -> tuple[int, bool]:
+    """The damage multiple, and whether it is a miss that an impact weapon makes good."""
     accuracy = attacker.accuracy + attack.accuracy
     total = table.roll("attack", EXPLODING_D10) + accuracy
+    margin = total - defense
     table.explain(
         "rise.attack",
         lambda: (
             f"Attack {table.shown('attack')}{plus((accuracy, 'accuracy'))} = {total} against {attack.against}"
-            f" defense {defense}: {'a hit' if total >= defense else f'a miss by {defense - total}'}."
+            f" defense {defense}: {'a hit' if margin >= 0 else f'a miss by {-margin}'}."
         ),
     )
-    return total - defense
+    if margin < 0:
+        return 0, "impact" in attack.tags and margin >= -4
 
-
-@stage
-def damage_multiple(table: Table[House], attack: Attack, margin: int) -> int:
     keen = 2 if "keen" in attack.tags else 0
     multiple = 1 + (margin + keen) // 10
     table.explain(
@@ -72,7 +73,7 @@ def damage_multiple(table: Table[House], attack: Attack, margin: int) -> int:
         lambda: f"It beats the defense by {margin}{plus((keen, 'keen'))}: a critical, for {multiple} times the damage.",
         when=multiple > 1,
     )
-    return multiple
+    return multiple, False
 
 
 def power_added(attacker: Creature, attack: Attack) -> tuple[int, str]:

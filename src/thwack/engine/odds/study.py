@@ -1,0 +1,97 @@
+"""Working out the odds of a duel, or of a family of them together."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from thwack.engine.batch.outcomes import DEEPEST, Depth
+from thwack.engine.odds.duel import Duel, Family
+from thwack.engine.odds.one_attack import OneAttack
+from thwack.engine.odds.rounds import Moves, Rounds
+from thwack.engine.odds.search import Search
+from thwack.engine.odds.waiting import RoundsToDrop, wait_for_drop, wait_for_quick_drops
+from thwack.errors import LimitError, ThwackError
+
+FEWEST_TOGETHER = 4
+MOST_MOVES_TOGETHER = 1_000_000
+LONGEST_SHALLOW_FIGHT = 1e6
+"""Past this many rounds, the tails that are usually cut could be a good part of all the harm done."""
+
+
+class Study:
+    """Each answer is worked out for all its duels when the first asks. If they prove too many, it halves."""
+
+    def __init__(self, duels: Sequence[Duel], depth: Depth = Depth()) -> None:  # noqa: B008
+        self._duels = duels
+        self._rounds = Rounds(Family(duels), depth)
+        self._first: Callable[[], Moves] | None = None
+
+    def attack(self, duel: int) -> tuple[OneAttack, int]:
+        """The odds of the first attack, and this duel's place in them."""
+        if self._attack:
+            return self._attack, duel
+        part, place = self._part(duel)
+        return part.attack(place)
+
+    def rounds_to_drop(self, duel: int) -> tuple[RoundsToDrop, float]:
+        """The answer, and how much of a round's probability it leaves out."""
+        if self._duels[duel].target.out:
+            return RoundsToDrop(1.0, 1, [1.0], 0.0), 0.0
+        if not self._search:
+            part, place = self._part(duel)
+            return part.rounds_to_drop(place)
+        answer, left_out = self._shallow(duel), self._rounds.left_out
+        if left_out and answer.mean is None:
+            if self._again(duel, Depth(far=True))[0].never < answer.never - 1e-9:
+                return self._again(duel, DEEPEST)
+        elif left_out and answer.mean and answer.mean > LONGEST_SHALLOW_FIGHT:
+            return self._again(duel, Depth(Depth().cutoff / answer.mean))
+        return answer, left_out
+
+    def _shallow(self, duel: int) -> RoundsToDrop:
+        assert self._search
+        return self._quick[duel] or wait_for_drop(self._search.from_start(duel))
+
+    def _again(self, duel: int, depth: Depth) -> tuple[RoundsToDrop, float]:
+        study = Study([self._duels[duel]], depth)
+        return study._shallow(0), study._rounds.left_out
+
+    @cached_property
+    def _attack(self) -> OneAttack | None:
+        try:
+            attack, self._first = self._rounds.first()
+        except ThwackError:
+            if len(self._duels) == 1:
+                raise
+            return None
+        return attack
+
+    @cached_property
+    def _search(self) -> Search | None:
+        first, self._first = self._first, None
+        if len(self._duels) > 1:
+            try:
+                return Search(self._rounds, first, guessing=False, most_moves=MOST_MOVES_TOGETHER)
+            except ThwackError:
+                return None
+        try:
+            return Search(self._rounds, first, guessing=True)
+        except LimitError:
+            raise
+        except Exception:
+            # A rule need not cope with a state that was guessed wrong. If the fault is real, it comes again.
+            return Search(self._rounds, None, guessing=False)
+
+    @cached_property
+    def _quick(self) -> list[RoundsToDrop | None]:
+        assert self._search
+        return wait_for_quick_drops(self._search.chain, self._search.starts) if len(self._duels) > 1 else [None]
+
+    @cached_property
+    def _parts(self) -> tuple[int, list["Study"]]:
+        count = len(self._duels)
+        size = (count + 1) // 2 if count >= 2 * FEWEST_TOGETHER else 1
+        return size, [Study(self._duels[first : first + size]) for first in range(0, count, size)]
+
+    def _part(self, duel: int) -> tuple["Study", int]:
+        size, parts = self._parts
+        return parts[duel // size], duel % size
