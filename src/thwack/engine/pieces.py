@@ -10,6 +10,8 @@ from thwack.errors import RosterError, nearest
 
 T = TypeVar("T")
 
+LONGEST_TRACK = 20
+
 
 def named(things: Mapping[str, T], name: object, missing: str) -> T:
     """The thing that a user means by `name`, whatever its letter case. `missing` starts the error."""
@@ -75,6 +77,15 @@ class Creature(Record):
             name: (getattr(self, name), getattr(self, field.out_of))
             for name, field in self.fields.items()
             if field.out_of and self.has(field.out_of)
+        }
+
+    def tracks(self) -> dict[str, tuple[int, int]]:
+        """Each short scale that it moves along, such as a condition track, as (steps taken, last step)."""
+        return {
+            name: (getattr(self, name), field.kind.maximum)
+            for name, field in self.fields.items()
+            if field.state and field.has_default and isinstance(field.kind, Whole)
+            if field.kind.minimum == 0 and field.kind.maximum <= LONGEST_TRACK
         }
 
     def summary(self) -> str:

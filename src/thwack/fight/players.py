@@ -49,6 +49,7 @@ class _Sight(NamedTuple):
             "side": self.creature.side,
             "summary": ", ".join([*obvious, "out"] if out else obvious) or "standing",
             "gauges": {},
+            "tracks": {},
             "afflictions": obvious,
             "attacks": [],
             "out": out,

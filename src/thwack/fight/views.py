@@ -38,6 +38,7 @@ def card(creature: Creature) -> View:
         "side": creature.side,
         "summary": creature.summary(),
         "gauges": {name: list(pool) for name, pool in creature.gauges().items()},
+        "tracks": {name: list(track) for name, track in creature.tracks().items()},
         "afflictions": creature.afflictions(),
         "attacks": list(creature.attacks),
         "out": bool(creature.out),
