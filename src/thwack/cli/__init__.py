@@ -8,7 +8,7 @@ import click
 from thwack.errors import ThwackError, nearest
 
 # Each is the `command` of the module with its name, imported only when it runs.
-COMMANDS = ("new", "attack", "roll", "odds", "rules")
+COMMANDS = ("new", "attack", "fight", "roll", "odds", "rules", "convert", "schema")
 
 
 class BadInput(click.ClickException):

@@ -48,8 +48,7 @@ def command(
         )
         table_talk.echo_results(played, as_json=as_json)
         return
-    if dice or totals:
-        raise ThwackError("Odds cover every way that the dice can fall, so leave out --dice and --total.")
+    table_talk.check_none_entered(dice, totals)
     if plot and len(targets) > 1:
         raise ThwackError("--plot draws the odds against one target. Name only one.")
     results = [game.odds(attacker, target, using=using, set=changes) for target in targets]

@@ -49,6 +49,11 @@ seed_option = click.option("--seed", type=int, metavar="N", help="Make the progr
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def check_none_entered(dice: dict[str, str], totals: dict[str, str]) -> None:
+    if dice or totals:
+        raise ThwackError("Odds cover every way that the dice can fall, so leave out --dice and --total.")
+
+
 def ask_for_face(prompt: str, faces: range) -> int:
     face: int = click.prompt(
         f"The {prompt} ({faces[0]} to {faces[-1]})", type=click.IntRange(faces[0], faces[-1]), err=True

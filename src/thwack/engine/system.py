@@ -96,7 +96,7 @@ class System:
     actions_by_name: Mapping[str, Action] = field(init=False)
 
     def __post_init__(self) -> None:
-        actions = {action.name: action for action in (*_PLAIN_ACTIONS, *self.actions)}
+        actions = {action.name: action for action in (*PLAIN_ACTIONS, *self.actions)}
         object.__setattr__(self, "actions_by_name", actions)
 
     def __repr__(self) -> str:
@@ -122,7 +122,7 @@ def _heal(table: Table[Any], actor: Creature, target: Creature, options: Amount)
     return target.but(**{name: lower(now + options.amount, maximum)})
 
 
-_PLAIN_ACTIONS = (
+PLAIN_ACTIONS = (
     Action("damage", "Take hit points off directly.", _damage, Amount),
     Action("heal", "Give hit points back, up to the maximum.", _heal, Amount),
 )

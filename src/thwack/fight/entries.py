@@ -41,9 +41,9 @@ class Entry:
             yield 1, event["headline"]
             yield from ((2, str(Step(**step))) for step in event["steps"])
             yield from ((2, f"Note: {note}") for note in event["notes"])
-        yield from ((1, f"Note: {note}") for note in self.notes)
         if self.turn:
             yield 1, self.turn
+        yield from ((1, f"Note: {note}") for note in self.notes)
 
     def __str__(self) -> str:
         return "\n".join([self.heading, *("  " * depth + line for depth, line in self.outline())])
@@ -59,6 +59,10 @@ def event(creature: Creature, headline: str, played: Played[Any] | None = None) 
         "totals": played.totals if played else {},
         "notes": list(played.notes) if played else [],
     }
+
+
+def whose_turn(round: int, name: str) -> str:
+    return f"Round {round}: it is {name}'s turn."
 
 
 def arrival(creature: Creature) -> str:

@@ -14,7 +14,7 @@ from thwack.engine.roller import Seed
 from thwack.errors import FightError, StaleError
 from thwack.fight import blows, folder, lineup, turns, views
 from thwack.fight.cup import Cup, Rolling
-from thwack.fight.entries import Entry
+from thwack.fight.entries import Entry, whose_turn
 from thwack.fight.players import for_players
 from thwack.fight.scene import Scene
 from thwack.fight.store import Store, TakenError, created, opened
@@ -304,8 +304,7 @@ def _run(scene: Scene, action: Callable[[], Entry]) -> Entry:
     """Run an action, and give its entry its place in the log."""
     was = scene.turn
     entry, now = action(), scene.turn
-    passed = now.name and (now.round, now.name) != (was.round, was.name)
-    turn = f"Round {now.round}: it is {now.name}'s turn." if passed else ""
+    turn = whose_turn(now.round, now.name) if now.name and (now.round, now.name) != (was.round, was.name) else ""
     return replace(entry, number=scene.number, round=was.round, turn=turn)
 
 

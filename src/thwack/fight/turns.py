@@ -24,8 +24,10 @@ def end_turn(scene: Scene, cup: Cup) -> Entry:
     scene.put(played.value)
     happened = [event(played.value, change(before, played.value), played)] if _eventful(played, before) else []
     pass_turn(scene)
-    title = f"{before.name} ends its turn"
-    return Entry(kind="next", title=title, actor=before.name, events=happened, notes=roller.unused())
+    notes, following = roller.unused(), scene.creature(scene.turn.name)
+    if following.out or following.loses_action:
+        notes.append(f"{following.name} cannot attack: {following.summary()}.")
+    return Entry(kind="next", title=f"{before.name} ends its turn", actor=before.name, events=happened, notes=notes)
 
 
 def pass_turn(scene: Scene) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from thwack.errors import LimitError, RosterError, nearest
 
 LARGEST_FILE = 20_000_000
+OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
 def read_file(path: str | os.PathLike[str]) -> object:
@@ -29,10 +30,12 @@ def read_bytes(content: bytes, name: str) -> object:
     """The table in a file's content. The ending of its `name` says which format it is, TOML by default."""
     if len(content) > LARGEST_FILE:
         raise LimitError(f"{name} is larger than the limit of {LARGEST_FILE // 1_000_000} MB for a roster.")
+    if (ending := Path(name).suffix.lower()) in OTHER_WORKBOOKS:
+        raise RosterError(f"{name} is a kind of workbook that cannot be read. Save it as .xlsx or .csv.")
     try:
-        return READERS.get(Path(name).suffix.lower(), _toml)(content)
-    except UnicodeDecodeError:
-        raise RosterError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        return READERS.get(ending, _toml)(content)
+    except UnicodeError:
+        raise RosterError(f"{name} is not UTF-8 text. Save it as UTF-8; Excel calls that 'CSV UTF-8'.") from None
     except RecursionError:
         raise LimitError(f"{name} is nested far more deeply than any roster.") from None
     except ValueError as error:
@@ -60,4 +63,23 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
-READERS: dict[str, Callable[[bytes], object]] = {".toml": _toml, ".json": _json}
+def _csv(content: bytes) -> object:
+    from thwack.roster.sheets import read_csv
+
+    return read_csv(content)
+
+
+def _workbook(content: bytes) -> object:
+    from thwack.roster.sheets import read_workbook
+
+    return read_workbook(content)
+
+
+READERS: dict[str, Callable[[bytes], object]] = {
+    ".toml": _toml,
+    ".json": _json,
+    ".csv": _csv,
+    ".tsv": _csv,
+    ".xlsx": _workbook,
+    ".xlsm": _workbook,
+}

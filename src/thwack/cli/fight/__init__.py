@@ -1,0 +1,80 @@
+"""`thwack fight`: its fixed commands, and those that the fight's system declares."""
+
+from contextlib import suppress
+
+import click
+
+from thwack.cli.fight import arranging, playing, reading
+from thwack.cli.fight.declared import declared_commands
+from thwack.cli.fight.shared import chosen_fight, remember_file
+from thwack.engine.kinds import fold
+from thwack.errors import ThwackError, nearest
+
+SECTIONS = {
+    "Play": playing.COMMANDS,
+    "Look": reading.COMMANDS,
+    "Arrange": arranging.COMMANDS,
+}
+FIXED = {str(command.name): command for commands in SECTIONS.values() for command in commands}
+
+
+class FightCommands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # The file decides which commands there are, so it is read first wherever it was typed.
+        for place, word in enumerate(args):
+            if word == "--":
+                break
+            if word.startswith("--file=") or (word == "--file" and args[place + 1 :]):
+                end = place + 1 + (word == "--file")
+                args = args[place:end] + args[:place] + args[end:]
+                break
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*FIXED, *_declared()]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = fold(cmd_name).replace("_", "-")
+        if found := FIXED.get(name) or _declared().get(name):
+            return found
+        if ctx.resilient_parsing:
+            return None
+        close = nearest(name, self.list_commands(ctx))
+        if not close.startswith("Did you mean"):
+            chosen_fight()  # It may be an action of a fight that cannot be opened, and that is the thing to say.
+        raise ThwackError(f"This fight has no command {cmd_name!r}. {close}")
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {**SECTIONS, "Actions (each system adds its own, once a fight is open)": _declared().values()}
+        for heading, commands in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl([(str(command.name), command.get_short_help_str(200)) for command in commands])
+
+
+def _declared() -> dict[str, click.Command]:
+    system = None
+    with suppress(ThwackError):
+        system = chosen_fight().system
+    return declared_commands(system, taken=FIXED)
+
+
+@click.group("fight", cls=FightCommands, short_help="Run a whole encounter, with undo.")
+@click.option(
+    "--file",
+    metavar="FIGHT",
+    type=click.Path(readable=False),
+    is_eager=True,
+    expose_value=False,
+    callback=remember_file,
+    help="The fight's file. Without it, the current fight in your data folder is used.",
+)
+def command() -> None:
+    """Run an encounter. Every action is saved as it happens, and can be undone.
+
+    \b
+    Example:
+      thwack fight start party.toml
+      thwack fight attack knight trooper --dice attack=14
+      thwack fight next
+      thwack fight show
+    """

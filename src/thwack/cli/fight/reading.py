@@ -1,0 +1,124 @@
+"""The commands that look at a fight, and choose which."""
+
+import os
+from pathlib import Path
+
+import click
+
+from thwack.cli import table_talk
+from thwack.cli.fight.shared import chosen_fight
+from thwack.display.text import plain, table
+from thwack.engine import count
+from thwack.errors import FightError, ThwackError, nearest
+from thwack.fight import Fight, current_fight, data_folder, list_fights, set_current_fight
+from thwack.fight.entries import assigned
+from thwack.fight.text import log_blocks, log_markdown, standing_text
+
+players_option = click.option("--players", is_flag=True, help="Leave out secrets and hidden creatures' numbers.")
+
+
+@click.command()
+@click.argument("name", required=False)
+@players_option
+@table_talk.json_option
+def show(name: str | None, players: bool, as_json: bool) -> None:
+    """Show everyone's state, or all of one creature's fields."""
+    fight = chosen_fight()
+    if name is None:
+        view = fight.show(players=players)
+        table_talk.echo_json(view) if as_json else table_talk.echo_explained(standing_text(view))
+        return
+    if players:
+        raise ThwackError("One creature's fields are for the game master. For the players' view, leave out the name.")
+    creature = fight.creature(name)
+    if as_json:
+        table_talk.echo_json(creature.to_dict() | creature.state())
+        return
+    fields = creature.to_dict(defaults=False)
+    attacks = fields.pop("attacks", {})
+    lines = [f"{creature.name}: {creature.summary()}", f"  {assigned(fields)}"]
+    lines += [f"  Attack {attack}: {assigned(values)}" for attack, values in attacks.items()]
+    table_talk.echo_explained("\n".join(lines))
+
+
+@click.command()
+@click.option("--last", metavar="N", type=int, help="Only the last N actions.")
+@click.option("--brief", is_flag=True, help="Leave out the steps.")
+@players_option
+@click.option("--markdown", is_flag=True, help="Print Markdown.")
+@table_talk.json_option
+def log(last: int | None, brief: bool, players: bool, markdown: bool, as_json: bool) -> None:
+    """Tell what has happened so far."""
+    if markdown and as_json:
+        raise ThwackError("Choose either --markdown or --json.")
+    fight = chosen_fight()
+    view = fight.log(players=players, last=last)
+    if as_json:
+        table_talk.echo_json(view)
+    elif markdown:
+        click.echo(log_markdown(view, fight.name, steps=not brief), nl=False)
+    else:
+        for block in log_blocks(view, steps=not brief):
+            table_talk.echo_explained(block)
+
+
+@click.command()
+@click.argument("roster", type=click.Path(readable=False), required=False)
+@click.option("--side", help="Only this side.")
+@click.option("--all", "fallen", is_flag=True, help="Also those who are out of the fight.")
+@click.option("--force", is_flag=True, help="Replace ROSTER if it exists.")
+def save(roster: str | None, side: str | None, fallen: bool, force: bool) -> None:
+    """Save the survivors as a roster for the next fight.
+
+    They keep their wounds. ROSTER ends in .toml, .json or .csv. Without it, TOML is printed.
+    """
+    from thwack.roster.writing import roster_text, write_roster
+
+    fight = chosen_fight()
+    kept = fight.survivors(side=side, fallen=fallen)
+    if roster is None:
+        click.echo(roster_text(kept), nl=False)
+    else:
+        write_roster(kept, roster, replace=force)
+        click.echo(f"Saved {count(len(kept.creatures), 'creature')} to {click.format_filename(roster)}.")
+    if out := [name for name in fight.survivors(side=side, fallen=True).creatures if name not in kept.creatures]:
+        click.echo(f"Out of the fight, so left out: {', '.join(out)}. --all keeps them.", err=roster is None)
+
+
+@click.command("list")
+@table_talk.json_option
+def list_all(as_json: bool) -> None:
+    """List the fights in your data folder, the latest first."""
+    current, paths = current_fight(), list_fights()
+    if current and current not in paths:
+        paths.insert(0, current)
+    rows = [{"name": path.stem, "file": str(path), "current": path == current, **_progress(path)} for path in paths]
+    if as_json:
+        table_talk.echo_json({"folder": str(data_folder()), "fights": rows})
+        return
+    click.echo(f"{count(len(rows), 'fight').capitalize()} in {plain(str(data_folder()))}")
+    if rows:
+        click.echo(table((), [(">" * bool(row["current"]), row["name"], row["system"], row["state"]) for row in rows]))
+
+
+def _progress(path: Path) -> dict[str, str]:
+    try:
+        fight = Fight(path)
+        return {"system": fight.system.name, "state": f"round {fight.round}"}
+    except ThwackError:
+        return {"system": "", "state": "cannot be opened"}
+
+
+@click.command()
+@click.argument("name", type=click.Path(readable=False))
+def use(name: str) -> None:
+    """Make a fight the current one: a name from `list`, or a file."""
+    known = {path.stem: path for path in list_fights()}
+    if name not in known and not os.path.lexists(name):
+        raise FightError(f"There is no fight {name!r}. {nearest(name, known)}")
+    fight = Fight(known.get(name, name))
+    set_current_fight(fight.path)
+    table_talk.echo_explained(standing_text(fight.show()))
+
+
+COMMANDS = (show, log, save, list_all, use)

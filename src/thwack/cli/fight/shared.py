@@ -1,0 +1,53 @@
+"""What the fight commands share: which fight is meant, and how an action is reported."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from thwack.cli import table_talk
+from thwack.errors import ThwackError
+from thwack.fight import Entry, Fight
+from thwack.fight.cup import Rolling
+
+_FILE = "thwack.fight.file"
+
+
+def remember_file(ctx: click.Context, param: click.Parameter, path: str | None) -> None:
+    ctx.meta[_FILE] = path
+
+
+def chosen_file() -> str | None:
+    path: str | None = click.get_current_context().meta.get(_FILE)
+    return path
+
+
+def chosen_fight() -> Fight:
+    return Fight(chosen_file())
+
+
+def rolling_options(command: Callable[..., Any]) -> Any:
+    """The options of a command that may roll dice. It takes them as `**rolled`, for `rolling`."""
+    return table_talk.dice_option(table_talk.total_option(table_talk.seed_option(command)))
+
+
+def rolling(rolled: dict[str, Any]) -> Rolling:
+    return Rolling(
+        dice=rolled.get("dice"), totals=rolled.get("totals"), seed=rolled.get("seed"), ask=table_talk.asker()
+    )
+
+
+def pairs(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """KEY=VALUE arguments as a table."""
+    if odd := [item for item in given if "=" not in item]:
+        raise ThwackError(
+            f"Write each as {str(param.metavar).strip('[.]')}, with no spaces round the =, not {odd[0]!r}."
+        )
+    return table_talk.assignments(ctx, param, given)
+
+
+def report(entry: Entry, as_json: bool) -> None:
+    if as_json:
+        table_talk.echo_json(entry.to_dict())
+    else:
+        table_talk.echo_explained(str(entry))
