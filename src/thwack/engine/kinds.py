@@ -1,8 +1,7 @@
 """The kinds of value that a field can hold: how each is read, written back and described."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, ClassVar
 
@@ -16,7 +15,7 @@ MOST_ENTRIES = 200
 
 def fold(text: object) -> str:
     """A key or choice as it is compared: any letter case, with spaces and hyphens as underscores."""
-    return re.sub(r"[\s_-]+", "_", str(text).strip().casefold())
+    return "_".join(str(text).casefold().replace("-", " ").replace("_", " ").split())
 
 
 def quoted(raw: object) -> str:
@@ -29,15 +28,20 @@ def quoted(raw: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-@contextmanager
-def inside(*path: str) -> Iterator[None]:
-    """Add to any error raised within where in the roster it happened."""
-    try:
-        yield
-    except FieldError as error:
-        raise FieldError(error.problem, (*path, *error.path)) from None
-    except ThwackError as error:
-        raise FieldError(str(error), path) from None
+class inside:
+    """A context that adds to any error raised within it where in the roster that happened."""
+
+    def __init__(self, *path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, FieldError):
+            raise FieldError(error.problem, (*self._path, *error.path)) from None
+        if isinstance(error, ThwackError):
+            raise FieldError(str(error), self._path) from None
 
 
 class Kind:
@@ -130,7 +134,7 @@ class Flag(Kind):
     }
 
     def parse(self, raw: object) -> bool:
-        word = fold(raw if isinstance(raw, str) else quoted(raw))
+        word = (raw if isinstance(raw, str) else quoted(raw)).strip().casefold()
         if word not in self.WORDS:
             raise self.refuse(raw)
         return self.WORDS[word]

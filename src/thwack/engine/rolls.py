@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from thwack.dice.formula import Formula
 from thwack.errors import LimitError, RuleError
@@ -48,8 +48,7 @@ class Total(Roll[int]):
         return str(self.formula)
 
 
-@dataclass(frozen=True)
-class Die:
+class Die(NamedTuple):
     """A die that adds another like it on `explodes`, and is rolled again on `rerolls`: once, or until clear."""
 
     sides: int
@@ -57,10 +56,9 @@ class Die:
     rerolls: int = 0
     until_clear: bool = False
 
-    def __post_init__(self) -> None:
-        faces = set(range(1, min(self.sides, 3) + 1))
-        if not faces - {self.explodes, self.rerolls if self.until_clear else 0}:
-            raise RuleError(f"{self!r} can never come to rest.")
+    @property
+    def can_rest(self) -> bool:
+        return any(face not in (self.explodes, self.until_clear * self.rerolls) for face in range(1, self.sides + 1))
 
     def __str__(self) -> str:
         reroll = f"{'rr' if self.until_clear else 'ro'}{self.rerolls}" if self.rerolls else ""
@@ -75,8 +73,15 @@ class Pool(Roll[int]):
     groups: tuple[tuple[int, Die], ...]
 
     def __init__(self, *groups: tuple[int, Die]) -> None:
-        object.__setattr__(self, "groups", tuple((int(count), die) for count, die in groups if count > 0))
-        _limit_dice(sum(count for count, _ in self.groups), MOST_DICE)
+        kept, dice = [], 0
+        for count, die in groups:
+            if die.sides < 3 and not die.can_rest:
+                raise RuleError(f"A {die} can never come to rest.")
+            if (count := int(count)) > 0:
+                kept.append((count, die))
+                dice += count
+        _limit_dice(dice, MOST_DICE)
+        object.__setattr__(self, "groups", tuple(kept))
 
     def play(self, draw: Draw) -> int:
         due = deque((die, True) for count, die in self.groups for _ in range(count))

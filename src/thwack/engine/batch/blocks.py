@@ -28,6 +28,6 @@ def side_by_side(table: Paths, blocks: Sequence[Sequence[Any]], *types: type) ->
 
 def spans(starts: Array, lengths: Array) -> Array:
     """Every index in each of some ranges, one range after another."""
-    offsets = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    offsets: Array = (starts - lengths.cumsum() + lengths).repeat(lengths)
     offsets += np.arange(len(offsets))
     return offsets

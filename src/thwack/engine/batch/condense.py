@@ -37,14 +37,14 @@ def _on_rows(value: Any) -> bool:
     return type(value) is Column and bool(value.axes & ROWS)
 
 
-def _as_shift(value: Any) -> tuple[Any, Any]:
+def as_shift(value: Any) -> tuple[Any, Any]:
     """It as a part that depends on the rows, plus a part that does not."""
     if _on_rows(value) and value.recipe:
         function, a, b = value.recipe
         if function is ADD and not _on_rows(a):
             a, b = b, a
         if function in (ADD, SUBTRACT) and not _on_rows(b):
-            base, shift = _as_shift(a)
+            base, shift = as_shift(a)
             return base, shift + b if function is ADD else shift - b
     return value, 0
 
@@ -55,7 +55,7 @@ def _as_limit(flag: Any) -> tuple[Any, Any] | None:
         return None
     function, a, b = flag.recipe
     if function in (np.less, np.less_equal) and not _on_rows(b):
-        base, shift = _as_shift(a)
+        base, shift = as_shift(a)
         return base, b - shift - (function is np.less)
     if function is np.logical_or and (first := _as_limit(a)) and (second := _as_limit(b)) and first[0] is second[0]:
         return first[0], higher(first[1], second[1])
@@ -65,7 +65,7 @@ def _as_limit(flag: Any) -> tuple[Any, Any] | None:
 def _regrouped(value: Any) -> Any:
     if limit := _as_limit(value):
         return limit[0] <= limit[1]
-    base, shift = _as_shift(value)
+    base, shift = as_shift(value)
     return base + shift if base is not value else value
 
 

@@ -1,5 +1,6 @@
 """The table for odds: a roll is every result at once, each with its chance."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from thwack.errors import LimitError
 
 MOST_AXES = 30
 FEWEST_TO_THIN = 1_000
+MOST_TO_MERGE_ACROSS = 32
 
 
 class Merged(NamedTuple):
@@ -53,6 +55,7 @@ class Exact(Paths):
         self._depth, self._remembered = depth, remembered
         self._books_opened = 0
         self._may_roll = True
+        self._summed: dict[tuple[int, ...], tuple[Array, object]] = {}
 
     def without_rolls(self, rule: Callable[..., Any], *args: Any) -> Any:
         self._may_roll = False
@@ -66,7 +69,8 @@ class Exact(Paths):
 
         Masks that are `known` belong to an enclosing path, which applies them itself.
         """
-        factors = [*path.chances, *(mask for mask in path.masks if not any(mask is other for other in known))]
+        masks = [mask for mask in path.masks if not any(mask is other for other in known)] if known else path.masks
+        factors = [*path.chances, *masks]
         for axis in range(path.depth - 1, 0, -1):
             bit = 1 << axis
             if keep & bit:
@@ -79,7 +83,10 @@ class Exact(Paths):
                 else:
                     rest.append(factor)
             if arrays:
-                factors = [*rest, (axes ^ bit, self._sum_out(arrays, axis))]
+                key = (axis, *map(id, arrays))
+                if key not in self._summed:
+                    self._summed[key] = self._sum_out(arrays, axis), arrays
+                factors = [*rest, (axes ^ bit, self._summed[key][0])]
         return self._product([array for _, array in factors])
 
     def _sum_out(self, arrays: list[Array], axis: int) -> Any:
@@ -123,8 +130,8 @@ class Exact(Paths):
     def _on_new_axis(self, values: Array, path: Path) -> Any:
         if path.depth > MOST_AXES:
             raise LimitError(f"A rule makes more than {MOST_AXES} rolls on one path. Mark some as a `stage`.")
-        listed = values.tolist()
-        return self.column(values, min(listed), max(listed), flag=values.dtype == bool, axis=path.depth)
+        low, high = int(np.minimum.reduce(values)), int(np.maximum.reduce(values))
+        return self.column(values, low, high, flag=values.dtype.kind == "b", axis=path.depth)
 
     def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         self._books_opened += 1
@@ -140,8 +147,7 @@ class Exact(Paths):
         outer_axes = (1 << outer.depth) - 1
         merged, unmerged = [], []
         for shape, group in sort_ends(self, rule, ends):
-            if any(type(number) is Column and number.axes & outer_axes for numbers, _ in group for number in numbers):
-                # What depends on worlds outside the stage would only grow by merging.
+            if not _worth_merging(group, outer_axes):
                 unmerged += [(shape.filled(numbers), _nested(outer, inner)) for numbers, inner in group]
             else:
                 merged.append(self._merge(shape, group, outer))
@@ -157,28 +163,31 @@ class Exact(Paths):
             return Merged(shape, _NO_NUMBERS, _axes_of(chances), np.asarray(chances, dtype=float), left_out)
 
         numbering = Numbering([numbers for numbers, _ in ends])
-        codes, weights = [], []
+        blocks: list[tuple[Array, ...]] = []
         for numbers, path in ends:
             axes, code = numbering.code(numbers, self.make_room)
-            codes.append(np.ravel(code))
-            weight = self.weigh(path, axes | outer_axes, outer.masks)
-            weights.append(weight.reshape((len(codes[-1]), *((1,) * outer.depth + weight.shape)[-outer.depth :])))
-        beside = np.broadcast_shapes(*{weight.shape[1:] for weight in weights})
-        distinct, which = numbering.distinct(np.concatenate(codes))
-        if max(beside) == 1:
-            largest = np.bincount(which, np.concatenate(weights).ravel(), distinct.shape[1])
-            chances = largest.reshape((-1, *beside))
-        else:
-            self.check_room(len(which) * int(np.prod(beside)))
-            chances = np.zeros((distinct.shape[1], *beside))
-            np.add.at(chances, which, np.concatenate([np.broadcast_to(w, (len(w), *beside)) for w in weights]))
-            largest = chances.reshape(len(chances), -1).max(axis=1)
-        kept = largest > 0
-        if left_out and len(largest) > FEWEST_TO_THIN and not self._depth.far:
-            kept = largest > largest.max() * self._depth.cutoff / 10
-            left_out += float(largest[~kept].sum())
-        chances = chances[kept]
-        return Merged(shape, distinct[:, kept], _axes_of(chances) & outer_axes, chances, left_out)
+            blocks.append((self.weigh(path, axes | outer_axes, outer.masks), np.asarray(code)))
+        # The axes outside the stage come last. Each way that the dice inside it fall becomes one line.
+        padding = (1,) * outer.depth
+        shapes = {(padding + array.shape)[-outer.depth :] for block in blocks for array in block}
+        beside = np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes.pop()
+        width = math.prod(beside)
+        if width > 1:
+            self.check_room(sum(math.prod(weight.shape[: -outer.depth]) for weight, _ in blocks) * width)
+            blocks = [
+                tuple(np.broadcast_to(a, block[0].shape[: -outer.depth] + beside) for a in block) for block in blocks
+            ]
+        weights, codes = (np.concatenate([array.ravel() for array in arrays]) for arrays in zip(*blocks, strict=True))
+        kept = weights > 0
+        if left_out and width == 1 and len(weights) > FEWEST_TO_THIN:
+            # Tails that were each followed to the cutoff are far past it where they meet.
+            kept = weights > 100 * self._depth.cutoff / len(weights)
+            left_out += float(weights[~kept].sum())
+        distinct, places = numbering.distinct(codes[kept])
+        if width > 1:
+            places = places * width + np.tile(np.arange(width), len(kept) // width)[kept]
+        chances = np.bincount(places, weights[kept], distinct.shape[1] * width).reshape(-1, *beside)
+        return Merged(shape, distinct, _axes_of(chances) & outer_axes, chances, left_out)
 
     def _option(self, merged: Merged, outer: Path) -> Option:
         axes, chances, depth = merged.axes, merged.chances, outer.depth
@@ -201,6 +210,14 @@ _NO_NUMBERS = np.zeros((0, 1), dtype=np.int64)
 
 def _axes_of(array: Any) -> int:
     return sum([1 << axis for axis, length in enumerate(array.shape[::-1]) if length > 1])
+
+
+def _worth_merging(ends: list[End], outer_axes: int) -> bool:
+    """Numbers that depend on worlds outside the stage are merged only if they take few values."""
+    columns = [number for numbers, _ in ends for number in numbers if type(number) is Column]
+    if not any(column.axes & outer_axes for column in columns):
+        return True
+    return Numbering([numbers for numbers, _ in ends]).size <= MOST_TO_MERGE_ACROSS
 
 
 def _nested(outer: Path, inner: Path) -> Path:

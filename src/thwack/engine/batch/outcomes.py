@@ -16,14 +16,13 @@ from thwack.errors import LimitError, RuleError
 LONGEST_UNCUT = 1_000
 MOST_TOTALS = 1_000_000
 MOST_PRODUCTS = 1_000_000_000
-FAR_CHANCE = 1e-40
 
 
 class Depth(NamedTuple):
-    """How far to follow a roll's tails. With `far`, a cut tail is stood in for by one result far out along it."""
+    """How far to follow a roll's tails. A `sketch` has wrong chances, but shows what the far tails make possible."""
 
-    cutoff: float = 1e-16
-    far: bool = False
+    cutoff: float = 1e-15
+    sketch: bool = False
 
 
 DEEPEST = Depth(1e-250)
@@ -58,7 +57,7 @@ def outcomes_of(roll: Roll[Any], depth: Depth) -> Outcomes:
         lowest, dense, left_out = _pool(_groups(roll), depth.cutoff)
         (possible,) = dense.nonzero()
         outcomes = Outcomes((possible + lowest,), dense[possible], left_out)
-    return _with_far_tails(outcomes, *_bounds(roll)) if depth.far and left_out else outcomes
+    return _sketch(outcomes, *_bounds(roll)) if depth.sketch else outcomes
 
 
 def possible_totals(roll: Roll[Any]) -> tuple[int | None, int | None, set[int] | None]:
@@ -143,14 +142,14 @@ def _limit_totals(totals: int) -> None:
         raise LimitError(f"A die with {totals:,} possible results is past the limit of {MOST_TOTALS:,} for odds.")
 
 
-def _with_far_tails(outcomes: Outcomes, lowest: int | None, highest: int | None) -> Outcomes:
+def _sketch(outcomes: Outcomes, lowest: int | None, highest: int | None) -> Outcomes:
+    """A few totals from end to end, where a tail that has no end is stood in for by one far along it."""
     (totals,) = outcomes.parts
     first, last = int(totals[0]), int(totals[-1])
     reach = 16 * (last - first + 1)
-    below = [first - reach if lowest is None else lowest] * (lowest != first)
-    above = [last + reach if highest is None else highest] * (highest != last)
-    chances = np.concatenate([[FAR_CHANCE] * len(below), outcomes.chances, [FAR_CHANCE] * len(above)])
-    return Outcomes((np.array([*below, *totals, *above]),), chances, outcomes.left_out)
+    ends = first - reach if lowest is None else lowest, last + reach if highest is None else highest
+    sketched = np.array(sorted({*ends, *totals[:2].tolist(), *totals[:: len(totals) // 6 + 1].tolist()}))
+    return Outcomes((sketched,), np.full(len(sketched), 1 / len(sketched)), outcomes.left_out)
 
 
 def _tally(roll: Tally[Any]) -> Outcomes:

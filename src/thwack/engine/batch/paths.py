@@ -176,12 +176,14 @@ class Paths(Table[House]):
 
     def make_room(self, a: Array, b: Array) -> None:
         if a.size * b.size > self.room:
-            self.check_room(math.prod(map(max, zip_longest(a.shape[::-1], b.shape[::-1], fillvalue=1))))
+            lengths = list(map(max, zip_longest(a.shape[::-1], b.shape[::-1], fillvalue=1)))
+            if lengths[0] > 1 or math.prod(lengths) > MOST_WORLDS:  # Or else fewer rows would not help.
+                self.check_room(math.prod(lengths))
 
     def check_room(self, worlds: int) -> None:
         if worlds > self.room:
             raise TooManyWorlds(
-                f"These dice fall in {worlds:,} ways that the rules tell apart, and the limit is {self.room:,}.",
+                f"These dice fall in {worlds:,} ways that the rules tell apart, and the limit is {MOST_WORLDS:,}.",
                 worlds / self.room,
             )
 

@@ -9,6 +9,7 @@ from thwack.engine.odds import report
 from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.study import Study
 from thwack.engine.odds.waiting import RoundsToDrop
+from thwack.errors import LimitError
 
 __all__ = ["AttackOdds", "DamageOdds", "Duel", "RoundsToDrop"]
 
@@ -69,7 +70,10 @@ class AttackOdds:
         """Whether the event's chance is truly 0 or 1, and does not merely round to it."""
         if all(self._events[event]):
             return False
-        return not (self._study.attack(self._place)[0].left_out and all(self._far._events[event]))
+        try:
+            return not (self._study.attack(self._place)[0].left_out and all(self._sketch._events.get(event, (0,))))
+        except LimitError:
+            return False
 
     def _chance(self, event: str) -> float:
         happens, fails = self._events[event]
@@ -82,8 +86,8 @@ class AttackOdds:
         return {name: (yes, no) for name, yes, no, asked in zip(attack.events, *columns, strict=True) if asked}
 
     @cached_property
-    def _far(self) -> "AttackOdds":
-        return AttackOdds(self.duel, Study([self.duel], Depth(far=True)))
+    def _sketch(self) -> "AttackOdds":
+        return AttackOdds(self.duel, Study([self.duel], Depth(sketch=True)))
 
     @cached_property
     def _rounds(self) -> tuple[RoundsToDrop, float]:

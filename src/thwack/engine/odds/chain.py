@@ -48,3 +48,16 @@ class Chain(NamedTuple):
             ways = np.bincount(np.arange(len(states)).repeat(ways)[kept], minlength=len(states))
             ends, chances = ends[kept], chances[kept]
         return Chain(ways.cumsum() - ways, ways, ends, chances, self.drops[states])
+
+
+class Leaking(NamedTuple):
+    """A chain in which every state can still drop, and a move to the same state has no chance."""
+
+    chain: Chain
+    spared: Array
+    """The chance of a move to where the target will never drop."""
+    leaving: Array
+    """The chance that a round changes anything. It is a sum, so it is accurate however small."""
+
+    def among(self, states: Array) -> "Leaking":
+        return Leaking(self.chain.among(states), self.spared[states], self.leaving[states])

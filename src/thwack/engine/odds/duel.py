@@ -9,6 +9,7 @@ from thwack.engine.batch.column import Array
 from thwack.engine.batch.paths import Paths
 from thwack.engine.batch.states import Layout
 from thwack.engine.kinds import TableOf, Whole
+from thwack.engine.odds.passenger import Passenger
 from thwack.engine.pieces import Attack, Creature, House
 from thwack.engine.records import Record
 from thwack.engine.system import System
@@ -56,8 +57,9 @@ class Family:
             for name, value in vars(first.target).items()
             if name in first.target.stored and first.target.stored[name].bookkeeping
         }
+        self.passenger: Passenger | None = None
         self._varying: list[tuple[int, Place, Array]] = []
-        self.starts = layout.start
+        self.starts, self.variants = layout.start, 1
         if len(duels) == 1:
             return
         self.starts = np.array([layout.numbers(first.target.but(**_state(duel, layout))) for duel in duels]).T
@@ -70,7 +72,7 @@ class Family:
         if found:
             variants, which = np.unique([values for _, _, values in found], axis=1, return_inverse=True)
             self._varying = [(owner, place, row) for (owner, place, _), row in zip(found, variants, strict=True)]
-            self.starts = np.vstack([self.starts, which.ravel()])
+            self.starts, self.variants = np.vstack([self.starts, which.ravel()]), variants.shape[1]
 
     def scene(self, table: Paths, states: Array) -> list[Any]:
         """The attacker, the attack and the target in all these states at once."""
@@ -84,6 +86,8 @@ class Family:
             )
         followed, columns, _ = table.memo[key]
         target = self.layout.creature(table, followed)
+        if self.passenger:
+            target = self.passenger.seat(table, target)
         records = [self.duel.attacker, self.duel.attack, target.but(**self._books) if table.keep_books else target]
         for (owner, (name, entry), _), column in zip(self._varying, columns, strict=False):
             value = column if entry is None else {**vars(records[owner])[name], entry: column}
@@ -92,6 +96,8 @@ class Family:
 
     def numbers(self, table: Paths, states: Array, target: Creature) -> list[Any]:
         """The state of a target that a rule returned."""
+        if self.passenger:
+            target = self.passenger.check(table, self.layout.creature(table, states), target)
         if not self._varying:
             return self.layout.numbers(target)
         stats = {name: vars(self.duel.target)[name] for owner, (name, _), _ in self._varying if owner == 2}

@@ -13,14 +13,19 @@ import numpy as np
 from thwack.engine.batch.blocks import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.kinds import Whole
+from thwack.engine.odds.passenger import Count, Passenger
 from thwack.engine.odds.rounds import Rounds
 
 SHORT_RUN = 4
 """A field with no more values than this is a mode, such as being stunned. One with more is a count."""
 SMALL_GUESS = 1_000
-LARGEST_GUESS = 1_000_000
 MOST_MODES = 16
-PROBES = np.unique(np.geomspace(1, 4_000_000, 80).astype(np.int64))
+SHORTEST_RIDE = 12
+PROBES = np.unique(np.geomspace(1, 4_000_000, 400).astype(np.int64))
+
+
+class TooManyStates(Exception):
+    """The guess would be larger than the room given."""
 
 
 class Trend(NamedTuple):
@@ -33,105 +38,122 @@ class Trend(NamedTuple):
     puts_out: bool
 
 
-def foresee(rounds: Rounds, states: Array, reached: Array, latest: Callable[[], tuple[Array, Array]]) -> Array:
-    """Likely states. `latest` gives the sources and ends of the moves that have just found new ones."""
-    start = rounds.family.layout.start
-    offsets = states[:, reached] - start
-    seen = {row: set(offsets[row].tolist()) for row in np.flatnonzero(offsets.any(axis=1)).tolist()}
-    trends = _trends(rounds, seen)
-    counts = [
-        trend
-        for trend in trends
-        if (trend.puts_out and (trend.run or 0) >= SHORT_RUN)
-        or (not trend.puts_out and len(seen[trend.row]) > SHORT_RUN)
-    ]
-    counts.sort(key=lambda trend: -(trend.run if trend.puts_out and trend.run else LARGEST_GUESS))
-    modes = [row for row in seen if row not in {trend.row for trend in counts}]
-    progress = np.array([offsets[trend.row] // trend.step for trend in counts]).reshape(len(counts), offsets.shape[1])
+class Foresight:
+    def __init__(self, rounds: Rounds) -> None:
+        self._rounds, self._layout = rounds, rounds.family.layout
+        self._known: dict[tuple[int, int], Trend] = {}
 
-    # While it is cheap, try every mode with every count.
-    short = {
-        trend.row: range(0, (trend.run + 1) * trend.step, trend.step)
-        for trend in trends
-        if trend.run and trend.run < SHORT_RUN
-    }
-    values = [list(short.get(row) or seen[row]) for row in modes]
-    room = SMALL_GUESS // math.prod(map(len, values))
-    guesses = []
-    if (cone := _cone(counts, progress, progress, room)) is not None:
-        grid = np.indices([cone.shape[1], *map(len, values)]).reshape(len(modes) + 1, -1)
-        guesses.append(_at(start, counts, cone[:, grid[0]]))
-        for row, options, chosen in zip(modes, values, grid[1:], strict=True):
-            guesses[0][row] += np.array(options)[chosen]
-    elif counts:
-        # Otherwise follow only the modes that the target can stay in while its counts move.
-        sources, ends = latest()
-        sources, ends = sources[reached[sources]], ends[reached[sources]]
-        every = len(sources) // 2_000 + 1
-        before, after = states[modes][:, sources[::every]], states[modes][:, ends[::every]]
-        lasting = {tuple(mode) for mode in after[:, (before == after).all(axis=0)].T.tolist()}
-        for mode in sorted(lasting)[:MOST_MODES]:
-            column = np.array(mode, dtype=np.int64).reshape(-1, 1)
-            in_mode = (offsets[modes] + start[modes] == column).all(axis=0)
-            if (cone := _cone(counts, progress, progress[:, in_mode], LARGEST_GUESS)) is not None:
-                guesses.append(_at(start, counts, cone))
-                guesses[-1][modes] = column
-    likely = np.concatenate([start[:, :0], *guesses], axis=1)
-    return likely[:, rounds.standing(likely)] if likely.size else likely
+    def look_at(self, states: Array) -> None:
+        """Take in the states reached so far."""
+        self._offsets = offsets = states - self._layout.start
+        moved = np.logical_or.reduce(offsets, axis=1).nonzero()[0].tolist()
+        self._seen = {row: set(offsets[row].tolist()) for row in moved}
+        self._trends = self._find_trends()
+        self._counts = [
+            trend
+            for trend in self._trends
+            if ((trend.run or 0) >= SHORT_RUN if trend.puts_out else len(self._seen[trend.row]) > SHORT_RUN)
+        ]
+        self._counts.sort(key=lambda trend: -(trend.run if trend.puts_out and trend.run else math.inf))
+        steps = [offsets[trend.row] // trend.step for trend in self._counts]
+        self._progress = np.array(steps).reshape(len(steps), states.shape[1])
 
-
-def _trends(rounds: Rounds, seen: dict[int, set[int]]) -> list[Trend]:
-    layout = rounds.family.layout
-    steps = {
-        row: math.gcd(*offsets) * (1 if max(offsets) > 0 else -1)
-        for row, offsets in seen.items()
-        if min(offsets) * max(offsets) == 0 and layout.names[row] not in layout.labels
-    }
-    if not steps:
-        return []
-    rays = layout.start.repeat(len(steps) * len(PROBES), axis=1).reshape(-1, len(steps), len(PROBES))
-    ranges = []
-    for ray, (row, step) in enumerate(steps.items()):
-        kind, at = layout.fields[row].kind, int(layout.start[row, 0])
-        low, high = (kind.minimum, kind.maximum) if isinstance(kind, Whole) else (0, 1)
-        ranges.append(max(((high if step > 0 else low) - at) // step, 0))
-        rays[row, ray] += np.minimum(PROBES, ranges[-1]) * step
-    standing = rounds.standing(rays.reshape(len(rays), -1)).reshape(len(steps), -1)
-    trends = []
-    for (row, step), length, first_out, safe in zip(
-        steps.items(), ranges, standing.argmin(axis=1).tolist(), standing.min(axis=1).tolist(), strict=True
-    ):
-        run = (length if length < SMALL_GUESS else None) if safe else min(int(PROBES[first_out]), length) - 1
-        trends.append(Trend(row, step, run, not safe))
-    return trends
-
-
-def _cone(counts: list[Trend], progress: Array, in_mode: Array, room: int) -> Array | None:
-    """The steps that the counts may take together, keeping to the proportions seen. None if over `room`."""
-    if not counts:
-        return np.zeros((0, 1), dtype=np.int64) if room else None
-    limits = [
-        trend.run if trend.run is not None else int(taken.max() + 2 * (taken.max() - taken.min())) + SHORT_RUN
-        for trend, taken in zip(counts, in_mode, strict=True)
-    ]
-    first = int(in_mode[0].min())
-    if limits[0] - first >= room:
-        return None
-    cone = np.arange(first, limits[0] + 1).reshape(1, -1)
-    moved = progress[0] > 0
-    for taken, limit in zip(progress[1:], limits[1:], strict=True):
-        ratios = taken[moved] / progress[0][moved]
-        lows = np.ceil(cone[0] * ratios.min() - 1e-9).astype(np.int64)
-        highs = limit if taken[~moved].any() else np.minimum(cone[0] * ratios.max() + 1e-9, limit).astype(np.int64)
-        lengths = np.maximum(highs - lows + 1, 0)
-        if lengths.sum() > room:
+    def passenger(self) -> Passenger | None:
+        """A count that looks set to outlast another."""
+        if len(self._counts) != 2 or not all(trend.puts_out for trend in self._counts):
             return None
-        cone = np.vstack([cone.repeat(lengths, axis=1), spans(lows, lengths)])
-    return cone
+        for rider, driver in ((1, 0), (0, 1)):
+            used, driven, run = self._progress[rider], self._progress[driver], self._counts[driver].run or 0
+            if used[driven == 0].any():
+                continue
+            ride = int((-(-used * run // np.maximum(driven, 1))).max())
+            if SHORTEST_RIDE <= ride < (self._counts[rider].run or 0) - used.max():
+                return Passenger(self._count(self._counts[rider], ride), self._count(self._counts[driver], run))
+        return None
 
+    def _count(self, trend: Trend, steps: int) -> Count:
+        row, step = trend.row, trend.step
+        return Count(self._layout.names[row], int(self._layout.start[row, 0]), step // abs(step), steps * abs(step))
 
-def _at(start: Array, counts: list[Trend], cone: Array) -> Array:
-    states = start.repeat(cone.shape[1], axis=1)
-    for trend, steps in zip(counts, cone, strict=True):
-        states[trend.row] += steps * trend.step
-    return states
+    def likely(self, latest: Callable[[], tuple[Array, Array]], room: int) -> Array:
+        """States that may come. `latest` gives the states before and after the moves that just found new ones."""
+        counted = {trend.row for trend in self._counts}
+        modes = [row for row in self._seen if row not in counted]
+        try:
+            guesses = [self._in_every_mode(modes)]
+        except TooManyStates:
+            guesses = self._in_lasting_modes(modes, *latest(), room) if counted else []
+        likely = np.concatenate([self._layout.start[:, :0], *guesses], axis=1)
+        return likely[:, self._rounds.standing(likely)] if likely.size else likely
+
+    def _in_every_mode(self, modes: list[int]) -> Array:
+        short = {
+            trend.row: range(0, (trend.run + 1) * trend.step, trend.step)
+            for trend in self._trends
+            if trend.run and trend.run < SHORT_RUN
+        }
+        values = [list(short.get(row) or self._seen[row]) for row in modes]
+        states = self._cone(self._progress, SMALL_GUESS // math.prod(map(len, values)))
+        for row, offsets in zip(modes, values, strict=True):
+            states = states.repeat(len(offsets), axis=1)
+            states[row].reshape(-1, len(offsets))[:] += offsets
+        return states
+
+    def _in_lasting_modes(self, modes: list[int], before: Array, after: Array, room: int) -> list[Array]:
+        """Follow only the modes that the target has been seen to stay in while its counts move."""
+        stayed = (before[modes] == after[modes]).all(axis=0)
+        guesses = []
+        for mode in sorted(set(map(tuple, after[modes][:, stayed].T.tolist())))[:MOST_MODES]:
+            column = np.array(mode, dtype=np.int64).reshape(-1, 1)
+            in_mode = (self._offsets[modes] + self._layout.start[modes] == column).all(axis=0)
+            guesses.append(self._cone(self._progress[:, in_mode], room))
+            guesses[-1][modes] = column
+        return guesses
+
+    def _cone(self, in_mode: Array, room: int) -> Array:
+        """The states that the counts may move to together, keeping to the proportions seen."""
+        limits = [
+            trend.run if trend.run is not None else int(3 * taken.max() - 2 * taken.min()) + SHORT_RUN
+            for trend, taken in zip(self._counts, in_mode, strict=True)
+        ]
+        first, last = (int(in_mode[0].min()), limits[0]) if limits else (0, 0)
+        if last - first >= room:
+            raise TooManyStates
+        cone = np.arange(first, last + 1).reshape(1, -1)
+        for taken, limit in zip(self._progress[1:], limits[1:], strict=True):
+            moved = self._progress[0] > 0
+            ratios = taken[moved] / self._progress[0][moved]
+            lows = np.ceil(cone[0] * ratios.min() - 1e-9).astype(np.int64)
+            highs = limit if taken[~moved].any() else np.minimum(cone[0] * ratios.max() + 1e-9, limit).astype(np.int64)
+            lengths = np.maximum(highs - lows + 1, 0)
+            if lengths.sum() > room:
+                raise TooManyStates
+            cone = np.concatenate([cone.repeat(lengths, axis=1), spans(lows, lengths)[None]])
+        states = self._layout.start.repeat(cone.shape[1], axis=1)
+        for trend, steps in zip(self._counts, cone, strict=False):
+            states[trend.row] += steps * trend.step
+        return states
+
+    def _find_trends(self) -> list[Trend]:
+        layout = self._layout
+        moves = [
+            (row, math.gcd(*offsets) * (1 if max(offsets) > 0 else -1))
+            for row, offsets in self._seen.items()
+            if min(offsets) * max(offsets) == 0 and layout.names[row] not in layout.labels
+        ]
+        if new := [move for move in moves if move not in self._known]:
+            # Move each field on alone, by ever larger strides, and see where the target drops.
+            rays = layout.start.repeat(len(new) * len(PROBES), axis=1).reshape(-1, len(new), len(PROBES))
+            lengths = []
+            for ray, (row, step) in enumerate(new):
+                kind = layout.fields[row].kind
+                low, high = (kind.minimum, kind.maximum) if isinstance(kind, Whole) else (0, 1)
+                lengths.append(max(((high if step > 0 else low) - int(layout.start[row, 0])) // step, 0))
+                rays[row, ray] += np.minimum(PROBES, lengths[-1]) * step
+            standing = self._rounds.standing(rays.reshape(len(rays), -1)).reshape(len(new), -1)
+            for move, length, stands in zip(new, lengths, standing, strict=True):
+                if stands[first_out := stands.argmin()]:
+                    self._known[move] = Trend(*move, length if length < SMALL_GUESS else None, puts_out=False)
+                else:
+                    self._known[move] = Trend(*move, min(int(PROBES[first_out]), length) - 1, puts_out=True)
+        return [self._known[move] for move in moves]

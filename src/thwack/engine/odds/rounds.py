@@ -52,6 +52,7 @@ class Rounds:
 
     def first(self) -> tuple[OneAttack, Callable[[], Moves]]:
         """The odds of the first attack, and a way to finish that round without running its rules again."""
+        self.family.passenger = None
         table, ends = self._attack(self.family.starts, keep_books=True)
         with table:
             attack = weigh_attack(table, [(end.report, path) for end, path in ends if end.report])

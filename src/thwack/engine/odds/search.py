@@ -7,59 +7,108 @@ import numpy as np
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.paths import TooManyWorlds
 from thwack.engine.odds.chain import Chain
-from thwack.engine.odds.foresight import foresee
+from thwack.engine.odds.foresight import Foresight, TooManyStates
+from thwack.engine.odds.passenger import Unproven
 from thwack.engine.odds.rounds import Moves, Rounds
 from thwack.errors import LimitError
 
 MOST_STATES = 1_000_000
 MOST_MOVES = 12_000_000
-MOST_BATCHES = 3_000
+MOST_PASSES = 400
+
+
+def search(rounds: Rounds, first: Callable[[], Moves] | None) -> "Search":
+    """One duel's states, by the quickest way that works. `first` gives the moves from the start, if known."""
+    try:
+        try:
+            return Search(rounds, first, Foresight(rounds), passengers=True)
+        except Unproven:
+            rounds.family.passenger = None
+            return Search(rounds, None, Foresight(rounds))
+    except LimitError:
+        raise
+    except Exception:
+        # A rule need not cope with a state that was guessed wrong. If the fault is real, it comes again.
+        rounds.family.passenger = None
+        return Search(rounds, None, None)
 
 
 class Search:
     """Breadth first. A batch costs much the same whatever its size, so each may take likely later states too."""
 
     def __init__(
-        self, rounds: Rounds, first: Callable[[], Moves] | None, *, guessing: bool, most_moves: int = MOST_MOVES
+        self,
+        rounds: Rounds,
+        first: Callable[[], Moves] | None,
+        foresight: Foresight | None,
+        *,
+        passengers: bool = False,
+        most_moves: int = MOST_MOVES,
     ) -> None:
-        """`first` gives the moves from the starts, if the rules have already been run there."""
-        self._rounds, self._most_moves = rounds, most_moves
+        self._rounds, self._foresight, self._most_moves = rounds, foresight, most_moves
+        self._begin(first)
+        if foresight:
+            foresight.look_at(self._states)
+            if passengers and (passenger := foresight.passenger()):
+                rounds.family.passenger = passenger
+                self._begin(None)
+                foresight.look_at(self._states)
+        self._run()
+
+    def _begin(self, first: Callable[[], Moves] | None) -> None:
+        starts = self._rounds.family.starts
         self._places: dict[bytes, int] = {}
-        self._states = rounds.family.starts[:, :0]
+        self._states = starts[:, :0]
         self._batches: list[tuple[Array, Moves]] = []
         self._batch_size, self._move_count = MOST_STATES, 0
-        self.starts = self._place(rounds.family.starts)
+        self.starts = self._place(starts)
         """The number of each duel's first state."""
         if first and len(self._places) == len(self.starts):
             self._record(self.starts, first())
         else:
             self._play(np.arange(len(self._places)))
-        self._run(guessing)
 
-    def _run(self, guessing: bool) -> None:
+    def _run(self) -> None:
         waiting, latest, guessed = self.starts, 0, False
-        reached = np.zeros(0, dtype=bool)
-        while True:
+        reached = played = np.zeros(0, dtype=bool)
+        for _ in range(MOST_PASSES):
             size = len(self._places)
-            played = np.zeros(size, dtype=bool)
-            played[np.concatenate([states for states, _ in self._batches])] = True
+            played = _grown(played, size)
+            for states, _moves in self._batches[latest:]:
+                played[states] = True
             if guessed and not played.all():
-                reached = self._chain().reached_from(waiting, np.pad(reached, (0, size - len(reached))))
+                reached = self._chain().reached_from(waiting, _grown(reached, size))
             else:
                 reached = np.ones(size, dtype=bool)
             (waiting,) = (reached > played).nonzero()
             if not len(waiting):
                 self._reached, self.chain = reached, self._chain()
                 return
-            batch = waiting
-            if guessing:
-                likely = self._place(foresee(self._rounds, self._states, reached, lambda: self._since(latest, played)))  # noqa: B023
-                wanted = np.zeros(len(self._places), dtype=bool)
-                wanted[likely] = wanted[waiting] = True
-                wanted[:size] &= ~played
-                (batch,) = wanted.nonzero()
+            batch = self._with_guesses(waiting, reached, played, latest)
             latest, guessed = len(self._batches), guessed or len(batch) > len(waiting)
             self._play(batch)
+        raise _too_large(f"{MOST_PASSES} passes to find its states")
+
+    def _with_guesses(self, waiting: Array, reached: Array, played: Array, latest: int) -> Array:
+        def latest_moves() -> tuple[Array, Array]:
+            sources = np.concatenate([states.repeat(moves.ways) for states, moves in self._batches[latest:]])
+            ends = np.concatenate([moves.ends for _, moves in self._batches[latest:]])
+            (new,) = (reached.take(sources) > played.take(ends)).nonzero()
+            some = new[:: len(new) // 2_000 + 1]
+            return self._states[:, sources[some]], self._states[:, ends[some]]
+
+        if not self._foresight:
+            return waiting
+        if latest:
+            self._foresight.look_at(self._states[:, reached])
+        room = min(MOST_STATES, 2 * self._most_moves // max(int(self._batches[0][1].ways[0]), 1))
+        try:
+            likely = self._place(self._foresight.likely(latest_moves, room))
+        except TooManyStates:
+            raise _too_large(f"{MOST_STATES:,} states or {MOST_MOVES:,} moves between them") from None
+        wanted = np.zeros(len(self._places), dtype=bool)
+        wanted[likely] = wanted[waiting] = True
+        return (wanted > _grown(played, len(wanted))).nonzero()[0]
 
     def from_start(self, duel: int) -> Chain:
         """One duel's chain. Its start is state 0, and later states are on the whole further from it."""
@@ -71,13 +120,6 @@ class Search:
             order = sorted((row for row, reach in enumerate(furthest) if reach), key=furthest.__getitem__)
             states = states[np.lexsort(distances[order])]
         return self.chain.among(states)
-
-    def _since(self, batch: int, played: Array) -> tuple[Array, Array]:
-        """The sources and ends of the moves that found new states, from this batch on."""
-        sources = np.concatenate([states.repeat(moves.ways) for states, moves in self._batches[batch:]])
-        ends = np.concatenate([moves.ends for _, moves in self._batches[batch:]])
-        new = ~played.take(ends)
-        return sources[new], ends[new]
 
     def _place(self, states: Array) -> Array:
         """The number of each of these states, given afresh to any that are new."""
@@ -111,8 +153,8 @@ class Search:
             to_come = len(waiting) / len(batch)
             if self._move_count + to_come * len(moves.ends) / 2 > self._most_moves:
                 raise _too_large(f"{self._most_moves:,} moves between states")
-            if len(self._batches) + to_come > MOST_BATCHES:
-                raise _too_large(f"{MOST_BATCHES:,} batches of states")
+            if to_come > 10 * MOST_PASSES:
+                raise _too_large(f"{10 * MOST_PASSES:,} batches of states")
 
     def _record(self, states: Array, moves: Moves) -> None:
         self._batches.append((states, moves._replace(ends=self._place(moves.states).take(moves.ends))))
@@ -128,6 +170,12 @@ class Search:
         firsts, ways, drops = np.zeros(size, dtype=np.intp), np.zeros(size, dtype=np.intp), np.zeros(size)
         firsts[played], ways[played], drops[played] = counts.cumsum() - counts, counts, dropped
         return Chain(firsts, ways, ends, chances, drops)
+
+
+def _grown(flags: Array, size: int) -> Array:
+    grown = np.zeros(size, dtype=bool)
+    grown[: len(flags)] = flags
+    return grown
 
 
 def _too_large(limit: str) -> LimitError:

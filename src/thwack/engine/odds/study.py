@@ -7,12 +7,14 @@ from thwack.engine.batch.outcomes import DEEPEST, Depth
 from thwack.engine.odds.duel import Duel, Family
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.rounds import Moves, Rounds
-from thwack.engine.odds.search import Search
+from thwack.engine.odds.search import Search, search
 from thwack.engine.odds.waiting import RoundsToDrop, wait_for_drop, wait_for_quick_drops
-from thwack.errors import LimitError, ThwackError
+from thwack.errors import ThwackError
 
 FEWEST_TOGETHER = 4
-MOST_MOVES_TOGETHER = 1_000_000
+MOST_MOVES_TOGETHER = 1_500_000
+MOST_MOVES_EACH = 20_000
+"""A duel with a longer chain than this is quicker alone, where its chance stays in a band of states."""
 LONGEST_SHALLOW_FIGHT = 1e6
 """Past this many rounds, the tails that are usually cut could be a good part of all the harm done."""
 
@@ -41,7 +43,8 @@ class Study:
             return part.rounds_to_drop(place)
         answer, left_out = self._shallow(duel), self._rounds.left_out
         if left_out and answer.mean is None:
-            if self._again(duel, Depth(far=True))[0].never < answer.never - 1e-9:
+            sketched = self._again(duel, Depth(sketch=True))[0]
+            if sketched.never == 0 or sketched.never < answer.never == 1:
                 return self._again(duel, DEEPEST)
         elif left_out and answer.mean and answer.mean > LONGEST_SHALLOW_FIGHT:
             return self._again(duel, Depth(Depth().cutoff / answer.mean))
@@ -70,16 +73,18 @@ class Study:
         first, self._first = self._first, None
         if len(self._duels) > 1:
             try:
-                return Search(self._rounds, first, guessing=False, most_moves=MOST_MOVES_TOGETHER)
+                if max(self._moves_at_each_end) > min(MOST_MOVES_TOGETHER, MOST_MOVES_EACH * len(self._duels)):
+                    return None
+                return Search(self._rounds, first, None, most_moves=2 * MOST_MOVES_TOGETHER)
             except ThwackError:
                 return None
-        try:
-            return Search(self._rounds, first, guessing=True)
-        except LimitError:
-            raise
-        except Exception:
-            # A rule need not cope with a state that was guessed wrong. If the fault is real, it comes again.
-            return Search(self._rounds, None, guessing=False)
+        return search(self._rounds, first)
+
+    @cached_property
+    def _moves_at_each_end(self) -> list[int]:
+        """How many moves there would be in all, if every duel were like the first, or like the last."""
+        searches = [Study([duel])._search for duel in (self._duels[0], self._duels[-1])]
+        return [len(found.chain.ends) * self._rounds.family.variants for found in searches if found]
 
     @cached_property
     def _quick(self) -> list[RoundsToDrop | None]:
@@ -89,7 +94,8 @@ class Study:
     @cached_property
     def _parts(self) -> tuple[int, list["Study"]]:
         count = len(self._duels)
-        size = (count + 1) // 2 if count >= 2 * FEWEST_TOGETHER else 1
+        all_long = min(vars(self).get("_moves_at_each_end", [0])) > MOST_MOVES_EACH * count
+        size = 1 if all_long or count < 2 * FEWEST_TOGETHER else (count + 1) // 2
         return size, [Study(self._duels[first : first + size]) for first in range(0, count, size)]
 
     def _part(self, duel: int) -> tuple["Study", int]:

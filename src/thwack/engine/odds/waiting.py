@@ -8,21 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.odds.chain import Chain
-from thwack.errors import LimitError
+from thwack.engine.odds.chain import Chain, Leaking
+from thwack.engine.odds.stepping import FEWEST_TO_BAND, MOST_WORK, NEGLIGIBLE, SETTLED, step_chain, too_long
 
 MOST_LISTED = 1_000
 LEFT_TO_COME = 1e-9
-SETTLED = 1e-12
-"""Stepping stops with this little still standing: it moves the mean by less than 1e-10 of itself."""
-NEGLIGIBLE = 1e-19
 HALF = 0.5 - 1e-12
 """An even chance, less rounding."""
 MOST_QUICK_ROUNDS = 400
-SMALL_CHAIN = 64
+SMALL_CHAIN = 48
 LARGEST_DENSE = 2_500
-SLOW = 0.25
-MOST_WORK = 3_000_000_000
+SLOW = 0.8
+"""If no round is likelier than this to change anything, it pays to leave out those that do not."""
+EVEN = 30
+"""States whose chances to change are within this ratio are alike enough for that."""
 
 
 class RoundsToDrop(NamedTuple):
@@ -44,24 +43,11 @@ class Waiting(NamedTuple):
     """The first round by which the chance to be out reaches a level that `listed` does not."""
 
 
-class _Leaking(NamedTuple):
-    """A chain in which every state can still drop, and a move to the same state has no chance."""
-
-    chain: Chain
-    spared: Array
-    """The chance of a move to where the target will never drop."""
-    leaving: Array
-    """The chance that a round changes anything. It is a sum, so it is accurate however small."""
-
-    def among(self, states: Array) -> "_Leaking":
-        return _Leaking(self.chain.among(states), self.spared[states], self.leaving[states])
-
-
 def wait_for_drop(chain: Chain) -> RoundsToDrop:
     """From state 0 of a chain whose later states are on the whole further from it."""
     size, sources, ends = len(chain.drops), chain.sources(), chain.ends
     chain = chain._replace(chances=chain.chances * (sources != ends))
-    leaking = _Leaking(chain, np.zeros(size), chain.drops + np.bincount(sources, chain.chances, size))
+    leaking = Leaking(chain, np.zeros(size), chain.drops + np.bincount(sources, chain.chances, size))
     onward = chain.drops > 0
     onward[sources[ends > sources]] = True
     if not onward.all():  # If they all can move onward, the last can only drop.
@@ -111,77 +97,54 @@ def _summed_up(waiting: Waiting) -> RoundsToDrop:
     )
 
 
-def _solve(leaking: _Leaking, start: Array) -> Waiting:
-    if len(start) <= SMALL_CHAIN:
+def _solve(leaking: Leaking, start: Array, steps: int = 128, work: float = MOST_WORK) -> Waiting:
+    """Choose a method by the chain's size and by how far its quickest and slowest states differ."""
+    size, rate = len(start), float(leaking.leaving.max())
+    if size <= SMALL_CHAIN:
         return _by_squaring(leaking, start)
-    if leaking.leaving.max() < SLOW:
-        return _by_moves(leaking, start)
-    dropped, spared, standing = _step(leaking, start, 1.0, MOST_LISTED)
+    if rate < (SLOW if size > FEWEST_TO_BAND else SLOW / 3) and rate < EVEN * leaking.leaving.min():
+        return _by_moves(leaking, start, work)
+    if steps > MOST_LISTED and size <= LARGEST_DENSE:
+        return _by_squaring(leaking, start)
+    dropped, spared, standing, work = step_chain(leaking, start, 1.0, steps, work)
     listed, mean = dropped.cumsum(), float(dropped @ np.arange(1, len(dropped) + 1))
     left = float(standing.sum())
     if left < SETTLED:
         return Waiting(spared, mean, listed, lambda level: len(listed))
-    # Any quick states are behind it by now, so the rest may suit another method.
-    (ahead,) = leaking.chain.reached_from((standing > NEGLIGIBLE).nonzero()[0]).nonzero()
-    rest = _by_moves(leaking.among(ahead), standing[ahead] / left)
 
-    def rounds_until(level: float) -> int:
-        wanted = (level - listed[-1]) / left
-        soon = int(rest.listed.searchsorted(wanted))
-        return len(listed) + (soon + 1 if soon < len(rest.listed) else rest.rounds_until(wanted))
-
-    return Waiting(spared + left * rest.never, mean + left * (len(listed) + rest.mean), listed, rounds_until)
-
-
-def _step(leaking: _Leaking, start: Array, rate: float, most: int) -> tuple[Array, float, Array]:
-    """Step a chain that is sped up by dividing by `rate`, until it settles or has taken `most` steps.
-
-    Gives the chance to drop on each step, the chance to have been spared, and the chance left in each state.
-    """
-    firsts, ways, ends, chances, drops = leaking.chain
-    size, chances = len(start), chances if rate == 1 else chances / rate
-    staying = np.maximum(1 - leaking.leaving / rate, 0)
-    exits = np.stack([drops, leaking.spared], axis=1) / rate
-    if size <= LARGEST_DENSE and size * size < 16 * len(ends):
-        matrix = np.bincount(leaking.chain.sources() * size + ends, chances, size * size).reshape(size, size)
-
-        def moved(standing: Array, first: int, last: int) -> Array:
-            arrived: Array = standing[first:last] @ matrix[first:last]
-            return arrived
-
+    # The quick states may be behind it by now, and the rest may suit another method.
+    if steady := _as_one_state(leaking, standing / left):
+        rest = _by_squaring(steady, np.ones(1))
     else:
-        starts = [*firsts.tolist(), len(ends)]
-
-        def moved(standing: Array, first: int, last: int) -> Array:
-            these = slice(starts[first], starts[last])
-            flowing = standing[first:last].repeat(ways[first:last])
-            flowing *= chances[these]
-            return np.bincount(ends[these], flowing, size).astype(float, copy=False)
-
-    standing, left = start, 1.0
-    exited: list[list[float]] = []
-    while len(exited) < most and (left > 1e-6 or standing.sum() >= SETTLED):
-        # Damage mostly goes one way, so the chance is in a narrow band of states.
-        (occupied,) = (standing > NEGLIGIBLE).nonzero()
-        first, last = int(occupied[0]), int(occupied[-1]) + 1
-        band = standing[first:last]
-        exited.append((band @ exits[first:last]).tolist())
-        left -= sum(exited[-1])
-        standing = moved(standing, first, last)
-        standing[first:last] += band * staying[first:last]
-    dropped, spared = np.array(exited).T
-    return dropped, float(spared.sum()), standing
+        (ahead,) = leaking.chain.reached_from((standing > NEGLIGIBLE).nonzero()[0]).nonzero()
+        rest = _solve(leaking.among(ahead), standing[ahead] / left, 4 * steps, work)
+    return Waiting(
+        spared + left * rest.never,
+        mean + left * (len(listed) + rest.mean),
+        np.concatenate([listed, listed[-1] + left * rest.listed]),
+        lambda level: len(listed) + rest.rounds_until((level - listed[-1]) / left),
+    )
 
 
-def _by_moves(leaking: _Leaking, start: Array) -> Waiting:
+def _as_one_state(leaking: Leaking, standing: Array) -> Leaking | None:
+    """If a round only shrinks these chances and keeps their proportions, every later round does the same."""
+    _, ways, ends, chances, drops = leaking.chain
+    drop, spare = float((standing * drops).sum()), float((standing * leaking.spared).sum())
+    change = np.bincount(ends, standing.repeat(ways) * chances, len(ways)) - standing * leaking.leaving
+    if np.abs(change + (drop + spare) * standing).sum() >= 1e-11 * (drop + spare):
+        return None
+    nowhere = np.zeros(1, dtype=np.intp)
+    chain = Chain(nowhere, nowhere, nowhere[:0], np.zeros(0), np.array([drop]))
+    return Leaking(chain, np.array([spare]), np.array([drop + spare]))
+
+
+def _by_moves(leaking: Leaking, start: Array, work: float) -> Waiting:
     """Count only the rounds in which something may happen. How many of n rounds those are is binomial."""
-    size, rate = len(start), min(float(leaking.leaving.max()), 1 - 1e-9)
-    # Stepping goes on for about as long as the other way would take.
-    work = min(size**3 // 4, MOST_WORK) if size <= LARGEST_DENSE else MOST_WORK
-    dropped, spared, standing = _step(leaking, start, rate, work // (len(leaking.chain.ends) + 10_000) + 1)
-    if standing.sum() >= SETTLED:
-        if size > LARGEST_DENSE:
-            raise LimitError(f"This fight has over {LARGEST_DENSE:,} states and is too long to follow to its end.")
+    rate = float(leaking.leaving.max())
+    dropped, spared, standing, _ = step_chain(leaking, start, rate, 20 * len(start) + 5_000, work)
+    if standing.sum() >= SETTLED:  # It goes round in circles.
+        if len(start) > LARGEST_DENSE:
+            raise too_long()
         return _by_squaring(leaking, start)
     by_move = np.concatenate([[0], dropped.cumsum()])
     mean = float(dropped @ np.arange(1, len(dropped) + 1)) / rate
@@ -211,7 +174,7 @@ def _first(reached: Callable[[int], bool], last: int) -> int:
     return coarse * bisect_left(range(0, last, coarse), True, lo=1, key=reached)
 
 
-def _by_squaring(leaking: _Leaking, start: Array) -> Waiting:
+def _by_squaring(leaking: Leaking, start: Array) -> Waiting:
     """With matrices of the change in 1, 2, 4... rounds. Unlike the chance to stay, a change is not lost beside 1."""
     sources, (_, _, ends, chances, drops) = leaking.chain.sources(), leaking.chain
     size = len(start)
