@@ -8,7 +8,9 @@ from thwack.errors import DiceError, FightError, LimitError, NotationError, Rost
 if TYPE_CHECKING:
     from thwack.dice import odds, roll, roll_many
     from thwack.fight import Fight
+    from thwack.lab import compare, simulate, sweep, tune
     from thwack.roster import Roster, load
+    from thwack.systems import load_system
 
 __all__ = [
     "DiceError",
@@ -20,20 +22,30 @@ __all__ = [
     "RosterError",
     "RuleError",
     "ThwackError",
+    "compare",
     "load",
+    "load_system",
     "odds",
     "roll",
     "roll_many",
+    "simulate",
+    "sweep",
+    "tune",
 ]
 
 # Imported on first use, so that a command pays only for the layers it calls.
 _HOMES = {
     "Fight": "thwack.fight",
     "Roster": "thwack.roster",
+    "compare": "thwack.lab",
     "load": "thwack.roster",
+    "load_system": "thwack.systems",
     "odds": "thwack.dice",
     "roll": "thwack.dice",
     "roll_many": "thwack.dice",
+    "simulate": "thwack.lab",
+    "sweep": "thwack.lab",
+    "tune": "thwack.lab",
 }
 
 if not TYPE_CHECKING:

@@ -93,6 +93,8 @@ class System:
     """Mistakes and gaps in the published page that a reader of both should know about."""
     starter: Path | None = None
     """A commented roster for `thwack new`."""
+    spot_checked: bool = False
+    """Whether odds and simulation check their batches against ordinary play. Registering a system sets it."""
     actions_by_name: Mapping[str, Action] = field(init=False)
 
     def __post_init__(self) -> None:

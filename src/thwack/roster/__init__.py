@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from thwack.engine import Creature, House, System
 from thwack.engine.entered import Ask
@@ -17,6 +17,9 @@ from thwack.roster.parsing import parse_roster
 
 if TYPE_CHECKING:
     from thwack.engine.odds import AttackOdds
+    from thwack.simulation.lineup import Sides
+    from thwack.simulation.results import Simulation
+    from thwack.simulation.trials import Sampling
 
 __all__ = ["Roster", "load"]
 
@@ -93,6 +96,26 @@ class Roster:
         system, house, creature, attack, (found,) = self.matchup(attacker, [target], using, set)
         check_can_attack(creature)
         return AttackOdds(Duel(system, house, creature, attack, found))
+
+    def simulate(
+        self,
+        sides: "Sides | None" = None,
+        *,
+        using: Mapping[str, str] | None = None,
+        set: Mapping[str, Any] | None = None,
+        precision: float | str | None = None,
+        **options: "Unpack[Sampling]",
+    ) -> "Simulation":
+        """Fight a battle `trials` times, or until each side's wins are known to within `precision`.
+
+        `sides` lists each side's creatures, and by default their `side` fields do. `using` names creatures'
+        attacks. `set` changes fields: `{"boss.max_hp": 80, "knight.saber.special": "heavy"}`.
+        """
+        from thwack.simulation.lineup import Lineup
+        from thwack.simulation.trials import simulate
+
+        lineup = Lineup(self.system, self.house, self.creatures, sides, using, options)
+        return simulate(lineup.battle(set), precision, options)
 
     def to_dict(self, *, defaults: bool = True) -> dict[str, Any]:
         """The roster shaped like its file, which `load` reads back."""

@@ -1,11 +1,14 @@
-"""The registered systems: each folder here, those that packages add by entry point, and `register`ed ones."""
+"""The registered systems: each folder here, those that packages add by entry point, and users' own."""
 
+import os
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from thwack.engine import System
 from thwack.engine.kinds import fold, quoted
-from thwack.errors import FieldError, RosterError, nearest
+from thwack.errors import FieldError, RosterError, RuleError, nearest
+from thwack.systems import foreign
 
 ENTRY_POINT_GROUP = "thwack.systems"
 
@@ -14,11 +17,19 @@ _registered: dict[str, System] = {}
 
 
 def register(system: System) -> System:
-    """Make a system available to rosters in this process."""
+    """Make a system available to rosters in this process. Returns it as they will get it."""
     if fold(system.name) in _BUILT_IN:
         raise RosterError(f"There is already a system named {system.name!r}. Give yours another name.")
-    _registered[fold(system.name)] = system
-    return system
+    _registered[fold(system.name)] = guarded = foreign.guarded(system)
+    return guarded
+
+
+def load_system(path: str | os.PathLike[str]) -> System:
+    """Run a Python file, and register the `SYSTEM` that it defines. The file can do anything that a program can."""
+    system = getattr(foreign.run_file(path), "SYSTEM", None)
+    if not isinstance(system, System):
+        raise RuleError(f"{path} must end with SYSTEM = System(...), using System from thwack.engine.")
+    return register(system)
 
 
 def system_names() -> list[str]:
@@ -29,15 +40,25 @@ def system_names() -> list[str]:
 
 
 def find_system(name: object) -> System:
+    """A system by its name alone, so that a roster can never name code to run."""
     key = fold(name)
     if key in _BUILT_IN:
         system: System = import_module(f"{__name__}.{key}").SYSTEM
         return system
-    if key not in _registered:
-        from importlib.metadata import entry_points
+    return _registered.get(key) or register(_installed(name))
 
-        points = [point for point in entry_points(group=ENTRY_POINT_GROUP) if fold(point.name) == key]
-        if not points:
-            raise FieldError(f"There is no system {quoted(name)}. {nearest(key, system_names())}")
-        _registered[key] = points[0].load()
-    return _registered[key]
+
+def _installed(name: object) -> System:
+    from importlib.metadata import entry_points
+
+    point = next((point for point in entry_points(group=ENTRY_POINT_GROUP) if fold(point.name) == fold(name)), None)
+    if point is None:
+        advice = f"{nearest(fold(name), system_names())} A system of your own needs --system-file FILE."
+        raise FieldError(f"There is no system {quoted(name)}. {advice}")
+    try:
+        system = point.load()
+    except Exception as error:
+        raise RuleError(f"The installed system {point.value} cannot be loaded: {error!r}") from error
+    if not isinstance(system, System):
+        raise RuleError(f"The installed system {point.value} is not a System from thwack.engine.")
+    return replace(system, name=point.name)

@@ -14,13 +14,14 @@ from zlib import crc32
 import numpy as np
 
 from thwack.dice.formula import faces_of
-from thwack.engine.batch.column import Array, Column, array_of
+from thwack.engine.batch.column import Array, Column, Unfollowed, array_of
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import ROWS, Option, Path, Paths
 from thwack.engine.batch.stages import End, sort_ends
 from thwack.engine.pieces import House
 from thwack.engine.roller import Rolled, Roller
 from thwack.engine.rolls import Roll
+from thwack.engine.table import Table
 
 GOLDEN = 0x9E3779B97F4A7C15
 
@@ -37,6 +38,12 @@ def scramble(keys: Array, salt: int | Array) -> Array:
     mixed *= np.uint64(0x94D049BB133111EB)
     mixed ^= mixed >> np.uint64(31)
     return mixed
+
+
+def below(keys: Array, limit: int | Array) -> Array:
+    """A whole number from 0 to just under `limit` for each key, from its high half."""
+    numbers: Array = ((keys >> np.uint64(32)).view(np.int64) * limit) >> 32
+    return numbers
 
 
 @lru_cache(maxsize=512)
@@ -61,10 +68,16 @@ def _draw(keys: Array, name: str, time: int, roll: Roll[Any]) -> Array:
     """The place among the roll's outcomes of each row's result."""
     points, slots = _alias_table(roll)
     bits = scramble(keys, crc32(name.encode()) + (time << 32))
-    slot = (((bits >> np.uint64(32)) * np.uint64(len(points))) >> np.uint64(32)).view(np.int64)
+    slot = below(bits, len(points))
     past = (bits.view(np.int64) & 0xFFFFFFFF) >= points.take(slot)
     places: Array = slots.take(2 * slot + past)
     return places
+
+
+def _results(keys: Array, name: str, time: int, roll: Roll[Any]) -> list[Any]:
+    outcomes, places = outcomes_of(roll, Depth()), _draw(keys, name, time, roll)
+    parts = [part.take(places).tolist() for part in outcomes.parts]
+    return list(map(outcomes.pack, zip(*parts, strict=True))) if outcomes.pack else parts[0]
 
 
 class Sampled(Paths):
@@ -146,6 +159,28 @@ def _same(a: Any, b: Any) -> bool:
     return a is b or (type(a) is not Column and type(b) is not Column and a == b)
 
 
+class OneByOne(Table[House]):
+    """The same results as `Sampled`, with plain numbers, a row at a time. For a few rows this is quicker."""
+
+    def __init__(self, house: House, keys: Array) -> None:
+        self.house, self._keys = house, keys
+        self._results: dict[tuple[str, int, Roll[Any]], list[Any]] = {}
+
+    def turn_to(self, row: int) -> None:
+        self._row = row
+        self._rolled: list[str] = []
+
+    def _roll(self, name: str, dice: Roll[Any]) -> Any:
+        key = (name, self._rolled.count(name), dice)
+        if (results := self._results.get(key)) is None:
+            results = self._results[key] = _results(self._keys, *key)
+        self._rolled.append(name)
+        return results[self._row]
+
+    def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return Unfollowed(rule.__name__)
+
+
 class SampledRoller(Roller):
     """For play: the results that one key gets in a batch, with faces found to match where that is quick."""
 
@@ -159,11 +194,8 @@ class SampledRoller(Roller):
         self._times = Counter()
 
     def roll(self, name: str, roll: Roll[Any]) -> Rolled:
-        outcomes = outcomes_of(roll, Depth())
-        (place,) = _draw(self._key, name, self._times[name], roll)
+        (value,) = _results(self._key, name, self._times[name], roll)
         self._times[name] += 1
-        parts = [part[place].item() for part in outcomes.parts]
-        value = outcomes.pack(parts) if outcomes.pack else parts[0]
         faces: list[int] = []
 
         def draw(sides: int) -> int:

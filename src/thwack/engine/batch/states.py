@@ -1,5 +1,6 @@
 """A creature's state in many worlds, as a matrix with a row for each field and a column for each world."""
 
+from collections.abc import Collection, Iterable
 from operator import is_
 from typing import Any
 
@@ -15,8 +16,10 @@ from thwack.errors import RuleError
 class Layout:
     """Which of a creature's fields are followed, and how each is held as a whole number."""
 
-    def __init__(self, creature: Creature) -> None:
-        held = {name: field for name, field in creature.stored.items() if field.state and creature.has(name)}
+    def __init__(self, creature: Creature, rolled: Collection[str] = ()) -> None:
+        """`rolled` names stats that differ between worlds, and so are followed like state."""
+        followed = {name: field for name, field in creature.stored.items() if field.state or name in rolled}
+        held = {name: field for name, field in followed.items() if creature.has(name)}
         self.fields = [field for field in held.values() if not field.bookkeeping]
         self.names = [field.name for field in self.fields]
         self.flags = [isinstance(field.kind, Flag) and field.default is not None for field in self.fields]
@@ -33,12 +36,19 @@ class Layout:
         key = (self, id(states))
         if key not in table.memo:
             lows, highs = states.min(axis=1).tolist(), states.max(axis=1).tolist()
-            values = {
-                name: table.column(row != 0 if flag and low < high else row, low, high, flag=flag)
-                for name, flag, row, low, high in zip(self.names, self.flags, states, lows, highs, strict=True)
-            }
-            table.memo[key] = self._blank.but(**values), states
-        creature = table.memo[key][0]
+            columns = [
+                table.column(row != 0 if flag and low < high else row, low, high, flag=flag)
+                for flag, row, low, high in zip(self.flags, states, lows, highs, strict=True)
+            ]
+            table.memo[key] = self.holding(columns), states
+        return self.labelled(table.memo[key][0])
+
+    def holding(self, numbers: Iterable[Any]) -> Any:
+        """The creature with a column or a plain number in each followed field. Pass it on to `labelled`."""
+        return self._blank.but(**dict(zip(self.names, numbers, strict=True)))
+
+    def labelled(self, creature: Creature) -> Any:
+        """With its labels in place of their numbers."""
         if not self.labels:
             return creature
         return creature.but(**{name: met[vars(creature)[name]] for name, met in self.labels.items()})

@@ -1,0 +1,200 @@
+"""Comparisons: one attacker's options, ranked by exact odds against each target."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any, NamedTuple, Unpack
+
+from thwack.display.sheet import csv_text
+from thwack.display.text import table
+from thwack.engine.odds import Duel
+from thwack.errors import FieldError
+from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
+from thwack.lab.question import Changes, Measure, Readings, Source, as_json, roster_of, table_of
+from thwack.lab.values import check_size, combinations, read_axes, shown
+from thwack.simulation.crew import Crew, Running
+
+MOST_NAMED_IN_A_HEADLINE = 4
+
+
+class Ranked(NamedTuple):
+    """One option against one target. Options that are equally good share a `rank`."""
+
+    target: str
+    rank: int
+    option: str
+    attack: str
+    changes: Changes
+    readings: Readings
+
+
+def compare(
+    source: Source,
+    attacker: str,
+    targets: str | Sequence[str],
+    *,
+    using: str | Sequence[str] | None = None,
+    variants: Sequence[Changes] = (),
+    vary: Mapping[str, Any] | None = None,
+    by: str = "rounds",
+    measures: str | Sequence[str] | None = None,
+    set: Changes | None = None,
+    **running: Unpack[Running],
+) -> "Comparison":
+    """Rank an attacker's attacks, all of them unless `using` names some, against each target.
+
+    Each of `variants` is a set of changes to try beside the attack as written. `vary` tries every
+    combination of some values, as in a sweep. `by` is the measure to rank by.
+    """
+    roster = roster_of(source)
+    question = DuelQuestion(roster, attacker, targets, using or list(roster.creature(attacker).attacks), set)
+    tried = [{}, *(table_of(each, "variants") for each in ([variants] if isinstance(variants, Mapping) else variants))]
+    grid = combinations(read_axes(question, vary))
+    check_size(len(tried) * len(grid) * len(question.attacks) * len(question.targets))
+    options, notes = _options(question, [{**cell, **variant} for variant in tried for cell in grid])
+    cases = [case for _, _, against in options for case in against]
+    ranking = question.measure(str(by), cases[0])
+    chosen = list(dict.fromkeys([ranking, *question.measures(measures, cases[0])]))
+    with Crew(**running) as crew:
+        readings = question.read(cases, chosen, crew)
+
+    rows: list[Ranked] = []
+    for place, target in enumerate(question.targets):
+        against = zip(options, readings[place :: len(question.targets)], strict=True)
+        unranked = [
+            Ranked(target, 0, _name(attack, changes), attack, changes, its) for (attack, changes, _), its in against
+        ]
+        rows += _ranked(unranked, ranking)
+    return Comparison(question, chosen, rows, notes)
+
+
+def _options(
+    question: DuelQuestion, variants: list[Changes]
+) -> tuple[list[tuple[str, Changes, list[Duel]]], list[str]]:
+    """Each attack with each variant, and its duels. A variant need only suit one of the attacks."""
+    options, notes = [], []
+    for changes in {repr(variant): variant for variant in variants}.values():
+        refusals = []
+        for attack in question.attacks:
+            try:
+                duels = [question.case({ATTACK: attack, TARGET: target, **changes}) for target in question.targets]
+                options.append((attack, changes, duels))
+            except FieldError as error:
+                refusals.append(error)
+                notes.append(f"{_name(attack, changes)} is left out. {error.problem}")
+        if len(refusals) == len(question.attacks):
+            raise refusals[0]
+    return options, notes
+
+
+def _name(attack: str, changes: Changes) -> str:
+    changed = ", ".join(f"{key}={shown(value)}" for key, value in changes.items())
+    return f"{attack} ({changed})" if changed else attack
+
+
+def _ranked(rows: list[Ranked], by: Measure) -> list[Ranked]:
+    def badness(row: Ranked) -> float:
+        return row.readings[by.name].value * (1 if by.lower_is_better else -1)
+
+    ranked: list[Ranked] = []
+    for place, row in enumerate(sorted(rows, key=lambda row: float(f"{badness(row):.10g}")), 1):
+        tied = ranked and math.isclose(badness(row), badness(ranked[-1]), rel_tol=1e-9)
+        ranked.append(row._replace(rank=ranked[-1].rank if tied else place))
+    return ranked
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = names
+    if len(others) >= MOST_NAMED_IN_A_HEADLINE:
+        others, last = others[: MOST_NAMED_IN_A_HEADLINE - 1], f"{len(others) - MOST_NAMED_IN_A_HEADLINE + 2} more"
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+class Comparison:
+    def __init__(self, question: DuelQuestion, measures: list[Measure], rows: list[Ranked], notes: list[str]) -> None:
+        self._question, self.measures, self.rows, self.notes = question, measures, rows, notes
+        self.by = measures[0]
+        self._against: dict[str, list[Ranked]] = {}
+        for row in rows:
+            self._against.setdefault(row.target, []).append(row)
+        self.best = {
+            target: [row.option for row in ranked if row.rank == 1 and math.isfinite(self._score(row))]
+            for target, ranked in self._against.items()
+        }
+        """The best options against each target: several if they tie, and none if none is sure to drop it."""
+
+    def _score(self, row: Ranked) -> float:
+        return row.readings[self.by.name].value
+
+    @property
+    def headline(self) -> str:
+        """Which is best, in a line."""
+        by = self.by.label.lower()
+        if len(self.best) == 1:
+            ((target, ranked),) = self._against.items()
+            if not (best := self.best[target]):
+                return f"No option is sure to drop {target}"
+            verdict = f"{_listed(best)} {'are equally good' if best[1:] else 'is best'} against {target}"
+            behind = f", then {self.by.show(self._score(ranked[len(best)]))}" if ranked[len(best) :] else ""
+            return f"{verdict}: {by} {self.by.show(self._score(ranked[0]))}{behind}"
+        options = next(iter(self.best.values()))
+        if always := [option for option in options if all(option in best for best in self.best.values())]:
+            return f"{_listed(always)} {'are' if always[1:] else 'is'} best against every target, by {by}"
+        targets: dict[str, list[str]] = {}
+        for target, best in self.best.items():
+            targets.setdefault(best[0] if best else "none", []).append(target)
+        return f"Best by {by}: " + "; ".join(f"{option} against {_listed(its)}" for option, its in targets.items())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "headline": self.headline,
+            **self._question.details(),
+            "by": self.by.name,
+            "best": self.best,
+            "measures": [measure.to_dict() for measure in self.measures],
+            "rows": [
+                {
+                    "target": row.target,
+                    "rank": row.rank,
+                    "option": row.option,
+                    "attack": row.attack,
+                    "changes": dict(row.changes),
+                    "measures": as_json(row.readings),
+                }
+                for row in self.rows
+            ],
+            "notes": self.notes,
+        }
+
+    def to_csv(self) -> str:
+        rows = ([row.target, row.rank, row.option, *as_json(row.readings).values()] for row in self.rows)
+        return csv_text(["target", "rank", "option", *(measure.name for measure in self.measures)], rows)
+
+    def plot(self, path: str | PathLike[str]) -> None:
+        """Draw the first two measures as bars, in a PNG or SVG file."""
+        from thwack.display.charts import draw_bars
+        from thwack.display.plot import figure
+
+        options = [row.option for row in next(iter(self._against.values()))]
+        found = {(row.target, row.option): row.readings for row in self.rows}
+        with figure(path, title=self.headline, panels=len(self.measures[:2])) as drawn:
+            for axes, measure in zip(drawn, self.measures, strict=False):
+                series = {target: [found[target, one][measure.name].value for one in options] for target in self.best}
+                draw_bars(axes, options, series, title=measure.label, show=measure.show)
+
+    def __str__(self) -> str:
+        labels = [measure.label for measure in self.measures]
+        tables = [
+            table(
+                ["", f"Against {target}", *labels],
+                (
+                    [row.rank, row.option, *(m.show(row.readings[m.name].value) for m in self.measures)]
+                    for row in ranked
+                ),
+            )
+            for target, ranked in self._against.items()
+        ]
+        return "\n\n".join(filter(None, [self.headline, *tables, "\n".join(f"Note: {note}" for note in self.notes)]))
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.headline}>"

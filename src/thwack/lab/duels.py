@@ -1,0 +1,121 @@
+"""Questions about one attack, answered exactly."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from thwack.engine import Choice, count, spoken
+from thwack.engine.kinds import fold, quoted
+from thwack.engine.odds import AttackOdds, Duel
+from thwack.engine.odds.many import odds_of_many
+from thwack.engine.play import check_can_attack
+from thwack.errors import FieldError, RosterError, nearest
+from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, dial_on, table_of
+from thwack.roster import Roster
+from thwack.simulation.crew import Crew, Job
+
+ATTACK, TARGET = "with", "target"
+"""Keys that pick the attack and the target, so that these can be varied like fields."""
+
+BLOCK = 500
+"""Cases that are worked out together. It never depends on the workers, so neither do the last digits."""
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("rounds", "Rounds to drop", is_chance=False, lower_is_better=True),
+        Measure("median", "Median rounds to drop", is_chance=False, lower_is_better=True),
+        Measure("damage", "Mean damage", is_chance=False),
+        Measure("hit", "Hit"),
+        Measure("critical", "Critical"),
+        Measure("out", "Out in one"),
+        Measure("never", "Never drops", lower_is_better=True),
+    )
+}
+_OTHER_NAMES = {"rounds_to_drop": "rounds", "drop": "out", "crit": "critical"}
+_OUT_BY = r"out_by_([1-9]\d{0,2}|1000)"
+
+
+class DuelQuestion(Question):
+    usual_measures = ("rounds", "damage", "hit", "out")
+
+    def __init__(
+        self,
+        roster: Roster,
+        attacker: str,
+        targets: str | Sequence[str],
+        using: str | Sequence[str] | None,
+        fixed: Changes | None,
+    ) -> None:
+        self._roster, self.fixed = roster, table_of(fixed, "set")
+        self.attacker = roster.creature(attacker)
+        self.targets = list(dict.fromkeys(roster.creature(name).name for name in _names(targets)))
+        attacks = map(self.attacker.attack_named, _names(using) or [None])
+        self.attacks: list[str] = list(dict.fromkeys(attack.name for attack in attacks))
+        self._first = roster.matchup(attacker, self.targets[:1], self.attacks[0])
+        attack = f"'s {self.attacks[0]}" if len(self.attacks) == 1 else ""
+        target = self.targets[0] if len(self.targets) == 1 else count(len(self.targets), "target")
+        self.title = f"{self.attacker.name}{attack} on {target}"
+
+    def dial(self, key: str) -> Dial:
+        if key in (ATTACK, TARGET):
+            names = self.attacker.attacks if key == ATTACK else self._roster.creatures
+            return Dial(key, (key,), Choice(*names), (self.attacks if key == ATTACK else self.targets)[0])
+        owner, field = self._first.locate(key)
+        return dial_on(getattr(self.case({}), owner), field, key, owner)
+
+    def case(self, changes: Changes) -> Duel:
+        given = {**self.fixed, **changes}
+        target, attack = given.pop(TARGET, self.targets[0]), given.pop(ATTACK, self.attacks[0])
+        system, house, attacker, weapon, (found,) = self._roster.matchup(self.attacker.name, [target], attack, given)
+        check_can_attack(attacker)
+        return Duel(system, house, attacker, weapon, found)
+
+    def measure(self, name: str, case: Duel) -> Measure:
+        key = _OTHER_NAMES.get(fold(name), fold(name))
+        if key in MEASURES:
+            return MEASURES[key]
+        if rounds := re.fullmatch(_OUT_BY, key):
+            return Measure(key, f"Out by round {rounds[1]}")
+        chances = AttackOdds(case).chances
+        if key in chances:
+            return Measure(key, spoken(key).capitalize())
+        raise FieldError(f"An attack has no measure {quoted(name)}. {nearest(key, [*MEASURES, 'out_by_3', *chances])}")
+
+    def read(self, cases: Sequence[Duel], measures: Sequence[Measure], crew: Crew) -> list[Readings]:
+        names = [measure.name for measure in measures]
+        blocks = [cases[start : start + BLOCK] for start in range(0, len(cases), BLOCK)]
+        results = crew.run([Job(partial(_read_block, block, names), len(block)) for block in blocks])
+        return [readings for block in results for readings in block]
+
+    def details(self) -> dict[str, Any]:
+        return {"attacker": self.attacker.name, "attacks": self.attacks, "targets": self.targets}
+
+
+def _names(given: object) -> list[Any]:
+    if not isinstance(given, Sequence | None):
+        raise RosterError(f"Give a name or a list of names, not {quoted(given)}.")
+    return [given] if isinstance(given, str) else list(given or ())
+
+
+def _read_block(duels: Sequence[Duel], names: list[str], report: Callable[[int], None]) -> list[Readings]:
+    block: list[Readings] = []
+    for odds in odds_of_many(duels):
+        block.append({name: Reading(_value(odds, name)) for name in names})
+        report(len(block))
+    return block
+
+
+def _value(odds: AttackOdds, name: str) -> float:
+    if name == "damage":
+        return odds.damage.mean
+    if name in ("hit", "critical", "out"):
+        return float(getattr(odds, name))
+    if name in MEASURES:
+        rounds: float | None = getattr(odds.rounds_to_drop, "mean" if name == "rounds" else name)
+        return math.inf if rounds is None else rounds
+    if within := re.fullmatch(_OUT_BY, name):
+        return odds.rounds_to_drop.cdf[: int(within[1])][-1]
+    return odds.chances.get(name, 0.0)

@@ -1,0 +1,141 @@
+"""What the lab asks again and again with changed fields, and what it measures each time."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from thwack.display.text import percent
+from thwack.engine import Kind, Record, TableOf
+from thwack.engine.kinds import fold, inside, quoted
+from thwack.engine.odds.report import amount
+from thwack.errors import FieldError
+from thwack.fight import Fight
+from thwack.roster import Roster, load
+from thwack.simulation.crew import Crew
+from thwack.simulation.results import share
+
+Source = Roster | Fight | str | os.PathLike[str] | Mapping[str, Any]
+"""A roster, anything that `thwack.load` reads, or a fight in progress."""
+
+Changes = Mapping[str, Any]
+
+
+class Measure(NamedTuple):
+    name: str
+    label: str
+    is_chance: bool = True
+    lower_is_better: bool = False
+    sampled: bool = False
+
+    def show(self, value: float) -> str:
+        if self.is_chance:
+            return share(value) if self.sampled else percent(value)
+        if math.isinf(value):
+            return "∞"
+        return f"{value:,}" if isinstance(value, int) else f"{value:.2f}" if 0.1 <= value < 100 else amount(value)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "label": self.label, "is_chance": self.is_chance}
+
+
+class Reading(NamedTuple):
+    value: float
+    """Infinite for the rounds to drop a target that may never drop."""
+    interval: tuple[float, float] | None = None
+    """The 95% confidence interval, if it was sampled."""
+
+
+Readings = dict[str, Reading]
+
+
+def as_json(readings: Readings) -> dict[str, float | None]:
+    """One key for each measure, and `_low` and `_high` beside a sampled one. JSON has no infinity, so it is None."""
+    flat: dict[str, float | None] = {}
+    for name, (value, interval) in readings.items():
+        flat[name] = value if math.isfinite(value) else None
+        if interval:
+            flat[f"{name}_low"], flat[f"{name}_high"] = interval
+    return flat
+
+
+class Dial(NamedTuple):
+    """A field that can be varied."""
+
+    key: str
+    identity: tuple[object, ...]
+    """The same for every way to write its key."""
+    kind: Kind
+    now: object
+    """As a roster would hold it, or None."""
+
+    def written(self, raw: object) -> object:
+        """A user's value as a roster would hold it."""
+        with inside(self.key):
+            try:
+                return self.kind.dump(self.kind.parse(raw))
+            except FieldError:
+                if raw is None or raw == "none":  # Some fields can be cleared. The record knows which.
+                    return "none"
+                raise
+
+
+def dial_on(record: Record, field_key: str, key: str, owner: object) -> Dial:
+    name, _, entry = field_key.partition(".")
+    with inside(key):
+        field = record.field(name)
+        if not entry:
+            return Dial(key, (owner, field.name), field.kind, record.dump(field.name))
+        if not isinstance(field.kind, TableOf):
+            raise FieldError(f"{field.name} is not a table, so it has no entry {quoted(entry)}.")
+        now = vars(record).get(field.name, {}).get(field.kind.key.parse(entry))
+    return Dial(key, (owner, field.name, fold(entry)), field.kind.value, now and field.kind.value.dump(now))
+
+
+class Question:
+    """One attack's exact odds, or a simulated battle."""
+
+    title: str
+    usual_measures: tuple[str, ...]
+    fixed: Changes
+    """The changes that hold in every case."""
+
+    def dial(self, key: str) -> Dial:
+        raise NotImplementedError
+
+    def case(self, changes: Changes) -> Any:
+        """The duel or battle with these changes, checked but not worked out."""
+        raise NotImplementedError
+
+    def measure(self, name: str, case: Any) -> Measure:
+        raise NotImplementedError
+
+    def read(self, cases: Sequence[Any], measures: Sequence[Measure], crew: Crew) -> list[Readings]:
+        raise NotImplementedError
+
+    def work(self, cases: int) -> int:
+        """What so many cases count for in progress reports."""
+        return cases
+
+    def details(self) -> dict[str, Any]:
+        """Keys that results add to their JSON."""
+        return {}
+
+    def footnote(self) -> str:
+        return ""
+
+    def measures(self, names: str | Sequence[str] | None, case: Any) -> list[Measure]:
+        wanted = [names] if isinstance(names, str) else names or self.usual_measures
+        return list(dict.fromkeys(self.measure(str(name), case) for name in wanted))
+
+
+def roster_of(source: Source) -> Roster:
+    if isinstance(source, Fight):
+        return source.roster()
+    return source if isinstance(source, Roster) else load(source)
+
+
+def table_of(given: Changes | None, what: str) -> dict[str, Any]:
+    if not isinstance(given, Mapping | None):
+        raise FieldError(f"It must be a table of fields to values, not {quoted(given)}.", (what,))
+    return dict(given or {})

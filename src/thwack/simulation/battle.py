@@ -1,0 +1,90 @@
+"""The question that a simulation answers: who fights whom, and how."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from thwack.engine import Attack, Creature, House, System
+from thwack.engine.odds import Duel
+from thwack.engine.odds.many import odds_of_many
+from thwack.engine.play import Played
+from thwack.engine.roller import Roller
+from thwack.errors import LimitError, RosterError
+
+TARGETINGS = ("focus", "random", "weakest")
+ATTACK_CHOICES = ("best", "first")
+
+
+class Side(NamedTuple):
+    name: str
+    members: range
+    """Places among the battle's creatures."""
+    targeting: str = "focus"
+
+
+class Battle(NamedTuple):
+    system: System
+    house: House
+    creatures: tuple[Creature, ...]
+    sides: tuple[Side, ...]
+    using: Mapping[int, str]
+    """The attack that some creatures must use."""
+    choose: str
+    """How the others pick theirs: one of ATTACK_CHOICES."""
+    round_limit: int
+    order: tuple[int, ...] | None = None
+    """The turn order, unless it is drawn afresh for each fight."""
+    first_turn: int = 0
+    """The place in the order at which the first round starts."""
+    has_acted: bool = False
+    """Whether the creature whose turn that is has already made its attack."""
+
+    def foes(self, side: int) -> list[int]:
+        """From the next side round, so that among three sides none is everybody's first choice."""
+        return [foe for other in (*self.sides[side + 1 :], *self.sides[:side]) for foe in other.members]
+
+
+class Plan:
+    """Which attack each creature makes on each foe. Creatures that are alike share a `kind`, and so a batch."""
+
+    def __init__(self, battle: Battle) -> None:
+        self.battle = battle
+        likenesses = [(one.but(name=""), battle.using.get(place)) for place, one in enumerate(battle.creatures)]
+        self.kinds = [likenesses.index(likeness) for likeness in likenesses]
+        """For each creature, the first that is like it."""
+        self.samples = {kind: self._prepared(battle.creatures[kind]) for kind in dict.fromkeys(self.kinds)}
+        """One of each kind, with anything that it lacked, such as hit points, rolled."""
+        self.attacks = {pair: self._attack_for(*pair) for pair in dict.fromkeys(self._pairs())}
+
+    def _prepared(self, creature: Creature) -> Creature:
+        system, house = self.battle.system, self.battle.house
+        return Played(house, Roller(system, [creature.name], seed=0), creature.name, system.prepare, creature).value
+
+    def _pairs(self) -> Iterator[tuple[int, int]]:
+        battle = self.battle
+        for number, side in enumerate(battle.sides):
+            armed = [member for member in side.members if battle.creatures[member].attacks]
+            yield from ((self.kinds[member], self.kinds[foe]) for member in armed for foe in battle.foes(number))
+
+    def _attack_for(self, actor: int, foe: int) -> Attack:
+        battle = self.battle
+        attacker, target = self.samples[actor], self.samples[foe]
+        attacks: list[Attack] = list(attacker.attacks.values())
+        if actor in battle.using:
+            attacks = [attacker.attack_named(battle.using[actor])]
+        if len(attacks) == 1 or battle.choose == "first" or attacker.out or target.out:
+            return attacks[0]
+        duels = [Duel(battle.system, battle.house, attacker, attack, target) for attack in attacks]
+        return min(duels, key=_slowness).attack
+
+
+def _slowness(duel: Duel) -> tuple[float, float]:
+    try:
+        rounds = odds_of_many([duel])[0].rounds_to_drop
+    except RosterError:  # The target lacks a field that this attack needs. If all do, the fight will say so.
+        return 2.0, 0.0
+    except LimitError as error:
+        raise LimitError(
+            f"The best attack of {duel.attacker.name} on {duel.target.name} cannot be worked out, so name one"
+            f" (--with {duel.attacker.name}={duel.attack.name}). {error}"
+        ) from None
+    return round(rounds.never, 9), round(rounds.mean or 0.0, 9)

@@ -1,0 +1,236 @@
+"""From the names and options that a user gives to a battle."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple, TypedDict
+
+from thwack.engine import Choice, Creature, House, System, Whole
+from thwack.engine.kinds import fold, inside, quoted
+from thwack.engine.pieces import named
+from thwack.errors import FieldError, LimitError, RosterError, nearest
+from thwack.simulation.battle import ATTACK_CHOICES, TARGETINGS, Battle, Side
+
+MOST_FIGHTERS = 200
+MOST_ROUNDS = 10_000
+USUAL_ROUND_LIMIT = 100
+ORDERS = ("drawn", "listed")
+
+Sides = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
+
+
+class Tactics(TypedDict, total=False):
+    """How a battle is fought."""
+
+    targeting: str | Sequence[str]
+    """`focus` (the default), `random` or `weakest`: one for all, or one for each side."""
+    choose: str
+    """Which of several attacks a creature uses: its `best` against each foe (the default), or its `first`."""
+    order: str | None
+    """`drawn` afresh for each fight (the default), or as `listed`. A fight in progress keeps its own."""
+    rounds: int
+    """The round after which a fight is a draw."""
+
+
+class UnderWay(NamedTuple):
+    """Where a fight in progress stands. Its creatures are in turn order."""
+
+    turn: str | None
+    has_acted: bool
+
+
+class Address(NamedTuple):
+    """Where a change goes: to the house if it names no creature, or else to them or to one attack of each."""
+
+    creatures: tuple[str, ...]
+    attack: str | None
+    key: str
+
+
+class Lineup:
+    """Creatures drawn up in sides. `battle` applies any changes, so that a sweep reads the sides only once."""
+
+    def __init__(
+        self,
+        system: System,
+        house: House,
+        creatures: Mapping[str, Creature],
+        sides: Sides | None,
+        using: Mapping[str, str] | None,
+        tactics: Tactics,
+        under_way: UnderWay | None = None,
+    ) -> None:
+        self.system, self.house, self._creatures = system, house, creatures
+        listed = _by_side_field(creatures) if sides is None else self._read_sides(sides)
+        if len(listed) < 2:
+            raise RosterError("A battle needs two sides or more. Name each, or give the creatures a `side`.")
+        self._originals = [name for _, members in listed for name in members]
+        if len(self._originals) > MOST_FIGHTERS:
+            raise _too_many()
+        self._names = _numbered(self._originals, creatures)
+        self.sides = self._draw_up(listed, _targetings(tactics.get("targeting", "focus"), len(listed)))
+        self._unchanged = Battle(
+            system,
+            house,
+            (),
+            self.sides,
+            self._read_using({} if using is None else using),
+            option("choose", Choice(*ATTACK_CHOICES), tactics.get("choose", "best")),
+            option("rounds", Whole(1, MOST_ROUNDS), tactics.get("rounds", USUAL_ROUND_LIMIT)),
+            *self._read_order(tactics.get("order"), under_way),
+        )
+
+    def battle(self, changes: Mapping[str, Any] | None = None) -> Battle:
+        """`changes` has keys such as `boss.max_hp`, `boss.claw.damage`, `foes.defense` and `house.wild_die`."""
+        if not isinstance(changes, Mapping | None):
+            raise FieldError(f"Changes are a table of fields to values, not {quoted(changes)}.")
+        edits: dict[tuple[str | None, str | None], dict[str, Any]] = {}
+        for key, value in (changes or {}).items():
+            address = self.locate(key)
+            for name in address.creatures or (None,):
+                edits.setdefault((name, address.attack), {})[address.key] = value
+        with inside("house"):
+            house = self.house.edit(edits.get((None, None), {}))
+        return self._unchanged._replace(house=house, creatures=tuple(self._edited(name, edits) for name in self._names))
+
+    def _edited(self, name: str, edits: Mapping[tuple[str | None, str | None], Mapping[str, Any]]) -> Creature:
+        creature = self._original(name)
+        attacks = dict(creature.attacks)
+        with inside(name):
+            for called, attack in creature.attacks.items():
+                if given := edits.get((name, fold(called))):
+                    with inside(called):
+                        attacks[called] = attack.edit(given)
+            own = edits.get((name, None))
+            return (creature.edit(own) if own else creature).but(name=name, attacks=attacks)
+
+    def locate(self, key: object) -> Address:
+        text = str(key)
+        owners = self._owners()
+        for dot in reversed([place for place, letter in enumerate(text) if letter == "."]):
+            if (names := owners.get(fold(text[:dot]))) is not None:
+                return self._within(names, text[dot + 1 :])
+        if fold(text.partition(".")[0]) == "house":
+            return Address((), None, text.partition(".")[2])
+        advice = nearest(text.partition(".")[0], [*owners, "house"])
+        raise FieldError(
+            f"{quoted(key)} must start with a creature or side in the battle, or house, and then a dot. {advice}"
+        )
+
+    def _within(self, names: tuple[str, ...], key: str) -> Address:
+        first, _, rest = key.partition(".")
+        if fold(first) == "attacks":
+            first, _, rest = rest.partition(".")
+        elif fold(first) in self.system.creature.spellings:
+            return Address(names, None, key)
+        armed = tuple(name for name in names if fold(first) in map(fold, self._original(name).attacks))
+        if armed and rest:
+            return Address(armed, fold(first), rest)
+        creature, attack_fields = self._original(names[0]), self.system.attack.spellings
+        keys = [*creature.spellings, *(f"{attack}.{name}" for attack in creature.attacks for name in attack_fields)]
+        meant = f"{next(iter(creature.attacks))}.{key}" if creature.attacks and fold(first) in attack_fields else key
+        raise FieldError(f"There is no field {quoted(key)}. {nearest(meant, keys)}", (creature.name,))
+
+    def _owners(self) -> dict[str, tuple[str, ...]]:
+        """Who each name can mean: a side, all of a creature's copies, or one copy."""
+        copies: dict[str, tuple[str, ...]] = {}
+        for name, original in zip(self._names, self._originals, strict=True):
+            copies[fold(original)] = (*copies.get(fold(original), ()), name)
+        sides = {fold(side.name): tuple(self._names[member] for member in side.members) for side in self.sides}
+        return sides | copies | {fold(name): (name,) for name in self._names}
+
+    def _original(self, name: str) -> Creature:
+        return self._creatures[self._originals[self._names.index(name)]]
+
+    def _read_sides(self, sides: Sides) -> list[tuple[str | None, list[str]]]:
+        if isinstance(sides, str) or not isinstance(sides, Mapping | Sequence):
+            raise RosterError(f"Sides are a list of lists of names, not {quoted(sides)}.")
+        listed = []
+        for name, side in sides.items() if isinstance(sides, Mapping) else [(None, side) for side in sides]:
+            if not isinstance(side, Sequence) or not side:
+                raise RosterError(f"Each side needs at least one creature. {nearest('', self._creatures)}")
+            texts = [side] if isinstance(side, str) else side
+            listed.append((name and str(name), [member for text in texts for member in self._members(text)]))
+        return listed
+
+    def _members(self, text: object) -> list[str]:
+        """The creatures in `trooper`, `trooper x6` or `foes`."""
+        if fold(text) not in map(fold, self._creatures):
+            if on_side := [name for name, one in self._creatures.items() if one.side and fold(one.side) == fold(text)]:
+                return on_side
+            if counted := re.fullmatch(r"(.*?\S)(?:\s?[×*:]| [xX])\s?([1-9]\d{0,8})", str(text)[:500]):
+                if int(counted[2]) > MOST_FIGHTERS:
+                    raise _too_many()
+                return [named(self._creatures, counted[1], "There is no creature").name] * int(counted[2])
+        return [named(self._creatures, text, "There is no creature").name]
+
+    def _draw_up(self, listed: list[tuple[str | None, list[str]]], targetings: list[str]) -> tuple[Side, ...]:
+        sides: list[Side] = []
+        shared = [{self._creatures[member].side for member in members} for _, members in listed]
+        for number, (given, members) in enumerate(listed):
+            start = sides[-1].members.stop if sides else 0
+            places = range(start, start + len(members))
+            others = {side for other, on in enumerate(shared) if other != number for side in on}
+            own = next(iter(shared[number] - others), None) if len(shared[number]) == 1 else None
+            name = given or (self._names[start] if len(members) == 1 else own) or f"side {number + 1}"
+            sides.append(Side(name, places, targetings[number]))
+        return tuple(sides)
+
+    def _read_using(self, using: Mapping[str, str]) -> dict[int, str]:
+        if not isinstance(using, Mapping):
+            raise RosterError("In a battle, say whose each attack is: CREATURE=ATTACK.")
+        return {
+            self._names.index(name): self._original(name).attack_named(attack).name
+            for owner, attack in using.items()
+            for name in named(self._owners(), owner, "The battle has no creature")
+        }
+
+    def _read_order(self, order: str | None, under_way: UnderWay | None) -> tuple[tuple[int, ...] | None, int, bool]:
+        places = range(len(self._names))
+        if order is not None or under_way is None:
+            return tuple(places) if option("order", Choice(*ORDERS), order or "drawn") == "listed" else None, 0, False
+        turns = list(self._creatures)
+        ranks = [turns.index(original) for original in self._originals]
+        now = turns.index(under_way.turn) if under_way.turn else 0
+        has_acted = under_way.has_acted and now in ranks
+        return tuple(sorted(places, key=ranks.__getitem__)), sum(rank < now for rank in ranks), has_acted
+
+
+def option(name: str, kind: Choice | Whole, given: object) -> Any:
+    with inside(name):
+        return kind.parse(given)
+
+
+def _targetings(given: str | Sequence[str], sides: int) -> list[str]:
+    each = list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    if len(each) not in (1, sides):
+        raise FieldError(f"Give one for all, or one for each of the {sides} sides.", ("targeting",))
+    return [option("targeting", Choice(*TARGETINGS), one) for one in each] * (sides // len(each))
+
+
+def _by_side_field(creatures: Mapping[str, Creature]) -> list[tuple[str | None, list[str]]]:
+    sides: dict[str, tuple[str | None, list[str]]] = {}
+    for name, creature in creatures.items():
+        if creature.side:
+            sides.setdefault(fold(creature.side), (creature.side, []))[1].append(name)
+    if sides and (sideless := [name for name, creature in creatures.items() if not creature.side]):
+        raise RosterError(f"{sideless[0]} has no `side`. Give it one, or name each side's creatures.")
+    return list(sides.values())
+
+
+def _numbered(originals: list[str], taken: Mapping[str, Creature]) -> list[str]:
+    """A name for each. One that comes twice is numbered, as in a tracked fight."""
+    repeated = [name for name, times in Counter(originals).items() if times > 1]
+    in_use = set(map(fold, taken)) if repeated else set()
+    numbers = {name: count(1) for name in repeated}
+    return [
+        next(copy for number in numbers[name] if fold(copy := f"{name}-{number}") not in in_use)
+        if name in numbers
+        else name
+        for name in originals
+    ]
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"A simulated battle holds at most {MOST_FIGHTERS} creatures.")
