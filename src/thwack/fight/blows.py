@@ -86,15 +86,18 @@ def act(scene: Scene, cup: Cup, action: str, name: str, target: str | None, give
     return Entry(
         kind="action",
         title=f"{actor.name}: {spoken(declared.name)}" + (f" on {before.name}" if before.name != actor.name else ""),
-        detail=", ".join(_said(*option) for option in options.to_dict(defaults=False).items()),
+        detail=_said(options.to_dict(defaults=False)),
         actor=actor.name,
         events=[event(played.value, change(before, played.value), played)],
         notes=roller.unused(),
     )
 
 
-def _said(option: str, value: object) -> str:
-    return str(value) if option == "amount" else spoken(option) if value is True else assigned({option: value})
+def _said(options: dict[str, Any]) -> str:
+    """`5, nonlethal, steps=2`."""
+    amount = [str(options.pop("amount"))] if "amount" in options else []
+    others = (spoken(name) if value is True else assigned({name: value}) for name, value in options.items())
+    return ", ".join([*amount, *others])
 
 
 def _strike(scene: Scene, matchup: Matchup, standing: Sequence[Creature], roller: Roller) -> list[Event]:

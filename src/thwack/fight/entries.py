@@ -73,9 +73,9 @@ def change(before: Creature, after: Creature, effects: Sequence[str] = ()) -> st
     """What happened to a creature, as the table would call it out."""
     phrases = [*after.changes_since(before), *effects, *standing(before, after)]
     was, now = before.afflictions(), after.afflictions()
-    # An affliction that gave way to another has not ended.
-    if (ended := [word for word in was if word not in now]) and set(now) <= set(was):
-        phrases.append(f"no longer: {', '.join(ended)}")
+    # An affliction that gave way to another has not ended, and only single words read well after "no longer".
+    if (ended := [word for word in was if word not in now and word.isalpha()]) and set(now) <= set(was):
+        phrases.append(f"no longer {' or '.join(ended)}")
     return f"{after.name} {', '.join(phrases or differences(before, after)) or 'is unchanged'}"
 
 

@@ -5,9 +5,12 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from thwack.errors import FieldError, LimitError
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 DELIMITERS = ",;\t|"
 MOST_CELLS = 5_000_000
@@ -63,21 +66,31 @@ def workbook_grids(content: bytes) -> list[Grid]:
             for sheet in workbook.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible and not sheet.name.startswith("#")
         ]
-        sheets = [workbook.get_sheet_by_name(name).to_python(False, preserve_errors=True) for name in names]
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=True) for name in names)
+        return [Grid(sheet.name if len(names) > 1 else "", _sheet_rows(sheet)) for sheet in sheets]
     except calamine.CalamineError as error:
         raise ValueError(error) from None
 
+
+def _sheet_rows(sheet: "CalamineSheet") -> list[list[str]]:
+    from python_calamine import CellError
+
     def cell(value: object) -> str:
-        if isinstance(value, calamine.CellError):
+        if isinstance(value, CellError):
             return Misread(f"The cell shows the error {value.value}.")
         if not isinstance(value, str | int | float):
             return Misread("The spreadsheet has made this a date or time. Format the cell as text and type it again.")
         return _text(str(int(value) if isinstance(value, float) and value.is_integer() else value))
 
-    return [
-        Grid(name if len(names) > 1 else "", [[cell(value) for value in row] for row in rows])
-        for name, rows in zip(names, sheets, strict=True)
-    ]
+    rows = [list(map(cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+    # A cell merged downwards is stored once, but is read as belonging to each of its rows.
+    merged = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
+    if sum(len(range(top, min(bottom, len(rows)))) for top, bottom, _ in merged) > MOST_CELLS:
+        raise _too_many_cells()
+    for top, bottom, left in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _text(cell: str) -> str:

@@ -115,7 +115,8 @@ def _split(grid: Grid) -> Sheet:
 
 
 def _is_remark(row: Row) -> bool:
-    return next(filter(None, row.cells)).startswith("#") and not isinstance(row.cells[0], Misread)
+    """Whether it starts with #, but not as `#2` or a spreadsheet's `#REF!` does."""
+    return bool(re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", next(filter(None, row.cells))))
 
 
 def _settings(sheet: Sheet) -> Iterator[tuple[str, Cell]]:

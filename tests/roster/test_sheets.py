@@ -1,0 +1,192 @@
+import csv
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+import thwack
+
+CLEAN = """\
+system,sagas
+house.stun_steps,usual
+name,level,max_hp,resistance.energy,stunned,attack,damage,bonus,types
+Zoë,7,68,,,saber,2d8,10,"energy, slashing"
+Zoë,,,,,knife,1d4+1,-1,
+trooper,,40,3,yes,,,,
+"""
+EXPECTED = thwack.load(
+    {
+        "system": "sagas",
+        "house": {"stun_steps": "usual"},
+        "creatures": {
+            "Zoë": {
+                "level": 7,
+                "max_hp": 68,
+                "attacks": {
+                    "saber": {"damage": "2d8", "bonus": 10, "types": ["energy", "slashing"]},
+                    "knife": {"damage": "1d4+1", "bonus": -1},
+                },
+            },
+            "trooper": {"max_hp": 40, "resistance": {"energy": 3}, "stunned": True},
+        },
+    }
+).to_dict()
+ROWS = list(csv.reader(io.StringIO(CLEAN)))
+
+
+def written(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(rows)
+    return out.getvalue()
+
+
+@pytest.fixture
+def load_csv(tmp_path):
+    def load(text):
+        (tmp_path / "party.csv").write_bytes(text.encode())
+        return thwack.load(tmp_path / "party.csv")
+
+    return load
+
+
+@pytest.fixture
+def load_workbook(tmp_path):
+    def load(edit=lambda book: None, **sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append([None if cell == "" else cell for cell in row])
+        edit(book)
+        book.save(tmp_path / "party.xlsx")
+        return thwack.load(tmp_path / "party.xlsx")
+
+    return load
+
+
+SAME = {
+    "clean": CLEAN,
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "semicolons": written(ROWS, delimiter=";"),
+    "Excel's sep line": "sep=;\n" + written(ROWS, delimiter=";"),
+    "tabs, all quoted": written(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL),
+    "a title": "The Keep: session 3, part 2; draft,,\nName,My campaign\n\n" + CLEAN,
+    "empty rows and columns": written([row for cells in ROWS for row in (["", *cells, ""], [], [""] * 5)]),
+    "stray spaces": CLEAN.replace(",", " ,\xa0").replace('\xa0"', ' "').replace("\n", " \n"),
+    "letter case": CLEAN.replace("name,level,max_hp,resistance.energy", "Name,LEVEL,Max HP,Resistance (Energy)")
+    .replace("system,sagas", "System:,SAGAS")
+    .replace("2d8", "2D8")
+    .replace("yes", "TRUE"),
+    "signs and decimals": CLEAN.replace(",10,", ",+10,").replace(",-1,", ",−1,").replace(",68,", ",68.0,"),
+    "dashes for blanks": CLEAN.replace("trooper,,", "trooper,-,").replace("yes,,", "yes,—,"),
+    "a merged name": CLEAN.replace("Zoë,,", ",,"),
+    "repeated values": CLEAN.replace("Zoë,,,", "zoë,+7,68,"),
+    "settings in one cell": CLEAN.replace("system,", "# system = ").replace("house.stun_steps,", "Stun steps: "),
+    "settings as columns": written(
+        [["system", "house.stun_steps", *ROWS[2]], *(["sagas", "usual", *row] for row in ROWS[3:])]
+    ),
+    "the system told by its columns": CLEAN.replace("system,sagas\n", ""),
+    "remarks": written([*ROWS[:2], [*ROWS[2], "Notes", "#xp"], ["# Heroes"], *([*r, "a\nb", "9"] for r in ROWS[3:])]),
+    "a repeated header": written([*ROWS[:5], ROWS[2], ROWS[5]]),
+    "a table in one cell": CLEAN.replace("resistance.energy", "resistance").replace(",3,", ",energy: 3,"),
+    "an unticked box": written([*ROWS[:2], [*ROWS[2], "simultaneous"], *([*row, "FALSE"] for row in ROWS[3:])]),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_a_file_as_people_keep_it_reads_like_a_clean_one(load_csv, text):
+    assert load_csv(text).to_dict() == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("max_hp", "maxhp", "row 3: There is no field 'maxhp' in sagas. Did you mean 'max_hp'?"),
+        ("level", "Max HP", "row 3: The columns 'Max HP' and 'max_hp' mean the same."),
+        (",40,", ",forty,", "row 6, column 'max_hp': 'forty' is not a whole number"),
+        (",40,", ',"1,000",', "row 6, column 'max_hp': '1,000' is not a whole number"),
+        (",3,", ",-3,", "row 6, column 'resistance.energy': -3 is too low"),
+        ("1d4+1", "1d4+", "row 5, column 'damage'"),
+        ("Zoë,,,", "Zoë,,60,", "row 5, column 'max_hp': '60' differs from '68' in row 4"),
+        ("knife", "Saber", "row 5: Zoë already has the attack 'Saber', in row 4"),
+        ("trooper,,40", ",,40", "row 6: It has no name"),
+        ("yes,,,,\n", "yes\ntrooper,,40\n", "row 7: trooper already has row 6"),
+        ("yes,,,,\n", "yes\nPrinted on Monday\n", "row 7: It holds only the name"),
+        ('"energy, slashing"', "energy, slashing", "row 4: 'slashing' is in column 10, which has no heading"),
+        ('slashing"', "slashing", "row 4: Check its quotation marks"),
+        ("house.stun_steps", "stun_step", "row 2: There is no house rule 'stun_step'. Did you mean 'stun_steps'?"),
+        ("usual", "unusual", "row 2: 'unusual' is not a choice here"),
+        ("sagas", "saga", "row 1: There is no system 'saga'. Did you mean 'sagas'?"),
+        ("name,", "who,", "no header"),
+    ],
+)
+def test_a_fault_is_named_with_its_row(load_csv, old, new, message):
+    with pytest.raises(thwack.RosterError) as caught:
+        load_csv(CLEAN.replace(old, new))
+    assert message in str(caught.value)
+    assert "party.csv" in str(caught.value)
+
+
+def test_a_system_is_not_guessed_between_two(load_csv):
+    with pytest.raises(thwack.RosterError, match="Choose from elemental, sagas"):
+        load_csv("name,max_hp,defense\na,5,3")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,accuracy,attack,damage\na,3,,\na,1,x,1d6",
+        "name,accuracy,attack,damage,Attack accuracy\na,3,x,1d6,1",
+        "name,creature.accuracy,attack,damage,accuracy\na,3,x,1d6,1",
+    ],
+)
+def test_a_field_of_both_creatures_and_attacks(load_csv, table):
+    creature = load_csv(f"system,rise\n{table}").creature("a")
+    assert (creature.accuracy, creature.attacks["x"].accuracy) == (3, 1)
+
+
+def test_such_a_field_on_a_row_of_both_is_ambiguous(load_csv):
+    with pytest.raises(thwack.RosterError, match=r"row 3, column 'accuracy'.*'creature.accuracy' or 'attack.accuracy'"):
+        load_csv("system,rise\nname,accuracy,attack,damage\na,3,x,1d6")
+
+
+def test_one_attack_needs_no_name(load_csv):
+    assert str(load_csv("system,rise\nname,damage\na,1D6").creature("a").attack_named(None).damage) == "1d6"
+
+
+def test_a_workbook_with_numbers_and_ticks(load_workbook):
+    typed = {"7": 7, "68": 68.0, "40": 40, "10": 10, "-1": -1, "3": 3, "yes": True}
+    rows = [["The Keep"], [], *(["", *(typed.get(cell, cell) for cell in row)] for row in ROWS)]
+    assert load_workbook(party=rows).to_dict() == EXPECTED
+
+
+def test_a_workbook_with_a_sheet_for_each_thing(load_workbook):
+    sheets = {
+        "creatures": [row[:5] for row in (ROWS[2], ROWS[3], ROWS[5])],
+        "attacks": [row[:1] + row[5:] for row in ROWS[2:5]],
+        "rules": ROWS[:2],
+        "#loot": [["name", "price"], ["ring", 5]],
+    }
+    assert load_workbook(**sheets).to_dict() == EXPECTED
+    with pytest.raises(thwack.RosterError, match="sheet 'more', row 1: This looks like a header"):
+        load_workbook(**sheets, more=[["who", "max_hp", "level"], ["droid", 5, 1]])
+
+
+def test_a_cell_merged_down_holds_for_each_of_its_rows(load_workbook):
+    rows = [["system", "rise"], ["name", "side", "hp"], ["#1", "foes", 3], ["#2", "", 3], ["c", "", 3]]
+    roster = load_workbook(lambda book: book["party"].merge_cells("B3:B4"), party=rows)
+    assert {name: one.side for name, one in roster.creatures.items()} == {"#1": "foes", "#2": "foes", "c": None}
+
+
+@pytest.mark.parametrize(("cell", "message"), [(datetime.date(2026, 1, 2), "date"), ("#DIV/0!", "error #DIV/0!")])
+def test_a_cell_that_the_spreadsheet_changed_is_refused(load_workbook, cell, message):
+    with pytest.raises(thwack.RosterError, match=f"row 3, column 'advantages': .*{message}"):
+        load_workbook(party=[["system", "hero"], ["name", "dc", "advantages"], ["a", 4, cell]])
+
+
+def test_a_workbook_that_would_fill_memory_is_refused(load_workbook):
+    with pytest.raises(thwack.LimitError, match="5,000,000 cells"):
+        load_workbook(lambda book: book["party"].cell(1_048_576, 16_384, "x"), party=ROWS)
