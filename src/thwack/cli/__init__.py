@@ -8,11 +8,46 @@ import click
 from thwack.errors import ThwackError, nearest
 
 # Each is the `command` of the module with its name, imported only when it runs.
-COMMANDS = ("new", "attack", "fight", "roll", "odds", "rules", "convert", "schema")
+COMMANDS = (
+    "new",
+    "attack",
+    "fight",
+    "roll",
+    "odds",
+    "compare",
+    "sweep",
+    "tune",
+    "simulate",
+    "rules",
+    "convert",
+    "schema",
+)
 
 
 class BadInput(click.ClickException):
     exit_code = 2
+
+
+def _load_systems(ctx: click.Context, param: click.Parameter, paths: tuple[str, ...]) -> None:
+    try:
+        for path in () if ctx.resilient_parsing else paths:
+            import_module("thwack.systems").load_system(path)
+    except ThwackError as error:
+        raise BadInput(str(error)) from error
+
+
+def _system_file(envvar: str | None = None) -> click.Option:
+    return click.Option(
+        ["--system-file"],
+        type=click.Path(readable=False),
+        metavar="FILE",
+        multiple=True,
+        envvar=envvar,
+        show_envvar=True,
+        expose_value=False,
+        callback=_load_systems,
+        help="Run this Python file, which defines a system of your own.",
+    )
 
 
 class Commands(click.Group):
@@ -22,6 +57,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
             command: click.Command = import_module(f"thwack.cli.{cmd_name}").command
+            if all(param.name != "system_file" for param in command.params):
+                command.params.append(_system_file())
             return command
         if ctx.resilient_parsing:
             return None
@@ -32,9 +69,17 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except ThwackError as error:
             raise BadInput(str(error)) from error
+        except Exception as error:
+            from thwack.systems.foreign import blame
+
+            if blamed := blame(error):
+                raise BadInput(str(blamed)) from error
+            raise
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, params=[_system_file("THWACK_SYSTEM_FILE")], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="thwack")
 def main() -> None:
     """Resolve attacks, track fights and work out exact odds for tabletop role-playing games."""

@@ -36,7 +36,8 @@ def draw_bars(
     axes: Axes, names: Sequence[str], series: Mapping[str, Sequence[float]], *, title: str, show: Callable[[float], str]
 ) -> None:
     """For each name, a labelled bar of each series. An endless value gets only its label."""
-    height, drawn = 0.8 / len(series), []
+    height = 0.8 / len(series)
+    drawn: list[Any] = []
     for number, values in enumerate(series.values()):
         places = [place - 0.4 + height * (number + 0.5) for place in range(len(names))]
         drawn.append(axes.barh(places, [value if isfinite(value) else 0 for value in values], height))
@@ -107,7 +108,9 @@ def draw_heat_map(
     finite = [value for row in rows for value in row if isfinite(value)]
     wide = max(finite, default=0) > 1 and 0 < 50 * min(finite) < max(finite)
     colours = colormaps["viridis"].with_extremes(bad="0.85")
-    image = axes.imshow(rows, colours, "log" if wide else None, origin="lower", aspect="auto", interpolation="nearest")
+    image: Any = axes.imshow(
+        rows, colours, "log" if wide else None, origin="lower", aspect="auto", interpolation="nearest"
+    )
     if finite:
         axes.figure.colorbar(image, ax=axes).ax.yaxis.set_major_formatter(lambda value, _: show(value))
     if len(xs) <= MOST_LABELLED_COLUMNS and len(ys) <= 20:

@@ -8,7 +8,7 @@ from thwack.errors import FieldError, RosterError, nearest
 
 T = TypeVar("T")
 
-NO_DEFAULT: Final = object()
+NO_DEFAULT: Final = ...  # Unlike a new object, it is still itself when a field is sent to another process.
 
 
 class Field:

@@ -25,8 +25,8 @@ from thwack.simulation import trials
 from thwack.simulation.battle import Battle, Plan
 from thwack.simulation.crew import Crew, Job
 from thwack.simulation.lineup import Lineup, Sides, UnderWay
-from thwack.simulation.results import Simulation
-from thwack.simulation.trials import MOST_TRIALS, Sampling, read_seed, read_trials
+from thwack.simulation.results import MOST_TRIALS, Simulation
+from thwack.simulation.trials import Sampling, read_seed, read_trials
 
 LONGEST_TURN = 100
 """The log entries searched for an attack already made on this turn."""

@@ -1,5 +1,6 @@
 """The rules played in many fights at once."""
 
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -163,7 +164,7 @@ def _in_rows(number: Any, rows: Array | None) -> Any:
 
 
 def _is_false(flag: Any) -> Any:
-    return flag == 0 if type(flag) is Column else not flag
+    return operator.eq(flag, 0) if type(flag) is Column else not flag
 
 
 def _flags(array: Array, cells: Array) -> Array:

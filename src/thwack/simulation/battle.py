@@ -57,7 +57,8 @@ class Plan:
 
     def _prepared(self, creature: Creature) -> Creature:
         system, house = self.battle.system, self.battle.house
-        return Played(house, Roller(system, [creature.name], seed=0), creature.name, system.prepare, creature).value
+        roller = Roller(system, [creature.name], seed=0)
+        return Played[Creature](house, roller, creature.name, system.prepare, creature).value
 
     def _pairs(self) -> Iterator[tuple[int, int]]:
         battle = self.battle

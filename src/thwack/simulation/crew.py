@@ -4,14 +4,13 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
 from thwack.engine import Whole
 from thwack.engine.kinds import inside
 from thwack.errors import ThwackError
-from thwack.systems.foreign import blaming_foreign_code
+from thwack.systems.foreign import call
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -76,7 +75,7 @@ class Crew:
                     self._start_processes(len(jobs) - place)
             if self._executor is not None:
                 return results + self._share(self._executor, jobs[place:])
-            results.append(_do(job.work, self._report))
+            results.append(call(job.work, self._report))
             self.done += job.size
             self._report(0)
         return results
@@ -94,7 +93,7 @@ class Crew:
         try:
             while True:
                 for place, job in islice(waiting, max(4 * self.hands, 64) - len(running)):
-                    running[executor.submit(partial(_do, job.work))] = place
+                    running[executor.submit(call, job.work, _unheard)] = place
                 if not running:
                     return results
                 for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
@@ -133,9 +132,8 @@ def crew_for(options: Running) -> Crew:
     return Crew(options.get("workers"), options.get("scheduler"), options.get("progress"))
 
 
-def _do(work: Callable[[Callable[[int], None]], Any], report: Callable[[int], None] = lambda done: None) -> Any:
-    with blaming_foreign_code():
-        return work(report)
+def _unheard(done: int) -> None:
+    """Another process's work counts when it is finished."""
 
 
 def _leave_ctrl_c_to_parent() -> None:

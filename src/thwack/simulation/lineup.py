@@ -18,6 +18,7 @@ USUAL_ROUND_LIMIT = 100
 ORDERS = ("drawn", "listed")
 
 Sides = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
+"""Each side is a list of names, or text with commas between them. A table gives the sides names."""
 
 
 class Tactics(TypedDict, total=False):
@@ -150,9 +151,14 @@ class Lineup:
         for name, side in sides.items() if isinstance(sides, Mapping) else [(None, side) for side in sides]:
             if not isinstance(side, Sequence) or not side:
                 raise RosterError(f"Each side needs at least one creature. {nearest('', self._creatures)}")
-            texts = [side] if isinstance(side, str) else side
+            texts = self._split(side) if isinstance(side, str) else side
             listed.append((name and str(name), [member for text in texts for member in self._members(text)]))
         return listed
+
+    def _split(self, text: str) -> list[str]:
+        if fold(text) in map(fold, self._creatures):
+            return [text]
+        return [name.strip() for name in text.split(",") if name.strip()] or [text]
 
     def _members(self, text: object) -> list[str]:
         """The creatures in `trooper`, `trooper x6` or `foes`."""

@@ -12,9 +12,11 @@ from thwack.display.text import table
 from thwack.engine import Whole, count
 from thwack.engine.batch.column import Array
 from thwack.simulation.battle import Plan
+from thwack.simulation.course import DRAW
 from thwack.simulation.lineup import option
 from thwack.simulation.replay import Replay
 
+MOST_TRIALS = 1_000_000_000
 Z = 1.959963984540054
 """95% of a normal distribution lies within this many standard deviations."""
 
@@ -26,9 +28,13 @@ class Tally:
     wins: Array
     downs: Array
     lengths: Counter[int]
+    firsts: dict[int, int]
+    """The number of the first fight that each side won, and of the first draw."""
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.wins + other.wins, self.downs + other.downs, self.lengths + other.lengths)
+        """`other` holds later fights."""
+        firsts = other.firsts | self.firsts
+        return Tally(self.wins + other.wins, self.downs + other.downs, self.lengths + other.lengths, firsts)
 
 
 class SideResult(NamedTuple):
@@ -38,6 +44,8 @@ class SideResult(NamedTuple):
     win: float
     interval: tuple[float, float]
     """The 95% confidence interval of `win`."""
+    example: int | None
+    """The number of a fight that it won, to replay."""
 
 
 class CreatureResult(NamedTuple):
@@ -81,11 +89,19 @@ class Simulation:
         self.trials = trials = tally.lengths.total()
         self.round_limit = battle.round_limit
         self.sides = [
-            SideResult(side.name, [names[at] for at in side.members], side.targeting, won / trials, wilson(won, trials))
-            for side, won in zip(battle.sides, wins, strict=True)
+            SideResult(
+                side.name,
+                [names[at] for at in side.members],
+                side.targeting,
+                won / trials,
+                wilson(won, trials),
+                tally.firsts.get(number),
+            )
+            for number, (side, won) in enumerate(zip(battle.sides, wins, strict=True))
         ]
         self.draw: float = (trials - sum(wins)) / trials
         self.draw_interval = wilson(trials - sum(wins), trials)
+        self.draw_example = tally.firsts.get(DRAW)
         self.creatures = [
             CreatureResult(
                 names[at],
@@ -108,9 +124,9 @@ class Simulation:
         """Half the width of the widest interval of a side's wins."""
         return max(side.interval[1] - side.interval[0] for side in self.sides) / 2
 
-    def replay(self, number: int = 1) -> Replay:
+    def replay(self, number: int | str = 1) -> Replay:
         """One of the fights, counted from 1, as a readable log."""
-        return Replay(self._plan, self.seed, option("replay", Whole(1, self.trials), number))
+        return Replay(self._plan, self.seed, option("replay", Whole(1, MOST_TRIALS), number))
 
     @property
     def headline(self) -> str:
@@ -132,6 +148,7 @@ class Simulation:
             "sides": [plainly(side) for side in self.sides],
             "draw": self.draw,
             "draw_interval": list(self.draw_interval),
+            "draw_example": self.draw_example,
             "round_limit": self.round_limit,
             "rounds": plainly(self.rounds) | {"pmf": {str(rounds): p for rounds, p in self.rounds.pmf.items()}},
             "creatures": [plainly(creature) for creature in self.creatures],
@@ -160,10 +177,13 @@ class Simulation:
             draw_distributions(lengths, {"Rounds": self.rounds.pmf}, x_label="Length of the fight, in rounds")
 
     def __str__(self) -> str:
-        endings = [(side.name, side.win, side.interval) for side in self.sides]
+        endings = [(side.name, side.win, side.interval, side.example) for side in self.sides]
         if self.draw:
-            endings.append((f"draw after round {self.round_limit:,}", self.draw, self.draw_interval))
-        wins = [(name, share(won), f"{low:.1%} to {high:.1%}") for name, won, (low, high) in endings]
+            endings.append((f"draw after round {self.round_limit:,}", self.draw, self.draw_interval, self.draw_example))
+        wins = [
+            (name, share(won), _span(interval), f"fight {number}" if number else "")
+            for name, won, interval, number in endings
+        ]
         downs = [
             (one.name, one.side, share(one.down), ", ".join(dict.fromkeys(one.attacks.values())) or "none")
             for one in self.creatures
@@ -172,7 +192,7 @@ class Simulation:
         return "\n\n".join(
             [
                 self.headline,
-                table(("Side", "Wins", "95% interval"), wins),
+                table(("Side", "Wins", "95% interval", "Example"), wins),
                 table(("Creature", "Side", "Goes down", "Attack"), downs),
                 f"Rounds: median {self.rounds.median}, from {min(lengths)} to {max(lengths)}. Seed: {self.seed}.",
             ]
@@ -180,6 +200,12 @@ class Simulation:
 
     def __repr__(self) -> str:
         return f"<Simulation: {self.headline}>"
+
+
+def _span(interval: tuple[float, float]) -> str:
+    low, high = interval
+    places = 1 if high - low > 0.002 else 2 if high - low > 0.0002 else 4
+    return f"{low:.{places}%} to {high:.{places}%}"
 
 
 def _length(lengths: dict[int, int], trials: int) -> Length:

@@ -16,10 +16,9 @@ from thwack.simulation.battle import Battle, Plan
 from thwack.simulation.course import DRAW, fight_keys, fight_out
 from thwack.simulation.crew import Crew, Job, Running, crew_for
 from thwack.simulation.lineup import Tactics, option
-from thwack.simulation.results import Simulation, Tally
+from thwack.simulation.results import MOST_TRIALS, Simulation, Tally
 
 USUAL_TRIALS = 10_000
-MOST_TRIALS = 1_000_000_000
 FINEST_PRECISION = 0.0001
 FIRST_LOOK = 2_000
 """Fights before the precision is first checked."""
@@ -95,4 +94,5 @@ def tally_batch(plan: Plan, seed: int, fights: range, report: Callable[[int], No
         np.bincount(winners[winners != DRAW], minlength=len(plan.battle.sides)),
         len(fights) - np.count_nonzero(ring.standing, axis=1),
         Counter(dict(zip(lengths.tolist(), times.tolist(), strict=True))),
+        {int(winner): fights[first] + 1 for winner, first in zip(*np.unique(winners, return_index=True), strict=True)},
     )

@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,10 +20,10 @@ packages: set[str] = set()
 
 def guarded(system: System) -> System:
     """The system, with crashes in its rules reported as messages and its batches checked against play."""
-    packages.update({rule.__module__.partition(".")[0] for rule in (system.resolve, system.creature)} - {"thwack"})
+    packages.update({system.creature.__module__.partition(".")[0]} - {"thwack", "__main__"})
 
     def guard(rule: Callable[..., Any]) -> Callable[..., Any]:
-        return rule if rule is unchanged else partial(_call, rule)
+        return rule if rule is unchanged else partial(call, rule, home=rule.__module__)
 
     return replace(
         system,
@@ -36,12 +35,16 @@ def guarded(system: System) -> System:
     )
 
 
-def _call(rule: Callable[..., Any], *args: Any) -> Any:
+def call(rule: Callable[..., Any], *args: Any, home: str = "") -> Any:
+    """`rule(*args)`, with any crash in another system's code raised as a message."""
     try:
         return rule(*args)
-    except Exception:
-        with blaming_foreign_code(also=str(rule.__module__)):
-            raise
+    except ThwackError:
+        raise
+    except Exception as error:
+        if blamed := blame(error, home):
+            raise blamed from error
+        raise
 
 
 def run_file(path: str | os.PathLike[str]) -> ModuleType:
@@ -60,27 +63,22 @@ def run_file(path: str | os.PathLike[str]) -> ModuleType:
     except (SyntaxError, ValueError) as error:
         line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
         raise RuleError(f"{path}{line} is not valid Python: {getattr(error, 'msg', error)}.") from None
-    with blaming_foreign_code(even_for=Exception):
+    try:
         exec(code, vars(module))
+    except Exception as error:
+        raise blame(error) or error from None
     cloudpickle.register_pickle_by_value(module)
     return module
 
 
-@contextmanager
-def blaming_foreign_code(also: str = "", even_for: type[Exception] | tuple[()] = ()) -> Iterator[None]:
-    """Turn a crash in another system's code into a message that names its line. Our own crashes pass through."""
-    try:
-        yield
-    except Exception as error:
-        if isinstance(error, ThwackError) and not isinstance(error, even_for):
-            raise
-        from traceback import walk_tb
+def blame(error: Exception, home: str = "") -> RuleError | None:
+    """A message that names the line of another system's code where a crash began, if it passed through any."""
+    from traceback import walk_tb
 
-        for frame, line in reversed(list(walk_tb(error.__traceback__))):
-            module = str(frame.f_globals.get("__name__"))
-            if module == also or module.startswith(MODULE_PREFIX) or module.partition(".")[0] in packages:
-                code = frame.f_code
-                where = f"{code.co_filename}, line {line}" + f", in {code.co_name}" * code.co_name.isidentifier()
-                what = error if isinstance(error, ThwackError) else f"{type(error).__name__}: {error}"
-                raise RuleError(f"{where}: {what}") from error
-        raise
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        module, code = str(frame.f_globals.get("__name__")), frame.f_code
+        if module == home or module.startswith(MODULE_PREFIX) or module.partition(".")[0] in packages:
+            where = f"{code.co_filename}, line {line}" + f", in {code.co_name}" * code.co_name.isidentifier()
+            what = error if isinstance(error, ThwackError) else f"{type(error).__name__}: {error}"
+            return RuleError(f"{where}: {what}")
+    return None

@@ -22,8 +22,10 @@ from thwack.engine.pieces import House
 from thwack.engine.roller import Rolled, Roller
 from thwack.engine.rolls import Roll
 from thwack.engine.table import Table
+from thwack.errors import RuleError
 
 GOLDEN = 0x9E3779B97F4A7C15
+MOST_TELLING = 20
 
 
 def scramble(keys: Array, salt: int | Array) -> Array:
@@ -83,9 +85,22 @@ def _results(keys: Array, name: str, time: int, roll: Roll[Any]) -> list[Any]:
 class Sampled(Paths):
     """Give each attack or turn keys of its own, such as `scramble(fight_keys, step)`."""
 
-    def __init__(self, house: House, keys: Array) -> None:
-        super().__init__(house, len(keys), keep_books=False, room=max(len(keys), 2_000_000))
+    def __init__(self, house: House, keys: Array, *, keep_books: bool = False) -> None:
+        super().__init__(house, len(keys), keep_books=keep_books, room=max(len(keys), 2_000_000))
         self._keys = keys
+        self._places: list[Column] = []
+
+    def __exit__(self, *error: object) -> None:
+        super().__exit__(*error)
+        self._places.clear()
+
+    def telling_rows(self, *numbers: Array) -> Array:
+        """A few rows that between them span each roll's results, and each of these numbers, ends included."""
+        rows = [np.linspace(0, self.rows - 1, MOST_TELLING, dtype=np.intp)]
+        for values in (*(places.array() for places in self._places), *numbers):
+            firsts = np.unique(values, return_index=True)[1]
+            rows.append(firsts[np.linspace(0, len(firsts) - 1, MOST_TELLING, dtype=np.intp)])
+        return np.unique(np.concatenate(rows))
 
     def run(self, rule: Callable[[], Sequence[Any]]) -> Array:
         """The numbers that `rule` returns, as a matrix with a row for each and a column for each key."""
@@ -108,6 +123,7 @@ class Sampled(Paths):
                 False,
                 (lambda keys, _: _draw(keys, *key), self._keys, 0),
             )
+            self._places.append(places)
             columns = [
                 Column(self, ROWS, low, high, part.dtype == bool, (np.take, part, places))
                 if (low := int(part.min())) < (high := int(part.max()))
@@ -162,8 +178,8 @@ def _same(a: Any, b: Any) -> bool:
 class OneByOne(Table[House]):
     """The same results as `Sampled`, with plain numbers, a row at a time. For a few rows this is quicker."""
 
-    def __init__(self, house: House, keys: Array) -> None:
-        self.house, self._keys = house, keys
+    def __init__(self, house: House, keys: Array, *, keep_books: bool = False) -> None:
+        self.house, self._keys, self._keep_books = house, keys, keep_books
         self._results: dict[tuple[str, int, Roll[Any]], list[Any]] = {}
 
     def turn_to(self, row: int) -> None:
@@ -178,7 +194,15 @@ class OneByOne(Table[House]):
         return results[self._row]
 
     def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return Unfollowed(rule.__name__)
+        return rule(self, *args, **kwargs) if self._keep_books else Unfollowed(rule.__name__)
+
+
+def disagreement(system: str) -> RuleError:
+    return RuleError(
+        f"The rules of {system} give one result in play and another for many dice at once, so they have no odds"
+        " or simulation. Look for `is True`, `is False`, `isinstance` or `type` on a number or flag, for chance"
+        " that does not come from `table.roll`, and for anything that a rule keeps between calls."
+    )
 
 
 class SampledRoller(Roller):

@@ -8,6 +8,7 @@ from thwack.engine.odds.duel import Duel, Family
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.rounds import Moves, Rounds
 from thwack.engine.odds.search import Search, search
+from thwack.engine.odds.spot_check import spot_check
 from thwack.engine.odds.waiting import RoundsToDrop, wait_for_drop, wait_for_quick_drops
 from thwack.errors import ThwackError
 
@@ -23,6 +24,8 @@ class Study:
     """Each answer is worked out for all its duels when the first asks. If they prove too many, it halves."""
 
     def __init__(self, duels: Sequence[Duel], depth: Depth = Depth()) -> None:  # noqa: B008
+        if duels[0].system.spot_checked and depth == Depth():
+            spot_check(duels)
         self._duels = duels
         self._rounds = Rounds(Family(duels), depth)
         self._first: Callable[[], Moves] | None = None

@@ -1,0 +1,51 @@
+"""`thwack compare`."""
+
+import re
+from typing import Any
+
+import click
+
+import thwack
+from thwack.cli import lab_talk, table_talk
+
+
+def _variants(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[dict[str, str]]:
+    return [table_talk.assignments(ctx, param, tuple(re.split(r",(?=[^,={}]+=[^}]*(?:$|\{))", one))) for one in given]
+
+
+@click.command("compare", short_help="Rank attacks, or variants of one, by their exact odds.")
+@click.argument("roster")
+@click.argument("attacker")
+@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
+@lab_talk.with_option("ATTACK", "An attack to compare.  [default: all of them]")
+@click.option(
+    "--try",
+    "variants",
+    metavar="KEY=VALUE,...",
+    multiple=True,
+    callback=_variants,
+    help="A variant to rank beside the attack as written.",
+)
+@lab_talk.vary_option
+@lab_talk.set_option("Change a field in every option.")
+@click.option("--by", metavar="MEASURE", help="What to rank by.  [default: rounds]")
+@lab_talk.measure_option
+@lab_talk.plot_option
+@lab_talk.running_options
+def command(roster: str, plot: str | None, fight: bool, as_csv: bool, as_json: bool, **options: Any) -> None:
+    """Rank ATTACKER's options against each TARGET, and say which is best.
+
+    A key is a field of the attack, or starts with attacker., target. or house. Measures are rounds (to drop),
+    median, damage, hit, critical, out, out_by_N, never, and the chances that `attack --odds --json` lists.
+
+    \b
+    Examples:
+      thwack compare party.toml smuggler trooper droid
+      thwack compare party.toml knight trooper --try special=heavy,bonus=5 --try grip=normal
+      thwack compare party.toml knight trooper --vary grip --by damage
+    """
+    with lab_talk.working(options, as_csv, as_json) as given:
+        result = thwack.compare(lab_talk.source(roster, fight), **given)
+    lab_talk.echo(result, as_csv, as_json)
+    if plot:
+        result.plot(plot)

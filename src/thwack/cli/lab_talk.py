@@ -1,0 +1,156 @@
+"""What the lab's commands share: their options, their progress bar and how results are printed."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from thwack.cli import table_talk
+from thwack.display.plot import plot_format
+from thwack.display.text import bar, terminal_width
+from thwack.errors import ThwackError
+
+Decorator = Callable[[Any], Any]
+
+SECONDS_BEFORE_PROGRESS = 0.5
+SECONDS_BETWEEN_DRAWS = 0.1
+INTERRUPTED = 130
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _varied(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str | None]:
+    """`--vary special`, with no values, means all of its choices."""
+    table: dict[str, str | None] = {
+        **table_talk.assignments(ctx, param, tuple(item if "=" in item else f"{item}=" for item in given))
+    }
+    return table | {item.strip(): None for item in given if "=" not in item}
+
+
+def _checked_plot(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        plot_format(path)
+    return path
+
+
+def _commas(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    return [part.strip() for item in given for part in item.split(",")] or None
+
+
+def set_option(about: str) -> Decorator:
+    return click.option("--set", metavar="KEY=VALUE", multiple=True, callback=table_talk.assignments, help=about)
+
+
+def with_option(metavar: str, about: str) -> Decorator:
+    return click.option("--with", "using", metavar=metavar, multiple=True, help=about)
+
+
+vary_option = click.option(
+    "--vary",
+    metavar="KEY=VALUES",
+    multiple=True,
+    callback=_varied,
+    help="A field and its values: 1,2,5 or 10..20 or 40..200:20 or 2d6..8d6. A choice alone means all of them.",
+)
+measure_option = click.option(
+    "--measure", "measures", metavar="NAME", multiple=True, callback=_commas, help="What to report. See above."
+)
+fight_option = click.option(
+    "--fight", is_flag=True, help="Start from a fight in progress: ROSTER is its file, or by default the current one."
+)
+either_question = together(
+    click.argument("roster", required=False),
+    click.argument("attacker", required=False),
+    with_option("ATTACK", "Which attack. In a battle, CREATURE=ATTACK."),
+    set_option("Change a field throughout. Keys are as above."),
+)
+battle_options = together(
+    click.option("--side", "sides", metavar="NAME,NAME...", multiple=True, help="A side's creatures: trooper*4,droid."),
+    click.option("--trials", metavar="N", help="How many fights.  [default: 10000]"),
+    table_talk.seed_option,
+    click.option(
+        "--targeting",
+        metavar="focus|random|weakest",
+        multiple=True,
+        callback=_commas,
+        help="Whom to attack: once for all, or once for each side.  [default: focus]",
+    ),
+    click.option("--choose", metavar="best|first", help="Which of several attacks to use.  [default: best]"),
+    click.option("--order", metavar="drawn|listed", help="The turn order.  [default: drawn for each fight]"),
+    click.option("--rounds", metavar="N", help="Call a draw after this many rounds.  [default: 100]"),
+)
+running_options = together(
+    fight_option,
+    click.option("--workers", metavar="N", help="Processes to use.  [default: all cores, if that is quicker]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
+    table_talk.json_option,
+)
+plot_option = click.option("--plot", metavar="FILE", callback=_checked_plot, help="Also draw a .png or .svg file.")
+
+
+def source(roster: str | None, fight: bool) -> Any:
+    if fight:
+        from thwack.fight import Fight
+
+        return Fight(roster)
+    if roster is None:
+        raise ThwackError("Name a roster file, or use --fight for the current fight.")
+    return roster
+
+
+def attacks(using: tuple[str, ...], *, battle: bool) -> Any:
+    """A list of attacks, or for a battle a table of creatures to attacks."""
+    if not battle:
+        return list(using)
+    if unowned := [item for item in using if "=" not in item]:
+        raise ThwackError(f"In a battle, --with says whose attack it is: CREATURE={unowned[0]}.")
+    return {owner.strip(): attack.strip() for owner, _, attack in (item.partition("=") for item in using)}
+
+
+@contextmanager
+def working(options: dict[str, Any], as_csv: bool, as_json: bool) -> Iterator[dict[str, Any]]:
+    """The library's options from those given, with a progress bar if a person is watching."""
+    if as_csv and as_json:
+        raise ThwackError("Choose one of --csv and --json.")
+    due, drawn = time.monotonic() + SECONDS_BEFORE_PROGRESS, 0
+
+    def progress(done: int, total: int) -> None:
+        nonlocal due, drawn
+        if time.monotonic() >= due:
+            words, room = f"{done / total:4.0%} of {total:,} ", terminal_width() - 1
+            line = (words + bar(done / total, min(room - len(words), 40)))[:room]
+            click.echo(f"\r{line:{drawn}}", err=True, nl=False)
+            due, drawn = time.monotonic() + SECONDS_BETWEEN_DRAWS, max(drawn, len(line))
+
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    try:
+        try:
+            yield given | ({"progress": progress} if sys.stderr.isatty() else {})
+        finally:
+            if drawn:
+                click.echo(f"\r{'':{drawn + 2}}\r", err=True, nl=False)
+    except KeyboardInterrupt:
+        click.echo("Stopped.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+def echo(result: Any, as_csv: bool, as_json: bool) -> None:
+    if as_json:
+        table_talk.echo_json(result.to_dict())
+    elif as_csv:
+        click.echo(result.to_csv(), nl=False)
+    else:
+        headline, _, rest = str(result).partition("\n")
+        table_talk.echo_explained(headline)
+        click.echo(rest)

@@ -1,0 +1,54 @@
+"""`thwack sweep`."""
+
+from typing import Any
+
+import click
+
+import thwack
+from thwack.cli import lab_talk
+
+
+@click.command("sweep", short_help="Vary fields over ranges, as a table or a plot.")
+@lab_talk.vary_option
+@lab_talk.measure_option
+@lab_talk.either_question
+@click.argument("target", metavar="[TARGET]...", nargs=-1)
+@lab_talk.plot_option
+@click.option("--lines", is_flag=True, help="Plot the second field as lines, and not as a heat map.")
+@lab_talk.battle_options
+@lab_talk.running_options
+def command(
+    roster: str | None,
+    using: tuple[str, ...],
+    plot: str | None,
+    lines: bool,
+    fight: bool,
+    as_csv: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Measure an attack, or a whole battle, for every combination of some values.
+
+    With ATTACKER and TARGET, the odds are exact. A key is a field of the attack, or starts with attacker.,
+    target. or house. Measures are rounds (to drop), median, damage, hit, critical, out, out_by_N, never, and the
+    chances that `attack --odds --json` lists.
+
+    Without them, the battle is simulated. A key is CREATURE.FIELD, CREATURE.ATTACK.FIELD, SIDE.FIELD or
+    house.RULE. Measures are win (the first side's), win.SIDE, draw, rounds and down.CREATURE.
+
+    \b
+    Examples:
+      thwack sweep party.toml knight droid --vary target.defense=10..25
+      thwack sweep party.toml knight droid --vary bonus=5..15 --vary damage=2d8..6d8 --plot saber.png
+      thwack sweep party.toml --vary droid.max_hp=40..120:20 --csv
+    """
+    from thwack.lab.sweeping import check_plottable
+
+    battle = options["attacker"] is None
+    if plot:
+        check_plottable(len(options["vary"]) + (len(options["target"]) > 1) + (len(using) > 1 and not battle))
+    with lab_talk.working(options, as_csv, as_json) as given:
+        result = thwack.sweep(lab_talk.source(roster, fight), using=lab_talk.attacks(using, battle=battle), **given)
+    lab_talk.echo(result, as_csv, as_json)
+    if plot:
+        result.plot(plot, panels=len(options["measures"] or [1]), lines=lines)

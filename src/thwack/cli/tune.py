@@ -1,0 +1,45 @@
+"""`thwack tune`."""
+
+from typing import Any
+
+import click
+
+import thwack
+from thwack.cli import lab_talk
+
+
+@click.command("tune", short_help="Find the value of a field that meets a goal.")
+@click.option(
+    "--vary",
+    metavar="KEY[=VALUES]",
+    required=True,
+    help="The field, and the values to choose from, such as 2d6..10d6. A whole number or a choice needs none.",
+)
+@click.option("--goal", metavar="GOAL", required=True, help='A measure and its aim: rounds=4, or "win>=70%" in quotes.')
+@lab_talk.either_question
+@click.argument("target", required=False)
+@lab_talk.battle_options
+@lab_talk.running_options
+def command(
+    roster: str | None, vary: str, using: tuple[str, ...], fight: bool, as_csv: bool, as_json: bool, **options: Any
+) -> None:
+    """Find the value of one field at which an attack, or a whole battle, meets a goal, or say that none does.
+
+    Name ATTACKER and TARGET for an attack's exact odds. Keys and measures are as in `thwack sweep --help`.
+
+    \b
+    Examples:
+      thwack tune party.toml knight droid --vary target.max_hp --goal rounds=4
+      thwack tune party.toml --vary foes.defense --goal win=70%
+      thwack tune party.toml --vary droid.cannons.damage=1d10..8d10 --goal "down.knight<=50%"
+    """
+    field, equals, values = vary.partition("=")
+    with lab_talk.working(options, as_csv, as_json) as given:
+        result = thwack.tune(
+            lab_talk.source(roster, fight),
+            field=field.strip(),
+            within=values if equals else None,
+            using=lab_talk.attacks(using, battle=options["attacker"] is None),
+            **given,
+        )
+    lab_talk.echo(result, as_csv, as_json)
