@@ -18,10 +18,11 @@ Span: TypeAlias = "tuple[Value, Value]"
 
 # Stands for "no bound". Unlike a float's infinity it can be rounded, divided and multiplied by 0.
 ENDLESS: int = 10**300
+_BEYOND_REACH: int = 10**150  # arithmetic may shrink ENDLESS, but not this far
 
 
 def is_endless(value: Value) -> bool:
-    return abs(value) > 10**150
+    return not -_BEYOND_REACH < value < _BEYOND_REACH
 
 
 def divide(top: Value, bottom: Value) -> Value:
@@ -62,7 +63,7 @@ BINARY: dict[str, Callable[[Value, Value], Value]] = {
     **COMPARISONS,
 }
 UNARY: dict[str, Callable[[Value], Value]] = {
-    "-": operator.neg,
+    "-": lambda value: -value,
     "floor": floor,
     "ceil": ceil,
     "round": lambda value: (2 * value + 1) // 2,

@@ -5,6 +5,7 @@ longer than the rolls, the parts of a sum are drawn separately, and dice are thr
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
@@ -77,14 +78,16 @@ class _Sampler:
         return self._drawn(apply(final_rounding(self.dialect), weights))
 
     def _drawn(self, weights: Weights) -> Totals:
+        """Find where a random point falls among the chances. Its first few bits nearly always settle that."""
         values = _array(list(map(int, weights.counts)))
-        if weights.total <= min(self.times, 1 << 16) and not weights.rest:
-            every_outcome = np.repeat(values, list(weights.counts.values()))
-            return every_outcome[self.rng.integers(weights.total, size=self.times, dtype=np.uint16)]
-        chances = np.array([count / weights.total for count in weights.counts.values()])
-        order = np.argsort(chances, kind="stable")  # the last takes up any rounding, so let it be the likeliest
-        totals = np.repeat(values[order], self.rng.multinomial(self.times, chances[order]))
-        self.rng.shuffle(totals)
+        edges = np.array([ways / weights.total for ways in accumulate(weights.counts.values())][:-1])
+        slots = min(1 << 16, 1 << self.times.bit_length())
+        places = np.searchsorted(edges, np.arange(slots + 1) / slots, side="right")
+        drawn = self.rng.integers(slots, size=self.times, dtype=np.uint16)
+        totals = values[places][drawn]
+        unsettled = np.flatnonzero((places[:-1] != places[1:])[drawn])
+        points = (drawn[unsettled] + self.rng.random(len(unsettled))) / slots
+        totals[unsettled] = values[np.searchsorted(edges, points, side="right")]
         return totals
 
     def _on_arrays(self, node: Node) -> Callable[[], Totals] | None:

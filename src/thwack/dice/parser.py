@@ -228,8 +228,11 @@ class _Parser(Cursor):
             return self.error(f"an operator is missing. Did you mean {self.rewritten(at, at, '*')}?")
         if gap < at and self.text[gap - 1] == "d" and rest[0].isdigit():
             return self.error(f"dice have no space inside. Did you mean {self.rewritten(gap, at, '')}?")
-        if re.match(r"[0-9]|d[0-9%]", rest) and gap < at and (gap == self.pool_end or rest[0] != "d"):
+        if gap < at and rest[0].isdigit():
             return self.error(f"an operator is missing. Did you mean {self.rewritten(gap, at, ' + ')}?")
+        if gap < at and re.match("d[0-9%]", rest):
+            joined, added = self.rewritten(gap, at, ""), self.rewritten(gap, at, " + ")
+            return self.error(f"{shown} stands alone. Did you mean {joined} or {added}?")
         if gap < at and _is_like_modifier(word):
             return self.error(
                 f"{shown} looks like a modifier, and a modifier touches its dice. "
@@ -252,4 +255,4 @@ def _is_like_modifier(word: str) -> bool:
 
 def _mended(word: str) -> str:
     """`word` without stray letters between a modifier and its number: `khh3` gives `kh3`."""
-    return re.sub(rf"^({MODIFIER_WORD.pattern})[a-z]{{1,2}}(?=[0-9]+$)", r"\1", word)
+    return re.sub(rf"^((?>{MODIFIER_WORD.pattern}))[a-z]{{1,2}}(?=[0-9]+$)", r"\1", word)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from thwack.display.text import bar, bin_label, bins, percent, plain, table, terminal_width, with_bars
+from thwack.display.text import bar, bin_label, bins, likely_span, percent, plain, table, terminal_width, with_bars
 from thwack.errors import LimitError
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def report(odds: Distribution, *, exact: bool = False, full: bool = False) -> st
     if not exact:
         lines = with_bars(lines, [odds.between(*row) for row in rows])
     summary = fill(headline(odds, exact=exact), terminal_width(), break_long_words=False, break_on_hyphens=False)
-    return "\n".join([summary, "", header, *lines, *_notes([odds], exact)])
+    return "\n".join([summary, "", header, *lines, *_notes([odds], cells)])
 
 
 def comparison(several: Sequence[Distribution], kind: str, *, exact: bool = False, full: bool = False) -> str:
@@ -69,7 +69,25 @@ def comparison(several: Sequence[Distribution], kind: str, *, exact: bool = Fals
         for at, name in enumerate(names)
     ]
     rivals = [f"beats {name}" for name in [*names, "all"][: len(wins[0]) - 1]]
-    return "\n".join([summaries, "", _table(header, cells), "", table(["", *rivals], wins), *_notes(several, exact)])
+    return "\n".join(
+        [summaries, "", _table(header, cells), "", table(["", *rivals], wins), *_notes(several, cells + wins)]
+    )
+
+
+def summary_table(several: Sequence[Distribution]) -> tuple[list[str], list[list[str]]]:
+    """A header, and for each distribution its figures and its chance to beat all the others."""
+    rows = [[odds.expression, *_summary(odds, False)] for odds in several]
+    for at, row in enumerate(rows if len(several) > 1 else ()):
+        row.append(_chance(several[at].beats(*several[:at], *several[at + 1 :]), (1, 1), False))
+    return ["expression", "mean", "sd", "median", "min", "max", "beats the rest"][: len(rows[0])], rows
+
+
+def columns(several: Sequence[Distribution], kind: str) -> tuple[list[str], list[list[tuple[float, str]]]]:
+    """One of `TABLES` for a page: the rows' labels, and each distribution's chances as numbers and in words."""
+    rows = _rows(several, exact=False, full=False)
+    asked = [TABLES[kind](row) for row in rows]
+    chances = [[(odds.between(*row), _chance(odds, row, False)) for row in asked] for odds in several]
+    return list(map(_label, rows)), chances
 
 
 def records(several: Sequence[Distribution], *, exact: bool = False) -> Iterator[dict[str, Any]]:
@@ -162,8 +180,14 @@ def _rows(several: Sequence[Distribution], *, exact: bool, full: bool) -> list[R
     if exact:
         _check_digits(several)
     rows: list[Row]
-    if full or (exact and not (endless_below or endless_above)):
+    if full:
         rows = [(total, total) for total in sorted(set().union(*pmfs))]
+    elif exact:  # the likely totals, and a row for each endless tail
+        spans = [likely_span(pmf) for pmf in pmfs]
+        low = min(span[0] for span in spans) - 1 if endless_below else -inf
+        high = max(span[1] for span in spans) + 1 if endless_above else inf
+        totals = {min(max(total, low), high) for pmf in pmfs for total in pmf}
+        rows = [(total, total) for total in sorted(totals)]
     else:
         rows = [(row.start, row[-1]) for row in bins(pmfs)]
     if endless_below:
@@ -209,6 +233,8 @@ def _check_digits(several: Sequence[Distribution]) -> None:
         )
 
 
-def _notes(several: Sequence[Distribution], exact: bool) -> list[str]:
-    lost = max(odds.truncated for odds in several)
-    return ["", f"Explosions were cut short, so a chance marked ~ may be low by {lost:.0e}."] if exact and lost else []
+def _notes(several: Sequence[Distribution], cells: list[list[str]]) -> list[str]:
+    if not any(cell.startswith("~") for line in cells for cell in line):
+        return []
+    lost = sum(odds.truncated for odds in several)
+    return ["", f"Explosions were cut short, so a chance marked ~ may be low by about {lost:.0e}."]

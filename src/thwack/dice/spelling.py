@@ -95,7 +95,9 @@ def spell_suffix(pool: Dice | Group, dialect: str | None) -> str:
 
 
 def _modifier(modifier: Modifier, pick: Pick, dialect: str | None) -> str:
-    word = "e" if modifier.action == "explode" and dialect == "avrae" else _WORDS[modifier.action]
+    word = _WORDS[modifier.action]
+    if word == "!" and dialect == "avrae" and pick.test != "top":
+        word = "e"
     if modifier.action in CLAMPING:
         return f"{word}{pick.number}"
     return word + _pick(pick, bare=modifier.action not in SELECTING)

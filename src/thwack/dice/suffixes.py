@@ -139,6 +139,8 @@ class SuffixReader:
                 f"x before a number is read two ways. Write {self._offer('*')} to multiply "
                 f"or {self._offer('!')} to explode on that face."
             )
+        if word == "e" and not (cursor.peek().isdigit() or cursor.peek() in ("<", ">", "=")):
+            raise self._fault(f"e needs the face that explodes, as in e6. For the top face, write {self._offer('!')}.")
         if word == "r" and self.dialect not in ("roll20", "foundry"):
             raise self._fault(
                 f"r is read two ways. Write {self._offer('ro')} to reroll once "
@@ -177,7 +179,8 @@ class SuffixReader:
         if self.dialect is None and sign in "<>":
             strict = int(number[0]) + (1 if sign == ">" else -1)
             raise self._fault(
-                f"{sign} touching dice is read in several ways. Write {cursor.rewritten(self.start, after, sign + '=')} "
+                f"{sign} touching dice is read in several ways. "
+                f"Write {cursor.rewritten(self.start, after, sign + '=')} "
                 f"or {cursor.rewritten(self.start, after + number.end(), f'{sign}={strict}')} to count dice, "
                 f"or {total} to test their total, {_OR_DIALECT}"
             )

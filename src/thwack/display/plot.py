@@ -50,8 +50,9 @@ def label(text: str, width: int = 60) -> str:
 def figure(path: str | PathLike[str], *, title: str, panels: int = 1) -> Iterator[list[Axes]]:
     """Axes to draw on, side by side. The file is written when the block ends without an error."""
     kind = plot_format(path)
-    from matplotlib import cycler, rc_context
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     image = io.BytesIO()
     with rc_context(_STYLE | {"axes.prop_cycle": cycler(color=COLOURS)}), warnings.catch_warnings():

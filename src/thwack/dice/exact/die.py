@@ -6,7 +6,7 @@ from math import ceil, gcd, log
 from typing import TypeAlias
 
 from thwack.dice.arithmetic import ENDLESS, Value
-from thwack.dice.exact.weights import Weights, tally
+from thwack.dice.exact.weights import Weights, in_lowest_terms, tally
 from thwack.dice.exact.work import Work
 from thwack.dice.picking import clamp, matcher, scorer
 from thwack.dice.tree import CLAMPING, Dice, Group, Modifier
@@ -17,9 +17,7 @@ Die: TypeAlias = "frozenset[tuple[Value, int]]"
 
 def die_of(pairs: Iterable[tuple[Value, int]]) -> Die:
     """In lowest terms, so that dice with the same chances are equal."""
-    counts = tally(pairs)
-    shared = gcd(*counts.values())
-    return frozenset((value, weight // shared) for value, weight in counts.items())
+    return frozenset(in_lowest_terms(pairs).counts.items())
 
 
 def weight_of(pairs: Iterable[tuple[Value, int]]) -> int:
@@ -51,12 +49,10 @@ class Setting:
     def scored(self, die: Die) -> Weights:
         """What a die adds to the total."""
         if score := self.score:
-            counts = tally((score(value), weight) for value, weight in die)
-            shared = gcd(*counts.values())
-            return Weights({value: count // shared for value, count in counts.items()}, weight_of(die) // shared)
+            return in_lowest_terms((score(value), weight) for value, weight in die)
         counts = dict(die)
         total = sum(counts.values())
-        return Weights(counts, total, (self.horizon, ENDLESS) if counts.pop(ENDLESS, 0) else None)
+        return Weights(counts, total, (self.horizon - self._setback, ENDLESS) if counts.pop(ENDLESS, 0) else None)
 
     def changed(self, die: Die, modifier: Modifier) -> Die:
         """A die after a modifier that neither adds nor removes dice."""
@@ -94,7 +90,12 @@ class Setting:
                 hits = list(filter(self.matcher(modifier), self.faces))
                 depth = ceil(log(self.cutoff) / log(len(hits) / len(self.faces))) if hits else 0
                 reach += depth * max(hits, default=0) + self.faces[-1]
-        return max(horizon, reach + 1)
+        return max(horizon, reach + 1) + self._setback
+
+    @property
+    def _setback(self) -> int:
+        """How far a total can fall after it reaches the horizon: a Fudge die's last face may be -1."""
+        return max(0, -self.faces[0]) * len(self.node.modifiers)
 
     def _compounded(self, die: Die, matches: Callable[[Value], bool]) -> Die:
         sides, horizon = len(self.faces), self.horizon

@@ -11,25 +11,25 @@ from thwack.dice.tree import ADDING, SELECTING, Modifier
 def independent_total(setting: Setting, amount: int, die: Die, modifiers: Sequence[Modifier]) -> Weights:
     if modifiers and modifiers[0].action == "explode" and die == setting.fresh:
         return _chains(setting, amount, modifiers[0], modifiers[1:])
-    return repeat(_one(setting, die, modifiers), amount, setting.work, setting.cutoff)
+    return repeat(one_die(setting, die, modifiers), amount, setting.work, setting.cutoff)
 
 
-def _one(setting: Setting, die: Die, modifiers: Sequence[Modifier]) -> Weights:
+def one_die(setting: Setting, die: Die, modifiers: Sequence[Modifier]) -> Weights:
     """What one die comes to, with all the dice that it adds."""
     setting.work.spend(20_000 + 2_000 * len(die))
     if not modifiers:
         return setting.scored(die)
     modifier, later = modifiers[0], modifiers[1:]
     if modifier.action not in (*ADDING, *SELECTING):
-        return _one(setting, setting.changed(die, modifier), later)
+        return one_die(setting, setting.changed(die, modifier), later)
     hit, hits, miss, misses = split(die, setting.matcher(modifier))
     parts = []
     if miss:
-        parts.append((miss, certain(0) if modifier.action == "keep" else _one(setting, misses, later)))
+        parts.append((miss, certain(0) if modifier.action == "keep" else one_die(setting, misses, later)))
     if hit:
-        score = certain(0) if modifier.action == "drop" else _one(setting, hits, later)
+        score = certain(0) if modifier.action == "drop" else one_die(setting, hits, later)
         if modifier.action == "explode_once":
-            score = add(score, _one(setting, setting.fresh, later), setting.work)
+            score = add(score, one_die(setting, setting.fresh, later), setting.work)
         elif modifier.action in ADDING:
             score = add(score, _chains(setting, 1, modifier, later), setting.work)
         parts.append((hit, score))
@@ -42,9 +42,9 @@ def _chains(setting: Setting, chains: int, modifier: Modifier, later: Sequence[M
     hit, again, miss, last = setting.added(modifier)
     ways, total = explosions(chains, hit, miss, setting.cutoff, work)
     if not hit:
-        return repeat(_one(setting, last, later), chains, work, setting.cutoff)
-    each, end = _one(setting, again, later), _one(setting, last, later)
-    (low, high), longest = end.bounds(), max(map(abs, each.counts), default=0)
+        return repeat(one_die(setting, last, later), chains, work, setting.cutoff)
+    each, end = one_die(setting, again, later), one_die(setting, last, later)
+    (low, high), longest = end.bounds(), max((max(value, -value) for value in each.counts), default=0)
     if not end.rest:  # refuse now what the last step would
         work.table(int(chains * (high - low) + len(ways) * longest), total.bit_length(), times=0)
     exploded = repeat_randomly(each, ways, total, work)

@@ -114,10 +114,11 @@ class Mixture:
         ((test, number),) = modifier.picks
         keeps = modifier.action == "keep"
         sign = 1 if (test == "highest") == keeps else -1
+        faces = [value for die in {die for hand, _ in self.hands for die, _ in hand} for value, _ in die]
+        self.setting.work.spend(len(faces) * len(set(faces)) * 4_000)  # each kind is cut at each face
 
         @cache
         def around(die: Die, face: Value) -> tuple[int, Die, int, int]:
-            self.setting.work.spend(1_000 * len(die))
             better = [pair for pair in die if sign * pair[0] > sign * face]
             equal = weight_of(pair for pair in die if pair[0] == face)
             return weight_of(better), die_of(better), equal, weight_of(die) - weight_of(better) - equal
@@ -147,11 +148,11 @@ class Mixture:
             share = prod((chance for _, chance in rolls), start=_CERTAIN)
             yield self._acted(modifier, [dice[at] for at in picked], others), share, False
 
-    def total(self) -> Weights:
+    def total(self, score: Callable[[Die], Weights]) -> Weights:
         work = self.setting.work
-        scored = cache(self.setting.scored)
+        scored = cache(score)
         bounds = cache(lambda die: scored(die).bounds())
-        repeated = cache(lambda die, amount: repeat(scored(die), amount, work))
+        repeated = cache(lambda die, amount: repeat(scored(die), amount, work, self.setting.cutoff))
         spans: dict[bool, list[Span]] = {False: [], True: []}
         # Hands that differ only in dice of known score share one product of polynomials.
         shifts: dict[Hand, dict[Value, fmpq]] = {}

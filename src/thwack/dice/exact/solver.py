@@ -1,18 +1,18 @@
 """Walks a tree, and picks the quickest exact method for each set of dice."""
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import pairwise
 from math import log2, prod
 
 from thwack.dice.arithmetic import UNARY, Span, Value, hull, value_of
 from thwack.dice.exact.best import best_total
 from thwack.dice.exact.die import Die, Setting, die_of
-from thwack.dice.exact.independent import independent_total
+from thwack.dice.exact.independent import independent_total, one_die
 from thwack.dice.exact.mixture import Mixture, trend
-from thwack.dice.exact.weights import Weights, apply, certain, combine, mix, repeat, union
+from thwack.dice.exact.weights import Weights, apply, certain, combine, in_lowest_terms, mix, repeat, union
 from thwack.dice.exact.work import MAX_WORK, Work
 from thwack.dice.limits import check_pool
+from thwack.dice.picking import scorer
 from thwack.dice.pool import Plan, group_of
 from thwack.dice.tree import (
     ADDING,
@@ -25,6 +25,7 @@ from thwack.dice.tree import (
     Modifier,
     Node,
     Number,
+    Pick,
     children,
     faces_of,
     walk,
@@ -34,9 +35,27 @@ from thwack.dice.tree import (
 def solve(root: Node, cutoff: float, budget: float = MAX_WORK) -> Weights:
     """The chances of each value of `root`, with at most `cutoff` left out by cutting explosions short."""
     if not isinstance(root, Dice):
+        root = _gathered(root)
         _foresee(root, Work(budget))
         cutoff /= max(1, sum(isinstance(node, Dice) for node in walk(root)))
     return _solve(root, cutoff, Work(budget))
+
+
+def _gathered(node: Node) -> Node:
+    """A sum with its like terms as one pool: `2d6! + 1 + 2d6!` is `4d6! + 1`."""
+    if not isinstance(node, Chain) or node.rest[0][0] not in ("+", "-"):
+        return node
+    amounts: dict[tuple[str, Dice], int] = {}
+    others: list[tuple[str, Node]] = []
+    for sign, term in (("+", node.first), *node.rest):
+        match term:
+            case Dice(int(amount), int(), modifiers) if not any(map(_interacts, modifiers)):
+                kind = sign, term._replace(amount=1)
+                amounts[kind] = amounts.get(kind, 0) + amount
+            case _:
+                others.append((sign, term))
+    pools = [(sign, dice._replace(amount=amount)) for (sign, dice), amount in amounts.items()]
+    return Chain(Number(0), (*others, *pools))
 
 
 def _foresee(node: Node, work: Work) -> tuple[int, float]:
@@ -59,7 +78,7 @@ def _foresee(node: Node, work: Work) -> tuple[int, float]:
             values, bits = sizes[0]
             for more_values, more_bits in sizes[1:]:
                 values, bits = values + more_values - 1, bits + more_bits
-                work.table(values, bits, times=more_values > 1)
+                work.table(values, bits, times=1 < more_values < values)
             return values, bits
         case Chain(_, rest) if rest[0][0] in ("*", "/", "//") and min(sizes[:2])[0] > 1:
             work.pairs(sizes[0][0] * sizes[1][0], sizes[0][1] + sizes[1][1])
@@ -81,11 +100,13 @@ def _solve(node: Node, cutoff: float, work: Work) -> Weights:
         case Call(name) if name in UNARY:
             return apply(name, parts[0])
         case Call(name):
-            return reduce(lambda left, right: combine(name, left, right, work), parts)
+            return _chain(parts[0], [name] * (len(parts) - 1), parts[1:], work)
         case Chain(_, rest):
             return _chain(parts[0], [name for name, _ in rest], parts[1:], work)
         case Group(_, (), None):
             return _chain(parts[0], ["+"] * (len(parts) - 1), parts[1:], work)
+        case Group(_, (Modifier("keep", (Pick("highest" | "lowest" as test, 1),)),), None):
+            return _chain(parts[0], ["max" if test == "highest" else "min"] * (len(parts) - 1), parts[1:], work)
         case Group():
             return _group(node, parts, work)
 
@@ -100,8 +121,8 @@ def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Wei
     faces, modifiers = faces_of(sides), dice.modifiers
     if not amount:
         return certain(0)
-    if not modifiers and not dice.counting:
-        return repeat(Weights(dict.fromkeys(faces, 1), len(faces)), amount, work)
+    if not modifiers:
+        return repeat(_plain_die(dice, faces, work), amount, work)
     # Any die may be cut short at any modifier, and each modifier may double the dice.
     cutoff /= check_pool(dice, amount, sides) * 3 ** len(modifiers)
     setting = Setting(dice, faces, cutoff, work)
@@ -113,6 +134,14 @@ def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Wei
     if len(modifiers) == 1 and (total := _simple_keep(setting, amount, die, modifiers[0])):
         return total
     return _mixed(Mixture(setting, [(die, amount)]), modifiers).completed()
+
+
+def _plain_die(dice: Dice, faces: range, work: Work) -> Weights:
+    work.table(len(faces), 1)
+    if dice.counting:
+        score = scorer(dice.counting, faces[-1])
+        return in_lowest_terms([(score(face), 1) for face in faces])
+    return Weights(dict.fromkeys(faces, 1), len(faces))
 
 
 def _interacts(modifier: Modifier) -> bool:
@@ -140,9 +169,11 @@ def _simple_keep(setting: Setting, amount: int, die: Die, modifier: Modifier) ->
 
 
 def _mixed(mixture: Mixture, modifiers: Sequence[Modifier]) -> Weights:
-    for modifier in modifiers:
+    """After the last modifier that needs the whole pool, each die goes its own way."""
+    shared = max((at + 1 for at, modifier in enumerate(modifiers) if _interacts(modifier)), default=0)
+    for modifier in modifiers[:shared]:
         mixture.apply(modifier)
-    return mixture.total()
+    return mixture.total(lambda die: one_die(mixture.setting, die, modifiers[shared:]).completed())
 
 
 def _computed_pool(dice: Dice, cutoff: float, work: Work) -> Weights:
@@ -156,7 +187,9 @@ def _computed_pool(dice: Dice, cutoff: float, work: Work) -> Weights:
     faces, cases = len(faces_of(largest)), len(amounts.counts) * len(sizes.counts)
     work.spend(cases * 50_000)
     work.table(most * (2 if dice.counting else faces), most * log2(faces), times=cases / 2)
-    parts, nearer, furthest = [], [], []
+    parts = []
+    nearer: list[Span] = []
+    furthest: list[Span] = []
     for amount, amount_count in amounts.counts.items():
         for sides, sides_count in sizes.counts.items():
             part = _pool(dice, int(amount), int(sides), cutoff, work)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import ceil, exp, floor, gcd, lcm, log
+from typing import cast
 
 from flint import fmpz_poly
 
@@ -72,6 +74,13 @@ def tally(pairs: Iterable[tuple[Value, int]]) -> dict[Value, int]:
     for value, count in pairs:
         counts[value] = counts.get(value, 0) + count
     return counts
+
+
+def in_lowest_terms(pairs: Iterable[tuple[Value, int]]) -> Weights:
+    counts = tally(pairs)
+    if (shared := gcd(*counts.values())) > 1:
+        counts = {value: count // shared for value, count in counts.items()}
+    return Weights(counts, sum(counts.values()))
 
 
 def union(*spans: Span | None) -> Span | None:
@@ -144,6 +153,8 @@ def _by_order(name: str, left: Weights, right: Weights, work: Work) -> dict[Valu
 
 def add(left: Weights, right: Weights, work: Work) -> Weights:
     """The sum of independent values: a product of polynomials, unless their values are far apart."""
+    if left.total == 1 and left.counts == {0: 1}:
+        return right
     total, rest = left.total * right.total, _rest("+", left, right)
     if min(len(left.counts), len(right.counts)) > 1:
         left_low, right_low = min(left.counts), min(right.counts)
@@ -176,9 +187,24 @@ def repeat(weights: Weights, times: int, work: Work, cutoff: float = 0.0) -> Wei
         length = enough
         rest = hull(rest, (times * low + length * step, ENDLESS))
     work.table(length, times * log(weights.total, 2))
-    base = to_polynomial(counts, low, step)
-    power = base.pow_trunc(times, length) if rest else base**times
-    return Weights(from_polynomial(power, times * low, step), weights.total**times, rest)
+    power = _power(_coefficients(counts, low, step), times, length)
+    return Weights(_table(power, times * low, step), weights.total**times, rest)
+
+
+def _power(base: list[int], times: int, length: int) -> list[int]:
+    """The first `length` coefficients of a polynomial's power. Fetching them from FLINT is the slow part."""
+    if len(base) == 2:  # the binomial theorem
+        power = [base[0] ** times]
+        for n in range(1, length):
+            power.append(power[-1] * ((times + 1 - n) * base[1]) // (n * base[0]))
+        return power
+    if length <= times * (len(base) - 1):
+        return list(map(int, fmpz_poly(base).pow_trunc(times, length)))
+    coefficients = map(int, fmpz_poly(base) ** times)
+    if base != base[::-1]:
+        return list(coefficients)
+    half = list(itertools.islice(coefficients, (length + 1) // 2))  # the other half is its mirror image
+    return half + half[: length // 2][::-1]
 
 
 def _chernoff(weights: Weights, low: Value, step: Value, times: int, cutoff: float) -> int:
@@ -238,12 +264,21 @@ def common_step(values: list[Value]) -> Value:
 
 def to_polynomial(counts: dict[Value, int], low: Value, step: Value) -> fmpz_poly:
     """The polynomial whose coefficient of x**n is the count of `low + n * step`."""
+    return fmpz_poly(_coefficients(counts, low, step))
+
+
+def _coefficients(counts: dict[Value, int], low: Value, step: Value) -> list[int]:
     coefficients = [0] * ((max(counts) - low) // step + 1)
     for value, count in counts.items():
         coefficients[(value - low) // step] = count
-    return fmpz_poly(coefficients)
+    return coefficients
 
 
 def from_polynomial(polynomial: fmpz_poly, low: Value, step: Value) -> dict[Value, int]:
     # One coefficient at a time, so that a large table is not held a third time.
-    return {low + n * step: count for n, count in enumerate(map(int, polynomial)) if count}
+    return _table(list(map(int, polynomial)), low, step)
+
+
+def _table(counts: list[int], low: Value, step: Value) -> dict[Value, int]:
+    pairs = zip(cast("Iterable[Value]", itertools.count(low, step)), counts, strict=False)
+    return dict(pairs) if all(counts) else {value: count for value, count in pairs if count}
