@@ -1,5 +1,7 @@
 """The `thwack` command. Each subcommand parses its options, calls the library and prints the result."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -51,6 +53,12 @@ def _system_file(envvar: str | None = None) -> click.Option:
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # A pipe or file on Windows would otherwise get an encoding with no arrows or bars, nor most names.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -202,8 +202,11 @@ class Record:
             if not field.out_of or not (self.has(name) or self.has(field.out_of)):
                 continue
             if not self.has(field.out_of):
-                with inside(field.out_of):
+                try:
                     record = record.but(**{field.out_of: self.stored[field.out_of].kind.parse(vars(self)[name])})
+                except FieldError:
+                    problem = f"{vars(self)[name]} cannot also be its maximum, so give {field.out_of} too."
+                    raise FieldError(problem, (name,)) from None
             maximum = vars(record)[field.out_of]
             if name not in changes:  # An unhurt creature stays unhurt when its maximum changes.
                 unhurt = vars(before).get(name) == vars(before).get(field.out_of)

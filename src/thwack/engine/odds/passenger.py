@@ -25,12 +25,12 @@ class Count(NamedTuple):
 
 
 class Passenger(NamedTuple):
-    count: Count
+    rider: Count
     driver: Count
 
     def seat(self, table: Paths, target: Creature) -> Creature:
         """The target with the passenger known only by its bounds, which must settle whatever is asked of it."""
-        name, start, direction, reach = self.count
+        name, start, direction, reach = self.rider
         if self not in table.memo:
             low, high = sorted((start, start + direction * reach))
             table.memo[self] = Column(table, ROWS, low, high, False, (_unproven, 0, 0))
@@ -38,14 +38,14 @@ class Passenger(NamedTuple):
 
     def check(self, table: Paths, before: Creature, after: Creature) -> Creature:
         """Prove the bounds: no move uses more of the passenger's reach than it does of the driver's."""
-        count, driver = self
-        base, shift = as_shift(vars(after)[count.name])
+        rider, driver = self
+        base, shift = as_shift(vars(after)[rider.name])
         was, now = vars(before)[driver.name], vars(after)[driver.name]
-        used, driven = shift * count.direction, (now - was) * driver.direction
+        used, driven = shift * rider.direction, (now - was) * driver.direction
         in_reach = (was - driver.start) * driver.direction <= driver.reach
-        if base is not table.memo[self] or not (in_reach & (used >= 0) & (used * driver.reach <= driven * count.reach)):
+        if base is not table.memo[self] or not (in_reach & (used >= 0) & (used * driver.reach <= driven * rider.reach)):
             raise Unproven
-        return after.but(**{count.name: count.start})
+        return after.but(**{rider.name: rider.start})
 
 
 def _unproven(*operands: Any) -> NoReturn:

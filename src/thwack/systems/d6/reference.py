@@ -5,7 +5,7 @@ from thwack.engine import Rule
 CREDIT = "The adjusted scale is by thedemonapostle. The rest is Star Wars D6, by West End Games."
 
 SLIPS = (
-    "The table has 792 where tripling would give 729, and its Death Star row is not the inverse of its Death"
+    "The table has 792 where the rest of its column implies 729, and its Death Star row is not the inverse of its Death"
     " Star column. The house rule `scale_table` mends both.",
     "One example gives 7D at three times as both 23D and 21D. It is 21D.",
     "The percentages are rounded, and one has a full stop for its comma. We use the fractions.",
@@ -14,8 +14,8 @@ SLIPS = (
 RULES = (
     Rule(
         "d6.scale",
-        "Damage is multiplied by 3 for each scale that the weapon is above the target, and divided by 3 for each"
-        " that it is below. The scales are character, speeder, walker, starfighter, capital and Death Star."
+        "Character, speeder, walker, starfighter and capital scale are each 3 times the one before. Damage is"
+        " multiplied by the weapon's scale and divided by the target's. Death Star scale has figures of its own."
         " Damage that comes to nothing is not resisted.",
         rulings="A code is scaled as pips, three to a die, and rounded down.",
     ),

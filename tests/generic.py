@@ -1,0 +1,75 @@
+"""What must hold for any system."""
+
+import copy
+import json
+from collections import Counter
+from random import Random
+
+import pytest
+
+import thwack
+from thwack.engine.play import Played
+from thwack.engine.roller import Roller
+
+PLAYS = 600
+FIGHTS = 150
+ROUNDS = 4
+
+
+def check_system(roster):
+    """Check each attack in the roster against the next creature along."""
+    before = copy.deepcopy(roster.to_dict())
+    names = list(roster.creatures)
+    attacks = [(name, using) for name in names for using in roster.creatures[name].attacks]
+    assert attacks
+    for name, using in attacks:
+        check_attack(roster, name, names[(names.index(name) + len(names) // 2) % len(names)], using)
+    assert roster.to_dict() == before
+    assert thwack.load(json.loads(json.dumps(before))).creatures == roster.creatures
+
+
+def check_attack(roster, attacker, target, using):
+    odds = roster.odds(attacker, target, using=using)
+    assert sum(odds.damage.pmf.values()) == pytest.approx(1, abs=1e-12)
+    assert odds.truncated < 1e-12
+    assert json.loads(json.dumps(odds.to_dict(), allow_nan=False))
+    assert str(odds)
+
+    chance = Random(1)
+    results = [roster.attack(attacker, target, using=using, seed=chance) for _ in range(PLAYS)]
+    seen = Counter()
+    for result in results:
+        seen.update(hit=result.hit, critical=result.critical, out=bool(result.target.out))
+        seen.update({name: bool(did) for name, did in result.value.chances(result.before).items()})
+        seen.update(above_the_mean=result.damage > odds.damage.mean)
+    above = sum(p for damage, p in odds.damage.pmf.items() if damage > odds.damage.mean)
+    expected = {"hit": odds.hit, "critical": odds.critical, "out": odds.out, "above_the_mean": above}
+    for name, p in (expected | odds.chances).items():
+        assert_likely(seen[name], PLAYS, p, f"{attacker}'s {using}: {name}")
+
+    declared = {rule.id for rule in roster.system.rules}
+    for result in results[:40]:
+        again = roster.attack(attacker, target, using=using, dice=result.rolls)
+        assert again.to_dict() == result.to_dict()
+        assert {step.rule for step in result.steps} <= declared
+
+    dropped = sum(drops_within(roster, attacker, target, using, chance) for _ in range(FIGHTS))
+    assert_likely(dropped, FIGHTS, odds.rounds_to_drop.cdf[:ROUNDS][-1], f"{attacker}'s {using}: rounds")
+
+
+def drops_within(roster, attacker, target, using, chance):
+    system, house, attacker, attack, (target,) = roster.matchup(attacker, [target], using)
+    for _ in range(ROUNDS):
+        roller = Roller(system, [target.name], seed=chance)
+        target = Played(house, roller, target.name, system.resolve, attacker, attack, target).value.target
+        if not target.out:
+            target = Played(house, roller, target.name, system.turn, target).value
+        if target.out:
+            return True
+    return False
+
+
+def assert_likely(times, trials, chance, what):
+    """Within four and a half standard deviations, and exact where the chance is 0 or 1."""
+    room = 0 if chance in (0, 1) else 4.5 * (trials * chance * abs(1 - chance)) ** 0.5 + 1
+    assert abs(times - trials * chance) <= room, f"{what}: {times} of {trials}, with a chance of {chance}"

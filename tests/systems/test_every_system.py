@@ -1,0 +1,55 @@
+import importlib.util
+import re
+from pathlib import Path
+
+import pytest
+from generic import check_system
+
+import thwack
+from thwack.engine import Choice, Flag
+from thwack.engine.reference import as_markdown
+from thwack.systems import find_system
+
+NAMES = sorted(path.parent.name for path in Path(thwack.systems.__file__).parent.glob("*/__init__.py"))
+ROOT = Path(__file__).parents[2]
+
+
+def house_rules():
+    for name in NAMES:
+        yield name, {}
+        for field in find_system(name).house.fields.values():
+            others = field.kind.choices if isinstance(field.kind, Choice) else ()
+            others = (True, False) if isinstance(field.kind, Flag) else others
+            yield from ((name, {field.name: other}) for other in others if other != field.default)
+
+
+@pytest.mark.parametrize(("name", "house"), list(house_rules()), ids=str)
+def test_play_and_odds_agree(name, house):
+    check_system(thwack.load(thwack.load(find_system(name).starter).to_dict() | {"house": house}))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_rule_has_a_test_named_for_it(name):
+    tests = re.findall(r"^def test_(\w+)", (Path(__file__).parent / f"test_{name}.py").read_text("utf-8"), re.M)
+    for rule in find_system(name).rules:
+        assert any(test.startswith(rule.id.partition(".")[2]) for test in tests), rule.id
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_rules_cite_only_declared_ids_and_all_of_them(name):
+    folder = Path(importlib.util.find_spec(f"thwack.systems.{name}").origin).parent
+    source = "".join(path.read_text("utf-8") for path in folder.glob("*.py") if path.name != "reference.py")
+    assert set(re.findall(rf'"({name}\.\w+)"', source)) == {rule.id for rule in find_system(name).rules}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_reference_page_is_current(name):
+    page = (ROOT / "docs" / "rules" / f"{name}.md").read_text("utf-8")
+    assert page == as_markdown(find_system(name)), f"Run: thwack rules {name} --markdown > docs/rules/{name}.md"
+
+
+def test_nothing_outside_a_system_knows_its_name():
+    package = Path(thwack.__file__).parent
+    for path in package.rglob("*.py"):
+        if path.parent.parent != package / "systems":
+            assert not re.search(r"sagas|elemental|[\"'.](rise|hero)\b|systems\.d6", path.read_text("utf-8")), path

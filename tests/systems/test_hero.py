@@ -1,0 +1,150 @@
+import pytest
+from duels import Game
+
+from thwack import RosterError, RuleError
+
+GAME = Game("hero", {}, {"dc": 9, "knockback": False}, {"max_stun": 30, "max_body": 10, "mental_threshold": 5})
+TEN = [2, 3, 5]
+MENTAL, PRESENCE = {"kind": "mental"}, {"kind": "presence"}
+
+
+def taken(x=None, b=None):
+    result = GAME.attack(x=x, b=b, attack=TEN)
+    return result.damage, result.body_damage
+
+
+def test_attack_hits_on_reaching_ten_plus_dcv():
+    assert GAME.attack({"ocv": 2}, {"bonus": 1}, {"dcv": 3}, attack=TEN).hit
+    assert not GAME.attack({"ocv": 2}, {"bonus": 1}, {"dcv": 4}, attack=TEN).hit
+    assert not GAME.attack({"ocv": 9}, MENTAL, {"dmcv": 1}, attack=TEN).hit
+
+
+def test_attack_of_eighteen_hits_and_three_misses():
+    assert GAME.attack(b={"dcv": 99}, attack=[6, 6, 6]).hit
+    missed = GAME.attack({"ocv": 99}, attack=[1, 1, 1])
+    assert (missed.hit, missed.total_dc) == (False, 9)
+
+
+def test_added_dc_of_the_pages_black_ninja():
+    sword = {"kind": "killing", "dc": 4, "armor_piercing": True, "advantages": 1, "adds_strength": True, "added_dc": 4}
+    assert GAME.attack({"strength": 4}, sword, attack=TEN).total_dc == 8
+
+
+@pytest.mark.parametrize(
+    ("advantages", "added", "total"),
+    [(0, 5, 14), ("1/2", 3, 11), (0.5, 2, 10), ("+1 1/4", 9, 13), ("¼", 5, 13), (0.1, 11, 19), (1, -1, 8)],
+)
+def test_added_dc_rounds_down(advantages, added, total):
+    assert GAME.attack(x={"advantages": advantages, "added_dc": added}, attack=TEN).total_dc == total
+
+
+def test_damage_is_flat_or_by_house_rule_rolled():
+    assert taken() == (9, 3)
+    assert GAME.attack(x={"dc": 2}, house={"damage": "dice"}, attack=TEN, damage=[6, 5]).damage == 11
+
+
+@pytest.mark.parametrize(("faces", "damage"), [([6, 6, 2], 11), ([6, 1, 5], 9), ([1, 5, 5], 8)])
+def test_variables(faces, damage):
+    assert GAME.attack(attack=faces).damage == damage
+
+
+def test_variables_never_heal():
+    assert GAME.attack(x={"dc": 0}, attack=[1, 5, 5]).target.stun == 30
+
+
+def test_normal_damage_less_the_matching_defence():
+    assert taken({"dc": 11}, {"pd": 2, "ed": 9}) == (9, 1)
+    assert taken({"energy": True}, {"pd": 2, "ed": 10}) == (0, 0)
+
+
+def test_killing_ignores_defence_unless_some_is_resistant():
+    assert taken({"kind": "killing"}, {"pd": 5, "ed": 2, "resistant_ed": 2}) == (9, 3)
+    assert taken({"kind": "killing"}, {"pd": 5, "resistant_pd": 1}) == (4, 2)
+
+
+def test_armor_piercing_halves_rounding_up():
+    assert taken({"armor_piercing": True}, {"pd": 5}) == (6, 0)
+    assert taken({"armor_piercing": True, "kind": "killing"}, {"pd": 4, "resistant_pd": 1}) == (7, 2)
+    assert taken({"armor_piercing": True, "kind": "mental"}, {"md": 9, "mental_threshold": 9}) == (4, 0)
+
+
+@pytest.mark.parametrize(
+    ("dc", "target", "down", "metres"),
+    [
+        (9, {}, False, 0),
+        (10, {"pd": 99}, True, 0),
+        (13, {"knockback_resistance": 1}, True, 4),
+        (13, {"strength": 3, "braced": True}, True, 0),
+        (13, {"strength": 3, "clinging": True}, True, 6),
+    ],
+)
+def test_knockback(dc, target, down, metres):
+    result = GAME.attack(x={"dc": dc, "knockback": True}, b=target, attack=TEN)
+    assert (result.knocked_down, result.knockback) == (down, metres)
+
+
+def test_knockback_bracing_is_an_action():
+    assert GAME.act("brace", {}).braced
+    assert not GAME.act("brace", {"braced": True}, {"release": True}).braced
+    with pytest.raises(RuleError, match="already braced"):
+        GAME.act("brace", {"braced": True})
+
+
+def test_mental_damage_must_reach_the_threshold():
+    power = MENTAL | {"effect": 1, "threshold_modifier": -1}
+    assert not GAME.attack(x=power, b={"md": 3}, attack=TEN).affected
+    exactly = GAME.attack(x=power, b={"md": 2}, attack=TEN, breakout=[1, 1, 1])
+    assert (exactly.affected, exactly.target.breakout_tn, exactly.target.stun) == (True, 15, 30)
+    assert GAME.attack(x=power, attack=TEN, breakout=[1, 1, 1]).target.breakout_tn == 17
+
+
+@pytest.mark.parametrize(("pre", "degree", "tn"), [(5, 1, 15), (7, 1, 16), (8, 2, 16), (14, 4, 19), (30, 4, 27)])
+def test_presence_degrees(pre, degree, tn):
+    result = GAME.attack({"pre": pre}, PRESENCE, {"md": 9, "dcv": 99}, attack=TEN, breakout=[1, 1, 1])
+    assert (result.hit, result.degree, result.target.breakout_tn, result.total_dc) == (True, degree, tn, 0)
+
+
+def test_presence_gains_one_from_the_skill_roll():
+    assert [GAME.attack({"pre": 2}, PRESENCE | {"bonus": bonus}, attack=TEN).damage for bonus in (4, 5)] == [2, 3]
+    with pytest.raises(RosterError, match=r"a has no mental_threshold, which the rule hero.presence"):
+        GAME.roster(x=PRESENCE).attack("a", "a")
+
+
+def test_breakout_on_reaching_the_tn_and_the_higher_tn_stays():
+    freed = GAME.attack(x=MENTAL, b={"breakout": 1}, attack=TEN, breakout=[6, 6, 6])
+    assert (freed.affected, freed.broke_free, freed.target.breakout_tn) == (True, True, 0)
+    assert GAME.attack(x=MENTAL, b={"breakout_tn": 25}, attack=TEN, breakout=[6, 6, 6]).target.breakout_tn == 25
+    assert GAME.act("break_out", {"breakout_tn": 15}, breakout=[5, 5, 5]).breakout_tn == 0
+
+
+def test_stunned_by_more_stun_than_con():
+    assert [GAME.attack(b=b, attack=TEN).target.stunned for b in ({}, {"con": 9}, {"con": 8})] == [False, False, True]
+    with pytest.raises(RuleError, match="cannot attack this turn"):
+        GAME.attack({"stunned": True})
+
+
+def test_turn_ends_being_stunned_and_tries_to_break_out():
+    assert not GAME.turn({"stunned": True}).stunned
+    held = {"breakout_tn": 16, "breakout": 1}
+    assert [GAME.turn(held, breakout=[5, 5, last]).breakout_tn for last in (4, 5)] == [16, 0]
+
+
+@pytest.mark.parametrize(
+    ("state", "out", "dead"),
+    [
+        ({"stun": 10, "body": 4}, False, False),
+        ({"stun": 9}, True, False),
+        ({"body": 3}, True, False),
+        ({"body": -6}, True, False),
+        ({"body": -7}, True, True),
+    ],
+)
+def test_out_and_dead(state, out, dead):
+    after = GAME.attack(b=state, attack=TEN).target
+    assert (after.out, after.dead) == (out, dead)
+
+
+def test_direct_damage_and_healing_default_to_stun():
+    assert GAME.act("damage", {}, {"amount": 4}).gauges() == {"stun": (26, 30), "body": (10, 10)}
+    assert GAME.act("damage", {}, {"amount": 20, "body": True}).dead
+    assert GAME.act("heal", {"body": 8}, {"amount": 5, "body": True}).body == 10

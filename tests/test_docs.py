@@ -1,0 +1,51 @@
+"""The examples in the README and docs, run page by page in an empty folder."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)(?: title=\"(.+?)\")?\n(.*?)^```$", re.M | re.S)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def examples(page):
+    blocks = BLOCK.findall(page.read_text("utf-8"))
+    return [(kind, title, text) for kind, title, text in blocks if title or kind in ("console", "pycon")]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("THWACK_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("COLUMNS", "100")
+    names = {}
+    for kind, title, text in examples(page):
+        if title:
+            Path(title).write_text(text, "utf-8")
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, names, name(page), None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+        else:
+            for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                printed = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+                printed = printed.decode()
+                assert doctest.OutputChecker().check_output(expected, printed, FLAGS), f"$ {command}\n{printed}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", BLOCK.sub("", page.read_text("utf-8")))
+    assert [link for link in links if not (page.parent / link).exists()] == []
