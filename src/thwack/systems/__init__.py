@@ -15,6 +15,9 @@ ENTRY_POINT_GROUP = "thwack.systems"
 _BUILT_IN = sorted(path.parent.name for path in Path(__file__).parent.glob("*/__init__.py"))
 _registered: dict[str, System] = {}
 
+loaded_files: list[Path] = []
+"""The files that `load_system` has run, for a process that must load the same systems."""
+
 
 def register(system: System) -> System:
     """Make a system available to rosters in this process. Returns it as they will get it."""
@@ -29,6 +32,7 @@ def load_system(path: str | os.PathLike[str]) -> System:
     system = getattr(foreign.run_file(path), "SYSTEM", None)
     if not isinstance(system, System):
         raise RuleError(f"{path} must end with SYSTEM = System(...), using System from thwack.engine.")
+    loaded_files.append(Path(path).resolve())
     return register(system)
 
 
