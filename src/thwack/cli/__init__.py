@@ -20,6 +20,7 @@ COMMANDS = (
     "sweep",
     "tune",
     "simulate",
+    "serve",
     "rules",
     "convert",
     "schema",

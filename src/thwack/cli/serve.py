@@ -1,0 +1,57 @@
+"""`thwack serve`."""
+
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from thwack.web.access import Access
+
+
+@click.command("serve", short_help="Open the table in a browser: fights, rosters and the lab.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Listen on this port; 0 takes any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--share", is_flag=True, help="Let players on this network follow the fight on their phones.")
+@click.option("--file", "fight", metavar="FIGHT", help="Make this fight's file the current one.")
+def command(port: int | None, no_browser: bool, share: bool, fight: str | None) -> None:
+    """Start a local server and open its page. It also has a JSON API, described at /api/docs.
+
+    It shows the same current fight as `thwack fight`. Without --share, only this computer can reach it.
+    """
+    import threading
+    import webbrowser
+
+    from thwack.fight import Fight, set_current_fight
+    from thwack.web import network
+    from thwack.web.access import Access
+    from thwack.web.server import Server
+
+    addresses = network.network_addresses() if share else ()
+    with network.listen(port, everywhere=share) as listener:
+        if fight is not None:
+            set_current_fight(Fight(fight).path)
+        access = Access(listener.getsockname()[1], addresses)
+
+        def on_ready() -> None:
+            _announce(access)
+            if not no_browser:  # Opening some browsers does not return until they close.
+                threading.Thread(target=webbrowser.open, args=(access.master_link,), daemon=True).start()
+
+        with suppress(KeyboardInterrupt):
+            Server(access, on_ready).run([listener])
+
+
+def _announce(access: "Access") -> None:
+    click.echo(f"Thwack is at {access.master_link}")
+    if access.shared:
+        first, *others = access.players_links
+        click.echo(f"Keep that link to yourself. Players open {first}")
+        for link in others:
+            click.echo(f"  or, on another of this computer's networks, {link}")
+        if sys.stdout.isatty():
+            import segno
+
+            segno.make_qr(first).terminal(compact=True)
+    click.echo("Press Ctrl-C to stop. Everything is saved as you go.")

@@ -1,0 +1,1 @@
+"""The table in a browser, and the JSON API behind it."""

@@ -1,0 +1,75 @@
+"""How a refusal is told to a client: one JSON object, with one message."""
+
+import json
+from collections.abc import Mapping
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from thwack.errors import FieldError, LimitError, StaleError, ThwackError, nearest
+from thwack.web import limits
+from thwack.web.workers import BusyError
+
+
+class MissingError(ThwackError):
+    """An address that names nothing."""
+
+
+TOO_LARGE = f"The request is larger than the limit of {limits.LARGEST_BODY // 1_000_000} MB."
+STATUSES: dict[type[Exception], int] = {MissingError: 404, StaleError: 409, BusyError: 429}
+
+
+def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    # As ASCII, because a message may quote half of a surrogate pair, which UTF-8 cannot hold.
+    return Response(json.dumps(value), status, headers, "application/json")
+
+
+def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    return json_response({"error": message}, status, {"www-authenticate": "Bearer"} if status == 401 else headers)
+
+
+def described(error: ThwackError) -> dict[str, object]:
+    place = {"path": error.path, "problem": error.problem} if isinstance(error, FieldError) else {}
+    return {"error": str(error), "kind": type(error).__name__, **place}
+
+
+def explain_problems(app: FastAPI) -> None:
+    @app.exception_handler(ThwackError)
+    async def bad_input(request: Request, error: ThwackError) -> Response:
+        return json_response(described(error), STATUSES.get(type(error), 422))
+
+    @app.exception_handler(RecursionError)
+    async def too_deep(request: Request, error: RecursionError) -> Response:
+        return await bad_input(request, LimitError("The request is nested far more deeply than any roster."))
+
+    @app.exception_handler(RequestValidationError)
+    async def bad_shape(request: Request, error: RequestValidationError) -> Response:
+        return await bad_input(request, _first_problem(request, error))
+
+    @app.exception_handler(HTTPException)
+    async def bad_request(request: Request, error: HTTPException) -> Response:
+        plainer = {
+            400: "The body cannot be read as JSON.",
+            404: "There is nothing at this address. /api/docs lists what there is.",
+            413: TOO_LARGE,
+        }
+        return refusal(error.status_code, plainer.get(error.status_code, f"{error.detail}."), error.headers)
+
+    @app.exception_handler(Exception)
+    async def fault(request: Request, error: Exception) -> Response:
+        return refusal(500, "Something went wrong inside Thwack. The terminal that runs it has the details.")
+
+
+def _first_problem(request: Request, error: RequestValidationError) -> FieldError:
+    # A misspelled key also leaves the right one missing, and the misspelling is the one to point at.
+    problem = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+    path = tuple(map(str, problem["loc"][1:]))
+    if problem["type"] == "json_invalid":
+        return FieldError(f"The body is not JSON: {problem['ctx']['error']} at character {path[0]}.")
+    if not path:
+        return FieldError("The body must be a JSON object, sent with Content-Type: application/json.")
+    if problem["type"] == "extra_forbidden":
+        known = request.scope["route"].body_field.field_info.annotation.model_fields
+        return FieldError(f"There is no such key. {nearest(path[-1], known)}", path)
+    return FieldError(f"{problem['msg']}.", path)

@@ -1,0 +1,1 @@
+"""The server's addresses. Those under /api are the public API; those under /page serve only the page."""

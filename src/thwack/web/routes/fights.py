@@ -1,0 +1,117 @@
+"""Starting, finding and reading fights."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import Field
+
+from thwack.fight import Fight, set_current_fight
+from thwack.fight.text import log_markdown
+from thwack.web import shelf
+from thwack.web.answers import answer
+from thwack.web.problems import json_response
+from thwack.web.routes.bodies import Aim, Name, Names, Rolling, RosterTable
+from thwack.web.services import Shared
+from thwack.web.shelf import fight_id, find_fight
+from thwack.web.work import attacks
+from thwack.web.work.rosters import roster_table
+from thwack.web.workers import Task
+
+api = APIRouter(prefix="/fights", tags=["Fights"])
+page = APIRouter()
+
+Found = Annotated[Fight, Depends(find_fight)]
+Players = Annotated[bool, Query(description="Leave out what players may not see.")]
+Count = Annotated[int | None, Query(ge=0, le=10**9)]
+
+
+class Start(Rolling):
+    roster: RosterTable
+    name: Name | None = Field(None, description="What to call it. A number is added if the name is taken.")
+    creatures: Names | None = Field(None, description='Who starts in it, such as `["knight", "trooper x6"]`.')
+    sides: dict[str, Names] | None = None
+    players: Name | None = Field(None, description="The side whose numbers players may see.")
+    initiative: dict[str, int | str] | None = Field(None, description="Scores rolled at the table, by creature.")
+
+
+class FightOddsQuestion(Aim):
+    target: Name
+
+
+class Preview(Aim):
+    targets: Names
+
+
+@api.get("")
+def list_fights() -> Response:
+    """The fights in the data folder, and the id of the current one."""
+    return json_response(shelf.listing())
+
+
+@api.post("", status_code=201)
+def start_fight(body: Start) -> Response:
+    """Start a fight, and make it the current one. The answer is the fight, with its `id`."""
+    fight = Fight.start(**dict(body))
+    return json_response({"id": fight_id(fight.path)} | fight.show(), 201)
+
+
+@api.get("/{fight}")
+def show_fight(fight: Found, players: Players = False) -> Response:
+    """What `thwack fight show --json` prints. Every action needs its `revision`."""
+    return json_response(fight.show(players=players))
+
+
+@api.get("/{fight}/log")
+def fight_log(fight: Found, players: Players = False, last: Count = None, before: Count = None) -> Response:
+    """What `thwack fight log --json` prints: every entry, or the `last` few `before` an entry's number."""
+    return json_response(fight.log(players=players, last=last, before=before))
+
+
+@api.get("/{fight}/roster")
+def fight_roster(fight: Found, survivors: bool = False) -> Response:
+    """Its creatures as they now are, as a roster. `survivors` leaves out those that are out."""
+    return json_response(roster_table(fight.survivors(fallen=not survivors)))
+
+
+@api.post("/{fight}/current")
+def make_current(fight: Found) -> Response:
+    """Make this the fight that the page, the players and `thwack fight` follow."""
+    set_current_fight(fight.path)
+    return json_response({"current": fight_id(fight.path)})
+
+
+@api.post("/{fight}/odds")
+async def fight_odds(fight: Found, body: FightOddsQuestion, request: Request, shared: Shared) -> Response:
+    """The exact odds of an attack from the fight's current state."""
+    return await answer(request, shared.quick, Task(attacks.weighed_in_fight, {"fight": fight, **dict(body)}))
+
+
+@page.get("/table")
+def table(last: Count = None) -> Response:
+    """The current fight and the end of its log, or null if there is none."""
+    if (path := shelf.current_path()) is None:
+        return json_response(None)
+    fight = Fight(path)
+    # The fight is read first: if it changes in between, the page holds the older revision and asks again.
+    view = {"id": fight_id(path), "name": fight.name} | fight.show()
+    return json_response(view | {"entries": fight.log(last=last)["entries"]})
+
+
+@page.get("/news")
+async def news(shared: Shared) -> Response:
+    return shared.masters_news.response()
+
+
+@page.get("/fights/{fight}/creature")
+def creature(fight: Found, name: str) -> Response:
+    return json_response(fight.creature(name).to_dict())
+
+
+@page.get("/fights/{fight}/markdown")
+def markdown(fight: Found, players: Players) -> Response:
+    return Response(log_markdown(fight.log(players=players), fight.system.title), media_type="text/markdown")
+
+
+@page.post("/fights/{fight}/preview")
+async def preview(fight: Found, body: Preview, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.quick, Task(attacks.preview, {"fight": fight, **dict(body)}))

@@ -1,0 +1,121 @@
+"""The lab. Each body holds the arguments of the function in `thwack.lab` with its name."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field
+
+from thwack.dice.parser import DIALECTS
+from thwack.dice.report import TABLES
+from thwack.errors import FieldError
+from thwack.lab.duels import MEASURES
+from thwack.simulation.battle import ATTACK_CHOICES, TARGETINGS
+from thwack.simulation.lineup import ORDERS
+from thwack.web.answers import LINES, answer
+from thwack.web.problems import json_response
+from thwack.web.routes.bodies import Body, Name, Names, RosterTable, Seed
+from thwack.web.routes.questions import MOST_EXPRESSIONS
+from thwack.web.services import Shared
+from thwack.web.shelf import find_fight
+from thwack.web.work import lab
+from thwack.web.workers import Task
+
+api = APIRouter(tags=["Lab"])
+page = APIRouter(prefix="/lab")
+
+Values = Annotated[
+    dict[str, Any],
+    Field(description="Each field's values: a list, a range such as `10..20:2`, or null for all choices."),
+]
+
+
+class Question(Body):
+    roster: RosterTable | None = None
+    fight: str | None = Field(None, description="The id of a fight to start from, in place of a roster.")
+    set: dict[str, Any] | None = Field(None, description="Fields changed throughout.")
+
+    def arguments(self) -> dict[str, object]:
+        given = {key: value for key, value in self if value is not None and key not in ("roster", "fight")}
+        if (self.roster is None) == (self.fight is None):
+            raise FieldError("Give either a roster or the id of a fight.")
+        return given | {"source": self.roster if self.fight is None else find_fight(self.fight)}
+
+
+class Battle(Question):
+    sides: list[Names] | dict[str, Names] | None = Field(None, description="By default, each creature's `side`.")
+    trials: int | str | None = None
+    seed: Seed = None
+    targeting: Name | Names | None = Field(None, description=f"For all sides or for each: {', '.join(TARGETINGS)}.")
+    choose: Name | None = Field(None, description=f"Which of its attacks a creature uses: {', '.join(ATTACK_CHOICES)}.")
+    order: Name | None = Field(None, description=f"The turn order: {', '.join(ORDERS)}.")
+    rounds: int | str | None = Field(None, description="The round after which a fight is a draw.")
+
+
+class Simulate(Battle):
+    """Fight a battle many times."""
+
+    using: dict[str, Name] | None = Field(None, description="The attack that a creature must use.")
+    precision: float | str | None = Field(None, description="Go on until each side's wins are known this closely.")
+
+
+class Compare(Question):
+    """Rank an attacker's attacks and their variants against each target, by exact odds."""
+
+    attacker: Name
+    targets: Names
+    using: Names | None = None
+    variants: list[dict[str, Any]] | None = Field(None, description="Sets of changes to try beside each attack.")
+    vary: Values | None = None
+    by: Name | None = Field(None, description=f"The measure to rank by, such as {', '.join(MEASURES)}.")
+    measures: Names | None = None
+
+
+class AttackOrBattle(Battle):
+    attacker: Name | None = Field(None, description="With a target, asks of one attack and not of a battle.")
+    target: Name | None = None
+    using: Name | dict[str, Name] | None = None
+
+
+class Sweep(AttackOrBattle):
+    """Measure one attack exactly, or a battle, for every combination of some values."""
+
+    vary: Values
+    measures: Names | None = None
+
+
+class Tune(AttackOrBattle):
+    """Find the value of a field that meets a goal."""
+
+    field: str
+    goal: str = Field(examples=["rounds=4"])
+    within: str | list[Any] | None = Field(None, description="The values to choose from. A whole number needs none.")
+
+
+@page.get("")
+async def choices(shared: Shared) -> Response:
+    """What the lab's forms offer. Someone who asks for this is about to ask a question."""
+    shared.lab.warm_up()
+    dice = {"dialects": DIALECTS, "tables": list(TABLES), "most_expressions": MOST_EXPRESSIONS}
+    measures = [measure.to_dict() for measure in MEASURES.values()]
+    return json_response({**dice, "targetings": TARGETINGS, "measures": measures})
+
+
+def _endpoint(kind: type[Question], work: Callable[..., object]) -> Callable[..., Awaitable[Response]]:
+    async def ask(body: Question, request: Request, shared: Shared) -> Response:
+        arguments = {"kind": kind.__name__.lower(), **await run_in_threadpool(body.arguments)}
+        return await answer(request, shared.lab, Task(work, arguments, reports_progress=True))
+
+    ask.__annotations__["body"] = kind  # FastAPI reads the body's shape from here.
+    return ask
+
+
+for _kind in (Simulate, Compare, Sweep, Tune):
+    _name = _kind.__name__.lower()
+    _about = (
+        f"{_kind.__doc__} The answer is what `thwack {_name} --json` prints."
+        f" Accept `{LINES}` to hear of its progress, and close the connection to cancel it."
+    )
+    api.post(f"/{_name}", name=_name, description=_about)(_endpoint(_kind, lab.answered))
+    page.post(f"/{_name}")(_endpoint(_kind, lab.illustrated))

@@ -1,0 +1,58 @@
+"""The three pages: the game master's, the players' and the API's."""
+
+from pathlib import Path
+
+import segno
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse
+
+from thwack.errors import ThwackError
+from thwack.fight import Fight
+from thwack.web.access import PLAYERS_PATH
+from thwack.web.problems import json_response
+from thwack.web.routes.systems import rules
+from thwack.web.services import Shared
+from thwack.web.shelf import current_path
+
+ASSETS = Path(__file__).parent.parent / "static"
+
+site = APIRouter()
+
+
+@site.get("/")
+async def masters_page() -> Response:
+    return FileResponse(ASSETS / "master.html")
+
+
+@site.get("/api/docs")
+async def api_page() -> Response:
+    return FileResponse(ASSETS / "api.html")
+
+
+@site.get("/page/invitation")
+def invitation(shared: Shared) -> Response:
+    links = [
+        {"link": link, "code": segno.make_qr(link).svg_data_uri(light="white")} for link in shared.access.players_links
+    ]
+    return json_response({"shared": shared.access.shared, "links": links})
+
+
+# Everything that the players' token opens is below. The guard has already checked it.
+
+
+@site.get(PLAYERS_PATH + "{token}")
+async def players_page() -> Response:
+    return FileResponse(ASSETS / "players.html")
+
+
+@site.get(PLAYERS_PATH + "{token}/news")
+async def players_news(shared: Shared) -> Response:
+    return shared.players_news.response()
+
+
+@site.get(PLAYERS_PATH + "{token}/rules")
+def players_rules() -> Response:
+    try:
+        return json_response(rules(Fight(path).system) if (path := current_path()) else [])
+    except ThwackError:  # Its message may name a path.
+        return json_response([])

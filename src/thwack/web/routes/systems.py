@@ -1,0 +1,73 @@
+"""What each system declares. The page makes all of its forms from this."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from thwack.engine import Record, System
+from thwack.engine.records import NO_DEFAULT
+from thwack.errors import FieldError
+from thwack.roster import load
+from thwack.systems import find_system, system_names
+from thwack.web.problems import MissingError, json_response
+from thwack.web.work.rosters import roster_table
+
+api = APIRouter(prefix="/systems", tags=["Systems"])
+
+
+@api.get("")
+def list_systems() -> Response:
+    """Every system, with the creatures in its starter roster."""
+    return json_response(
+        [
+            {"name": system.name, "title": system.title, "starter": list(starter(system)["creatures"])}
+            for system in map(find_system, system_names())
+        ]
+    )
+
+
+@api.get("/{name}")
+def describe_system(name: str) -> Response:
+    """A system's fields, rolls, actions and rules, and a starter roster."""
+    try:
+        system = find_system(name)
+    except FieldError as error:
+        raise MissingError(str(error)) from None
+    actions = [
+        {"name": name, "about": action.about, "on_others": action.on_others, "options": _fields(action.options)}
+        for name, action in system.actions_by_name.items()
+    ]
+    return json_response(
+        {
+            **{key: getattr(system, key) for key in ("name", "title", "credit", "out_when")},
+            **{key: _fields(getattr(system, key)) for key in ("creature", "attack", "house")},
+            "rolls": [roll._asdict() for roll in system.rolls],
+            "actions": actions,
+            "afterthoughts": [{"name": thought.name, "about": thought.about} for thought in system.afterthoughts],
+            "rules": rules(system),
+            "starter": starter(system),
+        }
+    )
+
+
+def rules(system: System) -> list[dict[str, str]]:
+    return [rule._asdict() for rule in system.rules]
+
+
+def starter(system: System) -> dict[str, Any]:
+    return roster_table(load(system.starter or {"system": system.name}))
+
+
+def _fields(record: type[Record]) -> list[dict[str, Any]]:
+    return [
+        field.schema()
+        | {
+            "name": name,
+            "holds": field.kind.description,
+            "state": field.state,
+            "out_of": field.out_of or None,
+            "secret": field.secret,
+            "needed": field.default is NO_DEFAULT and not field.state,
+        }
+        for name, field in record.fields.items()
+    ]

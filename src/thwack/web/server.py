@@ -1,0 +1,44 @@
+"""Running the application until it is told to stop."""
+
+import socket
+from collections.abc import Callable
+from functools import partial
+
+import uvicorn
+
+from thwack.systems import loaded_files
+from thwack.web import work
+from thwack.web.access import Access
+from thwack.web.app import create_app
+from thwack.web.services import Services
+
+SECONDS_TO_FINISH = 5
+
+
+class Server(uvicorn.Server):
+    """Calls `on_ready` once it answers."""
+
+    def __init__(self, access: Access, on_ready: Callable[[], None]) -> None:
+        self.services = Services(access, partial(work.prepare, tuple(loaded_files)))
+        self._on_ready = on_ready
+        super().__init__(
+            uvicorn.Config(
+                create_app(self.services),
+                log_level="warning",
+                access_log=False,  # It would print the tokens.
+                proxy_headers=False,
+                server_header=False,
+                lifespan="off",
+                ws="none",
+                timeout_graceful_shutdown=SECONDS_TO_FINISH,
+            )
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self.services.quick.warm_up()
+        self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.services.close()
+        await super().shutdown(sockets)

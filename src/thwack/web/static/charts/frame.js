@@ -1,0 +1,79 @@
+// What every chart shares: redrawing to its width, axes, and reading off values with the pointer or the arrow keys.
+
+import { fill, h, svg } from "../common/dom.js";
+
+const CHARACTER_WIDTH = 6.8;
+const LONGEST_LABEL = 18;
+
+export const shortened = (label) => (label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label);
+export const widthOf = (labels) => Math.max(...labels.map((label) => shortened(label).length)) * CHARACTER_WIDTH;
+
+/** Round numbers that span `low` to `high`. */
+export function ticks(low, high, wanted) {
+  const rough = (high - low || 1) / wanted;
+  const step = [1, 2, 5, 10].map((digit) => digit * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough);
+  const first = Math.floor(low / step + 1e-9);
+  const count = Math.max(Math.ceil(high / step - 1e-9) - first, 1);
+  return Array.from({ length: count + 1 }, (_, index) => (first + index) * step);
+}
+
+/** The labels along the bottom, thinned out until they fit, and the axis's name. */
+export function bottomAxis(labels, name, x, { left, right, bottom }) {
+  const room = widthOf(labels) + 12;
+  let free = -Infinity;
+  const shown = labels.map((label, index) => {
+    if (x(index) - room / 2 < free) return null;
+    free = x(index) + room / 2;
+    return svg("text.tick", { x: x(index), y: bottom + 16, "text-anchor": "middle" }, shortened(label));
+  });
+  return [shown, svg("text.axis-name", { x: (left + right) / 2, y: bottom + 34, "text-anchor": "middle" }, name)];
+}
+
+/**
+ * `draw(width)` returns the `height`, the `marks` and the `spots` that can be read off: each a box with its `lines`.
+ * The up and down keys move by `columns` spots.
+ */
+export function chart({ title, legend, draw, columns = 0 }) {
+  const canvas = h("div.canvas");
+  const tip = h("div.tip", { hidden: true, "aria-live": "polite" });
+  const cursor = svg("rect.cursor", { rx: 3 });
+  let [spots, current, drawnAt] = [[], -1, 0];
+
+  function point(index) {
+    current = index;
+    const spot = spots[index];
+    tip.hidden = !spot;
+    for (const key of ["x", "y", "width", "height"]) cursor.setAttribute(key, spot?.[key] ?? 0);
+    if (!spot) return;
+    fill(tip, spot.lines);
+    const after = spot.x + spot.width + 8;
+    tip.style.left = `${after + tip.offsetWidth < drawnAt ? after : Math.max(0, spot.x - tip.offsetWidth - 8)}px`;
+    tip.style.top = `${spot.y}px`;
+  }
+
+  function onPointer({ clientX, clientY }) {
+    const { left, top } = canvas.getBoundingClientRect();
+    const [x, y] = [clientX - left, clientY - top];
+    point(spots.findIndex((spot) => x >= spot.x && x <= spot.x + spot.width && y >= spot.y && y <= spot.y + spot.height));
+  }
+
+  function onkeydown(event) {
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: columns, ArrowDown: -columns, Home: -Infinity, End: Infinity }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    point(Math.max(0, Math.min(spots.length - 1, current + step)));
+  }
+
+  new ResizeObserver(([{ contentRect: { width } }]) => {
+    if (!width || width === drawnAt) return;
+    const drawing = draw((drawnAt = width));
+    spots = drawing.spots;
+    fill(canvas, svg("svg", { width, height: drawing.height, "aria-hidden": true }, drawing.marks, cursor));
+    point(-1);
+  }).observe(canvas);
+
+  const clear = () => point(-1);
+  const reading = { onpointermove: onPointer, onpointerdown: onPointer, onmouseleave: clear, onblur: clear, onkeydown };
+  const described = { tabindex: 0, role: "group", "aria-label": `Chart: ${title}. The arrow keys read its values.` };
+  return h("figure.chart", h("figcaption", h("span.label", title), legend), h("div.plot", { ...reading, ...described }, canvas, tip));
+}

@@ -1,0 +1,47 @@
+// A heat map. Its scale runs from pale to strong, so it reads without colour, and a cell with room shows its number.
+
+import { h, svg } from "../common/dom.js";
+import { bottomAxis, chart, shortened, widthOf } from "./frame.js";
+
+export function heatChart({ title, across, up, labels, series }) {
+  const cells = series.flatMap(({ name, values, texts }, row) =>
+    values.map((value, column) => ({ row, column, name, value, text: texts[column] })),
+  );
+  const ranked = cells.filter(({ value }) => value !== null).sort((one, other) => one.value - other.value);
+  const [least, most] = [ranked[0], ranked.at(-1)];
+  const strength = (value) => (value - least.value) / (most.value - least.value) || 0;
+  const textWidth = widthOf([...new Set(cells.map(({ text }) => text))]);
+
+  function draw(width) {
+    const tall = Math.max(4, Math.min(38, 440 / series.length));
+    const box = { left: widthOf(series.map(({ name }) => name)) + 34, right: width - 2, bottom: tall * series.length + 2 };
+    const wide = (box.right - box.left) / labels.length;
+    const x = (column) => box.left + (column + 0.5) * wide;
+    const y = (row) => box.bottom - (row + 0.5) * tall;
+    const spots = cells.map(({ row, column, name, text }) => ({
+      x: x(column) - wide / 2,
+      y: y(row) - tall / 2,
+      width: wide,
+      height: tall,
+      lines: [h("strong", text), h("div", `${across} ${labels[column]}`), h("div", `${up} ${name}`)],
+    }));
+    const squares = cells.map(({ row, column, value, text }, index) => {
+      const share = value === null ? 0 : strength(value);
+      const { lines, ...square } = spots[index];
+      const fits = wide > textWidth + 2 && tall > 15;
+      return [
+        svg(value === null ? "rect.cell.blank" : "rect.cell", { ...square, style: { "--share": `${share * 100}%` } }),
+        fits && svg("text.value", { x: x(column), y: y(row) + 4, class: [share > 0.6 && "on-strong"] }, text),
+      ];
+    });
+    const every = Math.ceil(15 / tall);
+    const names = series.map(
+      ({ name }, row) => row % every === 0 && svg("text.tick", { x: box.left - 6, y: y(row) + 4, "text-anchor": "end" }, shortened(name)),
+    );
+    const side = svg("text.axis-name", { transform: `translate(12 ${box.bottom / 2}) rotate(-90)`, "text-anchor": "middle" }, up);
+    return { height: box.bottom + 40, spots, marks: [squares, names, side, bottomAxis(labels, across, x, box)] };
+  }
+
+  const legend = least && h("div.legend", least.text, h("span.ramp"), most.text);
+  return chart({ title, draw, legend, columns: labels.length });
+}

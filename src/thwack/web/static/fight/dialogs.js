@@ -1,0 +1,121 @@
+// What the game master can do besides attack. Each is a small form that ends in one action.
+
+import { fill, h, titled } from "../common/dom.js";
+import { fieldGrid, showRefusal } from "../common/fields.js";
+import { button, chip, dialog, form, labelled, select, submit, textBox } from "../common/widgets.js";
+import { rosterAt, rosterChoices } from "../roster/sources.js";
+import { diceBoxes } from "./dice.js";
+
+/** A form that closes its dialog once `perform` has worked, and otherwise says why not. */
+function actionForm(label, perform, ...content) {
+  const trouble = h("div");
+  const confirm = submit(label);
+  const element = form("form.stack", run, content, h("div.go", trouble, confirm));
+  async function run() {
+    confirm.disabled = true;
+    await perform().then(
+      () => element.closest("dialog")?.close(),
+      (problem) => showRefusal(element, trouble, problem),
+    );
+    confirm.disabled = false;
+  }
+  return element;
+}
+
+/** Fields whose edits gather in `changes`. One that is emptied goes back to its default. */
+function editor(fields, values, options) {
+  const changes = {};
+  const onChange = (name, value) => (changes[name] = value ?? fields.find((field) => field.name === name).default ?? null);
+  return [changes, fieldGrid(fields, values, onChange, options)];
+}
+
+function actionTab(table, name, action) {
+  const [options, grid] = editor(action.options, {});
+  const dice = diceBoxes(table.system);
+  let target = name;
+  const everyone = table.view.order.map((one) => [one, one]);
+  return actionForm(
+    titled(action.name),
+    () => table.act("act", { action: action.name, name, target, options, ...dice.values() }),
+    h("p.muted", action.about),
+    action.on_others && labelled("On", select(everyone, name, (chosen) => (target = chosen))),
+    grid,
+    dice.element,
+  );
+}
+
+function editTab(table, name, fields, values, prefix = "") {
+  const [changes, grid] = editor(fields, values, { terse: true });
+  const prefixed = () => Object.fromEntries(Object.entries(changes).map(([key, value]) => [prefix + key, value]));
+  const perform = async () => Object.keys(changes).length && table.act("edit", { names: [name], changes: prefixed() });
+  return actionForm("Save", perform, grid);
+}
+
+/** Everything that can be done to one creature, opened at the tab called `first`. */
+export async function creatureDialog(table, name, first) {
+  const { system } = table;
+  const sheet = await table.sheet(name);
+  const stateFirst = [...system.creature].sort((one, other) => other.state - one.state);
+  const leave = () => table.act("remove", { names: [name] });
+  const tabs = [
+    ...system.actions.map((action) => [titled(action.name), () => actionTab(table, name, action)]),
+    ["Edit", () => editTab(table, name, stateFirst, sheet)],
+    ...Object.entries(sheet.attacks ?? {}).map(([attack, values]) => [
+      `Edit ${attack}`,
+      () => editTab(table, name, system.attack, values, `attacks.${attack}.`),
+    ]),
+    ["Remove", () => actionForm("Remove from the fight", leave, h("p.muted", "Undo brings it back."))],
+  ];
+  const body = h("div", tabs.find(([label]) => label === first)[1]());
+  const radios = tabs.map(([label, make]) => chip(label, label === first, () => fill(body, make()), { type: "radio", name: "tab" }));
+  dialog(name, h("p.muted", table.view.cards[name].summary), h("div.chips", radios), body);
+  body.querySelector("input")?.select();
+  body.querySelector("input")?.focus();
+}
+
+export async function addDialog(table) {
+  const wanted = { copies: "1" };
+  const picker = h("div");
+  async function useSource(source) {
+    wanted.source = source ? await rosterAt(source) : undefined;
+    const names = wanted.source ? Object.keys(wanted.source.creatures) : table.view.templates;
+    wanted.name = names[0] ?? "";
+    fill(picker, labelled("Creature", select(names.map((one) => [one, one]), wanted.name, (name) => (wanted.name = name))));
+  }
+  const sources = [["", "This fight’s roster"], ...(await rosterChoices(table.system.name))];
+  await useSource("");
+  dialog(
+    "Add creatures",
+    actionForm(
+      "Add",
+      () => table.act("add", { ...wanted, called: wanted.called || undefined }),
+      h(
+        "div.fields",
+        labelled("From", select(sources, "", useSource)),
+        picker,
+        labelled("How many", textBox("1", (text) => (wanted.copies = text), { inputmode: "numeric" })),
+        labelled("Called", textBox("", (text) => (wanted.called = text), { placeholder: "its own name" })),
+      ),
+    ),
+  );
+}
+
+export function initiativeDialog(table) {
+  const scores = new Map();
+  const { order, cards } = table.view;
+  const boxes = order.map((name) => labelled(name, textBox(cards[name].initiative, (text) => scores.set(name, text))));
+  const perform = async () => scores.size && table.act("initiative", { scores: Object.fromEntries(scores) });
+  const rollAll = button("Roll for everyone", () => table.act("initiative").finally(() => box.close()), { icon: "die" });
+  const box = dialog("Turn order", actionForm("Sort", perform, h("p.muted", "The highest score goes first."), h("div.fields", boxes), h("div", rollAll)));
+}
+
+export function houseDialog(table) {
+  const [changes, grid] = editor(table.system.house, table.view.house);
+  dialog("House rules", actionForm("Save", () => table.act("edit_house", { changes }), grid));
+}
+
+export function endTurnDialog(table) {
+  const dice = diceBoxes(table.system);
+  dialog(`End ${table.view.turn}’s turn`, actionForm("Next turn", () => table.act("next", dice.values()), dice.element));
+  dice.focus();
+}

@@ -1,0 +1,52 @@
+// The game master's page: one screen at a time, chosen by the address after the #.
+
+import { fill, h } from "./common/dom.js";
+import { Problem } from "./common/server.js";
+import { button, notice, problemLine } from "./common/widgets.js";
+import { invite } from "./fight/invitation.js";
+import { fightScreen } from "./fight/screen.js";
+import { startScreen } from "./fight/start.js";
+import { labScreen } from "./lab/screen.js";
+import { rosterScreen } from "./roster/screen.js";
+
+// Each takes an element to fill, the rest of the address, and a signal that is aborted when the user leaves it.
+const SCREENS = { fight: fightScreen, new: startScreen, roster: rosterScreen, lab: labScreen };
+
+let showing;
+
+async function route() {
+  showing?.abort();
+  showing = new AbortController();
+  const [path, query] = location.hash.split("?");
+  const [, wanted, part] = path.split("/");
+  const name = Object.hasOwn(SCREENS, wanted) ? wanted : "fight";
+  for (const link of document.querySelectorAll("header nav a")) {
+    link.ariaCurrent = link.hash === `#/${name === "new" ? "fight" : name}` ? "page" : null;
+  }
+  document.querySelectorAll("dialog").forEach((box) => box.close());
+  const screen = h("div.screen");
+  fill(document.querySelector("main"), screen);
+  try {
+    await SCREENS[name](screen, { part, query: new URLSearchParams(query), signal: showing.signal });
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    fill(screen, h("div.empty", problemLine(problem.message), h("a", { href: "#/new" }, "Go to the start")));
+  }
+}
+
+// A refusal that no form showed beside its field is still said. A cancelled question needs no word.
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Problem) notice(event.reason.message, { bad: true });
+  if (event.reason instanceof Problem || event.reason?.name === "AbortError") event.preventDefault();
+});
+
+// The token is now in a cookie, and must not stay on a screen that players can see.
+history.replaceState(null, "", `/${location.hash}`);
+
+fill(
+  document.getElementById("tools"),
+  button("Players", invite, { icon: "phone", kind: "quiet" }),
+  button("Switch between light and dark", null, { id: "theme", icon: "theme", only: true, kind: "quiet" }),
+);
+addEventListener("hashchange", route);
+route();

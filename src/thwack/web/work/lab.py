@@ -1,0 +1,124 @@
+"""The lab's questions, answered as the library gives them or as blocks for the page."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from thwack import lab
+from thwack.lab import Comparison, Simulation, Sweep, Tuning
+from thwack.lab.question import Measure, Reading
+from thwack.lab.values import Axis, for_sheet, shown
+from thwack.simulation.results import share
+from thwack.web.work import blocks
+from thwack.web.work.blocks import Block, Point
+from thwack.web.workers import Progress
+
+MOST_LINES = 6
+MOST_CELLS_DRAWN = 10_000
+
+
+def answered(kind: str, progress: Progress, **question: Any) -> object:
+    return _ask(kind, progress, question).to_dict()
+
+
+def illustrated(kind: str, progress: Progress, **question: Any) -> object:
+    result = _ask(kind, progress, question)
+    return {"blocks": _BLOCKS[kind](result), "csv": result.to_csv()}
+
+
+def _ask(kind: str, progress: Progress, question: dict[str, Any]) -> Any:
+    # One core, so that the others stay free for the fight, and ending this process ends all of the work.
+    return getattr(lab, kind)(**question, workers=1, progress=progress)
+
+
+def _point(measure: Measure, reading: Reading) -> Point:
+    spread = f" ({' to '.join(map(measure.show, reading.interval))})" if reading.interval else ""
+    return reading.value if math.isfinite(reading.value) else None, measure.show(reading.value) + spread
+
+
+def _simulation(result: Simulation) -> list[Block]:
+    endings = [(side.name, side.win, side.interval) for side in result.sides]
+    endings += [("draw", result.draw, result.draw_interval)] if result.draw else []
+    wins = [(name, won, f"{share(won)} ({share(low)} to {share(high)})") for name, won, (low, high) in endings]
+    downs = [(f"{one.name} ({one.side})", one.down, share(one.down)) for one in result.creatures]
+    return [
+        blocks.headline(result.headline),
+        blocks.ranking("Wins, with the 95% interval", wins),
+        blocks.ranking("Chance to go down", downs),
+        blocks.histogram("Length of the fight", "Rounds", result.rounds.pmf, share),
+        blocks.transcript("The first of these fights, blow by blow", str(result.replay(1))),
+    ]
+
+
+def _comparison(result: Comparison) -> list[Block]:
+    by, rankings = result.by, []
+    longest = max((row.readings[by.name].value for row in result.rows), key=lambda value: (value < math.inf, value))
+    for target in result.best:
+        values = [(row.option, row.readings[by.name].value) for row in result.rows if row.target == target]
+        bars = [
+            (option, value / longest if 0 < value < longest else float(value > 0), by.show(value))
+            for option, value in values
+        ]
+        better = "shorter" if by.lower_is_better else "longer"
+        rankings.append(blocks.ranking(f"{by.label}, against {target} ({better} is better)", bars))
+    rows = [
+        [row.target, row.rank, row.option, *(one.show(row.readings[one.name].value) for one in result.measures)]
+        for row in result.rows
+    ]
+    header = ["Against", "Rank", "Option", *(measure.label for measure in result.measures)]
+    return [
+        blocks.headline(result.headline),
+        *rankings,
+        blocks.table("Every measure", header, rows),
+        *map(blocks.remark, result.notes[: blocks.MOST_ROWS]),
+    ]
+
+
+def _sweep(result: Sweep) -> list[Block]:
+    rows = [
+        [*map(shown, values.values()), *(_point(measure, readings[measure.name])[1] for measure in result.measures)]
+        for values, readings in result.cells
+    ]
+    header = [*(axis.key for axis in result.axes), *(measure.label for measure in result.measures)]
+    drawn = len(result.axes) <= 2 and len(result.cells) <= MOST_CELLS_DRAWN
+    charts = [_sweep_chart(result, measure) for measure in result.measures] if drawn else []
+    return [
+        blocks.headline(result.title),
+        *(charts or [blocks.remark(f"A chart shows one or two fields, and up to {MOST_CELLS_DRAWN:,} cells.")]),
+        blocks.table("The numbers", header, rows, tucked=drawn),
+    ]
+
+
+def _sweep_chart(result: Sweep, measure: Measure) -> Block:
+    across, up = (*result.axes, Axis("", [""]))[:2]
+    points = [_point(measure, cell.readings[measure.name]) for cell in result.cells]
+    series = [(shown(value), points[place :: len(up.values)]) for place, value in enumerate(up.values)]
+    labels = list(map(for_sheet, across.values))
+    if len(series) > MOST_LINES:
+        return blocks.chart("heat", measure.label, across.key, labels, series, up=up.key)
+    named = [(f"{up.key} = {name}", row) for name, row in series]
+    return blocks.chart("lines", measure.label, across.key, labels, named, percent=measure.is_chance)
+
+
+def _tuning(result: Tuning) -> list[Block]:
+    measure = result.goal.measure
+    points = [_point(measure, tried.reading) for tried in result.tried]
+    goal: list[Point] = [(result.goal.number, measure.show(result.goal.number))] * len(points)
+    labels = [for_sheet(tried.value) for tried in result.tried]
+    answer = {result.field: shown(result.closest.value), measure.label: measure.show(result.closest.reading.value)}
+    series = {measure.label: points, "Goal": goal}.items()
+    rows = [[label, text] for label, (_, text) in zip(labels, points, strict=True)]
+    return [
+        blocks.headline(result.headline),
+        *([blocks.figures(answer)] if result.met else []),
+        blocks.chart("lines", "The values tried", result.field, labels, series, percent=measure.is_chance),
+        blocks.table("The numbers", [result.field, measure.label], rows, tucked=True),
+    ]
+
+
+_BLOCKS: dict[str, Callable[[Any], list[Block]]] = {
+    "simulate": _simulation,
+    "compare": _comparison,
+    "sweep": _sweep,
+    "tune": _tuning,
+}
