@@ -121,6 +121,7 @@ def solve_once(name, case, pipe):
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(100_000)  # icepool recurses once for each die
     gc.freeze()
+    solve(Case(45, 3))  # FLINT sets itself up at its first large number, which is as much start-up as an import
     for sides in (3, 5, 7, 9, 11, 13, 15):
         solve(Case(3, sides, case.kind, case.number and 2))
     start = time.perf_counter()

@@ -160,6 +160,8 @@ def test_means_that_other_tools_got_wrong(text, dialect, mean):
         ("2d6dl3", 4, []),
         ("2d6s", 4, []),
         ("1d6^2", 4, []),
+        ("1d6 \uff0b 2", 5, []),
+        ("1d6 \u2715 2", 5, []),
         ("6d10cs>=8!", 10, []),
         ("{4d6+3d8}kh4", 10, []),
     ],

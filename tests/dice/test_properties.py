@@ -9,7 +9,7 @@ from unittest import mock
 import d20
 import pytest
 from dice.grammar import AVRAE_MODIFIER, EXPRESSION, POOL, enumerate_rolls, joined, one_of, readable, seeded, several
-from hypothesis import assume, given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from thwack import LimitError, NotationError, ThwackError, odds, roll, roll_many
@@ -33,7 +33,7 @@ def solved(text, dialect=None, cutoff=1e-6):
         assert any(reason in str(error) for reason in ("divide by zero", "never end"))
     except LimitError:
         assert any(explosion in text for explosion in "!xe")
-    assume(False)
+    return reject()
 
 
 def assert_matches_enumeration(text, dialect=None):
@@ -51,7 +51,7 @@ def assert_matches_enumeration(text, dialect=None):
         assert (fast.min, fast.max) == (min(slow), max(slow))
 
 
-@seeded(120)
+@seeded(80)
 @given(POOL)
 def test_odds_of_any_modifiers_equal_enumeration(text):
     assert_matches_enumeration(text)

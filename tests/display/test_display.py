@@ -44,7 +44,8 @@ def test_text_stays_text_in_a_spreadsheet():
 
 def test_names_stay_text_in_a_plot(tmp_path):
     names = ["_$\\bad{$ <b>", "龍\x00"]
-    plot_distributions(dict.fromkeys(names, {1: 0.5, 2: 0.5}), tmp_path / "a.SVG", title="$5 & $6", x_label="Damage")
+    series = {name: {1: 0.5, 2: 0.5} for name in names}
+    plot_distributions(series, tmp_path / "a.SVG", title="$5 & $6", x_label="Damage")
     texts = {text.strip() for text in ElementTree.parse(tmp_path / "a.SVG").getroot().itertext()}
     assert {names[0], r"龍\x00", "$5 & $6", "Damage", "Chance"} <= texts
 

@@ -1,5 +1,7 @@
 """`thwack roll`."""
 
+from itertools import pairwise
+
 import click
 
 from thwack.dice.parser import DIALECTS
@@ -23,10 +25,11 @@ class DiceCommand(click.Command):
             name = word.partition("=")[0]
             if name.startswith("--") and name[2:3].isalpha() and name not in known and not ctx.resilient_parsing:
                 raise click.UsageError(f"There is no option {name!r}. {nearest(name, known)}", ctx)
-        # Click would find its own -h in `-2d6kh1`. It leaves alone a word that starts with a space.
-        return super().parse_args(
-            ctx, [f" {w}" if w[:1] == "-" and w[1:2] != "-" and w not in known else w for w in args]
-        )
+        valued = [name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts]
+        for at, (before, word) in enumerate(pairwise(["", *args])):
+            if word[:1] == "-" and word[1:2] != "-" and word not in known and before not in valued:
+                args[at] = f" {word}"  # or Click would find its own -h in `-2d6kh1`
+        return super().parse_args(ctx, args)
 
 
 @click.command("roll", cls=DiceCommand)

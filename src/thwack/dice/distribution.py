@@ -105,7 +105,7 @@ class Distribution:
         """The chance left out by cutting explosions short. No chance given is low by more than this."""
         return self._weights.missing / self._weights.total
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return self._moment(1) / self._weights.total
 

@@ -200,7 +200,7 @@ class _Parser(Cursor):
         word = rest.split(" ")[0]
         apart = self.text[self.at - 1] in " ]"
         if not apart or not re.match(
-            r"""[^\W\d]|["'\u2018\u201c\u2600-\U0001faff]|\([^\d]+\)|\d+(st|nd|rd|th)\b""", rest
+            r"""[^\W\d]|["'\u2018\u201c\u2600-\u26ff\U0001f300-\U0001faff]|\([^\d]+\)|\d+(st|nd|rd|th)\b""", rest
         ):
             raise self.stray("Put an operator before more dice, or # before a comment.")
         if _is_like_modifier(word):

@@ -24,6 +24,8 @@ def _test(pick: Pick, top: int) -> Callable[[Value], bool]:
 
 def matching_faces(picks: Sequence[Pick], faces: range) -> int:
     """How many of `faces` are picked, found without visiting each."""
+    if len(picks) == 1 and picks[0].test == ">=":  # as in nearly every count of successes
+        return len(faces) - bisect_left(faces, picks[0].number)
     start = max((bisect_right(faces, pick.number) for pick in picks if pick.test == "<="), default=0)
     stop = min((bisect_left(faces, pick.number) for pick in picks if pick.test == ">="), default=len(faces))
     named = {faces[-1] if test == "top" else number for test, number in picks if test in ("=", "top")}

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import log2, prod
+from math import gcd, log2, prod
 
 from thwack.dice.arithmetic import UNARY, Span, Value, hull, value_of
 from thwack.dice.exact.best import best_total
 from thwack.dice.exact.die import Die, Setting, die_of
 from thwack.dice.exact.independent import independent_total, one_die
 from thwack.dice.exact.mixture import Mixture, trend
-from thwack.dice.exact.weights import Weights, apply, certain, combine, in_lowest_terms, mix, repeat, union
+from thwack.dice.exact.weights import Weights, apply, certain, combine, mix, repeat, repeat_run, union
 from thwack.dice.exact.work import MAX_WORK, Work
 from thwack.dice.limits import check_pool
-from thwack.dice.picking import scorer
+from thwack.dice.picking import matching_faces
 from thwack.dice.pool import Plan, group_of
 from thwack.dice.tree import (
     ADDING,
@@ -122,7 +122,7 @@ def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Wei
     if not amount:
         return certain(0)
     if not modifiers:
-        return repeat(_plain_die(dice, faces, work), amount, work)
+        return _unmodified(dice, amount, faces, work)
     # Any die may be cut short at any modifier, and each modifier may double the dice.
     cutoff /= check_pool(dice, amount, sides) * 3 ** len(modifiers)
     setting = Setting(dice, faces, cutoff, work)
@@ -136,12 +136,15 @@ def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Wei
     return _mixed(Mixture(setting, [(die, amount)]), modifiers).completed()
 
 
-def _plain_die(dice: Dice, faces: range, work: Work) -> Weights:
-    work.table(len(faces), 1)
-    if dice.counting:
-        score = scorer(dice.counting, faces[-1])
-        return in_lowest_terms([(score(face), 1) for face in faces])
-    return Weights(dict.fromkeys(faces, 1), len(faces))
+def _unmodified(dice: Dice, amount: int, faces: range, work: Work) -> Weights:
+    """The commonest dice of all, by the shortest way."""
+    if dice.counting is None:
+        return repeat_run([1] * len(faces), faces.start, faces.step, amount, work)
+    if dice.counting.failure is None and 0 < (hits := matching_faces([dice.counting.success], faces)) < len(faces):
+        shared = gcd(hits, len(faces))
+        return repeat_run([(len(faces) - hits) // shared, hits // shared], 0, 1, amount, work)
+    setting = Setting(dice, faces, 1.0, work)
+    return repeat(setting.scored(setting.fresh), amount, work)
 
 
 def _interacts(modifier: Modifier) -> bool:

@@ -191,8 +191,18 @@ def repeat(weights: Weights, times: int, work: Work, cutoff: float = 0.0) -> Wei
     return Weights(_table(power, times * low, step), weights.total**times, rest)
 
 
+def repeat_run(counts: list[int], low: int, step: int, times: int, work: Work) -> Weights:
+    """The same for evenly spaced values, given as their counts from `low` up. None may be 0."""
+    length, total = times * (len(counts) - 1) + 1, sum(counts)
+    work.table(length, times * log(total, 2))
+    values = range(times * low, times * low + length * step, step)
+    return Weights(dict(zip(values, _power(counts, times, length), strict=True)), total**times)
+
+
 def _power(base: list[int], times: int, length: int) -> list[int]:
     """The first `length` coefficients of a polynomial's power. Fetching them from FLINT is the slow part."""
+    if times == 1:
+        return base
     if len(base) == 2:  # the binomial theorem
         power = [base[0] ** times]
         for n in range(1, length):
