@@ -33,7 +33,7 @@ def army(size: int) -> dict:
     return {"system": "sagas", "creatures": {f"soldier {number}": SOLDIER for number in range(1, size + 1)}}
 
 
-def compare(name: str, work: Callable, small: object, large: object, limit: float, runs: int = 41) -> list[str]:
+def compare(name: str, work: Callable, small: object, large: object, limit: float, runs: int = 101) -> list[str]:
     """Median times, taken in turns so that a busy disk slows both alike."""
     times: tuple[list[float], list[float]] = ([], [])
     for _ in range(runs):

@@ -4,10 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 import thwack
 from thwack import engine
+from thwack.cli import main
 from thwack.engine import Action, Flag, Record, System, Whole, stat, state
 from thwack.fight import Fight
 from thwack.systems import register
@@ -93,6 +95,12 @@ def test_fights_are_listed_and_switched(start, run):
     assert "brace" not in run("--help")
     listed = json.loads(run("list", "--json"))["fights"]
     assert {(row["name"], row["current"]) for row in listed} == {("rise", True), ("The-Bank-Job", False)}
+
+
+def test_the_shell_completes_the_open_fights_actions(start):
+    start("hero")
+    typed = {"_THWACK_COMPLETE": "bash_complete", "COMP_WORDS": "thwack fight br", "COMP_CWORD": "2"}
+    assert CliRunner().invoke(main, prog_name="thwack", env=typed).output.split() == ["plain,brace", "plain,break-out"]
 
 
 def test_saving_survivors_replaces_a_file_only_when_told_to(start, run):

@@ -73,7 +73,7 @@ SAME = {
     "semicolons": written(ROWS, delimiter=";"),
     "Excel's sep line": "sep=;\n" + written(ROWS, delimiter=";"),
     "tabs, all quoted": written(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL),
-    "a title": "The Keep: session 3, part 2; draft,,\nName,My campaign\n\n" + CLEAN,
+    "a title": "The Keep: session 3, part 2; draft,,\nName,My campaign\nHouse of Cards: guards\n\n" + CLEAN,
     "empty rows and columns": written([row for cells in ROWS for row in (["", *cells, ""], [], [""] * 5)]),
     "stray spaces": CLEAN.replace(",", " ,\xa0").replace('\xa0"', ' "').replace("\n", " \n"),
     "letter case": CLEAN.replace("name,level,max_hp,resistance.energy", "Name,LEVEL,Max HP,Resistance (Energy)")
@@ -115,6 +115,8 @@ def test_a_file_as_people_keep_it_reads_like_a_clean_one(load_csv, text):
         ("trooper,,40", ",,40", "row 6: It has no name"),
         ("yes,,,,\n", "yes\ntrooper,,40\n", "row 7: trooper already has row 6"),
         ("yes,,,,\n", "yes\nPrinted on Monday\n", "row 7: It holds only the name"),
+        ("yes,,,,\n", "yes\nTotal,7,108\n", "row 7: 'Total' looks like a row of sums"),
+        ("house.stun_steps", "house.fumbles", "row 2: There is no house rule 'house.fumbles'"),
         ('"energy, slashing"', "energy, slashing", "row 4: 'slashing' is in column 10, which has no heading"),
         ('slashing"', "slashing", "row 4: Check its quotation marks"),
         ("house.stun_steps", "stun_step", "row 2: There is no house rule 'stun_step'. Did you mean 'stun_steps'?"),

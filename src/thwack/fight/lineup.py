@@ -43,7 +43,7 @@ def start(
     scene["players"] = [fold(players)] if players else PLAYERS_SIDES
     _keep_as_templates(scene, creatures.values())
     entering = [_with_count(scene, text) for text in wanted] if wanted else [(one, 1) for one in creatures.values()]
-    joining = [copy for template, copies in entering for copy in _copies(scene, template, copies)]
+    joining = _bring_in(scene, entering)
     events, notes = _join(scene, cup, joining, typed_initiative(scene, initiative))
     return Entry(kind="start", title=f"The fight starts: {scene.system.title}", events=events, notes=notes)
 
@@ -65,7 +65,7 @@ def add(
     template, written = _with_count(scene, wanted)
     with inside("name"):
         template = template.but(name=template.name if called is None else Text().parse(called))
-    joining = list(_copies(scene, edited(template, changes or {}), written * _checked_count(copies)))
+    joining = _bring_in(scene, [(edited(template, changes or {}), _checked_count(written * _checked_count(copies)))])
     events, notes = _join(scene, cup, joining, {})
     return Entry(kind="add", title=f"Enter {listed(joining)}", events=events, notes=notes)
 
@@ -167,14 +167,18 @@ def _with_count(scene: Scene, text: str) -> tuple[Creature, int]:
     return unpack_creature(scene.system, packed), copies
 
 
+def _bring_in(scene: Scene, entering: Sequence[tuple[Creature, int]]) -> list[Creature]:
+    if len(scene.order) + sum(copies for _, copies in entering) > MOST_CREATURES:
+        raise LimitError(f"A fight holds at most {MOST_CREATURES:,} creatures.")
+    return [copy for template, copies in entering for copy in _copies(scene, template, copies)]
+
+
 def _copies(scene: Scene, template: Creature, copies: int) -> Iterator[Creature]:
     """Put copies in the scene, under numbers that no creature in this fight has had."""
     taken = scene.has(template.name)
     numbered = (f"{template.name}-{number}" for number in count(2 if taken else 1))
     unused = (name for name in numbered if not (scene[slot_of(name)] or scene[slot_of(name, "template")]))
-    for _ in range(_checked_count(copies)):
-        if len(scene.changed) > 2 * MOST_CREATURES + 100:
-            raise _too_many()
+    for _ in range(copies):
         with inside("name"):
             copy = template.but(name=Text().parse(next(unused))) if taken or copies > 1 else template
         scene.put(copy)
@@ -184,8 +188,6 @@ def _copies(scene: Scene, template: Creature, copies: int) -> Iterator[Creature]
 def _join(
     scene: Scene, cup: Cup, joining: Sequence[Creature], typed: Mapping[str, int]
 ) -> tuple[list[dict[str, Any]], list[str]]:
-    if len(scene.order) + len(joining) > MOST_CREATURES:
-        raise _too_many()
     roller = cup.roller(scene.system, [creature.name for creature in joining])
     house, events, scores = scene.house, [], {}
     for given in joining:
@@ -197,7 +199,3 @@ def _join(
         scores[given.name] = typed[given.name] if given.name in typed else roll_initiative(creature, cup.random, record)
     place(scene, scores)
     return events, roller.unused()
-
-
-def _too_many() -> LimitError:
-    return LimitError(f"A fight holds at most {MOST_CREATURES:,} creatures.")

@@ -10,7 +10,7 @@ from thwack.errors import FieldError, nearest
 
 NAME_HEADINGS = ("name", "creature", "creature_name", "character", "character_name")
 ATTACK_HEADINGS = ("attack", "attacks", "attack_name", "weapon")
-REMARK_HEADINGS = ("note", "notes", "comment", "comments", "description")
+REMARK_HEADINGS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
 
 
 class Column(NamedTuple):

@@ -15,6 +15,7 @@ from thwack.roster.parsing import MOST_CREATURES, parse_creature
 from thwack.systems import find_system, system_names
 
 BLANKS = frozenset({"", "-", "–", "—", "n/a", "N/A"})
+FOOTERS = frozenset({"total", "totals", "subtotal", "grand_total", "sum", "average"})
 UNNAMED_ATTACK = "attack"
 
 
@@ -164,7 +165,9 @@ def _house_rule(system: System, written: str, cell: Cell) -> str:
     rule = re.sub(r"^house_(rules?_)?", "", words)
     if key := field_key(system.house, rule):
         return key
-    if rule != words or get_close_matches(rule, system.house.spellings, cutoff=0.8):
+    if re.match(r"house(\.|\s*rules?\W+\w)", written, re.IGNORECASE) or get_close_matches(
+        rule, system.house.spellings, cutoff=0.8
+    ):
         problem = f"There is no house rule {quoted(written)}. {nearest(rule, system.house.spellings)}"
         raise FieldError(problem, (cell.place,))
     return ""
@@ -266,8 +269,14 @@ def _check(system: System, draft: Draft) -> None:
     if draft.name and not (draft.cells or draft.attacks):
         problem = f"It holds only the name {quoted(draft.name)}. If that is a title or a remark, start it with #."
         raise FieldError(problem, (draft.place,))
+    if fold(draft.name.rstrip(":")) in FOOTERS:
+        problem = f"{quoted(draft.name)} looks like a row of sums. Start it with #, or rename the creature."
+        raise FieldError(problem, (draft.place,))
     try:
-        parse_creature(system, draft.name, draft.table()) if draft.name else system.house.parse(draft.table())
+        if draft.name:
+            parse_creature(system, draft.name, draft.table())
+        else:
+            system.house.parse(draft.table())
     except FieldError as error:
         raise draft.located(error) from None
 

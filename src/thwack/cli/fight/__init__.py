@@ -31,11 +31,11 @@ class FightCommands(click.Group):
         return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*FIXED, *_declared()]
+        return [*FIXED, *_declared(ctx)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = fold(cmd_name).replace("_", "-")
-        if found := FIXED.get(name) or _declared().get(name):
+        if found := FIXED.get(name) or _declared(ctx).get(name):
             return found
         if ctx.resilient_parsing:
             return None
@@ -45,15 +45,15 @@ class FightCommands(click.Group):
         raise ThwackError(f"This fight has no command {cmd_name!r}. {close}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections = {**SECTIONS, "Actions (each system adds its own, once a fight is open)": _declared().values()}
+        sections = {**SECTIONS, "Actions (each system adds its own, once a fight is open)": _declared(ctx).values()}
         for heading, commands in sections.items():
             with formatter.section(heading):
                 formatter.write_dl([(str(command.name), command.get_short_help_str(200)) for command in commands])
 
 
-def _declared() -> dict[str, click.Command]:
+def _declared(ctx: click.Context) -> dict[str, click.Command]:
     system = None
-    with suppress(ThwackError):
+    with suppress(ThwackError), ctx.scope(cleanup=False):  # Shell completion runs outside the context.
         system = chosen_fight().system
     return declared_commands(system, taken=FIXED)
 

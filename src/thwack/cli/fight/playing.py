@@ -147,12 +147,11 @@ def _report_steps(fight: Fight, verb: str, entries: Sequence[Entry], as_json: bo
     if as_json:
         table_talk.echo_json({"entries": [entry.to_dict() for entry in entries]})
         return
-    view = fight.show()
     touched = {event["target_name"] for entry in entries for event in entry.events}
     lines = [f"{verb} {entry.number}: {entry.heading}" for entry in entries]
-    lines += [f"  {name}: {card['summary']}" for name, card in view["cards"].items() if name in touched]
-    if view["turn"] and any(entry.turn for entry in entries):
-        lines.append(f"  {whose_turn(view['round'], view['turn'])}")
+    lines += [f"  {name}: {fight.creature(name).summary()}" for name in fight.order if name in touched]
+    if any(entry.turn for entry in entries) and (name := fight.turn):
+        lines.append(f"  {whose_turn(fight.round, name)}")
     table_talk.echo_explained("\n".join(lines))
 
 
