@@ -163,7 +163,8 @@ for _kind in (
 ):
     api.post(
         f"/{_kind.method}",
-        name=_kind.method,
+        name=f"fight_{_kind.method}",
+        summary=_kind.method.replace("_", " ").capitalize(),
         description=_kind.__doc__,
         response_description="The new `revision`, and the log `entries` that were made, undone or redone.",
     )(_endpoint(_kind))

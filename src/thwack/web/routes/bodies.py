@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from thwack.engine.kinds import LONGEST_TEXT
+from thwack.web.routes.examples import add_example
 
 MOST_NAMES = 1_000
 
@@ -22,7 +23,7 @@ Changes = Annotated[
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", json_schema_extra=add_example)
 
 
 class Rolling(Body):

@@ -46,7 +46,7 @@ def _in_detail(odds: AttackOdds) -> list[blocks.Block]:
     hit, out = (chances.pop(report.MAIN_LABELS[name]) for name in ("hit", "out"))
     return [
         blocks.figures({"To hit": hit, "Mean damage": report.amount(odds.damage.mean), "Out at once": out}),
-        blocks.remark(f"At this rate, {odds.duel.target.name}: {_outlook(odds)}."),
+        blocks.remark(f"Repeated each round: {_outlook(odds)}."),
         blocks.tags(chances),
         blocks.histogram(
             "Damage, misses included", "Damage", pmf, lambda part: percent(part, certain=not part or len(pmf) == 1)
@@ -59,7 +59,7 @@ def _side_by_side(several: list[AttackOdds]) -> blocks.Block:
     for odds in several:
         hit, out = (report.shown_chances(odds)[report.MAIN_LABELS[name]] for name in ("hit", "out"))
         rows.append([odds.duel.target.name, hit, report.amount(odds.damage.mean), out, _outlook(odds)])
-    return blocks.table("Odds", ["Target", "To hit", "Damage", "Out", "At this rate"], rows)
+    return blocks.table("Odds", ["Target", "To hit", "Damage", "Out", "Every round"], rows)
 
 
 def _outlook(odds: AttackOdds) -> str:

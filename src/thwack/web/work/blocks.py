@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import fsum
 from typing import Any, Literal
 
-from thwack.display.text import MOST_BARS, bin_label, bins
+from thwack.display.text import bin_label, likely_span
 
 Block = dict[str, Any]
 Point = tuple[float | None, str]
 """A value to draw, if there is one, and how it reads."""
 
 MOST_ROWS = 500
+MOST_BARS = 80
+TAIL = 0.002
 
 
 def headline(text: str) -> Block:
@@ -75,8 +77,14 @@ def chart(
 
 
 def histogram(title: str, across: str, pmf: Mapping[int, float], show: Callable[[float], str]) -> Block:
-    """A bar for each value, or for each range of values when there are many."""
-    span = range(min(pmf), max(pmf) + 1)
-    rows = bins([dict.fromkeys(span, 0.0) | dict(pmf) if len(span) <= MOST_BARS else pmf])
+    """Evenly spaced bars, with one for the thin upper tail. The lowest value has its own, as misses pile up there."""
+    lowest, *others = sorted(pmf)
+    last = likely_span({value: pmf[value] for value in others}, TAIL * (1 - pmf[lowest]))[1] if others else lowest
+    size = max(-((lowest - last) // MOST_BARS), 1)
+    rows = [range(lowest, lowest + 1), *(range(start, start + size) for start in range(lowest + 1, last + 1, size))]
+    labels = list(map(bin_label, rows))
+    if max(pmf) >= rows[-1].stop:
+        labels.append(f"{rows[-1].stop}+")
+        rows.append(range(rows[-1].stop, max(pmf) + 1))
     shares = [fsum(chance for value, chance in pmf.items() if value in row) for row in rows]
-    return chart("bars", title, across, list(map(bin_label, rows)), [(title, [(part, show(part)) for part in shares])])
+    return chart("bars", title, across, labels, [(title, [(part, show(part)) for part in shares])])

@@ -53,7 +53,7 @@ function text(field, value, set, attributes) {
   const words = field.anyOf?.find((kind) => kind.enum)?.enum;
   const list = words && h("datalist", { id: newId() }, words.map((word) => h("option", { value: word })));
   const box = textBox(typed(value), (written) => set(written.trim() ? written : undefined), {
-    placeholder: typed(field.default) || { array: "one, another", object: "key=value, key=value" }[field.type],
+    placeholder: typed(field.default) || { array: "a, b", object: "a=1, b=2" }[field.type],
     // A phone's number pad has no minus sign.
     inputmode: field.type === "integer" && field.minimum >= 0 ? "numeric" : null,
     list: list?.id,
@@ -74,15 +74,15 @@ function controlFor(field) {
  * With `terse`, what a field means is shown on hover and not beneath it.
  */
 export function fieldGrid(fields, values, onChange, { terse } = {}) {
-  const cells = fields.map((field) => {
+  const isWide = (field) => [choices, entries].includes(controlFor(field));
+  const cells = [...fields].sort((one, other) => isWide(one) - isWide(other)).map((field) => {
     const [id, label, about] = [newId(), newId(), newId()];
     const control = controlFor(field);
     const meaning = field.description.replaceAll("`", "");
     const attributes = { id, name: field.name, "aria-labelledby": label, "aria-describedby": about };
-    const wide = control === choices || control === entries;
     return h(
       "div.field",
-      { class: [wide && "wide", control === flag && field.default !== undefined && "tick"], "data-field": field.name, title: terse && meaning },
+      { class: [isWide(field) && "wide", control === flag && field.default !== undefined && "tick"], "data-field": field.name, title: terse && meaning },
       h("label.label", { id: label, for: id }, titled(field.name)),
       control(field, values[field.name], (value) => onChange(field.name, value), attributes),
       h("div.about", { id: about }, h("div.verdict"), h("small", { hidden: terse }, meaning)),

@@ -77,7 +77,7 @@ export function attackPanel(table, aim, signal) {
     if (rolling || !ready()) return;
     rolling = true;
     try {
-      await table.act("attack", { ...question(), ...dice.values() });
+      await table.act("attack", () => ({ ...question(), ...dice.values() }));
       dice.clear();
       if (Object.keys(changes).length) startAfresh();
       element.dispatchEvent(new Event("rolled"));
@@ -108,6 +108,9 @@ export function attackPanel(table, aim, signal) {
   // The second half of a double click is not a second attack.
   const roll = submit("Roll", { icon: "die", key: "R", onclick: (event) => event.detail > 1 && event.preventDefault() });
   const element = form("form.panel.attack", attack, pickers, odds, options, dice.element, h("div.go", trouble, roll));
+  for (const fold of [options, dice.element]) {
+    fold.addEventListener("toggle", () => fold.open && fold.scrollIntoView({ block: "nearest", behavior: "smooth" }));
+  }
   element.ariaLabel = "Attack";
   return { element, attack, typeDice: dice.focus };
 }

@@ -26,15 +26,21 @@ function track(name, [now, last]) {
   return h("div.gauge", h("span.label", spoken(name)), h("span.pips", pips), h("span.amount", h("b", String(now)), `/${last}`));
 }
 
-/** State that has no bar or track, such as a shield or a countdown. */
-const otherNumbers = ({ state, gauges, tracks }) =>
+/** Whether an affliction such as "bleeding 2" gives a field's number, such as that of `bleed`. */
+const tells = (words, name, value) =>
+  words.split(/\W/).includes(String(value)) && name.split("_").some((part) => words.includes(part.slice(0, 4)));
+
+/** State that nothing else on the card shows, such as a shield or a countdown. */
+const otherNumbers = ({ state, gauges, tracks, afflictions }) =>
   Object.entries(state)
     .filter(([name, value]) => typeof value === "number" && value && !(name in gauges || name in tracks))
+    .filter(([name, value]) => !afflictions.some((words) => tells(words, name, value)))
     .map(([name, value]) => `${spoken(name)} ${value}`);
 
 function card(creature, before, controls) {
-  const { name, side, initiative, gauges, tracks, afflictions, out, hidden, isTurn, marks = [] } = creature;
+  const { name, side, initiative, gauges, tracks, out, hidden, isTurn, marks = [] } = creature;
   const numbers = otherNumbers(creature);
+  const afflictions = creature.afflictions.filter((words) => !Object.entries(tracks).some(([field, [now]]) => tells(words, field, now)));
   const { buttons, onclick } = controls?.(creature) ?? {};
   const shownTracks = Object.entries(tracks).filter(([, [now]], place) => now || !place);
   return h(

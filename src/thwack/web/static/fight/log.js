@@ -44,7 +44,7 @@ function entry({ kind, title, detail, events, notes, turn, round, isLatest }, { 
     h("div.entry-top", h("h3", title, detail && h("span.muted", ` (${detail})`)), h("span.when", `Round ${round}`)),
     events.slice(0, MOST_EVENTS_SHOWN).map((one) => event(one, open, rules)),
     events.length > MOST_EVENTS_SHOWN && h("p.muted", `and ${events.length - MOST_EVENTS_SHOWN} more`),
-    [...notes, turn].map((words) => words && h("p.muted", words)),
+    [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),
     isLatest && kind === "attack" && onLatestAttack?.(),
   );
 }

@@ -26,15 +26,14 @@ export class Table extends EventTarget {
 
   /**
    * Act on the fight as it is on screen; the server refuses if it has moved on. Quick presses wait for each other,
-   * as each follows from the one before, but not for someone else's change.
+   * as each follows from the one before, but not for someone else's change. `body` may be a function that gives it then.
    */
   act(action, body = {}) {
-    const [{ id }, strangers] = [this.view, this.#strangers];
-    const seen = this.view.revision;
+    const [{ id, revision: seen }, strangers] = [this.view, this.#strangers];
     return this.#inTurn(async () => {
       const revision = strangers === this.#strangers ? this.view.revision : seen;
       try {
-        const done = await call(at`/api/fights/${id}/${action}`, { body: { ...body, revision } });
+        const done = await call(at`/api/fights/${id}/${action}`, { body: { ...(typeof body === "function" ? body() : body), revision } });
         await this.#read({ id, revision: done.revision });
         return done;
       } catch (problem) {
@@ -54,7 +53,7 @@ export class Table extends EventTarget {
   #inTurn(job) {
     const result = this.#queue.then(job);
     this.#queue = result.catch(() => {});
-    return result;
+    return result.then(); // A promise of its own, so that a refusal which nobody handles is still reported.
   }
 
   async #read(expected = this.view) {

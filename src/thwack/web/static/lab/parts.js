@@ -13,7 +13,7 @@ export function rowList(label, rows, controls, { least = 0, most = Infinity, mor
     edit();
     show();
     onChange();
-    element.dispatchEvent(new Event("input", { bubbles: true }));
+    element.dispatchEvent(new Event("change", { bubbles: true }));
     [...element.querySelectorAll(".row > :first-child")].at(-1)?.focus();
   }
   const remove = (place) => button("Remove", () => change(() => rows.splice(place, 1)), { icon: "close", only: true, kind: "quiet" });

@@ -1,6 +1,6 @@
 // The lab: a tab for each kind of question, with its form beside its answer.
 
-import { download, fill, h, titled } from "../common/dom.js";
+import { debounced, download, fill, h, titled } from "../common/dom.js";
 import { call } from "../common/server.js";
 import { systemNamed } from "../common/systems.js";
 import { form, labelled, select, submit } from "../common/widgets.js";
@@ -51,6 +51,7 @@ function rosterLab(body, { query, signal }, known) {
 
   function redraw(changes) {
     fill(controls, kind.form(lab, Object.assign(question, changes)));
+    askSoon();
   }
 
   function ask() {
@@ -59,14 +60,17 @@ function rosterLab(body, { query, signal }, known) {
     return answer.ask(`/page/lab/${tab}`, { ...from, ...kind.request(question) });
   }
 
+  // The answer follows each finished edit, so that it never stands beside a question that it does not answer.
+  const askSoon = debounced(100, ask);
+
   function askAndShow() {
-    ask();
-    answer.element.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    askSoon();
+    if (answer.element.getBoundingClientRect().top > innerHeight / 2) answer.element.scrollIntoView({ behavior: "smooth" });
   }
 
   const picker = labelled("Roster", select(sources, source, (chosen) => (location.hash = addressOf(tab, chosen))));
-  for (const edit of ["input", "change"]) controls.addEventListener(edit, () => remember(question));
+  controls.addEventListener("input", () => remember(question));
+  controls.addEventListener("change", askSoon);
   redraw();
   fill(body, form("form.panel.stack", askAndShow, picker, controls, h("div.go", submit(titled(tab), { icon: "chart" }))), answer.element);
-  ask();
 }

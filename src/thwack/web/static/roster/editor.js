@@ -58,6 +58,7 @@ export async function editor(screen, draft, { query, signal }) {
   function onRename(old, name) {
     roster.creatures = renamed(roster.creatures, old, (chosen = name));
     onEdit();
+    showList();
   }
 
   function add(wanted, creature) {

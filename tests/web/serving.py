@@ -1,0 +1,110 @@
+"""Real servers for the tests, each in a process and a data folder of its own. All traffic stays on loopback."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import httpx
+
+HERE = Path(__file__).parent
+SYSTEM_FILES = (HERE.parents[1] / "examples" / "d20.py", HERE / "endless.py")
+SYSTEMS = ("d6", "elemental", "hero", "rise", "sagas", "d20")
+NETWORK_ADDRESS = "192.0.2.7"
+"""From a range kept for documentation. It is only ever a name in a link or a header."""
+
+# The real command, on a computer that seems to have a network. It still listens only on loopback.
+SHARING = f"""
+from thwack.cli import main
+from thwack.web import network
+listen = network.listen
+network.network_addresses = lambda: ({NETWORK_ADDRESS!r},)
+network.listen = lambda port, everywhere: listen(port, everywhere=False)
+main()
+"""
+
+
+class Served:
+    def __init__(self, process, folder):
+        self.process, self.folder, self.printed = process, folder, ""
+        while "Ctrl-C" not in self.printed:
+            line = process.stdout.readline()
+            assert line, f"The server ended: {self.errors()}"
+            self.printed += line
+        self.url, self.port, self.token = re.search(r"(http://[\d.]+:(\d+))/(?:\?token=(\S+))?", self.printed).groups()
+        self.stranger = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+        headers = {"authorization": f"Bearer {self.token}"} if self.token else {}
+        self.client = httpx.Client(base_url=self.url, timeout=60, trust_env=False, headers=headers)
+        self.players_path = httpx.URL(self.get("/page/invitation")["links"][0]["link"]).path
+
+    def errors(self):
+        return (self.folder / "errors.txt").read_text()
+
+    def get(self, path, **query):
+        return self.client.get(path, params=query).raise_for_status().json()
+
+    def post(self, path, **body):
+        response = self.client.post(path, json=body)
+        assert response.is_success, response.text
+        return response.json()
+
+    def starter(self, system):
+        return self.get(f"/api/systems/{system}")["starter"]
+
+    def start(self, roster, **options):
+        """Start a fight, and return its address."""
+        roster = self.starter(roster) if isinstance(roster, str) else roster
+        return "/api/fights/" + self.post("/api/fights", roster=roster, **{"seed": 1, **options})["id"]
+
+    def act(self, fight, action, /, **body):
+        return self.post(f"{fight}/{action}", revision=self.get(fight)["revision"], **body)
+
+    def command_line(self, *words):
+        """Run `thwack` on the same data folder."""
+        command = [sys.executable, "-m", "thwack", *map(str, words)]
+        return subprocess.run(command, env=_environment(self.folder), check=True, capture_output=True).stdout
+
+    @contextmanager
+    def listening(self, path):
+        """The text of each event on a live connection."""
+        with self.client.stream("GET", path) as response:
+            assert response.status_code == 200
+            yield (line.removeprefix("data: ") for line in response.iter_lines() if line.startswith("data: "))
+
+
+def _environment(folder):
+    return os.environ | {"THWACK_DATA_DIR": str(folder / "data")}
+
+
+@contextmanager
+def serving(folder, *options, share=False):
+    program = ["-c", SHARING, "serve", "--share"] if share else ["-m", "thwack", "serve"]
+    systems = [word for path in SYSTEM_FILES for word in ("--system-file", path)]
+    command = [sys.executable, *program, "--port", "0", "--no-browser", *systems, *options]
+    with (
+        (folder / "errors.txt").open("w") as errors,
+        subprocess.Popen(
+            command, env=_environment(folder), stdout=subprocess.PIPE, stderr=errors, text=True
+        ) as process,
+    ):
+        try:
+            served = Served(process, folder)
+            with closing(served.client), closing(served.stranger):
+                yield served
+        finally:
+            process.terminate()
+
+
+def eventually(holds, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline, "It never came true."
+        time.sleep(0.02)
+
+
+def lines_of(printed):
+    return [json.loads(line) for line in printed.splitlines()]

@@ -1,0 +1,164 @@
+"""The JSON API gives what the library and the command line give."""
+
+import json
+
+import pytest
+from web.serving import lines_of
+
+import thwack
+from thwack import lab
+
+
+@pytest.fixture
+def roster(server):
+    return server.starter("sagas")
+
+
+def as_json(result):
+    return json.loads(json.dumps(result.to_dict()))
+
+
+def test_dice_match_the_command_line(server):
+    rolled = server.post("/api/roll", expression="4d6kh3", dice=[3, 3, 5, 6])
+    assert rolled["total"] == 14
+    assert [rolled] == lines_of(server.command_line("roll", "4d6kh3", "--dice", "3,3,5,6", "--json"))
+    odds = server.post("/api/odds", expression="2d6", exact=True)
+    assert odds["fractions"]["7"] == "1/6"
+    assert [odds] == lines_of(server.command_line("odds", "2d6", "--exact", "--json"))
+
+
+def test_attacks_match_the_library(server, roster):
+    game, question = thwack.load(roster), {"attacker": "knight", "target": "trooper"}
+    dice = {"attack": [14], "damage": "4,7"}
+    result = server.post("/api/attack", roster=roster, dice=dice, **question)
+    assert result["damage"] == 17
+    assert result == as_json(game.attack(dice=dice, **question))
+    several = server.post("/api/attack", roster=roster, attacker="knight", target=["trooper", "droid"], seed=3)
+    assert several == list(map(as_json, game.attack_each("knight", ["trooper", "droid"], seed=3)))
+    changes = {"special": "heavy"}
+    odds = server.post("/api/attack/odds", roster=roster, set=changes, **question)
+    assert odds == as_json(game.odds(set=changes, **question))
+
+
+@pytest.mark.parametrize(
+    ("kind", "question"),
+    [
+        ("simulate", {"sides": [["knight"], ["trooper x2"]], "trials": 500, "seed": 4}),
+        ("compare", {"attacker": "smuggler", "targets": ["trooper", "droid"], "vary": {"special": None}}),
+        ("sweep", {"attacker": "knight", "target": "trooper", "vary": {"target.defense": "14..16"}}),
+        ("tune", {"attacker": "knight", "target": "droid", "field": "target.max_hp", "goal": "rounds=4"}),
+    ],
+)
+def test_the_lab_matches_the_library(server, roster, kind, question):
+    assert server.post(f"/api/{kind}", roster=roster, **question) == as_json(getattr(lab, kind)(roster, **question))
+
+
+def test_progress_comes_before_the_result_for_a_client_that_asks(server, roster):
+    headers = {"accept": "application/x-ndjson"}
+    sent = server.client.post("/api/simulate", json={"roster": roster, "trials": 300}, headers=headers)
+    *reports, last = lines_of(sent.text)
+    assert reports[0]["progress"]["total"] == last["result"]["trials"] == 300
+    refused = server.client.post("/api/simulate", json={"roster": roster, "trials": 0}, headers=headers)
+    assert lines_of(refused.text)[0]["path"] == ["trials"]
+
+
+def test_a_fight_is_the_command_lines_fight(server):
+    fight = server.start("sagas", initiative={"knight": 99})
+    done = server.act(fight, "attack", attacker="knight", targets=["trooper"], dice={"attack": [14], "damage": [4, 7]})
+    assert done["entries"][0]["events"][0]["target"]["hp"] == 16
+    assert lines_of(server.command_line("fight", "show", "--json"))[0]["creatures"]["trooper"]["hp"] == 16
+    with server.listening("/page/news") as news:
+        assert json.loads(next(news))["revision"] == done["revision"]
+        server.command_line("fight", "heal", "trooper", "5")
+        assert json.loads(next(news))["revision"] == done["revision"] + 1
+    assert server.get(fight)["creatures"]["trooper"]["hp"] == 21
+    assert server.post(f"{fight}/odds", attacker="knight", target="trooper")["hit"] == pytest.approx(
+        0.8
+    )  # A step down.
+    assert server.post("/api/simulate", fight=fight.split("/")[-1], trials=50)["trials"] == 50
+
+
+def test_every_action(server):
+    fight = server.start("elemental")
+    at_first = server.get(fight)["creatures"]
+    hit = {"attack": [5] * 8, "defense": [1] * 4}
+    actions = [
+        ("attack", {"attacker": "pyromancer", "targets": ["bandit"], "dice": hit}),
+        ("afterthought", {"name": "nonlethal"}),
+        ("damage", {"name": "monk", "amount": 9, "options": {"nonlethal": True}}),
+        ("heal", {"name": "monk", "amount": 2}),
+        ("act", {"action": "heal_with_talent", "name": "pyromancer", "target": "monk", "totals": {"healing": 2}}),
+        ("next", {}),
+        ("add", {"name": "bandit", "copies": 2}),
+        ("remove", {"names": ["bandit-3"]}),
+        ("edit", {"names": ["chief"], "changes": {"max_hp": 70}}),
+        ("edit_house", {"changes": {"reroll_ones": "always"}}),
+        ("initiative", {"scores": {"chief": 9}}),
+        ("reorder", {"names": ["monk"]}),
+    ]
+    for action, body in actions:
+        assert server.act(fight, action, **body)["revision"] == server.get(fight)["revision"]
+    at_last = server.get(fight)
+    assert at_last["order"] == ["monk", "chief", "pyromancer", "bandit", "bandit-2"]
+    assert at_last["creatures"]["monk"]["nonlethal"] == 3
+    assert at_last["creatures"]["bandit"]["lethal"] == 0 < at_last["creatures"]["bandit"]["nonlethal"]
+    assert len(server.act(fight, "undo", steps=len(actions))["entries"]) == len(actions)
+    assert server.get(fight)["creatures"] == at_first
+    server.act(fight, "redo", steps=len(actions))
+    assert server.get(fight)["creatures"] == at_last["creatures"]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ('{"expresion": "d6"}', "Did you mean 'expression'?"),
+        ('{"expression": "2d6+"}', "column"),
+        ('{"expression": "900000d900000"}', "limit"),
+        ('{"expression": "d6", "seed": -1}', "seed"),
+        ('{"expression": ', "not JSON"),
+        ("[]", "JSON object"),
+        ('{"\\ud800": 1}', ""),
+        ("[" * 100_000, "cannot be read"),
+    ],
+)
+def test_a_bad_request_gets_one_message(server, body, words):
+    response = server.client.post("/api/odds", content=body, headers={"content-type": "application/json"})
+    assert response.is_client_error
+    assert words.lower() in response.json()["error"].lower()
+
+
+@pytest.mark.parametrize("depth", [300, 600, 900])
+def test_a_deeply_nested_roster_is_refused(server, depth):
+    body = '{"attacker": "a", "target": "b", "roster": ' + '{"creatures":' * depth + "1" + "}" * (depth + 1)
+    assert server.client.post("/api/attack", content=body, headers={"content-type": "application/json"}).is_client_error
+
+
+def test_a_roster_check_finds_every_problem(server, roster):
+    roster["house"] = {"stun_steps": "odd"}
+    roster["creatures"]["knight"] |= {"level": "x", "resistance": "fire=lots"}
+    roster["creatures"]["droid"]["attacks"]["cannons"]["damage"] = "lots"
+    assert [problem["path"] for problem in server.post("/page/check", roster=roster)["problems"]] == [
+        ["house", "stun_steps"],
+        ["creatures", "knight", "level"],
+        ["creatures", "knight", "resistance", "fire"],
+        ["creatures", "droid", "attacks", "cannons", "damage"],
+    ]
+
+
+@pytest.mark.parametrize("ending", ["toml", "json", "csv"])
+def test_an_exported_roster_imports_the_same(server, roster, ending):
+    text = server.post("/page/export", roster=roster, ending=ending)["text"]
+    assert server.client.post("/page/import", params={"name": f"a.{ending}"}, content=text).json() == roster
+
+
+def test_every_documented_example_works(server):
+    spec = server.get("/api/openapi.json")
+    examples = {
+        path: spec["components"]["schemas"][content["schema"]["$ref"].split("/")[-1]]["examples"][0]
+        for path, methods in spec["paths"].items()
+        for content in methods.get("post", {}).get("requestBody", {}).get("content", {}).values()
+    }
+    assert {"/api/roll", "/api/odds", "/api/attack", "/api/simulate", "/api/fights"} <= examples.keys()
+    for path, body in examples.items():
+        if "{" not in path:
+            server.post(path, **body)

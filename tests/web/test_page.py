@@ -1,0 +1,306 @@
+"""The pages, used in Chromium as a person would use them."""
+
+import csv
+import re
+import tomllib
+
+import pytest
+from playwright.sync_api import expect
+from web.serving import SYSTEMS
+
+HTML = '<img src=x onerror=alert(1)> & <b>"Bo"</b>'
+
+
+def card(page, name):
+    return page.locator(".card").filter(has=page.get_by_role("heading", name=name, exact=True))
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).last.click()
+
+
+def field(scope, label):
+    return scope.get_by_label(label, exact=True)
+
+
+def downloaded(page, label):
+    with page.expect_download() as started:
+        press(page, label)
+    return started.value.path().read_text("utf-8")
+
+
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_newcomer_plays_a_fight(server, open_page, system):
+    page = open_page(f"{server.url}/#/new")
+    newest = page.locator(".entry.newest")
+    page.click(f"[data-system={system}]")
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"To hit.*%"))
+    fight = f"/api/fights/{server.get('/api/fights')['current']}"
+    at_first = server.get(fight)
+
+    press(page, "Roll")
+    expect(newest).to_contain_text(f"{at_first['turn']} attacks")
+    [event] = server.get(f"{fight}/log")["entries"][-1]["events"]
+    expect(newest).to_contain_text(event["headline"])
+    newest.locator("button.rule").first.click()
+    rules = {rule["id"]: rule["text"] for rule in server.get(f"/api/systems/{system}")["rules"]}
+    expect(page.get_by_role("dialog")).to_contain_text(rules[event["steps"][0]["rule"]])
+    page.keyboard.press("Escape")
+
+    victim = at_first["order"][-1]
+    press(page, f"Damage {victim}")
+    field(page, "Amount").fill("500")
+    page.keyboard.press("Enter")
+    expect(card(page, victim)).to_have_class(re.compile(r"\bout\b"))
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.keyboard.press("n")
+    expect(newest).to_contain_text("ends its turn")
+    expect(page.locator("h1")).to_have_text(f"{server.get(fight)['turn']}\u2019s turn")
+    at_last = server.get(fight)
+
+    page.keyboard.type("zzz")
+    expect(newest).to_contain_text("The fight starts")
+    assert server.get(fight)["creatures"] == at_first["creatures"]
+    page.keyboard.type("yyy")
+    expect(newest).to_contain_text("ends its turn")
+    assert server.get(fight)["creatures"] == at_last["creatures"]
+
+
+def test_options_typed_dice_and_several_targets(server, open_page):
+    fight = server.start("sagas", initiative={"knight": 99, "trooper": 98, "droid": 97})
+    page = open_page(server.url)
+    expect(page.locator(".figures")).to_contain_text("75.00%")
+    page.get_by_text("Options for this attack").click()
+    field(page, "Bonus").fill("much")
+    expect(page.locator("[data-field=bonus]")).to_contain_text("is not a whole number")
+    field(page, "Bonus").fill("12")
+    expect(page.locator(".figures")).to_contain_text("85.00%")
+    press(page, "Also target droid")
+    expect(page.locator(".odds tbody tr")).to_have_count(2)
+
+    page.get_by_text("Type in the table").click()
+    field(page, "Attack faces").fill("4")
+    field(page, "Damage faces").fill("4")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("it needs 2 faces")
+    field(page, "Damage faces").fill("")
+    field(page, "Damage total").fill("11")
+    page.get_by_role("button", name="Roll", exact=True).dblclick()
+    expect(page.locator(".entry.newest .event")).to_contain_text(["Hit: 17 damage", "Miss"])
+    expect(card(page, "trooper")).to_contain_text("16/40")
+    expect(field(page, "Bonus")).to_have_value("10")
+    assert server.get(fight)["revision"] == 2
+
+
+def test_quick_presses_follow_from_each_other(server, open_page):
+    fight = server.start("rise")
+    page = open_page(server.url)
+    expect(page.locator(".figures")).to_be_visible()
+    page.keyboard.type("nnr")
+    expect(page.locator(".entry.newest")).to_contain_text("ogre attacks")
+    assert server.get(fight)["revision"] == 4
+
+
+def test_a_systems_own_actions_and_arranging_the_fight(server, open_page):
+    fight = server.start("elemental")
+    hit = {"attack": [5] * 8, "defense": [1] * 4, "damage": [2, 2, 2]}
+    server.act(fight, "attack", attacker="pyromancer", targets=["bandit"], dice=hit)
+    page = open_page(server.url)
+    press(page, "Make it nonlethal")
+    expect(card(page, "bandit")).to_contain_text("nonlethal")
+    press(page, "More for monk")
+    field(page, "Hp").fill("20")
+    press(page, "Save")
+    expect(card(page, "monk")).to_contain_text("20/48")
+    press(page, "More for pyromancer")
+    field(page, "Heal with talent").check()
+    page.get_by_role("dialog").get_by_role("combobox").select_option("monk")
+    page.get_by_role("dialog").get_by_text("Type in the table").click()
+    field(page.get_by_role("dialog"), "Healing faces").fill("3 4")
+    press(page, "Heal with talent")
+    expect(card(page, "monk")).to_contain_text("29/48")
+    press(page, "Add creatures")
+    page.get_by_role("dialog").get_by_label("Creature").select_option("bandit")
+    field(page, "How many").fill("2")
+    press(page, "Add")
+    expect(card(page, "bandit-3")).to_contain_text("31/31")
+    press(page, "More")
+    assert "Enter bandit-2 and bandit-3" in downloaded(page, "Download the log")
+
+
+def test_a_stale_page_is_refused_and_catches_up(server, open_page):
+    fight = server.start("rise")
+    page = open_page("about:blank")
+    page.route("**/page/news", lambda route: route.abort())
+    page.goto(server.url)
+    expect(page.get_by_role("alert")).to_contain_text("Not connected")
+    server.act(fight, "next")
+    press(page, "Next turn")
+    expect(page.locator(".notice")).to_contain_text("has changed since you last saw it")
+    expect(page.locator("h1")).to_contain_text("wizard")
+    assert server.get(fight)["revision"] == 2
+
+
+def test_a_players_phone_and_the_game_master_follow_the_command_line(shared, open_page):
+    shared.start("rise")
+    master = open_page(f"{shared.url}/?token={shared.token}", phone=True)
+    press(master, "Players")
+    expect(master.get_by_alt_text("QR code")).to_be_visible()
+    link = master.get_by_role("dialog").get_by_role("link").get_attribute("href")
+    assert shared.token not in master.url + link
+    assert link.endswith(shared.players_path)
+    master.keyboard.press("Escape")
+
+    player = open_page(shared.url + shared.players_path, phone=True)
+    expect(card(player, "fighter")).to_contain_text("34/34")
+    shared.command_line("fight", "damage", "fighter", "4")
+    for page in (player, master):
+        expect(card(page, "fighter")).to_contain_text("30/34")
+        assert fits_the_screen(page)
+    press(master, "Next turn")
+    expect(player.locator("h1")).to_contain_text("wizard")
+    assert not re.search(r"\d", card(player, "ogre").inner_text())
+    shared.start("hero")
+    for page in (player, master):
+        expect(card(page, "wyvern")).to_be_visible()
+
+
+def test_a_roster_is_edited_reloaded_exported_and_played(server, open_page):
+    page = open_page(f"{server.url}/#/roster")
+    page.click("[data-system=sagas]")
+    press(page, "Add a creature")
+    page.keyboard.type("ogre king")
+    field(page, "Max hp").fill("plenty")
+    field(page, "Defense").fill("12")
+    press(page, "Add an attack")
+    page.keyboard.type("maul")
+    field(page, "Damage").fill("2d")
+    field(page, "Damage").press_sequentially("10+x")
+    page.reload()  # At once, before the server has heard.
+    expect(field(page, "Damage")).to_have_value("2d10+x")
+    expect(page.locator("[data-field=max_hp]")).to_contain_text("'plenty' is not a whole number")
+    expect(field(page, "Damage")).to_have_attribute("aria-invalid", "true")
+    field(page, "Max hp").fill("90")
+    field(page, "Damage").fill("2d10+4")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    press(page, "Delete this creature")
+    press(page, "Undo")
+    press(page, "House rules")
+    field(page, "Stun steps").select_option("usual")
+    expect(page.locator(".whose")).to_contain_text("Saved")
+
+    elsewhere = open_page(page.url)
+    press(elsewhere, "Export")
+    exported = tomllib.loads(downloaded(elsewhere, "As TOML"))
+    assert exported["house"] == {"stun_steps": "usual"}
+    assert exported["creatures"]["ogre king"] == {
+        "max_hp": 90,
+        "defense": 12,
+        "attacks": {"maul": {"damage": "2d10+4"}},
+    }
+
+    # Two pages edit one roster, and neither loses its work.
+    field(elsewhere, "Heavy injury").select_option("always")
+    expect(elsewhere.locator(".whose")).to_contain_text("Saved")
+    field(page, "Stun steps").select_option("extra")
+    expect(page.locator(".whose input")).to_have_value("My sagas roster (copy)")
+
+    press(page, "Start a fight")
+    field(page.get_by_role("dialog"), "ogre king").fill("2")
+    press(page, "Start the fight")
+    expect(card(page, "ogre king-2")).to_contain_text("90/90")
+
+
+def test_names_appear_as_typed_on_every_screen(server, open_page):
+    fighter = '{ side = "%s", max_hp = 20, ac = 10, attacks = { \'%s\' = { damage = "1d6" } } }'
+    names = (HTML, "__proto__")
+    lines = [
+        f"creatures.'{name}' = {fighter % (side, name)}" for name, side in zip(names, ("party", "<i>"), strict=True)
+    ]
+    page = open_page(f"{server.url}/#/new")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Open a roster file")
+    content = "\n".join(['system = "d20"', *lines]).encode()
+    chooser.value.set_files({"name": "odd.toml", "mimeType": "text/plain", "buffer": content})
+    expect(page.locator(".index li")).to_contain_text(names)
+    editor = page.url
+    press(page, "Try in the lab")
+    expect(page.locator(".ranking").last).to_contain_text(HTML)
+    page.goto(editor)
+    press(page, "Start a fight")
+    press(page, "Start the fight")
+    expect(page.locator(".figures")).to_be_visible()
+    press(page, "Roll")
+    for one in (page, open_page(server.url + server.players_path)):
+        expect(one.locator(".card h3")).to_have_text(names)
+        expect(one.locator(".entry.newest")).to_contain_text(f"{HTML} attacks __proto__ with {HTML}")
+        expect(one.locator("main img, main i")).to_have_count(0)
+
+
+def test_dice_odds_as_you_type(server, open_page):
+    page = open_page(f"{server.url}/#/lab", phone=True)
+    field(page, "Dice expression").fill("2d6+")
+    expect(page.get_by_role("alert")).to_contain_text("column", ignore_case=True)
+    page.keyboard.type("1")
+    expect(page.locator(".figures")).to_contain_text("Mean8")
+    page.locator(".plot").press("End")
+    expect(page.locator(".tip")).to_have_text("Total 132.78%")
+    assert fits_the_screen(page)
+    page.reload()
+    expect(field(page, "Dice expression")).to_have_value("2d6+1")
+    assert len(downloaded(page, "Download CSV").splitlines()) == 12
+
+
+def test_a_sweep_its_chart_its_table_and_its_link(server, open_page):
+    page = open_page(f"{server.url}/#/lab/sweep?roster=starter:sagas")
+    field(page, "Field").select_option("target.defense")
+    field(page, "Values").fill("12..16")
+    press(page, "Vary a second field")
+    field(page, "Field").last.select_option("attack.bonus")
+    field(page, "Values").last.fill("4..10")
+    page.get_by_label("Measure").select_option("hit")
+    press(page, "Sweep")
+    expect(page.locator(".cell")).to_have_count(35)
+    page.locator(".cell").last.hover(force=True)
+    expect(page.locator(".tip")).to_have_text("75.00%target.defense 16attack.bonus 10")
+    rows = list(csv.DictReader(downloaded(page, "Download CSV").splitlines()))
+    assert (len(rows), float(rows[-1]["hit"])) == (35, pytest.approx(0.75))
+
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(page, "Copy a link")
+    expect(page.locator(".notice")).to_contain_text("copied")
+    reopened = open_page(page.evaluate("navigator.clipboard.readText()"))
+    expect(reopened.locator(".chart text.value")).to_have_text(page.locator(".chart text.value").all_text_contents())
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_lab_tab_opens_with_an_answer(server, open_page, system):
+    page = open_page(f"{server.url}/#/lab/dice?roster=starter:{system}", phone=True)
+    answers = {"Compare": "[bB]est|equally|No option", "Sweep": ", by ", "Tune": "rounds = 4", "Simulate": "10,000 fights"}
+    for tab, words in answers.items():
+        page.get_by_role("link", name=tab).click()
+        expect(page.locator(".answer .headline")).to_contain_text(re.compile(words))
+        assert fits_the_screen(page)
+
+
+def test_a_long_simulation_shows_progress_and_is_cancelled(server, open_page):
+    page = open_page(f"{server.url}/#/lab/simulate?roster=starter:rise")
+    field(page, "Fights").fill("900,000,000")
+    page.keyboard.press("Enter")
+    expect(page.locator("progress")).to_have_attribute("value", re.compile(r"\d"))
+    press(page, "Cancel")
+    expect(page.locator(".answer")).to_have_text("Cancelled.")
+    field(page, "Fights").fill("123")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer .headline")).to_contain_text("123 fights")
+
+
+def test_the_api_page_works_offline(server, open_page):
+    page = open_page(f"{server.url}/api/docs")
+    page.get_by_text("/api/roll", exact=True).click()
+    press(page, "Execute")
+    expect(page.locator(".live-responses-table")).to_contain_text('"total"')
