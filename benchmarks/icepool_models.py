@@ -153,6 +153,11 @@ def hero(house: dict, attacker: dict, attack: dict, target: dict) -> Model:
 
     blow = rolled.map(damage, star=False).map(lambda n: (max(n - target["pd"], 0), max(n // 3 - against_body, 0)))
 
+    if all(b * (target["max_stun"] + s) < s * target["max_body"] or not b for s, b in blow):
+        # BODY cannot run out first, and a careful user would see that and leave it out.
+        loss = blow.marginals[0]
+        return Model(target["max_stun"], 0, lambda stun: loss.map(lambda lost: max(stun - lost, 0)), loss)
+
     def step(state: tuple[int, int]) -> Any:
         stun, body = state
         return blow.map(lambda s, b: (0, 0) if s >= stun or b >= body else (stun - s, body - b), star=True)
@@ -219,12 +224,16 @@ def by_adding(model: Model) -> Iterator[float]:
         yield 1 - lost.quantity(model.start) / lost.denominator()
 
 
-def rounds_to_drop(roster: dict, method: Callable[[Model], Iterator[float]]) -> tuple[float, list[float]]:
-    """The mean and the cumulative chances, for creature `a` using its attack `x` on `b`."""
+def model_of(roster: dict) -> Model:
+    """Creature `a` using its attack `x` on `b`."""
     attacker, target = roster["creatures"]["a"], roster["creatures"]["b"]
-    model = MODELS[roster["system"]](roster.get("house", {}), attacker, attacker["attacks"]["x"], target)
+    return MODELS[roster["system"]](roster.get("house", {}), attacker, attacker["attacks"]["x"], target)
+
+
+def rounds_to_drop(roster: dict, method: Callable[[Model], Iterator[float]]) -> tuple[float, list[float]]:
+    """The mean and the cumulative chances."""
     mean, cdf = 1.0, []
-    for standing in method(model):
+    for standing in method(model_of(roster)):
         mean += standing
         cdf.append(1 - standing)
         if standing < LEFT_TO_COME:
@@ -233,4 +242,4 @@ def rounds_to_drop(roster: dict, method: Callable[[Model], Iterator[float]]) -> 
 
 
 def methods(roster: dict) -> list[Callable[[Model], Iterator[float]]]:
-    return [by_mapping, by_adding] if roster["system"] == "rise" else [by_mapping]
+    return [by_mapping] if model_of(roster).loss is None else [by_mapping, by_adding]

@@ -1,4 +1,4 @@
-"""Rounds to drop, and a 20×20 sweep of them, beside icepool. Name cases as arguments to run only those."""
+"""Rounds to drop beside icepool. Name cases as arguments to run only those."""
 
 import sys
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ def cases() -> Iterator[tuple[str, dict]]:
         yield f"rise repeats and multiplied dice, {hp} hp", duel("rise", fighter, acid, ogre, multiply="dice")
 
         wyvern = {"max_stun": hp, "max_body": hp // 3, "dcv": 5, "pd": 4, "resistant_pd": 2}
-        yield f"hero, {hp} STUN", duel("hero", {"ocv": 6}, {"kind": "killing", "dc": 12}, wyvern)
+        killing = {"kind": "killing", "dc": 12}
+        yield f"hero, {hp} STUN", duel("hero", {"ocv": 6}, killing, wyvern | {"max_body": hp // 4})
         yield f"hero rolled damage, {hp} STUN", duel("hero", {"ocv": 6}, {"dc": 6}, wyvern, damage="dice")
 
     yield "d6, 3D character", duel("d6", {}, {"damage": "5D", "skill": "5D+2"}, {"strength": "3D", "dodge": "4D"})

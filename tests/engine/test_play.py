@@ -71,7 +71,7 @@ def test_wrong_dice_say_what_was_needed(entered, message):
 def test_totals_that_the_rules_cannot_use():
     with pytest.raises(DiceError, match="needs each face of 3d6"):
         HERO.attack("ninja", "wyvern", totals={"attack": 11})
-    with pytest.raises(DiceError, match="cannot total 10. The nearest it can is"):
+    with pytest.raises(DiceError, match=r"cannot total 10. The nearest it can is"):
         RISE.attack("fighter", "ogre", totals={"attack": 10})
     with pytest.raises(DiceError, match="it needs at least 2 faces, not 1"):
         RISE.attack("fighter", "ogre", dice={"attack": [10]})

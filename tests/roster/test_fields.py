@@ -89,9 +89,9 @@ def test_a_missing_field_is_an_error_only_when_a_rule_reads_it():
 
 def test_wrong_names_offer_the_nearest():
     roster = STARTERS["sagas"]
-    with pytest.raises(RosterError, match="There is no creature 'troper'. Did you mean 'trooper'"):
+    with pytest.raises(RosterError, match=r"There is no creature 'troper'. Did you mean 'trooper'"):
         roster.attack("knight", "troper")
-    with pytest.raises(RosterError, match="several attacks, so say which. Choose from blaster, vibroknife"):
+    with pytest.raises(RosterError, match=r"several attacks, so say which. Choose from blaster, vibroknife"):
         roster.attack("smuggler", "trooper")
     with pytest.raises(RosterError, match="trooper is named twice"):
         roster.attack_each("knight", ["trooper", "Trooper"])

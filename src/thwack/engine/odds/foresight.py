@@ -21,7 +21,7 @@ SHORT_RUN = 4
 SMALL_GUESS = 1_000
 MOST_MODES = 16
 SHORTEST_RIDE = 12
-PROBES = np.unique(np.geomspace(1, 4_000_000, 400).astype(np.int64))
+PROBES = np.array(sorted({int(1.04**power) for power in range(390)}))
 
 
 class TooManyStates(Exception):
