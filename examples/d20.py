@@ -53,10 +53,7 @@ def resolve(table: Table[House], attacker: Creature, attack: Attack, target: Cre
     critical = face == 20
     hit = critical or (face != 1 and face + attack.bonus >= target.ac)
     table.explain(
-        "d20.attack",
-        lambda: (
-            f"Attack {table.shown('attack')}{plus((attack.bonus, ''))} against AC {target.ac}: {'a hit' if hit else 'a miss'}."
-        ),
+        "d20.attack", lambda: f"Attack {table.shown('attack')}{plus((attack.bonus, ''))} against AC {target.ac}."
     )
     if not hit:
         return engine.Outcome(target=target)

@@ -1,22 +1,33 @@
 """The rules played in many fights at once."""
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from thwack.engine import Creature, Table
 from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.paths import ROWS
-from thwack.engine.batch.sampled import OneByOne, Sampled
+from thwack.engine.batch.sampled import OneByOne, Sampled, disagreement
 from thwack.engine.batch.states import Layout
 from thwack.engine.system import unchanged
 from thwack.simulation.battle import Plan
 from thwack.simulation.course import Ring, Turns, vigour
 
-FEWEST_BATCHED = 16
+FEWEST_BATCHED = 12
 """Below this many fights, a rule is quicker to play for each in turn."""
+
+
+class Change(NamedTuple):
+    """New values for one of a troop's arrays in some cells, and bounds on them that need not be tight."""
+
+    place: int
+    cells: Array
+    values: Any
+    low: int
+    high: int
 
 
 class Troop:
@@ -55,11 +66,14 @@ class Troop:
         for row in range(len(cells)):
             yield self.layout.labelled(self.layout.holding([field[row] for field in fields]))
 
-    def store(self, place: int, cells: Array, values: Any) -> None:
+    def store(self, change: Change) -> None:
+        place, cells, values, low, high = change
         self.arrays[place][cells] = values
         if place < len(self.lows):
-            low, high = (values.min(), values.max()) if isinstance(values, np.ndarray) else (values, values)
-            self.lows[place], self.highs[place] = min(self.lows[place], int(low)), max(self.highs[place], int(high))
+            if low < self.lows[place]:
+                self.lows[place] = min(self.lows[place], int(np.min(values)))
+            if high > self.highs[place]:
+                self.highs[place] = max(self.highs[place], int(np.max(values)))
 
 
 Part = tuple[Troop, Array]
@@ -81,6 +95,7 @@ class Batch(Ring):
         if any(side.targeting == "weakest" for side in battle.sides):
             self.vigour = np.empty(shape, dtype=np.int64)
             signs.append(self.vigour.ravel())
+        self._batches: Counter[tuple[Troop, ...]] = Counter()
         self._troops: dict[int, Troop] = {}
         fields: list[Array] = []
         for kind, sample in plan.samples.items():
@@ -119,11 +134,32 @@ class Batch(Ring):
     def _play(self, rule: Rule, keys: Array, parts: list[Part]) -> None:
         troop, cells = parts[-1]
         if len(keys) < FEWEST_BATCHED:
-            for place, values in enumerate(self._one_by_one(rule, keys, parts)):
-                troop.store(place, cells, values)
+            after = self._one_by_one(rule, keys, parts)
+            bounds = zip(after, after.min(axis=1).tolist(), after.max(axis=1).tolist(), strict=True)
+            changes = [Change(place, cells, *values) for place, values in enumerate(bounds)]
+        else:
+            with Sampled(self._plan.battle.house, keys) as table:
+                changes = _all_at_once(table, rule, parts)
+                if self._plan.battle.system.spot_checked:
+                    self._spot_check(table, rule, keys, parts, changes)
+        for change in changes:
+            troop.store(change)
+
+    def _spot_check(self, table: Sampled, rule: Rule, keys: Array, parts: list[Part], changes: list[Change]) -> None:
+        """Play telling rows again with plain numbers, in the 1st, 2nd, 4th, 8th... batch of these creatures."""
+        troops = tuple(troop for troop, _ in parts)
+        self._batches[troops] += 1
+        if self._batches[troops].bit_count() > 1:
             return
-        for place, these, values in self._all_at_once(rule, keys, parts):
-            troop.store(place, these, values)
+        cells = parts[-1][1]
+        after, ascending = np.array([array.take(cells) for array in troops[-1].arrays], np.int64), cells.argsort()
+        for change in changes:
+            after[change.place, ascending[cells.searchsorted(change.cells, sorter=ascending)]] = change.values
+        before = (array.take(its) for troop, its in parts for array in troop.arrays)
+        rows = table.telling_rows(*before, *after)
+        plainly = self._one_by_one(rule, keys.take(rows), [(troop, its.take(rows)) for troop, its in parts])
+        if not np.array_equal(plainly, after.take(rows, axis=1)):
+            raise disagreement(self._plan.battle.system.name)
 
     def _one_by_one(self, rule: Rule, keys: Array, parts: list[Part]) -> Array:
         table, afterwards = OneByOne(self._plan.battle.house, keys), []
@@ -132,35 +168,34 @@ class Batch(Ring):
             afterwards.append(parts[-1][0].numbers(rule(table, *creatures)))
         return np.array(afterwards, dtype=np.int64).T
 
-    def _all_at_once(self, rule: Rule, keys: Array, parts: list[Part]) -> list[tuple[int, Array, Any]]:
-        """Each change to store. All are worked out before any is made, as columns are read only when needed."""
-        troop, cells = parts[-1]
-        changes = []
-        with Sampled(self._plan.battle.house, keys) as table:
-            columns = [each.columns(table, its) for each, its in parts]
-            held = [(each.layout, each.layout.holding(its)) for (each, _), its in zip(parts, columns, strict=True)]
 
-            def run() -> list[tuple[int, Any]]:
-                creatures = [layout.labelled(creature) for layout, creature in held]
-                after = rule(table, *creatures)
-                if after is creatures[-1]:
-                    return []
-                before = columns[-1]
-                numbers = enumerate(troop.numbers(after))
-                return [(at, number) for at, number in numbers if at >= len(before) or number is not before[at]]
+def _all_at_once(table: Sampled, rule: Rule, parts: list[Part]) -> list[Change]:
+    """None of the changes may be stored until all are known, as columns are read only when needed."""
+    troop, cells = parts[-1]
+    columns = [each.columns(table, its) for each, its in parts]
+    held = [(each.layout, each.layout.holding(its)) for (each, _), its in zip(parts, columns, strict=True)]
+    before = columns[-1]
 
-            for changed, path in table.explore(run):
-                if changed:
-                    rows = path.masks[0][1].nonzero()[0] if path.masks else None
-                    these = cells if rows is None else cells.take(rows)
-                    changes += [(place, these, _in_rows(number, rows)) for place, number in changed]
-        return changes
+    def run() -> list[tuple[int, Any]]:
+        creatures = [layout.labelled(creature) for layout, creature in held]
+        after = rule(table, *creatures)
+        if after is creatures[-1]:
+            return []
+        numbers = enumerate(troop.numbers(after))
+        return [(place, number) for place, number in numbers if place >= len(before) or number is not before[place]]
 
-
-def _in_rows(number: Any, rows: Array | None) -> Any:
-    if type(number) is not Column:
-        return number
-    return number.array() if rows is None else number.array().take(rows)
+    changes = []
+    for changed, path in table.explore(run):
+        if not changed:
+            continue
+        rows = path.masks[0][1].nonzero()[0] if path.masks else slice(None)
+        these = cells[rows]
+        for place, number in changed:
+            if type(number) is Column:
+                changes.append(Change(place, these, number.array()[rows], number.low, number.high))
+            else:
+                changes.append(Change(place, these, number, number, number))
+    return changes
 
 
 def _is_false(flag: Any) -> Any:

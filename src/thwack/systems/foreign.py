@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from random import Random
 from types import ModuleType
 from typing import Any
 
@@ -67,8 +68,16 @@ def run_file(path: str | os.PathLike[str]) -> ModuleType:
         exec(code, vars(module))
     except Exception as error:
         raise blame(error) or error from None
+    if any(map(_is_chance, vars(module).values())):
+        raise RuleError(f"{path} imports a source of chance. Odds can follow only what comes from `table.roll`.")
     cloudpickle.register_pickle_by_value(module)
     return module
+
+
+def _is_chance(value: object) -> bool:
+    if isinstance(value, ModuleType):
+        return value.__name__ in ("random", "secrets", "numpy.random")
+    return isinstance(getattr(value, "__self__", value), Random)
 
 
 def blame(error: Exception, home: str = "") -> RuleError | None:

@@ -50,7 +50,7 @@ def below(keys: Array, limit: int | Array) -> Array:
 
 @lru_cache(maxsize=512)
 def _alias_table(roll: Roll[Any]) -> tuple[Array, Array]:
-    """Walker's tables: the point in each slot, out of 2^32, past which it gives its alias and not itself."""
+    """Walker's tables: the point in each slot past which it gives its alias and not itself."""
     chances = outcomes_of(roll, Depth()).chances
     shares = (chances * len(chances) / chances.sum()).tolist()
     aliases = list(range(len(shares)))
@@ -62,22 +62,27 @@ def _alias_table(roll: Roll[Any]) -> tuple[Array, Array]:
         shares[long[-1]] -= 1 - shares[slot]
         if shares[long[-1]] < 1:
             short.append(long.pop())
-    points = (np.minimum(shares, 1.0) * 2**32).astype(np.int64)
+    points = np.arange(len(shares)) + np.minimum(shares, 1.0)
     return points, np.column_stack([np.arange(len(shares)), aliases]).ravel()
 
 
-def _draw(keys: Array, name: str, time: int, roll: Roll[Any]) -> Array:
+def _luck(keys: Array, name: str, time: int) -> Array:
+    """A number from 0 to just under 1 in each row, for the roll of this name that has `time` others before it."""
+    luck: Array = (scramble(keys, crc32(name.encode()) + (time << 32)) >> np.uint64(12)).view(np.int64) * 2.0**-52
+    return luck
+
+
+def _draw(luck: Array, roll: Roll[Any]) -> Array:
     """The place among the roll's outcomes of each row's result."""
     points, slots = _alias_table(roll)
-    bits = scramble(keys, crc32(name.encode()) + (time << 32))
-    slot = below(bits, len(points))
-    past = (bits.view(np.int64) & 0xFFFFFFFF) >= points.take(slot)
-    places: Array = slots.take(2 * slot + past)
+    point = luck * len(points)
+    slot = point.astype(np.intp)
+    places: Array = slots.take(2 * slot + (point >= points.take(slot)))
     return places
 
 
 def _results(keys: Array, name: str, time: int, roll: Roll[Any]) -> list[Any]:
-    outcomes, places = outcomes_of(roll, Depth()), _draw(keys, name, time, roll)
+    outcomes, places = outcomes_of(roll, Depth()), _draw(_luck(keys, name, time), roll)
     parts = [part.take(places).tolist() for part in outcomes.parts]
     return list(map(outcomes.pack, zip(*parts, strict=True))) if outcomes.pack else parts[0]
 
@@ -115,14 +120,9 @@ class Sampled(Paths):
         key = (name, path.rolled.count(name), dice)
         if key not in self.memo:
             outcomes = outcomes_of(dice, Depth())
-            places = Column(
-                self,
-                ROWS,
-                0,
-                len(outcomes.chances),
-                False,
-                (lambda keys, _: _draw(keys, *key), self._keys, 0),
-            )
+            if key[:2] not in self.memo:
+                self.memo[key[:2]] = _luck(self._keys, *key[:2])
+            places = Column(self, ROWS, 0, len(outcomes.chances), False, (_draw, self.memo[key[:2]], dice))
             self._places.append(places)
             columns = [
                 Column(self, ROWS, low, high, part.dtype == bool, (np.take, part, places))
