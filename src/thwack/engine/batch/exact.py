@@ -151,7 +151,7 @@ class Exact(Paths):
                 unmerged += [(shape.filled(numbers), _nested(outer, inner)) for numbers, inner in group]
             else:
                 merged.append(self._merge(shape, group, outer))
-        if key and self._books_opened == opened:
+        if key and not unmerged and self._books_opened == opened:
             self._remembered[key] = merged, args
         return unmerged + [self._option(each, outer) for each in merged if each.numbers.shape[1]]
 
@@ -213,11 +213,13 @@ def _axes_of(array: Any) -> int:
 
 
 def _worth_merging(ends: list[End], outer_axes: int) -> bool:
-    """Numbers that depend on worlds outside the stage are merged only if they take few values."""
     columns = [number for numbers, _ in ends for number in numbers if type(number) is Column]
-    if not any(column.axes & outer_axes for column in columns):
-        return True
-    return Numbering([numbers for numbers, _ in ends]).size <= MOST_TO_MERGE_ACROSS
+    if any(column.axes & outer_axes for column in columns):  # Merged, each would span all the worlds outside.
+        return Numbering([numbers for numbers, _ in ends]).size <= MOST_TO_MERGE_ACROSS
+    if len(ends) == len(columns) == 1 and [axes for axes, _ in ends[0][1].chances] == [columns[0].axes]:
+        # One roll, with a range wide enough that its results may well all differ.
+        return bool(columns[0].high - columns[0].low + 1 < ends[0][1].chances[0][1].size)
+    return True
 
 
 def _nested(outer: Path, inner: Path) -> Path:

@@ -1,5 +1,6 @@
 """Die codes such as `4D+2`, which are held and added as pips."""
 
+from functools import lru_cache
 from typing import Any
 
 from thwack.engine import DiceFormula, Die, Kind, Pool, Whole
@@ -14,6 +15,7 @@ def code(pips: int) -> str:
     return f"{dice}D+{spare}" if spare else f"{dice}D"
 
 
+@lru_cache(maxsize=256)
 def pool(dice: int, *, wild: bool) -> Pool:
     return Pool((1, WILD_DIE), (dice - 1, D6)) if wild and dice else Pool((dice, D6))
 
