@@ -13,7 +13,7 @@ from thwack.cli import lab_talk
     "--vary",
     metavar="KEY[=VALUES]",
     required=True,
-    help="The field, and the values to choose from, such as 2d6..10d6. A whole number or a choice needs none.",
+    help="The field, and the values to choose from, such as 2d6..10d6. By default, those near its own.",
 )
 @click.option("--goal", metavar="GOAL", required=True, help='A measure and its aim: rounds=4, or "win>=70%" in quotes.')
 @lab_talk.either_question

@@ -70,7 +70,7 @@ class BattleQuestion(Question):
 
     def dial(self, key: str) -> Dial:
         names, attack, field = self._lineup.locate(key)
-        battle = self.case({})
+        battle = self.as_it_stands(self._lineup.battle)
         creature = next((one for one in battle.creatures if one.name in names), None)
         record = battle.house if creature is None else creature.attack_named(attack) if attack else creature
         return dial_on(record, field, key, (names, attack))
@@ -92,17 +92,17 @@ class BattleQuestion(Question):
         raise FieldError(f"A battle has no measure {quoted(name)}. {nearest(name, [each.name for each in known])}")
 
     def read(self, cases: Sequence[Battle], measures: Sequence[Measure], crew: Crew) -> list[Readings]:
-        if (fights := self.work(len(cases))) > MOST_TRIALS:
-            raise LimitError(
-                f"That is {fights:,} fights, and the limit is {MOST_TRIALS:,}. Use fewer trials or values."
-            )
         names = [measure.name for measure in measures]
         if len(cases) < crew.hands or self._trials > trials.MOST_AT_ONCE:
             return [_readings(trials.fight(Plan(case), self._seed, self._trials, crew), names) for case in cases]
         return crew.run([Job(partial(_read, case, self._seed, self._trials, names), self._trials) for case in cases])
 
     def work(self, cases: int) -> int:
-        return cases * self._trials
+        if (fights := cases * self._trials) > MOST_TRIALS:
+            raise LimitError(
+                f"That is {fights:,} fights, and the limit is {MOST_TRIALS:,}. Use fewer trials or values."
+            )
+        return fights
 
     def details(self) -> dict[str, Any]:
         return {"sides": [side.name for side in self._lineup.sides], "trials": self._trials, "seed": self._seed}

@@ -118,13 +118,16 @@ class Comparison:
         for row in rows:
             self._against.setdefault(row.target, []).append(row)
         self.best = {
-            target: [row.option for row in ranked if row.rank == 1 and math.isfinite(self._score(row))]
+            target: [row.option for row in ranked if row.rank == 1 and self._counts(row)]
             for target, ranked in self._against.items()
         }
-        """The best options against each target: several if they tie, and none if none is sure to drop it."""
+        """The best options against each target: several if they tie, and none if none does anything by this measure."""
 
     def _score(self, row: Ranked) -> float:
         return row.readings[self.by.name].value
+
+    def _counts(self, row: Ranked) -> bool:
+        return self._score(row) != (math.inf if self.by.lower_is_better else 0)
 
     @property
     def headline(self) -> str:
@@ -133,7 +136,7 @@ class Comparison:
         if len(self.best) == 1:
             ((target, ranked),) = self._against.items()
             if not (best := self.best[target]):
-                return f"No option is sure to drop {target}"
+                return f"No option is best against {target}: {by} {self.by.show(self._score(ranked[0]))} for all"
             verdict = f"{_listed(best)} {'are equally good' if best[1:] else 'is best'} against {target}"
             behind = f", then {self.by.show(self._score(ranked[len(best)]))}" if ranked[len(best) :] else ""
             return f"{verdict}: {by} {self.by.show(self._score(ranked[0]))}{behind}"

@@ -64,7 +64,9 @@ class DuelQuestion(Question):
             names = self.attacker.attacks if key == ATTACK else self._roster.creatures
             return Dial(key, (key,), Choice(*names), (self.attacks if key == ATTACK else self.targets)[0])
         owner, field = self._first.locate(key)
-        return dial_on(getattr(self.case({}), owner), field, key, owner)
+        matchup = self.as_it_stands(self._first.changed)
+        duel = Duel(*matchup[:-1], matchup.targets[0])
+        return dial_on(getattr(duel, owner), field, key, owner)
 
     def case(self, changes: Changes) -> Duel:
         given = {**self.fixed, **changes}

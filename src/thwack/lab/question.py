@@ -2,11 +2,11 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from thwack.display.text import percent
-from thwack.engine import Kind, Record, TableOf
+from thwack.engine import Creature, Kind, Record, TableOf
 from thwack.engine.kinds import fold, inside, quoted
 from thwack.engine.odds.report import amount
 from thwack.errors import FieldError
@@ -19,6 +19,7 @@ Source = Roster | Fight | str | os.PathLike[str] | Mapping[str, Any]
 """A roster, anything that `thwack.load` reads, or a fight in progress."""
 
 Changes = Mapping[str, Any]
+T = TypeVar("T")
 
 
 class Measure(NamedTuple):
@@ -68,6 +69,7 @@ class Dial(NamedTuple):
     kind: Kind
     now: object
     """As a roster would hold it, or None."""
+    caveat: str = ""
 
     def written(self, raw: object) -> object:
         """A user's value as a roster would hold it."""
@@ -85,11 +87,19 @@ def dial_on(record: Record, field_key: str, key: str, owner: object) -> Dial:
     with inside(key):
         field = record.field(name)
         if not entry:
-            return Dial(key, (owner, field.name), field.kind, record.dump(field.name))
+            return Dial(key, (owner, field.name), field.kind, record.dump(field.name), _caveat(record, field.name))
         if not isinstance(field.kind, TableOf):
             raise FieldError(f"{field.name} is not a table, so it has no entry {quoted(entry)}.")
         now = vars(record).get(field.name, {}).get(field.kind.key.parse(entry))
     return Dial(key, (owner, field.name, fold(entry)), field.kind.value, now and field.kind.value.dump(now))
+
+
+def _caveat(record: Record, field: str) -> str:
+    if isinstance(record, Creature):
+        for name, (now, most) in record.gauges().items():
+            if record.fields[name].out_of == field and now < most:
+                return f"{record.name} starts hurt, with {now} of {most} {name}, and a higher {field} does not heal it."
+    return ""
 
 
 class Question:
@@ -114,7 +124,7 @@ class Question:
         raise NotImplementedError
 
     def work(self, cases: int) -> int:
-        """What so many cases count for in progress reports."""
+        """What so many cases count for in progress reports. Too many are refused."""
         return cases
 
     def details(self) -> dict[str, Any]:
@@ -123,6 +133,13 @@ class Question:
 
     def footnote(self) -> str:
         return ""
+
+    def as_it_stands(self, changed: Callable[[Changes], T]) -> T:
+        """With the fixed changes, unless they make sense only beside a varied one, as a higher hp needs its max_hp."""
+        try:
+            return changed(self.fixed)
+        except FieldError:
+            return changed({})
 
     def measures(self, names: str | Sequence[str] | None, case: Any) -> list[Measure]:
         wanted = [names] if isinstance(names, str) else names or self.usual_measures

@@ -50,10 +50,11 @@ def sweep(
         raise FieldError("Name a field to vary, and its values: FIELD=10..20.")
     axes = read_axes(question, wanted)
     grid = combinations(axes)
+    work = question.work(len(grid))
     cases = [question.case(changes) for changes in grid]
     chosen = question.measures(measures, cases[0])
     with crew_for(options) as crew:
-        crew.total = question.work(len(cases))
+        crew.expect(work)
         readings = question.read(cases, chosen, crew)
     return Sweep(question, axes, chosen, list(map(Cell, grid, readings)))
 
@@ -66,6 +67,7 @@ def check_plottable(fields: int) -> None:
 class Sweep:
     def __init__(self, question: Question, axes: list[Axis], measures: list[Measure], cells: list[Cell]) -> None:
         self._question, self.axes, self.measures, self.cells = question, axes, measures, cells
+        self.notes = [dial.caveat for axis in axes if (dial := question.dial(axis.key)).caveat]
         self.title = f"{question.title}, by {' and '.join(axis.key for axis in axes)}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -75,6 +77,7 @@ class Sweep:
             "axes": [{"field": axis.key, "values": axis.values} for axis in self.axes],
             "measures": [measure.to_dict() for measure in self.measures],
             "cells": [{"values": dict(values), "measures": as_json(readings)} for values, readings in self.cells],
+            "notes": self.notes,
         }
 
     def to_csv(self) -> str:
@@ -115,7 +118,7 @@ class Sweep:
         tables = [self._grid(measure) for measure in self.measures] if len(self.axes) == 2 else []
         if not tables or any(len(grid.splitlines()[-1]) > terminal_width() for grid in tables):
             tables = [self._listing()]
-        return "\n\n".join(filter(None, [self.title, *tables, self._question.footnote()]))
+        return "\n\n".join(filter(None, [self.title, *tables, *self.notes, self._question.footnote()]))
 
     def _grid(self, measure: Measure) -> str:
         down, across = self.axes

@@ -19,10 +19,13 @@ from thwack.simulation.crew import Crew, crew_for
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 
-LEAST_REACH, REACH = 100, 25
+LEAST_REACH, REACH = 500, 25
 """With no range given, a number is tried this far either way, or this many times its size if that is more."""
+MOST_DICE_TRIED = 30
 MOST_TRIED_IN_FULL = 64
-"""Before it says that no value will do, a search tries all of a range this short, or this many spread over it."""
+"""Before it says that no value will do, a search tries all of a range this short. It tries this many from a
+longer one, unless the measure has only ever moved one way."""
+USUAL_TRIES = 20
 NEIGHBOURS_SHOWN = 2
 ROUNDING = 1e-9
 
@@ -71,7 +74,7 @@ def tune(
 ) -> "Tuning":
     """Find the value of `field` that meets a goal such as `"rounds=4"` or `"win>=70%"`, for an attack or a battle.
 
-    `within` holds the values to choose from, in order, written as for a sweep. A whole number needs none.
+    `within` holds the values to choose from, in order, written as for a sweep. Numbers, dice and choices need none.
     """
     if any(isinstance(given, list | tuple) and len(given) > 1 for given in (target, using)):
         raise ThwackError("Tuning takes one attack and one target.")
@@ -83,7 +86,7 @@ def tune(
     with crew_for(options) as crew:
         search = _Search(question, dial, values, wanted, crew)
         search.run()
-    return Tuning(question, dial.key, wanted, values, search.tried, search.answer, search.met)
+    return Tuning(question, dial, wanted, values, search.tried, search.answer, search.met)
 
 
 def _read_goal(question: Question, text: object, case: Any) -> Goal:
@@ -99,8 +102,10 @@ def _read_goal(question: Question, text: object, case: Any) -> Goal:
     return Goal(measure, parts[2], number)
 
 
-def _round_about(question: Question, dial: Dial) -> range | None:
-    """The whole numbers near the field's own that it can take, given the other fields."""
+def _round_about(question: Question, dial: Dial) -> range | str | None:
+    """The whole numbers near the field's own that it can take, given the other fields, or a range of dice."""
+    if dice := re.fullmatch(r"(\d+)([dD].*)", str(dial.now)):
+        return f"1{dice[2]}..{max(MOST_DICE_TRIED, 2 * int(dice[1]))}{dice[2]}"
     if not isinstance(dial.kind, Whole):
         return None
     now = dial.now if isinstance(dial.now, int) else min(max(dial.kind.minimum, 1), dial.kind.maximum)
@@ -127,6 +132,7 @@ class _Search:
         self.met = False
 
     def run(self) -> None:
+        self._crew.expect(self._question.work(1) * USUAL_TRIES)
         gap = self._outward() or self._throughout()
         if gap:
             low, high = gap
@@ -144,6 +150,7 @@ class _Search:
             self.answer = min(among, key=lambda place: (self._goal.miss(self._at(place)), abs(place - self._home)))
         self.met = bool(good) or (gap is not None and all(math.isfinite(self._at(place)) for place in gap))
         self._try(range(self.answer - NEIGHBOURS_SHOWN, self.answer + NEIGHBOURS_SHOWN + 1))
+        self._crew.expect(0)
 
     def _outward(self) -> tuple[int, int] | None:
         last = self._values.size - 1
@@ -159,7 +166,11 @@ class _Search:
 
     def _throughout(self) -> tuple[int, int] | None:
         last = self._values.size - 1
-        self._try(last * part // (MOST_TRIED_IN_FULL - 1) for part in range(MOST_TRIED_IN_FULL))
+        spans = [tried.reading.interval or (tried.reading.value,) * 2 for _, tried in sorted(self.tried.items())]
+        rises = any(low > high * (1 + ROUNDING) for (_, high), (low, _) in pairwise(spans))
+        falls = any(high * (1 + ROUNDING) < low for (low, _), (_, high) in pairwise(spans))
+        if last < MOST_TRIED_IN_FULL or (rises and falls):
+            self._try(last * part // (MOST_TRIED_IN_FULL - 1) for part in range(MOST_TRIED_IN_FULL))
         return self._gap()
 
     def _gap(self) -> tuple[int, int] | None:
@@ -178,7 +189,6 @@ class _Search:
         values = [self._dial.written(self._values.at(place)) for place in new]
         cases = [self._question.case({self._dial.key: value}) for value in values]
         measure, crew = self._goal.measure, self._crew
-        crew.total = max(crew.total, crew.done + self._question.work(len(cases)))
         for place, value, readings in zip(new, values, self._question.read(cases, [measure], crew), strict=True):
             self.tried[place] = Tried(value, readings[measure.name])
 
@@ -190,10 +200,11 @@ class Tuning:
     """
 
     def __init__(
-        self, question: Question, field: str, goal: Goal, values: Values, tried: dict[int, Tried], at: int, met: bool
+        self, question: Question, dial: Dial, goal: Goal, values: Values, tried: dict[int, Tried], at: int, met: bool
     ) -> None:
-        self._question, self._size, self.field, self.goal, self.met = question, values.size, field, goal, met
+        self._question, self._size, self.field, self.goal, self.met = question, values.size, dial.key, goal, met
         self.closest = tried[at]
+        self.notes = [dial.caveat] if dial.caveat else []
         self.value = self.closest.value if met else None
         self.tried = [tried[place] for place in sorted(tried)]
         self._near = [tried[place] for place in sorted(tried) if abs(place - at) <= NEIGHBOURS_SHOWN]
@@ -222,6 +233,7 @@ class Tuning:
             "closest": self._plainly(self.closest),
             "measures": [self.goal.measure.to_dict()],
             "tried": list(map(self._plainly, self.tried)),
+            "notes": self.notes,
         }
 
     def _plainly(self, tried: Tried) -> dict[str, Any]:
@@ -245,7 +257,7 @@ class Tuning:
             for tried in self._near
         ]
         header = (self.field, measure.label, "95% interval" if measure.sampled else "", "")
-        return "\n\n".join(filter(None, [self.headline, table(header, rows), self._question.footnote()]))
+        return "\n\n".join(filter(None, [self.headline, table(header, rows), *self.notes, self._question.footnote()]))
 
     def __repr__(self) -> str:
         return f"<Tuning: {self.headline}>"

@@ -32,10 +32,10 @@ class Range(NamedTuple):
         return f"{self.before}{(self.start + place * self.step).normalize():f}{self.after}"
 
     def place_of(self, value: object) -> int:
-        """The place nearest to a whole number. Any other value counts as the first."""
-        if type(value) is not int or self.before or self.after:
+        """The place nearest to a value. One of another shape counts as the first."""
+        if not (number := re.fullmatch(f"{re.escape(self.before)}{_NUMBER}{re.escape(self.after)}", str(value), re.I)):
             return 0
-        return min(max(round((value - self.start) / self.step), 0), self.size - 1)
+        return min(max(round((Decimal(number[1]) - self.start) / self.step), 0), self.size - 1)
 
 
 class Listed(NamedTuple):
@@ -132,6 +132,8 @@ def _read(given: object) -> Values:
         return Listed(items)
     if not isinstance(given, str):
         return Listed([given])
+    if dashed := re.fullmatch(r"\s*(\d+)\s*[-–]\s*(\d+)\s*", given[:100]):
+        raise FieldError(f"A range is written with two dots. Did you mean {dashed[1]}..{dashed[2]}?")
     texts = [text for part in re.findall(r"(?:[\[{][^\[\]{}]*[\]}]|[^,])+", given) if (text := part.strip())]
     parts = [_range(text) if ".." in text else Listed([text]) for text in texts]
     if len(parts) == 1:

@@ -1,11 +1,12 @@
 """The question that a simulation answers: who fights whom, and how."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from thwack.engine import Attack, Creature, House, System
-from thwack.engine.odds import Duel
-from thwack.engine.odds.many import odds_of_many
+from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.play import Played
 from thwack.engine.roller import Roller
 from thwack.errors import LimitError, RosterError
@@ -75,17 +76,23 @@ class Plan:
         if len(attacks) == 1 or battle.choose == "first" or attacker.out or target.out:
             return attacks[0]
         duels = [Duel(battle.system, battle.house, attacker, attack, target) for attack in attacks]
-        return min(duels, key=_slowness).attack
+        try:
+            return min(duels, key=partial(_demerit, _slowness)).attack
+        except LimitError:
+            return min(duels, key=partial(_demerit, _feebleness)).attack
 
 
-def _slowness(duel: Duel) -> tuple[float, float]:
+def _demerit(measure: Callable[[AttackOdds], tuple[float, ...]], duel: Duel) -> tuple[float, ...]:
     try:
-        rounds = odds_of_many([duel])[0].rounds_to_drop
+        return tuple(round(number, 9) for number in measure(AttackOdds(duel)))
     except RosterError:  # The target lacks a field that this attack needs. If all do, the fight will say so.
-        return 2.0, 0.0
-    except LimitError as error:
-        raise LimitError(
-            f"The best attack of {duel.attacker.name} on {duel.target.name} cannot be worked out, so name one"
-            f" (--with {duel.attacker.name}={duel.attack.name}). {error}"
-        ) from None
-    return round(rounds.never, 9), round(rounds.mean or 0.0, 9)
+        return (math.inf,)
+
+
+def _slowness(odds: AttackOdds) -> tuple[float, ...]:
+    return odds.rounds_to_drop.never, odds.rounds_to_drop.mean or 0.0
+
+
+def _feebleness(odds: AttackOdds) -> tuple[float, ...]:
+    """For a target too large for rounds to drop."""
+    return (-odds.damage.mean,)

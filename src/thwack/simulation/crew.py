@@ -1,9 +1,10 @@
 """Long work, shared out: in this process, on every core, or on a Dask cluster."""
 
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
@@ -39,6 +40,12 @@ class Job(NamedTuple):
     work: Callable[[Callable[[int], None]], Any]
     """Takes a function to tell how much of `size` is done."""
     size: int
+    divide: Callable[[int], Sequence["Job"]] | None = None
+    """Gives up to so many jobs that can be done in its place."""
+
+
+class _WorthSharing(Exception):
+    pass
 
 
 class Crew:
@@ -53,7 +60,6 @@ class Crew:
         self.hands = self._workers or 1
         """How many jobs are sure to run at once."""
         self.done = self.total = 0
-        """The work so far, and all that is expected. Raise `total` before `run` if more runs will follow."""
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -64,56 +70,93 @@ class Crew:
         self._leaving.close()
 
     def run(self, jobs: Sequence[Job]) -> list[Any]:
-        """Each job's result, in order."""
+        """Each job's result, in order. A job that was divided gives one for each part."""
         end = self.done + sum(job.size for job in jobs)
         self.total, began, first = max(self.total, end), time.perf_counter(), self.done
         results: list[Any] = []
-        for place, job in enumerate(jobs):
-            if self._executor is None and len(jobs) - place > 1:
-                seconds_left = (time.perf_counter() - began) / max(self.done - first, 1) * (end - self.done)
-                if self._workers or (place and seconds_left > SECONDS_WORTH_SHARING):
-                    self._start_processes(len(jobs) - place)
-            if self._executor is not None:
-                return results + self._share(self._executor, jobs[place:])
-            results.append(call(job.work, self._report))
-            self.done += job.size
-            self._report(0)
+
+        def watch(under_way: int) -> None:
+            self._report(under_way)
+            spent = time.perf_counter() - began
+            if self._workers is None and spent > SECONDS_WORTH_SHARING and 3 * under_way < jobs[len(results)].size:
+                left = spent * (end - self.done - under_way) / max(self.done + under_way - first, 1)
+                if left > SECONDS_WORTH_SHARING and self._start_processes(jobs[len(results) :]):
+                    raise _WorthSharing
+
+        if self._executor is None and self._workers:
+            self._start_processes(jobs)
+        try:
+            while self._executor is None and len(results) < len(jobs):
+                watch(0)
+                results.append(call(jobs[len(results)].work, watch))
+                self.done += jobs[len(results) - 1].size
+        except _WorthSharing:  # Little of the job in hand is done, so it is started again with the rest.
+            pass
+        if self._executor is not None:
+            results += self._share(self._executor, _divided(jobs[len(results) :], self.hands))
+        self._report(0)
         return results
 
+    def expect(self, more: int) -> None:
+        """Say how much work is still to come, over however many runs."""
+        self.total = self.done + more
+        self._report(0)
+
     def _report(self, under_way: int) -> None:
-        if self._progress:
+        if self._progress and self.total:
             self._progress(self.done + under_way, self.total)
 
     def _share(self, executor: "Executor", jobs: Sequence[Job]) -> list[Any]:
-        from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, wait
+        from concurrent.futures import FIRST_COMPLETED, wait
 
         results: list[Any] = [None] * len(jobs)
         waiting: Iterator[tuple[int, Job]] = enumerate(jobs)
         running: dict[Future[Any], int] = {}
-        try:
-            while True:
+        while True:
+            with self._minding_workers(), _ctrl_c_held_back():
                 for place, job in islice(waiting, max(4 * self.hands, 64) - len(running)):
                     running[executor.submit(call, job.work, _unheard)] = place
-                if not running:
-                    return results
+            if not running:
+                return results
+            with self._minding_workers():
                 for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
                     place = running.pop(future)
                     results[place] = future.result()
                     self.done += jobs[place].size
-                self._report(0)
-        except (BrokenExecutor, CancelledError):
-            lost = "The Dask cluster" if self._scheduler else "A worker process, perhaps short of memory,"
-            raise ThwackError(f"{lost} stopped before the work was done.") from None
+            self._report(0)
 
-    def _start_processes(self, jobs: int) -> None:
+    @contextmanager
+    def _minding_workers(self) -> Iterator[None]:
+        try:
+            yield
+        except ThwackError:
+            raise
+        except Exception as error:
+            if self._scheduler is None:
+                failure = "A worker process failed. If memory is short, use fewer workers."
+            else:
+                failure = "The Dask cluster failed. Each of its workers needs the same Thwack and Python as here."
+            cause = str(error).strip().partition("\n")[0]
+            raise ThwackError(f"{failure} {type(error).__name__}{': ' * bool(cause)}{cause}") from error
+
+    def _start_processes(self, jobs: Sequence[Job]) -> bool:
+        if self._workers == 1 or len(_divided(jobs, 2)) < 2:
+            return False
+        from multiprocessing import current_process
+
         # Unlike multiprocessing's, these workers neither fork a threaded program nor run its script again.
         import loky
 
-        if (hands := min(self._workers or loky.cpu_count(), jobs)) > 1:
-            one_thread = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-            pool = loky.ProcessPoolExecutor(hands, initializer=_leave_ctrl_c_to_parent, env=one_thread)
-            self._leaving.callback(pool.shutdown, kill_workers=True)
-            self._executor, self.hands = pool, hands
+        hands = self._workers or loky.cpu_count()
+        if hands == 1 or current_process().daemon:  # A daemon may have no children.
+            self._workers = self.hands = 1
+            return False
+        self.hands = min(hands, len(_divided(jobs, hands)))
+        one_thread = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        pool = loky.ProcessPoolExecutor(self.hands, initializer=_leave_ctrl_c_to_parent, env=one_thread)
+        self._leaving.callback(pool.shutdown, kill_workers=True)
+        self._executor = pool
+        return True
 
     def _connect(self, address: str) -> None:
         try:
@@ -130,6 +173,29 @@ class Crew:
 
 def crew_for(options: Running) -> Crew:
     return Crew(options.get("workers"), options.get("scheduler"), options.get("progress"))
+
+
+def _divided(jobs: Sequence[Job], hands: int) -> Sequence[Job]:
+    """With enough parts to go round, if they can be divided."""
+    if not 0 < len(jobs) < hands:
+        return jobs
+    return [part for job in jobs for part in (job.divide(-(-hands // len(jobs))) if job.divide else [job])]
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, so a Ctrl-C as they load does not make each print a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # Starting it later would let the signal through again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _unheard(done: int) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, TypedDict
 
@@ -70,6 +71,7 @@ class Lineup:
         if len(self._originals) > MOST_FIGHTERS:
             raise _too_many()
         self._names = _numbered(self._originals, creatures)
+        self._by_name = {name: creatures[original] for name, original in zip(self._names, self._originals, strict=True)}
         self.sides = self._draw_up(listed, _targetings(tactics.get("targeting", "focus"), len(listed)))
         self._unchanged = Battle(
             system,
@@ -108,7 +110,7 @@ class Lineup:
 
     def locate(self, key: object) -> Address:
         text = str(key)
-        owners = self._owners()
+        owners = self._owners
         for dot in reversed([place for place, letter in enumerate(text) if letter == "."]):
             if (names := owners.get(fold(text[:dot]))) is not None:
                 return self._within(names, text[dot + 1 :])
@@ -133,6 +135,7 @@ class Lineup:
         meant = f"{next(iter(creature.attacks))}.{key}" if creature.attacks and fold(first) in attack_fields else key
         raise FieldError(f"There is no field {quoted(key)}. {nearest(meant, keys)}", (creature.name,))
 
+    @cached_property
     def _owners(self) -> dict[str, tuple[str, ...]]:
         """Who each name can mean: a side, all of a creature's copies, or one copy."""
         copies: dict[str, tuple[str, ...]] = {}
@@ -142,7 +145,7 @@ class Lineup:
         return sides | copies | {fold(name): (name,) for name in self._names}
 
     def _original(self, name: str) -> Creature:
-        return self._creatures[self._originals[self._names.index(name)]]
+        return self._by_name[name]
 
     def _read_sides(self, sides: Sides) -> list[tuple[str | None, list[str]]]:
         if isinstance(sides, str) or not isinstance(sides, Mapping | Sequence):
@@ -189,7 +192,7 @@ class Lineup:
         return {
             self._names.index(name): self._original(name).attack_named(attack).name
             for owner, attack in using.items()
-            for name in named(self._owners(), owner, "The battle has no creature")
+            for name in named(self._owners, owner, "The battle has no creature")
         }
 
     def _read_order(self, order: str | None, under_way: UnderWay | None) -> tuple[tuple[int, ...] | None, int, bool]:

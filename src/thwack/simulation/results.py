@@ -134,8 +134,10 @@ class Simulation:
         fights = count(self.trials, "fight")
         if not best.win:
             return f"Nobody wins in {count(self.round_limit, 'round')}: all of {fights} are draws"
-        close = ", too close to call" if best.interval[0] <= second.interval[1] else ""
-        return f"{share(best.win)} of {fights} go to {best.name}{close}, in {self.rounds.mean:.1f} rounds on average"
+        close = " (too close to call)" if best.interval[0] <= second.interval[1] else ""
+        draws = f" and {share(self.draw)} are draws" if self.draw >= 0.01 else ""
+        length = f"in {self.rounds.mean:.1f} rounds on average"
+        return f"{share(best.win)} of {fights} go to {best.name}{close}{draws}, {length}"
 
     def to_dict(self) -> dict[str, Any]:
         def plainly(result: SideResult | CreatureResult | Length) -> dict[str, Any]:
@@ -194,7 +196,8 @@ class Simulation:
                 self.headline,
                 table(("Side", "Wins", "95% interval", "Example"), wins),
                 table(("Creature", "Side", "Goes down", "Attack"), downs),
-                f"Rounds: median {self.rounds.median}, from {min(lengths)} to {max(lengths)}. Seed: {self.seed}.",
+                f"Rounds: median {self.rounds.median}, from {min(lengths)} to {max(lengths)}. Seed: {self.seed}."
+                + " --rounds lets drawn fights go on longer." * (self.draw >= 0.01),
             ]
         )
 

@@ -1,6 +1,7 @@
 """Fighting a battle many times: a set number, or until the wins are known closely enough."""
 
 import math
+import re
 import secrets
 from collections import Counter
 from collections.abc import Callable
@@ -22,6 +23,8 @@ USUAL_TRIALS = 10_000
 FINEST_PRECISION = 0.0001
 FIRST_LOOK = 2_000
 """Fights before the precision is first checked."""
+FEWEST_IN_A_PART = 5_000
+"""A smaller batch takes nearly as long, so sharing it out gains nothing."""
 MOST_CELLS = 1_000_000
 MOST_AT_ONCE = 125_000
 """A batch's limits, in creatures × fights and in fights, which bound its memory."""
@@ -38,6 +41,8 @@ def read_seed(seed: object) -> int:
 
 
 def read_trials(trials: object, usual: int = USUAL_TRIALS) -> int:
+    if isinstance(trials, str) and re.fullmatch(r"\d{1,3}([,_]\d{3}){1,5}", trials):
+        trials = re.sub("[,_]", "", trials)
     return usual if trials is None else int(option("trials", Whole(1, MOST_TRIALS), trials))
 
 
@@ -79,14 +84,24 @@ def _read_precision(given: object) -> float:
 
 def _tally(plan: Plan, crew: Crew, seed: int, fights: range) -> Tally:
     largest = min(MOST_CELLS // len(plan.kinds), MOST_AT_ONCE)
-    size = math.ceil(len(fights) / max(math.ceil(len(fights) / largest), crew.hands))
-    parts = [fights[start : start + size] for start in range(0, len(fights), size)]
-    first, *others = crew.run([Job(partial(tally_batch, plan, seed, part), len(part)) for part in parts])
+    first, *others = crew.run(_jobs(plan, seed, fights, math.ceil(len(fights) / largest)))
     total: Tally = sum(others, first)
     return total
 
 
-def tally_batch(plan: Plan, seed: int, fights: range, report: Callable[[int], None] | None = None) -> Tally:
+def _jobs(plan: Plan, seed: int, fights: range, number: int) -> list[Job]:
+    size = math.ceil(len(fights) / number)
+    parts = [fights[start : start + size] for start in range(0, len(fights), size)]
+    return [
+        Job(partial(_tally_batch, plan, seed, part), len(part), partial(_divide, plan, seed, part)) for part in parts
+    ]
+
+
+def _divide(plan: Plan, seed: int, fights: range, most: int) -> list[Job]:
+    return _jobs(plan, seed, fights, max(min(most, len(fights) // FEWEST_IN_A_PART), 1))
+
+
+def _tally_batch(plan: Plan, seed: int, fights: range, report: Callable[[int], None]) -> Tally:
     ring = Batch(plan, len(fights))
     winners, rounds = fight_out(plan, fight_keys(seed, fights), ring, report)
     lengths, times = np.unique(rounds, return_counts=True)

@@ -10,6 +10,7 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
+from thwack.engine import Creature, Outcome
 from thwack.engine.system import System, unchanged
 from thwack.errors import RuleError, ThwackError
 
@@ -23,17 +24,29 @@ def guarded(system: System) -> System:
     """The system, with crashes in its rules reported as messages and its batches checked against play."""
     packages.update({system.creature.__module__.partition(".")[0]} - {"thwack", "__main__"})
 
-    def guard(rule: Callable[..., Any]) -> Callable[..., Any]:
-        return rule if rule is unchanged else partial(call, rule, home=rule.__module__)
+    if system.creature.out is Creature.out:
+        raise RuleError(f"The creatures of {system.name} need an `out` property, to say when one can no longer fight.")
+
+    def guard(rule: Callable[..., Any], result: type = Creature) -> Callable[..., Any]:
+        return rule if rule is unchanged else partial(_checked, rule, result)
 
     return replace(
         system,
-        resolve=guard(system.resolve),
+        resolve=guard(system.resolve, Outcome),
         turn=guard(system.turn),
         prepare=guard(system.prepare),
         actions=tuple(action._replace(run=guard(action.run)) for action in system.actions),
         spot_checked=True,
     )
+
+
+def _checked(rule: Callable[..., Any], result: type, *args: Any) -> Any:
+    returned = call(rule, *args, home=rule.__module__)
+    creature = returned.target if isinstance(returned, Outcome) else returned
+    if not (isinstance(returned, result) and isinstance(creature, Creature)):
+        wanted = "an Outcome with its `target`" if result is Outcome else "the creature"
+        raise RuleError(f"The rule {getattr(rule, '__name__', rule)} must return {wanted}, on every path.")
+    return returned
 
 
 def call(rule: Callable[..., Any], *args: Any, home: str = "") -> Any:
