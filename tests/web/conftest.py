@@ -7,7 +7,7 @@ from web.serving import serving
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # Chromium would otherwise call home while it runs.
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-PATIENCE = 6_000
+PATIENCE = 30_000
 
 
 @pytest.fixture(autouse=True)

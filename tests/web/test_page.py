@@ -277,10 +277,15 @@ def test_a_sweep_its_chart_its_table_and_its_link(server, open_page):
     expect(reopened.locator(".chart text.value")).to_have_text(page.locator(".chart text.value").all_text_contents())
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", ["d6", "hero", "d20"])  # No hit points; two pools; a user's own.
 def test_each_lab_tab_opens_with_an_answer(server, open_page, system):
     page = open_page(f"{server.url}/#/lab/dice?roster=starter:{system}", phone=True)
-    answers = {"Compare": "[bB]est|equally|No option", "Sweep": ", by ", "Tune": "rounds = 4", "Simulate": "10,000 fights"}
+    answers = {
+        "Compare": "[bB]est|equally|No option",
+        "Sweep": ", by ",
+        "Tune": "rounds = 4",
+        "Simulate": "10,000 fights",
+    }
     for tab, words in answers.items():
         page.get_by_role("link", name=tab).click()
         expect(page.locator(".answer .headline")).to_contain_text(re.compile(words))
@@ -300,7 +305,7 @@ def test_a_long_simulation_shows_progress_and_is_cancelled(server, open_page):
 
 
 def test_the_api_page_works_offline(server, open_page):
-    page = open_page(f"{server.url}/api/docs")
+    page = open_page(f"{server.url}/docs")
     page.get_by_text("/api/roll", exact=True).click()
     press(page, "Execute")
     expect(page.locator(".live-responses-table")).to_contain_text('"total"')

@@ -56,8 +56,7 @@ def test_the_likeliest_address_comes_first_and_nothing_is_sent_to_find_it(monkey
     adapters("169.254.3.3", "172.17.0.1", "127.0.0.1", ("::1", 0, 0), "10.1.1.1", "192.168.1.5")
     assert network.network_addresses() == ("192.168.1.5", "10.1.1.1", "172.17.0.1", "169.254.3.3")
     adapters("127.0.0.1")
-    with pytest.raises(ThwackError, match="no network"):
-        network.network_addresses()
+    assert network.network_addresses() == ("127.0.0.1",)
 
 
 @pytest.mark.parametrize(

@@ -44,13 +44,17 @@ def command(port: int | None, no_browser: bool, share: bool, fight: str | None) 
 
 
 def _announce(access: "Access") -> None:
+    from thwack.web.access import LOOPBACK
+
     click.echo(f"Thwack is at {access.master_link}")
     if access.shared:
         first, *others = access.players_links
         click.echo(f"Keep that link to yourself. Players open {first}")
         for link in others:
             click.echo(f"  or, on another of this computer's networks, {link}")
-        if sys.stdout.isatty():
+        if access.addresses == (LOOPBACK,):
+            click.echo("This computer is on no network, so no phone can reach it. Join one, then start again.")
+        elif sys.stdout.isatty():
             import segno
 
             segno.make_qr(first).terminal(compact=True)

@@ -19,13 +19,11 @@ def network_addresses() -> tuple[str, ...]:
     """Where a phone might reach this computer, the likeliest first. Read from its adapters: nothing is sent."""
     found = {IPv4Address(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4}
     usable = [address for address in found if not address.is_loopback]
-    if not usable:
-        raise ThwackError("This computer is on no network, so there is nobody to share with. Join the players' Wi-Fi.")
 
     def unlikeliness(address: IPv4Address) -> tuple[object, ...]:
         return *(address not in network for network in HOME_NETWORKS), address.is_link_local, address
 
-    return tuple(map(str, sorted(usable, key=unlikeliness)))
+    return tuple(map(str, sorted(usable, key=unlikeliness))) or (LOOPBACK,)
 
 
 def listen(port: int | None, *, everywhere: bool) -> socket.socket:

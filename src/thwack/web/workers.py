@@ -69,7 +69,7 @@ class _Worker:
                 while isinstance(report := self._connection.recv(), Report) and report.kind == "progress":
                     loop.call_soon_threadsafe(queue.put_nowait, report)
             except (EOFError, OSError):
-                report = LimitError("The work was stopped, probably for lack of memory. Ask a smaller question.")
+                report = LimitError("The work was stopped from outside, perhaps for lack of memory.")
             except RecursionError as error:
                 report = error
             self._finished.set()

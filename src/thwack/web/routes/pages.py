@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import segno
-from fastapi import APIRouter, Response
-from fastapi.responses import FileResponse
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse, RedirectResponse
 
 from thwack.errors import ThwackError
 from thwack.fight import Fight
@@ -27,6 +27,12 @@ async def masters_page() -> Response:
 @site.get("/api/docs")
 async def api_page() -> Response:
     return FileResponse(ASSETS / "api.html")
+
+
+@site.get("/docs")
+@site.get("/openapi.json")
+async def where_people_look_first(request: Request) -> Response:
+    return RedirectResponse(f"/api{request.url.path}")
 
 
 @site.get("/page/invitation")

@@ -29,8 +29,9 @@ async function route() {
   try {
     await SCREENS[name](screen, { part, query: new URLSearchParams(query), signal: showing.signal });
   } catch (problem) {
-    if (!(problem instanceof Problem)) throw problem;
-    fill(screen, h("div.empty", problemLine(problem.message), h("a", { href: "#/new" }, "Go to the start")));
+    const words = problem instanceof Problem ? problem.message : "This address cannot be shown.";
+    fill(screen, h("div.empty", problemLine(words), h("a", { href: "#/new" }, "Go to the start")));
+    if (!(problem instanceof Problem) && problem.name !== "AbortError") reportError(problem);
   }
 }
 

@@ -52,13 +52,12 @@ def _simulation(result: Simulation) -> list[Block]:
 
 def _comparison(result: Comparison) -> list[Block]:
     by, rankings = result.by, []
-    longest = max((row.readings[by.name].value for row in result.rows), key=lambda value: (value < math.inf, value))
+    scores = [row.readings[by.name].value for row in result.rows]
+    # An endless bar fills the width, so the longest of the others must stop short of it.
+    full = max(filter(math.isfinite, scores), default=0) * (1.3 if math.inf in scores else 1) or 1
     for target in result.best:
-        values = [(row.option, row.readings[by.name].value) for row in result.rows if row.target == target]
-        bars = [
-            (option, value / longest if 0 < value < longest else float(value > 0), by.show(value))
-            for option, value in values
-        ]
+        against = ((row.option, score) for row, score in zip(result.rows, scores, strict=True) if row.target == target)
+        bars = [(option, min(score / full, 1), by.show(score)) for option, score in against]
         better = "shorter" if by.lower_is_better else "longer"
         rankings.append(blocks.ranking(f"{by.label}, against {target} ({better} is better)", bars))
     rows = [

@@ -54,26 +54,45 @@ export function chart({ title, legend, draw, columns = 0 }) {
   function onPointer({ clientX, clientY }) {
     const { left, top } = canvas.getBoundingClientRect();
     const [x, y] = [clientX - left, clientY - top];
-    point(spots.findIndex((spot) => x >= spot.x && x <= spot.x + spot.width && y >= spot.y && y <= spot.y + spot.height));
+    point(
+      spots.findIndex((spot) => x >= spot.x && x <= spot.x + spot.width && y >= spot.y && y <= spot.y + spot.height),
+    );
   }
 
   function onkeydown(event) {
-    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: columns, ArrowDown: -columns, Home: -Infinity, End: Infinity }[event.key];
+    const step = {
+      ArrowLeft: -1,
+      ArrowRight: 1,
+      ArrowUp: columns,
+      ArrowDown: -columns,
+      Home: -Infinity,
+      End: Infinity,
+    }[event.key];
     if (!step) return;
     event.preventDefault();
     point(Math.max(0, Math.min(spots.length - 1, current + step)));
   }
 
-  new ResizeObserver(([{ contentRect: { width } }]) => {
-    if (!width || width === drawnAt) return;
-    const drawing = draw((drawnAt = width));
-    spots = drawing.spots;
-    fill(canvas, svg("svg", { width, height: drawing.height, "aria-hidden": true }, drawing.marks, cursor));
-    point(-1);
-  }).observe(canvas);
+  new ResizeObserver(
+    ([
+      {
+        contentRect: { width },
+      },
+    ]) => {
+      if (!width || width === drawnAt) return;
+      const drawing = draw((drawnAt = width));
+      spots = drawing.spots;
+      fill(canvas, svg("svg", { width, height: drawing.height, "aria-hidden": true }, drawing.marks, cursor));
+      point(-1);
+    },
+  ).observe(canvas);
 
   const clear = () => point(-1);
   const reading = { onpointermove: onPointer, onpointerdown: onPointer, onmouseleave: clear, onblur: clear, onkeydown };
   const described = { tabindex: 0, role: "group", "aria-label": `Chart: ${title}. The arrow keys read its values.` };
-  return h("figure.chart", h("figcaption", h("span.label", title), legend), h("div.plot", { ...reading, ...described }, canvas, tip));
+  return h(
+    "figure.chart",
+    h("figcaption", h("span.label", title), legend),
+    h("div.plot", { ...reading, ...described }, canvas, tip),
+  );
 }

@@ -3,6 +3,9 @@
 import { h, svg } from "../common/dom.js";
 import { bottomAxis, chart, shortened, widthOf } from "./frame.js";
 
+/** How much of the full colour the top of the scale takes, in percent. Any more, and numbers on it are hard to read. */
+const STRONGEST = 62;
+
 export function heatChart({ title, across, up, labels, series }) {
   const cells = series.flatMap(({ name, values, texts }, row) =>
     values.map((value, column) => ({ row, column, name, value, text: texts[column] })),
@@ -14,7 +17,11 @@ export function heatChart({ title, across, up, labels, series }) {
 
   function draw(width) {
     const tall = Math.max(4, Math.min(38, 440 / series.length));
-    const box = { left: widthOf(series.map(({ name }) => name)) + 34, right: width - 2, bottom: tall * series.length + 2 };
+    const box = {
+      left: widthOf(series.map(({ name }) => name)) + 34,
+      right: width - 2,
+      bottom: tall * series.length + 2,
+    };
     const wide = (box.right - box.left) / labels.length;
     const x = (column) => box.left + (column + 0.5) * wide;
     const y = (row) => box.bottom - (row + 0.5) * tall;
@@ -30,18 +37,28 @@ export function heatChart({ title, across, up, labels, series }) {
       const { lines, ...square } = spots[index];
       const fits = wide > textWidth + 2 && tall > 15;
       return [
-        svg(value === null ? "rect.cell.blank" : "rect.cell", { ...square, style: { "--share": `${share * 100}%` } }),
-        fits && svg("text.value", { x: x(column), y: y(row) + 4, class: [share > 0.6 && "on-strong"] }, text),
+        svg(value === null ? "rect.cell.blank" : "rect.cell", {
+          ...square,
+          style: { "--share": `${share * STRONGEST}%` },
+        }),
+        fits && svg("text.value", { x: x(column), y: y(row) + 4 }, text),
       ];
     });
     const every = Math.ceil(15 / tall);
     const names = series.map(
-      ({ name }, row) => row % every === 0 && svg("text.tick", { x: box.left - 6, y: y(row) + 4, "text-anchor": "end" }, shortened(name)),
+      ({ name }, row) =>
+        row % every === 0 &&
+        svg("text.tick", { x: box.left - 6, y: y(row) + 4, "text-anchor": "end" }, shortened(name)),
     );
-    const side = svg("text.axis-name", { transform: `translate(12 ${box.bottom / 2}) rotate(-90)`, "text-anchor": "middle" }, up);
+    const side = svg(
+      "text.axis-name",
+      { transform: `translate(12 ${box.bottom / 2}) rotate(-90)`, "text-anchor": "middle" },
+      up,
+    );
     return { height: box.bottom + 40, spots, marks: [squares, names, side, bottomAxis(labels, across, x, box)] };
   }
 
-  const legend = least && h("div.legend", least.text, h("span.ramp"), most.text);
+  const legend =
+    least && h("div.legend", least.text, h("span.ramp", { style: { "--share": `${STRONGEST}%` } }), most.text);
   return chart({ title, draw, legend, columns: labels.length });
 }

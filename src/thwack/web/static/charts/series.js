@@ -21,22 +21,34 @@ const swatch = (index) =>
 function bars({ values }, index, x, y, slot) {
   const width = Math.max(Math.min(slot - Math.min(slot * 0.2, 6), 56), 1);
   const bar = (value, place) =>
-    svg("rect.bar", { x: x(place) - width / 2, y: y(value), width, height: y(0) - y(value), rx: Math.min(2, width / 4) });
+    svg("rect.bar", {
+      x: x(place) - width / 2,
+      y: y(value),
+      width,
+      height: y(0) - y(value),
+      rx: Math.min(2, width / 4),
+    });
   return styled(index, values.map(bar));
 }
 
 function line({ values }, index, x, y) {
   const drawn = (place) => (values[place] ?? null) !== null;
-  const path = values.map((value, place) => (drawn(place) ? `${drawn(place - 1) ? "L" : "M"}${x(place)} ${y(value)}` : ""));
+  const path = values.map((value, place) =>
+    drawn(place) ? `${drawn(place - 1) ? "L" : "M"}${x(place)} ${y(value)}` : "",
+  );
   const every = Math.ceil(values.length / MOST_MARKERS);
-  const markers = values.map((value, place) => drawn(place) && place % every === 0 && marker(index, x(place), y(value)));
+  const markers = values.map(
+    (value, place) => drawn(place) && place % every === 0 && marker(index, x(place), y(value)),
+  );
   return styled(index, svg("path.line", { d: path.join("") }), markers);
 }
 
 /** Where each point lies from 0 to 1, if the labels stand for `positions` on a scale. */
 function shares(labels, positions) {
   const [low, high] = positions ? [Math.min(...positions), Math.max(...positions)] : [];
-  return high > low ? positions.map((at) => (at - low) / (high - low)) : labels.map((_, at) => at / (labels.length - 1) || 0);
+  return high > low
+    ? positions.map((at) => (at - low) / (high - low))
+    : labels.map((_, at) => at / (labels.length - 1) || 0);
 }
 
 export function seriesChart({ type, title, across, labels, positions, series, percent }, { height = 260 } = {}) {
@@ -46,7 +58,9 @@ export function seriesChart({ type, title, across, labels, positions, series, pe
     const known = series.flatMap(({ values }) => values).filter((value) => value !== null);
     const [low, high] = known.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [0, 0]);
     const levels = ticks(low, high, height < 200 ? 3 : 5);
-    const words = levels.map((level) => level.toLocaleString("en", { style: percent ? "percent" : "decimal", maximumSignificantDigits: 3 }));
+    const words = levels.map((level) =>
+      level.toLocaleString("en", { style: percent ? "percent" : "decimal", maximumSignificantDigits: 3 }),
+    );
     const box = { left: widthOf(words) + 14, right: width - 10, top: 8, bottom: height - 40 };
     const slot = (box.right - box.left) / labels.length;
     const along = shares(labels, positions);
@@ -64,7 +78,9 @@ export function seriesChart({ type, title, across, labels, positions, series, pe
       height: box.bottom - box.top,
       lines: [
         h("strong", `${across} ${label}`),
-        series.map(({ name, texts }, index) => h("div", series.length > 1 && [swatch(index), `${name}: `], texts[place])),
+        series.map(({ name, texts }, index) =>
+          h("div", series.length > 1 && [swatch(index), `${name}: `], texts[place]),
+        ),
       ],
     }));
     const drawn = series.map((one, index) => mark(one, index, x, y, slot));

@@ -31,7 +31,8 @@ export function svg(spec, ...rest) {
 }
 
 const focusIn = (parent) => parent.contains(document.activeElement) && document.activeElement.dataset.focus;
-const refocus = (parent, key) => key && parent.querySelector(`[data-focus="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+const refocus = (parent, key) =>
+  key && parent.querySelector(`[data-focus="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 
 /** Replace an element's children. The keyboard stays on the control with the same `data-focus`. */
 export function fill(parent, ...children) {

@@ -13,12 +13,19 @@ export function typed(value) {
     .join(", ");
 }
 
+/** The items, with those that pass `test` moved to the front. */
+export const firstOf = (items, test) => [...items].sort((one, other) => test(other) - test(one));
+
 function flag(field, value, set, attributes) {
   if (field.default !== undefined) {
     const onchange = (event) => set(event.target.checked);
     return h("input", { type: "checkbox", checked: value ?? field.default, onchange, ...attributes });
   }
-  const options = [["", "–"], ["true", "yes"], ["false", "no"]];
+  const options = [
+    ["", "–"],
+    ["true", "yes"],
+    ["false", "no"],
+  ];
   return select(options, typed(value), (text) => set(text ? text === "true" : undefined), attributes);
 }
 
@@ -45,13 +52,21 @@ function entries(field, value, set, attributes) {
     else delete table[key];
     set({ ...table });
   };
-  const boxes = field.propertyNames.enum.map((key) => h("label", h("small", spoken(key)), textBox(table[key], entry(key))));
+  const boxes = field.propertyNames.enum.map((key) =>
+    h("label", h("small", spoken(key)), textBox(table[key], entry(key))),
+  );
   return h("div.entries", { role: "group", ...attributes }, boxes);
 }
 
 function text(field, value, set, attributes) {
   const words = field.anyOf?.find((kind) => kind.enum)?.enum;
-  const list = words && h("datalist", { id: newId() }, words.map((word) => h("option", { value: word })));
+  const list =
+    words &&
+    h(
+      "datalist",
+      { id: newId() },
+      words.map((word) => h("option", { value: word })),
+    );
   const box = textBox(typed(value), (written) => set(written.trim() ? written : undefined), {
     placeholder: typed(field.default) || { array: "a, b", object: "a=1, b=2" }[field.type],
     // A phone's number pad has no minus sign.
@@ -75,14 +90,18 @@ function controlFor(field) {
  */
 export function fieldGrid(fields, values, onChange, { terse } = {}) {
   const isWide = (field) => [choices, entries].includes(controlFor(field));
-  const cells = [...fields].sort((one, other) => isWide(one) - isWide(other)).map((field) => {
+  const cells = firstOf(fields, (field) => !isWide(field)).map((field) => {
     const [id, label, about] = [newId(), newId(), newId()];
     const control = controlFor(field);
     const meaning = field.description.replaceAll("`", "");
     const attributes = { id, name: field.name, "aria-labelledby": label, "aria-describedby": about };
     return h(
       "div.field",
-      { class: [isWide(field) && "wide", control === flag && field.default !== undefined && "tick"], "data-field": field.name, title: terse && meaning },
+      {
+        class: [isWide(field) && "wide", control === flag && field.default !== undefined && "tick"],
+        "data-field": field.name,
+        title: terse && meaning,
+      },
       h("label.label", { id: label, for: id }, titled(field.name)),
       control(field, values[field.name], (value) => onChange(field.name, value), attributes),
       h("div.about", { id: about }, h("div.verdict"), h("small", { hidden: terse }, meaning)),

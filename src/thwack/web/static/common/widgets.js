@@ -36,7 +36,8 @@ export function textBox(value, onInput, attributes = {}) {
   return h("input", { ...plain, value: value ?? "", oninput: (event) => onInput(event.target.value), ...attributes });
 }
 
-export const labelled = (label, control, hint) => h("label.field", h("span.label", label), control, hint && h("small", hint));
+export const labelled = (label, control, hint) =>
+  h("label.field", h("span.label", label), control, hint && h("small", hint));
 
 /** A tick box, or with `type: "radio"` one of a group, drawn as a chip. */
 export function chip(label, checked, onChange, attributes = {}) {
@@ -55,7 +56,12 @@ export function dialog(title, ...children) {
   const box = h(
     "dialog",
     { "aria-labelledby": id, onclose: () => box.remove(), onmousedown: (event) => event.target === box && box.close() },
-    h("div.sheet", h("h2", { id }, title), children, button("Close", () => box.close(), { icon: "close", only: true, kind: "shut" })),
+    h(
+      "div.sheet",
+      h("h2", { id }, title),
+      children,
+      button("Close", () => box.close(), { icon: "close", only: true, kind: "shut" }),
+    ),
   );
   document.body.append(box);
   box.showModal();
@@ -66,7 +72,10 @@ export function dialog(title, ...children) {
 export function menu(label, items, options) {
   const list = h("div.menu", { popover: "" });
   const choose = (action) => () => (list.hidePopover(), action());
-  fill(list, items.map(([text, action]) => button(text, choose(action))));
+  fill(
+    list,
+    items.map(([text, action]) => button(text, choose(action))),
+  );
   const opener = button(label, place, options);
   opener.popoverTargetElement = list;
   function place() {
@@ -92,7 +101,11 @@ export function notice(text, { bad, offer } = {}) {
 
 export async function copy(text, what) {
   // A page that is not on this computer has no clipboard without HTTPS.
-  if (!navigator.clipboard) return dialog(what, textBox(text, () => {}, { readonly: "", "aria-label": what }));
+  if (!navigator.clipboard)
+    return dialog(
+      what,
+      textBox(text, () => {}, { readonly: "", "aria-label": what }),
+    );
   await navigator.clipboard.writeText(text);
   notice(`${what} copied.`);
 }

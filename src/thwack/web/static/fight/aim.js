@@ -14,7 +14,8 @@ export class Aim extends EventTarget {
     this.#view = view;
     const canAttack = (name) => view.cards[name].attacks.length && !view.cards[name].out;
     const first = [view.turn, ...view.order].find((name) => name !== null && canAttack(name)) ?? view.turn;
-    if (passed || !view.order.includes(this.attacker)) this.chooseAttacker(passed && this.attacker !== null ? view.turn : first);
+    if (passed || !view.order.includes(this.attacker))
+      this.chooseAttacker(passed && this.attacker !== null ? view.turn : first);
     else this.#settle();
   }
 
@@ -41,7 +42,9 @@ export class Aim extends EventTarget {
     const { order, cards } = this.#view;
     const { attacks = [], side } = this.attacker === null ? {} : cards[this.attacker];
     if (!attacks.includes(this.using)) this.using = attacks[0] ?? null;
-    this.targets = this.targets.filter((name) => order.includes(name) && (!cards[name].out || this.#chosenWhileOut.has(name)));
+    this.targets = this.targets.filter(
+      (name) => order.includes(name) && (!cards[name].out || this.#chosenWhileOut.has(name)),
+    );
     if (!this.targets.length) {
       const foes = order.filter((name) => name !== this.attacker && (!side || cards[name].side !== side));
       const foe = foes.find((name) => !cards[name].out);

@@ -8,7 +8,13 @@ import { folded, form, labelled, select, submit } from "../common/widgets.js";
 import { diceBoxes } from "./dice.js";
 
 export function attackPanel(table, aim, signal) {
-  const [pickers, odds, trouble, grid, changed] = [h("div.pickers"), h("div.odds"), h("div"), h("div"), h("span.changed")];
+  const [pickers, odds, trouble, grid, changed] = [
+    h("div.pickers"),
+    h("div.odds"),
+    h("div"),
+    h("div"),
+    h("span.changed"),
+  ];
   const options = folded(["Options for this attack", changed], grid);
   const dice = diceBoxes(table.system);
   const asking = latestOnly(signal);
@@ -27,13 +33,23 @@ export function attackPanel(table, aim, signal) {
       pickers,
       picker("Attacker", names, aim.attacker, (name) => aim.chooseAttacker(name)),
       picker("Attack", attacks, aim.using, (name) => aim.chooseAttack(name)),
-      picker("Target", several ? [several, ...names] : names, several ? "" : aim.targets[0], (name) => name && aim.chooseTarget(name)),
+      picker(
+        "Target",
+        several ? [several, ...names] : names,
+        several ? "" : aim.targets[0],
+        (name) => name && aim.chooseTarget(name),
+      ),
     );
   }
 
   function setChanges(wanted) {
     changes = wanted;
-    fill(changed, Object.entries(changes).map(([name, value]) => `${spoken(name)}: ${typed(value)}`).join(", "));
+    fill(
+      changed,
+      Object.entries(changes)
+        .map(([name, value]) => `${spoken(name)}: ${typed(value)}`)
+        .join(", "),
+    );
   }
 
   async function showOptions() {
@@ -55,8 +71,13 @@ export function attackPanel(table, aim, signal) {
     const signal = asking.next();
     roll.disabled = !ready();
     if (!ready()) {
-      const words = aim.attacker === null ? "Add a creature to begin." : aim.using === null ? `${aim.attacker} has no attacks.` : "No foe is left standing. Choose any target to go on.";
-      return fill(odds, h("p.muted", words)), showRefusal(grid, trouble);
+      const words =
+        aim.attacker === null
+          ? "Add a creature to begin."
+          : aim.using === null
+            ? `${aim.attacker} has no attacks.`
+            : "No foe is left standing. Choose any target to go on.";
+      return (fill(odds, h("p.muted", words)), showRefusal(grid, trouble));
     }
     odds.ariaBusy = true;
     try {
@@ -100,13 +121,17 @@ export function attackPanel(table, aim, signal) {
   aim.addEventListener("change", () => {
     showPickers();
     const now = JSON.stringify([aim.attacker, aim.using]);
-    if (now !== chosen) (chosen = now), setChanges({}), dice.clear();
+    if (now !== chosen) ((chosen = now), setChanges({}), dice.clear());
     showOptions();
     weigh();
   });
 
   // The second half of a double click is not a second attack.
-  const roll = submit("Roll", { icon: "die", key: "R", onclick: (event) => event.detail > 1 && event.preventDefault() });
+  const roll = submit("Roll", {
+    icon: "die",
+    key: "R",
+    onclick: (event) => event.detail > 1 && event.preventDefault(),
+  });
   const element = form("form.panel.attack", attack, pickers, odds, options, dice.element, h("div.go", trouble, roll));
   for (const fold of [options, dice.element]) {
     fold.addEventListener("toggle", () => fold.open && fold.scrollIntoView({ block: "nearest", behavior: "smooth" }));

@@ -23,7 +23,12 @@ function gauge(name, pool, before = pool) {
 
 function track(name, [now, last]) {
   const pips = Array.from({ length: last }, (_, step) => h("span", { class: [step < now && "taken"] }));
-  return h("div.gauge", h("span.label", spoken(name)), h("span.pips", pips), h("span.amount", h("b", String(now)), `/${last}`));
+  return h(
+    "div.gauge",
+    h("span.label", spoken(name)),
+    h("span.pips", pips),
+    h("span.amount", h("b", String(now)), `/${last}`),
+  );
 }
 
 /** Whether an affliction such as "bleeding 2" gives a field's number, such as that of `bleed`. */
@@ -40,16 +45,31 @@ const otherNumbers = ({ state, gauges, tracks, afflictions }) =>
 function card(creature, before, controls) {
   const { name, side, initiative, gauges, tracks, out, hidden, isTurn, marks = [] } = creature;
   const numbers = otherNumbers(creature);
-  const afflictions = creature.afflictions.filter((words) => !Object.entries(tracks).some(([field, [now]]) => tells(words, field, now)));
+  const afflictions = creature.afflictions.filter(
+    (words) => !Object.entries(tracks).some(([field, [now]]) => tells(words, field, now)),
+  );
   const { buttons, onclick } = controls?.(creature) ?? {};
   const shownTracks = Object.entries(tracks).filter(([, [now]], place) => now || !place);
   return h(
     "li.card",
-    { class: [`side-${creature.colour}`, isTurn && "turn", out && "out", ...marks], "aria-current": isTurn || null, "data-name": name, onclick },
+    {
+      class: [`side-${creature.colour}`, isTurn && "turn", out && "out", ...marks],
+      "aria-current": isTurn || null,
+      "data-name": name,
+      onclick,
+    },
     h(
       "div.card-top",
       initiative !== null && h("span.initiative", { title: "Initiative" }, String(initiative)),
-      h("div.who", h("h3", name), h("span.side", side, hidden && controls && h("span", { title: "Players cannot see its numbers", role: "img" }, icon("hidden")))),
+      h(
+        "div.who",
+        h("h3", name),
+        h(
+          "span.side",
+          side,
+          hidden && controls && h("span", { title: "Players cannot see its numbers", role: "img" }, icon("hidden")),
+        ),
+      ),
       isTurn && h("span.flag.now", "Turn"),
       out && h("span.flag", "Out"),
       buttons,
@@ -57,7 +77,11 @@ function card(creature, before, controls) {
     Object.entries(gauges).map(([pool, values]) => gauge(pool, values, before?.gauges[pool])),
     shownTracks.map((pair) => track(...pair)),
     afflictions.length + numbers.length > 0 &&
-      h("ul.tags", afflictions.map((words) => h("li.tag.ailment", words)), numbers.map((words) => h("li.fact", words))),
+      h(
+        "ul.tags",
+        afflictions.map((words) => h("li.tag.ailment", words)),
+        numbers.map((words) => h("li.fact", words)),
+      ),
   );
 }
 
@@ -68,7 +92,14 @@ export function cardList(controls) {
   function show({ order, turn, cards, creatures }, marksOf = () => []) {
     const sides = [...new Set(order.map((name) => cards[name].side))].sort().reverse();
     const colour = (name) => sides.indexOf(cards[name].side) % SIDE_COLOURS;
-    const data = (name) => ({ ...cards[name], name, state: creatures[name], isTurn: name === turn, colour: colour(name), marks: marksOf(name) });
+    const data = (name) => ({
+      ...cards[name],
+      name,
+      state: creatures[name],
+      isTurn: name === turn,
+      colour: colour(name),
+      marks: marksOf(name),
+    });
     update(order.map((name) => [name, data(name)]));
   }
   return { element, show };

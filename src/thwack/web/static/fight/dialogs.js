@@ -1,7 +1,7 @@
 // What the game master can do besides attack. Each is a small form that ends in one action.
 
 import { fill, h, titled } from "../common/dom.js";
-import { fieldGrid, showRefusal } from "../common/fields.js";
+import { fieldGrid, firstOf, showRefusal } from "../common/fields.js";
 import { button, chip, dialog, form, labelled, select, submit, textBox } from "../common/widgets.js";
 import { rosterAt, rosterChoices } from "../roster/sources.js";
 import { diceBoxes } from "./dice.js";
@@ -25,12 +25,16 @@ function actionForm(label, perform, ...content) {
 /** Fields whose edits gather in `changes`. One that is emptied goes back to its default. */
 function editor(fields, values, options) {
   const changes = {};
-  const onChange = (name, value) => (changes[name] = value ?? fields.find((field) => field.name === name).default ?? null);
+  const onChange = (name, value) =>
+    (changes[name] = value ?? fields.find((field) => field.name === name).default ?? null);
   return [changes, fieldGrid(fields, values, onChange, options)];
 }
 
 function actionTab(table, name, action) {
-  const [options, grid] = editor(action.options, {});
+  const [options, grid] = editor(
+    firstOf(action.options, ({ name }) => name === "amount"),
+    {},
+  );
   const dice = diceBoxes(table.system);
   let target = name;
   const everyone = table.view.order.map((one) => [one, one]);
@@ -38,7 +42,11 @@ function actionTab(table, name, action) {
     titled(action.name),
     () => table.act("act", { action: action.name, name, target, options, ...dice.values() }),
     h("p.muted", action.about),
-    action.on_others && labelled("On", select(everyone, name, (chosen) => (target = chosen))),
+    action.on_others &&
+      labelled(
+        "On",
+        select(everyone, name, (chosen) => (target = chosen)),
+      ),
     grid,
     dice.element,
   );
@@ -55,7 +63,7 @@ function editTab(table, name, fields, values, prefix = "") {
 export async function creatureDialog(table, name, first) {
   const { system } = table;
   const sheet = await table.sheet(name);
-  const stateFirst = [...system.creature].sort((one, other) => other.state - one.state);
+  const stateFirst = firstOf(system.creature, ({ state }) => state);
   const leave = () => table.act("remove", { names: [name] });
   const tabs = [
     ...system.actions.map((action) => [titled(action.name), () => actionTab(table, name, action)]),
@@ -67,7 +75,9 @@ export async function creatureDialog(table, name, first) {
     ["Remove", () => actionForm("Remove from the fight", leave, h("p.muted", "Undo brings it back."))],
   ];
   const body = h("div", tabs.find(([label]) => label === first)[1]());
-  const radios = tabs.map(([label, make]) => chip(label, label === first, () => fill(body, make()), { type: "radio", name: "tab" }));
+  const radios = tabs.map(([label, make]) =>
+    chip(label, label === first, () => fill(body, make()), { type: "radio", name: "tab" }),
+  );
   dialog(name, h("p.muted", table.view.cards[name].summary), h("div.chips", radios), body);
   body.querySelector("input")?.select();
   body.querySelector("input")?.focus();
@@ -80,7 +90,17 @@ export async function addDialog(table) {
     wanted.source = source ? await rosterAt(source) : undefined;
     const names = wanted.source ? Object.keys(wanted.source.creatures) : table.view.templates;
     wanted.name = names[0] ?? "";
-    fill(picker, labelled("Creature", select(names.map((one) => [one, one]), wanted.name, (name) => (wanted.name = name))));
+    fill(
+      picker,
+      labelled(
+        "Creature",
+        select(
+          names.map((one) => [one, one]),
+          wanted.name,
+          (name) => (wanted.name = name),
+        ),
+      ),
+    );
   }
   const sources = [["", "This fight’s roster"], ...(await rosterChoices(table.system.name))];
   await useSource("");
@@ -93,8 +113,14 @@ export async function addDialog(table) {
         "div.fields",
         labelled("From", select(sources, "", useSource)),
         picker,
-        labelled("How many", textBox("1", (text) => (wanted.copies = text), { inputmode: "numeric" })),
-        labelled("Called", textBox("", (text) => (wanted.called = text), { placeholder: "its own name" })),
+        labelled(
+          "How many",
+          textBox("1", (text) => (wanted.copies = text), { inputmode: "numeric" }),
+        ),
+        labelled(
+          "Called",
+          textBox("", (text) => (wanted.called = text), { placeholder: "its own name" }),
+        ),
       ),
     ),
   );
@@ -103,19 +129,41 @@ export async function addDialog(table) {
 export function initiativeDialog(table) {
   const scores = new Map();
   const { order, cards } = table.view;
-  const boxes = order.map((name) => labelled(name, textBox(cards[name].initiative, (text) => scores.set(name, text))));
+  const boxes = order.map((name) =>
+    labelled(
+      name,
+      textBox(cards[name].initiative, (text) => scores.set(name, text)),
+    ),
+  );
   const perform = async () => scores.size && table.act("initiative", { scores: Object.fromEntries(scores) });
-  const rollAll = button("Roll for everyone", () => table.act("initiative").finally(() => box.close()), { icon: "die" });
-  const box = dialog("Turn order", actionForm("Sort", perform, h("p.muted", "The highest score goes first."), h("div.fields", boxes), h("div", rollAll)));
+  const rollAll = button("Roll for everyone", () => table.act("initiative").finally(() => box.close()), {
+    icon: "die",
+  });
+  const box = dialog(
+    "Turn order",
+    actionForm(
+      "Sort",
+      perform,
+      h("p.muted", "The highest score goes first."),
+      h("div.fields", boxes),
+      h("div", rollAll),
+    ),
+  );
 }
 
 export function houseDialog(table) {
   const [changes, grid] = editor(table.system.house, table.view.house);
-  dialog("House rules", actionForm("Save", () => table.act("edit_house", { changes }), grid));
+  dialog(
+    "House rules",
+    actionForm("Save", () => table.act("edit_house", { changes }), grid),
+  );
 }
 
 export function endTurnDialog(table) {
   const dice = diceBoxes(table.system);
-  dialog(`End ${table.view.turn}’s turn`, actionForm("Next turn", () => table.act("next", dice.values()), dice.element));
+  dialog(
+    `End ${table.view.turn}’s turn`,
+    actionForm("Next turn", () => table.act("next", dice.values()), dice.element),
+  );
   dice.focus();
 }

@@ -14,7 +14,11 @@ export function diceBoxes(system) {
     const label = titled(name) + (owner ? ` (${owner})` : "");
     keys.push(key);
     const box = (kind, what, placeholder) =>
-      textBox(typed[kind].get(key), (text) => typed[kind].set(key, text), { placeholder, "aria-label": `${label} ${what}`, "data-focus": `${kind} ${key}` });
+      textBox(typed[kind].get(key), (text) => typed[kind].set(key, text), {
+        placeholder,
+        "aria-label": `${label} ${what}`,
+        "data-focus": `${kind} ${key}`,
+      });
     const heading = h("span", { title: about }, label, dice && h("small", dice.slice(0, 2).join(" or ")));
     return h("div.roll", heading, box("dice", "faces", "each face"), box("totals", "total", "or sum"));
   }
@@ -24,13 +28,17 @@ export function diceBoxes(system) {
     const wanted = JSON.stringify([expected, targets]);
     if (wanted === drawn) return;
     [keys, drawn] = [[], wanted];
-    const rowsOf = (roll) => (roll.by === "target" && targets.length > 1 ? targets : [null]).map((owner) => row(roll, owner, expected?.[roll.name]));
+    const rowsOf = (roll) =>
+      (roll.by === "target" && targets.length > 1 ? targets : [null]).map((owner) =>
+        row(roll, owner, expected?.[roll.name]),
+      );
     const isLikely = ({ name }) => !expected || name in expected || typed.dice.get(name) || typed.totals.get(name);
     const rare = system.rolls.filter((roll) => !isLikely(roll));
     fill(rows, system.rolls.filter(isLikely).map(rowsOf), rare.length > 0 && folded("Other rolls", rare.map(rowsOf)));
   }
 
-  const entered = (kind) => Object.fromEntries(keys.map((key) => [key, typed[kind].get(key)?.trim()]).filter(([, text]) => text));
+  const entered = (kind) =>
+    Object.fromEntries(keys.map((key) => [key, typed[kind].get(key)?.trim()]).filter(([, text]) => text));
 
   function clear() {
     Object.values(typed).forEach((texts) => texts.clear());

@@ -20,7 +20,17 @@ export async function invite() {
     "The players’ view",
     h("p", "It follows the fight live, is read-only, and leaves out secrets and the numbers of foes."),
     shown,
-    links.length > 1 && labelled("If a phone cannot open it, try another network", select(networks, "0", (place) => show(links[place]))),
-    !shared && h("p.muted", "This link works only on this computer, say on a second screen. For phones, start Thwack with ", h("code", "thwack serve --share"), "."),
+    links.length > 1 &&
+      labelled(
+        "If a phone cannot open it, try another network",
+        select(networks, "0", (place) => show(links[place])),
+      ),
+    !shared &&
+      h(
+        "p.muted",
+        "This link works only on this computer, say on a second screen. For phones, start Thwack with ",
+        h("code", "thwack serve --share"),
+        ".",
+      ),
   );
 }

@@ -9,13 +9,20 @@ const TYPING = "input:not([type=checkbox], [type=radio]), select, textarea";
 export function useKeys(shortcuts, onNumber, signal) {
   const listed = [...shortcuts, ["1–9", "Target that creature; with Shift, as well"], ["?", "Show this list", help]];
   function help() {
-    dialog("Keyboard shortcuts", h("dl.shortcuts", listed.map(([key, about]) => [h("dt", h("kbd", key)), h("dd", about)])));
+    dialog(
+      "Keyboard shortcuts",
+      h(
+        "dl.shortcuts",
+        listed.map(([key, about]) => [h("dt", h("kbd", key)), h("dd", about)]),
+      ),
+    );
   }
 
   function actionFor(event) {
     let key = event.key.toUpperCase();
     if (event.ctrlKey || event.metaKey) key = { Z: event.shiftKey ? "Y" : "Z", Y: "Y" }[key];
-    else if (/^Digit[1-9]$/.test(event.code) && key !== "?") return () => onNumber(Number(event.code.at(-1)), event.shiftKey);
+    else if (/^Digit[1-9]$/.test(event.code) && key !== "?")
+      return () => onNumber(Number(event.code.at(-1)), event.shiftKey);
     return listed.find(([wanted]) => wanted === key)?.[2];
   }
 

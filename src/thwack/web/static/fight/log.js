@@ -4,7 +4,11 @@ import { h, keyedList, spoken } from "../common/dom.js";
 import { button, dialog } from "../common/widgets.js";
 
 const MOST_EVENTS_SHOWN = 50;
-const BASES = { page: "The published page says so.", game: "The wider game says so.", ruling: "This is Thwack’s ruling." };
+const BASES = {
+  page: "The published page says so.",
+  game: "The wider game says so.",
+  ruling: "This is Thwack’s ruling.",
+};
 
 async function showRule(id, rules) {
   const rule = (await rules()).find((one) => one.id === id);
@@ -21,7 +25,8 @@ function step({ rule, text, decided_by: decidedBy, secret }, rules) {
   return h(
     "li",
     `${text} `,
-    topic && button(spoken(topic), () => showRule(rule, rules), { kind: "rule", "aria-label": `Rule ${rule}`, title: rule }),
+    topic &&
+      button(spoken(topic), () => showRule(rule, rules), { kind: "rule", "aria-label": `Rule ${rule}`, title: rule }),
     decidedBy && h("span.basis", decidedBy),
     secret && h("span.basis", "secret"),
   );
@@ -29,18 +34,26 @@ function step({ rule, text, decided_by: decidedBy, secret }, rules) {
 
 function event({ headline, hit, critical, steps, notes }, open, rules) {
   const outcome = hit === undefined ? "plain" : critical ? "critical" : hit ? "hit" : "miss";
-  const [, verdict, rest] = (hit !== undefined && headline.match(/^(.*?\.) (.*)$/)) || [null, hit !== undefined && headline, hit === undefined && headline];
+  const [, verdict, rest] = (hit !== undefined && headline.match(/^(.*?\.) (.*)$/)) || [
+    null,
+    hit !== undefined && headline,
+    hit === undefined && headline,
+  ];
   const words = h("span.words", verdict && h("b", verdict), verdict && rest && " ", rest);
   if (!steps.length && !notes.length) return h("div.event", { class: [outcome] }, words);
-  const reasons = h("ol.steps", steps.map((one) => step(one, rules)), notes.map((note) => h("li.muted", note)));
+  const reasons = h(
+    "ol.steps",
+    steps.map((one) => step(one, rules)),
+    notes.map((note) => h("li.muted", note)),
+  );
   return h("details.event", { class: [outcome], open }, h("summary", words), reasons);
 }
 
-function entry({ kind, title, detail, events, notes, turn, round, isLatest }, { rules, onLatestAttack }) {
+function entry({ number, kind, title, detail, events, notes, turn, round, isLatest }, { rules, onLatestAttack }) {
   const open = isLatest && events.length <= 3 && !["start", "add", "initiative"].includes(kind);
   return h(
     "li.entry",
-    { class: [isLatest && "newest", !events.length && "brief"] },
+    { value: number, class: [isLatest && "newest", !events.length && "brief"] },
     h("div.entry-top", h("h3", title, detail && h("span.muted", ` (${detail})`)), h("span.when", `Round ${round}`)),
     events.slice(0, MOST_EVENTS_SHOWN).map((one) => event(one, open, rules)),
     events.length > MOST_EVENTS_SHOWN && h("p.muted", `and ${events.length - MOST_EVENTS_SHOWN} more`),
@@ -53,6 +66,7 @@ function entry({ kind, title, detail, events, notes, turn, round, isLatest }, { 
 export function logList(options) {
   const element = h("ol.log");
   const update = keyedList(element, (data) => entry(data, options));
-  const show = (entries) => update([...entries].reverse().map((one, place) => [one.number, { ...one, isLatest: !place }]));
+  const show = (entries) =>
+    update([...entries].reverse().map((one, place) => [one.number, { ...one, isLatest: !place }]));
   return { element, show };
 }

@@ -12,6 +12,11 @@ import { useKeys } from "./keys.js";
 import { logList } from "./log.js";
 import { Table } from "./table.js";
 
+const TROUBLE = {
+  lost: "Not connected to Thwack. Trying again…",
+  refused: "Not connected. If Thwack was started again with --share, open the new link that it printed.",
+};
+
 export async function fightScreen(screen, { signal }) {
   const table = new Table();
   await table.refresh();
@@ -24,12 +29,23 @@ export async function fightScreen(screen, { signal }) {
   const cards = cardList((creature) => cardControls(table, aim, creature));
   const log = logList({ rules: () => table.system.rules, onLatestAttack: () => afterthoughts(table) });
   const [banner, trouble, announcement] = [h("div.whose"), h("div"), h("div.unseen", { "aria-live": "polite" })];
+  const order = h(
+    "section.order",
+    h("h2.label", "Turn order"),
+    cards.element,
+    button("Add creatures", () => addDialog(table), { icon: "plus", kind: "dashed" }),
+  );
   const earlier = button("Show earlier", () => table.showEarlier(), { kind: "quiet" });
 
   const step = (action, words) => async () => notice(`${words}: ${(await table.act(action)).entries[0].title}.`);
-  const [undo, redo, next] = [step("undo", "Undone"), step("redo", "Redone"), () => table.act("next")];
+  const [undo, redo, next] = [step("undo", "Undone"), step("redo", "Redone"), () => table.act("next").then(showTurn)];
+  // Only where the order scrolls by itself: on a phone this would pull the attack out from under the thumb.
+  const showTurn = () =>
+    order.scrollHeight > order.clientHeight &&
+    order.querySelector(".turn")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   const onTarget = (tab) => () => aim.targets.length && creatureDialog(table, aim.targets[0], tab);
-  const onNumber = (number, also) => number <= table.view.order.length && aim.chooseTarget(table.view.order[number - 1], { also });
+  const onNumber = (number, also) =>
+    number <= table.view.order.length && aim.chooseTarget(table.view.order[number - 1], { also });
   const shortcuts = [
     ["R", "Roll the attack", panel.attack],
     ["T", "Type in the table’s dice", panel.typeDice],
@@ -49,7 +65,11 @@ export async function fightScreen(screen, { signal }) {
     const { view } = table;
     if (view?.id !== id) return dispatchEvent(new HashChangeEvent("hashchange")); // Another fight is now the current one.
     document.title = `${view.name} · Thwack`;
-    fill(banner, turnBanner(view), h("span.muted", `${view.name} · ${view.title}`));
+    fill(
+      banner,
+      turnBanner(view),
+      h("span.muted", `${view.name} · ${view.title} · `, h("a", { href: "#/new" }, "Other fights")),
+    );
     [undoButton.disabled, redoButton.disabled] = [!view.undoable, !view.redoable];
     const { title, events, turn } = view.entries.at(-1);
     fill(announcement, [title, ...events.slice(0, 5).map((event) => event.headline), turn].join(". "));
@@ -58,17 +78,31 @@ export async function fightScreen(screen, { signal }) {
     aim.follow(view);
   }
 
-  aim.addEventListener("change", () => cards.show(table.view, (name) => (aim.targets.includes(name) ? ["targeted"] : [])));
-  panel.element.addEventListener("rolled", () => log.element.firstChild.scrollIntoView({ block: "nearest", behavior: "smooth" }));
+  aim.addEventListener("change", () =>
+    cards.show(table.view, (name) => (aim.targets.includes(name) ? ["targeted"] : [])),
+  );
+  panel.element.addEventListener("rolled", () =>
+    log.element.firstChild.scrollIntoView({ block: "nearest", behavior: "smooth" }),
+  );
   table.addEventListener("change", show, { signal });
-  table.listen(signal, (state) => fill(trouble, state !== "live" && problemLine("Not connected to Thwack. Trying again…")));
+  table.listen(signal, (state) => fill(trouble, TROUBLE[state] && problemLine(TROUBLE[state])));
   fill(
     screen,
-    h("div.toolbar", banner, h("div.buttons", undoButton, redoButton, button("Next turn", next, { icon: "next", key: "N", kind: "strong" }), more)),
+    h(
+      "div.toolbar",
+      banner,
+      h(
+        "div.buttons",
+        undoButton,
+        redoButton,
+        button("Next turn", next, { icon: "next", key: "N", kind: "strong" }),
+        more,
+      ),
+    ),
     trouble,
     h(
       "div.fight",
-      h("section.order", h("h2.label", "Turn order"), cards.element, button("Add creatures", () => addDialog(table), { icon: "plus", kind: "dashed" })),
+      order,
       h("section", h("h2.label", "Attack"), panel.element),
       h("section.history", h("h2.label", "Log"), log.element, earlier),
     ),
@@ -81,23 +115,38 @@ function cardControls(table, aim, { name, marks }) {
   const small = (label, onclick, icon, more) =>
     button(`${label} ${name}`, onclick, { icon, only: true, kind: "quiet", "data-focus": `${label} ${name}`, ...more });
   const open = (tab) => () => creatureDialog(table, name, tab);
-  const target = small("Also target", () => aim.chooseTarget(name, { also: true }), "target", { "aria-pressed": marks.includes("targeted") });
+  const target = small("Also target", () => aim.chooseTarget(name, { also: true }), "target", {
+    "aria-pressed": marks.includes("targeted"),
+  });
   return {
-    buttons: h("div.card-buttons", target, small("Damage", open("Damage"), "minus"), small("Heal", open("Heal"), "plus"), small("More for", open("Edit"), "more")),
-    onclick: (event) => event.target.closest("button") || aim.chooseTarget(name, { also: event.shiftKey || event.ctrlKey || event.metaKey }),
+    buttons: h(
+      "div.card-buttons",
+      target,
+      small("Damage", open("Damage"), "minus"),
+      small("Heal", open("Heal"), "plus"),
+      small("More for", open("Edit"), "more"),
+    ),
+    onclick: (event) =>
+      event.target.closest("button") ||
+      aim.chooseTarget(name, { also: event.shiftKey || event.ctrlKey || event.metaKey }),
   };
 }
 
 function afterthoughts(table) {
-  const offer = ({ name, about }) => button(`Make it ${spoken(name)}`, () => table.act("afterthought", { name }), { title: about });
+  const offer = ({ name, about }) =>
+    button(`Make it ${spoken(name)}`, () => table.act("afterthought", { name }), { title: about });
   return table.system.afterthoughts.length > 0 && h("div.buttons", table.system.afterthoughts.map(offer));
 }
 
 function moreActions(table, showKeys) {
   const { id, name } = table.view;
-  const keepSurvivors = async () => openNewDraft(`After ${name}`, await call(at`/api/fights/${id}/roster?survivors=true`));
+  const keepSurvivors = async () =>
+    openNewDraft(`After ${name}`, await call(at`/api/fights/${id}/roster?survivors=true`));
   const saveLog = (players) => async () =>
-    download(`${name}${players ? "-players" : ""}.md`, await (await request(at`/page/fights/${id}/markdown?players=${players}`)).text());
+    download(
+      `${name}${players ? "-players" : ""}.md`,
+      await (await request(at`/page/fights/${id}/markdown?players=${players}`)).text(),
+    );
   return [
     ["New or saved fight…", () => (location.hash = "#/new")],
     ["Turn order…", () => initiativeDialog(table)],

@@ -20,7 +20,13 @@ export function musterDialog({ name, roster }) {
   const names = Object.keys(roster.creatures);
   // A long roster is a bestiary to pick from.
   const counts = new Map(names.map((one) => [one, names.length > MOST_STARTING_TOGETHER ? "" : "1"]));
-  const sides = [...new Set(Object.values(roster.creatures).map(({ side }) => side).filter(Boolean))];
+  const sides = [
+    ...new Set(
+      Object.values(roster.creatures)
+        .map(({ side }) => side)
+        .filter(Boolean),
+    ),
+  ];
   const trouble = h("div");
   let players;
   function begin() {
@@ -29,20 +35,47 @@ export function musterDialog({ name, roster }) {
     const creatures = chosen.map(([one, count]) => (count.trim() === "1" ? one : `${one} x${count.trim()}`));
     start({ name, roster, creatures, players }).catch((problem) => fill(trouble, problemLine(problem.message)));
   }
-  const boxes = names.map((one) => labelled(one, textBox(counts.get(one), (text) => counts.set(one, text), { inputmode: "numeric", placeholder: "0" })));
+  const boxes = names.map((one) =>
+    labelled(
+      one,
+      textBox(counts.get(one), (text) => counts.set(one, text), { inputmode: "numeric", placeholder: "0" }),
+    ),
+  );
   const choices = [["", "party, players, heroes or PCs"], ...sides.map((side) => [side, side])];
-  const whose = labelled("The players’ side", select(choices, "", (side) => (players = side || undefined)), "Players see the numbers of this side only.");
-  dialog("How many of each?", form("form.stack", begin, h("div.fields", boxes), whose, h("div.go", trouble, submit("Start the fight", { icon: "sword" }))));
+  const whose = labelled(
+    "The players’ side",
+    select(choices, "", (side) => (players = side || undefined)),
+    "Players see the numbers of this side only.",
+  );
+  dialog(
+    "How many of each?",
+    form(
+      "form.stack",
+      begin,
+      h("div.fields", boxes),
+      whose,
+      h("div.go", trouble, submit("Start the fight", { icon: "sword" })),
+    ),
+  );
 }
 
 export const systemTile = ({ name, title, starter }, words, onclick) =>
-  h("button.tile", { type: "button", onclick, "data-system": name }, h("h3", title), h("p.muted", starter.join(", ")), h("span.cue", words, icon("next")));
+  h(
+    "button.tile",
+    { type: "button", onclick, "data-system": name },
+    h("h3", title),
+    h("p.muted", starter.join(", ")),
+    h("span.cue", words, icon("next")),
+  );
 
-export const shelf = (title, rows, ...after) => h("section.shelf", h("h2.label", title), rows.length > 0 && h("ul.panel", rows), after);
+export const shelf = (title, rows, ...after) =>
+  h("section.shelf", h("h2.label", title), rows.length > 0 && h("ul.panel", rows), after);
 
-export const shelfRow = (name, about, ...buttons) => h("li", h("div.who", h("h3", name), h("span.muted", about)), h("div.buttons", buttons));
+export const shelfRow = (name, about, ...buttons) =>
+  h("li", h("div.who", h("h3", name), h("span.muted", about)), h("div.buttons", buttons));
 
-export const when = (seconds) => new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const when = (seconds) =>
+  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 function savedFight({ id, name, title, round, changed, error }, current) {
   async function resume() {
@@ -50,24 +83,56 @@ function savedFight({ id, name, title, round, changed, error }, current) {
     location.hash = "#/fight";
   }
   if (error) return shelfRow(name, error);
-  return shelfRow(name, `${title} · round ${round} · ${when(changed)}`, button(id === current ? "Continue" : "Open", resume, { kind: id === current && "strong" }));
+  return shelfRow(
+    name,
+    `${title} · round ${round} · ${when(changed)}`,
+    button(id === current ? "Continue" : "Open", resume, { kind: id === current && "strong" }),
+  );
 }
 
 export async function startScreen(screen) {
   document.title = "Thwack";
-  const [systems, { fights, current }, rosters] = await Promise.all([allSystems(), call("/api/fights"), call("/page/rosters")]);
+  const [systems, { fights, current }, rosters] = await Promise.all([
+    allSystems(),
+    call("/api/fights"),
+    call("/page/rosters"),
+  ]);
   const tile = (system) =>
-    systemTile(system, "Start a fight", async ({ detail }) => detail > 1 || start({ roster: await starterOf(system.name) }));
+    systemTile(
+      system,
+      "Start a fight",
+      async ({ detail }) => detail > 1 || start({ roster: await starterOf(system.name) }),
+    );
   const saved = ({ id, name, system }) =>
-    shelfRow(name, systems.find((one) => one.name === system)?.title, button("Start a fight", async () => musterDialog(await loadDraft(id))));
-  const own = h("div.buttons", button("Open a roster file", importRoster, { icon: "upload" }), h("a", { href: "#/roster/all" }, "Make a roster"));
+    shelfRow(
+      name,
+      systems.find((one) => one.name === system)?.title,
+      button("Start a fight", async () => musterDialog(await loadDraft(id))),
+    );
+  const own = h(
+    "div.buttons",
+    button("Open a roster file", importRoster, { icon: "upload" }),
+    h("a", { href: "#/roster/all" }, "Make a roster"),
+  );
   fill(
     screen,
     h(
       "div.landing",
-      h("div.hero", h("h1", "Pick a system and roll"), h("p", "Each comes with a small party and some foes. You see the odds before you roll, and the reasons after.")),
+      h(
+        "div.hero",
+        h("h1", "Pick a system and roll"),
+        h("p", "Each comes with a small party and some foes. You see the odds before you roll, and the reasons after."),
+      ),
       h("div.tiles", systems.map(tile)),
-      h("div.shelves", shelf("With your own creatures", rosters.map(saved), own), fights.length > 0 && shelf("Saved fights", fights.map((fight) => savedFight(fight, current)))),
+      h(
+        "div.shelves",
+        shelf("With your own creatures", rosters.map(saved), own),
+        fights.length > 0 &&
+          shelf(
+            "Saved fights",
+            fights.map((fight) => savedFight(fight, current)),
+          ),
+      ),
     ),
   );
 }

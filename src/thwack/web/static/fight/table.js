@@ -33,7 +33,9 @@ export class Table extends EventTarget {
     return this.#inTurn(async () => {
       const revision = strangers === this.#strangers ? this.view.revision : seen;
       try {
-        const done = await call(at`/api/fights/${id}/${action}`, { body: { ...(typeof body === "function" ? body() : body), revision } });
+        const done = await call(at`/api/fights/${id}/${action}`, {
+          body: { ...(typeof body === "function" ? body() : body), revision },
+        });
         await this.#read({ id, revision: done.revision });
         return done;
       } catch (problem) {

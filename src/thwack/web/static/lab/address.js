@@ -3,7 +3,8 @@
 import { at } from "../common/server.js";
 
 export const addressOf = (tab, source, question) =>
-  at`#/lab/${tab}?` + new URLSearchParams({ ...(source && { roster: source }), ...(question && { q: JSON.stringify(question) }) });
+  at`#/lab/${tab}?` +
+  new URLSearchParams({ ...(source && { roster: source }), ...(question && { q: JSON.stringify(question) }) });
 
 /** The `usual` question, with whatever the address says in the same shape. */
 export function questionIn(query, usual) {

@@ -21,15 +21,30 @@ export function answerPanel({ signal, link, saveCsv }) {
   async function ask(address, body) {
     const [signal, asked] = [asking.next(), link()];
     const [bar, share] = [h("progress", { "aria-label": "Progress" }), h("span.muted", "Working…")];
-    const working = h("div.working", bar, share, button("Cancel", () => stop("Cancelled.")));
+    const working = h(
+      "div.working",
+      bar,
+      share,
+      button("Cancel", () => stop("Cancelled.")),
+    );
     const timer = setTimeout(() => signal.aborted || fill(status, working), PATIENCE);
     const onProgress = ({ done, total }) => done && fill(share, `${Math.floor((bar.value = done / total) * 100)}%`);
     content.ariaBusy = true;
     try {
       const result = await follow(address, { body, signal, onProgress });
-      const share = button("Copy a link", async () => copy(`${location.origin}/${await asked}`, "The link"), { icon: "link" });
+      const share = button("Copy a link", async () => copy(`${location.origin}/${await asked}`, "The link"), {
+        icon: "link",
+      });
       fill(status);
-      fill(content, showBlocks(result.blocks), h("div.buttons", button("Download CSV", () => saveCsv(result, body), { icon: "download" }), share));
+      fill(
+        content,
+        showBlocks(result.blocks),
+        h(
+          "div.buttons",
+          button("Download CSV", () => saveCsv(result, body), { icon: "download" }),
+          share,
+        ),
+      );
       content.ariaBusy = false;
     } catch (problem) {
       if (signal.aborted) return;

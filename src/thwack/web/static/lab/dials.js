@@ -7,7 +7,9 @@ function dialsOf(group, prefix, fields, values = {}) {
     const dial = (name, schema, value) => ({ group, key: `${prefix}.${name}`, label: spoken(name), schema, value });
     if (field.type !== "object") return [dial(field.name, field, values[field.name] ?? field.default)];
     const table = typeof values[field.name] === "object" ? values[field.name] : {};
-    return (field.propertyNames?.enum ?? Object.keys(table)).map((key) => dial(`${field.name}.${key}`, field.additionalProperties, table[key]));
+    return (field.propertyNames?.enum ?? Object.keys(table)).map((key) =>
+      dial(`${field.name}.${key}`, field.additionalProperties, table[key]),
+    );
   });
 }
 
@@ -44,7 +46,10 @@ export function rangeFor({ schema, value }) {
 
 /** The dial of `owner` that designers most often turn: its hit points, or else the first field that rules need. */
 export function usualDial(dials, owner, { creature }) {
-  const wanted = [...creature.map((field) => field.out_of), ...creature.filter((field) => field.needed).map((field) => field.name)];
+  const wanted = [
+    ...creature.map((field) => field.out_of),
+    ...creature.filter((field) => field.needed).map((field) => field.name),
+  ];
   const found = wanted.map((name) => dials.find(({ key, value }) => key === `${owner}.${name}` && value !== undefined));
   return found.find(Boolean) ?? dials[0];
 }

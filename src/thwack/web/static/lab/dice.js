@@ -24,36 +24,60 @@ export function diceLab(body, { query, signal }, choices, remember) {
 
   function changed(changes) {
     remember(Object.assign(question, changes));
+    fill(rolled);
     askSoon();
   }
 
   async function roll() {
-    const rolls = expressions().map((expression) => call("/api/roll", { body: { expression, dialect: question.dialect || null } }));
-    fill(rolled, (await Promise.all(rolls)).map(({ text }) => h("pre.transcript", text)));
+    const rolls = expressions().map((expression) =>
+      call("/api/roll", { body: { expression, dialect: question.dialect || null } }),
+    );
+    fill(
+      rolled,
+      (await Promise.all(rolls)).map(({ text }) => h("pre.transcript", text)),
+    );
   }
 
   function showRows() {
-    const box = (row) => textBox(row[0], (text) => ((row[0] = text), changed()), { class: ["expression"], "aria-label": "Dice expression" });
-    fill(rows, rowList("Dice", question.expressions, box, { least: 1, most: choices.most_expressions, more: "Compare with another", fresh: () => [""], onChange: changed }));
+    const box = (row) =>
+      textBox(row[0], (text) => ((row[0] = text), changed()), {
+        class: ["expression"],
+        "aria-label": "Dice expression",
+      });
+    fill(
+      rows,
+      rowList("Dice", question.expressions, box, {
+        least: 1,
+        most: choices.most_expressions,
+        more: "Compare with another",
+        fresh: () => [""],
+        onChange: changed,
+      }),
+    );
   }
 
-  const example = (texts) => button(texts.join(" vs "), () => (changed({ expressions: texts.map((text) => [text]) }), showRows()), { kind: "example" });
-  const table = (name) => chip(name, name === question.table, () => changed({ table: name }), { type: "radio", name: "table" });
+  const example = (texts) =>
+    button(texts.join(" vs "), () => (changed({ expressions: texts.map((text) => [text]) }), showRows()), {
+      kind: "example",
+    });
+  const table = (name) =>
+    chip(name, name === question.table, () => changed({ table: name }), { type: "radio", name: "table" });
   const dialects = [["", "Ask if it is in doubt"], ...choices.dialects.map((name) => [name, name])];
   showRows();
+  body.classList.add("of-dice");
   fill(
     body,
-    form(
-      "form.panel.stack",
-      roll,
-      rows,
-      group("Chance to roll", choices.tables.map(table)),
-      labelled("Whose notation", select(dialects, question.dialect, (dialect) => changed({ dialect }))),
-      group("Try", EXAMPLES.map(example)),
-      button("Roll them", null, { icon: "die", type: "submit" }),
-      rolled,
-    ),
+    form("form.panel.stack", roll, rows, button("Roll", null, { icon: "die", type: "submit" }), rolled),
     answer.element,
+    h(
+      "div.panel.stack",
+      group("Chance to roll", choices.tables.map(table)),
+      labelled(
+        "Whose notation",
+        select(dialects, question.dialect, (dialect) => changed({ dialect })),
+      ),
+      group("Try", EXAMPLES.map(example)),
+    ),
   );
   ask();
 }

@@ -16,7 +16,8 @@ export function rowList(label, rows, controls, { least = 0, most = Infinity, mor
     element.dispatchEvent(new Event("change", { bubbles: true }));
     [...element.querySelectorAll(".row > :first-child")].at(-1)?.focus();
   }
-  const remove = (place) => button("Remove", () => change(() => rows.splice(place, 1)), { icon: "close", only: true, kind: "quiet" });
+  const remove = (place) =>
+    button("Remove", () => change(() => rows.splice(place, 1)), { icon: "close", only: true, kind: "quiet" });
   const show = () =>
     fill(
       element,
@@ -37,11 +38,13 @@ export function dialRow(dials, row, { label, placeholder, suggest = rangeFor }) 
   const groups = [...new Set(dials.map(({ group }) => group))];
   fill(
     picker,
-    !dials.some(({ key }) => key === row[0]) && h("option", { disabled: true, selected: true }, row[0] || "Choose a field…"),
+    !dials.some(({ key }) => key === row[0]) &&
+      h("option", { disabled: true, selected: true }, row[0] || "Choose a field…"),
     groups.map((name) => h("optgroup", { label: name }, dials.filter(({ group }) => group === name).map(option))),
   );
   return [picker, box];
 }
 
 /** Rows of `[key, text]` as a request's table. Empty text is null. */
-export const tableOf = (rows) => Object.fromEntries(rows.filter(([key]) => key).map(([key, text]) => [key, String(text).trim() || null]));
+export const tableOf = (rows) =>
+  Object.fromEntries(rows.filter(([key]) => key).map(([key, text]) => [key, String(text).trim() || null]));

@@ -10,19 +10,25 @@ import { answerPanel } from "./answer.js";
 import { diceLab } from "./dice.js";
 import { QUESTIONS } from "./questions.js";
 
-/** The address last seen on each tab, so that a look at another screen loses no question. */
+/** The question last seen on each tab, so that a look at another screen loses none. */
 const visited = new Map();
+let lastSource;
 
 export async function labScreen(screen, address) {
   const { part, query } = address;
   const tab = QUESTIONS.has(part) ? part : "dice";
   const [choices, sources, { current }] = await Promise.all([call("/page/lab"), rosterChoices(), call("/api/fights")]);
   if (current) sources.push([`fight:${current}`, "The fight as it stands"]);
-  const source = query.get("roster") ?? visited.get("source") ?? sources[0][0];
+  const source = query.get("roster") ?? (sources.find(([key]) => key === lastSource) ?? sources[0])[0];
   if (!sources.some(([key]) => key === source)) sources.unshift([source, "From this link"]);
 
   const placeOf = (name) => (name === "dice" ? name : `${name} ${source}`);
-  const link = (name) => h("a", { href: addressOf(name, name !== "dice" && source), "aria-current": name === tab ? "page" : null }, titled(name));
+  const link = (name) =>
+    h(
+      "a",
+      { href: addressOf(name, name !== "dice" && source), "aria-current": name === tab ? "page" : null },
+      titled(name),
+    );
   if (!query.has("q") && visited.has(placeOf(tab))) query.set("q", visited.get(placeOf(tab)));
   const remember = (question) => {
     if (address.signal.aborted) return;
@@ -33,11 +39,27 @@ export async function labScreen(screen, address) {
   const body = h("div.lab");
   const about = QUESTIONS.get(tab)?.about ?? "The exact odds of any dice, as you type.";
   document.title = `${titled(tab)} · Thwack`;
-  fill(screen, h("div.toolbar", h("nav.tabs", { "aria-label": "Questions" }, ["dice", ...QUESTIONS.keys()].map(link)), h("span.muted", about)), body);
+  fill(
+    screen,
+    h(
+      "div.toolbar",
+      h("nav.tabs", { "aria-label": "Questions" }, ["dice", ...QUESTIONS.keys()].map(link)),
+      h("span.muted", about),
+    ),
+    body,
+  );
   if (tab === "dice") return diceLab(body, address, choices, remember);
   const roster = await rosterAt(source);
-  visited.set("source", source);
-  rosterLab(body, address, { tab, source, sources, roster, choices, remember, system: await systemNamed(roster.system) });
+  lastSource = source;
+  rosterLab(body, address, {
+    tab,
+    source,
+    sources,
+    roster,
+    choices,
+    remember,
+    system: await systemNamed(roster.system),
+  });
 }
 
 function rosterLab(body, { query, signal }, known) {
@@ -65,12 +87,20 @@ function rosterLab(body, { query, signal }, known) {
 
   function askAndShow() {
     askSoon();
-    if (answer.element.getBoundingClientRect().top > innerHeight / 2) answer.element.scrollIntoView({ behavior: "smooth" });
+    if (answer.element.getBoundingClientRect().top > innerHeight / 2)
+      answer.element.scrollIntoView({ behavior: "smooth" });
   }
 
-  const picker = labelled("Roster", select(sources, source, (chosen) => (location.hash = addressOf(tab, chosen))));
+  const picker = labelled(
+    "Roster",
+    select(sources, source, (chosen) => (location.hash = addressOf(tab, chosen))),
+  );
   controls.addEventListener("input", () => remember(question));
   controls.addEventListener("change", askSoon);
   redraw();
-  fill(body, form("form.panel.stack", askAndShow, picker, controls, h("div.go", submit(titled(tab), { icon: "chart" }))), answer.element);
+  fill(
+    body,
+    form("form.panel.stack", askAndShow, picker, controls, h("div.go", submit(titled(tab), { icon: "chart" }))),
+    answer.element,
+  );
 }

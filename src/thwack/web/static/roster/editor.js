@@ -17,8 +17,15 @@ export async function editor(screen, draft, { query, signal }) {
   const system = await systemNamed(roster.system);
   const [list, sheet, status, trouble] = [h("ul"), h("div"), h("span", "Saved"), h("div")];
   const checking = latestOnly(signal);
-  const nameBox = textBox(draft.name, (name) => ((draft.name = name), save()), { "aria-label": "Roster’s name", class: ["title"], maxlength: 100 });
-  const save = keepSaved(draft, (words) => (fill(status, words), nameBox.value !== draft.name && (nameBox.value = draft.name)));
+  const nameBox = textBox(draft.name, (name) => ((draft.name = name), save()), {
+    "aria-label": "Roster’s name",
+    class: ["title"],
+    maxlength: 100,
+  });
+  const save = keepSaved(
+    draft,
+    (words) => (fill(status, words), nameBox.value !== draft.name && (nameBox.value = draft.name)),
+  );
   let [chosen, form, problems] = [null, null, []];
 
   const updateList = keyedList(list, ({ name, side, wrong, current }) =>
@@ -35,7 +42,10 @@ export async function editor(screen, draft, { query, signal }) {
 
   function showList() {
     const isWrong = (name) => under(problems, ...(name === HOUSE ? ["house"] : ["creatures", name])).length > 0;
-    const row = (name) => [name, { name, side: roster.creatures[name]?.side, wrong: isWrong(name), current: name === chosen }];
+    const row = (name) => [
+      name,
+      { name, side: roster.creatures[name]?.side, wrong: isWrong(name), current: name === chosen },
+    ];
     updateList([...Object.keys(roster.creatures), HOUSE].map(row));
     if (!signal.aborted) history.replaceState(null, "", at`#/roster/${draft.id}?open=${chosen}`);
   }
@@ -43,7 +53,10 @@ export async function editor(screen, draft, { query, signal }) {
   async function check() {
     ({ problems } = await call("/page/check", { body: { roster }, signal: checking.next() }));
     const homeless = problems.filter(({ path }) => path[0] !== "house" && path.length < 2);
-    fill(trouble, homeless.map(({ error }) => problemLine(error)));
+    fill(
+      trouble,
+      homeless.map(({ error }) => problemLine(error)),
+    );
     form.show(problems);
     showList();
   }
@@ -74,11 +87,14 @@ export async function editor(screen, draft, { query, signal }) {
     const [value, from] = [owner[key][name], chosen];
     const change = (table) => ((owner[key] = table), onEdit(), open(from));
     change(without(owner[key], name));
-    notice(`Deleted ${name}.`, { offer: ["Undo", () => change({ ...owner[key], [freeName(owner[key], name)]: value })] });
+    notice(`Deleted ${name}.`, {
+      offer: ["Undo", () => change({ ...owner[key], [freeName(owner[key], name)]: value })],
+    });
   }
 
   function open(name) {
-    chosen = name === HOUSE || Object.hasOwn(roster.creatures, name) ? name : (Object.keys(roster.creatures)[0] ?? HOUSE);
+    chosen =
+      name === HOUSE || Object.hasOwn(roster.creatures, name) ? name : (Object.keys(roster.creatures)[0] ?? HOUSE);
     const actions = {
       onEdit,
       onRename,

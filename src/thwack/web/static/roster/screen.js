@@ -29,15 +29,34 @@ export async function rosterScreen(screen, address) {
       button(`Delete ${name}`, () => remove(id), { icon: "bin", only: true, kind: "quiet" }),
     );
   const tile = (system) =>
-    systemTile(system, "New roster", async ({ detail }) => detail > 1 || openNewDraft(`My ${system.name} roster`, await starterOf(system.name)));
+    systemTile(
+      system,
+      "New roster",
+      async ({ detail }) => detail > 1 || openNewDraft(`My ${system.name} roster`, await starterOf(system.name)),
+    );
   fill(
     screen,
     h(
       "div.landing",
-      h("div.hero", h("h1", "Rosters"), h("p", "Your creatures, their attacks and your house rules. A new roster starts with a few to change or delete.")),
+      h(
+        "div.hero",
+        h("h1", "Rosters"),
+        h(
+          "p",
+          "Your creatures, their attacks and your house rules. A new roster starts with a few to change or delete.",
+        ),
+      ),
       rosters.length > 0 && shelf("Saved", rosters.map(row)),
       h("div.tiles", systems.map(tile)),
-      shelf("From a file", [], h("div.buttons", button("Open a roster file", importRoster, { icon: "upload" }), h("span.muted", "TOML, JSON or a spreadsheet"))),
+      shelf(
+        "From a file",
+        [],
+        h(
+          "div.buttons",
+          button("Open a roster file", importRoster, { icon: "upload" }),
+          h("span.muted", "TOML, JSON or a spreadsheet"),
+        ),
+      ),
     ),
   );
 }

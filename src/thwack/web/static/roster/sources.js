@@ -40,7 +40,9 @@ export async function rosterAt(source) {
   try {
     return await READERS.get(kind)(rest.join(":"));
   } catch (problem) {
-    throw problem instanceof Problem ? problem : new Problem({ error: "The roster in this link is damaged. Was it cut short?" });
+    throw problem instanceof Problem
+      ? problem
+      : new Problem({ error: "The roster in this link is damaged. Was it cut short?" });
   }
 }
 

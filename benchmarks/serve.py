@@ -1,0 +1,163 @@
+"""How quickly `thwack serve` answers on loopback, and how little an attack slows down while it is busy.
+
+The 20 players are live connections like those that their pages hold. With --pages they are real pages in Chromium,
+which then draws all of them on this computer's cores, as phones would not.
+"""
+
+import json
+import multiprocessing
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from statistics import median, quantiles
+
+import httpx
+from timing import duration, print_table
+
+PLAYERS = 20
+ROUNDS, ATTACKS_IN_A_ROUND = 4, 150
+SECONDS_BETWEEN_ATTACKS = 0.02
+SOLDIER = {"max_hp": 1_000_000, "defense": 15, "threshold": 100, "attacks": {"rifle": {"damage": "3d8", "bonus": 6}}}
+
+
+def army(size: int, **fields: object) -> dict:
+    creatures = {f"s{number}": SOLDIER | {"side": ("party", "foes")[number % 2]} | fields for number in range(size)}
+    return {"system": "sagas", "creatures": creatures}
+
+
+@contextmanager
+def serving() -> Iterator[httpx.Client]:
+    command = [sys.executable, "-m", "thwack", "serve", "--port", "0", "--no-browser"]
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"THWACK_DATA_DIR": folder}
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+            url = re.search(r"http\S+", server.stdout.readline())[0]
+            try:
+                yield httpx.Client(base_url=url, timeout=120, trust_env=False)
+            finally:
+                server.terminate()
+
+
+class Table:
+    """A new fight, attacked over HTTP."""
+
+    def __init__(self, client: httpx.Client, roster: dict) -> None:
+        fight = client.post("/api/fights", json={"roster": roster}).raise_for_status().json()
+        self.client, self.id, self.revision = client, fight["id"], fight["revision"]
+
+    def attack(self) -> None:
+        body = {"attacker": "s0", "targets": ["s1"], "revision": self.revision}
+        self.revision = (
+            self.client.post(f"/api/fights/{self.id}/attack", json=body).raise_for_status().json()["revision"]
+        )
+
+
+def times(work: Callable[[], object], runs: int, pause: float = 0.0) -> list[float]:
+    taken = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        work()
+        taken.append(time.perf_counter() - start)
+        time.sleep(pause)
+    return taken
+
+
+def players_as_connections(link: str, last_revision: int, ready, done) -> None:
+    def listen(_: int) -> bool:
+        with client.stream("GET", f"{link}/news") as response:
+            events = (json.loads(line[6:]) for line in response.iter_lines() if line.startswith("data: "))
+            next(events)
+            ready.release()
+            return any(event["revision"] == last_revision for event in events)
+
+    with httpx.Client(timeout=60, trust_env=False) as client, ThreadPoolExecutor(PLAYERS) as threads:
+        done.value = sum(threads.map(listen, range(PLAYERS)))
+
+
+def players_as_pages(link: str, last_revision: int, ready, done) -> None:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        pages = [browser.new_page(viewport={"width": 375, "height": 700}) for _ in range(PLAYERS)]
+        for page in pages:
+            page.goto(link)
+            page.wait_for_selector(".card")
+            ready.release()
+        for page in pages:
+            page.wait_for_selector(f".log > [value='{last_revision}']", timeout=300_000)
+            done.value += 1
+
+
+def under_load(client: httpx.Client, players: Callable) -> None:
+    """Idle and busy spells take turns, so that a slow disk or a noisy neighbour slows both alike."""
+    table = Table(client, army(8))
+    link = client.get("/page/invitation").json()["links"][0]["link"]
+    simulation = {"roster": army(8, max_hp=60), "trials": 10**9}
+    idle, busy, caught_up = [], [], 0
+    for _ in range(ROUNDS):
+        idle += times(table.attack, ATTACKS_IN_A_ROUND, SECONDS_BETWEEN_ATTACKS)
+        ready, done = multiprocessing.Semaphore(0), multiprocessing.Value("i", 0)
+        watching = multiprocessing.Process(
+            target=players, args=(link, table.revision + ATTACKS_IN_A_ROUND, ready, done)
+        )
+        watching.start()
+        assert all(ready.acquire(timeout=120) for _ in range(PLAYERS))
+        with client.stream("POST", "/api/simulate", json=simulation, headers={"accept": "application/x-ndjson"}) as lab:
+            reports = lab.iter_lines()
+            assert "progress" in json.loads(next(reports))
+            busy += times(table.attack, ATTACKS_IN_A_ROUND, SECONDS_BETWEEN_ATTACKS)
+        watching.join()
+        caught_up += done.value
+        time.sleep(2)  # The cancelled worker's successor is starting.
+
+    low, high = (quantiles(taken, n=20)[-1] for taken in (idle, busy))
+    verdict = f"at most 3x: {'met' if high <= 3 * low else 'MISSED'}"
+    rows = [
+        ["median", duration(median(idle)), duration(median(busy)), f"{median(busy) / median(idle):.2f}x", ""],
+        ["95th percentile", duration(low), duration(high), f"{high / low:.2f}x", verdict],
+    ]
+    print_table(["An attack", "Idle", f"{PLAYERS} players and a simulation", "Ratio", "Target"], rows)
+    logged = client.get(f"/api/fights/{table.id}/log", params={"last": 0}).json()["total"] - 1
+    print(f"\n{logged:,} of {len(idle) + len(busy):,} attacks are in the log.", end=" ")
+    print(f"{caught_up} of {ROUNDS * PLAYERS} players saw their last one.\n")
+
+
+def by_size(client: httpx.Client) -> None:
+    def requests(size: int) -> dict[str, Callable[[], object]]:
+        roster = army(size, max_hp=400)
+        table, aim = Table(client, roster), {"attacker": "s0", "target": "s1"}
+        preview = {"attacker": "s0", "targets": ["s3"]}
+
+        def post(path: str, **body: object) -> Callable[[], object]:
+            return lambda: client.post(path, json=body).raise_for_status()
+
+        return {
+            "roll": post("/api/roll", expression="4d6kh3"),
+            "odds of 100d6": post("/api/odds", expression="100d6"),
+            "attack, sending the roster": post("/api/attack", roster=roster, **aim),
+            "its odds against 400 hit points": post("/api/attack/odds", roster=roster, **aim),
+            "attack in a fight": table.attack,
+            "the page's odds before a roll": post(f"/page/fights/{table.id}/preview", **preview),
+            "the page's view of the fight": lambda: client.get("/page/table", params={"last": 30}).raise_for_status(),
+            "the editor's check of the roster": post("/page/check", roster=roster),
+        }
+
+    sizes = (8, 100, 1000)
+    columns = [{name: median(times(work, 11)) for name, work in requests(size).items()} for size in sizes]
+    rows = ([name, *(duration(column[name]) for column in columns)] for name in columns[0])
+    print_table(["Median", *(f"{size:,} creatures" for size in sizes)], rows)
+
+
+if __name__ == "__main__":
+    with serving() as served:
+        under_load(served, players_as_pages if "--pages" in sys.argv else players_as_connections)
+        by_size(served)
