@@ -110,13 +110,17 @@ def with_bars(lines: Sequence[str], sizes: Sequence[float], width: int | None = 
     return [f"{line:{used}}  {bar(size / longest, room)}".rstrip() for line, size in zip(lines, sizes, strict=True)]
 
 
-def histogram(pmf: Mapping[int, float], *, width: int | None = None) -> str:
-    """A bar for each value, or for each range of values when there are many."""
+def histogram(pmf: Mapping[int, float], *, width: int | None = None, lowest_apart: bool = False) -> str:
+    """A bar for each value, or for each range of values when there are many. The lowest can be kept apart."""
     if not pmf:
         return ""
     from bisect import bisect_left
 
-    values, rows = sorted(pmf), bins([pmf])
+    values = sorted(pmf)
+    if lowest_apart and (rest := fsum(pmf[value] for value in values[1:])):
+        rows = [range(values[0], values[0] + 1), *bins([{value: pmf[value] / rest for value in values[1:]}], 25)]
+    else:
+        rows = bins([pmf])
     inside = [values[bisect_left(values, row.start) : bisect_left(values, row.stop)] for row in rows]
     chances = [fsum(pmf[value] for value in group) for group in inside]
     labels = [bin_label(row) for row in rows]

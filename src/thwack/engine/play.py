@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from thwack.engine.pieces import Attack, Creature, House, Outcome
 from thwack.engine.roller import Rolled, Roller
-from thwack.engine.rolls import Roll
+from thwack.engine.rolls import Roll, Twice
 from thwack.engine.system import System
 from thwack.engine.table import Table
 from thwack.errors import RuleError
@@ -73,7 +73,8 @@ class _Replay(Table[House]):
         _, roll, value, faces = self._latest[name]
         if faces is None:
             return f"{written or roll} (total {value})"
-        return f"{written or roll.written} {roll.show(faces)}" if faces else written or "0"
+        once = roll.roll if isinstance(roll, Twice) else roll
+        return f"{written or once} {roll.show(faces)}" if faces else written or "0"
 
     def faces(self, name: str) -> Sequence[int]:
         return self._latest[name].faces or ()

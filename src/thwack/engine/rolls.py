@@ -26,10 +26,6 @@ class Roll(Generic[T]):
         return _listed(faces)
 
     @property
-    def written(self) -> str:
-        return str(self)
-
-    @property
     def is_sum(self) -> bool:
         """Whether the total is all that the rule needs, so that a player may enter only that."""
         return True
@@ -149,11 +145,7 @@ class Twice(Roll[T]):
         second = deque(faces)
         self.roll.play(lambda _: second.popleft())
         first = faces[: len(faces) - len(second)]
-        return f"{'better' if self.better else 'worse'} of {_listed(first)} and {_listed([*second])}"
-
-    @property
-    def written(self) -> str:
-        return f"{self.roll},"
+        return f"({'better' if self.better else 'worse'} of {_listed(first)} and {_listed([*second])})"
 
     def __str__(self) -> str:
         return f"{self.roll} twice"

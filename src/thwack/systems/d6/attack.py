@@ -10,7 +10,7 @@ from thwack.systems.d6.wounds import suffer
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     weapon_scale = attack.scale or attacker.scale
     hit = roll_to_hit(table, attacker, attack, target, size_advantage(table, weapon_scale, target.scale))
-    pips = scale_damage(table, attack.damage, weapon_scale, target.scale)
+    pips = scale_damage(table, attack.damage, weapon_scale, target.scale, hit=hit)
     if not hit or not pips:
         return Outcome(hit=hit, scaled_damage=pips, target=target)
 

@@ -20,7 +20,7 @@ AS_PRINTED = {
 }
 
 
-def scale_damage(table: Table[House], pips: int, weapon: str, target: str) -> int:
+def scale_damage(table: Table[House], pips: int, weapon: str, target: str, *, hit: bool) -> int:
     if weapon == target:
         return pips
     factor = Fraction(SIZES[weapon], SIZES[target])
@@ -30,6 +30,7 @@ def scale_damage(table: Table[House], pips: int, weapon: str, target: str) -> in
         table.explain(
             "d6.scale_table",
             lambda: f"The printed table has {printed} here, and its pattern gives {consistent}: {factor} is used.",
+            when=hit,
             house="scale_table",
         )
     scaled = pips * factor.numerator // factor.denominator
@@ -39,6 +40,7 @@ def scale_damage(table: Table[House], pips: int, weapon: str, target: str) -> in
             f"From {spoken(weapon)} scale to {spoken(target)}, damage {code(pips)} × {factor} = {code(scaled)}"
             + ("." if scaled else ", which does nothing.")
         ),
+        when=hit,
         ruling=pips * factor.numerator % (factor.denominator * PIPS_PER_DIE),
     )
     return scaled

@@ -45,15 +45,17 @@ def roll_for(
     disadvantage: bool = False,
 ) -> T:
     """Make one of the rolls that advantage and being bloodied apply to."""
-    if roller.bloodied:
-        table.explain("elemental.bloodied", lambda: f"{roller.name} is bloodied: disadvantage on its {name} roll.")
-        disadvantage = True
-    if advantage == disadvantage:
+    bloodied = bool(roller.bloodied)
+    table.explain(
+        "elemental.bloodied", lambda: f"{roller.name} is bloodied: disadvantage on its {name} roll.", when=bloodied
+    )
+    if advantage == (disadvantage or bloodied):
         table.explain("elemental.advantage", lambda: "Advantage and disadvantage cancel.", when=advantage, ruling=True)
         return table.roll(name, dice)
     table.explain(
         "elemental.advantage",
         lambda: f"The {name} roll is made twice, and the {'better' if advantage else 'worse'} counts.",
+        when=not bloodied,
     )
     return table.roll(name, Twice(dice, better=advantage))
 
@@ -106,7 +108,7 @@ def roll_damage(table: Table[House], attacker: Creature, formula: Formula, criti
         table.explain(
             "elemental.critical",
             lambda: (
-                f"The damage has advantage, 6s add a die, 1s are rerolled {table.house.reroll_ones}"
+                f"The damage has advantage, 6s add a die, 1s are rerolled {'until clear' if die.until_clear else 'once'}"
                 + (f" and the flat {formula.flat} is doubled." if flat else ".")
             ),
             ruling=True,
@@ -117,7 +119,7 @@ def roll_damage(table: Table[House], attacker: Creature, formula: Formula, criti
     table.explain(
         "elemental.damage",
         lambda: (
-            f"Damage {table.shown('damage')}{plus((flat, ''))} = {damage}"
+            f"Damage {table.shown('damage', str(formula.dice))}{plus((flat, ''))} = {damage}"
             + (", which counts as 0." if damage < 0 else ".")
         ),
     )

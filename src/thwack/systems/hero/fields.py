@@ -104,7 +104,7 @@ class Outcome(engine.Outcome):
     def effects(self) -> list[str]:
         happened = {
             f"knocked back {self.knockback} m" if self.knockback else "knocked down": self.knocked_down,
-            DEGREES[self.degree - 1]: self.degree,
+            DEGREES[self.degree - 1] if self.degree else "affected": self.degree or self.broke_free,
             "breaks free at once": self.broke_free,
         }
         return [words for words, did in happened.items() if did]

@@ -141,7 +141,8 @@ def roll_multiplied(
         rolled = table.shown(name) + (f" × {scale}" if scale != 1 else "")
         added = plus(*flat)
         if added and flat_times != 1:
-            added = f" + ({added.strip(' +')}) × {flat_times}"
+            added = f" + ({added.strip(' +')})" if all(amount for amount, _ in flat) and flat[1:] else added
+            added += f" × {flat_times}"
         return f"{name.title()} {rolled}{added} = {total}."
 
     table.explain(rule, explanation, house="multiply" if sets != 1 else "")
