@@ -108,7 +108,8 @@ def roll_damage(table: Table[House], attacker: Creature, formula: Formula, criti
         table.explain(
             "elemental.critical",
             lambda: (
-                f"The damage has advantage, 6s add a die, 1s are rerolled {'until clear' if die.until_clear else 'once'}"
+                f"The damage has advantage, 6s add a die,"
+                f" 1s are rerolled {'until clear' if die.until_clear else 'once'}"
                 + (f" and the flat {formula.flat} is doubled." if flat else ".")
             ),
             ruling=True,
