@@ -1,7 +1,7 @@
 """How quickly `thwack serve` answers on loopback, and how little an attack slows down while it is busy.
 
 The 20 players are live connections like those that their pages hold. With --pages they are real pages in Chromium,
-which then draws all of them on this computer's cores, as phones would not.
+which then draws all of them on this computer's cores, as phones would not. --polite gives Chromium the lowest priority.
 """
 
 import json
@@ -84,6 +84,8 @@ def players_as_connections(link: str, last_revision: int, ready, done) -> None:
 def players_as_pages(link: str, last_revision: int, ready, done) -> None:
     from playwright.sync_api import sync_playwright
 
+    if "--polite" in sys.argv:
+        os.nice(19)
     with sync_playwright() as playwright:
         quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import isfinite, nan
 from typing import TYPE_CHECKING, Any
 
-from thwack.display.plot import COLOURS, label
+from thwack.display.plot import label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,13 +70,14 @@ def draw_lines(
     along, drawn = [places[at] for at in order], []
     for number, points in enumerate(series.values()):
         values = [points[at][0] if isfinite(points[at][0]) else nan for at in order]
-        style = DASHES[number // len(COLOURS) % len(DASHES)]
+        style = DASHES[number % len(DASHES)]  # So that a line that lies on another does not hide it.
         drawn += axes.plot(along, values, linestyle=style, marker="o" if len(xs) <= 40 else "", markersize=4)
         if intervals := [interval for at in order if (interval := points[at][1])]:
             lows, highs = zip(*intervals, strict=True)
             axes.fill_between(along, lows, highs, color=drawn[-1].get_color(), alpha=0.2, linewidth=0)
     if not numeric:
         _name_ticks(axes.xaxis, xs)
+        axes.set_xlim(-0.3, len(xs) - 0.7)
     elif all(type(x) is int for x in xs):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     if len(series) > 1:
@@ -84,7 +85,7 @@ def draw_lines(
     finite = [value for points in series.values() for value, _ in points if isfinite(value)]
     if not chances and finite and 0 < 50 * min(finite) < max(finite):
         axes.set_yscale("log")
-        axes.yaxis.set_major_formatter("{x:,g}")
+        axes.yaxis.set_major_formatter("{x:,.12g}")
     else:
         axes.set_ylim(bottom=0)
     if chances:

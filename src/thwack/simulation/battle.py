@@ -1,8 +1,6 @@
 """The question that a simulation answers: who fights whom, and how."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from thwack.engine import Attack, Creature, House, System
@@ -76,23 +74,29 @@ class Plan:
         if len(attacks) == 1 or battle.choose == "first" or attacker.out or target.out:
             return attacks[0]
         duels = [Duel(battle.system, battle.house, attacker, attack, target) for attack in attacks]
-        try:
-            return min(duels, key=partial(_demerit, _slowness)).attack
-        except LimitError:
-            return min(duels, key=partial(_demerit, _feebleness)).attack
+        ratings = [rating for duel in duels if (rating := _rating(duel))]
+        if any(rating.rounds is None for rating in ratings):
+            return min(ratings, key=lambda rating: (rating.never, -rating.damage)).attack
+        return min(ratings, key=lambda rating: (rating.never, rating.rounds)).attack if ratings else attacks[0]
 
 
-def _demerit(measure: Callable[[AttackOdds], tuple[float, ...]], duel: Duel) -> tuple[float, ...]:
+class _Rating(NamedTuple):
+    attack: Attack
+    damage: float
+    never: float = 0.0
+    rounds: float | None = None
+    """None past the limits of exact odds."""
+
+
+def _rating(duel: Duel) -> _Rating | None:
+    """None if the target lacks a field that the attack needs. If that is so for all, the fight will say so."""
+    damage = 0.0
     try:
-        return tuple(round(number, 9) for number in measure(AttackOdds(duel)))
-    except RosterError:  # The target lacks a field that this attack needs. If all do, the fight will say so.
-        return (math.inf,)
-
-
-def _slowness(odds: AttackOdds) -> tuple[float, ...]:
-    return odds.rounds_to_drop.never, odds.rounds_to_drop.mean or 0.0
-
-
-def _feebleness(odds: AttackOdds) -> tuple[float, ...]:
-    """For a target too large for rounds to drop."""
-    return (-odds.damage.mean,)
+        odds = AttackOdds(duel)
+        damage = odds.damage.mean
+        rounds = odds.rounds_to_drop
+    except RosterError:
+        return None
+    except LimitError:
+        return _Rating(duel.attack, damage)
+    return _Rating(duel.attack, damage, round(rounds.never, 9), round(rounds.mean or 0.0, 9))

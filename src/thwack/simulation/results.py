@@ -171,7 +171,7 @@ class Simulation:
         from thwack.display.charts import draw_shares
         from thwack.display.plot import draw_distributions, figure
 
-        wins = [(f"{side.name} wins", side.win, side.interval) for side in self.sides]
+        wins = [(f"won by {side.name}", side.win, side.interval) for side in self.sides]
         draws = [("draw", self.draw, self.draw_interval)] if self.draw else []
         downs = [(f"{one.name} goes down", one.down, one.interval) for one in self.creatures]
         with figure(path, title=self.headline, panels=2) as (shares, lengths):

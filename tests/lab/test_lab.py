@@ -1,0 +1,214 @@
+"""Compare, sweep and tune, checked against the odds and simulations that they are made of."""
+
+import csv
+import io
+import json
+
+import pytest
+from duels import duel
+from starters import SYSTEMS, starter
+
+import thwack
+from thwack.lab import duels
+
+SAGAS = starter("sagas")
+
+
+def values(key, given, roster=SAGAS, pair=("knight", "droid"), **options):
+    return thwack.sweep(roster, *pair, vary={key: given}, measures="hit", **options).axes[0].values
+
+
+def test_values_as_people_write_them():
+    assert values("bonus", "-2..1") == [-2, -1, 0, 1]
+    assert (
+        values("bonus", "1..10:4") == values("bonus", "1 .. 10 by 4") == values("bonus", range(1, 11, 4)) == [1, 5, 9]
+    )
+    assert values("bonus", "3..1:-1") == values("bonus", [3, "+2", 1, 1]) == [3, 2, 1]
+    assert values("bonus", "1, 5..6,10") == [1, 5, 6, 10]
+    assert values("bonus", "100..300:100") == [100, 200, 300]
+    assert values("damage", "1D8-1..3d8-1") == ["1d8-1", "2d8-1", "3d8-1"]
+    assert values("damage", "2d8+1..2d8+2") == ["2d8+1", "2d8+2"]
+    assert values("types", "[ion,energy],fire") == [["energy", "ion"], ["fire"]]
+    assert values("Grip", None) == ["normal", "double", "single"]
+    assert values("simultaneous", None) == [False, True]
+    assert values("target.resistance.energy", "0..1") == [0, 1]
+    assert values("target.dodge", "none,3D+2..3D+3", starter("d6"), ("scout", "trooper")) == ["none", "3D+2", "4D"]
+    assert values("advantages", "0..0.5:0.25", starter("hero"), ("ninja", "thug")) == [0, "1/4", "1/2"]
+
+
+@pytest.mark.parametrize(
+    ("vary", "message"),
+    [
+        ({"bonsu": "1..2"}, "Did you mean 'bonus'"),
+        ({"target.defence": "1..2"}, "Did you mean 'defense'"),
+        ({"bonus": "5..1"}, "is empty"),
+        ({"bonus": []}, "no values"),
+        ({"bonus": range(3, 3)}, "no values"),
+        ({"bonus": None}, "Say which values"),
+        ({"bonus": "1..5:0"}, "cannot be 0"),
+        ({"bonus": "1-5"}, r"Did you mean 1\.\.5"),
+        ({"bonus": "1..x"}, "just one number"),
+        ({"damage": "1d6..2d8"}, "just one number"),
+        ({"threat": "15..25"}, "too high"),
+        ({"target.hp": "60..80"}, "above max_hp"),
+        ({"bonus": range(10**18)}, "too high"),
+        ({"bonus": "1..1000", "extra": "1..1000"}, "1,000,000 combinations, and the limit is 40,000"),
+        ({"bonus": "1", "attack.Bonus": "2"}, "varied twice"),
+        ({}, "Name a field"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_any_work(vary, message, monkeypatch):
+    monkeypatch.setattr(duels, "odds_of_many", None)
+    with pytest.raises(thwack.ThwackError, match=message):
+        thwack.sweep(SAGAS, "knight", "droid", vary=vary)
+
+
+def test_too_many_fights_are_refused():
+    with pytest.raises(thwack.LimitError, match="2,000,000,000 fights"):
+        thwack.sweep(SAGAS, vary={"droid.level": "1..200"}, trials=10**7)
+
+
+def test_each_cell_is_that_attacks_odds():
+    measures = ["rounds", "median", "damage", "critical", "out_by_3", "never", "massive"]
+    vary = {"target.defense": "14..20:3", "special": "none,heavy", "house.stun_steps": None}
+    swept = thwack.sweep(SAGAS, "knight", ["trooper", "smuggler"], vary=vary, measures=measures, set={"extra": 2})
+    assert len(swept.cells) == 24
+    for cell in swept.to_dict()["cells"]:
+        odds = SAGAS.odds("knight", cell["values"].pop("target"), set=cell["values"] | {"extra": 2})
+        rounds = odds.rounds_to_drop
+        exact = [rounds.mean, rounds.median, odds.damage.mean, odds.critical, rounds.cdf[2], 0, odds.chances["massive"]]
+        assert cell["measures"] == pytest.approx(dict(zip(measures, exact, strict=True)))
+
+
+def test_a_fixed_change_may_lean_on_a_varied_one():
+    assert values("target.max_hp", "100,120", set={"target.hp": 90}) == [100, 120]
+
+
+def test_each_cell_is_that_battles_simulation():
+    options = {"sides": [["knight"], ["trooper*2"]], "trials": 500, "seed": 4}
+    swept = thwack.sweep(SAGAS, vary={"trooper.rifle.bonus": [4, 12]}, measures=["win.foes", "down.knight"], **options)
+    for changes, readings in swept.cells:
+        foes = SAGAS.simulate(set=changes, **options).sides[1]
+        assert readings["win.foes"] == readings["down.knight"] == (foes.win, foes.interval)
+
+
+def test_never_is_null_in_json_and_empty_in_csv():
+    swept = thwack.sweep(starter("d6"), "scout", "walker", vary={"scale": "character,walker"}, measures="rounds")
+    assert json.loads(json.dumps(swept.to_dict(), allow_nan=False))["cells"][0]["measures"] == {"rounds": None}
+    assert swept.to_csv().startswith("scale,rounds\ncharacter,\nwalker,")
+    assert "∞" in str(swept)
+
+
+def test_names_stay_text_in_a_spreadsheet():
+    creature = {"max_hp": 9, "defenses": {"armor": 5}, "attacks": {"@a": {"damage": "1d6"}, "-b": {"damage": "1d8"}}}
+    roster = thwack.load({"system": "rise", "creatures": {"=1+1": creature, "+x": creature}})
+    results = (
+        thwack.compare(roster, "=1+1", "+x"),
+        thwack.sweep(roster, "=1+1", ["+x", "=1+1"], using=["@a", "-b"], vary={}),
+        thwack.sweep(roster, sides=["=1+1", "+x"], vary={"=1+1.max_hp": [5]}, trials=10),
+        roster.simulate(["=1+1", "+x"], trials=10),
+    )
+    for result in results:
+        cells = [cell for row in csv.reader(io.StringIO(result.to_csv())) for cell in row]
+        assert any(cell.startswith("'") for cell in cells)
+        assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_compare_ranks_every_attack_by_its_exact_odds(system):
+    roster = starter(system)
+    _, attacker, *targets = roster.creatures
+    comparison = thwack.compare(roster, attacker, targets)
+    for target in targets:
+        attacks = roster.creature(attacker).attacks
+        means = {name: roster.odds(attacker, target, using=name).rounds_to_drop.mean or 1e99 for name in attacks}
+        assert [row.option for row in comparison.rows if row.target == target] == sorted(means, key=means.get)
+
+
+def test_compare_says_which_is_best():
+    def headline(*arguments, **options):
+        return thwack.compare(*arguments, **options).headline
+
+    assert headline(starter("rise"), "wizard", ["ogre", "wolf"]) == (
+        "Best by rounds to drop: fireball against ogre; acid against wolf"
+    )
+    assert headline(SAGAS, "knight", "trooper", vary={"house.stun_steps": None}, by="hit") == (
+        "saber (house.stun_steps=extra) and saber (house.stun_steps=usual) are equally good against trooper: hit 75.00%"
+    )
+    assert headline(SAGAS, "knight", "trooper", variants=[{"bonus": 0}], by="hit") == (
+        "saber is best against trooper: hit 75.00%, then 25.00%"
+    )
+    assert headline(starter("d6"), "scout", "walker").startswith("No option is best against walker")
+
+
+def test_a_variant_need_suit_only_one_attack():
+    comparison = thwack.compare(SAGAS, "smuggler", "trooper", variants=[{"only_type": "piercing"}])
+    assert len(comparison.rows) == 3
+    assert comparison.notes[0].startswith("blaster (only_type=piercing) is left out.")
+    with pytest.raises(thwack.RosterError, match="no stun setting"):
+        thwack.compare(SAGAS, "knight", "trooper", variants=[{"stun": True}])
+
+
+@pytest.mark.parametrize(
+    ("field", "goal", "value"),
+    [
+        ("bonus", "hit=72%", 10),
+        ("bonus", "hit=0.74", 11),
+        ("bonus", "hit>=70%", 10),
+        ("bonus", "hit>70%", 11),
+        ("bonus", "hit<=10%", -2),
+        ("target.defense", "hit >= 90%", 13),
+        ("target.defense", "hit<30%", 26),
+        ("special", "damage>=11", "super"),
+        ("damage", "damage>=9", "5d8"),
+    ],
+)
+def test_tune_finds_the_edge(field, goal, value):
+    tuning = thwack.tune(SAGAS, "knight", "droid", field=field, goal=goal)
+    assert (tuning.met, tuning.value) == (True, value)
+
+
+def test_tune_agrees_with_trying_every_value():
+    roster = starter("rise")
+    means = {hp: roster.odds("fighter", "ogre", set={"target.max_hp": hp}).rounds_to_drop.mean for hp in range(1, 90)}
+    for goal in (2, 4, 9):
+        tuning = thwack.tune(roster, "fighter", "ogre", field="target.max_hp", goal=f"rounds={goal}")
+        assert tuning.value == min(means, key=lambda hp: abs(means[hp] - goal))
+
+
+def test_tune_finds_a_goal_that_only_the_middle_of_a_short_range_meets():
+    """Damage is massive from 20 to 29, which doubling steps of 1, 2, 4, 8, 16 and 32 pass over."""
+    roster = duel("sagas", {}, {"damage": 0, "threat": 21}, {"max_hp": 40, "defense": 0, "threshold": 50})
+    assert thwack.tune(roster, "a", "b", field="extra", within="0..60", goal="massive>0").value == 20
+
+
+def test_tune_says_when_no_value_will_do():
+    tuning = thwack.tune(SAGAS, "knight", "trooper", field="target.max_hp", goal="rounds=8")
+    assert (tuning.met, tuning.value, tuning.to_dict()["value"]) == (False, None, None)
+    assert tuning.headline.startswith("No target.max_hp from 1 to 1040 gives rounds = 8")
+    assert "trooper starts hurt" in str(tuning)
+    assert thwack.tune(SAGAS, "knight", "droid", field="target.hp", goal="rounds=20").tried[-1].value == 70
+    assert thwack.tune(SAGAS, "knight", "droid", field="bonus", goal="hit>1%").headline.startswith("Every bonus")
+
+
+def test_tune_a_battle():
+    roster, options = starter("rise"), {"trials": 1000, "seed": 1}
+    found = thwack.tune(roster, field="ogre.max_hp", goal="win>=70%", **options).value
+    wins = [roster.simulate(set={"ogre.max_hp": hp}, **options).sides[0].win for hp in (found, found + 1)]
+    assert wins[0] >= 0.7 > wins[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"goal": "four"}, "is not a goal"),
+        ({"goal": "hit=70"}, "Did you mean 70%"),
+        ({"goal": "rounds=4%"}, "leave out the %"),
+        ({"goal": "round=4"}, "Did you mean 'rounds'"),
+        ({"trials": 100}, "It is for battles"),
+        ({"sides": ["knight", "droid"]}, "or else the sides"),
+    ],
+)
+def test_bad_tuning(options, message):
+    with pytest.raises(thwack.ThwackError, match=message):
+        thwack.tune(SAGAS, "knight", "droid", **{"field": "bonus", "goal": "rounds=4"} | options)
