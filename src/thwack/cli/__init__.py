@@ -79,7 +79,7 @@ class Commands(click.Group):
         except ThwackError as error:
             raise BadInput(str(error)) from error
         except Exception as error:
-            from thwack.systems.foreign import blame
+            from thwack.engine.foreign import blame
 
             if blamed := blame(error):
                 raise BadInput(str(blamed)) from error

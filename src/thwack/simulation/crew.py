@@ -9,9 +9,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
 from thwack.engine import Whole
+from thwack.engine.foreign import call
 from thwack.engine.kinds import inside
 from thwack.errors import ThwackError
-from thwack.systems.foreign import call
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

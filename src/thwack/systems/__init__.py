@@ -5,10 +5,9 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from thwack.engine import System
+from thwack.engine import System, foreign
 from thwack.engine.kinds import fold, quoted
 from thwack.errors import FieldError, RosterError, RuleError, nearest
-from thwack.systems import foreign
 
 ENTRY_POINT_GROUP = "thwack.systems"
 

@@ -10,7 +10,7 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
-from thwack.engine import Creature, Outcome
+from thwack.engine.pieces import Creature, Outcome
 from thwack.engine.system import System, unchanged
 from thwack.errors import RuleError, ThwackError
 
