@@ -127,6 +127,12 @@ def test_a_dask_cluster_gives_the_same_when_a_worker_is_killed(cluster):
     assert survived.to_dict() == starter("rise").simulate(workers=1, **options).to_dict()
 
 
+def test_a_dask_cluster_with_another_version_is_refused(cluster, monkeypatch):
+    monkeypatch.setattr(Client, "run", lambda *asked: {"worker": "0.0.1"})
+    with pytest.raises(thwack.ThwackError, match=r"has Thwack 0\.0\.1"):
+        starter("rise").simulate(scheduler=cluster.scheduler_address)
+
+
 def test_a_scheduler_that_does_not_answer(monkeypatch):
     monkeypatch.setattr(crew, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as deaf:
@@ -137,5 +143,5 @@ def test_a_scheduler_that_does_not_answer(monkeypatch):
 
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(thwack.ThwackError, match=r"thwack\[dask\]"):
+    with pytest.raises(thwack.ThwackError, match="the dask extra"):
         starter("rise").simulate(scheduler="unused")

@@ -9,7 +9,7 @@ from thwack.display.text import percent
 from thwack.engine import Creature, Kind, Record, TableOf
 from thwack.engine.kinds import fold, inside, quoted
 from thwack.engine.odds.report import amount
-from thwack.errors import FieldError
+from thwack.errors import FieldError, NotationError
 from thwack.fight import Fight
 from thwack.roster import Roster, load
 from thwack.simulation.crew import Crew
@@ -76,7 +76,7 @@ class Dial(NamedTuple):
         with inside(self.key):
             try:
                 return self.kind.dump(self.kind.parse(raw))
-            except FieldError:
+            except (FieldError, NotationError):
                 if raw is None or raw == "none":  # Some fields can be cleared. The record knows which.
                     return "none"
                 raise

@@ -63,7 +63,11 @@ class Crew:
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
-            self._connect(self._scheduler)
+            try:
+                self._connect(self._scheduler)
+            except BaseException:
+                self._leaving.close()
+                raise
         return self
 
     def __exit__(self, *error: Any) -> None:
@@ -109,13 +113,15 @@ class Crew:
     def _share(self, executor: "Executor", jobs: Sequence[Job]) -> list[Any]:
         from concurrent.futures import FIRST_COMPLETED, wait
 
+        import cloudpickle
+
         results: list[Any] = [None] * len(jobs)
         waiting: Iterator[tuple[int, Job]] = enumerate(jobs)
         running: dict[Future[Any], int] = {}
         while True:
             with self._minding_workers(), _ctrl_c_held_back():
                 for place, job in islice(waiting, max(4 * self.hands, 64) - len(running)):
-                    running[executor.submit(call, job.work, _unheard)] = place
+                    running[executor.submit(_work_on, cloudpickle.dumps(job.work))] = place
             if not running:
                 return results
             with self._minding_workers():
@@ -159,15 +165,22 @@ class Crew:
         return True
 
     def _connect(self, address: str) -> None:
+        from importlib.metadata import version
+
         try:
             from distributed import Client
         except ImportError:
-            raise ThwackError("A Dask cluster needs the extra: pip install 'thwack[dask]'.") from None
+            raise ThwackError("A Dask cluster needs the dask extra: pip install distributed.") from None
         try:
             client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise ThwackError(f"No Dask scheduler answers at {address!r}: {error}") from None
         self._leaving.callback(client.close)
+        # A worker without Thwack would crash on the first job, and the cluster would wait for it for ever.
+        with self._minding_workers():
+            theirs = set(client.run(version, "thwack").values())
+        if others := theirs - {version("thwack")}:
+            raise ThwackError(f"A Dask worker has Thwack {min(others)}, and needs {version('thwack')}, as here.")
         self._executor, self.hands = client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
 
 
@@ -198,8 +211,11 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _unheard(done: int) -> None:
-    """Another process's work counts when it is finished."""
+def _work_on(pickled: bytes) -> Any:
+    """Dask's own pickling would send a user's system by the name of its module, which no worker can import."""
+    import pickle
+
+    return call(pickle.loads(pickled), lambda done: None)  # Another process's work counts when it is finished.
 
 
 def _leave_ctrl_c_to_parent() -> None:
