@@ -181,7 +181,18 @@ def test_a_one_in_ten_thousand_chance_of_harm():
 def test_harm_past_the_usual_cut_is_not_called_impossible():
     result = odds("rise", {}, {"damage": "1"}, {"max_hp": 1, "defenses": {"armor": 301}})
     assert (result.rounds_to_drop.never, result.rounds_to_drop.mean) == (0, pytest.approx(1e30, rel=1e-6))
+    assert (result.hit, result.damage.pmf[1]) == pytest.approx((1e-30, 9e-31), rel=1e-6, abs=0)
     assert "<0.01% to hit" in str(result)
+
+
+def test_damage_past_even_the_deepest_cut_is_not_called_impossible():
+    result = odds("rise", {}, {"damage": "1"}, {"max_hp": 1, "defenses": {"armor": 2601}})
+    assert "0  >99.99%" in str(result)
+
+
+def test_a_drop_that_needs_more_rounds_has_no_chance_at_all():
+    cdf = odds("rise", {}, {"damage": "1d2"}, {"max_hp": 2000, "defenses": {"armor": 10}}).rounds_to_drop.cdf
+    assert cdf[0] == 0
 
 
 @pytest.mark.parametrize(

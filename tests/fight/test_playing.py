@@ -34,6 +34,14 @@ def test_a_change_for_one_attack_does_not_last(start):
         fight.attack("knight", "trooper", set={"target.hp": 12})
 
 
+def test_a_maximum_cannot_be_changed_for_one_attack(start):
+    fight = start("elemental")
+    attacker, *_, target = fight.roster().creatures
+    using = next(iter(fight.creature(attacker).attacks))
+    with pytest.raises(ThwackError, match="max_hp cannot be changed for just one attack"):
+        fight.attack(attacker, target, using=using, set={"target.max_hp": 5})
+
+
 def test_an_attack_refused_on_its_second_target_changes_nothing(start):
     fight = start("sagas")
     before = fight.path.read_bytes()

@@ -2,6 +2,7 @@ import pytest
 from duels import Game
 
 from thwack import RosterError, RuleError
+from thwack.systems.hero.fields import Creature
 
 GAME = Game("hero", {}, {"dc": 9, "knockback": False}, {"max_stun": 30, "max_body": 10, "mental_threshold": 5})
 TEN = [2, 3, 5]
@@ -148,3 +149,18 @@ def test_direct_damage_and_healing_default_to_stun():
     assert GAME.act("damage", {}, {"amount": 4}).gauges() == {"stun": (26, 30), "body": (10, 10)}
     assert GAME.act("damage", {}, {"amount": 20, "body": True}).dead
     assert GAME.act("heal", {"body": 8}, {"amount": 5, "body": True}).body == 10
+
+
+def test_a_defence_is_never_less_than_its_resistant_part():
+    armoured = Creature.parse({"resistant_pd": 3, "ed": 5, "resistant_ed": 4})
+    assert (armoured.pd, armoured.resistant_pd) == (3, 3)
+    assert armoured.edit({"ed": 2}).resistant_ed == 2
+    with pytest.raises(RosterError, match="resistant_pd: 3 is above pd, which is 2"):
+        Creature.parse({"pd": 2, "resistant_pd": 3})
+
+
+def test_turn_of_the_dead_is_nothing():
+    dead = {"body": -10, "breakout_tn": 3}
+    assert GAME.turn(dead).breakout_tn == 3
+    with pytest.raises(RuleError, match="is dead"):
+        GAME.act("break_out", dead)

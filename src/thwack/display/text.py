@@ -110,8 +110,13 @@ def with_bars(lines: Sequence[str], sizes: Sequence[float], width: int | None = 
     return [f"{line:{used}}  {bar(size / longest, room)}".rstrip() for line, size in zip(lines, sizes, strict=True)]
 
 
-def histogram(pmf: Mapping[int, float], *, width: int | None = None, lowest_apart: bool = False) -> str:
-    """A bar for each value, or for each range of values when there are many. The lowest can be kept apart."""
+def histogram(
+    pmf: Mapping[int, float], *, width: int | None = None, lowest_apart: bool = False, certain: bool = True
+) -> str:
+    """A bar for each value, or for each range of values when there are many. The lowest can be kept apart.
+
+    `certain=False` says that other values are possible, though too rare to be in `pmf`.
+    """
     if not pmf:
         return ""
     from bisect import bisect_left
@@ -126,7 +131,7 @@ def histogram(pmf: Mapping[int, float], *, width: int | None = None, lowest_apar
     labels = [bin_label(row) for row in rows]
     label_width = max(map(len, labels))
     lines = [
-        f"{label:>{label_width}}  {percent(chance, certain=len(pmf) == 1 or not group):>7}"
+        f"{label:>{label_width}}  {percent(chance, certain=(certain and len(pmf) == 1) or not group):>7}"
         for label, chance, group in zip(labels, chances, inside, strict=True)
     ]
     return "\n".join(with_bars(lines, chances, width))

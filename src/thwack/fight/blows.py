@@ -102,7 +102,8 @@ def _said(options: dict[str, Any]) -> str:
 
 def _strike(scene: Scene, matchup: Matchup, standing: Sequence[Creature], roller: Roller) -> list[Event]:
     for target, for_once in zip(standing, matchup.targets, strict=True):
-        if state := [name for name in _changed(target, for_once) if target.stored[name].state]:
+        maximums = {field.out_of for field in target.fields.values()}
+        if state := [name for name in _changed(target, for_once) if target.stored[name].state or name in maximums]:
             raise FightError(
                 f"In a fight, {target.name}'s {state[0]} cannot be changed for just one attack, because the"
                 " attack's result builds on it. Edit the creature first (`thwack fight set`)."

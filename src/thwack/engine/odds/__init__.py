@@ -1,12 +1,15 @@
 """Exact odds: of one attack, and of how many rounds of it drop the target."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
 
-from thwack.engine.batch.outcomes import Depth
+from thwack.engine.batch.outcomes import DEEPEST, Depth
 from thwack.engine.odds import report
 from thwack.engine.odds.duel import Duel
+from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.study import Study
 from thwack.engine.odds.waiting import RoundsToDrop
 from thwack.errors import LimitError
@@ -52,7 +55,7 @@ class AttackOdds:
 
     @cached_property
     def damage(self) -> DamageOdds:
-        attack, place = self._study.attack(self._place)
+        attack, place = self._attack
         possible = attack.chances[:, place] > 0
         damages, chances = attack.damages[possible], attack.chances[possible, place]
         return DamageOdds(float(damages @ chances), dict(zip(damages.tolist(), chances.tolist(), strict=True)))
@@ -64,16 +67,17 @@ class AttackOdds:
     @property
     def truncated(self) -> float:
         """At most this much of a round's probability was left out, by cutting explosions and far tails short."""
-        return max(self._study.attack(self._place)[0].left_out, self._rounds[1])
+        return max(self._attack[0].left_out, self._rounds[1])
 
     def is_certain(self, event: str) -> bool:
         """Whether the event's chance is truly 0 or 1, and does not merely round to it."""
         if all(self._events[event]):
             return False
-        try:
-            return not (self._study.attack(self._place)[0].left_out and all(self._sketch._events.get(event, (0,))))
-        except LimitError:
-            return False
+        return not self._tails_show(lambda sketch: all(_events_of(sketch, 0).get(event, (0,))))
+
+    @property
+    def damage_is_certain(self) -> bool:
+        return len(self.damage.pmf) == 1 and not self._tails_show(_varies)
 
     def _chance(self, event: str) -> float:
         happens, fails = self._events[event]
@@ -81,13 +85,26 @@ class AttackOdds:
 
     @cached_property
     def _events(self) -> dict[str, tuple[float, float]]:
-        attack, place = self._study.attack(self._place)
-        columns = (part[:, place].tolist() for part in (attack.happens, attack.fails, attack.asked))
-        return {name: (yes, no) for name, yes, no, asked in zip(attack.events, *columns, strict=True) if asked}
+        return _events_of(*self._attack)
 
     @cached_property
-    def _sketch(self) -> "AttackOdds":
-        return AttackOdds(self.duel, Study([self.duel], Depth(sketch=True)))
+    def _attack(self) -> tuple[OneAttack, int]:
+        attack, place = self._study.attack(self._place)
+        if attack.left_out and not _varies(attack, place) and self._tails_show(_varies):
+            with suppress(LimitError):
+                return Study([self.duel], DEEPEST).attack(0)
+        return attack, place
+
+    def _tails_show(self, something: Callable[[OneAttack], bool]) -> bool:
+        """Whether it may be so in the tails that were cut off."""
+        try:
+            return bool(self._study.attack(self._place)[0].left_out) and something(self._sketch)
+        except LimitError:
+            return True
+
+    @cached_property
+    def _sketch(self) -> OneAttack:
+        return Study([self.duel], Depth(sketch=True)).attack(0)[0]
 
     @cached_property
     def _rounds(self) -> tuple[RoundsToDrop, float]:
@@ -119,3 +136,13 @@ class AttackOdds:
 
     def __repr__(self) -> str:
         return f"<AttackOdds of {report.title(self)}>"
+
+
+def _events_of(attack: OneAttack, place: int) -> dict[str, tuple[float, float]]:
+    """The weight for and against each event."""
+    columns = (part[:, place].tolist() for part in (attack.happens, attack.fails, attack.asked))
+    return {name: (yes, no) for name, yes, no, asked in zip(attack.events, *columns, strict=True) if asked}
+
+
+def _varies(attack: OneAttack, place: int = 0) -> bool:
+    return int((attack.chances[:, place] > 0).sum()) > 1

@@ -52,7 +52,7 @@ def report(odds: "AttackOdds") -> str:
     sections = [
         headline(odds),
         table((), shown_chances(odds).items()),
-        "Damage\n" + histogram(odds.damage.pmf, lowest_apart=0 in odds.damage.pmf),
+        "Damage\n" + histogram(odds.damage.pmf, lowest_apart=0 in odds.damage.pmf, certain=odds.damage_is_certain),
         _rounds(odds),
     ]
     return "\n\n".join(filter(None, sections))

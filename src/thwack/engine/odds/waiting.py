@@ -156,7 +156,8 @@ def _by_moves(leaking: Leaking, start: Array, work: float) -> Waiting:
         moves = np.arange(fewest, int(expected + reach))
         to_go = rounds[:, None] - moves[:-1]
         logs = np.zeros((len(rounds), len(moves)))
-        np.log(np.maximum(to_go * (rate / (1 - rate)) / moves[1:], 1e-300)).cumsum(axis=1, out=logs[:, 1:])
+        with np.errstate(divide="ignore"):  # There cannot be more moves than rounds.
+            np.log(np.maximum(to_go, 0) * (rate / (1 - rate)) / moves[1:]).cumsum(axis=1, out=logs[:, 1:])
         binomial = np.exp(logs - logs.max(axis=1, keepdims=True))
         chances: Array = binomial @ by_move.take(moves, mode="clip") / binomial.sum(axis=1)
         return chances

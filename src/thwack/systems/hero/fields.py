@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from thwack import engine
 from thwack.engine import Choice, Flag, Ratio, Whole, stat, state
+from thwack.errors import FieldError
 
 DEGREES = ("impressed", "hesitant", "awed", "cowed")
 
@@ -58,7 +59,17 @@ class Creature(engine.Creature):
         return self.has("body") and self.body <= -self.max_body
 
     def settle(self, given: Mapping[str, Any]) -> Self:
-        return self.but(dead=self.dead or self.body_destroyed)
+        return self._settle_defence("pd", given)._settle_defence("ed", given).but(dead=self.dead or self.body_destroyed)
+
+    def _settle_defence(self, total: str, given: Mapping[str, Any]) -> Self:
+        """A defence includes its resistant part, so the one that was not given moves to fit the one that was."""
+        part = f"resistant_{total}"
+        if getattr(self, part) <= getattr(self, total):
+            return self
+        if part in given and total in given:
+            problem = f"{given[part]} is above {total}, which is {given[total]} and must include its resistant part."
+            raise FieldError(problem, (part,))
+        return self.but(**{total: given[part]} if part in given else {part: getattr(self, total)})
 
     def afflictions(self) -> list[str]:
         affected = [f"affected (breakout TN {self.breakout_tn})"] if self.breakout_tn else []

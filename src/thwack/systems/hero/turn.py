@@ -7,6 +7,8 @@ from thwack.systems.hero.mind import breaks_out
 
 
 def take_turn(table: Table[House], creature: Creature) -> Creature:
+    if creature.dead:
+        return creature
     table.explain("hero.turn", lambda: f"{creature.name} is no longer stunned.", when=creature.stunned, ruling=True)
     after = creature.but(stunned=False)
     if creature.breakout_tn and breaks_out(table, creature, creature.breakout_tn, "hero.turn"):
@@ -52,6 +54,8 @@ def brace(table: Table[House], actor: Creature, target: Creature, stance: Stance
 
 
 def break_out(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
+    if actor.dead:
+        raise RuleError(f"{actor.name} is dead and cannot break out.")
     if not actor.breakout_tn:
         raise RuleError(f"{actor.name} has nothing to break out of.")
     return actor.but(breakout_tn=0) if breaks_out(table, actor, actor.breakout_tn, "hero.breakout") else actor
