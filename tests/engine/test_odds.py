@@ -137,17 +137,21 @@ def random_chain(size, shape, seed):
     rates = {"quick": 0.95, "slow": 1e-4, "half": 0.5}.get(shape, 0.6) * chance.uniform(0.8, 1, size)
     if shape in ("slow start", "slow end"):
         rates[slice(1) if shape == "slow start" else slice(5, None)] *= 1e-4
+    if "uneven" in shape:
+        rates[::2] *= 0.005
     for state_ in range(size):
-        steps = chance.integers(-3 if shape == "cycles" else 1, 9, 4)
+        steps = chance.integers(-3 if shape == "cycles" else -(state_ % 3) if "back" in shape else 1, 9, 4)
         np.add.at(matrix[state_], np.clip(state_ + np.append(steps, 1), 0, size), rates[state_] / 5)
-    if shape == "trap":
+    if "trap" in shape:
         matrix[size // 2] = 0
     matrix[range(size), range(size)] += 1 - matrix.sum(axis=1)
     return matrix
 
 
 @pytest.mark.parametrize("size", [20, 120, 330])
-@pytest.mark.parametrize("shape", ["quick", "half", "slow", "slow start", "slow end", "cycles", "trap"])
+@pytest.mark.parametrize(
+    "shape", ["quick", "half", "slow", "slow start", "slow end", "cycles", "trap", "uneven", "uneven, back, trap"]
+)
 def test_each_way_of_solving_agrees_with_linear_algebra(shape, size):
     matrix = random_chain(size, shape, seed=size)
     moves, drops = matrix[:, :-1], matrix[:, -1]
@@ -157,7 +161,7 @@ def test_each_way_of_solving_agrees_with_linear_algebra(shape, size):
     free = moves.diagonal() < 1
     visits = np.linalg.solve((np.eye(size) - moves)[free][:, free].T, np.eye(free.sum())[0])
     assert answer.never == pytest.approx(1 - visits @ drops[free], abs=1e-9)
-    assert answer.mean == (None if shape == "trap" else pytest.approx(visits.sum(), rel=1e-9))
+    assert answer.mean == (None if "trap" in shape else pytest.approx(visits.sum(), rel=1e-9))
     whole = np.vstack([matrix, np.eye(size + 1)[-1]])
     standing, cdf = np.eye(size + 1)[0], []
     for _ in answer.cdf:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import cache
 from sys import float_info
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from thwack.engine.batch.column import Array
 from thwack.engine.odds.chain import Chain, Leaking
 from thwack.engine.odds.stepping import FEWEST_TO_BAND, MOST_WORK, NEGLIGIBLE, SETTLED, step_chain, too_long
+from thwack.engine.odds.visits import LARGEST_DENSE, visits_among, visits_in_order
 
 MOST_LISTED = 1_000
 LEFT_TO_COME = 1e-9
@@ -17,7 +19,7 @@ HALF = 0.5 - 1e-12
 """An even chance, less rounding."""
 MOST_QUICK_ROUNDS = 400
 SMALL_CHAIN = 48
-LARGEST_DENSE = 2_500
+FIRST_STEPS = 128
 SLOW = 0.8
 """If no round is likelier than this to change anything, it pays to leave out those that do not."""
 EVEN = 30
@@ -41,6 +43,10 @@ class Waiting(NamedTuple):
     """The chance to be out by each of the first rounds: at least until little is left to come."""
     rounds_until: Callable[[float], int]
     """The first round by which the chance to be out reaches a level that `listed` does not."""
+
+    def first_round_at(self, level: float) -> int:
+        place = int(self.listed.searchsorted(level))
+        return place + 1 if place < len(self.listed) else self.rounds_until(level)
 
 
 def wait_for_drop(chain: Chain) -> RoundsToDrop:
@@ -88,42 +94,51 @@ def wait_for_quick_drops(chain: Chain, starts: Array) -> list[RoundsToDrop | Non
 def _summed_up(waiting: Waiting) -> RoundsToDrop:
     never = waiting.never
     listed = np.minimum(waiting.listed, 1 - never)
-    median = int(listed.searchsorted(HALF)) + 1
-    if median > len(listed) and never < HALF:
-        median = waiting.rounds_until(HALF)
+    median = waiting.first_round_at(HALF) if never < HALF else None
     length = min(int(listed.searchsorted(1 - never - LEFT_TO_COME, side="right")) + 1, MOST_LISTED)
-    return RoundsToDrop(
-        None if never else waiting.mean, median if never < HALF else None, listed[:length].tolist(), never
-    )
+    return RoundsToDrop(None if never else waiting.mean, median, listed[:length].tolist(), never)
 
 
-def _solve(leaking: Leaking, start: Array, steps: int = 128, work: float = MOST_WORK) -> Waiting:
-    """Choose a method by the chain's size and by how far its quickest and slowest states differ."""
+def _solve(leaking: Leaking, start: Array, done: int = 0, work: float = MOST_WORK) -> Waiting:
+    """Choose a method by the chain's size and by how far its quickest and slowest states differ.
+
+    `done` rounds have already been followed, and `work` is what they left of the allowance.
+    """
     size, rate = len(start), float(leaking.leaving.max())
     if size <= SMALL_CHAIN:
         return _by_squaring(leaking, start)
     if rate < (SLOW if size > FEWEST_TO_BAND else SLOW / 3) and rate < EVEN * leaking.leaving.min():
         return _by_moves(leaking, start, work)
-    if steps > MOST_LISTED and size <= LARGEST_DENSE:
+    if size <= LARGEST_DENSE and MOST_WORK - work > min(size**3 / 2, MOST_WORK / 4):  # Stepping has cost as much.
         return _by_squaring(leaking, start)
+    return _by_stepping(leaking, start, done, work)
+
+
+def _by_stepping(leaking: Leaking, start: Array, done: int, work: float) -> Waiting:
+    steps = min(max(3 * done, FIRST_STEPS), MOST_LISTED - done) if done < MOST_LISTED else done // 2
     dropped, spared, standing, work = step_chain(leaking, start, 1.0, steps, work)
     listed, mean = dropped.cumsum(), float(dropped @ np.arange(1, len(dropped) + 1))
-    left = float(standing.sum())
+    left, done = float(standing.sum()), done + len(dropped)
     if left < SETTLED:
         return Waiting(spared, mean, listed, lambda level: len(listed))
 
-    # The quick states may be behind it by now, and the rest may suit another method.
-    if steady := _as_one_state(leaking, standing / left):
-        rest = _by_squaring(steady, np.ones(1))
-    else:
+    @cache
+    def rest() -> Waiting:
+        # The quick states may be behind it by now, and the others may suit another method.
+        if steady := _as_one_state(leaking, standing / left):
+            return _by_squaring(steady, np.ones(1))
         (ahead,) = leaking.chain.reached_from((standing > NEGLIGIBLE).nonzero()[0]).nonzero()
-        rest = _solve(leaking.among(ahead), standing[ahead] / left, 4 * steps, work)
-    return Waiting(
-        spared + left * rest.never,
-        mean + left * (len(listed) + rest.mean),
-        np.concatenate([listed, listed[-1] + left * rest.listed]),
-        lambda level: len(listed) + rest.rounds_until((level - listed[-1]) / left),
-    )
+        return _solve(leaking.among(ahead), standing[ahead] / left, done, work)
+
+    def rounds_until(level: float) -> int:
+        return len(listed) + rest().first_round_at((level - listed[-1]) / left)
+
+    mean += left * len(listed)
+    # No more rounds are listed, so the fight need be followed only as far as its median.
+    if done >= MOST_LISTED and (visits := visits_in_order(leaking, standing)) is not None:
+        return Waiting(spared + float(visits @ leaking.spared), mean + float(visits.sum()), listed, rounds_until)
+    longer = np.concatenate([listed, listed[-1] + left * rest().listed])
+    return Waiting(spared + left * rest().never, mean + left * rest().mean, longer, rounds_until)
 
 
 def _as_one_state(leaking: Leaking, standing: Array) -> Leaking | None:
@@ -183,7 +198,7 @@ def _by_squaring(leaking: Leaking, start: Array) -> Waiting:
     change = np.bincount(sources * width + ends, chances, width * width).astype(float).reshape(width, width)
     change[:size, size] = drops
     change.ravel()[: size * (width + 1) : width + 1] = -leaking.leaving
-    visits = np.linalg.solve(-(change[:size, :size] / leaking.leaving[:, None]).T, start) / leaking.leaving
+    visits = visits_among(change[:size, :size], leaking.leaving, start)
     never = float(visits @ leaking.spared)
 
     changes = [change]
