@@ -277,6 +277,10 @@ def test_odds_past_a_limit_are_refused(attack, target):
             {"difficulty": [5, 10], "target.status": ["healthy", "wounded"], "damage": ["3D", "4D+1"]},
         ),
         (
+            ("d6", {}, {"damage": "4D", "skill": "3D"}, {"strength": "3D", "dodge": "2D"}),
+            {"target.strength": ["0D+2", "2D", "4D+1"], "target.dodge": ["0D", "3D+1"], "skill": ["0D+1", "5D"]},
+        ),
+        (
             ("elemental", {"max_hp": 9}, {"offense": "6d6", "damage": "2d6", "type": "slashing"}, {"defense": "3d6"}),
             {"target.max_hp": [5, 20, 31], "attacker.hp": [1, 9]},
         ),

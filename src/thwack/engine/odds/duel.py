@@ -34,7 +34,7 @@ def split_numbers(record: Record) -> tuple[dict[Place, int], Hashable]:
     rest: list[object] = []
     for name, field in record.stored.items():
         value = vars(record).get(name)
-        if type(value) is int and isinstance(field.kind, Whole) and not field.bookkeeping:
+        if type(value) is int and (isinstance(field.kind, Whole) or not field.state) and not field.bookkeeping:
             numbers[name, None] = value
         elif isinstance(field.kind, TableOf) and isinstance(field.kind.value, Whole) and value and not field.state:
             numbers.update({(name, key): number for key, number in value.items()})
