@@ -230,6 +230,11 @@ def test_a_death_stars_5544d():
     assert 0 < result.truncated < 1e-12
 
 
+def test_many_ways_to_roll_the_same_damage_do_not_count_against_the_limit():
+    result = odds("rise", {}, {"damage": "2d4", "repeats": True}, {"max_hp": 4000, "defenses": {"armor": 1}})
+    assert result.rounds_to_drop.mean == pytest.approx(4000 / (2 * result.damage.mean), abs=1)
+
+
 def test_a_target_that_is_already_out():
     assert odds("sagas", {}, {"damage": "1d4"}, SOLDIER | {"hp": 0}).rounds_to_drop == (1, 1, [1], 0)
 

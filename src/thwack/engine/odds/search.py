@@ -101,7 +101,8 @@ class Search:
             return waiting
         if latest:
             self._foresight.look_at(self._states[:, reached])
-        room = min(MOST_STATES, 2 * self._most_moves // max(int(self._batches[0][1].ways[0]), 1))
+        ends_of_each = max(self._batches[0][1].states.shape[1], 1)  # If the others are like the first.
+        room = min(MOST_STATES, 2 * self._most_moves // ends_of_each)
         try:
             likely = self._place(self._foresight.likely(latest_moves, room))
         except TooManyStates:
