@@ -59,7 +59,15 @@ from thwack import DiceError, LimitError, NotationError, odds, roll, roll_many
         ("1d8 dragon's 2nd bite", [5], 5),
         ("1d8 longsword +1", [5], 5),
         ("1d8 # kh3 + 2d6", [5], 5),
-        ("/roll 1d8", [5], 5),
+        *((f"{command} 1d8", [5], 5) for command in ("/roll", "!r", "/gmroll", "/gr", "/br", "/selfroll")),
+        *((f"1d20 {words}", [5], 5) for words in ("adventure", "disarm", "take advantage of it", "# adv")),
+        ("2d20kh1 adv", [5, 9], 9),
+        ("2d6 sneak attack with advantage", [5, 1], 6),
+        ("[[1d20+5]] to hit", [9], 14),
+        ("[[/r 1d20[luck]]]", [9], 9),
+        ("1d20+[[1d4]]*2", [9, 3], 15),
+        ("[[1d4]]d[[2+4]]kh1", [2, 6, 5], 6),
+        ("{1d20+5}>=10", [5], 1),
         *((f"1d6 {dash} 2", [5], 3) for dash in "\u2212\u2013\u2014"),
         ("\xa01d6\xa0×\u202f2\n", [5], 10),
     ],
@@ -75,6 +83,7 @@ def test_spelling(text, faces, total):
         ("1d6!>5", [5, 1], (None, 6, 5, 5)),
         ("4d6>4", [1, 4, 5, 6], (None, 3, None, 1)),
         ("4d6>=4", [1, 4, 5, 6], (3, 3, None, 1)),
+        ("{1d20+5}>10", [5], (None, 1, None, 0)),
         ("1d6r1", [1, 1, 4], (None, 4, 1, None)),
         ("1d6x3", [3, 2], (None, None, 5, None)),
         ("2d6cs>=5", [5, 6], (2, 11, 2, None)),
@@ -158,12 +167,23 @@ def test_means_that_other_tools_got_wrong(text, dialect, mean):
         ("2d6)", 4, []),
         ("2d6[fire", 4, []),
         ("2d6dl3", 4, []),
-        ("2d6s", 4, []),
+        ("2d6s", 4, ["2d6"]),
+        ("8d6!sd", 5, ["8d6!"]),
+        ("4d6sdl1", 4, ["4d6dl1"]),
+        ("1d20+5 adv", 8, ["2d20kh1+5"]),
+        ("d20ro1 + 5 stealth DIS", 20, ["2d20ro1kl1 + 5"]),
+        ("1d20+5 with advantage", 13, ["2d20kh1+5"]),
+        ("2d6 dis", 5, ["{2d6, 2d6}kl1"]),
+        ("1d20 [[1d4]]", 6, ["1d20 + [[1d4]]"]),
+        ("[[1d20", 1, ["[[1d20]]"]),
+        ("[[1d20]] for [[2d6]]", 14, []),
+        ("{1d20+5}>10", 9, ["{1d20+5}>=10", "{1d20+5} > 10"]),
+        ("{2d20+5}>=21", 9, ["{1d20 + 5, 1d20 + 5}>=21", "2d20 + 5 >= 21"]),
         ("1d6^2", 4, []),
         ("1d6 \uff0b 2", 5, []),
         ("1d6 \u2715 2", 5, []),
         ("6d10cs>=8!", 10, []),
-        ("{4d6+3d8}kh4", 10, []),
+        ("{2d6+1d8}kh2", 10, ["{1d6, 1d6, 1d8}kh2"]),
     ],
 )
 def test_an_error_points_at_its_column_and_offers_the_fix(text, column, offers):
@@ -174,6 +194,24 @@ def test_an_error_points_at_its_column_and_offers_the_fix(text, column, offers):
     assert (shown, caret) == (f"  {text}", " " * (column + 1) + "^")
     for offer in offers:
         assert repr(offer) in message
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("1d20+@{strength_mod}", "Write the number"),
+        ("1d20 + @abilities.str.mod", "Write the number"),
+        ("1d20+?{Bonus|0}", "Write the number"),
+        ("1d20 &{tracker}", "Leave it out"),
+        ("!rr 6 4d6kh3", "--times"),
+        ("/w gm 2d6", "Give the dice alone"),
+        ("1d20 adv", "2d20kh1"),
+    ],
+)
+@pytest.mark.parametrize("dialect", [None, "roll20", "foundry", "avrae"])
+def test_what_only_another_program_can_do_is_refused_with_advice(text, advice, dialect):
+    with pytest.raises(NotationError, match=advice):
+        roll(text, dialect=dialect)
 
 
 CALLS = [roll, odds, lambda text: roll_many(text, 10)]

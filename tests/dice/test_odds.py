@@ -1,5 +1,7 @@
 """Odds against icepool and known answers, and the distribution object."""
 
+import subprocess
+import sys
 from fractions import Fraction
 from unittest import mock
 
@@ -31,6 +33,10 @@ def exploding_pool(amount, sides):
         ("8d6ro1min3", lambda: 8 @ d(6).reroll([1], depth=1).clip(3, None)),
         ("30d10cs>=8f1", lambda: 30 @ d(10).map(lambda face: (face >= 8) - (face == 1))),
         ("9d10kh4cs<=6", lambda: d(10).map(lambda face: -(face <= 6)).highest(9, 4).map(abs)),
+        ("7d12dl3dh3", lambda: d(12).middle(7, 1)),
+        ("6d8kh4kl1cs>=4", lambda: d(8).pool(6)[2:3].sum().map(lambda face: int(face >= 4))),
+        ("7d8kh5dl2", lambda: d(8).highest(7, 3)),
+        ("(3d4-3)d(2d3)", lambda: (2 @ d(3)).map(lambda sides: (3 @ d(4) - 3) @ d(sides))),
         ("(2d4)d6", lambda: (2 @ d(4)) @ d(6)),
         ("{2d6, 1d12, 3d4}kh2", lambda: icepool.highest(2 @ d(6), d(12), 3 @ d(4), keep=2)),
         ("3d6 * 1d4 // 3 - 2d8", lambda: (3 @ d(6)) * d(4) // 3 - 2 @ d(8)),
@@ -53,6 +59,72 @@ def test_tails_keep_their_relative_accuracy():
 def test_a_pool_of_ten_thousand_dice():
     assert odds("10000d10cs>=8").exact_mean == 3000
     assert odds("10000d6kh3").fraction(3) == Fraction(1, 6**10000)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("9d6", "5d20", "8d6ro1", "6d8min3", "9d10cs>=8f1", "4d6xo", "7dF"),
+        *("9d6kh4", "9d20kl7", "8d6dl1", "7d8ro<=2kh3", "6d10min4dh2", "9d10kh5cs>=6f1", "6dFkh2", "5d4!!kh2"),
+        *("5d6!", "4d10!>=8", "6d10!cs>=8", "3d6!min3", "3d4!!", "4d6!p", "3dF!"),
+    ],
+)
+def test_the_methods_for_large_pools_agree_with_those_for_small(text, monkeypatch):
+    small = odds(text, cutoff=1e-12)
+    for name in ("weights.LARGE", "best._MANY", "independent._MANY"):
+        monkeypatch.setattr(f"thwack.dice.exact.{name}", 2)
+    large = odds(text, cutoff=1e-12)
+    assert (large.min, large.max, large.truncated <= 1e-12) == (small.min, small.max, True)
+    for total in {*small.pmf, *large.pmf}:
+        if small.is_exact(total) and large.is_exact(total):
+            assert large.fraction(total) == small.fraction(total)
+        assert large.pmf.get(total, 0) == pytest.approx(small.pmf.get(total, 0), abs=1e-12)
+
+
+def test_a_table_made_in_pieces_and_summed_in_strides_is_the_same(monkeypatch):
+    whole = odds("9d6 + 7d10")
+    expected = [whole.ways(20, total) for total in range(130)]
+    monkeypatch.setattr("thwack.dice.exact.work.Work.product", lambda *_: 3)
+    monkeypatch.setattr("thwack.dice.distribution._RUNNING_BITS", 700)
+    pieced = odds("9d6 + 7d10")
+    assert [pieced.ways(20, total) for total in range(130)] == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+@pytest.mark.parametrize(
+    ("text", "mean"), [("10000d20", 105000), ("10000d6!", 42000), ("10000d6dl1", 34999), ("100d6kh50!", 318.0096)]
+)
+def test_large_pools_fit_in_a_gigabyte(text, mean):
+    program = (
+        "import resource, sys, thwack; resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9));"
+        "print(thwack.odds(sys.argv[1]))"
+    )
+    done = subprocess.run([sys.executable, "-c", program, text], capture_output=True, text=True, check=True)
+    assert done.stdout.startswith(f"{text}: mean {mean},")
+
+
+def test_a_total_past_the_cut_is_followed_further():
+    die = odds("1d6!")
+    assert (die.fraction(199), die.fraction(600)) == (Fraction(1, 6**34), 0)
+    assert (die.probability(601), die.at_least(601), die.between(601, 605)) == (1 / 6**101, 1 / 6**100, 5 / 6**101)
+    assert odds("-1d6!").at_most(-601) == 1 / 6**100
+    assert odds("1d6! >= 601").fraction(1) == Fraction(1, 6**100)
+    assert odds("1d6!", cutoff=1e-3).quantile(1 - 1e-9) == die.quantile(1 - 1e-9) == 70
+    assert odds("-1d6!").quantile(1e-40) == -310
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: odds("1d6!").fraction(10**6 + 1),
+        lambda: odds("1d6! - 1d6!").fraction(0),
+        lambda: (odds("1d6!") + 1).fraction(500),
+        lambda: (-odds("1d6!")).quantile(1e-40),
+    ],
+)
+def test_an_exact_answer_that_the_cut_hides_is_refused(ask):
+    with pytest.raises(LimitError, match="not followed far enough"):
+        ask()
 
 
 @pytest.mark.parametrize(
@@ -93,13 +165,21 @@ def test_nothing_is_left_out_when_it_makes_no_difference():
 
 
 def test_a_compounded_fudge_die_can_fall_back():
-    near, far = odds("2dF!!", cutoff=1e-4), odds("2dF!!")
+    near, far = odds("3dF!!kh2", cutoff=1e-4), odds("3dF!!kh2")
     assert all(near.fraction(total) == far.fraction(total) for total in near.pmf if near.is_exact(total))
 
 
 @pytest.mark.parametrize(
     "text",
-    ["100000d6", "5000d100kh2500", "100d100 * 100d100", "1d6 + 1000d1000", "+".join(["300d20kh150"] * 99)],
+    [
+        "100000d6",
+        "5000d100kh2500",
+        "100d100 * 100d100",
+        "1d6 + 1000d1000",
+        "10000d6! + 10000d20!",
+        "9000d6dl1 + 9000d8",
+        "+".join(["300d20kh150"] * 99),
+    ],
     ids=len,
 )
 def test_too_much_work_is_refused_before_any_table_is_made(text):
@@ -107,6 +187,7 @@ def test_too_much_work_is_refused_before_any_table_is_made(text):
     with (
         mock.patch("thwack.dice.exact.weights.fmpz_poly", side_effect=made),
         mock.patch("thwack.dice.exact.best.fmpz_poly", side_effect=made),
+        mock.patch("thwack.dice.exact.series.Recurrence.counts", side_effect=made),
         pytest.raises(LimitError),
     ):
         odds(text)

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from functools import partial
+from fractions import Fraction
 from math import sqrt
 from unittest import mock
 
@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from thwack import LimitError, NotationError, ThwackError, odds, roll, roll_many
 from thwack.dice import bulk, rolls
-from thwack.dice.exact.solver import solve
 from thwack.dice.parser import DIALECTS, parse
 from thwack.dice.rolling import Roll, Roller
 from thwack.dice.sources import random_throw, uniform
@@ -27,7 +26,7 @@ ANY_DIALECT = st.sampled_from([None, *DIALECTS])
 def solved(text, dialect=None, cutoff=1e-6):
     """Skips the few expressions that stack explosions deep enough to slow the tests."""
     try:
-        with mock.patch("thwack.dice.distribution.solve", partial(solve, budget=3e8)):
+        with mock.patch("thwack.dice.distribution.MAX_WORK", 3e8):
             return odds(text, dialect=dialect, cutoff=cutoff)
     except NotationError as error:
         assert any(reason in str(error) for reason in ("divide by zero", "never end"))
@@ -43,8 +42,9 @@ def assert_matches_enumeration(text, dialect=None):
     assert sum(fast.pmf.values()) + fast.truncated == pytest.approx(1, abs=1e-12)
     assert fast.truncated <= 1e-6
     for total in {*slow, *fast.pmf}:
-        assert fast.fraction(total) <= slow[total] + unreached
-        assert fast.fraction(total) >= slow[total] - (0 if fast.is_exact(total) else fast.truncated * 1.000001)
+        ways, outcomes, is_exact = fast.ways(total, total)
+        assert Fraction(ways, outcomes) <= slow[total] + unreached
+        assert Fraction(ways, outcomes) >= slow[total] - (0 if is_exact else fast.truncated * 1.000001)
     assert fast.min is None or all(total >= fast.min for total in slow)
     assert fast.max is None or all(total <= fast.max for total in slow)
     if not unreached:

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import inf, sqrt
 from numbers import Rational, Real
 from os import PathLike
@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 from thwack.dice.arithmetic import ENDLESS, Value, final_rounding
 from thwack.dice.exact.solver import solve
 from thwack.dice.exact.weights import Weights, apply, certain, combine, repeat
-from thwack.dice.exact.work import Work
+from thwack.dice.exact.work import MAX_WORK, Work
 from thwack.dice.limits import MAX_VALUE, bounded, check_amount
 from thwack.dice.parser import parse
 from thwack.dice.sources import whole_number
 from thwack.dice.spelling import spell_expression
 from thwack.dice.tree import Expression, may_be_fraction
-from thwack.errors import ThwackError
+from thwack.errors import LimitError, ThwackError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,17 +29,23 @@ if TYPE_CHECKING:
 
 # Small enough that what is left out does not show in a float's mean.
 CUTOFF = 1e-24
+LEAST_CUTOFF = 1e-280
+_FURTHER_WORK = MAX_WORK / 10  # for each attempt to follow explosions further
+_RUNNING_BITS = 400_000_000  # 50 MB of running totals
 
 
 def odds(expression: str, *, dialect: str | None = None, cutoff: float = CUTOFF) -> Distribution:
     """The exact odds of each total. Explosions are followed until at most `cutoff` is left."""
-    if not (isinstance(cutoff, float) and 1e-280 <= cutoff <= 1e-3):
-        raise ThwackError("The cutoff must be from 1e-280 to 0.001.")
-    tree = parse(expression, dialect)
-    weights = solve(tree.root, cutoff)
+    if not (isinstance(cutoff, float) and LEAST_CUTOFF <= cutoff <= 1e-3):
+        raise ThwackError(f"The cutoff must be from {LEAST_CUTOFF} to 0.001.")
+    return _solved(parse(expression, dialect), cutoff, MAX_WORK)
+
+
+def _solved(tree: Expression, cutoff: float, budget: float) -> Distribution:
+    weights = solve(tree.root, cutoff, budget)
     if may_be_fraction(tree.root):
         weights = apply(final_rounding(tree.dialect), weights)
-    return Distribution(weights, tree)
+    return Distribution(weights, tree, cutoff)
 
 
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Distribution, Distribution | float], Distribution]:
@@ -76,9 +82,10 @@ class Distribution:
 
     __array_ufunc__ = None  # so that a NumPy number on the left of an operator defers to this class
 
-    def __init__(self, weights: Weights, source: Expression | str) -> None:
+    def __init__(self, weights: Weights, source: Expression | str, cutoff: float = CUTOFF) -> None:
         self._weights = weights
         self._source = source
+        self._cutoff = cutoff
         self._counts = cast("dict[int, int]", weights.counts)
         if weights.rest or isinstance(source, str):  # the parser has not vouched for these
             bounded((min(weights.counts), max(weights.counts)))
@@ -103,7 +110,7 @@ class Distribution:
     @cached_property
     def truncated(self) -> float:
         """The chance left out by cutting explosions short. No chance given is low by more than this."""
-        return self._weights.missing / self._weights.total
+        return self._missing / self._weights.total
 
     @cached_property
     def mean(self) -> float:
@@ -139,11 +146,16 @@ class Distribution:
         return self._weights.whole_bounds()[1]
 
     def probability(self, total: int) -> float:
-        return self._counts.get(total, 0) / self._weights.total
+        return self.between(total, total)
 
     def fraction(self, total: int) -> Fraction:
-        """The exact chance of `total`. Where `is_exact` says no, it is low by at most `truncated`."""
-        return Fraction(self._counts.get(total, 0), self._weights.total)
+        """The exact chance of `total`. It is refused if explosions cannot be followed far enough to know it."""
+        ways, outcomes, is_exact = self.ways(total, total)
+        if is_exact:
+            return Fraction(ways, outcomes)
+        if self._further is None:
+            raise self._beyond_reach(f"the exact chance of {total}", "Use probability() for a close figure.")
+        return self._further.fraction(total)
 
     def is_exact(self, total: int) -> bool:
         """Whether no explosion that was cut short could have come to `total`."""
@@ -157,16 +169,20 @@ class Distribution:
 
     def between(self, low: float, high: float) -> float:
         """The chance of a total from `low` to `high`, both included."""
-        ways, outcomes, _ = self.ways(low, high)
+        ways, outcomes, is_exact = self.ways(low, high)
+        if not is_exact and ways < self._missing * 10**6 and self._further is not None:
+            return self._further.between(low, high)  # what was cut short would show in so small a chance
         return ways / outcomes
 
     def ways(self, low: float, high: float) -> tuple[int, int, bool]:
-        """The same chance as a numerator and a denominator, and whether it is exact."""
-        values, running = self._running
-        ways = max(0, running[bisect_right(values, high)] - running[bisect_left(values, low)])
+        """That chance as a numerator and a denominator, and whether it is exact. If not, it is low."""
+        if low == high:
+            ways = self._counts.get(cast("int", low), 0)
+        else:
+            ways = max(0, self._before(bisect_right(self._totals, high)) - self._before(bisect_left(self._totals, low)))
         total, rest = self._weights.total, self._weights.rest
         if rest and low <= rest[0] and rest[1] <= high:
-            return ways + total - running[-1], total, True
+            return ways + self._missing, total, True
         return ways, total, not rest or high < rest[0] or rest[1] < low
 
     def quantile(self, share: float) -> int:
@@ -177,10 +193,15 @@ class Distribution:
             if (bound := self.max if share else self.min) is None:
                 raise ThwackError(f"{self.expression} has no {'highest' if share else 'lowest'} total.")
             return bound
-        values, running = self._running
+        totals, outcomes = self._totals, self._weights.total
         # As floats, so that 1/3 of a d6 is 2, and what was cut short does not tip an exact half.
-        at = bisect_left(running, share, lo=1, key=lambda ways: ways / self._weights.total)
-        return values[min(at, len(values)) - 1]
+        at = bisect_left(range(len(totals)), share, lo=1, key=lambda at: self._before(at) / outcomes)
+        total, rest = totals[at - 1], self._weights.rest
+        if not rest or min(share, 1 - share) > self.truncated * 10 or (total < rest[0] and at < len(totals)):
+            return total
+        if self._further is None:
+            raise self._beyond_reach(f"the quantile {share}", "Ask for one nearer the middle.")
+        return self._further.quantile(share)
 
     def beats(self, *others: Distribution) -> Distribution:
         """1 when this rolls higher than every one of `others`, or else 0."""
@@ -210,13 +231,42 @@ class Distribution:
         plot([self], path)
 
     def _moment(self, power: int) -> int:
-        return sum([value**power * count for value, count in self._counts.items()])
+        return sum(value**power * count for value, count in self._counts.items())
 
     @cached_property
-    def _running(self) -> tuple[list[int], list[int]]:
-        """The totals, ascending, and the count of everything before each and after the last."""
-        values = sorted(self._counts)
-        return values, list(accumulate(map(self._counts.__getitem__, values), initial=0))
+    def _missing(self) -> int:
+        return self._weights.missing
+
+    @cached_property
+    def _further(self) -> Distribution | None:
+        """The same odds with explosions followed twice as far, if that can be done quickly."""
+        if isinstance(self._source, str) or self._cutoff <= LEAST_CUTOFF:
+            return None
+        try:
+            return _solved(self._source, max(self._cutoff**2, LEAST_CUTOFF), _FURTHER_WORK)
+        except LimitError:
+            return None
+
+    def _beyond_reach(self, what: str, advice: str) -> LimitError:
+        return LimitError(f"The explosions in {self.expression} were not followed far enough to give {what}. {advice}")
+
+    @cached_property
+    def _totals(self) -> list[int]:
+        return sorted(self._counts)
+
+    @cached_property
+    def _running(self) -> tuple[int, list[int]]:
+        """A stride, and the count of everything before each total at that stride. Keeping all would double a table."""
+        stride = 1 + len(self._counts) * self._weights.bits // _RUNNING_BITS
+        running = accumulate(map(self._counts.__getitem__, self._totals), initial=0)
+        return stride, list(islice(running, 0, None, stride))
+
+    def _before(self, at: int) -> int:
+        """The count of the lowest `at` totals."""
+        if at == len(self._totals):
+            return self._weights.total - self._missing
+        stride, running = self._running
+        return sum(map(self._counts.__getitem__, self._totals[at - at % stride : at]), running[at // stride])
 
     def _bracketed(self) -> str:
         return f"({self.expression})" if " " in self.expression else self.expression

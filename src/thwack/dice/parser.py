@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from thwack.dice.cursor import Cursor
 from thwack.dice.limits import MAX_LENGTH, MAX_NESTING, Survey
+from thwack.dice.pasted import check_advantage, foreign_advice, group_advice, is_one_die
 from thwack.dice.suffixes import COMPARISON, MODIFIER_WORD, SuffixReader, one_sided
 from thwack.dice.tree import FUDGE, TENS, Call, Chain, Dice, Expression, Group, Labelled, Node, Number
 from thwack.errors import LimitError, NotationError, ThwackError, nearest
@@ -12,10 +13,10 @@ from thwack.errors import LimitError, NotationError, ThwackError, nearest
 DIALECTS = ("roll20", "foundry", "avrae")
 FUNCTIONS = ("floor", "ceil", "round", "abs", "min", "max")
 
-_CHAT_COMMAND = re.compile(r" *[/!]r(oll)? ")
+_CHAT_COMMAND = re.compile(r" *(?:!r(?:oll)?|/(?:gm?|b|blind|s|self|p|public)?r(?:oll)?) ")
 _WORD = re.compile("[a-z]*")
-_CLOSERS = {"(": ")", "{": "}"}
-_ENDS_A_TERM = ("", " ", "+", "-", "*", "/", ")", "}", ",", "[")
+_CLOSERS = {"(": ")", "{": "}", "[[": "]]"}  # [[ ]] is an inline roll in Roll20 and Foundry
+_ENDS_A_TERM = ("", " ", "+", "-", "*", "/", ")", "}", ",", "[", "]")
 
 
 def parse(text: str, dialect: str | None = None) -> Expression:
@@ -45,7 +46,7 @@ class _Parser(Cursor):
     def expression(self) -> Expression:
         self.match(_CHAT_COMMAND)
         root = self.comparison()
-        return Expression(root, self.comment() if self.peek() else "", self.dialect)
+        return Expression(root, self.comment(root) if self.peek() else "", self.dialect)
 
     def comparison(self) -> Node:
         left = self.sum()
@@ -81,7 +82,7 @@ class _Parser(Cursor):
             negative ^= sign == "-"
         node = self.atom()
         labels = []
-        while self.skip_spaces() == "[":
+        while self.skip_spaces() == "[" and self.peek(1) != "[":
             labels.append(self.label())
         if labels:
             node = Labelled(node, ", ".join(labels))
@@ -105,30 +106,40 @@ class _Parser(Cursor):
             return Number((number or 0) * 10 ** (self.at - point) + fraction, self.at - point)
         if number is not None:
             return self.dice(number) if character == "d" else Number(number)
-        if character in _CLOSERS:
+        if self.opener():
             items = self.bracketed()
             if character == "{" or len(items) > 1:
-                return self.group(items)
+                return self.group(items, start)
             return self.dice(items[0]) if self.peek() == "d" else items[0]
         word = self.match(_WORD)
         if word in FUNCTIONS:
             return self.call(word, start)
         self.at = start
-        if character == "d" and (self.peek(1) in ("f", "%", "(") or self.peek(1).isdigit()):
+        if character == "d" and (self.text.startswith(("f", "%", "(", "[["), start + 1) or self.peek(1).isdigit()):
             return self.dice(1)
         if word and self.peek(len(word)) == "(":
             raise self.error(f"there is no function {word!r}. {nearest(word, FUNCTIONS)}")
+        if advice := foreign_advice(self.text[start:]):
+            raise self.error(advice)
         found = f"{self.original[start : start + max(len(word), 1)][:20]!r} is here" if character else "it ends here"
         raise self.error(f"expected a number or dice, such as 3 or 2d6, but {found}.")
 
+    def opener(self) -> str:
+        """The bracket that opens here, if any."""
+        here = self.text[self.at : self.at + 2]
+        return here if here in _CLOSERS else here[:1] if here[:1] in _CLOSERS else ""
+
     def bracketed(self) -> tuple[Node, ...]:
-        start, closer = self.at, _CLOSERS[self.peek()]
+        start, opener = self.at, self.opener()
+        closer = _CLOSERS[opener]
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise self.error(f"brackets may be nested {MAX_NESTING} deep at most.", kind=LimitError)
-        self.at += 1
+        self.at += len(opener)
+        if opener == "[[":
+            self.match(_CHAT_COMMAND)
         items = [self.comparison()]
-        while self.take(","):
+        while opener != "[[" and self.take(","):
             items.append(self.comparison())
         if not self.peek():
             end = len(self.text)
@@ -148,15 +159,14 @@ class _Parser(Cursor):
             raise self.error(f"{name} takes one value, as in {name}(1d6 / 2).", start)
         return Call(name, arguments)
 
-    def group(self, items: tuple[Node, ...]) -> Node:
+    def group(self, items: tuple[Node, ...], opening: int) -> Node:
         start = self.at
+        suffixed = self.peek() in ("<", ">", "=") or _is_like_modifier(self.text[start:].split(" ")[0])
+        tests_total = self.text.startswith(("==", "!="), start) or (self.dialect == "avrae" and self.peek() in "<>=")
+        if len(items) == 1 and suffixed and not (tests_total or self.dialect == "foundry" or is_one_die(items[0])):
+            advice = group_advice(self, items[0], opening, start)
+            raise self.error(f"on a group of one, this could apply to each die or to the total. {advice}")
         group = Group(items, *SuffixReader(self, len(items), group=True).read())
-        if len(items) == 1 and self.at > start and self.dialect != "foundry":
-            raise self.error(
-                "on a group of one, this could apply to each die or to the total. "
-                "Put it on the dice, as in 4d6kh3, or part the group with commas, as in {2d6, 1d12}kh1.",
-                start,
-            )
         self.pool_end = self.at
         return group
 
@@ -184,7 +194,7 @@ class _Parser(Cursor):
             return FUDGE
         if self.take("%"):
             return TENS if self.dialect == "avrae" else 100
-        if self.peek() != "(":
+        if self.opener() not in ("(", "[["):
             return None
         start = self.at
         items = self.bracketed()
@@ -192,7 +202,7 @@ class _Parser(Cursor):
             raise self.error("the sides must be one number, as in 2d(4+4).", start)
         return items[0]
 
-    def comment(self) -> str:
+    def comment(self, root: Node) -> str:
         """The words after the expression, unless they look like more of it."""
         if self.take("#"):
             return self.original[self.at :].strip()
@@ -205,6 +215,9 @@ class _Parser(Cursor):
             raise self.stray("Put an operator before more dice, or # before a comment.")
         if _is_like_modifier(word):
             raise self.stray("")
+        if "[[" in rest:
+            problem = "this is a second roll. Roll it by itself, or put # before a comment."
+            raise self.error(problem, self.at + rest.index("[["))
         if more := re.search(r"[-+*/] *\(?\d*d[\d%]| [-+*/] +\d", rest):
             stop = self.at + len(rest[: more.start()].rstrip())
             label = self.rewritten(len(self.text[: self.at].rstrip()), stop, f"[{self.original[self.at : stop]}]")
@@ -212,6 +225,7 @@ class _Parser(Cursor):
                 f"these words would turn the rest of the roll into a comment. Write {label} to label it, "
                 "or put # before a comment."
             )
+        check_advantage(self, root)
         return self.original[self.at :].strip()
 
     def stray(self, advice: str) -> ThwackError:
@@ -222,6 +236,10 @@ class _Parser(Cursor):
         shown = repr(self.original[at : at + len(word)][:20])
         if rest[0] in ")}]":
             return self.error(f"this {rest[0]} has no opening bracket to match. Remove it or add one.")
+        if foreign := rest[0] in "@?&" and foreign_advice(rest):
+            return self.error(foreign)
+        if rest.startswith("[["):
+            return self.error(f"an operator is missing. Did you mean {self.rewritten(gap, at, ' + ')}?")
         if re.match(r"x *[0-9(]", rest):
             return self.error(f"to multiply, write {self.rewritten(at, at + 1, '*')}.")
         if rest[0] == "(" and gap == at:

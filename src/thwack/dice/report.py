@@ -41,7 +41,7 @@ def report(odds: Distribution, *, exact: bool = False, full: bool = False) -> st
     cells = [[_label(row), *(_chance(odds, ask(row), exact) for ask in TABLES.values())] for row in rows]
     header, *lines = _table(["total", *TABLES], cells).split("\n")
     if not exact:
-        lines = with_bars(lines, [odds.between(*row) for row in rows])
+        lines = with_bars(lines, [_share(odds, row) for row in rows])
     summary = fill(headline(odds, exact=exact), terminal_width(), break_long_words=False, break_on_hyphens=False)
     return "\n".join([summary, "", header, *lines, *_notes([odds], cells)])
 
@@ -58,12 +58,12 @@ def comparison(several: Sequence[Distribution], kind: str, *, exact: bool = Fals
     asked = [TABLES[kind](row) for row in rows]
     label_width = max(len(kind), *(len(_label(row)) for row in rows))
     room = 0 if exact else min((terminal_width() - label_width - 1) // len(several) - 11, 20)
-    longest = max(odds.between(*row) for odds in several for row in asked)
+    longest = max(_share(odds, row) for odds in several for row in asked)
     header, cells = [kind], [[_label(row)] for row in rows]
     for name, odds in named:
         header += [name, ""] if room > 2 else [name]
         for line, row in zip(cells, asked, strict=True):
-            line += [_chance(odds, row, exact), *([bar(odds.between(*row) / longest, room)] if room > 2 else [])]
+            line += [_chance(odds, row, exact), *([bar(_share(odds, row) / longest, room)] if room > 2 else [])]
     wins = [
         [name, *("-" if win is None else _chance(win, (1, 1), exact) for win in _wins(several, at))]
         for at, name in enumerate(names)
@@ -86,7 +86,7 @@ def columns(several: Sequence[Distribution], kind: str) -> tuple[list[str], list
     """One of `TABLES` for a page: the rows' labels, and each distribution's chances as numbers and in words."""
     rows = _rows(several, exact=False, full=False)
     asked = [TABLES[kind](row) for row in rows]
-    chances = [[(odds.between(*row), _chance(odds, row, False)) for row in asked] for odds in several]
+    chances = [[(_share(odds, row), _chance(odds, row, False)) for row in asked] for odds in several]
     return list(map(_label, rows)), chances
 
 
@@ -114,7 +114,7 @@ def spreadsheet(several: Sequence[Distribution], *, exact: bool = False) -> str:
         for odds in several:
             name = odds.expression
             for total in odds.pmf:
-                row = [name, total, *(odds.between(*ask((total, total))) for ask in TABLES.values())]
+                row = [name, total, *(_share(odds, ask((total, total))) for ask in TABLES.values())]
                 if exact:
                     ways, outcomes, is_exact = odds.ways(total, total)
                     fraction = fmpq(ways, outcomes)
@@ -139,12 +139,12 @@ def html(odds: Distribution) -> str:
     from html import escape
 
     rows = _rows([odds], exact=False, full=False)
-    longest = max(odds.between(*row) for row in rows)
+    longest = max(_share(odds, row) for row in rows)
     lines = ["<tr>" + "".join(f"<th>{name}</th>" for name in ("total", *TABLES, "")) + "</tr>"]
     for row in rows:
         cells = [escape(text) for text in (_label(row), *(_chance(odds, ask(row), False) for ask in TABLES.values()))]
         cells.append(
-            f'<div style="background:#0072b2;height:1em;width:{odds.between(*row) / longest * 15:.2f}em"></div>'
+            f'<div style="background:#0072b2;height:1em;width:{_share(odds, row) / longest * 15:.2f}em"></div>'
         )
         lines.append("<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>")
     return f"<table><caption>{escape(headline(odds))}</caption>{''.join(lines)}</table>"
@@ -209,6 +209,12 @@ def _table(header: list[str], cells: list[list[str]]) -> str:
     width = max(len(line[0]) for line in (header, *cells))
     header, *cells = ([line[0].rjust(width), *line[1:]] for line in (header, *cells))
     return table(header, cells)
+
+
+def _share(odds: Distribution, row: Row) -> float:
+    """Unlike `between`, this never follows explosions further, so that a table adds up."""
+    ways, outcomes, _ = odds.ways(*row)
+    return ways / outcomes
 
 
 def _chance(odds: Distribution, row: Row, exact: bool) -> str:

@@ -68,6 +68,8 @@ class SuffixReader:
                 self._bare_count(comparison[0])
                 return True
         word = cursor.match(MODIFIER_WORD)
+        if cursor.peek() == "s":
+            self._refuse_sorting()
         if not word:
             return False
         if cursor.peek().isalpha() and not MODIFIER_WORD.match(cursor.text, cursor.at) and not self._ranked(word):
@@ -89,6 +91,12 @@ class SuffixReader:
         else:
             self._roll_more(word)
         return True
+
+    def _refuse_sorting(self) -> None:
+        cursor = self.cursor
+        if sort := re.match(r"s(?:a|d(?![hl\d]))?(?![a-z])|s[ad]?(?=[kd][hl\d])", cursor.text[cursor.at :]):
+            plain = cursor.rewritten(cursor.at, cursor.at + sort.end(), "")
+            raise cursor.error(f"{sort[0]} sorts the dice, which does not change the total. Write {plain}.")
 
     def _ranked(self, word: str) -> bool:
         """Whether this is one of Avrae's rerolls of the highest or lowest dice, such as `rol2`."""

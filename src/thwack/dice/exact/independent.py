@@ -1,11 +1,26 @@
 """Pools in which no die's fate depends on the others, so that the total is a sum of equal parts."""
 
 from collections.abc import Sequence
+from math import gcd, log2
 
 from thwack.dice.arithmetic import ENDLESS, binary_span
 from thwack.dice.exact.die import Die, Setting, explosions, split
-from thwack.dice.exact.weights import Weights, add, certain, mix, repeat, repeat_randomly, union
+from thwack.dice.exact.series import Recurrence
+from thwack.dice.exact.weights import (
+    Weights,
+    add,
+    certain,
+    chernoff,
+    mix,
+    repeat,
+    repeat_randomly,
+    spaced,
+    table_of,
+    union,
+)
 from thwack.dice.tree import ADDING, SELECTING, Modifier
+
+_MANY = 100  # chains, from which a recurrence is the quicker way
 
 
 def independent_total(setting: Setting, amount: int, die: Die, modifiers: Sequence[Modifier]) -> Weights:
@@ -40,13 +55,34 @@ def _chains(setting: Setting, chains: int, modifier: Modifier, later: Sequence[M
     """Each chain of explosions ends in one die that does not explode, after any number that do."""
     work = setting.work
     hit, again, miss, last = setting.added(modifier)
-    ways, total = explosions(chains, hit, miss, setting.cutoff, work)
     if not hit:
         return repeat(one_die(setting, last, later), chains, work, setting.cutoff)
     each, end = one_die(setting, again, later), one_die(setting, last, later)
+    if chains >= _MANY and not (each.rest or end.rest) and min(each.counts) >= max(1, *end.counts):
+        return _many_chains(setting, chains, _chains(setting, 1, modifier, later), (hit, each), (miss, end))
+    ways, total = explosions(chains, hit, miss, setting.cutoff, work)
     (low, high), longest = end.bounds(), max((max(value, -value) for value in each.counts), default=0)
     if not end.rest:  # refuse now what the last step would
         work.table(int(chains * (high - low) + len(ways) * longest), total.bit_length(), times=0)
     exploded = repeat_randomly(each, ways, total, work)
     exploded.rest = union(exploded.rest, binary_span("*", each.bounds(), (len(ways), ENDLESS)))
     return add(repeat(end, chains, work, setting.cutoff), exploded.completed(), work)
+
+
+def _many_chains(
+    setting: Setting, chains: int, chain: Weights, exploding: tuple[int, Weights], ending: tuple[int, Weights]
+) -> Weights:
+    """One chain is a geometric series, so many are a power of a fraction. Needs explosions that add 1 or more."""
+    (hit, each), (miss, end) = exploding, ending
+    low = min(end.counts)
+    above = [count * miss * each.total for count in spaced(end.counts, low, 1)]
+    below = [-count * hit * end.total for count in spaced(each.counts, 0, 1)]
+    below[0] = (hit + miss) * each.total * end.total
+    shared = gcd(*above, *below)
+    above, below = ([count // shared for count in part] for part in (above, below))
+    length = chernoff(chain, low, 1, chains, setting.cutoff)
+    most = length // int(min(each.counts))  # explosions in any total that is listed
+    steps = Recurrence.of_power(above, below, chains)
+    setting.work.table(length, (chains + most) * log2(below[0]), steps.effort, copies=2)
+    counts = table_of(steps.counts(above[0] ** chains * below[0] ** most, length), chains * low, 1)
+    return Weights(counts, below[0] ** (chains + most), (chains * low + length, ENDLESS))

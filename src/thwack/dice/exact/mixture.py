@@ -165,7 +165,12 @@ class Mixture:
             chances = shifts.setdefault(unknown, {})
             chances[shift] = chances.get(shift, 0) + chance
         for unknown, chances in shifts.items():
-            outcomes = len(chances) + sum(len(scored(die).counts) * n for die, n in unknown)
+            # An endless tail is cut again for the whole sum, so further dice add only about their faces to it.
+            widths = {die: len(scored(die).counts) for die, _ in unknown}
+            outcomes = len(chances) + sum(
+                widths[die] + (n - 1) * (len(self.setting.faces) if scored(die).rest else widths[die])
+                for die, n in unknown
+            )
             work.table(outcomes, sum(scored(die).bits * n for die, n in unknown), times=1 + len(unknown))
         parts = []
         for unknown, chances in shifts.items():

@@ -5,11 +5,22 @@ from itertools import pairwise
 from math import gcd, log2, prod
 
 from thwack.dice.arithmetic import UNARY, Span, Value, hull, value_of
-from thwack.dice.exact.best import best_total
+from thwack.dice.exact.best import best_total, pay_for_best, ranked_die
 from thwack.dice.exact.die import Die, Setting, die_of
 from thwack.dice.exact.independent import independent_total, one_die
 from thwack.dice.exact.mixture import Mixture, trend
-from thwack.dice.exact.weights import Weights, apply, certain, combine, mix, repeat, repeat_run, union
+from thwack.dice.exact.weights import (
+    Weights,
+    apply,
+    certain,
+    combine,
+    mix,
+    repeat,
+    repeat_randomly,
+    repeat_run,
+    spaced,
+    union,
+)
 from thwack.dice.exact.work import MAX_WORK, Work
 from thwack.dice.limits import check_pool
 from thwack.dice.picking import matching_faces
@@ -66,19 +77,23 @@ def _foresee(node: Node, work: Work) -> tuple[int, float]:
     sizes = [_foresee(child, work) for child in children(node)]
     match node:
         case Dice(int(amount), int(sides), (), None) if sides > 0:
-            work.table(amount * (sides - 1) + 1, amount * log2(sides))
+            work.table(amount * (sides - 1) + 1, amount * log2(sides), times=0.1, copies=1)
             return amount * (sides - 1) + 1, amount * log2(sides)
-        case Dice(int(amount), int(sides), (Modifier("keep", (pick,)),), None) if sides > 0 and pick.by_rank:
-            if 0 < pick.number < amount:
-                work.keeping(sides, sides - 1, pick.number, amount * log2(sides))
-                return pick.number * (sides - 1) + 1, amount * log2(sides)
+        case Dice(int(amount), int(sides), (Modifier("explode" | "compound", (Pick("top"),)),), None) if sides > 0:
+            return amount * sides // 2 + 1, amount * log2(sides)
+        case Dice(int(amount), int(sides), (Modifier("keep" | "drop" as action, (pick,)),), None) if sides > 0:
+            kept = pick.number if action == "keep" else amount - pick.number
+            if pick.by_rank and 0 < kept < amount:
+                pay_for_best(work, sides, sides - 1, kept, amount * log2(sides))
+                return kept * (sides - 1) + 1, amount * log2(sides)
         case Labelled():
             return sizes[0]
         case Chain(_, rest) if rest[0][0] in ("+", "-"):
             values, bits = sizes[0]
             for more_values, more_bits in sizes[1:]:
                 values, bits = values + more_values - 1, bits + more_bits
-                work.table(values, bits, times=1 < more_values < values)
+                if 1 < more_values < values:
+                    work.product(values, bits, min(more_values, values - more_values + 1))
             return values, bits
         case Chain(_, rest) if rest[0][0] in ("*", "/", "//") and min(sizes[:2])[0] > 1:
             work.pairs(sizes[0][0] * sizes[1][0], sizes[0][1] + sizes[1][1])
@@ -123,6 +138,8 @@ def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Wei
         return certain(0)
     if not modifiers:
         return _unmodified(dice, amount, faces, work)
+    if len(modifiers) == 1 and modifiers[0].action == "compound" and not dice.counting:
+        modifiers = (modifiers[0]._replace(action="explode"),)  # the same total, by a quicker way
     # Any die may be cut short at any modifier, and each modifier may double the dice.
     cutoff /= check_pool(dice, amount, sides) * 3 ** len(modifiers)
     setting = Setting(dice, faces, cutoff, work)
@@ -131,7 +148,7 @@ def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Wei
         die, modifiers = setting.changed(die, modifiers[0]), modifiers[1:]
     if not any(map(_interacts, modifiers)):
         return independent_total(setting, amount, die, modifiers).completed()
-    if len(modifiers) == 1 and (total := _simple_keep(setting, amount, die, modifiers[0])):
+    if total := _simple_keep(setting, amount, die, modifiers):
         return total
     return _mixed(Mixture(setting, [(die, amount)]), modifiers).completed()
 
@@ -152,16 +169,21 @@ def _interacts(modifier: Modifier) -> bool:
     return modifier.action == "explode_one" or any(pick.by_rank for pick in modifier.picks)
 
 
-def _simple_keep(setting: Setting, amount: int, die: Die, modifier: Modifier) -> Weights | None:
-    """The total after one keep or drop, if the best dice are also those that score best, or worst."""
-    if modifier.action not in SELECTING or len(modifier.picks) > 1:
-        return None
-    ((test, number),) = modifier.picks
-    keeps = modifier.action == "keep"
-    kept, highest = number if keeps else amount - number, (test == "highest") == keeps
+def _simple_keep(setting: Setting, amount: int, die: Die, modifiers: Sequence[Modifier]) -> Weights | None:
+    """The total after keeps and drops by rank that leave one die, or the dice that score best or worst."""
+    places = range(amount)  # those still in play, from the highest die down
+    for action, picks in modifiers:
+        if action not in SELECTING or len(picks) > 1 or not picks[0].by_rank:
+            return None
+        test, number = picks[0]
+        cut = number if test == "highest" else max(len(places) - number, 0)
+        places = places[:cut] if (test == "highest") == (action == "keep") else places[cut:]
+    kept, highest = len(places), places.start == 0
     scored = setting.scored(die)
-    if not 0 < kept < amount:
-        return repeat(scored, max(0, min(kept, amount)), setting.work, setting.cutoff)
+    if kept in (0, amount):
+        return repeat(scored, kept, setting.work, setting.cutoff)
+    if not highest and places.stop < amount:
+        return setting.scored(ranked_die(die, amount, places.stop, setting.work)) if kept == 1 else None
     if setting.score:
         scores = [setting.score(value) for value, _ in sorted(die)]
         rises = {after > before for before, after in pairwise(scores) if after != before}
@@ -188,6 +210,15 @@ def _computed_pool(dice: Dice, cutoff: float, work: Work) -> Weights:
     most, largest = int(max(amounts.counts)), int(max(sizes.counts))
     check_pool(dice, most, largest)
     faces, cases = len(faces_of(largest)), len(amounts.counts) * len(sizes.counts)
+    plain = largest > 0 and not (dice.modifiers or dice.counting or amounts.rest or sizes.rest)
+    if plain and 1 < most < 2 * len(amounts.counts):  # all the amounts at once, for each size of die
+        work.table(most * faces, most * log2(faces), times=len(sizes.counts))
+        ways = spaced(amounts.counts, 0, 1)
+        sums = [
+            (count, repeat_randomly(_pool(dice, 1, int(sides), cutoff, work), ways, amounts.total, work))
+            for sides, count in sizes.counts.items()
+        ]
+        return mix(sums, sizes.total, work)
     work.spend(cases * 50_000)
     work.table(most * (2 if dice.counting else faces), most * log2(faces), times=cases / 2)
     parts = []

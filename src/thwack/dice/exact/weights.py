@@ -23,7 +23,8 @@ from thwack.dice.arithmetic import (
     is_endless,
     unary_span,
 )
-from thwack.dice.exact.work import Work
+from thwack.dice.exact.series import LARGE, Recurrence
+from thwack.dice.exact.work import PRODUCT_COPIES, Work
 
 
 class Weights:
@@ -161,14 +162,25 @@ def add(left: Weights, right: Weights, work: Work) -> Weights:
         step = common_step([v - left_low for v in left.counts] + [v - right_low for v in right.counts])
         length = (max(left.counts) - left_low + max(right.counts) - right_low) // step + 1
         if length < 4 * len(left.counts) * len(right.counts):
-            shared = gcd(left.total, *right.counts.values())
-            work.table(length, (total // shared).bit_length())
+            shared = gcd(left.total, *reversed(right.counts.values()))  # a tail soon brings it down
+            pieces = work.product(length, (total // shared).bit_length(), min(len(left.counts), len(right.counts)))
             reduced = {value: count // shared for value, count in right.counts.items()}
-            product = to_polynomial(left.counts, left_low, step) * to_polynomial(reduced, right_low, step)
+            product = _product(spaced(left.counts, left_low, step), spaced(reduced, right_low, step), pieces)
             return Weights(from_polynomial(product, left_low + right_low, step), total // shared, rest)
     if len(left.counts) < len(right.counts):
         left, right = right, left
     return Weights(_by_pairs("+", left, right, work), total, rest)
+
+
+def _product(left: list[int], right: list[int], pieces: int) -> fmpz_poly:
+    """Cutting them into `pieces` takes more time, and that many times less memory."""
+    if pieces == 1:
+        return fmpz_poly(left) * fmpz_poly(right)
+    size = max(len(left), len(right)) // pieces + 1
+    product = fmpz_poly()
+    for one, other in itertools.product(range(0, len(left), size), range(0, len(right), size)):
+        product += (fmpz_poly(left[one : one + size]) * fmpz_poly(right[other : other + size])).left_shift(one + other)
+    return product
 
 
 def repeat(weights: Weights, times: int, work: Work, cutoff: float = 0.0) -> Weights:
@@ -183,41 +195,46 @@ def repeat(weights: Weights, times: int, work: Work, cutoff: float = 0.0) -> Wei
     low = min(counts)
     step = common_step([value - low for value in counts])
     length = times * ((max(counts) - low) // step) + 1
-    if cutoff and rest and is_endless(rest[1]) and (enough := _chernoff(weights, low, step, times, cutoff)) < length:
+    if cutoff and rest and is_endless(rest[1]) and (enough := chernoff(weights, low, step, times, cutoff)) < length:
         length = enough
         rest = hull(rest, (times * low + length * step, ENDLESS))
-    work.table(length, times * log(weights.total, 2))
-    power = _power(_coefficients(counts, low, step), times, length)
-    return Weights(_table(power, times * low, step), weights.total**times, rest)
+    work.table(length, 0, times=0)  # before the gaps between values are written out
+    power = _power(spaced(counts, low, step), times, length, times * log(weights.total, 2), work)
+    return Weights(table_of(power, times * low, step), weights.total**times, rest)
 
 
 def repeat_run(counts: list[int], low: int, step: int, times: int, work: Work) -> Weights:
     """The same for evenly spaced values, given as their counts from `low` up. None may be 0."""
     length, total = times * (len(counts) - 1) + 1, sum(counts)
-    work.table(length, times * log(total, 2))
+    power = _power(counts, times, length, times * log(total, 2), work)
     values = range(times * low, times * low + length * step, step)
-    return Weights(dict(zip(values, _power(counts, times, length), strict=True)), total**times)
+    return Weights(dict(zip(values, power, strict=True)), total**times)
 
 
-def _power(base: list[int], times: int, length: int) -> list[int]:
+def _power(base: list[int], times: int, length: int, bits: float, work: Work) -> list[int]:
     """The first `length` coefficients of a polynomial's power. Fetching them from FLINT is the slow part."""
+    whole = length > times * (len(base) - 1)
+    needed = (length + 1) // 2 if whole and base == base[::-1] else length  # the rest is a mirror image
     if times == 1:
+        work.table(length, bits)
         return base
     if len(base) == 2:  # the binomial theorem
+        work.table(needed, bits)
         power = [base[0] ** times]
-        for n in range(1, length):
+        for n in range(1, needed):
             power.append(power[-1] * ((times + 1 - n) * base[1]) // (n * base[0]))
-        return power
-    if length <= times * (len(base) - 1):
-        return list(map(int, fmpz_poly(base).pow_trunc(times, length)))
-    coefficients = map(int, fmpz_poly(base) ** times)
-    if base != base[::-1]:
-        return list(coefficients)
-    half = list(itertools.islice(coefficients, (length + 1) // 2))  # the other half is its mirror image
-    return half + half[: length // 2][::-1]
+    elif length * bits > LARGE and (steps := Recurrence.of_power(base, [1], times)).effort < 1:
+        work.table(length, 0, times=0)
+        work.table(needed, bits, steps.effort, copies=2)
+        power = steps.counts(base[0] ** times, needed)
+    else:
+        work.table(length, bits, copies=PRODUCT_COPIES)
+        polynomial = fmpz_poly(base) ** times if whole else fmpz_poly(base).pow_trunc(times, length)
+        power = list(map(int, itertools.islice(polynomial, needed)))
+    return power + power[: length - needed][::-1]
 
 
-def _chernoff(weights: Weights, low: Value, step: Value, times: int, cutoff: float) -> int:
+def chernoff(weights: Weights, low: Value, step: Value, times: int, cutoff: float) -> int:
     """A number of steps above its minimum that the sum reaches with a chance of at most `cutoff`."""
     logs = [((value - low) // step, log(count) - log(weights.total)) for value, count in weights.counts.items()]
 
@@ -244,8 +261,8 @@ def repeat_randomly(weights: Weights, times: Sequence[int], total: int, work: Wo
         return Weights(tally(pair for pair in pairs if pair[1]), total, rest)
     low, step = min(0, *weights.counts), common_step(list(weights.counts))
     length = most * ((max(0, *weights.counts) - low) // step) + 1
-    work.table(length, total.bit_length(), times=most / 20 if low else 3)
-    base = to_polynomial(weights.counts, low, step)
+    work.table(length, total.bit_length(), times=most / 20 if low else 3, copies=PRODUCT_COPIES)
+    base = fmpz_poly(spaced(weights.counts, low, step))
     if low:  # Horner's rule, shifted as it goes, since a polynomial has no negative powers
         result = fmpz_poly()
         for done, ways in enumerate(scaled):
@@ -258,6 +275,7 @@ def repeat_randomly(weights: Weights, times: Sequence[int], total: int, work: Wo
 def mix(parts: Sequence[tuple[int, Weights]], total: int, work: Work) -> Weights:
     """One of `parts`, each with the chance `count / total`."""
     common = lcm(*(part.total for _, part in parts))
+    work.table(max(len(part.counts) for _, part in parts), common.bit_length(), times=0)
     work.spend(sum(len(part.counts) for _, part in parts) * (400 + common.bit_length()))
     scaled = [(count * (common // part.total), part) for count, part in parts]
     counts = tally((value, scale * count) for scale, part in scaled for value, count in part.counts.items())
@@ -272,12 +290,8 @@ def common_step(values: list[Value]) -> Value:
     return divide(gcd(*(int(value * scale) for value in values)) or 1, scale)
 
 
-def to_polynomial(counts: dict[Value, int], low: Value, step: Value) -> fmpz_poly:
-    """The polynomial whose coefficient of x**n is the count of `low + n * step`."""
-    return fmpz_poly(_coefficients(counts, low, step))
-
-
-def _coefficients(counts: dict[Value, int], low: Value, step: Value) -> list[int]:
+def spaced(counts: dict[Value, int], low: Value, step: Value) -> list[int]:
+    """The count of `low + n * step` for each n: the coefficients of a polynomial."""
     coefficients = [0] * ((max(counts) - low) // step + 1)
     for value, count in counts.items():
         coefficients[(value - low) // step] = count
@@ -286,9 +300,9 @@ def _coefficients(counts: dict[Value, int], low: Value, step: Value) -> list[int
 
 def from_polynomial(polynomial: fmpz_poly, low: Value, step: Value) -> dict[Value, int]:
     # One coefficient at a time, so that a large table is not held a third time.
-    return _table(list(map(int, polynomial)), low, step)
+    return table_of(list(map(int, polynomial)), low, step)
 
 
-def _table(counts: list[int], low: Value, step: Value) -> dict[Value, int]:
+def table_of(counts: list[int], low: Value, step: Value) -> dict[Value, int]:
     pairs = zip(cast("Iterable[Value]", itertools.count(low, step)), counts, strict=False)
     return dict(pairs) if all(counts) else {value: count for value, count in pairs if count}
