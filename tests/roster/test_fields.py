@@ -61,7 +61,7 @@ def test_a_wrong_roster_says_where_and_what(roster, message):
         ({"level": "high"}, "creatures.b.level: 'high' is not a whole number"),
         ({"level": True}, "true is not a whole number"),
         ({"level": 1.5}, "1.5 is not a whole number"),
-        ({"level": "1,000"}, "not a whole number"),
+        *(({"level": text}, "no thousands separator") for text in ("1,000", "1.200", "1\xa0200")),
         ({"level": 10**5000}, "a huge number is too high"),
         ({"condition": 12}, "12 is too high. The nearest allowed value is 11"),
         ({"threshold": 0}, "0 is too low. The nearest allowed value is 1"),
@@ -69,6 +69,16 @@ def test_a_wrong_roster_says_where_and_what(roster, message):
         ({"hp": 0}, "creatures.b.hp: .*give max_hp too"),
         ({"max_hp": 5, "Max HP": 6}, "given twice"),
         ({"resistance": {"energy": -1}}, "creatures.b.resistance.energy: -1 is too low"),
+        ({"resistance": {"all": 1, "General": 2}}, "resistance.all: It is given twice"),
+        ({"resistance": {"genral": 1}}, "Did you mean 'all'"),
+        ({"resistance": "energy/fire=3"}, "names more than one"),
+        ({"negates": "energy slashing"}, "names more than one"),
+        ({"attacks": {"x": {"types": "fire or cold"}}}, "names more than one"),
+        ({"attacks": {"x": {"types": ["enrgy"]}}}, "Did you mean 'energy'"),
+        ({"system": "rise", "attacks": {"x": {"tags": ["haevy"]}}}, "Did you mean 'heavy'"),
+        ({"system": "rise", "attacks": {"x": {"tags": "kean"}}}, "Did you mean 'keen'"),
+        ({"system": "rise", "attacks": {"x": {"tags": "versatile grip keen"}}}, "names more than one"),
+        ({"system": "rise", "Reflex defense": 3}, "Did you mean 'defenses.reflex'"),
         ({"attack": {}}, "'attacks'"),
         ({"attacks": {"x": {"damage": "2d8 fire"}}}, "creatures.b.attacks.x.damage: .*not dice"),
         ({"attacks": {"x": {"grip": "dubble"}}}, "Did you mean 'double'"),
@@ -78,6 +88,32 @@ def test_a_wrong_roster_says_where_and_what(roster, message):
 def test_a_wrong_field_says_where_and_what(fields, message):
     with pytest.raises(RosterError, match=message):
         creature(**fields)
+
+
+@pytest.mark.parametrize(
+    "types",
+    ["energy/fire", "Energy + Fire", "energy AND fire", "energy & fire", "energy, and fire", ["energy/fire"]],
+)
+def test_words_are_parted_as_people_join_them(types):
+    assert creature(attacks={"x": {"types": types}}).attacks["x"].types == {"energy", "fire"}
+
+
+def test_other_names_for_known_words_and_words_of_your_own():
+    assert creature(resistance={"General": 2, "sonic": 1}).resistance == {"all": 2, "sonic": 1}
+    tags = creature("rise", attacks={"x": {"tags": "Versatile, compact, heavy blades, thrown 30/60"}}).attacks["x"].tags
+    assert tags == {"versatile_grip", "compact", "heavy_blades", "thrown_30/60"}
+
+
+def test_set_takes_the_name_of_the_attack_and_offers_it_for_a_slip():
+    roster = STARTERS["sagas"]
+    assert roster.matchup("knight", ["trooper"], set={"Saber.bonus": 3}).attack.bonus == 3
+    for key, meant in {
+        "sabre.bonus": "'saber'",
+        "traget.hp": "'target'",
+        "resistance.all": "target.resistance.all",
+    }.items():
+        with pytest.raises(RosterError, match=f"Did you mean {meant}"):
+            roster.matchup("knight", ["trooper"], set={key: 3})
 
 
 def test_a_missing_field_is_an_error_only_when_a_rule_reads_it():

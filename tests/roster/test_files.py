@@ -47,6 +47,10 @@ def test_a_byte_order_mark_and_crlf_change_nothing(name, text):
     ("name", "content", "message"),
     [
         ("a.toml", b"system = rise", "line 1"),
+        ("a.toml", b"[a]\r\ndamage = 2d6 + 3  # axe\r\n", 'line 2.*Put quotes round text and dice: "2d6 . 3"'),
+        ("a.toml", b"x = { bonus = 1, damage = d8 }", 'Put quotes round text and dice: "d8"'),
+        ("a.toml", b"types = [energy, slashing]", 'Put quotes round text and dice: "energy"'),
+        ("a.toml", b"damage = 2d6", 'Put quotes round text and dice: "2d6"'),
         ("a.toml", 'system = "é"'.encode("cp1252"), "not UTF-8"),
         ("a.toml", b"a = " + b"[" * 100_000, "nested"),
         ("a.toml", b"a = " + b"9" * 10_000, "cannot be read"),
@@ -54,6 +58,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(name, text):
         ("a.json", b"[" * 100_000, "nested"),
         ("a.csv", "name,hp\nZoë,3".encode("cp1252"), "CSV UTF-8"),
         ("a.csv", "name,hp\nZoe,3".encode("utf-16-le"), "CSV UTF-8"),
+        ("a.csv", "name,hp\nZoe,3".encode("utf-16"), "CSV UTF-8"),
         ("a.csv", b"", "no header"),
         ("a.xlsx", b"name,hp", "not an XLSX workbook"),
         ("a.ods", b"", "Save it as .xlsx"),

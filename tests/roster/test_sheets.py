@@ -1,11 +1,14 @@
 import csv
 import datetime
 import io
+import re
+import zipfile
 
 import openpyxl
 import pytest
 
 import thwack
+from thwack.roster.files import read_bytes
 
 CLEAN = """\
 system,sagas
@@ -90,6 +93,13 @@ SAME = {
     ),
     "the system told by its columns": CLEAN.replace("system,sagas\n", ""),
     "remarks": written([*ROWS[:2], [*ROWS[2], "Notes", "#xp"], ["# Heroes"], *([*r, "a\nb", "9"] for r in ROWS[3:])]),
+    "a creature commented out": CLEAN.replace("trooper,", "#B,,9,,,axe,1d6\n,,,,,bow,1d8\n-,,,,,dart,1d4\ntrooper,"),
+    "attacks commented out": CLEAN.replace(
+        "Zoë,,,,,knife", "#Zoë,,,,,axe,1d6\n#,,,,,bow,1d8\n,,,,,#dart,1\n,,,,,knife"
+    ),
+    "a name commented out in a later column": written(
+        [*ROWS[:2], ["#id", *ROWS[2]], *(["1", *row] for row in [*ROWS[3:], ["#B", 1], ["", "", "", "", "", "bow"]])]
+    ),
     "a repeated header": written([*ROWS[:5], ROWS[2], ROWS[5]]),
     "a table in one cell": CLEAN.replace("resistance.energy", "resistance").replace(",3,", ",energy: 3,"),
     "an unticked box": written([*ROWS[:2], [*ROWS[2], "simultaneous"], *([*row, "FALSE"] for row in ROWS[3:])]),
@@ -112,6 +122,7 @@ def test_a_file_as_people_keep_it_reads_like_a_clean_one(load_csv, text):
         ("1d4+1", "1d4+", "row 5, column 'damage'"),
         ("Zoë,,,", "Zoë,,60,", "row 5, column 'max_hp': '60' differs from '68' in row 4"),
         ("knife", "Saber", "row 5: Zoë already has the attack 'Saber', in row 4"),
+        ("Zoë,,,", "#B\n,,,", "row 6: This attack may belong to row 5, which starts with #"),
         ("trooper,,40", ",,40", "row 6: It has no name"),
         ("yes,,,,\n", "yes\ntrooper,,40\n", "row 7: trooper already has row 6"),
         ("yes,,,,\n", "yes\nPrinted on Monday\n", "row 7: It holds only the name"),
@@ -192,3 +203,45 @@ def test_a_cell_that_the_spreadsheet_changed_is_refused(load_workbook, cell, mes
 def test_a_workbook_that_would_fill_memory_is_refused(load_workbook):
     with pytest.raises(thwack.LimitError, match="5,000,000 cells"):
         load_workbook(lambda book: book["party"].cell(1_048_576, 16_384, "x"), party=ROWS)
+
+
+def edited_workbook(rows, pattern, replacement):
+    """A workbook with its sheet's XML changed, as other programs write it."""
+    book, saved, edited = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(saved)
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(edited, "w") as target:
+        for name in source.namelist():
+            xml = source.read(name).decode()
+            target.writestr(name, re.sub(pattern, replacement, xml) if "worksheets/" in name else xml)
+    return edited.getvalue()
+
+
+FORMULAS = [["system", "rise"], ["name", "max_hp", "hardness", "notes"], ["a", 5, "=1+1", "=2+2"]]
+EMPTY_VALUE = r"<v\s*/>|<v></v>"
+
+
+@pytest.mark.parametrize("value", ["", "<v/>", "<v></v>"])
+def test_a_formula_with_no_saved_value_is_refused(value):
+    with pytest.raises(thwack.RosterError, match="row 3, column 'hardness': This formula has no saved value"):
+        read_bytes(edited_workbook(FORMULAS, EMPTY_VALUE, value), "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("cell", "more"), [("><f>1+1</f><v>2</v>", {"hardness": "2"}), (' t="str"><f>""</f><v></v>', {})]
+)
+def test_a_formula_gives_its_saved_value_and_needs_none_in_a_remark(cell, more):
+    content = edited_workbook(FORMULAS, rf"><f>1\+1</f>({EMPTY_VALUE})", cell)
+    assert read_bytes(content, "a.xlsx")["creatures"] == {"a": {"max_hp": "5", **more}}
+
+
+def test_cells_without_addresses_are_read_and_counted():
+    assert thwack.load(read_bytes(edited_workbook(ROWS, r' r="\w+"', ""), "a.xlsx")).to_dict() == EXPECTED
+    with pytest.raises(thwack.LimitError, match="5,000,000 cells"):
+        read_bytes(edited_workbook([[1] * 2_500, *[[1]] * 2_500], r' r="\w+"', ""), "a.xlsx")
+
+
+def test_a_column_for_an_entry_of_a_table_is_offered_its_heading(load_csv):
+    with pytest.raises(thwack.RosterError, match=r"'Armor' in rise. Did you mean 'defenses.armor'"):
+        load_csv("system,rise\nname,Armor\na,5")

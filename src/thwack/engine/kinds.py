@@ -12,6 +12,9 @@ LARGEST_NUMBER = 1_000_000
 LONGEST_TEXT = 200
 MOST_ENTRIES = 200
 
+# What joins words, as in `energy/slashing`, but not the numbers in `thrown 30/60`.
+_JOINER = r"(?<=[^\W\d])(?:\s*[/+&|]\s*|\s+(?i:and)\s+)(?=[^\W\d])"
+
 
 def fold(text: object) -> str:
     """A key or choice as it is compared: any letter case, with spaces and hyphens as underscores."""
@@ -86,6 +89,8 @@ class Whole(Kind):
             if fold(raw) in self.names:
                 return self.names[fold(raw)]
             digits = re.fullmatch(r"\s*([-+−–]?)\s*(\d{1,30})(?:[.,]0{1,2})?\s*", raw)
+            if not digits and re.fullmatch(r"\s*[-+]?\d{1,3}([,.\s']\d{3})+\s*", raw):
+                raise self.refuse(raw, "Write it with no thousands separator or decimals.")
             if not digits:
                 raise self.refuse(raw, nearest(raw, self.names) if self.names else "")
             number = int(digits[2]) if digits[1] in ("", "+") else -int(digits[2])
@@ -179,12 +184,40 @@ class Text(Kind):
 
 
 class Word(Text):
-    """A label of the user's own, such as a damage type, which is compared like a choice."""
+    """A label of the user's own, such as a damage type, which is compared like a choice.
+
+    A slip in one of the `known` words is refused, since it would pass for a new label. `spelled` maps other
+    names to them.
+    """
 
     description = "a word"
 
+    def __init__(self, *known: str, spelled: Mapping[str, str] | None = None) -> None:
+        self._meanings = {word: word for word in known} | dict(spelled or {})
+
     def parse(self, raw: object) -> str:
-        return fold(super().parse(raw))
+        text = super().parse(raw)
+        if (word := fold(text)) in self._meanings:
+            return self._meanings[word]
+        if re.search(rf"{_JOINER}|[,;]|\sor\s", text) or self._runs_together(word):
+            raise FieldError(f"{quoted(raw)} names more than one. Give each by itself; in a list, use commas.")
+        for known, meaning in self._meanings.items():
+            if _is_slip(word, known):
+                raise FieldError(f"Did you mean {meaning!r}? {quoted(raw)} is too like it to be a word of your own.")
+        return word
+
+    def _runs_together(self, word: str) -> bool:
+        return bool(self._meanings and re.fullmatch(f"(({'|'.join(map(re.escape, self._meanings))})_)+", f"{word}_"))
+
+
+def _is_slip(word: str, known: str) -> bool:
+    """`haevy` is one, but `compact` is not a slip for `impact`."""
+    if abs(len(word) - len(known)) > 2 or len({*word} ^ {*known}) > 3:
+        return False  # and most rosters never pay to import difflib
+    from difflib import SequenceMatcher
+
+    least = 0.75 if (len(word), word[:1]) == (len(known), known[:1]) else 0.8
+    return SequenceMatcher(None, word, known).ratio() >= least
 
 
 class DiceFormula(Kind):
@@ -207,7 +240,7 @@ class DiceFormula(Kind):
 
 
 class SetOf(Kind):
-    """A list whose order does not matter. As text, its items are separated by commas."""
+    """A list whose order does not matter. Commas part its items, and `/`, `+` or `and` part words too."""
 
     def __init__(self, item: Kind) -> None:
         self.item = item
@@ -219,6 +252,9 @@ class SetOf(Kind):
         if not isinstance(raw, list | tuple | set | frozenset):
             raise self.refuse(raw)
         _limit_entries(len(raw))
+        if isinstance(self.item, Word):
+            raw = [word for item in raw for word in re.split(_JOINER, Text.parse(self.item, item))]
+            _limit_entries(len(raw))
         return frozenset(map(self.item.parse, raw))
 
     def dump(self, value: frozenset[Any]) -> object:
@@ -265,7 +301,7 @@ class TableOf(Kind):
 
 
 def _items(text: str) -> list[str]:
-    return [item for part in re.split(r"[,;\n]", text) if (item := part.strip().strip("\"'"))]
+    return [item for part in re.split(r"[,;](?:\s*and\s)?|\n", text) if (item := part.strip().strip("\"'"))]
 
 
 def _limit_entries(count: int) -> None:

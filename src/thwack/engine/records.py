@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Final, NoReturn, Self, TypeVar, dataclass_transform
 
-from thwack.engine.kinds import Kind, TableOf, fold, inside, quoted
+from thwack.engine.kinds import Choice, Kind, TableOf, fold, inside, quoted
 from thwack.errors import FieldError, RosterError, nearest
 
 T = TypeVar("T")
@@ -166,7 +166,19 @@ class Record:
         """The field that a user means by `key`."""
         if found := cls.spellings.get(str(key)) or cls.spellings.get(fold(key)):
             return found
-        raise FieldError(f"There is no field {quoted(key)}. {nearest(fold(key), cls.spellings)}")
+        raise FieldError(
+            f"There is no field {quoted(key)}. {cls.entry_advice(key) or nearest(fold(key), cls.spellings)}"
+        )
+
+    @classmethod
+    def entry_advice(cls, key: object) -> str:
+        """A sentence that offers `defenses.armor` for `Armor`. Empty unless `key` names an entry of a table."""
+        for name, field in cls.fields.items():
+            if isinstance(field.kind, TableOf) and isinstance(field.kind.key, Choice):
+                for entry in field.kind.key.choices:
+                    if f"_{entry}_" in f"_{fold(key)}_":
+                        return f"Did you mean '{name}.{entry}'?"
+        return ""
 
     @classmethod
     def parse(cls, given: object, **fixed: Any) -> Self:

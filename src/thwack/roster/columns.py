@@ -49,8 +49,9 @@ def read_heading(system: System, heading: str) -> Column:
         return Column(heading, (owner,), key)
     choices = [*system.creature.spellings, *system.attack.spellings, "attack"]
     choices += [f"house.{name}" for name in system.house.spellings]
+    advice = system.creature.entry_advice(words) or system.attack.entry_advice(words) or nearest(words, choices)
     raise FieldError(
-        f"There is no field {quoted(heading)} in {system.name}. {nearest(words, choices)}"
+        f"There is no field {quoted(heading)} in {system.name}. {advice}"
         " To have a column ignored, start its heading with #."
     )
 

@@ -1,6 +1,7 @@
 """Reading a roster file into a plain table."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,23 @@ def read_bytes(content: bytes, name: str) -> object:
 def _toml(content: bytes) -> object:
     import tomllib
 
-    return tomllib.loads(content.decode("utf-8-sig"))
+    text = content.decode("utf-8-sig")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{error}{_quoting_advice(text, str(error))}") from None
+
+
+def _quoting_advice(text: str, fault: str) -> str:
+    """For text left without quotes, as in `damage = 2d6`."""
+    place = re.search(r"line (\d+), column (\d+)", fault)
+    if not place or "overwrite" in fault:
+        return ""
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    start = re.split(r"[=\[,]", line[:column])[-1]
+    value = (start + re.split(r"[,\]}#]", line[column:])[0]).strip()
+    is_bare = "=" in line[:column] and re.fullmatch(r"[\w+-][\w !<>%*/+-]{0,60}", value)
+    return f'. Put quotes round text and dice: "{value}"' if is_bare else ""
 
 
 def _json(content: bytes) -> object:

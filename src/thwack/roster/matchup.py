@@ -47,10 +47,15 @@ class Matchup(NamedTuple):
             return fold(prefix), rest
         if fold(prefix) in self.attack.spellings:
             return "attack", str(key)
+        if dot and fold(prefix) == fold(self.attack.name):
+            return "attack", rest
         creature = self.system.creature
+        if dot and fold(prefix) not in (*creature.spellings, *self.system.house.spellings):
+            advice = nearest(prefix, [self.attack.name, *OWNERS])
+            raise FieldError(f"In {quoted(key)}, {quoted(prefix)} is not the attack in use or a prefix. {advice}")
         records: dict[str, type[Record]] = {"target": creature, "attacker": creature, "house": self.system.house}
         others = [f"{owner}.{name}" for owner, record in records.items() for name in record.spellings]
-        meant = [other for other in others if other.partition(".")[2] == fold(prefix)]
+        meant = [other + dot + rest for other in others if other.partition(".")[2] == fold(prefix)]
         advice = (
             f"Did you mean {' or '.join(meant)}?" if meant else nearest(str(key), [*self.attack.spellings, *others])
         )

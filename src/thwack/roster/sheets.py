@@ -10,7 +10,7 @@ from thwack.engine import Record, System, Text
 from thwack.engine.kinds import fold, inside, quoted
 from thwack.errors import FieldError, nearest
 from thwack.roster.columns import Column, field_key, header_width, read_heading, records
-from thwack.roster.grids import ROWS_TO_SEARCH, Grid, Misread, csv_grid, workbook_grids
+from thwack.roster.grids import ROWS_TO_SEARCH, Grid, Misread, csv_grid
 from thwack.roster.parsing import MOST_CREATURES, parse_creature
 from thwack.systems import find_system, system_names
 
@@ -24,6 +24,8 @@ def read_csv(content: bytes) -> dict[str, Any]:
 
 
 def read_workbook(content: bytes) -> dict[str, Any]:
+    from thwack.roster.workbooks import workbook_grids  # a CSV file needs no workbook reader
+
     return _read(workbook_grids(content))
 
 
@@ -111,13 +113,13 @@ def _split(grid: Grid) -> Sheet:
         return Sheet(rows, None, [])
     top = widths.index(max(widths))
     header = rows[top]
-    body = [row for row in rows[top + 1 :] if row.cells != header.cells and not _is_remark(row)]
+    body = [row for row in rows[top + 1 :] if row.cells != header.cells]
     return Sheet(rows[:top], header, body)
 
 
-def _is_remark(row: Row) -> bool:
-    """Whether it starts with #, but not as `#2` or a spreadsheet's `#REF!` does."""
-    return bool(re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", next(filter(None, row.cells))))
+def _is_remark(cells: Sequence[str]) -> bool:
+    """Whether they start with #, but not as `#2` or a spreadsheet's `#REF!` does."""
+    return bool(re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", next(filter(None, cells), "")))
 
 
 def _settings(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
@@ -134,8 +136,9 @@ def _system(sheets: Sequence[Sheet], said: list[Cell]) -> System:
     headers = [sheet.header for sheet in sheets if sheet.header]
     for _, header, body in sheets:
         for index in (index for index, cell in enumerate(header.cells if header else ()) if fold(cell) == "system"):
+            rows = (row for row in body if not _is_remark(row.cells))
             said += [
-                Cell(row.place, text) for row in body for text in row.cells[index : index + 1] if text not in BLANKS
+                Cell(row.place, text) for row in rows for text in row.cells[index : index + 1] if text not in BLANKS
             ]
     if not said:
         fitting = [system for system in map(find_system, system_names()) if all(_fits(system, h) for h in headers)]
@@ -194,7 +197,7 @@ def _read_body(
     system: System, columns: dict[int, Column], body: Sequence[Row], house: Draft, creatures: dict[str, Draft]
 ) -> None:
     creature = None
-    for row in body:
+    for row in _without_remarks(columns, body):
         cells = _cells(columns, row)
         for key, cell in cells.pop(("house",), {}).items():
             house.give(key, cell)
@@ -208,6 +211,29 @@ def _read_body(
         if len(creatures) > MOST_CREATURES:
             raise FieldError(f"The limit is {MOST_CREATURES:,} creatures.", (row.place,))
         _read_row(system, creature, row.place, cells)
+
+
+def _without_remarks(columns: dict[int, Column], body: Sequence[Row]) -> Iterator[Row]:
+    """A creature that is commented out takes its further attacks with it."""
+    places = {column.owners: index for index, column in columns.items()}
+
+    def text(row: Row, owner: str) -> str:
+        at = places.get((owner,), len(row.cells))
+        return "".join(cell for cell in row.cells[at : at + 1] if cell not in BLANKS)
+
+    above, remark = "", None  # the latest creature, and a remark since then that may be another
+    for row in body:
+        name = text(row, "name")
+        if _is_remark(row.cells) or _is_remark([name]):
+            remark = row if fold(name.lstrip("#")) not in ("", above) else remark
+        elif name:
+            above, remark = fold(name), None
+            yield row
+        elif remark is None or not text(row, "attack name"):
+            yield row
+        elif not any(re.search(r"\d", cell) for cell in remark.cells if cell != text(remark, "name")):
+            problem = f"This attack may belong to {remark.place}, which starts with #."
+            raise FieldError(f"{problem} Name its creature, or start it with # too.", (row.place,))
 
 
 def _cells(columns: dict[int, Column], row: Row) -> dict[tuple[str, ...], dict[str, Cell]]:

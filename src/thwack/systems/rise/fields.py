@@ -6,6 +6,7 @@ from thwack import engine
 from thwack.engine import Choice, DiceFormula, Flag, Formula, SetOf, TableOf, Whole, Word, stat, state
 
 DEFENSES = Choice("armor", "brawn", "fortitude", "reflex", "mental")
+TAG = Word("heavy", "versatile_grip", "keen", "impact", spelled={"versatile": "versatile_grip"})
 
 
 class House(engine.House):
@@ -48,7 +49,7 @@ class Attack(engine.Attack):
     magical: bool = stat(Flag(), "Whether it uses magical power.", default=False)
     power: str = stat(Choice("strike", "none", "half", "full"), "How much power it adds.", default="strike")
     tags: frozenset[str] = stat(
-        SetOf(Word()),
+        SetOf(TAG),
         "`heavy`, `versatile_grip`, `keen` and `impact` have rules; others are labels.",
         default=(),
     )

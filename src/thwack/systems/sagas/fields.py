@@ -22,6 +22,8 @@ from thwack.errors import FieldError, nearest
 
 LAST_STEP = 11
 FATAL_INJURY = "Nothing Personel Kid"
+USUAL_TYPES = ("bludgeoning", "energy", "piercing", "slashing")
+DAMAGE_TYPE = Word(*USUAL_TYPES)
 
 
 class House(engine.House):
@@ -55,12 +57,12 @@ class Creature(engine.Creature):
     threshold: int = stat(Whole(1), "Damage threshold.", needed_by="sagas.threshold")
     endurance: int = stat(Whole(), "Bonus on Endurance checks.", default=0)
     resistance: Mapping[str, int] = stat(
-        TableOf(Word(), Whole(0)),
-        "Damage resistance by type. The key `all` is general resistance.",
+        TableOf(Word(*USUAL_TYPES, "all", spelled={"general": "all"}), Whole(0)),
+        "Damage resistance by type. The key `all` (or `general`) is general resistance.",
         default={},
     )
-    bypassed_by: frozenset[str] = stat(SetOf(Word()), "Types that ignore its general resistance.", default=())
-    negates: frozenset[str] = stat(SetOf(Word()), "Types that it ignores entirely.", default=())
+    bypassed_by: frozenset[str] = stat(SetOf(DAMAGE_TYPE), "Types that ignore its general resistance.", default=())
+    negates: frozenset[str] = stat(SetOf(DAMAGE_TYPE), "Types that it ignores entirely.", default=())
 
     hp: int = state(Whole(), "Hit points left.", out_of="max_hp", needed_by="sagas.threshold")
     condition: int = state(Whole(0, LAST_STEP), "Steps down the condition track.", default=0)
@@ -123,9 +125,9 @@ class Attack(engine.Attack):
     special: str = stat(Choice("none", "heavy", "super", "ultimate"), "A special attack.", default="none")
     threat: int = stat(Whole(1, 21), "The lowest face that is a critical; 21 for none.", default=20)
     multiplier: int = stat(Whole(1), "What a critical multiplies the dice by.", default=2)
-    types: frozenset[str] = stat(SetOf(Word()), "Its damage types, which share the damage equally.", default=())
+    types: frozenset[str] = stat(SetOf(DAMAGE_TYPE), "Its damage types, which share the damage equally.", default=())
     simultaneous: bool = stat(Flag(), "Whether it always deals all its types at once.", default=False)
-    only_type: str | None = stat(Word(), "The one of its types to deal all the damage as.", default=None)
+    only_type: str | None = stat(DAMAGE_TYPE, "The one of its types to deal all the damage as.", default=None)
     stun_setting: str = stat(
         Choice("optional", "none", "only"), "Whether the weapon can, cannot or must stun.", default="optional"
     )
