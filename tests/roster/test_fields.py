@@ -90,6 +90,10 @@ def test_a_wrong_field_says_where_and_what(fields, message):
         creature(**fields)
 
 
+def test_words_that_only_rhyme_with_known_ones_are_the_users_own():
+    assert set(creature(resistance={"fall": 1, "bashing": 2}).resistance) == {"fall", "bashing"}
+
+
 @pytest.mark.parametrize(
     "types",
     ["energy/fire", "Energy + Fire", "energy AND fire", "energy & fire", "energy, and fire", ["energy/fire"]],

@@ -203,7 +203,9 @@ class Word(Text):
             raise FieldError(f"{quoted(raw)} names more than one. Give each by itself; in a list, use commas.")
         for known, meaning in self._meanings.items():
             if _is_slip(word, known):
-                raise FieldError(f"Did you mean {meaning!r}? {quoted(raw)} is too like it to be a word of your own.")
+                raise FieldError(
+                    f"Did you mean {meaning!r}? If {quoted(raw)} is a word of your own, make it less alike."
+                )
         return word
 
     def _runs_together(self, word: str) -> bool:
@@ -211,13 +213,12 @@ class Word(Text):
 
 
 def _is_slip(word: str, known: str) -> bool:
-    """`haevy` is one, but `compact` is not a slip for `impact`."""
-    if abs(len(word) - len(known)) > 2 or len({*word} ^ {*known}) > 3:
+    """`haevy` is one, but `fall` is not a slip for `all`: the first letter is seldom the wrong one."""
+    if word[:1] != known[:1] or abs(len(word) - len(known)) > 2 or len({*word} ^ {*known}) > 3:
         return False  # and most rosters never pay to import difflib
     from difflib import SequenceMatcher
 
-    least = 0.75 if (len(word), word[:1]) == (len(known), known[:1]) else 0.8
-    return SequenceMatcher(None, word, known).ratio() >= least
+    return SequenceMatcher(None, word, known).ratio() >= (0.75 if len(word) == len(known) else 0.8)
 
 
 class DiceFormula(Kind):
