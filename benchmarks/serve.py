@@ -149,6 +149,7 @@ def by_size(client: httpx.Client) -> None:
             "its odds against 400 hit points": post("/api/attack/odds", roster=roster, **aim),
             "attack in a fight": table.attack,
             "the page's odds before a roll": post(f"/page/fights/{table.id}/preview", **preview),
+            "the page's rounds to drop": post(f"/page/fights/{table.id}/outlooks", **preview),
             "the page's view of the fight": lambda: client.get("/page/table", params={"last": 30}).raise_for_status(),
             "the editor's check of the roster": post("/page/check", roster=roster),
         }

@@ -151,6 +151,18 @@ def test_an_exported_roster_imports_the_same(server, roster, ending):
     assert server.client.post("/page/import", params={"name": f"a.{ending}"}, content=text).json() == roster
 
 
+def test_initials_are_capitals_in_labels(server):
+    labels = {field["name"]: field["label"] for field in server.get("/api/systems/hero")["creature"]}
+    wanted = {"ocv": "OCV", "resistant_ed": "Resistant ED", "breakout_tn": "Breakout TN", "max_stun": "Max stun"}
+    assert wanted.items() <= labels.items()
+
+
+def test_a_measure_that_reads_the_same_throughout_a_sweep_gets_no_chart(server):
+    question = {"attacker": "scout", "target": "trooper", "vary": {"target.strength": "1D..5D"}}
+    answer = server.post("/page/lab/sweep", roster=server.starter("d6"), measures=["rounds", "damage"], **question)
+    assert [block["type"] for block in answer["blocks"]] == ["headline", "lines", "remark", "table"]
+
+
 def test_every_documented_example_works(server):
     spec = server.get("/api/openapi.json")
     examples = {

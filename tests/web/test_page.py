@@ -3,6 +3,7 @@
 import csv
 import re
 import tomllib
+from codecs import BOM_UTF8
 
 import pytest
 from playwright.sync_api import expect
@@ -26,7 +27,9 @@ def field(scope, label):
 def downloaded(page, label):
     with page.expect_download() as started:
         press(page, label)
-    return started.value.path().read_text("utf-8")
+    content = started.value.path().read_bytes()
+    assert content.startswith(BOM_UTF8) == started.value.suggested_filename.endswith(".csv")  # Excel needs it.
+    return content.decode("utf-8-sig")
 
 
 def fits_the_screen(page):
@@ -48,7 +51,7 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
     expect(newest).to_contain_text(event["headline"])
     newest.locator("button.rule").first.click()
     rules = {rule["id"]: rule["text"] for rule in server.get(f"/api/systems/{system}")["rules"]}
-    expect(page.get_by_role("dialog")).to_contain_text(rules[event["steps"][0]["rule"]])
+    expect(page.get_by_role("dialog")).to_contain_text(rules[event["steps"][0]["rule"]].replace("`", ""))
     page.keyboard.press("Escape")
 
     victim = at_first["order"][-1]
@@ -81,6 +84,7 @@ def test_options_typed_dice_and_several_targets(server, open_page):
     expect(page.locator(".figures")).to_contain_text("85.00%")
     press(page, "Also target droid")
     expect(page.locator(".odds tbody tr")).to_have_count(2)
+    expect(page.locator(".outlook p")).to_contain_text(["trooper drops in", "droid drops in"])
 
     page.get_by_text("Type in the table").click()
     field(page, "Attack faces").fill("4")
@@ -113,7 +117,7 @@ def test_a_systems_own_actions_and_arranging_the_fight(server, open_page):
     press(page, "Make it nonlethal")
     expect(card(page, "bandit")).to_contain_text("nonlethal")
     press(page, "More for monk")
-    field(page, "Hp").fill("20")
+    field(page, "HP").fill("20")
     press(page, "Save")
     expect(card(page, "monk")).to_contain_text("20/48")
     press(page, "More for pyromancer")
@@ -130,6 +134,30 @@ def test_a_systems_own_actions_and_arranging_the_fight(server, open_page):
     expect(card(page, "bandit-3")).to_contain_text("31/31")
     press(page, "More")
     assert "Enter bandit-2 and bandit-3" in downloaded(page, "Download the log")
+
+
+def test_a_dying_creatures_turn_offers_its_own_dice_and_no_attack(server, open_page):
+    fight = server.start("elemental")
+    server.act(fight, "damage", name="monk", amount=50, dice={"segments": [6, 6]})
+    page = open_page(server.url)
+    press(page, "Next turn")
+    expect(page.locator(".odds")).to_contain_text("monk is out")
+    expect(page.get_by_role("button", name="Roll", exact=True)).to_be_disabled()
+    press(page, "More")
+    press(page, "Next turn, with typed dice…")
+    expect(page.locator("dialog .roll:visible")).to_have_text(["Dying3d6"])
+    page.keyboard.type("1 2 3\n")
+    expect(card(page, "monk")).to_contain_text("-8/48")
+
+
+def test_any_of_an_army_is_chosen_from_a_list_and_the_keys_work_at_once(server, open_page):
+    server.start("rise", creatures=["fighter", "wolf x60"])
+    page = open_page(server.url)
+    expect(page.locator(".entry.newest")).to_contain_text("and 11 more")
+    field(page, "Target").focus()
+    field(page, "Target").select_option("wolf-60")
+    page.keyboard.press("r")
+    expect(page.locator(".entry.newest")).to_contain_text("fighter attacks wolf-60")
 
 
 def test_a_stale_page_is_refused_and_catches_up(server, open_page):
@@ -174,7 +202,7 @@ def test_a_roster_is_edited_reloaded_exported_and_played(server, open_page):
     page.click("[data-system=sagas]")
     press(page, "Add a creature")
     page.keyboard.type("ogre king")
-    field(page, "Max hp").fill("plenty")
+    field(page, "Max HP").fill("plenty")
     field(page, "Defense").fill("12")
     press(page, "Add an attack")
     page.keyboard.type("maul")
@@ -184,7 +212,7 @@ def test_a_roster_is_edited_reloaded_exported_and_played(server, open_page):
     expect(field(page, "Damage")).to_have_value("2d10+x")
     expect(page.locator("[data-field=max_hp]")).to_contain_text("'plenty' is not a whole number")
     expect(field(page, "Damage")).to_have_attribute("aria-invalid", "true")
-    field(page, "Max hp").fill("90")
+    field(page, "Max HP").fill("90")
     field(page, "Damage").fill("2d10+4")
     expect(page.get_by_role("alert")).to_have_count(0)
     press(page, "Delete this creature")
@@ -230,6 +258,7 @@ def test_names_appear_as_typed_on_every_screen(server, open_page):
     editor = page.url
     press(page, "Try in the lab")
     expect(page.locator(".ranking").last).to_contain_text(HTML)
+    assert HTML in [row["of"] for row in csv.DictReader(downloaded(page, "Download CSV").splitlines())]
     page.goto(editor)
     press(page, "Start a fight")
     press(page, "Start the fight")

@@ -108,6 +108,12 @@ def test_the_players_token_opens_only_three_read_only_routes(shared):
             assert status(shared.stranger, start + way_out) == 404
 
 
+def test_a_link_that_is_out_of_date_opens_a_page_that_says_so(shared):
+    response = shared.stranger.get("/players/old", headers={"accept": "text/html"})
+    assert (response.status_code, response.headers["content-type"]) == (403, "text/html; charset=utf-8")
+    assert "Ask the game master for the new one" in response.text
+
+
 def test_tokens_are_long_and_new_each_time():
     tokens = [token for one in (Access(1), Access(1)) for token in (one.master_token, one.players_token)]
     assert len(set(tokens)) == 4
@@ -133,6 +139,10 @@ def all_that_a_player_is_sent(shared, max_hp, damage, segments):
         ("damage", {"name": "monk", "amount": 50, "dice": {"segments": segments}}),
         ("next", {}),
         ("next", {"dice": {"dying": [1, 1, 1]}}),
+        ("add", {"name": "bandit", "set": {"max_hp": max_hp}}),
+        ("edit", {"names": ["bandit"], "changes": {"max_hp": max_hp}}),
+        ("undo", {"steps": 4}),
+        ("redo", {"steps": 4}),
     ]
     sent = [shared.stranger.get(shared.players_path + path).text for path in ("", "/rules")]
     with shared.listening(f"{shared.players_path}/news") as news:
@@ -193,6 +203,17 @@ def test_a_fight_named_at_start_up_is_the_current_one(server, tmp_path):
     with serving(tmp_path, "--file", tmp_path / "far.fight") as other:
         current = other.get("/api/fights")["current"]
         assert other.act(f"/api/fights/{current}", "next")["revision"] == 2
+
+
+def test_a_spreadsheet_does_not_take_a_name_for_a_formula(server):
+    roster = server.starter("rise")
+    roster["creatures"]["=1+1"] = roster["creatures"].pop("ogre")
+    sheets = [
+        server.post("/page/export", roster=roster, ending="csv")["text"],
+        server.post("/page/lab/simulate", roster=roster, trials=10)["csv"],
+        server.post("/page/lab/compare", roster=roster, attacker="fighter", targets=["=1+1"])["csv"],
+    ]
+    assert all(sheet.count("=1+1") == sheet.count("'=1+1") > 0 for sheet in sheets)
 
 
 def test_a_body_past_the_limit_is_refused_whether_or_not_it_states_its_length(server):

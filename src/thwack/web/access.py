@@ -8,7 +8,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from thwack.web import limits
-from thwack.web.problems import TOO_LARGE, refusal
+from thwack.web.problems import TOO_LARGE, refusal, refusal_page
 
 LOOPBACK = "127.0.0.1"
 LOOPBACK_NAMES = (LOOPBACK, "localhost", "[::1]")
@@ -82,7 +82,8 @@ class Guard:
                     headers.append("set-cookie", cookie)
             await send(message)
 
-        await (refusal(*refused) if refused else self.app)(scope, receive, send_guarded)
+        told = refusal_page if "text/html" in request.headers.get("accept", "") else refusal
+        await (told(*refused) if refused else self.app)(scope, receive, send_guarded)
 
     def _foreign(self, request: HTTPConnection) -> tuple[int, str] | None:
         host = request.headers.get("host", "").lower()

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from typing import Any
 
 from fastapi.responses import StreamingResponse
 
@@ -16,6 +17,15 @@ from thwack.web.workers import BusyError
 SECONDS_BETWEEN_LOOKS = 0.2
 SECONDS_BETWEEN_HEARTBEATS = 20
 PLAYERS_ENTRIES = 15
+MOST_EVENTS_SHOWN = 50
+
+
+def latest_entries(fight: Fight, last: int | None, *, players: bool = False) -> list[dict[str, Any]]:
+    """The end of the log for a page. An entry about a whole army gives its first events, and how many it `left_out`."""
+    return [
+        entry | {"events": entry["events"][:MOST_EVENTS_SHOWN], "left_out": len(entry["events"][MOST_EVENTS_SHOWN:])}
+        for entry in fight.log(players=players, last=last)["entries"]
+    ]
 
 
 def for_master(fight: Fight) -> object:
@@ -24,7 +34,7 @@ def for_master(fight: Fight) -> object:
 
 def for_players(fight: Fight) -> object:
     """All that a player's browser is ever sent of a fight. The library does the hiding."""
-    return fight.show(players=True) | {"entries": fight.log(players=True, last=PLAYERS_ENTRIES)["entries"]}
+    return fight.show(players=True) | {"entries": latest_entries(fight, PLAYERS_ENTRIES, players=True)}
 
 
 class Broadcast:

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Mapping
+from html import escape
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
 from thwack.errors import FieldError, LimitError, StaleError, ThwackError, nearest
@@ -17,6 +19,9 @@ class MissingError(ThwackError):
 
 
 TOO_LARGE = f"The request is larger than the limit of {limits.LARGEST_BODY // 1_000_000} MB."
+_PAGE = """<!doctype html>
+<html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1"><title>Thwack</title>
+<link rel="stylesheet" href="/static/styles/base.css"><main class="empty"><p class="headline">{}</p></main></html>"""
 STATUSES: dict[type[Exception], int] = {MissingError: 404, StaleError: 409, BusyError: 429}
 
 
@@ -27,6 +32,11 @@ def json_response(value: object, status: int = 200, headers: Mapping[str, str] |
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     return json_response({"error": message}, status, {"www-authenticate": "Bearer"} if status == 401 else headers)
+
+
+def refusal_page(status: int, message: str) -> Response:
+    """For a person who has opened a link, such as a player with last week's."""
+    return HTMLResponse(_PAGE.format(escape(message)), status)
 
 
 def described(error: ThwackError) -> dict[str, object]:

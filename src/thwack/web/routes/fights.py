@@ -9,6 +9,7 @@ from thwack.fight import Fight, set_current_fight
 from thwack.fight.text import log_markdown
 from thwack.web import shelf
 from thwack.web.answers import answer
+from thwack.web.live import latest_entries
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Aim, Name, Names, Rolling, RosterTable
 from thwack.web.services import Shared
@@ -94,7 +95,7 @@ def table(last: Count = None) -> Response:
     fight = Fight(path)
     # The fight is read first: if it changes in between, the page holds the older revision and asks again.
     view = {"id": fight_id(path), "name": fight.name} | fight.show()
-    return json_response(view | {"entries": fight.log(last=last)["entries"]})
+    return json_response(view | {"entries": latest_entries(fight, last)})
 
 
 @page.get("/news")
@@ -115,3 +116,13 @@ def markdown(fight: Found, players: Players) -> Response:
 @page.post("/fights/{fight}/preview")
 async def preview(fight: Found, body: Preview, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.quick, Task(attacks.preview, {"fight": fight, **dict(body)}))
+
+
+@page.post("/fights/{fight}/outlooks")
+async def outlooks(fight: Found, body: Preview, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.outlooks, Task(attacks.outlooks, {"fight": fight, **dict(body)}))
+
+
+@page.get("/fights/{fight}/turn-rolls")
+async def turn_rolls(fight: Found, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.quick, Task(attacks.rolls_at_end_of_turn, {"fight": fight}))

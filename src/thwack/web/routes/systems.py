@@ -1,5 +1,6 @@
 """What each system declares. The page makes all of its forms from this."""
 
+import re
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -59,10 +60,12 @@ def starter(system: System) -> dict[str, Any]:
 
 
 def _fields(record: type[Record]) -> list[dict[str, Any]]:
+    initialisms = {name for name, field in record.fields.items() if _is_initials(name, field.schema()["description"])}
     return [
         field.schema()
         | {
             "name": name,
+            "label": _label(name, initialisms),
             "holds": field.kind.description,
             "state": field.state,
             "out_of": field.out_of or None,
@@ -71,3 +74,17 @@ def _fields(record: type[Record]) -> list[dict[str, Any]]:
         }
         for name, field in record.fields.items()
     ]
+
+
+def _is_initials(name: str, description: str) -> bool:
+    """Whether the description spells the name out, as "Armour class" does `ac`."""
+    return "".join(word[0] for word in description.lower().split()).startswith(name)
+
+
+def _label(name: str, initialisms: set[str]) -> str:
+    """`max_hp` is "Max HP": a word with no vowel is taken for initials too."""
+    words = (
+        word if re.search("[aeiouy]", word) and word not in initialisms else word.upper() for word in name.split("_")
+    )
+    label = " ".join(words)
+    return label[:1].upper() + label[1:]

@@ -2,7 +2,7 @@
 
 import { fill, h } from "./common/dom.js";
 import { Problem } from "./common/server.js";
-import { button, notice, problemLine } from "./common/widgets.js";
+import { button, notice, problemLine, themeButton } from "./common/widgets.js";
 import { invite } from "./fight/invitation.js";
 import { fightScreen } from "./fight/screen.js";
 import { startScreen } from "./fight/start.js";
@@ -44,10 +44,6 @@ addEventListener("unhandledrejection", (event) => {
 // The token is now in a cookie, and must not stay on a screen that players can see.
 history.replaceState(null, "", `/${location.hash}`);
 
-fill(
-  document.getElementById("tools"),
-  button("Players", invite, { icon: "phone", kind: "quiet" }),
-  button("Switch between light and dark", null, { id: "theme", icon: "theme", only: true, kind: "quiet" }),
-);
+fill(document.getElementById("tools"), button("Players", invite, { icon: "phone", kind: "quiet" }), themeButton());
 addEventListener("hashchange", route);
 route();

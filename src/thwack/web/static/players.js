@@ -2,7 +2,7 @@
 
 import { fill, h } from "./common/dom.js";
 import { call, watch } from "./common/server.js";
-import { button, problemLine } from "./common/widgets.js";
+import { problemLine, themeButton } from "./common/widgets.js";
 import { cardList, turnBanner } from "./fight/cards.js";
 import { logList } from "./fight/log.js";
 
@@ -37,10 +37,7 @@ function show(fight) {
 }
 
 fill(document.querySelector("main"), trouble, content);
-fill(
-  document.getElementById("tools"),
-  button("Switch between light and dark", null, { id: "theme", icon: "theme", only: true, kind: "quiet" }),
-);
+fill(document.getElementById("tools"), themeButton());
 watch(`${home}/news`, {
   onEvent: show,
   onConnection: (state) => fill(trouble, TROUBLE[state] && problemLine(TROUBLE[state])),

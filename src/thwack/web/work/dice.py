@@ -22,7 +22,7 @@ def shown(expressions: list[str], dialect: str | None, table: str) -> object:
     header, summaries = report.summary_table(several)
     labels, columns = report.columns(several, table)
     if len(several) == 1:
-        figures = dict(zip(map(str.capitalize, header[1:]), summaries[0][1:], strict=True))
+        figures = dict(zip(map(_spelled_out, header[1:]), summaries[0][1:], strict=True))
         opening = [blocks.headline(several[0].reading), blocks.figures(figures)]
         titles = list(report.TABLES)
         listed = [report.columns(several, kind)[1][0] for kind in titles]
@@ -36,6 +36,10 @@ def shown(expressions: list[str], dialect: str | None, table: str) -> object:
             blocks.table("The numbers", ["total", *titles], rows, tucked=True),
         ]
     }
+
+
+def _spelled_out(heading: str) -> str:
+    return "Std. dev." if heading == "sd" else heading.capitalize()
 
 
 def sheet(expressions: list[str], dialect: str | None) -> object:

@@ -93,7 +93,7 @@ def _sweep_chart(result: Sweep, measure: Measure) -> Block:
     points = [_point(measure, cell.readings[measure.name]) for cell in result.cells]
     series = [(shown(value), points[place :: len(up.values)]) for place, value in enumerate(up.values)]
     labels = list(map(for_sheet, across.values))
-    if len(set(points)) == 1:
+    if len({text for _, text in points}) == 1:
         return blocks.remark(f"{measure.label}: {points[0][1]} throughout.")
     if len(series) > MOST_LINES:
         return blocks.chart("heat", measure.label, across.key, labels, series, up=up.key)

@@ -57,8 +57,7 @@ def imported(content: bytes, name: str) -> object:
 
 
 def exported(roster: dict[str, Any], ending: str) -> object:
-    mark = "\ufeff" if ending == "csv" else ""  # Without it, Excel reads the file in the local code page.
-    return {"text": mark + roster_text(load(roster), f".{ending}")}
+    return {"text": roster_text(load(roster), f".{ending}")}
 
 
 def roster_table(roster: Roster) -> dict[str, Any]:

@@ -22,9 +22,10 @@ export function bottomAxis(labels, name, x, { left, right, bottom }) {
   const room = widthOf(labels) + 12;
   let free = -Infinity;
   const shown = labels.map((label, index) => {
-    if (x(index) - room / 2 < free) return null;
-    free = x(index) + room / 2;
-    return svg("text.tick", { x: x(index), y: bottom + 16, "text-anchor": "middle" }, shortened(label));
+    const middle = Math.min(x(index), right - widthOf([label]) / 2); // The last must not run off the edge.
+    if (middle - room / 2 < free) return null;
+    free = middle + room / 2;
+    return svg("text.tick", { x: middle, y: bottom + 16, "text-anchor": "middle" }, shortened(label));
   });
   return [shown, svg("text.axis-name", { x: (left + right) / 2, y: bottom + 34, "text-anchor": "middle" }, name)];
 }

@@ -45,7 +45,7 @@ export function fill(parent, ...children) {
 let ids = 0;
 export const newId = () => `id-${++ids}`;
 
-/** A field or choice as a label: `max_hp` is "Max hp". */
+/** A name as words: `third_eye` is "third eye". */
 export const spoken = (name) => String(name).replaceAll("_", " ");
 export const titled = (name) => spoken(name).replace(/^./, (first) => first.toUpperCase());
 
@@ -58,7 +58,8 @@ export function debounced(milliseconds, action) {
 }
 
 export function download(name, content) {
-  const address = URL.createObjectURL(new Blob([content]));
+  const mark = name.endsWith(".csv") ? "\ufeff" : ""; // Without it, Excel reads the file in the local code page.
+  const address = URL.createObjectURL(new Blob([mark, content]));
   h("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 10_000);
 }

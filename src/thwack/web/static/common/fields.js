@@ -1,6 +1,6 @@
 // Forms made from declared fields. What is typed goes to the server as it is, and the server reads and checks it.
 
-import { fill, h, newId, spoken, titled } from "./dom.js";
+import { fill, h, newId, spoken } from "./dom.js";
 import { chip, problemLine, select, textBox } from "./widgets.js";
 
 /** A value as one would type it: `energy=3, all=2`. */
@@ -12,6 +12,9 @@ export function typed(value) {
     .map(([key, item]) => `${key}=${item}`)
     .join(", ");
 }
+
+/** What a field holds after an edit. One that is emptied goes back to its default. */
+export const orDefault = (fields, name, value) => value ?? fields.find((field) => field.name === name).default ?? null;
 
 /** The items, with those that pass `test` moved to the front. */
 export const firstOf = (items, test) => [...items].sort((one, other) => test(other) - test(one));
@@ -102,7 +105,7 @@ export function fieldGrid(fields, values, onChange, { terse } = {}) {
         "data-field": field.name,
         title: terse && meaning,
       },
-      h("label.label", { id: label, for: id }, titled(field.name)),
+      h("label.label", { id: label, for: id }, field.label),
       control(field, values[field.name], (value) => onChange(field.name, value), attributes),
       h("div.about", { id: about }, h("div.verdict"), h("small", { hidden: terse }, meaning)),
     );

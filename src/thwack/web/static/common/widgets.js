@@ -3,6 +3,8 @@
 import { fill, h, newId } from "./dom.js";
 import { icon } from "./icons.js";
 
+const MOST_OPTIONS_AT_ONCE = 50;
+
 /** With `only: true` it shows just its icon, and its label is read out and shown on hover. */
 export function button(label, onclick, { kind, icon: name, key, only, ...attributes } = {}) {
   const title = only || key ? label + (key ? ` (${key})` : "") : null;
@@ -25,10 +27,17 @@ export function form(spec, onSubmit, ...children) {
   return h(spec, { onsubmit, novalidate: "" }, children);
 }
 
-/** A drop-down of `[value, label]` pairs. */
+export const pairs = (names) => names.map((name) => [name, name]);
+
+/** A drop-down of `[value, label]` pairs. A long one is filled when first used: a form may have one for each creature. */
 export function select(options, value, onChange, attributes = {}) {
-  const items = options.map(([key, label]) => h("option", { value: key, selected: key === value }, label));
-  return h("select", { onchange: (event) => onChange(event.target.value), ...attributes }, items);
+  const element = h("select", { onchange: (event) => onChange(event.target.value), ...attributes });
+  const item = ([key, label]) => h("option", { value: key, selected: key === value }, label);
+  if (options.length <= MOST_OPTIONS_AT_ONCE) return fill(element, options.map(item));
+  const complete = () => element.length === 1 && fill(element, options.map(item));
+  element.addEventListener("pointerdown", complete);
+  element.addEventListener("focus", complete);
+  return fill(element, item(options.find(([key]) => key === value) ?? options[0]));
 }
 
 export function textBox(value, onInput, attributes = {}) {
@@ -49,7 +58,14 @@ export const group = (label, ...children) => h("fieldset.group", h("legend.label
 
 export const folded = (summary, ...children) => h("details.fold", h("summary", summary), h("div.unfolded", children));
 
+/** Text whose `quoted` parts are shown as code. Only for a system's own prose: a name must appear as typed. */
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? h("code", part) : part));
+
 export const problemLine = (text) => h("p.problem", { role: "alert" }, icon("warning"), h("span", text));
+
+/** theme.js hears its clicks. */
+export const themeButton = () =>
+  button("Switch between light and dark", null, { id: "theme", icon: "theme", only: true, kind: "quiet" });
 
 export function dialog(title, ...children) {
   const id = newId();
@@ -81,7 +97,7 @@ export function menu(label, items, options) {
   function place() {
     const { bottom, right } = opener.getBoundingClientRect();
     list.style.top = `${bottom + 6}px`;
-    list.style.left = `${Math.max(8, right - 240)}px`;
+    list.style.left = `${Math.max(8, right - 260)}px`;
   }
   return h("span.menu-holder", opener, list);
 }

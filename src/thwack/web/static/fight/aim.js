@@ -39,15 +39,16 @@ export class Aim extends EventTarget {
   }
 
   #settle() {
-    const { order, cards } = this.#view;
+    const { order, cards, templates } = this.#view;
     const { attacks = [], side } = this.attacker === null ? {} : cards[this.attacker];
     if (!attacks.includes(this.using)) this.using = attacks[0] ?? null;
     this.targets = this.targets.filter(
       (name) => order.includes(name) && (!cards[name].out || this.#chosenWhileOut.has(name)),
     );
     if (!this.targets.length) {
-      const foes = order.filter((name) => name !== this.attacker && (!side || cards[name].side !== side));
-      const foe = foes.find((name) => !cards[name].out);
+      const isFoe = (name) => name !== this.attacker && (!side || cards[name].side !== side) && !cards[name].out;
+      // A roster tends to list the plainest foe first, while initiative may put one first that cannot be hurt.
+      const foe = [...templates.filter((name) => Object.hasOwn(cards, name)), ...order].find(isFoe);
       this.targets = foe === undefined ? [] : [foe];
     }
     this.#habits.set(this.attacker, { using: this.using, targets: this.targets });

@@ -2,9 +2,9 @@
 
 import { showBlocks } from "../charts/blocks.js";
 import { debounced, fill, h, spoken } from "../common/dom.js";
-import { fieldGrid, showRefusal, typed } from "../common/fields.js";
+import { fieldGrid, orDefault, showRefusal, typed } from "../common/fields.js";
 import { at, call, latestOnly } from "../common/server.js";
-import { folded, form, labelled, select, submit } from "../common/widgets.js";
+import { folded, form, labelled, pairs, select, submit } from "../common/widgets.js";
 import { diceBoxes } from "./dice.js";
 
 export function attackPanel(table, aim, signal) {
@@ -15,18 +15,27 @@ export function attackPanel(table, aim, signal) {
     h("div"),
     h("span.changed"),
   ];
+  const outlook = h("div.outlook");
   const options = folded(["Options for this attack", changed], grid);
   const dice = diceBoxes(table.system);
   const asking = latestOnly(signal);
   let [changes, chosen, declared, rolling] = [{}, null, null, false];
 
   const question = () => ({ attacker: aim.attacker, using: aim.using, targets: aim.targets, set: changes });
-  const ready = () => aim.using !== null && aim.targets.length > 0;
+  const ask = (what, signal) => call(at`/page/fights/${table.view.id}/${what}`, { body: question(), signal });
+
+  /** Why there is nothing to roll, if there is not. */
+  function obstacle() {
+    if (aim.attacker === null) return "Add a creature to begin.";
+    if (table.view.cards[aim.attacker].out) return `${aim.attacker} is out, and cannot attack. Go on to the next turn.`;
+    if (aim.using === null) return `${aim.attacker} has no attacks.`;
+    if (!aim.targets.length) return "No foe is left standing. Choose any target to go on.";
+  }
 
   function showPickers() {
     const { order, cards } = table.view;
     const names = order.map((name) => [name, cards[name].out ? `${name} (out)` : name]);
-    const attacks = (aim.attacker === null ? [] : cards[aim.attacker].attacks).map((name) => [name, name]);
+    const attacks = pairs(aim.attacker === null ? [] : cards[aim.attacker].attacks);
     const several = aim.targets.length !== 1 && ["", aim.targets.length ? `${aim.targets.length} targets` : "Choose…"];
     const picker = (label, ...rest) => labelled(label, select(...rest, { "data-focus": label, "aria-label": label }));
     fill(
@@ -60,7 +69,7 @@ export function attackPanel(table, aim, signal) {
     declared = wanted;
     function onChange(name, value) {
       const { [name]: _, ...others } = changes;
-      const wanted = value ?? table.system.attack.find((field) => field.name === name).default ?? null;
+      const wanted = orDefault(table.system.attack, name, value);
       setChanges(typed(wanted) === typed(attack[name]) ? others : { ...others, [name]: wanted });
       weighSoon();
     }
@@ -69,22 +78,16 @@ export function attackPanel(table, aim, signal) {
 
   async function weigh() {
     const signal = asking.next();
-    roll.disabled = !ready();
-    if (!ready()) {
-      const words =
-        aim.attacker === null
-          ? "Add a creature to begin."
-          : aim.using === null
-            ? `${aim.attacker} has no attacks.`
-            : "No foe is left standing. Choose any target to go on.";
-      return (fill(odds, h("p.muted", words)), showRefusal(grid, trouble));
-    }
-    odds.ariaBusy = true;
+    roll.disabled = Boolean(obstacle());
+    odds.ariaBusy = !roll.disabled;
+    if (roll.disabled) return (fill(odds, h("p.muted", obstacle())), showRefusal(grid, trouble));
     try {
-      const preview = await call(at`/page/fights/${table.view.id}/preview`, { body: question(), signal });
-      fill(odds, showBlocks(preview.blocks, { height: 150 }));
+      const preview = await ask("preview", signal);
+      const [main, ...others] = showBlocks(preview.blocks, { height: 150 });
+      fill(odds, main, outlook, others);
       dice.show(preview.rolls, aim.targets);
       showRefusal(grid, trouble);
+      showOutlook(signal);
     } catch (problem) {
       if (signal.aborted) return;
       fill(odds);
@@ -92,10 +95,22 @@ export function attackPanel(table, aim, signal) {
     }
     odds.ariaBusy = false;
   }
+
+  /** This comes after the rest, as it can take seconds against thousands of hit points. */
+  async function showOutlook(signal) {
+    outlook.ariaBusy = true;
+    const lines = await ask("outlooks", signal).catch((problem) => [problem.message]);
+    if (signal.aborted) return;
+    fill(
+      outlook,
+      lines.map((line) => h("p", line)),
+    );
+    outlook.ariaBusy = false;
+  }
   const weighSoon = debounced(150, weigh);
 
   async function attack() {
-    if (rolling || !ready()) return;
+    if (rolling || obstacle()) return;
     rolling = true;
     try {
       await table.act("attack", () => ({ ...question(), ...dice.values() }));

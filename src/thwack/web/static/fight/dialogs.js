@@ -1,8 +1,9 @@
 // What the game master can do besides attack. Each is a small form that ends in one action.
 
 import { fill, h, titled } from "../common/dom.js";
-import { fieldGrid, firstOf, showRefusal } from "../common/fields.js";
-import { button, chip, dialog, form, labelled, select, submit, textBox } from "../common/widgets.js";
+import { fieldGrid, firstOf, orDefault, showRefusal } from "../common/fields.js";
+import { at, call } from "../common/server.js";
+import { button, chip, dialog, form, labelled, pairs, prose, select, submit, textBox } from "../common/widgets.js";
 import { rosterAt, rosterChoices } from "../roster/sources.js";
 import { diceBoxes } from "./dice.js";
 
@@ -22,11 +23,10 @@ function actionForm(label, perform, ...content) {
   return element;
 }
 
-/** Fields whose edits gather in `changes`. One that is emptied goes back to its default. */
+/** Fields whose edits gather in `changes`. */
 function editor(fields, values, options) {
   const changes = {};
-  const onChange = (name, value) =>
-    (changes[name] = value ?? fields.find((field) => field.name === name).default ?? null);
+  const onChange = (name, value) => (changes[name] = orDefault(fields, name, value));
   return [changes, fieldGrid(fields, values, onChange, options)];
 }
 
@@ -37,15 +37,14 @@ function actionTab(table, name, action) {
   );
   const dice = diceBoxes(table.system);
   let target = name;
-  const everyone = table.view.order.map((one) => [one, one]);
   return actionForm(
     titled(action.name),
     () => table.act("act", { action: action.name, name, target, options, ...dice.values() }),
-    h("p.muted", action.about),
+    h("p.muted", prose(action.about)),
     action.on_others &&
       labelled(
         "On",
-        select(everyone, name, (chosen) => (target = chosen)),
+        select(pairs(table.view.order), name, (chosen) => (target = chosen)),
       ),
     grid,
     dice.element,
@@ -94,11 +93,7 @@ export async function addDialog(table) {
       picker,
       labelled(
         "Creature",
-        select(
-          names.map((one) => [one, one]),
-          wanted.name,
-          (name) => (wanted.name = name),
-        ),
+        select(pairs(names), wanted.name, (name) => (wanted.name = name)),
       ),
     );
   }
@@ -159,11 +154,18 @@ export function houseDialog(table) {
   );
 }
 
-export function endTurnDialog(table) {
+export async function endTurnDialog(table) {
+  const expected = await call(at`/page/fights/${table.view.id}/turn-rolls`);
   const dice = diceBoxes(table.system);
+  dice.show(expected);
+  const isQuiet = !Object.keys(expected).length;
   dialog(
     `End ${table.view.turn}’s turn`,
-    actionForm("Next turn", () => table.act("next", dice.values()), dice.element),
+    actionForm(
+      "Next turn",
+      () => table.act("next", dice.values()),
+      isQuiet ? h("p.muted", "Ending this turn takes no dice.") : dice.element,
+    ),
   );
   dice.focus();
 }

@@ -3,7 +3,8 @@
 import { h } from "../common/dom.js";
 import { dialog } from "../common/widgets.js";
 
-const TYPING = "input:not([type=checkbox], [type=radio]), select, textarea";
+// Not a drop-down: it keeps the focus after a choice, and the next key is meant for the fight.
+const TYPING = "input[type=text]";
 
 /** `shortcuts` lists `[key, what it does, action]`. `onNumber(n, shift)` hears the keys 1 to 9. Returns their help. */
 export function useKeys(shortcuts, onNumber, signal) {

@@ -1,9 +1,8 @@
 // What has happened, the latest first. Each step of an explanation opens its rule.
 
 import { h, keyedList, spoken } from "../common/dom.js";
-import { button, dialog } from "../common/widgets.js";
+import { button, dialog, prose } from "../common/widgets.js";
 
-const MOST_EVENTS_SHOWN = 50;
 const BASES = {
   page: "The published page says so.",
   game: "The wider game says so.",
@@ -14,8 +13,8 @@ async function showRule(id, rules) {
   const rule = (await rules()).find((one) => one.id === id);
   dialog(
     id,
-    h("p.rule-text", rule?.text ?? "This system’s reference has no entry for it."),
-    rule?.rulings && h("p.rule-text", h("b", "Ruling: "), rule.rulings),
+    h("p.rule-text", prose(rule?.text ?? "This system’s reference has no entry for it.")),
+    rule?.rulings && h("p.rule-text", h("b", "Ruling: "), prose(rule.rulings)),
     rule && h("p.muted", BASES[rule.basis] ?? `Basis: ${rule.basis}.`),
   );
 }
@@ -49,14 +48,17 @@ function event({ headline, hit, critical, steps, notes }, open, rules) {
   return h("details.event", { class: [outcome], open }, h("summary", words), reasons);
 }
 
-function entry({ number, kind, title, detail, events, notes, turn, round, isLatest }, { rules, onLatestAttack }) {
+function entry(
+  { number, kind, title, detail, events, left_out: leftOut, notes, turn, round, isLatest },
+  { rules, onLatestAttack },
+) {
   const open = isLatest && events.length <= 3 && !["start", "add", "initiative"].includes(kind);
   return h(
     "li.entry",
     { value: number, class: [isLatest && "newest", !events.length && "brief"] },
     h("div.entry-top", h("h3", title, detail && h("span.muted", ` (${detail})`)), h("span.when", `Round ${round}`)),
-    events.slice(0, MOST_EVENTS_SHOWN).map((one) => event(one, open, rules)),
-    events.length > MOST_EVENTS_SHOWN && h("p.muted", `and ${events.length - MOST_EVENTS_SHOWN} more`),
+    events.map((one) => event(one, open, rules)),
+    leftOut > 0 && h("p.muted", `and ${leftOut} more`),
     [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),
     isLatest && kind === "attack" && onLatestAttack?.(),
   );

@@ -43,7 +43,8 @@ export async function fightScreen(screen, { signal }) {
   const showTurn = () =>
     order.scrollHeight > order.clientHeight &&
     order.querySelector(".turn")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  const onTarget = (tab) => () => aim.targets.length && creatureDialog(table, aim.targets[0], tab);
+  const onTarget = (tab) => () =>
+    aim.targets.length ? creatureDialog(table, aim.targets[0], tab) : notice("Choose a target first: click its card.");
   const onNumber = (number, also) =>
     number <= table.view.order.length && aim.chooseTarget(table.view.order[number - 1], { also });
   const shortcuts = [
@@ -151,7 +152,7 @@ function moreActions(table, showKeys) {
     ["New or saved fight…", () => (location.hash = "#/new")],
     ["Turn order…", () => initiativeDialog(table)],
     ["House rules…", () => houseDialog(table)],
-    ["End the turn with typed dice…", () => endTurnDialog(table)],
+    ["Next turn, with typed dice…", () => endTurnDialog(table)],
     ["Simulate from here", () => (location.hash = at`#/lab/simulate?roster=${`fight:${id}`}`)],
     ["Save survivors as a roster", keepSurvivors],
     ["Download the log", saveLog(false)],

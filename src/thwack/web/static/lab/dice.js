@@ -2,7 +2,7 @@
 
 import { debounced, download, fill, h } from "../common/dom.js";
 import { call } from "../common/server.js";
-import { button, chip, form, group, labelled, select, textBox } from "../common/widgets.js";
+import { button, chip, form, group, labelled, pairs, select, textBox } from "../common/widgets.js";
 import { addressOf, questionIn } from "./address.js";
 import { answerPanel } from "./answer.js";
 import { rowList } from "./parts.js";
@@ -62,7 +62,7 @@ export function diceLab(body, { query, signal }, choices, remember) {
     });
   const table = (name) =>
     chip(name, name === question.table, () => changed({ table: name }), { type: "radio", name: "table" });
-  const dialects = [["", "Ask if it is in doubt"], ...choices.dialects.map((name) => [name, name])];
+  const dialects = [["", "Ask if it is in doubt"], ...pairs(choices.dialects)];
   showRows();
   body.classList.add("of-dice");
   fill(

@@ -4,8 +4,6 @@ import { fill, h } from "../common/dom.js";
 import { button, select, textBox } from "../common/widgets.js";
 import { rangeFor } from "./dials.js";
 
-export const pairs = (names) => names.map((name) => [name, name]);
-
 /** A line of `controls(row)` for each of `rows`, which the user can add to and take from. */
 export function rowList(label, rows, controls, { least = 0, most = Infinity, more, fresh, onChange = () => {} }) {
   const element = h("div.rows", { role: "group", "aria-label": label });

@@ -2,9 +2,9 @@
 
 import { h } from "../common/dom.js";
 import { typed } from "../common/fields.js";
-import { chip, folded, group, labelled, select, textBox } from "../common/widgets.js";
+import { chip, folded, group, labelled, pairs, select, textBox } from "../common/widgets.js";
 import { attackDials, rangeFor, usualDial } from "./dials.js";
-import { dialRow, pairs, rowList, tableOf } from "./parts.js";
+import { dialRow, rowList, tableOf } from "./parts.js";
 import { armed, ATTACK, attacksOf, BATTLE, foesOf } from "./subjects.js";
 
 const MOST_TARGETS_AT_FIRST = 3;

@@ -2,9 +2,9 @@
 
 import { h } from "../common/dom.js";
 import { firstOf } from "../common/fields.js";
-import { labelled, select, textBox } from "../common/widgets.js";
+import { labelled, pairs, select, textBox } from "../common/widgets.js";
 import { attackDials, battleDials } from "./dials.js";
-import { pairs, rowList } from "./parts.js";
+import { rowList } from "./parts.js";
 
 const MOST_AT_FIRST = 12;
 
@@ -67,8 +67,9 @@ export const BATTLE = {
   },
   form({ roster, choices, redraw }, question) {
     const names = Object.keys(roster.creatures);
+    const everyone = pairs(names);
     const fighter = (row) => [
-      select(pairs(names), row[0], (name) => ((row[0] = name), redraw()), {
+      select(everyone, row[0], (name) => ((row[0] = name), redraw()), {
         "aria-label": "Creature",
         "data-focus": `fighter ${question.fighters.indexOf(row)}`,
       }),
