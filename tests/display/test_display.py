@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from thwack import ThwackError
+from thwack.display.fitting import fitted_table
 from thwack.display.plot import plot_distributions
 from thwack.display.sheet import csv_text
 from thwack.display.text import histogram, percent, plain, table
@@ -24,6 +25,23 @@ def test_plain_disarms_control_characters_and_leaves_words():
 
 def test_table_aligns_numbers_right_and_allows_for_wide_letters():
     assert table(["name", "hp"], [["龍", 5], ["goblin", 120]]) == "name     hp\n龍        5\ngoblin  120"
+
+
+def test_a_table_wraps_and_then_parts_to_fit_but_not_in_a_pipe(monkeypatch):
+    header, rows = ["Name", "Mean damage", "Out in one"], [["a very old troll", "1.50", "20.00%"], ["龍", "∞", "0%"]]
+    monkeypatch.delenv("COLUMNS", raising=False)
+    assert fitted_table(header, rows) == table(header, rows)
+    monkeypatch.setenv("COLUMNS", "30")
+    assert fitted_table(header, rows).splitlines() == [
+        "              Mean  Out in",
+        "Name        damage     one",
+        "a very old    1.50  20.00%",
+        "troll",
+        "龍               ∞      0%",
+    ]
+    monkeypatch.setenv("COLUMNS", "22")
+    first, second = fitted_table(header, rows).split("\n\n")
+    assert "1.50" in first and "20.00%" in second and "troll" in second
 
 
 def test_histogram():

@@ -191,6 +191,28 @@ def test_tune_says_when_no_value_will_do():
     assert thwack.tune(SAGAS, "knight", "droid", field="bonus", goal="hit>1%").headline.startswith("Every bonus")
 
 
+def test_tune_does_not_wander_far_the_wrong_way():
+    tuning = thwack.tune(starter("rise"), "fighter", "ogre", field="target.max_hp", goal="rounds=60")
+    values = [tried.value for tried in tuning.tried]
+    assert sum(value < 52 for value in values) <= 4
+    assert len([value for value in values if value > 52 + 256]) <= 9
+
+
+def test_tune_stops_where_every_fight_is_lost_unless_it_is_given_a_range():
+    options = {"field": "ogre.hardness", "goal": "win=100%", "trials": 200, "seed": 1, "choose": "first"}
+    assert thwack.tune(starter("rise"), **options).tried[-1].value < 70
+    assert thwack.tune(starter("rise"), within="0..100", **options).tried[-1].value == 100
+
+
+def test_tune_offers_finer_steps_between_two_numbers_of_dice():
+    question = (starter("d6"), "scout", "trooper")
+    coarse = thwack.tune(*question, field="target.armor", goal="out=25%")
+    (finer,) = (note.rpartition("=")[2] for note in coarse.notes)
+    fine = thwack.tune(*question, field="target.armor", goal="out=25%", within=finer)
+    assert fine.met
+    assert abs(fine.closest.reading.value - 0.25) < abs(coarse.closest.reading.value - 0.25)
+
+
 def test_tune_a_battle():
     roster, options = starter("rise"), {"trials": 1000, "seed": 1}
     found = thwack.tune(roster, field="ogre.max_hp", goal="win>=70%", **options).value

@@ -1,8 +1,10 @@
 """The lab's commands, as typed."""
 
 import json
+import re
 import shlex
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -78,6 +80,54 @@ def test_plots(line, texts):
     assert [text for text in texts if f">{text}<" not in drawn] == []
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "compare {} smuggler droid",
+        "sweep {} knight droid --vary bonus=1..2",
+        "tune {} knight droid --vary bonus --goal rounds=5",
+    ],
+)
+def test_a_question_about_the_current_fight_needs_no_file(line):
+    fight = thwack.Fight.start(SAGAS)
+    fight.damage("droid", 30)
+    hurt = run(line.format("p.toml --set target.hp=40"))
+    assert run(line.format("--fight")) == run(line.format(f"--fight '{fight.path}'")) == hurt
+
+
+def test_sides_can_be_named_and_trials_written_as_a_power():
+    result = json.loads(run("simulate p.toml --side 'Our lot=knight,smuggler' --side droid --trials 1.5e2 --json"))
+    assert (result["trials"], [side["name"] for side in result["sides"]]) == (150, ["Our lot", "droid"])
+
+
+def test_several_attacks_are_called_that():
+    printed = run("sweep p.toml smuggler droid --with blaster --with vibroknife --vary bonus=1..2 --measure hit")
+    assert "by bonus and attack" in printed and "Hit, with attack across" in printed
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "compare p.toml smuggler trooper --try stun=true,bonus=12",
+        "sweep p.toml knight droid --vary target.defense=10..12",
+        "sweep p.toml --vary droid.max_hp=40,60 --vary knight.level=1,2 --trials 50 --seed 1",
+        "tune p.toml --vary droid.max_hp --goal win=70% --trials 50 --seed 1",
+        "simulate p.toml --trials 50 --seed 1 --rounds 7",
+    ],
+)
+def test_tables_fit_a_narrow_terminal_and_lose_no_number(line, monkeypatch):
+    numbers = set(re.findall(r"\d[\d.]*%?", run(line)))
+    monkeypatch.setenv("COLUMNS", "40")
+    narrow = run(line)
+    assert [row for row in narrow.splitlines() if "  " in row and len(row) > 40] == []
+    assert set(re.findall(r"\d[\d.]*%?", narrow)) == numbers
+
+
+def test_running_out_of_memory_is_a_message(monkeypatch):
+    monkeypatch.setattr("thwack.simulation.trials.Batch", Mock(side_effect=MemoryError))
+    assert "not enough memory" in run("simulate p.toml", 2)
+
+
 def test_a_grid_too_wide_for_the_terminal_becomes_a_list(monkeypatch):
     monkeypatch.setenv("COLUMNS", "50")
     printed = run("sweep p.toml knight trooper --vary grip --vary bonus=1..20 --measure hit")
@@ -95,6 +145,15 @@ def test_a_grid_too_wide_for_the_terminal_becomes_a_list(monkeypatch):
         ("simulate p.toml --trials 999999999 --plot x.pdf", ".png or .svg"),
         ("sweep p.toml knight droid --vary grip --vary special --vary bonus=1,2 --plot x.png", "one field or two"),
         ("sweep p.toml knight --vary grip", "Name an attacker and a target"),
+        ("simulate p.toml --trials 999999999 --plot missing/x.png", "no folder 'missing'"),
+        ("simulate p.toml knight droid", "Creatures go after --side"),
+        ("simulate p.toml --side a=knight --side A=droid", "Two sides are called"),
+        ("simulate p.toml --side knight*0 --side droid", "too low"),
+        ("simulate --fight nowhere", "nowhere"),
+        ("compare p.toml knight", "at least one target"),
+        ("tune p.toml --vary droid.max_hp --vary droid.shield --goal win=70%", "takes one --vary"),
+        ("tune p.toml --vary droid.max_hp --goal win=70% --goal rounds=3", "takes one --goal"),
+        ("tune p.toml knight droid trooper --vary bonus --goal rounds=3", "one target"),
         ("compare p.toml knight droid --try heavy", "--try takes KEY=VALUE"),
     ],
 )

@@ -14,9 +14,7 @@ def _variants(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
 
 
 @click.command("compare", short_help="Rank attacks, or variants of one, by their exact odds.")
-@click.argument("roster")
-@click.argument("attacker")
-@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
+@lab_talk.subjects("ROSTER ATTACKER TARGET...")
 @lab_talk.with_option("ATTACK", "An attack to compare.  [default: all of them]")
 @click.option(
     "--try",
@@ -32,7 +30,9 @@ def _variants(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
 @lab_talk.measure_option
 @lab_talk.plot_option
 @lab_talk.running_options
-def command(roster: str, plot: str | None, fight: bool, as_csv: bool, as_json: bool, **options: Any) -> None:
+def command(
+    subjects: tuple[str, ...], plot: str | None, fight: bool, as_csv: bool, as_json: bool, **options: Any
+) -> None:
     """Rank ATTACKER's options against each TARGET, and say which is best.
 
     A key is a field of the attack, or starts with attacker., target. or house. Measures are rounds (to drop),
@@ -44,8 +44,11 @@ def command(roster: str, plot: str | None, fight: bool, as_csv: bool, as_json: b
       thwack compare party.toml knight trooper --try special=heavy,bonus=5 --try grip=normal
       thwack compare party.toml knight trooper --vary grip --by damage
     """
+    source, names = lab_talk.source_and_names(subjects, fight)
+    if len(names) < 2:
+        raise thwack.ThwackError("Name an attacker, and at least one target.")
     with lab_talk.working(options, as_csv, as_json) as given:
-        result = thwack.compare(lab_talk.source(roster, fight), **given)
+        result = thwack.compare(source, names[0], names[1:], **given)
     lab_talk.echo(result, as_csv, as_json)
     if plot:
         result.plot(plot)

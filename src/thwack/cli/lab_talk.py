@@ -1,8 +1,9 @@
 """What the lab's commands share: their options, their progress bar and how results are printed."""
 
+import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -65,17 +66,18 @@ vary_option = click.option(
 measure_option = click.option(
     "--measure", "measures", metavar="NAME", multiple=True, callback=_commas, help="What to report. See above."
 )
-fight_option = click.option(
-    "--fight", is_flag=True, help="Start from a fight in progress: ROSTER is its file, or by default the current one."
-)
 either_question = together(
-    click.argument("roster", required=False),
-    click.argument("attacker", required=False),
     with_option("ATTACK", "Which attack. In a battle, CREATURE=ATTACK."),
     set_option("Change a field throughout. Keys are as above."),
 )
 battle_options = together(
-    click.option("--side", "sides", metavar="NAME,NAME...", multiple=True, help="A side's creatures: trooper*4,droid."),
+    click.option(
+        "--side",
+        "sides",
+        metavar="NAME,NAME...",
+        multiple=True,
+        help="A side's creatures: trooper*4,droid. Start with LABEL= to name it.",
+    ),
     click.option("--trials", metavar="N", help="How many fights.  [default: 10000]"),
     table_talk.seed_option,
     click.option(
@@ -90,7 +92,7 @@ battle_options = together(
     click.option("--rounds", metavar="N", help="Call a draw after this many rounds.  [default: 100]"),
 )
 running_options = together(
-    fight_option,
+    click.option("--fight", is_flag=True, help="Start from the current fight, or the one named in place of ROSTER."),
     click.option("--workers", metavar="N", help="Processes to use.  [default: all cores, if that is quicker]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
     click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
@@ -99,14 +101,29 @@ running_options = together(
 plot_option = click.option("--plot", metavar="FILE", callback=_checked_plot, help="Also draw a .png or .svg file.")
 
 
-def source(roster: str | None, fight: bool) -> Any:
+def subjects(usage: str) -> Decorator:
+    """One argument for the roster and the names after it, since --fight lets the roster be left out."""
+    return click.argument("subjects", metavar=usage, nargs=-1)
+
+
+def split_subjects(words: Sequence[str], fight: bool) -> tuple[str | None, list[str]]:
+    """The file, if one is named, and the creatures. With --fight, a first word that is no file is a creature."""
+    from thwack.fight.folder import ENDING
+
+    if words and (not fight or os.path.isfile(words[0]) or words[0].endswith(ENDING)):  # noqa: PTH113
+        return words[0], list(words[1:])
+    return None, list(words)
+
+
+def source_and_names(words: Sequence[str], fight: bool) -> tuple[Any, list[str]]:
+    file, names = (words[0], []) if len(words) == 1 else split_subjects(words, fight)  # No question has one creature.
     if fight:
         from thwack.fight import Fight
 
-        return Fight(roster)
-    if roster is None:
+        return Fight(file), names
+    if file is None:
         raise ThwackError("Name a roster file, or use --fight for the current fight.")
-    return roster
+    return file, names
 
 
 def attacks(using: tuple[str, ...], *, battle: bool) -> Any:
@@ -151,6 +168,4 @@ def echo(result: Any, as_csv: bool, as_json: bool) -> None:
     elif as_csv:
         click.echo(result.to_csv(), nl=False)
     else:
-        headline, _, rest = str(result).partition("\n")
-        table_talk.echo_explained(headline)
-        click.echo(rest)
+        table_talk.echo_explained(str(result))

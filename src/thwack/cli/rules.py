@@ -4,7 +4,8 @@ import textwrap
 
 import click
 
-from thwack.display.text import table, terminal_width
+from thwack.display.fitting import fitted_table
+from thwack.display.text import terminal_width
 from thwack.engine import reference
 from thwack.engine.kinds import fold
 from thwack.errors import ThwackError, nearest
@@ -19,7 +20,7 @@ def command(topic: str | None, markdown: bool) -> None:
     width = max(min(terminal_width(), 100), 30)
     if topic is None:
         systems = map(find_system, system_names())
-        click.echo(table((), [(system.name, system.title, f"{len(system.rules)} rules") for system in systems]))
+        click.echo(fitted_table((), [(system.name, system.title, f"{len(system.rules)} rules") for system in systems]))
         click.echo("\nShow one with `thwack rules SYSTEM`, or start a roster with `thwack new SYSTEM`.")
         return
     system = find_system(topic.partition(".")[0])

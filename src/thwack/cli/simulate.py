@@ -9,7 +9,7 @@ from thwack.cli import lab_talk, table_talk
 
 
 @click.command("simulate", short_help="Fight a whole battle many times, and say who wins.")
-@click.argument("roster", required=False)
+@lab_talk.subjects("ROSTER")
 @lab_talk.battle_options
 @click.option("--precision", metavar="MARGIN", help="Fight on until each side's wins are this close, such as 0.5%.")
 @lab_talk.with_option("CREATURE=ATTACK", "The attack that a creature always uses.")
@@ -18,7 +18,7 @@ from thwack.cli import lab_talk, table_talk
 @lab_talk.plot_option
 @lab_talk.running_options
 def command(
-    roster: str | None,
+    subjects: tuple[str, ...],
     using: tuple[str, ...],
     replay: str | None,
     plot: str | None,
@@ -36,12 +36,18 @@ def command(
       thwack simulate party.toml --seed 1 --replay 7
       thwack simulate --fight
     """
+    source, names = lab_talk.source_and_names(subjects, fight)
+    if names:
+        raise thwack.ThwackError(
+            f"Creatures go after --side, with commas between and no spaces, so {names[0]!r} is out of place: "
+            '--side a,b --side "c*3".'
+        )
     if replay is not None:
         if as_csv or plot:
             raise thwack.ThwackError("--replay prints one fight's log, so leave out --csv and --plot.")
         options |= {"trials": 1, "precision": None}
     with lab_talk.working(options, as_csv, as_json) as given:
-        result = thwack.simulate(lab_talk.source(roster, fight), using=lab_talk.attacks(using, battle=True), **given)
+        result = thwack.simulate(source, using=lab_talk.attacks(using, battle=True), **given)
     if replay is not None:
         table_talk.echo_results([result.replay(replay)], as_json=as_json)
         return

@@ -12,13 +12,13 @@ from thwack.cli import lab_talk
 @lab_talk.vary_option
 @lab_talk.measure_option
 @lab_talk.either_question
-@click.argument("target", metavar="[TARGET]...", nargs=-1)
+@lab_talk.subjects("ROSTER [ATTACKER TARGET...]")
 @lab_talk.plot_option
 @click.option("--lines", is_flag=True, help="Plot the second field as lines, and not as a heat map.")
 @lab_talk.battle_options
 @lab_talk.running_options
 def command(
-    roster: str | None,
+    subjects: tuple[str, ...],
     using: tuple[str, ...],
     plot: str | None,
     lines: bool,
@@ -44,11 +44,12 @@ def command(
     """
     from thwack.lab.sweeping import check_plottable
 
-    battle = options["attacker"] is None
+    source, names = lab_talk.source_and_names(subjects, fight)
+    attacker, targets = next(iter(names), None), names[1:]
     if plot:
-        check_plottable(len(options["vary"]) + (len(options["target"]) > 1) + (len(using) > 1 and not battle))
+        check_plottable(len(options["vary"]) + (len(targets) > 1) + (len(using) > 1 and bool(names)))
     with lab_talk.working(options, as_csv, as_json) as given:
-        result = thwack.sweep(lab_talk.source(roster, fight), using=lab_talk.attacks(using, battle=battle), **given)
+        result = thwack.sweep(source, attacker, targets, using=lab_talk.attacks(using, battle=not names), **given)
     lab_talk.echo(result, as_csv, as_json)
     if plot:
         result.plot(plot, panels=len(options["measures"] or [1]), lines=lines)

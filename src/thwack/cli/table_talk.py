@@ -54,7 +54,7 @@ def check_none_entered(dice: dict[str, str], totals: dict[str, str]) -> None:
         raise ThwackError("Odds cover every way that the dice can fall, so leave out --dice and --total.")
 
 
-def ask_for_face(prompt: str, faces: range) -> int:
+def _ask_for_face(prompt: str, faces: range) -> int:
     face: int = click.prompt(
         f"The {prompt} ({faces[0]} to {faces[-1]})", type=click.IntRange(faces[0], faces[-1]), err=True
     )
@@ -63,7 +63,7 @@ def ask_for_face(prompt: str, faces: range) -> int:
 
 def asker() -> Callable[[str, range], int] | None:
     """A way to ask for the rest of an entered roll, if a person is there to answer."""
-    return ask_for_face if sys.stdin.isatty() else None
+    return _ask_for_face if sys.stdin.isatty() else None
 
 
 def echo_json(value: object) -> None:
@@ -75,9 +75,10 @@ def echo_explained(text: str) -> None:
     if not sys.stdout.isatty():
         click.echo(text)
         return
+    width = terminal_width()
     for number, line in enumerate(text.splitlines()):
         indent = " " * (len(line) - len(line.lstrip()) + 2)
-        wrapped = textwrap.fill(line, terminal_width(), subsequent_indent=indent, break_on_hyphens=False)
+        wrapped = textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)
         if number == 0:
             click.secho(wrapped, bold=True)
         else:

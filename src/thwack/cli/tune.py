@@ -8,20 +8,41 @@ import thwack
 from thwack.cli import lab_talk
 
 
+def _only_one(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str:
+    if len(given) > 1:
+        raise thwack.ThwackError(f"Tuning takes one {param.opts[0]}. To see several at once, use `thwack sweep`.")
+    return given[0]
+
+
 @click.command("tune", short_help="Find the value of a field that meets a goal.")
 @click.option(
     "--vary",
     metavar="KEY[=VALUES]",
     required=True,
+    multiple=True,
+    callback=_only_one,
     help="The field, and the values to choose from, such as 2d6..10d6. By default, those near its own.",
 )
-@click.option("--goal", metavar="GOAL", required=True, help='A measure and its aim: rounds=4, or "win>=70%" in quotes.')
+@click.option(
+    "--goal",
+    metavar="GOAL",
+    required=True,
+    multiple=True,
+    callback=_only_one,
+    help='A measure and its aim: rounds=4, or "win>=70%" in quotes.',
+)
 @lab_talk.either_question
-@click.argument("target", required=False)
+@lab_talk.subjects("ROSTER [ATTACKER TARGET]")
 @lab_talk.battle_options
 @lab_talk.running_options
 def command(
-    roster: str | None, vary: str, using: tuple[str, ...], fight: bool, as_csv: bool, as_json: bool, **options: Any
+    subjects: tuple[str, ...],
+    vary: str,
+    using: tuple[str, ...],
+    fight: bool,
+    as_csv: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Find the value of one field at which an attack, or a whole battle, meets a goal, or say that none does.
 
@@ -33,13 +54,17 @@ def command(
       thwack tune party.toml --vary foes.defense --goal win=70%
       thwack tune party.toml --vary droid.cannons.damage=1d10..8d10 --goal "down.knight<=50%"
     """
+    source, names = lab_talk.source_and_names(subjects, fight)
+    if names[2:]:
+        raise thwack.ThwackError("Tuning takes one attack and one target.")
     field, equals, values = vary.partition("=")
     with lab_talk.working(options, as_csv, as_json) as given:
         result = thwack.tune(
-            lab_talk.source(roster, fight),
+            source,
+            *names,
             field=field.strip(),
             within=values if equals else None,
-            using=lab_talk.attacks(using, battle=options["attacker"] is None),
+            using=lab_talk.attacks(using, battle=not names),
             **given,
         )
     lab_talk.echo(result, as_csv, as_json)

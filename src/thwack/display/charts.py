@@ -62,7 +62,7 @@ def draw_lines(
     chances: bool,
 ) -> None:
     """A line for each series, in a band if it has intervals. An endless value leaves a gap."""
-    from matplotlib.ticker import MaxNLocator
+    from matplotlib.ticker import LogLocator, MaxNLocator
 
     numeric = all(type(x) in (int, float) for x in xs)
     places: Sequence[Any] = xs if numeric else range(len(xs))
@@ -85,6 +85,8 @@ def draw_lines(
     finite = [value for points in series.values() for value, _ in points if isfinite(value)]
     if not chances and finite and 0 < 50 * min(finite) < max(finite):
         axes.set_yscale("log")
+        if max(finite) < 1000 * min(finite):  # Powers of ten alone would leave only two or three marks.
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter("{x:,.12g}")
     else:
         axes.set_ylim(bottom=0)

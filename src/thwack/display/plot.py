@@ -38,6 +38,8 @@ def plot_format(path: str | PathLike[str]) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in (".png", ".svg"):
         raise ThwackError(f"Cannot plot to {str(path)!r}: the name must end in .png or .svg.")
+    if not Path(path).parent.is_dir():
+        raise ThwackError(f"Cannot write {str(path)!r}: there is no folder {str(Path(path).parent)!r}.")
     return suffix[1:]
 
 

@@ -9,7 +9,8 @@ MOST_BARS = 40
 
 # Control characters, line separators, the marks that reorder a line, and halves of broken characters.
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-_NUMERIC = r"[-+<>~]?[\d.,]+(/\d+|%|x|e[-+]\d+%?)?|-|"
+_NUMBER = r"[-+<>~]?[\d.,]+(/\d+|%|x|e[-+]\d+%?)?"
+_NUMERIC = f"{_NUMBER}(?<=%) to {_NUMBER}|{_NUMBER}|[-∞]|"
 
 
 def plain(text: str) -> str:
@@ -36,20 +37,33 @@ def terminal_width() -> int:
     return shutil.get_terminal_size().columns
 
 
-def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns: numbers to the right, words to the left. An empty header is left out."""
-    head = [[plain(str(cell)) for cell in header]] if header else []
+def listed(names: Sequence[str], most: int) -> str:
+    """`a, b and c`, or past `most` names, `a, b and 7 more`."""
+    *others, last = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]], *, above: Sequence[Sequence[str]] = ()) -> str:
+    """Aligned columns: numbers to the right, words to the left. An empty header is left out.
+
+    `above` holds the earlier lines of a header that has several.
+    """
+    head = [[plain(str(cell)) for cell in line] for line in (*above, header) if line]
     body = [[plain(str(cell)) for cell in row] for row in rows]
     columns = []
     for column in zip_longest(*head, *body, fillvalue=""):
-        width = max(map(_cells, column))
-        numeric = all(re.fullmatch(_NUMERIC, cell) for cell in column[len(head) :])
-        padded = [(cell, " " * (width - _cells(cell))) for cell in column]
+        width = max(map(columns_taken, column))
+        numeric = is_numeric(column[len(head) :])
+        padded = [(cell, " " * (width - columns_taken(cell))) for cell in column]
         columns.append([gap + cell if numeric else cell + gap for cell, gap in padded])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
-def _cells(text: str) -> int:
+def is_numeric(cells: Iterable[str]) -> bool:
+    return all(re.fullmatch(_NUMERIC, cell) for cell in cells)
+
+
+def columns_taken(text: str) -> int:
     """The columns that `text` takes up: two for a wide character, none for an accent."""
     if text.isascii():
         return len(text)

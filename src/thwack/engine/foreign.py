@@ -53,7 +53,7 @@ def call(rule: Callable[..., Any], *args: Any, home: str = "") -> Any:
     """`rule(*args)`, with any crash in another system's code raised as a message."""
     try:
         return rule(*args)
-    except ThwackError:
+    except (ThwackError, MemoryError):
         raise
     except Exception as error:
         if blamed := blame(error, home):

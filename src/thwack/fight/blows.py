@@ -1,4 +1,4 @@
-"""Attacks, second thoughts about them, and a system's other actions."""
+"""Attacks, and second thoughts about them."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -6,12 +6,12 @@ from typing import Any
 
 from thwack.engine import Creature, System, spoken
 from thwack.engine.pieces import named
-from thwack.engine.play import AttackResult, Played, play_attack
+from thwack.engine.play import AttackResult, play_attack
 from thwack.engine.roller import Roller
 from thwack.errors import FightError, RuleError
 from thwack.fight.cup import Cup
-from thwack.fight.entries import Entry, Event, assigned, change, event
-from thwack.fight.lineup import listed
+from thwack.fight.entries import Entry, Event, assigned
+from thwack.fight.lineup import names_of
 from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature
 from thwack.fight.scene import Scene, slot_of
 from thwack.fight.store import Store
@@ -35,7 +35,7 @@ def attack(
         scene["last_attack"] = _packed(matchup) | {"number": scene.number}
     return Entry(
         kind="attack",
-        title=f"{matchup.attacker.name} attacks {listed(standing)} with {matchup.attack.name}",
+        title=f"{matchup.attacker.name} attacks {names_of(standing)} with {matchup.attack.name}",
         detail=assigned(changes or {}),
         actor=matchup.attacker.name,
         events=events,
@@ -67,37 +67,10 @@ def afterthought(scene: Scene, store: Store, cup: Cup, name: str) -> Entry:
     scene["last_attack"] = _packed(matchup) | {"number": scene.number, "first": struck}
     return Entry(
         kind="afterthought",
-        title=f"{matchup.attacker.name}'s attack on {listed(standing)} is {spoken(thought.name)} after all",
+        title=f"{matchup.attacker.name}'s attack on {names_of(standing)} is {spoken(thought.name)} after all",
         actor=matchup.attacker.name,
         events=[record | {"notes": []} for record in events],
     )
-
-
-def act(scene: Scene, cup: Cup, action: str, name: str, target: str | None, given: Mapping[str, Any] | None) -> Entry:
-    declared = named(scene.system.actions_by_name, action, f"In {scene.system.name}, there is no action")
-    actor = scene.creature(name)
-    before = actor if target is None else scene.creature(target)
-    if before.name != actor.name and not declared.on_others:
-        raise RuleError(f"{actor.name} cannot {spoken(declared.name)} on another creature.")
-    options = declared.options.parse({} if given is None else given)
-    roller = cup.roller(scene.system, [before.name])
-    played = Played(scene.house, roller, before.name, declared.run, actor, before, options)
-    scene.put(played.value)
-    return Entry(
-        kind="action",
-        title=f"{actor.name}: {spoken(declared.name)}" + (f" on {before.name}" if before.name != actor.name else ""),
-        detail=_said(options.to_dict(defaults=False)),
-        actor=actor.name,
-        events=[event(played.value, change(before, played.value), played)],
-        notes=roller.unused(),
-    )
-
-
-def _said(options: dict[str, Any]) -> str:
-    """`5, nonlethal, steps=2`."""
-    amount = [str(options.pop("amount"))] if "amount" in options else []
-    others = (spoken(name) if value is True else assigned({name: value}) for name, value in options.items())
-    return ", ".join([*amount, *others])
 
 
 def _strike(scene: Scene, matchup: Matchup, standing: Sequence[Creature], roller: Roller) -> list[Event]:

@@ -12,7 +12,7 @@ from thwack.engine.kinds import fold, inside
 from thwack.engine.pieces import named
 from thwack.engine.roller import Seed
 from thwack.errors import FightError, StaleError
-from thwack.fight import blows, folder, lineup, turns, views
+from thwack.fight import actions, blows, folder, lineup, turns, views
 from thwack.fight.cup import Cup, Rolling
 from thwack.fight.entries import Entry, whose_turn
 from thwack.fight.players import for_players
@@ -73,7 +73,7 @@ class Fight:
         `creatures` picks who starts in it: `["knight", "trooper x6"]`. `sides` gives each side's creatures, and
         `players` says which side is theirs. `initiative` gives the scores that were rolled at the table.
         """
-        game, cup = _loaded(roster), Cup(**rolling)
+        game, cup = roster_of(roster), Cup(**rolling)
 
         def begin() -> tuple[Scene, Entry]:
             scene = Scene(game.system, lambda key: None, number=1)
@@ -195,22 +195,29 @@ class Fight:
     def act(
         self,
         action: str,
-        name: str,
+        name: str | Sequence[str],
         target: str | None = None,
         *,
         options: Mapping[str, Any] | None = None,
         revision: int | None = None,
         **rolling: Unpack[Rolling],
     ) -> Entry:
-        """Take one of `system.actions_by_name`."""
+        """Take one of `system.actions_by_name`, for one creature or for each of several."""
         cup = Cup(**rolling)
-        return self._do(lambda scene, _: blows.act(scene, cup, action, name, target, options), revision, cup)
+        return self._do(lambda scene, _: actions.act(scene, cup, action, name, target, options), revision, cup)
 
-    def damage(self, name: str, amount: int, *, revision: int | None = None, **options: Any) -> Entry:
-        """Deal damage directly. Other keywords are the system's options for it, or dice as for `act`."""
+    def damage(
+        self, name: str | Sequence[str], amount: int | str, *, revision: int | None = None, **options: Any
+    ) -> Entry:
+        """Deal damage directly. An `amount` such as `"2d6"` is rolled once for all, as the roll `damage`.
+
+        Other keywords are the system's options for it, or dice as for `act`.
+        """
         return self._by_amount("damage", name, amount, revision, options)
 
-    def heal(self, name: str, amount: int, *, revision: int | None = None, **options: Any) -> Entry:
+    def heal(
+        self, name: str | Sequence[str], amount: int | str, *, revision: int | None = None, **options: Any
+    ) -> Entry:
         return self._by_amount("heal", name, amount, revision, options)
 
     def next(self, *, revision: int | None = None, **rolling: Unpack[Rolling]) -> Entry:
@@ -246,7 +253,7 @@ class Fight:
         **rolling: Unpack[Rolling],
     ) -> Entry:
         """Bring in fresh copies of a creature from the fight's roster, or from `source`, with `set` changed."""
-        cup, roster = Cup(**rolling), None if source is None else _loaded(source)
+        cup, roster = Cup(**rolling), None if source is None else roster_of(source)
         return self._do(lambda scene, _: lineup.add(scene, cup, name, copies, roster, called, set), revision, cup)
 
     def remove(self, names: str | Sequence[str], *, revision: int | None = None) -> Entry:
@@ -277,7 +284,9 @@ class Fight:
         """Put these creatures first, in this order, and drop all initiative scores."""
         return self._do(lambda scene, _: turns.set_order(scene, names), revision)
 
-    def _by_amount(self, action: str, name: str, amount: int, revision: int | None, options: dict[str, Any]) -> Entry:
+    def _by_amount(
+        self, action: str, name: str | Sequence[str], amount: int | str, revision: int | None, options: dict[str, Any]
+    ) -> Entry:
         rolling = {key: options.pop(key) for key in Rolling.__annotations__ if key in options}
         return self.act(action, name, options={"amount": amount, **options}, revision=revision, **rolling)
 
@@ -308,7 +317,9 @@ def _run(scene: Scene, action: Callable[[], Entry]) -> Entry:
     return replace(entry, number=scene.number, round=was.round, turn=turn)
 
 
-def _loaded(source: Source) -> Roster:
+def roster_of(source: Source | Fight) -> Roster:
+    if isinstance(source, Fight):
+        return source.roster()
     return source if isinstance(source, Roster) else load(source)
 
 

@@ -1,10 +1,9 @@
 """Who is in a fight: starting it, joining, leaving, and the game master's direct edits."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
 from typing import Any
 
+from thwack.display.text import listed
 from thwack.engine import Creature, Text, Whole
 from thwack.engine.kinds import fold, inside, quoted
 from thwack.engine.pieces import named
@@ -17,10 +16,11 @@ from thwack.fight.scene import Scene, slot_of
 from thwack.fight.turns import pass_turn, place, roll_initiative, typed_initiative
 from thwack.roster import Roster
 from thwack.roster.parsing import MOST_CREATURES
+from thwack.simulation.copies import numbered, split_count
 
 PLAYERS_SIDES = ("party", "players", "heroes", "pcs")
 MOST_COPIES = 1_000
-MOST_NAMES_IN_A_TITLE = 8
+MOST_NAMES_IN_A_TITLE = 9
 
 
 def start(
@@ -67,7 +67,7 @@ def add(
         template = template.but(name=template.name if called is None else Text().parse(called))
     joining = _bring_in(scene, [(edited(template, changes or {}), _checked_count(written * _checked_count(copies)))])
     events, notes = _join(scene, cup, joining, {})
-    return Entry(kind="add", title=f"Enter {listed(joining)}", events=events, notes=notes)
+    return Entry(kind="add", title=f"Enter {names_of(joining)}", events=events, notes=notes)
 
 
 def remove(scene: Scene, names: str | Sequence[str]) -> Entry:
@@ -79,7 +79,7 @@ def remove(scene: Scene, names: str | Sequence[str]) -> Entry:
     if scene.turn.name in gone and scene.turn.begun:
         pass_turn(scene)
     scene.order = {name: score for name, score in scene.order.items() if name not in gone}
-    return Entry(kind="remove", title=f"Exit {listed(leaving)}")
+    return Entry(kind="remove", title=f"Exit {names_of(leaving)}")
 
 
 def edit(scene: Scene, cup: Cup, names: str | Sequence[str], changes: Mapping[str, Any]) -> Entry:
@@ -97,7 +97,7 @@ def edit(scene: Scene, cup: Cup, names: str | Sequence[str], changes: Mapping[st
             scores[after.name] = roll_initiative(after, cup.random, events[-1])
     if scores:
         place(scene, scores)
-    return Entry(kind="edit", title=f"Edit {listed(creatures)}", events=events, notes=roller.unused())
+    return Entry(kind="edit", title=f"Edit {names_of(creatures)}", events=events, notes=roller.unused())
 
 
 def edit_house(scene: Scene, changes: Mapping[str, Any]) -> Entry:
@@ -132,11 +132,8 @@ def edited(creature: Creature, changes: Mapping[str, Any]) -> Creature:
         return (creature.edit(own) if own else creature).but(attacks=armed)
 
 
-def listed(creatures: Sequence[Creature]) -> str:
-    names = [creature.name for creature in creatures[:MOST_NAMES_IN_A_TITLE]]
-    if more := len(creatures) - len(names):
-        names.append(f"{more:,} more")
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+def names_of(creatures: Sequence[Creature]) -> str:
+    return listed([creature.name for creature in creatures], MOST_NAMES_IN_A_TITLE)
 
 
 def _keep_as_templates(scene: Scene, creatures: Iterable[Creature]) -> None:
@@ -149,8 +146,8 @@ def _keep_as_templates(scene: Scene, creatures: Iterable[Creature]) -> None:
 
 
 def _split_count(text: str) -> tuple[str, int]:
-    counted = re.fullmatch(r"(.*?\S)(?:\s?[×*:]| [xX])\s?(\d{1,9})", str(text)[:500])
-    return (counted[1], _checked_count(counted[2])) if counted else (text, 1)
+    name, copies = split_count(text) or (text, 1)
+    return name, _checked_count(copies)
 
 
 def _checked_count(copies: object) -> int:
@@ -176,8 +173,8 @@ def _bring_in(scene: Scene, entering: Sequence[tuple[Creature, int]]) -> list[Cr
 def _copies(scene: Scene, template: Creature, copies: int) -> Iterator[Creature]:
     """Put copies in the scene, under numbers that no creature in this fight has had."""
     taken = scene.has(template.name)
-    numbered = (f"{template.name}-{number}" for number in count(2 if taken else 1))
-    unused = (name for name in numbered if not (scene[slot_of(name)] or scene[slot_of(name, "template")]))
+    names = numbered(template.name, 2 if taken else 1)
+    unused = (name for name in names if not (scene[slot_of(name)] or scene[slot_of(name, "template")]))
     for _ in range(copies):
         with inside("name"):
             copy = template.but(name=Text().parse(next(unused))) if taken or copies > 1 else template

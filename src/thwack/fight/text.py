@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from thwack.display.text import table
+from thwack.display.fitting import fitted_table
 from thwack.fight.entries import Entry, whose_turn
 from thwack.fight.views import View
 
@@ -20,7 +20,8 @@ def standing_text(view: View) -> str:
         "State": [card["summary"] for card in cards.values()],
     }
     used = {heading: cells for heading, cells in columns.items() if any(cell != "" for cell in cells)}
-    lines = [whose_turn(view["round"], view["turn"]), table(list(used), zip(*used.values(), strict=True))]
+    rows = zip(*used.values(), strict=True)
+    lines = [whose_turn(view["round"], view["turn"]), fitted_table(list(used), rows, keys=list(used).index("Name") + 1)]
     sides = {(card["side"] or name).casefold(): card["side"] or name for name, card in cards.items() if not card["out"]}
     if len(sides) < 2 and any(card["out"] for card in cards.values()):
         lines.append(f"Left standing: {next(iter(sides.values()), 'nobody')}.")

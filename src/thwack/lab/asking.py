@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from thwack.errors import FieldError, RosterError
+from thwack.fight.fight import roster_of
 from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import DuelQuestion
-from thwack.lab.question import Changes, Question, Source, roster_of
+from thwack.lab.question import Changes, Question, Source
 from thwack.simulation.crew import Running
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling, check_options

@@ -8,19 +8,8 @@ from typing import Any, Unpack
 from thwack.engine import count
 from thwack.engine.kinds import fold, quoted
 from thwack.errors import FieldError, LimitError, nearest
-from thwack.fight import Fight
-from thwack.lab.question import (
-    Changes,
-    Dial,
-    Measure,
-    Question,
-    Reading,
-    Readings,
-    Source,
-    dial_on,
-    roster_of,
-    table_of,
-)
+from thwack.fight.fight import Fight, roster_of
+from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, Source, dial_on, table_of
 from thwack.simulation import trials
 from thwack.simulation.battle import Battle, Plan
 from thwack.simulation.crew import Crew, Job

@@ -1,16 +1,18 @@
 """Comparisons: one attacker's options, ranked by exact odds against each target."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, NamedTuple, Unpack
 
+from thwack.display.fitting import fitted_table
 from thwack.display.sheet import csv_text
-from thwack.display.text import table
+from thwack.display.text import listed
 from thwack.engine.odds import Duel
 from thwack.errors import FieldError
+from thwack.fight.fight import roster_of
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
-from thwack.lab.question import Changes, Measure, Readings, Source, as_json, roster_of, table_of
+from thwack.lab.question import Changes, Measure, Readings, Source, as_json, table_of
 from thwack.lab.values import check_size, combinations, read_axes, shown
 from thwack.simulation.crew import Crew, Running
 
@@ -103,11 +105,8 @@ def _ranked(rows: list[Ranked], by: Measure) -> list[Ranked]:
     return ranked
 
 
-def _listed(names: Iterable[str]) -> str:
-    *others, last = names
-    if len(others) >= MOST_NAMED_IN_A_HEADLINE:
-        others, last = others[: MOST_NAMED_IN_A_HEADLINE - 1], f"{len(others) - MOST_NAMED_IN_A_HEADLINE + 2} more"
-    return f"{', '.join(others)} and {last}" if others else last
+def _listed(names: Sequence[str]) -> str:
+    return listed(names, MOST_NAMED_IN_A_HEADLINE)
 
 
 class Comparison:
@@ -188,12 +187,13 @@ class Comparison:
     def __str__(self) -> str:
         labels = [measure.label for measure in self.measures]
         tables = [
-            table(
+            fitted_table(
                 ["", f"Against {target}", *labels],
                 (
                     [row.rank, row.option, *(m.show(row.readings[m.name].value) for m in self.measures)]
                     for row in ranked
                 ),
+                keys=2,
             )
             for target, ranked in self._against.items()
         ]

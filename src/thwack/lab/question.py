@@ -1,7 +1,6 @@
 """What the lab asks again and again with changed fields, and what it measures each time."""
 
 import math
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,12 +9,11 @@ from thwack.engine import Creature, Kind, Record, TableOf
 from thwack.engine.kinds import fold, inside, quoted
 from thwack.engine.odds.report import amount
 from thwack.errors import FieldError, NotationError
-from thwack.fight import Fight
-from thwack.roster import Roster, load
+from thwack.fight import fight
 from thwack.simulation.crew import Crew
 from thwack.simulation.results import share
 
-Source = Roster | Fight | str | os.PathLike[str] | Mapping[str, Any]
+Source = fight.Source | fight.Fight
 """A roster, anything that `thwack.load` reads, or a fight in progress."""
 
 Changes = Mapping[str, Any]
@@ -144,12 +142,6 @@ class Question:
     def measures(self, names: str | Sequence[str] | None, case: Any) -> list[Measure]:
         wanted = [names] if isinstance(names, str) else names or self.usual_measures
         return list(dict.fromkeys(self.measure(str(name), case) for name in wanted))
-
-
-def roster_of(source: Source) -> Roster:
-    if isinstance(source, Fight):
-        return source.roster()
-    return source if isinstance(source, Roster) else load(source)
 
 
 def table_of(given: Changes | None, what: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, NamedTuple, Unpack
 
+from thwack.display.fitting import fitted_table
 from thwack.display.sheet import csv_text
 from thwack.display.text import table, terminal_width
 from thwack.errors import FieldError, ThwackError
@@ -68,7 +69,7 @@ class Sweep:
     def __init__(self, question: Question, axes: list[Axis], measures: list[Measure], cells: list[Cell]) -> None:
         self._question, self.axes, self.measures, self.cells = question, axes, measures, cells
         self.notes = [dial.caveat for axis in axes if (dial := question.dial(axis.key)).caveat]
-        self.title = f"{question.title}, by {' and '.join(axis.key for axis in axes)}"
+        self.title = f"{question.title}, by {' and '.join(axis.label for axis in axes)}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -107,11 +108,11 @@ class Sweep:
             for axes, measure in zip(drawn, measures, strict=True):
                 rows = [[cell.readings[measure.name] for cell in self.cells[y :: len(ys)]] for y in range(len(ys))]
                 if lines:
-                    series = {f"{second.key} = {y}": row for y, row in zip(ys, rows, strict=True)}
-                    draw_lines(axes, xs, series, x_label=first.key, y_label=measure.label, chances=measure.is_chance)
+                    series = {f"{second.label} = {y}": row for y, row in zip(ys, rows, strict=True)}
+                    draw_lines(axes, xs, series, x_label=first.label, y_label=measure.label, chances=measure.is_chance)
                 else:
                     values = [[reading.value for reading in row] for row in rows]
-                    labels = first.key, second.key, measure.label
+                    labels = first.label, second.label, measure.label
                     draw_heat_map(axes, xs, ys, values, labels=labels, show=measure.show)
 
     def __str__(self) -> str:
@@ -124,14 +125,15 @@ class Sweep:
         down, across = self.axes
         texts = iter(measure.show(cell.readings[measure.name].value) for cell in self.cells)
         rows = [[shown(value), *(next(texts) for _ in across.values)] for value in down.values]
-        return f"{measure.label}, with {across.key} across\n" + table([down.key, *map(shown, across.values)], rows)
+        return f"{measure.label}, with {across.label} across\n" + table([down.label, *map(shown, across.values)], rows)
 
     def _listing(self) -> str:
         rows = (
             [*map(shown, values.values()), *(measure.show(readings[measure.name].value) for measure in self.measures)]
             for values, readings in self.cells
         )
-        return table([*(axis.key for axis in self.axes), *(measure.label for measure in self.measures)], rows)
+        header = [*(axis.label for axis in self.axes), *(measure.label for measure in self.measures)]
+        return fitted_table(header, rows, keys=len(self.axes))
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.title}>"

@@ -1,62 +1,26 @@
 """Tuning: the value of one field at which a measure meets a goal."""
 
-import math
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
+from thwack.display.fitting import fitted_table
 from thwack.display.sheet import csv_text
-from thwack.display.text import table
 from thwack.engine import Whole
 from thwack.engine.kinds import quoted
 from thwack.errors import FieldError, ThwackError
 from thwack.lab.asking import Using, ask
-from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Source, as_json
+from thwack.lab.question import Changes, Dial, Question, Source, as_json
+from thwack.lab.searching import NEIGHBOURS_SHOWN, Goal, Search, Tried
 from thwack.lab.values import Values, for_sheet, shown, values_for
-from thwack.simulation.crew import Crew, crew_for
+from thwack.simulation.crew import crew_for
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 
 LEAST_REACH, REACH = 500, 25
 """With no range given, a number is tried this far either way, or this many times its size if that is more."""
 MOST_DICE_TRIED = 30
-MOST_TRIED_IN_FULL = 64
-"""Before it says that no value will do, a search tries all of a range this short. It tries this many from a
-longer one, unless the measure has only ever moved one way."""
-USUAL_TRIES = 20
-NEIGHBOURS_SHOWN = 2
-ROUNDING = 1e-9
-
-
-class Goal(NamedTuple):
-    measure: Measure
-    relation: str
-    number: float
-
-    def side(self, value: float) -> int:
-        """-1, 0 or 1, as the value is below, at or above the goal's number."""
-        return 0 if math.isclose(value, self.number, rel_tol=ROUNDING) else 1 if value > self.number else -1
-
-    def holds(self, value: float) -> bool:
-        return {-1: "<", 0: "=", 1: ">"}[self.side(value)] in self.relation
-
-    def parts(self, a: float, b: float) -> bool:
-        """Whether the answer lies between values that measure `a` and `b`."""
-        return self.side(a) != self.side(b) if self.relation == "=" else self.holds(a) != self.holds(b)
-
-    def miss(self, value: float) -> float:
-        return abs(value - self.number)
-
-    def __str__(self) -> str:
-        number = f"{self.number * 100:g}%" if self.measure.is_chance else f"{self.number:g}"
-        return f"{self.measure.name} {self.relation} {number}"
-
-
-class Tried(NamedTuple):
-    value: Any
-    reading: Reading
+_DICE = r"(?P<count>\d+)(?P<die>[dD](?P<sides>\d*))(?P<flat>\+\d+)?"
 
 
 def tune(
@@ -84,7 +48,7 @@ def tune(
     cases = [question.case({dial.key: dial.written(values.at(end))}) for end in (0, values.size - 1)]
     wanted = _read_goal(question, goal, cases[0])
     with crew_for(options) as crew:
-        search = _Search(question, dial, values, wanted, crew)
+        search = Search(question, dial, values, wanted, crew, open_ended=within is None)
         search.run()
     return Tuning(question, dial, wanted, values, search.tried, search.answer, search.met)
 
@@ -105,7 +69,7 @@ def _read_goal(question: Question, text: object, case: Any) -> Goal:
 def _round_about(question: Question, dial: Dial) -> range | str | None:
     """The whole numbers near the field's own that it can take, given the other fields, or a range of dice."""
     if dice := re.fullmatch(r"(\d+)([dD].*)", str(dial.now)):
-        return f"1{dice[2]}..{max(MOST_DICE_TRIED, 2 * int(dice[1]))}{dice[2]}"
+        return f"{min(int(dice[1]), 1)}{dice[2]}..{max(MOST_DICE_TRIED, 2 * int(dice[1]))}{dice[2]}"
     if not isinstance(dial.kind, Whole):
         return None
     now = dial.now if isinstance(dial.now, int) else min(max(dial.kind.minimum, 1), dial.kind.maximum)
@@ -122,75 +86,15 @@ def _round_about(question: Question, dial: Dial) -> range | str | None:
     return range(now - down, now + up + 1)
 
 
-class _Search:
-    """Works outward from the present value in doubling steps, since far values can be slow, then halves the gap."""
-
-    def __init__(self, question: Question, dial: Dial, values: Values, goal: Goal, crew: Crew) -> None:
-        self._question, self._dial, self._values, self._goal, self._crew = question, dial, values, goal, crew
-        self.tried: dict[int, Tried] = {}
-        self.answer = self._home = values.place_of(dial.now)
-        self.met = False
-
-    def run(self) -> None:
-        self._crew.expect(self._question.work(1) * USUAL_TRIES)
-        gap = self._outward() or self._throughout()
-        if gap:
-            low, high = gap
-            while high - low > 1:
-                middle = (low + high) // 2
-                self._try([middle])
-                low, high = (low, middle) if self._parts(low, middle) else (middle, high)
-            among = [low, high]
-        else:
-            among = list(self.tried)
-        good = [place for place in among if self._goal.holds(self._at(place))]
-        if good:
-            self.answer = min(good, key=lambda place: abs(place - self._home))
-        else:
-            self.answer = min(among, key=lambda place: (self._goal.miss(self._at(place)), abs(place - self._home)))
-        self.met = bool(good) or (gap is not None and all(math.isfinite(self._at(place)) for place in gap))
-        self._try(range(self.answer - NEIGHBOURS_SHOWN, self.answer + NEIGHBOURS_SHOWN + 1))
-        self._crew.expect(0)
-
-    def _outward(self) -> tuple[int, int] | None:
-        last = self._values.size - 1
-        self._try([self._home])
-        ways, step = [-1, 1], 1
-        while ways:
-            ends = {way: min(max(self._home + way * step, 0), last) for way in ways}
-            self._try(ends.values())
-            if gap := self._gap():
-                return gap
-            ways, step = [way for way, end in ends.items() if end != (last if way > 0 else 0)], step * 2
-        return None
-
-    def _throughout(self) -> tuple[int, int] | None:
-        last = self._values.size - 1
-        spans = [tried.reading.interval or (tried.reading.value,) * 2 for _, tried in sorted(self.tried.items())]
-        rises = any(low > high * (1 + ROUNDING) for (_, high), (low, _) in pairwise(spans))
-        falls = any(high * (1 + ROUNDING) < low for (low, _), (_, high) in pairwise(spans))
-        if last < MOST_TRIED_IN_FULL or (rises and falls):
-            self._try(last * part // (MOST_TRIED_IN_FULL - 1) for part in range(MOST_TRIED_IN_FULL))
-        return self._gap()
-
-    def _gap(self) -> tuple[int, int] | None:
-        """The nearest two neighbours, among those tried, that have the goal between them."""
-        gaps = [pair for pair in pairwise(sorted(self.tried)) if self._parts(*pair)]
-        return min(gaps, key=lambda pair: abs(sum(pair) - 2 * self._home), default=None)
-
-    def _parts(self, low: int, high: int) -> bool:
-        return self._goal.parts(self._at(low), self._at(high))
-
-    def _at(self, place: int) -> float:
-        return self.tried[place].reading.value
-
-    def _try(self, places: Iterable[int]) -> None:
-        new = sorted({place for place in places if 0 <= place < self._values.size} - self.tried.keys())
-        values = [self._dial.written(self._values.at(place)) for place in new]
-        cases = [self._question.case({self._dial.key: value}) for value in values]
-        measure, crew = self._goal.measure, self._crew
-        for place, value, readings in zip(new, values, self._question.read(cases, [measure], crew), strict=True):
-            self.tried[place] = Tried(value, readings[measure.name])
+def _finer_steps(goal: Goal, tried: dict[int, Tried], at: int) -> str | None:
+    """If the goal lies between two numbers of dice, a range that adds to the fewer one point at a time."""
+    below = at - 1 in tried and goal.parts(tried[at - 1].reading.value, tried[at].reading.value)
+    pair = [re.fullmatch(_DICE, str(tried[place].value)) for place in (at - below, at - below + 1) if place in tried]
+    match pair:
+        case [re.Match() as fewer, re.Match() as more] if int(fewer["count"]) < int(more["count"]):
+            dice, flat = fewer["count"] + fewer["die"], int(fewer["flat"] or 0)
+            return f"{dice}+{flat}..{dice}+{flat + int(fewer['sides'] or 6)}"
+    return None
 
 
 class Tuning:
@@ -205,6 +109,8 @@ class Tuning:
         self._question, self._size, self.field, self.goal, self.met = question, values.size, dial.key, goal, met
         self.closest = tried[at]
         self.notes = [dial.caveat] if dial.caveat else []
+        if met and not goal.holds(self.closest.reading.value) and (finer := _finer_steps(goal, tried, at)):
+            self.notes.append(f"For finer steps, move its flat part: {dial.key}={finer}")
         self.value = self.closest.value if met else None
         self.tried = [tried[place] for place in sorted(tried)]
         self._near = [tried[place] for place in sorted(tried) if abs(place - at) <= NEIGHBOURS_SHOWN]
@@ -251,13 +157,13 @@ class Tuning:
             (
                 shown(tried.value),
                 measure.show(tried.reading.value),
-                " to ".join(map(measure.show, tried.reading.interval or ())),
+                *([" to ".join(map(measure.show, tried.reading.interval))] if tried.reading.interval else []),
                 "←" if tried is self.closest else "",
             )
             for tried in self._near
         ]
-        header = (self.field, measure.label, "95% interval" if measure.sampled else "", "")
-        return "\n\n".join(filter(None, [self.headline, table(header, rows), *self.notes, self._question.footnote()]))
+        near = fitted_table((self.field, measure.label, *["95% interval"] * measure.sampled, ""), rows)
+        return "\n\n".join(filter(None, [self.headline, near, *self.notes, self._question.footnote()]))
 
     def __repr__(self) -> str:
         return f"<Tuning: {self.headline}>"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from thwack.engine import Choice, Flag
 from thwack.engine.kinds import inside, quoted
 from thwack.errors import FieldError, LimitError
+from thwack.lab.duels import ATTACK
 from thwack.lab.question import Changes, Dial, Question, table_of
 
 MOST_CELLS = 40_000
@@ -58,6 +59,10 @@ Values = Range | Listed
 class Axis(NamedTuple):
     key: str
     values: list[Any]
+
+    @property
+    def label(self) -> str:
+        return "attack" if self.key == ATTACK else self.key
 
 
 def values_for(dial: Dial, given: object) -> Values:

@@ -1,10 +1,8 @@
 """From the names and options that a user gives to a battle."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import count
 from typing import Any, NamedTuple, TypedDict
 
 from thwack.engine import Choice, Creature, House, System, Whole
@@ -12,6 +10,7 @@ from thwack.engine.kinds import fold, inside, quoted
 from thwack.engine.pieces import named
 from thwack.errors import FieldError, LimitError, RosterError, nearest
 from thwack.simulation.battle import ATTACK_CHOICES, TARGETINGS, Battle, Side
+from thwack.simulation.copies import numbered, split_count
 
 MOST_FIGHTERS = 200
 MOST_ROUNDS = 10_000
@@ -19,7 +18,7 @@ USUAL_ROUND_LIMIT = 100
 ORDERS = ("drawn", "listed")
 
 Sides = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
-"""Each side is a list of names, or text with commas between them. A table gives the sides names."""
+"""Each side is a list of names, or text such as `a,b` or `heroes=a,b`. A table names the sides too."""
 
 
 class Tactics(TypedDict, total=False):
@@ -98,7 +97,7 @@ class Lineup:
         return self._unchanged._replace(house=house, creatures=tuple(self._edited(name, edits) for name in self._names))
 
     def _edited(self, name: str, edits: Mapping[tuple[str | None, str | None], Mapping[str, Any]]) -> Creature:
-        creature = self._original(name)
+        creature = self._by_name[name]
         attacks = dict(creature.attacks)
         with inside(name):
             for called, attack in creature.attacks.items():
@@ -127,10 +126,10 @@ class Lineup:
             first, _, rest = rest.partition(".")
         elif fold(first) in self.system.creature.spellings:
             return Address(names, None, key)
-        armed = tuple(name for name in names if fold(first) in map(fold, self._original(name).attacks))
+        armed = tuple(name for name in names if fold(first) in map(fold, self._by_name[name].attacks))
         if armed and rest:
             return Address(armed, fold(first), rest)
-        creature, attack_fields = self._original(names[0]), self.system.attack.spellings
+        creature, attack_fields = self._by_name[names[0]], self.system.attack.spellings
         keys = [*creature.spellings, *(f"{attack}.{name}" for attack in creature.attacks for name in attack_fields)]
         meant = f"{next(iter(creature.attacks))}.{key}" if creature.attacks and fold(first) in attack_fields else key
         raise FieldError(f"There is no field {quoted(key)}. {nearest(meant, keys)}", (creature.name,))
@@ -144,9 +143,6 @@ class Lineup:
         sides = {fold(side.name): tuple(self._names[member] for member in side.members) for side in self.sides}
         return sides | copies | {fold(name): (name,) for name in self._names}
 
-    def _original(self, name: str) -> Creature:
-        return self._by_name[name]
-
     def _read_sides(self, sides: Sides) -> list[tuple[str | None, list[str]]]:
         if isinstance(sides, str) or not isinstance(sides, Mapping | Sequence):
             raise RosterError(f"Sides are a list of lists of names, not {quoted(sides)}.")
@@ -154,25 +150,31 @@ class Lineup:
         for name, side in sides.items() if isinstance(sides, Mapping) else [(None, side) for side in sides]:
             if not isinstance(side, Sequence) or not side:
                 raise RosterError(f"Each side needs at least one creature. {nearest('', self._creatures)}")
+            if name is None and isinstance(side, str) and "=" in side and not self._is_creature(side):
+                name, side = (part.strip() for part in side.split("=", 1))
             texts = self._split(side) if isinstance(side, str) else side
             listed.append((name and str(name), [member for text in texts for member in self._members(text)]))
         return listed
 
+    def _is_creature(self, text: object) -> bool:
+        return fold(text) in map(fold, self._creatures)
+
     def _split(self, text: str) -> list[str]:
-        if fold(text) in map(fold, self._creatures):
+        if self._is_creature(text):
             return [text]
         return [name.strip() for name in text.split(",") if name.strip()] or [text]
 
     def _members(self, text: object) -> list[str]:
         """The creatures in `trooper`, `trooper x6` or `foes`."""
-        if fold(text) not in map(fold, self._creatures):
+        copies = 1
+        if not self._is_creature(text):
             if on_side := [name for name, one in self._creatures.items() if one.side and fold(one.side) == fold(text)]:
                 return on_side
-            if counted := re.fullmatch(r"(.*?\S)(?:\s?[×*:]| [xX])\s?([1-9]\d{0,8})", str(text)[:500]):
-                if int(counted[2]) > MOST_FIGHTERS:
-                    raise _too_many()
-                return [named(self._creatures, counted[1], "There is no creature").name] * int(counted[2])
-        return [named(self._creatures, text, "There is no creature").name]
+            text, copies = split_count(text) or (text, 1)
+        if copies > MOST_FIGHTERS:
+            raise _too_many()
+        name = named(self._creatures, text, "There is no creature").name
+        return [name] * option("copies", Whole(1, MOST_FIGHTERS), copies)
 
     def _draw_up(self, listed: list[tuple[str | None, list[str]]], targetings: list[str]) -> tuple[Side, ...]:
         sides: list[Side] = []
@@ -183,6 +185,8 @@ class Lineup:
             others = {side for other, on in enumerate(shared) if other != number for side in on}
             own = next(iter(shared[number] - others), None) if len(shared[number]) == 1 else None
             name = given or (self._names[start] if len(members) == 1 else own) or f"side {number + 1}"
+            if given and fold(given) in (fold(side.name) for side in sides):
+                raise RosterError(f"Two sides are called {quoted(given)}. Give each its own name.")
             sides.append(Side(name, places, targetings[number]))
         return tuple(sides)
 
@@ -190,7 +194,7 @@ class Lineup:
         if not isinstance(using, Mapping):
             raise RosterError("In a battle, say whose each attack is: CREATURE=ATTACK.")
         return {
-            self._names.index(name): self._original(name).attack_named(attack).name
+            self._names.index(name): self._by_name[name].attack_named(attack).name
             for owner, attack in using.items()
             for name in named(self._owners, owner, "The battle has no creature")
         }
@@ -232,13 +236,8 @@ def _numbered(originals: list[str], taken: Mapping[str, Creature]) -> list[str]:
     """A name for each. One that comes twice is numbered, as in a tracked fight."""
     repeated = [name for name, times in Counter(originals).items() if times > 1]
     in_use = set(map(fold, taken)) if repeated else set()
-    numbers = {name: count(1) for name in repeated}
-    return [
-        next(copy for number in numbers[name] if fold(copy := f"{name}-{number}") not in in_use)
-        if name in numbers
-        else name
-        for name in originals
-    ]
+    copies = {name: (copy for copy in numbered(name) if fold(copy) not in in_use) for name in repeated}
+    return [next(copies[name]) if name in copies else name for name in originals]
 
 
 def _too_many() -> LimitError:

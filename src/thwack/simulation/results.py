@@ -7,8 +7,8 @@ from itertools import accumulate
 from os import PathLike
 from typing import Any, NamedTuple
 
+from thwack.display.fitting import fitted_table
 from thwack.display.sheet import csv_text
-from thwack.display.text import table
 from thwack.engine import Whole, count
 from thwack.engine.batch.column import Array
 from thwack.simulation.battle import Plan
@@ -194,8 +194,8 @@ class Simulation:
         return "\n\n".join(
             [
                 self.headline,
-                table(("Side", "Wins", "95% interval", "Example"), wins),
-                table(("Creature", "Side", "Goes down", "Attack"), downs),
+                fitted_table(("Side", "Wins", "95% interval", "Example"), wins),
+                fitted_table(("Creature", "Side", "Goes down", "Attack"), downs),
                 f"Rounds: median {self.rounds.median}, from {min(lengths)} to {max(lengths)}. Seed: {self.seed}."
                 + " --rounds lets drawn fights go on longer." * (self.draw >= 0.01),
             ]

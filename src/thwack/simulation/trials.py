@@ -43,6 +43,8 @@ def read_seed(seed: object) -> int:
 def read_trials(trials: object, usual: int = USUAL_TRIALS) -> int:
     if isinstance(trials, str) and re.fullmatch(r"\d{1,3}([,_]\d{3}){1,5}", trials):
         trials = re.sub("[,_]", "", trials)
+    elif isinstance(trials, str) and re.fullmatch(r"\d{1,3}(\.\d{1,3})?[eE]\d", trials):
+        trials = float(trials)
     return usual if trials is None else int(option("trials", Whole(1, MOST_TRIALS), trials))
 
 
