@@ -1,12 +1,14 @@
-"""`thwack attack`, `new` and `rules`, as typed."""
+"""`thwack attack`, `new` and `rules`, as typed, and what the shell completes."""
 
 import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from starters import starter
 
 import thwack
 from thwack.cli import main
@@ -22,6 +24,7 @@ def run(line, status=0):
 @pytest.fixture(autouse=True)
 def party(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("THWACK_DATA_DIR", str(tmp_path / "data"))
     run("new sagas -o party.toml")
 
 
@@ -80,8 +83,91 @@ def test_rules_lists_systems_fields_and_single_rules():
 
 
 def test_play_starts_without_numpy_and_prints_in_any_encoding():
-    script = "import sys; from thwack.cli import main\ntry: main()\nfinally: assert 'numpy' not in sys.modules"
+    unneeded = "{'numpy', 'thwack.cli.completion'}"
+    script = f"import sys; from thwack.cli import main\ntry: main()\nfinally: assert not {unneeded} & set(sys.modules)"
     command = [sys.executable, "-c", script, "attack", "party.toml", "knight", "trooper", "--dice", "attack=15"]
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert (done.returncode, done.stderr) == (0, b"")
     assert "33 → " in done.stdout.decode()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+@pytest.mark.parametrize(("setting", "styled"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
+def test_a_terminal_gets_styles_unless_it_asks_for_none(setting, styled):
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "thwack", "attack", "party.toml", "knight", "trooper", "--dice", "attack=1"]
+    subprocess.run(command, stdout=terminal, env=os.environ | {"NO_COLOR": "", "TERM": "xterm"} | setting, check=True)
+    printed = os.read(screen, 10_000)
+    os.close(screen)
+    os.close(terminal)
+    assert b"Miss" in printed
+    assert (b"\x1b[" in printed) == styled
+
+
+def complete(line):
+    """What a shell is offered at the end of the line."""
+    words = f"thwack {line}"
+    typed = {"_THWACK_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+    result = CliRunner().invoke(main, prog_name="thwack", env=typed, catch_exceptions=False)
+    assert not result.stderr
+    return " ".join(item.removeprefix("plain,") for item in result.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("simulate pa", "file,pa"),
+        ("sweep party.toml --plot ", "file,"),
+        ("attack party.toml ", "knight smuggler trooper droid"),
+        ("attack party.toml knight T", "trooper"),
+        ("attack party.toml smuggler droid --with ", "blaster vibroknife"),
+        ("attack party.toml knight droid --set target.max", "target.max_hp="),
+        ("compare party.toml knight d", "droid"),
+        ("compare party.toml knight droid --try spe", "special="),
+        ("tune party.toml knight droid --vary gr", "grip"),
+        ("sweep party.toml --vary droid.level = 1..9 : 2 --vary knight.saber.gr", "knight.saber.grip"),
+        ("simulate party.toml --side knight,s", "knight,smuggler"),
+        ("simulate party.toml --with sm", "smuggler=blaster smuggler=vibroknife"),
+        ("new h", "hero"),
+        ("rules hero.kn", "hero.knockback"),
+        ("fight br", "brace break-out"),
+        ("fight start party.toml k", "knight"),
+        ("fight damage ninja t", "thug-1 thug-2"),
+        ("fight attack psychic ninja --with ", "blast command glare"),
+        ("fight add w", "wyvern"),
+        ("fight add --from party.toml d", "droid"),
+        ("fight set ninja max_", "max_stun= max_body="),
+        ("fight house dam", "damage="),
+        ("fight use ", "hero"),
+        ("compare --fight ninja t", "thug-1 thug-2"),
+        ("attack missing.toml ", ""),
+        ("attack . ", ""),
+        ("attack party.toml nobody droid --set oops --with ", ""),
+        ("fight --file party.toml damage ", ""),
+        ("rules nothing.", ""),
+    ],
+)
+def test_completion(line, offered):
+    thwack.Fight.start(starter("hero"), creatures=["ninja", "psychic", "thug x2"])
+    assert complete(line) == offered
+
+
+def test_completion_offers_only_names_that_are_safe_to_type():
+    creatures = {name: {} for name in ("Old Troll", "$(x)", "a;b")}
+    Path("odd.json").write_text(json.dumps({"system": "rise", "creatures": creatures}))
+    assert complete("attack odd.json ") == "Old-Troll"
+
+
+def test_completion_runs_no_other_system(monkeypatch):
+    Path("own.py").write_text("open('ran', 'w').close()")
+    Path("own.toml").write_text("system = 'own'\n[creatures.imp]")
+    Path("own.csv").write_text("system,name\nown,imp")
+    Path("own-1.dist-info").mkdir()
+    Path("own-1.dist-info/METADATA").write_text("Name: own\nVersion: 1")
+    Path("own-1.dist-info/entry_points.txt").write_text("[thwack.systems]\nown = own:SYSTEM")
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setenv("THWACK_SYSTEM_FILE", "own.py")
+    assert complete("new o") == "own"
+    assert complete("attack --system-file own.py own.toml ") == "imp"
+    assert complete("attack own.toml imp imp --set ") == complete("attack own.csv ") == complete("rules own.") == ""
+    assert not Path("ran").exists()

@@ -4,12 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from markdown_it import MarkdownIt
+from starters import SYSTEMS
 
 import thwack
 from thwack import engine
-from thwack.cli import main
 from thwack.engine import Action, Flag, Record, System, Whole, stat, state
 from thwack.fight import Fight
 from thwack.systems import register
@@ -57,6 +56,12 @@ def test_options_come_from_the_system(start, run, system, words, expected):
         ("damage trooper 1e99", "not a whole number"),
         ("damage trooper " + "9" * 5000, "not a whole number"),
         ("damage trooper --stun", "Say how much"),
+        ("damage trooper knight", "Say how much"),
+        ("damage trooper nobody 2d6", "no creature 'nobody'"),
+        ("damage trooper Trooper 2d6", "named twice"),
+        ("damage trooper 2d6*2", "sum of dice"),
+        ("damage trooper knight 2d6 --dice damage=7,1", "cannot be 7"),
+        ("damage trooper 2d6 --total damage=13", "cannot total 13"),
         ("damage \udcff 1", "no creature"),
         ("atack knight trooper", "Did you mean 'attack'"),
         ("stanch knight", "no command 'stanch'"),
@@ -86,6 +91,52 @@ def test_bad_input_gets_one_message_and_changes_nothing(start, run, words, messa
     assert fight.path.read_bytes() == before
 
 
+@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("action", ["damage", "heal"])
+def test_dice_on_several_do_what_their_total_does_to_each(start, run, system, action):
+    typed, rolled = start(system), start(system)
+    names, before = rolled.order[:2], rolled.show()["creatures"]
+    for fight in (typed, rolled):
+        fight.damage(names, 1)
+    for name in names:
+        typed.act(action, name, options={"amount": 2})
+    run(action, *names, "2d6-3", "--dice", f"{action}=1,4")
+    assert rolled.show()["creatures"] == typed.show()["creatures"]
+    rolled.undo(2)
+    assert rolled.show()["creatures"] == before
+
+
+def test_dice_are_rolled_once_for_all_and_never_heal(start):
+    fight = start("rise")
+    first, second = fight.damage(["ogre", "wizard"], "9d6").events
+    assert len(first["rolls"]["damage"]) == 9
+    assert first["rolls"] == second["rolls"]
+    assert "-8, which counts as 0" in str(fight.damage("wolf", "1d4-9", dice={"damage": [1]}))
+    assert fight.creature("wolf").hp == 16
+
+
+def test_a_blast_tells_players_nothing_of_a_hidden_creature(start):
+    fight = start("rise")
+    fight.damage(["wizard", "ogre"], "1d6", dice={"damage": [5]})
+    assert [event["target_name"] for event in fight.log(players=True, last=1)["entries"][0]["events"]] == ["wizard"]
+
+
+def test_other_actions_take_several_names_or_one_target(start, run):
+    fight = start("hero")
+    run("brace", "ninja", "thug")
+    assert fight.creature("ninja").braced and fight.creature("thug").braced
+    start("elemental")
+    assert "one creature at a time" in run("heal-with-talent", "pyromancer", "monk", "bandit", status=2)
+
+
+def test_the_table_fits_a_narrow_terminal(start, run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    start("hero").damage("wyvern", 30)
+    shown = run("show")
+    assert max(map(len, shown.splitlines())) <= 40
+    assert "-4/26" in shown and "out" in shown
+
+
 def test_fights_are_listed_and_switched(start, run):
     assert "no current fight" in run("show", status=2)
     start("rise")
@@ -95,12 +146,6 @@ def test_fights_are_listed_and_switched(start, run):
     assert "brace" not in run("--help")
     listed = json.loads(run("list", "--json"))["fights"]
     assert {(row["name"], row["current"]) for row in listed} == {("rise", True), ("The-Bank-Job", False)}
-
-
-def test_the_shell_completes_the_open_fights_actions(start):
-    start("hero")
-    typed = {"_THWACK_COMPLETE": "bash_complete", "COMP_WORDS": "thwack fight br", "COMP_CWORD": "2"}
-    assert CliRunner().invoke(main, prog_name="thwack", env=typed).output.split() == ["plain,brace", "plain,break-out"]
 
 
 def test_saving_survivors_replaces_a_file_only_when_told_to(start, run):

@@ -1,6 +1,7 @@
 """The `thwack` command. Each subcommand parses its options, calls the library and prints the result."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -53,11 +54,22 @@ def _system_file(envvar: str | None = None) -> click.Option:
     )
 
 
+def completing(ctx: click.Context, command: click.Command) -> click.Command:
+    """The command, taught to complete its values if a shell is asking. No other run pays for that."""
+    if ctx.resilient_parsing:
+        from thwack.cli.completion import teach
+
+        teach(command)
+    return command
+
+
 class Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # A pipe or file on Windows would otherwise get an encoding with no arrows or bars, nor most names.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+            kwargs.setdefault("color", False)
         return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -68,7 +80,7 @@ class Commands(click.Group):
             command: click.Command = import_module(f"thwack.cli.{cmd_name}").command
             if all(param.name != "system_file" for param in command.params):
                 command.params.append(_system_file())
-            return command
+            return completing(ctx, command)
         if ctx.resilient_parsing:
             return None
         raise BadInput(f"There is no command {cmd_name!r}. {nearest(cmd_name, COMMANDS)}")
@@ -78,6 +90,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except ThwackError as error:
             raise BadInput(str(error)) from error
+        except MemoryError:
+            raise BadInput("There is not enough memory for that. Try smaller numbers, or fewer of them.") from None
         except Exception as error:
             from thwack.engine.foreign import blame
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import click
 
+from thwack.cli import completing
 from thwack.cli.fight import arranging, playing, reading
 from thwack.cli.fight.declared import declared_commands
 from thwack.cli.fight.shared import chosen_fight, remember_file
@@ -36,7 +37,7 @@ class FightCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = fold(cmd_name).replace("_", "-")
         if found := FIXED.get(name) or _declared(ctx).get(name):
-            return found
+            return completing(ctx, found)
         if ctx.resilient_parsing:
             return None
         close = nearest(name, self.list_commands(ctx))
@@ -53,8 +54,13 @@ class FightCommands(click.Group):
 
 def _declared(ctx: click.Context) -> dict[str, click.Command]:
     system = None
-    with suppress(ThwackError), ctx.scope(cleanup=False):  # Shell completion runs outside the context.
-        system = chosen_fight().system
+    if ctx.resilient_parsing:
+        from thwack.cli.completion import system_of_fight
+
+        system = system_of_fight(ctx)
+    else:
+        with suppress(ThwackError), ctx.scope(cleanup=False):
+            system = chosen_fight().system
     return declared_commands(system, taken=FIXED)
 
 

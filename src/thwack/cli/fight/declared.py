@@ -33,28 +33,29 @@ class _AmountCommand(click.Command):
 
 
 def _action_command(action: Action) -> click.Command:
-    fields = dict(action.options.fields)
-    params: list[click.Parameter] = [click.Argument(["name"])]
-    if action.on_others:
-        params.append(click.Argument(["target"], required=False))
+    fields, about = dict(action.options.fields), action.about
+    usage = "NAME [TARGET]" if action.on_others else "NAME..."
     if by_amount := issubclass(action.options, Amount):
-        params.append(
-            click.Argument([_FIELD + fields.pop("amount").name], metavar="[N]" if fields else "N", required=False)
-        )
-    params += map(_option, fields.values())
+        del fields["amount"]
+        usage += " [N]" if fields else " N"
+        about += f"\n\nN may be dice, such as 2d6+3, rolled once for all. --dice {action.name}=FACES enters them."
+    params = [click.Argument(["names"], metavar=usage, nargs=-1, required=True), *map(_option, fields.values())]
 
-    @click.command(_dashed(action.name), cls=_AmountCommand, params=params, help=action.about, short_help=action.about)
+    @click.command(_dashed(action.name), cls=_AmountCommand, params=params, help=about, short_help=action.about)
     @rolling_options
     @table_talk.json_option
-    def command(name: str, target: str | None = None, as_json: bool = False, **given: Any) -> None:
+    def command(names: tuple[str, ...], as_json: bool = False, **given: Any) -> None:
         options = {
             key.removeprefix(_FIELD): value
             for key, value in given.items()
             if key.startswith(_FIELD) and value is not None
         }
-        if by_amount and not ("amount" in options or any(isinstance(value, str) for value in options.values())):
-            raise ThwackError(f"Say how much: thwack fight {command.name} NAME N.")
-        report(chosen_fight().act(action.name, name, target, options=options, **rolling(given)), as_json)
+        if by_amount and names[1:] and re.match(r"[-+(.]*[dD]?[\d%]", names[-1]):
+            names, options["amount"] = names[:-1], names[-1]
+        elif by_amount and not any(isinstance(value, str) for value in options.values()):
+            raise ThwackError(f"Say how much, as a number or dice: thwack fight {command.name} NAME N.")
+        actors, target = (names[:-1], names[-1]) if action.on_others and names[1:] else (names, None)
+        report(chosen_fight().act(action.name, actors, target, options=options, **rolling(given)), as_json)
 
     own = {f"--{_dashed(name)}" for name in fields}
     command.params = [p for p in command.params if str(p.name).startswith(_FIELD) or own.isdisjoint(p.opts)]

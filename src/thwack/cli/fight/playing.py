@@ -107,10 +107,11 @@ def attack(
         table_talk.echo_results(results, as_json=as_json)
         return
     entry = fight.attack(attacker, targets, using=using, set=changes, **rolling(rolled))
-    if not as_json:
-        report(entry, as_json)
-    for event in entry.events if as_json else ():
-        table_talk.echo_json(event)
+    if as_json:
+        for event in entry.events:
+            table_talk.echo_json(event)
+    else:
+        table_talk.echo_explained(str(entry))
 
 
 @click.command("next")

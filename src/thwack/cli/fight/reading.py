@@ -7,7 +7,8 @@ import click
 
 from thwack.cli import table_talk
 from thwack.cli.fight.shared import chosen_fight
-from thwack.display.text import plain, table
+from thwack.display.fitting import fitted_table
+from thwack.display.text import plain
 from thwack.engine import count
 from thwack.errors import FightError, ThwackError, nearest
 from thwack.fight import Fight, current_fight, data_folder, list_fights, set_current_fight
@@ -26,7 +27,10 @@ def show(name: str | None, players: bool, as_json: bool) -> None:
     fight = chosen_fight()
     if name is None:
         view = fight.show(players=players)
-        table_talk.echo_json(view) if as_json else table_talk.echo_explained(standing_text(view))
+        if as_json:
+            table_talk.echo_json(view)
+        else:
+            table_talk.echo_explained(standing_text(view))
         return
     if players:
         raise ThwackError("One creature's fields are for the game master. For the players' view, leave out the name.")
@@ -98,7 +102,8 @@ def list_all(as_json: bool) -> None:
         return
     click.echo(f"{count(len(rows), 'fight').capitalize()} in {plain(str(data_folder()))}")
     if rows:
-        click.echo(table((), [(">" * bool(row["current"]), row["name"], row["system"], row["state"]) for row in rows]))
+        cells = [(">" * bool(row["current"]), row["name"], row["system"], row["state"]) for row in rows]
+        click.echo(fitted_table((), cells, keys=2))
 
 
 def _progress(path: Path) -> dict[str, str]:

@@ -17,8 +17,8 @@ def remember_file(ctx: click.Context, param: click.Parameter, path: str | None) 
     ctx.meta[_FILE] = path
 
 
-def chosen_file() -> str | None:
-    path: str | None = click.get_current_context().meta.get(_FILE)
+def chosen_file(ctx: click.Context | None = None) -> str | None:
+    path: str | None = (ctx or click.get_current_context()).meta.get(_FILE)
     return path
 
 
