@@ -142,6 +142,8 @@ def random_chain(size, shape, seed):
     for state_ in range(size):
         steps = chance.integers(-3 if shape == "cycles" else -(state_ % 3) if "back" in shape else 1, 9, 4)
         np.add.at(matrix[state_], np.clip(state_ + np.append(steps, 1), 0, size), rates[state_] / 5)
+    if shape == "leaps":
+        matrix[2, size - 2] = matrix[size - 3, 1] = 0.01
     if "trap" in shape:
         matrix[size // 2] = 0
     matrix[range(size), range(size)] += 1 - matrix.sum(axis=1)
@@ -150,7 +152,8 @@ def random_chain(size, shape, seed):
 
 @pytest.mark.parametrize("size", [20, 120, 330])
 @pytest.mark.parametrize(
-    "shape", ["quick", "half", "slow", "slow start", "slow end", "cycles", "trap", "uneven", "uneven, back, trap"]
+    "shape",
+    ["quick", "half", "slow", "slow start", "slow end", "cycles", "leaps", "trap", "uneven", "uneven, back, trap"],
 )
 def test_each_way_of_solving_agrees_with_linear_algebra(shape, size):
     matrix = random_chain(size, shape, seed=size)

@@ -5,15 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.odds.chain import Leaking
+from thwack.engine.odds.chain import Chain, Leaking
 from thwack.errors import LimitError
 
 SETTLED = 1e-12
 """Stepping stops with this little still standing: it moves the mean by less than 1e-10 of itself."""
 NEGLIGIBLE = 1e-17
 FEWEST_TO_BAND = 150
-LARGEST_DENSE_STEP = 600
-"""Past this BLAS would wake its threads for every step, which on a busy machine takes far longer than the step."""
+CELLS_FOR_A_MOVE = 6
+"""So many cells of a full array are multiplied in the time that it takes to look up one move."""
+MOST_CELLS = 20_000_000
 MOST_WORK = 2e9
 STEP_COST = 10_000
 """What a step costs besides its moves, counted in moves."""
@@ -30,11 +31,11 @@ def step_chain(
     Gives the chance to drop on each step, the chance to have been spared, the chance left in each state, and
     how much of the allowed `work` remains.
     """
-    size, moves = len(start), len(leaking.chain.ends)
-    dense = size <= LARGEST_DENSE_STEP and size * size < 12 * moves + 40_000
+    size = len(start)
     staying = np.maximum(1 - leaking.leaving / rate, 0)
     exits = np.array([leaking.chain.drops, leaking.spared]).T / rate
-    step = (_dense_step if dense else _sparse_step)(leaking, rate, staying, exits)
+    chain = leaking.chain if rate == 1 else leaking.chain._replace(chances=leaking.chain.chances / rate)
+    step, cost = _quickest_step(chain, staying, exits)
 
     band, first, left, spared = start, 0, 1.0, 0.0
     dropped: list[float] = []
@@ -43,7 +44,7 @@ def step_chain(
             occupied = band > NEGLIGIBLE
             skipped = int(occupied.argmax())
             band, first = band[skipped : len(band) - int(occupied[::-1].argmax())], first + skipped
-        if (work := work - STEP_COST - moves * len(band) / size) < 0:
+        if (work := work - STEP_COST - cost * len(band)) < 0:
             raise too_long()
         band, first, (drop, spare) = step(band, first)
         dropped.append(drop)
@@ -53,27 +54,55 @@ def step_chain(
     return np.array(dropped), spared, standing, work
 
 
-def _dense_step(leaking: Leaking, rate: float, staying: Array, exits: Array) -> Step:
-    chain, size = leaking.chain, len(staying)
+def _quickest_step(chain: Chain, staying: Array, exits: Array) -> tuple[Step, float]:
+    """And what it costs for each state in the band, counted in moves."""
+    size, moves = len(staying), len(chain.ends)
+    if size <= FEWEST_TO_BAND:
+        return _dense_step(chain, staying, exits), size / CELLS_FOR_A_MOVE
+    strides = chain.ends - chain.sources()
+    back, ahead = -int(strides.min(initial=0)), int(strides.max(initial=0))
+    if size * (back + ahead) < min(CELLS_FOR_A_MOVE * moves, MOST_CELLS):
+        return _diagonal_step(chain, staying, exits, strides, back, ahead), (back + ahead) / CELLS_FOR_A_MOVE
+    return _sparse_step(chain, staying, exits, back, ahead), moves / size
+
+
+def _dense_step(chain: Chain, staying: Array, exits: Array) -> Step:
+    size = len(staying)
     width = size + 2
-    matrix = np.bincount(chain.sources() * width + chain.ends, chain.chances / rate, size * width)
+    matrix = np.bincount(chain.sources() * width + chain.ends, chain.chances, size * width)
     matrix = matrix.astype(float, copy=False).reshape(size, width)
     matrix.ravel()[:: width + 1], matrix[:, size:] = staying, exits
 
     def step(band: Array, first: int) -> tuple[Array, int, list[float]]:
-        after = band @ matrix[first : first + len(band)]
+        after = band @ matrix
         return after[:size], 0, after[size:].tolist()
 
     return step
 
 
-def _sparse_step(leaking: Leaking, rate: float, staying: Array, exits: Array) -> Step:
-    firsts, ways, ends, chances, _ = leaking.chain
-    size, chances = len(ways), chances if rate == 1 else chances / rate
-    (moving,) = ways.nonzero()
-    back = max(int((moving - np.minimum.reduceat(ends, firsts[moving])).max(initial=0)), 0)
-    ahead = max(int((np.maximum.reduceat(ends, firsts[moving]) - moving).max(initial=0)), 0)
-    after = np.empty(size)
+def _diagonal_step(chain: Chain, staying: Array, exits: Array, strides: Array, back: int, ahead: int) -> Step:
+    """Each state gathers its chance from a window of the states round it."""
+    size, width = len(staying), back + ahead + 1
+    matrix = np.bincount(chain.ends * width + (ahead - strides), chain.chances, size * width)
+    matrix = matrix.astype(float, copy=False).reshape(size, width)
+    matrix[:, ahead] = staying
+    padded = np.zeros(size + width - 1)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, width)
+
+    def step(band: Array, first: int) -> tuple[Array, int, list[float]]:
+        last = first + len(band)
+        low, high = max(first - back, 0), last + ahead
+        padded[first + ahead : high] = band
+        after = np.vecdot(windows[low:high], matrix[low:high])
+        padded[first + ahead : high] = 0
+        return after, low, (band @ exits[first:last]).tolist()
+
+    return step
+
+
+def _sparse_step(chain: Chain, staying: Array, exits: Array, back: int, ahead: int) -> Step:
+    firsts, ways, ends, chances, _ = chain
+    after = np.empty(len(ways))
 
     def step(band: Array, first: int) -> tuple[Array, int, list[float]]:
         last = first + len(band)
