@@ -15,6 +15,7 @@ from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes, Measure, Readings, Source, as_json, table_of
 from thwack.lab.values import check_size, combinations, read_axes, shown
 from thwack.simulation.crew import Crew, Running
+from thwack.simulation.trials import check_options
 
 MOST_NAMED_IN_A_HEADLINE = 4
 
@@ -48,6 +49,7 @@ def compare(
     Each of `variants` is a set of changes to try beside the attack as written. `vary` tries every
     combination of some values, as in a sweep. `by` is the measure to rank by.
     """
+    check_options(running, Running)
     roster = roster_of(source)
     question = DuelQuestion(roster, attacker, targets, using or list(roster.creature(attacker).attacks), set)
     tried = [{}, *(table_of(each, "variants") for each in ([variants] if isinstance(variants, Mapping) else variants))]

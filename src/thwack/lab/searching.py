@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from thwack.errors import LimitError
 from thwack.lab.question import Dial, Measure, Question, Reading
-from thwack.lab.values import Values
+from thwack.lab.values import Values, shown
 from thwack.simulation.crew import Crew
 
 MOST_TRIED_IN_FULL = 64
@@ -14,6 +15,7 @@ MOST_TRIED_IN_FULL = 64
 longer one, unless the measure has only ever moved one way."""
 USUAL_TRIES = 20
 LONGEST_LEAD = 64
+PAST_THE_AIM = 1.1
 NEIGHBOURS_SHOWN = 2
 ROUNDING = 1e-9
 
@@ -78,17 +80,26 @@ class Search:
         last = self._values.size - 1
         self._try([self._home])
         ends = {-1: self._home, 1: self._home}
+        behind = dict(ends)
         while ways := [way for way, end in ends.items() if end != (last if way > 0 else 0) and not self._lost(end)]:
             nearest = min(self._goal.miss(self._at(ends[way])) for way in ways)
             for way in ways:
                 # A way that starts off well may level out, so the other is never left far behind.
                 lagging = abs(ends[way] - self._home) * LONGEST_LEAD < abs(ends[-way] - self._home)
                 if lagging or self._goal.miss(self._at(ends[way])) == nearest:
-                    ends[way] = min(max(ends[way] + ((ends[way] - self._home) or way), 0), last)
+                    step = way * self._stride(behind[way], ends[way])
+                    behind[way], ends[way] = ends[way], min(max(ends[way] + step, 0), last)
             self._try(ends.values())
             if gap := self._gap():
                 return gap
         return None
+
+    def _stride(self, behind: int, end: int) -> int:
+        """As far again, or just past where the last step points: twice the answer may be beyond the limits."""
+        gone, miss = abs(end - self._home), self._goal.miss(self._at(end))
+        gain = self._goal.miss(self._at(behind)) - miss
+        aimed = PAST_THE_AIM * miss / gain * abs(end - behind) if 0 < gain < math.inf else gone
+        return max(math.ceil(min(aimed, gone)), gone // 8, 1)
 
     def _lost(self, end: int) -> bool:
         """Whether every fight has come to go one way, further from the goal. Past that they only get slower."""
@@ -131,6 +142,15 @@ class Search:
         new = sorted({place for place in places if 0 <= place < self._values.size} - self.tried.keys())
         values = [self._dial.written(self._values.at(place)) for place in new]
         cases = [self._question.case({self._dial.key: value}) for value in values]
-        measure, crew = self._goal.measure, self._crew
-        for place, value, readings in zip(new, values, self._question.read(cases, [measure], crew), strict=True):
+        measure = self._goal.measure
+        try:
+            found = self._question.read(cases, [measure], self._crew)
+        except LimitError as error:
+            if not self.tried:
+                raise
+            value, reading = min(self.tried.values(), key=lambda tried: self._goal.miss(tried.reading.value))
+            where = f"{self._dial.key} = {' or '.join(map(shown, values))}"
+            closest = f"The closest before that was {shown(value)}, with {measure.show(reading.value)}."
+            raise LimitError(f"At {where}: {error} {closest}") from None
+        for place, value, readings in zip(new, values, found, strict=True):
             self.tried[place] = Tried(value, readings[measure.name])

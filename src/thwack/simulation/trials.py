@@ -48,8 +48,8 @@ def read_trials(trials: object, usual: int = USUAL_TRIALS) -> int:
     return usual if trials is None else int(option("trials", Whole(1, MOST_TRIALS), trials))
 
 
-def check_options(options: Sampling) -> None:
-    known = Sampling.__annotations__
+def check_options(options: Running, shape: type = Sampling) -> None:
+    known = shape.__annotations__
     if unknown := [key for key in options if key not in known]:
         raise FieldError(f"There is no option {quoted(unknown[0])}. {nearest(unknown[0], known)}")
 
