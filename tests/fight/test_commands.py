@@ -115,6 +115,12 @@ def test_dice_are_rolled_once_for_all_and_never_heal(start):
     assert fight.creature("wolf").hp == 16
 
 
+@pytest.mark.parametrize("names", [None, 5, []])
+def test_names_of_the_wrong_kind_are_bad_input(start, names):
+    with pytest.raises(thwack.RosterError, match="creature"):
+        start("rise").damage(names, 1)
+
+
 def test_a_blast_tells_players_nothing_of_a_hidden_creature(start):
     fight = start("rise")
     fight.damage(["wizard", "ogre"], "1d6", dice={"damage": [5]})

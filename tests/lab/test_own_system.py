@@ -68,6 +68,16 @@ def test_the_option_may_follow_the_command_or_come_from_the_environment():
     assert run("rules d20 --system-file d20.py") == run("rules d20", THWACK_SYSTEM_FILE="d20.py")
     run("fight start d20.toml", THWACK_SYSTEM_FILE="d20.py")
     assert "45 → 40" in run("fight damage wight 5", THWACK_SYSTEM_FILE="d20.py")
+    assert "40 → 42" in run("fight heal wight 2 --system-file d20.py")
+    assert "42/45" in run("fight show --system-file=d20.py")
+
+
+def test_a_fraction_of_a_hit_point_never_reaches_a_fight():
+    rewrite("rolled // 2", "rolled / 2")
+    run("--system-file d20.py fight start d20.toml")
+    blow = "fight attack paladin wight --with sword --dice attack=15 --dice damage=3"
+    assert "must be a whole number" in run(f"--system-file d20.py {blow}", 2)
+    assert "45/45" in run("--system-file d20.py fight show")
 
 
 @pytest.mark.parametrize("name", ["d20", "d20.py", "./d20.py", "d20:SYSTEM", "foreign"])

@@ -10,6 +10,7 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
+from thwack.engine.kinds import Whole
 from thwack.engine.pieces import Creature, Outcome
 from thwack.engine.system import System, unchanged
 from thwack.errors import RuleError, ThwackError
@@ -46,6 +47,14 @@ def _checked(rule: Callable[..., Any], result: type, *args: Any) -> Any:
     if not (isinstance(returned, result) and isinstance(creature, Creature)):
         wanted = "an Outcome with its `target`" if result is Outcome else "the creature"
         raise RuleError(f"The rule {getattr(rule, '__name__', rule)} must return {wanted}, on every path.")
+    records: tuple[Any, ...] = (returned, creature)
+    for record in records:
+        for name, value in vars(record).items():
+            # A fight would store it, and then not open.
+            if type(value) is float and name in record.stored and isinstance(record.stored[name].kind, Whole):
+                raise RuleError(
+                    f"A rule set {name} to {value}, and it must be a whole number. Divide with // and not /."
+                )
     return returned
 
 

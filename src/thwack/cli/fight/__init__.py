@@ -16,20 +16,24 @@ SECTIONS = {
     "Look": reading.COMMANDS,
     "Arrange": arranging.COMMANDS,
 }
+READ_FIRST = ("--file", "--system-file")
 FIXED = {str(command.name): command for commands in SECTIONS.values() for command in commands}
 
 
 class FightCommands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # The file decides which commands there are, so it is read first wherever it was typed.
-        for place, word in enumerate(args):
+        # The fight's file and its system decide which commands there are, so they are read first wherever typed.
+        first, rest, words = [], [], iter(args)
+        for word in words:
             if word == "--":
-                break
-            if word.startswith("--file=") or (word == "--file" and args[place + 1 :]):
-                end = place + 1 + (word == "--file")
-                args = args[place:end] + args[:place] + args[end:]
-                break
-        return super().parse_args(ctx, args)
+                rest += [word, *words]
+            elif word in READ_FIRST and (value := next(words, None)) is not None:
+                first += [word, value]
+            elif word.partition("=")[0] in READ_FIRST and "=" in word:
+                first.append(word)
+            else:
+                rest.append(word)
+        return super().parse_args(ctx, first + rest)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*FIXED, *_declared(ctx)]
