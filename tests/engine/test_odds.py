@@ -192,6 +192,19 @@ def test_harm_past_the_usual_cut_is_not_called_impossible():
     assert "<0.01% to hit" in str(result)
 
 
+def test_tails_are_followed_no_further_than_the_harm_needs():
+    fields = ("rise", {}, {"damage": "1d6", "repeats": True}, {"max_hp": 5, "defenses": {"armor": 5}, "hardness": 150})
+    result = odds(*fields, multiply="dice")
+    assert 1e30 < result.rounds_to_drop.mean < 1e45
+    assert 0 < result.truncated < 1e-9 / result.rounds_to_drop.mean
+
+
+def test_many_paths_that_each_fit_are_refused_if_together_they_do_not():
+    fields = ("rise", {}, {"damage": "90d12", "repeats": True}, {"max_hp": 5, "defenses": {"armor": 5}})
+    with pytest.raises(LimitError, match="limit of 600 MB"):
+        odds(*fields, multiply="dice")
+
+
 def test_damage_past_even_the_deepest_cut_is_not_called_impossible():
     result = odds("rise", {}, {"damage": "1"}, {"max_hp": 1, "defenses": {"armor": 2601}})
     assert "0  >99.99%" in str(result)
@@ -300,7 +313,8 @@ def test_odds_worked_out_together_equal_those_alone(fields, grid):
     for key, values in grid.items():
         matchups = [matchup.changed({key: value}) for matchup in matchups for value in values]
     duels = [Duel(*matchup[:4], *matchup.targets) for matchup in matchups]
-    for together in odds_of_many(duels):
+    for index, together in odds_of_many(duels):
+        assert together.duel is duels[index]
         alone = AttackOdds(together.duel)
         assert (together.hit, together.out) == pytest.approx((alone.hit, alone.out), abs=1e-12)
         assert together.chances == pytest.approx(alone.chances, abs=1e-12)

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-from unittest.mock import patch
 
 import pytest
 from duels import duel
@@ -229,18 +228,6 @@ def test_tune_says_how_far_it_got_when_it_meets_a_limit(monkeypatch):
     monkeypatch.setattr(duels, "odds_of_many", limited)
     with pytest.raises(thwack.LimitError, match=r"At target.max_hp = 86: Too big. The closest before that was 78"):
         thwack.tune(SAGAS, "knight", "droid", field="target.max_hp", goal="rounds=50")
-
-
-def test_large_targets_are_swept_in_smaller_blocks_unless_they_share_their_work(monkeypatch):
-    def blocks(vary):
-        with patch.object(duels, "odds_of_many", wraps=duels.odds_of_many) as studied:
-            cells = thwack.sweep(SAGAS, "knight", "droid", vary=vary, measures="rounds", workers=1).cells
-        return studied.call_count, [cell.readings["rounds"].value for cell in cells]
-
-    _, together = blocks({"target.max_hp": "61..68"})
-    monkeypatch.setattr(duels, "MOST_POINTS", 150)
-    assert blocks({"target.max_hp": "61..68"}) == (4, pytest.approx(together))
-    assert blocks({"target.hp": "61..68"})[0] == 1
 
 
 def test_compare_refuses_an_unknown_option():

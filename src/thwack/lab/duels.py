@@ -14,7 +14,6 @@ from thwack.engine.play import check_can_attack
 from thwack.errors import FieldError, RosterError, nearest
 from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, dial_on, table_of
 from thwack.roster import Roster
-from thwack.simulation.course import vigour
 from thwack.simulation.crew import Crew, Job
 
 ATTACK, TARGET = "with", "target"
@@ -22,8 +21,6 @@ ATTACK, TARGET = "with", "target"
 
 BLOCK = 500
 """Cases that are worked out together. It never depends on the workers, so neither do the last digits."""
-MOST_POINTS = 50_000
-"""The hit points of a block's different duels, in all. Its work is kept until it ends, so this bounds memory."""
 
 MEASURES = {
     measure.name: measure
@@ -91,7 +88,7 @@ class DuelQuestion(Question):
 
     def read(self, cases: Sequence[Duel], measures: Sequence[Measure], crew: Crew) -> list[Readings]:
         names = [measure.name for measure in measures]
-        blocks = [part for start in range(0, len(cases), BLOCK) for part in _light(cases[start : start + BLOCK])]
+        blocks = [cases[start : start + BLOCK] for start in range(0, len(cases), BLOCK)]
         results = crew.run([Job(partial(_read_block, block, names), len(block)) for block in blocks])
         return [readings for block in results for readings in block]
 
@@ -105,31 +102,12 @@ def _names(given: object) -> list[Any]:
     return [given] if isinstance(given, str) else list(given or ())
 
 
-def _light(block: Sequence[Duel]) -> list[Sequence[Duel]]:
-    """The block, halved until each part is within MOST_POINTS."""
-    points = [max(vigour(duel.target), 0) for duel in block]
-    if sum(points) > MOST_POINTS:
-        # Duels that differ only in how hurt the target starts are worked out as one.
-        largest: dict[str, int] = {}
-        for stats, its in zip(map(_stats, block), points, strict=True):
-            largest[stats] = max(largest.get(stats, 0), its)
-        points = list(largest.values())
-    if len(points) == 1 or sum(points) <= MOST_POINTS:
-        return [block]
-    return _light(block[: len(block) // 2]) + _light(block[len(block) // 2 :])
-
-
-def _stats(duel: Duel) -> str:
-    of_target = [vars(duel.target).get(name) for name, field in duel.target.stored.items() if not field.state]
-    return repr([vars(duel.house), vars(duel.attack), vars(duel.attacker.but(attacks={})), of_target])
-
-
 def _read_block(duels: Sequence[Duel], names: list[str], report: Callable[[int], None]) -> list[Readings]:
-    block: list[Readings] = []
-    for odds in odds_of_many(duels):
-        block.append({name: Reading(_value(odds, name)) for name in names})
+    block: dict[int, Readings] = {}
+    for index, odds in odds_of_many(duels):
+        block[index] = {name: Reading(_value(odds, name)) for name in names}
         report(len(block))
-    return block
+    return [block[index] for index in range(len(duels))]
 
 
 def _value(odds: AttackOdds, name: str) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.outcomes import Depth, outcomes_of
-from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths
+from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths, TooManyWorlds, joint_lengths
 from thwack.engine.batch.stages import End, Shape, sort_ends
 from thwack.engine.pieces import House
 from thwack.engine.records import Record
@@ -17,6 +17,9 @@ from thwack.engine.rolls import Roll
 from thwack.errors import LimitError
 
 MOST_AXES = 30
+MOST_BYTES = 600_000_000
+"""In all the arrays that one run makes, since its paths keep theirs until it ends."""
+FEWEST_TO_COUNT = 50_000
 FEWEST_TO_THIN = 1_000
 MOST_TO_MERGE_ACROSS = 32
 
@@ -53,7 +56,7 @@ class Exact(Paths):
     ) -> None:
         super().__init__(house, rows, keep_books=keep_books, room=room)
         self._depth, self._remembered = depth, remembered
-        self._books_opened = 0
+        self._books_opened = self._bytes = 0
         self._may_roll = True
         self._summed: dict[tuple[int, ...], tuple[Array, object]] = {}
 
@@ -63,6 +66,16 @@ class Exact(Paths):
             return rule(self, *args)
         finally:
             self._may_roll = True
+
+    def make_room(self, a: Array, b: Array) -> None:
+        if a.size * b.size > FEWEST_TO_COUNT:
+            super().make_room(a, b)
+            self._bytes += math.prod(joint_lengths(a, b)) * max(a.itemsize, b.itemsize)
+            if self._bytes > MOST_BYTES:
+                limit = f"{MOST_BYTES // 10**6} MB"
+                raise TooManyWorlds(
+                    f"These dice fall in too many ways that the rules tell apart for the limit of {limit}."
+                )
 
     def weigh(self, path: Path, keep: int, known: tuple[Factor, ...] = ()) -> Any:
         """The chance of the path's worlds, summed over every axis but those to `keep`.

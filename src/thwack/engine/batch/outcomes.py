@@ -25,7 +25,8 @@ class Depth(NamedTuple):
     sketch: bool = False
 
 
-DEEPEST = Depth(1e-250)
+DEEPER = (Depth(1e-30), Depth(1e-60), Depth(1e-120), Depth(1e-250))
+"""To try in turn, when all the harm is past the usual cutoff."""
 
 
 class Outcomes(NamedTuple):
@@ -63,7 +64,7 @@ def outcomes_of(roll: Roll[Any], depth: Depth) -> Outcomes:
 def possible_totals(roll: Roll[Any]) -> tuple[int | None, int | None, set[int] | None]:
     """The lowest and highest totals, None where there is no end, and for a few dice each total between."""
     dice = roll.formula.count if isinstance(roll, Total) else sum(count for count, _ in _groups(roll))
-    return (*_bounds(roll), set(outcomes_of(roll, DEEPEST).parts[0].tolist()) if dice <= 10 else None)
+    return (*_bounds(roll), set(outcomes_of(roll, DEEPER[-1]).parts[0].tolist()) if dice <= 10 else None)
 
 
 def _groups(roll: Roll[Any]) -> tuple[tuple[int, Die], ...]:

@@ -176,7 +176,7 @@ class Paths(Table[House]):
 
     def make_room(self, a: Array, b: Array) -> None:
         if a.size * b.size > self.room:
-            lengths = list(map(max, zip_longest(a.shape[::-1], b.shape[::-1], fillvalue=1)))
+            lengths = joint_lengths(a, b)
             if lengths[0] > 1 or math.prod(lengths) > MOST_WORLDS:  # Or else fewer rows would not help.
                 self.check_room(math.prod(lengths))
 
@@ -205,6 +205,11 @@ class Paths(Table[House]):
 
 _A_ROLL = object()
 _ADVICE = "Use arithmetic, `higher` and `lower` in place of branches, or mark a part of it as a `stage`."
+
+
+def joint_lengths(a: Array, b: Array) -> list[int]:
+    """Of the axes that the two span together, rows first."""
+    return list(map(max, zip_longest(a.shape[::-1], b.shape[::-1], fillvalue=1)))
 
 
 def _unrepeatable() -> RuleError:

@@ -6,11 +6,11 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
 
-from thwack.engine.batch.outcomes import DEEPEST, Depth
+from thwack.engine.batch.outcomes import DEEPER, Depth
 from thwack.engine.odds import report
 from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.one_attack import OneAttack
-from thwack.engine.odds.study import Study
+from thwack.engine.odds.study import SMALL_PART, Study
 from thwack.engine.odds.waiting import RoundsToDrop
 from thwack.errors import LimitError
 
@@ -92,7 +92,10 @@ class AttackOdds:
         attack, place = self._study.attack(self._place)
         if attack.left_out and not _varies(attack, place) and self._tails_show(_varies):
             with suppress(LimitError):
-                return Study([self.duel], DEEPEST).attack(0)
+                for depth in DEEPER:
+                    attack, place = Study([self.duel], depth).attack(0)
+                    if attack.left_out < SMALL_PART * sum(sorted(attack.chances[:, place])[:-1]):
+                        break
         return attack, place
 
     def _tails_show(self, something: Callable[[OneAttack], bool]) -> bool:

@@ -1,14 +1,17 @@
 """The odds of many duels that differ in a few fields."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from thwack.engine.odds import AttackOdds
 from thwack.engine.odds.duel import Duel, split_numbers
 from thwack.engine.odds.study import FEWEST_TOGETHER, Study
 
 
-def odds_of_many(duels: Sequence[Duel]) -> list[AttackOdds]:
-    """Each duel's odds, worked out on first use. Duels that differ only in whole numbers share that work."""
+def odds_of_many(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
+    """Each duel's index and its odds, worked out on first use. Those that differ only in whole numbers share that work.
+
+    They come in the order that lets finished work be forgotten, so ask each all that you need before the next.
+    """
     records = {id(record): record for duel in duels for record in duel[1:]}
     parts = {key: split_numbers(record) for key, record in records.items()}
     families: dict[Hashable, list[int]] = {}
@@ -24,10 +27,8 @@ def odds_of_many(duels: Sequence[Duel]) -> list[AttackOdds]:
         fixed = [number for (name, _), number in of_target if not duel.target.stored[name].state]
         return [*fixed, *parts[id(duel.attack)][0].values(), *parts[id(duel.attacker)][0].values()]
 
-    odds: dict[int, AttackOdds] = {}
     for family in families.values():
         family.sort(key=stats)
         for group in [family] if len(family) >= FEWEST_TOGETHER else [[index] for index in family]:
             study = Study([duels[index] for index in group])
-            odds |= {index: AttackOdds(duels[index], study, place) for place, index in enumerate(group)}
-    return [odds[index] for index in range(len(duels))]
+            yield from ((index, AttackOdds(duels[index], study, place)) for place, index in enumerate(group))

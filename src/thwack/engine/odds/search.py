@@ -111,6 +111,10 @@ class Search:
         wanted[likely] = wanted[waiting] = True
         return (wanted > _grown(played, len(wanted))).nonzero()[0]
 
+    def moves_unmerged(self) -> int:
+        """About how many moves there are before those with the same end are merged, going by the first state."""
+        return max(int(self._batches[0][1].ways[0]) * len(self.chain.ways), len(self.chain.ends))
+
     def from_start(self, duel: int) -> Chain:
         """One duel's chain. Its start is state 0, and later states are on the whole further from it."""
         start = self.starts[duel : duel + 1]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from thwack.engine.batch.outcomes import DEEPEST, Depth
+from thwack.engine.batch.outcomes import DEEPER, Depth
 from thwack.engine.odds.duel import Duel, Family
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.rounds import Moves, Rounds
@@ -18,6 +18,8 @@ MOST_MOVES_EACH = 20_000
 """A duel with a longer chain than this is quicker alone, where its chance stays in a band of states."""
 LONGEST_SHALLOW_FIGHT = 1e6
 """Past this many rounds, the tails that are usually cut could be a good part of all the harm done."""
+SMALL_PART = 1e-9
+"""Tails have been followed far enough once what is left out is this share of the chance of harm."""
 
 
 class Study:
@@ -29,6 +31,7 @@ class Study:
         self._duels = duels
         self._rounds = Rounds(Family(duels), depth)
         self._first: Callable[[], Moves] | None = None
+        self._latest_part: dict[int, Study] = {}
 
     def attack(self, duel: int) -> tuple[OneAttack, int]:
         """The odds of the first attack, and this duel's place in them."""
@@ -48,7 +51,10 @@ class Study:
         if left_out and answer.mean is None:
             sketched = self._again(duel, Depth(sketch=True))[0]
             if sketched.never == 0 or sketched.never < answer.never == 1:
-                return self._again(duel, DEEPEST)
+                for depth in DEEPER:
+                    answer, left_out = self._again(duel, depth)
+                    if answer.mean and answer.mean * left_out < SMALL_PART:
+                        break
         elif left_out and answer.mean and answer.mean > LONGEST_SHALLOW_FIGHT:
             return self._again(duel, Depth(Depth().cutoff / answer.mean))
         return answer, left_out
@@ -87,7 +93,11 @@ class Study:
     def _moves_at_each_end(self) -> list[int]:
         """How many moves there would be in all, if every duel were like the first, or like the last."""
         searches = [Study([duel])._search for duel in (self._duels[0], self._duels[-1])]
-        return [len(found.chain.ends) * self._rounds.family.variants for found in searches if found]
+        variants = self._rounds.family.variants
+        # Dice that meet a varied number cannot be merged before they are spread across the states.
+        return [
+            found.moves_unmerged() * variants if variants > 1 else len(found.chain.ends) for found in searches if found
+        ]
 
     @cached_property
     def _quick(self) -> list[RoundsToDrop | None]:
@@ -95,12 +105,14 @@ class Study:
         return wait_for_quick_drops(self._search.chain, self._search.starts) if len(self._duels) > 1 else [None]
 
     @cached_property
-    def _parts(self) -> tuple[int, list["Study"]]:
+    def _part_size(self) -> int:
         count = len(self._duels)
         all_long = min(vars(self).get("_moves_at_each_end", [0])) > MOST_MOVES_EACH * count
-        size = 1 if all_long or count < 2 * FEWEST_TOGETHER else (count + 1) // 2
-        return size, [Study(self._duels[first : first + size]) for first in range(0, count, size)]
+        return 1 if all_long or count < 2 * FEWEST_TOGETHER else (count + 1) // 2
 
     def _part(self, duel: int) -> tuple["Study", int]:
-        size, parts = self._parts
-        return parts[duel // size], duel % size
+        """Only the latest part is kept, since each may hold a large chain."""
+        place = duel % self._part_size
+        if (first := duel - place) not in self._latest_part:
+            self._latest_part = {first: Study(self._duels[first : first + self._part_size])}
+        return self._latest_part[first], place
