@@ -196,3 +196,13 @@ def test_the_log_is_read_by_page(start):
         return [entry["number"] for entry in fight.log(**page)["entries"]]
 
     assert (numbers(), numbers(last=2), numbers(last=2, before=4)) == ([1, 2, 3, 4, 5], [4, 5], [2, 3])
+
+
+def test_a_wrong_name_suggests_the_copies_or_the_attack(start):
+    fight = start("sagas")
+    fight.remove("trooper")
+    fight.add("trooper", 3)
+    with pytest.raises(ThwackError, match="one of 'trooper-1' to 'trooper-3'"):
+        fight.creature("Trooper")
+    with pytest.raises(ThwackError, match="Did you mean 'saber'"):
+        fight.edit("knight", {"sabre.bonus": 3})

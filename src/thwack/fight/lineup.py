@@ -121,7 +121,10 @@ def edited(creature: Creature, changes: Mapping[str, Any]) -> Creature:
             if fold(first) == "attacks":
                 first, _, rest = rest.partition(".")
                 by_attack.setdefault(creature.attack_named(first).name, {})[rest] = value
-            elif rest and fold(first) in attacks and fold(first) not in creature.spellings:
+            elif rest and fold(first) not in creature.spellings:
+                if fold(first) not in attacks:
+                    advice = nearest(first, [*creature.attacks, *creature.spellings])
+                    raise FieldError(f"There is no attack or field {quoted(first)}. {advice}")
                 by_attack.setdefault(attacks[fold(first)], {})[rest] = value
             else:
                 own[key] = value
