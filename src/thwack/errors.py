@@ -53,6 +53,7 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     by_folded = {choice.casefold(): choice for choice in choices}
     copies = [choice for folded, choice in by_folded.items() if folded.rstrip("0123456789") == f"{word.casefold()}-"]
     if len(copies) > 1:
+        copies.sort(key=lambda name: (len(name), name))
         return f"Did you mean one of {copies[0]!r} to {copies[-1]!r}?"
     if close := difflib.get_close_matches(word.casefold()[:80], by_folded, n=1):
         return f"Did you mean {by_folded[close[0]]!r}?"
