@@ -15,6 +15,8 @@ from thwack.web.shelf import current_path, fight_id
 from thwack.web.workers import BusyError
 
 SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_AFTER_A_CHANGE = 0.5
+"""A burst of changes is sent as a few, since every phone draws each one."""
 SECONDS_BETWEEN_HEARTBEATS = 20
 PLAYERS_ENTRIES = 15
 MOST_EVENTS_SHOWN = 50
@@ -83,6 +85,7 @@ class Broadcast:
                 self._message = message
                 self._changed.set()
                 self._changed.clear()
+                await asyncio.sleep(SECONDS_AFTER_A_CHANGE)
             await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
 
     def _look(self) -> str:

@@ -1,6 +1,6 @@
 """The question that odds answer, and many such questions laid side by side."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,14 +32,17 @@ def split_numbers(record: Record) -> tuple[dict[Place, int], Hashable]:
     """A record's whole numbers, which can differ within a batch, and all the rest of it, which cannot."""
     numbers: dict[Place, int] = {}
     rest: list[object] = []
+    values = vars(record)
     for name, field in record.stored.items():
-        value = vars(record).get(name)
-        if type(value) is int and (isinstance(field.kind, Whole) or not field.state) and not field.bookkeeping:
+        value = values.get(name)
+        if type(value) is int and (not field.state or isinstance(field.kind, Whole)) and not field.bookkeeping:
             numbers[name, None] = value
+        elif not isinstance(value, dict):
+            rest.append(value)
         elif isinstance(field.kind, TableOf) and isinstance(field.kind.value, Whole) and value and not field.state:
             numbers.update({(name, key): number for key, number in value.items()})
         else:
-            rest.append(repr(value) if isinstance(value, Mapping) else value)
+            rest.append(repr(value))
     return numbers, (*numbers, *rest)
 
 

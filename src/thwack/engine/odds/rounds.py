@@ -16,7 +16,7 @@ from thwack.engine.odds.duel import Family
 from thwack.engine.odds.one_attack import OneAttack, Report, weigh_attack
 from thwack.errors import RuleError
 
-ROOM = 500_000
+ROOM = 250_000
 """Worlds in a batch of several states. Much more falls out of the processor's cache."""
 FEWEST_TO_CONDENSE = 300
 
