@@ -206,6 +206,7 @@ def test_an_error_points_at_its_column_and_offers_the_fix(text, column, offers):
         ("!rr 6 4d6kh3", "--times"),
         ("/w gm 2d6", "Give the dice alone"),
         ("1d20 adv", "2d20kh1"),
+        ("1d20! adv", r"\{1d20!, 1d20!\}kh1"),
     ],
 )
 @pytest.mark.parametrize("dialect", [None, "roll20", "foundry", "avrae"])

@@ -185,6 +185,21 @@ def test_a_one_in_ten_thousand_chance_of_harm():
     assert rare.rounds_to_drop.mean == pytest.approx(400 * 216, rel=1e-10)
 
 
+def test_the_cdf_of_a_slow_steady_fight_is_listed_to_its_end():
+    target = {"max_hp": 160, "defense": 17, "threshold": 99}
+    cdf = odds("sagas", {}, {"damage": "1"}, target).rounds_to_drop.cdf
+    hits = (math.comb(1000, n) * 4 ** (1000 - n) for n in range(160, 1001))
+    assert (len(cdf), cdf[-1]) == (1000, pytest.approx(sum(hits) / 5**1000, abs=1e-10))
+
+
+@pytest.mark.parametrize("armour", [{"max_hp": 4000, "threshold": 99}, {"max_hp": 400, "resistance": {"all": 7}}])
+def test_a_shield_that_wears_out_before_any_harm_is_done(armour):
+    def rounds(shield):
+        return odds("sagas", {}, {"damage": "1d4"}, SOLDIER | armour | {"defense": 2, "shield": shield}).rounds_to_drop
+
+    assert rounds(30).mean - rounds(20).mean == pytest.approx(2 / 0.95, abs=1e-5)
+
+
 def test_harm_past_the_usual_cut_is_not_called_impossible():
     result = odds("rise", {}, {"damage": "1"}, {"max_hp": 1, "defenses": {"armor": 301}})
     assert (result.rounds_to_drop.never, result.rounds_to_drop.mean) == (0, pytest.approx(1e30, rel=1e-6))

@@ -4,11 +4,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from markdown_it import MarkdownIt
 from starters import SYSTEMS
 
 import thwack
 from thwack import engine
+from thwack.cli import main
 from thwack.engine import Action, Flag, Record, System, Whole, stat, state
 from thwack.fight import Fight
 from thwack.systems import register
@@ -210,3 +212,13 @@ def test_a_users_own_system_gets_commands_and_keeps_secrets(run, monkeypatch):
     assert [(one.hp, one.cursed) for one in fight.roster().creatures.values()] == [(5, False), (7, True)]
     assert "cursed" in run("show") and "cursed" in run("log")
     assert "cursed" not in run("show", "--players", "--json") + run("log", "--players", "--json")
+
+
+def test_a_creature_named_like_dice_is_not_taken_for_the_amount(start):
+    fight = start("sagas")
+    fight.add("trooper", called="D2")
+    command = ["fight", "--file", str(fight.path), "damage", "knight", "D2", "--steps", "1"]
+    assert "could be a creature or the amount" in CliRunner().invoke(main, command).output
+    assert CliRunner().invoke(main, [*command, "0"]).exit_code == 0
+    assert [fight.creature(name).condition for name in ("knight", "D2")] == [1, 1]
+    assert CliRunner().invoke(main, [*command[:5], "+D2"]).exit_code == 0

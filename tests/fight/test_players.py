@@ -88,3 +88,13 @@ def test_only_the_players_side_is_visible(sides, players, visible):
     roster = {"system": "rise", "creatures": {"a": {"max_hp": 5}, "b": {"max_hp": 6}}}
     creatures = Fight.start(roster, sides=sides, players=players).show(players=True)["creatures"]
     assert [name for name, state in creatures.items() if "hp" in state] == visible
+
+
+def test_dice_that_a_hidden_creature_shares_are_not_shown(start):
+    def play(faces):
+        fight = start("sagas")
+        fight.damage(["knight", "trooper"], "2d6+1", dice={"damage": faces})
+        fight.attack("smuggler", ["knight", "trooper"], using="vibroknife", dice={"attack": [18], "damage": faces})
+        return fight
+
+    assert seen(play([3, 4])) == seen(play([4, 3]))

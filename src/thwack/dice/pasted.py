@@ -18,7 +18,7 @@ def check_advantage(cursor: Cursor, root: Node) -> None:
         return
     keep = "kh1" if asked[1].startswith("adv") else "kl1"
     end = len(cursor.text)
-    if d20 := re.search(r"(?<![\w)\]])1?d20((?:(?:r[or]?|min?)[<=]*\d+)*)(?!\w)", roll):
+    if d20 := re.search(r"(?<![\w)\]])1?d20((?:(?:r[or]?|min?)[<=]*\d+)*)(?![\w!])", roll):
         fix = cursor.rewritten(d20.start(), end, f"2d20{d20[1]}{keep}{cursor.original[d20.end() : cursor.at].rstrip()}")
     elif asked[0] == comment and not any(map(_chooses, walk(root))):
         once = spell(root, cursor.dialect)

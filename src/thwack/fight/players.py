@@ -91,11 +91,14 @@ class _Witness:
         return name is not None and entry.number < self._open_since(name)
 
     def entry(self, entry: Entry) -> Entry:
-        events = [seen for event in entry.events if (seen := self._event(entry, event))]
+        # Steps and dice mix the numbers of everyone in a blow, so they are shown only if none is hidden.
+        sharing = [event["target_name"] for event in entry.events] if entry.actor or entry.kind == "action" else []
+        in_the_open = not any(self._hides(name, entry) for name in (entry.actor, *sharing))
+        events = [seen for event in entry.events if (seen := self._event(entry, event, in_the_open))]
         kept = {key: getattr(entry, key) for key in ("kind", "title", "actor", "turn", "number", "round")}
         return Entry(**kept, events=events)
 
-    def _event(self, entry: Entry, event: Event) -> Event | None:
+    def _event(self, entry: Entry, event: Event, in_the_open: bool) -> Event | None:
         name = event["target_name"]
         hidden = self._hides(name, entry)
         headline = (self._glimpse if hidden else self._account)(entry, event)
@@ -103,8 +106,7 @@ class _Witness:
             return None
         seen = {"target_name": name, "headline": headline, "steps": [], "rolls": {}, "totals": {}, "notes": []}
         seen |= {key: event[key] for key in ("hit", "critical") if key in event}
-        # Steps and dice mix the numbers of both creatures, so they are shown only if neither is hidden.
-        if not (hidden or self._hides(entry.actor, entry)):
+        if in_the_open and not hidden:
             seen["steps"] = [step for step in event["steps"] if not step.get("secret")]
             for kind in ("rolls", "totals"):
                 seen[kind] = {roll: dice for roll, dice in event[kind].items() if roll not in self._secret_rolls}

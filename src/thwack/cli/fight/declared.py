@@ -9,6 +9,7 @@ import click
 from thwack.cli import table_talk
 from thwack.cli.fight.shared import chosen_fight, report, rolling, rolling_options
 from thwack.engine import Action, Afterthought, Amount, Flag, System
+from thwack.engine.kinds import fold
 from thwack.engine.records import Field
 from thwack.engine.system import PLAIN_ACTIONS
 from thwack.errors import ThwackError
@@ -50,12 +51,18 @@ def _action_command(action: Action) -> click.Command:
             for key, value in given.items()
             if key.startswith(_FIELD) and value is not None
         }
+        fight = chosen_fight()
         if by_amount and names[1:] and re.match(r"[-+(.]*[dD]?[\d%]", names[-1]):
+            if fold(names[-1]) in map(fold, fight.order):
+                raise ThwackError(
+                    f"{names[-1]!r} could be a creature or the amount. For the creature, put an amount after it"
+                    f" (0 for none). For the amount, write +{names[-1]}."
+                )
             names, options["amount"] = names[:-1], names[-1]
         elif by_amount and not any(isinstance(value, str) for value in options.values()):
             raise ThwackError(f"Say how much, as a number or dice: thwack fight {command.name} NAME N.")
         actors, target = (names[:-1], names[-1]) if action.on_others and names[1:] else (names, None)
-        report(chosen_fight().act(action.name, actors, target, options=options, **rolling(given)), as_json)
+        report(fight.act(action.name, actors, target, options=options, **rolling(given)), as_json)
 
     own = {f"--{_dashed(name)}" for name in fields}
     command.params = [p for p in command.params if str(p.name).startswith(_FIELD) or own.isdisjoint(p.opts)]

@@ -49,14 +49,17 @@ class Foresight:
         moved = np.logical_or.reduce(offsets, axis=1).nonzero()[0].tolist()
         self._seen = {row: set(offsets[row].tolist()) for row in moved}
         self._trends = self._find_trends()
-        self._counts = [
-            trend
-            for trend in self._trends
-            if ((trend.run or 0) >= SHORT_RUN if trend.puts_out else len(self._seen[trend.row]) > SHORT_RUN)
-        ]
+        self._counts = list(filter(self._is_count, self._trends))
         self._counts.sort(key=lambda trend: -(trend.run if trend.puts_out and trend.run else math.inf))
         steps = [offsets[trend.row] // trend.step for trend in self._counts]
         self._progress = np.array(steps).reshape(len(steps), states.shape[1])
+
+    def _is_count(self, trend: Trend) -> bool:
+        if trend.puts_out:
+            return (trend.run or 0) >= SHORT_RUN
+        seen = self._seen[trend.row]
+        spent = trend.run is not None and trend.run * trend.step in seen  # As a shield is at 0, where it then stays.
+        return len(seen) > SHORT_RUN and not spent
 
     def passenger(self) -> Passenger | None:
         """A count that looks set to outlast another."""

@@ -181,7 +181,8 @@ def _by_moves(leaking: Leaking, start: Array, work: float) -> Waiting:
         last = int(2 * len(by_move) / rate) + 50
         return _first(lambda rounds: bool(out_by(np.array([float(rounds)]))[0] >= level), last)
 
-    listed = out_by(np.arange(1.0, min(MOST_LISTED, (len(by_move) + 30) / rate) + 1))
+    surely_over = (len(by_move) + 7 * len(by_move) ** 0.5 + 30) / rate  # The moves made vary as their square root.
+    listed = out_by(np.arange(1.0, min(MOST_LISTED, surely_over) + 1))
     return Waiting(spared, mean, np.maximum.accumulate(listed), rounds_until)
 
 
