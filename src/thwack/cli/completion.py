@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
 import click
@@ -19,7 +18,6 @@ from thwack import systems
 from thwack.engine import System
 from thwack.engine.kinds import fold
 
-BUILT_IN = {module.name for module in iter_modules(systems.__path__)}
 BATTLES = ("simulate", "sweep", "tune")
 """The commands that ask about a whole battle, until an attacker is named."""
 FILES = ("roster", "plot", "output")
@@ -69,7 +67,11 @@ def system_of_fight(ctx: click.Context) -> System | None:
 
 
 def _built_in(name: object) -> System | None:
-    return systems.find_system(name) if fold(name) in BUILT_IN else None
+    return systems.find_system(name) if fold(name) in systems.BUILT_IN else None
+
+
+def _others_installed() -> bool:
+    return any(name not in systems.BUILT_IN for name in systems.system_names())
 
 
 def _cast(ctx: click.Context) -> Cast:
@@ -91,7 +93,7 @@ def _roster(file: str) -> Cast:
 
     path = Path(file).expanduser()
     # A pipe would never end, and a sheet is read by trying every installed system on it.
-    if not path.is_file() or (path.suffix.lower() not in (".toml", ".json") and {*systems.system_names()} - BUILT_IN):
+    if not path.is_file() or (path.suffix.lower() not in (".toml", ".json") and _others_installed()):
         return Cast(None, {})
     roster: Any = read_file(path)
     attacks = {name: creature.get("attacks", ()) for name, creature in roster["creatures"].items()}

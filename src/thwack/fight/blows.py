@@ -74,8 +74,8 @@ def afterthought(scene: Scene, store: Store, cup: Cup, name: str) -> Entry:
 
 
 def _strike(scene: Scene, matchup: Matchup, standing: Sequence[Creature], roller: Roller) -> list[Event]:
+    maximums = {field.out_of for field in scene.system.creature.fields.values()}
     for target, for_once in zip(standing, matchup.targets, strict=True):
-        maximums = {field.out_of for field in target.fields.values()}
         if state := [name for name in _changed(target, for_once) if target.stored[name].state or name in maximums]:
             raise FightError(
                 f"In a fight, {target.name}'s {state[0]} cannot be changed for just one attack, because the"

@@ -76,9 +76,8 @@ class Scene:
 
     def creatures(self, names: str | Iterable[str]) -> list[Creature]:
         found: dict[str, Creature] = {}
-        for creature in map(
-            self.creature, names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        ):
+        several = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        for creature in map(self.creature, several):
             if found.setdefault(creature.name, creature) is not creature:
                 raise RosterError(f"{creature.name} is named twice.")
         if not found:

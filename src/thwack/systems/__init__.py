@@ -11,7 +11,7 @@ from thwack.errors import FieldError, RosterError, RuleError, nearest
 
 ENTRY_POINT_GROUP = "thwack.systems"
 
-_BUILT_IN = sorted(path.parent.name for path in Path(__file__).parent.glob("*/__init__.py"))
+BUILT_IN = sorted(path.parent.name for path in Path(__file__).parent.glob("*/__init__.py"))
 _registered: dict[str, System] = {}
 
 loaded_files: list[Path] = []
@@ -20,7 +20,7 @@ loaded_files: list[Path] = []
 
 def register(system: System) -> System:
     """Make a system available to rosters in this process. Returns it as they will get it."""
-    if fold(system.name) in _BUILT_IN:
+    if fold(system.name) in BUILT_IN:
         raise RosterError(f"There is already a system named {system.name!r}. Give yours another name.")
     _registered[fold(system.name)] = guarded = foreign.guarded(system)
     return guarded
@@ -39,13 +39,13 @@ def system_names() -> list[str]:
     from importlib.metadata import entry_points  # Slow to import, and a built-in system does not need it.
 
     installed = (fold(point.name) for point in entry_points(group=ENTRY_POINT_GROUP))
-    return list(dict.fromkeys([*_BUILT_IN, *installed, *_registered]))
+    return list(dict.fromkeys([*BUILT_IN, *installed, *_registered]))
 
 
 def find_system(name: object) -> System:
     """A system by its name alone, so that a roster can never name code to run."""
     key = fold(name)
-    if key in _BUILT_IN:
+    if key in BUILT_IN:
         system: System = import_module(f"{__name__}.{key}").SYSTEM
         return system
     return _registered.get(key) or register(_installed(name))
