@@ -164,8 +164,9 @@ def test_nothing_is_left_out_when_it_makes_no_difference():
     assert odds("4d6!kh3").truncated == odds("3d6!cs=1").truncated == odds("2d6!!cs>=13").truncated == 0
 
 
-def test_a_compounded_fudge_die_can_fall_back():
-    near, far = odds("3dF!!kh2", cutoff=1e-4), odds("3dF!!kh2")
+@pytest.mark.parametrize("text", ["2dF!!", "3dF!!kh2"])
+def test_a_compounded_fudge_die_can_fall_back(text):
+    near, far = odds(text, cutoff=1e-4), odds(text)
     assert all(near.fraction(total) == far.fraction(total) for total in near.pmf if near.is_exact(total))
 
 

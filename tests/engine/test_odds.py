@@ -228,6 +228,8 @@ def test_damage_past_even_the_deepest_cut_is_not_called_impossible():
 def test_a_drop_that_needs_more_rounds_has_no_chance_at_all():
     cdf = odds("rise", {}, {"damage": "1d2"}, {"max_hp": 2000, "defenses": {"armor": 10}}).rounds_to_drop.cdf
     assert cdf[0] == 0
+    rarely_hit = odds("sagas", {}, {"damage": "1d100"}, {"max_hp": 210, "defense": 20, "threshold": 999})
+    assert rarely_hit.rounds_to_drop.cdf[0] == 0 < rarely_hit.rounds_to_drop.cdf[1]
 
 
 @pytest.mark.parametrize(
