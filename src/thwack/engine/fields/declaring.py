@@ -33,7 +33,10 @@ class Field:
         internal: bool = False,
         each_turn: bool = False,
         derive: Callable[[Any], object] | None = None,
+        group: str = "",
+        on_card: bool = False,
     ) -> None:
+        self.group, self.on_card = group, on_card
         self.kind, self.about, self.state, self.needed_by = kind, about, state, needed_by
         self.spelled, self.out_of, self.secret = spelled, out_of, secret
         self.bookkeeping, self.internal, self.each_turn, self.derive = bookkeeping, internal, each_turn, derive
@@ -69,13 +72,16 @@ def stat(
     default: object = NO_DEFAULT,
     needed_by: str = "",
     spelled: tuple[str, ...] = (),
+    group: str = "",
+    on_card: bool = False,
 ) -> Any:
     """A field that attacks and turns leave alone.
 
     With no `default` it is needed only once a rule reads it; `needed_by` is that rule's id, for the
-    message. `spelled` lists other keys that a roster may use for it.
+    message. `spelled` lists other keys that a roster may use for it. A form shows it under the heading `group`.
+    A fight's cards show what is `on_card`, or if nothing is, the stats that have no default.
     """
-    return Field(kind, about, default=default, needed_by=needed_by, spelled=spelled)
+    return Field(kind, about, default=default, needed_by=needed_by, spelled=spelled, group=group, on_card=on_card)
 
 
 def state(

@@ -53,7 +53,9 @@ class Creature(engine.Creature):
     vehicle: bool | None = stat(Flag(), "Whether it is a vehicle; true above character scale.", default=None)
     strength: int = stat(DieCode(), "What it resists damage with.", spelled=("hull",), needed_by="d6.wound")
     armor: Mapping[str, int] = stat(Armor(), "Added to resist damage.", spelled=("shields",), default="0D")
-    dodge: int | None = stat(DieCode(), "Rolled against attacks in place of their difficulty.", default=None)
+    dodge: int | None = stat(
+        DieCode(), "Rolled against attacks in place of their difficulty.", default=None, on_card=True
+    )
     cover: int = stat(DieCode(), "Dice that make it harder to hit.", default="0D")
 
     @derived(STATUS, "How badly a character is wounded, or a vehicle damaged.")

@@ -40,7 +40,7 @@ class House(engine.House):
 
 class Creature(engine.Creature):
     ocv: int = stat(Whole(), "Offensive combat value.", default=0)
-    dcv: int = stat(Whole(), "Defensive combat value.", default=0)
+    dcv: int = stat(Whole(), "Defensive combat value.", default=0, on_card=True)
     omcv: int = stat(Whole(), "Offensive mental combat value.", default=0)
     dmcv: int = stat(Whole(), "Defensive mental combat value.", default=0)
     strength: int = stat(Whole(), "Strength, in damage classes.", default=0)

@@ -70,7 +70,9 @@ class Creature(engine.Creature):
     magical_power: int = stat(Whole(), "Its power with magical abilities.", default=0)
     extra_damage: Formula = stat(DiceFormula(), "Extra damage on all its attacks, as when empowered.", default=0)
     max_hp: int = stat(Whole(1), "Full hit points.")
-    defenses: Mapping[str, int] = stat(TableOf(DEFENSES, Whole()), "What an attack must reach.", default={})
+    defenses: Mapping[str, int] = stat(
+        TableOf(DEFENSES, Whole()), "What an attack must reach.", default={}, on_card=True
+    )
     hardness: int = stat(Whole(0), "Comes off each instance of damage.", default=0)
     injury_point: int | None = stat(
         Whole(0), "With this many hit points or fewer it is injured.", default=None, spelled=("ip",)
