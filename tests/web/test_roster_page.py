@@ -65,6 +65,7 @@ def test_a_roster_is_edited_reloaded_exported_and_played(server, open_page):
     exported = tomllib.loads(downloaded(elsewhere, "Export as TOML"))
     assert exported["house"] == {"stun_steps": "usual"}
     assert exported["creatures"]["ogre king"] == {
+        "side": "foes",
         "max_hp": 90,
         "defense": 12,
         "attacks": {"maul": {"damage": "2d10+4"}},
@@ -90,6 +91,32 @@ def test_two_tabs_edit_during_an_outage_and_both_keep_their_work(saved, open_pag
     first.context.unroute("**/page/**")
     first.goto(f"{saved.server.link}#/lab")  # Any screen sends them.
     eventually(lambda: [one["max_hp"] for one in saved.creatures.values()] == ["41", "42", 30])
+
+
+def test_two_offline_browsers_keep_each_score_and_follow_a_rename_and_a_deletion_is_taken_back(server, open_page):
+    ana = {"side": "party", "class": "fighter", "level": 5, "ac": 18}
+    saved = Saved(server, {"ana": ana, "bo": ana}, system="5e")
+    pages = first, second = open_page(saved.link), open_page(saved.link)
+    for page, weapon in zip(pages, ("longbow", "mace"), strict=True):
+        expect(field(page, "Level")).to_have_value("5")
+        page.route("**/page/**", lambda route: route.abort())
+        field(page, "Weapons").press_sequentially(f"{weapon}\n")
+    field(first, "Creature\u2019s name").fill("anna")
+    for page, ability in zip(pages, ("str", "dex"), strict=True):
+        field(page, ability).first.fill("3")
+    for page in pages:
+        page.unroute("**/page/**")
+        wait_until_saved(page)
+    expect(field(second, "Creature\u2019s name")).to_have_value("anna")
+    press(second, "Delete this creature")
+    field(second, "Level").fill("6")
+    second.get_by_text("Deleted creatures", exact=True).click()
+    press(second, "Bring back anna")
+    wait_until_saved(second)
+    assert saved.creatures == {
+        "bo": ana | {"level": "6"},
+        "anna": ana | {"weapons": ["longbow", "mace"], "modifiers": {"str": "3", "dex": "3"}},
+    }
 
 
 def test_two_browsers_edit_one_roster_without_a_copy_or_a_scrambled_name(saved, open_page):
@@ -255,7 +282,11 @@ def test_the_editor_reaches_a_whole_turn(saved, open_page):
     press(page, "More")
     exported = json.loads(downloaded(page, "Export as JSON"))
     assert exported["effects"] == {"ducked": {"add": {"defense": "5"}, "lasts": 1}}
-    assert exported["creatures"]["sergeant"] == {"like": "trooper", "attacks": {"rifle": {"damage": "4d8"}}}
+    assert exported["creatures"]["sergeant"] == {
+        "side": "foes",
+        "like": "trooper",
+        "attacks": {"rifle": {"damage": "4d8"}},
+    }
     trooper = exported["creatures"]["trooper"]
     assert (trooper["count"], trooper["notes"], trooper["counters"]) == (4, "They flee.\nOr not.", {"shells": 2})
     assert trooper["actions"] == {"volley": {"does": ["rifle", "rifle"]}, "duck": {"grants": "ducked"}}
@@ -332,7 +363,7 @@ def test_monsters_come_from_the_bestiary_or_a_pasted_stat_block(server, open_pag
     field(page, "Search the bestiary").fill("undead 1/4")
     expect(page.locator(".choices strong")).to_have_text(["skeleton", "zombie"])
     page.get_by_role("button", name="zombie").dblclick()
-    expect(field(page, "Max HP")).to_have_attribute("placeholder", "15")
+    field(page, "Max HP").fill("99")
     press(page, "Add a monster")
     field(page, "Search the bestiary").press_sequentially("zombie\n")
     expect(listed(page)).to_have_text(["ana", "zombie", "zombie 2"])
@@ -350,7 +381,7 @@ def test_monsters_come_from_the_bestiary_or_a_pasted_stat_block(server, open_pag
     wait_until_saved(page)
     roster = server.get(f"/page/rosters/{saved.id}")["roster"]
     assert thwack.load(roster).creature("marsh lurker").attacks["bite"].rider.dc == 13
-    assert roster["creatures"]["zombie 2"] == {"side": "foes", "like": "zombie"}
+    assert [thwack.load(roster).creature(name).max_hp for name in ("zombie", "zombie 2")] == [99, 15]
     press(page, "Undo")
     eventually(lambda: "effects" not in server.get(f"/page/rosters/{saved.id}")["roster"])
 

@@ -27,6 +27,7 @@ _MIGRATIONS = [
             roster TEXT, number INTEGER, label TEXT, start INTEGER, removed TEXT, inserted TEXT,
             PRIMARY KEY (roster, number))""",
     ],
+    ["ALTER TABLE rosters ADD COLUMN past TEXT DEFAULT '{}'"],
 ]
 MOST_PAGES_REMEMBERED = 200
 
@@ -39,6 +40,8 @@ class Edit(NamedTuple):
     label: str
     continues: bool = False
     """Whether it is more typing in the field of that page's last edit, so that one Undo takes back both."""
+    past: dict[str, Any] | None = None
+    """What pages remember of renaming and deleting in this roster. Undo leaves it alone."""
 
 
 class Splice(NamedTuple):
@@ -91,7 +94,8 @@ def save_draft(key: str, name: str, roster: dict[str, Any], revision: int, edit:
             heard = json.loads(_row(database, key)["heard"])
             heard.pop(edit.page, None)
             latest = [*heard.items(), (edit.page, edit.number)][-MOST_PAGES_REMEMBERED:]
-            database.execute("UPDATE rosters SET heard = ? WHERE id = ?", (json.dumps(dict(latest)), key))
+            query = "UPDATE rosters SET heard = ?, past = coalesce(?, past) WHERE id = ?"
+            database.execute(query, (json.dumps(dict(latest)), json.dumps(edit.past) if edit.past else None, key))
         return _described(database, key)
 
 
@@ -171,7 +175,7 @@ def _described(database: sqlite3.Connection, key: str) -> dict[str, Any]:
     query = "SELECT number - ?1, label FROM steps WHERE roster = ?2 AND number IN (?1, ?1 + 1)"
     labels = {("undo", "redo")[ahead]: json.loads(text) for ahead, text in database.execute(query, (row["step"], key))}
     plain = {column: row[column] for column in ("id", "name", "revision", "deleted")}
-    return plain | {column: json.loads(row[column]) for column in ("roster", "heard")} | labels
+    return plain | {column: json.loads(row[column]) for column in ("roster", "heard", "past")} | labels
 
 
 def _check_room(database: sqlite3.Connection) -> None:

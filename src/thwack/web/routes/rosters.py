@@ -1,6 +1,6 @@
 """The roster editor's saving, checking, import and export."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
@@ -33,6 +33,7 @@ class Seen(Body):
 class Draft(Body):
     name: Name
     roster: RosterTable
+    past: dict[str, Any] | None = None
     revision: int = 0
     edit: Edit | None = None
 
@@ -74,7 +75,7 @@ def read_roster(key: Key) -> Response:
 
 @page.put("/rosters/{key}")
 def save_roster(key: Key, body: Draft) -> Response:
-    edit = drafts.Edit(**dict(body.edit)) if body.edit else None
+    edit = drafts.Edit(**dict(body.edit), past=body.past) if body.edit else None
     return json_response(drafts.save_draft(key, body.name, body.roster, body.revision, edit))
 
 
@@ -117,6 +118,11 @@ async def extract(body: Extracted, request: Request, shared: Shared) -> Response
 @page.get("/bestiary")
 async def search_bestiary(system: Name, search: Name, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.quick, Task(monsters.searched, {"system": system, "search": search}))
+
+
+@page.get("/monster")
+async def read_monster(system: Name, name: Name, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.quick, Task(monsters.in_full, {"system": system, "name": name}))
 
 
 @page.post("/stat-blocks")

@@ -81,6 +81,7 @@ def _fields(record: type[Record]) -> list[dict[str, Any]]:
             "secret": field.secret,
             "needed": name in record().blanks(),
             "common": field.in_every_system,
+            "group": field.group,
             "long": isinstance(field.kind, Notes),
             "names_effects": field.kind.names_effects,
             "fields": _fields(field.kind.record) if isinstance(field.kind, RecordOf) else None,

@@ -40,6 +40,9 @@ class SystemField(OpenShape):
     secret: bool
     needed: bool = about("Whether it has no default.")
     common: bool = about("Whether every system has it.")
+    group: str = about("The heading that a form shows it under, if its system gives one.")
+    long: bool = about("Whether it is text of several lines.")
+    names_effects: bool
     fields: list["SystemField"] | None = about("Those of a nested table.")
 
 

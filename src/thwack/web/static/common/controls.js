@@ -27,6 +27,8 @@ export function typed(value) {
 /** @param {unknown} value */
 const isTable = (value) => typeof value === "object" && !Array.isArray(value);
 /** @param {string} text */
+const namesIn = (text) => text.split(",").flatMap((name) => name.trim() || []);
+/** @param {string} text */
 const unlessBlank = (text) => (text.trim() ? text : undefined);
 
 /**
@@ -138,6 +140,76 @@ const lines = (field, value, set, attributes) => {
   return textArea(written(value), onInput, { placeholder, autocapitalize: "off", spellcheck: "false", ...attributes });
 };
 
+/**
+ * Names, such as weapons or spells, added one at a time. If the field lets each have details, such as its uses, those
+ * are in boxes beside it.
+ * @type {Control}
+ */
+const names = (field, value, set, attributes) => {
+  const given = typeof value === "string" ? namesIn(value) : (value ?? field.default ?? []);
+  /** @type {Map<string, Record<string, unknown>>} */
+  const chosen = new Map(Array.isArray(given) ? given.map((name) => [name, {}]) : Object.entries(given));
+  /** @type {[string, Field][]} */
+  const details = Object.entries(field.additionalProperties?.properties ?? {});
+  const list = h("ul.names");
+  const hasDetails = () => [...chosen.values()].some((own) => Object.keys(own ?? {}).length);
+  const store = () =>
+    set(
+      hasDetails() ? Object.fromEntries(chosen) : chosen.size || field.default?.length ? [...chosen.keys()] : undefined,
+    );
+
+  /** @type {(name: string, detail: [string, Field]) => HTMLElement} */
+  function detailBox(name, [key, { description }]) {
+    function onInput(/** @type {string} */ text) {
+      const { [key]: _, ...others } = chosen.get(name) ?? {};
+      chosen.set(name, text.trim() ? { ...others, [key]: text } : others);
+      store();
+    }
+    return h(
+      "label",
+      { title: description.replaceAll("`", "") },
+      h("small", spoken(key)),
+      textBox(typed(chosen.get(name)?.[key]), onInput),
+    );
+  }
+  /** @type {(name: string) => HTMLElement} */
+  function item(name) {
+    const boxes = h("div.entries", { hidden: true });
+    const unfold = () =>
+      (fill(
+        boxes,
+        details.map((one) => detailBox(name, one)),
+      ).hidden = !boxes.hidden);
+    const said = typed(chosen.get(name)).replaceAll("=", " ");
+    return h(
+      "li",
+      h("span", spoken(name), said && h("small", ` ${spoken(said)}`)),
+      details.length > 0 && iconButton(`Details of ${name}`, "edit", unfold),
+      iconButton(`Remove ${name}`, "close", () => (chosen.delete(name), store(), show())),
+      boxes,
+    );
+  }
+  const show = () => fill(list, [...chosen.keys()].map(item));
+  function add(/** @type {{target: HTMLInputElement}} */ { target }) {
+    const typedNames = namesIn(target.value);
+    target.value = "";
+    for (const name of typedNames) chosen.set(name, chosen.get(name) ?? {});
+    if (typedNames.length) (store(), show());
+  }
+  // In a form, Enter would send it with the name left out.
+  const onkeydown = (/** @type {KeyboardEvent & {target: HTMLInputElement}} */ event) =>
+    event.key === "Enter" && event.target.value && (event.preventDefault(), add(event));
+  const known = field.items?.examples ?? field.examples;
+  const words = field.suggestions ?? (known && (() => known));
+  const box = suggestingBox("", () => {}, words, {
+    placeholder: "Type one, and Enter",
+    onchange: add,
+    onkeydown,
+    ...attributes,
+  });
+  return h("div.name-list", box, show());
+};
+
 /** @type {Control} */
 const notes = (field, value, set, attributes) =>
   textArea(typed(value), (text) => set(unlessBlank(text)), { placeholder: field.default, ...attributes });
@@ -146,8 +218,7 @@ const notes = (field, value, set, attributes) =>
 const namesWithDetails = (field, value, set, attributes) => {
   const details = new Map(Object.entries(value));
   const onInput = (/** @type {string} */ text) => {
-    const names = text.split(",").flatMap((name) => name.trim() || []);
-    set(Object.fromEntries(names.map((name) => [name, details.get(name) ?? {}])));
+    set(Object.fromEntries(namesIn(text).map((name) => [name, details.get(name) ?? {}])));
   };
   return suggestingBox([...details.keys()].join(", "), onInput, field.suggestions, attributes);
 };
@@ -182,12 +253,14 @@ export function controlFor(field, value) {
   if (field.items?.enum && (isBlank || Array.isArray(value))) return choices;
   if (field.propertyNames?.enum && (isBlank || isTable(value))) return entries;
   if (field.type === "object" && !("additionalProperties" in field) && (isBlank || isTable(value))) return statLines;
+  if (field.additionalProperties?.properties || (field.items?.type === "string" && !field.common && !field.uniqueItems))
+    return names;
   if (field.additionalProperties?.type === "object" && !isBlank && isTable(value)) return namesWithDetails;
-  return field.type === "array" && !field.uniqueItems ? lines : text;
+  return field.type === "array" && !field.uniqueItems && field.items?.type !== "integer" ? lines : text;
 }
 
 /** @param {Control} control */
 export const takesWholeRow = (control) => [choices, entries, notes].includes(control);
 /** @type {(control: Control, value: unknown) => boolean} */
 export const takesTwoColumns = (control, value) =>
-  [statLines, lines].includes(control) || (control === text && typed(value).length > LONGEST_IN_ONE_COLUMN);
+  [statLines, lines, names].includes(control) || (control === text && typed(value).length > LONGEST_IN_ONE_COLUMN);

@@ -24,6 +24,9 @@ export const monsterTabs = (system, onPick, signal) => [
     : []),
 ];
 
+/** A roster of one monster of the bestiary, in full. @type {(system: string, name: string) => Promise<Parameters<OnPick>[0]>} */
+export const monsterCalled = (system, name) => call(at`/page/monster?system=${system}&name=${name}`);
+
 /** Run `job`, and show any refusal in `trouble`. @type {(trouble: HTMLElement, job: () => unknown) => Promise<void>} */
 async function showingRefusal(trouble, job) {
   try {
@@ -36,11 +39,11 @@ async function showingRefusal(trouble, job) {
 }
 
 /** @type {(system: System, onPick: OnPick, signal: AbortSignal) => HTMLElement} */
-function bestiarySearch(system, onPick, signal) {
+export function bestiarySearch(system, onPick, signal) {
   const [list, trouble, foot] = [h("ul.choices"), h("div"), h("small")];
   const searching = latestOnly(signal);
   const pick = (/** @type {string} */ name) =>
-    showingRefusal(trouble, () => onPick({ system: system.name, creatures: { [name]: { like: name } } }));
+    showingRefusal(trouble, () => monsterCalled(system.name, name).then(onPick));
 
   /** @param {{name: string, about: string, not_played: string[]}} monster */
   const row = ({ name, about, not_played }) =>

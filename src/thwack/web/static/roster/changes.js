@@ -4,8 +4,9 @@
 /** @typedef {Record<string, any>} Table */
 /**
  * With `rename`, the entry at `path` takes that name. With `add`, that is put at `path`, straight after the entry
- * called `after`. Otherwise `value` replaces what is there, or with no value it is removed.
- * @typedef {{path: string[], value?: unknown, add?: unknown, after?: string, rename?: string}} Change
+ * called `after`. Otherwise `value` replaces what is there, or with no value it is removed. `was` is the value that
+ * its page saw there, or null, and `found` how many keys of `path` it saw.
+ * @typedef {{path: string[], value?: unknown, add?: unknown, after?: string, rename?: string, was?: unknown, found?: number}} Change
  */
 
 /** @type {(value: unknown) => value is Table} */
@@ -36,6 +37,31 @@ export function freeName(taken, wanted) {
   return name;
 }
 
+/** @type {(one: unknown, other: unknown) => boolean} */
+export const isSame = (one, other) => JSON.stringify(one ?? null) === JSON.stringify(other ?? null);
+
+/**
+ * What is there `now`, with the difference between `was` and `value` made to it. So two pages can each change a part
+ * of one table or list.
+ * @type {(was: any, value: any, now: any) => unknown}
+ */
+export function merged(was, value, now) {
+  if (isSame(was, now)) return value;
+  if (isSame(was, value)) return now;
+  if ([was ?? [], value ?? [], now ?? []].every(Array.isArray)) {
+    const has = (/** @type {unknown[] | undefined} */ list) => (/** @type {unknown} */ item) =>
+      Boolean(list?.some((one) => isSame(one, item)));
+    const kept = (now ?? []).filter((/** @type {unknown} */ item) => has(value)(item) || !has(was)(item));
+    return [...kept, ...(value ?? []).filter((/** @type {unknown} */ item) => !has(was)(item) && !has(now)(item))];
+  }
+  if (![was ?? {}, value ?? {}, now ?? {}].every(isTable)) return value;
+  const entries = Object.keys({ ...now, ...value }).map((key) => [
+    key,
+    merged(valueAt(was, [key]), valueAt(value, [key]), valueAt(now, [key])),
+  ]);
+  return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+}
+
 /**
  * A copy of `table` with the change made. Adding and renaming never overwrite.
  * @type {(table: Table, change: Change) => Table}
@@ -58,5 +84,6 @@ export function changed(table, change) {
     entries.splice(place, 0, [freeName(Object.keys(table), key), change.add]);
     return Object.fromEntries(entries);
   }
-  return change.value === undefined ? Object.fromEntries(others) : { ...table, [key]: change.value };
+  const value = change.was === undefined ? change.value : merged(change.was, change.value, valueAt(table, [key]));
+  return value === undefined ? Object.fromEntries(others) : { ...table, [key]: value };
 }

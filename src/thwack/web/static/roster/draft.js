@@ -5,13 +5,15 @@ import { queue } from "../common/queue.js";
 import { at, call, Problem, STALE } from "../common/server.js";
 import { Source } from "../common/source.js";
 import { notice } from "../common/widgets.js";
-import { changed } from "./changes.js";
+import { valueAt } from "./changes.js";
+import { applied, asSeenIn } from "./past.js";
 import { forget, keep, newKey, onOtherTabsEdit, unsentEdits, wouldLoseEdits } from "./unsent.js";
 
 /** @import { Change, Table } from "./changes.js" */
+/** @import { Past } from "./past.js" */
 /** @import { Edit } from "./unsent.js" */
 /**
- * @typedef {{id: string, name: string, roster: Table, deleted: number | null, undo?: string, redo?: string}} Shown
+ * @typedef {{id: string, name: string, roster: Table, past: Past, deleted: number | null, undo?: string, redo?: string}} Shown
  * @typedef {Shown & {revision: number, heard: Record<string, number>}} Saved
  */
 
@@ -19,8 +21,19 @@ const LONGEST_NAME = 100;
 const [PAUSE_MILLISECONDS, RETRY_MILLISECONDS, PATIENCE_SECONDS] = [300, 2000, 8];
 
 /** @type {(saved: Saved, edits: Edit[]) => Saved} */
-const withEdits = (saved, edits) =>
-  /** @type {Saved} */ (edits.flatMap(({ changes }) => changes).reduce(changed, /** @type {Table} */ (saved)));
+const withEdits = (saved, edits) => edits.flatMap(({ changes }) => changes).reduce(applied, saved);
+
+/** In steps to undo: typing on in one field is one. @param {Edit[]} edits */
+function inSteps(edits) {
+  /** @type {Edit[][]} */
+  const steps = [];
+  for (const edit of edits) {
+    const last = steps.at(-1);
+    if (edit.continues && last?.[0].page === edit.page) last.push(edit);
+    else steps.push([edit]);
+  }
+  return steps;
+}
 
 /** @extends {Source<Shown & {status: string}>} */
 export class Draft extends Source {
@@ -29,7 +42,7 @@ export class Draft extends Source {
   #count = 0;
   /** The field that this page's last edit typed in. */
   #typingIn = "";
-  /** Unsent edits that were undone, latest last. @type {Edit[]} */
+  /** Unsent edits that were undone, latest last. @type {Edit[][]} */
   #undone = [];
   #trouble = "";
   #timer = 0;
@@ -46,7 +59,7 @@ export class Draft extends Source {
   edit(label, ...changes) {
     this.#typingIn = "";
     this.#undone = [];
-    this.#keep({ label, changes, continues: false });
+    this.#keep({ label, changes: changes.map((change) => asSeenIn(this.value, change)), continues: false });
   }
 
   /**
@@ -54,13 +67,11 @@ export class Draft extends Source {
    * @type {(label: string, path: string[], value: unknown) => void}
    */
   type(label, path, value) {
-    const isSameField = this.#typingIn === JSON.stringify(path);
-    const last = this.#unsent().at(-1);
-    const replaced = isSameField && last?.page === this.#page ? last : undefined;
-    if (replaced) forget(replaced);
+    const continues = this.#typingIn === JSON.stringify(path);
     this.#typingIn = JSON.stringify(path);
     this.#undone = [];
-    this.#keep({ label, changes: [{ path, value }], continues: replaced?.continues ?? isSameField });
+    const change = asSeenIn(this.value, { path, value, was: valueAt(this.value, path) ?? null });
+    this.#keep({ label, changes: [change], continues });
   }
 
   /** Send what is unsent. If that fails, the status says why, and it is tried again. */
@@ -74,11 +85,12 @@ export class Draft extends Source {
     this.#inOrder(async () => {
       this.#typingIn = "";
       await this.#sendAll();
-      const [label, unsent] = [this.value[way], this.#unsent().at(-1)];
+      const [label, unsent] = [this.value[way], inSteps(this.#unsent()).at(-1)];
       const undone = way === "redo" && this.#undone.pop();
-      if (undone) this.#keep({ ...undone, continues: false });
+      if (undone)
+        this.#keep({ label: undone[0].label, changes: undone.flatMap(({ changes }) => changes), continues: false });
       else if (way === "undo" && unsent) {
-        forget(unsent);
+        unsent.forEach(forget);
         this.#undone.push(unsent);
         this.#show();
       } else if (label) {
@@ -121,7 +133,7 @@ export class Draft extends Source {
 
   async #sendAll() {
     try {
-      for (let edit; (edit = this.#unsent()[0]);) await this.#send(edit);
+      for (let step; (step = inSteps(this.#unsent())[0]);) await this.#send(step);
       this.#trouble = "";
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
@@ -131,11 +143,11 @@ export class Draft extends Source {
     this.#show();
   }
 
-  /** @param {Edit} edit */
-  async #send(edit) {
-    const { name, roster, revision } = withEdits(this.#saved, [edit]);
-    const { page, number, label, continues } = edit;
-    const body = { name, roster, revision, edit: { page, number, label, continues } };
+  /** @param {Edit[]} step */
+  async #send(step) {
+    const { name, roster, past, revision } = withEdits(this.#saved, step);
+    const [{ page, label, continues }, { number }] = [step[0], step[step.length - 1]];
+    const body = { name, roster, past, revision, edit: { page, number, label, continues } };
     try {
       this.#accept(await this.#call("", { method: "PUT", body }));
     } catch (problem) {
@@ -165,7 +177,7 @@ export class Draft extends Source {
     this.set({
       ...withEdits(this.#saved, unsent),
       undo: unsent.at(-1)?.label ?? undo,
-      redo: this.#undone.at(-1)?.label ?? (unsent.length ? undefined : redo),
+      redo: this.#undone.at(-1)?.[0].label ?? (unsent.length ? undefined : redo),
       status: !unsent.length ? "Saved" : this.#trouble ? failed : "Saving…",
     });
   }

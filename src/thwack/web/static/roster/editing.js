@@ -1,9 +1,10 @@
 // @ts-check
 // What the editor's forms share: the roster, what the server has found in it, and the ways to change it.
 
+import { monsterCalled } from "../common/monsters.js";
 import { Source } from "../common/source.js";
-import { fold, freeName, tableAt, valueAt } from "./changes.js";
-import { renaming } from "./references.js";
+import { fold, freeName, tableAt } from "./changes.js";
+import { adding, inheriting, removing, renaming } from "./references.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { System } from "../common/systems.js" */
@@ -17,6 +18,8 @@ import { renaming } from "./references.js";
  * @property {Table} inherited
  * @property {string} [heir]
  */
+
+const PLAYERS_SIDES = ["party", "players", "heroes", "pcs"];
 
 /** Every path here starts inside the roster. */
 export class Editing {
@@ -69,11 +72,40 @@ export class Editing {
     return name;
   }
 
+  /** Add a roster's creatures, and what they need, as one step. Returns the first one's name. @param {Table} given */
+  addAll(given) {
+    const changes = adding(this.system, this.roster, given).map(({ path, add }) => ({
+      path,
+      add: path[0] === "creatures" ? { side: this.usualSide({ ofPlayers: false }), ...Object(add) } : add,
+    }));
+    const names = changes.flatMap(({ path: [part, name] }) => (part === "creatures" ? name : []));
+    this.edit(`Add ${names.length > 1 ? `${names.length} creatures` : names[0]}`, ...changes);
+    return names[0];
+  }
+
+  /** @param {Table} fields A creature's. */
+  isCharacter = (fields) => fields?.character ?? PLAYERS_SIDES.includes(fold(fields?.side ?? ""));
+
+  /** The side that a new character, or a new foe, joins. @param {{ofPlayers: boolean}} which */
+  usualSide({ ofPlayers }) {
+    const sides = Object.values(tableAt(this.roster, "creatures")).map((fields) => fields?.side);
+    const hasPlayers = sides.some((side) => this.isCharacter({ side }));
+    const found = sides.find((side) => side && this.isCharacter({ side }) === ofPlayers);
+    return (hasPlayers && found) || (ofPlayers ? "party" : "foes");
+  }
+
   /** Returns the copy's name. @param {string[]} path */
-  copy = (path) => this.add(path.slice(0, -1), path[path.length - 1], valueAt(this.roster, path), path.at(-1));
+  async copy(path) {
+    const [name, own] = [path[path.length - 1], tableAt(this.roster, ...path)];
+    // Like its own name, it is like the bestiary's monster. Its copy would be like it instead.
+    if (!this.system.has_bestiary || fold(own.like ?? "") !== fold(name))
+      return this.add(path.slice(0, -1), name, own, name);
+    const { creatures, ...needed } = await monsterCalled(this.system.name, name);
+    return this.addAll({ ...needed, creatures: { [name]: inheriting(creatures[name], own) } });
+  }
 
   /** @param {string[]} path */
-  remove = (path) => this.edit(`Delete ${path.at(-1)}`, { path });
+  remove = (path) => this.edit(`Delete ${path.at(-1)}`, ...removing(this.roster, path));
 
   /** @type {(path: string[], name: string) => void} */
   rename(path, name) {

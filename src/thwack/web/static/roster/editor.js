@@ -13,6 +13,7 @@ import { Editing } from "./editing.js";
 import { creatureSheet, effectsSheet, houseSheet } from "./forms.js";
 import { rosterIndex } from "./index.js";
 import { addMonstersButton } from "./monsters.js";
+import { followed } from "./past.js";
 
 /** @import { Table } from "./changes.js" */
 /** @import { Draft } from "./draft.js" */
@@ -32,6 +33,7 @@ export async function editor(screen, draft, { query, signal }) {
   let sheet;
 
   function chosen() {
+    wanted = followed(draft.value, ["roster", ...wanted]).slice(1);
     if (Object.hasOwn(SECTIONS, wanted[0]) || valueAt(editing.roster, ["creatures", wanted[1]]) !== undefined)
       return wanted;
     const [first] = editing.namesAt(["creatures"]);
@@ -77,7 +79,16 @@ export async function editor(screen, draft, { query, signal }) {
 
   const index = rosterIndex(editing, { chosen, open });
   const keepChecked = checker(editing);
-  const addCreature = () => openToName(editing.add(["creatures"], "new creature", {}));
+  /** @type {(kind: string, ofPlayers: boolean) => HTMLElement} */
+  const adder = (kind, ofPlayers) =>
+    button(
+      `Add a ${kind}`,
+      () => openToName(editing.add(["creatures"], `new ${kind}`, { side: editing.usualSide({ ofPlayers }) })),
+      {
+        icon: "plus",
+        kind: "dashed",
+      },
+    );
   fill(
     screen,
     toolbar(editing, open),
@@ -88,11 +99,7 @@ export async function editor(screen, draft, { query, signal }) {
         "nav.index",
         { "aria-label": "Creatures" },
         index.creatures,
-        h(
-          "div.adders",
-          button("Add a creature", addCreature, { icon: "plus", kind: "dashed" }),
-          addMonstersButton(editing, open),
-        ),
+        h("div.adders", [adder("character", true), adder("creature", false)], addMonstersButton(editing, open)),
         index.others,
       ),
       holder,

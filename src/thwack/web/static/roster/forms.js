@@ -20,6 +20,8 @@ const LIKE = {
   type: "string",
   common: true,
 };
+/** A system whose characters are made from a few fields puts those in this group. */
+const SHORT_FORM = "Character";
 const TURN_FIELDS = ["counters", "short_rest", "legendary", "tactics", "targeting"];
 const LIMITS = ["cost", "uses", "recharge", "spends", "targets"];
 /** @type {Record<string, string>} */
@@ -48,14 +50,14 @@ function recordTop(editing, kind, { path, onRename, onCopy }) {
     editing.rename(old, wanted);
   }
   function remove() {
-    notice(`Deleted ${name()}. Undo brings it back.`);
+    notice(`Deleted ${name()}. ${kind === "creature" ? "It waits under Deleted creatures" : "Undo brings it back"}.`);
     editing.remove(path());
   }
   const taken = () => editing.takenAt(path().slice(0, -1));
   return h(
     "div.record-top",
     nameBox(`${titled(kind)}’s name`, { name, taken, rename, signal: editing.signal }),
-    iconButton(`Copy this ${kind}`, "copy", () => onCopy(editing.copy(path()))),
+    iconButton(`Copy this ${kind}`, "copy", () => editing.copy(path()).then(onCopy)),
     iconButton(`Delete this ${kind}`, "bin", remove),
   );
 }
@@ -149,20 +151,25 @@ function panelList(editing, kind, { within, fields, foldOf }) {
 export function creatureSheet(editing, name, { onRename, onCopy }) {
   const { system } = editing;
   const path = () => ["creatures", name];
+  const isCharacter = editing.isCharacter(tableAt(editing.roster, ...path()));
+  const hasShortForm = isCharacter && system.creature.some(({ group }) => group === SHORT_FORM);
   const { side, like } = tableAt(editing.roster, ...path());
   const starters = Object.values(system.starter.creatures);
   // A monster is best shown as the starter's monsters are, and a hero as its heroes.
   const examples = starters.some((one) => one.side === side) ? starters.filter((one) => one.side === side) : starters;
   const attackExamples = starters.flatMap(({ attacks = {} }) => Object.values(attacks));
   const hasOwnLike = system.creature.some((field) => field.name === LIKE.name);
-  const fields = firstOf([...(hasOwnLike ? [] : [LIKE]), ...system.creature], (field) => field.name === "side");
+  const isFirst = (/** @type {Field} */ field) => (hasShortForm ? field.group === SHORT_FORM : field.name === "side");
+  const fields = firstOf([...(hasOwnLike ? [] : [LIKE]), ...system.creature], isFirst);
   const own = recordForm(editing, {
     path,
     parts: ["attacks", "actions"],
     fields: withExamples(fields),
     foldOf(field) {
-      if (field.name === "side" || (like && field.name === "count") || isUsual(field, examples)) return "";
+      if (field.name === "side" || (like && field.name === "count") || field.needed) return "";
+      if (hasShortForm ? field.group === SHORT_FORM : field.group !== SHORT_FORM && isUsual(field, examples)) return "";
       if (field.state) return "How it starts a fight";
+      if (field.group) return field.group;
       return field.common && TURN_FIELDS.includes(field.name) ? "Counters and tactics" : "More fields";
     },
   });
@@ -171,7 +178,7 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
   const attacks = panelList(editing, "attack", {
     within: () => [...path(), "attacks"],
     fields: system.attack,
-    foldOf: (field) => (isUsual(field, attackExamples) ? "" : limitsOr(field, "More fields")),
+    foldOf: (field) => (isUsual(field, attackExamples) ? "" : limitsOr(field, field.group || "More fields")),
   });
   const actions = panelList(editing, "action", {
     within: () => [...path(), "actions"],
@@ -185,8 +192,13 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
   }
   const tacticsButton = button("Start from Thwack’s own", writeTactics, { kind: "link" });
   const actionsTitle = h("h2.label", "Actions");
+  const sideless = h(
+    "p.needed",
+    "Give it a side. With none it fights alone, and is not treated as a player’s character.",
+  );
 
   function show() {
+    sideless.hidden = Boolean(tableAt(editing.roster, ...path()).side ?? editing.inheritedAt(path()).side);
     for (const part of [own, attacks, actions]) part.show();
     actionsTitle.hidden = !actions.element.firstChild;
     const about = own.cellOf("tactics")?.querySelector(".about");
@@ -196,7 +208,7 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
   const top = recordTop(editing, "creature", { path, onCopy, onRename: (wanted) => onRename((name = wanted)) });
   const element = h(
     "div.stack",
-    h("section.panel.stack", top, own.element),
+    h("section.panel.stack", top, sideless, own.element),
     [h("h2.label", "Attacks"), attacks.element, actionsTitle, actions.element],
     h("div.adders", attacks.adder, actions.adder),
   );

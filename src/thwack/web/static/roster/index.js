@@ -4,10 +4,12 @@
 import { h, keyedList } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { matches } from "../common/lists.js";
-import { textBox } from "../common/widgets.js";
+import { button, folded, textBox } from "../common/widgets.js";
 import { tableAt } from "./changes.js";
+import { deletedCreatures } from "./past.js";
 
 /** @import { Editing } from "./editing.js" */
+/** @import { Deleted } from "./past.js" */
 /** @typedef {{path: string[], title: string, about: string, mark: string, current: boolean}} Row */
 
 const MOST_WITHOUT_SEARCH = 10;
@@ -35,7 +37,18 @@ export function rosterIndex(editing, { chosen, open }) {
     );
   const [showCreatures, showOthers] = [keyedList(creatures, item), keyedList(others, item)];
 
+  const deleted = h("div.stack");
+  const bin = folded("Deleted creatures", deleted);
+  const showDeleted = keyedList(deleted, (/** @type {Deleted} */ { path, value, after }) => {
+    const name = path[path.length - 1];
+    return button(`Bring back ${name}`, () => open(["creatures", editing.add(["creatures"], name, value, after)]), {
+      kind: "link",
+    });
+  });
+
   function show() {
+    showDeleted(deletedCreatures(editing.draft.value).entries());
+    bin.hidden = !deleted.firstChild;
     const { problems, blanks } = editing.findings;
     const place = (/** @type {string[]} */ path) => path.slice(0, path[0] === "creatures" ? 2 : 1).join("\n");
     const marks = new Map([
@@ -62,5 +75,5 @@ export function rosterIndex(editing, { chosen, open }) {
     ]);
   }
 
-  return { creatures: [search, creatures, leftOut], others, show };
+  return { creatures: [search, creatures, leftOut], others: [others, bin], show };
 }

@@ -6,43 +6,11 @@ import { fill, h } from "../common/dom.js";
 import { monsterTabs } from "../common/monsters.js";
 import { call, Problem } from "../common/server.js";
 import { button, chip, dialog, group, labelled, select } from "../common/widgets.js";
-import { changed, fold, freeName, tableAt } from "./changes.js";
-import { renaming } from "./references.js";
+import { tableAt } from "./changes.js";
 import { rosterAt, rosterChoices } from "./sources.js";
 
 /** @import { Table } from "./changes.js" */
 /** @import { Editing } from "./editing.js" */
-
-const USUAL_SIDE = "foes";
-
-/**
- * Add everything in `given` as one step. What would take a name that is in use gets another, in every field that
- * refers to it. Returns the first creature's name.
- * @type {(editing: Editing, given: Table) => string}
- */
-function addAll(editing, given) {
-  const { roster, system } = editing;
-  /** @type {import("./changes.js").Change[]} */
-  const changes = [];
-  const isKnown = (/** @type {string} */ part, /** @type {string} */ name) =>
-    part === "effects" && JSON.stringify(tableAt(roster, part)[name]) === JSON.stringify(tableAt(given, part)[name]);
-  for (const part of ["effects", "creatures"]) {
-    const taken = editing.namesAt([part]);
-    for (const name of Object.keys(tableAt(given, part))) {
-      if (isKnown(part, name) || !taken.map(fold).includes(fold(name))) continue;
-      const free = freeName([...taken, ...Object.keys(given[part])], name);
-      given = renaming(system, given, [part, name], free).reduce(changed, given);
-    }
-  }
-  for (const [name, add] of Object.entries(tableAt(given, "effects")))
-    if (!isKnown("effects", name)) changes.push({ path: ["effects", name], add });
-  const names = Object.keys(given.creatures);
-  changes.push(
-    ...names.map((name) => ({ path: ["creatures", name], add: { side: USUAL_SIDE, ...given.creatures[name] } })),
-  );
-  editing.edit(`Add ${names.length > 1 ? `${names.length} creatures` : names[0]}`, ...changes);
-  return names[0];
-}
 
 /** @type {(sources: string[][], onPick: (roster: Table) => unknown) => HTMLElement} */
 function fromAnotherRoster(sources, onPick) {
@@ -71,7 +39,7 @@ export function addMonstersButton(editing, open) {
     const whileOpen = new AbortController();
     function onPick(/** @type {Table} */ given) {
       box.close();
-      open(["creatures", addAll(editing, given)]);
+      open(["creatures", editing.addAll(given)]);
     }
     const tabs = monsterTabs(system, onPick, whileOpen.signal);
     const box = dialog(label, tabbed([...tabs, ["Another roster", () => fromAnotherRoster(sources, onPick)]]));

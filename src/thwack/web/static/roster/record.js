@@ -2,7 +2,7 @@
 // The fields of one creature, attack, action or effect, or of the house rules. They follow the roster, whoever edits it.
 
 import { typed } from "../common/controls.js";
-import { fill, h, keyedList } from "../common/dom.js";
+import { allIn, fill, h, keyedList } from "../common/dom.js";
 import { fieldCell, firstOf, isWide, showProblems } from "../common/fields.js";
 import { button, folded, problemLine, textBox } from "../common/widgets.js";
 import { fold, tableAt, valueAt } from "./changes.js";
@@ -11,6 +11,8 @@ import { fold, tableAt, valueAt } from "./changes.js";
 /** @import { FieldProblem } from "../common/fields.js" */
 /** @import { Table } from "./changes.js" */
 /** @import { Editing } from "./editing.js" */
+
+const CONTROLS = "input, select, textarea";
 
 /**
  * The problems under `keys`, with those keys taken off their paths.
@@ -67,10 +69,13 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
       const hadFocus = cell.element.contains(document.activeElement);
       // The box that is being typed in is left alone if only what it inherits has changed.
       if (hadFocus && JSON.stringify(JSON.parse(cell.shows)[0] ?? undefined) === JSON.stringify(value)) continue;
+      const place = allIn(cell.element, CONTROLS).findIndex((control) => control === document.activeElement);
       if (cell.isPlaced) cell.element.replaceWith(element);
       else gridCalled(value === undefined ? foldOf(field) : "").append(element);
       Object.assign(cell, { element, shows: summary(field, value), isPlaced: true });
-      if (hadFocus) /** @type {HTMLElement | null} */ (element.querySelector("input, select, textarea"))?.focus();
+      const focused = hadFocus && (allIn(element, CONTROLS)[place] ?? allIn(element, CONTROLS).at(-1));
+      if (focused) focused.focus();
+      if (focused instanceof HTMLInputElement && focused.type === "text") focused.selectionStart = focused.value.length;
     }
   }
 

@@ -1,7 +1,7 @@
 // @ts-check
-// Renaming something, together with every field that refers to it by name.
+// Renaming, deleting or adding something, together with every field that refers to it by name.
 
-import { fold, isTable, tableAt, valueAt } from "./changes.js";
+import { changed, fold, freeName, isSame, isTable, tableAt, valueAt } from "./changes.js";
 
 /** @import { System } from "../common/systems.js" */
 /** @import { Change, Table } from "./changes.js" */
@@ -65,8 +65,8 @@ export function renaming(system, roster, path, name) {
   /** @type {(paths: string[][], rewrite?: Rewrite) => Change[]} */
   const rewritten = (paths, rewrite = plain) =>
     paths
-      .map((at) => ({ path: at, value: inEachItem(valueAt(roster, at), rewrite) }))
-      .filter(({ path: at, value }) => JSON.stringify(value) !== JSON.stringify(valueAt(roster, at)));
+      .map((at) => ({ path: at, value: inEachItem(valueAt(roster, at), rewrite), was: valueAt(roster, at) }))
+      .filter(({ value, was }) => !isSame(value, was));
 
   if (path[0] === "effects") return [...rewritten(namingEffects(system, roster)), { path, rename: name }];
   if (path.length === 2) {
@@ -82,4 +82,51 @@ export function renaming(system, roster, path, name) {
     ]),
     { path: ["creatures", creature, path[2], old], rename: name },
   ]);
+}
+
+/** A creature's `own` fields, with those that it takes from `base` written in. @type {(base: Table, own: Table) => Table} */
+export function inheriting({ count: _, like, ...base }, { like: __, ...own }) {
+  /** What something spends is one price, so it is never mixed. @type {(under: Table, over: Table) => Table} */
+  const mixed = (under, over) =>
+    Object.fromEntries(
+      Object.entries({ ...under, ...over }).map(([key, value]) => [
+        key,
+        isTable(value) && key !== "spends" ? mixed(tableAt(under, key), value) : value,
+      ]),
+    );
+  return { ...(like !== undefined && { like }), ...mixed(base, own) };
+}
+
+/** The changes that delete what is at `path`. Creatures that are like it keep what they had from it. @type {(roster: Table, path: string[]) => Change[]} */
+export function removing(roster, path) {
+  const isHeir = (/** @type {[string, Table]} */ [name, fields]) =>
+    path.join() === `creatures,${path[1]}` && name !== path[1] && fold(fields?.like ?? "") === fold(path[1]);
+  const heirs = Object.entries(tableAt(roster, "creatures")).filter(isHeir);
+  const base = tableAt(roster, ...path);
+  return [
+    ...heirs.map(([name, own]) => ({ path: ["creatures", name], value: inheriting(base, own), was: own })),
+    { path },
+  ];
+}
+
+/**
+ * The changes that add everything in `given`, the creatures last. What would take a name that is in use gets another,
+ * in every field that refers to it.
+ * @type {(system: System, roster: Table, given: Table) => Change[]}
+ */
+export function adding(system, roster, given) {
+  /** @type {(part: string, name: string) => boolean} */
+  const isKnown = (part, name) =>
+    part !== "creatures" && isSame(valueAt(roster, [part, name]), valueAt(given, [part, name]));
+  const parts = ["effects", "features", "creatures"];
+  const newIn = (/** @type {string} */ part) =>
+    Object.keys(tableAt(given, part)).filter((name) => !isKnown(part, name));
+  for (const part of parts) {
+    const taken = Object.keys(tableAt(roster, part));
+    for (const name of newIn(part).filter((one) => taken.map(fold).includes(fold(one)))) {
+      const free = freeName([...taken, ...Object.keys(given[part])], name);
+      given = renaming(system, given, [part, name], free).reduce(changed, given);
+    }
+  }
+  return parts.flatMap((part) => newIn(part).map((name) => ({ path: [part, name], add: given[part][name] })));
 }
