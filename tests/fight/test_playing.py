@@ -133,7 +133,7 @@ def test_initiative_is_typed_or_rolled_and_the_rest_come_last():
 def test_the_turn_stops_at_the_dying_and_passes_over_the_dead(start):
     fight = start("elemental", creatures=["monk", "bandit", "chief"])
     fight.edit("bandit", {"hidden": False})
-    fight.damage("bandit", 40, dice={"segments": [1, 1]})
+    fight.damage("bandit", 40, dice={"segments": [2, 2]})
     turns = [(fight.next(), fight.round, fight.turn)[1:] for _ in range(8)]
     assert turns == [
         *[(1, "bandit"), (1, "chief")],
@@ -145,9 +145,9 @@ def test_the_turn_stops_at_the_dying_and_passes_over_the_dead(start):
 
 def test_a_hidden_creature_dies_as_it_is_passed_over_with_dice_of_its_own(start):
     fight = start("elemental", creatures=["monk", "bandit", "chief"])
-    fight.edit(["monk", "bandit"], {"hp": -1, "segments_left": 2})
-    fight.next(dice={"dying": [1, 1, 1], "bandit.dying": [2, 2, 2]})
-    assert (fight.turn, fight.creature("monk").hp, fight.creature("bandit").hp) == ("chief", -4, -7)
+    fight.edit(["monk", "bandit"], {"hp": -1, "segments_left": 4})
+    fight.next(dice={"dying": [1] * 9, "bandit.dying": [2] * 9})
+    assert (fight.turn, fight.creature("monk").hp, fight.creature("bandit").hp) == ("chief", -10, -19)
     fight.next()
     monk, bandit = fight.next(dice={"dying": [1, 1, 1]}, seed=1).events
     assert monk["rolls"]["dying"] == [1, 1, 1] != bandit["rolls"]["dying"]

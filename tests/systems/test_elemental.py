@@ -1,7 +1,8 @@
 import pytest
 from duels import Game, Skirmish
 
-from thwack import RosterError, RuleError
+import thwack
+from thwack import Fight, RosterError, RuleError
 from thwack.engine import Die, Pool, Tally, Twice
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.turn import phases
@@ -15,7 +16,6 @@ GAME = Game(
     {"max_hp": 30, "defense": "1d6"},
 )
 HITS = {"attack": [4, 4, 1, 1], "defense": [1]}
-HITS_THE_BLOODIED = {"attack": [4, 4, 1, 1], "defense": [1, 1]}
 CRITS = {"attack": [6, 6, 6, 6], "damage": [2, 2, 2, 2]}
 
 
@@ -23,6 +23,14 @@ def test_hit_goes_to_the_attacker_on_a_tie():
     pools = {"x": {"offense": "2d6+1"}, "b": {"defense": "2d6+1"}}
     assert GAME.attack(**pools, attack=[4, 3], defense=[6, 3], damage=[1, 1]).hit
     assert not GAME.attack(**pools, attack=[4, 3], defense=[4, 5]).hit
+
+
+def test_hit_scores_one_for_each_four_five_or_six():
+    def hits(defense):
+        roster = GAME.roster(x={"offense": "6d6"}, b={"defense": defense})
+        return roster.attack("a", "b", dice={"attack": [1, 2, 3, 4, 5, 6]}).hit
+
+    assert (hits("3"), hits("4")) == (True, False)
 
 
 def test_hit_formulas_are_d6s():
@@ -75,9 +83,28 @@ def test_bloodied_has_disadvantage_on_its_rolls():
     assert GAME.act("heal_with_talent", {"hp": 9}, a={"hp": 9, "healing": "1d6"}, healing=[6, 2]).hp == 11
 
 
+def test_bloodied_is_obvious_although_its_numbers_are_hidden():
+    fight = Fight.start(GAME.roster(b={"nonlethal": 21, "hidden": True}), ":memory:")
+    seen = str(fight.show(players=True)["creatures"]["b"])
+    assert "bloodied" in seen
+    assert "21" not in seen
+
+
 def test_critical_takes_four_sixes():
     assert not GAME.attack(attack=[6, 6, 6, 5], defense=[1], damage=[1, 1]).critical
-    assert GAME.attack(b={"defense": "9d6+9"}, **CRITS).damage == 6
+    assert GAME.attack(**CRITS).critical
+
+
+def test_critical_hits_automatically():
+    assert GAME.attack(b={"defense": "9d6+9"}, **CRITS).hit
+
+
+def test_critical_damage_has_advantage():
+    assert GAME.attack(x={"damage": "2d6"}, attack=[6] * 4, damage=[2, 2, 5, 4]).damage == 9
+
+
+def test_critical_doubles_the_flat_part_only():
+    assert GAME.attack(x={"damage": "2d6+5"}, **CRITS).damage == 4 + 10
 
 
 def test_critical_explodes_and_rerolls_in_the_order_due():
@@ -91,6 +118,7 @@ def test_critical_explodes_and_rerolls_in_the_order_due():
     [
         ({"type": "bludgeoning"}, ["staggered"]),
         ({"type": "burning"}, ["burned"]),
+        ({"type": "cold"}, ["burned"]),
         ({"type": "electricity"}, ["disoriented"]),
         ({"type": "piercing"}, ["bleeding"]),
         ({"type": "slashing"}, ["bleeding"]),
@@ -98,10 +126,28 @@ def test_critical_explodes_and_rerolls_in_the_order_due():
         ({"type": "ki", "nonlethal": True}, ["ki_blocked"]),
     ],
 )
-def test_critical_effect(attack, conditions):
+def test_critical_effect_table(attack, conditions):
     after = GAME.attack(x=attack, **CRITS).target.state()
     assert after["conditions"] == conditions
     assert after["expiring"] == (conditions if attack["type"] == "ki" else [])
+
+
+@pytest.mark.parametrize("type", ["bludgeoning", "burning", "cold", "electricity", "piercing", "slashing"])
+def test_critical_effect_of_a_wound_lasts_until_healing(type):
+    wounded = GAME.attack(x={"type": type}, **CRITS).target
+    assert (wounded.lethal, wounded.nonlethal) == (6, 0)
+    later = GAME.then("turn", wounded)
+    assert later.conditions == wounded.conditions != []
+    assert GAME.act("heal", later.to_dict(), {"amount": 1}).conditions == []
+
+
+def test_critical_effect_of_ki_lasts_one_round():
+    assert GAME.then("turn", GAME.attack(x={"type": "ki"}, **CRITS).target).conditions == []
+
+
+def test_bleeding_is_the_number_of_damage_dice():
+    bleeding = GAME.attack(x={"type": "slashing", "damage": "3d6+9"}, attack=[6] * 4, damage=[2] * 6).target
+    assert GAME.then("turn", bleeding).lethal == bleeding.lethal + 3
 
 
 def test_critical_effect_keeps_the_higher_bleed_and_outlasts_a_passing_one():
@@ -117,6 +163,35 @@ def test_nonlethal_knocks_out_at_exactly_zero():
     assert not after(12, nonlethal=True).out
     assert after(11, nonlethal=True).conditions == after(11, type="ki").conditions == ["bloodied", "unconscious"]
     assert GAME.attack(b={"lethal": 18, "nonlethal": 1}, **HITS, damage=[5, 5]).target.out
+
+
+def test_nonlethal_may_be_declared_after_the_attack():
+    fight = Fight.start(GAME.roster(b={"hp": 10}), ":memory:")
+    fight.attack("a", "b", dice={**HITS, "damage": [5, 5]})
+    assert "dying" in fight.creature("b").conditions
+    fight.afterthought("nonlethal")
+    assert (fight.creature("b").nonlethal, fight.creature("b").conditions) == (11, ["bloodied", "unconscious"])
+
+
+def test_nonlethal_unconscious_creature_starts_dying_once_lethal_damage_exceeds_its_hit_points():
+    def after(lethal, **dice):
+        return GAME.attack(b={"lethal": lethal, "nonlethal": 20}, attack=[1] * 4, damage=[5, 5], **dice).target
+
+    assert after(19).conditions == ["bloodied", "unconscious"]
+    assert after(20, segments=[1, 1]).conditions == ["bloodied", "dying"]
+
+
+def test_ki_deals_no_physical_damage_and_need_not_block_a_chakra():
+    after = GAME.attack(x={"type": "ki"}, **HITS, damage=[5, 5]).target
+    assert (after.lethal, after.nonlethal, after.blocked_chakras) == (0, 11, frozenset())
+
+
+def test_chakra_takes_a_standard_action_to_open():
+    roster = GAME.roster(a={"blocked_chakras": ["heart"], "side": "party", "initiative": 9}, b={"side": "foes"})
+    fight = Fight.start(roster, ":memory:")
+    fight.act("open_chakra", "a")
+    assert not any("hit" in event for event in fight.auto().events)
+    assert not fight.creature("a").blocked_chakras
 
 
 def test_chakra_is_blocked_by_a_ki_hit_and_seven_block_ki():
@@ -136,7 +211,25 @@ def test_dying_starts_past_zero_and_only_once():
     result = GAME.attack(b={"hp": 10}, **HITS, damage=[5, 5], segments=[3, 4])
     assert (result.target.conditions, result.target.segments_left) == (["bloodied", "dying"], 7)
     assert [step.secret for step in result.steps if "7 segments" in step.text] == [True]
-    assert GAME.attack(b={"hp": -1, "segments_left": 4}, **HITS_THE_BLOODIED, damage=[1, 1]).target.segments_left == 4
+    assert GAME.attack(b={"hp": -1, "segments_left": 4}, attack=[1] * 4, damage=[1, 1]).target.segments_left == 4
+
+
+@pytest.mark.parametrize("state", [{"hp": -1, "segments_left": 4}, {"nonlethal": 30}])
+def test_dying_and_unconscious_creatures_roll_no_defense_and_take_damage(state):
+    helpless = state | {"defense": "9d6+9"}
+    result = GAME.attack(b=helpless, attack=[1] * 4, damage=[1, 1])
+    assert (result.hit, result.target.hp) == (True, result.before.hp - 3)
+    assert GAME.called({"to_hit": 0, "damage": 1}, b=helpless).hit
+    odds = GAME.odds(b=helpless)
+    assert (odds.hit, odds.critical) == pytest.approx((1, 1 / 6**4))
+
+
+def test_dying_creature_takes_no_actions():
+    dying = {"hp": -1, "segments_left": 4}
+    with pytest.raises(RuleError, match="cannot attack"):
+        GAME.attack(a=dying)
+    with pytest.raises(RuleError, match="can take no actions"):
+        GAME.act("open_chakra", dying | {"blocked_chakras": ["root"]})
 
 
 def test_dying_without_a_countdown_rolls_one_on_joining_a_fight():
@@ -149,10 +242,28 @@ def test_turn_bleeds_and_may_start_dying_without_losing_a_segment():
     assert (after.hp, after.segments_left) == (-1, 2)
 
 
-def test_turn_counts_down_to_death():
-    after = GAME.turn({"hp": -1, "bleed": 1, "segments_left": 2}, dying=[1, 2, 3])
-    assert (after.hp, after.segments_left, after.dead) == (-8, 1, False)
-    after = GAME.turn({"hp": -1, "segments_left": 1}, dying=[1, 1, 1])
+def test_dying_costs_3d6_in_each_of_a_rounds_three_segments():
+    after = GAME.turn({"hp": -1, "bleed": 1, "segments_left": 4}, dying=[1, 2, 3] * 3)
+    assert (after.hp, after.segments_left, after.dead) == (-20, 1, False)
+
+
+@pytest.mark.parametrize(("rounds", "dead"), [(1, 3 / 36), (2, 15 / 36), (3, 30 / 36), (4, 1)])
+def test_dying_lasts_a_third_of_2d6_rounds_in_a_simulation(rounds, dead):
+    statue = {"max_hp": 10, "defense": "0", "initiative": 1}
+    creatures = {
+        "killer": statue | {"initiative": 3, "targeting": "focus"},
+        "victim": statue | {"initiative": 2},
+        "bystander": statue,
+    }
+    creatures["killer"]["attacks"] = {"stab": {"offense": "1", "damage": "11 piercing", "uses": 1}}
+    roster = thwack.load({"system": "elemental", "creatures": creatures})
+    result = roster.simulate([["killer"], ["victim", "bystander"]], trials=2000, rounds=rounds, seed=1, workers=1)
+    assert result.creatures[1].dead == pytest.approx(dead, abs=0.035)
+
+
+@pytest.mark.parametrize("segments", [1, 2, 3])
+def test_dying_ends_in_death_as_soon_as_no_segment_is_left(segments):
+    after = GAME.turn({"hp": -1, "segments_left": segments}, dying=[1, 1, 1] * segments)
     assert (after.conditions, after.out) == (["bloodied", "dead"], True)
     assert GAME.turn({"hp": -1, "bleed": 2, "conditions": ["dead"]}).hp == -1
 
@@ -168,6 +279,16 @@ def test_healing_repairs_lethal_damage_first():
     assert GAME.act("heal", hurt, {"amount": 99}).hp == 30
     stanched = GAME.act("stanch", hurt)
     assert (stanched.bleed, stanched.hp) == (0, 21)
+
+
+def test_healing_talent_restores_its_formula_to_another_or_to_itself():
+    healer = {"healing": "2d6+1"}
+    assert GAME.act("heal_with_talent", {"hp": 15}, a=healer, healing=[3, 4]).hp == 23
+    assert GAME.act("heal_with_talent", {"hp": 15} | healer, healing=[3, 4]).hp == 23
+
+
+def test_healing_does_not_cure_disease_or_poison():
+    assert "poisoned" in GAME.act("heal", {"hp": 15, "effects": {"poisoned": {"damage": "1"}}}, {"amount": 15}).effects
 
 
 def test_healing_must_pass_zero_to_stop_dying():

@@ -29,8 +29,18 @@ def test_attack_of_eighteen_hits_and_three_misses():
 
 
 def test_added_dc_of_the_pages_black_ninja():
-    sword = {"kind": "killing", "dc": 4, "armor_piercing": True, "advantages": 1, "adds_strength": True, "added_dc": 4}
+    sword = {"kind": "killing", "dc": 4, "armor_piercing": True, "adds_strength": True, "added_dc": 4}
     assert GAME.attack({"strength": 4}, sword, attack=TEN).total_dc == 8
+    assert GAME.attack({"strength": 4}, sword | {"advantages": 1}, attack=TEN).total_dc == 8
+
+
+@pytest.mark.parametrize(
+    ("changes", "total"),
+    [({}, 15), ({"kind": "killing"}, 13), ({"armor_piercing": True}, 13), ({"kind": "killing", "advantages": 0}, 15)],
+)
+def test_added_dc_pays_a_half_each_for_killing_and_armor_piercing_unless_advantages_are_given(changes, total):
+    assert GAME.attack(x=changes | {"added_dc": 6}, attack=TEN).total_dc == total
+    assert GAME.roster(x={"added_dc": 6}).attack("a", "b", set=changes).total_dc == total
 
 
 @pytest.mark.parametrize(
@@ -47,7 +57,7 @@ def test_damage_is_flat_or_by_house_rule_rolled():
 
 
 @pytest.mark.parametrize(("faces", "damage"), [([6, 6, 2], 11), ([6, 1, 5], 9), ([1, 5, 5], 8)])
-def test_variables(faces, damage):
+def test_variables_add_one_for_each_six_and_take_one_for_each_one(faces, damage):
     assert GAME.attack(attack=faces).damage == damage
 
 
@@ -58,6 +68,15 @@ def test_variables_never_heal():
 def test_normal_damage_less_the_matching_defence():
     assert taken({"dc": 11}, {"pd": 2, "ed": 9}) == (9, 1)
     assert taken({"energy": True}, {"pd": 2, "ed": 10}) == (0, 0)
+
+
+@pytest.mark.parametrize("kind", ["normal", "killing"])
+def test_body_is_a_third_of_the_damage_rounded_down(kind):
+    assert [taken({"kind": kind, "dc": dc}) for dc in (2, 8, 9)] == [(2, 0), (8, 2), (9, 3)]
+
+
+def test_killing_energy_is_resisted_by_ed():
+    assert taken({"kind": "killing", "energy": True}, {"ed": 5, "resistant_ed": 1, "resistant_pd": 9}) == (4, 2)
 
 
 def test_killing_ignores_defence_unless_some_is_resistant():
@@ -71,6 +90,7 @@ def test_armor_piercing_halves_rounding_up():
     assert taken({"armor_piercing": True, "kind": "mental"}, {"md": 9, "mental_threshold": 9}) == (4, 0)
 
 
+@pytest.mark.parametrize("kind", ["normal", "killing"])
 @pytest.mark.parametrize(
     ("dc", "target", "down", "metres"),
     [
@@ -81,9 +101,19 @@ def test_armor_piercing_halves_rounding_up():
         (13, {"strength": 3, "clinging": True}, True, 6),
     ],
 )
-def test_knockback(dc, target, down, metres):
-    result = GAME.attack(x={"dc": dc, "knockback": True}, b=target, attack=TEN)
+def test_knockback_is_down_at_the_tn_and_two_metres_a_point_above(kind, dc, target, down, metres):
+    result = GAME.attack(x={"kind": kind, "dc": dc, "knockback": True}, b=target, attack=TEN)
     assert (result.knocked_down, result.knockback) == (down, metres)
+
+
+def test_knockback_needs_a_hit_with_an_attack_that_does_it():
+    assert not GAME.attack(x={"dc": 20}, attack=TEN).knocked_down
+    assert not GAME.attack(x={"dc": 20, "knockback": True}, b={"dcv": 1}, attack=TEN).knocked_down
+
+
+@pytest.mark.parametrize(("clinging", "cost"), [(True, "free action"), (False, "move action")])
+def test_knockback_bracing_is_free_with_clinging(clinging, cost):
+    assert cost in str(thwack.Fight.start(GAME.roster(b={"clinging": clinging}), ":memory:").act("brace", "b"))
 
 
 def test_knockback_bracing_is_an_action():
@@ -101,6 +131,12 @@ def test_mental_damage_must_reach_the_threshold():
     assert GAME.attack(x=power, attack=TEN, breakout=[1, 1, 1]).target.breakout_tn == 17
 
 
+@pytest.mark.parametrize(("effect", "threshold"), [(0, 5), (1, 8), (2, 11), (3, 14)])
+def test_mental_threshold_table(effect, threshold):
+    assert not GAME.attack(x=MENTAL | {"effect": effect, "dc": threshold - 1}, attack=TEN).affected
+    assert GAME.attack(x=MENTAL | {"effect": effect, "dc": threshold}, attack=TEN, breakout=[1, 1, 1]).affected
+
+
 @pytest.mark.parametrize(("pre", "degree", "tn"), [(5, 1, 15), (7, 1, 16), (8, 2, 16), (14, 4, 19), (30, 4, 27)])
 def test_presence_degrees(pre, degree, tn):
     result = GAME.attack({"pre": pre}, PRESENCE, {"md": 9, "dcv": 99}, attack=TEN, breakout=[1, 1, 1])
@@ -111,6 +147,87 @@ def test_presence_gains_one_from_the_skill_roll():
     assert [GAME.attack({"pre": 2}, PRESENCE | {"bonus": bonus}, attack=TEN).damage for bonus in (4, 5)] == [2, 3]
     with pytest.raises(RosterError, match=r"a has no mental_threshold, which the rule hero.presence"):
         GAME.roster(x=PRESENCE).attack("a", "a")
+
+
+def test_presence_takes_its_variables_from_the_skill_roll():
+    assert [GAME.attack({"pre": 2}, PRESENCE, attack=faces).damage for faces in ([6, 2, 2], [1, 2, 2])] == [3, 1]
+
+
+def test_presence_below_the_threshold_does_nothing():
+    result = GAME.attack({"pre": 4}, PRESENCE, attack=TEN)
+    assert (result.affected, result.degree, result.target) == (False, 0, result.before)
+
+
+def held(pre, b=None, x=None):
+    return GAME.attack({"pre": pre}, PRESENCE | (x or {}), b, attack=TEN, breakout=[1, 1, 1]).target
+
+
+@pytest.mark.parametrize(
+    ("pre", "effect", "acts", "dcv"),
+    [(5, "impressed", True, 5), (8, "hesitant", True, 5), (11, "awed", False, 3), (14, "cowed", False, 0)],
+)
+def test_held_by_presence_goes_by_its_degree(pre, effect, acts, dcv):
+    target = held(pre, {"dcv": 5})
+    assert (list(target.effects), target.can_act) == ([effect], acts)
+    assert [GAME.attack({"ocv": ocv}, b=target.to_dict(), attack=TEN).hit for ocv in (dcv - 1, dcv)] == [False, True]
+
+
+def test_held_keeps_the_greater_degree():
+    assert list(held(5, held(14).to_dict()).effects) == list(held(14, held(5).to_dict()).effects) == ["cowed"]
+
+
+@pytest.mark.parametrize("kind", [MENTAL, PRESENCE])
+def test_held_bears_what_is_inflicted_only_if_it_is_affected_and_stays_so(kind):
+    def effects(b, **dice):
+        return list(GAME.attack({"pre": 9}, kind | {"inflicts": "entangled"}, b, attack=TEN, **dice).target.effects)
+
+    assert effects({}, breakout=[1, 1, 1]) == ["entangled"]
+    assert effects({"breakout": 9}, breakout=[6, 6, 6]) == effects({"mental_threshold": 10}) == []
+
+
+@pytest.mark.parametrize("inflicts", [{}, {"inflicts": "entangled"}])
+def test_held_lasts_until_it_breaks_out_by_any_route(inflicts):
+    target = held(11, {"effects": ["set"]}, inflicts)
+    assert len(GAME.then("turn", target, breakout=[6, 6, 5]).effects) == 2
+    freed = [
+        GAME.then("turn", target, breakout=[6, 6, 6]),
+        GAME.act("break_out", target.to_dict(), breakout=[6, 6, 6]),
+        GAME.then("rest", target, False),
+        target.edit({"breakout_tn": 0}),
+    ]
+    assert [(list(one.effects), one.breakout_tn) for one in freed] == [(["set"], 0)] * 4
+
+
+def test_held_brute_stops_fighting_and_no_damage_is_counted():
+    mentalist = {"pre": 20, "max_stun": 9, "max_body": 5, "initiative": 2}
+    mentalist["attacks"] = {"control": MENTAL | {"dc": 20}, "glare": PRESENCE}
+    brute = {"max_stun": 9, "max_body": 5, "mental_threshold": 5, "initiative": 1, "attacks": {"punch": {"dc": 9}}}
+    roster = thwack.load({"system": "hero", "creatures": {"mentalist": mentalist, "brute": brute}})
+    result = roster.simulate([["mentalist"], ["brute"]], trials=200, rounds=5, seed=1, workers=1)
+    assert [(one.dealt, one.hp) for one in result.creatures] == [(0, 9), (0, 9)]
+
+
+def test_held_mental_power_that_inflicts_nothing_is_never_chosen():
+    fight = Skirmish(GAME.roster(x=MENTAL))
+    assert fight.play(phases.take_turn, "a") == []
+
+
+@pytest.mark.parametrize(
+    ("state", "stun"),
+    [
+        ({"stun": -2}, 3),
+        ({"stun": 0}, 5),
+        ({"stun": -3, "rec": 2}, -1),
+        ({"stun": -4}, -4),
+        ({"stun": 1}, 1),
+        ({"stun": -2, "body": 0}, -2),
+        ({"stun": -2, "rec": 0}, -2),
+        ({"stun": 0, "rec": 99}, 30),
+    ],
+)
+def test_knocked_out_creature_recovers_as_its_turn_ends(state, stun):
+    after = GAME.turn({"rec": 5} | state)
+    assert (after.stun, after.out) == (stun, stun <= 0)
 
 
 def test_breakout_on_reaching_the_tn_and_the_higher_tn_stays():

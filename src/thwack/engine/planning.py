@@ -74,6 +74,7 @@ class _Judge:
     def sensible_tactics(self) -> Iterator[str]:
         creature, effects = self._creature, self._house.defined_effects
         usable = [one for one in creature.usable().values() if one.common.cost != "reaction"]
+        usable = [one for one in usable if not one.is_played_by_hand()]
         harmful = [one for one in usable if use_of(creature, one, effects).attacks()]
         helpful = [one for one in usable if isinstance(one, CreatureAction) and one not in harmful]
         helpful.sort(key=lambda action: action.cost == "action")

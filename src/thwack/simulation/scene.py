@@ -225,7 +225,8 @@ class BatchScene(Scene):
 
         def rule(table: Table[Any], attacker: Creature, target: Creature) -> tuple[Creature, Creature, int]:
             outcome = strike(table, system, attacker, attack, target)
-            return outcome.attacker or attacker, outcome.target, outcome.damage
+            dealt = outcome.damage if attack.for_target(target).does_harm() else 0
+            return outcome.attacker or attacker, outcome.target, dealt
 
         for scene, target in self._by_target_kind() if self._is_going() else ():
             for run, damage in scene._run(rule, [scene._actor, target]):

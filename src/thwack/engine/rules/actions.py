@@ -64,6 +64,10 @@ class Usable(Record):
     def recharge_key(self) -> str:
         return f"{self.uses_key}_recharge"
 
+    def is_played_by_hand(self) -> bool:
+        """Whether what it does is up to the game master, so that Thwack never chooses it."""
+        return False
+
     def unlimited(self) -> Self:
         """The same, as if it could be used every turn."""
         limits: dict[str, Any] = {"uses": None, "recharge": None, "spends": {}}
@@ -108,6 +112,10 @@ class Attack(Usable):
 
     def for_target(self, target: Any) -> "Attack":
         return self.by_target.get(target.name, self)
+
+    def does_harm(self) -> bool:
+        """False if its `damage` only measures an effect, and so does not count as dealt in a battle."""
+        return True
 
     def as_inflicted(self, effect: Any) -> Any:
         """An effect as this attack puts it on. A system's subclass may fill in a difficulty, say."""

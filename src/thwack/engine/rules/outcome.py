@@ -19,6 +19,10 @@ class Outcome(Record):
     critical: bool = stat(Flag(), "Whether it was a critical.", default=False)
     damage: int = stat(Whole(0), "The damage dealt.", default=0)
 
+    def leaves_its_effect(self) -> bool:
+        """Whether the attack's `inflicts` goes on the target."""
+        return self.hit
+
     def chances(self, before: Any) -> dict[str, bool]:
         """Each event whose chance players would ask for, and whether it happened."""
         return {}

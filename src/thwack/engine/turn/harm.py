@@ -26,7 +26,7 @@ def strike(table: Table[Any], system: System, attacker: Creature, attack: Attack
         outcome = system.resolve(table, attacker, attack, target)
     else:
         outcome = stand_ins.resolve_as_called(table, system, attacker, attack, target)
-    if (effect := attack.common.inflicts) and outcome.hit and not outcome.target.out:
+    if (effect := attack.common.inflicts) and outcome.leaves_its_effect() and not outcome.target.out:
         inflicted = attack.as_inflicted(table.house.defined_effects[effect])
         return outcome.but(target=put_on(table, outcome.target, inflicted, attacker))
     return outcome

@@ -48,7 +48,7 @@ SYSTEM = System(
         RollName("defense", "The defensive pool.", by="target"),
         RollName("damage", "The damage dice, then each reroll or added die as it falls due."),
         RollName("segments", "2d6 for how long a dying creature has.", by="target", secret=True),
-        RollName("dying", "3d6 of damage on a dying creature's turn.", by="target"),
+        RollName("dying", "3d6 of damage for each segment of a dying creature's turn.", by="target"),
         RollName("healing", "The healing talent's dice."),
         RollName("hit_points", "The species' dice, once for each level.", by="target"),
         RollName("bonus_hit_points", "The first level's 6d6.", by="target"),

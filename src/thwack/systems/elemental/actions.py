@@ -85,8 +85,8 @@ def heal_with_talent(table: Table[House], healer: Creature, target: Creature, op
 @rule("elemental.burned", "game", rulings="A second burn keeps the higher number.")
 def move(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
     """A burned creature keeps, in `burn`, the number of dice in the damage formula that burned it. When the game master
-    says that it has moved more than 5 feet, it takes that much lethal damage, once a round at most. For extreme cold,
-    set `burn`.
+    says that it has moved more than 5 feet, it takes that much lethal damage, once a round at most. For a burn that no
+    attack brings, such as from the weather, set `burn`.
     """
     if not actor.burn:
         burned = "burned" in actor.conditions or "burned" in actor.active_effects
@@ -115,7 +115,8 @@ def open_chakra(table: Table[House], actor: Creature, target: Creature, options:
     if chakra not in blocked:
         raise RuleError(f"Name one of {actor.name}'s blocked chakras. {nearest('', blocked)}")
     table.explain("elemental.chakra", lambda: f"{actor.name} opens its {spoken(chakra)} chakra: a standard action.")
-    return actor.but(blocked_chakras=actor.blocked_chakras - {chakra})
+    opened = actor.but(blocked_chakras=actor.blocked_chakras - {chakra})
+    return opened.paying("action") if table.has_turn(actor) else opened
 
 
 def level_up(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
@@ -174,6 +175,6 @@ ACTIONS = (
     ),
     Action("move", "Say that a burned creature has moved more than 5 feet.", move),
     Action("stanch", "Stop its bleeding.", stanch),
-    Action("open_chakra", "Open one of its blocked chakras.", open_chakra, Chakra),
+    Action("open_chakra", "Open one of its blocked chakras, as its action.", open_chakra, Chakra),
     Action("level_up", "Gain a level and roll its hit points.", level_up),
 )

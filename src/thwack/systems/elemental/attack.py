@@ -50,6 +50,9 @@ def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target:
     else:
         offense = called.to_hit
         table.explain("turn.called", lambda: f"The attack is called as scoring {offense}.")
+    if target.out:
+        table.explain("elemental.dying", lambda: f"{target.name} cannot defend itself: a hit.")
+        return True, False
     blocks = roll_for(table, target, "defense", Tally(target.defense.count, (SUCCESSES,), int))
     defense = blocks + target.defense.flat
     table.explain(

@@ -33,7 +33,8 @@ DAMAGE_TYPE = Choice(
     "slashing",
     "electricity",
     "ki",
-    spelled={"fire": "burning", "heat": "burning", "lightning": "electricity"},
+    "cold",
+    spelled={"fire": "burning", "heat": "burning", "lightning": "electricity", "frost": "cold", "ice": "cold"},
 )
 CHAKRAS = ("root", "sacral", "solar_plexus", "heart", "throat", "third_eye", "crown")
 INFLICTED = ("burned", "disoriented", "ki_blocked", "staggered")
@@ -82,7 +83,9 @@ class Creature(engine.Creature):
     blocked_chakras: frozenset[str] = state(
         SetOf(Choice(*CHAKRAS)), "Its blocked chakras.", default=(), bookkeeping=True
     )
-    segments_left: int = state(Whole(0), "Turns until a dying creature dies.", default=0, secret=True, bookkeeping=True)
+    segments_left: int = state(
+        Whole(0), "Segments until a dying creature dies. A round has 3.", default=0, secret=True, bookkeeping=True
+    )
 
     @derived(SetOf(Choice(*CONDITIONS)), "The conditions that hold. Some follow from its numbers.")
     def conditions(self) -> list[str]:

@@ -6,6 +6,7 @@ from thwack.systems.elemental.fields import CHAKRAS, D6, Attack, Creature, House
 CRITICAL_EFFECTS = {
     "bludgeoning": "staggered",
     "burning": "burned",
+    "cold": "burned",
     "electricity": "disoriented",
     "piercing": "bleeding",
     "slashing": "bleeding",
@@ -45,7 +46,7 @@ def take_damage(table: Table[House], target: Creature, damage: int, *, nonlethal
 def start_countdown(table: Table[House], creature: Creature) -> Creature:
     """A creature starts dying when its lethal damage passes `max_hp`; at exactly `max_hp` it is still up. The game
     master rolls 2d6 in secret for `segments_left`. A dying creature is awake and can say a little, and can be hurt,
-    but cannot act or react.
+    but cannot act or react. So it rolls no defense and every attack hits it, as on the unconscious.
     """
     segments = table.roll("segments", Pool((2, D6)))
     table.explain(
@@ -81,8 +82,8 @@ def block_chakra(table: Table[House], target: Creature, chakra: str) -> Creature
     " next turn. `bleed` is the number of dice in the damage formula, and never falls from a new hit.",
 )
 def critical_effect(table: Table[House], attack: Attack, target: Creature) -> Creature:
-    """Until it is healed, a critical's target is staggered by bludgeoning, burned by burning, disoriented by
-    electricity, and bleeding from piercing or slashing. A ki critical leaves it ki blocked for a round. Any other
+    """Until it is healed, a critical's target is staggered by bludgeoning, burned by burning or cold, disoriented
+    by electricity, and bleeding from piercing or slashing. A ki critical leaves it ki blocked for a round. Any other
     non-lethal critical staggers. Disoriented, ki blocked and staggered change no roll here: the game master plays
     them.
     """

@@ -5,11 +5,14 @@ from thwack.systems.elemental.actions import end_wound_effects
 from thwack.systems.elemental.fields import D6, Creature, House
 from thwack.systems.elemental.harm import take_damage
 
+SEGMENTS_IN_A_ROUND = 3
 
-@rule("elemental.turn", "page and game")
+
+@rule("elemental.turn", "page and game", rulings="One turn stands for all three segments.")
 def end_turn(table: Table[House], creature: Creature) -> Creature:
-    """On its turn a living creature takes `bleed` as lethal damage. One that was already dying takes 3d6 more and
-    loses a segment, and dies when it has none. Then its one-round conditions end. A segment counts as a round.
+    """A round has three segments. On its turn a living creature takes `bleed` as lethal damage, once. For each
+    segment, one that was already dying takes 3d6 more and loses that segment, and it dies as soon as it has none. Then
+    its one-round conditions end.
     """
     if creature.dead:
         return creature
@@ -18,7 +21,9 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
         table.explain("elemental.turn", lambda: f"{creature.name} bleeds for {creature.bleed} lethal damage.")
         after = take_damage(table, after, creature.bleed)
     if creature.dying:
-        after = lose_segment(table, after)
+        for _ in range(SEGMENTS_IN_A_ROUND):
+            if after.dying:
+                after = lose_segment(table, after)
     table.explain(
         "elemental.turn",
         lambda: f"{creature.name} is no longer {' or '.join(map(spoken, sorted(creature.expiring)))}.",

@@ -14,6 +14,10 @@ EFFECTS: dict[str, dict[str, object]] = {
     "haymaker": {"add": {"dcv": -5, "attack.added_dc": 4}, **UNTIL_ITS_NEXT_TURN},
     "set": {"add": {"ocv": 1}, "lasts": 1},
     "entangled": {"set": {"dcv": 0}},
+    "impressed": {"until_breakout": True},
+    "hesitant": {"until_breakout": True},
+    "awed": {"until_breakout": True, "loses_action": True, "notes": "See the rule hero.held."},
+    "cowed": {"until_breakout": True, "loses_action": True, "set": {"dcv": 0}},
 }
 
 CREDIT = (

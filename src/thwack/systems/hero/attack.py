@@ -21,7 +21,7 @@ ATTACK_DICE = Tally(3, (FACES, VARIABLES), AttackRoll)
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     if attack.kind == "presence":
-        return presence_effect(table, target, presence_damage(table, attacker, attack))
+        return presence_effect(table, attack, target, presence_damage(table, attacker, attack))
 
     dc = total_dc(table, attacker, attack)
     hit, damage, knocked_down, metres = strike(table, attacker, attack, target, dc)
@@ -46,20 +46,20 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
 @rule("hero.added_dc", rulings="This holds for every attack with advantages, and not only killing ones.")
 def total_dc(table: Table[House], attacker: Creature, attack: Attack) -> int:
     """Damage classes from `added_dc` and Strength must pay for the attack's advantages too, so they are divided by 1
-    + `advantages` before they join its `dc`.
+    + `advantages` before they join its `dc`. Unless `advantages` is given, killing and armour piercing are 1/2 each.
     """
     strength = attacker.strength if attack.adds_strength else 0
-    cost = 1 + attack.advantages
+    cost = 1 + attack.total_advantages
     added = (attack.added_dc + strength) * cost.denominator // cost.numerator
     table.explain(
         "hero.added_dc",
         lambda: (
             f"{attack.dc} DC + ({plus((strength, 'Strength'), (attack.added_dc, 'added')).strip(' +')})"
-            + (f" / {float(cost):g} for its advantages" if attack.advantages else "")
+            + (f" / {float(cost):g} for its advantages" if cost != 1 else "")
             + f" = {attack.dc + added} DC."
         ),
         when=attack.added_dc | strength,
-        ruling=attack.advantages and attack.kind != "killing",
+        ruling=cost != 1 and attack.kind != "killing",
     )
     return attack.dc + added
 
@@ -102,10 +102,15 @@ def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target:
 
 
 def dcv_of(table: Table[House], target: Creature) -> int:
-    if "prone" not in target.active_effects:
-        return target.dcv
+    for effect, cited in (("prone", "hero.prone"), ("awed", "hero.held")):
+        if effect in target.active_effects:
+            return halved_dcv(table, target, effect, cited)
+    return target.dcv
+
+
+def halved_dcv(table: Table[House], target: Creature, effect: str, cited: str) -> int:
     dcv = lower((target.dcv + 1) // 2, target.dcv)
-    table.explain("hero.prone", lambda: f"{target.name} is prone: DCV {target.dcv} → {dcv}.")
+    table.explain(cited, lambda: f"{target.name} is {effect}: DCV {target.dcv} → {dcv}.")
     return dcv
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from thwack import engine
 from thwack.engine import (
@@ -14,6 +14,7 @@ from thwack.engine import (
     Flag,
     Formula,
     Ratio,
+    Table,
     TypedDamage,
     Whole,
     is_false,
@@ -21,6 +22,7 @@ from thwack.engine import (
     rule,
     stat,
     state,
+    take_off,
 )
 from thwack.errors import FieldError
 
@@ -32,6 +34,7 @@ class Effect(engine.Effect):
     damage: Damage | None = stat(
         TypedDamage(HAZARD_TYPE), "Dealt as a hazard, as each of the bearer's turns starts.", default=None
     )
+    until_breakout: bool = stat(Flag(), "Whether it ends when the bearer breaks out.", default=False)
 
 
 class House(engine.House):
@@ -81,6 +84,18 @@ class Creature(engine.Creature):
         """
         return _recovery(int(self.rec)) if self.rec else {}
 
+    def effects_that_hold_it(self) -> list[str]:
+        return [name for name, active in self.active_effects.items() if cast(Effect, active.effect).until_breakout]
+
+    def edit(self, given: object) -> Self:
+        """Setting `breakout_tn` to 0 frees it."""
+        edited = super().edit(given)
+        if edited.breakout_tn or not self.breakout_tn:
+            return edited
+        for name in edited.effects_that_hold_it():
+            edited = take_off(Table(), edited, name)
+        return edited
+
     def losing(self, *, stun: int = 0, body: int = 0) -> Self:
         after = self.but(stun=self.stun - stun, body=self.body - body)
         return after.but(dead=self.dead | after.body_destroyed)
@@ -90,7 +105,8 @@ class Creature(engine.Creature):
         return self.has("body") and self.body <= -self.max_body
 
     def settle(self, given: Mapping[str, Any]) -> Self:
-        return self._settle_defence("pd", given)._settle_defence("ed", given).but(dead=self.dead or self.body_destroyed)
+        settled = self._settle_defence("pd", given)._settle_defence("ed", given)
+        return settled.but(dead=self.dead or self.body_destroyed)
 
     def _settle_defence(self, total: str, given: Mapping[str, Any]) -> Self:
         """A defence includes its resistant part, so the one that was not given moves to fit the one that was."""
@@ -119,7 +135,9 @@ class Attack(engine.Attack):
     kind: str = stat(Choice("normal", "killing", "mental", "presence"), "What it does.", default="normal")
     dc: int = stat(Whole(0), "Its damage classes.", needed_by="hero.damage")
     energy: bool = stat(Flag(), "Whether `ed` resists it, and not `pd`.", default=False)
-    advantages: Fraction = stat(Ratio(), "The total of its advantages.", default=0)
+    advantages: Fraction | None = stat(
+        Ratio(), "The total of its advantages. If left out, 1/2 each for killing and armor piercing.", default=None
+    )
     added_dc: int = stat(Whole(), "Damage classes from other sources.", default=0)
     adds_strength: bool = stat(Flag(), "Whether Strength adds damage classes.", default=False)
     armor_piercing: bool = stat(Flag(), "Whether it halves defences.", default=False)
@@ -128,11 +146,31 @@ class Attack(engine.Attack):
     effect: int = stat(Whole(0, 3), "The level of effect that a mental power aims for.", default=0)
     threshold_modifier: int = stat(Whole(), "Added to the target's mental threshold.", default=0)
 
+    @property
+    def total_advantages(self) -> Fraction:
+        if self.advantages is not None:
+            return self.advantages
+        return Fraction((self.kind == "killing") + bool(self.armor_piercing), 2)
+
+    def does_harm(self) -> bool:
+        return self.kind in ("normal", "killing")
+
+    def is_played_by_hand(self) -> bool:
+        return self.kind == "mental" and not self.inflicts
+
+    def as_inflicted(self, effect: Effect) -> Effect:
+        if self.does_harm() or effect.until_breakout:
+            return effect
+        return effect.but(until_breakout=True, adjustments={"until_breakout": True})
+
     def blanks(self) -> set[str]:
         return super().blanks() - ({"dc"} if self.kind == "presence" else set())
 
 
 class Outcome(engine.Outcome):
+    shrugged_off: bool = False
+    """Whether a mental or presence attack hit, and yet has no hold on its target."""
+
     total_dc: int = stat(Whole(), "The attack's damage classes in all.", default=0)
     body_damage: int = stat(Whole(0), "BODY dealt; `damage` is STUN, or mental or presence damage.", default=0)
     knockback: int = stat(Whole(0), "Metres that the target is knocked back.", default=0)
@@ -140,6 +178,9 @@ class Outcome(engine.Outcome):
     affected: bool = stat(Flag(), "Whether a mental or presence attack took hold.", default=False)
     degree: int = stat(Whole(0, 4), "A presence attack's degree of effect.", default=0)
     broke_free: bool = stat(Flag(), "Whether the target broke out at once.", default=False)
+
+    def leaves_its_effect(self) -> bool:
+        return self.hit & is_false(self.shrugged_off)
 
     def chances(self, before: Creature) -> dict[str, bool]:
         return {
@@ -157,7 +198,7 @@ class Outcome(engine.Outcome):
     def effects(self) -> list[str]:
         happened = {
             f"knocked back {self.knockback} m" if self.knockback else "knocked down": self.knocked_down,
-            DEGREES[self.degree - 1] if self.degree else "affected": self.degree or self.broke_free,
+            DEGREES[self.degree - 1] if self.degree else "affected": self.broke_free,
             "breaks free at once": self.broke_free,
         }
         return [words for words, did in happened.items() if did]

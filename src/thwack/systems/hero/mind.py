@@ -1,6 +1,6 @@
 """What Hero System mental powers and presence attacks do, and breaking free of them."""
 
-from thwack.engine import Die, Pool, Table, higher, lower, plus, rule, stage
+from thwack.engine import Die, Pool, Table, higher, lower, plus, put_on, rule, stage, take_off
 from thwack.systems.hero.fields import DEGREES, Attack, Creature, House, Outcome
 
 BREAKOUT_DICE = Pool((3, Die(6)))
@@ -25,14 +25,14 @@ def mental_effect(table: Table[House], attack: Attack, target: Creature, rolled:
         ),
     )
     if excess < 0:
-        return Outcome(hit=True, damage=damage, target=target)
+        return Outcome(hit=True, damage=damage, shrugged_off=True, target=target)
     return affect(table, target, damage, 15 + excess)
 
 
 @rule(
     "hero.presence", rulings="The target is impressed, and with every 3 to spare goes on to hesitant, awed and cowed."
 )
-def presence_effect(table: Table[House], target: Creature, damage: int) -> Outcome:
+def presence_effect(table: Table[House], attack: Attack, target: Creature, damage: int) -> Outcome:
     """A presence attack cannot miss. It deals `pre`, 1 more if 3d6 + `bonus` is at least 15, and the roll's
     variables, and ignores `md`. It affects a target whose `mental_threshold` it reaches. Breaking out takes 15 plus
     half the damage to spare.
@@ -50,14 +50,38 @@ def presence_effect(table: Table[House], target: Creature, damage: int) -> Outco
         ruling=excess >= 0,
     )
     if excess < 0:
-        return Outcome(hit=True, damage=damage, target=target)
-    return affect(table, target, damage, 15 + excess // 2).but(degree=degree)
+        return Outcome(hit=True, damage=damage, shrugged_off=True, target=target)
+    outcome = affect(table, target, damage, 15 + excess // 2).but(degree=degree)
+    if attack.inflicts or outcome.broke_free | target.out:
+        return outcome
+    return outcome.but(target=hold(table, outcome.target, degree))
 
 
 def affect(table: Table[House], target: Creature, damage: int, tn: int) -> Outcome:
     broke_free = breaks_out(table, target, tn, "hero.breakout")
     after = target if broke_free else target.but(breakout_tn=higher(target.breakout_tn, tn))
-    return Outcome(hit=True, damage=damage, affected=True, broke_free=broke_free, target=after)
+    return Outcome(hit=True, damage=damage, affected=True, broke_free=broke_free, shrugged_off=broke_free, target=after)
+
+
+@rule("hero.held", "page and game", rulings="A lesser degree does not replace a greater.")
+def hold(table: Table[House], target: Creature, degree: int) -> Creature:
+    """An affected target has the attack's `inflicts` until it breaks out. After a presence attack with none, it has
+    the effect named for the degree. `impressed` and `hesitant` change nothing. The `awed` take no actions and have half
+    their `dcv`, rounding up, and the `cowed` take none and have `dcv` 0. The game master plays a mental power that
+    inflicts nothing, so Thwack never chooses one. Neither kind of attack counts as damage dealt in a battle.
+    """
+    place = int(degree) - 1
+    if any(greater in target.active_effects for greater in DEGREES[place + 1 :]):
+        return target
+    for lesser in DEGREES[:place]:
+        target = take_off(table, target, lesser)
+    return put_on(table, target, DEGREES[place])
+
+
+def set_free(table: Table[House], creature: Creature) -> Creature:
+    for name in creature.effects_that_hold_it():
+        creature = take_off(table, creature, name)
+    return creature.but(breakout_tn=0)
 
 
 @rule(

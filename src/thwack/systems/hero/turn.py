@@ -3,7 +3,9 @@
 from thwack.engine import Action, Amount, Flag, Record, Table, lower, rule, stat
 from thwack.errors import RuleError
 from thwack.systems.hero.fields import Creature, House
-from thwack.systems.hero.mind import breaks_out
+from thwack.systems.hero.mind import breaks_out, set_free
+
+LOWEST_STUN_TO_COME_ROUND = -3
 
 
 @rule("hero.turn", "ruling")
@@ -12,14 +14,30 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
     if creature.dead:
         return creature
     table.explain("hero.turn", lambda: f"{creature.name} is no longer stunned.", when=creature.stunned, ruling=True)
-    after = creature.but(stunned=False)
+    after = come_round(table, creature.but(stunned=False))
     if creature.breakout_tn and breaks_out(table, creature, creature.breakout_tn, "hero.turn"):
-        return after.but(breakout_tn=0)
+        return set_free(table, after)
     return after
 
 
+@rule("hero.knocked_out", "game", rulings="The limit of -3 is a third of the official -10.")
+def come_round(table: Table[House], creature: Creature) -> Creature:
+    """A creature that is out at 0 to -3 STUN, and has BODY left, regains `rec` STUN as each of its turns ends."""
+    if not (creature.rec and creature.has("stun")):
+        return creature
+    has_body = not creature.has("body") or creature.body > 0
+    recovers = (creature.stun <= 0) & (creature.stun >= LOWEST_STUN_TO_COME_ROUND) & has_body
+    stun = lower(creature.stun + creature.rec * recovers, creature.max_stun)
+    table.explain(
+        "hero.knocked_out",
+        lambda: f"{creature.name} recovers {creature.rec} STUN{' and comes round' if stun > 0 else ''}.",
+        when=recovers,
+    )
+    return creature.but(stun=stun)
+
+
 def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
-    rested = creature.but(stunned=False, breakout_tn=0)
+    rested = set_free(table, creature).but(stunned=False)
     if not creature.has("stun"):
         return rested
     table.explain("hero.recovery", lambda: "A rest restores all STUN.", when=creature.stun < creature.max_stun)
@@ -68,7 +86,7 @@ def break_out(table: Table[House], actor: Creature, target: Creature, options: R
         raise RuleError(f"{actor.name} is dead and cannot break out.")
     if not actor.breakout_tn:
         raise RuleError(f"{actor.name} has nothing to break out of.")
-    return actor.but(breakout_tn=0) if breaks_out(table, actor, actor.breakout_tn, "hero.breakout") else actor
+    return set_free(table, actor) if breaks_out(table, actor, actor.breakout_tn, "hero.breakout") else actor
 
 
 ACTIONS = (
