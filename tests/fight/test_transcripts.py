@@ -12,7 +12,7 @@ from thwack.fight.store import FORMAT
 # Worked out from the dice in the scripts, so that rewriting a transcript cannot hide a wrong number.
 ENDINGS = {
     "sagas": {"knight": {"hp": 68 - 21 + 10, "condition": 0}, "trooper-1": {"hp": 33 - 17 - 36, "stun_failures": 1}},
-    "elemental": {"monk": {"hp": 48 - 12 - 2 - 36 - 4 + 13}, "bandit": {"lethal": 17, "nonlethal": 4 + 18}},
+    "elemental": {"monk": {"hp": 48 - 12 - 2 - 36 - (4 + 3 + 3) + 14}, "bandit": {"lethal": 17, "nonlethal": 4 + 18}},
     "hero": {"ninja": {"stun": 20 - 8 + 3, "stunned": False}, "wyvern": {"stun": 26 - 6 - 8, "body": 9 - 2 - 9}},
     "d6": {"scout": {"status": "wounded"}, "trooper": {"status": "dead"}, "walker": {"status": "severe"}},
     "5e": {"wyrm": {"hp": 90 - (7 + 4 + 14) - (7 + 4) - 24}, "paladin": {"hp": 44 - 15}, "guard": {"hp": 30 - 24}},
