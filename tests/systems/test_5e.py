@@ -408,7 +408,10 @@ def test_initiative():
 
 def test_ends_on_damage():
     effects, asleep = {"asleep": {"conditions": ["unconscious"], "ends_on_damage": True}}, {"effects": ["asleep"]}
-    assert [list(strike({"damage": n}, b=asleep, effects=effects).target.effects) for n in (0, 1)] == [["asleep"], []]
+    assert [list(strike({"damage": n}, b=asleep, effects=effects).target.effects) for n in (0, 1)] == [
+        ["asleep"],
+        ["prone"],
+    ]
 
 
 def test_hit_point_limits():
@@ -476,3 +479,73 @@ def test_an_attacker_needs_no_hit_points():
     duel = thwack.load({"system": "5e", "creatures": creatures})
     assert duel.attack("a", "b", dice={"attack": [10], "damage": [4]}).damage == 7
     assert duel.odds("a", "b").rounds_to_drop.mean == roster().odds("a", "b").rounds_to_drop.mean
+
+
+@pytest.mark.parametrize("sense", ["blindsight", "truesight"])
+def test_senses_undo_blindness_and_invisibility(sense):
+    assert keeps(a={sense: 30, "effects": ["blinded"]}, b={"effects": ["invisible"]}) == "one"
+    assert keeps(a={"effects": ["invisible"]}, b={sense: 30, "effects": ["blinded"]}) == "one"
+    assert keeps(a={sense: 30}, b={"effects": ["blinded"]}) == "higher"
+
+
+def started(attack=SWORD, **kwargs):
+    return thwack.Fight.start(roster(attack, **kwargs), ":memory:")
+
+
+def test_drains_add_up_until_a_long_rest():
+    fight = started({"damage": "2 slashing + 6 necrotic", "drains": "necrotic", "leeches": "all"}, a={"hp": 10})
+    for _ in range(2):
+        fight.do("a", "x", "b")
+    fight.heal("b", 100)
+    assert (fight.creature("a").hp, fight.creature("b").gauges()) == (22, {"hp": (18, 18)})
+    fight.rest("long")
+    assert fight.creature("b").gauges() == {"hp": (30, 30)}
+
+
+@pytest.mark.parametrize(("amount", "times", "left"), [(10, 2, 10), (10, 3, 0), (30, 1, 0), (45, 1, 0)])
+def test_maximum_of_0_kills(amount, times, left):
+    sapping = {"sapped_life": {"add": {"max_hp": -amount}}}
+    fight = started({"inflicts": "sapped_life"}, b={"side": "party"}, effects=sapping)
+    for _ in range(times):
+        fight.do("a", "x", "b")
+    assert (fight.creature("b").hp, fight.creature("b").dead) == (left, not left)
+
+
+def test_aid_raises_hit_points_with_the_maximum_once():
+    fight = started(a={"spells": {"aid": {"at_will": True}}}, b={"hp": 20})
+    for _ in range(2):
+        fight.do("a", "aid", "b")
+        assert fight.creature("b").gauges() == {"hp": (25, 35)}
+
+
+def test_no_legendary_resistance_is_spent_on_a_harmless_failure():
+    hold = {"save": "wis", "dc": 20, "inflicts": "paralyzed"}
+    result = strike(hold, b={"legendary_resistance": 3, "immune": ["paralyzed"]}, save=[2])
+    assert result.target.left_of("legendary_resistance") == 3
+
+
+def test_one_who_wakes_is_still_prone():
+    assert list(
+        strike(
+            b={"effects": {"unconscious": {"ends_on_damage": True}}}, attack=SWORD, called={"hit": True}
+        ).target.effects
+    ) == ["prone"]
+
+
+def test_types_and_sizes_that_an_attack_passes_over():
+    trip = {"damage": 3, "inflicts": "prone", "up_to_size": "large", "except": ["undead"]}
+    assert not strike(trip, b={"type": "Undead"}).damage
+    assert not strike({"damage": 3, "only": ["beast"]}).damage
+    assert [list(strike(trip, b={"size": size}).target.effects) for size in ("Large", "huge")] == [["prone"], []]
+
+
+@pytest.mark.parametrize(("face", "held"), [(10, True), (11, False)])
+def test_escape(face, held):
+    webbed = {"effects": {"web": {"conditions": ["restrained"], "escape": 14}}, "saves": {"str": 1, "dex": 3}}
+    assert bool(act("escape", webbed, {"escape": [face]}).effects) == held
+
+
+def test_laying_on_hands_spends_what_it_heals():
+    fight = started(a={"class": "paladin", "level": 5}, b={"hp": 1})
+    fight.do("a", "lay on hands", "b", set={"lay on hands.heal": 20})
+    assert (fight.creature("b").hp, fight.creature("a").left_of("healing_pool")) == (21, 5)

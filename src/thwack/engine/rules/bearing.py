@@ -28,24 +28,25 @@ def put_on(table: Table[Any], bearer: C, effect: str | Effect, source: Creature 
     )
     active = ActiveEffect(found, clock, NOBODY if source is None else source.identity)
     after = bearer.bearing({**bearer.active_effects, found.name: active})
-    return after.within_maximums({*after.stored_stats, *bearer.stored_stats})
+    return found.when_put_on(table, bearer, after.within_maximums({*after.stored_stats, *bearer.stored_stats}))
 
 
 def take_off(table: Table[Any], bearer: C, name: str) -> C:
     """The bearer without an effect, if it has it."""
     if name not in bearer.active_effects:
         return bearer
-    secret = bearer.active_effects[name].effect.secret
-    table.explain("turn.effect", lambda: f"{spoken(name).capitalize()} ends on {bearer.name}.", secret=secret)
+    effect = bearer.active_effects[name].effect
+    table.explain("turn.effect", lambda: f"{spoken(name).capitalize()} ends on {bearer.name}.", secret=effect.secret)
     after = bearer.bearing({other: active for other, active in bearer.active_effects.items() if other != name})
-    return after.within_maximums(bearer.stored_stats)
+    return effect.when_taken_off(table, after.within_maximums(bearer.stored_stats))
 
 
 def without_secret_effects(bearer: C) -> C:
     """As players know it."""
     for name, active in bearer.active_effects.items():
         if active.effect.secret:
-            bearer = take_off(Table(), bearer, name)
+            others = {other: one for other, one in bearer.active_effects.items() if other != name}
+            bearer = bearer.bearing(others).within_maximums(bearer.stored_stats)
     return bearer
 
 

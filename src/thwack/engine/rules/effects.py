@@ -13,7 +13,7 @@ from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Ki
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
 from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.table import NOBODY, Identity, higher, lower
+from thwack.engine.rules.table import NOBODY, Identity, Table, higher, lower
 from thwack.errors import FieldError
 
 R = TypeVar("R", bound=Record)
@@ -77,6 +77,14 @@ class Effect(Record):
     @property
     def counts_source_turns(self) -> bool:
         return bool(self.lasts) and self.ends.startswith("source")
+
+    def when_put_on(self, table: Table[Any], before: R, bearer: R) -> R:
+        """The bearer after whatever its game makes follow from gaining this."""
+        return bearer
+
+    def when_taken_off(self, table: Table[Any], bearer: R) -> R:
+        """The bearer after whatever its game makes follow from losing this."""
+        return bearer
 
     def changes_to(self, *, attacks: bool) -> Iterator[tuple[str, str, Any]]:
         """`set` or `add`, the key and the value of each change to the bearer, or else to its attacks."""

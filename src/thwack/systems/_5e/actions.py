@@ -54,6 +54,13 @@ def stabilize(table: Table[House], actor: Creature, target: Creature, options: R
     return turn.stabilize(table, target)
 
 
+def escape(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
+    for name, effect in target.effects_borne():
+        if effect.escape:
+            return turn.escape(table, target, name, effect.escape).paying("action")
+    raise RuleError(f"{target.name} has no effect with an `escape` DC.")
+
+
 def hit_dice(table: Table[House], actor: Creature, target: Creature, options: HitDice) -> Creature:
     left = healing.hit_dice_left(target)
     if target.out:
@@ -81,6 +88,7 @@ ACTIONS = (
     Action("temp_hp", "Give temporary hit points.", temp_hp, Amount),
     Action("saving_throw", "Make a saving throw.", save, SavingThrow),
     Action("stabilize", "Make a dying character stable.", stabilize),
+    Action("escape", "Try to break out of a grapple or a web.", escape),
     Action("hit_dice", "Spend hit dice to heal.", hit_dice, HitDice),
     Action("legendary_resistance", "Spend a use on a save that Thwack did not.", legendary_resistance, Resisted),
 )

@@ -62,7 +62,7 @@ def reasons_to_hit(table: Table[House], attacker: Creature, attack: Attack, targ
     disadvantage on the invisible and on a dodging creature that can see its attacker. On the prone they have
     advantage, or disadvantage if `ranged`.
     """
-    own, its = attacker.conditions_from_effects, target.conditions
+    own, its = as_each_sees(attacker, target)
     helping, hindering = its & ATTACKED_WITH_ADVANTAGE, its & {"invisible"}
     if attack.ranged:
         hindering |= its & {"prone"}
@@ -71,13 +71,29 @@ def reasons_to_hit(table: Table[House], attacker: Creature, attack: Attack, targ
     if "blinded" not in its and "invisible" not in own:
         hindering |= its & {"dodging"}
 
+    blurred = target.blurred and not attacker.keen_senses
     advantage = _being(attacker, own & {"invisible"}) + _being(target, helping)
     disadvantage = _being(attacker, own & ATTACKS_WITH_DISADVANTAGE) + _being(target, hindering)
     advantage += [f"{attack.name} has it"] * attack.advantage + [f"{target.name} is exposed"] * target.exposed
-    disadvantage += [f"{attack.name} has it"] * attack.disadvantage + [f"{target.name} is blurred"] * target.blurred
+    disadvantage += [f"{attack.name} has it"] * attack.disadvantage + [f"{target.name} is blurred"] * blurred
     if not advantage and has_pack_tactics(table, attacker):
         advantage.append("pack tactics")
     return Reasons(advantage, disadvantage)
+
+
+@rule("5e.senses", "game")
+def as_each_sees(attacker: Creature, target: Creature) -> tuple[frozenset[str], frozenset[str]]:
+    """Within its `blindsight` or `truesight`, a creature loses nothing by being blinded, and another gains nothing
+    against it by being invisible or blurred.
+
+    Returns the conditions of each that count between them.
+    """
+    own, its = attacker.conditions_from_effects, target.conditions
+    if attacker.keen_senses:
+        own, its = own - {"blinded"}, its - {"invisible"}
+    if target.keen_senses:
+        own, its = own - {"invisible"}, its - {"blinded"}
+    return own, its
 
 
 def _being(creature: Creature, conditions: frozenset[str]) -> list[str]:

@@ -9,7 +9,7 @@ from thwack.engine import Damage, DiceFormula, Flag, Formula, Ratio, SetOf, Tabl
 from thwack.errors import FieldError
 from thwack.systems._5e.conditions import CONDITIONS, in_force
 from thwack.systems._5e.fields import Effect
-from thwack.systems._5e.kinds import ABILITY, DAMAGE, DAMAGE_TYPE, Defence
+from thwack.systems._5e.kinds import ABILITY, DAMAGE, DAMAGE_TYPE, FEET, SIZES, Defence
 
 FATAL_EXHAUSTION = 6
 DEATH_SAVES = 3
@@ -49,6 +49,8 @@ class Creature(engine.Creature):
     evasion: bool = stat(Flag(), "Less damage from Dexterity saves.", default=False)
     pack_tactics: bool = stat(Flag(), "Advantage on attack rolls while it has an ally.", default=False)
     undead_fortitude: bool = stat(Flag(), "A save to stay at 1 hit point.", default=False)
+    blindsight: int = stat(FEET, "How far it sees while blinded, and sees the invisible.", default=0)
+    truesight: int = stat(FEET, "The same, and it sees through illusions.", default=0)
     level: int | None = stat(Whole(1, 20), "A character's level.", default=None)
     cr: Fraction | None = stat(Ratio(), "A monster's challenge rating.", default=None, spelled=("challenge",))
     xp: int | None = stat(Whole(0), "What it is worth. Without it, its `cr` says.", default=None)
@@ -62,6 +64,7 @@ class Creature(engine.Creature):
 
     hp: int = state(Whole(0), "Hit points now.", out_of="max_hp", needed_by="5e.hit_points")
     temp_hp: int = state(Whole(0), "Temporary hit points.", default=0)
+    drained: int = state(Whole(0), "Taken off its maximum until a long rest.", default=0)
     successes: int = state(Whole(0, DEATH_SAVES), "Death saves passed.", default=0)
     failures: int = state(Whole(0, DEATH_SAVES), "Death saves failed.", default=0)
     stable: bool = state(Flag(), "At 0 hit points, with no death saves to make.", default=False)
@@ -72,6 +75,23 @@ class Creature(engine.Creature):
     first_hit_used: bool = state(
         Flag(), "It has dealt its `first_hit` in this turn.", default=False, each_turn=True, internal=True
     )
+
+    @property
+    def full_hp(self) -> int:
+        return self.max_hp - self.drained
+
+    @property
+    def keen_senses(self) -> int:
+        """How far blindness and invisibility hide nothing from it."""
+        return engine.higher(self.blindsight, self.truesight)
+
+    def is_any_of(self, types: frozenset[str]) -> bool:
+        """One with no `type` is a humanoid."""
+        return any(type in (self.type or "humanoid").casefold() for type in types)
+
+    def is_no_larger_than(self, size: str) -> bool:
+        own = next((one for one in SIZES if one in (self.size or "").casefold()), "medium")
+        return SIZES.index(own) <= SIZES.index(size)
 
     @property
     def is_down(self) -> bool:
@@ -107,7 +127,10 @@ class Creature(engine.Creature):
 
     def health(self) -> tuple[int, int, int]:
         """As for any system, but quicker: simulations ask after every attack."""
-        return (self.hp, self.max_hp, self.max_hp // 2) if self.has("hp") else super().health()
+        return (self.hp, self.full_hp, self.full_hp // 2) if self.has("hp") else super().health()
+
+    def gauges(self) -> dict[str, tuple[int, int]]:
+        return {"hp": (self.hp, self.full_hp)} if self.has("hp") else {}
 
     def effects_borne(self) -> list[tuple[str, Effect]]:
         return [(name, cast(Effect, active.effect)) for name, active in self.active_effects.items()]
@@ -130,6 +153,9 @@ class Creature(engine.Creature):
         if given.get("hp"):  # Setting hit points brings it round, unless the same change says otherwise.
             cleared = {"successes": 0, "failures": 0, "stable": False, "knocked_out": False, "dead": False}
             creature = creature.but(**{name: value for name, value in cleared.items() if name not in given})
+        if creature.drained and self.has("hp"):
+            creature = creature.but(drained=min(creature.drained, creature.max_hp))
+            creature = creature.but(hp=min(creature.hp, creature.full_hp), dead=creature.dead or not creature.full_hp)
         if creature.successes == DEATH_SAVES or given.get("stable"):
             creature = creature.but(successes=0, failures=0, stable=True)
         fatal = creature.exhaustion == FATAL_EXHAUSTION or creature.failures == DEATH_SAVES
@@ -156,6 +182,7 @@ class Creature(engine.Creature):
             return ["dead"]
         words = {
             f"{self.temp_hp} temporary hp": self.temp_hp,
+            f"{self.drained} drained": self.drained,
             "unconscious": self.is_down,
             "stable": self.stable,
             count(self.successes, "passed death save"): self.successes,

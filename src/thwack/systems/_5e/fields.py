@@ -1,7 +1,7 @@
 """What a roster can say about an attack, an action, an effect and the table's house rules."""
 
 from collections.abc import Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from thwack import engine
 from thwack.engine import (
@@ -17,14 +17,30 @@ from thwack.engine import (
     SetOf,
     Text,
     Whole,
+    Word,
     stat,
 )
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 from thwack.systems._5e.conditions import CONDITIONS
-from thwack.systems._5e.kinds import ABILITY, DAMAGE, DIFFICULTY_CLASS, HIGHEST_SLOT, TAG, Save, SaveAndDC
+from thwack.systems._5e.kinds import (
+    ABILITY,
+    CREATURE_TYPE,
+    DAMAGE,
+    DIFFICULTY_CLASS,
+    DRAINED,
+    HIGHEST_SLOT,
+    SIZES,
+    TAG,
+    Save,
+    SaveAndDC,
+)
 
 U = TypeVar("U", bound="Attack | CreatureAction")
+
+
+def _drains() -> Any:
+    return stat(DRAINED, "The damage that also lowers the target's maximum: `all`, or one type.", default=None)
 
 
 class Rider(Record):
@@ -35,6 +51,7 @@ class Rider(Record):
     damage: Damage | None = stat(DAMAGE, "Added to the hit.", default=None)
     half: bool = stat(Flag(), "Whether a successful save still takes half.", default=True)
     inflicts: str | None = stat(EffectName(), "Put on a target that fails.", default=None)
+    drains: str | None = _drains()
 
     def settle(self, given: Mapping[str, Any]) -> Self:
         if not (self.has("save") and self.has("dc")):
@@ -78,6 +95,15 @@ class Attack(engine.Attack):
         ListOf(Text()), "Its user's smite spells. A hit adds the first that has a slot left.", default=()
     )
     rider: Rider | None = stat(RecordOf(Rider), "A save that follows a hit.", default=None)
+    drains: str | None = _drains()
+    leeches: str | None = stat(
+        Choice("all", "half"), "Its user regains this much of what it drains, or else of its damage.", default=None
+    )
+    only: frozenset[str] = stat(SetOf(CREATURE_TYPE), "The only types of creature that it affects.", default=())
+    unaffected: frozenset[str] = stat(
+        SetOf(CREATURE_TYPE), "Types of creature that it does nothing to.", default=(), spelled=("except",)
+    )
+    up_to_size: str | None = stat(Choice(*SIZES), "Its effects take hold of nothing larger.", default=None)
     slot: int | None = _slot()
     works_up_to: int | None = stat(Whole(1), "It misses a target with more hit points than this.", default=None)
     kills_up_to: int | None = stat(Whole(1), "A hit kills a target with this many hit points or fewer.", default=None)
@@ -98,6 +124,12 @@ class Attack(engine.Attack):
     def as_inflicted(self, effect: "Effect") -> "Effect":
         return effect.with_dc(self.dc)
 
+    def for_target(self, target: Any) -> "Attack":
+        attack = cast(Attack, super().for_target(target))
+        if attack.up_to_size is None or target.is_no_larger_than(attack.up_to_size):
+            return attack
+        return attack.but(inflicts=None, rider=attack.rider and attack.rider.but(inflicts=None))
+
     def settle(self, given: Mapping[str, Any]) -> Self:
         if self.bonus is not None and self.save:
             raise FieldError("Give it a `bonus` or a `save`, not both. A save that follows a hit is a `rider`.")
@@ -113,9 +145,18 @@ class Attack(engine.Attack):
 class CreatureAction(engine.CreatureAction):
     temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for each target, rolled once.", default=None)
     slot: int | None = _slot()
+    pool: str | None = stat(Word(), "A counter that pays a point for each point of its `heal`.", default=None)
 
     def edit(self, given: object) -> Self:
         return _upcast(self, super().edit(given), given)
+
+    def settle(self, given: Mapping[str, Any]) -> Self:
+        action = super().settle(given)
+        if self.pool is None:
+            return action
+        if self.heal is None or self.heal.count or self.heal.flat < 1:
+            raise FieldError("Healing from a `pool` is a number of points, with no dice.", ("heal",))
+        return action.but(spends={**self.spends, self.pool: self.heal.flat})
 
     @property
     def helps(self) -> bool:
@@ -134,17 +175,36 @@ class Effect(engine.Effect):
     ends_if_incapacitated: bool = stat(Flag(), "Whether it ends once its bearer is, as rage does.", default=False)
     ends_at_rest: bool = stat(Flag(), "Whether any rest ends it, although it has no clock.", default=False)
     ends_on_damage: bool = stat(Flag(), "Whether it ends once its bearer takes damage.", default=False)
+    escape: int | None = stat(Whole(0), "The DC of the action that ends it. 0 takes its attack's.", default=None)
+    leaves: str | None = stat(EffectName(), "Put on its bearer as it ends.", default=None)
 
     @property
     def sustained(self) -> bool:
         return self.concentration
 
     def with_dc(self, dc: int | None) -> Self:
-        """With the DC of what inflicts it, if its `save_ends` has none of its own."""
-        if self.save_ends is None or self.save_ends.dc is not None or dc is None:
-            return self
-        save = self.save_ends._replace(dc=dc)
-        return self.but(save_ends=save, adjustments={"save_ends": SaveAndDC().dump(save)})
+        """With the DC of what inflicts it, where it has none of its own."""
+        given: dict[str, object] = {"escape": dc} if self.escape == 0 else {}
+        if self.save_ends and self.save_ends.dc is None:
+            given["save_ends"] = SaveAndDC().dump(self.save_ends._replace(dc=dc))
+        return self.edit(given).but(adjustments=given) if given and dc is not None else self
+
+    @property
+    def change_to_maximum(self) -> int:
+        return int(self.add.get("max_hp", 0))
+
+    @property
+    def is_a_drain(self) -> bool:
+        return self.change_to_maximum < 0 and self.lasts is None and not self.concentration
+
+    def when_put_on(self, table: engine.Table[Any], before: Any, bearer: Any) -> Any:
+        from thwack.systems._5e.maximum import follow_effect  # Those rules import these fields.
+
+        return follow_effect(table, self, before, bearer) if self.change_to_maximum else bearer
+
+    def when_taken_off(self, table: engine.Table[Any], bearer: Any) -> Any:
+        left = self.leaves or ("prone" if "unconscious" in self.conditions else None)
+        return engine.put_on(table, bearer, left) if left and not bearer.dead else bearer
 
 
 class Outcome(engine.Outcome):

@@ -20,7 +20,7 @@ def heal(table: Table[House], creature: Creature, amount: int) -> Creature:
 
 def regain(table: Table[House], creature: Creature, amount: int) -> Creature:
     """Healing at a moment when a creature that wakes can get up at once."""
-    healed = creature.but(hp=lower(creature.hp + amount, creature.max_hp))
+    healed = creature.but(hp=lower(creature.hp + amount, creature.full_hp))
     wakes = creature.is_down & (amount > 0)
     table.explain(
         "5e.healing",
@@ -61,7 +61,7 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     """A stable character regains 1 hit point before it rests, and a creature that was knocked out wakes. On a short
     rest, each hit die that it spends heals its roll + `con_modifier`, at least 1, and each thing in `short_rest_one`,
     such as a rage, regains one use. A long rest restores hit points, hit dice and legendary resistance, ends temporary
-    hit points, and removes one level of exhaustion.
+    hit points and drains, and removes one level of exhaustion.
     """
     if creature.is_dying:
         table.explain(
@@ -69,18 +69,18 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
         )
         return creature
     for name, effect in creature.effects_borne():
-        if effect.ends_at_rest:
+        if effect.ends_at_rest or (long and effect.is_a_drain):
             creature = take_off(table, creature, name)
     creature = regain(table, creature, 1) if creature.hp == 0 else creature
     creature = creature.but(knocked_out=False, regeneration_stopped=False)
     if long:
         table.explain("5e.rest", lambda: "A long rest removes one level of exhaustion.", when=creature.exhaustion)
-        rested = regain(table, creature, creature.max_hp)
+        rested = regain(table, creature.but(drained=0), creature.max_hp)
         return rested.but(temp_hp=0, exhaustion=higher(creature.exhaustion - 1, 0))
     for name in sorted(creature.short_rest_one):
         creature = _with_one_use_back(table, creature, creature.usable_named(name))
     for sides in hit_dice_left(creature) if table.house.spend_hit_dice else ():
-        if creature.max_hp - creature.hp < higher(sides // 2 + 1 + creature.con_modifier, 1):
+        if creature.full_hp - creature.hp < higher(sides // 2 + 1 + creature.con_modifier, 1):
             break
         creature = spend_hit_die(table, creature, sides)
     return creature

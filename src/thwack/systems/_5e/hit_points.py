@@ -63,11 +63,11 @@ def check_for_zero(table: Table[House], creature: Creature, left_over: int) -> C
     character dies if the damage left over reaches its `max_hp`, and otherwise falls unconscious and prone.
     """
     dropped = creature.hp == 0
-    dies = dropped & (left_over >= creature.max_hp if creature.is_character else creature.dies_at_zero)
+    dies = dropped & (left_over >= creature.full_hp if creature.is_character else creature.dies_at_zero)
 
     def explanation() -> str:
         if dies and creature.is_character:
-            return f"The {left_over} damage left over reaches {creature.max_hp} full hit points: {creature.name} dies."
+            return f"The {left_over} damage left over reaches {creature.full_hp} full hit points: {creature.name} dies."
         return f"At 0 hit points, {creature.name} {'dies' if dies else 'falls unconscious'}."
 
     table.explain("5e.zero", explanation, when=dropped)
@@ -90,9 +90,10 @@ def take_damage_at_zero(table: Table[House], creature: Creature, harm: Harm) -> 
     """
     if not creature.is_character or creature.dead or harm.damage == 0:
         return creature
-    if harm.damage >= creature.max_hp:
+    if harm.damage >= creature.full_hp:
         table.explain(
-            "5e.dying", lambda: f"{harm.damage} damage reaches {creature.max_hp} full hit points: {creature.name} dies."
+            "5e.dying",
+            lambda: f"{harm.damage} damage reaches {creature.full_hp} full hit points: {creature.name} dies.",
         )
         return creature.but(stable=False, dead=True)
     failures = 1 + harm.critical

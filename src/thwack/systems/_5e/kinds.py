@@ -26,6 +26,13 @@ DAMAGE = TypedDamage(DAMAGE_TYPE)
 TAG = Word("magical", "silvered", "adamantine", spelled={"silver": "silvered", "magic": "magical"})
 DIFFICULTY_CLASS = Whole(0)
 HIGHEST_SLOT = 9
+FEET = Whole(0, 100_000)
+SIZES = ("tiny", "small", "medium", "large", "huge", "gargantuan")
+CREATURE_TYPE = Word(
+    *("aberration", "beast", "celestial", "construct", "dragon", "elemental", "fey"),
+    *("fiend", "giant", "humanoid", "monstrosity", "ooze", "plant", "undead"),
+)
+DRAINED = Choice("all", *DAMAGE_TYPES)
 
 
 class Save(NamedTuple):

@@ -63,15 +63,15 @@ def reasons_to_save(creature: Creature, ability: str, magical: bool) -> Reasons:
 )
 @stage
 def save_against(
-    table: Table[House], target: Creature, attack: Attack, ability: str, dc: int, roll: str
+    table: Table[House], target: Creature, attack: Attack, ability: str, dc: int, roll: str, harmless: bool
 ) -> tuple[bool, bool]:
     """When a creature with `legendary_resistance` fails a save against an attack or its rider, it spends one use and
-    succeeds instead.
+    succeeds instead, unless the failure would do it no harm.
 
     Returns whether it succeeds, and whether that took a use.
     """
     saved = saving_throw(table, target, ability, dc, roll=roll, magical="magical" in attack.all_tags)
-    if not target.legendary_resistance or attack.unresisted or saved:
+    if not target.legendary_resistance or attack.unresisted or harmless or saved:
         return saved, False
     left = target.left_of(LEGENDARY_RESISTANCE)
     table.explain(

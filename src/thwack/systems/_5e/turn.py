@@ -1,9 +1,9 @@
 """What happens to a creature as its turn starts and ends."""
 
-from thwack.engine import Table, is_false, plus, put_on, rule, spoken, stage, take_off
+from thwack.engine import Table, higher, is_false, plus, put_on, rule, spoken, stage, take_off
 from thwack.systems._5e.conditions import CANNOT_MOVE
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
-from thwack.systems._5e.d20 import D20, exhaustion_penalty, extra_shown, roll_extra
+from thwack.systems._5e.d20 import D20, Reasons, exhaustion_penalty, extra_shown, roll_d20, roll_extra
 from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import regain
 from thwack.systems._5e.hit_points import fail_death_saves
@@ -76,7 +76,7 @@ def regenerate(table: Table[House], creature: Creature) -> Creature:
             if amount
             else f"{creature.name} does not regenerate this turn{', and dies' if dies else ''}."
         ),
-        when=creature.hp < creature.max_hp,
+        when=creature.hp < creature.full_hp,
     )
     return regain(table, creature, amount).but(regeneration_stopped=False, dead=dies)
 
@@ -96,6 +96,39 @@ def stand_up(table: Table[House], creature: Creature, *, was_down: bool) -> Crea
         if effect.conditions == {"prone"} and not creature.out:
             table.explain("5e.prone", lambda: f"{creature.name} stands up.", ruling=True)  # noqa: B023
             creature = take_off(table, creature, name)
+    return creature
+
+
+@rule(
+    "5e.escape",
+    "game",
+    rulings="The check adds the better of its Strength and Dexterity saves, for want of skills. When Thwack plays, it"
+    " tries to escape what restrains it, but fights on against a grappler.",
+)
+def escape(table: Table[House], creature: Creature, name: str, dc: int) -> Creature:
+    """With its action, a creature can try a Strength or Dexterity check against an effect's `escape`, to end it."""
+    return take_off(table, creature, name) if _breaks_free(table, creature, name, dc) else creature
+
+
+@stage
+def _breaks_free(table: Table[House], creature: Creature, name: str, dc: int) -> bool:
+    hindrances = sorted(creature.conditions_from_effects & {"frightened", "poisoned"})
+    bonus = higher(creature.saves.get("str", 0), creature.saves.get("dex", 0))
+    total = roll_d20(table, "escape", Reasons((), hindrances)) + bonus - exhaustion_penalty(table, creature)
+    table.explain(
+        "5e.escape",
+        lambda: (
+            f"To escape {spoken(name)}, {table.shown('escape')}{plus((bonus, ''))} = {total} against DC {dc}:"
+            f" {'a success' if total >= dc else 'a failure'}."
+        ),
+    )
+    return total >= dc
+
+
+def struggle(table: Table[House], creature: Creature) -> Creature:
+    for name, effect in creature.effects_borne():
+        if effect.escape and "restrained" in effect.conditions and "grappled" not in effect.conditions:
+            return escape(table, creature, name, effect.escape).paying("action")
     return creature
 
 

@@ -72,7 +72,7 @@ def _monk(sheet: CharacterSheet) -> None:
 
 def _paladin(sheet: CharacterSheet) -> None:
     sheet.counters["healing_pool"] = 5 * sheet.level
-    sheet.add_action("lay on hands", heal=LAID_ON_AT_ONCE, spends={"healing_pool": LAID_ON_AT_ONCE}, cost="extra")
+    sheet.add_action("lay on hands", heal=LAID_ON_AT_ONCE, pool="healing_pool", cost="extra")
 
 
 FEATURES: dict[str, Callable[[CharacterSheet], None]] = {
