@@ -2,7 +2,7 @@
 
 import { fill, h } from "./common/dom.js";
 import { sayRefusals } from "./common/refusals.js";
-import { Problem } from "./common/server.js";
+import { keepToken, Problem } from "./common/server.js";
 import { button, problemLine, themeButton } from "./common/widgets.js";
 import { invite } from "./fight/invitation.js";
 import { fightScreen } from "./fight/screen.js";
@@ -37,7 +37,9 @@ async function route() {
   }
 }
 
-// The token is now in a cookie, and must not stay on a screen that players can see.
+// The token must not stay on a screen that players can see.
+const token = new URLSearchParams(location.search).get("token");
+if (token) keepToken(token);
 history.replaceState(null, "", `/${location.hash}`);
 
 fill(document.getElementById("tools"), button("Players", invite, { icon: "phone", kind: "quiet" }), themeButton());

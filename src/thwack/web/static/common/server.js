@@ -22,6 +22,13 @@ const SILENCE_MILLISECONDS = 5000;
 
 const UNREACHABLE = { error: "Thwack cannot be reached. Is it still running?" };
 
+// A browser sends a cookie to every port of a host, but keeps its storage apart for each.
+const keptAs = () => (location.pathname.startsWith("/players/") ? "seat key" : "token");
+
+/** The game master's token, or on the players' page a seat's key, goes with each later request. @param {string} token */
+export const keepToken = (token) => localStorage.setItem(keptAs(), token);
+const token = () => localStorage.getItem(keptAs()) ?? "";
+
 /**
  * An address with each inserted value escaped: at`/api/fights/${name}`.
  * @type {(parts: TemplateStringsArray, ...values: (string | number | boolean)[]) => string}
@@ -51,7 +58,11 @@ export async function request(address, { body, method = body ? "POST" : "GET", s
   const response = await fetch(address, {
     method,
     signal: signals.length > 1 ? AbortSignal.any(signals) : signals[0],
-    headers: { accept, "content-type": isFile ? "application/octet-stream" : "application/json" },
+    headers: {
+      accept,
+      "content-type": isFile ? "application/octet-stream" : "application/json",
+      ...(token() && { authorization: `Bearer ${token()}` }),
+    },
     body: isFile ? body : JSON.stringify(body),
   }).catch(unreachable(signal));
   if (!response.ok) throw new Problem(await response.json().catch(unreachable(signal)), response.status);
@@ -139,7 +150,7 @@ export function watch(address, { onEvent, onConnection, onHeartbeat, signal }) {
   function connect() {
     disconnect();
     if (document.hidden) return;
-    source = new EventSource(address);
+    source = new EventSource(address + at`?token=${token()}`); // It can send no header.
     source.onopen = () => onConnection("live");
     source.onmessage = (event) => (expectMore(), onEvent(JSON.parse(event.data)));
     source.addEventListener("heartbeat", () => (expectMore(), onHeartbeat?.()));

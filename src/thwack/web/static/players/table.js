@@ -2,7 +2,7 @@
 // The fight as a player's page knows it. The server has already taken the secrets out.
 
 import { Revised } from "../common/revised.js";
-import { call, latestOnly, watch } from "../common/server.js";
+import { call, keepToken, latestOnly, watch } from "../common/server.js";
 import { refusedOnceIfChanged } from "../fight/table.js";
 
 /** @import { Act } from "../common/revised.js" */
@@ -58,8 +58,9 @@ export class PlayersTable extends Revised {
 
   /** @param {{player: string, creature: string}} body */
   async claim(body) {
-    await call(`${HOME}/claim`, { body, seconds });
-    this.listen(); // The server knows a listener's seat by the cookie that it connected with.
+    const { key } = await call(`${HOME}/claim`, { body, seconds });
+    if (key) keepToken(key);
+    this.listen(); // The server knows a listener's seat by the key that it connected with.
     await this.refresh();
   }
 

@@ -1,0 +1,17 @@
+"""Print the shapes of the server's answers as an OpenAPI document. `npm run check` makes the page's types from it."""
+
+import json
+
+from pydantic.json_schema import models_json_schema
+
+from thwack.web.shapes import fights, seats, systems
+from thwack.web.shapes.making import Shape
+
+shapes = dict.fromkeys(
+    (one, "validation")
+    for module in (fights, seats, systems)
+    for one in vars(module).values()
+    if isinstance(one, type) and issubclass(one, Shape)
+)
+schemas = models_json_schema(list(shapes), ref_template="#/components/schemas/{model}")[1]["$defs"]
+print(json.dumps({"openapi": "3.1.0", "info": {"title": "Thwack", "version": ""}, "components": {"schemas": schemas}}))
