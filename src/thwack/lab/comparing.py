@@ -13,10 +13,11 @@ from thwack.engine.odds.huge import log10_of
 from thwack.lab.asking import Using, ask
 from thwack.lab.battle_measures import OF_A_SIDE
 from thwack.lab.battles import BattleQuestion
-from thwack.lab.duels import TACTICS, DuelQuestion, ways_to_attack, with_duellists
+from thwack.lab.duels import DuelQuestion, ways_to_attack, with_duellists
 from thwack.lab.options import battle_options, duel_options, whose_tactics
 from thwack.lab.question import Changes, Measure, Question, Reading, Readings, Source, as_json, table_of
 from thwack.lab.values import check_size, combinations, read_axes
+from thwack.roster.matchup import TACTICS
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 from thwack.simulation.workers import workers_for

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from thwack.engine import Choice, count, spoken
@@ -13,21 +13,17 @@ from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.odds.many import odds_of_many
 from thwack.engine.planning import tactics_for
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
-from thwack.engine.rules.actions import Usable
 from thwack.engine.turn.limits import use_of
 from thwack.errors import FieldError, RosterError, nearest
 from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, Source, dial_on, table_of, unsigned
 from thwack.roster import Roster
-from thwack.roster.matchup import Matchup
+from thwack.roster.matchup import TACTICS, NoSuchAttack, Pairing
 from thwack.roster.newcomers import with_those_named
 from thwack.simulation.workers import Job, Workers
 
 ATTACK, TARGET = "with", "target"
 """Keys that pick the attack and the target, so that these can be varied like fields."""
-
-TACTICS = "tactics"
-"""In place of an attack's name, the attacker's whole turn as its tactics play it."""
 
 BLOCK = 500
 """Cases that are worked out together. It never depends on the workers, so neither do the last digits."""
@@ -62,45 +58,50 @@ class DuelQuestion(Question):
         self._roster, self.fixed = roster, table_of(fixed, "set")
         self.attacker = roster.creature(attacker)
         self.targets = list(dict.fromkeys(roster.creature(name).name for name in _names(targets)))
-        attacks = map(self._usable, _names(using) or [None])
-        self.attacks: list[str] = list(dict.fromkeys(attack.name for attack in attacks))
-        self._against_all = self._matchup(self.targets, self.attacks[0])
+        self.attacks: list[str] = list(dict.fromkeys(map(self._as_spelled, _names(using) or [None])))
+        self._pairings: dict[tuple[str, str], Pairing] = {}
         attack = f"'s {self.attacks[0]}" if len(self.attacks) == 1 else ""
         target = self.targets[0] if len(self.targets) == 1 else count(len(self.targets), "target")
         self.title = f"{self.attacker.name}{attack} on {target}"
 
-    @cached_property
-    def _whole_turn(self) -> Usable:
-        """It lists every attack, so that a change to an attack's field reaches them all."""
-        attacks = tuple(self.attacker.attacks)
-        return self._roster.system.creature_action.parse({"does": [attacks[0]]}, name=TACTICS).but(does=attacks)
+    def _as_spelled(self, name: str | None) -> str:
+        """One that the attacker lacks may yet come with a change, as a third attack does with a level."""
+        if name is None:
+            return self.attacker.usable_named(None).name
+        known = {fold(one): one for one in (TACTICS, *self.attacker.usable())}
+        return known.get(fold(name), str(name))
 
-    def _usable(self, name: str | None) -> Usable:
-        attacker = self.attacker
-        if fold(name) == TACTICS and TACTICS not in map(fold, attacker.usable()) and attacker.attacks:
-            return self._whole_turn
-        check_makes_attacks(self._roster.house, attacker, usable := attacker.usable_named(name))
-        return usable
+    @property
+    def _fixed_fields(self) -> Changes:
+        return {key: value for key, value in self.fixed.items() if key not in (TARGET, ATTACK)}
 
-    def _matchup(self, targets: Sequence[str], using: str) -> Matchup:
+    def _pairing(self, targets: Sequence[str], using: str | None) -> Pairing:
         roster = self._roster
-        return Matchup(
-            roster.system, roster.house, self.attacker, self._usable(using), tuple(map(roster.creature, targets))
-        )
+        found, absent = ([*map(roster.creature, names)] for names in (targets, self.targets))
+        return Pairing(roster.system, roster.house, self.attacker, using, found, absent=absent, or_tactics=True)
 
     def dial(self, key: str) -> Dial:
         if key in (ATTACK, TARGET):
-            names = dict.fromkeys([*self.attacker.usable(), TACTICS]) if key == ATTACK else self._roster.creatures
+            attacks = dict.fromkeys([*self.attacker.usable(), *self.attacks, TACTICS])
+            names = attacks if key == ATTACK else self._roster.creatures
             return Dial(key, (key,), Choice(*names), (self.attacks if key == ATTACK else self.targets)[0])
-        address = self._against_all.keys().locate(unsigned(key))
-        return dial_on(self.as_it_stands(self._against_all.changed).record_at(address), address, key)
+        pairing = self._pairing(self.targets, self.attacks[0])
+        address = pairing.keys.locate(unsigned(key))
+        try:
+            matchup = self.as_it_stands(lambda fixed: pairing.matchup(self._fixed_fields if fixed else {}))
+        except NoSuchAttack:
+            matchup = self._pairing(self.targets, TACTICS).matchup()
+            address = address._replace(attack=TACTICS) if address.attack == fold(self.attacks[0]) else address
+        return dial_on(matchup.record_at(address), address, key)
 
     def case(self, changes: Changes) -> Duel:
         chosen = {TARGET: self.targets[0], ATTACK: self.attacks[0], **self.fixed, **changes}
         tables = ({key: its[key] for key in its if key not in (TARGET, ATTACK)} for its in (self.fixed, changes))
-        matchup = self._matchup([chosen[TARGET]], chosen[ATTACK])
-        system, house, attacker, weapon, (found,) = matchup.changed(*tables, absent=self._against_all.targets)
+        if (pair := (chosen[TARGET], chosen[ATTACK])) not in self._pairings:
+            self._pairings[pair] = self._pairing([chosen[TARGET]], chosen[ATTACK])
+        system, house, attacker, weapon, (found,) = self._pairings[pair].matchup(*tables)
         check_can_act(attacker)
+        check_makes_attacks(house, attacker, weapon)
         by_tactics = weapon.name not in attacker.usable()
         return Duel(system, house, attacker, weapon, found, self._roster.creatures, by_tactics=by_tactics)
 

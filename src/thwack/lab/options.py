@@ -10,9 +10,10 @@ from thwack.engine.odds.duel import may_run_out
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.errors import FieldError, nearest
 from thwack.lab.battles import BattleQuestion
-from thwack.lab.duels import ATTACK, TACTICS, TARGET, DuelQuestion
+from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes
-from thwack.lab.values import shown
+from thwack.lab.values import written
+from thwack.roster.matchup import TACTICS, NoSuchAttack
 from thwack.simulation.battle import Battle, BattlePlan
 from thwack.simulation.copies import original_name
 
@@ -34,7 +35,7 @@ def duel_options(
     """Each attack and list of tactics with each variant, and notes. A variant need only suit one of them."""
     bases: list[tuple[str, str, Changes]] = [(attack, attack, {}) for attack in question.attacks]
     bases += [(f"{TACTICS}: {text}", TACTICS, {"attacker.tactics": text}) for text in tactics]
-    options, notes = [], []
+    options, notes, missing = [], [], dict[str, NoSuchAttack]()
     for variant in variants:
         refusals = []
         for name, attack, own in bases:
@@ -42,13 +43,17 @@ def duel_options(
             try:
                 duels = [question.case({ATTACK: attack, TARGET: target, **changes}) for target in question.targets]
                 options.append(Option(_name(name, variant), attack, changes, duels))
-            except FieldError as error:
-                if not variant:
+            except (FieldError, NoSuchAttack) as error:
+                if not variant and isinstance(error, FieldError):
                     raise
                 refusals.append(error)
-                notes.append(f"{_name(name, variant)} is left out. {error.problem}")
-        if len(refusals) == len(bases):
-            raise refusals[0]
+                missing |= {attack: error} if isinstance(error, NoSuchAttack) else {}
+                notes.append(f"{_name(name, variant)} is left out. {getattr(error, 'problem', error)}")
+        if len(refusals) == len(bases) and (wrong := [one for one in refusals if isinstance(one, FieldError)]):
+            raise wrong[0]
+    for attack, never_there in missing.items():
+        if all(option.attack != attack for option in options):
+            raise never_there
     limited = list(dict.fromkeys(one.attack for one in options if one.attack != TACTICS and may_run_out(one.cases[0])))
     if limited:
         notes.append(
@@ -107,5 +112,5 @@ def _other_tactics(battle: Battle, who: str, place: int) -> Iterator[tuple[str, 
 
 
 def _name(base: str, changes: Mapping[str, Any]) -> str:
-    changed = ", ".join(f"{key}={shown(value)}" for key, value in changes.items())
+    changed = written(changes)
     return f"{base} ({changed})" if base and changed else base or changed

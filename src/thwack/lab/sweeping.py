@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any, NamedTuple, Unpack
 
 from thwack.display import blocks
-from thwack.display.blocks import Block
+from thwack.display.blocks import Block, Point
 from thwack.display.report import Report, fits_the_terminal
 from thwack.display.sheet import csv_text
 from thwack.errors import FieldError, ThwackError
@@ -13,7 +13,8 @@ from thwack.lab.asking import Using, ask
 from thwack.lab.battles import COSTS
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes, Measure, Question, Readings, Source, as_json, table_of
-from thwack.lab.values import Axis, combinations, for_sheet, read_axes, shown
+from thwack.lab.values import Axis, combinations, for_sheet, read_axes, shown, written
+from thwack.roster.matchup import NoSuchAttack
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 from thwack.simulation.workers import workers_for
@@ -21,12 +22,17 @@ from thwack.simulation.workers import workers_for
 MOST_PANELS = 3
 MOST_LINES, MOST_LINES_AT_FIRST = 30, 6
 MOST_CELLS_ON_THE_PAGE = 10_000
+NO_SUCH_ACTION = "no such action"
 
 
 class Cell(NamedTuple):
     values: Changes
     """The value of each varied field."""
     readings: Readings
+    """Empty if these values take away the attack that was to be used."""
+
+    def shown(self, measure: Measure) -> str:
+        return measure.show(self.readings[measure.name].value) if self.readings else NO_SUCH_ACTION
 
 
 def sweep(
@@ -57,13 +63,24 @@ def sweep(
     axes = read_axes(question, wanted, along)
     grid = combinations(axes)
     question.check_room(len(grid), [grid[0], grid[-1]])
-    cases = [question.case(changes) for changes in grid]
-    chosen = question.measures(measures, cases[0])
+    cases, problems = {}, {}
+    for place, changes in enumerate(grid):
+        try:
+            cases[place] = question.case(changes)
+        except NoSuchAttack as error:
+            problems[place] = error
+    if not cases:
+        raise problems[0]
+    chosen = question.measures(measures, cases[min(cases)])
     with workers_for(options) as workers:
-        workers.expect(question.work(len(grid)))
-        readings = question.read(cases, chosen, workers)
+        workers.expect(question.work(len(cases)))
+        readings = dict(zip(cases, question.read([*cases.values()], chosen, workers), strict=True))
     drawn = chosen if measures else [chosen[0], *(one for one in chosen if one.name in COSTS)]
-    return Sweep(question, axes, chosen, drawn, list(map(Cell, grid, readings)))
+    result = Sweep(
+        question, axes, chosen, drawn, [Cell(values, readings.get(at, {})) for at, values in enumerate(grid)]
+    )
+    result.notes += [f"With {written(grid[at])}, {problems[at]}" for at in list(problems)[:1]]
+    return result
 
 
 def check_plottable(fields: int) -> None:
@@ -92,13 +109,25 @@ class Sweep(Report):
                 for key, values, along in self.axes
             ],
             "measures": [measure.to_dict() for measure in self.measures],
-            "cells": [{"values": dict(values), "measures": as_json(readings)} for values, readings in self.cells],
+            "cells": [
+                {
+                    "values": dict(cell.values),
+                    "measures": numbers,
+                    **({} if cell.readings else {"problem": NO_SUCH_ACTION}),
+                }
+                for cell, numbers in zip(self.cells, self._numbers(), strict=True)
+            ],
             "notes": self.notes,
         }
 
+    def _numbers(self) -> list[dict[str, float | None]]:
+        measured = [as_json(cell.readings) for cell in self.cells]
+        nothing = dict.fromkeys(next(filter(None, measured)))
+        return [numbers or nothing for numbers in measured]
+
     def to_csv(self) -> str:
         """A row for each cell, and a column for each field and measure."""
-        measured = [as_json(cell.readings) for cell in self.cells]
+        measured = self._numbers()
         fields = [f"attack.{key}" if key in measured[0] else key for key in self.cells[0].values]
         rows = (
             [*map(for_sheet, cell.values.values()), *numbers.values()]
@@ -146,7 +175,8 @@ class Sweep(Report):
 
     def _chart(self, measure: Measure, *, lines: bool) -> Block:
         across, up = (*self.axes, Axis("", [""]))[:2]
-        points = [measure.point(cell.readings[measure.name]) for cell in self.cells]
+        gap = Point(None, NO_SUCH_ACTION, None)
+        points = [measure.point(cell.readings[measure.name]) if cell.readings else gap for cell in self.cells]
         series = [
             (f"{up.label} = " * lines + shown(up.values[place]), points[place :: len(up.values)])
             for place in blocks.ascending(up.values)
@@ -157,10 +187,7 @@ class Sweep(Report):
         )
 
     def _listing(self, *, tucked: bool) -> Block:
-        rows = (
-            [*map(shown, values.values()), *(measure.show(readings[measure.name].value) for measure in self.measures)]
-            for values, readings in self.cells
-        )
+        rows = ([*map(shown, cell.values.values()), *map(cell.shown, self.measures)] for cell in self.cells)
         keys = [key for axis in self.axes for key in (axis.label, *axis.along)]
         header = [*keys, *(measure.label for measure in self.measures)]
         return blocks.table("The numbers", header, rows, tucked=tucked, keys=len(keys))

@@ -105,10 +105,10 @@ def read_varied(question: Question, vary: Mapping[str, Any] | None, along: Mappi
 def read_axes(question: Question, vary: Mapping[str, Any] | None, along: Mapping[str, Any] | None = None) -> list[Axis]:
     varied, leading = read_varied(question, vary, along), len(vary or ())
     check_size(math.prod(values.size for _, values in varied[:leading]))
-    written = [Axis(dial.key, list(_written(dial, values))) for dial, values in varied]
-    axes = [Axis(key, list({repr(value): value for value in values}.values())) for key, values, _ in written[:leading]]
-    if following := {axis.key: axis.values for axis in written[leading:]}:
-        axes[0] = written[0]._replace(along=following)
+    every = [Axis(dial.key, list(_written(dial, values))) for dial, values in varied]
+    axes = [Axis(key, list({repr(value): value for value in values}.values())) for key, values, _ in every[:leading]]
+    if following := {axis.key: axis.values for axis in every[leading:]}:
+        axes[0] = every[0]._replace(along=following)
     return axes
 
 
@@ -132,6 +132,10 @@ def shown(value: object) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}={shown(item)}" for key, item in value.items()) + "}"
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def written(changes: Changes) -> str:
+    return ", ".join(f"{key}={shown(value)}" for key, value in changes.items())
 
 
 def for_sheet(value: object) -> int | str:

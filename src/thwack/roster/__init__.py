@@ -23,7 +23,7 @@ from thwack.engine.play.scene import Playing
 from thwack.engine.turn.encounter import Encounter
 from thwack.errors import RosterError
 from thwack.roster.including import read_parts
-from thwack.roster.matchup import Matchup
+from thwack.roster.matchup import Matchup, Pairing
 from thwack.roster.parsing import notices_on, parse_parts, parse_roster
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Roster:
         names = [target.name for target in found]
         if len({*names}) < len(names):
             raise RosterError(f"{max(names, key=names.count)} is named twice as a target.")
-        return Matchup(self.system, self.house, creature, creature.usable_named(using), found).changed(set)
+        return Pairing(self.system, self.house, creature, using, found).matchup(set)
 
     def attack(
         self,

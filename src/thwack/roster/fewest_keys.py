@@ -11,6 +11,7 @@ from typing import Any, Final
 from thwack.engine import Creature, Record, System
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError
+from thwack.roster.written import key_in
 
 Values = dict[tuple[str, ...], Any]
 """Fields as a roster would hold them, by their paths: `("hp",)`, `("attacks", "bite", "damage")`."""
@@ -33,11 +34,6 @@ def values_of(creature: Creature) -> Values:
         for name, usable in usables.items():
             values |= fields(usable, part, name)
     return values | {_USED_UP: {key: used for key, used in creature.used_up.items() if used}}
-
-
-def key_in(table: Mapping[str, Any], name: str) -> str:
-    """The key as the table spells it, if it has it."""
-    return next((key for key in table if fold(key) == fold(name)), name)
 
 
 def rewritten(

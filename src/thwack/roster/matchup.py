@@ -1,15 +1,24 @@
 """An attacker, its attack or action and its targets, with any changes for this once."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from thwack.engine import Attack, Creature, House, Record, System
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside
 from thwack.engine.rules.actions import Usable
-from thwack.engine.rules.keys import Address, Change, Keys, changed
-from thwack.engine.rules.name_checks import check_usable
+from thwack.engine.rules.keys import Address, Change, Edits, Keys
 from thwack.engine.turn.limits import use_of
+from thwack.errors import FieldError, RosterError
+
+TACTICS = "tactics"
+"""In place of an attack's name, the attacker's whole turn as its tactics play it."""
+
+Changes = Mapping[str, Any] | None
+
+
+class NoSuchAttack(RosterError):
+    """The attacker, with its changes, does not have what it was to use."""
 
 
 class Matchup(NamedTuple):
@@ -19,42 +28,85 @@ class Matchup(NamedTuple):
     attack: Usable
     targets: tuple[Creature, ...]
 
-    def changed(self, *changes: Mapping[str, Any] | None, absent: Sequence[Creature] = ()) -> "Matchup":
-        """With each table of changes, as `--set` gives them. Keys that name `absent` creatures are passed over."""
-        if not any(changes):
-            return self
-        edits = self.keys(absent).edits(*changes)
-        own, house = edits.take(0, self.attack.name), edits.house(self.house)
-        targets = (edits.creature(house, place, target, "target") for place, target in enumerate(self.targets, 1))
-        attacker = edits.creature(house, 0, self.attacker, "attacker")
-        with inside("attack"):
-            if not isinstance(self.attack, Attack):
-                attacker, own = self._with_entries_changed(attacker, own)
-            attack = changed(self.attack, own)
-            check_usable(house, attacker, attack)
-        return Matchup(self.system, house, attacker, attack, tuple(targets))
-
-    def _with_entries_changed(self, attacker: Creature, changes: list[Change]) -> tuple[Creature, list[Change]]:
-        """A field that the action lacks is changed in each of its attacks. Returns the other changes too."""
-        its_own = [change for change in changes if fold(change.field.partition(".")[0]) in self.attack.spellings]
-        others = [change for change in changes if change not in its_own]
-        attacks = dict(attacker.attacks)
-        for name in {attack.name for attack in use_of(attacker, self.attack, self.house.defined_effects).attacks()}:
-            attacks[name] = changed(attacks[name], others)
-            check_usable(self.house, attacker, attacks[name])
-        return attacker.but(attacks=attacks), its_own
-
-    def keys(self, absent: Sequence[Creature] = ()) -> Keys:
-        """The attacker has place 0, and the targets follow. A key with no prefix is a field of the attack."""
-        attack = Address((0,), fold(self.attack.name))
-        targets = Address(tuple(range(1, len(self.targets) + 1)))
-        roles = {"attack": attack, "attacker": Address((0,)), "target": targets, "house": Address(None)}
-        return Keys(self.system, (self.attacker, *self.targets), subject=attack, roles=roles, absent=absent)
+    def changed(self, *changes: Changes) -> "Matchup":
+        return Pairing(self.system, self.house, self.attacker, self.attack.name, self.targets).matchup(*changes)
 
     def record_at(self, address: Address) -> Record:
-        """The first record that one of its `keys` leads to."""
-        if address != Address((0,), fold(self.attack.name), address.field):
+        """The first record that one of its pairing's `keys` leads to."""
+        if address.places != (0,) or address.attack not in (_IN_USE, fold(self.attack.name)):
             return address.record(self.house, (self.attacker, *self.targets))
-        attacks = use_of(self.attacker, self.attack, self.house.defined_effects).attacks()
-        is_its_own = fold(address.field.partition(".")[0]) in self.attack.spellings
-        return self.attack if is_its_own or not attacks else attacks[0]
+        return _reached_by(address.field, self.house, self.attacker, self.attack)[0]
+
+
+_IN_USE = "the attack"
+"""For one that has no name yet. No folded name has a space."""
+
+
+class Pairing:
+    """Who uses what on whom. What it uses is looked up once its changes are made, since they may bring or remove it.
+
+    The attacker has place 0 among the `keys`, and the targets follow. A key with no prefix is a field of the attack.
+    Keys that name `absent` creatures are passed over.
+    """
+
+    def __init__(
+        self,
+        system: System,
+        house: House,
+        attacker: Creature,
+        using: str | None,
+        targets: Sequence[Creature],
+        *,
+        absent: Sequence[Creature] = (),
+        or_tactics: bool = False,
+    ) -> None:
+        self._system, self._house, self._creatures = system, house, (attacker, *targets)
+        self._using, self._or_tactics = using, or_tactics
+        self._name = _IN_USE
+        with suppress(RosterError):
+            self._name = fold(using or attacker.usable_named(None).name)
+        attack, everyone = Address((0,), self._name), Address(tuple(range(1, len(targets) + 1)))
+        roles = {"attack": attack, "attacker": Address((0,)), "target": everyone, "house": Address(None)}
+        several = len({one.name for one in (*targets, *absent)}) > 1  # A name then reaches one target among them.
+        self.keys = Keys(system, self._creatures, subject=attack, roles=roles, absent=absent, apart=several)
+
+    def matchup(self, *changes: Changes) -> Matchup:
+        """With each table of changes, as `--set` gives them."""
+        edits = self.keys.edits(*changes)
+        of_attack, house = edits.take(0, self._name), edits.house(self._house)
+        attacker, *targets = (
+            edits.creature(house, place, one, "target" if place else "attacker")
+            for place, one in enumerate(self._creatures)
+        )
+        if of_attack:
+            attacker = self._with_attack_changed(house, attacker, of_attack)
+        return Matchup(self._system, house, attacker, self._usable(attacker), tuple(targets))
+
+    def _with_attack_changed(self, house: House, attacker: Creature, changes: list[Change]) -> Creature:
+        edits, usable = Edits(self._system, [attacker], self.keys.made), self._usable(attacker)
+        for change in changes:
+            for one in _reached_by(change.field, house, attacker, usable):
+                edits.add([0], change._replace(attack=fold(one.name)))
+        try:
+            return edits.creature(house, 0, attacker)
+        except FieldError as error:
+            within = (key for key in error.path[1:] if key not in ("attacks", "actions", *attacker.usable()))
+            raise FieldError(error.problem, ("attack", *within)) from None
+
+    def _usable(self, attacker: Creature) -> Usable:
+        is_whole_turn = self._or_tactics and self._name == TACTICS and TACTICS not in map(fold, attacker.usable())
+        if is_whole_turn and attacker.attacks:  # It lists them all, so that a change to an attack's field reaches each.
+            return self._system.creature_action(name=TACTICS, does=tuple(attacker.attacks))
+        try:
+            return attacker.usable_named(self._using)
+        except RosterError as error:
+            raise NoSuchAttack(str(error)) from None
+
+
+def _reached_by(field: str, house: House, attacker: Creature, usable: Usable) -> list[Usable]:
+    """A field that an action lacks is that of each of its attacks."""
+    is_its_own = usable.name in attacker.usable() and fold(field.partition(".")[0]) in usable.spellings
+    if isinstance(usable, Attack) or is_its_own:
+        return [usable]
+    attacks = use_of(attacker, usable, house.defined_effects).attacks()
+    return list({attack.name: attack for attack in attacks}.values()) or [usable]

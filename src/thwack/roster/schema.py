@@ -3,7 +3,8 @@
 from typing import Any
 
 from thwack.engine import System
-from thwack.roster.parsing import MOST_ATTACKS, MOST_CREATURES, MOST_EFFECTS
+from thwack.roster.creatures import MOST_ATTACKS
+from thwack.roster.parsing import MOST_CREATURES, MOST_EFFECTS
 
 
 def roster_schema(system: System) -> dict[str, Any]:

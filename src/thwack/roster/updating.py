@@ -14,12 +14,13 @@ from thwack.errors import FieldError, RosterError
 from thwack.roster import Roster
 from thwack.roster.carried import carried, definitions_needed
 from thwack.roster.editing import edited, has_comment
-from thwack.roster.fewest_keys import Values, key_in, rewritten, values_of
+from thwack.roster.fewest_keys import Values, rewritten, values_of
 from thwack.roster.files import READERS, read_bytes
 from thwack.roster.including import read_parts
 from thwack.roster.parsing import parse_parts, parse_roster
 from thwack.roster.parts import Part, read_sections
 from thwack.roster.writing import briefly, file_content
+from thwack.roster.written import key_in
 from thwack.saving import write_file
 
 

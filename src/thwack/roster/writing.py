@@ -11,7 +11,7 @@ from thwack.engine import Creature, System
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError, RosterError, ThwackError, nearest
 from thwack.roster import Roster
-from thwack.roster.parsing import parse_creature
+from thwack.roster.creatures import parse_creature
 from thwack.saving import write_file
 
 

@@ -62,6 +62,8 @@ class Creature(Record):
     effects_to_put_on: Mapping[str, Any] | None = None
     """Effects that a user has named, until the roster looks them up."""
     battle_place: int | None = None
+    as_written: Any = None
+    """Its roster's table, if it has one, to which `--set` makes its changes. See `roster/written.py`."""
 
     side: str | None = stat(Text(), "The side it fights on.", default=None)
     initiative: Initiative | None = stat(InitiativeKind(), "For turn order, highest first.", default=None)

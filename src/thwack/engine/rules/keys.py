@@ -4,9 +4,10 @@ WHO is a creature, a side, `house`, or a role that the command adds, such as `ta
 as `defense+=2` leaves it, adds to the field or takes from it. `hp=max` fills a pool.
 """
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 from thwack.engine.fields.adding import added, is_amount
@@ -27,6 +28,9 @@ R = TypeVar("R", bound=Record)
 
 SIGNS = {"+": 1, "-": -1}
 
+Given = dict[tuple[str, str] | None, dict[str, Any]]
+"""Fields and their new values: a creature's own under None, and the others under `("attacks", "bite")` and the like."""
+
 
 class Address(NamedTuple):
     """Where a key leads."""
@@ -37,6 +41,8 @@ class Address(NamedTuple):
     """The folded name of an attack that each of them has."""
     field: str = ""
     """The rest of the key: `FIELD` or `FIELD.ENTRY`."""
+    who: str = ""
+    """The folded name in the key, if it also reaches creatures that are `like` the one of that name."""
 
     def record(self, house: House, creatures: Sequence[Creature]) -> Record:
         """The first record that it leads to."""
@@ -53,37 +59,73 @@ class Change(NamedTuple):
     value: Any
     written: str
     """The whole key without its sign, for advice."""
+    attack: str | None = None
+    who: str = ""
+    """As in its `Address`."""
+
+
+@dataclass
+class _Edit:
+    """Some changes to one creature."""
+
+    before: Creature
+    changes: Sequence[Change]
+    checked_with: tuple[House, Creature] | None = None
+
+    @cached_property
+    def unchecked(self) -> Creature:
+        before = self.before
+        changes = [change for change in self.changes if not _fills_a_pool(before, change)]
+        if before.as_written and before.as_written.still_describes(before):
+            try:
+                after: Creature = before.as_written.edit(before, changes)
+                return after
+            except FieldError as error:  # A pool that no longer fits is lowered below, as it would be in a fight.
+                if not (error.path and error.path[0] in before.gauges()):
+                    raise
+        stored = before.as_stored().but(as_written=None)
+        return _as_it_stands(stored, gathered(stored, changes, partial(_as_it_stands, stored)))
+
+    def after(self, system: System, house: House) -> Creature:
+        if self.checked_with is None or self.checked_with[0] is not house:
+            after = checked(system, house, self.unchecked.bearing(self.unchecked.active_effects))
+            after = after.as_written.attached_to(after) if after.as_written else after
+            for change in self.changes:  # Last, since the other changes may move the maximum.
+                after = _filled(after, after.field(change.field)) if _fills_a_pool(after, change) else after
+            self.checked_with = house, after
+        return self.checked_with[1]
 
 
 class Edits:
-    """Changes sorted by the record that each reaches."""
+    """Changes sorted by whom each reaches. Those already `made`, as in a sweep's earlier rows, are not made again."""
 
-    def __init__(self, system: System, creatures: Sequence[Creature]) -> None:
-        self._system, self._creatures = system, creatures
-        self._changed: set[int | None] = set()
-        self._by_record: dict[tuple[int | None, str | None], list[Change]] = {}
+    def __init__(self, system: System, creatures: Sequence[Creature], made: dict[tuple[int, str], _Edit]) -> None:
+        self._system, self._creatures, self._made = system, creatures, made
+        self._by_place: dict[int | None, list[Change]] = {}
 
-    def add(self, address: Address, change: Change) -> None:
-        for place in (None,) if address.places is None else address.places:
-            self._by_record.setdefault((place, address.attack), []).append(change)
-            self._changed.add(place)
+    def add(self, places: Sequence[int] | None, change: Change) -> None:
+        for place in (None,) if places is None else places:
+            self._by_place.setdefault(place, []).append(change)
 
     def take(self, place: int, attack: str) -> list[Change]:
-        """Remove and return the changes to one attack, for a caller that holds it apart from its creature."""
-        return self._by_record.pop((place, fold(attack)), [])
+        """Remove and return the changes to one attack, for a caller that makes them after the others."""
+        changes = self._by_place.pop(place, [])
+        if others := [change for change in changes if change.attack != attack]:
+            self._by_place[place] = others
+        return [change for change in changes if change.attack == attack]
 
     @property
     def places(self) -> list[int]:
         """The creatures that any change reaches."""
-        return sorted({place for place, _ in self._by_record if place is not None})
+        return sorted(place for place in self._by_place if place is not None)
 
     def sets(self, place: int, field: str) -> bool:
-        return any(fold(change.field) == field for change in self._by_record.get((place, None), ()))
+        return any(not one.attack and fold(one.field) == field for one in self._by_place.get(place, ()))
 
     def house(self, house: House) -> House:
         """With its changes, and with any effect that a change to a creature's shorthand brings, as a spell does."""
         with inside("house"):
-            house = changed(house, self._by_record.get((None, None), ()))
+            house = changed(house, self._by_place.get(None, ()))
         needed = self._effects_of_shorthand() if self._system.creature.has_shorthand else {}
         new = {
             name: self._system.read_effect(name, needed[name]) for name in needed if name not in house.defined_effects
@@ -92,35 +134,51 @@ class Edits:
 
     def _effects_of_shorthand(self) -> dict[str, Mapping[str, Any]]:
         effects: dict[str, Mapping[str, Any]] = {}
-        for (place, attack), changes in self._by_record.items():
-            if place is None or attack:
-                continue
-            creature = self._creatures[place].as_stored()
-            own = [change for change in changes if not _fills_a_pool(creature, change)]
+        for place in self.places:
             with suppress(ThwackError):  # `creature` reports it, with the creature's name.
-                effects |= (changed(creature, own).expand_shorthand() or Expansion()).effects
+                effects |= (self._edit(place).unchecked.expand_shorthand() or Expansion()).effects
         return effects
 
     def creature(self, house: House, place: int, creature: Creature, called: str = "") -> Creature:
         """The creature at `place` with its changes. Errors name it, or say what it is `called`."""
-        if place not in self._changed:
+        if place not in self._by_place:
             return creature
         with inside(called or creature.name):
-            parts = {part: self._usables(place, getattr(creature, part)) for part in ("attacks", "roster_actions")}
-            before, changes = creature.as_stored().but(**parts), self._by_record.get((place, None), ())
-            own = [change for change in changes if not _fills_a_pool(creature, change)]
-            creature = expanded(before, changed(before, own), [change.field for change in own])
-            creature = checked(self._system, house, creature.bearing(creature.active_effects))
-            for change in changes:  # Last, since the other changes may move the maximum.
-                creature = creature if change in own else _filled(creature, creature.field(change.field))
-            return creature
+            return self._edit(place).after(self._system, house)
 
-    def _usables(self, place: int, usables: Mapping[str, R]) -> dict[str, R]:
-        edited = {}
-        for name, usable in usables.items():
-            with inside(name):
-                edited[name] = changed(usable, self._by_record.get((place, fold(name)), ()))
-        return edited
+    def _edit(self, place: int) -> _Edit:
+        creature, changes = self._creatures[place], self._by_place[place]
+        return self._made.setdefault((id(creature), repr(changes)), _Edit(creature, changes))
+
+
+def _as_it_stands(creature: Creature, given: Given) -> Creature:
+    """A creature that has no table to edit, as in a fight. Whatever differs from its shorthand counts as written."""
+    if own := given.get(None):
+        creature = expanded(creature, creature.edit(own), own)
+    parts: dict[str, dict[str, Any]] = {"attacks": {**creature.attacks}, "actions": {**creature.roster_actions}}
+    for part, name in filter(None, given):
+        with inside(name):
+            parts[part][name] = creature.usable_named(name).edit(given[part, name])
+    return creature.but(attacks=parts["attacks"], roster_actions=parts["actions"])
+
+
+def gathered(creature: Creature, changes: Sequence[Change], read: Callable[[Given], Creature]) -> Given:
+    """The values that changes come to. `read` gives the creature with some values, for a later change to build on."""
+    own: dict[str, Any] = {}
+    given: Given = {None: own}
+    for change in (change for change in changes if not change.attack):
+        if change.sign and own:
+            with suppress(FieldError):  # A higher `hp` may have to wait for its `max_hp`.
+                creature = read(given)
+        _gather(own, creature, change)
+    if of_attacks := [change for change in changes if change.attack]:
+        creature = read(given) if own else creature  # A new level may bring other attacks, or other numbers.
+        for change in of_attacks:
+            usable = creature.usable_named(change.attack)
+            part = "attacks" if usable.name in creature.attacks else "actions"
+            with inside(usable.name):
+                _gather(given.setdefault((part, usable.name), {}), usable, change)
+    return given
 
 
 class Keys:
@@ -128,6 +186,7 @@ class Keys:
 
     `roles` are the words that it adds for WHO, and `subject` is what a key with no WHO reaches. `groups` are
     further folded names for several creatures. Keys may also name `absent` creatures, and then change nothing.
+    A creature's name also reaches those that are `like` it, as an edit of the roster does, unless they stand `apart`.
     """
 
     def __init__(
@@ -139,20 +198,22 @@ class Keys:
         roles: Mapping[str, Address] | None = None,
         groups: Mapping[str, Sequence[int]] | None = None,
         absent: Sequence[Creature] = (),
+        apart: bool = False,
     ) -> None:
         self._system, self._creatures, self._subject, self._absent = system, creatures, subject, absent
-        self._roles, self._groups = roles or {}, groups or {}
+        self._roles, self._groups, self._apart = roles or {}, groups or {}, apart
+        self.made: dict[tuple[int, str], _Edit] = {}
 
     def edits(self, *tables: Mapping[str, Any] | None) -> Edits:
         """The changes in these tables of keys to values. Each builds on those before it."""
-        edits = Edits(self._system, self._creatures)
+        edits = Edits(self._system, self._creatures, self.made)
         for table in tables:
             if not isinstance(table, Mapping | None):
                 raise FieldError(f"Changes are a table of fields to values, not {quoted(table)}.")
             for key, value in (table or {}).items():
                 written, sign = split_sign(key)
-                address = self.locate(written)
-                edits.add(address, Change(address.field, sign, value, written))
+                places, attack, field, who = self.locate(written)
+                edits.add(places, Change(field, sign, value, written, attack, who))
         return edits
 
     def locate(self, key: str) -> Address:
@@ -161,6 +222,8 @@ class Keys:
             return self._within(self._roles[found[0]], found[1])
         if self._subject and (address := self._reached(self._subject, key)):
             return address
+        if (found := _starting_with(key, self._named_or_copied)) and fold(found[1]) != "count":  # It is not inherited.
+            return self._within(self._named_or_copied[found[0]], found[1])
         if found := _starting_with(key, self._named):
             return self._within(self._named[found[0]], found[1])
         raise self._unknown(key)
@@ -176,6 +239,16 @@ class Keys:
                 sides.setdefault(fold(creature.side), []).append(place)
         everyone = {**sides, **self._groups, **names}
         return {"house": Address(None)} | {name: Address(tuple(places)) for name, places in everyone.items()}
+
+    @cached_property
+    def _named_or_copied(self) -> dict[str, Address]:
+        everyone = dict(self._named)
+        for place, creature in enumerate(() if self._apart else self._creatures):
+            for name in creature.as_written.originals if creature.as_written else ():
+                places = everyone[name].places if name in everyone else ()
+                if places is not None:
+                    everyone[name] = Address(places if place in places else (*places, place), who=name)
+        return everyone
 
     def _within(self, owner: Address, key: str) -> Address:
         if not owner.places or owner.attack:
@@ -199,7 +272,7 @@ class Keys:
         first, _, rest = key.partition(".")
         found = _starting_with(rest if fold(first) in ("attacks", "actions") else key, armed)
         if found and owner.attack in (None, found[0]):
-            return Address(tuple(armed[found[0]]), *found)
+            return Address(tuple(armed[found[0]]), *found, owner.who)
         return None
 
     def _unknown(self, key: str) -> FieldError:
@@ -251,30 +324,36 @@ def split_sign(key: object) -> tuple[str, int]:
 
 
 def changed(record: R, changes: Sequence[Change]) -> R:
-    """A record with changes made in order, and then checked together, so that `hp` can rise with `max_hp`."""
-    if not changes:
-        return record
+    """A record with changes made in order, and then checked together."""
     given: dict[str, Any] = {}
     for change in changes:
-        name, dot, entry = change.field.partition(".")
-        field = record.field(name)
-        key, value = field.name + dot + entry, change.value
-        with inside(field.name):
-            if change.sign:
-                raw = {entry: value} if dot else value
-                key, value = field.name, field.dump(added(field.kind, _so_far(record, field, given), raw, change.sign))
+        _gather(given, record, change)
+    return record.edit(given) if given else record
+
+
+def _gather(given: dict[str, Any], record: Record, change: Change) -> None:
+    name, dot, entry = change.field.partition(".")
+    field = record.field(name)
+    key, value = field.name + dot + entry, change.value
+    with inside(field.name):
+        if not change.sign:
+            kind = field.kind.value if dot and isinstance(field.kind, TableOf) else field.kind
+            refuse_leading_plus(kind, change.written, value)
+        else:
+            total = added(field.kind, _so_far(record, field, given), {entry: value} if dot else value, change.sign)
+            if dot and isinstance(field.kind, TableOf):
+                value = field.kind.value.dump(total[field.kind.key.parse(entry)])
             else:
-                kind = field.kind.value if dot and isinstance(field.kind, TableOf) else field.kind
-                refuse_leading_plus(kind, change.written, value)
-        # What replaces a whole table also replaces its entries that were given before.
-        given = {other: its for other, its in given.items() if other != key and not other.startswith(f"{key}.")}
-        given[key] = value
-    return record.edit(given)
+                value = field.dump(total)
+    # What replaces a whole table also replaces its entries that were given before.
+    for other in [other for other in given if other == key or other.startswith(f"{key}.")]:
+        del given[other]
+    given[key] = value
 
 
 def _fills_a_pool(creature: Creature, change: Change) -> bool:
-    field = creature.spellings.get(fold(change.field))
-    return bool(field and field.out_of) and not change.sign and fold(change.value) == "max"
+    field = None if change.attack or change.sign else creature.spellings.get(fold(change.field))
+    return bool(field and field.out_of) and fold(change.value) == "max"
 
 
 def _filled(creature: Creature, pool: Field) -> Creature:

@@ -8,8 +8,9 @@ from thwack.engine.fields.names import fold
 from thwack.engine.planning import Orders, tactics_for
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.roster import Roster, load
+from thwack.roster.creatures import parse_creature
 from thwack.roster.files import read_bytes
-from thwack.roster.parsing import parse_creature
+from thwack.roster.parsing import monster_meant
 from thwack.roster.parts import SheetTable, read_sections
 from thwack.roster.writing import roster_text
 from thwack.web.work.mistakes import Reading, Table, blanks
@@ -47,7 +48,7 @@ def _like(roster: Roster, name: str, own: Table) -> Creature | None:
     others = {fold(other): one for other, one in roster.creatures.items() if other != name}
     if like is None or fold(like) in others:
         return like and others[fold(like)]
-    entry = roster.system.bestiary and roster.system.bestiary.entry(str(like))
+    entry = roster.system.bestiary and roster.system.bestiary.entry(monster_meant(str(like)))
     return parse_creature(roster.system, like, entry[0]) if entry else None
 
 
