@@ -205,3 +205,19 @@ def test_the_bestiary_is_filtered_and_the_rulebook_has_its_say():
     }
     assert proposal.rating.cost == sum(one.xp * one.count for one in foes)
     assert proposal.rating.budgets == {"low": 500, "moderate": 750, "high": 1100}
+
+
+def test_a_whole_turn_includes_one_legendary_action():
+    attacks = {"sword": blow(10), "tail": blow(5) | {"cost": "legendary"}}
+    battle = roster(hero={"attacks": attacks, "legendary": 3, "max_hp": 1000}, thug={"max_hp": 60})
+    ranked = thwack.compare(battle, "hero", "thug", using=["tactics", "sword"])
+    found = {row.option: (row.readings["rounds"].value, row.readings["damage"].value) for row in ranked.rows}
+    assert found == {"tactics": pytest.approx((4, 15)), "sword": pytest.approx((6, 10))}
+    assert battle.simulate(trials=20, seed=1).rounds.mean == 4
+
+
+@pytest.mark.parametrize("by", [None, "win", "win.party", "win.foes", "wipe.party", "death", "hp.hero", "dealt.thug"])
+def test_a_foes_tactics_are_ranked_with_its_best_first(by):
+    thug = {"attacks": {"club": blow(100), "slap": blow(1)}, "tactics": ["slap"]}
+    ranked = thwack.compare(roster(thug=thug), tactics=["thug: club"], by=by, trials=20, seed=1)
+    assert ranked.best == {"party": ["thug: club"]}

@@ -11,13 +11,15 @@ from thwack.display.sheet import csv_text
 from thwack.display.text import listed
 from thwack.engine.odds.huge import log10_of
 from thwack.lab.asking import Using, ask
-from thwack.lab.battle_measures import OF_A_SIDE
+from thwack.lab.battle_measures import OF_A_CREATURE, OF_A_SIDE
 from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import DuelQuestion, ways_to_attack, with_duellists
 from thwack.lab.options import battle_options, duel_options, whose_tactics
 from thwack.lab.question import Changes, Measure, Question, Reading, Readings, Source, as_json, table_of
 from thwack.lab.values import check_size, combinations, read_axes
 from thwack.roster.matchup import TACTICS
+from thwack.simulation.battle import Battle, Side
+from thwack.simulation.copies import original_name
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 from thwack.simulation.workers import workers_for
@@ -98,11 +100,28 @@ def _for_a_battle(question: BattleQuestion, by: str | None, tactics: list[str]) 
     """The measure to rank by, and the other sides. What is best for the party's foes is what costs the party most."""
     battle = question.case({})
     party = battle.sides[battle.party or 0]
-    is_for_foes = tactics and all(whose_tactics(battle, text)[1][0] not in party.members for text in tactics)
     measure = question.measure(str(by or "hp_lost"), battle)
-    if is_for_foes and measure.name in OF_A_SIDE and (measure.name != "win" or party is battle.sides[0]):
+    owners = {_side_of(battle, whose_tactics(battle, text)[1][0]).name for text in tactics}
+    ours = {party.name} if not owners or party.name in owners else owners
+    if owners and (measured := _side_measured(measure, battle)) and measured.name not in ours:
         measure = measure._replace(lower_is_better=not measure.lower_is_better)
-    return measure, [_listed([side.name for side in battle.sides if (side is party) == bool(is_for_foes)])]
+    is_for_party = party.name in ours
+    return measure, [_listed([side.name for side in battle.sides if (side is party) != is_for_party])]
+
+
+def _side_of(battle: Battle, place: int) -> Side:
+    return next(side for side in battle.sides if place in side.members)
+
+
+def _side_measured(measure: Measure, battle: Battle) -> Side | None:
+    """The side for which a measure's better end is better. Rounds and draws have none."""
+    kind, _, who = measure.name.partition(".")
+    if kind in OF_A_SIDE:
+        usual = battle.sides[0 if kind == "win" else battle.party or 0]
+        return next((side for side in battle.sides if side.name == who), usual)
+    who = who if kind in OF_A_CREATURE else who.rpartition(".")[0]
+    places = (place for place, one in enumerate(battle.creatures) if who in (one.name, original_name(one.name)))
+    return next((_side_of(battle, place) for place in places), None)
 
 
 def _without_repeats(rows: list[Ranked], in_tactics: list[str]) -> list[Ranked]:

@@ -25,6 +25,7 @@ from thwack.engine.turn.scene import Pick, Scene, Tactics
 from thwack.engine.turn.status import Status, Test, WhichEffects
 
 _ASKED = "what_was_asked_about"
+BETWEEN_TURNS = -1
 
 
 class Step(NamedTuple):
@@ -69,7 +70,7 @@ class DuelEncounter(Encounter):
 
 
 def write_round(family: Family) -> Script:
-    """The attacker's whole turn, and then the start and end of the target's."""
+    """The attacker's whole turn, the start and end of the target's, and any legendary action after it."""
     tactics = _tactics(family)
 
     def round_of(attacker: Scene, target: Scene) -> None:
@@ -77,6 +78,7 @@ def write_round(family: Family) -> Script:
         attacker.use_up(cleared, (_ASKED,))
         phases.start_turn(target)
         phases.end_turn(target)
+        phases.between_turns(target)
 
     ranges = [
         condition for tactic, _ in tactics.entries for condition in tactic.conditions if condition.name == "round"
@@ -90,10 +92,17 @@ def write_round(family: Family) -> Script:
 def write_one_use(family: Family) -> Script:
     """Only what is asked about, used once."""
     if family.duel.by_tactics:
-        return Script(_written(family, _tactics(family), lambda attacker, target: phases.act(attacker)), 0)
+        return Script(_written(family, _tactics(family), _all_that_it_does), 0)
     use = _asked(family)
     tactics = Tactics((), "focus", by_lot=False)
     return Script(_written(family, tactics, lambda attacker, target: carry_out(attacker, use._replace(cost=None))), 0)
+
+
+def _all_that_it_does(attacker: Scene, target: Scene) -> None:
+    phases.act(attacker)
+    if target.legendary:
+        phases.forget_turn(attacker)
+        phases.between_turns(target)
 
 
 def _asked(family: Family) -> Use:
@@ -192,7 +201,10 @@ class _Writer(Scene):
 
     @property
     def legendary(self) -> Sequence[Creature]:
-        return ()
+        """Only a question about the attacker's tactics includes these."""
+        family = self._notes.family
+        has_one = family.duel.by_tactics and any(use.cost == "legendary" for _, use in self.tactics.entries)
+        return [family.creatures[ATTACKER]] if has_one and self._actor == TARGET else []
 
     def _status(self, who: int) -> Status:
         return (_Possibly if who in self._notes.layouts else _Steady)(self._notes, who, self._turn)
@@ -215,6 +227,8 @@ class _Writer(Scene):
     def choose(self, pick: Pick) -> Iterator[Self]:
         if pick.group == "foes":
             yield replace(self, _target=TARGET)
+        elif pick.group == "legendary":
+            yield replace(self, _target=ATTACKER)
         elif scene := self._if(self._actor, pick.eligible, (), self._actor, self._actor):
             yield scene
 
@@ -283,7 +297,7 @@ class _Writer(Scene):
         Scene.pay(self, use)
 
     def close_turn(self) -> None:
-        pass
+        self._turn = BETWEEN_TURNS
 
 
 class _UnlessItHarms(NamedTuple):
