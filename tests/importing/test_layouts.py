@@ -175,7 +175,7 @@ def test_bad_blocks_do_not_stop_the_others():
     [
         ("Dear diary, no monsters today.", "It has no stat block"),
         ('{"name": "Lurker",', "is not JSON"),
-        ('{"results": [{"name": "Lurker", "url": "/lurker"}]}', "no figure for its armor class"),
+        ('{"results": [{"name": "Lurker", "url": "/lurker"}]}', "list of names, with no figures"),
         ("[{" + '"a": [{' * 100_000, "nested far more deeply"),
         (HEADER.partition("\n")[2], "It has no name"),
         (HEADER + "Challenge 1\n" + "Trick. It waits.\n" * 101, "limit of 100 traits and actions"),

@@ -16,6 +16,7 @@ from thwack.roster.parsing import parse_roster
 from thwack.systems import system_with
 
 LARGEST_SOURCE = 10_000_000
+_NOT_TEXT = "It is not UTF-8 text. If it is a PDF or a document, copy its text into a file saved as UTF-8."
 
 
 class Skipped(NamedTuple):
@@ -89,7 +90,7 @@ def _blocks(read: Callable[[str], Iterable[ReadBlock]], source: str, content: by
             raise LimitError(f"It is larger than the limit of {LARGEST_SOURCE // 1_000_000} MB.")
         yield from read(content.decode("utf-8-sig"))
     except UnicodeError:
-        yield ReadBlock("", "all of it", problem="It is not UTF-8 text. Copy its text into a file saved as UTF-8.")
+        yield ReadBlock("", "all of it", problem=_NOT_TEXT)
     except ThwackError as error:
         yield ReadBlock("", "all of it", problem=str(error))
 

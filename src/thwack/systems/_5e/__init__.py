@@ -33,9 +33,9 @@ CREDIT = (
 
 
 def _read_stat_blocks(text: str) -> Iterable[ReadBlock]:
-    from thwack.systems._5e.statblocks import read_stat_blocks  # Its patterns are slow to compile.
+    from thwack.systems._5e.sources import read_source  # Only importing needs the readers.
 
-    return read_stat_blocks(text)
+    return read_source(text)
 
 
 def _known_names() -> Mapping[str, Iterable[str]]:

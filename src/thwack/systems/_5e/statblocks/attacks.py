@@ -7,7 +7,7 @@ from thwack.systems._5e.statblocks.clauses import Consequences
 from thwack.systems._5e.statblocks.damage import DAMAGE, DICE
 from thwack.systems._5e.statblocks.harm import Harm, Table, written
 from thwack.systems._5e.statblocks.phrases import CALL_FOR_SAVE
-from thwack.systems._5e.statblocks.targets import Targets, read_targets
+from thwack.systems._5e.statblocks.targets import Targets, read_targets, singles_out
 from thwack.systems._5e.statblocks.vocabulary import CONDITION, DAMAGE_TYPE, SAVE
 from thwack.systems._5e.statblocks.wording import sentences
 
@@ -18,6 +18,7 @@ _ATTACK_ROLL = re.compile(
     rf"|(?<=[.,a-z] )(?=\d+ ?\(\d+d|\d+d\d|\d+ {DAMAGE_TYPE}))"
 )
 _SAVE_2024 = re.compile(rf"(?:^|(?<=\. ))(?P<save>dc \d{{1,2}} {SAVE} save)(?P<who>.{{0,400}}?)(?=(?:first )?failure:)")
+_HOW_MANY_SWALLOWED = re.compile(r" \((?:self|it) can have [\w ]{1,40} swallowed at a time\)")
 _SAVE_2014 = re.compile(CALL_FOR_SAVE)
 _SURE_DAMAGE = re.compile(rf"\btakes? {DAMAGE}")
 _TRIGGER = re.compile(
@@ -27,7 +28,9 @@ _TRIGGER = re.compile(
 )
 _REQUIREMENT = re.compile(
     r"\b(?:if|while|provided|unless|only)\b(?! (?:target|it) can (?:see|hear)| self sees its reflection)"
-    r"|\b(?:once|twice|times) (?:per|a|each) "
+    r"|\b(?:once|twice|times) (?:per|a|each|every|between) |\d ?/ ?(?:day|rest)|\bper (?:day|\w* ?rest)"
+    r"|\b(?:recharges?|requires?|expends?|costs?|as long as|can't|must (?:be|have)|except|during|in the first round)\b"
+    r"|\bspends? (?!\d+ ft)|^once\b"
 )
 _OWN_RULES = re.compile(
     rf"{DICE}|\bdamage\b|\bhp\b|advantage|(?<!opportunity )\battacks?\b|\bcasts?\b|\b(?:is|are"
@@ -55,8 +58,8 @@ def read_attack(text: str) -> Reading | None:
     if roll := _attack_roll(text):
         return _with_attack_roll(text, roll)
     if save := _SAVE_2024.search(text):
-        before, who = text[: save.start()], re.sub(r"\([^()]*\)", "", save["who"]).strip(" ,.")
-        return _without_attack_roll(before, who.partition(". ")[0], f"{save['save']}. {text[save.end() :]}")
+        who, _, aside = _HOW_MANY_SWALLOWED.sub("", save["who"]).strip(" ,.").partition(". ")
+        return _without_attack_roll(text[: save.start()], who, f"{save['save']}. {aside}. {text[save.end() :]}")
     save, sure = _SAVE_2014.search(text), _SURE_DAMAGE.search(text)
     if save and not (sure and sure.end() < save.start() and ". " not in text[sure.end() : save.start()]):
         before, _, who = text[: save.start()].rpartition(". ")
@@ -82,7 +85,7 @@ def _with_attack_roll(text: str, roll: re.Match[str]) -> Reading | None:
         reading.not_played += ["advantage" if "advantage" in aside[1] else "other bonus"]
     reading.not_played += ["advantage"] * ("advantage" in reach)
     before = text[: roll.start()]
-    if _OWN_RULES.search(before) or _REQUIREMENT.search(before) or _TRIGGER.search(before):
+    if any(pattern.search(before) for pattern in (_OWN_RULES, _REQUIREMENT, _TRIGGER)) or singles_out(before):
         reading.not_played.append("other effects")
         reading.needs_game_master = True
     consequences = Consequences(text[roll.end() :], "hit")
@@ -143,6 +146,6 @@ def _finished(reading: Reading, consequences: Consequences, targets: Targets) ->
     reading.notes += targets.notes + consequences.notes
     reading.not_played += [targets.problem] * bool(targets.problem) + consequences.not_played
     only_until_hurt = "ending early" in consequences.not_played and not reading.table.keys() & {"damage", "bonus"}
-    reading.needs_game_master |= targets.problem not in ("", "area", "limit on targets") or only_until_hurt
-    reading.needs_game_master |= "its own end" in consequences.not_played
+    reading.needs_game_master |= targets.problem not in ("", "area") or only_until_hurt
+    reading.needs_game_master |= bool({"its own end", "limit on use"} & set(consequences.not_played))
     return reading

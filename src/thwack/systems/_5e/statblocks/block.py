@@ -1,5 +1,6 @@
 """A stat block cut into its parts, whatever layout or API it came in."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -21,7 +22,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return self.title.partition("(")[0].strip() or "Unnamed"
+        return re.split(r"[(\[]| (?=\d ?/ ?\w|Recharges? (?:\d|after))", self.title)[0].strip(" ,-") or "Unnamed"
 
 
 @dataclass

@@ -16,6 +16,11 @@ _OTHER_TAG = re.compile(r"</?([a-z][a-z0-9]{0,12})\b[^<>]{0,300}>", re.I)
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,200})\]\([^()]{0,500}\)")
 # Homebrewery's frames and breaks, code fences, and rules across the page or under a table's heading.
 _LAYOUT_ONLY = re.compile(r"\{\{[^ ]*|\\(?:page|column)\w*|'''\w*|[-_*=:} ]*")
+# What a page has beside its stat blocks: Homebrewery's footers and boxes, and HTML that is not shown.
+_BESIDE_BLOCKS = re.compile(
+    r"\{\{(?:footnote|pageNumber|artist|watermark|note|descriptive|quote)\b(?:[^{}]|\{\{[^{}]{0,300}+\}\}){0,3000}+\}\}"
+    r"|<div class=['\"](?:footnote|pageNumber)[^<>]{0,99}+>[^<>]{0,300}+</div>|<!--[^<>]{0,3000}+>|<style>[^<]{0,9999}+"
+)
 _BOLD_START = re.compile(r"(?:\*\*|__|\*_|_\*)")
 # Where a word is hyphenated in its own right, and not only at the end of a line.
 _KEEPS_HYPHEN = ("foot", "feet", "non", "two", "one", "shape", "half", "strength", "will")
@@ -30,6 +35,9 @@ class Line(NamedTuple):
 
 def clean_lines(text: str) -> list[Line]:
     """The lines without their markup. One that held nothing else is empty."""
+    text = _BESIDE_BLOCKS.sub(
+        lambda box: box[0] if re.search("Hit Points|HP", box[0]) else "\n" * box[0].count("\n"), text
+    )
     return [
         _clean_line(number, part)
         for number, line in enumerate(text.splitlines(), 1)

@@ -26,7 +26,8 @@ def read_creature(block: StatBlock) -> Sheet:
     fields, modifiers, unread = read_header(block.header)
     sheet = Sheet(fields, modifiers)
     for name, text in unread.items():
-        sheet.leave(Entry("other", name, text))
+        label, _, part = name.rstrip(")").partition(" (")
+        sheet.leave(Entry("other", label, text), [part] * bool(part))
     _add_defences(sheet, block)
     wording = wording_for(block)
     parts = parts_of(block, wording)
@@ -43,7 +44,9 @@ def read_creature(block: StatBlock) -> Sheet:
             sheet.leave(part.entry)
     _add_legendary_uses(sheet, wording(block.loose_text.get("legendary", "")[:1000]))
     for section, loose in block.loose_text.items():
-        if section != "legendary" and re.search(r"\d ?d\d|DC ?\d|to hit", loose):
+        if section != "legendary" and re.search(
+            r"\d ?d\d|DC ?\d|to hit|^uses: |\bonly\b.*\b(?:use|action)|\b(?:use|action).*\bonly\b", loose[:1000]
+        ):
             sheet.leave(Entry("other", "Unnamed text", loose))
     return sheet
 
@@ -103,7 +106,8 @@ def _add_trait(sheet: Sheet, part: Part) -> bool:
     if part.entry in sheet.used_traits:
         return True
     reading = read_trait(part.text, part.limits.fields.get("uses"))
-    if reading is None or any("form" in note for note in part.limits.notes):
+    limited = part.limits.runs_out and not (reading and "legendary_resistance" in reading.table)
+    if reading is None or limited or part.limits.not_played or any("form" in note for note in part.limits.notes):
         return False
     if reading.table.pop(MAGICAL_ATTACKS, False):
         for attack in sheet.attacks.values():

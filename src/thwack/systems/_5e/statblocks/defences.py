@@ -2,7 +2,7 @@
 
 import re
 
-from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, DAMAGE_TYPES, respelled
+from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, DAMAGE_TYPE, DAMAGE_TYPES, respelled
 
 _WEAPON_TYPES = ["bludgeoning", "piercing", "slashing"]
 _KNOWN = (*DAMAGE_TYPES, *CONDITIONS, "exhaustion", "all")
@@ -21,7 +21,7 @@ def read_defences(text: str) -> tuple[list[str], list[str]]:
     unread: list[str] = []
     for group in text.lower().split(";"):
         group = (
-            re.sub(r"non[- ]?magic(?:al)?", "nonmagical", group)
+            re.sub(r"non[- ]?magic(?:al)?", "nonmagical", re.sub(rf"\band(?={DAMAGE_TYPE})", "and ", group))
             .replace("cold iron", "coldiron")
             .replace("nonsilver", "non silver")
             .replace("b/p/s", ", ".join(_WEAPON_TYPES))

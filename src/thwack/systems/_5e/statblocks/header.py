@@ -11,6 +11,7 @@ from thwack.systems._5e.statblocks.vocabulary import (
     CREATURE_TYPE,
     CREATURE_TYPES,
     SAVES,
+    SENSES,
     SIZE,
     SIZES,
     any_of,
@@ -36,6 +37,7 @@ LABELS = {
 LABEL = re.compile(rf"(?=[A-Z])(?i:{'|'.join(f'(?P<{key}>{label})' for key, label in LABELS.items())})\b[:.]?")
 _ANY_LABEL = re.compile(rf"(?<![\w(])(?<![Pp]assive\s)(?:{LABEL.pattern}|(?P<abilities>(?=(?:STR|Str|Strength)\b)))")
 _ABILITY = any_of((*ABILITIES, *SAVES))
+_THOUSANDS = r"\d{1,3}[,. ]\d{3}|\d{1,6}"
 _FIGURE = r"(?:[-+—]{1,2} ?)?\d{1,2}\b"
 
 
@@ -61,9 +63,20 @@ def read_header(header: dict[str, str]) -> tuple[dict[str, Any], dict[str, int],
     if "cr" in header and "cr" not in fields:
         unread["Challenge"] = header["cr"]
     fields["ac"] = _first_figure(header, "ac", "armor class")
+    # Mage armor lasts all day, so it is cast before any fight.
+    if armored := re.search(r"\b(\d\d) with mage armou?r", header["ac"], re.I):
+        unread[f"Armor Class ({fields['ac']} without mage armor)"] = header["ac"]
+        fields["ac"] = int(armored[1])
+    elif len(set(re.findall(r"(?<![+\d])\d\d?\b", header["ac"]))) > 1:
+        unread["Armor Class (in some cases)"] = header["ac"]
     fields["max_hp"] = _first_figure(header, "hp", "hit points")
     if dice := re.search(r"([1-9]\d{0,2}) ?(d[1-9]\d?)\b", header["hp"].lower()):
         fields["hit_dice"] = dice[1] + dice[2]
+    for sense in SENSES:
+        if feet := re.search(rf"{sense}\W{{0,3}}(\d{{1,4}})", header.get("senses", ""), re.I):
+            fields |= {sense: int(feet[1])} if int(feet[1]) else {}
+        elif sense in header.get("senses", "").lower():
+            unread["Senses"] = header["senses"]
     modifiers, saves = _abilities(header.get("abilities", "").lower())
     if len(modifiers) < len(SAVES):
         unread["Ability scores"] = header.get("abilities", "None are given.")
@@ -98,8 +111,8 @@ def _challenge(text: str) -> dict[str, Any]:
     if not rating:
         return {}
     cr = Fraction(rating[0].replace(" ", ""))
-    printed = re.search(r"(?<![\d,/])(\d[\d,]{0,6}) ?XP|XP ?(\d[\d,]{0,6})", text[rating.end() :], re.I)
-    return {"cr": Ratio().dump(cr)} | ({"xp": int((printed[1] or printed[2]).replace(",", ""))} if printed else {})
+    printed = re.search(rf"(?<![\d,/])({_THOUSANDS}) ?XP|XP:? ?({_THOUSANDS})", text[rating.end() :], re.I)
+    return {"cr": Ratio().dump(cr)} | ({"xp": int(re.sub(r"\D", "", printed[1] or printed[2]))} if printed else {})
 
 
 def _signed(figure: str) -> int:

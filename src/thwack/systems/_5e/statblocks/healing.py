@@ -5,6 +5,7 @@ import re
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.damage import AMOUNT, read_amount
 from thwack.systems._5e.statblocks.remarks import name_for
+from thwack.systems._5e.statblocks.targets import read_targets
 
 _HEALING = re.compile(
     r"(?:self (?:magically )?(?:touches|targets|chooses|licks) (?:itself or )?(?:a|an|one|another) [^.]{1,80}\. )?"
@@ -22,6 +23,9 @@ def read_healing(text: str) -> Reading | None:
     amount = read_amount(found[key])
     reading = Reading({key: amount.formula} | ({"on": "self"} if found["who"] == "self" else {}))
     reading.not_played += ["printed average"] * (not amount.agrees)
+    if problem := read_targets(text[: found.end("who")]).problem:
+        reading.not_played.append(problem)
+        reading.needs_game_master = True
     if rest := found["rest"].strip(". "):
         reading.not_played.append("cures" if re.search("freed|removes|cured", rest) else name_for(rest))
     return reading

@@ -33,6 +33,11 @@ _LOST_BREAK = re.compile(
     r" (?=(?:Tiny|Small|Medium|Large|Huge|Gargantuan)\b[^.:]{3,80} (?:Armor Class|AC) \d|(?:Armor Class|AC) \d{1,2}\b"
     r"[^.;]{0,90} (?:Hit Points|HP) \d)(?<!Medium or )(?<!of )"
 )
+_LOST_SPACE = re.compile(
+    r"(?<=[a-z\d.)—])(?=Armor Class|Hit Points|Speed \d|Saving Throws [A-Z]|Skills [A-Z]|Senses |Languages "
+    r"|Challenge \d|(?:Damage|Condition) (?:Imm|Res|Vul)|Proficiency Bonus|STR\b)"
+)
+_RATING_LINE = re.compile(r"(?:CR|Challenge(?: Rating)?):? \d[^.]{0,60}\.?|\(?(?:[\d,]+ ?XP|XP:? [\d,]+)\)?")
 _HEADER_END = re.compile(
     r"\b(?:Challenge|CR) \d{1,2}(?:/\d)?(?: \([^()]{1,60}\))?(?: Proficiency Bonus \+\d)?(?= [A-Z])"
 )
@@ -51,6 +56,9 @@ def find_blocks(text: str) -> Iterator[StatBlock]:
 
 
 def _with_breaks_restored(line: Line) -> list[Line]:
+    line = line._replace(text=re.sub(r"\b(STR|DEX|CON|INT|WIS|CHA)(?=\d)", r"\1 ", line.text))
+    if len(glued := _LOST_SPACE.split(line.text)) > 1:
+        return [piece for part in glued for piece in _with_breaks_restored(Line(line.number, part))]
     if not (re.search(r"(?:Armor Class|AC) \d", line.text) and " Speed " in line.text):
         return [line]
     parts = [part.strip() for part in _HEADER_END.sub("\\g<0>\n", _LOST_BREAK.sub("\n", line.text)).split("\n")]
@@ -97,7 +105,12 @@ def _block(name: str, number: int, lines: list[Line]) -> StatBlock:
     length = _header_length(lines)
     header = [line.text for line in lines[:length] if line.text]
     block.header = ({"cr": rating[1]} if rating else {}) | split_header(mend_hyphens("\n".join(header)))
-    for section, within in _sections(_without_page_furniture(lines[length:])):
+    body = lines[length:]
+    # Some books print the challenge under the block.
+    if "cr" not in block.header and (under := [line for line in body if _RATING_LINE.fullmatch(line.text)][:2]):
+        block.header["cr"] = split_header(" ".join(line.text for line in under)).get("cr", under[0].text)
+        body = [line for line in body if line not in under]
+    for section, within in _sections(_without_page_furniture(body)):
         loose, entries = split_entries(section, within)
         block.entries += entries
         block.loose_text[section] = f"{block.loose_text.get(section, '')}\n{loose}".strip()
@@ -133,7 +146,8 @@ def _sections(lines: list[Line]) -> Iterator[tuple[Section, list[Line]]]:
     for index, line in enumerate(lines):
         if found := _section(line.text):
             yield section, within
-            section, within = found, []
+            limit = line.text.partition("(")[2].rstrip(")")
+            section, within = found, [Line(line.number, f"uses: {limit}."), Line(line.number, "")] * bool(limit)
         elif (line.text.lower() in ("description", "lore", "combat", "tactics") and line.text[0].isupper()) or (
             line.heading and not starts_entry(line, " ".join(after.text for after in lines[index + 1 : index + 3]))
         ):

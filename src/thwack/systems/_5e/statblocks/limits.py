@@ -25,10 +25,10 @@ class Limits:
         return bool(self.fields.keys() & {"uses", "recharge"})
 
 
-def read_limits(title: str) -> Limits:
+def read_limits(brackets: str) -> Limits:
     limits = Limits()
-    for part in re.split(r"[();,]", title.partition("(")[2].lower()):
-        part = part.strip()
+    for part in re.split(r"[()\[\];,]", brackets.lower()):
+        part = part.strip(" .:")
         if found := re.fullmatch(r"rec[a-z]{4,7}:?(?: on)?(?: an?)? ?([1-6])(?: ?(?:-{1,2}|—|to|or|/)? ?6|\+)?", part):
             limits.fields["recharge"] = int(found[1])
         elif found := re.fullmatch(
@@ -45,7 +45,7 @@ def read_limits(title: str) -> Limits:
             limits.spell_level = int(found[1])
         elif part == "bonus action":
             limits.fields["cost"] = "extra"
-        elif re.search(r"\bforms?\b|shapeshifted|in lair|^requires|^(?:gaze|cantrip|[vsm]|concentration)$", part):
+        elif re.search(r"\bforms?\b|shapeshifted|^or .* in lair|^(?:gaze|cantrip|[vsm]|concentration)$", part):
             limits.notes.append(part)
         elif part:
             limits.not_played.append("limit on use")

@@ -8,7 +8,8 @@ from thwack.systems._5e.statblocks.cleanup import Line, mend_hyphens
 _BOLD = "\x01"  # Marks the lines that began in bold. Cleaned text has no control characters of its own.
 _WORD = r"[A-ZÀ-Þ][\w'/&,!-]{0,30}"
 _SMALL_WORD = r"(?:of|the|and|or|a|an|to|in|on|from|with|for|by|at|into|upon|as|is|o'|&)"
-_BRACKETS = r"(?:\s?\([^()]{1,120}\)){0,2}"
+_BARE_LIMIT = r"(?: -)? (?:\d ?/ ?[A-Za-z]{3,9}|Recharge \d(?:-6)?)"
+_BRACKETS = rf"(?:\s?\([^()]{{1,120}}\)|\s?\[[^\[\]]{{1,120}}\]|{_BARE_LIMIT}){{0,2}}"
 _TITLE = re.compile(
     rf"(?:\d{{1,2}}[.)] )?((?:Variant: )?{_WORD}(?: (?:{_WORD}|{_SMALL_WORD}\b)){{0,7}}{_BRACKETS}) ?([.:!]"
     rf"|(?=\n+[A-Z]|\n*\Z))\s?"
@@ -20,7 +21,7 @@ _ATTACK = re.compile(r"\s{0,3}(?:Melee|Ranged)\s[\w\s]{0,30}?(?i:attack)|\s{0,3}
 _LIMIT = re.compile(r"\((?:recharge|costs|\d ?/ ?day)", re.I)
 _PART_OF_ENTRY = re.compile(
     r"(?:hit|miss|hit or miss|trigger|response|fail|(?:\w+ )?(?:failures?|success)(?: or success| by .*)?|at will"
-    r"|(?:melee|ranged)(?: or ranged)? (?:weapon|spell) attack|(?:\w+ )?saving throw|dc \d+|(?:hit )?points?)[.:]"
+    r"|(?:melee|ranged)(?: or ranged)? (?:weapon|spell) attack|(?:\w+ )?saving throw|dc \d+|recharges? (?:\d|after).*|(?:hit )?points?)[.:]"
     r"|(?:cantrips?.*|.* (?:weapon|spell) attack|(?:melee|ranged|weapon|spell)[a-z ]* (?:attack|roll|damage)|throw"
     r"|(?:attack )?roll|legendary action uses"
     r"|\d.{0,3}(?:day|level).*|level \d.*):",

@@ -15,7 +15,10 @@ _OFFERS_CHOICE = re.compile(
     r"\w of the following(?! spells)|different effect|effect is different|\broll(?:s|ing)? (?:a |1)d\d"
 )
 _BY_CHANCE = re.compile(r"\brandom|\broll(?:s|ing)? (?:a |1)d\d")
-_STRAYED_BRACKETS = re.compile(r"\((?:cantrip|\d\w\w-level|recharge|\d/day|[\w ]{1,40} only)[^()]{0,60}\) ", re.I)
+_STRAYED_LIMIT = re.compile(
+    r"(?:[(\[][^()\[\]]{1,120}[)\]][.:]? ?|(?:recharges?|\d ?/ ?(?:day|rest))\b[^.:]{0,40}[.:] )++", re.I
+)
+"""A limit that stands at the start of the text, where it belongs after the name."""
 _ONLY_OFFERS_CHOICE = re.compile(r"self (?:uses|chooses|exhales) one of the following[a-z ]{0,30}[.:]?")
 
 
@@ -35,8 +38,8 @@ def parts_of(block: StatBlock, wording: Wording) -> list[Part]:
 
 
 def _part(entry: Entry, wording: Wording) -> Part:
-    heading = found[0] if (found := _STRAYED_BRACKETS.match(entry.text)) else ""
-    limits = read_limits(entry.title + heading)
+    heading = found[0] if (found := _STRAYED_LIMIT.match(entry.text)) else ""
+    limits = read_limits(f"{entry.title.removeprefix(entry.name).lstrip(' -')}, {heading}")
     text, once_a_round = without_once_a_round(wording(entry.text[len(heading) : LONGEST_ENTRY]))
     cost = "extra" if text.startswith("as a bonus action") else _COSTS.get(entry.section)
     limits.fields = ({"cost": cost} if cost else {}) | once_a_round | limits.fields
@@ -57,7 +60,9 @@ def _with_limits_handed_down(parts: list[Part]) -> list[Part]:
             if last_word == stem or not (stem or has_attack_roll(part.text)):
                 shared = ["shared limit"] * bool(options and parent.limits.runs_out)
                 chance = ["chosen at random"] * bool(_BY_CHANCE.search(parent.text))
-                limits = Limits(dict(parent.limits.fields), parent.limits.short_rest, [], shared + chance)
+                unread = parent.limits.not_played + part.limits.not_played + shared + chance
+                fields, notes = parent.limits.fields | part.limits.fields, parent.limits.notes + part.limits.notes
+                limits = Limits(fields, parent.limits.short_rest, notes, unread)
                 kept.append(Part(part.entry, part.text, limits))
                 options += 1
                 continue

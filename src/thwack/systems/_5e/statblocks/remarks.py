@@ -99,6 +99,8 @@ REMARKS, BEYOND_THE_RULES = (
 
 _NAMES = {
     r"^self (?:then )?(?:dies|is (?:then )?(?:destroyed|killed|reduced to))": "its own end",
+    r"(?:use|take|do) (?:this|it|so)\b.*\b(?:again|once|twice|times|only)|only (?:use|take|be used)|recharge"
+    r"|(?:once|twice|times) (?:per|a|each) day|\d/day": "limit on use",
     r"^(?:second|third|subsequent) fail|repeats? the save|repeat the save": "later saves",
     r"by \d+(?: or more|\+)": "failing by 5 or more",
     r"swallow|engulf|regurgitat|total cover": "swallowing",

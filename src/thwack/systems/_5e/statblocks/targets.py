@@ -4,7 +4,16 @@ import re
 from math import ceil
 from typing import NamedTuple
 
-from thwack.systems._5e.statblocks.vocabulary import CONDITION, CREATURE_TYPE, NUMBER, SIZE, number
+from thwack.systems._5e.statblocks.vocabulary import (
+    CONDITION,
+    CREATURE_TYPE,
+    NUMBER,
+    NUMBERS,
+    SIZE,
+    SIZES,
+    any_of,
+    number,
+)
 
 FEET_PER_TARGET = {"cone": 10, "line": 30, "cube": 5, "radius": 5}
 FEWEST_IN_AREA, MOST_IN_AREA = 2, 6
@@ -22,13 +31,39 @@ _EVERYONE = re.compile(
 _COUNTED = re.compile(rf"\b({NUMBER}) (?:[\w-]+ ){{0,4}}?(?:creatures|targets|enemies|humanoids|bolts)\b")
 _STATE = re.compile(rf"\b(?:{CONDITION}|grappling|swallowed|engulfed|cursed|sleeping|surprised|0 hp|bloodied)\b")
 _NOT_IN_STATE = re.compile(rf"(?:isn't|aren't|not|no creature|doesn't is) (?:already |currently )?{_STATE.pattern}")
-_EXCEPT = re.compile(rf"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?)(?:{CREATURE_TYPE}|elf|demon)s?")
-_SINGLED_OUT = re.compile(
-    r"\b(?:creatures?|targets?|humanoids?|enem(?:y|ies))\b[^.]{0,120}?\b(?:wearing|carrying|holding|wielding|touching"
-    r"|standing|flying|made of|on the ground|in contact|(?:hit|bitten|damaged|marked|wounded|affected) by"
-    r"|(?:self|it) (?:has|hit|damaged|bit)|(?:that|who) (?:has|have|was|were|took|failed)"
-    r"|stuck|attached|with (?:fewer|less|more))\b"
+_EXCEPT = re.compile(
+    rf"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))(?:{CREATURE_TYPE}|elf|demon)s?"
 )
+_WHO = re.compile(
+    rf"\b(?:(?:each|every|all|any|an?|{NUMBER}) (?:[\w-]+,? ){{0,4}}?)?(?:creatures?|enem(?:y|ies)|foes?|humanoids?"
+    rf"|targets?(?= |$)(?! (?:{NUMBER}|an?|up) )|those|everyone|anyone)\b"
+    rf"|\b(?:each|every|all|one) (?:{CREATURE_TYPE}|within|in)"
+)
+_SINGLES_NOBODY_OUT = re.compile(
+    any_of(
+        (
+            r"(?:self|it) (?:can (?:see|hear|sense)|chooses)|of (?:self's|its) choice|aware of (?:it|self)",
+            r"(?:if )?(?:target |it )?can (?:see|hear)(?: or hear)? (?:self|it\b|(?:the|its) (?:magical )?\w+)",
+            r"objects?(?: that (?:isn't|aren't) being worn or carried)?",
+            r"(?:in|within|along|under) (?:the|that|this) (?:area|line|cone|sphere|cloud|cube|cylinder|radius|path)",
+            r"(?:of|from|on|around) (?:self|itself|its?|(?:the|that|a) \w+(?: it left)?)\b",
+            r"(?:at its|in (?:self's|the|its)) (?:\w+ )?space",
+            r"whose space self enters(?: for the first time during this move)?",
+            r"is targeted(?: once by the following effect)?|isn't currently affected by this \w+",
+            r"not grappled by self|when the song starts|moves? through the spaces.*",
+            r"succeed automatically|with its \w+$|can strike",
+        )
+    )
+)
+_PLAIN_WORDS = {
+    "each", "every", "all", "any", "a", "an", "one", "more", "up", "to", "other", "another", "or", "and", "that",
+    "which", "who", "is", "are", "it", "they", "then", "can", "creature", "creatures", "target", "targets", "enemy",
+    "enemies", "foe", "foes", "hostile", "living", "willing", "those", "everyone", "anyone", "smaller", "within", "in",
+    "caught", "long", "wide", "high", "tall", "by", "cone", "line", "cube", "square", "sphere", "radius", "emanation",
+    "cylinder", "burst", "area", "centered", "originating", "reach", "range", "different", "point", "points", "self",
+    "itself", "of", "ft", *NUMBERS, *SIZES,
+}  # fmt: skip
+"""With `_SINGLES_NOBODY_OUT`, all that may be said of a target. Any other word may be a limit on who can be one."""
 _MOVES_THROUGH = re.compile(r"\b(?:enters|moves through) (?:a|each) creature's space")
 _KIND_WORD = re.compile(
     rf"(?:{SIZE}|(?:non-?)?(?:{CREATURE_TYPE}|creature|elf|demon)s?,?|an?|or|and|smaller|other|than|that"
@@ -52,7 +87,7 @@ def read_targets(text: str) -> Targets:
         f"needs {needs[0].replace('grappling', 'grappled')} target" if needs else "" if usual else "kind of target"
     )
     last = text.rstrip(". ").rpartition(". ")[2]
-    problem = problem or "limit on targets" * bool(_SINGLED_OUT.search(last))
+    problem = problem or "limit on targets" * singles_out(text)
     problem = problem or "area" * bool(re.search(rf"\b(?!one|1 ){NUMBER} (?:different )?points\b", text))
     if _MOVES_THROUGH.search(last):
         return Targets(FEWEST_IN_AREA, notes, problem)
@@ -71,6 +106,16 @@ def read_targets(text: str) -> Targets:
     if everyone and not needs:
         return Targets(FEWEST_IN_AREA, notes, problem) if "space" in text else Targets(1, notes, problem or "area")
     return Targets(1, notes, problem)
+
+
+def singles_out(text: str) -> bool:
+    """Whether the text says something of its targets that is not understood."""
+    for sentence in text.split(". "):
+        if who := _WHO.search(sentence):
+            rest = _SINGLES_NOBODY_OUT.sub(" ", _EXCEPT.sub(" ", sentence[who.start() :].strip(" .")))
+            if set(re.findall(r"[a-z']+", re.sub(rf"\b{CREATURE_TYPE}s?\b", "", rest))) - _PLAIN_WORDS:
+                return True
+    return False
 
 
 def _area(shape: str, feet: int, notes: list[str], problem: str) -> Targets:

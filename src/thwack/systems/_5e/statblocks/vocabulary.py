@@ -14,6 +14,7 @@ CREATURE_TYPES = (
     "aberration", "beast", "celestial", "construct", "dragon", "elemental", "fey", "fiend", "giant", "humanoid",
     "monstrosity", "ooze", "plant", "undead",
 )  # fmt: skip
+SENSES = ("blindsight", "truesight")
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 

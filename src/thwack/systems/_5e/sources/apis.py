@@ -3,17 +3,15 @@
 Their prose is read as a pasted block's is. The fields that summarise it drop too much, such as when damage applies.
 """
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-from thwack.errors import LimitError, RosterError
+from thwack.systems._5e.sources.values import listed, table
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
 from thwack.systems._5e.statblocks.cleanup import clean_lines, clean_text
 from thwack.systems._5e.statblocks.paragraphs import split_entries
-from thwack.systems._5e.statblocks.vocabulary import ABILITIES
+from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SENSES
 
 _LISTS: dict[str, Section] = {
     "special_abilities": "trait",
@@ -40,32 +38,6 @@ _DEFENCES = {
 _NONMAGICAL = {"damage_resistances": "nonmagical_attack_resistance", "damage_immunities": "nonmagical_attack_immunity"}
 
 
-def json_blocks(text: str) -> Iterator[StatBlock]:
-    """The blocks in one monster, a list of them, or a page of `results`."""
-    try:
-        content = json.loads(text)
-    except RecursionError:
-        raise LimitError("Its JSON is nested far more deeply than any stat block.") from None
-    except ValueError as error:
-        raise RosterError(f"It starts as JSON does, but is not JSON: {error}.") from None
-    if isinstance(content, dict):
-        content = content.get("results", content.get("monsters", [content]))
-    for number, monster in enumerate(_list(content), 1):
-        monster = _table(monster)
-        yield _block(_table(monster.get("fields", monster)), f"entry {number}")
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: object) -> list[Any]:
-    if isinstance(value, str):  # Open5e's own data files hold their lists as JSON in a string.
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    return value if isinstance(value, list) else []
-
-
 def _text(value: object) -> str:
     """A value as a block would print it. The APIs give many as a table with a name, or a list of those."""
     parts = []
@@ -83,48 +55,60 @@ def _first(monster: dict[str, Any], *keys: str) -> str:
     return next(filter(None, (_text(monster.get(key)) for key in keys)), "")
 
 
-def _block(monster: dict[str, Any], place: str) -> StatBlock:
-    scores = _table(monster.get("ability_scores")) or monster
+def api_block(monster: dict[str, Any], place: str) -> StatBlock:
+    scores = table(monster.get("ability_scores")) or monster
     header = {
         "kind": f"{_text(monster.get('size'))} {_text(monster.get('type'))}",
-        "ac": _text(monster.get("armor_class")),
+        "ac": "; ".join(map(_armor_class, listed(monster.get("armor_class")))) or _text(monster.get("armor_class")),
         "hp": f"{_text(monster.get('hit_points'))} ({_first(monster, 'hit_points_roll', 'hit_dice')})",
         "abilities": " ".join(f"{ability} {_text(scores.get(ability))}" for ability in ABILITIES),
         "saves": ", ".join(f"{ability} {bonus}" for ability, bonus in _saves(monster)),
+        "senses": _figures(monster, "senses", {f"{sense}_range": sense for sense in SENSES}),
     }
     if rating := _first(monster, "challenge_rating", "challenge_rating_text", "challenge_rating_decimal", "cr"):
         xp = _first(monster, "xp", "experience_points")
         header["cr"] = f"{rating} ({xp} XP)" if xp else rating
     if isinstance(bonus := monster.get("initiative_bonus"), int):
         header["initiative"] = f"{bonus:+}"
-    defences = monster | _table(monster.get("resistances_and_immunities"))
+    defences = monster | table(monster.get("resistances_and_immunities"))
     for key, label in _DEFENCES.items():
-        listed = _text(defences.get(key))
+        given = _text(defences.get(key))
         if monster.get(_NONMAGICAL.get(key, "")) is True:
-            others = [
-                kind for kind in listed.lower().split("; ") if kind not in ("bludgeoning", "piercing", "slashing")
-            ]
-            listed = "; ".join([*others, "damage from nonmagical attacks"])
-        header[label] = f"{header.get(label, '')}; {_text(defences.get(f'{key}_display')) or listed}"
+            others = [kind for kind in given.lower().split("; ") if kind not in ("bludgeoning", "piercing", "slashing")]
+            given = "; ".join([*others, "damage from nonmagical attacks"])
+        header[label] = f"{header.get(label, '')}; {_text(defences.get(f'{key}_display')) or given}"
     block = StatBlock(_text(monster.get("name")), place, header)
     block.loose_text["legendary"] = _text(monster.get("legendary_desc"))
     for key, section in _LISTS.items():
-        for item in _list(monster.get(key, monster.get(f"{key}_json"))):
-            block.entries += _entries(section, _table(item))
+        for item in listed(monster.get(key, monster.get(f"{key}_json"))):
+            block.entries += _entries(section, table(item))
     for entry in [entry for entry in block.entries if re.search(r"can take \w+ legendary action", entry.title)]:
         block.entries.remove(entry)
         block.loose_text["legendary"] = f"{entry.title}. {entry.text}"
+    if not monster.keys() & {"actions", "actions_json"}:
+        block.entries.append(Entry("other", "Actions", "The file gives none."))
     return block
+
+
+def _armor_class(way: object) -> str:
+    spell = _text(table(way).get("spell"))
+    return f"{_text(way)} with {spell}" if spell else _text(way)
+
+
+def _figures(monster: dict[str, Any], key: str, own_keys: dict[str, str]) -> str:
+    """A line such as Senses, from its text, a table of its parts, or the monster's own keys for those."""
+    parts = table(monster.get(key)) | {name: monster.get(own) for own, name in own_keys.items() if own in monster}
+    return ", ".join(f"{name} {_text(feet)}" for name, feet in parts.items() if _text(feet)) or _text(monster.get(key))
 
 
 def _saves(monster: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for ability in ABILITIES:
-        if bonus := _text(monster.get(f"{ability}_save", _table(monster.get("saving_throws")).get(ability))):
+        if bonus := _text(monster.get(f"{ability}_save", table(monster.get("saving_throws")).get(ability))):
             yield ability, bonus
-    for listed in map(_table, _list(monster.get("proficiencies"))):
-        kind, _, ability = _text(listed.get("proficiency", listed)).partition(": ")
+    for given in map(table, listed(monster.get("proficiencies"))):
+        kind, _, ability = _text(given.get("proficiency", given)).partition(": ")
         if kind == "Saving Throw":
-            yield ability, _text(listed.get("value"))
+            yield ability, _text(given.get("value"))
 
 
 def _entries(section: Section, item: dict[str, Any]) -> list[Entry]:
@@ -132,7 +116,7 @@ def _entries(section: Section, item: dict[str, Any]) -> list[Entry]:
     if "action_type" in item:
         section = _ACTION_TYPES.get(str(item["action_type"]), "other")
     title = _text(item.get("name")).rstrip(".:")
-    notes = [_limit(_table(item.get("usage") or item.get("usage_limits")))]
+    notes = [_limit(table(item.get("usage") or item.get("usage_limits")))]
     if section == "legendary" and _text(item.get("legendary_action_cost")) not in ("", "0", "1"):
         notes.append(f"Costs {_text(item['legendary_action_cost'])} Actions")
     title += "".join(f" ({note})" for note in notes if note and note.lower()[:5] not in title.lower())
@@ -151,4 +135,4 @@ def _limit(usage: dict[str, Any]) -> str:
         return f"Recharges after a {'Short or ' * short}Long Rest"
     if "recharge" in kind:
         return f"Recharge {figure}"
-    return f"{figure}/Day" if "day" in kind else ""
+    return f"{figure}/Day" if "day" in kind else kind
