@@ -21,7 +21,8 @@ _ATTACK = re.compile(r"\s{0,3}(?:Melee|Ranged)\s[\w\s]{0,30}?(?i:attack)|\s{0,3}
 _LIMIT = re.compile(r"\((?:recharge|costs|\d ?/ ?day)", re.I)
 _PART_OF_ENTRY = re.compile(
     r"(?:hit|miss|hit or miss|trigger|response|fail|(?:\w+ )?(?:failures?|success)(?: or success| by .*)?|at will"
-    r"|(?:melee|ranged)(?: or ranged)? (?:weapon|spell) attack|(?:\w+ )?saving throw|dc \d+|recharges? (?:\d|after).*|(?:hit )?points?)[.:]"
+    r"|(?:melee|ranged)(?: or ranged)? (?:weapon|spell) attack|(?:\w+ )?saving throw|dc \d+"
+    r"|recharges? (?:\d|after).*|(?:hit )?points?)[.:]"
     r"|(?:cantrips?.*|.* (?:weapon|spell) attack|(?:melee|ranged|weapon|spell)[a-z ]* (?:attack|roll|damage)|throw"
     r"|(?:attack )?roll|legendary action uses"
     r"|\d.{0,3}(?:day|level).*|level \d.*):",

@@ -32,7 +32,8 @@ _COUNTED = re.compile(rf"\b({NUMBER}) (?:[\w-]+ ){{0,4}}?(?:creatures|targets|en
 _STATE = re.compile(rf"\b(?:{CONDITION}|grappling|swallowed|engulfed|cursed|sleeping|surprised|0 hp|bloodied)\b")
 _NOT_IN_STATE = re.compile(rf"(?:isn't|aren't|not|no creature|doesn't is) (?:already |currently )?{_STATE.pattern}")
 _EXCEPT = re.compile(
-    rf"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))(?:{CREATURE_TYPE}|elf|demon)s?"
+    rf"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))"
+    rf"(?:{CREATURE_TYPE}|elf|demon)s?"
 )
 _WHO = re.compile(
     rf"\b(?:(?:each|every|all|any|an?|{NUMBER}) (?:[\w-]+,? ){{0,4}}?)?(?:creatures?|enem(?:y|ies)|foes?|humanoids?"
