@@ -26,8 +26,8 @@ def read_creature(block: StatBlock) -> Sheet:
     fields, modifiers, unread = read_header(block.header)
     sheet = Sheet(fields, modifiers)
     for name, text in unread.items():
-        label, _, part = name.rstrip(")").partition(" (")
-        sheet.leave(Entry("other", label, text), [part] * bool(part))
+        label, _, case = name.rstrip(")").partition(" (")
+        sheet.leave(Entry("other", label, text), [case] * bool(case))
     _add_defences(sheet, block)
     wording = wording_for(block)
     parts = parts_of(block, wording)
