@@ -288,7 +288,7 @@ def test_only_certain_chances_print_as_none_or_all():
         return [line.split()[-1] for line in str(odds(*fields)).split("\n\n")[1].splitlines()[:2]]
 
     assert shown("d6", {}, {"damage": "0D+2", "skill": "10D"}, {"strength": "4D"}) == ["100%", "0%"]
-    assert shown("d6", {}, {"damage": "1D", "skill": "60D"}, {"strength": "90D", "dodge": "1D"}) == [
+    assert shown("d6", {}, {"damage": "1D", "skill": "60D"}, {"strength": "90D", "dodge": "3D"}) == [
         ">99.99%",
         "<0.01%",
     ]

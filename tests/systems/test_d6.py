@@ -1,24 +1,19 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import product
+from random import Random
 
 import pytest
 from duels import Game, Skirmish
+from generic import assert_likely
 
 import thwack
 from thwack import RosterError, RuleError
 from thwack.engine.turn import phases
+from thwack.fight import Fight
 from thwack.systems.d6.fields import SCALES
 
 GAME = Game("d6", {}, {"damage": "5D", "skill": "1D", "difficulty": 1}, {"strength": "3D"})
-PRINTED = """
-    1   1/3 1/9 1/27 1/81 1/792
-    3   1   1/3 1/9  1/27 1/243
-    9   3   1   1/3  1/9  1/81
-    27  9   3   1    1/3  1/27
-    81  27  9   3    1    1/9
-    792 81  27  9    3    1
-"""
 
 
 def scaled(damage, weapon, target, **house):
@@ -33,12 +28,6 @@ def by_margin(margin, **target):
     return result.target
 
 
-def test_scale_of_the_pages_examples():
-    assert scaled("6D", "character", "speeder") == "2D"
-    assert scaled("7D", "speeder", "character") == "21D"
-    assert scaled("7D", "Death Star", "character") == "5544D"
-
-
 def test_scale_works_in_pips():
     assert [scaled(code, "character", "speeder") for code in ("4D", "2D+2", "0D+2")] == ["1D+1", "0D+2", "0D"]
     assert scaled("2d6+4", "speeder", "speeder") == "3D+1"
@@ -46,12 +35,11 @@ def test_scale_works_in_pips():
     assert (result.hit, result.damage, result.margin) == (True, 0, None)
 
 
-def test_scale_table_as_printed_and_consistent():
+def test_scale_table_house_rule_is_consistent():
     sizes = dict(zip(SCALES, (1, 3, 9, 27, 81, 729), strict=True))
-    for weapon, line in zip(SCALES, PRINTED.strip().splitlines(), strict=True):
-        for target, printed in zip(SCALES, line.split(), strict=True):
-            for table, factor in ("printed", Fraction(printed)), ("consistent", Fraction(sizes[weapon], sizes[target])):
-                assert scaled(f"{factor.denominator}D", weapon, target, scale_table=table) == f"{factor.numerator}D"
+    for weapon, target in product(SCALES, SCALES):
+        factor = Fraction(sizes[weapon], sizes[target])
+        assert scaled(f"{factor.denominator}D", weapon, target, scale_table="consistent") == f"{factor.numerator}D"
 
 
 def test_wild_die_explodes_and_flags_a_one():
@@ -70,12 +58,102 @@ def test_attack_hits_on_reaching_the_dodge_or_difficulty():
     assert dodging == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("target", "difficulty", "dodges"),
+    [
+        ({"dodge": "3D"}, 10, True),
+        ({"dodge": "3D"}, 11, False),
+        ({"dodge": "4D+1"}, 15, True),
+        ({"dodge": "4D+1", "status": "wounded"}, 15, False),
+    ],
+)
+def test_attack_is_dodged_only_when_that_would_help(target, difficulty, dodges):
+    roster = GAME.roster(x={"difficulty": difficulty}, b=target)
+    assert ("dodge" in roster.attack("a", "b", seed=1).rolls) == dodges
+
+
+def test_attack_at_long_range_is_no_easier_for_a_poor_dodge():
+    shot = {"skill": "3D", "difficulty": "long"}
+    assert GAME.odds(x=shot, b={"dodge": "3D"}).hit == pytest.approx(GAME.odds(x=shot).hit)
+    assert round(GAME.odds(x=shot).hit, 4) == 0.0387
+
+
+def test_attack_is_dodged_when_the_roll_is_entered_and_no_other_dice_are_due():
+    shot, target = {"damage": "0D", "skill": "2D", "difficulty": 20}, {"dodge": "1D"}
+    assert GAME.attack(x=shot, b=target, attack=[2, 2], dodge=[4]).hit
+    assert not GAME.attack(x=shot | {"scale": "speeder"}, b=target, attack=[5, 5], dodge=[2, 2]).hit
+
+
+def duellists(**target):
+    harmless = {"damage": "0D", "skill": "3D", "difficulty": 5}
+    attacks = {"gun": harmless, "fist": harmless | {"damage": "STR"}, "cannon": harmless | {"scale": "speeder"}}
+    a = {"strength": "0D", "attacks": attacks}
+    b = {"strength": "3D", "dodge": "2D", "attacks": {"gun": harmless}} | target
+    return {"system": "d6", "creatures": {"a": a | {"initiative": 2}, "b": b | {"initiative": 1}}}
+
+
+@pytest.fixture
+def duel(tmp_path):
+    return lambda **target: Fight.start(thwack.load(duellists(**target)), tmp_path / "duel.fight")
+
+
+def shoot(fight, attacker, using, **dice):
+    (event,) = fight.attack(attacker, "b" if attacker == "a" else "a", using=using, dice=dice).events
+    assert event["rolls"] == dice
+    return event["hit"]
+
+
+def test_reaction_is_rolled_once_and_stands_until_its_turn_starts(duel):
+    fight = duel()
+    assert not shoot(fight, "a", "gun", attack=[3, 3, 2], dodge=[5, 4])
+    assert (shoot(fight, "a", "gun", attack=[3, 3, 2]), shoot(fight, "a", "fist", attack=[3, 3, 3])) == (False, True)
+    fight.next()
+    assert shoot(fight, "a", "gun", attack=[2, 1, 1], dodge=[2, 2])
+
+
+def test_reaction_costs_a_die_for_each_of_the_two_in_the_next_turn_alone(duel):
+    fight = duel(parry="3D")
+    shoot(fight, "a", "gun", attack=[2, 2, 2], dodge=[2, 2])
+    assert not shoot(fight, "a", "fist", attack=[5, 5, 4], dodge=[5, 5, 5])
+    assert (shoot(fight, "a", "gun", attack=[2, 1, 1]), shoot(fight, "a", "fist", attack=[5, 5, 4])) == (True, False)
+    fight.next()
+    shoot(fight, "b", "gun", attack=[3])
+    fight.next()
+    fight.next()
+    shoot(fight, "b", "gun", attack=[3, 3, 3])
+
+
+def test_reaction_that_stands_gains_and_loses_the_dice_for_scale(duel):
+    fight = duel()
+    assert not shoot(fight, "a", "cannon", attack=[5, 5, 5], dodge=[4, 4, 4, 4])
+    assert [shoot(fight, "a", "gun", attack=[3, 3, last]) for last in (2, 3)] == [False, True]
+    assert not shoot(fight, "a", "cannon", attack=[5, 5, 5])
+
+
+def test_reaction_odds_of_two_shots_against_one_dodge():
+    volley = {"actions": {"volley": {"does": ["x", "x"]}}}
+    roster = GAME.roster(volley, {"skill": "2D", "damage": "0D"}, {"dodge": "1D"}, {"wild_die": False})
+    both_miss = sum(((dodge - 1) / 6) ** 2 for dodge in range(1, 7)) / 6
+    assert roster.odds("a", "b", using="volley").hit == pytest.approx(1 - both_miss)
+
+
+def test_reaction_odds_of_a_volley_with_wild_dice():
+    volley, sturdy = {"actions": {"volley": {"does": ["x", "x"]}}}, {"dodge": "3D", "strength": "4D"}
+    roster = GAME.roster(volley, {"skill": "4D", "damage": "3D"}, sturdy)
+    odds, chance = roster.odds("a", "b", using="volley"), Random(1)
+    damages = [roster.attack("a", "b", using="volley", seed=chance).damage for _ in range(600)]
+    assert sum(odds.damage.pmf.values()) == pytest.approx(1)
+    for least in (1, 12, 24):
+        expected = sum(p for damage, p in odds.damage.pmf.items() if damage >= least)
+        assert_likely(sum(damage >= least for damage in damages), 600, expected, f"{least} or more")
+
+
 def test_to_hit_follows_the_weapons_scale():
     harmless = {"damage": "0D", "difficulty": 5}
     assert GAME.attack(x=harmless, b={"scale": "speeder"}, attack=[2, 2, 1]).hit
     rifle = harmless | {"scale": "speeder", "skill": "2D"}
     assert [GAME.attack(x=rifle, attack=[4, 4], dodge=[2, last]).hit for last in (1, 2)] == [True, False]
-    assert GAME.attack(x=rifle, b={"dodge": "1D"}, attack=[3, 3], dodge=[2, 2, 2]).hit
+    assert GAME.attack(x=rifle, b={"dodge": "1D+2"}, attack=[4, 4], dodge=[2, 2, 2]).hit
     assert GAME.attack(x=rifle, house={"scale_to_hit": False}, attack=[3, 2]).hit
 
 
@@ -156,6 +234,19 @@ def test_turn_ends_being_stunned_and_counts_towards_death():
     held_on, died = GAME.turn(dying, survival=[6, 1]), GAME.turn(dying, survival=[5, 1])
     assert (held_on.status, held_on.rounds_dying, died.status) == ("mortally_wounded", 7, "dead")
     assert GAME.turn({"vehicle": True, "status": "destroyed"}).rounds_dying == 0
+
+
+@pytest.mark.parametrize("vehicle", [False, True])
+@pytest.mark.parametrize("has_had_its_turn", [False, True])
+def test_turn_keeps_a_stun_through_the_next_round(vehicle, has_had_its_turn):
+    fight = Skirmish(GAME.roster(b={"vehicle": vehicle}))
+    fight.play(phases.take_turn, "a", attack=[3], damage=[2] * 5, resist=[3] * 3)
+    if not has_had_its_turn:
+        fight.play(phases.end_turn, "b")
+    fight.encounter.round = 2
+    assert fight["b"].stunned
+    fight.play(phases.end_turn, "b")
+    assert not fight["b"].stunned
 
 
 def test_direct_damage_and_healing_move_the_status():

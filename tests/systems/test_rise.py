@@ -44,7 +44,9 @@ def test_critical_keen_does_not_help_to_hit():
     [
         ({}, 2),
         ({"magical": True}, -2),
-        ({"tags": ["heavy"]}, 2),
+        ({"tags": ["heavy"]}, 5),
+        ({"tags": ["heavy"], "hands": 1}, 2),
+        ({"tags": ["versatile_grip"]}, 2),
         ({"hands": 2}, 2),
         ({"hands": 2, "tags": ["heavy"]}, 5),
         ({"hands": 2, "tags": ["Versatile Grip", "shiny"]}, 5),
@@ -85,8 +87,32 @@ def test_miss_deals_half():
     assert GAME.attack(x={"tags": ["impact"]}, attack=[1]).damage == 0
 
 
-def test_minimum_of_the_pages_cat():
-    assert GAME.attack(x={"damage": "1d8-4"}, attack=[6], damage=[2]).damage == 1
+@pytest.mark.parametrize("cover", ["cover", "improved_cover"])
+@pytest.mark.parametrize("attack", [{"half_on_miss": True}, {"tags": ["impact"]}])
+def test_cover_takes_a_miss_that_would_deal_half(cover, attack):
+    covered, attack = {"effects": [cover], "defenses": {"mental": 6}}, attack | {"against": "mental", "damage": 8}
+    assert [GAME.attack(x=attack, b=covered, attack=[face]).damage for face in (5, 6)] == [0, 8]
+    assert 4 not in GAME.odds(x=attack, b=covered).damage.pmf
+
+
+@pytest.mark.parametrize(
+    ("damage", "dealt"),
+    [
+        ("1d6 + power", 4 + 5),
+        ("1d6+2 Fire damage plus half your power.", 4 + 2 + 2),
+        ("1d6 damage + full magical power", 4 + 9),
+        ("1d6 + half power fire damage", 4 + 2),
+    ],
+)
+def test_strike_power_may_be_written_in_the_damage(damage, dealt):
+    roster = GAME.roster({"mundane_power": 5, "magical_power": 9}, {"damage": damage, "tags": ["heavy"]})
+    for one in (roster, thwack.load(roster.to_dict())):
+        assert one.attack("a", "b", dice={"attack": [6], "damage": [4]}).damage == dealt
+
+
+def test_strike_power_that_is_given_two_ways_is_refused():
+    with pytest.raises(RosterError, match="already says"):
+        GAME.roster(x={"damage": "1d6 + half power", "power": "full"})
 
 
 def test_minimum_comes_after_multiplying_and_before_hardness():

@@ -49,6 +49,12 @@ def test_damage_modifiers_by_kind(kind, damage):
     assert hit(10, {"level": 7, "strength": 4}, {"kind": kind, "upgrade": 2, "extra": 1}).damage == damage
 
 
+def test_damage_extra_may_be_dice_and_is_never_multiplied():
+    sneak = {"damage": "1d8", "extra": "2d6+1", "special": "super"}
+    assert GAME.attack(x=sneak, attack=[20], damage=[5, 3, 4]).damage == 5 * 3 * 2 + 3 + 4 + 1
+    assert GAME.odds(x=sneak).damage.mean == pytest.approx(0.5 * (13.5 + 8) + 0.05 * (27 + 8))
+
+
 def test_damage_never_heals():
     result = hit(1, {"strength": -5}, b={"hp": 10, "shield": 5})
     assert (result.hit, result.damage, result.target.hp, result.target.shield) == (True, 0, 10, 5)
@@ -97,11 +103,15 @@ def test_mixed_damage_loses_negated_shares():
     assert hit(11, x={"types": ["energy"]}, b={"negates": ["energy"]}).damage == 0
 
 
-def test_mixed_only_type_avoids_resistance_to_the_others():
+def test_mixed_only_type_passes_resistance_by_type():
     sword, target = {"types": ["piercing", "slashing"]}, {"resistance": {"piercing": 4}}
     assert hit(10, x=sword, b=target).damage == 6
     assert hit(10, x=sword | {"only_type": "slashing"}, b=target).damage == 10
-    assert hit(10, x=sword | {"only_type": "piercing"}, b=target).damage == 6
+    thrust = sword | {"only_type": "piercing"}
+    assert hit(10, x=thrust, b=target).damage == 10
+    assert hit(10, x=thrust, b=target, house={"chosen_type": "resisted"}).damage == 6
+    assert hit(10, x=thrust, b={"resistance": {"piercing": 4, "all": 1}}).damage == 9
+    assert hit(10, x=thrust | {"types": ["piercing"]}, b=target).damage == 6
     with pytest.raises(RosterError, match="simultaneous"):
         GAME.roster(x=sword | {"only_type": "slashing", "simultaneous": True})
     with pytest.raises(RosterError, match="Did you mean 'slashing'"):
@@ -246,6 +256,13 @@ def test_area_halves_before_the_shield_and_inflicts_nothing_on_a_miss():
 def test_area_critical_face_hits_and_multiplies_nothing():
     result = hit(10, x=AREA, b=FAR | {"criticals": "resistant"}, face=20)
     assert (result.hit, result.critical, result.damage) == (True, False, 10)
+
+
+@pytest.mark.parametrize("cover", ["cover", "improved_cover"])
+def test_area_miss_deals_nothing_through_cover(cover):
+    covered = FAR | {"effects": [cover]}
+    assert GAME.attack(x=AREA, b=covered, attack=[15]).damage == 0
+    assert GAME.odds(x=AREA | {"damage": "8"}, b=covered).damage.pmf == pytest.approx({0: 19 / 20, 8: 1 / 20})
 
 
 def test_area_odds():

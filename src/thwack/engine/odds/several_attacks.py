@@ -17,6 +17,7 @@ from thwack.engine.odds.script import write_one_use
 from thwack.engine.odds.search import MOST_MOVES, StateTable, TooLarge
 
 MOST_EVENTS = 40
+FEWEST_TO_CONVOLVE = 200_000
 
 
 class _Moves(NamedTuple):
@@ -41,6 +42,22 @@ def weigh_action(duel: Duel, depth: Depth) -> OneAttack:
             raise StartOver from None
 
     return following.until_it_holds(weigh)
+
+
+def _convolved(moves: _Moves, states: Array, damages: Array, chances: Array) -> tuple[Array, Array, Array]:
+    """As `_with_damage`, where a state says little about the damage so far, and so comes with many totals."""
+    count = int(max(states.max(), moves.ends.max())) + 1
+    pairs, pair = np.unique(moves.sources * count + moves.ends, return_inverse=True)
+    width, more = int(damages.max()) + 1, int(moves.damages.max()) + 1
+    if count * (width + more) + len(pairs) * more > 2 * MOST_MOVES:
+        raise TooLarge(f"{MOST_MOVES:,} moves between states")
+    before = np.bincount(states * width + damages, chances, count * width).reshape(count, width)
+    dealt = np.bincount(pair * more + moves.damages, moves.chances, len(pairs) * more).reshape(-1, more)
+    after = np.zeros((count, width + more - 1))
+    for (source, end), its_damage in zip(np.column_stack(divmod(pairs, count)).tolist(), dealt, strict=True):
+        after[end] += np.convolve(before[source], its_damage)
+    ends, totals = after.nonzero()
+    return ends, totals, after[ends, totals]
 
 
 class _Action:
@@ -87,6 +104,8 @@ class _Action:
         """The chance of each state together with each total of damage, one phase later."""
         ways = np.bincount(moves.sources, minlength=len(self._table))
         order, taken = moves.sources.argsort(kind="stable"), ways.take(states)
+        if taken.sum() > FEWEST_TO_CONVOLVE and 4 * len(states) > len(np.unique(states)) * damages.max() > 0:
+            return _convolved(moves, states, damages, chances)
         if taken.sum() > 2 * MOST_MOVES:
             raise TooLarge(f"{MOST_MOVES:,} moves between states")
         then = order.take(spans((ways.cumsum() - ways).take(states), taken))

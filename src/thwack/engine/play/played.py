@@ -13,7 +13,6 @@ from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.rolls import RollRequest, Tally, Twice
-from thwack.engine.rules.system import System
 from thwack.engine.rules.table import UNREPEATABLE, Identity, Sign, Surroundings, Table
 from thwack.engine.rules.wording import said, spoken
 from thwack.errors import RuleError, ThwackError
@@ -70,6 +69,12 @@ class _Play(Table[House]):
     def __init__(self, house: House, around: Surroundings, roller: Roller) -> None:
         self.house, self.around, self._roller = house, around, roller
         self.rolled: list[Rolled] = []
+        self.entered: set[str] = set()
+
+    def is_entered(self, name: str) -> bool:
+        if entered := self._roller.is_entered(name):
+            self.entered.add(name)
+        return entered
 
     def _roll(self, name: str, dice: RollRequest[T]) -> Any:
         self.rolled.append(self._roller.roll(name, dice))
@@ -88,11 +93,15 @@ class _Replay(Table[House]):
 
     keeps_records = True
 
-    def __init__(self, house: House, around: Surroundings, rolled: Iterator[Rolled], system: System) -> None:
-        self.house, self.around, self._rolled, self._system = house, around, rolled, system
+    def __init__(self, played: "Played[Any]") -> None:
+        self.house, self.around, self._system = played.house, played._around, played._system
+        self._rolled, self._entered = iter(played.rolled), played._entered
         self._shown: list[str] = []
         self._latest: dict[str, Rolled] = {}
         self.steps: list[Step] = []
+
+    def is_entered(self, name: str) -> bool:
+        return name in self._entered
 
     def _roll(self, name: str, dice: RollRequest[T]) -> Any:
         if (rolled := next(self._rolled, None)) is None or rolled[:2] != (name, dice):
@@ -151,7 +160,7 @@ class Played(Generic[T]):
         table = _Play(house, self._around, roller)
         roller.begin(target, step)
         self.value = rule(table, *args)
-        self.notes = roller.end()
+        self.notes, self._entered = roller.end(), table.entered
         self.house, self._rule, self._args, self.rolled = house, rule, args, table.rolled
 
     @property
@@ -184,13 +193,13 @@ class Played(Generic[T]):
         vars(plain).pop("steps", None)
         plain._args = tuple(without_secret_effects(arg) if isinstance(arg, Creature) else arg for arg in self._args)
         with suppress(ThwackError):
-            value = self._rule(_Replay(self.house, self._around, iter(self.rolled), self._system), *plain._args)
+            value = self._rule(_Replay(self), *plain._args)
             if _as_noticed(value) == _as_noticed(self.value):
                 return plain.steps
         return None
 
     def _told(self, args: Sequence[Any]) -> tuple[list[Step], object]:
-        table = _Replay(self.house, self._around, iter(self.rolled), self._system)
+        table = _Replay(self)
         value = self._rule(table, *args)
         return table.steps, (value.hit, value.damage) if isinstance(value, Outcome) else None
 

@@ -76,6 +76,10 @@ class Roller:
             self._shared[shared] = self._make(name, roll, key)
         return self._shared[shared]
 
+    def is_entered(self, name: str) -> bool:
+        key = self._entered.find(self._target, name)
+        return bool(key and (self._left[key] or self._is_spent_on_another_target(key)))
+
     def end(self) -> list[str]:
         """Finish with this rule, and return the notes on its dice."""
         return self._notes

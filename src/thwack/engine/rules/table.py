@@ -74,6 +74,10 @@ class Table(Generic[H]):
         """Whether anyone bears an effect that this creature keeps up."""
         return self.around.is_sustaining(creature)
 
+    def is_entered(self, name: str) -> bool:
+        """Whether someone at the table has typed in this roll, and so has chosen to make it."""
+        return False
+
     @overload
     def roll(self, name: str, dice: Formula | str) -> int: ...
     @overload

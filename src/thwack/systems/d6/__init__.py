@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from thwack.engine import RollName, System, rules_in
-from thwack.systems.d6 import attack, rolling, scale, turn, wounds
+from thwack.systems.d6 import attack, rolling, scale, to_hit, turn, wounds
 from thwack.systems.d6.fields import Attack, Creature, Effect, House, Outcome
 
 EFFECTS: dict[str, dict[str, object]] = {
@@ -43,14 +43,14 @@ SYSTEM = System(
     effects=EFFECTS,
     rolls=(
         RollName("attack", "The skill's dice, wild die first, then the wild die's further rolls."),
-        RollName("dodge", "The target's dodge, or the dice that its small size adds to a difficulty.", by="target"),
+        RollName("dodge", "The target's dodge or parry, and any dice for its small size or cover.", by="target"),
         RollName("damage", "The damage dice at the target's scale."),
         RollName("resist", "Strength and armor.", by="target"),
         RollName("survival", "2D, with no wild die, on a mortally wounded character's turn.", by="target"),
     ),
     out_when="a character is unconscious, is incapacitated or worse, or has a stun for each die of its"
     " `strength` (at least one); a vehicle is severely damaged or destroyed",
-    rules=rules_in(scale, rolling, attack, wounds, turn),
+    rules=rules_in(scale, rolling, to_hit, attack, wounds, turn),
     credit=CREDIT,
     slips=SLIPS,
     starter=Path(__file__).with_name("starter.toml"),

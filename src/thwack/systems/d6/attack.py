@@ -1,17 +1,18 @@
-"""One Star Wars D6 attack or hazard: the roll to hit, and damage against the roll to resist it."""
+"""One Star Wars D6 attack or hazard: its damage, against the roll to resist it."""
 
-from thwack.engine import Damage, Formula, Table, higher, lower, plus, rule, stage
+from thwack.engine import Damage, Formula, Table, higher, lower, plus, rule
 from thwack.systems.d6.codes import PIPS_PER_DIE, code
-from thwack.systems.d6.fields import HAZARD_DAMAGE, WOUNDED, WOUNDED_TWICE, Attack, Creature, House, Outcome
+from thwack.systems.d6.fields import HAZARD_DAMAGE, Attack, Creature, House, Outcome
 from thwack.systems.d6.printed import DAMAGE_TYPE, SORTS, printed_with
 from thwack.systems.d6.rolling import roll_code, shown
 from thwack.systems.d6.scale import scale_damage, size_advantage
+from thwack.systems.d6.to_hit import try_to_hit
 from thwack.systems.d6.wounds import ignores_stun, suffer
 
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     weapon_scale, called = attack.scale or attacker.scale, attack.called.damage
-    hit = roll_to_hit(table, attacker, attack, target, size_advantage(table, weapon_scale, target.scale))
+    hit, target = try_to_hit(table, attacker, attack, target, size_advantage(table, weapon_scale, target.scale))
     pips = scale_damage(table, damage_code(table, attacker, attack, hit), weapon_scale, target.scale, hit=hit)
     if not hit or not pips or (attack.stuns and ignores_stun(table, target)):
         return Outcome(hit=hit, scaled_damage=pips, target=target)
@@ -21,80 +22,6 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
     margin = resist(table, target, attack.sort, damage, pips if called is None else 0)
     after = suffer(table, target, margin, stun_setting=attack.stuns)
     return Outcome(hit=True, scaled_damage=pips, damage=damage, margin=margin, target=after)
-
-
-@rule("d6.attack", "game")
-@stage
-def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target: Creature, larger: int) -> bool:
-    """An attack hits if its `skill` roll is at least the target's `dodge` roll or, with no `dodge`, the
-    `difficulty`.
-    """
-    if (called := attack.called).hit or called.critical:
-        table.explain("turn.called", lambda: "The attack is called as a hit.")
-        return True
-    if (total := called.to_hit) is None:
-        skill = after_penalties(table, attacker, "skill", share_skill(table, attack)) + higher(larger, 0)
-        total = roll_code(table, "attack", skill)
-
-    dodge = higher(-larger, 0) + cover_of(table, target)
-    if target.dodge is None:
-        difficulty = attack.difficulty
-    else:
-        difficulty, dodge = 0, dodge + after_penalties(table, target, "dodge", target.dodge)
-    needed = difficulty + roll_code(table, "dodge", dodge)
-
-    def explanation() -> str:
-        rolled = f"{shown(table, 'attack', skill)} =" if called.to_hit is None else "called as"
-        against = "dodge " if target.dodge is not None else f"difficulty {difficulty}{' + ' if dodge else ''}"
-        if dodge or target.dodge is not None:
-            against += f"{shown(table, 'dodge', dodge)} = {needed}"
-        verdict = "a hit" if total >= needed else "a miss"
-        return f"Attack {rolled} {total} against {against}: {verdict}."
-
-    table.explain("d6.attack", explanation)
-    return total >= needed
-
-
-@rule("d6.penalty", "game")
-def after_penalties(table: Table[House], creature: Creature, name: str, pips: int) -> int:
-    """`skill` and `dodge` lose 1D for wounded, 2D for wounded twice and another 1D for stunned, down to nothing.
-    Dice for scale are added afterwards.
-    """
-    wounds = 0 if creature.is_vehicle else (creature.harm == WOUNDED) + 2 * (creature.harm == WOUNDED_TWICE)
-    lost = wounds + creature.stunned
-    left = higher(pips - PIPS_PER_DIE * lost, 0)
-    table.explain(
-        "d6.penalty",
-        lambda: (
-            f"{creature.name} loses {lost}D for being "
-            + " and ".join(["wounded"] * bool(wounds) + ["stunned"] * creature.stunned)
-            + f": {name} {code(pips)} → {code(left)}."
-        ),
-        when=lost,
-    )
-    return left
-
-
-@rule("d6.multiple_actions", "game")
-def share_skill(table: Table[House], attack: Attack) -> int:
-    """When an action `does` several attacks, each loses 1D of `skill` for every attack after the first."""
-    lost = attack.one_of - 1
-    left = higher(attack.skill - PIPS_PER_DIE * lost, 0)
-    table.explain(
-        "d6.multiple_actions",
-        lambda: f"{attack.one_of} attacks in one action cost {lost}D each: skill {code(attack.skill)} → {code(left)}.",
-        when=lost,
-    )
-    return left
-
-
-@rule("d6.cover", "game")
-def cover_of(table: Table[House], target: Creature) -> int:
-    """A target's `cover` joins its dodge, or is rolled and added to the difficulty. The effects for cover and smoke
-    add to it.
-    """
-    table.explain("d6.cover", lambda: f"{code(target.cover)} of cover joins its defense.", when=target.cover)
-    return target.cover
 
 
 @rule("d6.strength", "game")

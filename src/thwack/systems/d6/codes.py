@@ -15,6 +15,11 @@ def code(pips: int) -> str:
     return f"{dice}D+{spare}" if spare else f"{dice}D"
 
 
+def average(pips: int) -> int:
+    """At 3.5 a die, rounded down."""
+    return pips // PIPS_PER_DIE * 7 // 2 + pips % PIPS_PER_DIE
+
+
 @lru_cache(maxsize=256)
 def pool(dice: int, *, wild: bool) -> Pool:
     return Pool((1, WILD_DIE), (dice - 1, D6)) if wild and dice else Pool((dice, D6))

@@ -53,9 +53,8 @@ class Creature(engine.Creature):
     vehicle: bool | None = stat(Flag(), "Whether it is a vehicle; true above character scale.", default=None)
     strength: int = stat(DieCode(), "What it resists damage with.", spelled=("hull",), needed_by="d6.wound")
     armor: Mapping[str, int] = stat(Armor(), "Added to resist damage.", spelled=("shields",), default="0D")
-    dodge: int | None = stat(
-        DieCode(), "Rolled against attacks in place of their difficulty.", default=None, on_card=True
-    )
+    dodge: int | None = stat(DieCode(), "Rolled in place of an attack's difficulty, if it is as good.", default=None)
+    parry: int | None = stat(DieCode(), "Takes the place of `dodge` against melee.", default=None)
     cover: int = stat(DieCode(), "Dice that make it harder to hit.", default="0D")
 
     @derived(STATUS, "How badly a character is wounded, or a vehicle damaged.")
@@ -69,6 +68,12 @@ class Creature(engine.Creature):
     unconscious: bool = state(Flag(), "Whether a stun setting has knocked it out.", default=False)
     knocked_down: bool = state(Flag(), "Whether a wound has cost it this turn's action.", default=False)
     wounded_in: int = state(Whole(0), "The round of a wound since its last turn.", default=0, internal=True)
+    stunned_in: int = state(Whole(0), "The round of a stun since its last turn.", default=0, internal=True)
+    dodged: bool = state(Flag(), "Whether it has dodged since its last turn started.", default=False, internal=True)
+    parried: bool = state(Flag(), "Whether it has parried since then.", default=False, internal=True)
+    dodge_total: int = state(Whole(), "The dodge that stands.", default=0, internal=True, bookkeeping=True)
+    parry_total: int = state(Whole(), "The parry that stands.", default=0, internal=True, bookkeeping=True)
+    reactions: int = state(Whole(0, 2), "Dice that they cost its attacks this turn.", default=0, internal=True)
 
     @property
     def is_vehicle(self) -> bool:
@@ -127,7 +132,7 @@ class Attack(engine.Attack):
     scale: str | None = stat(Choice(*SCALES), "The weapon's scale, if not its wielder's.", default=None)
     difficulty: int = stat(
         Whole(names={"point_blank": 5, "short": 10, "medium": 15, "long": 20}),
-        "What it must roll to hit a target that has no `dodge`.",
+        "What it must roll to hit a target that does not dodge.",
         default=10,
     )
     energy: bool = stat(Flag(), "Whether energy armor resists it, and not physical.", default=True)
@@ -138,6 +143,10 @@ class Attack(engine.Attack):
         """The armor that resists it. A type that is written in its damage comes first."""
         type = printed_with(self.damage).type
         return type if type in SORTS else "energy" if self.energy else "physical"
+
+    @property
+    def is_melee(self) -> bool:
+        return printed_with(self.damage).adds_strength
 
     @property
     def stuns(self) -> bool:

@@ -8,6 +8,7 @@ from thwack.systems.d6.wounds import suffer
 
 
 def start_turn(table: Table[House], creature: Creature) -> Creature:
+    creature = without_reactions(creature).but(reactions=creature.dodged + creature.parried)
     if creature.is_vehicle:
         return creature
     knocked_down = (creature.wounded_in == table.round) & is_false(creature.out)
@@ -17,17 +18,22 @@ def start_turn(table: Table[House], creature: Creature) -> Creature:
     return creature.but(knocked_down=creature.knocked_down | knocked_down, wounded_in=0)
 
 
+def without_reactions(creature: Creature) -> Creature:
+    return creature.but(dodged=False, parried=False, dodge_total=0, parry_total=0, reactions=0)
+
+
 @rule("d6.turn", "game")
 def end_turn(table: Table[House], creature: Creature) -> Creature:
-    """At the end of its turn a creature stops being stunned. A mortally wounded character counts another round in
-    `rounds_dying`, and dies if it rolls less than that on 2D.
+    """At the end of its turn a creature stops being stunned, unless the stun came in this round. A mortally wounded
+    character counts another round in `rounds_dying`, and dies if it rolls less than that on 2D.
     """
+    still_stunned = creature.stunned & (creature.stunned_in == table.round)
     table.explain(
         "d6.turn",
         lambda: f"{creature.name} is no longer {'ionized' if creature.is_vehicle else 'stunned'}.",
-        when=creature.stunned,
+        when=creature.stunned & is_false(still_stunned),
     )
-    after = creature.but(stunned=False, knocked_down=False, wounded_in=0)
+    after = creature.but(stunned=still_stunned, stunned_in=0, knocked_down=False, wounded_in=0, reactions=0)
     if creature.is_vehicle or creature.harm != MORTALLY_WOUNDED:
         return after
     rounds = creature.rounds_dying + 1
@@ -48,7 +54,9 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     it is mortally wounded. A vehicle needs repairs, which are healing. Healing counts in statuses, and wakes the
     unconscious too.
     """
-    rested = creature.but(stuns=0, stunned=False, unconscious=False, knocked_down=False, wounded_in=0)
+    rested = without_reactions(creature).but(
+        stuns=0, stunned=False, stunned_in=0, unconscious=False, knocked_down=False, wounded_in=0
+    )
     table.explain("d6.rest", lambda: "A rest clears stuns.", when=creature.stuns | creature.unconscious, ruling=True)
     if not long or creature.is_vehicle or not HEALTHY < creature.harm < MORTALLY_WOUNDED:
         return rested
@@ -71,7 +79,9 @@ def damage(table: Table[House], actor: Creature, target: Creature, harm: Harm) -
     if harm.status:
         return moved(target, target.edit({"status": harm.status}).harm)
     if harm.stuns:
-        return target.but(stunned=True, stuns=target.stuns + (0 if target.is_vehicle else harm.amount))
+        return target.but(
+            stunned=True, stunned_in=table.round, stuns=target.stuns + (0 if target.is_vehicle else harm.amount)
+        )
     return moved(target, lower(target.harm + harm.amount, len(target.statuses) - 1))
 
 

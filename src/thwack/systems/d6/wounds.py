@@ -39,9 +39,9 @@ def by_margin(margin: int, least: int, worse: int, worse_still: int, worst: int)
 
 def stun(table: Table[House], target: Creature) -> Creature:
     if target.is_vehicle:
-        table.explain("d6.vehicle", lambda: f"That ionizes {target.name} until its turn ends.")
-        return target.but(stunned=True)
-    after = target.but(stunned=True, stuns=target.stuns + 1)
+        table.explain("d6.vehicle", lambda: f"That ionizes {target.name} for this round and the next.")
+        return target.but(stunned=True, stunned_in=table.round)
+    after = target.but(stunned=True, stunned_in=table.round, stuns=target.stuns + 1)
     table.explain(
         "d6.wound",
         lambda: (

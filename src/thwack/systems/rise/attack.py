@@ -13,9 +13,8 @@ EXPLODING_D10 = Pool((1, Die(10, explodes=10)))
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     if target.immune and is_immune(table, target, attack.tags):
         return Outcome(target=target)
-    multiple, damage, repeated = strike(
-        table, attacker, attack, defense_against(table, attack, target), target.hardness
-    )
+    defense = defense_against(table, attack, target)
+    multiple, damage, repeated = strike(table, attacker, attack, defense, target.hardness, target.has_cover)
     if attack.subdual:
         after, stamina = subdue(table, target, damage)
         after = after.but(pending_subdual=target.pending_subdual + repeated)
@@ -104,25 +103,31 @@ def defense_against(table: Table[House], attack: Attack, target: Creature) -> in
 
 @stage
 def strike(
-    table: Table[House], attacker: Creature, attack: Attack, defense: int, hardness: int
+    table: Table[House], attacker: Creature, attack: Attack, defense: int, hardness: int, has_cover: bool
 ) -> tuple[int, int, int]:
     """The damage multiple, the damage dealt now, and the damage that will repeat."""
     multiple, near_miss = roll_to_hit(table, attacker, attack, defense)
     if multiple == 0:
-        return 0, damage_on_a_miss(table, attacker, attack, hardness, near_miss), 0
+        grazes = (attack.half_on_miss or near_miss) and not strikes_cover(table, has_cover)
+        return 0, damage_on_a_miss(table, attacker, attack, hardness) if grazes else 0, 0
     if table.house.multiply == "dice":
         multiple = int(multiple)  # Each multiple has different dice, so odds take them one at a time.
     damage = get_through(table, attack, roll_damage(table, attacker, attack, "damage", multiple), hardness)
     return multiple, damage, roll_repeat(table, attacker, attack, hardness, multiple) if attack.repeats else 0
 
 
+@rule("rise.cover", "game")
+def strikes_cover(table: Table[House], has_cover: bool) -> bool:
+    """A miss against a target that has `cover` or `improved_cover` deals nothing, even where it would deal half."""
+    table.explain("rise.cover", lambda: "The miss strikes the target's cover, and deals nothing.", when=has_cover)
+    return has_cover
+
+
 @rule("rise.miss", "game")
-def damage_on_a_miss(table: Table[House], attacker: Creature, attack: Attack, hardness: int, near_miss: bool) -> int:
+def damage_on_a_miss(table: Table[House], attacker: Creature, attack: Attack, hardness: int) -> int:
     """A miss deals half of what a plain hit would if the ability has `half_on_miss`, or if an `impact` weapon fell
     short by no more than 4.
     """
-    if not (attack.half_on_miss or near_miss):
-        return 0
     full = roll_damage(table, attacker, attack, "damage", 1)
     reason = "The ability" if attack.half_on_miss else "An impact weapon that misses by 4 or less"
     return get_through(table, attack, halved(table, "rise.miss", f"{reason} still deals", full), hardness)

@@ -10,12 +10,12 @@ from thwack.systems.rise.fields import Attack, Creature, House
 @rule("rise.strike")
 def power_added(attacker: Creature, attack: Attack) -> tuple[int, str]:
     """A strike adds half the attacker's power to the weapon's dice, or all of it when a `heavy` or `versatile_grip`
-    weapon is held in two hands. A `magical` ability uses magical power, and any other mundane. An ability that is
-    not a strike states its own share: `none`, `half` or `full`.
+    weapon is held in two hands, as a `heavy` one is unless `hands` says otherwise. A `magical` ability uses magical
+    power, and any other mundane. An ability that is not a strike states its own share: `none`, `half` or `full`.
     """
     kind = "magical" if attack.magical else "mundane"
     power = attacker.magical_power if attack.magical else attacker.mundane_power
-    two_handed = attack.hands >= 2 and bool(attack.tags & {"heavy", "versatile_grip"})
+    two_handed = attack.in_two_hands and bool(attack.tags & {"heavy", "versatile_grip"})
     if attack.power == "none":
         return 0, ""
     if attack.power == "full" or (attack.power == "strike" and two_handed):

@@ -24,11 +24,17 @@ from thwack.engine import (
     state,
     take_types_off,
 )
+from thwack.engine.fields.names import fold
+from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 from thwack.systems.rise.vital_table import LASTING, ROUNDS_TO_LIVE, VitalEffects
 
 DEFENSES = Choice("armor", "brawn", "fortitude", "reflex", "mental")
 TAG = Word("heavy", "versatile_grip", "keen", "impact", spelled={"versatile": "versatile_grip"})
+WRITTEN_POWER = re.compile(
+    r"(?:^|\+|\bplus)\s?(?:(?P<half>half|1/2|½)\s)?(?:(?:your|its|full)\s){0,2}(?:(?P<sort>magical|mundane)\s)?power\b",
+    re.IGNORECASE,
+)
 
 
 class Defenses(Choice):
@@ -120,6 +126,10 @@ class Creature(engine.Creature):
         defeated = not self.is_character and self.has("hp") and self.hp <= 0
         return defeated | self.unconscious | self.dead
 
+    @property
+    def has_cover(self) -> bool:
+        return "cover" in self.active_effects or "improved_cover" in self.active_effects
+
     def defense(self, name: str) -> int:
         if name not in self.defenses:
             raise self.lacks(f"defenses.{name}", "rise.attack")
@@ -175,7 +185,9 @@ class Creature(engine.Creature):
 
 class Attack(engine.Attack):
     damage: Formula = stat(
-        DiceFormula(), "The weapon's or ability's damage. A type after it is a tag.", needed_by="rise.strike"
+        DiceFormula(),
+        "The weapon's or ability's damage, such as `1d8` or `1d6 damage + half power`. A type after it is a tag.",
+        needed_by="rise.strike",
     )
     accuracy: int = stat(Whole(), "Added to the creature's accuracy.", default=0)
     against: tuple[str, ...] = stat(Defenses(), "The defense that it must reach, or all of several.", default="armor")
@@ -187,7 +199,7 @@ class Attack(engine.Attack):
         " or `vulnerable`.",
         default=(),
     )
-    hands: int = stat(Whole(0, 8), "Hands on the weapon.", default=1)
+    hands: int | None = stat(Whole(0, 8), "Hands on the weapon: 2 if it is `heavy`, and otherwise 1.", default=None)
     weapon_multiplier: int = stat(Whole(0), "Multiplies the weapon's dice alone.", default=1)
     extra: Formula = stat(DiceFormula(), "Its own extra damage.", default=0)
     extra_multiplier: int = stat(Whole(0), "Multiplies extra damage alone.", default=1)
@@ -198,10 +210,33 @@ class Attack(engine.Attack):
     subdual: bool = stat(Flag(), "Whether it deals half damage and no vital wounds.", default=False)
     on_injury: str | None = stat(EffectName(), "Put on a target that it damages and leaves injured.", default=None)
 
+    @property
+    def in_two_hands(self) -> bool:
+        return "heavy" in self.tags if self.hands is None else self.hands >= 2
+
     def edit(self, given: object) -> Self:
-        table, types = take_types_off(given, TAG)
+        table, types = take_types_off(_take_power_off(given), TAG)
         edited = super().edit(table)
         return edited.but(tags=edited.tags.union(types))
+
+
+def _take_power_off(given: object) -> object:
+    """An attack's table, with the `+ half power` that is written in its damage moved to fields of its own."""
+    if not isinstance(given, Mapping):
+        return given
+    keys = {fold(key): key for key in given}
+    damage = given.get(keys.get("damage"))
+    if not isinstance(damage, str) or not (written := WRITTEN_POWER.search(damage)):
+        return given
+    stated: dict[str, object] = {"power": "half" if written["half"] else "full"}
+    if written["sort"]:
+        stated["magical"] = written["sort"].lower() == "magical"
+    for name, value in stated.items():
+        with inside(name):
+            if name in keys and Attack.fields[name].kind.parse(given[keys[name]]) != value:
+                raise FieldError(f"The damage already says {written[0].strip()!r}. Leave one of them out.")
+    rest = (damage[: written.start()] + damage[written.end() :]).strip(" .+") or "0"
+    return {**given, **{keys.get(name, name): value for name, value in (stated | {"damage": rest}).items()}}
 
 
 class Outcome(engine.Outcome):

@@ -53,7 +53,7 @@ SYSTEM = System(
     actions=ACTIONS,
     rolls=(
         RollName("attack", "The d20 to hit; two of them from step 5 of the track."),
-        RollName("damage", "The weapon's dice, once, before any multiplying."),
+        RollName("damage", "The weapon's dice, once, before any multiplying. Then any dice of `extra`."),
         RollName("endurance", "The d20 of an Endurance check or a death save; two from step 5.", by="target"),
         RollName("injury", "A d100, or 3d20 for a heavy attack.", by="target"),
     ),

@@ -20,6 +20,9 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
     hit, critical, caught_in_area = roll_to_hit(table, attacker, attack, target)
     if not (hit or caught_in_area):
         return Outcome(target=target)
+    if caught_in_area and target.has_cover:
+        table.explain("sagas.area", lambda: f"{target.name} has cover, and takes nothing from the miss.")
+        return Outcome(target=target)
 
     if attack.called.damage is None:
         damage = roll_damage(table, attacker, attack, critical)
@@ -47,7 +50,7 @@ def deal(
 ) -> Outcome:
     damage, types = negate(table, attack, target, damage)
     damage, shield = pass_shield(table, target, damage)
-    damage = resist(table, target, damage, types)
+    damage = resist(table, attack, target, damage, types)
     if critical and target.criticals == "resistant":
         damage = resist_critical(table, damage, "damage")
 

@@ -9,7 +9,7 @@ SPECIAL_MULTIPLIERS = {"none": 1, "heavy": 2, "super": 3, "ultimate": 4}
 @rule("sagas.damage")
 def roll_damage(table: Table[House], attacker: Creature, attack: Attack, critical: bool) -> int:
     """Add half the attacker's `level`, its Strength, `upgrade` and `extra` to the damage formula. A `ranged` attack
-    leaves out Strength, and a `force` attack leaves out Strength and `upgrade`.
+    leaves out Strength, and a `force` attack leaves out Strength and `upgrade`. Nothing multiplies `extra`.
     """
     dice = table.roll("damage", attack.damage.dice)
     times = dice_multiplier(table, attack, critical)
@@ -19,10 +19,14 @@ def roll_damage(table: Table[House], attacker: Creature, attack: Attack, critica
         "sagas.damage",
         lambda: (
             f"Damage {table.shown('damage')}{f' × {times}' if times > 1 else ''}{plus(*modifiers)} = {damage}"
-            + (", which counts as 0." if damage < 0 else ".")
+            + (", which counts as 0." if damage < 0 and not attack.extra.count else ".")
         ),
     )
-    return higher(damage, 0)
+    if not attack.extra.count:
+        return higher(damage, 0)
+    total = higher(damage + table.roll("damage", attack.extra.dice), 0)
+    table.explain("sagas.damage", lambda: f"Extra damage {table.shown('damage')} makes {total}.")
+    return total
 
 
 def damage_modifiers(table: Table[House], attacker: Creature, attack: Attack) -> tuple[tuple[int, str], ...]:
@@ -31,7 +35,7 @@ def damage_modifiers(table: Table[House], attacker: Creature, attack: Attack) ->
         (attacker.level // 2, "half level"),
         (strength_added(table, attacker, attack), "Strength"),
         (0 if attack.kind == "force" else attack.upgrade, "upgrade"),
-        (attack.extra, "extra"),
+        (attack.extra.flat, "extra"),
     )
 
 
@@ -40,7 +44,8 @@ def called_damage(table: Table[House], attacker: Creature, attack: Attack, targe
     table.explain("turn.called", lambda: f"The damage is called as {called}.")
     if not attack.called.critical or target.criticals != "immune" or attack.area or attack.special == "heavy":
         return called
-    added = sum(amount for amount, _ in damage_modifiers(table, attacker, attack))
+    average_extra = sum(dice * (sides + 1) for dice, sides in attack.extra.plain or ()) // 2
+    added = sum(amount for amount, _ in damage_modifiers(table, attacker, attack)) + average_extra
     ordinary = higher(lower((called - added) // attack.multiplier + added, called), 0)
     table.explain("sagas.critical_resistance", lambda: f"With its dice not multiplied, that is {ordinary}.")
     return ordinary
@@ -49,7 +54,8 @@ def called_damage(table: Table[House], attacker: Creature, attack: Attack, targe
 @rule("sagas.area", "game", rulings="This is Saga Edition's rule, since the homebrew's own was not found.")
 def halve_for_area(table: Table[House], damage: int) -> int:
     """An `area` attack is rolled once for all its targets. One that it misses takes half the damage, before shields,
-    if the roll comes to at least 10 and is not a natural 1. A face of `threat` hits, but is no critical.
+    if the roll comes to at least 10 and is not a natural 1, unless it has `cover` or `improved_cover`. A face of
+    `threat` hits, but is no critical.
     """
     table.explain("sagas.area", lambda: f"An area attack of 10 or more deals half on a miss: {damage} → {damage // 2}.")
     return damage // 2
@@ -106,20 +112,24 @@ def strength_added(table: Table[House], attacker: Creature, attack: Attack) -> i
     return strength
 
 
-@rule("sagas.mixed", rulings="Resistance to the chosen type still counts.")
+@rule("sagas.mixed")
 def negate(table: Table[House], attack: Attack, target: Creature, damage: int) -> tuple[int, list[str]]:
     """Each of an attack's `types` carries an equal share of its damage.
     The shares that the target `negates` are lost, and the rest is rounded down. With `only_type` the attacker deals
-    everything as one of its types, which a `simultaneous` weapon cannot do.
+    everything as one of its several types, which a `simultaneous` weapon cannot do. It then passes all resistance
+    that names a type, unless the house rule `chosen_type` says otherwise.
 
     Returns the damage that is left, and the types that remain.
     """
     types = [attack.only_type] if attack.only_type else sorted(attack.types) or ["untyped"]
     table.explain(
         "sagas.mixed",
-        lambda: f"All of the damage is dealt as {attack.only_type}.",
+        lambda: (
+            f"All of the damage is dealt as {attack.only_type}"
+            + (", and passes resistance by type." if passes_typed_resistance(table, attack) else ".")
+        ),
         when=attack.only_type and len(attack.types) > 1,
-        ruling=attack.only_type in target.resistance,
+        house="chosen_type",
     )
     remaining = [kind for kind in types if kind not in target.negates]
     if remaining == types:
@@ -134,6 +144,10 @@ def negate(table: Table[House], attack: Attack, target: Creature, damage: int) -
         when=damage,
     )
     return left, remaining
+
+
+def passes_typed_resistance(table: Table[House], attack: Attack) -> bool:
+    return attack.only_type is not None and len(attack.types) > 1 and table.house.chosen_type == "bypasses"
 
 
 @rule("sagas.shield", "game")
@@ -159,7 +173,7 @@ def pass_shield(table: Table[House], target: Creature, damage: int) -> tuple[int
     "page and game",
     rulings="The order is negation, shield, resistance by type, general resistance.",
 )
-def resist(table: Table[House], target: Creature, damage: int, types: list[str]) -> int:
+def resist(table: Table[House], attack: Attack, target: Creature, damage: int, types: list[str]) -> int:
     """The damage is split exactly among the remaining types, and each share loses that type's resistance. General
     resistance then comes off the shares whose types are not in `bypassed_by`, taken together. Nothing goes below 0.
     The sum, rounded down, is the damage dealt.
@@ -168,13 +182,14 @@ def resist(table: Table[House], target: Creature, damage: int, types: list[str])
         return damage
     # Counting in nths of a point keeps each of the n shares exact.
     n = len(types)
-    shares = {kind: higher(damage - n * target.resistance.get(kind, 0), 0) for kind in types}
+    by_type = {} if passes_typed_resistance(table, attack) else target.resistance
+    shares = {kind: higher(damage - n * by_type.get(kind, 0), 0) for kind in types}
     bypassing = sum(share for kind, share in shares.items() if kind in target.bypassed_by)
     resisted = sum(share for kind, share in shares.items() if kind not in target.bypassed_by)
     dealt = (bypassing + higher(resisted - n * target.resistance.get("all", 0), 0)) // n
 
     def explanation() -> str:
-        used = [f"{kind} {target.resistance[kind]}" for kind in types if target.resistance.get(kind)]
+        used = [f"{kind} {by_type[kind]}" for kind in types if by_type.get(kind)]
         if resisted and target.resistance.get("all"):
             used.append(f"general {target.resistance['all']}")
         split = f", on {n} shares of {damage / n:.4g}," if n > 1 else ""

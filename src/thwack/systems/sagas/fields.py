@@ -42,6 +42,11 @@ class House(engine.House):
         "Whether a stun hit's step for reaching the threshold adds to the usual steps, or counts only alone.",
         default="extra",
     )
+    chosen_type: str = stat(
+        Choice("bypasses", "resisted"),
+        "Whether an attack's `only_type` passes resistance to that type.",
+        default="bypasses",
+    )
     injury_table: Mapping[int, str] = stat(
         TableOf(Whole(), Text()),
         "Each Devastating Injury's name, by the lowest total that gives it.",
@@ -90,6 +95,10 @@ class Creature(engine.Creature):
     def out(self) -> bool:
         no_hit_points = self.has("hp") and self.hp <= 0
         return no_hit_points | (self.condition >= LAST_STEP) | (self.stun_failures >= 3) | self.dead
+
+    @property
+    def has_cover(self) -> bool:
+        return "cover" in self.active_effects or "improved_cover" in self.active_effects
 
     @property
     def loses_action(self) -> bool:
@@ -146,7 +155,7 @@ class Attack(engine.Attack):
     )
     bonus: int = stat(Whole(), "The whole attack bonus.", default=0)
     upgrade: int = stat(Whole(), "Weapon upgrade modifier to damage.", default=0)
-    extra: int = stat(Whole(), "Other modifiers to damage.", default=0)
+    extra: Formula = stat(DiceFormula(), "Other damage, such as a sneak attack's. It is never multiplied.", default=0)
     grip: str = stat(
         Choice("normal", "double", "single"),
         "`double` is a one-handed weapon in two hands, and `single` a two-handed weapon in one.",
