@@ -30,6 +30,13 @@ USUAL_TYPES = ("bludgeoning", "energy", "piercing", "slashing")
 DAMAGE_TYPE = Word(*USUAL_TYPES)
 
 
+class Modifier(DiceFormula):
+    """Most are plain numbers, and are written as such."""
+
+    def dump(self, value: Formula) -> object:
+        return str(value) if value.count else value.flat
+
+
 class House(engine.House):
     heavy_injury: str = stat(
         Choice("critical", "always"), "Which damaging heavy hits cause an injury.", default="critical"
@@ -155,7 +162,7 @@ class Attack(engine.Attack):
     )
     bonus: int = stat(Whole(), "The whole attack bonus.", default=0)
     upgrade: int = stat(Whole(), "Weapon upgrade modifier to damage.", default=0)
-    extra: Formula = stat(DiceFormula(), "Other damage, such as a sneak attack's. It is never multiplied.", default=0)
+    extra: Formula = stat(Modifier(), "Other damage, such as a sneak attack's. It is never multiplied.", default=0)
     grip: str = stat(
         Choice("normal", "double", "single"),
         "`double` is a one-handed weapon in two hands, and `single` a two-handed weapon in one.",
