@@ -384,7 +384,7 @@ def test_called_totals_go_to_an_actions_attacks_in_order():
 )
 def test_a_called_total_is_refused_where_a_rule_would_add_to_it_again(d20, old, new, called):
     d20(old, new, "    temp_hp: int", '    might: int = stat(Whole(), "Might.", default=0)\n    temp_hp: int')
-    with pytest.raises(thwack.RuleError, match="whether might is already in a called"):
+    with pytest.raises(thwack.RuleError, match="may be in the total already"):
         Battle(a=fighter([], None, {"might": 3}), f={}).roster.attack("a", "f", **called)
 
 
@@ -392,12 +392,15 @@ def test_called_damage_is_refused_where_a_critical_would_double_it_again(d20):
     d20("* times + formula.flat,", "* times + formula.flat * (1 + critical),")
     roster = Battle(a=fighter([]), f={}).roster
     assert roster.attack("a", "f", hit=True, damage=8).damage == 8
-    with pytest.raises(thwack.RuleError, match="how to leave a critical out of a called damage"):
+    with pytest.raises(thwack.RuleError, match="would add a critical to a called damage"):
         roster.attack("a", "f", critical=True, damage=8)
 
 
-def test_a_critical_range_is_no_modifier(d20):
-    field = '    threat: int = stat(Whole(1, 20), "Its range.", default=20)\n    type: str'
-    d20("face == 20", "face >= attack.threat", "    type: str", field)
-    roster = Battle(a=fighter([]), f={}).roster
-    assert [roster.attack("a", "f", to_hit=total, damage=5).damage for total in (9, 10)] == [0, 5]
+def test_a_system_with_other_names_takes_no_called_totals_and_its_hazards_are_direct(d20):
+    d20("    bonus: int", "    skill: int", "face + attack.bonus", "face + attack.skill")
+    battle = Battle(a={"attacks": {"poke": {"damage": 1}}}, f={"resists": ["fire"]})
+    with pytest.raises(thwack.RuleError, match="enter the dice, or have it read"):
+        battle.roster.attack("a", "f", to_hit=10)
+    assert battle.rule("f", hazard, TypedDamage().parse("9 cold")).hp == 11
+    with pytest.raises(thwack.RuleError, match=r"f's resists has fire.*`hazard` rule"):
+        battle.rule("f", hazard, TypedDamage().parse("9 fire"))

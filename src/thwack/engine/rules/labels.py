@@ -35,7 +35,7 @@ def _why_it_matters(label: str, attack: Attack, target: Creature) -> str:
     own: set[str] = set(given) if isinstance(given, frozenset) else {given} if isinstance(given, str) else set()
     kind = _kind_of_words(field.kind) if field else None
     choices = kind.choices if isinstance(kind, Choice) else ()
-    singled_out = dict(_words_in_stats(target))
+    singled_out = dict(words_in_stats(target))
     types = {word for word in (*USUAL_TYPES, *choices, *singled_out, *own) if f"_{word}_" in f"_{label}_"}
     if not types or types == own:
         return ""
@@ -45,7 +45,7 @@ def _why_it_matters(label: str, attack: Attack, target: Creature) -> str:
     return f"its type is {', '.join(sorted(own)) or 'not given'}" if (types - own) & {*choices} else ""
 
 
-def _words_in_stats(target: Creature) -> Iterator[tuple[str, str]]:
+def words_in_stats(target: Creature) -> Iterator[tuple[str, str]]:
     """Each word in its resistances and the like, with the field that holds it."""
     for name, field in target.stored.items():
         kind = _kind_of_words(field.kind)

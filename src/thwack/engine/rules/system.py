@@ -156,11 +156,11 @@ class System:
     """What happens to a creature as its turn ends."""
     hazard: Callable[[Table[Any], Any, Damage], Any] | None = None
     """`hazard(table, target, damage)` rolls damage that no attack brings, and returns the target afterwards.
-    Without it, a hazard is an attack that is sure to hit."""
+    Without it, a hazard is a sure hit, or if attacks have no `bonus` and `damage`, goes to the action `damage`."""
     rest: Callable[[Table[Any], Any, bool], Any] = unchanged
     """`rest(table, creature, long)` gives back what the game's rests do, besides counters and uses."""
     takes_called_totals: bool = False
-    """Whether `resolve` reads `attack.called`. If not, the engine stands in for the dice where it safely can."""
+    """Whether `resolve` reads `attack.called`. If not, they go in its fields `bonus` and `damage`."""
     initiative_die: Formula | None = None
     """What an initiative bonus such as `+3` is added to."""
     initiative: Callable[[Table[Any], Any, Formula], int] = plain_initiative

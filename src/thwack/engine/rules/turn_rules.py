@@ -15,6 +15,8 @@ TURN_RULES = tuple(
         "heal": "An action's `heal` is rolled once, and each target gets it through the game's healing.",
         "effect": "An effect's `set` and then its `add` change the bearer's stats for as long as it lasts. Its"
         " `damage` and `heal` apply as each of the bearer's turns starts. Put on again, it replaces itself.",
+        "hazard": "In a game with no rule for hazards, damage that no attack brings is a sure hit. If the game's"
+        " attacks have no `bonus` and `damage`, it is dealt directly.",
         "recharge": "Something with `recharge` that has been used comes back when a d6, rolled as its user's turn"
         " starts, reaches that number.",
         "called": "A total that a player calls out has its modifiers in it, and stands in place of the dice.",

@@ -6,12 +6,14 @@ from thwack.engine.fields.damage import Damage
 from thwack.engine.rules.actions import Attack, Called, CreatureAction
 from thwack.engine.rules.bearing import put_on
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.labels import check_labels
+from thwack.engine.rules.hazards import roll_hazard
+from thwack.engine.rules.labels import check_labels, words_in_stats
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table, higher
 from thwack.engine.rules.wording import plus, spoken
-from thwack.engine.turn import stand_ins
+from thwack.engine.turn import called_totals
+from thwack.errors import RuleError
 
 _NOT_CALLED = Called()
 
@@ -25,7 +27,7 @@ def strike(table: Table[Any], system: System, attacker: Creature, attack: Attack
     if attack.common.called == _NOT_CALLED or system.takes_called_totals:
         outcome = system.resolve(table, attacker, attack, target)
     else:
-        outcome = stand_ins.resolve_as_called(table, system, attacker, attack, target)
+        outcome = called_totals.resolve_as_called(table, system, attacker, attack, target)
     if (effect := attack.common.inflicts) and outcome.leaves_its_effect() and not outcome.target.out:
         inflicted = attack.as_inflicted(table.house.defined_effects[effect])
         return outcome.but(target=put_on(table, outcome.target, inflicted, attacker))
@@ -54,9 +56,31 @@ def heal(table: Table[Any], target: Creature, system: System, amount: int) -> Cr
 def hazard(table: Table[Any], target: Creature, system: System, damage: Damage) -> Creature:
     """Damage that no attack brings. It goes through the target's defences."""
     if system.hazard is None:
-        return stand_ins.hazard_as_an_attack(table, system, target, damage)
+        suffer = _as_a_sure_hit if called_totals.declares_usual_names(system) else _direct_damage
+        return suffer(table, target, system, damage)
     after: Creature = system.hazard(table, target, damage)
     return after
+
+
+def _as_a_sure_hit(table: Table[Any], target: Creature, system: System, damage: Damage) -> Creature:
+    # It has full pools, for a rule that also changes the attacker, as thorns do.
+    pools = {name: field.out_of for name, field in target.stored.items() if field.out_of and target.has(field.out_of)}
+    full = {key: vars(target)[most] for name, most in pools.items() for key in (name, most)}
+    nobody = system.creature(name="the hazard", **full)
+    for part in damage.parts:
+        attack = called_totals.dealing(system.attack(name="hazard"), part)
+        target = called_totals.resolve_with_total(table, system, nobody, attack, target).target
+    return target
+
+
+def _direct_damage(table: Table[Any], target: Creature, system: System, damage: Damage) -> Creature:
+    direct, singled_out = system.actions_by_name["damage"], dict(words_in_stats(target))
+    for amount, type in roll_hazard(table, damage, "turn.hazard"):
+        if type in singled_out:
+            cause = f"{target.name}'s {singled_out[type]} has {type}, and {system.name} does not say how that meets"
+            raise RuleError(f"{cause} damage that no attack brings. Give its System a `hazard` rule.")
+        target = direct.run(table, target, target, direct.options(amount=amount))
+    return target
 
 
 def suffer_effect(table: Table[Any], bearer: Creature, system: System, name: str) -> Creature:
