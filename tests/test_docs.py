@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -41,9 +42,9 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     names = {}
     for kind, title, text in examples(page):
-        if title.endswith(", continued"):
-            file = Path(title.removesuffix(", continued"))
-            file.write_text(f"{file.read_text('utf-8')}\n\n{text}", "utf-8")
+        if title.endswith(", in part"):
+            shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+            assert text in Path(title.removesuffix(", in part")).read_text("utf-8")
         elif title:
             Path(title).write_text(text, "utf-8")
         elif kind == "pycon":

@@ -25,11 +25,11 @@ def example(monkeypatch):
     return load
 
 
-@pytest.mark.parametrize("name", ["d20.py", "d20.toml", "delve.py", "delve.toml", "noir.py", "noir.toml"])
+@pytest.mark.parametrize("name", ["d20.py", "d20.toml"])
 def test_the_tutorial_shows_the_example_files(name):
     page = (ROOT / "docs" / "your-own-system.md").read_text("utf-8")
-    pieces = re.findall(rf'^```\w+ title="{name}(?:, continued)?"\n(.*?)^```$', page, re.M | re.S)
-    assert "\n\n".join(pieces) == (ROOT / "examples" / name).read_text("utf-8")
+    pieces = re.findall(rf'^```\w+ title="{name}"\n(.*?)^```$', page, re.M | re.S)
+    assert pieces == [(ROOT / "examples" / name).read_text("utf-8")]
 
 
 @pytest.mark.parametrize("name", ["d20", "delve", "noir"])
