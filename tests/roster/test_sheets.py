@@ -283,6 +283,15 @@ def test_an_ods_cell_with_text_but_no_type_is_read_without_its_comment():
     assert read_bytes(untyped, "a.ods") == read_bytes((SAMPLES / "party.ods").read_bytes(), "a.ods")
 
 
+def test_a_drawing_in_an_ods_cell_is_not_read():
+    drawing = "<draw:custom-shape><text:p>Boss here</text:p></draw:custom-shape>"
+    row = f"<table:table-row><table:table-cell>{drawing}</table:table-cell></table:table-row>"
+    plain = read_bytes((SAMPLES / "party.ods").read_bytes(), "a.ods")
+    assert read_bytes(edited_ods("</table:table>", f"{row}\\g<0>"), "a.ods") == plain
+    beside_a_name = edited_ods("<text:p>wolf</text:p>", f"\\g<0>{drawing}")
+    assert read_bytes(beside_a_name, "a.ods") == plain
+
+
 FILLED = '<table:table-cell office:value-type="float" office:value="1" table:number-columns-repeated="9000"/>'
 
 

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 import thwack
+from thwack.roster.files import read_bytes
 
 
 @pytest.fixture
@@ -185,16 +186,10 @@ def test_other_columns_are_kept_as_notes_and_reported(load, tmp_path):
 @pytest.mark.parametrize(
     ("heading", "meant"),
     [
-        ("Defence", "defense"),
         ("Reflex Defense", "defense"),
         ("Treshold", "threshold"),
-        ("Hit Points", "max_hp"),
-        ("HP max", "max_hp"),
-        ("To Hit", "bonus"),
         ("Init", "initiative"),
-        ("Qty", "count"),
         ("Attack 1 damge", "damage"),
-        ("Attack 2 to hit", "bonus"),
         ("Stun steps", "house.stun_steps"),
     ],
 )
@@ -203,6 +198,19 @@ def test_a_column_that_is_nearly_a_field_is_an_error(load, heading, meant):
         thwack.RosterError, match=f"row 2: There is no field '{heading}' in sagas. Did you mean '{meant}'"
     ):
         load(f"Name,Level,{heading}\nwolf,1,3")
+
+
+def test_the_usual_names_of_fields_are_understood(load):
+    wolf = load("Name,Hit Points,Defence,Qty,Attack 1,Attack 1 to hit,Attack 1 dmg\nwolf,9,13,4,bite,+3,1d6")
+    written = {"hp": 9, "defense": 13, "count": 4, "attacks": {"bite": {"bonus": 3, "damage": "1d6"}}}
+    assert wolf.creatures == thwack.load({"system": "sagas", "creatures": {"wolf": written}}).creatures
+    assert load("Name,Hit Points,HP max\nwolf,3,9").creature("wolf").gauges() == {"hp": (3, 9)}
+
+
+def test_a_bad_cell_is_handed_to_an_editor_as_it_was_typed():
+    table = read_bytes(b"system,sagas\nname,attack,damage\nwolf,bite,3d8+x", "a.csv", for_editing=True)
+    assert table["creatures"]["wolf"]["attacks"]["bite"]["damage"] == "3d8+x"
+    assert "row 3, column 'damage'" in table.notices[0]
 
 
 @pytest.mark.parametrize("system", ["d20", "sagas", "elemental"])

@@ -87,7 +87,7 @@ def printed_damage(attack: type[Record], text: str) -> PrintedDamage:
     """Take apart damage as stat blocks print it: `15 (3d8 + 2)`, `2d6+4 fire`, `1 + venom`."""
     kind, text = attack.fields["damage"].kind, " ".join(text.split())
     keeps_types = isinstance(kind, TypedDamage)
-    if len(text) > 200 or isinstance(kind, Flag | Text) or (not keeps_types and _reads(kind, text)):
+    if len(text) > 200 or isinstance(kind, Flag | Text) or (not keeps_types and reads(kind, text)):
         return PrintedDamage(text)
     text, types = (text, []) if keeps_types else _without_only_types(text)
     riders = [rider.strip() for rider in _RIDER.findall(text)]
@@ -97,10 +97,10 @@ def printed_damage(attack: type[Record], text: str) -> PrintedDamage:
     text = _RIDER.sub("", text).strip()
     if not (keeps_types or types):
         text, types = _without_only_types(text)
-    if isinstance(kind, DiceFormula) and not _reads(kind, text) and not text.endswith("+"):
+    if isinstance(kind, DiceFormula) and not reads(kind, text) and not text.endswith("+"):
         text = _with_types_as_labels(text)
     typed = attack.fields[name].kind if (name := type_key(attack)) in attack.fields else None
-    if typed and (isinstance(typed, SetOf) or not types[1:]) and _reads(typed, ",".join(types)):
+    if typed and (isinstance(typed, SetOf) or not types[1:]) and reads(typed, ",".join(types)):
         return PrintedDamage(text, tuple(types), tuple(riders))
     return PrintedDamage(text, (), (*types, *riders))
 
@@ -123,7 +123,7 @@ def _with_types_as_labels(text: str) -> str:
     return "+".join(f"({formula})[{type}]" if type else f"({formula})" for formula, type in damage.parts)
 
 
-def _reads(kind: Kind, text: str) -> bool:
+def reads(kind: Kind, text: str) -> bool:
     try:
         kind.parse(text)
     except ThwackError:

@@ -25,6 +25,15 @@ EFFECT_HEADINGS = ("effect", "effects", "effect_name")
 NOTES_HEADINGS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
 USABLES = ("attack", "action")
 
+_SAME_AS = {
+    **dict.fromkeys(("hit_points", "hitpoints", "current_hp", "current_hit_points"), "hp"),
+    **dict.fromkeys(("max_hit_points", "maximum_hit_points", "hit_point_maximum", "maximum_hp", "hp_max"), "max_hp"),
+    **dict.fromkeys(("armor_class", "armour_class"), "ac"),
+    **dict.fromkeys(("to_hit", "hit_bonus"), "bonus"),
+    **dict.fromkeys(("qty", "quantity", "copies"), "count"),
+    **{"defence": "defense", "dmg": "damage", "lvl": "level", "team": "side"},
+}
+"""Headings that can mean only one field, in a game that has it."""
 _TO_IGNORE = "To have a column ignored, start its heading with #."
 _NUMBERED = (
     r"(?P<what>attack|weapon|atk|action)_?(?P<number>\d{1,3})(?:_(?P<rest>.+))?",
@@ -213,8 +222,8 @@ def _effects_column(system: System, heading: str) -> SheetColumn:
 def field_key(record: type[Record], written: str) -> str:
     """The field, or entry of a table, that some words name: `Max HP`, `resistance.energy`. Empty if none."""
     words = _words(written)
-    if words in record.spellings:
-        return record.spellings[words].name
+    if field := record.spellings.get(words) or record.spellings.get(_SAME_AS.get(words, "")):
+        return field.name
     for spelling, field in record.spellings.items():
         if isinstance(field.kind, TableOf | RecordOf) and words.startswith(f"{spelling}_"):
             return f"{field.name}.{words.removeprefix(f'{spelling}_')}"

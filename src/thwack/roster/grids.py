@@ -21,14 +21,6 @@ class Misread(str):
     """What it holds, which is good enough for notes."""
 
 
-class Merge(NamedTuple):
-    """A cell that reaches from its own row down to `bottom`."""
-
-    top: int
-    bottom: int
-    column: int
-
-
 class Grid(NamedTuple):
     sheet: str
     """Empty unless the workbook has several."""

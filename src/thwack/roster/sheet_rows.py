@@ -8,7 +8,7 @@ from thwack.engine import Record, SetOf, System, Text
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.errors import FieldError
-from thwack.roster.cells import BLANKS, TYPE_IN_DAMAGE, printed_damage, type_key, with_type
+from thwack.roster.cells import BLANKS, TYPE_IN_DAMAGE, printed_damage, reads, type_key, with_type
 from thwack.roster.columns import USABLES, SheetColumn
 from thwack.roster.drafts import Cell, Draft
 from thwack.roster.grids import Misread, plain_number
@@ -40,7 +40,7 @@ class RowReader:
         self.unplayed: list[Cell] = []
         """The words in damage that were kept only as notes."""
         self.unreadable: list[FieldError] = []
-        """The cells that could not be read. Each is kept with a ? before it, so that no field takes it for a value."""
+        """The cells that could not be read. One that a field would take for a value is kept with a ? before it."""
 
     def read_effects(self, columns: dict[int, SheetColumn], body: Sequence[Row]) -> None:
         for row in (row for row in body if not is_remark(row.cells)):
@@ -157,7 +157,8 @@ class RowReader:
                 )
         except FieldError as error:
             self.unreadable.append(error)
-            usable.cells["damage"] = cell._replace(text=f"? {cell.text.removeprefix('? ')}")
+            if reads(usable.record.fields["damage"].kind, cell.text):
+                usable.cells["damage"] = cell._replace(text=f"? {cell.text}")
             return
         usable.cells["damage"] = cell._replace(text=damage)
         if printed.types:

@@ -97,6 +97,7 @@ def _notices(system: System, reader: RowReader) -> Iterator[str]:
         more = len(items) - MOST_REPORTED
         return joiner.join(items[:MOST_REPORTED]) + f"{joiner}and {more:,} more" * (more > 0)
 
+    yield from map(str, reader.unreadable[:MOST_REPORTED])
     if headings := [quoted(heading) for heading in reader.other_headings]:
         fate = "kept as notes" if Draft(system.creature).takes_notes else "ignored"
         yield f"Columns that are not fields of {system.name} were {fate}: {listed(headings, ', ')}."

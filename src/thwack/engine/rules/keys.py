@@ -263,7 +263,9 @@ class Keys:
             return None if _starting_with(key, ["house"]) else owner._replace(field=key)
         if not owner.places:
             return None
-        if _is_field(self._system.attack if owner.attack else self._system.creature, key):
+        system = self._system
+        records = (system.attack, system.creature_action) if owner.attack else (system.creature,)
+        if any(_is_field(record, key) for record in records):
             return owner._replace(field=key)
         armed: dict[str, list[int]] = {}
         for place in owner.places:
