@@ -180,7 +180,7 @@ def test_tune_aims_for_the_players_and_its_value_is_applied_and_undone(server, o
     page = open_page(lab(server, "tune", saved, about="battle", trials="300"))
     expect(field(page, "Measure").locator(":checked")).to_have_text("Wins for party")
     expect(field(page, "Field")).to_have_value("trooper.max_hp")
-    offer = page.get_by_role("button", name=re.compile("Set trooper.max_hp to"))
+    offer = page.get_by_role("button", name=re.compile("Set trooper's max HP to"))
     value = int(offer.inner_text().split()[-1])
     assert value < 30
     offer.click()

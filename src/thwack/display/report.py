@@ -1,5 +1,6 @@
 """A result that describes itself once, in blocks, and so can be printed, plotted and shown on the page."""
 
+import copy
 import textwrap
 from collections.abc import Callable
 from os import PathLike
@@ -13,12 +14,20 @@ NARROWEST_BAND, WIDEST_BAND = 10, 25
 
 
 class Report:
+    in_words = False
+    """Whether it says keys and goals as a person would, and not as they are typed."""
+
     @property
     def headline(self) -> str:
         raise NotImplementedError
 
     def blocks(self) -> list[Block]:
         raise NotImplementedError
+
+    def for_the_page(self) -> list[Block]:
+        said = copy.copy(self)
+        said.in_words = True
+        return for_medium(said.blocks(), "page")
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Draw its charts in a PNG or SVG file."""

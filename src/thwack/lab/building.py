@@ -10,6 +10,7 @@ from typing import NamedTuple, Unpack
 
 from thwack.engine import Choice, Whole
 from thwack.errors import RosterError
+from thwack.fight.fight import roster_of
 from thwack.lab.battle_measures import battle_measure, readings_of
 from thwack.lab.difficulty import Difficulty
 from thwack.lab.foes import Filters, Foes, Mix, Mixes
@@ -17,6 +18,7 @@ from thwack.lab.party import Names, changed_roster, facing, lineup_of, read_part
 from thwack.lab.proposals import Build, Figures, Proposal, figures_of
 from thwack.lab.question import Changes, Source
 from thwack.roster import Roster
+from thwack.roster.newcomers import with_those_named
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.lineup import MOST_FIGHTERS, BattleOptions, Members, option
 from thwack.simulation.results import Simulation
@@ -80,7 +82,7 @@ def build(
     Their `origin` is the system's `bestiary` if it has one, or else the `roster`. Each has at `most` 12 foes.
     """
     check_options(options, Building)
-    roster = changed_roster(source, set)
+    roster = changed_roster(with_those_named(roster_of(source), [party or []], side="party"), set)
     members = read_party(roster, party)
     size = sum(copies for _, copies in members)
     wanted = option("proposals", Whole(1, MOST_PROPOSALS), proposals)

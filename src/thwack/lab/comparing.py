@@ -93,7 +93,7 @@ def compare(
         if isinstance(question, DuelQuestion) and TACTICS in question.attacks and not is_told_which:
             unranked = _without_repeats(unranked, question.in_tactics(target))
         rows += _ranked(unranked, ranking)
-    return Comparison(question, chosen, rows, notes)
+    return Comparison(question, chosen, rows, notes, {one.name: one.in_words for one in found})
 
 
 def _for_a_battle(question: BattleQuestion, by: str | None, tactics: list[str]) -> tuple[Measure, list[str]]:
@@ -154,7 +154,10 @@ def _listed(names: Sequence[str]) -> str:
 
 
 class Comparison(Report):
-    def __init__(self, question: Question, measures: list[Measure], rows: list[Ranked], notes: list[str]) -> None:
+    def __init__(
+        self, question: Question, measures: list[Measure], rows: list[Ranked], notes: list[str], said: Mapping[str, str]
+    ) -> None:
+        self._said = said
         self._question, self.measures, self.rows, self.notes = question, measures, rows, notes
         self.by = measures[0]
         self._against: dict[str, list[Ranked]] = {}
@@ -166,6 +169,9 @@ class Comparison(Report):
         }
         """The best options against each target: several if they tie, and none if none does anything by this measure."""
 
+    def _named(self, option: str) -> str:
+        return self._said[option] if self.in_words else option
+
     def _score(self, row: Ranked) -> float:
         return row.readings[self.by.name].value
 
@@ -175,10 +181,11 @@ class Comparison(Report):
     @property
     def headline(self) -> str:
         """Which is best, in a line."""
-        by = self.by.label[0].lower() + self.by.label[1:]
+        by = self.by.in_a_sentence
+        bests = {target: list(map(self._named, best)) for target, best in self.best.items()}
         if len(self.best) == 1:
             ((target, ranked),) = self._against.items()
-            if not (best := self.best[target]):
+            if not (best := bests[target]):
                 return f"No option is best against {target}: {by} {self.by.show(self._score(ranked[0]))} for all"
             verdict = f"{_listed(best)} {'are equally good' if best[1:] else 'is best'} against {target}"
             behind = f", then {self.by.show(self._score(ranked[len(best)]))}" if ranked[len(best) :] else ""
@@ -188,11 +195,11 @@ class Comparison(Report):
             is_close = behind and first and second and first[0] <= second[1] and second[0] <= first[1]
             doubt = " (too close to call)" if is_close else ""
             return f"{verdict}: {by} {self.by.show(self._score(ranked[0]))}{behind}{doubt}"
-        options = next(iter(self.best.values()))
-        if always := [option for option in options if all(option in best for best in self.best.values())]:
+        options = next(iter(bests.values()))
+        if always := [option for option in options if all(option in best for best in bests.values())]:
             return f"{_listed(always)} {'are' if always[1:] else 'is'} best against every target, by {by}"
         targets: dict[str, list[str]] = {}
-        for target, best in self.best.items():
+        for target, best in bests.items():
             targets.setdefault(best[0] if best else "none", []).append(target)
         return f"Best by {by}: " + "; ".join(f"{option} against {_listed(its)}" for option, its in targets.items())
 
@@ -228,7 +235,7 @@ class Comparison(Report):
                 f"Against {target}",
                 ["", f"Against {target}", *labels],
                 (
-                    [row.rank, row.option, *(m.show(row.readings[m.name].value) for m in self.measures)]
+                    [row.rank, self._named(row.option), *(m.show(row.readings[m.name].value) for m in self.measures)]
                     for row in ranked
                 ),
                 keys=2,
@@ -251,7 +258,7 @@ class Comparison(Report):
         full = max(known, default=0) * (1.3 if len(known) < len(points) else 1) or 1
         better = f"({'shorter' if measure.lower_is_better else 'longer'} is better)"
         for target, ranked in self._against.items():
-            its = ((row.option, *points[row[:3]]) for row in ranked)
+            its = ((self._named(row.option), *points[row[:3]]) for row in ranked)
             bars = [(option, 1 if value is None else value / full, text) for option, value, text, _ in its]
             title = f"{measure.label}, against {target} {better}"
             yield blocks.ranking(title, bars, panel=f"{measure.label} {better}", name=target)

@@ -19,7 +19,6 @@ from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, Source, dial_on, table_of, unsigned
 from thwack.roster import Roster
 from thwack.roster.matchup import TACTICS, NoSuchAttack, Pairing
-from thwack.roster.newcomers import with_those_named
 from thwack.simulation.workers import Job, Workers
 
 ATTACK, TARGET = "with", "target"
@@ -134,7 +133,7 @@ class DuelQuestion(Question):
 
 def with_duellists(source: Source, attacker: object, targets: object) -> Roster:
     """The roster, with any of these that it lacks from the bestiary."""
-    return with_those_named(roster_of(source), [[attacker, *_names(targets)]])
+    return roster_of(source).with_monsters([str(attacker), *_names(targets)])
 
 
 def ways_to_attack(roster: Roster, attacker: str) -> list[str]:

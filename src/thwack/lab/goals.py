@@ -52,9 +52,12 @@ class Goal(NamedTuple):
     def to_dict(self) -> dict[str, object]:
         return {"measure": self.measure.name, "relation": self.relation, "number": self.number}
 
+    @property
+    def amount(self) -> str:
+        return f"{self.number * 100:g}%" if self.measure.is_chance else f"{self.number:g}"
+
     def __str__(self) -> str:
-        number = f"{self.number * 100:g}%" if self.measure.is_chance else f"{self.number:g}"
-        return f"{self.measure.name} {self.relation} {number}"
+        return f"{self.measure.name} {self.relation} {self.amount}"
 
 
 def read_goal(text: object, measure_named: Callable[[str], Measure]) -> Goal:

@@ -1,6 +1,6 @@
 """The options that a comparison ranks: attacks, whole turns and tactics, and variants of a battle."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from thwack.display.text import listed
@@ -13,6 +13,7 @@ from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes
 from thwack.lab.values import written
+from thwack.lab.wording import changes_in_words
 from thwack.roster.matchup import TACTICS, NoSuchAttack
 from thwack.simulation.battle import Battle, BattlePlan
 from thwack.simulation.copies import original_name
@@ -27,6 +28,7 @@ class Option(NamedTuple):
     changes: Changes
     cases: list[Any]
     """One against each target."""
+    in_words: str
 
 
 def duel_options(
@@ -42,7 +44,7 @@ def duel_options(
             changes = {**own, **variant}
             try:
                 duels = [question.case({ATTACK: attack, TARGET: target, **changes}) for target in question.targets]
-                options.append(Option(_name(name, variant), attack, changes, duels))
+                options.append(Option(_name(name, variant), attack, changes, duels, _in_words(name, variant)))
             except (FieldError, NoSuchAttack) as error:
                 if not variant and isinstance(error, FieldError):
                     raise
@@ -69,16 +71,18 @@ def battle_options(question: BattleQuestion, variants: Sequence[Changes], tactic
     for text in tactics:
         who, places, its_list = whose_tactics(battle, text)
         bases |= {text: {f"{who}.tactics": its_list}} if its_list else dict(_other_tactics(battle, who, places[0]))
-    changes = {
-        _name(name, variant) or AS_WRITTEN: {**own, **variant} for variant in variants for name, own in bases.items()
-    }
-    if len(changes) < 2:
+    named = {_name(name, variant) or AS_WRITTEN: (name, variant) for variant in variants for name in bases}
+    if len(named) < 2:
         raise FieldError(
             "Name an attacker and a target, or for a battle, something to try: --try, --vary or --tactics."
         )
+    changes = {name: {**bases[base], **variant} for name, (base, variant) in named.items()}
     tried = list(changes.values())
     question.check_room(len(tried), [tried[0], tried[-1]])
-    return [Option(name, "", its, [question.case(its)]) for name, its in changes.items()]
+    return [
+        Option(name, "", its, [question.case(its)], _in_words(*named[name]) or AS_WRITTEN)
+        for name, its in changes.items()
+    ]
 
 
 def whose_tactics(battle: Battle, text: str) -> tuple[str, list[int], str]:
@@ -111,6 +115,10 @@ def _other_tactics(battle: Battle, who: str, place: int) -> Iterator[tuple[str, 
                 yield f"{who}: targeting {targeting}", {f"{who}.targeting": targeting}
 
 
-def _name(base: str, changes: Mapping[str, Any]) -> str:
-    changed = written(changes)
-    return f"{base} ({changed})" if base and changed else base or changed
+def _name(base: str, changes: Changes) -> str:
+    return f"{base} ({written(changes)})" if base and changes else base or written(changes)
+
+
+def _in_words(base: str, changes: Changes) -> str:
+    base = "its whole turn" if base == TACTICS else base
+    return f"{base} with {changes_in_words(changes)}".lstrip() if changes else base

@@ -36,6 +36,10 @@ class Measure(NamedTuple):
     follows_the_fight: bool = False
     """Whether it takes the odds of many rounds, which are far slower than those of one attack."""
 
+    @property
+    def in_a_sentence(self) -> str:
+        return self.label[0].lower() + self.label[1:]
+
     def show(self, value: float) -> str:
         if self.is_chance:
             return share(value) if self.sampled else percent(value)

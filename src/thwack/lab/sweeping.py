@@ -14,6 +14,7 @@ from thwack.lab.battles import COSTS
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes, Measure, Question, Readings, Source, as_json, table_of
 from thwack.lab.values import Axis, combinations, for_sheet, read_axes, shown, written
+from thwack.lab.wording import key_in_words
 from thwack.roster.matchup import NoSuchAttack
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
@@ -94,7 +95,13 @@ class Sweep(Report):
     ) -> None:
         self._question, self.axes, self.measures, self._drawn, self.cells = question, axes, measures, drawn, cells
         self.notes = [dial.caveat for key in cells[0].values if (dial := question.dial(key)).caveat]
-        self.title = f"{question.title}, by {' and '.join(axis.label for axis in axes)}"
+
+    @property
+    def title(self) -> str:
+        return f"{self._question.title}, by {' and '.join(self._named(axis.label) for axis in self.axes)}"
+
+    def _named(self, key: str) -> str:
+        return key_in_words(key) if self.in_words else key
 
     @property
     def headline(self) -> str:
@@ -178,17 +185,26 @@ class Sweep(Report):
         gap = Point(None, NO_SUCH_ACTION, None)
         points = [measure.point(cell.readings[measure.name]) if cell.readings else gap for cell in self.cells]
         series = [
-            (f"{up.label} = " * lines + shown(up.values[place]), points[place :: len(up.values)])
+            (f"{self._named(up.label)} = " * lines + shown(up.values[place]), points[place :: len(up.values)])
             for place in blocks.ascending(up.values)
         ]
-        labels, name = list(map(for_sheet, across.values)), ", with ".join([across.label, *across.along])
+        labels, name = (
+            list(map(for_sheet, across.values)),
+            ", with ".join(map(self._named, [across.label, *across.along])),
+        )
         return blocks.chart(
-            "lines" if lines else "heat", measure.label, name, labels, series, percent=measure.is_chance, up=up.label
+            "lines" if lines else "heat",
+            measure.label,
+            name,
+            labels,
+            series,
+            percent=measure.is_chance,
+            up=self._named(up.label),
         )
 
     def _listing(self, *, tucked: bool) -> Block:
         rows = ([*map(shown, cell.values.values()), *map(cell.shown, self.measures)] for cell in self.cells)
-        keys = [key for axis in self.axes for key in (axis.label, *axis.along)]
+        keys = [self._named(key) for axis in self.axes for key in (axis.label, *axis.along)]
         header = [*keys, *(measure.label for measure in self.measures)]
         return blocks.table("The numbers", header, rows, tucked=tucked, keys=len(keys))
 

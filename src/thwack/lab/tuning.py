@@ -16,6 +16,7 @@ from thwack.lab.goals import Goal, read_goal
 from thwack.lab.question import Changes, Dial, Question, Source, as_json, table_of
 from thwack.lab.searching import NEIGHBOURS_SHOWN, Search, Tried, changes_at
 from thwack.lab.values import Values, for_sheet, read_varied, shown
+from thwack.lab.wording import aim_in_words, changes_in_words, goal_in_words, key_in_words
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 from thwack.simulation.workers import workers_for
@@ -128,15 +129,24 @@ class Tuning(Report):
     @property
     def headline(self) -> str:
         value, (measured, _), changes, *_ = self.closest
-        setting = ", ".join(f"{key} = {shown(its)}" for key, its in changes.items())
-        result = self.goal.measure.show(measured)
+        field, result = self._named(self.field), self.goal.measure.show(measured)
+        goal = goal_in_words(self.goal) if self.in_words else str(self.goal)
         span = f"from {shown(self.tried[0].value)} to {shown(self.tried[-1].value)}"
         some = f" ({len(self.tried):,} of {self._size:,} values tried)" if len(self.tried) < self._size else ""
+        field = f"value of {field}" if self.in_words else field
         if not self.met:
-            return f"No {self.field} {span} gives {self.goal}{some}. The closest is {shown(value)}, with {result}"
+            return f"No {field} {span} gives {goal}{some}. The closest is {shown(value)}, with {result}"
         if all(self.goal.holds(one.level) for one in self.tried):
-            return f"Every {self.field} {span} gives {self.goal}{some}"
-        return f"{setting} {'meets' if self.goal.holds(measured) else 'comes closest to'} {self.goal}, with {result}"
+            return f"Every {field} {span} gives {goal}{some}"
+        verdict = "meets" if self.goal.holds(measured) else "comes closest to"
+        if self.in_words:
+            outcome = f"With {changes_in_words(changes)}: {self.goal.measure.in_a_sentence} {result}"
+            return f"{outcome}. That {verdict} the goal of {aim_in_words(self.goal)}"
+        setting = ", ".join(f"{key} = {shown(its)}" for key, its in changes.items())
+        return f"{setting} {verdict} {goal}, with {result}"
+
+    def _named(self, key: str) -> str:
+        return key_in_words(key) if self.in_words else key
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -187,14 +197,16 @@ class Tuning(Report):
         if wipe := self.goal.wipe:  # Without it, the fewer deaths in a quick wipe would look like a safer fight.
             series[wipe.label] = [Point(one.wipe, wipe.show(one.wipe)) for one in self.tried]
         labels = [for_sheet(one.value) for one in self.tried]
-        answer = {key: shown(value) for key, value in closest.changes.items()}
+        answer = {self._named(key): shown(value) for key, value in closest.changes.items()}
         figures = blocks.figures(answer | {measure.label: measure.show(closest.reading.value)})
         return [
             blocks.headline(self.headline),
             *[blocks.only(figures, "page")] * self.met,
             blocks.only(self._table(self._near), "terminal"),
             *map(blocks.remark, self.notes),
-            blocks.chart("lines", "The values tried", self.field, labels, series.items(), percent=measure.is_chance),
+            blocks.chart(
+                "lines", "The values tried", self._named(self.field), labels, series.items(), percent=measure.is_chance
+            ),
             blocks.only(self._table(self.tried), "page"),
             *map(blocks.remark, filter(None, [self._question.footnote()])),
         ]
@@ -217,4 +229,6 @@ class Tuning(Report):
             + ["Wiped out"] * bool(self.goal.wipe)
             + ["Fights"] * is_rough
         )
-        return blocks.table("The numbers", (*self.closest.changes, measure.label, *more, ""), rows, tucked=True)
+        return blocks.table(
+            "The numbers", (*map(self._named, self.closest.changes), measure.label, *more, ""), rows, tucked=True
+        )

@@ -1,12 +1,13 @@
 """Rosters: a game's creatures, read from a file and checked."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from thwack.display.text import plain
 from thwack.engine import Creature, House, System
-from thwack.engine.fields.names import named
+from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.play.at_the_table import (
     CalledTotals,
@@ -20,11 +21,13 @@ from thwack.engine.play.entered import Ask
 from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller, Seed
 from thwack.engine.play.scene import Playing
+from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.turn.encounter import Encounter
-from thwack.errors import RosterError
+from thwack.errors import RosterError, nearest
 from thwack.roster.including import read_parts
 from thwack.roster.matchup import Matchup, Pairing
 from thwack.roster.parsing import notices_on, parse_parts, parse_roster
+from thwack.systems import find_system, system_names
 
 if TYPE_CHECKING:
     from thwack.engine.odds import AttackOdds
@@ -49,6 +52,22 @@ class Roster:
     def creature(self, name: str) -> Creature:
         return named(self.creatures, name, "There is no creature")
 
+    def with_monsters(self, names: Iterable[str], side: str | None = None) -> "Roster":
+        """With any of these that it lacks, from its system's bestiary. They join `side`, or else the foes."""
+        bestiary = self.system.bestiary
+        unknown = {fold(name): name for name in names if str(name) not in self.creatures}
+        if not (bestiary and unknown and (lacking := unknown.keys() - map(fold, self.creatures))):
+            return self
+        known = {fold(name): name for name in bestiary.names()}
+        for folded in sorted(lacking - known.keys()):
+            advice = nearest(str(unknown[folded]), [*self.creatures, *known.values()])
+            raise RosterError(f"There is no creature {quoted(unknown[folded])} in the roster or the bestiary. {advice}")
+        sides = (one.side for one in self.creatures.values() if one.side and not one.is_character)
+        side = side or next((side for side in sides if fold(side) not in PLAYERS_SIDES), "foes")
+        added = {known[folded]: {"like": known[folded], "side": side} for folded in unknown if folded in lacking}
+        monsters = load(Roster(self.system, self.house, {}).to_dict(defaults=False) | {"creatures": added})
+        return Roster(self.system, monsters.house, {**self.creatures, **monsters.creatures})
+
     def matchup(
         self,
         attacker: str,
@@ -56,14 +75,15 @@ class Roster:
         using: str | None = None,
         set: Mapping[str, Any] | None = None,
     ) -> Matchup:
-        creature = self.creature(attacker)
-        found = tuple(map(self.creature, [targets] if isinstance(targets, str) else targets))
+        targets = [targets] if isinstance(targets, str) else targets
+        roster = self.with_monsters([attacker, *targets])
+        creature, found = roster.creature(attacker), tuple(map(roster.creature, targets))
         if not found:
             raise RosterError("An attack needs a target.")
         names = [target.name for target in found]
         if len({*names}) < len(names):
             raise RosterError(f"{max(names, key=names.count)} is named twice as a target.")
-        return Pairing(self.system, self.house, creature, using, found).matchup(set)
+        return Pairing(self.system, roster.house, creature, using, found).matchup(set)
 
     def attack(
         self,
@@ -114,7 +134,8 @@ class Roster:
         playing = Playing(
             system, house, Encounter((creature, *found), creature.identity, roster=self.creatures), roller
         )
-        aimed = [aim._replace(name=self.creature(aim.name).name) for aim in aims]
+        by_name = {target.name: target.name for target in found}
+        aimed = [aim._replace(name=named(by_name, aim.name, "There is no creature")) for aim in aims]
         notes = use_at_the_table(playing, creature.identity, attack, aimed, called)
         results = results_by_target(playing, attack)
         results[-1].notes.extend([*roller.unused(), *notes])
@@ -175,11 +196,13 @@ class Roster:
 
 
 def load(source: str | os.PathLike[str] | Mapping[str, Any]) -> Roster:
-    """Read a roster from a file, or from a mapping shaped like one."""
+    """Read a roster from a file, or from a mapping shaped like one. A ready-made party's name will do too."""
     if isinstance(source, Mapping):
         return Roster(*parse_roster(source))
     if not isinstance(source, str | os.PathLike):
         raise RosterError(f"A roster is a file's path or a mapping, not {quoted(source)}.")
+    if isinstance(source, str) and "." not in source and (ready_made := _ready_made(source)):
+        return load(ready_made)
     parts = read_parts(source)
     roster = Roster(*parse_parts(parts))
     roster.notices += map(plain, notices_on(parts, roster.house))
@@ -188,3 +211,13 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any]) -> Roster:
 
         logging.getLogger("thwack").warning("Note: %s", notice)
     return roster
+
+
+def _ready_made(name: str) -> Path | dict[str, str] | None:
+    """Where no file has that name: one of a system's other starters, or just the system, for its bestiary."""
+    for system in () if os.path.exists(name) else map(find_system, system_names()):  # noqa: PTH110 - it never raises
+        if name == system.name and system.bestiary:
+            return {"system": system.name}
+        if name in system.other_starters:
+            return system.other_starters[name]
+    return None

@@ -12,6 +12,7 @@ from thwack.fight.fight import roster_of
 from thwack.fight.snapshot import Snapshot
 from thwack.lab import Build, Simulation, Tuning
 from thwack.lab.values import shown
+from thwack.lab.wording import key_in_words
 from thwack.web.work.moments import Moment, snapshot_at
 from thwack.web.work.rosters import in_full
 from thwack.web.workers import Progress
@@ -23,7 +24,7 @@ def answered(kind: str, progress: Progress, **question: Any) -> object:
 
 def illustrated(kind: str, progress: Progress, **question: Any) -> object:
     result = _ask(kind, progress, question)
-    described, more = blocks.for_medium(result.blocks(), "page"), _for_the_page(result)
+    described, more = result.for_the_page(), _for_the_page(result)
     at = 2 if more and more[0]["type"] == "offer" else len(described)  # Buttons go right under the answer.
     return {"blocks": [*described[:at], *more, *described[at:]], "csv": result.to_csv()}
 
@@ -59,7 +60,7 @@ def _for_the_page(result: Report) -> list[Block]:
     if isinstance(result, Simulation):
         return [blocks.transcript("The first of these fights, blow by blow", str(result.replay(1)))]
     if isinstance(result, Tuning) and result.changes and len(result.changes) == 1:
-        label = f"Set {result.field} to {shown(result.value)}"
+        label = f"Set {key_in_words(result.field)} to {shown(result.value)}"
         return [blocks.offer(label, "apply", field=result.field, value=result.value)]
     if isinstance(result, Build):
         return [
