@@ -143,7 +143,7 @@ def complete(line):
         ("simulate party.toml --side knight,s", "knight,smuggler knight,sergeant"),
         ("simulate party.toml --with sm", "smuggler=blaster smuggler=vibroknife"),
         ("new h", "hero"),
-        ("rules hero.kn", "hero.knockback"),
+        ("rules hero.knockb", "hero.knockback"),
         ("fight br", "brace break-out"),
         ("fight start party.toml k", "knight"),
         ("fight damage ninja t", "thug-1 thug-2"),
