@@ -26,8 +26,7 @@ from hypothesis import strategies as st
 from thwack import LimitError, NotationError, ThwackError, odds, roll, roll_many
 from thwack.dice import bulk, rolls
 from thwack.dice.parser import DIALECTS, parse
-from thwack.dice.rolling import PreparedExpression, Roll
-from thwack.dice.sources import random_throw, uniform
+from thwack.dice.rolling import PreparedExpression, Roll, random_throw, uniform
 from thwack.dice.spelling import spell_expression
 
 ANY = st.one_of(POOL, EXPRESSION)

@@ -19,13 +19,13 @@ from thwack.dice.limits import (
     MAX_BULK_DICE,
     MAX_BULK_ROLLS,
     MAX_LISTED_DICE,
-    Survey,
+    LimitCheck,
     bounded,
     check_rolls,
+    whole_number,
 )
 from thwack.dice.parser import parse
-from thwack.dice.rolling import PreparedExpression
-from thwack.dice.sources import uniform, whole_number
+from thwack.dice.rolling import PreparedExpression, uniform
 from thwack.dice.tree import Call, Dice, Expression, Labelled, Modifier, Node, Operations, may_be_fraction
 from thwack.errors import LimitError
 
@@ -66,7 +66,7 @@ class _Sampler:
         self.dialect = dialect
 
     def totals(self, node: Node) -> Totals:
-        throws = Survey(node).throws
+        throws = LimitCheck(node).throws
         on_arrays = self._on_arrays(node)
         # What the other way would cost, in the units of the budget for odds.
         budget = self.times * (throws * 10 if on_arrays else 3_000 + throws * 500)

@@ -1,17 +1,67 @@
-"""The words after an expression. Without a `#`, they are a comment only if no part of a roll could be among them."""
+"""Text that is not notation. It is a comment only if no part of a roll could be in it.
+
+Otherwise the error offers the notation for what was meant, such as `4d6dl1` for `4d6 drop lowest`. A phrase that could
+mean something else gets no offer.
+"""
 
 import re
+import unicodedata
 
-from thwack.dice.advice import Fix
-from thwack.dice.cursor import Cursor
-from thwack.dice.modifier_words import is_like_modifier
-from thwack.dice.pasted import repetition
-from thwack.dice.phrases import REPEATED, advantage_fixes, number_of, phrase_fixes
-from thwack.dice.roll_words import first_roll_part
-from thwack.dice.strays import stray
+from thwack.dice.cursor import Cursor, Fix, Unreadable
+from thwack.dice.modifiers import is_like_modifier, starts_other_word
 from thwack.dice.tree import Dice, Group, Node, walk
+from thwack.dice.unsupported import advice_on_chat_text, refuse_unsupported, repetition
 
 _OPENING = r"""[^\W\d]|["'\u2018\u201c\u2600-\u26ff\U0001f300-\U0001faff]|\([^\d]+\)|\d+(st|nd|rd|th)\b"""
+
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_NUMBER = rf"(?:[0-9]{{1,15}}|{'|'.join(_NUMBER_WORDS)})"
+_ADVANTAGE = r"(?:dis)?adv(?:antage)?|dis"
+
+_ARITHMETIC = (
+    "plus|minus|times|x|add(?:ed|ing|s)?|subtract(?:ed|ing|s)?|multipl(?:y|ied)|divided?|modulo|percent|per"
+    "|half|halved?|quartered|doubled?|tripled?|quadrupled?|twice|thrice|squared|cubed"
+    "|rounded|rounding|round (?:up|down|off)"
+)
+_MODIFIERS = (
+    "keep(?:ing|s)?|kept|drop(?:ped|ping|s)?|discard(?:ed|ing|s)?|ignor(?:e|ing) (?:the )?(?:low|high)"
+    "|highest|lowest|higher|lower|best|worst|largest|smallest|middle|median|average"
+    "|re-?roll(?:ed|ing|s)?|explod(?:e[ds]?|ing)|acing|open[- ]ended|compound(?:ed|ing)|penetrating"
+    "|min|max|maxed|minimum|maximum|m(?:in|ax)imi[sz]ed?|capped|at (?:least|most)|successes|failures"
+    "|(?:keep|drop|take)-?(?:high|low)(?:est)?|take (?:the )?(?:high|low)|[kd][hl]|xo|r[or]|c[sf]|eadv"
+)
+_MORE_DICE = (
+    rf"repeat(?:ed)?|(?:roll(?:ed)?|and) again|df|(?:and|with) (?:[a-z]+ ){{1,2}}(?:dice|die|d)|{_NUMBER} (?:dice|die)"
+    rf"|[a-z]*-?sided|ones|twos|sixes|tens|(?:and|or|less|by|over|than|of) (?:{_NUMBER}|twenty|a hundred)"
+)
+# These join or qualify only straight after the roll: `2d6 and strength`, but `1d8 sword and board`.
+_FIRST_WORDS = (
+    "and|or|then|less|over|under|above|below|by|mod|div|equals?|greater|count(?:ing)?|sum|top|bottom"
+    rf"|floor|ceil|abs|exp|aces?|remove|dice$|{_NUMBER}$"
+)
+# A hyphen or an apostrophe makes a longer word, such as `half-orc`.
+_WORD = r"(?<![^\W\d])(?<![^\W\d][-'\u2019])(?:{})(?![^\W\d]|[-'\u2019][^\W\d])"
+# Numbers that name something, and phrases that ask nothing of the roll.
+_HARMLESS = r"\b(?:[0-9]+(?:st|nd|rd|th)|(?:ac|dc|level|lvl) ?[0-9]+|tak(?:e|es|ing) advantage of|save for half)\b|\bw/"
+_SIGNS = "*^%@{\u2715\u2716\u2795\u2796\u2797"
+
+
+_REPEATED = rf"(?:(?:roll(?:ed)?|repeat(?:ed)?) )?(?P<times>{_NUMBER}) *(?:times|x) *$"
+
+_OPERATORS = {
+    "plus|(?:and |then )?add|and": "+",
+    "minus|less|(?:and |then )?subtract": "-",
+    "times|x|multipl(?:y|ied) by": "*",
+    "divided? by": "/",
+}
+_OPERAND = rf"(?P<word>{'|'.join(_NUMBER_WORDS)}) *$|(?=[0-9]*d[0-9%f]|[0-9]+(?![0-9a-z'])|[(\xbd])"
+_SCALES = {"halved?": "/ 2", "doubled": "* 2", "tripled": "* 3"}
+_HIGH, _LOW = "high(?:est|er)?|best|top|largest", "low(?:est|er)?|worst|bottom|smallest"
+_SELECTION = (
+    r"(?:(?P<keep>keep(?:ing)?|tak(?:e|ing))|(?P<drop>drop(?:ping)?|discard(?:ing)?))? ?(?:the )?"
+    rf"(?P<before>{_NUMBER})? ?(?:(?P<high>{_HIGH})|(?P<low>{_LOW}))?(?: ?(?P<after>{_NUMBER}))??(?: die| dice)?"
+)
+_PHRASE_END = rf"(?= *$| *[-+*/#]| +(?:plus|minus|times|and add|{_NUMBER} times)\b)"
 
 
 def read_comment(cursor: Cursor, root: Node, allowed: bool) -> str:
@@ -31,20 +81,20 @@ def read_comment(cursor: Cursor, root: Node, allowed: bool) -> str:
 
 def _refuse_roll_parts(cursor: Cursor, root: Node, note: str) -> None:
     at, rest = cursor.at, cursor.text[cursor.at :]
-    if cursor.gap() < at and (repeated := re.match(REPEATED, rest)):
-        raise repetition(cursor, cursor.gap(), len(cursor.text), str(number_of(repeated["times"])))
+    if cursor.gap() < at and (repeated := re.match(_REPEATED, rest)):
+        raise repetition(cursor, cursor.gap(), len(cursor.text), str(_number_of(repeated["times"])))
     if cursor.text[at - 1] not in " ]" or not re.match(_OPENING, rest) or is_like_modifier(rest.split(" ")[0]):
-        raise stray(cursor, "Put an operator before more dice.", note)
+        raise unexpected(cursor, "Put an operator before more dice.", note)
     words = rest.partition("#")[0].rstrip()
     if "[[" in words:
         raise cursor.error("this is a second roll. Roll it by itself.", at=at + words.index("[["), note=note)
     if not cursor.pool_ends and re.search(r"\b(?:dice|die|dee|fudge|fate)\b", words):
         raise cursor.error("these dice would be only a comment. Write them as in 3d6 or 4dF.", note=note)
-    if part := first_roll_part(words, has_advantage=_advantage_rolled(root)):
+    if part := _first_roll_part(words, has_advantage=_advantage_rolled(root)):
         start, stop = (at + offset for offset in part)
         raise cursor.error(
             f"{cursor.original[start:stop][:20]!r} could be part of the roll, and would be lost in a comment.",
-            *(advantage_fixes(cursor, start) or phrase_fixes(cursor, start)),
+            *(_advantage_fixes(cursor, start) or _phrase_fixes(cursor, start)),
             at=start,
             note=note,
         )
@@ -59,3 +109,166 @@ def _advantage_rolled(root: Node) -> str:
                     keeps_highest = (action == "keep") == (picks[0].test == "highest")
                     return "adv(?:antage)?" if keeps_highest else "dis(?:adv(?:antage)?)?"
     return ""
+
+
+def _first_roll_part(words: str, *, has_advantage: str = "") -> tuple[int, int] | None:
+    """Where the first such part of lower-case `words` lies. `has_advantage` matches words that the roll honours."""
+    for harmless in filter(None, (_HARMLESS, has_advantage and _WORD.format(has_advantage))):
+        words = re.sub(harmless, lambda found: "a" * len(found[0]), words)
+    patterns = (
+        _WORD.format("|".join((_ARITHMETIC, _MODIFIERS, _MORE_DICE, _ADVANTAGE))),
+        r"^[(\"']?" + _WORD.format(_FIRST_WORDS),
+        r"(?<![^\W\d])[-/]|[-/](?![^\W\d])|(?<![^ ])!",  # but not `half-orc`, `fire/cold` or `Smite!`
+        r"(?<![^\W\d])[^\W\d]*\d\w*",
+    )
+    spans = [found.span() for pattern in patterns if (found := re.search(pattern, words))]
+    spans += [(at, at + 1) for at, sign in enumerate(words) if _is_mathematical(sign)]
+    return min(spans, key=lambda span: (span[0], -span[1]), default=None)
+
+
+def _is_mathematical(character: str) -> bool:
+    return character in _SIGNS or unicodedata.category(character) in ("Sm", "No")
+
+
+def unexpected(cursor: Cursor, expected: str, comment_note: str = "") -> Unreadable:
+    """`expected` says what could have come here, for when nothing more helpful is known."""
+    at, gap, rest = cursor.at, cursor.gap(), cursor.text[cursor.at :]
+    word = re.split(r"(?<=.)[ +\-*/,)}\[]", rest)[0]
+    shown = repr(cursor.original[at : at + len(word)][:20])
+    added = Fix(gap, at, " + ", "to add it")
+    if rest[0] in ")}]":
+        return cursor.error(f"this {rest[0]} has no opening bracket to match. Remove it or add one.")
+    if foreign := rest[0] in "@?&" and advice_on_chat_text(rest):
+        return cursor.error(foreign)
+    if rest[0] in "%^":
+        return cursor.error("remainders, percentages and powers are not supported.")
+    if re.match(r"x *[0-9(]", rest) and not re.match("x[0-9]+[<>=]", rest):
+        fixes = _phrase_fixes(cursor, at)
+        if cursor.dialect == "foundry" and word[1:].isdigit():
+            fixes = [fix._replace(purpose=fix.purpose or "to multiply") for fix in fixes]
+            fixes += _on_dice(cursor, word, at + len(word), purpose="to explode on that face")
+        return cursor.error("* multiplies, and x does not.", *fixes, note="For several rolls, use --times.")
+    if gap == at and re.match(r"\([^a-z]|\(d[0-9]", rest):
+        return cursor.error("an operator is missing.", Fix(at, at, "*", "to multiply"))
+    if gap < at and rest[0].isdigit() and re.search(r"[a-z!]$(?<!df)", cursor.text[:gap]) and "d" not in word:
+        return cursor.error("dice and their modifiers have no space inside.", Fix(gap, at, ""))
+    if rest.startswith("[[") or (gap < at and rest[0].isdigit()):
+        is_operand = re.match(r"\[\[|[0-9]+(?:d|(?![\w.]))", rest) and not re.match("[0-9]+ +[a-z]", rest)
+        return cursor.error("an operator is missing.", *([added] if is_operand else []), note=comment_note)
+    if gap < at and re.match(r"d(?:[0-9%]|f\b)", rest):
+        if cursor.follows_pool(gap):
+            return cursor.error(f"{shown} stands alone.", added, Fix(gap, at, "", "to drop dice"))
+        return cursor.error(f"{shown} stands alone.", Fix(gap, at, "", "for that many dice"), added)
+    if rest[0].isalpha() or rest[0] == "!":
+        return _unexpected_word(cursor, word, shown, comment_note)
+    return cursor.error(f"{shown} is not dice notation. {expected}", note=comment_note)
+
+
+def _unexpected_word(cursor: Cursor, word: str, shown: str, comment_note: str) -> Unreadable:
+    at, gap, stop = cursor.at, cursor.gap(), cursor.at + len(word)
+    if fixes := _advantage_fixes(cursor, at) or _phrase_fixes(cursor, at):
+        return cursor.error(f"{shown} is not dice notation.", *fixes, note=comment_note)
+    refuse_unsupported(cursor)
+    if word[0] == "!" or not starts_other_word(cursor):
+        is_clamp = word[0] == "m"
+        fixes = _on_dice(cursor, cursor.original[at:stop], stop, purpose="for each die" if is_clamp else "")
+        if is_clamp and not cursor.follows_pool(gap):
+            fixes = []  # it may well be meant for the total
+        if fixes and cursor.text[fixes[0].start - 1] + word[0] in ("!!", "!p"):
+            fixes = []  # joined up, it would be another modifier
+        return cursor.error(
+            f"{shown} looks like a modifier, and a modifier touches its dice.", *fixes, note=comment_note
+        )
+    if doubled := re.fullmatch(r"([kd])\1*([hl])\2*([0-9]*)", word):
+        return cursor.error(f"{shown} is not a modifier.", *_on_dice(cursor, "".join(doubled.groups()), stop))
+    is_name = len(word) > 2 and word.isalpha() and not is_like_modifier(word) and not _first_roll_part(word)
+    is_name = is_name and not re.match(" *[0-9]", cursor.text[stop:])
+    return cursor.error(
+        f"{shown} is not a modifier, such as kh3, ro1 or !.",
+        *([Fix(gap, stop, f"[{cursor.original[at:stop]}]", "to make it a label")] if is_name else []),
+        note=comment_note,
+    )
+
+
+def _number_of(word: str) -> int:
+    return _NUMBER_WORDS.index(word) + 1 if word in _NUMBER_WORDS else int(word)
+
+
+def _phrase_fixes(cursor: Cursor, at: int) -> list[Fix]:
+    """Fixes for the phrase at `at`. The roll ends at the cursor, and any words between become its label."""
+    gap, rest = cursor.gap(), cursor.text[at:]
+    name = cursor.original[cursor.at : at].strip(" ,()")
+    label = f"[{name}]" if name else ""
+    if name and re.match(r"[-+*/<>=]", rest):
+        return [Fix(gap, at, label + " " * (cursor.text[at - 1] == " "))]
+    for words, sign in _OPERATORS.items():
+        if found := re.match(rf"(?:{words}) *(?:{_OPERAND})", rest):
+            operand = str(_number_of(found["word"])) if found["word"] else ""
+            return _arithmetic(cursor, at + found.end(), label, f"{sign} {operand}", may_be_last_term=True)
+    for words, operation in _SCALES.items():
+        if found := re.match(rf"(?:{words}) *$", rest):
+            return _arithmetic(cursor, at + found.end(), label, operation, may_be_last_term=False)
+    return [
+        fix
+        for modifier, length, purpose in _modifiers(rest)
+        for fix in _on_dice(cursor, modifier, at + length, label, purpose)
+    ]
+
+
+def _on_dice(cursor: Cursor, modifier: str, stop: int, label: str = "", purpose: str = "") -> list[Fix]:
+    """The fix that puts `modifier` on the dice in place of the words up to `stop`, if it is clear which dice."""
+    gap = cursor.gap()
+    if not (cursor.follows_pool(gap) or len(cursor.pool_ends) == 1):
+        return []
+    end = cursor.pool_ends[-1]
+    return [Fix(end, stop, modifier + cursor.original[end:gap] + label, purpose)]
+
+
+def _advantage_fixes(cursor: Cursor, at: int) -> list[Fix]:
+    """Fixes for a word at `at` that asks for advantage or disadvantage."""
+    asked = re.match(rf"({_ADVANTAGE})\b", cursor.text[at:])
+    if not asked:
+        return []
+    keep, gap, stop = "kh1" if asked[0].startswith("adv") else "kl1", cursor.gap(), at + asked.end()
+    before = re.sub(r"(?i)\b(?:with|at|w/) *$", "", cursor.original[gap:at]).rstrip(" ,")
+    if before.endswith("(") and cursor.text[stop : stop + 1] == ")":
+        before, stop = before[:-1].rstrip(), stop + 1
+    roll = cursor.text[:gap]
+    if d20 := re.search(r"(?<![\w)\]])([1-3]?)d20((?:(?:r[or]?|min?)[<=]*\d+)*)(?![\w!<>=])", roll):
+        amount = d20[1] if d20[1] in ("2", "3") else "2"  # the extra dice are already there
+        new = f"{amount}d20{d20[2]}{keep}{cursor.original[d20.end() : gap]}{before}"
+        return [Fix(d20.start(), stop, new, "to keep one d20")]
+    if re.search(r"d20\w*[kdp]", roll):
+        return []  # it already chooses, and the other way
+    once = cursor.original[cursor.start : gap]
+    return [Fix(cursor.start, stop, f"{{{once}, {once}}}{keep}{before}", "to roll twice and keep one")]
+
+
+def _arithmetic(cursor: Cursor, stop: int, label: str, operation: str, *, may_be_last_term: bool) -> list[Fix]:
+    gap = cursor.gap()
+    roll = cursor.original[cursor.start : gap]
+    in_place = Fix(gap, stop, f"{label} {operation}")
+    if operation[0] in "+-" or not re.search(r".[-+]", cursor.text[cursor.start : gap]):
+        return [in_place]
+    fixes = [in_place._replace(purpose="for the last term")] if may_be_last_term else []
+    if roll.count("(") == roll.count(")") and roll.count("{") == roll.count("}"):
+        fixes.insert(0, Fix(cursor.start, stop, f"({roll}{label}) {operation}", "for the whole roll"))
+    return fixes
+
+
+def _modifiers(rest: str) -> list[tuple[str, int, str]]:
+    """Each reading of the phrase that starts `rest`: its modifier, the phrase's length, and its purpose."""
+    if found := re.match(f"explod(?:es?|ing){_PHRASE_END}", rest):
+        return [("!", found.end(), "")]
+    if found := re.match(f"re-?roll(?:ing)? (?:1'?s|ones)(?P<once> once)?{_PHRASE_END}", rest):
+        until_clear = [] if found["once"] else [("rr1", found.end(), "to reroll until clear")]
+        return [("ro1", found.end(), "to reroll once"), *until_clear]
+    found = re.match(_SELECTION + _PHRASE_END, rest)
+    if not found or (found["before"] and found["after"]):
+        return []
+    number = found["before"] or found["after"]
+    if not (found["high"] or found["low"] or (number and (found["keep"] or found["drop"]))):
+        return []
+    end = "h" if found["high"] or not (found["low"] or found["drop"]) else "l"
+    modifier = f"{'d' if found['drop'] else 'k'}{end}{_number_of(number) if number else 1}"
+    return [(modifier, len(found[0].rstrip()), "")]

@@ -16,9 +16,8 @@ from thwack.dice.arithmetic import ENDLESS, Value, final_rounding
 from thwack.dice.exact.solver import solve
 from thwack.dice.exact.weights import Weights, apply, certain, combine, repeat
 from thwack.dice.exact.work import MAX_WORK, Work
-from thwack.dice.limits import MAX_VALUE, bounded, check_amount
+from thwack.dice.limits import MAX_VALUE, bounded, check_amount, whole_number
 from thwack.dice.parser import parse
-from thwack.dice.sources import whole_number
 from thwack.dice.spelling import spell_expression
 from thwack.dice.tree import Expression, may_be_fraction
 from thwack.errors import LimitError, ThwackError
@@ -97,7 +96,7 @@ class Distribution:
     @property
     def reading(self) -> str:
         """How the expression was read, in words."""
-        from thwack.dice.words import reading
+        from thwack.dice.in_words import reading
 
         return self._source if isinstance(self._source, str) else reading(self._source)
 

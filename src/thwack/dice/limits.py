@@ -2,6 +2,7 @@
 
 from functools import reduce
 from math import floor
+from operator import index
 
 from thwack.dice.arithmetic import UNARY, Span, binary_span, hull, unary_span, value_of
 from thwack.dice.picking import clamp, matcher, matching_faces
@@ -18,7 +19,7 @@ from thwack.dice.tree import (
     Operations,
     faces_of,
 )
-from thwack.errors import LimitError, NotationError
+from thwack.errors import LimitError, NotationError, ThwackError
 
 MAX_LENGTH = 2_000
 MAX_NESTING = 30
@@ -32,6 +33,12 @@ MAX_LISTED_ROLLS = 1_000_000  # made one at a time
 MAX_LISTED_DICE = 20_000_000  # in all of those
 MAX_BULK_ROLLS = 100_000_000  # 800 MB of totals
 MAX_BULK_DICE = 2_000_000_000  # in all of those, unless they can be drawn from the exact odds
+
+
+def whole_number(value: object, what: str, kind: type[ThwackError] = ThwackError) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise kind(f"{what} must be a whole number, not {repr(value)[:40]}.")
+    return index(value)
 
 
 def check_rolls(times: int, throws: float, most_rolls: int, most_dice: int) -> None:
@@ -80,7 +87,7 @@ def check_pool(dice: Dice, amount: int, sides: int) -> float:
     return throws
 
 
-class Survey:
+class LimitCheck:
     """Checks a tree against the limits, and estimates the dice that one roll of it takes."""
 
     def __init__(self, root: Node) -> None:

@@ -3,14 +3,19 @@
 import re
 from collections.abc import Callable
 
-from thwack.dice.advice import Fix, Unreadable, with_advice
-from thwack.dice.cursor import Cursor
-from thwack.dice.limits import MAX_LENGTH, MAX_NESTING, Survey
-from thwack.dice.modifier_words import COMPARISON, is_like_modifier, refuse_unsupported
-from thwack.dice.partial_dice import refuse_fractional_size, refuse_partial_die
-from thwack.dice.pasted import foreign_advice, is_one_die, one_item_group, refuse_repetition
-from thwack.dice.suffixes import SuffixReader, one_sided
+from thwack.dice.cursor import Cursor, Fix, Unreadable, with_advice
+from thwack.dice.limits import MAX_LENGTH, MAX_NESTING, LimitCheck
+from thwack.dice.modifiers import COMPARISON, ModifierReader, is_like_modifier, one_sided
 from thwack.dice.tree import FUDGE, TENS, Call, Dice, Expression, Group, Labelled, Node, Number, Operations
+from thwack.dice.unsupported import (
+    advice_on_chat_text,
+    is_one_die,
+    one_item_group,
+    refuse_fractional_size,
+    refuse_partial_die,
+    refuse_repetition,
+    refuse_unsupported,
+)
 from thwack.errors import LimitError, NotationError, nearest
 
 DIALECTS = ("roll20", "foundry", "avrae")
@@ -32,7 +37,7 @@ def parse(text: str, dialect: str | None = None, *, allow_comment: bool = True) 
 
     def read(text: str) -> Expression:
         expression = _Parser(text, known_dialect).expression(allow_comment)
-        Survey(expression.root)
+        LimitCheck(expression.root)
         return expression
 
     try:
@@ -140,7 +145,7 @@ class _Parser(Cursor):
             return self.dice(1)
         if word and self.peek(len(word)) == "(":
             raise self.error(f"there is no function {word!r}. {nearest(word, FUNCTIONS)}")
-        if advice := foreign_advice(self.text[start:]):
+        if advice := advice_on_chat_text(self.text[start:]):
             raise self.error(advice)
         found = f"{self.original[start : start + max(len(word), 1)][:20]!r} is here" if character else "it ends here"
         raise self.error(f"expected a number or dice, such as 3 or 2d6, but {found}.")
@@ -166,9 +171,9 @@ class _Parser(Cursor):
             end = len(self.text)
             raise self.error("this bracket is never closed.", Fix(end, end, closer), at=start)
         if not self.take(closer):
-            from thwack.dice.strays import stray
+            from thwack.dice.comments import unexpected
 
-            raise stray(self, f"Expected an operator or {closer} here.")
+            raise unexpected(self, f"Expected an operator or {closer} here.")
         self.depth -= 1
         return tuple(items)
 
@@ -189,7 +194,7 @@ class _Parser(Cursor):
         if len(items) == 1 and suffixed and not (tests_total or self.dialect == "foundry" or is_one_die(items[0])):
             refuse_unsupported(self)
             raise one_item_group(self, items[0], opening)
-        group = Group(items, *SuffixReader(self, len(items), None, group=True).read())
+        group = Group(items, *ModifierReader(self, len(items), None, group=True).read())
         self.pool_ends.append(self.at)
         return group
 
@@ -209,7 +214,7 @@ class _Parser(Cursor):
             dice = Dice(amount, 6)
         else:
             known_amount, known_sides = (part if isinstance(part, int) else None for part in (amount, sides))
-            dice = Dice(amount, sides, *SuffixReader(self, known_amount, known_sides).read())
+            dice = Dice(amount, sides, *ModifierReader(self, known_amount, known_sides).read())
         self.pool_ends.append(self.at)
         return dice
 

@@ -1,19 +1,29 @@
-"""Single rolls, with every die shown."""
+"""Single rolls, with every die shown. Their faces come from chance, or from a person who rolled real dice."""
 
+import random
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
+from math import floor
 from typing import Any
 
 from thwack.dice.arithmetic import COMPARISONS, UNARY, final_rounding
-from thwack.dice.limits import MAX_LISTED_DICE, MAX_LISTED_ROLLS, Survey, check_rolls
+from thwack.dice.limits import (
+    MAX_LISTED_DICE,
+    MAX_LISTED_ROLLS,
+    MAX_THROWS,
+    LimitCheck,
+    check_rolls,
+    check_throws,
+    whole_number,
+)
 from thwack.dice.parser import parse
 from thwack.dice.pool import Throw, Thrown
 from thwack.dice.program import Program
-from thwack.dice.sources import TypedFaces, random_throw, uniform, whole_number
-from thwack.dice.spelling import spell_expression
+from thwack.dice.spelling import spell, spell_expression
 from thwack.dice.transcript import Writer, records, writer
-from thwack.dice.tree import Expression, Operations
+from thwack.dice.tree import TENS, Dice, Expression, Operations, faces_of
 from thwack.display.text import plain
+from thwack.errors import DiceError
 
 
 class PreparedExpression:
@@ -42,7 +52,7 @@ class PreparedExpression:
 
     @cached_property
     def reading(self) -> str:
-        from thwack.dice.words import reading
+        from thwack.dice.in_words import reading
 
         return reading(self.expression)
 
@@ -132,7 +142,7 @@ def rolls(
     """Several rolls from one seed or one list of faces. For many totals, `roll_many` is far quicker."""
     prepared = PreparedExpression(parse(expression, dialect))
     times = whole_number(times, "The number of rolls")
-    check_rolls(times, Survey(prepared.expression.root).throws, MAX_LISTED_ROLLS, MAX_LISTED_DICE)
+    check_rolls(times, LimitCheck(prepared.expression.root).throws, MAX_LISTED_ROLLS, MAX_LISTED_DICE)
     if dice is None:
         chance = uniform(seed)
         return (prepared.at_random(chance) for _ in range(times))
@@ -143,3 +153,63 @@ def rolls(
         made[-1].faces = entered.faces[start : entered.used]
     entered.finish()
     return iter(made)
+
+
+def uniform(seed: int | None) -> Callable[[], float]:
+    """Of all that `random` offers, only this function is promised to repeat in every version of Python."""
+    return random.random if seed is None else random.Random(whole_number(seed, "A seed")).random
+
+
+def random_throw(chance: Callable[[], float], seen: list[int]) -> Throw:
+    """Throws at random, and adds the faces to `seen`."""
+
+    def throw(sides: int, amount: int) -> list[int]:
+        if sides < 0:
+            die = faces_of(sides)
+            faces = [die[floor(chance() * len(die))] for _ in range(amount)]
+        elif amount == 1:
+            faces = [floor(chance() * sides) + 1]
+        else:
+            faces = [floor(chance() * sides) + 1 for _ in range(amount)]
+        seen.extend(faces)
+        if len(seen) > MAX_THROWS:
+            check_throws(len(seen))
+        return faces
+
+    return throw
+
+
+class TypedFaces:
+    """Faces that were typed in, handed out in order."""
+
+    def __init__(self, faces: Iterable[int] | str) -> None:
+        if isinstance(faces, str):
+            faces = [_typed_face(word) for word in faces.replace(",", " ").split()]
+        if not isinstance(faces, Iterable):
+            raise DiceError("The faces must be a list of whole numbers, such as [3, 5].")
+        self.faces = [whole_number(face, "A face", DiceError) for face in faces]
+        self.used = 0
+
+    def throw(self, sides: int, amount: int) -> list[int]:
+        faces, die = self.faces[self.used : self.used + amount], faces_of(sides)
+        for place, face in enumerate(faces, self.used + 1):
+            if face not in die:
+                shows = "0, 10 ... 90" if sides == TENS else f"{die[0]} to {die[-1]}"
+                raise DiceError(f"Face {place} is {face}, but it is for {spell(Dice(1, sides))}, which shows {shows}.")
+        if len(faces) < amount:
+            needed = spell(Dice(amount - len(faces), sides))
+            raise DiceError(f"Too few faces: after the {len(self.faces)} given, {needed} is still to be rolled.")
+        self.used += amount
+        return faces
+
+    def finish(self) -> None:
+        if self.used < len(self.faces):
+            raise DiceError(f"Too many faces: {len(self.faces)} were given, and the roll takes {self.used}.")
+
+
+def _typed_face(word: str) -> int:
+    tidy = word.replace("\u2212", "-")
+    try:
+        return int(tidy + "1" if tidy in ("+", "-") else tidy)  # Fudge dice show a bare sign
+    except ValueError:
+        raise DiceError(f"{word[:20]!r} is not a face. List whole numbers, as in 3,3,5,6.") from None

@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from thwack.dice.arithmetic import ENDLESS
 from thwack.dice.exact.die import Die, die_of, weight_of
-from thwack.dice.exact.series import Recurrence
+from thwack.dice.exact.recurrence import Recurrence
 from thwack.dice.exact.weights import Weights, chernoff, from_polynomial, spaced
 from thwack.dice.exact.work import PRODUCT_COPIES, Work
 

@@ -31,7 +31,7 @@ def split(die: Die, matches: Callable[[Value], bool]) -> tuple[int, Die, int, Di
     return weight_of(hits), die_of(hits), weight_of(misses), die_of(misses)
 
 
-class Setting:
+class PoolRules:
     """What the dice of one pool have in common. `cutoff` is the chance that one explosion may leave out."""
 
     def __init__(self, node: Dice | Group, faces: range, cutoff: float, work: Work) -> None:

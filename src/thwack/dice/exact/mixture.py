@@ -17,7 +17,7 @@ from typing import TypeAlias
 from flint import fmpq, fmpz_poly
 
 from thwack.dice.arithmetic import ENDLESS, Span, Value, hull
-from thwack.dice.exact.die import Die, Setting, die_of, explosions, split, weight_of
+from thwack.dice.exact.die import Die, PoolRules, die_of, explosions, split, weight_of
 from thwack.dice.exact.weights import Weights, add, mix, repeat, union
 from thwack.dice.picking import picker
 from thwack.dice.tree import ADDING, SELECTING, Modifier
@@ -48,16 +48,16 @@ def _showing(value: Value) -> Die:
 
 
 class MixedPool:
-    def __init__(self, setting: Setting, kinds: Kinds) -> None:
-        self.setting = setting
+    def __init__(self, rules: PoolRules, kinds: Kinds) -> None:
+        self.rules = rules
         self.hands = {(hand_of(kinds), False): _CERTAIN}
         # Explosions are followed past every keep and drop, so that the longest show where the total heads.
-        ranks = (pick.number for modifier in setting.node.modifiers for pick in modifier.picks if pick.by_rank)
+        ranks = (pick.number for modifier in rules.node.modifiers for pick in modifier.picks if pick.by_rank)
         self.depth = sum(ranks) + 2
 
     def apply(self, modifiers: Sequence[Modifier]) -> None:
         """Each hand pays for its next step as soon as it is made, so that too much work is refused early."""
-        work, steps = self.setting.work, list(map(self._step, modifiers))
+        work, steps = self.rules.work, list(map(self._step, modifiers))
 
         def pay(at: int, hand: Hand, chance: fmpq) -> None:
             if at < len(steps):
@@ -79,21 +79,21 @@ class MixedPool:
 
     def _step(self, modifier: Modifier) -> tuple[Callable[[Hand], Outcomes], Callable[[Hand], int]]:
         """What the modifier makes of a hand, and about how many outcomes that is."""
-        setting, action = self.setting, modifier.action
+        rules, action = self.rules, modifier.action
         if any(pick.by_rank for pick in modifier.picks):
             if len(modifier.picks) > 1 or action == "explode_one":
                 return partial(self._face_by_face, modifier), _arrangements
             return self._by_rank(modifier)
         if action not in (*ADDING, *SELECTING):
-            changed = cache(lambda die: setting.changed(die, modifier))
+            changed = cache(lambda die: rules.changed(die, modifier))
             return lambda hand: iter([([(changed(die), n) for die, n in hand], _CERTAIN, False)]), len
-        matches = setting.matcher(modifier)
+        matches = rules.matcher(modifier)
         halves = cache(lambda die: split(die, matches))
-        hit, again, miss, last = setting.added(modifier)
+        hit, again, miss, last = rules.added(modifier)
 
         @cache
         def counted(chains: int) -> tuple[list[int], int]:
-            return explosions(chains, hit, miss, setting.cutoff, setting.work, self.depth)
+            return explosions(chains, hit, miss, rules.cutoff, rules.work, self.depth)
 
         @cache
         def chained(chains: int) -> list[fmpq]:
@@ -121,7 +121,7 @@ class MixedPool:
         if modifier.action in SELECTING:
             return picked if modifier.action == "keep" else others
         new = min(_size(picked), 1) if modifier.action == "explode_one" else _size(picked)
-        return [*(picked if modifier.action in ADDING else ()), *others, (self.setting.thrown(modifier), new)]
+        return [*(picked if modifier.action in ADDING else ()), *others, (self.rules.thrown(modifier), new)]
 
     def _by_rank(self, modifier: Modifier) -> tuple[Callable[[Hand], Outcomes], Callable[[Hand], int]]:
         """Dropping or rerolling the lowest few is keeping the highest of the rest."""
@@ -133,7 +133,7 @@ class MixedPool:
         @cache
         def pay_to_cut(die: Die) -> None:
             faces.update(value for value, _ in die)
-            self.setting.work.ranking(len(die), len(faces))
+            self.rules.work.ranking(len(die), len(faces))
 
         @cache
         def around(die: Die, face: Value) -> tuple[int, Die, int, int]:
@@ -147,7 +147,7 @@ class MixedPool:
         def outcomes(hand: Hand) -> Outcomes:
             new = _size(hand) - kept(hand) if modifier.action == "reroll_once" else 0
             for kinds, share in _best(hand, kept(hand), around):
-                yield [*kinds, (self.setting.thrown(modifier), new)], share, False
+                yield [*kinds, (self.rules.thrown(modifier), new)], share, False
 
         def how_many(hand: Hand) -> int:
             for die, _ in hand:
@@ -159,7 +159,7 @@ class MixedPool:
 
     def _face_by_face(self, modifier: Modifier, hand: Hand) -> Outcomes:
         """For Avrae's joined picks, such as `kh1kl1`, there is nothing for it but to list the faces."""
-        pick = picker(modifier.picks, self.setting.faces[-1])
+        pick = picker(modifier.picks, self.rules.faces[-1])
         for rolls in product(*(_rolls(die, amount) for die, amount in hand)):
             values = [value for faces, _ in rolls for value in faces]
             picked = pick(values, list(range(len(values))))
@@ -169,10 +169,10 @@ class MixedPool:
             yield self._acted(modifier, [dice[at] for at in picked], others), share, False
 
     def total(self, score: Callable[[Die], Weights]) -> Weights:
-        work = self.setting.work
+        work = self.rules.work
         scored = cache(score)
         bounds = cache(lambda die: scored(die).bounds())
-        repeated = cache(lambda die, amount: repeat(scored(die), amount, work, self.setting.cutoff))
+        repeated = cache(lambda die, amount: repeat(scored(die), amount, work, self.rules.cutoff))
         spans: dict[bool, list[Span]] = {False: [], True: []}
         # Hands that differ only in dice of known score share one product of polynomials.
         shifts: dict[Hand, dict[Value, fmpq]] = {}
@@ -188,7 +188,7 @@ class MixedPool:
             # An endless tail is cut again for the whole sum, so further dice add only about their faces to it.
             widths = {die: len(scored(die).counts) for die, _ in unknown}
             outcomes = len(chances) + sum(
-                widths[die] + (n - 1) * (len(self.setting.faces) if scored(die).rest else widths[die])
+                widths[die] + (n - 1) * (len(self.rules.faces) if scored(die).rest else widths[die])
                 for die, n in unknown
             )
             work.table(outcomes, sum(scored(die).bits * n for die, n in unknown), times=1 + len(unknown))

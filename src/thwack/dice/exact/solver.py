@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from thwack.dice.arithmetic import UNARY, Span, Value, hull, value_of
 from thwack.dice.exact.best import best_total, ranked_die
-from thwack.dice.exact.die import Die, Setting, die_of
+from thwack.dice.exact.die import Die, PoolRules, die_of
 from thwack.dice.exact.independent import independent_total, one_die
 from thwack.dice.exact.middle import middle_total
 from thwack.dice.exact.mixture import MixedPool, trend
@@ -168,15 +168,15 @@ def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Wei
         modifiers = (modifiers[0]._replace(action="explode"),)  # the same total, by a quicker way
     # Any die may be cut short at any modifier, and each modifier may double the dice.
     cutoff /= check_pool(dice, amount, sides) * 3 ** len(modifiers)
-    setting = Setting(dice, faces, cutoff, work)
-    die = setting.fresh
+    rules = PoolRules(dice, faces, cutoff, work)
+    die = rules.fresh
     while modifiers and not _interacts(modifiers[0]) and modifiers[0].action not in (*ADDING, *SELECTING):
-        die, modifiers = setting.changed(die, modifiers[0]), modifiers[1:]
+        die, modifiers = rules.changed(die, modifiers[0]), modifiers[1:]
     if not any(map(_interacts, modifiers)):
-        return independent_total(setting, amount, die, modifiers).completed()
-    if total := _simple_keep(setting, amount, die, modifiers):
+        return independent_total(rules, amount, die, modifiers).completed()
+    if total := _simple_keep(rules, amount, die, modifiers):
         return total
-    return _mixed(MixedPool(setting, [(die, amount)]), modifiers).completed()
+    return _mixed(MixedPool(rules, [(die, amount)]), modifiers).completed()
 
 
 def _unmodified(dice: Dice, amount: int, faces: range, work: Work) -> Weights:
@@ -187,8 +187,8 @@ def _unmodified(dice: Dice, amount: int, faces: range, work: Work) -> Weights:
     if success and dice.counting == Counting(success) and 0 < (hits := matching_faces([success], faces)) < len(faces):
         shared = gcd(hits, len(faces))
         return repeat_run([(len(faces) - hits) // shared, hits // shared], 0, 1, amount, work)
-    setting = Setting(dice, faces, 1.0, work)
-    return repeat(setting.scored(setting.fresh), amount, work)
+    rules = PoolRules(dice, faces, 1.0, work)
+    return repeat(rules.scored(rules.fresh), amount, work)
 
 
 def _interacts(modifier: Modifier) -> bool:
@@ -196,7 +196,7 @@ def _interacts(modifier: Modifier) -> bool:
     return modifier.action == "explode_one" or any(pick.by_rank for pick in modifier.picks)
 
 
-def _simple_keep(setting: Setting, amount: int, die: Die, modifiers: Sequence[Modifier]) -> Weights | None:
+def _simple_keep(rules: PoolRules, amount: int, die: Die, modifiers: Sequence[Modifier]) -> Weights | None:
     """The total after keeps and drops by rank, unless a better die can score both more and less."""
     places = range(amount)  # those still in play, from the highest die down
     for action, picks, _ in modifiers:
@@ -206,31 +206,31 @@ def _simple_keep(setting: Setting, amount: int, die: Die, modifiers: Sequence[Mo
         cut = number if test == "highest" else max(len(places) - number, 0)
         places = places[:cut] if (test == "highest") == (action == "keep") else places[cut:]
     kept = len(places)
-    scored = setting.scored(die)
+    scored = rules.scored(die)
     if kept in (0, amount):
-        return repeat(scored, kept, setting.work, setting.cutoff)
+        return repeat(scored, kept, rules.work, rules.cutoff)
     below, above = amount - places.stop, places.start
     if below and above and kept == 1:
-        return setting.scored(ranked_die(die, amount, places.stop, setting.work))
-    if setting.score:
-        scores = [setting.score(value) for value, _ in sorted(die)]
+        return rules.scored(ranked_die(die, amount, places.stop, rules.work))
+    if rules.score:
+        scores = [rules.score(value) for value, _ in sorted(die)]
         rises = {after > before for before, after in pairwise(scores) if after != before}
         if len(rises) > 1:
             return None
         if False in rises:
             below, above = above, below
     if below and above:
-        return None if scored.rest else middle_total(scored, amount, below, above, setting.work)
+        return None if scored.rest else middle_total(scored, amount, below, above, rules.work)
     if not scored.counts:
         return None
-    return best_total(scored, amount, kept, highest=not above, cutoff=setting.cutoff, work=setting.work)
+    return best_total(scored, amount, kept, highest=not above, cutoff=rules.cutoff, work=rules.work)
 
 
 def _mixed(mixture: MixedPool, modifiers: Sequence[Modifier]) -> Weights:
     """After the last modifier that needs the whole pool, each die goes its own way."""
     shared = max((at + 1 for at, modifier in enumerate(modifiers) if _interacts(modifier)), default=0)
     mixture.apply(modifiers[:shared])
-    return mixture.total(lambda die: one_die(mixture.setting, die, modifiers[shared:]).completed())
+    return mixture.total(lambda die: one_die(mixture.rules, die, modifiers[shared:]).completed())
 
 
 def _computed_pool(dice: Dice, rolled: list[Weights], cutoff: float, work: Work) -> Weights:
@@ -264,8 +264,8 @@ def _computed_pool(dice: Dice, rolled: list[Weights], cutoff: float, work: Work)
 
 def _group(group: Group, items: list[Weights], work: Work) -> Weights:
     """The items are the dice of a pool, each taken as known and then weighed by the chance that it is."""
-    setting = Setting(group, range(1), 1.0, work)
-    known = _mixed(MixedPool(setting, [(die_of(item.counts.items()), 1) for item in items]), group.modifiers)
+    rules = PoolRules(group, range(1), 1.0, work)
+    known = _mixed(MixedPool(rules, [(die_of(item.counts.items()), 1) for item in items]), group.modifiers)
     if not any(item.rest for item in items):
         return known
     share = prod(item.total - item.missing for item in items)

@@ -24,7 +24,7 @@ from thwack.dice.arithmetic import (
     is_endless,
     unary_span,
 )
-from thwack.dice.exact.series import LARGE, Recurrence
+from thwack.dice.exact.recurrence import LARGE, Recurrence
 from thwack.dice.exact.work import PRODUCT_COPIES, Size, Work
 
 Parts: TypeAlias = "tuple[tuple[Weights, int], ...]"

@@ -1,14 +1,25 @@
-"""Reads the modifiers that follow dice, in each dialect's spelling."""
+"""Reads the modifiers that follow dice, in each dialect's spelling and order."""
 
 import re
+from itertools import combinations
 from math import inf
 
-from thwack.dice.advice import Fix, Unreadable
-from thwack.dice.cursor import Cursor
+from thwack.dice.cursor import Cursor, Fix, Unreadable
 from thwack.dice.limits import MAX_MODIFIERS
-from thwack.dice.modifier_order import arranged
-from thwack.dice.modifier_words import COMPARISON, MODIFIER_WORD, refuse_unsupported, starts_other_word
-from thwack.dice.tree import ADDING, CLAMPING, SELECTING, Action, Counting, Modifier, Pick
+from thwack.dice.picking import matching_faces
+from thwack.dice.tree import (
+    ADDING,
+    CLAMPING,
+    EXPLODING,
+    REROLLING,
+    SELECTING,
+    Action,
+    Counting,
+    Modifier,
+    Pick,
+    faces_of,
+)
+from thwack.dice.unsupported import UNSUPPORTED_WORD, refuse_unsupported
 from thwack.errors import LimitError
 
 _ACTIONS: dict[str, Action] = {
@@ -25,8 +36,21 @@ _ACTIONS: dict[str, Action] = {
 _COUNT_DICE = "to count dice"
 _TEST_TOTAL = "to test the total"
 
+MODIFIER_WORD = re.compile(r"!!|!p|!|k[hl]?|d[hlf]?|p[hl]?|xo?|e|r[ora]?|min?|max?|c[sf]|f")
+COMPARISON = re.compile(r"[<>=!]=|[<>=]")
 
-class SuffixReader:
+_NEEDS_NO_NUMBER = r"(?:k[hl]?|d[hlf]?|p[hl]|xo?|r[ora]?|c[sf]|f|s[ad]?)"
+# One modifier, or several with no number between them, as in `xkh3`.
+_RUN_OF_MODIFIERS = re.compile(
+    rf"(?!drop)(?:{_NEEDS_NO_NUMBER}*?(?:{_NEEDS_NO_NUMBER}|min?|max?|[ep](?=[0-9<>=])|{UNSUPPORTED_WORD})|[ep])"
+    "(?![a-z])"
+)
+_MOST_LETTERS = 24  # in a run of modifiers; the pattern would be slow on more
+
+_AVRAE_MERGES: tuple[Action, ...] = ("keep", "drop", "explode", "explode_one", "reroll", "reroll_once")
+
+
+class ModifierReader:
     """Reads the suffixes of one set of dice, or of one group. A computed `amount` or `sides` is None."""
 
     def __init__(self, cursor: Cursor, amount: int | None, sides: int | None, *, group: bool = False) -> None:
@@ -47,7 +71,7 @@ class SuffixReader:
             if len(self.modifiers) > MAX_MODIFIERS:
                 raise cursor.error(f"dice may have {MAX_MODIFIERS} modifiers at most.", at=self.start, kind=LimitError)
         counting = self._with_deduction()
-        return arranged(cursor, first, self.modifiers, self.sides, counted=counting is not None), counting
+        return _in_dialect_order(cursor, first, self.modifiers, self.sides, counted=counting is not None), counting
 
     def _with_deduction(self) -> Counting | None:
         if self.deduction is None:
@@ -277,3 +301,82 @@ def one_sided(cursor: Cursor, at: int, sign: str) -> Unreadable:
         count = [] if cursor.dialect == "roll20" else [Fix(start, stop, f"cs{sign}", _COUNT_DICE)]
         fixes = [Fix(start, stop, sign, "for the faces that the modifier acts on"), *count, total]
     return cursor.error(f"{sign} has a space on one side only.", *fixes, at=at)
+
+
+def starts_other_word(cursor: Cursor) -> bool:
+    """Whether the letters here spell something else, though they start like modifiers: `dex`, `keep`, `fire`."""
+    letters = cursor.text[cursor.at : cursor.at + _MOST_LETTERS]
+    return not _RUN_OF_MODIFIERS.match(letters)
+
+
+def is_like_modifier(word: str) -> bool:
+    if re.fullmatch(rf"(?:{UNSUPPORTED_WORD}|s[ad]?)[0-9<>=]+|ms|sf|mt|even|odd", word):
+        return True
+    start = MODIFIER_WORD.match(word)
+    return start is not None and (start[0] == word or not word[0].isalpha() or bool(re.search("[0-9]", word)))
+
+
+def _in_dialect_order(
+    cursor: Cursor, start: int, written: list[Modifier], sides: int | None, *, counted: bool
+) -> tuple[Modifier, ...]:
+    """`written` are the modifiers that begin at `start`. `counted` says that a count of successes follows."""
+    if cursor.dialect == "avrae":
+        return _as_avrae(written)
+    if cursor.dialect == "roll20":
+        if len({modifier.action for modifier in written if modifier.action in EXPLODING}) > 1:
+            raise cursor.error("two kinds of explosion at once are not supported in the roll20 dialect.", at=start)
+        return _as_roll20(written)
+    if cursor.dialect == "foundry":
+        # Foundry's min and max change what a die adds to the total. Other modifiers still see the face it showed.
+        if counted:
+            return tuple(modifier for modifier in written if modifier.action not in CLAMPING)
+        if _needs_first_faces(written, sides):
+            raise cursor.error(
+                "after min or max, Foundry's modifiers still go by the face that was rolled, which is not supported.",
+                at=start,
+                note="Put one min and one max last, where they apply to every die.",
+            )
+    return tuple(written)
+
+
+def _as_avrae(written: list[Modifier]) -> tuple[Modifier, ...]:
+    """`k1k2` or `ro1ro2` is one modifier with two targets."""
+    merged: list[Modifier] = []
+    for action, picks, _ in written:
+        if merged and merged[-1].action == action and action in _AVRAE_MERGES:
+            picks = merged.pop().picks + picks
+        merged.append(Modifier(action, picks))
+    return tuple(merged)
+
+
+def _as_roll20(written: list[Modifier]) -> tuple[Modifier, ...]:
+    """Rerolls and explosions act while the dice roll, so a reroll applies to the dice that the others throw."""
+    rolling: list[Modifier] = []
+    for action in (*REROLLING, *EXPLODING):
+        if picks := tuple(pick for modifier in written if modifier.action == action for pick in modifier.picks):
+            rolling.append(Modifier(action, picks, rerolls=tuple(rolling)))
+    return (*rolling, *(modifier for modifier in written if modifier.action not in (*REROLLING, *EXPLODING)))
+
+
+def _needs_first_faces(written: list[Modifier], sides: int | None) -> bool:
+    """Whether some modifier would treat a raised or capped die differently from the face that it showed."""
+    for (at, clamp), (later_at, later) in combinations(enumerate(written), 2):
+        if clamp.action not in CLAMPING:
+            continue
+        if later.action in CLAMPING:
+            bounds = {clamp.action: clamp.picks[0].number, later.action: later.picks[0].number}
+            differs = len(bounds) == 1 or bounds["raise"] > bounds["cap"]
+        elif later.picks[0].by_rank:  # a clamp keeps the dice in order, until new ones join them
+            differs = any(between.action not in (*CLAMPING, *SELECTING) for between in written[at:later_at])
+        else:
+            differs = sides is None or _tells_apart(later.picks[0], clamp, faces_of(sides))
+        if differs:
+            return True
+    return False
+
+
+def _tells_apart(pick: Pick, clamp: Modifier, faces: range) -> bool:
+    """Whether `pick` takes some, but not all, of the faces that `clamp` makes equal."""
+    bound = clamp.picks[0].number
+    equal = range(faces[0], bound + 1) if clamp.action == "raise" else range(bound, faces[-1] + 1)
+    return 0 < matching_faces([Pick("=", faces[-1]) if pick.test == "top" else pick], equal) < len(equal)
