@@ -10,6 +10,7 @@ from starters import starter
 import thwack
 from thwack.lab.battle_measures import battle_measure
 from thwack.lab.difficulty import Difficulty, verdict
+from thwack.lab.foes import Foes, Mixes
 
 RISE = starter("rise")
 
@@ -221,3 +222,15 @@ def test_a_foes_tactics_are_ranked_with_its_best_first(by):
     thug = {"attacks": {"club": blow(100), "slap": blow(1)}, "tactics": ["slap"]}
     ranked = thwack.compare(roster(thug=thug), tactics=["thug: club"], by=by, trials=20, seed=1)
     assert ranked.best == {"party": ["thug: club"]}
+
+
+def test_foes_are_mixed_only_with_those_that_they_would_be_met_with():
+
+    party = thwack.load("party-5")
+    listings = {one.name: one for one in party.system.bestiary.index()}
+    for filters in ({}, {"habitat": "sea"}, {"type": "beast"}):
+        mixes = Mixes(Foes(party, [(name, 1) for name in party.creatures], True, filters), 4, 12, seed=1)
+        dealt = [[listings[name] for name, _ in mixes.deal(3000).members(1)] for _ in range(40)]
+        assert any(len(mix) == 2 for mix in dealt)
+        assert all(mix[0].habitats & mix[-1].habitats for mix in dealt)
+        assert any("Shark" in one.name.title() for mix in dealt for one in mix) == ("habitat" in filters)

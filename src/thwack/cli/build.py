@@ -15,6 +15,7 @@ from thwack.display.text import plain
 @lab_options.party_option
 @click.option("--from", "origin", metavar="bestiary|roster", help="Where foes come from.  [default: any bestiary]")
 @click.option("--type", metavar="TYPE", multiple=True, help="Only foes of this type. May be repeated.")
+@click.option("--habitat", metavar="PLACE", multiple=True, help="Only foes that are met there, such as crypt or swamp.")
 @click.option("--cr", "--challenge", metavar="RATING", help="Only this rating or range in the bestiary: 1/4, 3..5, ..2")
 @click.option("--foe", "foes", metavar="NAME", multiple=True, help="Only these foes. May be repeated.")
 @click.option("--without", metavar="NAME", multiple=True, help="Never this foe. May be repeated.")

@@ -27,6 +27,7 @@ class Filters(TypedDict, total=False):
     """Only these."""
     without: Names | None
     type: Names | None
+    habitat: Names | None
     cr: str | int | None
     """A rating or a range of them, in a bestiary."""
     where: Mapping[str, Any] | None
@@ -39,6 +40,10 @@ class Foe(NamedTuple):
     rank: object
     """Foes of one rank are worth the same to the rulebook."""
     not_played: int
+    habitats: frozenset[str] = frozenset()
+
+    def goes_with(self, other: "Foe") -> bool:
+        return bool(self.habitats & other.habitats) if self.habitats or other.habitats else self.type == other.type
 
 
 class Mix(NamedTuple):
@@ -77,18 +82,28 @@ class Foes:
         if not self.all:
             place = "the bestiary" if from_bestiary else "the roster, outside the party,"
             raise RosterError(f"No creature of {place} is left to build from.")
+        self.are_handpicked = only is not None
         self._worths: dict[object, int | None] = {}
 
     def _of_bestiary(self, filters: Filters) -> Iterator[Foe]:
         assert self._roster.system.bestiary
         rating = None if filters.get("cr") is None else str(filters["cr"])
-        for one in find_monsters(self._roster.system.bestiary, "", _words(filters.get("type")), rating):
+        found = find_monsters(self._roster.system.bestiary, "", _words(filters.get("type")), rating)
+        known = {place: place for one in self._roster.system.bestiary.index() for place in sorted(one.habitats)}
+        places = {named(known, word, "There is no habitat") for word in _words(filters.get("habitat"))}
+        if places:
+            found = [one._replace(habitats=one.habitats & places) for one in found if one.habitats & places]
+        elif not filters.get("foes"):
+            found = [one for one in found if one.is_a_usual_foe] or found
+        for one in found:
             not_played = one.figures.get("not_played")
-            yield Foe(one.name, one.type, one.challenge, len(not_played) if isinstance(not_played, list) else 0)
+            unplayed = len(not_played) if isinstance(not_played, list) else 0
+            yield Foe(one.name, one.type, one.challenge, unplayed, one.habitats)
 
     def _of_roster(self, filters: Filters) -> Iterator[Foe]:
-        if filters.get("cr") is not None:
-            raise FieldError("It picks from a bestiary. For your own roster, use --where or --foe.", ("cr",))
+        for key in ("cr", "habitat"):
+            if filters.get(key) not in (None, (), []):
+                raise FieldError("It picks from a bestiary. For your own roster, use --where or --foe.", (key,))
         types = _words(filters.get("type"))
         for name, one in self._roster.creatures.items():
             if one.usable() and not one.out and (not types or any(self._has(name, {"type": its}) for its in types)):
@@ -144,7 +159,7 @@ class Mixes:
     def __init__(self, foes: Foes, party_size: int, most: int, seed: int) -> None:
         self._foes, self._party_size, self._most = foes, party_size, most
         lots = random.Random(seed)
-        self._lots = {one.name: lots.random() for one in sorted(foes.all)}
+        self._lots = {one.name: lots.random() for one in sorted(foes.all, key=lambda one: one.name)}
         self._shapes = cycle([shape for shape in SHAPES if shape.leaders < most])
         self._dealt: set[tuple[object, ...]] = set()
         self._uses = Counter[str]()
@@ -171,11 +186,14 @@ class Mixes:
                 yield Mix(leaders, follower.name, min(max(guess, 1), most), most)
 
     def _ranked(self, worth: float | None, leader: Foe | None = None) -> list[Foe]:
-        """Nearest that worth first, favouring the leader's own type and those that Thwack plays most fully."""
+        """Those that would be met with the leader, nearest that worth first, favouring those played most fully."""
 
         def badness(one: Foe) -> float:
             off = abs(math.log((self._foes.worth(one) or 1) / worth)) if worth else 0
             stranger = leader is not None and one.type != leader.type
-            return 2 * off + self._lots[one.name] + 0.15 * one.not_played + stranger + 2 * self._uses[one.name]
+            return 2 * off + self._lots[one.name] + 0.15 * one.not_played + stranger / 2 + 2 * self._uses[one.name]
 
-        return sorted((one for one in self._foes.all if one != leader), key=badness)
+        others = [one for one in self._foes.all if one != leader]
+        if leader and not self._foes.are_handpicked:
+            others = list(filter(leader.goes_with, others))
+        return sorted(others, key=badness)

@@ -13,16 +13,18 @@ from thwack.simulation.workers import Workers
 
 SPREAD = 32
 """Values that are tried at even steps, to see where the measure rises and falls."""
-ROUGH_SPREAD = 4
-"""The same for a battle, at first. Each of its values is slow."""
+ROUGH_SPREAD, SIMULATED_SPREAD = 4, 12
+"""The same for a battle, at first and at last. Each of its values is slow."""
 FOLLOW_THE_ODDS = ("win", "wipe", "death", "hp_lost", "down", "dead")
 """Measures that move one way as a side gets stronger, unlike the rounds, which peak in an even fight."""
 PEAKS_CLIMBED = 4
 FIRST_BATCH, LARGEST_BATCH = 32, 2_000
-MOST_SIMULATED, MOST_FOLLOWED = 256, 1_000
-"""Values that are tried one by one, if each needs a simulation or the odds of a whole fight."""
+MOST_SIMULATED, MOST_FOLLOWED = 32, 1_000
+"""The longest range that is tried value by value, if each needs a simulation or the odds of a whole fight."""
 MOST_GUESSED = 64
 """The same, if nobody asked for the range, or a value that will do is known already."""
+HIDDEN_RISE = 3
+"""In a battle, a peak is climbed only if the goal is within this many times its height above its neighbours."""
 USUAL_TRIES = 20
 LONGEST_LEAD = 64
 PAST_THE_AIM = 1.1
@@ -56,7 +58,7 @@ class Search:
     """Works outward from the present value in doubling steps, since far values can be slow, then narrows the gap.
 
     Those steps can pass over a measure that rises and falls again. So before it says that no value will do, it
-    climbs each peak that it has seen, and then tries values one by one. A battle is spared that if it has kept one way.
+    climbs each peak that it has seen, and then tries values one by one. A battle is spared most of that.
     """
 
     def __init__(
@@ -68,8 +70,7 @@ class Search:
         usual = abs(dial.now) // 4 if open_ended and isinstance(dial.now, int) else values.size // 8
         self._first_stride = max(usual, 1) if goal.measure.sampled else 1
         """In a simulation, the gain from a shorter step would be lost in chance."""
-        is_a_scale = isinstance(values, Range) and goal.measure.sampled
-        self._should_keep_one_way = is_a_scale and goal.measure.name.partition(".")[0] in FOLLOW_THE_ODDS
+        self._is_a_scale = isinstance(values, Range)
         self.tried: dict[int, Tried] = {}
         self.answer = self._home = values.place_of(dial.now)
         self.met = False
@@ -142,11 +143,18 @@ class Search:
 
     def _inward(self) -> Iterator[Iterable[int]]:
         """Looks between the values tried, for a rise and fall that the steps passed over."""
-        if self._should_keep_one_way:
+        if not self._goal.measure.sampled:
+            yield from chain(self._spread(SPREAD), self._up_the_peaks(), self._one_by_one())
+            return
+        if self._is_a_scale:
             yield from self._spread(ROUGH_SPREAD)
-            if self._has_kept_one_way():
+            bands = [one.band for one in self.tried.values()]
+            is_level = max(low for low, _ in bands) <= min(high for _, high in bands)
+            if (is_level or self._goal.measure.name.partition(".")[0] in FOLLOW_THE_ODDS) and self._has_kept_one_way():
                 return
-        yield from chain(self._spread(SPREAD), self._up_the_peaks(), self._one_by_one())
+        yield from chain(self._spread(SIMULATED_SPREAD), self._up_the_peaks())
+        if not self._is_a_scale or self._ends[1] - self._ends[-1] < MOST_SIMULATED:
+            yield from self._one_by_one()
 
     def _spread(self, parts: int) -> Iterator[Iterable[int]]:
         """Tries until no two values are further apart than this part of the range."""
@@ -180,12 +188,16 @@ class Search:
 
     def _is_peak(self, before: int, place: int, after: int) -> bool:
         beside = self._miss(before), self._miss(after)
+        if self._goal.measure.sampled:
+            (low, high), height = self.tried[place].band, max(beside) - self._miss(place)
+            if HIDDEN_RISE * height < self._miss(place) - (high - low) or height < (high - low) / 2:
+                return False
         return self._miss(place) <= min(beside) and not math.isclose(self._miss(place), max(beside), rel_tol=ROUNDING)
 
     def _one_by_one(self) -> Iterator[Iterable[int]]:
         """Every value, nearest first, or as many as can be afforded."""
         measure = self._goal.measure
-        most = MOST_SIMULATED if measure.sampled else MOST_FOLLOWED if measure.follows_the_fight else MOST_CELLS
+        most = MOST_FOLLOWED if measure.follows_the_fight else MOST_CELLS
         if self._goal.holds(self._at(self._home)) or (self._open_ended and most < MOST_CELLS):
             most = MOST_GUESSED
         near = range(max(self._home - most, self._ends[-1]), min(self._home + most, self._ends[1]) + 1)

@@ -5,9 +5,10 @@ from numbers import Rational
 from typing import Any
 
 from thwack.dice.formula import Formula, parse_formula
-from thwack.engine.fields.containers import SetOf, TableOf
+from thwack.engine.fields.containers import ListOf, SetOf, TableOf
 from thwack.engine.fields.damage import Damage, DamagePart
-from thwack.engine.fields.kinds import DiceFormula, Kind, Whole
+from thwack.engine.fields.kinds import DiceFormula, Kind, Text, Whole
+from thwack.engine.fields.names import named
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 
@@ -26,6 +27,8 @@ def added(kind: Kind, value: Any, raw: object, sign: int = 1) -> Any:
         raise FieldError("It has no value yet to add to or take from. Set it with = first.")
     if isinstance(kind, SetOf):
         return value | kind.parse(raw) if sign > 0 else value - kind.parse(raw)
+    if isinstance(kind, ListOf) and isinstance(kind.item, Text):
+        return _added_items(value, kind.parse(raw), sign)
     if isinstance(kind, TableOf):
         return _added_entries(kind, value, raw, sign)
     if isinstance(value, Formula):
@@ -42,6 +45,13 @@ def added(kind: Kind, value: Any, raw: object, sign: int = 1) -> Any:
     if (total := value + sign * kind.parse(raw)) < 0 <= value:
         raise FieldError(f"It is only {kind.dump(value)}, so {raw} cannot be taken from it.")
     return total
+
+
+def _added_items(items: tuple[str, ...], others: tuple[str, ...], sign: int) -> tuple[str, ...]:
+    if sign > 0:
+        return (*items, *others)
+    lost = {named({item: item for item in items}, other, "It has no") for other in others}
+    return tuple(item for item in items if item not in lost)
 
 
 def _added_entries(kind: TableOf, table: Any, raw: object, sign: int) -> dict[Any, Any]:

@@ -22,6 +22,10 @@ class Listing(NamedTuple):
     challenge: Fraction
     figures: Mapping[str, object]
     """The other columns, by heading."""
+    habitats: frozenset[str] = frozenset()
+    """Where it is met. An encounter is built from creatures that share one, or if they have none, a type."""
+    is_a_usual_foe: bool = True
+    """If not, as with a shark or a cat, an encounter has it only when asked."""
 
 
 class Bestiary(Protocol):

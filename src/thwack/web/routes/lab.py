@@ -103,6 +103,7 @@ class Build(OfAParty):
     foes: Name | Names | None = Field(None, description="Only these.")
     without: Name | Names | None = None
     type: Name | Names | None = None
+    habitat: Name | Names | None = Field(None, description="Where the foes are met, such as `crypt` or `swamp`.")
     cr: Name | int | None = Field(None, description="A rating or a range in the bestiary, such as `1..3`.")
     where: dict[str, Any] | None = Field(None, description="Fields, and the values that each foe must have.")
 

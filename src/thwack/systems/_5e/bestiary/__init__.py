@@ -34,8 +34,15 @@ class Monsters:
         return creature, effects
 
     def index(self) -> Iterator[Listing]:
+        import tomllib
+
+        habitats = tomllib.loads(DATA.with_name("habitats.toml").read_text("utf-8"))
+        usual, everywhere = habitats["usual"], habitats["usual"] | habitats["on_request"]
         for name in self.names():
             creature, _ = self.entry(name) or ({}, {})
             figures = {key: creature[key] for key in ("size", "ac", "max_hp", "xp")}
             figures["not_played"] = creature.get("not_played", [])
-            yield Listing(name, creature["type"], Fraction(creature["cr"]), figures)
+            met_in = frozenset(place for place, names in everywhere.items() if name.lower() in names)
+            yield Listing(
+                name, creature["type"], Fraction(creature["cr"]), figures, met_in, bool(met_in & usual.keys())
+            )
