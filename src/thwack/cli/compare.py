@@ -50,7 +50,8 @@ def command(
     """Rank ATTACKER's options against each TARGET, and say which is best.
 
     A key is a field of the attack, or starts with attacker., target. or house. Measures are rounds (to drop),
-    median, damage, hit, critical, out, out_by_N, never, and the chances that `attack --odds --json` lists.
+    median, damage, damage_over_N, hit, critical, out, out_by_N, never, and the chances that
+    `attack --odds --json` lists.
 
     Without ATTACKER and TARGET, it simulates the battle with each variant. Keys and measures are then as in
     `thwack sweep --help`.

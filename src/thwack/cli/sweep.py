@@ -31,8 +31,8 @@ def command(
     """Measure an attack, or a whole battle, for every combination of some values.
 
     With ATTACKER and TARGET, the odds are exact. A key is a field of the attack, or starts with attacker.,
-    target. or house. Measures are rounds (to drop), median, damage, hit, critical, out, out_by_N, never, and the
-    chances that `attack --odds --json` lists.
+    target. or house. Measures are rounds (to drop), median, damage, damage_over_N, hit, critical, out, out_by_N,
+    never, and the chances that `attack --odds --json` lists.
 
     Without them, the battle is simulated. A key is CREATURE.FIELD, CREATURE.ATTACK.FIELD, SIDE.FIELD or
     house.RULE. Measures are win (the first side's); death, wipe and hp_lost (the party's); any of those with .SIDE;

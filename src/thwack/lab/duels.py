@@ -4,12 +4,14 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from thwack.engine import Choice, count, spoken
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.odds import AttackOdds, Duel
+from thwack.engine.odds.damage_by_round import damage_by_round
 from thwack.engine.odds.many import odds_of_many
 from thwack.engine.planning import tactics_for
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
@@ -40,6 +42,7 @@ MEASURES = {
     )
 }
 _OTHER_NAMES = {"rounds_to_drop": "rounds", "drop": "out", "crit": "critical"}
+_DAMAGE_OVER = r"damage_over_([1-9]|1\d|20)"
 _OUT_BY = r"out_by_([1-9]\d{0,2}|1000)"
 
 
@@ -116,10 +119,14 @@ class DuelQuestion(Question):
             return MEASURES[key]
         if rounds := re.fullmatch(_OUT_BY, key):
             return Measure(key, f"Out by round {rounds[1]}", follows_the_fight=True)
+        if rounds := re.fullmatch(_DAMAGE_OVER, key):
+            label = f"Damage a round, over {count(int(rounds[1]), 'round')}"
+            return Measure(key, label, is_chance=False, follows_the_fight=True)
         chances = AttackOdds(case).chances
         if key in chances:
             return Measure(key, spoken(key).capitalize())
-        raise FieldError(f"An attack has no measure {quoted(name)}. {nearest(key, [*MEASURES, 'out_by_3', *chances])}")
+        advice = nearest(key, [*MEASURES, "out_by_3", "damage_over_3", *chances])
+        raise FieldError(f"An attack has no measure {quoted(name)}. {advice}")
 
     def read(self, cases: Sequence[Duel], measures: Sequence[Measure], workers: Workers) -> list[Readings]:
         names = [measure.name for measure in measures]
@@ -174,4 +181,6 @@ def _value(odds: AttackOdds, name: str) -> float:
         return float(rounds) if isinstance(rounds, int) and rounds > 2**53 else rounds  # Charts take no longer int.
     if within := re.fullmatch(_OUT_BY, name):
         return odds.rounds_to_drop.cdf[: int(within[1])][-1]
+    if over := re.fullmatch(_DAMAGE_OVER, name):
+        return fmean(damage_by_round(odds.duel, int(over[1])))
     return odds.chances.get(name, 0.0)

@@ -1,0 +1,66 @@
+"""The mean damage in each round of a fight, as the attacker spends what it has, on a target that never weakens."""
+
+from typing import Any
+
+import numpy as np
+
+from thwack.engine.batch.column import Array
+from thwack.engine.batch.following import Following, StartOver
+from thwack.engine.batch.outcomes import Depth
+from thwack.engine.odds.duel import TARGET, Duel, Family
+from thwack.engine.odds.phase_moves import End, Rounds
+from thwack.engine.odds.phases import PhasePlay, RollsDice
+from thwack.engine.odds.script import write_round
+from thwack.engine.rules.creature import Creature
+from thwack.errors import RosterError
+
+STURDY = 100_000
+"""In each of the target's pools, so that no blow empties one."""
+
+
+def damage_by_round(duel: Duel, last: int) -> list[float]:
+    """It is what the target's first pool loses, so riders and lasting damage count, and so do its defences."""
+    following = Following(duel.system)
+    family = Family([duel], following)
+    family.creatures[TARGET] = _sturdy(family.creatures[TARGET])  # Tactics are still chosen for the real one.
+    rounds = Rounds(family, write_round, Depth())
+
+    def follow() -> list[float]:
+        rounds.bring_up_to_date()
+        try:
+            return _follow(rounds, last)
+        except RollsDice:
+            raise StartOver from None
+
+    return following.until_it_holds(follow)
+
+
+def _sturdy(target: Creature) -> Creature:
+    if not (pools := target.gauges()):
+        raise RosterError(f"{target.name} has no hit points by which to count damage. Measure `rounds` instead.")
+    most = {target.fields[name].out_of: STURDY for name in pools}
+    return target.edit(most | dict.fromkeys(pools, STURDY))
+
+
+def _follow(rounds: Rounds, last: int) -> list[float]:
+    family = rounds.family
+    full, unhurt = family.creatures[TARGET].common.health()[0], family.starts[: len(family.layouts[TARGET].names), 0]
+
+    def end(play: PhasePlay) -> End:
+        """Its wounds are taken away after every roll, so that all the ways to deal them lead to one state."""
+        lost: Any = full - play.target.common.health()[0]
+        return End(False, [*unhurt.tolist(), *play.numbers()[len(unhurt) :], lost])
+
+    states, means = family.starts, []
+    chances: Array = np.ones(1)
+    for _ in range(last):
+        means.append(0.0)
+        for run in rounds.runs():
+            table, ends = rounds.explore(run, states, end)
+            with table:
+                moves = rounds.moves(table, ends)
+            reached = np.bincount(moves.ends, chances.repeat(moves.ways) * moves.chances, moves.states.shape[1])
+            means[-1] += float(reached @ moves.states[-1])
+            states, which = np.unique(moves.states[:-1], axis=1, return_inverse=True)
+            chances = np.bincount(which.ravel(), reached)
+    return means
