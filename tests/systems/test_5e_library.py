@@ -14,11 +14,11 @@ from thwack.errors import RosterError
 from thwack.fight.text import creature_text
 from thwack.roster.writing import roster_text, write_roster
 from thwack.simulation import running
-from thwack.systems._5e.character import CLASSES
 from thwack.systems._5e.library.sheet import read_data
 
 WIZARD = {"class": "wizard", "level": 5, "ac": 15, "modifiers": {"dex": 2, "con": 1, "int": 4}}
 MONSTER = {"max_hp": 50, "cr": 9, "spell_dc": 16}
+CLASSES = list(read_data("classes"))
 TARGET = {"ac": 10, "max_hp": 500}
 
 
@@ -73,7 +73,11 @@ def test_slots(character_class, level, slots):
         (
             warrior("bard", 1, "silvered dagger off hand"),
             None,
-            {"damage": "1d4 piercing", "cost": "extra", "tags": ["silvered"]},
+            {
+                "damage": "1d4 piercing",
+                "cost": "extra",
+                "tags": ["finesse", "light", "melee_weapon", "silvered", "strength", "weapon"],
+            },
         ),
         (warrior("fighter", 11, "maul"), "maul x3", {"does": ["maul"] * 3}),
         (warrior("fighter", 17, "musket", "maul"), "action surge", {"does": ["musket"], "uses": 2}),
@@ -130,7 +134,7 @@ def test_every_spell_can_be_cast(step):
 
 def test_a_long_spell_has_exact_odds_and_ends_at_a_rest():
     loaded = roster(caster("web"))
-    assert loaded.odds("a", "b").rounds_to_drop.never == 1
+    assert loaded.odds("a", "b").hit == pytest.approx(0.7)
     assert loaded.attack("a", "b", hit=True).target.active_effects["web"].effect.ends_at_rest
 
 
@@ -142,9 +146,9 @@ def test_every_class_at_every_tier_holds_every_weapon():
 
 
 def test_what_is_not_played_is_named():
-    wizard = roster(caster("light", "cone of cold", "moonbeam", not_played=["familiar"])).creature("a")
-    assert {"familiar", "light", "cone of cold: no slot for it", "moonbeam: later turns"} <= set(wizard.not_played)
-    assert "cone of cold" not in wizard.usable()
+    wizard = roster(caster("light", "toll the dead", "moonbeam", not_played=["familiar"])).creature("a")
+    assert {"familiar", "toll the dead", "moonbeam: later turns"} <= set(wizard.not_played)
+    assert "light" not in wizard.not_played
 
 
 def test_a_higher_slot_upcasts_at_the_table():
@@ -187,7 +191,11 @@ def test_a_new_level_changes_all_but_what_was_overridden():
         assert (fireball.dc, fireball.targets, fireball.spends) == (16, 1, {})
         assert (str(older.attacks["fire bolt"].damage), older.attacks["kick"].bonus) == ("3d10 fire", 1)
     younger = roster(caster("fireball"), younger={"like": "a", "level": 1, "spells": ["sleep"]}).creature("younger")
-    assert (younger.hp, list(younger.usable()), younger.counters) == (7, ["sleep"], {"1st_slots": 2, "hit_dice": 1})
+    assert (younger.hp, list(younger.usable()), younger.counters) == (
+        7,
+        ["sleep", "unarmed strike"],
+        {"1st_slots": 2, "hit_dice": 1},
+    )
 
 
 @pytest.mark.parametrize("ending", [".toml", ".json"])
@@ -271,7 +279,7 @@ def test_a_short_rest_gives_one_use_back(character_class, action):
 def test_showing_a_character_lists_what_its_class_gives():
     shown = creature_text(roster(warrior("fighter", 5, "maul")).creature("a"))
     assert "max_hp=34, saves.str=7" in shown
-    assert "  Attack maul: bonus=7, damage=2d6+4 bludgeoning\n" in shown
+    assert "  Attack maul: bonus=7, damage=2d6+4 bludgeoning" in shown
     assert "  Action maul x2: does=[maul, maul]\n" in shown
 
 
@@ -292,7 +300,12 @@ def test_a_saved_character_stays_short():
         (WIZARD | {"modifiers": {"int": 18}}, "too high"),
         (warrior("fighter", 1, "longswrd"), "longsword"),
         (warrior("fighter", 1, "maul off hand"), "not a light weapon"),
-        (warrior("fighter", 1, "maul", "Maul"), "twice"),
+        (WIZARD | {"feats": ["savage atacker"]}, "Did you mean 'savage attacker'"),
+        (WIZARD | {"species": "dwarv"}, "Did you mean 'dwarf'"),
+        (WIZARD | {"class": "wizzard"}, "Did you mean 'wizard'"),
+        (WIZARD | {"scores": {"int": 12}}, "does not follow from scores.int"),
+        (WIZARD | {"classes": {"wizard": 3, "rogue": 3}}, "add up to 6"),
+        (WIZARD | {"masteries": ["topple"]}, "List the weapons"),
     ],
 )
 def test_mistakes_are_refused(creature, message):
@@ -316,7 +329,7 @@ def test_a_roster_without_shorthand_does_not_load_the_library():
 
 
 @pytest.mark.parametrize(
-    ("key", "advice"), [("Abilities", "Give `modifiers`"), ("subclass", "Put it in `notes`"), ("armor", "as `ac`")]
+    ("key", "advice"), [("Abilities", "Give `scores`"), ("background", "Put it in `notes`"), ("armor", "give `ac`")]
 )
 def test_words_from_a_character_sheet_get_advice(key, advice):
     with pytest.raises(RosterError, match=advice):
@@ -337,3 +350,47 @@ def test_an_unknown_newcomer_is_not_answered_with_the_whole_bestiary():
     fight = thwack.Fight.start(roster(WIZARD), ":memory:")
     with pytest.raises(RosterError, match=r"Choose from a, b\. `thwack bestiary WORD` finds others\.$"):
         fight.add("qqq")
+
+
+def test_several_classes():
+    one = roster({"classes": {"paladin": 5, "warlock": 3, "sorcerer": 2}, "scores": {"con": 14, "cha": 17}})
+    one = one.creature("a")
+    assert (one.level, one.max_hp, str(one.hit_dice)) == (10, 12 + 4 * 8 + 3 * 7 + 2 * 6, "5d10+3d8+2d6")
+    assert (one.saves["cha"], one.saves["con"]) == (7, 2)
+    assert [one.counters[f"{level}_slots"] for level in ("1st", "2nd", "3rd")] == [4, 3 + 2, 2]
+    assert one.short_rest_gives["2nd_slots"] == 2
+
+
+def test_modifiers_follow_scores():
+    loaded = roster({"class": "fighter", "level": 1, "scores": {"str": 17}, "weapons": ["mace"]})
+    assert loaded.matchup("a", ["b"], "mace", {"attacker.scores.str+": 1}).attacker.attacks["mace"].bonus == 6
+    assert thwack.load(loaded.to_dict()).creatures == loaded.creatures
+
+
+@pytest.mark.parametrize(
+    ("given", "ac"),
+    [
+        ({"class": "fighter", "armor": "Plate Armor +1", "shield": True, "fighting_style": "defense"}, 22),
+        ({"class": "ranger", "armor": "half plate"}, 17),
+        ({"class": "barbarian", "shield": True}, 17),
+        ({"class": "monk"}, 14),
+        ({"class": "monk", "ac": 11}, 11),
+    ],
+)
+def test_armor_class(given, ac):
+    assert roster(given | {"level": 3, "modifiers": {"dex": 3, "con": 2, "wis": 1}}).creature("a").ac == ac
+
+
+def test_names_from_other_books_load_and_are_listed():
+    other = {"subclass": "School of Mirrors", "species": "fernfolk", "feats": ["Keen Nose"], "weapons": ["net"]}
+    wizard = roster(caster("Orla's Hideous Laughter", "cone of cold") | other).creature("a")
+    assert {"School of Mirrors: played as evoker", "fernfolk", "Keen Nose", "net"} <= set(wizard.not_played)
+    assert wizard.attacks["Orla's Hideous Laughter"].inflicts == "hideous_laughter"
+    assert wizard.attacks["cone of cold"].uses == 1
+
+
+def test_arcane_recovery_comes_once_a_day():
+    fight = thwack.Fight.start(roster(WIZARD | {"used_up": {"1st_slots": 3, "2nd_slots": 2}}), ":memory:")
+    for _ in range(2):
+        fight.rest("short")
+        assert [fight.creature("a").left_of(f"{level}_slots") for level in ("1st", "2nd")] == [2, 2]

@@ -44,7 +44,7 @@ def temp_hp(table: Table[House], actor: Creature, target: Creature, options: Amo
 def save(table: Table[House], actor: Creature, target: Creature, options: SavingThrow) -> Creature:
     if options.ability is None:
         raise RuleError(f"Say which ability {target.name} saves with: {', '.join(ABILITY.choices)}.")
-    saving_throw(table, target, options.ability, options.dc, magical=options.magical)
+    saving_throw(table, target, options.ability, options.dc, against=["magic"] * options.magical)
     return target
 
 

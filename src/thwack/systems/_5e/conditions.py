@@ -34,7 +34,7 @@ EFFECTS: dict[str, dict[str, Any]] = {
     "bless": {"add": {"attack_rolls": "1d4", "save_rolls": "1d4"}, "lasts": 10, "concentration": True},
     "bane": {"add": {"attack_rolls": "-1d4", "save_rolls": "-1d4"}, "lasts": 10, "concentration": True},
     "rage": {
-        "add": {"resists": ["bludgeoning", "piercing", "slashing"], "melee_damage": 2},
+        "add": {"resists": ["bludgeoning", "piercing", "slashing"], "melee_damage": 2, "advantage_on": ["str"]},
         "ends_if_incapacitated": True,
         "ends_at_rest": True,
     },

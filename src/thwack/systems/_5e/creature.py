@@ -5,11 +5,25 @@ from fractions import Fraction
 from typing import Any, Final, Self, cast
 
 from thwack import engine
-from thwack.engine import Damage, DiceFormula, Flag, Formula, Ratio, SetOf, TableOf, Text, Whole, count, stat, state
+from thwack.engine import (
+    Damage,
+    DiceFormula,
+    Flag,
+    Formula,
+    Ratio,
+    SetOf,
+    TableOf,
+    Text,
+    Whole,
+    Word,
+    count,
+    stat,
+    state,
+)
 from thwack.errors import FieldError
 from thwack.systems._5e.conditions import CONDITIONS, in_force
 from thwack.systems._5e.fields import Effect
-from thwack.systems._5e.kinds import ABILITY, DAMAGE, DAMAGE_TYPE, FEET, SIZES, Defence
+from thwack.systems._5e.kinds import ABILITY, DAMAGE, DAMAGE_TYPE, FEET, ROLL_KIND, SIZES, Defence
 
 FATAL_EXHAUSTION = 6
 DEATH_SAVES = 3
@@ -23,44 +37,86 @@ HIT_DICE: Final = "hit_dice"
 class Creature(engine.Creature):
     ac: int = stat(Whole(0), "Armor class.", needed_by="5e.attack", spelled=("armor_class",))
     max_hp: int = stat(Whole(1), "Hit points when unhurt.", needed_by="5e.hit_points")
-    saves: Mapping[str, int] = stat(TableOf(ABILITY, Whole(), absent=0), "The whole bonus, or else 0.", default={})
-    resists: frozenset[str] = stat(SetOf(Defence()), "Damage that it halves.", default=(), spelled=("resistances",))
+    saves: Mapping[str, int] = stat(
+        TableOf(ABILITY, Whole(), absent=0), "The whole bonus, or else 0.", default={}, group="Defenses"
+    )
+    resists: frozenset[str] = stat(
+        SetOf(Defence()), "Damage that it halves.", default=(), spelled=("resistances",), group="Defenses"
+    )
     vulnerable: frozenset[str] = stat(
-        SetOf(Defence()), "Damage that it takes twice over.", default=(), spelled=("vulnerabilities",)
+        SetOf(Defence()), "Damage that it takes twice over.", default=(), spelled=("vulnerabilities",), group="Defenses"
     )
     immune: frozenset[str] = stat(
         SetOf(Defence(*CONDITIONS, "exhaustion")),
         "Damage that it ignores. Conditions may be listed too.",
         default=(),
         spelled=("immunities",),
+        group="Defenses",
     )
-    attack_rolls: Formula = stat(DiceFormula(), "Added to its attack rolls. For effects to change.", default=0)
-    save_rolls: Formula = stat(DiceFormula(), "Added to its saves. For effects to change.", default=0)
-    melee_damage: int = stat(Whole(), "Added to the damage of its melee attacks. For effects to change.", default=0)
-    hit_damage: Damage = stat(DAMAGE, "Added to its attack rolls that hit. For effects to change.", default=0)
-    exposed: bool = stat(Flag(), "Whether attack rolls on it have advantage. For effects to change.", default=False)
-    blurred: bool = stat(Flag(), "Whether attack rolls on it have disadvantage. For effects to change.", default=False)
-    cover: int = stat(Whole(0, 5), "Added to its armor class and Dexterity saves. For effects to change.", default=0)
-    regeneration: int = stat(Whole(0), "Hit points regained as its turn starts.", default=0)
-    regeneration_stopped_by: frozenset[str] = stat(SetOf(DAMAGE_TYPE), "Damage that stops it for a turn.", default=())
-    regenerates_at_zero: bool = stat(Flag(), "Whether it dies only once it fails to regenerate.", default=False)
-    legendary_resistance: int = stat(Whole(0, 100), "Failed saves that it can make succeed, each day.", default=0)
-    magic_resistance: bool = stat(Flag(), "Advantage on saves against magic.", default=False)
-    evasion: bool = stat(Flag(), "Less damage from Dexterity saves.", default=False)
-    pack_tactics: bool = stat(Flag(), "Advantage on attack rolls while it has an ally.", default=False)
-    undead_fortitude: bool = stat(Flag(), "A save to stay at 1 hit point.", default=False)
-    blindsight: int = stat(FEET, "How far it sees while blinded, and sees the invisible.", default=0)
-    truesight: int = stat(FEET, "The same, and it sees through illusions.", default=0)
-    level: int | None = stat(Whole(1, 20), "A character's level.", default=None)
-    cr: Fraction | None = stat(Ratio(), "A monster's challenge rating.", default=None, spelled=("challenge",))
-    xp: int | None = stat(Whole(0), "What it is worth. Without it, its `cr` says.", default=None)
-    type: str | None = stat(Text(), "Such as dragon or undead.", default=None)
-    size: str | None = stat(Text(), "Such as medium or huge.", default=None)
-    hit_dice: Formula | None = stat(DiceFormula(), "For short rests, such as 5d10.", default=None)
+    advantage_on: frozenset[str] = stat(
+        SetOf(ROLL_KIND), "The saves on which it has advantage, and initiative.", default=(), group="Traits"
+    )
+    attack_rolls: Formula = stat(
+        DiceFormula(), "Added to its attack rolls. For effects to change.", default=0, group="For effects"
+    )
+    save_rolls: Formula = stat(
+        DiceFormula(), "Added to its saves. For effects to change.", default=0, group="For effects"
+    )
+    melee_damage: int = stat(
+        Whole(), "Added to the damage of its melee attacks. For effects to change.", default=0, group="For effects"
+    )
+    hit_damage: Damage = stat(
+        DAMAGE, "Added to its attack rolls that hit. For effects to change.", default=0, group="For effects"
+    )
+    exposed: bool = stat(
+        Flag(), "Whether attack rolls on it have advantage. For effects to change.", default=False, group="For effects"
+    )
+    blurred: bool = stat(
+        Flag(),
+        "Whether attack rolls on it have disadvantage. For effects to change.",
+        default=False,
+        group="For effects",
+    )
+    cover: int = stat(
+        Whole(0, 5),
+        "Added to its armor class and Dexterity saves. For effects to change.",
+        default=0,
+        group="For effects",
+    )
+    regeneration: int = stat(Whole(0), "Hit points regained as its turn starts.", default=0, group="Traits")
+    regeneration_stopped_by: frozenset[str] = stat(
+        SetOf(DAMAGE_TYPE), "Damage that stops it for a turn.", default=(), group="Traits"
+    )
+    regenerates_at_zero: bool = stat(
+        Flag(), "Whether it dies only once it fails to regenerate.", default=False, group="Traits"
+    )
+    legendary_resistance: int = stat(
+        Whole(0, 100), "Failed saves that it can make succeed, each day.", default=0, group="Monster"
+    )
+    magic_resistance: bool = stat(Flag(), "Advantage on saves against magic.", default=False, group="Traits")
+    evasion: bool = stat(Flag(), "Less damage from Dexterity saves.", default=False, group="Traits")
+    pack_tactics: bool = stat(Flag(), "Advantage on attack rolls while it has an ally.", default=False, group="Traits")
+    undead_fortitude: bool = stat(Flag(), "A save to stay at 1 hit point.", default=False, group="Traits")
+    blindsight: int = stat(FEET, "How far it sees while blinded, and sees the invisible.", default=0, group="Traits")
+    truesight: int = stat(FEET, "The same, and it sees through illusions.", default=0, group="Traits")
+    level: int | None = stat(Whole(1, 20), "A character's level.", default=None, group="Character")
+    cr: Fraction | None = stat(
+        Ratio(), "A monster's challenge rating.", default=None, spelled=("challenge",), group="Monster"
+    )
+    xp: int | None = stat(Whole(0), "What it is worth. Without it, its `cr` says.", default=None, group="Monster")
+    type: str | None = stat(Text(), "Such as dragon or undead.", default=None, group="Monster")
+    size: str | None = stat(Text(), "Such as medium or huge.", default=None, group="Monster")
+    hit_dice: Formula | None = stat(DiceFormula(), "For short rests, such as 5d10.", default=None, group="Rests")
     short_rest_one: frozenset[str] = stat(
-        SetOf(Text()), "The attacks and actions that a short rest gives one use back to.", default=()
+        SetOf(Text()), "The attacks and actions that a short rest gives one use back to.", default=(), group="Rests"
     )
-    con_modifier: int = stat(Whole(-5, 20), "Added to each hit die that it spends.", default=0)
+    short_rest_gives: Mapping[str, int] = stat(
+        TableOf(Word(), Whole(1)), "How much of each counter a short rest gives back.", default={}, group="Rests"
+    )
+    slot_recovery: int = stat(
+        Whole(0, 100), "Levels of spell slot that one short rest in a day gives back.", default=0, group="Rests"
+    )
+    con_modifier: int = stat(Whole(-5, 20), "Added to each hit die that it spends.", default=0, group="Rests")
 
     hp: int = state(Whole(0), "Hit points now.", out_of="max_hp", needed_by="5e.hit_points")
     temp_hp: int = state(Whole(0), "Temporary hit points.", default=0)
@@ -72,6 +128,7 @@ class Creature(engine.Creature):
     dead: bool = state(Flag(), "Past healing.", default=False)
     exhaustion: int = state(Whole(0, FATAL_EXHAUSTION), "Levels of it.", default=0)
     regeneration_stopped: bool = state(Flag(), "It will not regenerate as its next turn starts.", default=False)
+    has_recovered: bool = state(Flag(), "It has had its `slot_recovery` today.", default=False)
     first_hit_used: bool = state(
         Flag(), "It has dealt its `first_hit` in this turn.", default=False, each_turn=True, internal=True
     )

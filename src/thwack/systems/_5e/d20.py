@@ -60,7 +60,10 @@ def roll_initiative(table: Table[House], creature: Creature, formula: Formula) -
     incapacitated have disadvantage, and being surprised does nothing else.
     """
     conditions = creature.conditions | (creature.active_effects.keys() & {"surprised"})
-    reasons = Reasons(sorted(conditions & {"invisible"}), sorted(conditions & {"incapacitated", "surprised"}))
+    reasons = Reasons(
+        sorted(conditions & {"invisible"}) + ["it is quick to act"] * ("initiative" in creature.advantage_on),
+        sorted(conditions & {"incapacitated", "surprised"}),
+    )
     face = roll_d20(table, "initiative", reasons, formula.dice)
     penalty = exhaustion_penalty(table, creature)
     total = face + formula.flat - penalty

@@ -25,7 +25,8 @@ def roll_attack_damage(
 ) -> ByType:
     """Dice and numbers belong to the type that is named next, and the terms of one type are added. `first_hit` joins
     the first attack roll that hits in each turn, of all the attacks that have one. `hit_damage` joins every attack
-    roll that hits, and `melee_damage` joins an attack that is not `ranged` and calls for no save.
+    roll that hits, and `melee_damage` joins one that is tagged `strength`, or is melee and neither
+    `nimble` nor a `spell`.
     """
     parts = _parts(attacker, attack, first_hit)
     first_type = next((type for _, _, type in parts if type), None)
@@ -33,7 +34,7 @@ def roll_attack_damage(
         (type or first_type, roll_term(table, name, formula, type or first_type, critical))
         for name, formula, type in parts
     ]
-    if terms and attacker.melee_damage and attack.is_melee:
+    if terms and attacker.melee_damage and attack.uses_strength:
         table.explain("5e.damage", lambda: f"Melee damage {attacker.melee_damage:+} {first_type or 'more'}.")
         terms.append((first_type, attacker.melee_damage))
     return _summed(terms)

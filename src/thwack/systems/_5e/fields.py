@@ -79,6 +79,9 @@ def _upcast(before: U, after: U, given: object) -> U:
 
 
 class Attack(engine.Attack):
+    innate: bool = False
+    """Whether a trait gives it, and not the roster."""
+
     bonus: int | None = stat(Whole(), "Makes it an attack roll, with this added.", default=None, spelled=("to_hit",))
     save: str | None = stat(ABILITY, "Makes the target save. With no `bonus` or `save`, it always hits.", default=None)
     dc: int | None = stat(DIFFICULTY_CLASS, "What the save must reach.", default=None)
@@ -113,6 +116,10 @@ class Attack(engine.Attack):
     @property
     def is_melee(self) -> bool:
         return not self.ranged and self.save is None
+
+    @property
+    def uses_strength(self) -> bool:
+        return "strength" in self.tags or (self.is_melee and self.tags.isdisjoint(("nimble", "spell")))
 
     @property
     def all_tags(self) -> frozenset[str]:

@@ -1,9 +1,12 @@
 """Regaining hit points: by healing, and by resting."""
 
-from thwack.engine import Die, Formula, Pool, Table, higher, lower, plus, put_on, rule, take_off
-from thwack.engine.rules.actions import Usable
+from thwack.engine import Die, Formula, Pool, Table, higher, lower, plus, put_on, rule, spoken, take_off
+from thwack.engine.fields.names import fold
 from thwack.systems._5e.creature import HIT_DICE, Creature
 from thwack.systems._5e.fields import House
+from thwack.systems._5e.kinds import slot_counter
+
+HIGHEST_RECOVERED_SLOT = 5
 
 
 @rule("5e.healing", "game")
@@ -60,7 +63,8 @@ def roll_temporary_hit_points(table: Table[House], creature: Creature, formula: 
 def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     """A stable character regains 1 hit point before it rests, and a creature that was knocked out wakes. On a short
     rest, each hit die that it spends heals its roll + `con_modifier`, at least 1, and each thing in `short_rest_one`,
-    such as a rage, regains one use. A long rest restores hit points, hit dice and legendary resistance, ends temporary
+    such as a rage, regains one use. Its `slot_recovery` goes to the highest slots, up to level 5.
+    A long rest restores hit points, hit dice and legendary resistance, ends temporary
     hit points and drains, and removes one level of exhaustion.
     """
     if creature.is_dying:
@@ -76,9 +80,13 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     if long:
         table.explain("5e.rest", lambda: "A long rest removes one level of exhaustion.", when=creature.exhaustion)
         rested = regain(table, creature.but(drained=0), creature.max_hp)
-        return rested.but(temp_hp=0, exhaustion=higher(creature.exhaustion - 1, 0))
+        return rested.but(temp_hp=0, has_recovered=False, exhaustion=higher(creature.exhaustion - 1, 0))
     for name in sorted(creature.short_rest_one):
-        creature = _with_one_use_back(table, creature, creature.usable_named(name))
+        creature = _given_back(table, creature, fold(name), 1)
+    for counter, amount in creature.short_rest_gives.items():
+        creature = _given_back(table, creature, counter, amount)
+    if creature.slot_recovery and not creature.has_recovered:
+        creature = _recover_slots(table, creature)
     for sides in hit_dice_left(creature) if table.house.spend_hit_dice else ():
         if creature.full_hp - creature.hp < higher(sides // 2 + 1 + creature.con_modifier, 1):
             break
@@ -86,10 +94,19 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     return creature
 
 
-def _with_one_use_back(table: Table[House], creature: Creature, usable: Usable) -> Creature:
-    used = creature.used_up.get(usable.uses_key, 0)
-    table.explain("5e.rest", lambda: f"A short rest restores one use of {usable.name}.", when=used)
-    return creature.but(used_up={**creature.used_up, usable.uses_key: higher(used - 1, 0)})
+def _given_back(table: Table[House], creature: Creature, key: str, most: int) -> Creature:
+    amount = lower(creature.used_up.get(key, 0), most)
+    table.explain("5e.rest", lambda: f"A short rest restores {amount} of {spoken(key)}.", when=amount)
+    return creature.spending(key, -amount)
+
+
+def _recover_slots(table: Table[House], creature: Creature) -> Creature:
+    levels = creature.slot_recovery
+    for level in range(HIGHEST_RECOVERED_SLOT, 0, -1):
+        if (counter := slot_counter(level)) in creature.counters:
+            slots = lower(creature.used_up.get(counter, 0), levels // level)
+            creature, levels = _given_back(table, creature, counter, slots), levels - slots * level
+    return creature.but(has_recovered=levels < creature.slot_recovery)
 
 
 def hit_dice_left(creature: Creature) -> list[int]:

@@ -32,7 +32,16 @@ CREATURE_TYPE = Word(
     *("aberration", "beast", "celestial", "construct", "dragon", "elemental", "fey"),
     *("fiend", "giant", "humanoid", "monstrosity", "ooze", "plant", "undead"),
 )
+ROLL_KIND = Choice(
+    *ABILITY_NAMES,
+    *("magic", "concentration", "death", "initiative"),
+    *("charmed", "frightened", "paralyzed", "poisoned", "stunned"),
+)
 DRAINED = Choice("all", *DAMAGE_TYPES)
+
+
+def slot_counter(level: int) -> str:
+    return f"{level}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(level, 'th') }_slots"
 
 
 class Save(NamedTuple):

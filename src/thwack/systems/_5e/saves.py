@@ -1,5 +1,8 @@
 """Saving throws."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from thwack.engine import Table, count, plus, rule, stage
 from thwack.systems._5e.conditions import HELPLESS
 from thwack.systems._5e.creature import LEGENDARY_RESISTANCE, Creature
@@ -10,7 +13,7 @@ from thwack.systems._5e.kinds import ABILITY_NAMES
 
 @rule("5e.save", "game")
 def saving_throw(
-    table: Table[House], creature: Creature, ability: str, dc: int, *, roll: str = "save", magical: bool = False
+    table: Table[House], creature: Creature, ability: str, dc: int, *, roll: str = "save", against: Iterable[str] = ()
 ) -> bool:
     """A save is a d20, the bonus in `saves` and `save_rolls`, and succeeds if it reaches the DC. A 1 or a 20 is
     nothing special. When an attack calls for a save, a failure counts as the hit. Its damage is rolled once, and each
@@ -18,7 +21,7 @@ def saving_throw(
     """
     if fails_without_a_roll(table, creature, ability):
         return False
-    face = roll_d20(table, roll, reasons_to_save(creature, ability, magical))
+    face = roll_d20(table, roll, reasons_to_save(creature, ability, {roll, *against}))
     bonus, cover = creature.saves.get(ability, 0), creature.cover if ability == "dex" else 0
     penalty = exhaustion_penalty(table, creature)
     total = face + bonus + cover + roll_extra(table, "save_extra", creature.save_rolls) - penalty
@@ -48,10 +51,13 @@ def fails_without_a_roll(table: Table[House], creature: Creature, ability: str) 
 
 
 @rule("5e.magic_resistance", "game", rulings="It does not help with `save_ends`.")
-def reasons_to_save(creature: Creature, ability: str, magical: bool) -> Reasons:
-    """A creature with `magic_resistance` has advantage on saves against a `magical` attack and its rider."""
+def reasons_to_save(creature: Creature, ability: str, against: set[str]) -> Reasons:
+    """A creature with `magic_resistance` has advantage on saves against a `magical` attack and its rider. Its
+    `advantage_on` gives the same for an ability, concentration or death, or to avoid or end a condition.
+    """
     conditions = creature.conditions_from_effects if ability == "dex" else frozenset()
-    advantage = ["magic resistance"] if magical and creature.magic_resistance else []
+    advantage = ["magic resistance"] if "magic" in against and creature.magic_resistance else []
+    advantage += [f"it has that on {word} saves" for word in sorted(creature.advantage_on & {ability, *against})]
     return Reasons(advantage + sorted(conditions & {"dodging"}), sorted(conditions & {"restrained"}))
 
 
@@ -70,7 +76,13 @@ def save_against(
 
     Returns whether it succeeds, and whether that took a use.
     """
-    saved = saving_throw(table, target, ability, dc, roll=roll, magical="magical" in attack.all_tags)
+    inflicts = (attack.rider if roll == "rider" and attack.rider else attack).inflicts
+    effect: Any = inflicts and table.house.defined_effects[inflicts]
+    against = [
+        *(effect.conditions if effect else ()),
+        *["magic"] * ("magical" in attack.all_tags),
+    ]
+    saved = saving_throw(table, target, ability, dc, roll=roll, against=against)
     if not target.legendary_resistance or attack.unresisted or harmless or saved:
         return saved, False
     left = target.left_of(LEGENDARY_RESISTANCE)

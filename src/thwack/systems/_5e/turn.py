@@ -3,7 +3,7 @@
 from thwack.engine import Table, higher, is_false, plus, put_on, rule, spoken, stage, take_off
 from thwack.systems._5e.conditions import CANNOT_MOVE
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
-from thwack.systems._5e.d20 import D20, Reasons, exhaustion_penalty, extra_shown, roll_d20, roll_extra
+from thwack.systems._5e.d20 import Reasons, exhaustion_penalty, extra_shown, roll_d20, roll_extra
 from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import regain
 from thwack.systems._5e.hit_points import fail_death_saves
@@ -36,7 +36,7 @@ def death_save(table: Table[House], creature: Creature) -> Creature:
 @stage
 def _roll_death_save(table: Table[House], creature: Creature) -> tuple[bool, int, int]:
     """Whether it is a 20, and the successes and failures that it counts as."""
-    face = table.roll("death", D20)
+    face = roll_d20(table, "death", Reasons(sorted(creature.advantage_on & {"death"})))
     penalty = exhaustion_penalty(table, creature)
     total = face + roll_extra(table, "save_extra", creature.save_rolls) - penalty
     passed = (face > 1) & (total >= DEATH_SAVE_DC)
@@ -149,4 +149,4 @@ def _saves_to_end(table: Table[House], creature: Creature, effect: str, ability:
         table.explain("5e.save_ends", lambda: f"No attack gave {spoken(effect)} a DC, so make that save by hand.")
         return False
     table.explain("5e.save_ends", lambda: f"{creature.name} tries to end {spoken(effect)}.")
-    return saving_throw(table, creature, ability, dc)
+    return saving_throw(table, creature, ability, dc, against=dict(creature.effects_borne())[effect].conditions)

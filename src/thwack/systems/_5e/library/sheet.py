@@ -1,6 +1,7 @@
 """A creature's shorthand being written out in full."""
 
 import tomllib
+from collections.abc import Iterator, Mapping
 from functools import cache
 from math import ceil
 from pathlib import Path
@@ -9,10 +10,13 @@ from typing import Any
 from thwack.engine import Expansion
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError
-from thwack.systems._5e.character import Creature
-from thwack.systems._5e.fields import Attack, CreatureAction
+from thwack.systems._5e.character import Casting, Creature
+from thwack.systems._5e.conditions import EFFECTS
+from thwack.systems._5e.fields import Attack, CreatureAction, Effect
+from thwack.systems._5e.library.names import key_of
 
 Fields = dict[str, Any]
+SPEED = 30
 
 
 @cache
@@ -20,32 +24,40 @@ def read_data(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
 
 
+def at_level(steps: Fields, level: int, otherwise: Any = None) -> Any:
+    """A figure that is listed by the levels at which it changes."""
+    return next((value for first, value in reversed(steps.items()) if int(first) <= level), otherwise)
+
+
+def joined(own: Mapping[str, Any], more: Mapping[str, Any]) -> Fields:
+    """Tables within them are joined too."""
+    both = {key: joined(own[key], value) for key, value in more.items() if isinstance(own.get(key), dict)}
+    return {**own, **more, **both}
+
+
 class CharacterSheet:
     """Everything here is as a roster would hold it."""
 
     def __init__(self, creature: Creature) -> None:
-        if creature.character_class and not creature.level:
-            raise FieldError(f"A {creature.character_class} needs a `level` too.")
         self.creature, self.level = creature, creature.level or 0
-        self.class_name = creature.character_class
-        self.class_figures: Fields = read_data("classes")[self.class_name] if self.class_name else {}
+        self.classes: dict[str, int] = {}
+        """Its level in each class that Thwack knows."""
+        self.chosen: set[str] = set()
+        """The keys of the names of its traits."""
         self.stats: Fields = {}
         self.counters: dict[str, int] = {}
-        self.short_rest: list[str] = []
-        self.one_back: list[str] = []
         self.not_played: list[str] = []
         self.attacks: dict[str, Fields] = {}
         self.actions: dict[str, Fields] = {}
+        self.features: dict[str, Fields] = {}
         self.effects: dict[str, Fields] = {}
+        self.spells: dict[str, Casting] = dict(creature.spells)
         self.main_attack: list[str] = []
         """The attacks that it makes in one action with its first weapon."""
         self.melee_weapon = ""
         """The first that it attacks with as an action."""
-
-    @property
-    def attacks_per_action(self) -> int:
-        attacks: int = self.creature.attacks_per_action or self.at_level("attacks", 1)
-        return attacks
+        self.beams: set[str] = set()
+        """The attacks that one spell makes several of."""
 
     @property
     def proficiency(self) -> int:
@@ -56,10 +68,18 @@ class CharacterSheet:
     def modifier(self, ability: str) -> int:
         return self.creature.modifiers.get(ability, 0)
 
-    def at_level(self, figure: str, otherwise: Any = None) -> Any:
-        """One of its class's figures, which is listed by the levels at which it changes."""
-        steps = self.class_figures.get(figure, {})
-        return next((value for level, value in reversed(steps.items()) if int(level) <= self.level), otherwise)
+    def has(self, trait: str) -> bool:
+        return key_of(trait) in self.chosen
+
+    def figures(self, name: str) -> list[Any]:
+        """That figure of each of its classes that has it by now."""
+        given = ((read_data("classes")[one].get(name), level) for one, level in self.classes.items())
+        reached = (at_level(figure, level) if isinstance(figure, dict) else figure for figure, level in given)
+        return [figure for figure in reached if figure]
+
+    def add_to(self, stat: str, more: list[str] | int) -> None:
+        usual: Any = {"speed": SPEED}.get(stat, 0) if isinstance(more, int) else []
+        self.stats[stat] = self.stats.get(stat, usual) + more
 
     def add_attack(self, name: str, **fields: Any) -> None:
         self.attacks[self._unused(name)] = fields
@@ -67,21 +87,56 @@ class CharacterSheet:
     def add_action(self, name: str, **fields: Any) -> None:
         self.actions[self._unused(name)] = fields
 
+    def is_taken(self, name: str) -> bool:
+        return fold(name) in map(fold, (*self.attacks, *self.actions))
+
     def _unused(self, name: str) -> str:
-        if fold(name) in map(fold, (*self.attacks, *self.actions)):
+        if self.is_taken(name):
             raise FieldError(f"It has {name!r} twice.")
         return name
 
     def expansion(self) -> Expansion:
-        lists = {
-            "counters": self.counters,
-            "short_rest": self.short_rest,
-            "short_rest_one": self.one_back,
-            "not_played": [*dict.fromkeys(self.not_played)],
-        }
+        gaps = [*self.not_played, *(name for name in self.features if name != "sneak attack")]
+        lists = {"counters": self.counters, "not_played": [*dict.fromkeys(gaps)]}
+        names = {*self.attacks, *self.actions, *self.counters}
+        self.stats["short_rest"] = [name for name in self.stats.get("short_rest", ()) if name in names]
+        if "initiative" in self.stats:
+            self.stats["initiative"] = f"{self.stats['initiative']:+}"
+        named = _effects_named([self.attacks, self.actions, self.effects])
+        effects = self.effects | {name: _effect(name) for name in named if name in read_data("effects")}
         return Expansion(
-            self.stats | {name: value for name, value in lists.items() if value},
-            {name: Attack.parse(fields, name=name) for name, fields in self.attacks.items()},
-            {name: CreatureAction.parse(fields, name=name) for name, fields in self.actions.items()},
-            self.effects,
+            _known(Creature, self.stats | {name: value for name, value in lists.items() if value}),
+            {
+                name: Attack.parse(_known(Attack, fields), name=name).but(innate="innate" in fields)
+                for name, fields in self.attacks.items()
+            },
+            {
+                name: CreatureAction.parse(_known(CreatureAction, fields), name=name)
+                for name, fields in self.actions.items()
+            },
+            {name: _known(Effect, fields) for name, fields in effects.items()},
         )
+
+
+def _known(record: Any, fields: Fields) -> Fields:
+    """Without what needs features or a field."""
+    return {
+        key: {stat: one for stat, one in value.items() if stat in Creature.fields or "." in stat}
+        if key in ("set", "add")
+        else value
+        for key, value in fields.items()
+        if key in record.spellings
+    }
+
+
+def _effect(name: str) -> Fields:
+    effect = dict(read_data("effects")[name])
+    return joined(EFFECTS[effect.pop("like")], effect) if "like" in effect else effect
+
+
+def _effects_named(tables: Any) -> Iterator[str]:
+    for key, value in tables.items() if isinstance(tables, dict) else enumerate(tables):
+        if isinstance(value, dict | list):
+            yield from _effects_named(value)
+        elif str(key).removeprefix("attack.") in ("inflicts", "grants", "needs", "leaves"):
+            yield value

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from thwack.engine import Damage, DamagePart, DiceFormula, Formula, Record, parse_formula
-from thwack.engine.fields.names import fold
+from thwack.engine import Damage, DamagePart, DiceFormula, Formula, Record, parse_formula, spoken
 from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, nearest
-from thwack.systems._5e.kinds import DAMAGE
+from thwack.errors import FieldError
+from thwack.systems._5e.kinds import DAMAGE, slot_counter
+from thwack.systems._5e.library.names import key_of, refuse_a_slip
 from thwack.systems._5e.library.sheet import Fields, read_data
-from thwack.systems._5e.library.slots import slot_counter
 
 _LEVEL = re.compile(r"(?:_level)?_(\d{1,2})(?:_version)?$")
+_PERSON = re.compile(r"\s*\w+['\u2019]s?\s")
 
 
 class NamedSpell(NamedTuple):
@@ -22,32 +22,43 @@ class NamedSpell(NamedTuple):
     figures: Fields | None
     """None for a spell that does nothing that Thwack can play."""
     level: int | None
-
-
-def key_of(name: str) -> str:
-    return fold(re.sub(r"[/()]", " ", re.sub(r"['\u2019]", "", name)))
+    """The level that its name gives."""
+    lowest: int | None = None
+    """None for one from another book."""
+    is_peaceful: bool = False
 
 
 @cache
-def _titles() -> dict[str, str]:
+def _known() -> dict[str, NamedSpell]:
     data = read_data("spells")
-    return {key_of(title): title for title in (*data["spells"], *data["others"])}
+    spells = [NamedSpell(title, figures, None, figures["level"]) for title, figures in data["spells"].items()]
+    for part in ("unplayed", "peaceful"):
+        listed = ((title, int(level)) for level, titles in data[part].items() for title in titles)
+        spells += [NamedSpell(title, None, None, level, part == "peaceful") for title, level in listed]
+    return {key_of(spell.title): spell for spell in spells}
+
+
+def _without_level(name: str) -> tuple[str, int | None]:
+    level = _LEVEL.search(key := key_of(name))
+    return _LEVEL.sub("", key), int(level[1]) if level else None
 
 
 def look_up_spell(name: str) -> NamedSpell | None:
-    """From `Fireball`, `fireball 5` or `Fireball (level 5 version)`."""
-    level = _LEVEL.search(key := key_of(name))
-    title = _titles().get(_LEVEL.sub("", key))
-    return (
-        NamedSpell(title, read_data("spells")["spells"].get(title), int(level[1]) if level else None) if title else None
-    )
+    """From `Fireball`, `fireball 5`, `Fireball (level 5 version)`, or a name that starts with a person's."""
+    key, level = _without_level(name)
+    if key not in _known():
+        key = key.partition("_")[2] if _PERSON.match(name) else key
+        key = key_of(read_data("spells")["renamed"].get(spoken(key), key))
+    return _known()[key]._replace(level=level) if key in _known() else None
 
 
 def find_spell(name: str) -> NamedSpell:
     if found := look_up_spell(name):
         return found
-    advice = nearest(name.casefold(), _titles().values())
-    raise FieldError(f"There is no spell {quoted(name)}. {advice} One of your own goes under `attacks` or `actions`.")
+    key, level = _without_level(name)
+    if spoken(key) not in read_data("spells")["not_slips"]:
+        refuse_a_slip(spoken(key), (spell.title for spell in _known().values()), "spell")
+    return NamedSpell(spoken(key), None, level)
 
 
 def stronger(spell: Fields, steps: int) -> Fields:
@@ -71,7 +82,7 @@ def stronger(spell: Fields, steps: int) -> Fields:
 def changes_for_slot(usable: Record, name: str, was: int, slot: int) -> Mapping[str, Any]:
     """What changes in an attack or action that is cast with another slot."""
     changes = {"spends": slot_counter(slot)}
-    title, spell, _ = look_up_spell(name) or (name, None, None)
+    title, spell, *_ = look_up_spell(name) or (name, None)
     if spell is None:
         raise FieldError(f"{quoted(name)} is not the name of a spell, so Thwack cannot tell what another slot changes.")
     if slot < spell["level"]:
@@ -88,9 +99,11 @@ def changes_for_slot(usable: Record, name: str, was: int, slot: int) -> Mapping[
 
 
 def plus_damage(damage: str, more: str, times: int) -> str:
-    """Each part of `more` joins the part of its type, or else the first."""
+    """Each part of `more` joins the part of its type, or with no type the first."""
     parts = list(DAMAGE.parse(damage).parts)
     for extra, type in DAMAGE.parse(more).parts:
+        if type and type not in (part.type for part in parts):
+            parts.append(DamagePart(Formula(), type))
         place = next((place for place, part in enumerate(parts) if part.type == type), 0)
         parts[place] = DamagePart(_plus(parts[place].formula, extra, times), parts[place].type)
     return str(Damage(tuple(parts)))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 from thwack.systems._5e.character import Casting
-from thwack.systems._5e.kinds import HIGHEST_SLOT
+from thwack.systems._5e.kinds import HIGHEST_SLOT, slot_counter
+from thwack.systems._5e.library.names import key_of
 from thwack.systems._5e.library.sheet import CharacterSheet, Fields
-from thwack.systems._5e.library.slots import add_slots, slot_counter
-from thwack.systems._5e.library.spell_list import find_spell, key_of, plus_damage, stronger
+from thwack.systems._5e.library.slots import add_slots
+from thwack.systems._5e.library.spell_list import find_spell, plus_damage, stronger
 
 CANTRIP_STEPS = (5, 11, 17)
-FIRST_ARCANUM = 6
 _ATTACK_FIELDS = ("save", "half", "damage", "targets", "works_up_to", "kills_up_to")
 _HELP_FIELDS = ("on", "heal", "temp_hp", "targets")
 
@@ -24,7 +24,7 @@ class Spellcasting(NamedTuple):
 
 def add_spells(sheet: CharacterSheet) -> None:
     slots = add_slots(sheet)
-    for name, casting in sheet.creature.spells.items():
+    for name, casting in sheet.spells.items():
         with inside("spells", name):
             _add_spell(sheet, name, casting, slots)
     _add_smiting(sheet)
@@ -32,25 +32,25 @@ def add_spells(sheet: CharacterSheet) -> None:
 
 def _add_smiting(sheet: CharacterSheet) -> None:
     """A form of its first melee weapon that casts its divine smites, the highest first, so that tactics can."""
-    smites = [name for name in sheet.creature.spells if name in sheet.attacks and _is_smite(sheet, name)]
+    smites = [name for name in sheet.spells if name in sheet.attacks and _is_smite(sheet, name)]
     weapon = sheet.melee_weapon
     if not (smites and weapon):
         return
     smites.sort(key=lambda name: -sheet.attacks[name]["slot"])
-    sheet.add_attack(f"{weapon} smiting", **sheet.attacks[weapon], smites=smites)
-    if (times := sheet.attacks_per_action) > 1:
+    sheet.add_attack(f"{weapon} smiting", **sheet.attacks[weapon], smites=smites, innate=True)
+    if (times := len(sheet.actions.get(f"{weapon} x{len(sheet.main_attack)}", {}).get("does", ()))) > 1:
         sheet.add_action(f"{weapon} x{times} smiting", does=[f"{weapon} smiting"] * times)
 
 
 def _is_smite(sheet: CharacterSheet, name: str) -> bool:
-    spell = find_spell(sheet.creature.spells[name].spell or name).figures or {}
+    spell = find_spell(sheet.spells[name].spell or name).figures or {}
     return bool(spell.get("joins_a_hit")) and "slot" in sheet.attacks[name]
 
 
 def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[int]) -> None:
-    title, spell, named_level = find_spell(casting.spell or name)
-    if spell is None:
-        sheet.not_played.append(name)
+    title, spell, named_level, _, is_peaceful = find_spell(casting.spell or name)
+    if spell is None or sheet.is_taken(name):
+        sheet.not_played += [name] * (spell is None and not is_peaceful)
         return
     lowest, level = spell["level"], casting.level or named_level
     limits: Fields = {key: value for key in ("uses", "recharge") if (value := getattr(casting, key))}
@@ -70,7 +70,9 @@ def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[i
         return
 
     cost = casting.cost or spell.get("cost", "action")
-    _add_usables(sheet, name, title, spell, effect, limits | {"cost": cost})
+    _add_usables(
+        sheet, name, title, spell, effect, limits | {"cost": cost} | ({"innate": True} if casting.innate else {})
+    )
     gaps = [
         spell.get("not_played"),
         "later turns" * ("repeats" in spell),
@@ -81,13 +83,13 @@ def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[i
 
 
 def _paid_for(sheet: CharacterSheet, level: int | None, lowest: int, slots: list[int]) -> tuple[int | None, Fields]:
-    """The level that it is cast at, and what that spends. Nothing, if the caster has no such slot."""
-    if not slots:
+    """The level that it is cast at, and what that spends. With no such slot, it has one use at its lowest level."""
+    if not (slots or sheet.level):
         raise FieldError("Give the creature `slots`, or give this spell `uses` or `at_will = true`.")
-    if sheet.class_name == "warlock" and lowest >= FIRST_ARCANUM:  # Its mystic arcanum: one a day from level 11.
-        return lowest, {"uses": 1} if sheet.level >= 2 * lowest - 1 else {}
     slot = next((slot for slot in slots if (slot == level if level else slot >= lowest)), None)
-    return slot or level, {"spends": slot_counter(slot), "slot": slot} if slot else {}
+    if slot:
+        return slot, {"spends": slot_counter(slot), "slot": slot}
+    return level, {"uses": 1} if level in (None, lowest) else {}
 
 
 def _add_effects(sheet: CharacterSheet, title: str, spell: Fields, steps: int) -> str | None:
@@ -130,6 +132,7 @@ def _add_usables(
 
 def _attack(sheet: CharacterSheet, spell: Fields) -> Fields:
     attack: Fields = {key: spell[key] for key in _ATTACK_FIELDS if key in spell} | {"magical": True}
+    attack["tags"] = ["spell", *["cantrip"] * (spell.get("level") == 0)]
     if "attack" in spell:
         attack |= {"bonus": _spellcasting(sheet).bonus, "ranged": spell["attack"] == "ranged"}
     elif "save" in spell or "save_ends" in spell.get("effect", {}):
@@ -145,8 +148,9 @@ def _spellcasting(sheet: CharacterSheet) -> Spellcasting:
     """What is not given follows from what is."""
     creature = sheet.creature
     dc, bonus = creature.spell_dc, creature.spell_bonus
-    ability = creature.casts_with or sheet.class_figures.get("casts_with")
-    modifier = creature.modifiers.get(ability or "")
+    abilities = sheet.figures("casts_with") or ["int", "wis", "cha"] * bool(sheet.level)
+    ability = creature.casts_with or max(abilities, key=sheet.modifier, default=None)
+    modifier = creature.modifiers.get(ability or "", 0 if creature.class_levels else None)
     if dc is None and bonus is not None:
         dc = 8 + bonus
     if dc is None and modifier is not None:

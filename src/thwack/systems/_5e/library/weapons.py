@@ -1,77 +1,161 @@
 """Weapons by name: `longbow`, `longsword +1 two handed`, `silvered dagger off hand`, `thrown javelin`."""
 
 import re
-from math import ceil
+from typing import NamedTuple
 
 from thwack.engine import parse_formula, spoken
-from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
+from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError, nearest
+from thwack.systems._5e.library.names import key_of, refuse_a_slip
 from thwack.systems._5e.library.sheet import CharacterSheet, Fields, read_data
 
+UNARMED = "unarmed strike"
 _WAYS = re.compile(r"\b(?:two handed|off hand|thrown|silvered|adamantine|magical)\b")
 _ENCHANTMENT = re.compile(r"\+ ?([1-3])\b")
 _NEEDS = {"two handed": "versatile", "off hand": "light", "thrown": "thrown"}
+_MASTERED: dict[str, Fields] = {
+    "push": {"push": 10, "up_to_size": "large"},
+}
+
+
+class Weapon(NamedTuple):
+    kind: str
+    figures: Fields
+    ways: set[str]
+    """How it is made and held."""
+    enchantment: int
+
+    def has(self, property: str) -> bool:
+        return property in self.figures["is"]
+
+    @property
+    def is_melee(self) -> bool:
+        return not self.has("ranged") and "thrown" not in self.ways
 
 
 def add_weapons(sheet: CharacterSheet) -> None:
-    names = list(sheet.creature.weapons)
-    if sheet.class_name == "monk":
-        names = [*(name for name in names if fold(name) != "unarmed_strike"), "unarmed strike"]
+    names = list({key_of(name): name for name in reversed(sheet.creature.weapons)}.values())[::-1]
+    if "monk" in sheet.classes:
+        names = [*(name for name in names if key_of(name) != key_of(UNARMED)), UNARMED]
+    mastered = _mastered(sheet)
     for name in names:
         with inside("weapons"):
-            attack, loads = _attack_with(sheet, name)
-            sheet.add_attack(name, **attack)
-            if "cost" in attack:
-                continue
-            times = 1 if loads else sheet.attacks_per_action
-            if times > 1:
-                sheet.add_action(f"{name} x{times}", does=[name] * times)
-            sheet.melee_weapon = sheet.melee_weapon or ("" if attack["ranged"] else name)
-            sheet.main_attack = sheet.main_attack or [name] * times
+            if weapon := _read(name):
+                _add_weapon(sheet, name, weapon, weapon.kind in mastered)
+            else:
+                sheet.not_played.append(name)
 
 
-def _attack_with(sheet: CharacterSheet, name: str) -> tuple[Fields, bool]:
-    """Its fields, and whether it must be loaded after each attack."""
-    weapon, ways, enchantment = _read(name)
-    properties, dice = weapon["is"], weapon["versatile" if "two handed" in ways else "dice"]
-    is_ranged, nimble = "ranged" in properties, "finesse" in properties
-    if sheet.class_name == "monk" and not is_ranged and {"simple", "light"} & {*properties}:
-        nimble, dice = True, max(dice, f"1d{sheet.at_level('martial_arts')}", key=_most)
-    strength, dexterity = sheet.modifier("str"), sheet.modifier("dex")
-    modifier = max(strength, dexterity) if nimble else dexterity if is_ranged else strength
+def add_fists(sheet: CharacterSheet) -> None:
+    """For a character with nothing else that it can always attack with."""
+    limits = {"cost", "spends", "uses", "needs"}
+    attacks = (*sheet.attacks.values(), *(one for one in sheet.actions.values() if "does" in one))
+    if sheet.creature.class_levels and all(one.keys() & limits for one in attacks) and (fists := _read(UNARMED)):
+        sheet.add_attack(UNARMED, **_attack_with(sheet, fists), innate=True)
 
-    added = enchantment + (min(modifier, 0) if "off hand" in ways else modifier)
-    attack: Fields = {
-        "bonus": sheet.proficiency + modifier + enchantment,
-        "damage": f"{dice}{added:+} {weapon['type']}",
-        "ranged": is_ranged or "thrown" in ways,
-        "magical": enchantment > 0 or "magical" in ways,
-        "tags": sorted(ways & {"silvered", "adamantine"}),
+
+def _mastered(sheet: CharacterSheet) -> set[str]:
+    kinds = set()
+    for name in sheet.creature.masteries:
+        with inside("masteries"):
+            if not (weapon := _read(name)):
+                advice = nearest(name, map(spoken, read_data("weapons")))
+                raise FieldError(f"List the weapons that it has mastered, and {name!r} is not one. {advice}")
+        kinds.add(weapon.kind)
+    if sheet.figures("masters_weapons") and sheet.creature.weapons and not kinds:
+        sheet.not_played.append("weapon mastery: no `masteries` are given")
+    return kinds
+
+
+def _add_weapon(sheet: CharacterSheet, name: str, weapon: Weapon, is_mastered: bool) -> None:
+    attack = _attack_with(sheet, weapon)
+    sheet.add_attack(name, **attack)
+    if is_mastered:
+        _add_mastery(sheet, name, weapon)
+    if "cost" in attack:
+        return
+    times = 1 if weapon.has("loading") else _attacks_per_action(sheet, weapon)
+    if times > 1:
+        sheet.add_action(f"{name} x{times}", does=[name] * times)
+    sheet.melee_weapon = sheet.melee_weapon or name * weapon.is_melee
+    sheet.main_attack = sheet.main_attack or [name] * times
+
+
+def _attacks_per_action(sheet: CharacterSheet, weapon: Weapon) -> int:
+    of_pact = 1 + sheet.has("thirsting blade") + sheet.has("devouring blade") if weapon.is_melee else 1
+    return sheet.creature.attacks_per_action or max([of_pact, *sheet.figures("attacks")])
+
+
+def _is_monks(sheet: CharacterSheet, weapon: Weapon) -> bool:
+    return "monk" in sheet.classes and not weapon.has("ranged") and (weapon.has("simple") or weapon.has("light"))
+
+
+def _ability(sheet: CharacterSheet, weapon: Weapon) -> str:
+    choices = ["dex"] if weapon.has("ranged") else ["str"]
+    choices += ["str", "dex"] * (weapon.has("finesse") or _is_monks(sheet, weapon))
+    choices += ["cha"] * (sheet.has("pact of the blade") and weapon.is_melee and weapon.kind != "unarmed_strike")
+    return max(choices, key=sheet.modifier)
+
+
+def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
+    figures, ways, ability = weapon.figures, weapon.ways, _ability(sheet, weapon)
+    modifier, is_unarmed = sheet.modifier(ability), weapon.kind == "unarmed_strike"
+    dice = figures["versatile" if "two handed" in ways else "dice"]
+    if _is_monks(sheet, weapon):
+        dice = max(dice, f"1d{sheet.figures('martial_arts')[0]}", key=lambda one: parse_formula(one).maximum or 0)
+    if sheet.has("great weapon fighting") and weapon.is_melee and ("two handed" in ways or weapon.has("two_handed")):
+        dice += "min3"
+    is_weaker = "off hand" in ways and not sheet.has("two-weapon fighting")
+    type = "force" if is_unarmed and sheet.has("empowered strikes") else figures["type"]
+    tags = {
+        "weapon": True,
+        "ranged_weapon" if weapon.has("ranged") else "melee_weapon": True,
+        "strength" if ability == "str" else "nimble": True,
+        "unarmed": is_unarmed,
+        "monk": _is_monks(sheet, weapon),
+        **{property: weapon.has(property) for property in ("finesse", "heavy", "light")},
+        **{metal: metal in ways for metal in ("silvered", "adamantine")},
     }
-    if "off hand" in ways:
-        attack["cost"] = "extra"
-    if not is_ranged and (extra := sheet.at_level("melee_extra")):
-        attack["damage"] += f" + {extra}"
-    if sheet.class_name == "rogue" and (is_ranged or "finesse" in properties):
-        attack["first_hit"] = f"{ceil(sheet.level / 2)}d6"
-    return attack, "loading" in properties
+    attack: Fields = {
+        "bonus": sheet.proficiency + modifier + weapon.enchantment,
+        "damage": f"{dice}{weapon.enchantment + (min(modifier, 0) if is_weaker else modifier):+} {type}",
+        "magical": weapon.enchantment > 0 or "magical" in ways,
+        "tags": [tag for tag, applies in tags.items() if applies],
+    }
+    attack |= (
+        {"reach": 10 if weapon.has("reach") else 5} if weapon.is_melee else {"ranged": True, "range": figures["range"]}
+    )
+    if "rogue" in sheet.classes and (weapon.has("finesse") or weapon.has("ranged")):
+        attack["first_hit"] = f"{(sheet.classes['rogue'] + 1) // 2}d6"
+    return attack | ({"cost": "extra"} if "off hand" in ways else {})
 
 
-def _most(dice: str) -> int:
-    return parse_formula(dice).maximum or 0
+def _add_mastery(sheet: CharacterSheet, name: str, weapon: Weapon) -> None:
+    attack, mastery = sheet.attacks[name], weapon.figures.get("mastery")
+    modifier, type = sheet.modifier(_ability(sheet, weapon)), weapon.figures["type"]
+    attack |= _MASTERED.get(mastery or "", {})
+    if mastery == "topple":
+        attack["rider"] = {"save": "con", "dc": 8 + sheet.proficiency + modifier, "inflicts": "prone"}
+    elif mastery == "nick" and "off hand" in weapon.ways:
+        attack["cost"] = "free"
+    elif mastery == "graze" and modifier > 0:
+        attack["tags"].append("graze")
+        sheet.features["graze"] = {"when": "misses", "if": "graze", "attack": {"damage": f"{modifier} {type}"}}
+    elif mastery == "cleave":
+        sheet.not_played.append("cleave")
 
 
-def _read(name: str) -> tuple[Fields, set[str], int]:
-    """The weapon's figures, the ways in which it is made and held, and its bonus from magic."""
-    weapons, text = read_data("weapons"), spoken(fold(re.sub("[()]", " ", name)))
+def _read(name: str) -> Weapon | None:
+    """None for one from another book."""
+    weapons, text = read_data("weapons"), spoken(key_of(name))
     ways, enchantment = set(_WAYS.findall(text)), _ENCHANTMENT.search(text)
-    plain = fold(_ENCHANTMENT.sub(" ", _WAYS.sub(" ", text), count=1))
-    if plain not in weapons:
-        advice = nearest(spoken(plain), map(spoken, weapons))
-        raise FieldError(f"There is no weapon {quoted(name)}. {advice} One of your own goes under `attacks`.")
-    weapon = weapons[plain]
+    words = _ENCHANTMENT.sub(" ", _WAYS.sub(" ", text), count=1).split()
+    kind = next((kind for kind in ("_".join(words), "_".join(words[::-1])) if kind in weapons), None)
+    if kind is None:
+        refuse_a_slip(" ".join(words), map(spoken, weapons), "weapon")
+        return None
+    figures = weapons[kind]
     for way in sorted(ways & _NEEDS.keys()):
-        if _NEEDS[way] not in (*weapon, *weapon["is"]):
-            raise FieldError(f"A {spoken(plain)} is not a {_NEEDS[way]} weapon, so take {way!r} out of its name.")
-    return weapon, ways, int(enchantment[1]) if enchantment else 0
+        if _NEEDS[way] not in (*figures, *figures["is"]):
+            raise FieldError(f"A {spoken(kind)} is not a {_NEEDS[way]} weapon, so take {way!r} out of its name.")
+    return Weapon(kind, figures, ways, int(enchantment[1]) if enchantment else 0)
