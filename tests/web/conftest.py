@@ -8,7 +8,7 @@ from web.serving import serving
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome")
 # Chromium would otherwise call home while it runs.
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-PATIENCE = 60_000
+PATIENCE = int(os.environ.get("BROWSER_PATIENCE", "60")) * 1000
 
 
 def pytest_itemcollected(item):

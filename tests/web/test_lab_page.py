@@ -13,10 +13,17 @@ from web.browsing import card, downloaded, field, fits_the_screen, press
 from web.saved_rosters import Saved, fighter
 from web.serving import eventually, serving
 
+ANA = {"side": "party", "class": "fighter", "level": 3, "ac": 16, "weapons": ["greatsword"]}
+
 
 def lab(server, tab, source, **chosen):
     source = f"saved:{source.id}" if isinstance(source, Saved) else source
     return f"{server.link}#/lab/{tab}?" + urlencode({"roster": source} | ({"q": json.dumps(chosen)} if chosen else {}))
+
+
+def ask(page):
+    page.locator(".lab .go button").click()
+    return page
 
 
 def headline(page):
@@ -39,7 +46,7 @@ def sheet(page):
 
 
 def test_dice_odds_as_you_type(server, open_page):
-    page = open_page(f"{server.link}#/lab", phone=True)
+    page = open_page(f"{server.link}#/lab/dice", phone=True)
     field(page, "Dice expression").fill("2d6+")
     expect(page.get_by_role("alert")).to_contain_text("column", ignore_case=True)
     page.keyboard.type("1")
@@ -67,22 +74,27 @@ def test_a_sweep_its_chart_its_table_and_its_link(server, open_page):
     rows = list(csv.DictReader(downloaded(page, "Download CSV").splitlines()))
     assert (len(rows), float(rows[-1]["hit"])) == (35, pytest.approx(0.75))
 
-    reopened = open_page(copied_link(page))
+    reopened = ask(open_page(copied_link(page)))
     expect(reopened.locator(".chart text.value")).to_have_text(page.locator(".chart text.value").all_text_contents())
 
 
 @pytest.mark.parametrize("system", ["d6", "hero", "d20"])  # No hit points; two pools; a user's own.
-def test_each_lab_tab_opens_with_an_answer(server, open_page, system):
-    page = open_page(f"{server.link}#/lab/dice?roster=starter:{system}", phone=True)
+def test_each_lab_tab_is_ready_to_ask_and_waits_to_be_asked(server, open_page, system):
+    page = open_page(f"{server.link}#/lab/party?roster=starter:{system}", phone=True)
+    asked = []
+    page.on("request", lambda request: request.headers.get("accept") == "application/x-ndjson" and asked.append(1))
     answers = {
         "Compare": "[bB]est|equally|No option",
         "Sweep": ", by ",
-        "Tune": "rounds = 4",
-        "Simulate": "10,000 fights",
-        "Day": "5,000 days",
+        "Tune": "4",
+        "How it goes": "10,000 fights",
+        "The day": "5,000 days",
     }
-    for tab, words in answers.items():
-        page.get_by_role("link", name=tab).click()
+    for number, (tab, words) in enumerate(answers.items()):
+        page.get_by_role("link", name=tab, exact=True).click()
+        expect(page.locator(".answer")).to_contain_text("for the answer")
+        assert len(asked) == number
+        ask(page)
         expect(page.locator(".answer .headline")).to_contain_text(re.compile(words))
         assert fits_the_screen(page)
 
@@ -108,7 +120,7 @@ def test_simulate_follows_the_roster_and_keeps_only_what_was_chosen(server, open
     wolves = {f"wolf {number}": {"like": "trooper"} for number in range(12)} | {"pack": {"like": "trooper", "count": 3}}
     saved.change(saved.creatures | wolves)
     page.get_by_role("link", name="Dice").click()
-    page.get_by_role("link", name="Simulate").click()
+    page.get_by_role("link", name="How it goes").click()
     expect(fighting(page)).to_have_count(15)
     expect(field(page, "Number of knight")).to_have_value("2")
     expect(field(page, "Number of pack")).to_have_value("3")
@@ -118,6 +130,7 @@ def test_simulate_follows_the_roster_and_keeps_only_what_was_chosen(server, open
 
 def test_sides_are_never_guessed_and_slips_are_told_in_the_pages_own_words(server, open_page):
     page = open_page(lab(server, "simulate", Saved(server, {"ana": fighter(None), "bo": fighter(None)}), trials="20"))
+    ask(page)
     expect(page.get_by_role("alert")).to_have_text("Type a side for ana, bo, or 0 to leave one out.")
     field(page, "Side of ana").fill("red")
     field(page, "Side of bo").fill("blue")
@@ -136,7 +149,7 @@ def test_a_link_to_a_fight_holds_its_turn_its_seed_and_its_latest_change(server,
     creatures = {"ana": fighter("party", **duellist), "bo": fighter("foes", **duellist)}
     fight = server.start({"system": "sagas", "creatures": creatures}, initiative={"ana": 2, "bo": 1})
     page = open_page(lab(server, "simulate", f"fight:{fight.split('/')[-1]}", trials="400", seed=""))
-    expect(headline(page)).to_be_visible()
+    expect(headline(ask(page))).to_be_visible()
     server.act(fight, "next")
     link = copied_link(page)
     rows = sheet(page)
@@ -147,7 +160,7 @@ def test_a_link_to_a_fight_holds_its_turn_its_seed_and_its_latest_change(server,
 
 def test_a_sheet_or_link_taken_straight_after_typing_is_of_the_new_question(server, open_page):
     page = open_page(lab(server, "sweep", "starter:sagas", vary=[["target.defense", "10..12"]], measure="hit"))
-    expect(headline(page)).to_be_visible()
+    expect(headline(ask(page))).to_be_visible()
     field(page, "Values").fill("10..14")
     assert len(sheet(page)) == 5
     field(page, "Values").fill("10..15")
@@ -180,8 +193,8 @@ def test_tune_aims_for_the_players_and_its_value_is_applied_and_undone(server, o
     page = open_page(lab(server, "tune", saved, about="battle", trials="300"))
     expect(field(page, "Measure").locator(":checked")).to_have_text("Wins for party")
     expect(field(page, "Field")).to_have_value("trooper.max_hp")
-    offer = page.get_by_role("button", name=re.compile("Set trooper's max HP to"))
-    value = int(offer.inner_text().split()[-1])
+    offer = ask(page).get_by_role("button", name="for good")
+    value = int(offer.inner_text().split()[1])
     assert value < 30
     offer.click()
     eventually(lambda: saved.creatures["trooper"].get("max_hp") == value)
@@ -195,22 +208,22 @@ def test_a_value_tuned_on_a_fight_is_applied_there_and_one_on_a_starter_to_a_new
     fight = server.start({"system": "sagas", "creatures": {"knight": fighter("party"), "trooper": fighter("foes")}})
     question = {"attacker": "knight", "target": "trooper", "field": ["target.defense", ""], "goal": ["hit", "=", "50%"]}
     page = open_page(lab(server, "tune", f"fight:{fight.split('/')[-1]}", **question))
-    press(page, "Set target.defense to 11")
+    press(ask(page), "Save 11 for good")
     eventually(lambda: server.get(f"{fight}/roster")["creatures"]["trooper"]["defense"] == 11)
     page.goto(lab(server, "tune", "starter:sagas", **question))
-    press(page, "Set target.defense to 21")
+    press(ask(page), "Save 21 for good")
     expect(page.get_by_label("Roster").locator(":checked")).to_have_text("Tuned sagas roster")
 
 
 @pytest.mark.parametrize("tab", ["sweep", "tune"])
 def test_the_reason_for_a_hurt_creatures_flat_line_is_shown(server, open_page, tab):
     saved = Saved(server, {"knight": fighter("party"), "trooper": fighter("foes", hp=5)})
-    expect(open_page(lab(server, tab, saved)).locator(".answer")).to_contain_text("trooper starts hurt")
+    expect(ask(open_page(lab(server, tab, saved))).locator(".answer")).to_contain_text("trooper starts hurt")
 
 
 def test_compare_goes_on_when_a_foe_is_renamed(server, open_page):
     saved = Saved(server, {"knight": fighter("party"), "trooper": fighter("foes")})
-    page = open_page(lab(server, "compare", saved))
+    page = ask(open_page(lab(server, "compare", saved)))
     expect(page.locator(".answer")).to_contain_text("against trooper")
     saved.change({"knight": fighter("party"), "guard": fighter("foes")})
     press(page, "Compare")
@@ -232,7 +245,7 @@ def test_whole_turns_and_tactics_are_compared_and_swept(server, open_page):
 
     page.get_by_role("link", name="Sweep").click()
     page.get_by_role("combobox", name=re.compile(r"^Attack\b")).select_option(label="its whole turn")
-    expect(headline(page)).to_contain_text("tactics")
+    expect(headline(ask(page))).to_contain_text(re.compile("tactics|whole turn"))
 
 
 def test_a_ready_made_party_is_offered(server, open_page):
@@ -257,7 +270,7 @@ def test_each_total_of_a_d100_has_its_bar_and_any_total_can_be_looked_up(server,
 
 def test_a_sweep_is_drawn_in_order_either_way_and_saved_as_a_picture(server, open_page):
     vary = [["target.defense", "20,10,30"], ["attack.bonus", "9,5"]]
-    page = open_page(lab(server, "sweep", "starter:sagas", vary=vary, measure="hit"))
+    page = ask(open_page(lab(server, "sweep", "starter:sagas", vary=vary, measure="hit")))
     page.locator(".plot").press("Home")
     expect(page.locator(".tip")).to_have_text("target.defense 10attack.bonus = 5: 80.00%attack.bonus = 9: 95.00%")
     field(page, "Heat map").check()
@@ -273,6 +286,7 @@ def test_a_sweep_is_drawn_in_order_either_way_and_saved_as_a_picture(server, ope
 def test_every_measure_that_a_sweep_offers_works(server, open_page):
     saved = Saved(server, {"knight": fighter("party"), "trooper": fighter("foes"), "droid": fighter("foes")})
     page = open_page(lab(server, "sweep", saved, about="battle", trials="10", vary=[["knight.defense", "10"]]))
+    page.get_by_text("Who fights, where").click()
     field(page, "Number of trooper").fill("2")
     field(page, "Number of droid").fill("0")
     page.keyboard.press("Enter")
@@ -285,13 +299,13 @@ def test_every_measure_that_a_sweep_offers_works(server, open_page):
 
 def test_a_stopped_server_is_not_blamed_on_memory(tmp_path, open_page):
     with serving(tmp_path) as server:
-        page = open_page(lab(server, "simulate", "starter:rise", trials="900000000"))
+        page = ask(open_page(lab(server, "simulate", "starter:rise", trials="900000000")))
         expect(page.locator("progress")).to_have_attribute("value", re.compile(r"\d"))
     expect(page.get_by_role("alert")).to_contain_text(re.compile("Thwack (was stopped|cannot be reached)"))
 
 
 def test_a_simulation_shows_its_cost_and_each_sides_strength(server, open_page):
-    page = open_page(lab(server, "simulate", Saved(server), trials="200"))
+    page = ask(open_page(lab(server, "simulate", Saved(server), trials="200")))
     expect(headline(page)).to_contain_text("at a cost to party")
     expect(page.locator("figure", has_text="Strength").locator(".band")).to_have_count(2)
     expect(page.locator(".answer")).not_to_contain_text("--")
@@ -305,38 +319,51 @@ def test_a_head_count_is_tuned_for_a_wipe_and_applied(server, open_page):
     field(page, "Measure").select_option(label="party wiped out")
     field(page, "Goal").fill("50%")
     page.keyboard.press("Enter")
-    offer = page.locator("[aria-busy=false]").get_by_role("button", name=re.compile("Set trooper.count to"))
+    offer = page.locator("[aria-busy=false]").get_by_role("button", name="for good")
     expect(headline(page)).to_contain_text("50%")
-    number = offer.inner_text().split()[-1]
+    number = offer.inner_text().split()[1]
     offer.click()
     expect(field(page, "Number of trooper")).to_have_value(number)
     eventually(lambda: saved.creatures["trooper"].get("count") == int(number) > 2)
 
 
-def test_a_monster_from_the_bestiary_is_counted_out_and_joins_the_roster(server, open_page):
-    ana = {"side": "party", "class": "fighter", "level": 3, "ac": 16, "weapons": ["greatsword"]}
-    saved = Saved(server, {"ana": ana}, system="5e")
-    page = open_page(lab(server, "tune", saved, about="battle", trials="100"))
-    press(page, "Add from the bestiary")
-    page.keyboard.type("Giant Rat")
-    page.keyboard.press("Tab")
-    field(page, "Field").select_option("Giant Rat.count")
-    offer = page.locator("[aria-busy=false]").get_by_role("button", name=re.compile("Set .*count to"))
-    number = int(offer.inner_text().split()[-1])
-    offer.click()
-    eventually(lambda: saved.creatures.get("Giant Rat") == {"like": "Giant Rat", "side": "foes", "count": number})
-    expect(field(page, "Number of Giant Rat")).to_have_value(str(number))
-    expect(field(page, "Monster")).to_have_count(0)
-    expect(headline(page)).to_contain_text(f"count = {number}")
+def test_monsters_from_the_bestiary_are_tuned_and_all_join_the_roster_or_the_fight(server, open_page):
+    roster = {"system": "5e", "creatures": {"ana": ANA, "wolf": {"side": "foes", "ac": 1, "max_hp": 1}}}
+    saved, fight = Saved(server, roster["creatures"], system="5e"), server.start(roster)
+    page = open_page("about:blank")
+    for source in (saved, f"fight:{fight.split('/')[-1]}"):
+        page.goto(lab(server, "build", source))
+        for monster in ("wolf", "giant rat"):
+            press(page, "Add from the bestiary")
+            field(page, "Search the bestiary").press_sequentially(f"{monster}\n")
+        expect(page.locator(".so-far")).to_contain_text("wolf, wolf 2, giant rat")
+        page.get_by_role("link", name="Next: How it goes").click()
+        page.get_by_role("link", name="Make it harder or easier").click()
+        page.get_by_text("Who fights, where").click()
+        field(page, "Fights").fill("100")
+        field(page, "Whose").select_option("giant rat")
+        field(page, "Field").select_option("giant rat.count")
+        field(page, "Among").fill("1..8")
+        offer = ask(page).get_by_role("button", name="for good")
+        number = int(offer.inner_text().split()[1])
+        offer.click()
+        expect(page.get_by_role("button", name="Remove giant rat")).to_have_count(0)
+        if source is saved:
+            eventually(lambda: len(saved.creatures) == 4)
+            assert saved.creatures["wolf 2"] == {"like": "bestiary: wolf", "side": "foes", "count": 1}
+            assert saved.creatures["giant rat"]["count"] == number
+    assert len(server.get(fight)["order"]) == 3 + number
 
 
 def test_a_day_has_the_encounters_and_rests_that_were_typed(server, open_page):
-    page = open_page(lab(server, "day", Saved(server), trials="100"), phone=True)
+    page = open_page(lab(server, "party", Saved(server)), phone=True)
+    field(page, "trooper").check()
+    page.get_by_role("link", name="The day").click()
+    field(page, "Days").fill("100")
     field(page, "Foes").first.fill("droid x2")
     press(page, "Add an encounter")
     field(page, "Then").nth(1).select_option("long")
     field(page, "Foes").last.fill("droid")
-    field(page, "trooper").check()
     rows = [(row["foes"], row["rests"]) for row in sheet(page)]
     assert rows == [("droid*2", "short"), ("droid", "long"), ("droid", "")]
     expect(page.get_by_role("group", name="What is left")).to_contain_text("trooper")
@@ -344,27 +371,39 @@ def test_a_day_has_the_encounters_and_rests_that_were_typed(server, open_page):
     assert fits_the_screen(page)
 
 
-def test_a_proposed_encounter_is_started_with_one_click(server, open_page):
-    ana = {"side": "party", "class": "fighter", "level": 3, "ac": 16, "weapons": ["greatsword"]}
-    saved = Saved(server, {"ana": ana}, system="5e")
-    page = open_page(
-        lab(
-            server,
-            "build",
-            saved,
-            level="",
-            also="over 50% to win",
-            type="beast",
-            cr="0-1",
-            proposals="1",
-            trials="100",
-            seed="1",
-        )
-    )
-    start = page.get_by_role("button", name=re.compile("Start 1"))
-    foe = re.match(r"Start 1: ([^*,]+)", start.inner_text())[1]
+def test_a_proposal_and_a_tuned_value_carry_from_step_to_step_and_survive_back(server, open_page):
+    wanted = {"level": "", "also": "over 50% to win", "type": "beast", "cr": "0-1", "proposals": "2", "trials": "100"}
+    page = ask(open_page(lab(server, "build", Saved(server, {"ana": ANA}, system="5e"), **wanted)))
+    proposals = page.locator(".answer [aria-busy=false] .offered h3")
+    expect(proposals.first).to_be_visible()
+    proposed = proposals.all_text_contents()
+    press(page, "Choose it")
+    expect(page.locator(".tabs [aria-current]")).to_have_text("How it goes")
+    page.go_back()
+    expect(proposals).to_have_text(proposed)
+    foes = proposed[-1].partition(" ")[2]
+    expect(page.locator(".so-far")).to_contain_text(foes.split(",")[0])
+
+    page.get_by_role("link", name="Tune").click()
+    field(page, "A simulated battle").check()
+    page.get_by_text("Who fights, where").click()
+    field(page, "Fights").fill("100")
+    foe = field(page, "Whose").input_value()
+    offer = ask(page).get_by_role("button", name="Use ")
+    value = offer.inner_text().split()[1]
+    offer.click()
+    field(page, "Fights").fill("100")
+    press(ask(page), "Watch it")
+    press(page, "Next turn")
+    expect(page.locator(".told")).to_contain_text(re.compile("ana|" + re.escape(foe)))
+    press(page, "Close")
+    page.go_back()
+    page.get_by_role("link", name="The day", exact=True).click()
+    expect(field(page, "Foes").first).to_have_attribute("placeholder", re.compile(re.escape(foe)))
+    page.get_by_role("link", name="Next: Start it").click()
+    press(page, "Start a fight")
     before = len(server.get("/api/fights")["fights"])
-    start.dblclick()
+    page.get_by_role("button", name="Start the fight").dblclick()
     expect(card(page, "ana")).to_be_visible()
-    expect(page.locator(".card", has_text=foe).first).to_be_visible()
+    expect(page.locator(".card", has_text=foe).first).to_contain_text(f"{value}/{value}")
     assert len(server.get("/api/fights")["fights"]) == before + 1

@@ -52,6 +52,7 @@ def test_a_player_claims_a_character_and_plays_a_turn(shared, other):
 
 def test_a_copied_link_gives_the_same_answer_and_it_can_be_downloaded(server, other):
     other.open(f"{server.link}#/lab/sweep?roster=starter:sagas")
+    other.click(".lab .go button")
     other.wait_for(".answer [aria-busy=false] .headline", ", by ")
     answer = other.text(".answer .chart")
     other.press("Copy a link")
@@ -61,6 +62,7 @@ def test_a_copied_link_gives_the_same_answer_and_it_can_be_downloaded(server, ot
     pasted = "return document.querySelector('main input[type=text]').value"
     eventually(lambda: other.run(pasted).startswith(server.url), SECONDS)
     other.open(other.run(pasted))
+    other.click(".lab .go button")
     other.wait_for(".answer .chart", answer)
 
     other.press("Download CSV")

@@ -180,6 +180,7 @@ def test_names_appear_as_typed_on_every_screen(server, open_page):
     expect(page.locator(".index li")).to_contain_text(names)
     editor = page.url
     press(page, "Try in the lab")
+    press(page, "Simulate")
     expect(page.locator(".answer")).to_contain_text(HTML)
     assert HTML in [row["of"] for row in csv.DictReader(downloaded(page, "Download CSV").splitlines())]
     page.goto(editor)

@@ -363,6 +363,7 @@ def test_monsters_come_from_the_bestiary_or_a_pasted_stat_block(server, open_pag
     field(page, "Search the bestiary").fill("undead 1/4")
     expect(page.locator(".choices strong")).to_have_text(["skeleton", "zombie"])
     page.get_by_role("button", name="zombie").dblclick()
+    expect(field(page, "Max HP")).to_have_attribute("placeholder", "15")
     field(page, "Max HP").fill("99")
     press(page, "Add a monster")
     field(page, "Search the bestiary").press_sequentially("zombie\n")

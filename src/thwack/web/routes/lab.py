@@ -28,6 +28,8 @@ from thwack.web.workers import Task
 api = APIRouter(tags=["Lab"])
 page = APIRouter(prefix="/lab")
 
+SOURCES = ("roster", "fight", "moment", "newcomers")
+
 Values = Annotated[
     dict[str, Any],
     Field(description="Each field's values: a list, a range such as `10..20:2`, or null for all choices."),
@@ -41,7 +43,7 @@ class Question(Body):
     set: dict[str, Any] | None = Field(None, description="Fields changed throughout.")
 
     def arguments(self) -> dict[str, object]:
-        given = {key: value for key, value in self if value is not None and key not in ("roster", "fight", "moment")}
+        given = {key: value for key, value in self if value is not None and key not in SOURCES}
         return given | {"source": self.source()}
 
     def source(self) -> object:
@@ -54,14 +56,11 @@ class OnThePage(Question):
     """The page names no fight. It sends one as it stood, so that a link can hold the same."""
 
     moment: dict[str, Any] | None = None
+    newcomers: RosterTable | None = None
+    fight: None = None
 
     def source(self) -> object:
-        return super().source() if self.moment is None else Moment(self.moment)
-
-
-class Subject(Body):
-    roster: RosterTable = Field(default_factory=dict)
-    moment: dict[str, Any] | None = None
+        return super().source() if self.moment is None else Moment(self.moment, self.newcomers)
 
 
 class Sampled(Question):
@@ -115,6 +114,10 @@ class Simulate(Battle):
     precision: float | str | None = Field(None, description="Go on until each side's wins are known this closely.")
 
 
+class Replay(OnThePage, Simulate):
+    number: Name
+
+
 class Compare(Battle):
     """Rank an attacker's attacks, whole turns and tactics by exact odds, or else variants of a battle."""
 
@@ -166,12 +169,8 @@ def fight_as_it_stands(fight: str) -> Response:
 
 
 @page.post("/subject")
-async def subject(body: Subject, request: Request, shared: Shared) -> Response:
-    return await answer(
-        request,
-        shared.quick,
-        Task(lab.subject, {"source": body.roster if body.moment is None else Moment(body.moment)}),
-    )
+async def subject(body: OnThePage, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.quick, Task(lab.subject, {"source": body.source()}))
 
 
 def _endpoint(kind: type[Question], name: str, work: Callable[..., object]) -> Callable[..., Awaitable[Response]]:
@@ -195,3 +194,4 @@ for _kind in (Simulate, Day, Build, Compare, Sweep, Tune):
         _endpoint(_kind, _name, lab.answered)
     )
     page.post(f"/{_name}")(_endpoint(create_model(_name, __base__=(OnThePage, _kind)), _name, lab.illustrated))
+page.post("/replay")(_endpoint(Replay, "replay", lab.replayed))

@@ -120,11 +120,6 @@ async def search_bestiary(system: Name, search: Name, request: Request, shared: 
     return await answer(request, shared.quick, Task(monsters.searched, {"system": system, "search": search}))
 
 
-@page.get("/monster")
-async def read_monster(system: Name, name: Name, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(monsters.in_full, {"system": system, "name": name}))
-
-
 @page.post("/stat-blocks")
 async def read_stat_blocks(body: Pasted, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.quick, Task(monsters.pasted, dict(body)))

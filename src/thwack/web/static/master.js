@@ -40,7 +40,7 @@ async function route() {
 // The token must not stay on a screen that players can see.
 const token = new URLSearchParams(location.search).get("token");
 if (token) keepToken(token);
-history.replaceState(null, "", `/${location.hash}`);
+history.replaceState(history.state, "", `/${location.hash}`);
 
 fill(document.getElementById("tools"), button("Players", invite, { icon: "phone", kind: "quiet" }), themeButton());
 sayRefusals();

@@ -11,8 +11,9 @@ from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.fight.fight import roster_of
 from thwack.fight.snapshot import Snapshot
 from thwack.lab import Build, Simulation, Tuning
+from thwack.lab.proposals import Proposal
 from thwack.lab.values import shown
-from thwack.lab.wording import key_in_words
+from thwack.simulation.intervals import share
 from thwack.web.work.moments import Moment, snapshot_at
 from thwack.web.work.rosters import in_full
 from thwack.web.workers import Progress
@@ -24,9 +25,15 @@ def answered(kind: str, progress: Progress, **question: Any) -> object:
 
 def illustrated(kind: str, progress: Progress, **question: Any) -> object:
     result = _ask(kind, progress, question)
-    described, more = result.for_the_page(), _for_the_page(result)
-    at = 2 if more and more[0]["type"] == "offer" else len(described)  # Buttons go right under the answer.
-    return {"blocks": [*described[:at], *more, *described[at:]], "csv": result.to_csv()}
+    described = result.for_the_page()
+    more = _for_the_page(result, is_battle=question.get("attacker") is None)
+    return {"blocks": [*described[:1], *more, *described[1:]], "csv": result.to_csv()}
+
+
+def replayed(kind: str, progress: Progress, number: str, **question: Any) -> object:
+    """One fight of a simulation. It is the same however many others are fought."""
+    result = _ask("simulate", progress, question | {"trials": 1})
+    return result.replay(number).to_dict() | {"sides": {one.name: one.side for one in result.creatures}}
 
 
 def _ask(kind: str, progress: Progress, question: dict[str, Any]) -> Any:
@@ -55,18 +62,30 @@ def subject(source: Any) -> object:
     return {"roster": table, "players": next(iter(sides), None), "characters": characters}
 
 
-def _for_the_page(result: Report) -> list[Block]:
-    """What only a page can do with a result: buttons, and more to unfold."""
+def _for_the_page(result: Report, *, is_battle: bool) -> list[Block]:
+    """What only a page can do with a result. It goes right under the headline."""
     if isinstance(result, Simulation):
-        return [blocks.transcript("The first of these fights, blow by blow", str(result.replay(1)))]
+        examples = [(f"A win for {side.name}", side.example) for side in result.sides]
+        examples.append(("A draw", result.draw_example))
+        return [{"type": "watch", "examples": [(label, number) for label, number in examples if number]}]
     if isinstance(result, Tuning) and result.changes and len(result.changes) == 1:
-        label = f"Set {key_in_words(result.field)} to {shown(result.value)}"
-        return [blocks.offer(label, "apply", field=result.field, value=result.value)]
-    if isinstance(result, Build):
-        return [
-            blocks.offer(
-                f"Start {one.number}: {one.name}", "start", name=next(iter(one.foes)), roster=one.to_dict()["roster"]
-            )
-            for one in result.proposals
-        ]
-    return []
+        tuned = {"field": result.field, "value": result.value}
+        using = [blocks.offer(f"Use {shown(result.value)}", "use", **tuned)] * is_battle
+        return [_offers("", "", *using, blocks.offer(f"Save {shown(result.value)} for good", "keep", **tuned))]
+    return list(map(_proposed, result.proposals)) if isinstance(result, Build) else []
+
+
+def _proposed(proposal: Proposal) -> Block:
+    foes = proposal.foes
+    title = ", ".join(name + f" x{copies}" * (copies > 1) for name, copies in foes.items())
+    return _offers(
+        f"{proposal.number}. {title}",
+        f"{proposal.verdict.capitalize()}: the party wins {share(proposal.readings['win'].value)}.",
+        blocks.offer("Choose it", "choose", foes=foes, step="simulate"),
+        blocks.offer("Add to the day", "addToDay", foes=foes),
+        blocks.offer("Start it", "choose", foes=foes, step="start"),
+    )
+
+
+def _offers(title: str, about: str, *offers: Block) -> Block:
+    return {"type": "offers", "title": title, "about": about, "offers": offers}

@@ -6,9 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.bestiary import Bestiary, Listing
-from thwack.errors import RosterError, nearest
+from thwack.errors import RosterError
 from thwack.roster.bestiary import find_monsters
 from thwack.roster.importing import import_stat_blocks
 from thwack.systems import system_with
@@ -22,15 +21,6 @@ def searched(system: str, search: str) -> object:
     found = _matching(bestiary, search)
     monsters = [_described(one.name, {"type": one.type, "cr": one.challenge, **one.figures}) for one in found]
     return {"monsters": monsters[:MOST_SHOWN], "more": len(monsters[MOST_SHOWN:]), "credit": bestiary.credit}
-
-
-def in_full(system: str, name: str) -> object:
-    """A roster of one monster, with fields of its own. `like` could come to mean another creature of that name."""
-    bestiary = system_with("bestiary", "bestiary", system).bestiary
-    assert bestiary
-    if (entry := bestiary.entry(name)) is None:
-        raise RosterError(f"The bestiary has no {quoted(name)}. {nearest(name, bestiary.names())}")
-    return {"system": system, "creatures": {name: entry[0]}, "effects": entry[1]}
 
 
 def _matching(bestiary: Bestiary, search: str) -> list[Listing]:

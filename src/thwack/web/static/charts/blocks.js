@@ -5,9 +5,10 @@ import { fill, h, newId } from "../common/dom.js";
 import { button, chip, folded } from "../common/widgets.js";
 import { heatChart } from "./heat.js";
 import { ranking } from "./ranking.js";
+import { watcher } from "./replay.js";
 import { seriesChart } from "./series.js";
 
-/** @typedef {{type: string} & Record<string, any>} Block As web/work/blocks.py makes it. */
+/** @typedef {{type: string} & Record<string, any>} Block As display/blocks.py makes it. */
 /** @typedef {Record<string, (details: any) => unknown>} Actions What each of an answer's buttons does, by its name. */
 /** @typedef {{actions?: Actions, height?: number}} Options */
 
@@ -68,11 +69,18 @@ const KINDS = {
       "ul.tags",
       items.map((/** @type {string[]} */ [label, value]) => h("li.tag", `${label} `, h("b", value))),
     ),
-  offer: (block, options) =>
+  offers: ({ title, about, offers }, options) =>
     h(
-      "div.buttons",
-      button(block.label, () => options?.actions?.[block.action](block), { kind: "offer" }),
+      "div.offered",
+      title && h("div.who", h("h3", title), h("span.muted", about)),
+      h(
+        "div.buttons",
+        offers.map((/** @type {Block} */ one, /** @type {number} */ place) =>
+          button(one.label, () => options?.actions?.[one.action](one), { kind: place ? "quiet" : "offer" }),
+        ),
+      ),
     ),
+  watch: (block, options) => watcher(block, (number) => options?.actions?.watch({ number })),
   bars: seriesChart,
   lines: seriesChart,
   heat: heatChart,

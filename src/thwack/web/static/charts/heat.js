@@ -6,14 +6,20 @@ import { bottomAxis, chart, shortened, widthOf } from "./frame.js";
 /** How much of the full colour the top of the scale takes, in percent. Any more, and numbers on it are hard to read. */
 const STRONGEST = 62;
 
-export function heatChart({ title, across, up, labels, series }) {
+export function heatChart({ title, across, up, labels, series, percent }) {
   const cells = series.flatMap(({ name, values, texts }, row) =>
     values.map((value, column) => ({ row, column, name, value, text: texts[column] })),
   );
   const ranked = cells.filter(({ value }) => value !== null).sort((one, other) => one.value - other.value);
   const [least, most] = [ranked[0], ranked.at(-1)];
   const strength = (value) => (value - least.value) / (most.value - least.value) || 0;
-  const textWidth = widthOf([...new Set(cells.map(({ text }) => text))]);
+  /** A cell has room only for the number, without its interval or its decimals. The pointer shows the rest. */
+  const wordings = [
+    (text) => text,
+    (text) => text.split(" ")[0],
+    (text) => text.split(" ")[0].replace(/\d+\.\d+(?=%)/, Math.round),
+  ];
+  const roomFor = (wording) => widthOf([...new Set(cells.map(({ text }) => wording(text)))]) + 2;
 
   function draw(width) {
     const tall = Math.max(4, Math.min(38, 440 / series.length));
@@ -23,6 +29,7 @@ export function heatChart({ title, across, up, labels, series }) {
       bottom: tall * series.length + 2,
     };
     const wide = (box.right - box.left) / labels.length;
+    const wording = tall > 13 && wordings.slice(0, percent ? 3 : 2).find((one) => roomFor(one) < wide);
     const x = (column) => box.left + (column + 0.5) * wide;
     const y = (row) => box.bottom - (row + 0.5) * tall;
     const spots = cells.map(({ row, column, name, text }) => ({
@@ -35,13 +42,12 @@ export function heatChart({ title, across, up, labels, series }) {
     const squares = cells.map(({ row, column, value, text }, index) => {
       const share = value === null ? 0 : strength(value);
       const { lines, ...square } = spots[index];
-      const fits = wide > textWidth + 2 && tall > 15;
       return [
         svg(value === null ? "rect.cell.blank" : "rect.cell", {
           ...square,
           style: { "--share": `${share * STRONGEST}%` },
         }),
-        fits && svg("text.value", { x: x(column), y: y(row) + 4 }, text),
+        wording && svg("text.value", { x: x(column), y: y(row) + 4 }, wording(text)),
       ];
     });
     const every = Math.ceil(15 / tall);

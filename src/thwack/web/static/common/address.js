@@ -10,7 +10,10 @@ addEventListener("hashchange", () => (shown = location.hash));
  * @param {string} address
  */
 export function rewriteAddress(address) {
-  if (location.hash !== shown || address === shown) return;
-  history.replaceState(null, "", address);
+  if (location.hash !== shown || (address === shown && wasShownBefore())) return;
+  history.replaceState("shown", "", address);
   shown = location.hash;
 }
+
+/** Whether this address was reached by Back, Forward or a reload, and not by a link. */
+export const wasShownBefore = () => history.state === "shown";

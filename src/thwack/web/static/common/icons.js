@@ -1,5 +1,8 @@
+// @ts-check
+
 import { svg } from "./dom.js";
 
+/** @type {Record<string, string>} */
 const PATHS = {
   die: "M12 2.5l8.5 4.8v9.4L12 21.5l-8.5-4.8V7.3zM12 7.5l4.8 8H7.2zM12 2.5v5M3.5 16.7l3.7-1.2M20.5 16.7l-3.7-1.2",
   sword: "M20 4v4L10 18l-4-4L16 4zM4.5 12.5l7 7M8 16l-4 4",
@@ -21,9 +24,11 @@ const PATHS = {
   bin: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   warning: "M12 3l10 18H2zM12 10v5M12 18h.01",
   play: "M7 4l13 8-13 8z",
+  pause: "M8 5v14M16 5v14",
   edit: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
   chart: "M5 20V12M12 20V4M19 20V9",
 };
 
+/** @param {string} name */
 export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));

@@ -24,8 +24,8 @@ export const monsterTabs = (system, onPick, signal) => [
     : []),
 ];
 
-/** A roster of one monster of the bestiary, in full. @type {(system: string, name: string) => Promise<Parameters<OnPick>[0]>} */
-export const monsterCalled = (system, name) => call(at`/page/monster?system=${system}&name=${name}`);
+/** The fields of a creature that is the bestiary's monster, whatever else in its roster has that name. @param {string} name */
+export const likeMonster = (name) => ({ like: `bestiary: ${name}` });
 
 /** Run `job`, and show any refusal in `trouble`. @type {(trouble: HTMLElement, job: () => unknown) => Promise<void>} */
 async function showingRefusal(trouble, job) {
@@ -43,7 +43,7 @@ export function bestiarySearch(system, onPick, signal) {
   const [list, trouble, foot] = [h("ul.choices"), h("div"), h("small")];
   const searching = latestOnly(signal);
   const pick = (/** @type {string} */ name) =>
-    showingRefusal(trouble, () => monsterCalled(system.name, name).then(onPick));
+    showingRefusal(trouble, () => onPick({ system: system.name, creatures: { [name]: likeMonster(name) } }));
 
   /** @param {{name: string, about: string, not_played: string[]}} monster */
   const row = ({ name, about, not_played }) =>

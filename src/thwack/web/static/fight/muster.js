@@ -26,14 +26,14 @@ async function earlierSides() {
   return [...cards.filter(({ side }) => !hidden.has(side)).map(({ side }) => side), playersSide.value];
 }
 
-/** @param {{name: string, roster: Record<string, any>}} saved */
-export async function musterDialog({ name, roster }) {
+/** @type {(saved: {name: string, roster: Record<string, any>}, options?: {players?: string}) => Promise<void>} */
+export async function musterDialog({ name, roster }, { players } = {}) {
   /** @type {[string, {side?: string, count?: unknown}][]} */
   const creatures = Object.entries(roster.creatures);
   const isBestiary = creatures.length > MOST_STARTING_TOGETHER;
   const counts = new Map(creatures.map(([one, { count = 1 }]) => [one, isBestiary ? "" : String(count)]));
   const sides = [...new Set(creatures.flatMap(([, { side }]) => side || []))];
-  const earlier = (await earlierSides()).find((side) => side && sides.includes(side));
+  const earlier = [players, ...(await earlierSides())].find((side) => side && sides.includes(side));
   const wanted = { players: earlier ?? "", surprised: "", shared: false };
   const set = (/** @type {string} */ key) => (/** @type {unknown} */ value) => Object.assign(wanted, { [key]: value });
 

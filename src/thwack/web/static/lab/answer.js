@@ -9,6 +9,7 @@ import { button, copy, problemLine } from "../common/widgets.js";
 
 /** @import { Block, Actions } from "../charts/blocks.js" */
 /** @typedef {{blocks: Block[], csv?: string}} Answer */
+/** @typedef {{sent: string, answer: Answer}} Answered */
 
 const MILLISECONDS_BEFORE_PROGRESS = 300;
 
@@ -20,21 +21,39 @@ const MILLISECONDS_BEFORE_PROGRESS = 300;
  * @param {() => Promise<string>} question.link
  * @param {(answer: Answer) => unknown} question.saveCsv
  * @param {Actions} [question.actions] For the buttons in an answer.
+ * @param {string} [question.go] On the button that asks.
+ * @param {Answered} [question.earlier] What was on show when this question was last left.
+ * @param {(answered: Answered) => unknown} [question.onAnswer]
  * @param {AbortSignal} question.signal
  */
-export function answerPanel({ address, request, link, saveCsv, actions, signal }) {
+export function answerPanel({ address, request, link, saveCsv, actions, go, earlier, onAnswer, signal }) {
   const [status, content] = [h("div"), h("div.stack")];
   const asking = latestOnly(signal);
   /** @type {{sent: string, signal: AbortSignal, answer: Promise<Answer | undefined>} | undefined} */
-  let latest;
+  let latest = earlier && { sent: earlier.sent, signal, answer: Promise.resolve(earlier.answer) };
+  let shown = earlier?.sent;
   let asks = 0;
   const inOrder = queue();
+  if (earlier) fill(content, showBlocks(earlier.answer.blocks, { actions }));
+
+  /** Say whether the answer on show is of the question as it is now. This starts no work. */
+  async function check() {
+    const number = asks;
+    const sent = await inOrder(request).then(JSON.stringify, () => "");
+    if (number !== asks || status.querySelector("progress, .problem")) return;
+    content.ariaBusy = String(sent !== shown);
+    const words = content.firstChild
+      ? `This is for an earlier question. Press ${go} again.`
+      : `Press ${go} for the answer.`;
+    if (latest?.sent !== sent || sent === shown) fill(status, sent !== shown && h("p.muted", words));
+  }
 
   /** @param {HTMLElement} words */
   function stop(words) {
     asking.cancel();
     fill(status, words);
     fill(content);
+    shown = undefined;
   }
 
   /** The answer to the question as it is now, or nothing if there is none. @returns {Promise<Answer | undefined>} */
@@ -49,7 +68,7 @@ export function answerPanel({ address, request, link, saveCsv, actions, signal }
         latest = { sent, signal: until, answer: work(body, until) };
       }
       const answer = await latest.answer;
-      if (answer && number === asks) content.ariaBusy = "false";
+      if (answer && number === asks) ((content.ariaBusy = "false"), fill(status));
       return answer;
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
@@ -76,6 +95,8 @@ export function answerPanel({ address, request, link, saveCsv, actions, signal }
       const answer = await follow(address, { body, signal: until, onProgress });
       fill(status);
       fill(content, showBlocks(answer.blocks, { actions }));
+      shown = JSON.stringify(body);
+      onAnswer?.({ sent: shown, answer });
       return answer;
     } catch (problem) {
       if (until.aborted) return;
@@ -101,6 +122,9 @@ export function answerPanel({ address, request, link, saveCsv, actions, signal }
   return {
     element: h("section.panel.stack.answer", { "aria-label": "Answer" }, tools, status, content),
     ask,
+    check,
+    /** The request whose answer is on show. */
+    asked: () => JSON.parse(shown ?? "null"),
     /** The question is being changed, so the answer on show fades. */
     outdate: () => (content.ariaBusy = "true"),
   };

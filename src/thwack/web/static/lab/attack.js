@@ -1,13 +1,13 @@
 // @ts-check
 // A question about one attack: who makes it, with what and on whom.
 
-import { h } from "../common/dom.js";
+import { h, spoken } from "../common/dom.js";
 import { firstOf } from "../common/fields.js";
 import { stillOffered } from "../common/source.js";
 import { pairs } from "../common/widgets.js";
 import { tableAt } from "../roster/changes.js";
 import { attackDials } from "./dials.js";
-import { picker, unfinished } from "./parts.js";
+import { dropLostFields, picker, tableOf, unfinished, whatIf } from "./parts.js";
 
 /** @import { Table } from "../roster/changes.js" */
 /** @import { Topic } from "./questions.js" */
@@ -27,7 +27,7 @@ export const armed = (roster) => Object.keys(roster.creatures).filter((name) => 
 function waysToAttack(roster, name) {
   const attacks = attacksOf(roster, name);
   const hasTactics = attacks.length > 1 && !attacks.includes("tactics");
-  return [...attacks.map((one) => [one, one]), ...(hasTactics ? [["tactics", "its whole turn"]] : [])];
+  return [...attacks.map((one) => [one, spoken(one)]), ...(hasTactics ? [["tactics", "its whole turn"]] : [])];
 }
 
 /** @type {(roster: Table, attacker: string) => string[]} */
@@ -45,7 +45,8 @@ export function checkArmed(attacker) {
 /** @type {Topic} */
 export const ATTACK = {
   usual: () => ({ attacker: "", using: "", target: "" }),
-  settle({ roster, system }, question) {
+  settle(lab, question) {
+    const { roster, system } = lab;
     const attacker = stillOffered(question.attacker, armed(roster)) ?? "";
     // A foe that starts wounded would not gain from more hit points, which makes a dull first chart.
     const isWhole = (/** @type {string} */ name) =>
@@ -60,6 +61,7 @@ export const ATTACK = {
       using: stillOffered(question.using, ways) ?? "",
       target: target ?? "",
     });
+    dropLostFields(attackDials(lab, question), question.set);
   },
   form: ({ roster, redraw }, question) =>
     h(
@@ -68,8 +70,12 @@ export const ATTACK = {
       picker("Attack", question, "using", waysToAttack(roster, question.attacker), redraw),
       picker("Target", question, "target", pairs(Object.keys(roster.creatures)), redraw),
     ),
+  whatIf: (lab, question) => whatIf(attackDials(lab, question), question.set),
   dials: attackDials,
   owner: () => "target",
   measures: ({ choices }) => choices.measures.map((/** @type {Table} */ { name, label }) => [name, label]),
-  request: (_, { attacker, using, target }) => (checkArmed(attacker), { attacker, using, target }),
+  request: (_, { attacker, using, target, set }) => (
+    checkArmed(attacker),
+    { attacker, using, target, set: tableOf(set) }
+  ),
 };

@@ -1,35 +1,21 @@
 // @ts-check
-// A question about a whole battle. Who fights comes from the roster as it is now: the question holds only the sides and
-// numbers that the user has changed, any creature that they have put in a second time, and any from the bestiary.
+// A question about a whole battle, between those whom the plan names.
 
 import { h } from "../common/dom.js";
-import { firstOf } from "../common/fields.js";
-import { button, pairs, select, textBox } from "../common/widgets.js";
+import { bestiarySearch } from "../common/monsters.js";
+import { button, dialog, folded, iconButton, pairs, select, textBox } from "../common/widgets.js";
 import { fold } from "../roster/changes.js";
 import { battleDials } from "./dials.js";
-import { numberBox, picker, rowList, unfinished, wholeNumber } from "./parts.js";
+import { dropLostFields, numberBox, picker, rowList, tableOf, unfinished, whatIf, wholeNumber } from "./parts.js";
+import { enlist, fighters, foesIn, isInParty, listed, usualPlan, withRow } from "./plan.js";
 
+/** @import { Content } from "../common/dom.js" */
 /** @import { Question } from "./address.js" */
+/** @import { Fighter } from "./plan.js" */
 /** @import { Lab, Topic } from "./questions.js" */
-/** @typedef {{name: string, side: string, count: string}} Fighter */
 
 const MOST_NAMED = 5;
 const MOST_TO_CLEAR_BY_HAND = 8;
-
-/** @type {(lab: Lab, question: Question) => Fighter[]} */
-const listed = ({ roster }, { sides, counts }) =>
-  Object.entries(roster.creatures).map(([name, { side = "", count = 1 }]) => ({
-    name,
-    side: new Map(sides).get(name) ?? side,
-    count: new Map(counts).get(name) ?? String(count),
-  }));
-
-/** Those with a number above 0, the players' side first. @type {(lab: Lab, question: Question) => Fighter[]} */
-export function fighters(lab, question) {
-  const more = [...question.again, ...question.monsters].map(([name, side, count]) => ({ name, side, count }));
-  const present = [...listed(lab, question), ...more].filter(({ name, count }) => name && !/^\s*0*\s*$/.test(count));
-  return firstOf(present, ({ side }) => fold(side) === fold(lab.players ?? "") && side);
-}
 
 /** Each side's fighters. Sides that differ only in case are one. @type {(lab: Lab, question: Question) => [string, Fighter[]][]} */
 function sidesOf(lab, question) {
@@ -43,13 +29,29 @@ function sidesOf(lab, question) {
 }
 
 /** As a request names a side's creatures. @param {Fighter[]} side */
-const members = (side) => side.map(({ name, count }) => `${name} x${wholeNumber(`The number of ${name}`, count)}`);
+export const members = (side) =>
+  side.map(({ name, count }) => `${name} x${wholeNumber(`The number of ${name}`, count)}`);
 
-/** @type {(lab: Lab, question: Question) => HTMLElement} */
-function whoFights(lab, question) {
-  const names = Object.keys(lab.roster.creatures);
+/** @type {(lab: Lab, question: Question) => void} */
+function addMonster(lab, question) {
+  const whileOpen = new AbortController();
+  function onPick(/** @type {{creatures: object}} */ { creatures }) {
+    const name = enlist(lab, question, Object.keys(creatures)[0]);
+    const already = Number(listed(lab, question).find((one) => one.name === name)?.count) || 0;
+    question.counts = withRow(question.counts, name, String(already + 1));
+    box.close();
+    return lab.reload();
+  }
+  const box = dialog("Add from the bestiary", bestiarySearch(lab.system, onPick, whileOpen.signal));
+  box.addEventListener("close", () => whileOpen.abort());
+}
+
+/** @type {(lab: Lab, question: Question, options?: {onlyFoes?: boolean}) => HTMLElement} */
+export function whoFights(lab, question, { onlyFoes } = {}) {
+  const shown = listed(lab, question).filter((one) => !(onlyFoes && isInParty(lab, one)));
+  const names = shown.map(({ name }) => name);
   /** @type {(part: string, name: string) => (text: string) => void} */
-  const choose = (part, name) => (text) => (question[part] = [...new Map(question[part]).set(name, text)]);
+  const choose = (part, name) => (text) => (question[part] = withRow(question[part], name, text));
   /** @type {(fighter: Fighter, onSide: (text: string) => unknown, onCount: (text: string) => unknown) => HTMLElement[]} */
   const boxes = ({ name, side, count }, onSide, onCount) => [
     textBox(side, onSide, { "aria-label": `Side of ${name}`, placeholder: "side", class: ["of-side"] }),
@@ -60,12 +62,16 @@ function whoFights(lab, question) {
       class: ["count"],
     }),
   ];
-  const line = (/** @type {Fighter} */ one) =>
-    h(
+  const change = (/** @type {Question} */ changes) => () => (Object.assign(question, changes), lab.reload());
+  function line(/** @type {Fighter} */ one) {
+    const monsters = question.monsters.filter((/** @type {string[]} */ [name]) => name !== one.name);
+    return h(
       "div.row",
       h("span.name", { title: one.name }, one.name),
+      monsters.length < question.monsters.length && iconButton(`Remove ${one.name}`, "close", change({ monsters })),
       boxes(one, choose("sides", one.name), choose("counts", one.name)),
     );
+  }
   const again = (/** @type {string[]} */ row) => [
     select(pairs(names), row[0], (name) => (row[0] = name), { "aria-label": "Creature" }),
     boxes(
@@ -74,53 +80,62 @@ function whoFights(lab, question) {
       (text) => (row[2] = text),
     ),
   ];
-  const monster = (/** @type {string[]} */ row) => [
-    textBox(row[0], (name) => (row[0] = name.trim()), { "aria-label": "Monster", placeholder: "wolf" }),
-    boxes(
-      { name: "the monster", side: row[1], count: row[2] },
-      (text) => (row[1] = text),
-      (text) => (row[2] = text),
-    ),
-  ];
-  const foes = listed(lab, question).find(({ side }) => side && fold(side) !== fold(lab.players ?? ""))?.side ?? "foes";
-  /** @type {(label: string, changes: Question) => HTMLElement} */
-  const shortCut = (label, changes) =>
-    button(label, () => (Object.assign(question, changes), lab.redraw()), { kind: "link" });
   return h(
     "div.rows.who-fights",
     h(
       "div.row.heading",
-      h("span.label", "Who fights: side and number"),
-      shortCut("Reset", { sides: [], counts: [], again: [], monsters: [] }),
-      names.length > MOST_TO_CLEAR_BY_HAND && shortCut("None", { counts: names.map((name) => [name, ""]) }),
+      h("span.label", onlyFoes ? "The foes: side and number" : "Who fights: side and number"),
+      button("Reset", change({ sides: [], counts: [], again: [], monsters: [] }), { kind: "link" }),
+      names.length > MOST_TO_CLEAR_BY_HAND &&
+        button("None", change({ counts: names.map((name) => [name, ""]) }), { kind: "link" }),
     ),
-    h("div.rows.fighters", listed(lab, question).map(line)),
+    h("div.rows.fighters", shown.map(line)),
     lab.system.has_bestiary &&
-      rowList("", question.monsters, monster, { more: "Add from the bestiary", fresh: () => ["", foes, "1"] }),
-    rowList("", question.again, again, {
-      more: "Put one on another side too",
-      fresh: () => [names[names.length - 1], "", "1"],
-    }),
+      button("Add from the bestiary", () => addMonster(lab, question), { icon: "plus", kind: "quiet" }),
+    !onlyFoes &&
+      rowList("", question.again, again, {
+        more: "Put one on another side too",
+        fresh: () => [names[names.length - 1], "", "1"],
+      }),
   );
 }
 
 export const USUAL_SAMPLING = { trials: "10000", targeting: "", seed: "1" };
 
-/** @type {(lab: Lab, question: Question, trials?: string) => HTMLElement} */
-export const samplingForm = ({ choices }, question, trials = "Fights") =>
+/** Where it is fought, and folded away, how it is sampled. @type {(lab: Lab, question: Question, trials?: string, more?: Content) => Content} */
+export const samplingForm = ({ choices, system }, question, trials = "Fights", more) => [
+  system.fields?.length > 0 && picker("Where", question, "setting", [["", "As the roster says"], ...system.fields]),
   h(
     "div.pickers",
+    more,
     numberBox(trials, question, "trials"),
     picker("Targeting", question, "targeting", [["", "usual"], ...pairs(choices.targetings)]),
     numberBox("Seed", question, "seed", { placeholder: "any" }),
-  );
+  ),
+];
 
-/** @type {(question: Question) => Question} */
-export const sampling = ({ trials, targeting, seed }) => ({
+/** With the plan's changes. @type {(question: Question, changes?: string[][]) => Question} */
+export const sampling = ({ trials, targeting, seed, setting, ...question }, changes = question.changes) => ({
   trials: wholeNumber("Fights", trials) || null,
   targeting: targeting || null,
   seed: wholeNumber("The seed", seed),
+  set: { ...tableOf(changes), ...(setting && { "field.setting": setting }) },
 });
+
+/** The plan's changes, but for those to creatures who are not among `some`. @type {(lab: Lab, question: Question, some: Fighter[]) => string[][]} */
+export function changesAmong(lab, { changes }, some) {
+  const keys = new Set(
+    battleDials(
+      lab,
+      some.map(({ name }) => name),
+    ).map(({ key }) => key),
+  );
+  return changes.filter((/** @type {string[]} */ [key]) => keys.has(key));
+}
+
+/** For a question in which who fights is not the point. @type {(lab: Lab, question: Question) => Content} */
+export const foldedBattle = (lab, question) =>
+  folded("Who fights, where and how often", h("div.stack", whoFights(lab, question), samplingForm(lab, question)));
 
 /** The first release's links list every fighter. @type {(lab: Lab, question: Question) => void} */
 function readListedFighters({ roster }, question) {
@@ -137,25 +152,31 @@ function readListedFighters({ roster }, question) {
 
 /** @type {Topic} */
 export const BATTLE = {
-  usual: () => ({ sides: [], counts: [], again: [], monsters: [], fighters: [], ...USUAL_SAMPLING }),
+  usual: () => ({ ...usualPlan(), fighters: [], set: [], ...USUAL_SAMPLING }),
   settle(lab, question) {
-    if (question.fighters.length) readListedFighters(lab, question);
-    if (!lab.system.has_bestiary) question.monsters = [];
-    for (const part of ["sides", "counts", "again"]) {
+    if (question.fighters?.length) readListedFighters(lab, question);
+    question.changes.push(...(question.set?.splice(0) ?? [])); // As earlier releases' links have them.
+    for (const part of ["party", "sides", "counts", "again"]) {
       const kept = question[part].filter((/** @type {string[]} */ [name]) => Object.hasOwn(lab.roster.creatures, name));
       question[part].splice(0, Infinity, ...kept);
     }
+    dropLostFields(battleDials(lab, Object.keys(lab.roster.creatures)), question.changes);
   },
-  form: (lab, question) => [whoFights(lab, question), samplingForm(lab, question)],
+  form: foldedBattle,
+  whatIf: (lab, question) => whatIf(BATTLE.dials(lab, question), question.changes),
   dials: (lab, question) => battleDials(lab, [...new Set(fighters(lab, question).map(({ name }) => name))]),
-  owner: (lab, question) => fighters(lab, question).at(-1)?.name ?? "",
+  owner(lab, question) {
+    const pool = lab.system.creature.find((field) => field.out_of)?.out_of;
+    const size = (/** @type {Fighter} */ { name }) => Number(lab.roster.creatures[name][pool]) || 0;
+    return foesIn(lab, question).toSorted((one, other) => size(other) - size(one))[0]?.name ?? "";
+  },
   measures(lab, question) {
     const sides = sidesOf(lab, question).filter(([side]) => side);
     const [first, its] = sides[0] ?? ["", []];
     const costs = [
       ...(its.some(({ name }) => lab.characters.includes(name)) ? [[`death.${first}`, `A death in ${first}`]] : []),
       [`wipe.${first}`, `${first} wiped out`],
-      [`hp_lost.${first}`, `Strength lost by ${first}`],
+      [`hp_lost.${first}`, `Health lost by ${first}`],
     ];
     return [
       ...sides.map(([side]) => [`win.${side}`, `Wins for ${side}`]),
@@ -175,7 +196,8 @@ export const BATTLE = {
       const names = sideless.slice(0, MOST_NAMED).join(", ") + (sideless.length > MOST_NAMED ? " and others" : "");
       throw unfinished(`Type a side for ${names}, or 0 to leave one out.`);
     }
-    if (sides.length < 2) throw unfinished("A battle needs creatures on two sides or more.");
-    return { sides: Object.fromEntries(sides.map(([side, those]) => [side, members(those)])), ...sampling(question) };
+    if (sides.length < 2) throw unfinished("A battle needs two sides. Choose some foes under Encounter.");
+    const named = Object.fromEntries(sides.map(([side, those]) => [side, members(those)]));
+    return { sides: named, ...sampling(question, changesAmong(lab, question, fighters(lab, question))) };
   },
 };

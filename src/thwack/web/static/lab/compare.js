@@ -5,9 +5,10 @@ import { h } from "../common/dom.js";
 import { stillOffered } from "../common/source.js";
 import { chip, group, pairs, select, textBox } from "../common/widgets.js";
 import { armed, ATTACK, attacksOf, checkArmed, foesOf } from "./attack.js";
-import { BATTLE, fighters } from "./battle.js";
+import { BATTLE } from "./battle.js";
 import { attackDials } from "./dials.js";
 import { dropLostFields, picker, rowList, tableOf, topicChoice, unfinished, varied, whatIf } from "./parts.js";
+import { fighters } from "./plan.js";
 
 /** @import { Question } from "./address.js" */
 /** @import { Kind, Lab, Topic } from "./questions.js" */
@@ -16,11 +17,13 @@ import { dropLostFields, picker, rowList, tableOf, topicChoice, unfinished, vari
 const MOST_TARGETS_AT_FIRST = 3;
 
 /** @type {(row: string[], placeholder: string) => HTMLElement} */
-const listBox = (row, placeholder) => textBox(row[1], (text) => (row[1] = text), { "aria-label": "Tactics", placeholder });
+const listBox = (row, placeholder) =>
+  textBox(row[1], (text) => (row[1] = text), { "aria-label": "Tactics", placeholder });
 
 /** @type {Comparison} */
 const OF_ATTACKS = {
-  settle({ roster }, question) {
+  settle(lab, question) {
+    const { roster } = lab;
     const mostAttacksFirst = armed(roster).sort(
       (one, other) => attacksOf(roster, other).length - attacksOf(roster, one).length,
     );
@@ -28,6 +31,7 @@ const OF_ATTACKS = {
     const kept = question.targets.filter((/** @type {string} */ name) => Object.hasOwn(roster.creatures, name));
     question.targets = kept.length ? kept : foesOf(roster, question.attacker).slice(0, MOST_TARGETS_AT_FIRST);
     question.tactics = question.tactics.filter((/** @type {string[]} */ [name]) => name === question.attacker);
+    dropLostFields(OF_ATTACKS.dials(lab, question), question.set);
   },
   form({ roster, redraw }, question) {
     const toggle = (/** @type {string} */ name) => (/** @type {boolean} */ on) =>
@@ -37,7 +41,7 @@ const OF_ATTACKS = {
       ]);
     const example = attacksOf(roster, question.attacker).slice(0, 2).reverse().join(", ");
     return [
-      picker("Attacker", question, "attacker", pairs(armed(roster)), redraw),
+      picker("Attacker", question, "attacker", pairs(armed(roster)), () => ((question.targets = []), redraw())),
       group(
         "Against",
         Object.keys(roster.creatures).map((name) => chip(name, question.targets.includes(name), toggle(name))),
@@ -50,11 +54,17 @@ const OF_ATTACKS = {
   },
   dials: (lab, { attacker, targets }) =>
     attackDials(lab, { attacker, using: attacksOf(lab.roster, attacker)[0], target: targets[0] }),
+  whatIf: (lab, question) => whatIf(OF_ATTACKS.dials(lab, question), question.set),
   measures: ATTACK.measures,
-  request(_, { attacker, targets, tactics }) {
+  request(_, { attacker, targets, tactics, set }) {
     checkArmed(attacker);
     if (!targets.length) throw unfinished("Choose at least one creature to attack.");
-    return { attacker, targets, tactics: tactics.flatMap((/** @type {string[]} */ [, list]) => list.trim() || []) };
+    return {
+      attacker,
+      targets,
+      set: tableOf(set),
+      tactics: tactics.flatMap((/** @type {string[]} */ [, list]) => list.trim() || []),
+    };
   },
 };
 
@@ -79,16 +89,17 @@ const OF_BATTLES = {
       listBox(row, "Thwack’s ideas"),
     ];
     return [
-      BATTLE.form(lab, question),
       rowList("Other tactics for", question.tactics, controls, {
         more: "Try other tactics",
         fresh: () => [names[0] ?? "", ""],
       }),
       h("small", "Type a list of its actions, best first, or leave it to Thwack to think of some."),
+      BATTLE.form(lab, question),
     ];
   },
   dials: BATTLE.dials,
-  measures: (lab, question) => [["", "Strength lost by the party"], ...BATTLE.measures(lab, question)],
+  whatIf: BATTLE.whatIf,
+  measures: (lab, question) => [["", "Health lost by the party"], ...BATTLE.measures(lab, question)],
   request(lab, question) {
     /** @type {string[][]} */
     const rows = question.tactics;
@@ -105,13 +116,16 @@ const blank = () => ({ tactics: [], vary: [], by: "" });
 
 /** @type {Kind} */
 export const compare = {
+  title: "Compare",
+  go: "Compare",
+  isQuick: ({ about }) => about !== "battle",
   about: "Rank a creature’s attacks and whole turns, or tactics in a battle.",
   // Each option of a battle is fought in full, and there may be a dozen.
-  usual: () => ({ about: "attack", attacker: "", targets: [], ...BATTLE.usual(), trials: "2000", set: [], ...blank() }),
+  usual: () => ({ about: "attack", attacker: "", targets: [], ...BATTLE.usual(), trials: "2000", ...blank() }),
   settle(lab, question) {
     const topic = topicOf(question);
     topic.settle(lab, question);
-    dropLostFields(topic.dials(lab, question), question.vary, question.set);
+    dropLostFields(topic.dials(lab, question), question.vary);
     const measures = topic.measures(lab, question).map(([name]) => name);
     question.by = stillOffered(question.by, measures);
   },
@@ -123,13 +137,12 @@ export const compare = {
       topic.form(lab, question),
       varied("Variants", dials, question.vary, { more: "Try a field’s values" }),
       picker("Rank by", question, "by", topic.measures(lab, question)),
-      whatIf(dials, question),
+      topic.whatIf(lab, question),
     ];
   },
   request: (lab, question) => ({
     ...topicOf(question).request(lab, question),
     by: question.by || null,
     vary: tableOf(question.vary),
-    set: tableOf(question.set),
   }),
 };

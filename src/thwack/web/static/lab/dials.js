@@ -13,23 +13,35 @@ import { tableAt, valueAt } from "../roster/changes.js";
  * @property {string} label
  * @property {Record<string, any>} schema
  * @property {unknown} value
+ * @property {boolean} isUsed Whether the roster gives it a value.
  * @property {string[]} path Of its field, in the roster.
  * @property {string} [entry] Its key in that field, if that is a table.
  */
 
 /** Of the fields that every system has, those that are worth varying. */
 const COMMON = ["count", "counters", "legendary", "targeting", "uses", "recharge", "targets"];
+const FOR_EFFECTS = "For effects";
+
+/** @param {Field} field */
+const isList = (field) => [field.type].flat().includes("array");
 
 /** @type {(subject: Subject, group: string, prefix: string, fields: Field[], record: string[]) => Dial[]} */
 function dialsOf({ roster }, group, prefix, fields, record) {
   const offered = fields.filter(
-    (field) => !field.long && !field.fields && (!field.common || COMMON.includes(field.name)),
+    (field) =>
+      !field.long &&
+      !field.fields &&
+      field.group !== FOR_EFFECTS &&
+      !isList(field) &&
+      (!field.common || COMMON.includes(field.name)),
   );
   return offered.flatMap(
     /** @returns {Dial | Dial[]} */ (field) => {
       const path = [...record, field.name];
-      const whole = { group, path, key: `${prefix}.${field.name}`, label: spoken(field.name) };
-      if (field.type !== "object") return { ...whole, schema: field, value: valueAt(roster, path) ?? field.default };
+      const whole = { group, path, key: `${prefix}.${field.name}`, label: field.label };
+      const value = valueAt(roster, path);
+      const isUsed = value !== undefined || field.name === "count";
+      if (field.type !== "object") return { ...whole, schema: field, value: value ?? field.default, isUsed };
       /** @type {string[]} */
       const entries = field.propertyNames?.enum ?? Object.keys(tableAt(roster, ...path));
       return entries.map((entry) => ({
@@ -38,14 +50,15 @@ function dialsOf({ roster }, group, prefix, fields, record) {
         key: `${whole.key}.${entry}`,
         label: `${whole.label}: ${spoken(entry)}`,
         schema: field.additionalProperties,
-        value: valueAt(roster, [...path, entry]),
+        value: valueAt(value, [entry]),
+        isUsed: valueAt(value, [entry]) !== undefined,
       }));
     },
   );
 }
 
 /** @param {Subject} subject */
-const houseDials = (subject) => dialsOf(subject, "house rule", "house", subject.system.house, ["house"]);
+const houseDials = (subject) => dialsOf(subject, "house rules", "house", subject.system.house, ["house"]);
 
 /** @type {(subject: Subject, aim: Record<string, string>) => Dial[]} */
 export function attackDials(subject, { attacker, using, target }) {
@@ -66,7 +79,7 @@ export function battleDials(subject, names) {
   const own = (/** @type {string} */ name) => [
     ...dialsOf(subject, name, name, system.creature, ["creatures", name]),
     ...Object.keys(tableAt(roster, "creatures", name, "attacks")).flatMap((attack) =>
-      dialsOf(subject, `${name}’s ${attack}`, `${name}.attacks.${attack}`, system.attack, [
+      dialsOf(subject, `${name}’s ${spoken(attack)}`, `${name}.attacks.${attack}`, system.attack, [
         "creatures",
         name,
         "attacks",

@@ -4,7 +4,7 @@
 import { typed } from "../common/controls.js";
 import { allIn, fill, h } from "../common/dom.js";
 import { Problem } from "../common/server.js";
-import { button, chip, folded, group, iconButton, labelled, select, textBox } from "../common/widgets.js";
+import { button, chip, folded, group, iconButton, labelled, pairs, select, textBox } from "../common/widgets.js";
 import { rangeFor } from "./dials.js";
 
 /** @import { Attributes, Content } from "../common/dom.js" */
@@ -28,7 +28,7 @@ export function rowList(label, rows, controls, { least = 0, most = Infinity, mor
   function change(/** @type {() => unknown} */ edit) {
     edit();
     show();
-    allIn(element, ".row > :first-child").at(-1)?.focus();
+    allIn(allIn(element, ".row").at(-1) ?? element, "input, select")[0]?.focus();
     element.dispatchEvent(new Event("change", { bubbles: true }));
   }
   const remove = (/** @type {number} */ place) =>
@@ -50,19 +50,32 @@ export function rowList(label, rows, controls, { least = 0, most = Infinity, mor
  */
 export function dialRow(dials, row, { label, placeholder, suggest = rangeFor }) {
   const box = textBox(row[1], (text) => (row[1] = text), { placeholder, "aria-label": label });
+  const groups = [...new Set(dials.map(({ group }) => group))];
+  const fields = select([], null, choose, { "aria-label": "Field" });
   function choose(/** @type {string} */ key) {
     const dial = dials.find((one) => one.key === key);
-    if (dial) [row[0], row[1]] = [key, (box.value = suggest(dial))];
+    [row[0], row[1]] = [key, (box.value = dial ? suggest(dial) : "")];
   }
-  const option = (/** @type {Dial} */ { group, key, label }) =>
-    h("option", { value: key, selected: key === row[0] }, `${group}: ${label}`);
-  const groups = [...new Set(dials.map(({ group }) => group))];
-  const picker = fill(
-    select([], null, choose, { "aria-label": "Field" }),
-    !dials.some(({ key }) => key === row[0]) && h("option", { disabled: true, selected: true }, "Choose a field…"),
-    groups.map((name) => h("optgroup", { label: name }, dials.filter(({ group }) => group === name).map(option))),
+  /** The fields in use come first. @param {string} wanted */
+  function offer(wanted) {
+    const option = (/** @type {Dial} */ { key, label }) => h("option", { value: key, selected: key === row[0] }, label);
+    const own = dials.filter(({ group }) => group === wanted);
+    const others = own.filter(({ isUsed }) => !isUsed);
+    fill(
+      fields,
+      !own.some(({ key }) => key === row[0]) && h("option", { disabled: true, selected: true, value: "" }, "Choose…"),
+      own.filter(({ isUsed }) => isUsed).map(option),
+      others.length > 0 && h("optgroup", { label: "Not yet given" }, others.map(option)),
+    );
+  }
+  const first = dials.find(({ key }) => key === row[0])?.group ?? groups[0];
+  offer(first);
+  return h(
+    "div.dial",
+    select(pairs(groups), first, (name) => (choose(""), offer(name)), { "aria-label": "Whose" }),
+    fields,
+    box,
   );
-  return [picker, box];
 }
 
 /** Rows of `[key, text]` as a request's table. Empty text is null. @param {string[][]} rows */
@@ -96,15 +109,15 @@ export function topicChoice(lab, question, ofAttacks, blank) {
   return group("About", radio(["attack", ofAttacks]), radio(["battle", "A simulated battle"]));
 }
 
-/** @type {(dials: Dial[], question: Question) => HTMLElement} */
-export function whatIf(dials, question) {
+/** @type {(dials: Dial[], changes: string[][]) => HTMLElement} */
+export function whatIf(dials, changes) {
   const controls = (/** @type {string[]} */ row) =>
     dialRow(dials, row, { label: "Value", suggest: ({ value }) => typed(value) });
-  const rows = rowList("Changes that hold throughout", question.set, controls, {
+  const rows = rowList("Changes that hold throughout", changes, controls, {
     fresh: () => ["", ""],
     more: "Change a field",
   });
-  return Object.assign(folded("What if…", rows), { open: question.set.length > 0 });
+  return Object.assign(folded("What if…", rows), { open: changes.length > 0 });
 }
 
 /** @type {(label: string, question: Question, key: string, attributes?: Attributes) => HTMLElement} */

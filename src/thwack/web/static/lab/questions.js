@@ -5,17 +5,17 @@ import { h } from "../common/dom.js";
 import { stillOffered } from "../common/source.js";
 import { select, textBox } from "../common/widgets.js";
 import { ATTACK } from "./attack.js";
-import { BATTLE } from "./battle.js";
+import { BATTLE, samplingForm, whoFights } from "./battle.js";
 import { compare } from "./compare.js";
 import { rangeFor, usualDial } from "./dials.js";
-import { dialRow, dropLostFields, picker, tableOf, topicChoice, unfinished, varied, whatIf } from "./parts.js";
-import { build, day } from "./party.js";
+import { dialRow, dropLostFields, picker, tableOf, topicChoice, unfinished, varied } from "./parts.js";
+import { build, day, party, start } from "./steps.js";
 
 /** @import { Content } from "../common/dom.js" */
 /** @import { Question } from "./address.js" */
 /** @import { Dial } from "./dials.js" */
 /** @import { Subject } from "./subject.js" */
-/** @typedef {Subject & {choices: Record<string, any>, redraw: () => void}} Lab */
+/** @typedef {Subject & {choices: Record<string, any>, redraw: () => void, reload: () => Promise<void>}} Lab `reload` follows a change of monsters. */
 /**
  * @typedef {object} Form
  * @property {() => Question} usual What is asked until the user chooses. Anything that depends on the roster is blank.
@@ -26,12 +26,21 @@ import { build, day } from "./party.js";
 /**
  * One attack or a whole battle.
  * @typedef {Form & {
+ *   whatIf: (lab: Lab, question: Question) => Content,
  *   dials: (lab: Lab, question: Question) => Dial[],
  *   owner: (lab: Lab, question: Question) => string,
  *   measures: (lab: Lab, question: Question) => string[][],
  * }} Topic
  */
-/** @typedef {Form & {about: string, go?: string, dials?: Topic["dials"]}} Kind `go` is on its button. */
+/**
+ * @typedef {object} Tab
+ * @property {string} title
+ * @property {string} about
+ * @property {string} [go] On the button that asks. A step without one asks nothing.
+ * @property {(question: Question) => boolean} [isQuick] Whether its answer, once asked for, may follow each change.
+ * @property {Topic["dials"]} [dials]
+ * @typedef {Tab & Omit<Form, "request"> & Partial<Form>} Kind
+ */
 
 const RELATIONS = [
   ["=", "is"],
@@ -54,19 +63,25 @@ const measureNames = (lab, question) =>
 
 /** For sweep and tune, which can ask about either topic. `blank` is what depends on which. @param {() => Question} blank */
 const eitherTopic = (blank) => ({
-  usual: () => ({ ...ATTACK.usual(), ...BATTLE.usual(), about: "attack", set: [], ...blank() }),
+  usual: () => ({ ...ATTACK.usual(), ...BATTLE.usual(), about: "attack", ...blank() }),
   /** @type {Form["form"]} */
-  form: (lab, question) => [topicChoice(lab, question, "One attack, exactly", blank), topicOf(question).form(lab, question)],
+  form: (lab, question) => [
+    topicChoice(lab, question, "One attack, exactly", blank),
+    topicOf(question).form(lab, question),
+  ],
 });
 
 const sweeping = eitherTopic(() => ({ vary: [], measure: "" }));
 /** @type {Kind} */
 const sweep = {
+  title: "Sweep",
+  go: "Sweep",
+  isQuick: ({ about }) => about !== "battle",
   about: "See how the odds change with one field, or with two.",
   usual: sweeping.usual,
   settle(lab, question) {
     topicOf(question).settle(lab, question);
-    dropLostFields(dialsOfTopic(lab, question), question.vary, question.set);
+    dropLostFields(dialsOfTopic(lab, question), question.vary);
     const dial = firstDial(lab, question);
     if (!question.vary.length && dial) question.vary.push([dial.key, rangeFor(dial)]);
     question.measure = stillOffered(question.measure, ["", ...measureNames(lab, question)]);
@@ -78,7 +93,7 @@ const sweep = {
       varied("Vary", dials, question.vary, { least: 1, most: 2, more: "Vary a second field" }),
       h("small", "A list such as 1,2,5, or a range such as 10..20, 40..200:20 or 2d6..8d6."),
       picker("Measure", question, "measure", [["", "The usual few"], ...topicOf(question).measures(lab, question)]),
-      whatIf(dials, question),
+      topicOf(question).whatIf(lab, question),
     ];
   },
   request(lab, question) {
@@ -87,7 +102,7 @@ const sweep = {
     if (!Object.keys(vary).length) throw unfinished("Choose a field to vary.");
     if (Object.keys(vary).length < question.vary.filter((/** @type {string[]} */ [key]) => key).length)
       throw unfinished("Vary two different fields, or remove one.");
-    return { ...request, vary, set: tableOf(question.set), measures: question.measure ? [question.measure] : null };
+    return { ...request, vary, measures: question.measure ? [question.measure] : null };
   },
 };
 
@@ -96,6 +111,8 @@ const rangeIfNeeded = (dial) => (dial.schema.type === "integer" ? "" : rangeFor(
 const tuning = eitherTopic(() => ({ field: [], goal: [] }));
 /** @type {Kind} */
 const tune = {
+  title: "Tune",
+  go: "Tune",
   about: "Find the value of a field that meets a goal.",
   usual: tuning.usual,
   dials: dialsOfTopic,
@@ -106,7 +123,6 @@ const tune = {
       firstDial(lab, question),
       measureNames(lab, question),
     ];
-    dropLostFields(dials, question.set);
     if (!dials.some(({ key }) => key === question.field[0]))
       question.field = dial ? [dial.key, rangeIfNeeded(dial)] : ["", ""];
     if (question.goal[0] === "win") question.goal[0] = measures[0]; // As the first release's links have it.
@@ -123,41 +139,42 @@ const tune = {
       h(
         "div.rows",
         h("span.label", "So that"),
-        select(topicOf(question).measures(lab, question), goal[0], (name) => (goal[0] = name), {
-          "aria-label": "Measure",
-        }),
         h(
-          "div.row",
+          "div.row.goal",
+          select(topicOf(question).measures(lab, question), goal[0], (name) => (goal[0] = name), {
+            "aria-label": "Measure",
+          }),
           select(RELATIONS, goal[1], (name) => (goal[1] = name), { "aria-label": "Relation" }),
           textBox(goal[2], (text) => (goal[2] = text), { "aria-label": "Goal" }),
         ),
       ),
-      whatIf(dials, question),
+      topicOf(question).whatIf(lab, question),
     ];
   },
   request(lab, question) {
     const request = topicOf(question).request(lab, question);
+    if (!question.field[0]) throw unfinished("Choose a field to find the value of.");
     if (!/^\s*[\d.]+\s*%?\s*$/.test(question.goal[2])) throw unfinished("The goal must be a number, such as 4 or 70%.");
     return {
       ...request,
       field: question.field[0],
       within: question.field[1].trim() || null,
       goal: question.goal.join(""),
-      set: tableOf(question.set),
     };
   },
 };
 
 /** @type {Kind} */
 const simulate = {
-  about: "Fight a whole battle many times over.",
-  usual: () => ({ ...BATTLE.usual(), set: [] }),
-  settle(lab, question) {
-    BATTLE.settle(lab, question);
-    dropLostFields(BATTLE.dials(lab, question), question.set);
-  },
-  form: (lab, question) => [BATTLE.form(lab, question), whatIf(BATTLE.dials(lab, question), question)],
-  request: (lab, question) => ({ ...BATTLE.request(lab, question), set: tableOf(question.set) }),
+  title: "How it goes",
+  about: "Fight the encounter many times over, and watch any one of those fights.",
+  go: "Simulate",
+  usual: BATTLE.usual,
+  settle: BATTLE.settle,
+  form: (lab, question) => [whoFights(lab, question), samplingForm(lab, question), BATTLE.whatIf(lab, question)],
+  request: BATTLE.request,
 };
 
-export const QUESTIONS = new Map(Object.entries({ compare, sweep, tune, simulate, day, build }));
+/** From a party to a fight, in order. */
+export const STEPS = new Map(Object.entries({ party, build, simulate, day, start }));
+export const TOOLS = new Map(Object.entries({ tune, sweep, compare }));

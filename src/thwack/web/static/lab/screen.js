@@ -1,16 +1,20 @@
 // @ts-check
-// The lab: a tab for each kind of question, with its form beside its answer.
+// The lab: the steps from a party to a fight, and the tools beside them. Each has its form beside its answer.
 
-import { rewriteAddress } from "../common/address.js";
-import { debounced, download, fill, h, titled } from "../common/dom.js";
+import { rewriteAddress, wasShownBefore } from "../common/address.js";
+import { allIn, debounced, download, fill, h } from "../common/dom.js";
 import { call, callOr, Problem } from "../common/server.js";
 import { form, labelled, problemLine, select, submit } from "../common/widgets.js";
 import { rosterChoices } from "../roster/sources.js";
 import { addressOf, choicesIn, linkTo, readAddress, withChoices } from "./address.js";
 import { answerPanel } from "./answer.js";
 import { diceLab } from "./dice.js";
-import { QUESTIONS } from "./questions.js";
-import { apply, frozen, readSubject } from "./subject.js";
+import { recall, store } from "./memory.js";
+import { answerActions } from "./offers.js";
+import { apart, counted, foesIn, partyOf } from "./plan.js";
+import { STEPS, TOOLS } from "./questions.js";
+import { plannedValues } from "./steps.js";
+import { frozen, readSubject } from "./subject.js";
 
 /** @import { Question } from "./address.js" */
 /** @import { Kind, Lab } from "./questions.js" */
@@ -23,13 +27,12 @@ import { apply, frozen, readSubject } from "./subject.js";
  * @property {AbortSignal} signal
  */
 
-/** What was last chosen on each tab, so that a look at another screen loses none of it. @type {Map<string, Question>} */
-const lastChosen = new Map();
-let lastSource = "";
+const DICE = { title: "Dice", about: "The exact odds of any dice, as you type." };
 
 /** @type {(screen: HTMLElement, address: {part?: string, query: URLSearchParams, signal: AbortSignal}) => Promise<void>} */
 export async function labScreen(screen, { part = "", query, signal }) {
-  const tab = QUESTIONS.has(part) ? part : "dice";
+  const tab = STEPS.has(part) || TOOLS.has(part) || part === "dice" ? part : "party";
+  const isReturn = wasShownBefore();
   const [given, choices, sources, { current }] = await Promise.all([
     readAddress(query),
     call("/page/lab"),
@@ -37,8 +40,9 @@ export async function labScreen(screen, { part = "", query, signal }) {
     callOr({}, "/api/fights"),
   ]);
   if (current) sources.push([`fight:${current}`, "The fight as it stands"]);
-  const source = given.source ?? (sources.find(([key]) => key === lastSource) ?? sources[0])[0];
+  const source = given.source ?? (sources.find(([key]) => key === recall("source")) ?? sources[0])[0];
   if (!sources.some(([key]) => key === source)) sources.unshift([source, "From this link"]);
+  store("source", source);
 
   const sourceOf = (/** @type {string} */ name) => (name === "dice" ? undefined : source);
   const place = addressOf(tab, sourceOf(tab));
@@ -46,29 +50,40 @@ export async function labScreen(screen, { part = "", query, signal }) {
   function remember(chosen) {
     if (signal.aborted) return;
     rewriteAddress(addressOf(tab, sourceOf(tab), chosen));
-    lastChosen.set(place, structuredClone(chosen));
+    const [plan, own] = apart(chosen);
+    store(place, own);
+    if (tab !== "dice") store(source, plan);
   }
-  const link = (/** @type {string} */ name) =>
-    h("a", { href: addressOf(name, sourceOf(name)), "aria-current": name === tab ? "page" : null }, titled(name));
+  // An address that Back leads to holds the plan as it was then. What has been chosen since must stand.
+  const latest = {
+    ...(recall(place) ?? apart(given.chosen ?? {})[1]),
+    ...(recall(source) ?? apart(given.chosen ?? {})[0]),
+  };
+  const chosen = isReturn ? latest : (given.chosen ?? latest);
 
-  const [body, kind] = [h("div.lab"), QUESTIONS.get(tab)];
-  const tabs = h("nav.tabs", { "aria-label": "Questions" }, ["dice", ...QUESTIONS.keys()].map(link));
-  document.title = `${titled(tab)} · Thwack`;
+  const link = (/** @type {[string, {title: string}]} */ [name, { title }]) =>
+    h("a", { href: addressOf(name, sourceOf(name)), "aria-current": name === tab ? "page" : null }, title);
+  const [body, kind] = [h("div.lab"), STEPS.get(tab) ?? TOOLS.get(tab)];
+  document.title = `${(kind ?? DICE).title} · Thwack`;
   fill(
     screen,
-    h("div.toolbar", tabs, h("span.muted", kind?.about ?? "The exact odds of any dice, as you type.")),
+    h(
+      "div.toolbar",
+      h("nav.tabs.steps-of-lab", { "aria-label": "Steps" }, [...STEPS].map(link)),
+      h("nav.tabs", { "aria-label": "Tools" }, [...TOOLS].map(link), link(["dice", DICE])),
+    ),
     body,
   );
-  const visit = { tab, chosen: given.chosen ?? lastChosen.get(place) ?? {}, choices, remember, signal };
+  const visit = { tab, chosen, choices, remember, signal };
   if (!kind) return diceLab(body, visit);
 
-  lastSource = source;
   const picker = labelled(
     "Roster",
-    select(sources, source, (chosen) => (location.hash = addressOf(tab, chosen))),
+    select(sources, source, (other) => (location.hash = addressOf(tab, other))),
   );
+  const question = withChoices(kind.usual(), chosen);
   try {
-    rosterLab(body, visit, kind, await readSubject(source), picker);
+    rosterLab(body, visit, kind, question, await readSubject(source, question.monsters), picker);
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
     const mend = source.startsWith("saved:") && h("a", { href: `#/roster/${source.split(":")[1]}` }, "Open the roster");
@@ -76,20 +91,46 @@ export async function labScreen(screen, { part = "", query, signal }) {
   }
 }
 
-/** @type {(body: HTMLElement, visit: Visit, kind: Kind, subject: import("./subject.js").Subject, picker: HTMLElement) => void} */
-function rosterLab(body, { tab, chosen, choices, remember, signal }, kind, subject, picker) {
+/** What has been chosen so far, and the way on. @type {(lab: Lab, tab: string, question: Question) => unknown} */
+function soFar(lab, tab, question) {
+  if (question.about === "attack") return [];
+  const changes = plannedValues(lab, question).map(([{ group, label }, value]) => `${group}: ${label} ${value}`);
+  const rows = [
+    ["Party", counted(partyOf(lab, question)) || "nobody yet"],
+    ["Foes", counted(foesIn(lab, question)) || "none yet"],
+    ...(changes.length ? [["Changed", changes.join(", ")]] : []),
+  ];
+  const steps = [...STEPS];
+  const [next, step] = steps[TOOLS.has(tab) ? 2 : steps.findIndex(([name]) => name === tab) + 1] ?? [];
+  const tuning = addressOf("tune", lab.source, { ...choicesIn({}, apart(question)[0]), about: "battle" });
+  return [
+    h(
+      "dl",
+      rows.map(([label, text]) => [h("dt", label), h("dd", text)]),
+    ),
+    tab === "simulate" && h("a", { href: tuning }, "Make it harder or easier"),
+    step && h("a.next", { href: addressOf(next, lab.source) }, `Next: ${step.title}`),
+  ];
+}
+
+/** @type {(body: HTMLElement, visit: Visit, kind: Kind, question: Question, subject: import("./subject.js").Subject, picker: HTMLElement) => void} */
+function rosterLab(body, { tab, choices, remember, signal }, kind, question, subject, picker) {
   /** @type {Lab} */
-  const lab = { ...subject, choices, redraw: () => (show(), changed()) };
-  const question = withChoices(kind.usual(), chosen);
-  const controls = h("div.stack");
+  const lab = { ...subject, choices, redraw: () => (show(), changed()), reload: () => catchUp().then(lab.redraw) };
+  const [controls, summary] = [h("div.stack"), h("section.panel.so-far", { "aria-label": "So far" })];
+  const answerKey = `answer ${addressOf(tab, subject.source)}`;
+  const earlier = recall(answerKey) ?? undefined;
   const newSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0]);
   /** Stands in for a blank seed, so that a link gives the answer that is on show. */
-  let anySeed = newSeed();
+  let anySeed = earlier?.anySeed ?? newSeed();
+  let hasAsked = false;
   const asked = () => ("seed" in question && !question.seed.trim() ? { ...question, seed: anySeed } : question);
 
   function show() {
+    const opened = allIn(controls, "details").map((fold) => fold.hasAttribute("open"));
     kind.settle(lab, question);
     fill(controls, kind.form(lab, question));
+    allIn(controls, "details").forEach((fold, place) => opened[place] && fold.setAttribute("open", ""));
   }
 
   /** Who fights decides which fields and measures are on offer. The part that is being typed in is left alone. */
@@ -104,68 +145,51 @@ function rosterLab(body, { tab, chosen, choices, remember, signal }, kind, subje
 
   /** The roster or fight may have changed in another page since it was last read. */
   async function catchUp() {
-    const now = await readSubject(subject.source);
+    const now = await readSubject(subject.source, question.monsters);
     const isNew = JSON.stringify(now.content) !== JSON.stringify(lab.content);
     Object.assign(lab, now);
     if (isNew) show();
   }
 
-  /** @type {import("../charts/blocks.js").Actions} */
-  const actions = {
-    async start({ name, roster }) {
-      await call("/api/fights", { body: { name, roster } });
-      location.hash = "#/fight";
-    },
-    async apply({ field, value, label }) {
-      const dial = kind.dials?.(lab, question).find(({ key }) => key === field);
-      if (!dial) throw new Problem({ error: "The question has changed. Wait for its answer." });
-      // The roster now says how many there are.
-      if (dial.path.at(-1) === "count")
-        question.counts = question.counts.filter((/** @type {string[]} */ [name]) => name !== dial.path[1]);
-      const monster = question.monsters.find((/** @type {string[]} */ [name]) => name === dial.path[1]);
-      const source = await apply(lab, dial, value, label, monster);
-      question.monsters = question.monsters.filter((/** @type {string[]} */ row) => row !== monster);
-      if (source === lab.source) answer.ask();
-      else location.hash = addressOf(tab, source, choicesIn(kind.usual(), question));
-    },
-  };
-
   const answer = answerPanel({
     address: `/page/lab/${tab}`,
-    request: () => catchUp().then(() => ({ ...lab.content, ...kind.request(lab, asked()) })),
+    request: () => catchUp().then(() => ({ ...lab.content, ...kind.request?.(lab, asked()) })),
     link: () => catchUp().then(async () => linkTo(tab, asked(), await frozen(lab))),
     saveCsv: ({ csv = "" }) => download(`${tab}.csv`, csv),
-    actions,
+    actions: answerActions(lab, tab, kind, question, () => answer.asked()),
+    go: kind.go,
+    earlier,
+    onAnswer: (answered) => store(answerKey, { ...answered, anySeed }),
     signal,
   });
-  const askSoon = debounced(100, () => signal.aborted || answer.ask());
+  const follow = () => (hasAsked && kind.isQuick?.(question) ? answer.ask() : answer.check());
+  const followSoon = debounced(100, () => signal.aborted || !kind.go || follow());
 
-  function changed() {
+  function noteChoices() {
     remember(choicesIn(kind.usual(), question));
-    askSoon();
+    const fresh = h("div", soFar(lab, tab, question));
+    // A link that is drawn again between a press and its release loses the click.
+    if (fresh.textContent !== summary.textContent) fill(summary, [...fresh.children]);
   }
+  const changed = () => (noteChoices(), followSoon());
 
   function askAndShow() {
-    anySeed = newSeed();
+    if (!kind.go) return;
+    [anySeed, hasAsked] = [newSeed(), true];
     answer.ask({ evenIfCancelled: true });
     if (answer.element.getBoundingClientRect().top > innerHeight / 2)
       answer.element.scrollIntoView({ behavior: "smooth" });
   }
 
-  controls.addEventListener("input", () => (remember(choicesIn(kind.usual(), question)), answer.outdate()));
+  controls.addEventListener("input", () => (noteChoices(), answer.outdate()));
   controls.addEventListener("change", (event) => (updateOffers(event), changed()));
-  controls.addEventListener("focusout", askSoon);
-  addEventListener("focus", askSoon, { signal });
+  controls.addEventListener("focusout", followSoon);
+  addEventListener("focus", followSoon, { signal });
   lab.redraw();
+  const go = kind.go && h("div.go", submit(kind.go, { icon: "chart" }));
   fill(
     body,
-    form(
-      "form.panel.stack",
-      askAndShow,
-      picker,
-      controls,
-      h("div.go", submit(kind.go ?? titled(tab), { icon: "chart" })),
-    ),
-    answer.element,
+    form("form.panel.stack", askAndShow, h("p.muted", kind.about), picker, controls, go),
+    h("div.stack", summary, kind.go && answer.element),
   );
 }

@@ -1,10 +1,10 @@
 // @ts-check
 // What the editor's forms share: the roster, what the server has found in it, and the ways to change it.
 
-import { monsterCalled } from "../common/monsters.js";
+import { likeMonster } from "../common/monsters.js";
 import { Source } from "../common/source.js";
 import { fold, freeName, tableAt } from "./changes.js";
-import { adding, inheriting, removing, renaming } from "./references.js";
+import { adding, removing, renaming } from "./references.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { System } from "../common/systems.js" */
@@ -95,13 +95,11 @@ export class Editing {
   }
 
   /** Returns the copy's name. @param {string[]} path */
-  async copy(path) {
+  copy(path) {
     const [name, own] = [path[path.length - 1], tableAt(this.roster, ...path)];
     // Like its own name, it is like the bestiary's monster. Its copy would be like it instead.
-    if (!this.system.has_bestiary || fold(own.like ?? "") !== fold(name))
-      return this.add(path.slice(0, -1), name, own, name);
-    const { creatures, ...needed } = await monsterCalled(this.system.name, name);
-    return this.addAll({ ...needed, creatures: { [name]: inheriting(creatures[name], own) } });
+    const isMonster = this.system.has_bestiary && fold(own.like ?? "") === fold(name);
+    return this.add(path.slice(0, -1), name, { ...own, ...(isMonster && likeMonster(name)) }, name);
   }
 
   /** @param {string[]} path */

@@ -57,7 +57,7 @@ function recordTop(editing, kind, { path, onRename, onCopy }) {
   return h(
     "div.record-top",
     nameBox(`${titled(kind)}’s name`, { name, taken, rename, signal: editing.signal }),
-    iconButton(`Copy this ${kind}`, "copy", () => editing.copy(path()).then(onCopy)),
+    iconButton(`Copy this ${kind}`, "copy", () => onCopy(editing.copy(path()))),
     iconButton(`Delete this ${kind}`, "bin", remove),
   );
 }

@@ -85,7 +85,7 @@ export function renaming(system, roster, path, name) {
 }
 
 /** A creature's `own` fields, with those that it takes from `base` written in. @type {(base: Table, own: Table) => Table} */
-export function inheriting({ count: _, like, ...base }, { like: __, ...own }) {
+function inheriting({ count: _, like, ...base }, { like: __, ...own }) {
   /** What something spends is one price, so it is never mixed. @type {(under: Table, over: Table) => Table} */
   const mixed = (under, over) =>
     Object.fromEntries(

@@ -1,0 +1,67 @@
+// @ts-check
+// A replay as it stands after each entry of its log.
+
+/** @typedef {number[]} Square Along the length, the width and the height. */
+/**
+ * @typedef {object} Entry
+ * @property {number} round
+ * @property {string} actor
+ * @property {string} headline
+ * @property {{text: string}[]} steps
+ * @property {string} [turn]
+ * @property {Square[]} [path]
+ * @property {string} [using]
+ * @property {Square[]} [squares] Those that an area covers.
+ * @property {string} [target]
+ * @property {Record<string, {health: number, out: boolean}>} [after] Those whom it changed.
+ */
+/**
+ * @typedef {object} Replay
+ * @property {string} headline
+ * @property {{length: number, width: number, square: number} | null} [field]
+ * @property {Record<string, Square>} [start]
+ * @property {Record<string, string>} sides
+ * @property {Entry[]} log
+ */
+/**
+ * @typedef {object} Scene
+ * @property {Entry} [entry]
+ * @property {Map<string, Square>} places
+ * @property {Map<string, {health: number, out: boolean}>} states
+ * @property {Square[]} trail The move just made, from where it began.
+ * @property {Square[]} area That of the use under way.
+ */
+
+/** The start, and then one scene for each entry. @type {(replay: Pick<Replay, "start" | "log">) => Scene[]} */
+export function scenesOf({ start = {}, log }) {
+  /** @type {Scene[]} */
+  const scenes = [{ places: new Map(Object.entries(start ?? {})), states: new Map(), trail: [], area: [] }];
+  for (const entry of log) {
+    const before = scenes[scenes.length - 1];
+    const [from, to] = [before.places.get(entry.actor), entry.path?.at(-1)];
+    const isSameUse = !entry.using && entry.turn === before.entry?.turn && entry.round === before.entry?.round;
+    scenes.push({
+      entry,
+      places: to ? new Map(before.places).set(entry.actor, to) : before.places,
+      states: new Map([...before.states, ...Object.entries(entry.after ?? {})]),
+      trail: from && entry.path ? [from, ...entry.path] : [],
+      area: entry.squares ?? (isSameUse && !to ? before.area : []),
+    });
+  }
+  return scenes;
+}
+
+/** Two or three letters for each name, all different where that can be. @param {string[]} names */
+export function badges(names) {
+  const taken = new Set();
+  return new Map(
+    names.map((name) => {
+      const [, word = name, number = ""] = name.match(/^(.+?)[- ](\d+)$/) ?? [];
+      const [first, ...others] = [...word.replace(/\s/g, "")];
+      const tried = [...(number ? [""] : []), ...others].map((letter) => first.toUpperCase() + letter + number);
+      const badge = tried.find((one) => !taken.has(one)) ?? first.toUpperCase() + number;
+      taken.add(badge);
+      return [name, badge];
+    }),
+  );
+}
