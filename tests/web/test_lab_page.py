@@ -70,7 +70,7 @@ def test_a_sweep_its_chart_its_table_and_its_link(server, open_page):
     press(page, "Sweep")
     expect(page.locator(".cell")).to_have_count(35)
     page.locator(".cell").last.hover(force=True)
-    expect(page.locator(".tip")).to_have_text("75.00%target.defense 16attack.bonus 10")
+    expect(page.locator(".tip")).to_have_text("75.00%target's defense 16bonus 10")
     rows = list(csv.DictReader(downloaded(page, "Download CSV").splitlines()))
     assert (len(rows), float(rows[-1]["hit"])) == (35, pytest.approx(0.75))
 
@@ -272,7 +272,7 @@ def test_a_sweep_is_drawn_in_order_either_way_and_saved_as_a_picture(server, ope
     vary = [["target.defense", "20,10,30"], ["attack.bonus", "9,5"]]
     page = ask(open_page(lab(server, "sweep", "starter:sagas", vary=vary, measure="hit")))
     page.locator(".plot").press("Home")
-    expect(page.locator(".tip")).to_have_text("target.defense 10attack.bonus = 5: 80.00%attack.bonus = 9: 95.00%")
+    expect(page.locator(".tip")).to_have_text("target's defense 10bonus = 5: 80.00%bonus = 9: 95.00%")
     field(page, "Heat map").check()
     expect(page.locator(".chart text.value")).to_have_count(6)
     with page.expect_download() as started:
@@ -343,7 +343,8 @@ def test_monsters_from_the_bestiary_are_tuned_and_all_join_the_roster_or_the_fig
         field(page, "Fights").fill("100")
         field(page, "Whose").select_option("giant rat")
         field(page, "Field").select_option("giant rat.count")
-        field(page, "Among").fill("1..8")
+        field(page, "Among").fill("0..8")
+        field(page, "Goal").fill("20%")
         offer = ask(page).get_by_role("button", name="for good")
         number = int(offer.inner_text().split()[1])
         offer.click()

@@ -64,11 +64,12 @@ const measureNames = (lab, question) =>
 /** For sweep and tune, which can ask about either topic. `blank` is what depends on which. @param {() => Question} blank */
 const eitherTopic = (blank) => ({
   usual: () => ({ ...ATTACK.usual(), ...BATTLE.usual(), about: "attack", ...blank() }),
-  /** @type {Form["form"]} */
-  form: (lab, question) => [
-    topicChoice(lab, question, "One attack, exactly", blank),
-    topicOf(question).form(lab, question),
-  ],
+  /** What is asked comes before a battle's details. @type {(lab: Lab, question: Question, ...asked: Content[]) => Content} */
+  form(lab, question, ...asked) {
+    const [topic, details] = [topicOf(question), topicOf(question).form(lab, question)];
+    const parts = topic === BATTLE ? [asked, details] : [details, asked];
+    return [topicChoice(lab, question, "One attack, exactly", blank), parts, topic.whatIf(lab, question)];
+  },
 });
 
 const sweeping = eitherTopic(() => ({ vary: [], measure: "" }));
@@ -88,13 +89,13 @@ const sweep = {
   },
   form(lab, question) {
     const dials = dialsOfTopic(lab, question);
-    return [
-      sweeping.form(lab, question),
+    return sweeping.form(
+      lab,
+      question,
       varied("Vary", dials, question.vary, { least: 1, most: 2, more: "Vary a second field" }),
       h("small", "A list such as 1,2,5, or a range such as 10..20, 40..200:20 or 2d6..8d6."),
       picker("Measure", question, "measure", [["", "The usual few"], ...topicOf(question).measures(lab, question)]),
-      topicOf(question).whatIf(lab, question),
-    ];
+    );
   },
   request(lab, question) {
     const request = topicOf(question).request(lab, question);
@@ -133,8 +134,9 @@ const tune = {
     const { goal } = question;
     const dials = dialsOfTopic(lab, question);
     const field = dialRow(dials, question.field, { label: "Among", placeholder: "any value", suggest: rangeIfNeeded });
-    return [
-      tuning.form(lab, question),
+    return tuning.form(
+      lab,
+      question,
       h("div.rows", h("span.label", "Find the value of"), h("div.row", field)),
       h(
         "div.rows",
@@ -148,8 +150,7 @@ const tune = {
           textBox(goal[2], (text) => (goal[2] = text), { "aria-label": "Goal" }),
         ),
       ),
-      topicOf(question).whatIf(lab, question),
-    ];
+    );
   },
   request(lab, question) {
     const request = topicOf(question).request(lab, question);
