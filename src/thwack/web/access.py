@@ -27,7 +27,7 @@ TOKEN_KEY = "token"
 OPEN_PATHS = re.compile(
     r"/|(/api)?/(docs|openapi\.json)"
     r"|/api/(roll|odds|attack|attack/odds|systems|systems/[^/]+)"
-    r"|/page/(dice|dice/csv|check|import|export|extract|tactics|bestiary|stat-blocks|lab|lab/subject)"
+    r"|/page/(dice|dice/csv|check|import|export|extract|tactics|bestiary|stat-blocks|lab|lab/subject|lab/replay)"
     r"|/(api|page/lab)/(simulate|day|build|compare|sweep|tune)"
 )
 """These touch nothing stored, so they need no token until the server is shared. The lab asks for it for a fight."""

@@ -57,10 +57,13 @@ class OnThePage(Question):
 
     moment: dict[str, Any] | None = None
     newcomers: RosterTable | None = None
-    fight: None = None
 
     def source(self) -> object:
         return super().source() if self.moment is None else Moment(self.moment, self.newcomers)
+
+
+class Subject(OnThePage):
+    fight: None = None
 
 
 class Sampled(Question):
@@ -169,7 +172,7 @@ def fight_as_it_stands(fight: str) -> Response:
 
 
 @page.post("/subject")
-async def subject(body: OnThePage, request: Request, shared: Shared) -> Response:
+async def subject(body: Subject, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.quick, Task(lab.subject, {"source": body.source()}))
 
 
