@@ -11,7 +11,6 @@ from thwack.engine.rules.bestiary import ReadBlock, check_blocks
 from thwack.errors import LimitError, RosterError, ThwackError
 from thwack.roster import Roster, load
 from thwack.roster.files import read_content
-from thwack.roster.imported_tactics import imported_tactics
 from thwack.roster.parsing import parse_roster
 from thwack.systems import system_with
 
@@ -57,7 +56,9 @@ def import_stat_blocks(
     return import_sources(sources, system=system, side=side)
 
 
-def import_sources(sources: list[tuple[str, bytes]], *, system: str | None, side: str | None) -> Imported:
+def import_sources(
+    sources: list[tuple[str, bytes]], *, system: str | None, side: str | None, characters_side: str | None = None
+) -> Imported:
     """Each source is a name for messages, and its content."""
     if not sources:
         raise RosterError("Give a file or some text with a stat block in it.")
@@ -71,7 +72,7 @@ def import_sources(sources: list[tuple[str, bytes]], *, system: str | None, side
         for block in _blocks(found.read_stat_blocks, source, content):
             check_blocks(len(creatures) + len(skipped) + 1)
             try:
-                creature = _checked(found, block, side)
+                creature = _checked(found, block, (block.creature.get("character") and characters_side) or side)
             except ThwackError as error:
                 skipped.append(Skipped(block.name, f"{source}, {block.place}", str(error)))
                 continue
@@ -103,6 +104,8 @@ def _checked(system: System, block: ReadBlock, side: str | None) -> dict[str, An
     for one in parsed.values():  # Its system may add to these, as for a spell that is only partly played.
         creature |= {"not_played": list(one.not_played)} if one.not_played else {}
     if block.restrictions:
+        from thwack.roster.imported_tactics import imported_tactics  # Planning is slow to import, and few need it.
+
         creature["tactics"] = imported_tactics(system, block)
     return creature
 

@@ -7,9 +7,12 @@ from itertools import islice
 from typing import Any
 
 from thwack.engine.rules.bestiary import MOST_BLOCKS, ReadBlock, check_blocks
-from thwack.errors import LimitError, RosterError
+from thwack.errors import LimitError, RosterError, ThwackError
+from thwack.systems._5e.sources.beyond import beyond_character
+from thwack.systems._5e.sources.foundry_actor import Actor
+from thwack.systems._5e.sources.foundry_character import foundry_character
 from thwack.systems._5e.sources.unread import refuse_other_json, refuse_other_text
-from thwack.systems._5e.sources.values import listed, table
+from thwack.systems._5e.sources.values import listed, table, words
 
 
 def read_source(text: str) -> Iterator[ReadBlock]:
@@ -36,16 +39,49 @@ def _creatures_in(text: str) -> list[Any]:
     except RecursionError:
         raise LimitError("Its JSON is nested far more deeply than any stat block.") from None
     except ValueError as error:
-        raise RosterError(f"It starts as JSON does, but is not JSON: {error}.") from None
+        raise RosterError(
+            f"It starts as JSON does, but is not JSON: {error}. If it was cut short, save it again."
+        ) from None
     if isinstance(content, dict):
-        content = next((content[key] for key in ("results", "monsters") if key in content), [content])
+        content = next((content[key] for key in ("results", "monsters", "monster") if key in content), [content])
     creatures = listed(content)
-    refuse_other_json([table(creature) for creature in creatures])
+    if not any(map(_tool_of, map(table, creatures))):
+        refuse_other_json(table(creatures[0]) if creatures else {})
     return creatures
 
 
+def _tool_of(creature: dict[str, Any]) -> str:
+    if "items" in creature and creature.keys() & {"system", "data"} and creature.get("type") in ("character", "npc"):
+        return "foundry"
+    if "baseHitPoints" in _unwrapped(creature):
+        return "beyond"
+    if "_copy" in creature or (isinstance(creature.get("hp"), dict) and "ac" in creature and "str" in creature):
+        return "5etools"
+    has_figures = _unwrapped(creature).keys() & {"armor_class", "hit_points"}
+    return "api" if has_figures and not str(creature.get("model")).startswith("api_v2.") else ""
+
+
+def _unwrapped(creature: dict[str, Any]) -> dict[str, Any]:
+    return next((creature[key] for key in ("fields", "data", "character") if table(creature.get(key))), creature)
+
+
 def _read(creature: dict[str, Any], place: str) -> ReadBlock:
+    try:
+        return _read_from(_tool_of(creature), creature, place)
+    except ThwackError as error:
+        return ReadBlock(words(creature.get("name"))[:70].lower(), place, problem=str(error))
+
+
+def _read_from(tool: str, creature: dict[str, Any], place: str) -> ReadBlock:
+    if tool == "beyond":
+        return beyond_character(_unwrapped(creature)).read(place)
+    if tool == "foundry" and creature["type"] == "character":
+        return foundry_character(Actor(creature)).read(place)
     from thwack.systems._5e.sources.apis import api_block
+    from thwack.systems._5e.sources.fivetools import fivetools_block
+    from thwack.systems._5e.sources.foundry_monster import foundry_block
     from thwack.systems._5e.statblocks import read_block
 
-    return read_block(api_block(table(creature.get("fields", creature)), place))
+    if tool == "foundry":
+        return read_block(foundry_block(Actor(creature), place))
+    return read_block(fivetools_block(creature, place) if tool == "5etools" else api_block(_unwrapped(creature), place))

@@ -1,7 +1,7 @@
 """Files that Thwack does not read. Each is named for what it is, with what to do instead."""
 
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 from thwack.errors import RosterError
 
@@ -32,9 +32,11 @@ _BY_KEYS = {
     "name creatures": f"from CritterDB, {_COPY_IT}",
     "schema_version character": f"from Roll20, {_COPY_IT}",
     "schema_version attribs": f"from Roll20, {_COPY_IT}",
+    "type system items": "a Foundry actor, but neither a character nor a monster. Export one of those.",
+    "type system effects": "a Foundry item. Export the actor that has it.",
+    "success message": "a reply from D&D Beyond with no character in it. Make the character public, and save it again.",
     "success build": "from Pathbuilder, which is for another game.",
 }
-_CREATURE_KEYS = {"armor_class", "hit_points", "fields"}
 
 
 def refuse_other_text(text: str) -> None:
@@ -43,9 +45,8 @@ def refuse_other_text(text: str) -> None:
             raise RosterError(f"It is {what}")
 
 
-def refuse_other_json(entries: list[dict[str, Any]]) -> None:
+def refuse_other_json(first: dict[str, Any]) -> NoReturn:
     """A file is from one tool, so its first entry tells."""
-    first = entries[0] if entries else {}
     if any(re.match(r"(?:ImprovedInitiative|Creatures|PersistentCharacters)\.", key) for key in first):
         raise RosterError(f"It is from Improved Initiative, {_COPY_IT}")
     if str(first.get("model")).startswith("api_v2."):
@@ -58,8 +59,7 @@ def refuse_other_json(entries: list[dict[str, Any]]) -> None:
             raise RosterError(f"It is {what}")
     if "url" in first and first.keys() <= {"index", "name", "url"}:
         raise RosterError("It is an API's list of names, with no figures. Import what it gives for each monster.")
-    if not any(entry.keys() & _CREATURE_KEYS for entry in entries):
-        raise RosterError(
-            "It is JSON, but has no creature in a form that Thwack reads: that of dnd5eapi.co or Open5e. "
-            "Copy the stat block's text, and import that."
-        )
+    raise RosterError(
+        "It is JSON, but has no creature in a form that Thwack reads: that of Foundry, D&D Beyond, 5etools, "
+        "dnd5eapi.co or Open5e. Copy the stat block's text, and import that."
+    )

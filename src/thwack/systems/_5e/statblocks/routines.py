@@ -21,6 +21,8 @@ def add_routines(sheet: Sheet, part: Part, parts: list[Part]) -> bool:
     others = [other for other in parts if other is not part and other.entry.section in ("trait", "action")]
     names = {other.name: sheet.name_of(other.entry) for other in others}
     names = {other.name: names[other.name] for other in others if other.entry.section == "action" or names[other.name]}
+    bonus = [other for other in parts if other is not part and other.entry.section == "bonus" and other.name in text]
+    names = {other.name: sheet.name_of(other.entry) for other in bonus} | names
     if "spellcasting to cast " in text:
         text = text.replace("spellcasting to cast ", "")
         names |= dict(_spells_by_name(sheet))

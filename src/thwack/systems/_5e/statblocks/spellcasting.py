@@ -134,7 +134,9 @@ def _spells(text: str) -> Iterator[_Named]:
         name, _, aside = written.partition("(")
         name = " ".join(re.findall(r"[\w'/-]+", name))
         found = next(filter(None, map(look_up_spell, _spellings(name))), None)
-        level = re.fullmatch(rf"(?:level (\d) version|(?:as an? |cast at )?{_ORDINAL}[ -]level(?: \w+)?)\)\W*", aside)
+        level = re.fullmatch(
+            rf"(?:level (\d)(?: version)?|(?:as an? |cast at )?{_ORDINAL}[ -]level(?: \w+)?)\)\W*", aside
+        )
         if name:
             yield _Named(
                 found.title if found else name,

@@ -1,0 +1,240 @@
+"""A character from D&D Beyond's character service. A file holds only choices and modifiers, and no totals."""
+
+import re
+from typing import Any
+
+from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES
+from thwack.systems._5e.library.slots import slot_counter
+from thwack.systems._5e.sources.character import Character, Table, Weapon
+from thwack.systems._5e.sources.values import at, table, tables, whole, words
+
+_ABILITIES = dict(enumerate(ABILITY_NAMES, 1))
+_CONDITIONS = dict(
+    enumerate(
+        (
+            *("blinded", "charmed", "deafened", "exhaustion", "frightened", "grappled", "incapacitated", "invisible"),
+            *("paralyzed", "petrified", "poisoned", "prone", "restrained", "stunned", "unconscious"),
+        ),
+        1,
+    )
+)
+_MOST_DEXTERITY = {1: 99, 2: 2, 3: 0}
+"""By the number for light, medium and heavy armor."""
+_SHIELD = 4
+_AC_OVERRIDE, _AC_BONUSES = 1, (2, 3)
+"""The numbers of what a player can type in on the sheet."""
+_FEATURE_LISTS = {"fighting style": "fighting_style", "invocation": "invocations", "metamagic": "metamagic"}
+_ITEM_MODIFIERS_READ = re.compile(
+    r"bonus (?:magic|(?:\w+-)?armor-class|(?:\w+-)?saving-throws|spell-attacks|spell-save-dc)|(?:bonus|set) \w+-score"
+    r"|(?:resistance|vulnerability|language|proficiency) |immunity (?!critical)"
+)
+
+
+def beyond_character(sheet: dict[str, Any]) -> Character:
+    return _Reader(sheet).character()
+
+
+def _name(thing: object) -> str:
+    return words(at(thing, "definition.name"))
+
+
+def _key(modifier: dict[str, Any]) -> str:
+    return f"{words(modifier.get('type'))} {words(modifier.get('subType'))}"
+
+
+class _Reader:
+    def __init__(self, sheet: dict[str, Any]) -> None:
+        self._sheet = sheet
+        self._classes = sorted(tables(sheet.get("classes")), key=lambda one: not one.get("isStartingClass"))
+        self._level = sum(whole(one.get("level")) for one in self._classes)
+        self._items = tables(sheet.get("inventory"))
+        groups = table(sheet.get("modifiers"))
+        # The sheet's own list for items has those in the pack too, and potions that have not been drunk.
+        self._from_items = [one for item in self._items if self._works(item) for one in self._granted(item)]
+        self._modifiers = [one for group, listed in groups.items() if group != "item" for one in tables(listed)]
+        self._modifiers = [one for one in self._modifiers + self._from_items if not one.get("restriction")]
+        self._scores = {ability: self._score(number) for number, ability in _ABILITIES.items()}
+
+    def character(self) -> Character:
+        sheet, most = self._sheet, self._hit_points()
+        conditions = {_CONDITIONS.get(whole(one.get("id")), "unknown"): one for one in tables(sheet.get("conditions"))}
+        fields: Table = {
+            "classes": {_name(one).lower(): whole(one.get("level")) for one in self._classes},
+            "subclass": [name.lower() for one in self._classes if (name := words(at(one, "subclassDefinition.name")))],
+            "species": words(at(sheet, "race.fullName")).lower(),
+            "scores": self._scores,
+            "ac": self._armor_class(),
+            "max_hp": most,
+            "hp": max(most - whole(sheet.get("removedHitPoints")), 0),
+            "temp_hp": whole(sheet.get("temporaryHitPoints")),
+            "exhaustion": whole(at(conditions.pop("exhaustion", None), "level")),
+            "effects": list(conditions),
+            "save_rolls": self._total("bonus saving-throws", self._from_items),
+            "resists": self._subtypes("resistance"),
+            "vulnerable": self._subtypes("vulnerability"),
+            "immune": [one for one in self._subtypes("immunity") if one in (*DAMAGE_TYPES, *_CONDITIONS.values())],
+            "blindsight": self._highest("set-base blindsight"),
+            "truesight": self._highest("set-base truesight"),
+            "feats": [name.lower() for name in dict.fromkeys(map(_name, tables(sheet.get("feats")))) if _is_feat(name)],
+            "masteries": [
+                re.sub(r".*\(|\).*", "", name) for name in self._subtypes("weapon-mastery", "friendlySubtypeName")
+            ],
+            "spells": self._spells(),
+        }
+        if not fields["hp"]:
+            fields["successes"] = whole(at(sheet, "deathSaves.successCount"))
+            fields["failures"] = whole(at(sheet, "deathSaves.failCount"))
+        character = Character(words(sheet.get("name")), fields, {one: self._save(one) for one in ABILITY_NAMES})
+        character.has_shield = bool(self._worn(_SHIELD))
+        character.spell_bonus = self._total("bonus spell-attacks", self._from_items)
+        character.spell_dc = self._total("bonus spell-save-dc", self._from_items)
+        self._add_options(character)
+        self._add_what_is_spent(character)
+        for item in self._items:
+            self._add_item(character, item)
+        character.unread += [words(one.get("name")) for one in tables(sheet.get("customActions"))]
+        character.unread += ["custom defenses"] * bool(sheet.get("customDefenseAdjustments"))
+        return character
+
+    def _works(self, item: dict[str, Any]) -> bool:
+        attuned = item.get("isAttuned") or not at(item, "definition.canAttune")
+        return bool(item.get("equipped") and attuned and not at(item, "definition.isConsumable"))
+
+    def _granted(self, item: dict[str, Any]) -> list[dict[str, Any]]:
+        attuned = item.get("isAttuned") or not at(item, "definition.canAttune")
+        return tables(at(item, "definition.grantedModifiers")) if attuned else []
+
+    def _total(self, key: str, modifiers: list[dict[str, Any]] | None = None) -> int:
+        return sum(
+            self._amount(one) for one in (self._modifiers if modifiers is None else modifiers) if _key(one) == key
+        )
+
+    def _highest(self, key: str) -> int:
+        return max((self._amount(one) for one in self._modifiers if _key(one) == key), default=0)
+
+    def _amount(self, modifier: dict[str, Any]) -> int:
+        """A figure, an ability's modifier, or both."""
+        ability = _ABILITIES.get(whole(modifier.get("statId"))) if not _key(modifier).endswith("-score") else None
+        return whole(modifier.get("value")) + (self._modifier(ability) if ability else 0)
+
+    def _subtypes(self, kind: str, key: str = "subType") -> list[str]:
+        return [words(one.get(key)).lower() for one in self._modifiers if one.get("type") == kind]
+
+    def _modifier(self, ability: str) -> int:
+        return (self._scores[ability] - 10) // 2
+
+    def _score(self, number: int) -> int:
+        base, added, typed = (
+            next((whole(one.get("value")) for one in tables(self._sheet.get(key)) if one.get("id") == number), 0)
+            for key in ("stats", "bonusStats", "overrideStats")
+        )
+        name = f"{ABILITY_NAMES[_ABILITIES[number]].lower()}-score"
+        raised = [one for one in self._modifiers if _key(one) == "bonus ability-score-maximum"]
+        most = 20 + sum(whole(one.get("value")) for one in raised if one.get("statId") in (number, None))
+        score = max(min(base + self._total(f"bonus {name}"), most), base) + added
+        return typed or max(score, self._highest(f"set {name}"))
+
+    def _save(self, ability: str) -> int:
+        name = f"{ABILITY_NAMES[ability].lower()}-saving-throws"
+        # A class that was not its first gives no saves.
+        later = {feature for one in self._classes[1:] for feature in self._feature_names(one)}
+        proficient = any(
+            _key(one) == f"proficiency {name}" and words(one.get("componentId")) not in later for one in self._modifiers
+        )
+        return self._modifier(ability) + proficient * (2 + (self._level - 1) // 4) + self._total(f"bonus {name}")
+
+    def _feature_names(self, own_class: dict[str, Any]) -> dict[str, str]:
+        return {words(at(one, "definition.id")): _name(one) for one in tables(own_class.get("classFeatures"))}
+
+    def _hit_points(self) -> int:
+        if typed := whole(self._sheet.get("overrideHitPoints")):
+            return typed
+        most = whole(self._sheet.get("baseHitPoints")) + whole(self._sheet.get("bonusHitPoints"))
+        levels = {feature: whole(one.get("level")) for one in self._classes for feature in self._feature_names(one)}
+        for one in self._modifiers:
+            if _key(one) == "bonus hit-points-per-level":
+                most += self._amount(one) * levels.get(words(one.get("componentId")), self._level)
+        return most + self._modifier("con") * self._level
+
+    def _worn(self, *kinds: int) -> list[dict[str, Any]]:
+        worn = (table(item.get("definition")) for item in self._items if item.get("equipped"))
+        return [one for one in worn if whole(one.get("armorTypeId")) in kinds]
+
+    def _armor_class(self) -> int:
+        typed = {
+            whole(one.get("typeId")): whole(one.get("value")) for one in tables(self._sheet.get("characterValues"))
+        }
+        dexterity, shield = (
+            self._modifier("dex"),
+            max((whole(one.get("armorClass")) for one in self._worn(_SHIELD)), default=0),
+        )
+        armored = []
+        for armor in self._worn(*_MOST_DEXTERITY):
+            most = _MOST_DEXTERITY[whole(armor["armorTypeId"])]
+            most = max(most, self._highest("set ac-max-dex-armored-modifier")) if most else 0
+            armored.append(whole(armor.get("armorClass")) + (min(dexterity, most) if most else 0))
+        if armored:
+            base = max(armored) + self._total("bonus armored-armor-class")
+        else:
+            ignores_dexterity = any(_key(one) == "ignore unarmored-dex-ac-bonus" for one in self._modifiers)
+            base = 10 + dexterity * (not ignores_dexterity) + self._highest("set unarmored-armor-class")
+            base += 0 if shield else self._total("bonus unarmored-armor-class")
+        total = base + shield + self._total("bonus armor-class") + sum(typed.get(kind, 0) for kind in _AC_BONUSES)
+        return typed.get(_AC_OVERRIDE) or total
+
+    def _spells(self) -> Table:
+        """Those that are ready to cast. What an item casts is left with the item."""
+        castings: Table = {}
+        for own_class in tables(self._sheet.get("classSpells")):
+            spells = tables(own_class.get("spells"))
+            prepares = any(one.get("prepared") and at(one, "definition.level") for one in spells)
+            for one in spells:
+                if not (prepares and at(one, "definition.level")) or one.get("prepared") or one.get("alwaysPrepared"):
+                    castings[_name(one).lower()] = {}
+        for source in ("class", "race", "feat", "background"):
+            for one in tables(at(self._sheet, f"spells.{source}")):
+                uses = whole(at(one, "limitedUse.maxUses"))
+                is_free = uses and not one.get("usesSpellSlot") and at(one, "definition.level")
+                castings.setdefault(_name(one).lower(), {"uses": uses} if is_free else {})
+        return {name: casting for name, casting in castings.items() if name}
+
+    def _add_options(self, character: Character) -> None:
+        """Each choice belongs to the class feature that offered it."""
+        features = {key: name.lower() for one in self._classes for key, name in self._feature_names(one).items()}
+        for option in tables(at(self._sheet, "options.class")):
+            feature = features.get(words(option.get("componentId")), "")
+            if key := next((key for name, key in _FEATURE_LISTS.items() if name in feature), None):
+                character.fields.setdefault(key, []).append(_name(option).lower())
+            else:
+                character.worn.append(f"{_name(option)} ({feature})" if feature else _name(option))
+
+    def _add_what_is_spent(self, character: Character) -> None:
+        for group in (*table(self._sheet.get("actions")).values(), *table(self._sheet.get("spells")).values()):
+            for one in tables(group):
+                name = re.sub(r"[:(].*| Pool$", "", words(one.get("name")) or _name(one)).strip()
+                character.spent[name] = max(whole(at(one, "limitedUse.numberUsed")), character.spent.get(name, 0))
+        character.spent["hit dice"] = sum(whole(one.get("hitDiceUsed")) for one in self._classes)
+        for slots in tables(self._sheet.get("spellSlots")):
+            character.spent[slot_counter(whole(slots.get("level")))] = whole(slots.get("used"))
+        character.pact_slots_spent = sum(whole(slots.get("used")) for slots in tables(self._sheet.get("pactMagic")))
+
+    def _add_item(self, character: Character, item: dict[str, Any]) -> None:
+        name, is_magic = _name(item), bool(at(item, "definition.magic"))
+        granted = [one for one in self._granted(item) if not one.get("restriction")]
+        dice = [one for one in granted if one.get("type") == "damage" and one.get("subType") in DAMAGE_TYPES][:1]
+        everything = tables(at(item, "definition.grantedModifiers"))
+        all_read = everything and all(one in granted and _ITEM_MODIFIERS_READ.match(_key(one)) for one in everything)
+        if at(item, "definition.filterType") == "Weapon":
+            extra = "".join(f"{words(at(one, 'dice.diceString') or one.get('value'))} {one['subType']}" for one in dice)
+            base, plus = words(at(item, "definition.type")) or name, self._total("bonus magic", granted)
+            character.weapons.append(Weapon(name, base, bool(item.get("equipped")), plus, is_magic, extra))
+            character.worn += [f"{name} (its powers)"] * (is_magic and not all_read)
+        elif is_magic and not self._works(item):
+            character.carry(name, whole(item.get("quantity"), 1))
+        elif is_magic and not all_read:
+            character.worn.append(f"{name} (its powers)" if at(item, "definition.armorClass") else name)
+
+
+def _is_feat(name: str) -> bool:
+    """The sheet keeps some choices that are no feats among them."""
+    return bool(name) and not re.search("Ability Score|Weapon Mastery", name)

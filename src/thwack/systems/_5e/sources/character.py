@@ -1,0 +1,185 @@
+"""A character from another tool, as a creature of a roster. Its class, feats and spells are left to the library."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from thwack.engine import Expansion
+from thwack.engine.fields.names import fold
+from thwack.engine.rules.bestiary import ReadBlock
+from thwack.errors import FieldError, RosterError
+from thwack.systems._5e.character import Creature
+from thwack.systems._5e.conditions import CONDITIONS
+from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT
+from thwack.systems._5e.library.sheet import read_data
+from thwack.systems._5e.library.slots import slot_counter
+
+Table = dict[str, Any]
+
+LONGEST_NAME = 70
+MOST_LISTED = 300
+"""Of weapons, spells, feats and the like."""
+
+_POTIONS = {"supreme": "10d4+20", "superior": "8d4+8", "greater": "4d4+4", "": "2d4+2"}
+_NAMED = ("subclass", "feats", "fighting_style", "masteries", "invocations", "metamagic", "weapons", "spells")
+_COUNTERS = {
+    **dict.fromkeys(("monk's focus", "focus points", "ki", "ki points"), "focus"),
+    "font of magic": "sorcery points",
+    "lay on hands": "healing pool",
+    "bardic inspiration": "inspiration",
+}
+"""Where the tools' name for something that runs out is not the library's."""
+
+
+class Weapon(NamedTuple):
+    name: str
+    base: str
+    """The ordinary weapon that it is one of."""
+    in_hand: bool
+    plus: int = 0
+    magical: bool = False
+    extra: str = ""
+    """Damage that every hit adds."""
+
+
+@dataclass
+class Character:
+    name: str
+    fields: Table
+    """Those that need no more work."""
+    saves: dict[str, int]
+    """With proficiency, and without what a class feature adds."""
+    weapons: list[Weapon] = field(default_factory=list)
+    has_shield: bool = False
+    spell_bonus: int = 0
+    spell_dc: int = 0
+    """This and `spell_bonus` are what items add."""
+    spent: dict[str, int] = field(default_factory=dict)
+    slots_left: dict[int, int] = field(default_factory=dict)
+    pact_slots_left: int | None = None
+    pact_slots_spent: int = 0
+    potions: list[tuple[str, int]] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """What may make one of its figures wrong."""
+    worn: list[str] = field(default_factory=list)
+    carried: list[str] = field(default_factory=list)
+    """This and `worn` are the magic items that are not played."""
+
+    def carry(self, name: str, number: int) -> None:
+        if re.search(r"potion.* healing|healing potion", name, re.I):
+            self.potions.append((next(grade for grade in _POTIONS if grade in name.lower()), number))
+        else:
+            self.carried.append(name)
+
+    def read(self, place: str) -> ReadBlock:
+        if not self.fields.get("classes"):
+            raise RosterError("It has no class. Give it one in that tool, and export it again.")
+        table = self._known_only({key: value for key, value in self.fields.items() if value or key == "hp"})
+        weapons = self._weapons()
+        table = self._accepted(table | {"weapons": list(weapons)})
+        standard = _expansion(table)
+        table |= self._beyond(standard, weapons) | {"used_up": self._used_up(standard)}
+        gaps = standard.stats.get("not_played", ())
+        in_part = [gap for gap in gaps if ": " in gap and "played as" not in gap]
+        listed = [*self.unread, *(gap for gap in gaps if gap not in in_part), *self.worn, *in_part, *self.carried]
+        table["not_played"] = list(dict.fromkeys(name[:200] for name in listed if name))[:MOST_LISTED]
+        if table.get("hp") == table["max_hp"]:
+            del table["hp"]
+        creature = {"character": True} | {key: value for key, value in table.items() if value or key == "hp"}
+        return ReadBlock(self.name.lower()[:LONGEST_NAME].strip() or "character", place, creature)
+
+    def _known_only(self, table: Table) -> Table:
+        known = {"resists": DAMAGE_TYPES, "vulnerable": DAMAGE_TYPES, "effects": CONDITIONS}
+        for key, words in (known | {"immune": (*DAMAGE_TYPES, *CONDITIONS, "exhaustion")}).items():
+            given = list(dict.fromkeys(table.get(key, ())))
+            self.unread += [f"{'condition' if key == 'effects' else key} {one}" for one in given if one not in words]
+            table[key] = [one for one in given if one in words]
+        return table
+
+    def _accepted(self, table: Table) -> Table:
+        """A roster refuses a name that looks like a slip. In a tool's file it is only something from another book."""
+        if any(len(table.get(key, ())) > MOST_LISTED for key in _NAMED):
+            raise RosterError(f"It has more than the limit of {MOST_LISTED} weapons, spells or feats.")
+        while True:
+            try:
+                _expansion(table)
+            except FieldError as error:
+                key = error.path[0] if error.path else ""
+                names = [table[key]] if key == "species" else table.get(key, ()) if key in _NAMED else ()
+                refused = max((name for name in names if fold(name) in fold(error.problem)), key=len, default=None)
+                if refused is None:
+                    raise
+                self.unread.append(refused)
+                rest = {} if key == "species" else {key: _without(table[key], refused)}
+                table = {other: value for other, value in table.items() if other != key} | rest
+            else:
+                return table
+
+    def _weapons(self) -> dict[str, Weapon]:
+        """By the library's name for each way in which one is used, with those in hand first."""
+        library = {name.replace("_", ""): (name, figures) for name, figures in read_data("weapons").items()}
+        named: dict[str, Weapon] = {}
+        light = []
+        for weapon in sorted(self.weapons, key=lambda weapon: (not weapon.in_hand, -weapon.plus)):
+            base = re.sub(r"[^a-z]", "", "".join(reversed(weapon.base.lower().split(","))))
+            if base not in library:
+                self.unread.append(f"{weapon.name} (unknown weapon)")
+                continue
+            name, figures = library[base]
+            name = name.replace("_", " ") + f" +{min(weapon.plus, 3)}" * (weapon.plus > 0)
+            name = "magical " * (weapon.magical and weapon.plus < 1) + name
+            ways = [f"{name} two handed" if "versatile" in figures and not self.has_shield else name]
+            ways += [f"thrown {name}"] * ("thrown" in figures["is"] and "ranged" not in figures["is"])
+            light += [name] * (weapon.in_hand and "light" in figures["is"] and not self.has_shield)
+            ways += [f"{name} off hand"] * (len(light) == 2 and light[-1] == name)
+            named |= {way: weapon for way in ways if way not in named}
+        return named
+
+    def _beyond(self, standard: Expansion, weapons: dict[str, Weapon]) -> Table:
+        """What its items add to what the library gives it."""
+        usual = standard.stats.get("saves", {})
+        table: Table = {"saves": {key: bonus for key, bonus in self.saves.items() if bonus != usual.get(key, 0)}}
+        table["attacks"] = {}
+        for name, attack in standard.attacks.items():
+            own, changes = attack.to_dict(), {}
+            if name in weapons and weapons[name].extra:
+                kind = "" if re.search("[a-z]{3}", weapons[name].extra) else f" {own['damage'].split()[1]}"
+                changes["damage"] = f"{own['damage']} + {weapons[name].extra}{kind}"
+            elif "spell" in own["tags"]:
+                added = {"bonus": self.spell_bonus, "dc": self.spell_dc}
+                changes = {key: own[key] + more for key, more in added.items() if more and own.get(key) is not None}
+            table["attacks"] |= {name: changes} if changes else {}
+        table["actions"] = {}
+        for grade, number in self.potions:
+            potion = {"heal": _POTIONS[grade], "cost": "extra", "on": "self", "uses": 0}
+            table["actions"].setdefault(f"{grade} healing potion".strip(), potion)["uses"] += min(max(number, 1), 20)
+        return table
+
+    def _used_up(self, standard: Expansion) -> dict[str, int]:
+        most: dict[str, int] = dict(standard.stats.get("counters", {}))
+        most |= {name: usable.uses for name, usable in {**standard.attacks, **standard.actions}.items() if usable.uses}
+        most["hit_dice"] = sum(self.fields["classes"].values())
+        spent = {fold(_COUNTERS.get(name.lower(), name)): number for name, number in self.spent.items()}
+        slots = [level for level in range(1, HIGHEST_SLOT + 1) if slot_counter(level) in most]
+        left = dict(self.slots_left)
+        if warlock := self.fields["classes"].get("warlock"):
+            pact = min((warlock + 1) // 2, 5)
+            spent[slot_counter(pact)] = spent.get(slot_counter(pact), 0) + self.pact_slots_spent
+            left |= {} if self.pact_slots_left is None else {pact: left.get(pact, 0) + self.pact_slots_left}
+        spent |= {slot_counter(level): most[slot_counter(level)] - left[level] for level in slots if level in left}
+        used: dict[str, int] = {}
+        for name, number in most.items():
+            amount = spent.pop(fold(name), 0) or spent.pop(fold(name).removesuffix("s"), 0)
+            used |= {name: min(amount, number)} if amount > 0 else {}
+        return used
+
+
+def _expansion(table: Table) -> Expansion:
+    shorthand = {key: value for key, value in table.items() if key != "effects"}
+    return Creature.parse(shorthand).expand_shorthand() or Expansion()
+
+
+def _without(names: Any, name: str) -> Any:
+    if isinstance(names, dict):
+        return {other: value for other, value in names.items() if other != name}
+    return [other for other in names if other != name]

@@ -1,0 +1,162 @@
+"""A character from Foundry."""
+
+import re
+
+from thwack.systems._5e.kinds import ABILITY_NAMES, HIGHEST_SLOT
+from thwack.systems._5e.sources.character import Character, Table, Weapon
+from thwack.systems._5e.sources.foundry_actor import SIZES, Actor, Item
+from thwack.systems._5e.sources.values import at, each_word, listed, table, tables, whole, words
+
+_LISTS = {"fightingStyle": "fighting_style", "eldritchInvocation": "invocations", "metamagic": "metamagic"}
+_READ = re.compile(
+    r"abilities\.\w+\.(?:value|proficient|bonuses\.save)|attributes\.(?:ac|hp|senses)\.|traits\.(?:d[riv]|ci)\.value"
+    r"|bonuses\.(?:abilities\.save|[mr]sak\.attack|spell\.dc)"
+)
+_NOT_FOR_FIGHTS = re.compile(r"skills\.|tools\.|traits\.(?:languages|\w+Prof)|bonuses\.abilities\.(?:check|skill)")
+
+
+def foundry_character(actor: Actor) -> Character:
+    most = _hit_points(actor)
+    fields: Table = {
+        "classes": {item.name.lower(): whole(item["levels"]) for item in actor.classes},
+        "subclass": [item.name.lower() for item in actor.of_type("subclass")],
+        "species": "".join(item.name for item in actor.of_type("race")[:1]).lower() or _before_species_items(actor),
+        "size": SIZES.get(words(actor["traits.size"])),
+        "scores": actor.scores,
+        "ac": actor.armor_class(),
+        "max_hp": most,
+        "hp": min(max(whole(actor["attributes.hp.value"], most), 0), most),
+        "temp_hp": whole(actor["attributes.hp.temp"]),
+        "exhaustion": whole(actor["attributes.exhaustion"]),
+        "save_rolls": actor.figure("bonuses.abilities.save", from_features=False),
+        "resists": actor.names("traits.dr.value"),
+        "vulnerable": actor.names("traits.dv.value"),
+        "immune": actor.names("traits.di.value") + [_condition(one) for one in actor.names("traits.ci.value")],
+        "blindsight": actor.sense("blindsight"),
+        "truesight": actor.sense("truesight"),
+        "effects": [one for one in actor.conditions if one not in ("exhaustion", "bloodied", "concentrating")],
+        "masteries": [
+            re.sub("(?<=[dty])(?=crossbow|hammer)|(?<=war)(?=pick)", " ", name) for name in _masteries(actor)
+        ],
+        "spells": _spells(actor),
+    }
+    if not fields["hp"]:
+        fields |= {"successes": whole(actor["attributes.death.success"])}
+        fields |= {"failures": whole(actor["attributes.death.failure"])}
+    character = Character(actor.name, fields, {ability: actor.save(ability) for ability in ABILITY_NAMES})
+    character.has_shield = actor.worn("shield") is not None
+    character.spell_bonus = actor.figure("bonuses.rsak.attack", from_features=False)
+    character.spell_dc = actor.figure("bonuses.spell.dc", from_features=False)
+    _add_what_is_spent(character, actor)
+    for item in actor.of_type("feat"):
+        _add_feat(character, item)
+    for item in actor.of_type("weapon", "equipment", "consumable"):
+        _add_gear(character, item)
+    own = [change.key for change in actor.changes if change.item is None and not _is_read(change.key)]
+    character.unread += actor.unread + [f"an effect on {key}" for key in own]
+    return character
+
+
+def _is_read(key: str) -> bool:
+    return bool(_READ.match(key) or _NOT_FOR_FIGHTS.match(key))
+
+
+def _before_species_items(actor: Actor) -> str:
+    return words(actor["details.race"]).lower()
+
+
+def _condition(name: str) -> str:
+    return "poisoned" if name == "poison" else name
+
+
+def _masteries(actor: Actor) -> list[str]:
+    return actor.names("traits.weaponProf.mastery.value")
+
+
+def _hit_points(actor: Actor) -> int:
+    """A maximum that was typed in, or else each level's die, with what features add."""
+    most = whole(actor["attributes.hp.max"])
+    if not most:
+        each_level = actor.figure("attributes.hp.bonuses.level") * actor.level
+        most = each_level + actor.figure("attributes.hp.bonuses.overall")
+        for item in actor.classes:
+            sides = whole(words(item["hd.denomination"] or item["hitDice"]).lstrip("d"), 8)
+            rolls: object = next(
+                (one.get("value") for one in tables(item["advancement"]) if one.get("type") == "HitPoints"), {}
+            )
+            for level in range(1, min(whole(item["levels"]), 20) + 1):
+                roll = table(rolls).get(str(level))
+                most += max((sides if roll == "max" else whole(roll, sides // 2 + 1)) + actor.modifier("con"), 1)
+    return actor.figure("attributes.hp.max", most) + actor.figure("attributes.hp.tempmax")
+
+
+def _spells(actor: Actor) -> Table:
+    """Those that are ready to cast. What an item casts is left with the item."""
+    spells = [item for item in actor.of_type("spell") if not item.flags.get("cachedFor")]
+    ways = {item: words(item["method"] or item["preparation.mode"]) for item in spells}
+    needs_preparing = [item for item in spells if whole(item["level"]) and ways[item] in ("spell", "prepared")]
+    unprepared = [item for item in needs_preparing if not (item["prepared"] or item["preparation.prepared"])]
+    if len(unprepared) == len(needs_preparing):  # Then its class does not prepare spells.
+        unprepared = []
+    castings: Table = {}
+    for item in spells:
+        if item not in unprepared and ways[item] != "ritual":
+            uses = actor.number(item["uses.max"], item.name) if ways[item] in ("atwill", "innate") else None
+            free = {"uses": uses} if uses else {"at_will": True}
+            castings.setdefault(
+                item.name.lower().partition(" (")[0], free if uses is not None and whole(item["level"]) else {}
+            )
+    return castings
+
+
+def _add_what_is_spent(character: Character, actor: Actor) -> None:
+    character.spent = {item.name: item.spent for item in actor.of_type("feat", "spell") if item.spent}
+    character.spent["hit dice"] = sum(whole(item["hd.spent"] or item["hitDiceUsed"]) for item in actor.classes)
+    for level in range(1, HIGHEST_SLOT + 1):
+        if (left := actor[f"spells.spell{level}.value"]) is not None:
+            character.slots_left[level] = whole(left)
+    if (left := actor["spells.pact.value"]) is not None:
+        character.pact_slots_left = whole(left)
+
+
+def _add_feat(character: Character, item: Item) -> None:
+    """The features of a class or a species come with it."""
+    name = item.name.lower()
+    key = _LISTS.get(words(item["type.subtype"])) or ("feats" if item.kind == "feat" else "")
+    if key and name != "ability score improvement":
+        names = character.fields.setdefault(key, [])
+        names += [name := re.sub(r"^(?:fighting style|eldritch invocations?|metamagic): ", "", name)] * (
+            name not in names
+        )
+    elif not key and item.kind not in ("class", "race", "background"):
+        character.worn.append(item.name)
+
+
+def _add_gear(character: Character, item: Item) -> None:
+    is_magic = "mgc" in item.properties or bool(item["rarity"])
+    plus = item.bonus("magicalBonus" if item.type == "weapon" else "armor.magicalBonus")
+    only_a_plus = bool(re.search(r"\+\d\W*$|^\+\d", item.name)) and plus > 0
+    unread = [change for change in item.changes if not _is_read(change.key)]
+    if item.type == "weapon":
+        extra = _extra_damage(item)
+        base = words(item["type.baseItem"] or item["baseItem"]) or item.name
+        character.weapons.append(Weapon(item.name, base, bool(item["equipped"]), plus, is_magic, extra))
+        character.worn += [f"{item.name} (its powers)"] * (is_magic and not only_a_plus)
+    elif is_magic and (item.type == "consumable" or not item.works):
+        character.carry(item.name, whole(item["quantity"], 1))
+    elif is_magic and (unread or not (item.changes or only_a_plus)):
+        character.worn.append(f"{item.name} (its powers)" if item["armor.value"] else item.name)
+
+
+def _extra_damage(item: Item) -> str:
+    """Plain dice that an enchantment or the weapon's own attack adds."""
+    attack = next((one for one in tables(item["activities"]) if one.get("type") == "attack"), {})
+    terms = [*item.changed("damage.base.bonus"), words(item["damage.base.bonus"])]
+    for part in tables(at(attack, "damage.parts")) if at(attack, "damage.includeBase") else ():
+        terms.append(
+            " ".join(
+                [f"{words(part.get('number'))}d{words(part.get('denomination'))}", *each_word(part.get("types"))[:1]]
+            )
+        )
+    terms += [" ".join(each_word(part)) for part in listed(item["damage.parts"])[1:]]
+    return next((term for term in terms if item.works and re.fullmatch(r"\d{1,2}d\d{1,2}(?: [a-z]+)?", term)), "")
