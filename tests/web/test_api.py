@@ -81,7 +81,10 @@ def test_a_fight_is_the_command_lines_fight(server):
 
 
 def test_every_action(server):
-    fight = server.start("elemental")
+    roster = server.starter("elemental")
+    for creature in roster["creatures"].values():
+        del creature["initiative"]  # So that they go as listed.
+    fight = server.start(roster)
     at_first = server.get(fight)["creatures"]
     hit = {"attack": [5] * 8, "defense": [1] * 4}
     actions = [

@@ -99,6 +99,8 @@ def test_the_game_masters_link_leaves_a_cookie_that_scripts_and_other_sites_cann
 def all_that_a_player_is_sent(shared, max_hp, damage, segments):
     """The bytes of a fight in which a hidden foe is hurt and a hero starts to die."""
     roster = shared.starter("elemental")
+    for creature in roster["creatures"].values():
+        del creature["initiative"]  # So that they go as listed.
     roster["creatures"]["chief"] |= {"max_hp": max_hp, "keystones": {"crown": f"Stone {max_hp}"}}
     fight = shared.start(roster, name=f"Ambush {max_hp}")
     hit = {"attack": [5] * 8, "defense": [1] * 6, "damage": [damage] * 3}
@@ -107,7 +109,7 @@ def all_that_a_player_is_sent(shared, max_hp, damage, segments):
         ("damage", {"name": "chief", "amount": damage * 1111}),
         ("damage", {"name": "monk", "amount": 50, "dice": {"segments": segments}}),
         ("next", {}),
-        ("next", {"dice": {"dying": [1, 1, 1]}}),
+        ("next", {"dice": {"dying": [1] * 9}}),
         ("add", {"name": "bandit", "set": {"max_hp": max_hp}}),
         ("edit", {"names": ["bandit"], "changes": {"max_hp": max_hp}}),
         ("undo", {"steps": 4}),
@@ -122,7 +124,7 @@ def all_that_a_player_is_sent(shared, max_hp, damage, segments):
             if (revision := shared.get(fight, players=True)["revision"]) == was:
                 continue  # Players are not told of it at all.
             sent.append(next(text for text in news if json.loads(text)["revision"] == revision))
-    assert shared.get(fight)["creatures"]["monk"]["segments_left"] == sum(segments) - 1
+    assert shared.get(fight)["creatures"]["monk"]["segments_left"] == sum(segments) - 3
     return "\n".join(sent)
 
 
