@@ -14,10 +14,15 @@ from thwack.systems._5e.sources.foundry_character import foundry_character
 from thwack.systems._5e.sources.unread import refuse_other_json, refuse_other_text
 from thwack.systems._5e.sources.values import listed, table, words
 
+_JSON_START = re.compile(r'(?:\s*+(?:```|//).*+)*+\s*+(?=\{\s*+["}]|\[\s*+[{\]])')
+"""It may be pasted with a code fence round it, or a comment above it."""
+
 
 def read_source(text: str) -> Iterator[ReadBlock]:
-    if re.match(r'\s*+(?:\{\s*+["}]|\[\s*+[{\]])', text):
-        creatures = _creatures_in(text)
+    if not text.strip():
+        raise RosterError("It is empty.")
+    if start := _JSON_START.match(text):
+        creatures = _creatures_in(text[start.end() :].rstrip().removesuffix("```"))
         check_blocks(len(creatures))
         return (_read(table(creature), f"entry {number}") for number, creature in enumerate(creatures, 1))
     refuse_other_text(text)

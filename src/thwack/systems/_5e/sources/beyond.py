@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from thwack.errors import RosterError
 from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES
 from thwack.systems._5e.library.slots import slot_counter
 from thwack.systems._5e.sources.character import Character, Table, Weapon
@@ -125,12 +126,14 @@ class _Reader:
 
     def _score(self, number: int) -> int:
         base, added, typed = (
-            next((whole(one.get("value")) for one in tables(self._sheet.get(key)) if one.get("id") == number), 0)
+            next((whole(one.get("value")) for one in tables(self._sheet.get(key)) if whole(one.get("id")) == number), 0)
             for key in ("stats", "bonusStats", "overrideStats")
         )
+        if not (base or typed):
+            raise RosterError(f"It has no {ABILITY_NAMES[_ABILITIES[number]]} score.")
         name = f"{ABILITY_NAMES[_ABILITIES[number]].lower()}-score"
         raised = [one for one in self._modifiers if _key(one) == "bonus ability-score-maximum"]
-        most = 20 + sum(whole(one.get("value")) for one in raised if one.get("statId") in (number, None))
+        most = 20 + sum(whole(one.get("value")) for one in raised if whole(one.get("statId"), number) == number)
         score = max(min(base + self._total(f"bonus {name}"), most), base) + added
         return typed or max(score, self._highest(f"set {name}"))
 

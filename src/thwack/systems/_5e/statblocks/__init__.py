@@ -19,7 +19,7 @@ def read_block(block: StatBlock) -> ReadBlock:
     name = block.name.lower()[:LONGEST_NAME].strip()
     try:
         if not name:
-            raise RosterError("It has no name. Put that on the line above its size and type.")
+            raise RosterError("It has no name. In text, that goes on the line above its size and type.")
         if len(block.entries) > MOST_ENTRIES:
             raise LimitError(f"It has more than the limit of {MOST_ENTRIES} traits and actions.")
         sheet = read_creature(block)
