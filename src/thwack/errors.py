@@ -46,6 +46,10 @@ class StaleError(FightError):
     """An action that was meant for an earlier revision of a fight."""
 
 
+class RepeatedError(StaleError):
+    """A request that has already been carried out."""
+
+
 def nearest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice closest to `word`, or lists the choices if none is close."""
     import difflib

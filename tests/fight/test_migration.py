@@ -26,7 +26,7 @@ def test_the_file_changes_only_with_a_command_that_succeeds(old):
     assert fight.path.read_bytes() == before
     fight.undo(revision=shown["revision"])
     fight.redo()
-    assert sql(fight.path, "PRAGMA user_version") == [(2,)]
+    assert sql(fight.path, "PRAGMA user_version") == [(3,)]
     assert fight.show() == shown | {"revision": shown["revision"] + 2}
 
 

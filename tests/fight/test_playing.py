@@ -13,7 +13,12 @@ def test_an_attack_gives_what_the_roster_would(start, roster_of):
     (event,) = fight.attack("knight", "trooper", seed=5).events
     assert expected["hit"]
     assert expected.items() <= event.items()
-    assert fight.show()["creatures"]["trooper"] == expected["target"] | {"effects": {}, "counters": {}, "uses": {}}
+    assert fight.show()["creatures"]["trooper"] == expected["target"] | {
+        "effects": {},
+        "counters": {},
+        "uses": {},
+        "left": {"action": True, "extra": True, "reaction": True, "attacks": 1},
+    }
 
 
 def test_odds_start_from_the_current_state(start, roster_of):

@@ -165,3 +165,32 @@ def test_the_sagas_stun_check_is_the_action_and_leaves_the_turn_with_the_creatur
     fight.initiative({"trooper": 100})
     assert (fight.turn, fight.creature("knight").stunned) == ("knight", False)
     assert not any("hit" in event for event in fight.auto(seed=1).events)
+
+
+@pytest.mark.parametrize(
+    "give_way",
+    [
+        lambda fight: fight.initiative({"ana": 12}),
+        lambda fight: fight.edit("ana", {"initiative": 12}),
+        lambda fight: fight.reorder("bo"),
+        lambda fight: fight.delay(after="bo"),
+        lambda fight: fight.add("rat", set={"initiative": 50}),
+    ],
+)
+def test_a_start_is_taken_back_and_runs_with_the_same_dice_when_the_turn_really_comes(squad_fight, give_way):
+    fight = squad_fight({"dice": {"damage": [4]}}, ana={"effects": ["burning", "cover"]})
+    fight.damage("ana", 10)
+    give_way(fight)
+    assert (fight.creature("ana").hp, [*fight.creature("ana").active_effects]) == (20, ["burning", "cover"])
+    fight.next()
+    assert (fight.turn, fight.creature("ana").hp, [*fight.creature("ana").active_effects]) == ("ana", 16, ["burning"])
+
+
+@pytest.mark.parametrize("drops_first", [False, True])
+def test_one_that_gives_way_and_drops_makes_its_death_save(drops_first):
+    hero = {"side": "party", "ac": 10, "max_hp": 9}
+    fight = Fight.start({"system": "5e", "creatures": {"ana": hero, "bo": hero}}, initiative={"ana": 9, "bo": 5})
+    for step in (lambda: fight.initiative({"ana": 1}), lambda: fight.damage("ana", 9))[:: -1 if drops_first else 1]:
+        step()
+    fight.next(dice={"death": [3]})
+    assert (fight.turn, fight.creature("ana").failures) == ("ana", 1)

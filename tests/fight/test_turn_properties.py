@@ -23,6 +23,8 @@ class Expected:
     """For each creature, the round of its first turn."""
     clocks: dict = field(default_factory=dict)
     """By bearer and effect: whose count ends it, of which moment, and at what."""
+    since_the_start: set = field(default_factory=set)
+    """The clocks that count the present creature's starts, and were set after this one."""
 
 
 class Table(RuleBasedStateMachine):
@@ -41,8 +43,19 @@ class Table(RuleBasedStateMachine):
         with suppress(ThwackError):
             command(*args, **options, seed=len(self.history))
             self.history.append((self.shown, deepcopy(self.expected)))
+            was = self.shown
             self.look()
+            self.follow_the_turn(was)
             return True
+
+    def follow_the_turn(self, was):
+        """A start that is taken back is still to come, for the clocks that were set after it."""
+        name, expected = was["turn"], self.expected
+        if (name, was["round"]) != (self.shown["turn"], self.shown["round"]):
+            if name in self.creatures and self.creatures[name]["starts"] < was["creatures"][name]["starts"]:
+                for key in expected.since_the_start & expected.clocks.keys():
+                    expected.clocks[key] = name, "starts", expected.clocks[key][2] - 1
+            expected.since_the_start = set()
 
     def someone(self, number):
         return self.order[number % len(self.order)]
@@ -69,6 +82,9 @@ class Table(RuleBasedStateMachine):
         bearer, source, turn = self.someone(bearer), self.someone(source), self.shown["turn"]
         assert self.attempt(self.fight.effect, bearer, name, lasts=lasts, ends=ends, source=source)
         timer, moment = source if "source" in ends else bearer, "ends" if ends.endswith("end") else "starts"
+        self.expected.since_the_start -= {(bearer, name)}
+        if lasts and timer == turn and moment == "starts":
+            self.expected.since_the_start.add((bearer, name))
         if lasts:
             due = self.creatures[timer][moment] + lasts + (timer == turn and moment == "ends")
             self.expected.clocks[bearer, name] = timer, moment, due
@@ -124,7 +140,7 @@ class Table(RuleBasedStateMachine):
         for name, state in self.creatures.items():
             whole_rounds = max(self.shown["round"] - self.expected.first_round[name], 0)
             assert state["ends"] == whole_rounds + (name in self.shown["had_turn"])
-            assert state["ends"] + (name == self.shown["turn"]) <= state["starts"] <= whole_rounds + 1
+            assert state["starts"] == state["ends"] + (name == self.shown["turn"])
 
     @invariant()
     def each_effect_ends_on_time(self):

@@ -9,13 +9,15 @@ from web.serving import SYSTEMS
 
 ADD_A_SHAPE = "Add `response_model=SHAPE` to its route, with a shape from thwack/web/shapes."
 ADD_AN_EXAMPLE = "Add a line with its values to `_values` or `add_address_examples` in thwack/web/routes/examples.py."
+WAITING = ("seat_roll", "seat_answer", "seat_cancel", "fight_answer", "fight_cancel")
 FIRST = {
     "fight_afterthought": ["fight_attack"],
     "fight_undo": ["fight_attack"],
     "fight_redo": ["fight_attack", "fight_undo"],
     "restore_fight": ["delete_fight"],
     "erase_fight": ["delete_fight"],
-    "enter_seat_roll": ["choose_dice", "seat_attack"],
+    "seat_undo": ["seat_attack"],
+    **dict.fromkeys(WAITING, ("add_seat", "choose_dice", "seat_attack")),
 }
 """The examples that must be sent between that of `start_fight` and each of these."""
 
@@ -75,7 +77,7 @@ class Api:
 
     def send_example(self, name):
         body = self.example(name)
-        if body and is_seated(self.operations[name]):
+        if body and (is_seated(self.operations[name]) or name in WAITING):
             seen = self.send("show_seat")
             given = {"revision": seen["revision"], "id": seen["seat"]["roll"] and seen["seat"]["roll"]["id"]}
             body = {key: given.get(key, value) for key, value in body.items()}
@@ -110,7 +112,7 @@ def test_every_operation_names_the_keys_of_its_answer(api):
 def test_every_example_works_and_its_answer_fits_its_schema(api, server):
     faults = []
     for name, operation in api.operations.items():
-        has_seat = operation["path"].startswith("/api/seat")
+        has_seat = operation["path"].startswith("/api/seat") or name in WAITING
         try:
             for step in dict.fromkeys(["start_fight", *["add_seat"] * has_seat, *FIRST.get(name, ()), name]):
                 api.send_example(step)
@@ -118,7 +120,6 @@ def test_every_example_works_and_its_answer_fits_its_schema(api, server):
             faults.append(str(fault).splitlines()[0])
         server.client.delete("/api/fights/example")
         if has_seat:
-            server.client.delete("/page/table/roll")
             server.client.delete(f"/api/seats/{api.known['seat']}")
     assert not faults, "\n".join(faults)
 

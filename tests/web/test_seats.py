@@ -64,14 +64,16 @@ class Seat:
         return roll and (roll["roll"], roll["dice"])
 
     def roll(self, faces, **more):
-        return self.post("roll", id=self.view()["seat"]["roll"]["id"], faces=faces, **more)
+        return self.post("answer", id=self.view()["seat"]["roll"]["id"], faces=faces, **more)
+
+    def questions(self):
+        return self.view()["seat"]["questions"]
 
 
 @pytest.fixture(autouse=True)
 def empty_table(shared):
     yield
     shared.revoke_seats()
-    shared.client.delete("/page/table/roll")
 
 
 @pytest.fixture
@@ -91,19 +93,70 @@ def test_a_bot_plays_its_turn_and_the_game_master_undoes_it(shared, fight):
         ["sword", "blast", "flurry", "mend"],
     )
     shared.act(fight, "damage", name=["ana", "bo"], amount=20)
-    before = shared.get(fight)["creatures"]
+    before, told = shared.get(fight)["creatures"], len(ana.view()["entries"])
     for command, body in [
-        ("attack", {"attacker": "ana", "targets": ["ogre"], "using": "blast"}),
-        ("do", {"name": "ana", "action": "flurry", "targets": ["sword:ogre", "sword:bo"]}),
-        ("do", {"name": "ana", "action": "mend", "targets": ["bo"]}),
-        ("heal", {"name": "ana", "amount": "1d4+1"}),
+        ("do", {"name": "ana", "action": "flurry", "targets": ["sword:ogre", "sword:bo"], "set": {"advantage": True}}),
         ("act", {"action": "saving_throw", "name": "ana", "options": {"ability": "wis", "dc": 10}}),
     ]:
-        assert (answer := ana.act(command, **body)).is_success, answer.text
-    assert "run out of blast" in ana.act("do", name="ana", action="blast", targets=["ogre"]).text
+        assert not ana.act(command, **body).json()["seat"]["questions"]
     assert ana.act("next").json()["turn"] == "bo"
-    shared.act(fight, "undo", steps=6)
-    assert shared.get(fight)["creatures"] == before
+    since = len(ana.view()["entries"]) - told
+    shared.act(fight, "undo", steps=3)
+    assert (shared.get(fight)["creatures"], ana.view()["undone"]) == (before, since)
+
+
+def test_a_seat_makes_its_attacks_one_at_a_time_and_no_more(shared, fight):
+    ana, swing = Seat(shared, "ana"), {"attacker": "ana", "targets": ["ogre"], "using": "sword"}
+    left = [ana.act("attack", **swing).json()["creatures"]["ana"]["left"]["attacks"] for _ in range(3)]
+    assert (left, shared.get(fight)["revision"]) == ([1, 0, 0], 3)
+    (asked,) = shared.get(fight)["questions"]
+    assert asked["text"] == "Player of ana asks: ana uses sword on ogre. ana has no attacks left this turn."
+    assert ana.post("answer", id=asked["id"]).status_code == 403
+    assert shared.post(f"{fight}/answer", id=asked["id"])["entries"][0]["title"] == "ana attacks ogre with sword"
+    assert ana.questions() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "body"),
+    [
+        ("heal", {"name": "ana", "amount": 999}),
+        ("act", {"action": "heal", "name": "ana", "options": {"amount": 999}}),
+        ("heal", {"name": "bo", "amount": 5}),
+        ("do", {"name": "ana", "action": "sword", "targets": ["ogre", "bo"]}),
+        ("do", {"name": "ana", "action": "sword", "targets": ["ogre"], "set": {"damage": 500}}),
+    ],
+)
+def test_what_is_beyond_its_means_waits_for_the_game_master_who_may_refuse(shared, fight, command, body):
+    ana = Seat(shared, "ana")
+    (asked,) = ana.act(command, **body).json()["seat"]["questions"]
+    assert (asked["kind"], shared.get(fight)["revision"]) == ("approval", 1)
+    shared.post(f"{fight}/cancel", id=asked["id"])
+    assert ([one["refused"] for one in ana.questions()], shared.get(fight)["questions"]) == ([True], [])
+    assert ana.post("cancel", id=asked["id"]).json()["seat"]["questions"] == []
+
+
+def test_a_seat_can_cancel_its_own_prompt_and_ask_for_an_undo(shared, fight):
+    ana, swing = Seat(shared, "ana", own_dice=True), {"attacker": "ana", "targets": ["ogre"], "using": "sword"}
+    ana.act("attack", **swing)
+    ana.post("cancel", id=ana.questions()[0]["id"])
+    assert (ana.asked(), shared.get(fight)["revision"]) == (None, 1)
+    ana.act("attack", **swing)
+    ana.roll("19", rest=True)
+    shared.act(fight, "damage", name="lurker", amount=1)
+    (asked,) = ana.post("undo").json()["seat"]["questions"]
+    shared.post(f"{fight}/answer", id=asked["id"])
+    assert (hp(shared, fight, "ogre"), ana.view()["undone"], ana.questions()) == (73_519, 1, [])
+
+
+def test_a_request_that_is_sent_again_lands_once_and_is_told_so(shared, fight):
+    ana = Seat(shared, "ana")
+    swing = {"attacker": "ana", "targets": ["ogre"], "using": "sword", "request": "one"}
+    seen = ana.view()["revision"]
+    answers = [ana.post("attack", revision=seen, **swing).json(), ana.post("attack", revision=seen, **swing).json()]
+    answers.append(ana.act("attack", **swing).json())
+    assert [one.get("repeated", False) for one in answers] == [False, True, True]
+    answers = [shared.post(f"{fight}/damage", revision=2, name="bo", amount=1, request="one") for _ in range(2)]
+    assert ([one.get("repeated", False) for one in answers], hp(shared, fight, "bo")) == ([False, True], 29)
 
 
 def test_an_action_sent_twice_or_into_another_fight_is_refused(shared, fight):
@@ -120,7 +173,7 @@ def test_a_seats_key_opens_nothing_of_the_game_masters(shared, fight):
     for method, path in every_route():
         if not re.match(r"/players/|/api/seat(/|$)", path):
             assert status(shared.stranger, path, method, headers=headers) == 401, path
-    for way_out in ("/%2e%2e/fights", "/..%2fseats", "/undo", "/edit", "/auto", "/damage"):
+    for way_out in ("/%2e%2e/fights", "/..%2fseats", "/redo", "/edit", "/auto", "/damage"):
         assert status(shared.stranger, f"/api/seat{way_out}", "POST", headers=headers) == 404
 
 
@@ -129,21 +182,22 @@ def test_it_acts_only_as_its_own_creature_and_on_its_turn(shared, fight):
     assert list(bo.view()["seat"]["cards"]) == ["bo"]  # It cannot play what players may not see.
     sword = {"targets": ["ogre"], "using": "sword"}
     refused = [
-        *(bo.act("attack", attacker=name, **sword) for name in ("ana", "bo")),
+        bo.act("attack", attacker="ana", **sword),
         bo.act("next"),
         bo.act("delay"),
         *(ana.act("attack", attacker=name, **sword) for name in ("bo", "ogre", "lurker", "party", "*")),
-        *(ana.act("heal", name=name, amount=5) for name in ("bo", ["ana", "bo"], "party", [])),
+        *(ana.act("heal", name=name, amount=5) for name in ("ogre", ["ana", "bo"], "party", [])),
         ana.act("act", action="Damage", name="ana", options={"amount": 5}),
         ana.act("act", action="stabilize", name="ana", target="ogre"),
         *(
             ana.act("attack", attacker="ana", **sword, **extra)
-            for extra in ({"set": {"target.ac": 1}}, {"dice": {"attack": [20]}}, {"seed": 1}, {"hit": True})
+            for extra in ({"dice": {"attack": [20]}}, {"seed": 1}, {"hit": True})
         ),
         ana.act("attack", attacker="ana", **sword, next_roll=True),
         ana.act("attack", attacker="ana", **sword, override=True),
     ]
     assert all(response.is_client_error for response in refused)
+    assert "It is not bo's turn" in bo.act("attack", attacker="bo", **sword).json()["seat"]["questions"][0]["text"]
     assert shared.get(fight)["revision"] == 1
 
 
@@ -164,12 +218,36 @@ def test_an_unseen_creature_is_refused_like_one_that_is_not_there(shared):
     assert answers[0] == answers[1]
 
 
-def test_a_seat_cannot_use_or_end_an_unseen_creatures_turn(shared):
-    fight = shared.start(roster(), initiative=ORDER | {"lurker": 30})
-    ana = Seat(shared, "ana")
-    assert ana.view()["turn"] == "ana"
-    assert ana.act("next").status_code == 409
-    assert shared.get(fight)["turn"] == "lurker"
+@pytest.mark.parametrize("score", [30, 17, 1])
+def test_a_seat_plays_on_through_an_unseen_creatures_turn_as_if_it_were_not_there(shared, score):
+    heard = []
+    for creatures in (["ana", "bo"], ["ana", "bo", "lurker"]):
+        scores = {"ana": 20, "bo": 15, "lurker": score}
+        fight = shared.start(roster(), creatures=creatures, initiative={name: scores[name] for name in creatures})
+        both = Seat(shared, "ana", "bo", own_dice=True)
+        both.heard.clear()
+        for name in ("ana", "bo", "ana"):
+            both.act("attack", attacker=name, targets=["ana"], using="sword")
+            both.roll("1")
+            assert both.act("next").is_success
+        heard.append(re.sub(r'"(id|by)": "\w+"', "", "\n".join(both.heard)))
+    assert heard[0] == heard[1]
+    assert "A player has taken the next turn" in str(shared.get(f"{fight}/log"))
+
+
+def test_a_seat_is_asked_for_its_dice_as_if_it_had_no_secret_effect(shared):
+    asked = []
+    for secrets in ([], ["bane", "poisoned"]):
+        fight = shared.start(roster(), initiative=ORDER)
+        for name in secrets:
+            shared.act(fight, "effect", names="ana", effect=name, secret=True)
+        ana = Seat(shared, "ana", own_dice=True)
+        ana.act("attack", attacker="ana", targets=["ogre"], using="sword")
+        asked.append(ana.questions()[0] | {"id": "", "by": ""})
+        ana.roll("1")
+        assert ana.asked() is None
+    assert asked[0] == asked[1]
+    assert len(shared.get(f"{fight}/log")["entries"][-1]["events"][0]["rolls"]["attack"]) == 2
 
 
 def test_its_own_dice_are_asked_for_one_by_one_and_a_foes_never_are(shared, fight):
@@ -179,13 +257,14 @@ def test_its_own_dice_are_asked_for_one_by_one_and_a_foes_never_are(shared, figh
         assert ana.asked()[0] == asked
         ana.roll(faces)
     assert (ana.asked(), hp(shared, fight, "ogre")) == (None, 73_519 - 12)
+    shared.act(fight, "undo")
     ana.act("do", name="ana", action="blast", targets=["ogre"])
     assert ana.asked() == ("damage", "2d6")
     ana.roll("4 4")
-    assert 73_519 - 12 - hp(shared, fight, "ogre") in (4, 8)
+    assert 73_519 - hp(shared, fight, "ogre") in (4, 8)
 
 
-def test_a_roll_cannot_be_tried_and_taken_back_to_find_a_foes_defence(shared, fight):
+def test_a_roll_that_is_entered_stands_and_a_wrong_one_tells_nothing(shared, fight):
     ana = Seat(shared, "ana", own_dice=True)
     attack = {"attacker": "ana", "targets": ["ogre"], "using": "sword"}
     ana.act("attack", **attack)
@@ -196,7 +275,6 @@ def test_a_roll_cannot_be_tried_and_taken_back_to_find_a_foes_defence(shared, fi
     assert ana.post("roll", id=first, faces="9").status_code == 409
     ana.post("dice", own_dice=False)
     shared.act(fight, "edit", names=["ogre"], changes={"notes": "Nothing that players notice."})
-    assert [ana.act("attack", **attack).status_code, ana.act("next").status_code] == [409, 409]
     ana.roll("", rest=True)
     assert shared.get(f"{fight}/log")["entries"][-1]["events"][0]["rolls"]["attack"] == [15]
 
@@ -207,6 +285,8 @@ def test_a_player_makes_their_own_saves_and_nobody_elses(shared, fight):
     assert not shared.post(fight.replace("/api/", "/page/") + "/play/do", revision=1, **blast)["played"]
     assert (ana.asked(), bo.asked()) == (None, ("save", "1d20"))
     assert ana.post("roll", id=bo.view()["seat"]["roll"]["id"], faces="1").status_code == 409
+    assert bo.post("cancel", id=bo.questions()[0]["id"]).status_code == 403
+    shared.act(fight, "edit", names=["ogre"], changes={"ac": 3})
     bo.roll("20")
     assert hp(shared, fight, "bo") == 25
 
@@ -233,7 +313,7 @@ def all_that_a_seat_is_sent(shared, **secrets):
     ana.act("act", action="legendary_resistance", name="ana", options={"effect": "hexed"})
     ana.act("next")
     shared.revoke_seats()
-    return re.sub(r'"id": "\w+"', "", "\n".join(ana.heard))
+    return re.sub(r'"(id|by)": "\w+"', "", "\n".join(ana.heard))
 
 
 def test_no_byte_sent_to_a_seat_depends_on_a_secret(shared):
@@ -256,6 +336,7 @@ VALUES = {
     "amount": WORDS | st.integers(-2, 2),
     "options": st.none() | st.dictionaries(st.sampled_from(["effect", "amount", "ogre.hp", "type"]), WORDS, max_size=1),
     "target": st.none() | WORDS,
+    "set": st.none() | st.dictionaries(st.sampled_from(["advantage", "lurke.ac"]), st.booleans(), max_size=1),
     "after": st.none() | WORDS,
 }
 
@@ -274,8 +355,9 @@ def test_whatever_a_seat_sends_it_learns_no_secret_and_acts_for_nobody_else(shar
         statuses.add(response.status_code)
         assert not re.search(r"7351\d|7350\d|lurker|hexed|Traitor|Cursed|\.fight", response.text)
         *_, entry = entries = shared.get(f"{fight}/log")["entries"]
-        assert len(entries) == 1 + response.is_success
-        if response.is_success:
+        is_played = len(entries) > 1
+        assert len(entries) <= 1 + response.is_success
+        if is_played:
             assert entry["actor"] == "ana"
             assert "lurker" not in json.dumps(entry["events"])
             shared.act(fight, "undo")

@@ -1,18 +1,15 @@
-"""A creature's attacks and actions, and second thoughts about an attack."""
+"""A creature's attacks and actions."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Unpack, cast
 
-from thwack.engine import Creature, spoken
-from thwack.engine.fields.names import named
-from thwack.engine.play.at_the_table import CalledTotals, Target, check_makes_attacks, use_at_the_table
-from thwack.engine.play.entered import whole_numbers
-from thwack.engine.play.roller import Roller
-from thwack.errors import FightError, RuleError
+from thwack.engine import Creature
+from thwack.engine.play.at_the_table import CalledTotals, Calls, Target, check_makes_attacks, use_at_the_table
+from thwack.engine.rules.actions import Attack, Usable
 from thwack.fight.declaring import Changes, Given, Names, Shared, command
-from thwack.fight.entries import Entry, Event, afterthought_title, assigned, use_title
+from thwack.fight.entries import Entry, assigned, use_title
 from thwack.fight.for_once import check_no_state_changes, without_changes_for_once
-from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature
+from thwack.fight.left import already_used
 from thwack.fight.running import Run
 from thwack.fight.state import FightState, several
 from thwack.roster.matchup import Matchup
@@ -34,6 +31,7 @@ class Calling(Shared, total=False):
     hit: Annotated[bool, Given("--hit", "It hits, with no roll.")]
     critical: Annotated[bool, Given("--critical", "It is a critical hit, with no roll.")]
     damage: Annotated[Totals, Given("--damage N", "The damage, modifiers included, before the target's defences.")]
+    heal: Annotated[int | None, Given("--heal N", "The healing, modifiers included.")]
 
 
 @command(
@@ -80,37 +78,6 @@ def attack(
     return _use(run, attacker, using, targets, set, called, override)
 
 
-@command("")
-def afterthought(
-    run: Run, name: Annotated[str, Given("", "One of the system's `afterthoughts`.")], **_: Unpack[Shared]
-) -> Entry:
-    """Declare something of the last attack, such as that it was non-lethal, and keep its dice."""
-    state, known = run.state, {thought.name: thought for thought in run.system.afterthoughts}
-    thought = named(known, name, f"In {run.system.name}, an attack cannot be declared")
-    if (last := state["last_attack"]) is None:
-        raise FightError(f"There has been no attack to declare {spoken(thought.name)}.")
-    again = Run(run.earlier(last["first"]), run.dice, run.earlier)
-    original = _unpacked(again.state, last)
-    matchup = original.changed(thought.changes)
-    if matchup == original:
-        raise RuleError(f"The last attack is already {spoken(thought.name)}.")
-    again.roller = Roller(run.system, list(again.state.places), **last["dice"], seed=run.dice.random, tops_up=True)
-    _play(again, matchup, [Target(*aim) for aim in last["aims"]], last["called"], override=True)
-
-    left_by_it, targets = run.earlier(last["number"] + 1), {target.name for target in matchup.targets}
-    for changed in dict.fromkeys([*again.state.touched, *last["touched"]]):
-        was, revised, now = (one.get(changed) for one in (left_by_it, again.state, state))
-        if revised != was or changed in targets:
-            if now.but(used_up={}) != was.but(used_up={}) or not state.has(changed):
-                raise FightError(f"{changed} has changed since the last attack. Undo back to the attack first.")
-            state.put(revised.but(used_up=now.used_up) if revised.used_up == was.used_up else revised)
-    run.take_events(again)
-    _remember(again, state, matchup, last)
-    user = matchup.attacker.name
-    title = afterthought_title(user, thought.name, [target.name for target in matchup.targets])
-    return Entry(kind="afterthought", title=title, actor=user, using=thought.name)
-
-
 def _use(
     run: Run, name: str, using: str | None, targets: Names, changes: Changes | None, called: Any, override: bool
 ) -> Entry:
@@ -119,15 +86,18 @@ def _use(
     found = tuple(map(state.get, dict.fromkeys(aim.name for aim in aims)))
     matchup = Matchup(run.system, state.house, user, user.usable_named(using), found).changed(changes)
     called = {key: value for key, value in called.items() if value is not None and value is not False}
-    _play(run, matchup, aims, called, override)
+    _count_in_turn(run, user, matchup.attack)
+    calls = _play(run, matchup, aims, called, override)
+    run.notes += calls.unused()
     run.note_acted(user.name)
     attacked = [told["target_name"] for told in run.events if "hit" in told]
-    if attacked and run.system.afterthoughts:
-        said = {
-            key: value if key in ("hit", "critical") else whole_numbers(value, key) for key, value in called.items()
-        }
-        _remember(run, state, matchup, {"first": state.number, "aims": aims, "called": said})
     kind, using = "attack" if attacked else "do", matchup.attack.name
+    if attacked:
+        aimed = [f"{aim.entry}:{aim.name}" if aim.entry else aim.name for aim in aims]
+        given = {"name": user.name, "action": using, "targets": aimed, "set": changes, "override": override, **called}
+        if "damage" in called and calls.damage_by_attack[1:]:
+            given["damage"] = [*calls.damage_by_attack, None]
+        run.replayable = {"command": "do", "arguments": given}
     return Entry(
         kind=kind,
         title=use_title(kind, user.name, using, attacked or [target.name for target in found]),
@@ -136,6 +106,15 @@ def _use(
         using=using,
         secret=run.is_secret(user, using),
     )
+
+
+def _count_in_turn(run: Run, user: Creature, usable: Usable) -> None:
+    """The game master is told of a use past what is left of the turn, and never refused."""
+    state, turn = run.state, run.state.turn
+    if used := already_used(user, state.house, turn, usable):
+        run.notes.append(f"{used}.")
+    elif turn.name == user.name and isinstance(usable, Attack) and usable.common.cost == "action":
+        state.turn = turn._replace(attacks=[*turn.attacks, usable.name])
 
 
 def _aims(state: FightState, targets: Names) -> list[Target]:
@@ -149,7 +128,7 @@ def _aims(state: FightState, targets: Names) -> list[Target]:
     return [*(Target(creature.name) for creature in (state.creatures(plain) if plain else ())), *aims]
 
 
-def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[str, Any], override: bool) -> None:
+def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[str, Any], override: bool) -> Calls:
     """Play it with the creatures and house rules as they are for this once, and keep only what its rules did."""
     state, user, playing = run.state, matchup.attacker.name, run.scene(matchup.attacker.name).playing
     given: dict[str, tuple[Creature, Creature]] = {}
@@ -161,39 +140,9 @@ def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[st
     for _, for_once in given.values():
         state.put(for_once)
     house, playing.house = playing.house, matchup.house
-    run.notes += use_at_the_table(playing, user, matchup.attack, aims, cast(CalledTotals, called), override=override)
+    calls = use_at_the_table(playing, user, matchup.attack, aims, cast(CalledTotals, called), override=override)
     playing.house = house
     run.tell_happenings(titled=True)
     for name, (own, for_once) in given.items():
         state.put(without_changes_for_once(own, for_once, state.get(name)))
-
-
-def _remember(played: Run, state: FightState, matchup: Matchup, details: Mapping[str, Any]) -> None:
-    """Keep all that an afterthought needs to play the attack again."""
-    state["last_attack"] = {
-        **details,
-        "number": state.number,
-        "touched": list(played.state.touched),
-        "dice": dice_by_creature(played.events),
-        "house": pack(matchup.house),
-        "attack": {"name": matchup.attack.name, "fields": pack(matchup.attack)},
-        "creatures": [pack_creature(creature) for creature in (matchup.attacker, *matchup.targets)],
-    }
-
-
-def dice_by_creature(events: Sequence[Event]) -> dict[str, dict[str, list[int]]]:
-    """The `dice` and `totals` that would make these events again."""
-    entered: dict[str, dict[str, list[int]]] = {"dice": {}, "totals": {}}
-    for told in events:
-        for kind, rolls in (("dice", told["rolls"]), ("totals", told["totals"])):
-            for roll, numbers in rolls.items():
-                entered[kind].setdefault(f"{told['target_name']}.{roll}", []).extend(whole_numbers(numbers, "a roll"))
-    return entered
-
-
-def _unpacked(state: FightState, packed: Mapping[str, Any]) -> Matchup:
-    system, name = state.system, packed["attack"]["name"]
-    user, *targets = (unpack_creature(system, creature) for creature in packed["creatures"])
-    kind: Any = system.attack if name in user.attacks else system.creature_action
-    house = unpack(system.house, packed["house"], defined_effects=state.house.defined_effects)
-    return Matchup(system, house, user, unpack(kind, packed["attack"]["fields"], name=name), tuple(targets))
+    return calls

@@ -54,6 +54,9 @@ Creatures = Annotated[Names, Given("NAME...", "Creatures, sides or patterns such
 Revision = Annotated[
     int | None, Given("", "The fight's revision as you last saw it. If it has moved on, nothing is done.")
 ]
+Request = Annotated[
+    str | None, Given("", "Any text that is new for each request. One that is sent again with it is done only once.")
+]
 
 
 class DiceArguments(TypedDict, total=False):
@@ -74,6 +77,7 @@ class Shared(DiceArguments, total=False):
     """What every command takes. Any may roll, since any may bring on the start of a turn."""
 
     revision: Revision
+    request: Request
 
 
 class Parameter(NamedTuple):

@@ -1,16 +1,206 @@
-"""The dice of one command: those typed in, and chance for the rest."""
+"""The dice of one command: those typed in, those kept from when it was last played, and chance for the rest.
 
+A command that stops to ask for a roll, or is played again with a feature, must come to the same dice. So each roll is
+kept under its place in the command.
+"""
+
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from contextlib import suppress
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypedDict, TypeVar
 
-from thwack.engine import System
-from thwack.engine.play.entered import Ask
-from thwack.engine.play.roller import AskingRoller, Roller, Seed
+from thwack.dice.formula import faces_of
+from thwack.engine import Creature, RollName, System
+from thwack.engine.play.entered import Ask, Key
+from thwack.engine.play.roller import CHANCE, Rolled, Roller, Seed, declared_roll
+from thwack.engine.rules.actions import Usable
+from thwack.engine.rules.rolls import RollRequest
 from thwack.errors import DiceError
 
 T = TypeVar("T")
+
+
+class KeptRoll(TypedDict):
+    dice: str
+    faces: list[list[int]]
+    """Each die's sides and face. Beside a `total` they are only faces that would make it, for when dice are added."""
+    total: int | None
+
+
+Kept = dict[str, KeptRoll]
+"""By place."""
+
+
+class NeededRoll(NamedTuple):
+    """The next roll that a command needs."""
+
+    roll: str
+    dice: str
+    creature: str
+    """Whom the rule is about. For an attacker's roll, that is the first target."""
+    key: str
+    """Add its faces to `dice`, or its total to `totals`, under this key, after any that are there."""
+    takes_total: bool
+    entered: list[int]
+    """The faces that it already has, when more are due."""
+    suggested: list[int]
+    """Random faces that would complete it."""
+    suggested_total: int | None = None
+    """What it would then come to, if it is a sum."""
+
+
+class DueRoll(NamedTuple):
+    """A roll that the rules have come to."""
+
+    place: str
+    declared: RollName
+    request: RollRequest[Any]
+    words: str
+    """What its rule calls it, if it says."""
+    bonus: int | None
+    """What its rule adds to it, if it says."""
+    target: str
+    user: str | None
+    using: str | None
+
+    @property
+    def rolled_by(self) -> str | None:
+        """Whoever picks up the dice. Nobody does for the damage of an effect or a hazard."""
+        return self.user if self.declared.is_attackers else self.target
+
+
+class RollNeededError(BaseException):
+    """Not an `Exception`, so that no rule can swallow it."""
+
+    def __init__(self, due: DueRoll, needed: NeededRoll, suggestion: KeptRoll) -> None:
+        self.due, self.needed, self.suggestion = due, needed, suggestion
+
+
+class KeepingRoller(Roller):
+    """It keeps each roll in `made`, and stops at one that it `waits_for` unless that is entered or kept in full."""
+
+    def __init__(
+        self,
+        system: System,
+        names: Sequence[str],
+        *,
+        kept: Kept | None = None,
+        waits_for: Callable[[DueRoll], bool] | None = None,
+        **entered: Any,
+    ) -> None:
+        super().__init__(system, names, **entered)
+        self.kept, self._waits_for = dict(kept or {}), waits_for
+        self.made: Kept = {}
+        self._turns_at: Counter[str] = Counter()
+
+    def is_entered(self, name: str) -> bool:
+        return super().is_entered(name) or any(f"{self._step}|{self._target}|{name}|" in place for place in self.kept)
+
+    def _is_spent_on_another_target(self, key: Key) -> bool:
+        return self._waits_for is None and super()._is_spent_on_another_target(key)
+
+    def _make(self, name: str, roll: RollRequest[Any], key: Key | None) -> Rolled:
+        if not roll.has_dice:
+            return super()._make(name, roll, key)
+        declared = declared_roll(self.system, name)
+        owner = key[0] if key and key[0] else "" if declared.is_shared else self._target
+        where = f"{self._step}|{owner}|{name}|{self.announced[0]}"
+        self._turns_at[where] += 1
+        place = f"{where}|{self._turns_at[where]}"
+        typed = list(self._left[key]) if key else []
+        if key and (typed or not (self._waits_for or self._tops_up)):
+            self._tops_up |= self._waits_for is not None
+            rolled = super()._make(name, roll, key)
+            made = kept_total(roll, rolled.value) if rolled.faces is None else kept_faces(roll, rolled.faces)
+        else:
+            rolled, made, typed = self._from_kept(name, roll, self.kept.get(place))
+        if self._waits_for and (suggested := (rolled.faces or [])[len(typed) :]):
+            due = DueRoll(place, declared, roll, *self.announced, self._target, *_use_among(self.arguments))
+            # Dice that were added to a kept roll, by a feature or a secret effect, are Thwack's to roll.
+            if self.kept.get(place, made)["dice"] == made["dice"] and self._waits_for(due):
+                owner = key[0] if key else owner
+                written, total = f"{owner}.{name}" if owner else name, rolled.value if roll.is_sum else None
+                takes_total = roll.is_sum and key not in self._entered.faces
+                needed = NeededRoll(name, str(roll), self._target, written, takes_total, typed, suggested, total)
+                raise RollNeededError(due, needed, made)
+        self.made[place] = made
+        return rolled
+
+    def _from_kept(
+        self, name: str, roll: RollRequest[Any], kept: KeptRoll | None
+    ) -> tuple[Rolled, KeptRoll, list[int]]:
+        """The roll, the same to keep, and those of its faces that were kept before."""
+        dice = str(roll)
+        if kept and kept["total"] is not None and kept["dice"] == dice:
+            return Rolled(name, roll, kept["total"], None), kept, []
+        left: dict[int, deque[int]] = {}
+        for sides, face in kept["faces"] if kept else ():
+            left.setdefault(sides, deque()).append(face)
+        drawn: list[list[int]] = []
+        reused: list[int] = []
+
+        def draw(sides: int) -> int:
+            if left.get(sides):
+                reused.append(face := left[sides].popleft())
+            else:
+                face = self._chance(sides)
+            drawn.append([sides, face])
+            return face
+
+        rolled = Rolled(name, roll, roll.play(draw), [face for _, face in drawn])
+        return rolled, KeptRoll(dice=dice, faces=drawn, total=None), reused
+
+
+def _use_among(arguments: Sequence[object]) -> tuple[str | None, str | None]:
+    """A rule that is given an attack or action is given its user before any other creature."""
+    usable = next((one for one in arguments if isinstance(one, Usable)), None)
+    user = next((one for one in arguments if isinstance(one, Creature)), None)
+    return (user.name, usable.name) if user and usable else (None, None)
+
+
+class _NoMoreFacesError(Exception):
+    pass
+
+
+def kept_faces(roll: RollRequest[Any], faces: Sequence[int]) -> KeptRoll:
+    """They may be too few, but not too many."""
+    drawn: list[list[int]] = []
+
+    def draw(sides: int) -> int:
+        if len(drawn) == len(faces):
+            raise _NoMoreFacesError
+        if faces[len(drawn)] not in faces_of(sides):
+            raise DiceError(f"No die of {roll} shows {faces[len(drawn)]}.")
+        drawn.append([sides, faces[len(drawn)]])
+        return drawn[-1][1]
+
+    with suppress(_NoMoreFacesError):
+        roll.play(draw)
+    if len(drawn) < len(faces):
+        raise DiceError(f"That is too many faces for {roll}.")
+    return KeptRoll(dice=str(roll), faces=drawn, total=None)
+
+
+def kept_total(roll: RollRequest[Any], total: int) -> KeptRoll:
+    """With faces that come to it, where its dice are simply added."""
+    drawn: list[list[int]] = []
+    chance = Random(0)
+
+    def draw(sides: int) -> int:
+        drawn.append([sides, chance.choice(faces_of(sides))])
+        return drawn[-1][1]
+
+    short = total - roll.play(draw)
+    for die in drawn:
+        possible = faces_of(die[0])
+        moved = min(max(die[1] + short, possible[0]), possible[-1])
+        short, die[1] = short - (moved - die[1]), moved
+    faces = deque(face for _, face in drawn)
+    with suppress(IndexError):
+        if roll.play(lambda _: faces.popleft()) == total:
+            return KeptRoll(dice=str(roll), faces=drawn, total=total)
+    return KeptRoll(dice=str(roll), faces=[], total=total)
 
 
 class _FaceNeededError(Exception):
@@ -26,17 +216,18 @@ class CommandDice:
         ask: Ask | None = None,
         *,
         roll_rest: bool = False,
-        only_entered: bool = False,
+        kept: Kept | None = None,
+        waits_for: Callable[[DueRoll], bool] | None = None,
     ) -> None:
-        """With `only_entered`, the first roll that was not entered raises `RollNeededError`."""
         if not isinstance(seed, Seed):
             raise DiceError(f"A seed is a whole number, not {seed!r}.")
-        self._dice, self._totals, self._ask = dice, totals, ask
-        self._kind = AskingRoller if only_entered else partial(Roller, tops_up=roll_rest)
-        self.random = seed if isinstance(seed, Random) else Random(seed)
+        self._given = {"dice": dice, "totals": totals, "tops_up": roll_rest, "kept": kept, "waits_for": waits_for}
+        self._ask = ask
+        self.random = seed if isinstance(seed, Random) else CHANCE if seed is None and not ask else Random(seed)
         self._answers: list[int] = []
 
-    def roller(self, system: System, names: Sequence[str]) -> Roller:
+    def roller(self, system: System, names: Sequence[str], entered: Mapping[str, Any] | None = None) -> KeepingRoller:
+        """Older formats kept an attack's dice as they would be `entered`."""
         answers = iter(self._answers)
 
         def answered(prompt: str, faces: range) -> int:
@@ -44,14 +235,14 @@ class CommandDice:
                 raise _FaceNeededError(prompt, faces)
             return face
 
-        ask = answered if self._ask else None
-        return self._kind(system, names, dice=self._dice, totals=self._totals, seed=self.random, ask=ask)
+        given: Any = self._given | ({**entered, "tops_up": True} if entered else {})
+        return KeepingRoller(system, names, seed=self.random, ask=answered if self._ask else None, **given)
 
     def run(self, command: Callable[[], T]) -> T:
         """Run a command that rolls these dice.
 
-        When a person must be asked for a face, the command is dropped and then run again with the same luck,
-        so that the fight is not locked while they look for their dice.
+        When a person at the terminal must be asked for a face, the command is dropped and then run again with the
+        same luck, so that the fight is not locked while they look for their dice.
         """
         if not self._ask:
             return command()

@@ -32,6 +32,8 @@ class Entry:
     """Whether even its title is kept from players."""
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    offers: list[dict[str, str]] = field(default_factory=list)
+    """Features that could have mattered and need their owner's word: each one's `name`, `feature` and `text`."""
     turn: str = ""
     """Whose turn it now is, in words, if the action changed that."""
     number: int = 0

@@ -4,27 +4,40 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, Unpack
 
 from thwack.engine import Creature, System, Whole, count
 from thwack.engine.fields.names import named
 from thwack.engine.fields.refusing import inside
-from thwack.engine.play.roller import NeededRoll, RollNeededError, Seed
-from thwack.errors import FightError, StaleError
-from thwack.fight import actions, attacks, carrying, editing, effects, folder, lineup, resting, turns, views
+from thwack.engine.play.roller import Seed
+from thwack.errors import FightError, RepeatedError, StaleError
+from thwack.fight import (
+    actions,
+    attacks,
+    carrying,
+    editing,
+    effects,
+    folder,
+    lineup,
+    playing,
+    reacting,
+    resting,
+    turns,
+    views,
+)
 from thwack.fight import order as ordering
-from thwack.fight.declaring import DECLARED, DiceArguments, Given, Names, Revision, declared
+from thwack.fight.declaring import DECLARED, Declaration, DiceArguments, Given, Names, Request, Revision, declared
 from thwack.fight.declaring import Source as Source
-from thwack.fight.dice import CommandDice
-from thwack.fight.entries import Entry, whose_turn
+from thwack.fight.dice import CommandDice, NeededRoll, RollNeededError
+from thwack.fight.entries import Entry
 from thwack.fight.migration import migrate
 from thwack.fight.players import for_players
 from thwack.fight.players_log import PlayersLog
+from thwack.fight.questions import Question, keep, question_with, waiting
 from thwack.fight.running import Run
 from thwack.fight.snapshot import Snapshot
-from thwack.fight.state import FightState, state_before
+from thwack.fight.state import FightState
 from thwack.fight.store import FORMAT, IN_MEMORY, Memory, Store, TakenError, created, opened
 from thwack.roster import Roster, load
 from thwack.systems import find_system
@@ -34,6 +47,7 @@ if TYPE_CHECKING:
     from thwack.simulation.results import Simulation
 
 Steps = Annotated[int, Given("[N]", "How many actions.")]
+QuestionId = Annotated[str, Given("ID", "The question's `id`.")]
 
 
 class Fight:
@@ -88,13 +102,13 @@ class Fight:
             state = FightState(game.system, lambda key: None, number=1)
             run = Run(state, dice, earlier=lambda number: state)
             details = (creatures, sides, players, initiative, shared_initiative, surprised)
-            return state, _played(run, lambda run: lineup.start(run, game, *details))
+            return state, playing.played(run, lambda run: lineup.start(run, game, *details))
 
         state, entry = dice.run(begin)
 
         def save(path: Path | Memory) -> Path | Memory:
             with created(path, game.system.name) as store:
-                _log(store, state, entry)
+                playing.log(store, state, entry)
             return path
 
         if path is not None:
@@ -133,6 +147,12 @@ class Fight:
             return store.revision
 
     @property
+    def changes(self) -> int:
+        """A number that rises with the revision, and whenever a question is put, answered or dropped."""
+        with opened(self._place) as store:
+            return store.revision + store.questions_changed
+
+    @property
     def round(self) -> int:
         with self._state() as (state, _):
             return state.turn.round
@@ -156,9 +176,8 @@ class Fight:
         with self._state() as (state, store):
             order, turn, to_go = state.order, state.turn, set(state.still_to_go())
             had_turn, listed = tuple(name for name in order if name not in to_go), tuple(state.names_in("listed"))
-            return Snapshot(
-                state.roster(order), turn.round, turn.name, store.revision, had_turn, listed, state.players_side
-            )
+            details = (had_turn, listed, state.players_side, tuple(turn.attacks))
+            return Snapshot(state.roster(order), turn.round, turn.name, store.revision, *details)
 
     def roster(self) -> Roster:
         """Every creature as it now is, in turn order."""
@@ -222,9 +241,11 @@ class Fight:
     def show(self, *, players: bool = False) -> dict[str, Any]:
         """The fight as `show --json` prints it."""
         with self._state() as (state, store):
-            return (
-                for_players(state, PlayersLog(state, store).total) if players else views.for_game_master(state, store)
-            )
+            if players:
+                log = PlayersLog(state, store)
+                return for_players(state, log.total) | {"undone": log.undone}
+            questions = [one.to_dict() for one in waiting(state, store) if not one.refused]
+            return views.for_game_master(state, store) | {"questions": questions}
 
     def log(
         self, *, players: bool = False, last: int | None = None, before: int | None = None, after: int | None = None
@@ -236,21 +257,82 @@ class Fight:
 
     def next_roll(self, command: str, /, *args: Any, **kwargs: Any) -> NeededRoll | None:
         """The first roll that a command would need beyond the dice that it is given, if any. Nothing is changed."""
-        played = {name: one for name, one in DECLARED.items() if one.is_played}
-        play, shared = named(played, command, "There is no command").bound(args, kwargs)
+        play, shared = _playable(command).bound(args, kwargs)
+        shared.pop("request", None)
         try:
-            with self._state(revision=shared.pop("revision", None)) as (state, store):
-                _played(
-                    Run(state, CommandDice(**shared, only_entered=True), partial(state_before, self.system, store)),
-                    play,
-                )
+            with self._state(revision=shared.pop("revision", None)) as (_, store):
+                dice = CommandDice(**shared, waits_for=lambda due: True)
+                playing.played(playing.new_run(self.system, store, dice), play)
         except RollNeededError as stopped:
             return stopped.needed
         return None
 
+    # Questions that wait
+
+    def questions(self) -> list[Question]:
+        """The rolls, offers and requests for approval that wait for an answer, oldest first."""
+        with self._state() as (state, store):
+            return waiting(state, store)
+
+    def begin(
+        self,
+        command: str,
+        /,
+        *,
+        own_dice: Sequence[str] = (),
+        ask_all: bool = False,
+        revision: int | None = None,
+        request: str | None = None,
+        **arguments: Any,
+    ) -> Entry | Question:
+        """Play a command, but wait for each roll of the creatures with `own_dice`, or with `ask_all` for every roll."""
+        question = Question(command=_playable(command).name, arguments=arguments, own_dice=own_dice, ask_all=ask_all)
+        return self.put(question, revision=revision, request=request)
+
+    def put(self, question: Question, *, revision: int | None = None, request: str | None = None) -> Entry | Question:
+        """Put a question. A player has one request at a time, so it replaces any other of theirs."""
+        with self._state(write=True, revision=revision, request=request) as (state, store):
+            return playing.put(state, store, question)
+
+    @declared("answer", "answer 3fa2c1 14", "answer 3fa2c1 --total 17")
+    def answer(
+        self,
+        id: QuestionId,
+        faces: Annotated[
+            Names | None, Given("[FACE]...", "Such as `4 7`, or their sum. With none, Thwack rolls.")
+        ] = None,
+        *,
+        total: Annotated[int | None, Given("--total N", "The roll's total, with its `bonus` if it has one.")] = None,
+        rest: Annotated[bool, Given("--rest", "Thwack makes the other rolls too.")] = False,
+        own_dice: Sequence[str] | None = None,
+        request: Request = None,
+    ) -> Entry | Question:
+        """Answer a question that waits: enter a roll, take an offer, or approve what a player has asked for."""
+        with self._state(write=True, request=request) as (state, store):
+            question = question_with(state, store, id)
+            if rest:
+                own_dice = ()
+            if own_dice is not None:
+                question = replace(question, own_dice=own_dice, ask_all=question.ask_all and not rest)
+            return playing.answer(self.system, store, question, faces, total)
+
+    @declared("cancel")
+    def cancel(self, id: QuestionId, *, by: str | None = None, request: Request = None) -> Question:
+        """Drop a question that waits: give up its action, pass over an offer, or turn a player's request down."""
+        with self._state(write=True, request=request) as (state, store):
+            question = question_with(state, store, id, refused_too=True)
+            store.drop_question(id)
+            if question.by not in (None, by) and not question.refused:
+                keep(store, replace(question, refused=True))
+            return question
+
+    def has_done(self, request: str) -> bool:
+        with self._state() as (_, store):
+            return store.has_request(request)
+
     # Commands. Each is declared once, beside the code that plays it.
 
-    do, attack, afterthought = attacks.do, attacks.attack, attacks.afterthought
+    do, attack, afterthought = attacks.do, attacks.attack, reacting.afterthought
     act, damage, heal = actions.act, actions.damage, actions.heal
     effect, rest = effects.effect, resting.rest
     next, auto, delay = turns.next, turns.auto, turns.delay
@@ -259,65 +341,54 @@ class Fight:
     initiative, reorder = ordering.initiative, ordering.reorder
 
     @declared("undo")
-    def undo(self, steps: Steps = 1, *, revision: Revision = None) -> list[Entry]:
+    def undo(self, steps: Steps = 1, *, revision: Revision = None, request: Request = None) -> list[Entry]:
         """Take back the last action, or the last few."""
-        with self._state(write=True, revision=revision) as (_, store):
+        with self._state(write=True, revision=revision, request=request) as (_, store):
             steps = _within(steps, store.done - 1, "undo")
             store.move_to(store.done - steps)
             return [Entry(**entry) for entry in reversed(store.entries(store.done + 1, store.done + steps))]
 
     @declared("redo")
-    def redo(self, steps: Steps = 1, *, revision: Revision = None) -> list[Entry]:
+    def redo(self, steps: Steps = 1, *, revision: Revision = None, request: Request = None) -> list[Entry]:
         """Put back what was undone, with the same dice."""
-        with self._state(write=True, revision=revision) as (_, store):
+        with self._state(write=True, revision=revision, request=request) as (_, store):
             steps = _within(steps, store.undone, "redo")
             store.move_to(store.done + steps)
             return [Entry(**entry) for entry in store.entries(store.done - steps + 1, store.done)]
 
     def _play(self, command: Callable[[Run], Entry], shared: dict[str, Any]) -> Entry:
-        revision = shared.pop("revision", None)
+        revision, request = shared.pop("revision", None), shared.pop("request", None)
         dice = CommandDice(**shared)
 
         def transaction() -> Entry:
-            with self._state(write=True, revision=revision) as (state, store):
-                entry = _played(Run(state, dice, partial(state_before, self.system, store)), command)
-                _log(store, state, entry)
-                return entry
+            with self._state(write=True, revision=revision, request=request) as (_, store):
+                run = playing.new_run(self.system, store, dice)
+                return playing.log(store, run.state, playing.played(run, command))
 
         return dice.run(transaction)
 
     @contextmanager
-    def _state(self, *, write: bool = False, revision: int | None = None) -> Iterator[tuple[FightState, Store]]:
+    def _state(
+        self, *, write: bool = False, revision: int | None = None, request: str | None = None
+    ) -> Iterator[tuple[FightState, Store]]:
         with ExitStack() as stack:
             store = stack.enter_context(opened(self._place, write=write))
             if store.system != self.system.name:
                 raise FightError(f"{self.path} now holds another fight. Open it again.")
-            if revision is not None and revision != store.revision:
-                raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
             if store.format < FORMAT:  # The file itself changes only with the first command that succeeds.
                 store = store if write else stack.enter_context(store.copied())
                 migrate(store, self.system)
+            if request is not None:
+                if store.has_request(request):
+                    raise RepeatedError("That has already been done, so it was not done again.")
+                store.add_request(request)
+            if revision is not None and revision != store.revision:
+                raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
             yield FightState(self.system, store.get, store.done + 1), store
 
 
-def _played(run: Run, command: Callable[[Run], Entry]) -> Entry:
-    """Play a command and all that follows from it, and give its entry its place in the log."""
-    state, was = run.state, run.state.turn
-    entry = command(run)
-    run.check_sustained()
-    turns.settle_turn(run)
-    run.keep_changes_within()
-    notes, now = [*run.roller.unused(), *run.notes], state.turn
-    if entry.kind == "attack":  # Its JSON is its events alone.
-        last = [event for event in run.events if "hit" in event][-1]
-        last["notes"], notes = last["notes"] + notes, []
-    turn = whose_turn(now.round, now.name) if now.name and (now.round, now.name) != (was.round, was.name) else ""
-    return replace(entry, events=run.events, notes=notes, number=state.number, round=was.round, turn=turn)
-
-
-def _log(store: Store, state: FightState, entry: Entry) -> None:
-    store.append(entry.to_dict(), state.changes())
-    PlayersLog(state, store).count_in(entry)
+def _playable(command: str) -> Declaration:
+    return named({name: one for name, one in DECLARED.items() if one.is_played}, command, "There is no command")
 
 
 def roster_of(source: Source | Fight | Snapshot) -> Roster:

@@ -1,17 +1,56 @@
-"""Bringing a fight of format 1 up to date. Every step of its history is rewritten, so undo and redo stay whole."""
+"""Bringing a fight of an older format up to date. Its history is rewritten, so undo and redo stay whole."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from thwack.engine import System
 from thwack.engine.fields.names import fold
-from thwack.fight.attacks import dice_by_creature
+from thwack.engine.play.entered import whole_numbers
+from thwack.fight.state import slot_of
 from thwack.fight.store import Logged, Store
 
 
 def migrate(store: Store, system: System) -> None:
-    store.rewrite(_in_format_2(store.history(), system))
+    history = store.history()
+    store.rewrite(_in_format_3(_in_format_2(history, system) if store.format < 2 else history))
+
+
+def _in_format_3(history: Iterable[Logged]) -> Iterator[Logged]:
+    slots: dict[str, Any] = {}
+    for entry, values in history:
+        if "last_attack" in values:
+            last = values.pop("last_attack")
+            values["last_action"] = last and _as_last_action(last, slots, entry["number"])
+        turn, was = (one.get("turn") or {} for one in (slots | values, slots))
+        if (turn.get("round"), turn.get("name")) != (was.get("round"), was.get("name")):
+            # What a start changed was not kept, so only one that did nothing can be taken back.
+            did_nothing = not any(told["target_name"] == turn["name"] for told in entry["events"] if "part" in told)
+            values["start"] = {"changed": {}, "dice": {}} if did_nothing and entry["kind"] == "start" else None
+        if gone := [one["name"] for key, one in values.items() if key.startswith("creature:") and one["left"]]:
+            values["gone"] = list(dict.fromkeys([*slots.get("gone", ()), *gone]))
+        slots |= values
+        yield Logged(entry | {"offers": []}, values)
+
+
+def _as_last_action(last: dict[str, Any], slots: dict[str, Any], number: int) -> dict[str, Any]:
+    """Format 2 kept the creatures as `--set` made them for the attack, and format 3 keeps the command."""
+    user, attack = last["creatures"][0], last["attack"]
+    own = (user["attacks"] | user.get("actions", {})).get(attack["name"], attack["fields"])
+    changes = _changed("", own, attack["fields"]) | _changed("house.", slots["house"], last["house"])
+    if last["first"] == number:
+        for packed in last["creatures"]:
+            changes |= _changed(f"{packed['name']}.", slots[slot_of(packed["name"])]["fields"], packed["fields"])
+    else:
+        changes = slots["last_action"]["arguments"]["set"] | changes
+    targets = [f"{entry}:{name}" if entry else name for name, entry in last["aims"]]
+    arguments = {"name": user["name"], "action": attack["name"], "targets": targets, "set": changes, "override": True}
+    kept = {"first": last["first"], "number": last["number"], "touched": last["touched"], "entered": last["dice"]}
+    return {"command": "do", "arguments": arguments | last["called"], "dice": {}, **kept}
+
+
+def _changed(prefix: str, own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    return {prefix + key: "none" if value is None else value for key, value in given.items() if own.get(key) != value}
 
 
 def _in_format_2(history: list[Logged], system: System) -> Iterator[Logged]:
@@ -35,7 +74,7 @@ def _in_format_2(history: list[Logged], system: System) -> Iterator[Logged]:
             targets = [packed["name"] for packed in last["creatures"][1:]]
             last.setdefault("first", last["number"])
             last |= {"aims": [[target, None] for target in targets], "touched": targets, "called": {}}
-            last["dice"] = dice_by_creature(entry["events"])
+            last["dice"] = _dice_by_creature(entry["events"])
         for packed in creatures:
             _update_fields(packed["fields"], system)
         values.pop("players_log", None)
@@ -47,6 +86,16 @@ def _in_format_2(history: list[Logged], system: System) -> Iterator[Logged]:
             "players": old["players"],
         }
         yield Logged(entry | {"using": _using(entry, system), "secret": False}, values)
+
+
+def _dice_by_creature(events: list[dict[str, Any]]) -> dict[str, dict[str, list[int]]]:
+    """The `dice` and `totals` that would make these events again."""
+    entered: dict[str, dict[str, list[int]]] = {"dice": {}, "totals": {}}
+    for told in events:
+        for kind, rolls in (("dice", told["rolls"]), ("totals", told["totals"])):
+            for roll, numbers in rolls.items():
+                entered[kind].setdefault(f"{told['target_name']}.{roll}", []).extend(whole_numbers(numbers, "a roll"))
+    return entered
 
 
 def _joining(entry: dict[str, Any]) -> list[str]:

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record, spoken
 from thwack.engine.play.played import Played
-from thwack.engine.play.roller import AskingRoller, RollNeededError
 from thwack.engine.rules.bearing import without_secret_effects
 from thwack.engine.rules.table import NOBODY
 from thwack.errors import RosterError
+from thwack.fight.dice import KeepingRoller, RollNeededError
 from thwack.fight.state import FightState, Turn
-from thwack.fight.views import View, card, state_of
+from thwack.fight.views import View, card, ending, state_of
 
 R = TypeVar("R", bound=Record)
 
@@ -32,18 +32,19 @@ def for_players(state: FightState, revision: int) -> View:
             states[name], cards[name] = {"conditions": shown.obvious(), **effects}, hidden_card(creature)
         else:
             secrets = _secrets(creature)
-            states[name] = {field: value for field, value in state_of(shown).items() if field not in secrets}
+            states[name] = {field: value for field, value in state_of(state, shown).items() if field not in secrets}
             # One that has delayed has taken the score of another, which may be hidden.
             cards[name] = card(shown) | {"initiative": None if name in delayed else score, "hidden": False}
         states[name]["out"] = bool(creature.out)
     turn = shown_turn(state, unseen)
-    table = {"system": state.system.name, "title": state.system.title, "round": turn.round, "turn": turn.name}
+    table: View = {"system": state.system.name, "title": state.system.title, "round": turn.round, "turn": turn.name}
+    table |= ending(state, [name for name in state.names_in("gone") if name not in unseen], order)
     return table | {"order": list(order), "revision": revision, "creatures": states, "cards": cards}
 
 
 def shown_turn(state: FightState, unseen: Container[str]) -> Turn:
     """During an unseen creature's turn, players are already shown the next one that they will see."""
-    turn = state.turn._replace(acted=False)
+    turn = Turn(state.turn.round, state.turn.name)
     if turn.name is None or turn.name not in unseen:
         return turn
     following = [
@@ -70,7 +71,7 @@ def turn_stops_at(state: FightState, fallen: Creature) -> bool:
         return True
     try:
         rules = (
-            Played(state.house, AskingRoller(system, []), known.name, rule, known)
+            Played(state.house, KeepingRoller(system, [], waits_for=lambda due: True), known.name, rule, known)
             for rule in (system.start_turn, system.turn)
         )
         return any(played.value != known or played.steps for played in rules)

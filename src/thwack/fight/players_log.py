@@ -29,6 +29,12 @@ class PlayersLog:
         counted = self._store.get(COUNT_SLOT)
         return counted["told"] if counted and counted["of"] == self._store.done else self._count()
 
+    @property
+    def undone(self) -> int:
+        """How many of its entries the game master has just taken back."""
+        counted = self._store.undone and self._store.change(self._store.done + self._store.undone, COUNT_SLOT)
+        return max(counted[1]["told"] - self.total, 0) if counted else 0
+
     def count_in(self, entry: Entry) -> None:
         """Store the count with the entry that was just logged."""
         counted = self._store.get(COUNT_SLOT)

@@ -9,13 +9,12 @@ from thwack.engine import Creature
 from thwack.engine.play.at_the_table import results_among
 from thwack.engine.play.played import Played
 from thwack.engine.play.results import AttackResult, on_the_target, spending_between
-from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import clocks
 from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.scene import Tactics
-from thwack.fight.dice import CommandDice
+from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter
 from thwack.fight.entries import Event, change, event, phrases_between, players_steps
 from thwack.fight.packing import pack_creature
@@ -33,12 +32,15 @@ class Run:
         self.encounter = SavedEncounter(state)
         self.events: list[Event] = []
         self.notes: list[str] = []
+        self.replayable: dict[str, Any] | None = None
+        """The `command` and `arguments` that would play it again, if it can be."""
+        self._is_replay = False
         self._changes: list[tuple[Creature, Creature]] = []
         self._told = 0
         self._tactics: dict[str, Tactics] = {}
 
     @cached_property
-    def roller(self) -> Roller:
+    def roller(self) -> KeepingRoller:
         return self.dice.roller(self.system, list(self.state.names_in("listed")))
 
     @cached_property
@@ -88,6 +90,7 @@ class Run:
     def take_events(self, other: "Run") -> None:
         self.events += [told | {"notes": []} for told in other.events]
         self._changes += other._changes
+        self._is_replay = True
 
     def tell_happenings(self, part: Part | None = None, *, titled: bool = False) -> None:
         """Tell what the engine has played since this was last called. A `titled` use is named by the entry's title."""
@@ -108,7 +111,7 @@ class Run:
         within = {
             place: [pack_creature(before), pack_creature(after)]
             for place, (before, after) in enumerate(self._changes)
-            if times[after.name] > 1
+            if times[after.name] > 1 or self._is_replay
         }
         if within:
             self.state[slot_of(self.state.number, "within")] = within

@@ -21,6 +21,8 @@ class Snapshot(NamedTuple):
     """Everyone, in the order that they joined."""
     players: str | None
     """The players' side, folded."""
+    attacks_made: tuple[str, ...] = ()
+    """Those that the present creature has made one at a time, for its action."""
 
     def lineup(self, sides: "Sides | None", using: Any, options: "BattleOptions") -> "Lineup":
         """Drawn up for simulating the rest of it."""

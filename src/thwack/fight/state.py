@@ -1,6 +1,7 @@
 """A fight at one moment, read from its slots only as far as a command needs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, NamedTuple
@@ -25,6 +26,11 @@ class Turn(NamedTuple):
     name: str | None = None
     acted: bool = False
     """Until it has done something, it gives way if the order changes."""
+    attacks: Sequence[str] = ()
+    """Those that it has made one at a time, for its action."""
+
+
+TURN_SLOTS = ("turn", "order", "had_turn", "started", "waiting", "departed", "delayed", "start", "taken_back")
 
 
 def slot_of(name: object, kind: str = "creature") -> str:
@@ -60,6 +66,7 @@ class FightState:
     - `waiting`: newcomers whose first turn is in the next round.
     - `departed`: those who have left, but whose places in the order still run their effects' clocks.
     - `delayed`: those whose score is another creature's.
+    - `gone`: everyone who has left.
     """
 
     def __init__(self, system: System, read: Callable[[str], Any], number: int) -> None:
@@ -72,6 +79,8 @@ class FightState:
         self._changed: set[str] = set()
         self._creatures: dict[str, Creature] = {}
         self._lists: dict[str, dict[str, None]] = {}
+        self._watched: dict[str, Creature] | None = None
+        self._house: House | None = None
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._slots:
@@ -80,6 +89,7 @@ class FightState:
 
     def __setitem__(self, key: str, value: object) -> None:
         self._slots[key] = value
+        self._lists.pop(key, None)
         self._changed.add(key)
 
     def has_changed(self, key: str) -> bool:
@@ -116,12 +126,15 @@ class FightState:
 
     @property
     def house(self) -> House:
-        own = {name: unpack(self.system.effect, fields, name=name) for name, fields in (self["effects"] or {}).items()}
-        return unpack(self.system.house, self["house"], defined_effects={**self.system.effects_by_name, **own})
+        if self._house is None:
+            system = self.system
+            own = {name: unpack(system.effect, fields, name=name) for name, fields in (self["effects"] or {}).items()}
+            self._house = unpack(system.house, self["house"], defined_effects={**system.effects_by_name, **own})
+        return self._house
 
     @house.setter
     def house(self, house: House) -> None:
-        built_in = self.system.effects_by_name
+        built_in, self._house = self.system.effects_by_name, None
         self["house"] = pack(house)
         self["effects"] = {name: pack(one) for name, one in house.defined_effects.items() if built_in.get(name) != one}
 
@@ -210,8 +223,17 @@ class FightState:
     def roster(self, names: Iterable[str]) -> Roster:
         return Roster(self.system, self.house, {creature.name: creature for creature in map(self.creature, names)})
 
+    @contextmanager
+    def watching(self) -> Iterator[dict[str, Creature]]:
+        """Gathers each creature that is changed in this block, as it was before."""
+        self._watched = {}
+        yield self._watched
+        self._watched = None
+
     def put(self, creature: Creature) -> None:
         name, present = creature.name, self.has(creature.name)
+        if self._watched is not None:
+            self._watched.setdefault(name, self.get(name))
         self._creatures[name] = self.touched[name] = creature
         for key, test in INDEXES.items():
             self.mark(key, name, present and test(creature))
@@ -232,6 +254,7 @@ class FightState:
         self[slot_of(name)] = self[slot_of(name)] | {"left": True}
         self.mark("listed", name, False)
         self.mark("departed", name)
+        self.mark("gone", name)
         self.put(creature.bearing({}))
 
     def is_on_players_side(self, creature: Creature) -> bool:

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from thwack.errors import FightError
 from thwack.saving import OWNER_ONLY
 
 APPLICATION_ID = int.from_bytes(b"Thwk")
-FORMAT = 2
+FORMAT = 3
 SECONDS_TO_WAIT = 60
 IN_MEMORY = ":memory:"
 
@@ -28,9 +28,22 @@ _TABLES = (
     "CREATE TABLE entries (number INTEGER PRIMARY KEY, entry TEXT NOT NULL)",
     "CREATE TABLE changes (number INTEGER, key TEXT, old TEXT NOT NULL, new TEXT NOT NULL, PRIMARY KEY (number, key))",
 )
-_CHANGES_BY_KEY = "CREATE INDEX changes_by_key ON changes (key, number)"
+_SINCE_FORMAT_1 = (
+    "CREATE INDEX IF NOT EXISTS changes_by_key ON changes (key, number)",
+    # Undo touches neither of these.
+    "CREATE TABLE questions (id TEXT UNIQUE, entry INTEGER, is_offer INTEGER, question TEXT NOT NULL)",
+    "CREATE TABLE requests (key TEXT PRIMARY KEY)",
+)
+_QUESTIONS_CHANGED = "questions_changed"
 _EMPTY = "null"
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def _as_written(value: object) -> object:
+    """A command's argument from Python, such as a set or a formula, as a user would write it."""
+    return dict(value) if isinstance(value, Mapping) else list(value) if isinstance(value, Set) else str(value)
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=_as_written).encode
 
 
 class Logged(NamedTuple):
@@ -79,6 +92,7 @@ class Store:
         """Log an entry that gives slots new values. Whatever was undone can no longer be redone."""
         self._run("DELETE FROM entries WHERE number > ?", (self.done,))
         self._run("DELETE FROM changes WHERE number > ?", (self.done,))
+        self._run("DELETE FROM questions WHERE entry > ?", (self.done,))
         number = self.done + 1
         self._run("INSERT INTO entries VALUES (?, ?)", (number, _encode(entry)))
         self._record(number, values)
@@ -94,6 +108,36 @@ class Store:
             if (old := self._text(key)) != (new := _encode(value)):
                 self._run("INSERT INTO changes VALUES (?, ?, ?, ?)", (number, key, old, new))
 
+    def has_questions(self) -> bool:
+        return self._run("SELECT 1 FROM questions LIMIT 1").fetchone() is not None
+
+    def questions(self, offers_of: int) -> list[dict[str, Any]]:
+        """Of the offers, only those of one entry. Earlier ones are kept for an undo to come back to."""
+        query = "SELECT question FROM questions WHERE NOT is_offer OR entry = ? ORDER BY rowid"
+        return [json.loads(question) for (question,) in self._run(query, (offers_of,))]
+
+    def put_question(self, id: str, entry: int, is_offer: bool, question: Mapping[str, Any]) -> None:
+        self._run("REPLACE INTO questions VALUES (?, ?, ?, ?)", (id, entry, is_offer, _encode(question)))
+        self._count_question()
+
+    def drop_question(self, id: str) -> None:
+        self._run("DELETE FROM questions WHERE id = ?", (id,))
+        self._count_question()
+
+    @property
+    def questions_changed(self) -> int:
+        """How often they have. The revision does not count that, or a player's request would hold up the table."""
+        return self.get(_QUESTIONS_CHANGED) or 0
+
+    def _count_question(self) -> None:
+        self._run("REPLACE INTO slots VALUES (?, ?)", (_QUESTIONS_CHANGED, self.questions_changed + 1))
+
+    def has_request(self, key: str) -> bool:
+        return self._run("SELECT 1 FROM requests WHERE key = ?", (_encode(key),)).fetchone() is not None
+
+    def add_request(self, key: str) -> None:
+        self._run("INSERT INTO requests VALUES (?)", (_encode(key),))
+
     def history(self) -> list[Logged]:
         """Every entry, undone ones included, with the values that it gave to slots."""
         history = [Logged(entry, {}) for entry in self.entries(1, self.done + self.undone)]
@@ -106,7 +150,8 @@ class Store:
         done, revision = self.done, self.revision
         for table in ("slots", "entries", "changes"):
             self._run(f"DELETE FROM {table}")
-        self._run(_CHANGES_BY_KEY)
+        for statement in _SINCE_FORMAT_1:
+            self._run(statement)
         self.done = 0
         for entry, values in history:
             self.append(entry, values)
@@ -208,7 +253,7 @@ def created(path: Path | Memory, system: str) -> Iterator[Store]:
 def _with_tables(database: sqlite3.Connection, system: str) -> Store:
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {FORMAT}")
-    for table in (*_TABLES, _CHANGES_BY_KEY):
+    for table in (*_TABLES, *_SINCE_FORMAT_1):
         database.execute(table)
     database.execute("INSERT INTO fight VALUES (?, 0, 0)", (system,))
     return Store(database)

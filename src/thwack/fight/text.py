@@ -24,14 +24,21 @@ def standing_text(view: View) -> str:
     used = {heading: cells for heading, cells in columns.items() if any(cell != "" for cell in cells)}
     rows = zip(*used.values(), strict=True)
     lines = [whose_turn(view["round"], view["turn"]), fitted_table(list(used), rows, keys=list(used).index("Name") + 1)]
-    sides = {(card["side"] or name).casefold(): card["side"] or name for name, card in cards.items() if not card["out"]}
-    if len(sides) < 2 and any(card["out"] for card in cards.values()):
-        lines.append(f"Left standing: {next(iter(sides.values()), 'nobody')}.")
+    if view["over"]:
+        lines.append(f"Left standing: {view['winner'] or 'nobody'}.")
+    elif left := _left_of_turn_text(view["creatures"][view["turn"]]):
+        lines.append(f"Left of {view['turn']}'s turn: {left}.")
+    lines += map(question_text, view.get("questions", ()))
     if all(card["hidden"] for card in cards.values()) and "house" not in view:
         lines.append("Everyone is hidden. The game master can `reveal` a creature, or `set` its side=party.")
     if notes := cards[view["turn"]].get("notes"):
         lines.append(f"Notes on {view['turn']}: {notes}")
     return "\n".join(lines)
+
+
+def question_text(question: View) -> str:
+    dice = f", {question['dice']}" + f"{question['bonus'] or 0:+}".removeprefix("+0") if "dice" in question else ""
+    return f"Waiting for `answer {question['id']}`: {question['text']}{dice}"
 
 
 def creature_text(creature: Creature) -> str:
@@ -81,6 +88,15 @@ def _left_text(state: View) -> str:
     return ", ".join(
         f"{spoken(name)} {left}" for part in ("counters", "uses") for name, left in _table_in(state, part).items()
     )
+
+
+def _left_of_turn_text(state: View) -> str:
+    """Empty until it has used some."""
+    left = _table_in(state, "left")
+    if "action" not in left or (left["action"] and left["extra"]):
+        return ""
+    attacks = [count(left["attacks"], "attack")] * bool(left["attacks"] and not left["action"])
+    return ", ".join([*["its action"] * left["action"], *attacks, *["its extra action"] * left["extra"]])
 
 
 def _table_in(state: View, key: str) -> View:

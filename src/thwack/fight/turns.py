@@ -1,13 +1,17 @@
 """Passing the turn on. Each creature has one start and one end a round, whatever happens to the order."""
 
+from collections.abc import Container
 from typing import Annotated, Unpack
 
 from thwack.engine.turn import clocks, phases
+from thwack.engine.turn.actions import carry_out
 from thwack.errors import FightError
 from thwack.fight.declaring import Given, Shared, command
 from thwack.fight.entries import Entry
-from thwack.fight.players import turn_stops_at
+from thwack.fight.left import attacks_to_come
+from thwack.fight.players import shown_turn, turn_stops_at
 from thwack.fight.running import Part, Run
+from thwack.fight.starts import kept_to_take_back, take_back_start
 from thwack.fight.state import FightState, Turn
 
 
@@ -35,6 +39,7 @@ def auto(run: Run, **_: Unpack[Shared]) -> Entry:
     name, encounter = _present(run.state, "play"), run.encounter
     was_won, creature = encounter.is_won(), run.state.get(name)
     encounter.stops_when_won = not was_won
+    _finish_multiattack(run, name)
     phases.act(run.scene(name))
     encounter.stops_when_won = False
     run.tell_happenings(_part(run.state))
@@ -46,7 +51,7 @@ def auto(run: Run, **_: Unpack[Shared]) -> Entry:
         _end(run, name, with_legendary=True)
         _give_turn(run, with_legendary=True)
     if any("hit" in event for event in run.events):
-        run.state["last_attack"] = None  # An afterthought must not reach back past these attacks.
+        run.replayable = {"command": "auto", "arguments": {}}
     tactics = "; ".join(run.tactics_of(creature).listed())
     return Entry(kind="auto", title=f"{name} plays its turn", detail=tactics, actor=name)
 
@@ -76,15 +81,45 @@ def delay(
     return Entry(kind="delay", title=f"{name} delays its turn", detail=f"until after {leader}", actor=name)
 
 
-def settle_turn(run: Run) -> None:
-    """After any command: pass the turn on if its creature has left, or gives way to a new order."""
+def settle(run: Run) -> None:
+    """After any command: end what cannot be kept up, and pass the turn on if its creature has left or gives way."""
+    run.check_sustained()
     state, turn = run.state, run.state.turn
     if turn.name is not None and not state.has(turn.name):
         _end(run, turn.name, _part(state))
         _give_turn(run)
     elif turn.name is None or (state.has_changed("order") and not turn.acted and state.still_to_go()[0] != turn.name):
+        take_back_start(run)
         _give_turn(run)
     _drop_places_with_no_clocks(state)
+
+
+def come_to_shown_turn(run: Run, name: str) -> None:
+    """During an unseen creature's turn, players are shown the next one's. If that creature's player acts, it is so.
+
+    The unseen creature goes next, unless it has acted or the round is over.
+    """
+    state, unseen = run.state, run.state.names_in("unseen")
+    while (turn := state.turn).name in unseen and (shown := shown_turn(state, unseen)).name == name:
+        if turn.acted or shown.round > turn.round:
+            run.notes.append(f"A player has taken the next turn, so {turn.name}'s has ended.")
+            _end(run, turn.name, _part(state))
+            _give_turn(run)
+        else:
+            run.notes.append(f"A player has taken the next turn, so {turn.name} goes after it.")
+            take_back_start(run)
+            _give_turn(run, passing=unseen)
+
+
+def _finish_multiattack(run: Run, name: str) -> None:
+    """If it has begun one of its tactics' multiattacks, one attack at a time."""
+    state = run.state
+    if made := state.turn.attacks:
+        tactics = {use.usable.name for _, use in run.tactics_of(state.get(name)).entries}
+        for number, attack in enumerate(attacks_to_come(state.get(name), state.house, made, tactics)):
+            if state.get(name).common.can_act and not (attack.run_out(state.get(name)) or run.encounter.is_won()):
+                carry_out(run.scene(name).part(f"rest {number}"), attack._replace(cost="action"))
+                state.turn = state.turn._replace(attacks=[*state.turn.attacks, attack.usable.name])
 
 
 def _present(state: FightState, verb: str) -> str:
@@ -97,14 +132,14 @@ def _part(state: FightState) -> Part:
     return {"round": state.turn.round, "actor": state.turn.name}
 
 
-def _give_turn(run: Run, *, with_legendary: bool = False) -> None:
+def _give_turn(run: Run, *, with_legendary: bool = False, passing: Container[str] = ()) -> None:
     """Start the turn of the highest who has not had one, and go on past those that it does not stop at."""
     state, may_pass = run.state, None
     if not state.names_in("listed"):
         state.turn = Turn(state.turn.round)
         return
     while True:
-        for name in state.still_to_go():
+        for name in sorted(state.still_to_go(), key=passing.__contains__):
             state.turn, before = Turn(state.turn.round, name), state.get(name)
             _start(run, name)
             if state.has(name):
@@ -120,14 +155,17 @@ def _give_turn(run: Run, *, with_legendary: bool = False) -> None:
         state.turn = Turn(state.turn.round + 1)
         state.clear("had_turn")
         state.clear("waiting")
+        state["taken_back"] = None
 
 
 def _start(run: Run, name: str) -> None:
-    if name in run.state.names_in("started"):
+    if name in run.state.names_in("started"):  # It gave way in a fight of an older format.
+        run.state["start"] = None
         return
     run.state.mark("started", name)
     if run.state.has(name):
-        phases.start_turn(run.scene(name))
+        with kept_to_take_back(run, name):
+            phases.start_turn(run.scene(name))
     else:
         clocks.run_clocks_as_source(run.scene(name), "start")
     run.tell_happenings(_part(run.state))

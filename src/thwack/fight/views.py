@@ -1,9 +1,12 @@
 """A fight and its log as plain tables, with everything that the game master may see."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from thwack.engine import Creature, Whole
+from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
+from thwack.fight.left import left_of_turn
 from thwack.fight.state import FightState, is_unseen
 from thwack.fight.store import Store
 
@@ -21,7 +24,7 @@ def for_game_master(state: FightState, store: Store) -> View:
         "turn": turn.name,
         "order": list(order),
         "had_turn": [name for name in order if name in state.names_in("had_turn")],
-        "creatures": {name: state_of(creature) for name, creature in creatures.items()},
+        "creatures": {name: state_of(state, creature) for name, creature in creatures.items()},
         "cards": {
             name: card(creature)
             | {"initiative": order[name], "hidden": state.hides(creature)}
@@ -33,13 +36,22 @@ def for_game_master(state: FightState, store: Store) -> View:
         "templates": list(state.names_in("templates")),
         "undoable": store.done - 1,
         "redoable": store.undone,
+        **ending(state, state.names_in("gone"), order),
     }
 
 
-def state_of(creature: Creature) -> View:
-    """Its state, with `effects`, `counters` and `uses` even when it has none."""
-    state = creature.state()
-    return state | {name: table for name, table in creature.turn_state().items() if name not in state}
+def state_of(fight: FightState, creature: Creature) -> View:
+    """Its state, with `effects`, `counters` and `uses` even when it has none, and what is `left` of its turn."""
+    state, left = creature.state(), left_of_turn(creature, fight.house, fight.turn)
+    return state | {name: table for name, table in {**creature.turn_state(), "left": left}.items() if name not in state}
+
+
+def ending(state: FightState, gone: Iterable[str], present: Iterable[str]) -> View:
+    """A fight is `over` once its other sides have fallen or left. The `winner` is the side left standing, if any is."""
+    sides = {name: state.get(name).side or name for name in (*present, *gone)}
+    standing = {fold(side): side for name, side in sides.items() if state.has(name) and not state.get(name).out}
+    over = len(standing) < 2 and any(fold(side) not in standing for side in sides.values())
+    return {"over": over, "winner": next(iter(standing.values()), None) if over else None}
 
 
 def card(creature: Creature) -> View:

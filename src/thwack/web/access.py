@@ -98,7 +98,9 @@ class Access:
 
 
 def seat_of(request: HTTPConnection, seats: Seats) -> Seat | None:
-    return seats.with_key(_bearer(request) or request.cookies.get(SEAT_COOKIE, ""))
+    return seats.with_key(
+        _bearer(request) or request.query_params.get(TOKEN_KEY) or request.cookies.get(SEAT_COOKIE, "")
+    )
 
 
 class Guard:

@@ -32,10 +32,10 @@ class Follower:
 
     def change(self) -> View | None:
         """What it has not been told yet, if anything."""
-        if (revision := self._fight.revision) == self._revision:
+        if (revision := self._fight.changes) == self._revision:
             return None
         view, log = self._fight.show(players=self._players), self._fight.log(players=self._players)
-        if self._fight.revision != revision:  # It moved on while it was read, so the next look tells it.
+        if self._fight.changes != revision:  # It moved on while it was read, so the next look tells it.
             return None
         entries = log["entries"]
         had = entries[: self._after] if self._view is None else self._entries

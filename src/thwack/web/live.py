@@ -82,7 +82,7 @@ class Broadcast:
         try:
             if path := current_path():
                 fight = Fight(path)
-                if (now := (path, fight.revision, self._other_changes())) == self._seen:
+                if (now := (path, fight.changes, self._other_changes())) == self._seen:
                     return self._messages
                 self._seen = now
                 return {seat: f"data: {json.dumps(news)}\n\n" for seat, news in self._describe(fight).items()}

@@ -78,7 +78,9 @@ def described(error: ThwackError) -> dict[str, object]:
 def explain_problems(app: FastAPI) -> None:
     @app.exception_handler(ThwackError)
     async def bad_input(request: Request, error: ThwackError) -> Response:
-        return json_response(described(error), STATUSES.get(type(error), 422))
+        return json_response(
+            described(error), next((STATUSES[kind] for kind in STATUSES if isinstance(error, kind)), 422)
+        )
 
     @app.exception_handler(RecursionError)
     async def too_deep(request: Request, error: RecursionError) -> Response:

@@ -6,104 +6,177 @@ passed on. So no answer tells an unseen creature from one that is not there, or 
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+from thwack.engine import spoken
 from thwack.engine.fields.kinds import DiceFormula
 from thwack.engine.fields.names import named
 from thwack.engine.fields.refusing import inside, quoted
-from thwack.errors import FieldError, RuleError, StaleError, ThwackError
+from thwack.engine.play.at_the_table import check_can_act
+from thwack.errors import FieldError, FightError, RuleError, StaleError, ThwackError
+from thwack.fight import Fight, Question
+from thwack.fight.entries import use_title
+from thwack.fight.means import Means
+from thwack.fight.questions import WrongRollError
 from thwack.fight.state import several
 from thwack.web import limits
 from thwack.web.problems import ForbiddenError
-from thwack.web.rolling import Command, Rolling, WrongRollError
 from thwack.web.seats import Seat, Seats
 from thwack.web.table import PlayersTable, players_actions
 
 ARGUMENTS = {
-    "attack": ("attacker", "targets", "using"),
-    "do": ("name", "action", "targets"),
+    "attack": ("attacker", "targets", "using", "set"),
+    "do": ("name", "action", "targets", "set"),
     "heal": ("name", "amount", "options"),
     "act": ("action", "name", "target", "options"),
     "delay": ("after",),
     "next": (),
 }
 """The commands that are open to a seat, and what it may say in each."""
-
-NOT_NOW = "The game master is busy with the fight. Try again in a moment."
-
-
-def start(
-    table: PlayersTable, seats: Seats, rolling: Rolling, seat: Seat, name: str, arguments: dict[str, Any]
-) -> None:
-    fight, seen = table.fight, arguments.pop("revision")
-    actor = _actor(table, seat, seen)
-    _check(table, seat, actor, name, arguments)
-
-    def revision() -> int:
-        now = PlayersTable(fight)
-        # Players are shown the next turn during an unseen creature's, and must not end or use that one.
-        if _actor(now, seats.get(seat.id), seen) != now.secret_snapshot.turn:
-            raise StaleError(NOT_NOW)
-        return now.secret_snapshot.revision
-
-    # The damage of an effect, as a turn starts or ends, is not a player's to roll.
-    attacker = None if name in ("next", "delay") else actor
-    with _keeping_secrets():
-        rolling.start(Command(fight, name, arguments, revision, seat.id, attacker, own_rollers(table.view, seats)))
+LATEST_ENTRIES_TO_UNDO = 50
 
 
-def answer(rolling: Rolling, seat: Seat, question_id: str, text: str, rest: bool) -> None:
-    with _keeping_secrets():
-        rolling.answer(seat.id, question_id, text, rest=rest)
-
-
-def own_rollers(view: Mapping[str, Any], seats: Seats) -> dict[str, str]:
-    """The creatures in a view of the fight whose players roll their own dice, each with its seat's id."""
-    held = ((name, seat.id) for seat in seats if seat.own_dice for name in seat.creatures)
-    return {name: seat for name, seat in held if name in view["cards"] and not view["cards"][name]["hidden"]}
-
-
-def _actor(table: PlayersTable, seat: Seat, seen: int) -> str:
-    if seen != table.revision_for(seat):
+def start(table: PlayersTable, seats: Seats, seat: Seat, command: str, arguments: dict[str, Any]) -> None:
+    """Play it, or put it to the game master if it is beyond the creature's means."""
+    request, turn = arguments.pop("request", None), table.view["turn"]
+    if arguments.pop("revision") != table.revision_for(seat):
         raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
-    turn: str = table.view["turn"]
-    if turn not in table.own_cards(seat):
+    question = Question(
+        command=command,
+        arguments=arguments,
+        by=seat.id,
+        in_turn_of=turn if turn in table.own_cards(seat) else None,
+        own_dice=own_rollers(table.view, seats),
+    )
+    if command in ("next", "delay"):
+        _check_turn(table, question)
+    else:
+        question = (_use if command in ("attack", "do") else _action)(table, seat, question)
+    with _keeping_secrets():
+        table.fight.put(question, request=request and seat.request_key(request))
+
+
+def ask_for_undo(table: PlayersTable, seat: Seat, request: str | None) -> None:
+    """Of the last thing that one of its creatures did."""
+    own, entries = table.own_cards(seat), table.fight.log(last=LATEST_ENTRIES_TO_UNDO)["entries"]
+    if (entry := next((one for one in reversed(entries) if one["actor"] in own and not one["secret"]), None)) is None:
+        raise FightError("You have done nothing lately that could be undone. Ask the game master.")
+    text = f"{seat.player} asks to undo “{entry['title']}”, and all that came after it."
+    question = Question(
+        kind="approval",
+        command="undo",
+        arguments={},
+        by=seat.id,
+        entry=entry["number"],
+        text=text,
+        players_text="Undo your last action",
+    )
+    table.fight.put(question, request=request and seat.request_key(request))
+
+
+def answer(
+    table: PlayersTable, seats: Seats, seat: Seat, id: str, rest: bool, request: str | None, **roll: Any
+) -> None:
+    if not table.is_asked(seat, _shown_question(table, seat, id)):
+        raise ForbiddenError("That is for someone else to answer.")
+    rollers = [name for name in own_rollers(table.view, seats) if not (rest and name in seat.creatures)]
+    with _keeping_secrets():
+        table.fight.answer(id, **roll, own_dice=rollers, request=request and seat.request_key(request))
+
+
+def cancel(table: PlayersTable, seat: Seat, id: str, request: str | None) -> None:
+    question = _shown_question(table, seat, id)
+    if question.by != seat.id and question.kind != "offer" and question.command != "react":
+        raise ForbiddenError("Only whoever began it can cancel it. Leave the box empty, and Thwack rolls.")
+    table.fight.cancel(id, by=seat.id, request=request and seat.request_key(request))
+
+
+def own_rollers(view: Mapping[str, Any], seats: Seats) -> list[str]:
+    """The creatures in a view of the fight whose players roll their own dice."""
+    held = (name for seat in seats if seat.own_dice for name in seat.creatures)
+    return [name for name in held if name in view["cards"] and not view["cards"][name]["hidden"]]
+
+
+def own_rollers_in(fight: Fight, seats: Seats) -> list[str]:
+    return own_rollers(fight.show(), seats) if any(seat.own_dice for seat in seats) else []
+
+
+def _shown_question(table: PlayersTable, seat: Seat, id: str) -> Question:
+    if (question := next((one for one in table.questions_for(seat) if one.id == id), None)) is None:
+        raise StaleError("That question is no longer waiting for an answer.")
+    return question
+
+
+def _check_turn(table: PlayersTable, question: Question) -> None:
+    if question.in_turn_of is None:
         raise ForbiddenError("It is not your turn.")
-    return turn
+    if "after" in question.arguments:
+        _check_seen(table, question.arguments["after"])
 
 
-def _check(table: PlayersTable, seat: Seat, actor: str, name: str, arguments: dict[str, Any]) -> None:
-    if several(arguments.get("attacker", arguments.get("name", actor))) != [actor]:
-        raise ForbiddenError(f"It is {actor}'s turn, so you can act only as {actor}.")
-    if name in ("attack", "do"):
-        _check_use(table, table.own_cards(seat)[actor]["offers"], actor, arguments)
-    elif name in ("heal", "act"):
-        offered = {action.name: action for action in players_actions(table.fight.system)}
-        action = named(offered, arguments.get("action", name), "A player has no action")
-        if action.name == "heal" and table.view["cards"][actor]["out"]:
-            raise RuleError(f"{actor} is out, so someone else must do the healing.")
-        if not table.is_open(target := arguments.get("target", actor)):
-            raise FieldError(f"{quoted(target)} is not one of the party.", ("target",))
-        # Reading the options needs no secret, so a slip in them can be named. The amount may be dice.
-        action.options.parse({key: value for key, value in arguments.get("options", {}).items() if key != "amount"})
-        with inside("amount"):
-            DiceFormula().parse(arguments.get("amount", 0))
-    elif "after" in arguments:
-        _check_seen(table, arguments["after"])
-
-
-def _check_use(table: PlayersTable, offers: list[dict[str, Any]], actor: str, arguments: dict[str, Any]) -> None:
-    by_name = {offer["name"]: offer for offer in offers}
-    wanted = arguments.get("action", arguments.get("using"))
-    offer = None if wanted is None else named(by_name, wanted, f"{actor} has no attack or action")
-    if offer and not offer["available"]:
-        raise RuleError(f"{actor} has run out of {offer['name']}.")
-    if len(targets := several(arguments.get("targets", ()))) > limits.MOST_SEAT_TARGETS:
+def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
+    arguments = question.arguments
+    actor = _only(arguments.get("attacker", arguments.get("name")), table.own_cards(seat))
+    means = _means(table, actor)
+    usable = means.creature.usable_named(arguments.get("action", arguments.get("using")))
+    check_can_act(means.creature, f"use {usable.name}")
+    if len(words := several(arguments.get("targets", ()))) > limits.MOST_SEAT_TARGETS:
         raise FieldError(f"A player names at most {limits.MOST_SEAT_TARGETS} targets.", ("targets",))
-    for word in targets:
+    targets, plain = [], []
+    for word in words:
         entry, _, aimed = word.partition(":")
-        is_aimed = offer and entry in offer["entries"] and word not in table.view["cards"]
+        is_aimed = entry in getattr(usable, "does", ()) and word not in table.view["cards"]
         _check_seen(table, aimed if is_aimed else word)
+        targets.append(aimed if is_aimed else word)
+        plain += [word] * (not is_aimed)
+    title = use_title("do", actor, usable.name, list(dict.fromkeys(targets)))
+    reason = means.lacking_for(usable, len(plain), arguments.get("set") or {})
+    # A refusal would give away the secret effect that keeps it from acting.
+    secret = "" if table.secret_snapshot.roster.creatures[actor].common.can_act else f"{actor} cannot act"
+    overriding = replace(question, arguments=arguments | {"override": True})
+    return _for_approval(overriding, seat, title, reason, secret) if reason or secret else question
+
+
+def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
+    arguments, own = question.arguments, table.own_cards(seat)
+    offered = {action.name: action for action in players_actions(table.fight.system)}
+    action = named(offered, arguments.get("action", question.command), "A player has no action")
+    # Most of a system's actions name only whom they are for, so helping an ally names the ally.
+    actor = _only(arguments["name"], [name for name in table.view["cards"] if own and table.is_open(name)])
+    if not table.is_open(target := arguments.get("target", actor)):
+        raise FieldError(f"{quoted(target)} is not one of the party.", ("target",))
+    # Reading the options needs no secret, so a slip in them can be named. The amount may be dice.
+    given = dict(arguments.get("options", {}))
+    amount = arguments.get("amount", given.pop("amount", None))
+    options = action.options.parse(given)
+    with inside("amount"):
+        DiceFormula().parse(amount or 0)
+    title = f"{actor}: {spoken(action.name)}{'' if amount is None else f' {amount}'}" + f" on {target}" * (
+        target != actor
+    )
+    is_own = actor in own and target == actor and amount is None
+    reason = (
+        _means(table, actor).lacking_for_action(action, options) if is_own else "It is for the game master to allow"
+    )
+    return _for_approval(question, seat, title, reason) if reason else question
+
+
+def _for_approval(question: Question, seat: Seat, title: str, reason: str, secret: str = "") -> Question:
+    text, players_text = f"{seat.player} asks: {title}. {reason or secret}.", f"{title}. {reason}".rstrip(". ") + "."
+    return replace(question, kind="approval", text=text, players_text=players_text)
+
+
+def _means(table: PlayersTable, name: str) -> Means:
+    snapshot, turn = table.secret_snapshot, table.view["turn"]
+    attacks = snapshot.attacks_made if turn == snapshot.turn else ()
+    return Means(table.fight.system, snapshot.roster.house, table.open_creature(name), turn, attacks)
+
+
+def _only(names: Any, allowed: Any) -> str:
+    if len(given := several(names)) != 1 or given[0] not in allowed:
+        raise ForbiddenError("You can act only as your own character.")
+    return given[0]
 
 
 def _check_seen(table: PlayersTable, name: str) -> None:

@@ -28,6 +28,10 @@ class Seat(NamedTuple):
     own_dice: bool = False
     """Whether its player is asked for its creatures' rolls."""
 
+    def request_key(self, request: str) -> str:
+        """So that no seat can hold up, or learn of, another's request."""
+        return f"{self.id} {request}"
+
     def to_dict(self) -> dict[str, object]:
         return {name: value for name, value in self._asdict().items() if name != "key_hash"}
 

@@ -9,7 +9,6 @@ from thwack.fight import Fight
 from thwack.web import limits, live
 from thwack.web.access import Access
 from thwack.web.following import Followers
-from thwack.web.rolling import Rolling
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seats
 from thwack.web.table import PlayersTable
@@ -25,20 +24,20 @@ class Services:
         self.outlooks = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=10)
         self.lab = Lane(prepare_worker, seconds=limits.LAB_SECONDS, niceness=19)
         self.meter = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=19)
-        self.seats, self.rolling = Seats(), Rolling()
-        self.masters_news = live.Broadcast(self._for_master, self.changes)
-        self.players_news = live.Broadcast(self._for_players, self.changes)
+        self.seats = Seats()
+        self.masters_news = live.Broadcast(self._for_master, lambda: self.seats.changes)
+        self.players_news = live.Broadcast(self._for_players, lambda: self.seats.changes)
 
-    def changes(self) -> int:
-        """Rises with each change at the table that is not in the fight itself."""
-        return self.seats.changes + self.rolling.changes
+    def changes(self, fight: Fight) -> int:
+        """Rises with each change at the table: in the fight, its questions or the seats."""
+        return self.seats.changes + fight.changes
 
     def _for_master(self, fight: Fight) -> live.News:
-        return {None: {"id": fight_id(fight.path), "revision": fight.revision, "changes": self.changes()}}
+        return {None: {"id": fight_id(fight.path), "revision": fight.revision, "changes": self.changes(fight)}}
 
     def _for_players(self, fight: Fight) -> live.News:
-        table, question = PlayersTable(fight), self.rolling.question(fight)
-        return {None: table.view, **{seat.id: table.for_seat(seat, question) for seat in self.seats}}
+        table = PlayersTable(fight)
+        return {None: table.view, **{seat.id: table.for_seat(seat) for seat in self.seats}}
 
     def close(self) -> None:
         """End everything that would keep a connection open."""

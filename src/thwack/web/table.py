@@ -6,11 +6,10 @@ from functools import cached_property
 from hashlib import sha256
 
 from thwack.engine import Action, Creature, System
-from thwack.fight import Fight, Snapshot
+from thwack.fight import Fight, Question, Snapshot
 from thwack.fight.players import without_secrets
 from thwack.fight.views import View
 from thwack.web import cards
-from thwack.web.rolling import MASTER, Question
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seat, Seats
 
@@ -18,15 +17,14 @@ PLAYERS_ENTRIES = 15
 MOST_EVENTS_SHOWN = 50
 
 
-def masters_table(fight: Fight, last: int | None, seats: Seats, question: Question | None) -> View:
+def masters_table(fight: Fight, last: int | None, seats: Seats) -> View:
     snapshot, view = _at_one_moment(fight, lambda: fight.show() | {"entries": _latest_entries(fight, last)})
     house = snapshot.roster.house
     for name, creature in snapshot.roster.creatures.items():
         paid = [cost for cost in ("action", "extra") if creature.has_paid(cost)]
         view["cards"][name] |= cards.details(creature) | {"offers": cards.offers(creature, house), "paid": paid}
-    asked = question and question.to_dict() | {"seat": None if question.roller == MASTER else question.roller}
     about = {"id": fight_id(fight.path), "name": fight.name, "seats": [seat.to_dict() for seat in seats]}
-    return about | view | {"roll": asked}
+    return about | view
 
 
 class PlayersTable:
@@ -61,18 +59,30 @@ class PlayersTable:
         seen = json.dumps([self._text, self.own_cards(seat)])
         return int.from_bytes(sha256(seen.encode()).digest()[:6])
 
-    def for_seat(self, seat: Seat, question: Question | None) -> View:
-        is_asked = question is not None and question.roller == seat.id
-        asked = question.to_dict() if question and is_asked else None
-        if asked and asked["against"] not in self.view["cards"]:
-            asked["against"] = None
+    def open_creature(self, name: str) -> Creature:
+        return self._open[name]
+
+    def is_asked(self, seat: Seat, question: Question) -> bool:
+        return question.name in seat.creatures and self.is_open(str(question.name)) and not question.refused
+
+    def questions_for(self, seat: Seat) -> list[Question]:
+        """Those that it is asked, and those that it began. An offer with no words for players would tell a secret."""
+        return [one for one in self._questions if one.players_text and (one.by == seat.id or self.is_asked(seat, one))]
+
+    def for_seat(self, seat: Seat) -> View:
+        questions = [one.to_dict(players=True) | {"mine": self.is_asked(seat, one)} for one in self.questions_for(seat)]
         own = {
             "cards": self.own_cards(seat),
             "actions": [action.name for action in players_actions(self.fight.system)],
-            "roll": asked,
-            "waiting": question is not None and question.command.starter == seat.id and not is_asked,
+            "questions": questions,
+            "roll": next((one for one in questions if one["mine"] and one["kind"] == "roll"), None),
+            "waiting": any(not (one["mine"] or one["refused"]) for one in questions),
         }
         return self.view | {"revision": self.revision_for(seat), "seat": seat.to_dict() | own}
+
+    @cached_property
+    def _questions(self) -> list[Question]:
+        return self.fight.questions()
 
     @cached_property
     def _text(self) -> str:

@@ -63,6 +63,14 @@ def _house(arguments: dict[str, Any], as_json: bool) -> None:
         click.echo(assigned(fight.show()["house"]) or f"{fight.system.title} has no house rules.")
 
 
+def _cancel(arguments: dict[str, Any], as_json: bool) -> None:
+    question = chosen_fight().cancel(**arguments)
+    if as_json:
+        play_options.echo_json(question.to_dict())
+    else:
+        play_options.echo_explained(f"Dropped: {question}")
+
+
 def _step(method: str, verb: str, arguments: dict[str, Any], as_json: bool) -> None:
     fight = chosen_fight()
     entries = getattr(fight, method)(**arguments)
@@ -83,6 +91,7 @@ _WITH_OWN_OUTPUT = {
     "attack": DeclaredCommand("attack", _attack, _ODDS),
     "edit_house": DeclaredCommand("edit_house", _house, about="Show the fight's house rules, or change them."),
     "chances": DeclaredCommand("chances", _chances),
+    "cancel": DeclaredCommand("cancel", _cancel),
     "undo": DeclaredCommand("undo", partial(_step, "undo", "Undid")),
     "redo": DeclaredCommand("redo", partial(_step, "redo", "Redid")),
 }

@@ -13,7 +13,6 @@ from thwack.engine import count
 from thwack.errors import FightError, ThwackError, nearest
 from thwack.fight import Fight, current_fight, data_folder, list_fights, set_current_fight
 from thwack.fight.text import creature_text, log_blocks, log_markdown, standing_text
-from thwack.fight.views import state_of
 
 players_option = click.option("--players", is_flag=True, help="Leave out secrets and hidden creatures' numbers.")
 
@@ -36,7 +35,7 @@ def show(name: str | None, players: bool, as_json: bool) -> None:
         raise ThwackError("One creature's fields are for the game master. For the players' view, leave out the name.")
     creature = fight.creature(name)
     if as_json:
-        play_options.echo_json(creature.to_dict() | state_of(creature))
+        play_options.echo_json(creature.to_dict() | fight.show()["creatures"][creature.name])
         return
     play_options.echo_explained(creature_text(creature))
 

@@ -3,7 +3,8 @@
 import click
 
 from thwack.cli import play_options
-from thwack.fight import Entry, Fight
+from thwack.fight import Entry, Fight, Question
+from thwack.fight.text import question_text
 
 _FILE = "thwack.fight.file"
 
@@ -21,8 +22,8 @@ def chosen_fight() -> Fight:
     return Fight(chosen_file())
 
 
-def report(entry: Entry, as_json: bool) -> None:
+def report(entry: Entry | Question, as_json: bool) -> None:
     if as_json:
         play_options.echo_json(entry.to_dict())
     else:
-        play_options.echo_explained(str(entry))
+        play_options.echo_explained(str(entry) if isinstance(entry, Entry) else question_text(entry.to_dict()))

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
+from thwack.dice.formula import parse_formula
 from thwack.engine.fields.kinds import Flag, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
@@ -29,6 +30,7 @@ class CalledTotals(TypedDict, total=False):
     hit: bool
     critical: bool
     damage: int | str | Sequence[int] | None
+    heal: int | str | None
 
 
 class Target(NamedTuple):
@@ -54,17 +56,19 @@ def use_at_the_table(
     called: CalledTotals | None = None,
     *,
     override: bool = False,
-) -> list[str]:
-    """Play it into `playing`, and return notes on totals that were not needed. `override` ignores what has run out."""
+) -> "Calls":
+    """Play it into `playing`, and return what became of the called totals. `override` ignores what has run out."""
     scene = playing.scene(actor)
     check_can_act(scene.actor, "attack" if isinstance(usable, Attack) else f"use {usable.name}")
     use = use_of(scene.actor, usable, playing.house.defined_effects)
     if override:
         use = _beyond_limits(use)
+    if called and called.get("heal") is not None:
+        use = _with_called_healing(use, called["heal"])
     aim = _NamedTargets(playing, scene.actor, use, targets, called or {})
     _check_available(scene.actor, use)
     carry_out(scene, use, aim)
-    return aim.unused()
+    return aim.called
 
 
 def results_by_target(playing: Playing, usable: Usable) -> list[AttackResult | ActionResult]:
@@ -104,6 +108,20 @@ def _beyond_limits(use: Use) -> Use:
     return use._replace(limits=limits, entries=tuple(map(_beyond_limits, use.entries)))
 
 
+def _with_called_healing(use: Use, called: object) -> Use:
+    with inside("heal"):
+        amount = parse_formula(str(Whole(0).parse(called)))
+
+    def healing(use: Use) -> Use:
+        heals = isinstance(use.usable, CreatureAction) and use.usable.heal is not None
+        usable = use.usable.but(heal=amount, heal_is_called=True) if heals else use.usable
+        return use._replace(usable=usable, entries=tuple(map(healing, use.entries)))
+
+    if (changed := healing(use)) == use:
+        raise DiceError(f"{use.usable.name} heals nobody, so it takes no called healing.")
+    return changed
+
+
 class _NamedTargets(Aim):
     def __init__(
         self, playing: Playing, user: Creature, use: Use, targets: Sequence[Target], called: CalledTotals
@@ -112,12 +130,13 @@ class _NamedTargets(Aim):
         self._plain: list[Identity] = [target.name for target in targets if target.entry is None]
         self._by_entry = _by_entry(use, targets)
         self._was_out = {target.name for target in targets if playing.encounter.get(target.name).out}
-        self._called = _Calls(called)
+        self.called = Calls(called, several=bool(use.entries))
         self._struck: set[Identity] = set()
         if use.attacks() and not targets:
             raise RosterError(f"Name at least one target for {use.usable.name}.")
-        if not use.attacks() and self._called.are_any:
-            raise DiceError(f"{use.usable.name} makes no attack, so it takes no called totals.")
+        if not use.attacks() and self.called.are_any:
+            advice = " Call its healing with `heal`." * (getattr(use.usable, "heal", None) is not None)
+            raise DiceError(f"{use.usable.name} makes no attack, so it takes no called totals for one.{advice}")
         others = [target for target in self._plain if target != user.identity]
         if isinstance(use.usable, CreatureAction) and use.usable.on == "self" and others and not use.entries:
             raise RuleError(f"{use.usable.name} is only for {user.name} itself, so name no other target.")
@@ -153,7 +172,7 @@ class _NamedTargets(Aim):
         yield from map(scene.at, targets)
         results = [one.played for one in self._playing.happenings[first:] if isinstance(one.played, AttackResult)]
         if results:
-            self._called.move_on(dealt=any(result.hit or result.damage for result in results))
+            self.called.move_on(dealt=any(result.hit or result.damage for result in results))
 
     def _is_still_a_target(self, identity: Identity) -> bool:
         """The entries stop once it is out. One that had already fallen is struck until it is dead."""
@@ -161,12 +180,9 @@ class _NamedTargets(Aim):
         return identity not in self._struck or not (target.is_dead if identity in self._was_out else target.out)
 
     def prepared(self, attack: Attack) -> Attack:
-        if self._called.are_any and "called" in attack.stored:
+        if self.called.are_any and "called" in attack.stored:
             raise DiceError("This system has a field named `called`, so it takes no called totals. Enter the dice.")
-        return attack.but(called=self._called.next()) if self._called.are_any else attack
-
-    def unused(self) -> list[str]:
-        return self._called.unused(several=bool(self._use.entries))
+        return attack.but(called=self.called.next()) if self.called.are_any else attack
 
 
 def _by_entry(use: Use, targets: Sequence[Target]) -> dict[str, deque[Identity]]:
@@ -186,30 +202,45 @@ def _by_entry(use: Use, targets: Sequence[Target]) -> dict[str, deque[Identity]]
     return aimed
 
 
-class _Calls:
-    """The called totals, handed out attack by attack."""
+class Calls:
+    """The called totals, handed out attack by attack.
 
-    def __init__(self, called: CalledTotals) -> None:
+    With as many damages as totals to hit, each attack has its own. Otherwise the damages are for those that deal any.
+    """
+
+    def __init__(self, called: CalledTotals, *, several: bool) -> None:
         if unknown := called.keys() - CalledTotals.__annotations__.keys():
             raise DiceError(
                 f"There is no option {quoted(min(unknown))}. {nearest(min(unknown), CalledTotals.__annotations__)}"
             )
         with inside("hit"):
             self._hit, self._critical = (Flag().parse(called.get(flag) or False) for flag in ("hit", "critical"))
-        self._to_hit, self._damage = (
-            deque([] if called.get(key) is None else whole_numbers(called.get(key), f"a called {what}"))
-            for key, what in (("to_hit", "total to hit"), ("damage", "damage"))
-        )
+        to_hit, damage = called.get("to_hit"), called.get("damage")
+        self._to_hit = deque([] if to_hit is None else whole_numbers(to_hit, "a called total to hit"))
+        self._damage: deque[int | None] = deque()
+        if isinstance(damage, list) and None in damage:  # An attack that was not called is rolled.
+            self._damage.extend(None if one is None else whole_numbers(one, "a called damage")[0] for one in damage)
+        elif damage is not None:
+            self._damage.extend(whole_numbers(damage, "a called damage"))
+        self._are_paired = None in self._damage or 1 < len(self._damage) == len(self._to_hit)
+        self.damage_by_attack: list[int | None] = []
+        """Called so, the same attacks would deal the same, even if others then hit or missed."""
         with inside("damage"):
-            for damage in self._damage:
-                Whole(0).parse(damage)
+            for amount in self._damage:
+                Whole(0).parse(amount or 0)
         with inside("to_hit"):
             for total in self._to_hit:
                 Whole().parse(total)
         if self._hit and self._to_hit:
             raise DiceError("Call either a hit or a total to hit, not both.")
         self.are_any = bool(self._hit or self._critical or self._to_hit or self._damage)
-        self._lists = {"total to hit": (self._to_hit, len(self._to_hit)), "damage": (self._damage, len(self._damage))}
+        self._lists: dict[str, tuple[Sequence[int | None], int]] = {
+            "total to hit": (self._to_hit, len(self._to_hit)),
+            "damage": (self._damage, len(self._damage)),
+        }
+        for what, (_, given) in self._lists.items():
+            if given > 1 and not several:
+                raise DiceError(f"There is one attack, so call one {what}.")
 
     def next(self) -> Called:
         if not self._to_hit and self._lists["total to hit"][1]:
@@ -219,17 +250,12 @@ class _Calls:
     def move_on(self, *, dealt: bool) -> None:
         if self._to_hit:
             self._to_hit.popleft()
-        if dealt and self._damage:
-            self._damage.popleft()
-        elif dealt and self._lists["damage"][1]:
+        takes_one = bool(self._damage) and (dealt or self._are_paired)
+        self.damage_by_attack.append(self._damage.popleft() if takes_one else None)
+        if dealt and not (takes_one or self._are_paired) and self._lists["damage"][1]:
             raise DiceError("Another attack deals damage, so call the damage for each, in order.")
 
-    def unused(self, *, several: bool) -> list[str]:
-        for what, (_, given) in self._lists.items():
-            if given > 1 and not several:
-                raise DiceError(f"There is one attack, so call one {what}.")
-        return [
-            f"The called {what} of {', '.join(map(str, left))} was not needed."
-            for what, (left, _) in self._lists.items()
-            if left
-        ]
+    def unused(self) -> list[str]:
+        """Notes on the totals that were not needed."""
+        spare = {what: [str(one) for one in left if one is not None] for what, (left, _) in self._lists.items()}
+        return [f"The called {what} of {', '.join(left)} was not needed." for what, left in spare.items() if left]

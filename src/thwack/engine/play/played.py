@@ -6,7 +6,7 @@ from copy import copy
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from thwack.engine.play.roller import Rolled, Roller
+from thwack.engine.play.roller import UNANNOUNCED, Rolled, Roller
 from thwack.engine.rules.bearing import without_secret_effects
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
@@ -78,7 +78,11 @@ class _Play(Table[House]):
 
     def _roll(self, name: str, dice: RollRequest[T]) -> Any:
         self.rolled.append(self._roller.roll(name, dice))
+        self._roller.announced = UNANNOUNCED
         return self.rolled[-1].value
+
+    def announce(self, words: str, bonus: int | None = None) -> None:
+        self._roller.announced = words, bonus
 
     def _bookkeeping(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
         outer, self._roller.within = self._roller.within, rule.__qualname__
@@ -95,7 +99,7 @@ class _Replay(Table[House]):
 
     def __init__(self, played: "Played[Any]") -> None:
         self.house, self.around, self._system = played.house, played._around, played._system
-        self._rolled, self._entered = iter(played.rolled), played._entered
+        self.rolls_left, self._entered = iter(played.rolled), played._entered
         self._shown: list[str] = []
         self._latest: dict[str, Rolled] = {}
         self.steps: list[Step] = []
@@ -104,7 +108,7 @@ class _Replay(Table[House]):
         return name in self._entered
 
     def _roll(self, name: str, dice: RollRequest[T]) -> Any:
-        if (rolled := next(self._rolled, None)) is None or rolled[:2] != (name, dice):
+        if (rolled := next(self.rolls_left, None)) is None or rolled[:2] != (name, dice):
             advice = " A Tally's `read` must use only the sums that it is given." * isinstance(dice, Tally)
             raise RuleError(UNREPEATABLE + advice)
         self._latest[name] = rolled
@@ -159,6 +163,7 @@ class Played(Generic[T]):
         self._around, self._system = _Remembered(around), roller.system
         table = _Play(house, self._around, roller)
         roller.begin(target, step)
+        roller.arguments, roller.announced = args, UNANNOUNCED
         self.value = rule(table, *args)
         self.notes, self._entered = roller.end(), table.entered
         self.house, self._rule, self._args, self.rolled = house, rule, args, table.rolled
@@ -193,8 +198,9 @@ class Played(Generic[T]):
         vars(plain).pop("steps", None)
         plain._args = tuple(without_secret_effects(arg) if isinstance(arg, Creature) else arg for arg in self._args)
         with suppress(ThwackError):
-            value = self._rule(_Replay(self), *plain._args)
-            if _as_noticed(value) == _as_noticed(self.value):
+            value = self._rule(replay := _Replay(self), *plain._args)
+            # A roll that is left over was made for a secret, as the save that may end one is.
+            if _as_noticed(value) == _as_noticed(self.value) and next(replay.rolls_left, None) is None:
                 return plain.steps
         return None
 

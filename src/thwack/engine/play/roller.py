@@ -14,7 +14,8 @@ from thwack.errors import DiceError, RuleError, nearest
 
 Seed = int | Random | None
 
-_CHANCE = Random()
+CHANCE = Random()
+UNANNOUNCED = ("", None)
 
 
 class Rolled(NamedTuple):
@@ -42,7 +43,7 @@ class Roller:
         """If it `tops_up`, chance supplies whatever the entered dice lack."""
         if not isinstance(seed, Seed):
             raise DiceError(f"A seed is a whole number, not {seed!r}.")
-        self._random = _CHANCE if seed is None else seed if isinstance(seed, Random) else Random(seed)
+        self._random = CHANCE if seed is None else seed if isinstance(seed, Random) else Random(seed)
         self.system, self._ask, self._tops_up = system, ask, tops_up
         self._entered = entered = EnteredDice(system, targets, dice, totals)
         self._left = {key: deque(numbers) for key, numbers in (entered.faces | entered.totals).items()}
@@ -50,6 +51,10 @@ class Roller:
         self._latest: dict[Key, _Taking] = {}
         self.within = ""
         """The bookkeeping that is asking, if any is."""
+        self.arguments: Sequence[object] = ()
+        """Those of the rule that is asking."""
+        self.announced: tuple[str, int | None] = UNANNOUNCED
+        """What that rule calls its next roll, and adds to it."""
         self.has_several_attacks = False
         """If so, nobody can know beforehand how many dice it will take, and spare ones are no mistake."""
 
@@ -128,7 +133,7 @@ class Roller:
         def draw(sides: int) -> int:
             possible = faces_of(sides)
             if key is None or (self._tops_up and not typed):
-                face = possible[int(self._random.random() * len(possible))]
+                face = self._chance(sides)
             elif typed:
                 face = typed.popleft()
             elif self._ask:
@@ -151,57 +156,16 @@ class Roller:
 
         return Rolled(name, roll, roll.play(draw), faces)
 
+    def _chance(self, sides: int) -> int:
+        possible = faces_of(sides)
+        return possible[int(self._random.random() * len(possible))]
+
     def _next_total(self, key: Key, roll: RollRequest[Any]) -> int:
         if not self._left[key]:
             raise DiceError(f"The {key[1]} roll is made more than once here, so give a total for each, in order.")
         total = self._left[key].popleft()
         check_total(key[1], roll, total)
         return total
-
-
-class NeededRoll(NamedTuple):
-    """The next roll that a command needs."""
-
-    roll: str
-    dice: str
-    creature: str
-    """Whom the rule is about. For an attacker's roll, that is the first target."""
-    key: str
-    """Add its faces to `dice`, or its total to `totals`, under this key, after any that are there."""
-    takes_total: bool
-    entered: list[int]
-    """The faces that it already has, when more are due."""
-    suggested: list[int]
-    """Random faces that would complete it."""
-    suggested_total: int | None = None
-    """What it would then come to, if it is a sum."""
-
-
-class RollNeededError(BaseException):
-    """Not an `Exception`, so that no rule can swallow it."""
-
-    def __init__(self, needed: NeededRoll) -> None:
-        self.needed = needed
-
-
-class AskingRoller(Roller):
-    """Leaves nothing to chance: it stops at the first roll that has not been entered in full."""
-
-    def _is_spent_on_another_target(self, key: Key) -> bool:
-        return False
-
-    def _make(self, name: str, roll: RollRequest[Any], key: Key | None) -> Rolled:
-        typed, is_total = list(self._left[key]) if key else [], key in self._entered.totals
-        if is_total and typed:
-            return super()._make(name, roll, key)
-        self._tops_up = True
-        rolled = super()._make(name, roll, key)
-        if not (suggested := (rolled.faces or [])[len(typed) :]):
-            return rolled
-        owner = key[0] if key else "" if declared_roll(self.system, name).is_shared else self._target
-        written, takes_total = f"{owner}.{name}" if owner else name, roll.is_sum and key not in self._entered.faces
-        total = rolled.value if roll.is_sum else None
-        raise RollNeededError(NeededRoll(name, str(roll), self._target, written, takes_total, typed, suggested, total))
 
 
 class _Taking(NamedTuple):

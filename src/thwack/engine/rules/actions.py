@@ -128,6 +128,9 @@ class Attack(Usable):
 class CreatureAction(Usable):
     """An action from a roster. A system's subclass may add other ways to help, or roll healing its own way."""
 
+    heal_is_called: bool = False
+    """Whether `heal` is a total that a player has called out, so that nothing more is added to it."""
+
     does: tuple[str, ...] = stat(ListOf(Text()), "Attacks or actions, used in order for this one cost.", default=())
     heal: Formula | None = stat(DiceFormula(), "Rolled once, and healed by each target.", default=None)
     grants: str | None = stat(EffectName(), "Put on each target.", default=None)

@@ -91,6 +91,12 @@ class Table(Generic[H]):
         rolled = self._roll(name, Total(dice.dice))
         return rolled + dice.flat if dice.flat else rolled
 
+    def announce(self, words: str, bonus: int | None = None) -> None:
+        """Say what the next roll is, such as "Dexterity save", and what will be added to it.
+
+        A player who is asked for it is told those words, and may then call the total with that `bonus` in it.
+        """
+
     def explain(
         self,
         rule: str,

@@ -13,7 +13,7 @@ FIGHT = "example"
 HOW_TO_SEND = (
     "Each example about a fight suits the one that the example of `POST /api/fights` has just started."
     " `afterthought` and `undo` follow the example of `attack`, and `redo` follows that of `undo`."
-    " A seat's key and `revision`, and the id of a seat, a roll or a deleted fight, come from earlier answers."
+    " A seat's key and `revision`, and the id of a seat, a question or a deleted fight, come from earlier answers."
 )
 _ALWAYS_GIVEN = ("roster", "attacker", "using", "trials")
 
@@ -87,7 +87,8 @@ def _values() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         "Add": {"name": foe},
         "EditHouse": {"changes": {house_rule: system.house().dump(house_rule)}},
         "Reorder": {"names": [foe, hero]},
-        "EnteredRoll": {"id": "9b1d4e7a02c6", "faces": "14"},
+        "Answer": {"id": "9b1d4e", "faces": "14"},
+        "Cancel": {"id": "9b1d4e"},
         "NewName": {"name": "ambush"},
         "Simulate": {"using": None},
         "Day": {"encounters": [foe, "short", foe]},

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field, StringConstraints
 
 from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, ThwackError
+from thwack.errors import FieldError, StaleError, ThwackError
 from thwack.fight import Fight
 from thwack.fight.declaring import DECLARED
 from thwack.web import limits, seat_commands
@@ -16,10 +16,9 @@ from thwack.web.access import PLAYERS_PATH, SEAT_COOKIE, seat_of
 from thwack.web.problems import NEEDS_SEAT, ForbiddenError, MissingError, json_response
 from thwack.web.routes.bodies import Body, Name, arguments_in, body_of
 from thwack.web.routes.systems import describe
-from thwack.web.routes.table import EnteredRoll
 from thwack.web.saved_fights import current_path
 from thwack.web.seats import Seat
-from thwack.web.services import Services, Shared
+from thwack.web.services import Shared
 from thwack.web.shapes.seats import ListedSeat, SeatList, SeatView, SeatWithKey
 from thwack.web.shapes.streams import events_of
 from thwack.web.table import PlayersTable
@@ -56,6 +55,14 @@ class DiceChoice(Body):
     own_dice: bool = Field(description="Whether to be asked for your creatures' rolls.")
 
 
+class UndoRequest(Body):
+    request: Name | None = Field(None, description="Any text that is new for each request, as for an action.")
+
+
+SeatAnswer: Any = body_of(DECLARED["answer"], prefix="Seat")
+SeatCancel: Any = body_of(DECLARED["cancel"], prefix="Seat")
+
+
 def _seat(request: Request, shared: Shared) -> Seat:
     if (seat := seat_of(request, shared.seats)) is None:
         raise ForbiddenError(NEEDS_SEAT)
@@ -72,9 +79,22 @@ def _current_table() -> PlayersTable:
     raise MissingError("There is no fight at the moment.")
 
 
-def _view(shared: Services, seat: Seat | None) -> Response:
+def _view(seat: Seat | None) -> Response:
     table = _current_table()
-    return json_response(table.for_seat(seat, shared.rolling.question(table.fight)) if seat else table.view)
+    return json_response(table.for_seat(seat) if seat else table.view)
+
+
+def _once(seat: Seat, request: str | None, act: Callable[[PlayersTable], None]) -> Response:
+    """A phone that lost the answer sends its request again, and is told that it was `repeated`."""
+    table = _current_table()
+    is_new = not (request and table.fight.has_done(seat.request_key(request)))
+    try:
+        if is_new:
+            act(table)
+    except StaleError:  # The two may have come at the same moment.
+        if is_new := not (request and table.fight.has_done(seat.request_key(request))):
+            raise
+    return json_response(_current_table().for_seat(seat) | ({} if is_new else {"repeated": True}))
 
 
 # The game master's
@@ -110,9 +130,9 @@ def revoke_seat(seat: str, shared: Shared) -> SeatList:
 
 
 @seated.get("", response_model=SeatView)
-def show_seat(seat: Seated, shared: Shared) -> Response:
+def show_seat(seat: Seated) -> Response:
     """The current fight as this seat sees it."""
-    return _view(shared, seat)
+    return _view(seat)
 
 
 @seated.get("/news", **events_of(SeatView | None))
@@ -123,24 +143,36 @@ async def seat_news(seat: Seated, request: Request, shared: Shared) -> Response:
 
 @seated.post("/dice", response_model=SeatView)
 def choose_dice(body: DiceChoice, seat: Seated, shared: Shared) -> Response:
-    """Choose between Thwack's dice and your own. With your own, an action waits until `seat.roll` is answered."""
+    """Choose between Thwack's dice and your own. With your own, each is asked for in `seat.questions`."""
     shared.seats.choose_dice(seat.id, body.own_dice)
-    return _view(shared, shared.seats.get(seat.id))
+    return _view(shared.seats.get(seat.id))
 
 
-@seated.post("/roll", response_model=SeatView)
-def enter_seat_roll(body: EnteredRoll, seat: Seated, shared: Shared) -> Response:
-    """Answer `seat.roll`. A roll that is entered cannot be taken back."""
-    seat_commands.answer(shared.rolling, seat, body.id, body.faces, body.rest)
-    return _view(shared, seat)
+@seated.post("/answer", response_model=SeatView)
+@seated.post("/roll", response_model=SeatView, name="seat_roll", deprecated=True)
+def seat_answer(body: SeatAnswer, seat: Seated, shared: Shared) -> Response:
+    """Enter a roll or take an offer, from those of `seat.questions` that are `mine`."""
+    return _once(seat, body.request, lambda table: seat_commands.answer(table, shared.seats, seat, **dict(body)))
+
+
+@seated.post("/cancel", response_model=SeatView)
+def seat_cancel(body: SeatCancel, seat: Seated) -> Response:
+    """Give up what you began, pass over an offer, or clear away a request that was `refused`."""
+    return _once(seat, body.request, lambda table: seat_commands.cancel(table, seat, **dict(body)))
+
+
+@seated.post("/undo", response_model=SeatView)
+def seat_undo(body: UndoRequest, seat: Seated) -> Response:
+    """Ask the game master to undo the last thing that you did."""
+    return _once(seat, body.request, lambda table: seat_commands.ask_for_undo(table, seat, body.request))
 
 
 def _endpoint(name: str) -> Callable[..., Response]:
     def act(body: Any, seat: Seated, shared: Shared) -> Response:
-        seat_commands.start(_current_table(), shared.seats, shared.rolling, seat, name, arguments_in(body))
-        return _view(shared, seat)
+        arguments = arguments_in(body)
+        return _once(seat, body.request, lambda table: seat_commands.start(table, shared.seats, seat, name, arguments))
 
-    command, kept = DECLARED[name], ("revision", *seat_commands.ARGUMENTS[name])
+    command, kept = DECLARED[name], ("revision", "request", *seat_commands.ARGUMENTS[name])
     left_out = ["next_roll", *(one.name for one in command.parameters if one.name not in kept)]
     act.__annotations__["body"] = body_of(command, without=left_out, prefix="Seat")
     return act
@@ -151,7 +183,7 @@ for _name in seat_commands.ARGUMENTS:
         f"/{_name}",
         name=f"seat_{_name}",
         summary=_name.capitalize(),
-        description=f"The fight's `{_name}`, for the seat's own creature on its turn.",
+        description=f"The fight's `{_name}`, for the seat's creature. Beyond its means, the game master is asked.",
         response_model=SeatView,
     )(_endpoint(_name))
 
@@ -161,7 +193,7 @@ for _name in seat_commands.ARGUMENTS:
 
 @players.get("/table")
 def players_table(request: Request, shared: Shared) -> Response:
-    return _view(shared, seat_of(request, shared.seats))
+    return _view(seat_of(request, shared.seats))
 
 
 @players.get("/news")
@@ -185,7 +217,7 @@ def claim_creature(body: Claim, request: Request, shared: Shared) -> Response:
     if seat := seat_of(request, shared.seats):
         return json_response(shared.seats.claim(seat.id, body.player, body.creature).to_dict())
     seat, key = shared.seats.add(body.player, claim=body.creature)
-    response = json_response(seat.to_dict())
+    response = json_response(seat.to_dict() | {"key": key})
     # Lax, so that the seat is still there when the link is opened from a chat.
     response.set_cookie(SEAT_COOKIE, key, max_age=COOKIE_SECONDS, httponly=True, samesite="lax")
     return response

@@ -4,19 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import Field
 
-from thwack.errors import StaleError
 from thwack.fight import Fight
 from thwack.fight.declaring import DECLARED
 from thwack.fight.text import log_markdown
 from thwack.web import saved_fights
 from thwack.web.answers import answer
 from thwack.web.problems import json_response
-from thwack.web.rolling import MASTER, Command
+from thwack.web.routes.actions import done
 from thwack.web.routes.bodies import Aim, Body, Name, Names, arguments_in, body_of
 from thwack.web.routes.fights import Count, Found, Players
-from thwack.web.seat_commands import own_rollers
+from thwack.web.seat_commands import own_rollers_in
 from thwack.web.services import Shared
 from thwack.web.table import masters_table
 from thwack.web.work import attacks, chances
@@ -38,37 +36,19 @@ class Facing(Body):
     target: Name
 
 
-class EnteredRoll(Body):
-    id: Name = Field(description="The `id` of the roll that is asked for.")
-    faces: Name = Field("", description="Such as `4 7`, or their sum. Leave it out, and Thwack rolls.")
-    rest: bool = Field(False, description="Thwack makes your other rolls in this action.")
-
-
 @page.get("/table")
 def table(shared: Shared, last: Count = None) -> Response:
     """The current fight and the end of its log, or null if there is none."""
     if (path := saved_fights.current_path()) is None:
         return json_response(None)
-    fight, changes = Fight(path), shared.changes()  # Read first: if it changes meanwhile, the page asks again.
-    return json_response(
-        masters_table(fight, last, shared.seats, shared.rolling.question(fight)) | {"changes": changes}
-    )
+    fight = Fight(path)
+    changes = shared.changes(fight)  # Read first: if it changes meanwhile, the page asks again.
+    return json_response(masters_table(fight, last, shared.seats) | {"changes": changes})
 
 
 @page.get("/news")
 async def news(shared: Shared) -> Response:
     return shared.masters_news.response()
-
-
-@page.post("/table/roll")
-def enter_roll(body: EnteredRoll, shared: Shared) -> Response:
-    return json_response({"played": shared.rolling.answer(MASTER, body.id, body.faces, rest=body.rest) is not None})
-
-
-@page.delete("/table/roll")
-def cancel_roll(shared: Shared) -> Response:
-    shared.rolling.cancel()
-    return json_response({})
 
 
 @page.get("/fights/{fight}/creature")
@@ -104,17 +84,8 @@ async def meter(fight: Found, request: Request, shared: Shared) -> Response:
 def _endpoint(name: str) -> Callable[..., Response]:
     def play(fight: Found, body: Any, shared: Shared, ask: bool = False) -> Response:
         """As in the API, but it waits for any roll that a player makes, and with `ask` for every other too."""
-        arguments = arguments_in(body)
-        seen = arguments.pop("revision")
-
-        def revision() -> int:
-            if (now := fight.revision) != seen:
-                raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
-            return now
-
-        rollers = own_rollers(fight.show(), shared.seats) if any(seat.own_dice for seat in shared.seats) else {}
-        entry = shared.rolling.start(Command(fight, name, arguments, revision, MASTER, None, rollers, ask))
-        return json_response({"revision": seen + (entry is not None), "played": entry is not None})
+        rollers = own_rollers_in(fight, shared.seats)
+        return done(fight, lambda: fight.begin(name, own_dice=rollers, ask_all=ask, **arguments_in(body)))
 
     play.__annotations__["body"] = body_of(DECLARED[name], without=("dice", "totals", "seed", "roll_rest", "next_roll"))
     return play

@@ -27,6 +27,13 @@ class ActiveEffect(OpenShape):
     ends: str = sometimes("The moment that its clock counts.")
 
 
+class Left(Shape):
+    action: bool
+    extra: bool
+    reaction: bool
+    attacks: int = about("Of the action that it has started. Until then, the most that its action could make.")
+
+
 class CreatureState(OpenShape):
     """With each state field of its system, such as `hp`. Players get only the `conditions` of a hidden creature."""
 
@@ -34,6 +41,7 @@ class CreatureState(OpenShape):
     effects: dict[str, ActiveEffect] = sometimes()
     counters: dict[str, int] = sometimes("What is left of each.")
     uses: dict[str, int] = sometimes("What is left of each thing with `uses` or `recharge`.")
+    left: Left = sometimes("In a fight, what is left of its turn.")
 
 
 class Explained(OpenShape):

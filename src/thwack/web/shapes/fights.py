@@ -1,6 +1,6 @@
 """A fight, its log, and what an action in it answers."""
 
-from typing import Any
+from typing import Any, Literal
 
 from thwack.fight import NeededRoll, entries
 from thwack.web.shapes.attacks import CreatureState, Explained
@@ -31,6 +31,24 @@ Entry: Any = shape_like(entries.Entry, "Entry", events=list[Event])
 NextRoll: Any = shape_of(NeededRoll)
 
 
+class Question(Shape):
+    """Something that waits for an answer."""
+
+    id: str = about("Send it to `answer`, or to `cancel`.")
+    kind: Literal["roll", "offer", "approval"]
+    text: str
+    name: str | None = about("The creature whose player is asked, or null for the game master.")
+    by: str | None = about("The id of the seat that began it, or null for the game master.")
+    refused: bool = about("Whether the game master has turned it down. Only its seat still sees it.")
+    feature: str = sometimes("What is offered.")
+    roll: str = sometimes("The name of the roll. This and the keys below are only for a roll.")
+    dice: str = sometimes()
+    bonus: int | None = sometimes("What a `total` includes beside the dice. If null, a total is only their sum.")
+    entered: list[int] = sometimes("The faces that it already has, when a reroll or an exploding die makes more due.")
+    takes_faces: bool = sometimes()
+    takes_total: bool = sometimes()
+
+
 class Card(Shape):
     """What a tracker shows of a creature."""
 
@@ -57,6 +75,10 @@ class FightView(Shape):
     order: list[str]
     creatures: dict[str, CreatureState]
     cards: dict[str, Card]
+    over: bool = about("Whether all sides but one have fallen or left.")
+    winner: str | None = about("The side that is then left standing.")
+    questions: list[Question] = sometimes(f"Those that wait for an answer. {_MASTERS}")
+    undone: int = sometimes("For players: how many entries of their log the game master has just taken back.")
     had_turn: list[str] = sometimes(f"Who has had a turn in this round. {_MASTERS}")
     house: Table = sometimes(f"The house rules. {_MASTERS}")
     effects: list[str] = sometimes(f"Those that the roster defines. {_MASTERS}")
@@ -85,6 +107,9 @@ class LogChange(Log):
 class Done(Shape):
     revision: int = about("The fight's new revision.")
     entries: list[Entry] = about("Those that were made, undone or redone.")
+    played: bool = about("Whether it has been done.")
+    question: Question = sometimes("The next one that it waits for, or the one that was cancelled.")
+    repeated: bool = sometimes("True if this `request` had already been done.")
     next_roll: NextRoll | None = sometimes("If it was asked for. Null when no more dice are needed.")
 
 

@@ -1,6 +1,6 @@
 """Seats, and the fight as one of them sees it."""
 
-from thwack.web.shapes.fights import Card, Entry, FightView
+from thwack.web.shapes.fights import Card, Entry, FightView, Question
 from thwack.web.shapes.making import Shape, Table, about, sometimes
 
 _OPEN = "Not for a creature whose numbers are hidden."
@@ -42,22 +42,16 @@ class OwnCard(Shape):
     offers: list[Offer]
 
 
-class AskedRoll(Shape):
-    id: str = about("Send it to `/api/seat/roll`.")
-    roll: str
-    dice: str
-    entered: list[int] = about("The faces that it already has, when a reroll or an exploding die makes more due.")
-    by: str | None = about("The creature that rolls, unless it is the attacker.")
-    against: str | None
-    takes_faces: bool
-    takes_total: bool
+class SeatQuestion(Question):
+    mine: bool = about("Whether it is this seat's to answer.")
 
 
 class OwnSeat(ListedSeat):
     cards: dict[str, OwnCard] = about("Those of the creatures that it plays.")
     actions: list[str] = about("The system's own actions that it may take.")
-    roll: AskedRoll | None = about("The roll that it is asked for.")
-    waiting: bool = about("Whether its action waits for another player's roll.")
+    questions: list[SeatQuestion] = about("Those that it is asked, and those that it began.")
+    roll: SeatQuestion | None = about("The first of them that asks it for a roll.")
+    waiting: bool = about("Whether its action waits for another player's roll, or for the game master.")
 
 
 class ShownEffect(Shape):
@@ -91,3 +85,4 @@ class SeatView(FightView):
     cards: dict[str, FullCard]  # type: ignore[assignment]
     entries: list[LatestEntry] = about("The end of the players' log.")
     seat: OwnSeat
+    repeated: bool = sometimes("True if this `request` had already been done.")

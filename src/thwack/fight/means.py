@@ -1,0 +1,65 @@
+"""What a creature could really do now. The game master may do more, and a player must ask."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from thwack.engine import Action, Amount, Creature, House, Record, System, count, spoken
+from thwack.engine.play.played import Played
+from thwack.engine.play.roller import Roller
+from thwack.engine.rules.actions import MOST_TARGETS, Usable
+from thwack.engine.turn.encounter import Encounter
+from thwack.engine.turn.limits import Use, use_of
+from thwack.errors import ThwackError
+from thwack.fight.entries import assigned
+from thwack.fight.left import already_used
+from thwack.fight.state import Turn
+
+TAKEN_ON_TRUST = ("advantage", "disadvantage")
+"""The tracker has no map, so a player says when these apply. The log shows that they did."""
+
+
+class Means(NamedTuple):
+    """Each answer is a reason in words, or empty if the creature lacks nothing."""
+
+    system: System
+    house: House
+    creature: Creature
+    turn: str | None
+    attacks_made: Sequence[str]
+
+    def lacking_for(self, usable: Usable, targets: int, changes: Mapping[str, Any]) -> str:
+        creature, use = self.creature, use_of(self.creature, usable, self.house.defined_effects)
+        if spent := use.run_out(creature):
+            return f"{creature.name} has run out of {spent[0]}"
+        if usable.common.cost not in ("reaction", "legendary") and self.turn != creature.name:
+            return f"It is not {creature.name}'s turn"
+        if used := already_used(creature, self.house, Turn(name=self.turn, attacks=self.attacks_made), usable):
+            return used
+        if targets > (most := _most_targets(use)):
+            return f"{usable.name} takes {count(most, 'target')}"
+        others = {key: value for key, value in changes.items() if key not in TAKEN_ON_TRUST}
+        return f"It changes {assigned(others)}" if others else ""
+
+    def lacking_for_action(self, action: Action, options: Record) -> str:
+        """A system's action is the creature's to take if its rule takes a part of the turn, or changes nothing."""
+        before = self.creature
+        if self.turn != before.name:
+            return f"It is not {before.name}'s turn"
+        if not issubclass(action.options, Amount):
+            with suppress(ThwackError):
+                roller, around = Roller(self.system, [], seed=0), Encounter([before], before.name)
+                after = Played(
+                    self.house, roller, before.name, action.run, before, before, options, around=around
+                ).value
+                if after == before or any(after.has_paid(one) > before.has_paid(one) for one in ("action", "extra")):
+                    return ""
+        return f"{spoken(action.name).capitalize()} is for the game master to allow"
+
+
+def _most_targets(use: Use) -> int:
+    """An area catches as many as are in it, which only the table knows."""
+    usable = use.usable
+    own = MOST_TARGETS if getattr(usable, "shape", None) or getattr(usable, "area", False) else usable.common.targets
+    most: int = max([own, *map(_most_targets, use.entries)])
+    return most

@@ -1,0 +1,136 @@
+"""Playing a command into the log, or as far as the first roll that somebody must be asked for."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from thwack.engine import System
+from thwack.engine.rules.bearing import without_secret_effects
+from thwack.errors import DiceError, ThwackError
+from thwack.fight import turns
+from thwack.fight.declaring import DECLARED
+from thwack.fight.dice import CommandDice, DueRoll, Kept, RollNeededError
+from thwack.fight.entries import Entry, whose_turn
+from thwack.fight.players_log import PlayersLog
+from thwack.fight.questions import Question, keep, read_roll, turn_for, waiting
+from thwack.fight.running import Run
+from thwack.fight.state import FightState, state_before
+from thwack.fight.store import Store
+
+
+def new_run(system: System, store: Store, dice: CommandDice) -> Run:
+    return Run(FightState(system, store.get, store.done + 1), dice, partial(state_before, system, store))
+
+
+def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
+    """Play a command and all that follows from it, and give its entry its place in the log."""
+    state, was = run.state, run.state.turn
+    entry = command(run)
+    turns.settle(run)
+    run.keep_changes_within()
+    if run.replayable:
+        details = {"first": state.number, "touched": list(state.touched)} | run.replayable
+        state["last_action"] = details | {"number": state.number, "dice": run.roller.made}
+    notes, now = [*run.roller.unused(), *run.notes], state.turn
+    if entry.kind == "attack":  # Its JSON is its events alone.
+        last = [event for event in run.events if "hit" in event][-1]
+        last["notes"], notes = last["notes"] + notes, []
+    turn = whose_turn(now.round, now.name) if now.name and (now.round, now.name) != (was.round, was.name) else ""
+    return replace(entry, events=run.events, notes=notes, number=state.number, round=was.round, turn=turn)
+
+
+def log(store: Store, state: FightState, entry: Entry) -> Entry:
+    store.append(entry.to_dict(), state.changes())
+    PlayersLog(state, store).count_in(entry)
+    return entry
+
+
+def put(state: FightState, store: Store, question: Question) -> Entry | Question:
+    for other in waiting(state, store) if question.by is not None else ():
+        if other.by == question.by and (other.refused or other.kind != "roll" or question.kind == "roll"):
+            store.drop_question(other.id)
+    question = replace(question, turn=turn_for(state, question.by))
+    return _Pending(state.system, store, question).go_on() if question.kind == "roll" else keep(store, question)
+
+
+def answer(
+    system: System, store: Store, question: Question, faces: str | Sequence[object] | None, total: int | None
+) -> Entry | Question:
+    """The entry that comes of it, or the next question. For an undo, it is the earliest entry that was taken back."""
+    if question.kind != "roll" and (faces or total is not None):
+        raise DiceError("That question is not about a roll, so it takes no dice.")
+    if question.kind != "offer":  # After an undo, an offer can be taken again.
+        store.drop_question(question.id)
+    if question.command == "undo":
+        store.move_to(question.entry - 1)
+        return Entry(**store.entries(question.entry, question.entry)[0])
+    pending = _Pending(system, store, question)
+    if question.kind == "roll":
+        # An edit since it was asked may have taken the roll away, or put another before it.
+        stopped = pending.as_far_as_it_goes()
+        if isinstance(stopped, RollNeededError) and stopped.due.place == question.place:
+            pending.keep_dice({question.place: read_roll(stopped, faces, total)})
+    return pending.go_on()
+
+
+class _Pending:
+    """A question's command, on the fight as it now stands."""
+
+    def __init__(self, system: System, store: Store, question: Question) -> None:
+        self._system, self._store, self.question = system, store, question
+        self._play, self._shared = DECLARED[question.command].bound((), question.arguments)
+
+    def go_on(self) -> Entry | Question:
+        """Its entry if it needs nobody's roll, and otherwise the question that now waits."""
+        if isinstance(result := self.as_far_as_it_goes(), RollNeededError):
+            name = result.due.rolled_by if self.question.is_for_a_player(result.due) else None
+            return keep(self._store, self.question.asking(result, name, self._secrets(result.due)))
+        return log(self._store, *result)
+
+    def as_far_as_it_goes(self) -> RollNeededError | tuple[FightState, Entry]:
+        while True:
+            run = self._run(self.question.waits_for)
+            try:
+                return run.state, played(run, self._command)
+            except RollNeededError as stopped:
+                self.keep_dice(run.roller.made)
+                if not self.question.is_for_a_player(stopped.due):
+                    return stopped
+                if asked := self._as_players_know_it(stopped):
+                    return asked
+                self.keep_dice({stopped.due.place: stopped.suggestion})
+
+    def keep_dice(self, dice: Kept) -> None:
+        self.question = replace(self.question, kept=self.question.kept | dice)
+
+    def _run(self, waits_for: Callable[[DueRoll], bool]) -> Run:
+        asks = self.question.ask_all or self.question.own_dice
+        dice = CommandDice(**self._shared, kept=self.question.kept, waits_for=waits_for if asks else None)
+        return new_run(self._system, self._store, dice)
+
+    def _command(self, run: Run) -> Entry:
+        if self.question.in_turn_of is not None:
+            turns.come_to_shown_turn(run, self.question.in_turn_of)
+        return self._play(run)
+
+    def _as_players_know_it(self, stopped: RollNeededError) -> RollNeededError | None:
+        """The same roll as it would be with no secret effects. None if it would not be made."""
+        run = self._run(lambda due: due.place == stopped.due.place)
+        known = [plain for one in run.state.everyone() if (plain := without_secret_effects(one)) != one]
+        if not known:
+            return stopped
+        for creature in known:
+            run.state.put(creature)
+        try:
+            with suppress(ThwackError):
+                played(run, self._command)
+        except RollNeededError as plain:
+            return plain
+        return None
+
+    def _secrets(self, due: DueRoll) -> set[str | None]:
+        run = self._run(self.question.waits_for)
+        user = run.state.get(due.user) if due.user and run.state.has(due.user) else None
+        is_secret = user is not None and due.using in user.usable() and run.is_secret(user, str(due.using))
+        return {*run.state.names_in("unseen"), *[due.using] * is_secret}

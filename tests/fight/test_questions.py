@@ -1,0 +1,113 @@
+"""Questions that wait, what is left of a turn, and called totals."""
+
+import pytest
+
+from thwack import ThwackError
+from thwack.fight import Entry, Fight, RepeatedError, StaleError
+
+
+def left(fight, name):
+    return fight.show()["creatures"][name]["left"]
+
+
+def test_a_waiting_roll_outlasts_an_edit_an_undo_and_a_restart(squad_fight):
+    fight = squad_fight()
+    asked = fight.begin("do", own_dice=["ana"], name="ana", action="flurry", targets="rat")
+    assert str(asked) == "ana: Attack roll for sword on rat"
+    asked = fight.answer(asked.id, "15")
+    fight.edit("rat", {"armor": 1})
+    fight.damage("bo", 1)
+    fight.undo()
+    fight = Fight(fight.path)
+    assert [one["dice"] for one in fight.show()["questions"]] == ["1d8"]
+    with pytest.raises(ThwackError, match="not a roll of 1d8"):
+        fight.answer(asked.id, "9")
+    entry = fight.answer(fight.answer(asked.id, "6").id, "2")
+    assert (entry.events[0]["rolls"], fight.creature("rat").hp) == ({"attack": [15, 2], "damage": [6]}, 25)
+    assert fight.questions() == []
+
+
+def test_one_number_is_a_lone_dies_face_even_if_that_is_taken_off(squad_fight):
+    fight = squad_fight(ana={"attacks": {"sword": {"damage": "10-1d4"}}})
+    asked = fight.begin("attack", ask_all=True, attacker="ana", targets="rat", using="sword")
+    fight.answer(fight.answer(asked.id, "15").id, "2")
+    assert fight.creature("rat").hp == 22
+
+
+def test_a_turn_that_waits_for_dice_is_dropped_when_the_turn_has_passed(squad_fight, run):
+    fight = squad_fight(bo={"effects": ["burning"]})
+    asked = fight.begin("next", ask_all=True)
+    assert f"answer {asked.id}`: bo: Damage roll, 1d6" in run("show")
+    assert "bo 30 → 26 hp" in run("answer", asked.id, 4)
+    fight.undo()
+    asked = fight.begin("next", ask_all=True)
+    fight.next()
+    with pytest.raises(StaleError):
+        fight.answer(asked.id, "4")
+
+
+def test_a_request_is_carried_out_once_and_a_refused_one_may_be_sent_again(squad_fight):
+    fight = squad_fight()
+    with pytest.raises(ThwackError, match="nobody"):
+        fight.damage("nobody", 1, request="a")
+    assert isinstance(fight.damage("bo", 1, request="a"), Entry)
+    with pytest.raises(RepeatedError):
+        fight.damage("bo", 1, request="a")
+
+
+def test_single_attacks_use_up_a_multiattack_and_the_game_master_is_only_told(squad_fight):
+    fight = squad_fight({"initiative": {"rat": 30}})
+    assert left(fight, "rat") == {"action": True, "extra": True, "reaction": True, "attacks": 2}
+    notes = []
+    for using in ("claw", "claw", "bite", "bite"):
+        notes.append(
+            (fight.attack("rat", "bo", using=using, to_hit=1).events[0]["notes"], left(fight, "rat")["attacks"])
+        )
+    assert notes == [
+        ([], 1),
+        (["rat has only bite left this turn."], 1),
+        ([], 0),
+        (["rat has no attacks left this turn."], 0),
+    ]
+    fight.do("rat", "duck")
+    assert left(fight, "rat") == {"action": False, "extra": False, "reaction": True, "attacks": 0}
+    fight.next()
+    assert left(fight, "rat")["attacks"] == 2
+
+
+def test_extra_attacks_may_be_made_with_different_weapons(squad_fight):
+    attacks = {"sword": {"damage": 1}, "axe": {"damage": 1}, "spell": {"damage": 1}}
+    twice = {f"{name} x2": {"does": [name, name]} for name in ("sword", "axe")}
+    fight = squad_fight(ana={"attacks": attacks, "actions": twice})
+    fight.attack("ana", "rat", using="sword")
+    assert not fight.attack("ana", "rat", using="axe").events[0]["notes"]
+    fight.undo(2)
+    fight.attack("ana", "rat", using="spell")
+    assert left(fight, "ana")["attacks"] == 0
+
+
+def test_auto_finishes_a_multiattack_of_its_tactics(squad_fight):
+    fight = squad_fight({"initiative": {"rat": 30}})
+    fight.attack("rat", "bo", using="claw")
+    assert [event["attack"] for event in fight.auto().events if "hit" in event] == ["bite"]
+
+
+@pytest.mark.parametrize(("damage", "dealt"), [("9,12", 12), ("9", 9)])
+def test_as_many_damages_as_totals_to_hit_go_in_pairs(squad_fight, damage, dealt):
+    fight = squad_fight()
+    assert fight.attack("ana", "rat", using="flurry", to_hit="3,22", damage=damage).events[0]["damage"] == dealt
+
+
+def test_called_healing_includes_its_modifier(squad_fight, run):
+    fight = squad_fight(rat={"hp": 1, "actions": {"lick": {"heal": "1d4+3"}}, "tactics": ["bite"]})
+    run("do", "rat", "lick", "--heal", 6)
+    assert fight.creature("rat").hp == 7
+    assert "heals nobody" in run("do", "rat", "bite", "ana", "--heal", 6, status=2)
+
+
+def test_the_last_foe_to_flee_leaves_a_winner_and_players_count_only_those_they_see(squad_fight):
+    fight = squad_fight(lurker={"hidden": "unseen"})
+    fight.remove("rat")
+    assert (fight.show()["winner"], fight.show(players=True)["winner"]) == (None, "party")
+    fight.remove("lurker")
+    assert (fight.show()["over"], fight.show()["winner"]) == (True, "party")
