@@ -17,7 +17,7 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
     if not hit or not pips or (attack.stuns and ignores_stun(table, target)):
         return Outcome(hit=hit, scaled_damage=pips, target=target)
 
-    damage = roll_code(table, "damage", pips) if called is None else called
+    damage = roll_code(table, "damage", pips, "Damage") if called is None else called
     table.explain("turn.called", lambda: f"The damage is called as {called}.", when=called is not None)
     margin = resist(table, target, attack.sort, damage, pips if called is None else 0)
     after = suffer(table, target, margin, stun_setting=attack.stuns)
@@ -56,7 +56,7 @@ def resist(table: Table[House], target: Creature, sort: str, damage: int, rolled
         lambda: f"Against {sort} damage, its armor adds {code(armor)}.",
         when=any(target.armor.get(other, 0) != armor for other in SORTS),
     )
-    resisted = roll_code(table, "resist", target.strength + armor)
+    resisted = roll_code(table, "resist", target.strength + armor, "Roll to resist damage")
     margin = damage - resisted
 
     def explanation() -> str:
@@ -85,7 +85,7 @@ def suffer_hazard(table: Table[House], target: Creature, damage: Damage) -> Crea
 
 def resist_hazard(table: Table[House], target: Creature, formula: Formula, type: str) -> Creature:
     dice = PIPS_PER_DIE * formula.count
-    total = higher(roll_code(table, "damage", dice) + formula.flat, 0)
+    total = higher(roll_code(table, "damage", dice, "Damage dice") + formula.flat, 0)
 
     def explanation() -> str:
         rolled = f"{shown(table, 'damage', dice)}{plus((formula.flat, ''))} = " if dice else ""

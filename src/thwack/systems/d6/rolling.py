@@ -9,13 +9,14 @@ from thwack.systems.d6.fields import House
 
 
 @rule("d6.wild_die", "game")
-def roll_code(table: Table[House], name: str, pips: int) -> int:
+def roll_code(table: Table[House], name: str, pips: int, words: str) -> int:
     """Every roll but `survival` has a wild die, listed first, which is rolled again and added for as long as it
     shows 6. If it first shows 1 it counts as 1, and the result's `complication` is true. The house rule `wild_die`
     turns it off.
     """
     dice, spare = divmod(int(pips), PIPS_PER_DIE)
     drops = table.house.wild_die and table.house.wild_one == "drop" and dice > 0
+    table.announce(words, spare)
     total = table.roll(name, DroppingWildOne(dice) if drops else pool(dice, wild=table.house.wild_die))
 
     def wild_die() -> str:

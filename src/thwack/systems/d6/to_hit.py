@@ -49,7 +49,7 @@ def roll_to_hit(
     """
     if (total := attack.called.to_hit) is None:
         pips = after_penalties(table, attacker, "skill", share_skill(table, attacker, attack)) + easier
-        total = roll_code(table, "attack", pips)
+        total = roll_code(table, "attack", pips, "Attack roll")
 
     stands = getattr(target, skill) is not None and bool(getattr(target, HAS_USED[skill]))
     reacts = not stands and chooses_to_react(table, attack, target, skill, harder)
@@ -57,9 +57,9 @@ def roll_to_hit(
         needed = getattr(target, f"{skill}_total") + average(harder)
     elif reacts:
         dodge = after_penalties(table, target, skill, getattr(target, skill)) + harder
-        needed = roll_code(table, "dodge", dodge)
+        needed = roll_code(table, "dodge", dodge, skill.title())
     else:
-        needed = attack.difficulty + roll_code(table, "dodge", harder)
+        needed = attack.difficulty + roll_code(table, "dodge", harder, "Dice for size and cover")
 
     def against() -> str:
         if stands:

@@ -37,6 +37,7 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
     if creature.is_vehicle or creature.harm != MORTALLY_WOUNDED:
         return after
     rounds = creature.rounds_dying + 1
+    table.announce("Roll to survive a mortal wound", 0)
     survival = table.roll("survival", pool(2, wild=False))
     table.explain(
         "d6.turn",

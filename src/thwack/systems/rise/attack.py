@@ -43,7 +43,9 @@ def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, defense
     else:
         penalty = attacker.vital_penalty("accuracy")
         modifiers = ((attacker.accuracy + attack.accuracy, "accuracy"), (-penalty, "vital wounds"))
-        total = table.roll("attack", EXPLODING_D10) + sum(amount for amount, _ in modifiers)
+        added = sum(amount for amount, _ in modifiers)
+        table.announce("Attack roll", added)
+        total = table.roll("attack", EXPLODING_D10) + added
         margin = total - defense
         table.explain(
             "rise.attack",

@@ -6,6 +6,8 @@ from operator import add
 from thwack.engine import Formula, Table, higher, plus, rule, stage
 from thwack.systems.rise.fields import Attack, Creature, House
 
+ANNOUNCED = {"damage": "Damage", "extra": "Extra damage", "repeat": "Damage that repeats"}
+
 
 @rule("rise.strike")
 def power_added(attacker: Creature, attack: Attack) -> tuple[int, str]:
@@ -106,7 +108,10 @@ def roll_multiplied(
     """
     sets, scale = (int(dice_times), 1) if table.house.multiply == "dice" else (1, dice_times)
     dice = reduce(add, (formula.dice.times(sets) for formula in formulas))
-    total = table.roll(name, dice) * scale + sum(amount for amount, _ in flat) * flat_times
+    bonus = sum(amount for amount, _ in flat) * flat_times
+    if table.keeps_records:
+        table.announce(ANNOUNCED[name], bonus if scale == 1 else None)
+    total = table.roll(name, dice) * scale + bonus
 
     def explanation() -> str:
         rolled = table.shown(name) + (f" × {scale}" if scale != 1 else "")

@@ -104,6 +104,7 @@ def make_vital_rolls(table: Table[House], earlier: int, number: int, *zeros: int
     if effects.fatal:
         return so_far
     penalty = 2 * (earlier + number - 1)
+    table.announce("Vital roll", -penalty)
     result = table.roll("vital", D10) - penalty
     table.explain(
         "rise.vital_roll",

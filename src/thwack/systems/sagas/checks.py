@@ -8,6 +8,11 @@ from thwack.systems.sagas.fields import Attack, Creature, House
 D20 = Pool((1, Die(20)))
 LOWER_D20 = Twice(D20, better=False)
 AREA_NEEDS = 10
+ENDURANCE_CHECKS = {
+    "sagas.massive": "Endurance check against massive damage",
+    "sagas.turn": "Endurance check to end being stunned",
+    "sagas.dying": "Death save",
+}
 MELEE_KINDS = ("melee", "maneuver", "improvised", "unarmed")
 
 
@@ -49,6 +54,7 @@ def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target:
         table.explain("turn.called", lambda: called.verdict("defense", defense))
         hit, threat, close = called.hits(defense), called.critical, called.hits(AREA_NEEDS)
     else:
+        table.announce("Attack roll", attack.bonus + prone_attack(attack, attacker) - 2 * attacker.condition)
         face, penalty = roll_d20(table, "attack", attacker)
         modifiers = ((attack.bonus, "bonus"), (-penalty, "condition"), (prone_attack(attack, attacker), "prone"))
         total, defense = face + sum(amount for amount, _ in modifiers), defense_against(table, attack, target)
@@ -113,6 +119,7 @@ def prone_attack(attack: Attack, attacker: Creature) -> int:
 
 def roll_endurance(table: Table[House], creature: Creature, difficulty: int, cited: str) -> tuple[int, int]:
     """The face that counts, and how far the total is above the difficulty."""
+    table.announce(ENDURANCE_CHECKS[cited], creature.endurance - 2 * creature.condition)
     face, penalty = roll_d20(table, "endurance", creature)
     total = face + creature.endurance - penalty
 

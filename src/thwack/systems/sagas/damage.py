@@ -11,10 +11,11 @@ def roll_damage(table: Table[House], attacker: Creature, attack: Attack, critica
     """Add half the attacker's `level`, its Strength, `upgrade` and `extra` to the damage formula. A `ranged` attack
     leaves out Strength, and a `force` attack leaves out Strength and `upgrade`. Nothing multiplies `extra`.
     """
-    dice = table.roll("damage", attack.damage.dice)
     times = dice_multiplier(table, attack, critical)
     modifiers = damage_modifiers(table, attacker, attack)
-    damage = dice * times + sum(amount for amount, _ in modifiers)
+    added = sum(amount for amount, _ in modifiers)
+    table.announce("Damage", None if critical or attack.special != "none" else added)
+    damage = table.roll("damage", attack.damage.dice) * times + added
     table.explain(
         "sagas.damage",
         lambda: (
@@ -24,6 +25,7 @@ def roll_damage(table: Table[House], attacker: Creature, attack: Attack, critica
     )
     if not attack.extra.count:
         return higher(damage, 0)
+    table.announce("Extra damage", 0)
     total = higher(damage + table.roll("damage", attack.extra.dice), 0)
     table.explain("sagas.damage", lambda: f"Extra damage {table.shown('damage')} makes {total}.")
     return total

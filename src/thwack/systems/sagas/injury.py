@@ -80,6 +80,7 @@ def roll_injury(
     """A Devastating Injury is rolled on d100, or on 3d20 if the attack was heavy. When a heavy critical is also
     massive, the Endurance check decides only whether the damage is added to the roll.
     """
+    table.announce("Devastating Injury")
     rolled = table.roll("injury", dice) + modifier
     total = resist_critical(table, rolled, "injury roll") if resisted else rolled
     table.explain(
