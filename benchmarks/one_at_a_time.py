@@ -7,8 +7,8 @@ from thwack.engine import Table
 from thwack.engine.batch.following import Following, Unfollowed
 from thwack.engine.play.scene import Playing, PlayScene
 from thwack.engine.turn.encounter import Encounter
-from thwack.engine.turn.harm import strike
 from thwack.engine.turn.initiative import roll_initiative
+from thwack.engine.turn.moments import strike
 from thwack.engine.turn.phases import take_turn
 from thwack.engine.turn.scene import Scene
 from thwack.simulation.battle import BattlePlan
@@ -92,7 +92,7 @@ class PlainScene(PlayScene):
     def strike(self, attack):
         encounter, target = self.playing.encounter, self.target
         if not encounter.is_over():
-            outcome = strike(self.playing.roller, self.playing.system, self.actor, attack, target)
+            outcome = strike(self.playing.roller, self.actor, attack, target)
             if outcome.attacker is not None:
                 encounter.put(outcome.attacker)
             if outcome.target is not target:

@@ -28,3 +28,14 @@ def d20(tmp_path, monkeypatch):
         return systems.load_system(tmp_path / "d20.py")
 
     return load
+
+
+@pytest.fixture
+def moments(monkeypatch):
+    """Registers the game that offers every moment."""
+    import feature_game
+
+    from thwack import systems
+
+    monkeypatch.setattr(systems, "_registered", {})
+    return systems.register(feature_game.SYSTEM)

@@ -64,9 +64,7 @@ def check_attack(roster, attacker, target, using):
 
 
 def drops_within(duel, chance):
-    encounter = Duelling(
-        [one.but(battle_place=place) for place, one in enumerate((duel.attacker, duel.target))], roster=duel.roster
-    )
+    encounter = Duelling([one.but(battle_place=place) for place, one in enumerate((duel.attacker, duel.target))], duel)
     for encounter.round in range(1, ROUNDS + 1):
         playing = Playing(duel.system, duel.house, encounter, Roller(duel.system, [], seed=chance))
         whole_round(duel, playing.scene(0), playing.scene(1))

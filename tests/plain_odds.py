@@ -1,6 +1,7 @@
 """Odds the slow way, to check the fast one: ordinary play, once for every way that the dice can fall."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from functools import cache, partial
 
 import pytest
@@ -13,8 +14,8 @@ from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
-from thwack.engine.turn.harm import strike
 from thwack.engine.turn.limits import use_of
+from thwack.engine.turn.moments import strike
 from thwack.engine.turn.scene import Tactics
 
 
@@ -26,7 +27,8 @@ def results_of(roll):
 
 
 class Scripted(Table):
-    def __init__(self, house, script):
+    def __init__(self, system, house, script):
+        self.system = system
         self.house, self.script, self.place, self.chance = house, script, 0, 1.0
         self.has_several_attacks = False
 
@@ -41,19 +43,30 @@ class Scripted(Table):
         return self.choose(lambda: results_of(roll))
 
     def _stage(self, rule, args, kwargs):
+        if any(getattr(arg, "has_features", False) for arg in args):  # It may return creatures, which have no hash.
+            return rule(self, *args, **kwargs)
+
         def merged():
-            results = defaultdict(float)
-            for value, chance in every_way(self.house, lambda table: rule(table, *args, **kwargs), around=self.around):
-                results[value] += chance
-            return results.items()
+            results, values = defaultdict(float), {}
+            for value, chance in every_way(
+                self.system, self.house, lambda table: rule(table, *args, **kwargs), around=self.around
+            ):
+                key = tuple(map(_as_key, value)) if isinstance(value, tuple) else _as_key(value)
+                results[key] += chance
+                values[key] = value
+            return [(values[key], chance) for key, chance in results.items()]
 
         return self.choose(merged)
 
 
-def every_way(house, rule, *args, around=Table.around):
+def _as_key(value):
+    return value if isinstance(value, Hashable) else repr(value)
+
+
+def every_way(system, house, rule, *args, around=Table.around):
     script = []
     while True:
-        table = Scripted(house, script)
+        table = Scripted(system, house, script)
         table.around = around
         yield rule(table, *args), table.chance
         while script and len(script[-1]) == 1:
@@ -74,7 +87,7 @@ class EveryWay(PlayScene):
         key = (key, self._actor, self._target, encounter.turn, state_of(encounter, self.playing.exact))
         if key not in self.playing.steps:
             merged = {}
-            for (creatures, did), chance in every_way(table.house, rule, around=encounter):
+            for (creatures, did), chance in every_way(table.system, table.house, rule, around=encounter):
                 merged.setdefault(
                     (*(key_of(one, self.playing.exact) for one in creatures), did), [(creatures, did), 0.0]
                 )[1] += chance
@@ -91,7 +104,7 @@ class EveryWay(PlayScene):
         attacker, target = self.actor, self.target
 
         def rule(table):
-            outcome = strike(table, self.system, attacker, attack, target)
+            outcome = strike(table, attacker, attack, target)
             events = {"hit": outcome.hit, "critical": outcome.critical, "out": outcome.target.out}
             events = tuple((name, bool(did)) for name, did in (events | outcome.chances(target)).items())
             return [outcome.attacker or attacker, outcome.target], (
@@ -127,13 +140,14 @@ def play_every_way(duel, creatures, round, play, steps, *, exact=False):
     """The two creatures after `play(attacker's scene, target's scene)`, and what the attacks did, with each chance."""
 
     def once(table):
-        encounter = Duelling(creatures, 0, round, duel.roster)
+        encounter = Duelling(creatures, duel, 0)
+        encounter.round = round
         playing = Playing(duel.system, duel.house, encounter, table)
         playing.steps, playing.exact = steps, exact
         play(EveryWay(playing, 0), EveryWay(playing, 1))
         return encounter, [did for did in playing.happenings if not isinstance(did, Happening)]
 
-    return every_way(duel.house, once)
+    return every_way(duel.system, duel.house, once)
 
 
 OWN_TACTICS = {}

@@ -132,7 +132,6 @@ def test_homebrew_rules_equal_plain_play(made):
 @pytest.mark.parametrize(
     ("resolve", "message"),
     [
-        (lambda table, troll, d4: stage(lambda table: troll)(table), "A stage may return"),
         (lambda table, troll, d4: troll.but(hp=table.faces("d")[0]), "only inside an explanation"),
     ],
 )

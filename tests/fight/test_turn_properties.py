@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from thwack import ThwackError
-from thwack.engine.rules.effects import MOMENTS
+from thwack.engine.rules.effects import ENDINGS
 
 picks = st.integers(0, 99)
 
@@ -76,7 +76,7 @@ class Table(RuleBasedStateMachine):
         assert self.attempt(self.fight.damage if amount > 0 else self.fight.heal, self.someone(name), abs(amount))
 
     @rule(
-        bearer=picks, source=picks, name=st.sampled_from("xy"), lasts=st.integers(0, 2), ends=st.sampled_from(MOMENTS)
+        bearer=picks, source=picks, name=st.sampled_from("xy"), lasts=st.integers(0, 2), ends=st.sampled_from(ENDINGS)
     )
     def effect(self, bearer, source, name, lasts, ends):
         bearer, source, turn = self.someone(bearer), self.someone(source), self.shown["turn"]

@@ -7,7 +7,7 @@ from thwack.engine.fields.declaring import derived, stat, state
 from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Kind, Ratio, Text, Whole, Word
 from thwack.engine.fields.records import Record, RecordOf
 from thwack.engine.rules.actions import Attack, Called, CreatureAction
-from thwack.engine.rules.bearing import put_on, take_off
+from thwack.engine.rules.bearing import end_effects, for_each_effect, put_on, take_off
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.hazards import roll_hazard
@@ -16,9 +16,10 @@ from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.rolls import Die, Draw, Mixture, Pool, RollRequest, Tally, Total, Twice
 from thwack.engine.rules.rulebook import rule, rules_in
 from thwack.engine.rules.shorthand import Expansion
-from thwack.engine.rules.system import Action, Afterthought, Amount, BookRating, RollName, Rule, System
-from thwack.engine.rules.table import Table, bookkeeping, higher, is_false, lower, newly, stage
+from thwack.engine.rules.system import Action, Afterthought, Amount, BookRating, Grid, RollName, Rule, System
+from thwack.engine.rules.table import Table, bookkeeping, either, higher, is_false, lower, newly, stage, step
 from thwack.engine.rules.wording import count, plus, spoken
+from thwack.engine.turn.moments import Judging, Moment, dropping, hits, judge_attack, judge_save, taking_damage
 
 __all__ = [
     "PHYSICAL_OR_ENERGY",
@@ -41,10 +42,13 @@ __all__ = [
     "Expansion",
     "Flag",
     "Formula",
+    "Grid",
     "House",
+    "Judging",
     "Kind",
     "ListOf",
     "Mixture",
+    "Moment",
     "Outcome",
     "Pool",
     "Ratio",
@@ -67,8 +71,15 @@ __all__ = [
     "bookkeeping",
     "count",
     "derived",
+    "dropping",
+    "either",
+    "end_effects",
+    "for_each_effect",
     "higher",
+    "hits",
     "is_false",
+    "judge_attack",
+    "judge_save",
     "lower",
     "newly",
     "parse_formula",
@@ -81,6 +92,8 @@ __all__ = [
     "stage",
     "stat",
     "state",
+    "step",
     "take_off",
     "take_types_off",
+    "taking_damage",
 ]

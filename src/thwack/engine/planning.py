@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from thwack.engine.rules.actions import CreatureAction, Usable
 from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.house import House
 from thwack.engine.rules.system import System
 from thwack.engine.rules.tactics import Tactic, can_stand_for_each_other, read_tactic
+from thwack.engine.turn.features import held_back_by
 from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.scene import Tactics
 from thwack.errors import LimitError, RosterError
@@ -47,13 +49,15 @@ def tactics_for(
     else:
         texts = list(judge.sensible_tactics()) if own is None or orders.choose else own
     entries = []
-    for tactic in (read_tactic(text, usable) for text in texts):
+    for tactic in (read_tactic(text, {**creature.held_features, **usable}) for text in texts):
+        if isinstance(tactic.action, Effect):
+            continue
         use = use_of(creature, judge.best_for_each_foe(tactic), house.defined_effects)
         # What the command names is used on the creature's own turn, whatever it costs.
         entries.append((tactic, use._replace(cost="action") if orders.using or orders.choose == "first" else use))
     targeting = orders.targeting or creature.common.targeting
     usual = "weakest" if on_players_side else "random"
-    return Tactics(tuple(entries), targeting or usual, by_lot=targeting is None, written_by_thwack=texts is not own)
+    return Tactics(tuple(entries), targeting or usual, targeting is None, texts is not own, held_back_by(creature))
 
 
 @lru_cache(maxsize=1024)
@@ -73,7 +77,7 @@ class _Judge:
 
     def sensible_tactics(self) -> Iterator[str]:
         creature, effects = self._creature, self._house.defined_effects
-        usable = [one for one in creature.usable().values() if one.common.cost != "reaction"]
+        usable = [one for one in creature.usable().values() if one.common.cost not in ("reaction", "part")]
         usable = [one for one in usable if not one.is_played_by_hand()]
         harmful = [one for one in usable if use_of(creature, one, effects).attacks()]
         helpful = [one for one in usable if isinstance(one, CreatureAction) and one not in harmful]
@@ -128,7 +132,10 @@ class _Judge:
 
     def _is_unlimited(self, one: Usable) -> bool:
         entries = self._entries(one)
-        return one == one.common.unlimited() and (not entries or any(map(self._is_unlimited, entries)))
+        is_always_there = not (one.common.needs or one.common.target_if)
+        return (
+            is_always_there and one == one.common.unlimited() and (not entries or any(map(self._is_unlimited, entries)))
+        )
 
     def _catches(self, one: Usable) -> int:
         attacks = use_of(self._creature, one, self._house.defined_effects).attacks()

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Unpack
 from thwack.engine import Creature, Effect, EffectName, Table, Whole, put_on, spoken, take_off
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
-from thwack.engine.rules.effects import MOMENTS
+from thwack.engine.rules.effects import ENDINGS
 from thwack.engine.rules.keys import refuse_leading_plus, split_sign
 from thwack.engine.rules.name_checks import MOST_EFFECTS_BORNE, adjusted_effect
 from thwack.engine.turn import clocks
@@ -37,7 +37,7 @@ def effect(
     ] = None,
     *,
     lasts: Annotated[int | None, Given("--lasts N", "How many turns, after this one. 0 ends with this turn.")] = None,
-    ends: Annotated[str | None, Given("--ends WHEN", f"The moment that counts: {', '.join(MOMENTS)}.")] = None,
+    ends: Annotated[str | None, Given("--ends WHEN", f"The moment that counts: {', '.join(ENDINGS)}.")] = None,
     source: Annotated[str | None, Given("--source NAME", "Who puts it on.")] = None,
     secret: Annotated[bool, Given("--secret", "Keep it from players.")] = False,
     remove: Annotated[bool, Given("--remove", "Take it off.")] = False,

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from thwack.engine import Creature
+from thwack.engine import Creature, Effect
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.table import Identity
+from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter
 from thwack.fight.state import FightState
 
@@ -30,6 +31,12 @@ class SavedEncounter(Encounter):
     def with_effects(self) -> Iterable[Creature]:
         """Only those with an effect that another's turn can end, which are all that the turn looks for."""
         return self._indexed("bearers")
+
+    def with_features_for_others(self) -> Iterable[Creature]:
+        return self._indexed("features_for_others")
+
+    def allows(self, owner: Creature, feature: Effect, situation: Situation) -> bool:
+        return feature.applies_unasked or (owner.name, feature.name) in self.named_features
 
     def legendary(self) -> list[Creature]:
         return self._indexed("legendary")

@@ -97,7 +97,7 @@ def remove(run: Run, names: Creatures, **_: Unpack[Shared]) -> Entry:
     for creature in leaving:
         run.state.leave(creature.name)
     for creature in leaving:
-        clocks.end_sustained(run.scene(creature.name))
+        clocks.end_as_source_leaves(run.scene(creature.name))
     run.tell_knock_on()
     return Entry(kind="remove", title=f"Exit {names_of(leaving)}")
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record, System
 from thwack.engine.rules.effects import ActiveEffect
+from thwack.engine.rules.feature_checks import features_held_by
 from thwack.errors import FightError
 
 R = TypeVar("R", bound=Record)
@@ -34,6 +35,7 @@ def unpack(kind: type[R], packed: Mapping[str, Any], **fixed: Any) -> R:
 def pack_creature(creature: Creature) -> dict[str, Any]:
     parts = {
         "actions": {name: pack(action) for name, action in creature.roster_actions.items()},
+        "features": {name: pack(feature) for name, feature in creature.held_features.items()},
         "effects": {name: _pack_active(active) for name, active in creature.active_effects.items()},
     }
     attacks = {name: pack(attack) for name, attack in creature.attacks.items()}
@@ -46,14 +48,20 @@ def unpack_creature(system: System, packed: Mapping[str, Any]) -> Creature:
     actions = {name: unpack(system.creature_action, one, name=name) for name, one in packed.get("actions", {}).items()}
     creature = unpack(system.creature, packed["fields"], name=packed["name"], attacks=attacks, roster_actions=actions)
     effects = {name: _unpack_active(system, name, active) for name, active in packed.get("effects", {}).items()}
-    return creature.bearing(effects) if effects else creature
+    # A creature that was stored before it had features gains those that follow from its stats.
+    features = {name: unpack(system.effect, one, name=name) for name, one in packed.get("features", {}).items()}
+    if features := features or features_held_by(system, {}, creature):
+        creature = creature.but(held_features=features)
+    return creature.bearing(effects) if effects or features else creature
 
 
 def _pack_active(active: ActiveEffect) -> dict[str, Any]:
-    effect, clock, source = active
-    return {"fields": pack(effect), "adjustments": effect.adjustments, "clock": clock, "source": source}
+    effect, clock, source, others = active
+    packed = {"fields": pack(effect), "adjustments": effect.adjustments, "clock": clock, "source": source}
+    return packed | {"others": list(map(_pack_active, others))} if others else packed
 
 
 def _unpack_active(system: System, name: str, packed: Mapping[str, Any]) -> ActiveEffect:
     effect = unpack(system.effect, packed["fields"], name=name, adjustments=packed["adjustments"])
-    return ActiveEffect(effect, packed["clock"], packed["source"])
+    others = tuple(_unpack_active(system, name, other) for other in packed.get("others", ()))
+    return ActiveEffect(effect, packed["clock"], packed["source"], others)

@@ -11,6 +11,7 @@ from thwack.engine import Creature, House, System
 from thwack.engine.fields.names import fold, fold_case
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.creature import PAID, UNSEEN
+from thwack.engine.turn.features import features_of, is_for_others
 from thwack.errors import RosterError, nearest
 from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature
 from thwack.fight.store import Store
@@ -38,8 +39,7 @@ def slot_of(name: object, kind: str = "creature") -> str:
 
 
 def _bears_what_others_end(creature: Creature) -> bool:
-    effects = (active.effect for active in creature.active_effects.values())
-    return any(effect.lasts == 0 or effect.counts_source_turns or effect.sustained for effect in effects)
+    return creature.bears(lambda effect: effect.lasts == 0 or effect.minds_its_source)
 
 
 def _has_used_part_of_a_turn(creature: Creature) -> bool:
@@ -49,6 +49,7 @@ def _has_used_part_of_a_turn(creature: Creature) -> bool:
 
 INDEXES: dict[str, Callable[[Creature], object]] = {
     "bearers": _bears_what_others_end,
+    "features_for_others": lambda creature: any(features_of(creature, is_for_others)),
     "legendary": lambda creature: creature.common.legendary,
     "mid_turn": _has_used_part_of_a_turn,
 }
@@ -129,7 +130,9 @@ class FightState:
         if self._house is None:
             system = self.system
             own = {name: unpack(system.effect, fields, name=name) for name, fields in (self["effects"] or {}).items()}
-            self._house = unpack(system.house, self["house"], defined_effects={**system.effects_by_name, **own})
+            features = {name: unpack(system.effect, one, name=name) for name, one in (self["features"] or {}).items()}
+            effects = {**system.effects_by_name, **own}
+            self._house = unpack(system.house, self["house"], defined_effects=effects, defined_features=features)
         return self._house
 
     @house.setter
@@ -137,6 +140,8 @@ class FightState:
         built_in, self._house = self.system.effects_by_name, None
         self["house"] = pack(house)
         self["effects"] = {name: pack(one) for name, one in house.defined_effects.items() if built_in.get(name) != one}
+        if house.defined_features:
+            self["features"] = {name: pack(one) for name, one in house.defined_features.items()}
 
     @property
     def turn(self) -> Turn:

@@ -185,12 +185,16 @@ class Roster:
         built_in, defined = self.system.effects_by_name, self.house.defined_effects
         return {name: one.to_dict(defaults=False) for name, one in defined.items() if built_in.get(name) != one}
 
+    def own_features(self) -> dict[str, Any]:
+        return {name: feature.to_dict(defaults=False) for name, feature in self.house.defined_features.items()}
+
     def to_dict(self, *, defaults: bool = True) -> dict[str, Any]:
         """The roster shaped like its file, which `load` reads back."""
         return {
             "system": self.system.name,
             "house": self.house.to_dict(defaults=defaults),
             **({"effects": effects} if (effects := self.own_effects()) else {}),
+            **({"features": features} if (features := self.own_features()) else {}),
             "creatures": {name: creature.to_dict(defaults=defaults) for name, creature in self.creatures.items()},
         }
 

@@ -11,7 +11,7 @@ from thwack.engine.fields.adding import AsWritten
 from thwack.engine.fields.damage import TYPE_FIELDS, USUAL_TYPES
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
-from thwack.engine.rules.effects import Changes
+from thwack.engine.rules.changes import Changes
 from thwack.errors import FieldError, ThwackError
 
 BLANKS = frozenset({"", "-", "–", "—", "n/a", "N/A"})

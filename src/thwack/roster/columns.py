@@ -8,7 +8,7 @@ from typing import NamedTuple
 from thwack.engine import Effect, Record, RecordOf, System, TableOf
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
-from thwack.engine.rules.effects import Changes
+from thwack.engine.rules.changes import Changes
 from thwack.errors import FieldError, nearest
 from thwack.roster.cells import type_key
 from thwack.roster.other_columns import (

@@ -7,6 +7,7 @@ from thwack.engine import Creature, House, System, Text
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.feature_checks import check_words
 from thwack.engine.rules.name_checks import check_defined, checked, effects_named_by
 from thwack.errors import FieldError, nearest
 from thwack.roster.creatures import by_name, check_total, pop_part
@@ -69,6 +70,7 @@ class _Reader:
         self._read: dict[str, Written] = {}
         self._monsters: dict[str, Written] = {}
         self._own_effects: dict[str, tuple[Effect, Part]] = {}
+        self._own_features: dict[str, tuple[Effect, Part]] = {}
         self._bestiary_effects: dict[str, Effect] = {}
         self._copied = 0
 
@@ -76,13 +78,14 @@ class _Reader:
         system = self._system
         if fold(part.sections.get("system", system.name)) != fold(system.name):
             raise FieldError(f"It is included by a roster for {system.name}, so it must be too.", ("system",))
-        with inside("effects"):
-            for name, given in by_name(part.sections.get("effects", {}), MOST_EFFECTS).items():
-                effect = system.read_effect(name, given)
-                first, other = self._own_effects.setdefault(effect.name, (effect, part))
-                if first != effect:
-                    raise FieldError(f"{other.source} defines it differently. Rename one.", (name,))
-            check_total(len(self._own_effects), MOST_EFFECTS)
+        for section, own in (("effects", self._own_effects), ("features", self._own_features)):
+            with inside(section):
+                for name, given in by_name(part.sections.get(section, {}), MOST_EFFECTS).items():
+                    effect = system.read_effect(name, given)
+                    first, other = own.setdefault(effect.name, (effect, part))
+                    if first != effect:
+                        raise FieldError(f"{other.source} defines it differently. Rename one.", (name,))
+                check_total(len(own), MOST_EFFECTS)
         with inside("creatures"):
             for name, given in by_name(part.sections.get("creatures", {}), MOST_CREATURES).items():
                 with inside(name):
@@ -100,9 +103,15 @@ class _Reader:
         added = {name: system.read_effect(name, given) for name, given in needed.items()}
         added |= self._bestiary_effects | {name: effect for name, (effect, _) in self._own_effects.items()}
         house = house.but(defined_effects={**system.effects_by_name, **added} if added else system.effects_by_name)
-        for effect, part in self._own_effects.values():
-            with part.inside(), inside("effects", effect.name):
-                check_defined(house, effects_named_by(system, effect))
+        if self._own_features:
+            house = house.but(defined_features={name: feature for name, (feature, _) in self._own_features.items()})
+        for section, own in (("effects", self._own_effects), ("features", self._own_features)):
+            for effect, part in own.values():
+                with part.inside(), inside(section, effect.name):
+                    check_defined(house, effects_named_by(system, effect))
+                    if ways := effect.common.only_if:
+                        with inside("if"):
+                            check_words(system, house, ways.conditions(), [one.creature for one in tables])
         for (name, _, part), written in zip(self._given.values(), tables, strict=True):
             with part.inside(), inside("creatures", name):
                 creatures[name] = written.attached_to(checked(system, house, written.creature))

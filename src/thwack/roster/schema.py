@@ -25,6 +25,7 @@ def roster_schema(system: System) -> dict[str, Any]:
             "system": {"const": system.name, "description": "The game that these creatures belong to."},
             "include": {"type": "array", "items": {"type": "string"}, "description": "Other rosters' files."},
             "effects": _by_name("effect", "Effects that its creatures can have, by name.", MOST_EFFECTS),
+            "features": _by_name("effect", "Features that its creatures can list, by name.", MOST_EFFECTS),
             "house": {"description": "House rules.", **system.house.schema()},
             "creatures": _by_name("creature", "The creatures, by name.", MOST_CREATURES),
         },

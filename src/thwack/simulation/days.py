@@ -11,7 +11,7 @@ import numpy as np
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.luck import salt_of, scramble
 from thwack.engine.rules.actions import CreatureAction
-from thwack.engine.rules.tactics import Condition
+from thwack.engine.rules.conditions import Condition
 from thwack.engine.turn.phases import forget_turn, take_turn
 from thwack.engine.turn.rests import leave_fight, rest
 from thwack.engine.turn.scene import Scene, Tactics

@@ -30,10 +30,7 @@ class Kind:
         self.places = [place for place, kind in enumerate(plan.kinds) if kind == first]
         places = {creature.name: place for place, creature in enumerate(plan.creatures)}
         sample = plan.samples[first]
-        effects = {
-            name: active._replace(source=places.get(str(active.source), NOBODY))
-            for name, active in sample.active_effects.items()
-        }
+        effects = {name: active.with_sources(places) for name, active in sample.active_effects.items()}
         self.sample = sample.but(active_effects=effects)
         self.layout = Layout(self.sample, plan.following)
         self.lows: list[int] = []

@@ -43,6 +43,9 @@ class _Battlefield(Encounter):
     def sides_standing(self) -> set[str | None]:
         return {creature.side for creature in self.everyone() if not creature.out}
 
+    def allows(self, owner: Any, feature: Any, situation: Any) -> bool:
+        return not feature.by_hand
+
     def is_over(self) -> bool:
         return len(self.sides_standing()) <= 1
 

@@ -223,6 +223,9 @@ class _Around(Surroundings):
     def count(self, creature: Creature, group: str, sign: Sign) -> Any:
         return self._answer(creature, (group, sign), lambda part: part.count(group, sign), 255)
 
+    def allows(self, owner: Any, feature: Any, situation: Any) -> bool:
+        return not feature.by_hand
+
     def is_sustaining(self, creature: Creature) -> Any:
         return self._answer(creature, (), lambda part: part.sustaining, 0)
 

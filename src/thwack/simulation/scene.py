@@ -10,9 +10,9 @@ from thwack.engine.batch.column import Array
 from thwack.engine.batch.following import Unfollowed
 from thwack.engine.batch.luck import Where, below, luck
 from thwack.engine.rules.table import NOBODY
-from thwack.engine.turn.harm import strike
 from thwack.engine.turn.initiative import roll_initiative
 from thwack.engine.turn.limits import Use
+from thwack.engine.turn.moments import strike
 from thwack.engine.turn.scene import Pick, Scene, Tactics
 from thwack.engine.turn.status import Test, WhichEffects
 from thwack.simulation.battle import BattlePlan
@@ -93,6 +93,10 @@ class BatchScene(Scene):
         return self._where.system
 
     @property
+    def house(self) -> Any:
+        return self._batch.plan.battle.house
+
+    @property
     def actor(self) -> Creature:
         return self._actor.kind.sample
 
@@ -157,6 +161,8 @@ class BatchScene(Scene):
     def choose(self, pick: Pick) -> list[Self]:
         if not self._is_going():
             return []
+        if pick.group == "target":
+            return [self]
         if pick.group == "self":
             return list(filter(None, [self._at(self._actor.places, pick.eligible(self._actor))]))
         group = self._actor.group(pick.group, by_name=pick.by_lot)
@@ -204,7 +210,7 @@ class BatchScene(Scene):
         for scene, target in list(self._copy()._by_target_kind()):
             swapped = scene._copy()
             target._rounds = scene._rounds
-            swapped._actor, swapped._targets = target, NOBODY
+            swapped._actor, swapped._targets = target, scene._actor.places
             swapped._where = scene._where._replace(target_number=0)
             if passing := swapped.where(test):
                 yield passing
@@ -221,10 +227,10 @@ class BatchScene(Scene):
             scene._run(lambda table, actor, one: (actor, rule(table, actor, one, *args), 0), [scene._actor, target])
 
     def strike(self, attack: Attack) -> None:
-        system, batch = self.system, self._batch
+        batch = self._batch
 
         def rule(table: Table[Any], attacker: Creature, target: Creature) -> tuple[Creature, Creature, int]:
-            outcome = strike(table, system, attacker, attack, target)
+            outcome = strike(table, attacker, attack, target)
             dealt = outcome.damage if attack.for_target(target).does_harm() else 0
             return outcome.attacker or attacker, outcome.target, dealt
 

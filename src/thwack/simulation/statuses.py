@@ -9,8 +9,7 @@ import numpy as np
 
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.states import ABSENT
-from thwack.engine.rules.table import Identity, Sign
-from thwack.engine.turn.clocks import is_sustained
+from thwack.engine.rules.table import Identity, Sign, is_sustained
 from thwack.engine.turn.status import Status, Test, WhichEffects
 from thwack.simulation.fights import SIGNS, Kind
 
@@ -73,8 +72,8 @@ class Copies(Status):
         counted = getattr(self.group(group), sign).sum(axis=0, dtype=np.uint8).astype(np.int64)
         return counted if group == "foes" else counted - getattr(self, sign)
 
-    def any_of_side(self, test: Test) -> Any:
-        return test(self.group("side")).any(axis=0)
+    def any_of(self, group: str, test: Test) -> Any:
+        return test(self.group(group)).any(axis=0)
 
     def bearers(self, which: WhichEffects, *, as_source: bool) -> dict[int, Any]:
         """For each place that may have such an effect, whether it has, from anyone or from this creature."""
@@ -88,10 +87,11 @@ class Copies(Status):
         return found
 
     @property
-    def may_be_sustaining(self) -> bool:
-        return any(
-            not kind.sources[slot].isdisjoint(self.kind.places) for kind, slot in self.batch.effect_slots(is_sustained)
-        )
+    def this_turn(self) -> Any:
+        return self.places + 2
+
+    def holds_up(self, which: WhichEffects) -> Any:
+        return _any(self.bearers(which, as_source=True).values())
 
     @property
     def sustaining(self) -> Any:

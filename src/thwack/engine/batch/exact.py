@@ -161,8 +161,9 @@ class Exact(Paths):
 
         ends = self.explore(lambda: rule(self, *args, **kwargs), Path(outer.masks, (), outer.depth))
         outer_axes = (1 << outer.depth) - 1
-        merged, unmerged = [], []
-        for shape, group in sort_ends(self, rule, ends):
+        groups, apart = sort_ends(self, args, ends)
+        merged, unmerged = [], [(value, _nested(outer, inner)) for value, inner in apart]
+        for shape, group in groups:
             if not _worth_merging(group, outer_axes):
                 unmerged += [(shape.filled(numbers), _nested(outer, inner)) for numbers, inner in group]
             else:
@@ -245,7 +246,7 @@ def _nested(outer: Path, inner: Path) -> Path:
 def _holds_column(values: dict[Any, Any]) -> bool:
     kinds = set(map(type, values.values()))
     if ActiveEffect in kinds:
-        return any(Column in map(type, active) for active in values.values())
+        return any(Column in map(type, one) for active in values.values() for one in active.by_source())
     return Column in kinds or (
         dict in kinds and any(_holds_column(v) for v in values.values() if type(v) is dict and v)
     )

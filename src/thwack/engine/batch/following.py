@@ -21,7 +21,7 @@ class Unrepeatable(RuleError):
 
 class Following:
     def __init__(self, system: System) -> None:
-        self._is_built_in = not system.spot_checked
+        self.system, self._is_built_in = system, not system.spot_checked
         self.needed: set[str] = set()
         """The bookkeeping that rules have turned out to read, and the stats that they have turned out to change."""
         self.one_world_at_a_time = False

@@ -66,7 +66,7 @@ class Paths(Table[House]):
         self, house: House, following: Following, rows: int, *, keep_books: bool, room: int = MOST_WORLDS
     ) -> None:
         self.house, self.following, self.rows, self.keep_books, self.room = house, following, rows, keep_books, room
-        self.within = ""
+        self.system, self.within = following.system, ""
         """The bookkeeping that is running, whose dice are counted apart so that leaving it out moves no others."""
         self.on_roll: Callable[[], None] | None = None
         self._stopped: BaseException | None = None

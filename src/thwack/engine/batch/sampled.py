@@ -67,8 +67,8 @@ class Sampled(Paths):
         return [(self.memo[key], Path(path.masks, rolled=(*path.rolled, counted)))]
 
     def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
-        options = []
-        for shape, group in sort_ends(self, rule, self.explore(lambda: rule(self, *args, **kwargs))):
+        groups, options = sort_ends(self, args, self.explore(lambda: rule(self, *args, **kwargs)))
+        for shape, group in groups:
             # A later roll of the same name is told apart by how many came before it, so that must agree.
             by_rolls: dict[tuple[str, ...], list[End]] = {}
             for end in group:
@@ -115,7 +115,7 @@ class OneByOne(Table[House]):
         self, house: House, following: Following, keys: Array, where: Where, *, keep_books: bool = False
     ) -> None:
         self.house, self._following, self._keys, self._where = house, following, keys, where
-        self.keep_books, self._within = keep_books, ""
+        self.keep_books, self._within, self.system = keep_books, "", following.system
         self._results: dict[tuple[str, int, RollRequest[Any]], list[Any]] = {}
 
     def as_rules_need(self, value: Any) -> Any:

@@ -1,6 +1,5 @@
 """Sorting the ends of a stage's paths by what they return, so that like ones can be merged."""
 
-from collections.abc import Callable
 from enum import Enum
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,7 +7,6 @@ from typing import Any, NamedTuple
 from thwack.engine.batch.column import Column
 from thwack.engine.batch.following import Unfollowed
 from thwack.engine.batch.paths import Option, Path, Paths
-from thwack.errors import RuleError
 
 _LABELS = (bool, str, type(None), frozenset, Enum, float, Fraction, Unfollowed)
 
@@ -30,26 +28,33 @@ End = tuple[list[Any], Path]
 """The numbers that one path returned, and its worlds."""
 
 
-def sort_ends(table: Paths, rule: Callable[..., Any], ends: list[Option]) -> list[tuple[Shape, list[End]]]:
+def sort_ends(
+    table: Paths, args: tuple[Any, ...], ends: list[Option]
+) -> tuple[list[tuple[Shape, list[End]]], list[Option]]:
+    """The ends that can be merged, by shape, and the others, such as those that return a changed creature."""
     groups: dict[tuple[Any, ...], tuple[Shape, list[End]]] = {}
+    apart, given = [], set(map(id, args))
     for value, path in ends:
         container = type(value) if isinstance(value, tuple) else None
+        returned = value if container else (value,)
+        if not all(isinstance(part, (Column, int, *_LABELS)) or id(part) in given for part in returned):
+            apart.append((value, path))
+            continue
         numbers = []
         branches: list[tuple[tuple[Any, ...], Path]] = [((), path)]
-        for part in value if container else (value,):
+        for part in returned:
             if type(part) is Column and part.flag:
                 branches = [((*parts, side), way) for parts, at in branches for side, way in table.split(part, at)]
                 continue
             if type(part) is Column or type(part) is int:
                 numbers.append(part)
                 part = int
-            elif not isinstance(part, _LABELS):
-                raise RuleError(
-                    f"The stage {rule.__name__} returns a {type(part).__name__}. A stage may return numbers,"
-                    " flags, words and None, or one tuple of them."
-                )
             branches = [((*parts, part), at) for parts, at in branches]
         for parts, at in branches:
-            key = (container, *[(Unfollowed if type(part) is Unfollowed else part) for part in parts])
+            key = (container, *map(_as_a_key, parts))
             groups.setdefault(key, (Shape(container, parts), []))[1].append((numbers, at))
-    return list(groups.values())
+    return list(groups.values()), apart
+
+
+def _as_a_key(part: object) -> object:
+    return Unfollowed if type(part) is Unfollowed else part if isinstance(part, _LABELS) else (id(part),)

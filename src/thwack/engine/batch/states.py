@@ -14,7 +14,7 @@ from thwack.errors import RuleError
 ABSENT: Final = -2
 """The source of an effect that a creature does not have."""
 
-_HELD_APART = ("used_up", "active_effects", "stored_stats", "battle_place")
+_HELD_APART = ("used_up", "active_effects", "stored_stats", "battle_place", "in_force", "feature_damage")
 
 
 class EffectSlots(NamedTuple):
@@ -57,7 +57,7 @@ class Layout:
         self.bearing: int | None = None
         """The slot that says which of `_bearings` it has, once it may have any effect."""
         self._bearings: list[tuple[EffectSlots, ...]] = [()]
-        self._affected: dict[int, Creature] = {0: self._blank}
+        self._affected: dict[int, Creature] = {}
         for slot, number in self._used_changes({}, stored.used_up) + self._effect_changes({}, stored.active_effects):
             self.start[slot] = number
 
@@ -85,9 +85,11 @@ class Layout:
             self.used[key] = self._new_slot(0)
         return self.used[key]
 
-    def slots_for_effect(self, effect: Effect) -> EffectSlots:
+    def slots_for_effect(self, effect: Effect, taken: Collection[tuple[int, int]] = ()) -> EffectSlots:
+        """Slots that are not `taken` by the same effect from another source."""
         for slots in self.effects:
-            if slots.effect is effect or (slots.effect.name == effect.name and slots.effect == effect):
+            is_alike = slots.effect is effect or (slots.effect.name == effect.name and slots.effect == effect)
+            if is_alike and slots[1:] not in taken:
                 return slots
         if self.bearing is None:
             self.bearing = self._new_slot(0)
@@ -106,12 +108,14 @@ class Layout:
             values[self.names[slot]] = labels.met[numbers[slot]]
         if self.used:
             values["used_up"] = {key: numbers[slot] for key, slot in self.used.items() if slot < len(numbers)}
-        if self.bearing is None or self.bearing >= len(numbers) or not (bearing := int(numbers[self.bearing])):
+        bearing = 0 if self.bearing is None or self.bearing >= len(numbers) else int(numbers[self.bearing])
+        if not (bearing or self._blank.held_features):
             return self._blank.but(**values)
-        active = {
-            effect.name: ActiveEffect(effect, numbers[clock], numbers[source])
-            for effect, clock, source in self._bearings[bearing]
-        }
+        active: dict[str, ActiveEffect] = {}
+        for effect, clock, source in self._bearings[bearing]:
+            one = ActiveEffect(effect, numbers[clock], numbers[source])
+            first = active.get(effect.name)
+            active[effect.name] = first._replace(others=(*first.others, one)) if first else one
         if self._stats or stats:  # Its effects build on stats that differ between worlds.
             return self._blank.but(**values).bearing(active)
         if bearing not in self._affected:
@@ -163,17 +167,23 @@ class Layout:
     ) -> list[tuple[int, Any]]:
         if not (was or now):
             return []
-        old, new = ({self.slots_for_effect(one.effect)[1:]: one for one in each.values()} for each in (was, now))
+        old, new = self._by_slots(was), self._by_slots(now)
         changes: list[tuple[int, Any]] = []
         for clock, source in old.keys() - new.keys():
             changes += (clock, 0), (source, ABSENT)
         for (clock, source), active in new.items():
             if old.get((clock, source)) is not active:
                 changes += (clock, active.clock), (source, active.source)
-        if old.keys() != new.keys():
+        if list(old) != list(new):
             assert self.bearing is not None
             changes.append((self.bearing, self._bearing_of(list(new))))
         return changes
+
+    def _by_slots(self, effects: Mapping[str, ActiveEffect]) -> dict[tuple[int, int], ActiveEffect]:
+        by_slots: dict[tuple[int, int], ActiveEffect] = {}
+        for one in (one for active in effects.values() for one in active.by_source()):
+            by_slots[self.slots_for_effect(one.effect, by_slots)[1:]] = one
+        return by_slots
 
     def _bearing_of(self, slots: list[tuple[int, ...]]) -> int:
         for place, bearing in enumerate(self._bearings):

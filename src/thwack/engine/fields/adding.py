@@ -29,7 +29,7 @@ def added(kind: Kind, value: Any, raw: object, sign: int = 1) -> Any:
         return value | kind.parse(raw) if sign > 0 else value - kind.parse(raw)
     if isinstance(kind, ListOf) and isinstance(kind.item, Text):
         return _added_items(value, kind.parse(raw), sign)
-    if isinstance(kind, TableOf):
+    if isinstance(kind, TableOf) and type(kind).added is Kind.added:
         return _added_entries(kind, value, raw, sign)
     if isinstance(value, Formula):
         amount = DiceFormula().parse(raw)

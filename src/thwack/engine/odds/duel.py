@@ -16,7 +16,6 @@ from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.house import House
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.limits import Use, use_of
 
 ATTACKER: Final = 0
@@ -40,6 +39,8 @@ class Duel(NamedTuple):
     """Whether the attacker follows its tactics when it cannot use the attack."""
     by_tactics: bool = False
     """Whether it always does. The `attack` is then only a name for its whole turn."""
+    features: frozenset[tuple[str, str]] = frozenset()
+    """The names of creatures, each with a feature that is to count although it is optional or runs out."""
 
     def records(self) -> dict[int | str, Record]:
         """All that has numbers for the rules: each creature by its part, and attacks by name."""
@@ -52,7 +53,13 @@ def may_run_out(duel: Duel) -> bool:
     """Whether there may be a turn in which the attacker cannot use what is asked about."""
 
     def may(use: Use) -> bool:
-        return bool(use.limits or use.sustained or not (use.has_targets_of_its_own or not all(map(may, use.entries))))
+        is_limited = use.limits or use.once_a_round or use.can_be_barred or use.usable.common.needs
+        return bool(
+            is_limited
+            or use.sustained
+            or use.usable.common.target_if
+            or not (use.has_targets_of_its_own or not all(map(may, use.entries)))
+        )
 
     return duel.by_tactics or may(use_of(duel.attacker, duel.attack, duel.house.defined_effects, is_entry=True))
 
@@ -62,7 +69,7 @@ def split_numbers(record: Record) -> tuple[dict[Place, int], Hashable]:
     record = record.as_stored() if isinstance(record, Creature) else record
     numbers: dict[Place, int] = {}
     values = vars(record)
-    rest: list[object] = [repr(values.get("active_effects"))]
+    rest: list[object] = [repr(values.get("active_effects")), repr(values.get("held_features"))]
     for name, field in record.stored.items():
         value = values.get(name)
         is_free = not (field.bookkeeping or field.in_every_system)
@@ -207,9 +214,6 @@ def _placed(duel: Duel) -> list[Creature]:
     parts = {duel.target.name: TARGET, duel.attacker.name: ATTACKER}
     placed = []
     for part, creature in enumerate((duel.attacker, duel.target)):
-        effects = {
-            name: active._replace(source=parts.get(str(active.source), NOBODY))
-            for name, active in creature.active_effects.items()
-        }
+        effects = {name: active.with_sources(parts) for name, active in creature.active_effects.items()}
         placed.append(creature.but(battle_place=part, active_effects=effects))
     return placed

@@ -15,8 +15,8 @@ from thwack.engine.odds.outlasting import OutlastingPool
 from thwack.engine.odds.script import DuelEncounter, If, Line, Script, Step
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.outcome import Outcome
-from thwack.engine.turn.harm import strike
 from thwack.engine.turn.limits import Use
+from thwack.engine.turn.moments import strike
 
 
 class Flag(NamedTuple):
@@ -128,7 +128,7 @@ class PhasePlay:
         self._numbers, self._varied = columns
         self._before = [family.creature(table, part, self._numbers, self._varied.get(part, {})) for part in (0, 1)]
         self._counts = self._numbers[family.counts]
-        self._encounter = DuelEncounter(self._before, roster=family.duel.roster)
+        self._encounter = DuelEncounter(self._before, family.duel)
         if outlasting:
             self._encounter.put(outlasting.left_unread(table, self._before[TARGET]))
         table.around = self._encounter
@@ -174,9 +174,7 @@ class PhasePlay:
             return
         if step.kind == "strike":
             varied = table.as_rules_need(self._varied.get(step.rule.name))
-            outcome = strike(
-                table, self._family.duel.system, actor, step.rule.but(**varied) if varied else step.rule, before
-            )
+            outcome = strike(table, actor, step.rule.but(**varied) if varied else step.rule, before)
             if outcome.attacker is not None and outcome.attacker is not actor:
                 self._family.follow_attacker()
                 encounter.put(outcome.attacker)

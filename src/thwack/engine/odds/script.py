@@ -8,21 +8,25 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from thwack.engine.batch.following import StartOver
-from thwack.engine.odds.duel import ATTACKER, TARGET, Family, may_run_out
+from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, Family, may_run_out
 from thwack.engine.rules.actions import Attack
+from thwack.engine.rules.conditions import Condition
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import Identity, Sign, Table
+from thwack.engine.rules.table import FAR, NOBODY, Identity, Many, Sign, Table, is_sustained
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
-from thwack.engine.turn.clocks import is_sustained
+from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter
+from thwack.engine.turn.features import held_back_by, is_chosen_by
 from thwack.engine.turn.limits import Limit, Use, cleared, use_of
 from thwack.engine.turn.scene import Pick, Scene, Tactics
 from thwack.engine.turn.status import Status, Test, WhichEffects
+from thwack.engine.turn.targets import is_standing
 
 _ASKED = "what_was_asked_about"
 BETWEEN_TURNS = -1
@@ -59,6 +63,25 @@ class Script(NamedTuple):
 
 
 class DuelEncounter(Encounter):
+    def __init__(self, creatures: Iterable[Creature], duel: Duel, turn: int = NOBODY) -> None:
+        super().__init__(creatures, turn, roster=duel.roster)
+        self._duel, self.named_features = duel, duel.features
+
+    def moved(self, creature: Creature) -> int:
+        """The two close in during the first round."""
+        return FAR * (self.round == 1)
+
+    def are_allies(self, creature: Creature, other: Creature) -> bool:
+        return creature.identity == other.identity
+
+    def allows(self, owner: Creature, feature: Effect, situation: Situation) -> Any:
+        """The target does not strike back."""
+        if owner.identity == TARGET and feature.makes_attacks and not feature.common.cancels:
+            return False
+        if not self._duel.by_tactics or (owner.name, feature.name) in self.named_features:
+            return super().allows(owner, feature, situation)
+        return is_chosen_by(Tactics((), "focus", False, held_back=held_back_by(owner)), feature, situation)
+
     def group(self, creature: Creature, name: str) -> list[Creature]:
         """The two are foes, whatever their sides."""
         if name == "foes":
@@ -80,13 +103,27 @@ def write_round(family: Family) -> Script:
         phases.end_turn(target)
         phases.between_turns(target)
 
-    ranges = [
-        condition for tactic, _ in tactics.entries for condition in tactic.conditions if condition.name == "round"
-    ]
-    last = max((max(each.at_least, (each.at_most or 0) + 1) for each in ranges), default=0)
+    last = max(map(_last_round_told_apart, _conditions(family, tactics)), default=0)
     if last:
         family.follow_attacker()
     return Script(_written(family, tactics, round_of), last)
+
+
+def _conditions(family: Family, tactics: Tactics) -> Iterator[Condition]:
+    yield from (condition for tactic, _ in tactics.entries for condition in tactic.conditions)
+    for creature in (
+        family.creatures if family.duel.by_tactics or any(one.held_features for one in family.creatures) else ()
+    ):
+        of_features = (feature.common.only_if for feature in creature.held_features.values())
+        of_usables = (usable.common.target_if for usable in creature.usable().values())
+        for ways in filter(None, (*of_features, *of_usables, *held_back_by(creature).values())):
+            yield from ways.conditions()
+
+
+def _last_round_told_apart(condition: Condition) -> int:
+    if condition.name == "round":
+        return max(condition.at_least, (condition.at_most or 0) + 1)
+    return 2 * (condition.name == "moved")
 
 
 def write_one_use(family: Family) -> Script:
@@ -163,6 +200,7 @@ class _Notes:
             if self.attackers[0].active_effects and any(map(_has_a_clock_or_bites, self.effects(ATTACKER))):
                 family.follow_attacker()
         self.paid: dict[str, int] = {}
+        self.under_way: list[tuple[object, ...]] = []
 
     def effects(self, part: int) -> list[Effect]:
         if part in self.layouts:
@@ -170,11 +208,11 @@ class _Notes:
         return [active.effect for active in self.attackers[0].active_effects.values()]
 
     def encounter(self, attacker: Creature, turn: int) -> Encounter:
-        return DuelEncounter((attacker, self.family.creatures[TARGET]), turn, roster=self.family.duel.roster)
+        return DuelEncounter((attacker, self.family.creatures[TARGET]), self.family.duel, turn)
 
 
 def _has_a_clock_or_bites(effect: Effect) -> bool:
-    return bool(effect.lasts is not None or effect.damage or effect.heal or effect.sustained)
+    return bool(effect.lasts is not None or effect.damage or effect.heal or effect.minds_its_source)
 
 
 @dataclass(slots=True)
@@ -188,6 +226,10 @@ class _Writer(Scene):
     @property
     def system(self) -> System:
         return self._notes.family.duel.system
+
+    @property
+    def house(self) -> House:
+        return self._notes.family.duel.house
 
     @property
     def actor(self) -> Creature:
@@ -225,8 +267,14 @@ class _Writer(Scene):
         return self
 
     def choose(self, pick: Pick) -> Iterator[Self]:
-        if pick.group == "foes":
-            yield replace(self, _target=TARGET)
+        if pick.group in ("foes", "target") and pick.eligible is not is_standing:
+            if self._actor == ATTACKER and (
+                scene := self._if(ATTACKER, _has_target, (pick.eligible,), ATTACKER, TARGET)
+            ):
+                yield scene
+        elif pick.group in ("foes", "target"):
+            if self._actor == ATTACKER:
+                yield replace(self, _target=TARGET)
         elif pick.group == "legendary":
             yield replace(self, _target=ATTACKER)
         elif scene := self._if(self._actor, pick.eligible, (), self._actor, self._actor):
@@ -238,11 +286,19 @@ class _Writer(Scene):
                 yield scene
 
     def target_as_actor(self, test: Test) -> Iterator[Self]:
-        if scene := self._if(self._target, test, (), self._target, self._target):
+        if scene := self._if(self._target, test, (), self._target, self._actor):
             yield scene
 
     def effects(self) -> Iterable[Effect]:
         return self._notes.effects(self._actor)
+
+    def call(self, part: Callable[..., None], *args: Any) -> None:
+        """A feature cannot start again while it is under way, so its part need not be written within itself."""
+        features = [id(arg) for arg in args if isinstance(arg, Effect)]
+        if not features or (key := (self._actor, *features)) not in self._notes.under_way:
+            self._notes.under_way.append(key if features else ())
+            part(self, *args)
+            self._notes.under_way.pop()
 
     def _write(self, kind: str, rule: Any, args: tuple[Any, ...] = ()) -> None:
         self._lines.append(Step(kind, self._actor, self._target, self._turn, rule, args))
@@ -251,6 +307,8 @@ class _Writer(Scene):
         notes = self._notes
         if self._actor == ATTACKER and rule in (self.system.start_turn, self.system.turn):
             rule = _UnlessItHarms(rule)
+        elif self._actor == ATTACKER and args[:1] in ((self.system.start_turn,), (self.system.turn,)):
+            args = (_UnlessItHarms(args[0]), *args[1:])
         if self._actor in notes.layouts:
             self._write("play", rule, args)
             return
@@ -271,7 +329,7 @@ class _Writer(Scene):
             self._notes.family.duel.house.defined_effects,
         )
         for name in attack.effects_named():
-            if defined[name].sustained:
+            if defined[name].minds_its_source:
                 self._notes.family.follow_attacker()
             self._notes.layouts[TARGET].slots_for_effect(defined[name])
         self._write("strike", attack)
@@ -290,7 +348,7 @@ class _Writer(Scene):
             self._write("use_up", change, args)
 
     def pay(self, use: Use) -> None:
-        if use.limits:
+        if use.limits or use.once_a_turn or use.once_a_round:
             self._notes.family.follow_attacker()
             layout = self._notes.layouts[ATTACKER]
             layout.most_used |= {layout.slot_for_used(key): most for key, amount, most, _ in use.limits if amount}
@@ -313,6 +371,10 @@ class _UnlessItHarms(NamedTuple):
         return attacker if after is attacker or after.common.health()[0] < attacker.common.health()[0] else after
 
 
+def _has_target(one: Status, eligible: Test) -> Any:
+    return one.any_of("foes", eligible)
+
+
 def _bears(one: Status, which: WhichEffects, source: Identity | None) -> Any:
     return one.bears(which, source)
 
@@ -321,14 +383,14 @@ class _NoDice(Table[Any]):
     """An attacker that has dice rolled for it may change."""
 
     def __init__(self, family: Family, around: Encounter) -> None:
-        self.house, self.around, self._family = family.duel.house, around, family
+        self.house, self.around, self._family, self.system = family.duel.house, around, family, family.duel.system
 
     def _roll(self, name: str, dice: RollRequest[Any]) -> Any:
         self._family.follow_attacker()
         raise StartOver
 
 
-class _Maybe:
+class _Maybe(Many):
     """A flag or number that differs between states."""
 
     def __and__(self, other: object) -> Any:
@@ -341,7 +403,7 @@ class _Maybe:
         return self
 
     __rand__, __ror__ = __and__, __or__
-    __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __add__ = _still_unknown
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __add__ = _still_unknown
 
 
 MAYBE = _Maybe()
@@ -353,14 +415,27 @@ class _Possibly(Status):
     has_foe = is_actor = True
 
     def __init__(self, notes: _Notes, who: int, turn: int) -> None:
-        self._notes, self._who, self.has_turn = notes, who, who == turn
+        self._notes, self._who, self._turn, self.has_turn = notes, who, turn, who == turn
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("sustaining", "may_be_sustaining"):
-            return (
-                any(is_sustained(effect) for who in (ATTACKER, TARGET) for effect in self._notes.effects(who)) and MAYBE
-            )
-        return MAYBE
+        return self.holds_up(is_sustained) if name == "sustaining" else MAYBE
+
+    @property
+    def chooser(self) -> Status:
+        return self
+
+    @property
+    def this_turn(self) -> int:
+        return self._notes.encounter(self._notes.attackers[0], self._turn).this_turn()
+
+    def holds_up(self, which: WhichEffects) -> Any:
+        return any(which(effect) for who in (ATTACKER, TARGET) for effect in self._notes.effects(who)) and MAYBE
+
+    def ask(self, question: Callable[..., Any], *args: Any) -> Any:
+        return self.anything
+
+    def says(self, word: str, used: Any, other: Status | None) -> Any:
+        return self.anything
 
     def used(self, key: str) -> Any:
         return MAYBE if key in self._notes.layouts[self._who].used else 0
@@ -371,7 +446,7 @@ class _Possibly(Status):
     def count(self, group: str, sign: Sign) -> Any:
         return MAYBE
 
-    def any_of_side(self, test: Test) -> Any:
+    def any_of(self, group: str, test: Test) -> Any:
         return MAYBE
 
 
@@ -388,5 +463,5 @@ class _Steady(_Possibly):
     def used(self, key: str) -> Any:
         return self._notes.paid.get(key, 0)
 
-    def any_of_side(self, test: Test) -> Any:
+    def any_of(self, group: str, test: Test) -> Any:
         self._notes.family.follow_attacker()

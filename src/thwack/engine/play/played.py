@@ -42,6 +42,7 @@ class _Remembered(Surroundings):
 
     def __init__(self, around: Surroundings) -> None:
         self._around, self._turn, self._round = around, around.whose_turn(), around.this_round()
+        self._this_turn, self.has_auras, self.has_field = around.this_turn(), around.has_auras, around.has_field
         self._answers: dict[tuple[object, ...], Any] = {}
 
     def whose_turn(self) -> Identity:
@@ -50,17 +51,63 @@ class _Remembered(Surroundings):
     def this_round(self) -> int:
         return self._round
 
+    def this_turn(self) -> int:
+        return self._this_turn
+
     def count(self, creature: Creature, group: str, sign: Sign) -> Any:
         return self._answer(self._around.count, creature, group, sign)
 
-    def is_sustaining(self, creature: Creature) -> Any:
-        return self._answer(self._around.is_sustaining, creature)
+    def holds_up(self, creature: Creature, which: Callable[[Any], bool]) -> Any:
+        return self._answer(self._around.holds_up, creature, which)
 
-    def _answer(self, question: Callable[..., Any], creature: Creature, *details: str) -> Any:
-        key = (creature.identity, *details)
-        if key not in self._answers:
-            self._answers[key] = question(creature, *details)
+    def auras_on(self, creature: Creature) -> Any:
+        return self._answer(self._around.auras_on, creature)
+
+    def allows(self, owner: Creature, feature: Effect, situation: Any) -> Any:
+        if (key := ("allows", owner.identity, feature.name)) not in self._answers:
+            self._answers[key] = self._around.allows(owner, feature, situation)
         return self._answers[key]
+
+    def distance(self, creature: Creature, other: Creature) -> Any:
+        return self._answer(self._around.distance, creature, other)
+
+    def moved(self, creature: Creature) -> Any:
+        return self._answer(self._around.moved, creature)
+
+    def has_ally_near(self, creature: Creature, other: Creature) -> Any:
+        return self._answer(self._around.has_ally_near, creature, other)
+
+    def has_foe_within(self, creature: Creature, distance: int) -> Any:
+        return self._answer(self._around.has_foe_within, creature, distance)
+
+    def _answer(self, question: Callable[..., Any], *details: Any) -> Any:
+        key = (question.__name__, *(one.identity if isinstance(one, Creature) else one for one in details))
+        if key not in self._answers:
+            self._answers[key] = question(*details)
+        return self._answers[key]
+
+
+class Offer(NamedTuple):
+    """A feature that could have mattered, and was not used because it needs its owner's word."""
+
+    name: str
+    feature: str
+    text: str
+    secret: bool = False
+
+
+class FeatureUsed(NamedTuple):
+    owner: str
+    feature: Effect
+
+
+class FeatureAttack(NamedTuple):
+    """An attack that a feature made in the course of a rule."""
+
+    attacker: str
+    attack: str
+    target: str
+    outcome: Outcome
 
 
 class _Play(Table[House]):
@@ -69,7 +116,22 @@ class _Play(Table[House]):
     def __init__(self, house: House, around: Surroundings, roller: Roller) -> None:
         self.house, self.around, self._roller = house, around, roller
         self.rolled: list[Rolled] = []
+        self.system = roller.system
         self.entered: set[str] = set()
+        self.offers: list[Offer] = []
+        self.used: list[FeatureUsed | FeatureAttack] = []
+
+    def note_offer(self, owner: Creature, feature: Effect, text: Callable[[], str]) -> None:
+        if not self.has_the_best_luck:
+            self.offers.append(Offer(owner.name, feature.name, text(), feature.secret))
+
+    def note_use(self, owner: Creature, feature: Effect) -> None:
+        if not self.has_the_best_luck:
+            self.used.append(FeatureUsed(owner.name, feature))
+
+    def note_strike(self, attacker: Creature, attack: Any, target: Creature, outcome: Any) -> Any:
+        self.used.append(FeatureAttack(attacker.name, attack.name, target.name, outcome))
+        return outcome
 
     def is_entered(self, name: str) -> bool:
         if entered := self._roller.is_entered(name):
@@ -98,7 +160,7 @@ class _Replay(Table[House]):
     keeps_records = True
 
     def __init__(self, played: "Played[Any]") -> None:
-        self.house, self.around, self._system = played.house, played._around, played._system
+        self.house, self.around, self.system = played.house, played._around, played._system
         self.rolls_left, self._entered = iter(played.rolled), played._entered
         self._shown: list[str] = []
         self._latest: dict[str, Rolled] = {}
@@ -125,13 +187,13 @@ class _Replay(Table[House]):
         secret: bool = False,
     ) -> None:
         self._shown = []
-        if not when or not (words := text()):
+        if self.has_the_best_luck or not when or not (words := text()):
             return
         decided_by = "ruling" if ruling else None
         if house and getattr(self.house, house) != self.house.fields[house].default:
             value = self.house.dump(house)
             decided_by = f"house rule {house}" + ("" if isinstance(value, dict) else f" = {str(value).lower()}")
-        shared = bool(self._shown) and all(self._system.rolls_by_name[name].is_shared for name in self._shown)
+        shared = bool(self._shown) and all(self.system.rolls_by_name[name].is_shared for name in self._shown)
         self.steps.append(Step(rule, words, decided_by, secret, shared))
 
     def shown(self, name: str, written: str = "") -> str:
@@ -166,6 +228,7 @@ class Played(Generic[T]):
         roller.arguments, roller.announced = args, UNANNOUNCED
         self.value = rule(table, *args)
         self.notes, self._entered = roller.end(), table.entered
+        self.offers, self.features_used = table.offers, table.used
         self.house, self._rule, self._args, self.rolled = house, rule, args, table.rolled
 
     @property
@@ -212,17 +275,28 @@ class Played(Generic[T]):
     def _effects_that_mattered(self, told: object) -> Iterator[Step]:
         """Rules see only the stats that effects leave. An effect mattered if without its changes they say otherwise."""
         for place, creature in enumerate(self._args):
-            for name, active in creature.active_effects.items() if isinstance(creature, Creature) else ():
-                effect = active.effect
-                if not (effect.set or effect.add):
-                    continue
-                idle = active._replace(effect=effect.but(set={}, add={}))
-                without = creature.bearing({**creature.active_effects, name: idle})
+            for effect, without in _without_each(creature) if isinstance(creature, Creature) else ():
+                name = effect.name
                 with suppress(ThwackError):
                     if self._told([*self._args[:place], without, *self._args[place + 1 :]]) == told:
                         continue
                 text = f"{spoken(name).capitalize()} on {creature.name}: {_changes(effect, without, creature)}."
                 yield Step("turn.effect", text, secret=effect.secret)
+
+
+def _without_each(creature: Creature) -> Iterator[tuple[Effect, Creature]]:
+    """Each feature and effect that is part of its stats, and the creature as it would be if that changed nothing."""
+
+    def matters(effect: Effect) -> bool:
+        return bool(effect.set or effect.add) and creature.is_always_changed_by(effect)
+
+    for name, feature in creature.held_features.items():
+        if matters(feature):
+            idle = {**creature.held_features, name: feature.but(set={}, add={})}
+            yield feature, creature.but(held_features=idle).bearing(creature.active_effects)
+    for name, active in creature.active_effects.items():
+        if matters(active.effect):
+            yield active.effect, creature.with_effect(name, active._replace(effect=active.effect.but(set={}, add={})))
 
 
 def _as_noticed(value: object) -> object:

@@ -60,17 +60,17 @@ class AttackResult(Played[Outcome], _Told):
     @property
     def attacker(self) -> Creature:
         """As it was before the attack."""
-        attacker: Creature = self._args[1]
+        attacker: Creature = self._args[0]
         return attacker
 
     @property
     def attack(self) -> Attack:
-        attack: Attack = self._args[2]
+        attack: Attack = self._args[1]
         return attack
 
     @property
     def before(self) -> Creature:
-        target: Creature = self._args[3]
+        target: Creature = self._args[2]
         return target
 
     @property

@@ -15,8 +15,9 @@ from thwack.engine.rules.rolls import Die, Pool
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import NOBODY, Identity, Table
 from thwack.engine.turn.encounter import Encounter
-from thwack.engine.turn.harm import strike
+from thwack.engine.turn.features import features_at
 from thwack.engine.turn.limits import Use
+from thwack.engine.turn.moments import strike
 from thwack.engine.turn.scene import Pick, Scene, Tactics
 from thwack.engine.turn.status import Test, WhichEffects
 
@@ -83,6 +84,10 @@ class PlayScene(Scene):
         return self.playing.system
 
     @property
+    def house(self) -> House:
+        return self.playing.house
+
+    @property
     def actor(self) -> Creature:
         return self.playing.encounter.get(self._actor)
 
@@ -102,15 +107,24 @@ class PlayScene(Scene):
         return replace(self, _target=target)
 
     def where(self, test: Test, *args: Any) -> Self | None:
+        return self if test(self.playing.encounter.status(self.actor), *args) and not self._is_over() else None
+
+    def _is_over(self) -> bool:
         encounter = self.playing.encounter
-        return self if test(encounter.status(self.actor), *args) and not encounter.is_over() else None
+        return encounter.before_the_use is None and encounter.is_over()
 
     def part(self, label: object) -> Self:
         return replace(self, step=f"{self.step}/{label}")
 
     def choose(self, pick: Pick) -> list[Self]:
         encounter, actor = self.playing.encounter, self.actor
-        statuses = ((one, encounter.status(one, actor)) for one in encounter.group(actor, pick.group))
+        if pick.group == "target":
+            group = [] if self._target == NOBODY else [self.target]
+        else:
+            group = encounter.group(actor, pick.group)
+        statuses = (
+            (one, encounter.status(one, actor)) for one in group if pick.group != "foes" or not one.common.scenery
+        )
         ranked = {one.identity: pick.rank(its) if pick.rank else 0 for one, its in statuses if pick.eligible(its)}
         chosen: list[Self] = []
         while ranked and len(chosen) < pick.most and not encounter.is_over():
@@ -134,11 +148,52 @@ class PlayScene(Scene):
         return [self.at(one.identity) for one in encounter.with_effects() if encounter.status(one).bears(which, source)]
 
     def target_as_actor(self, test: Test) -> Iterator[Self]:
-        if scene := replace(self, _actor=self._target, _target=NOBODY, _using=None).where(test):
+        if scene := replace(self, _actor=self._target, _target=self._actor, _using=None).where(test):
             yield scene
 
     def effects(self) -> Iterable[Effect]:
         return [active.effect for active in self.actor.active_effects.values()]
+
+    def has_conditional_features(self) -> bool:
+        return self.playing.encounter.has_auras or super().has_conditional_features()
+
+    def foe_has(self, moment: str) -> bool:
+        return bool(self.foes_with(moment))
+
+    def foes_with(self, moment: str) -> list[Self]:
+        encounter = self.playing.encounter
+        having = [one for one in encounter.with_features_for_others() if features_at(one, moment) and not one.out]
+        foes = (one for one in sorted(having, key=lambda one: one.name) if not encounter.are_allies(one, self.actor))
+        return [self.at(one.identity) for one in foes]
+
+    def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None]) -> Iterable[Self]:
+        encounter = self.playing.encounter
+
+        def as_before(aimed: Self) -> None:
+            if encounter.before_the_use is None and not encounter.is_over():
+                encounter.before_the_use = {}
+            if encounter.before_the_use is not None:
+                for one in (aimed.actor, aimed.target):
+                    encounter.before_the_use.setdefault(one.identity, one)
+                use_on(aimed)
+
+        try:
+            return super().all_at_once(targets, as_before)
+        finally:
+            encounter.before_the_use = None
+
+    def play_on_both(self, rule: Callable[..., tuple[Creature, Creature]], *args: Any) -> None:
+        playing, both = self.playing, (self.actor, self.target)
+        if self._is_over():
+            return
+        played = Played(
+            playing.house, playing.roller, both[0].name, rule, *both, *args, around=playing.encounter, step=self.step
+        )
+        for before, after, told in zip(both[::-1], played.value[::-1], (played, None), strict=True):
+            if after is not before:
+                playing.encounter.put(after)
+            if told or changes_between(before, after):
+                playing.happenings.append(Happening(both[1].name, before, after, told))
 
     def play(self, rule: Callable[..., Creature], *args: Any) -> None:
         self._play(self.actor, rule, self.actor, *args)
@@ -148,7 +203,7 @@ class PlayScene(Scene):
 
     def _play(self, before: Creature, rule: Callable[..., Creature], *args: Any) -> None:
         playing, encounter = self.playing, self.playing.encounter
-        if encounter.is_over():
+        if self._is_over():
             return
         played = Played(playing.house, playing.roller, before.name, rule, *args, around=encounter, step=self.step)
         if played.value is not before:
@@ -158,9 +213,9 @@ class PlayScene(Scene):
 
     def strike(self, attack: Attack) -> None:
         playing, encounter, attacker, target = self.playing, self.playing.encounter, self.actor, self.target
-        if encounter.is_over():
+        if self._is_over():
             return
-        arguments = (playing.system, attacker, attack.for_target(target), target)
+        arguments = (attacker, attack.for_target(target), target)
         result = AttackResult(
             playing.house, playing.roller, target.name, strike, *arguments, around=encounter, step=self.step
         )

@@ -5,15 +5,18 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from thwack.dice.formula import Formula
 from thwack.engine.fields.containers import ListOf, TableOf
+from thwack.engine.fields.damage import TYPE_FIELDS, Damage
 from thwack.engine.fields.declaring import stat
-from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Notes, Text, Whole, Word
+from thwack.engine.fields.distances import Bands, Distance, Shape, ShapeKind
+from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
+from thwack.engine.rules.conditions import AnyOf, Conditions
 from thwack.engine.rules.table import Table, higher
 from thwack.engine.rules.wording import plus
 from thwack.errors import FieldError, RosterError
 
-COSTS = ("action", "extra", "free", "reaction", "legendary")
+COSTS = ("action", "extra", "free", "reaction", "legendary", "part")
 MOST_TARGETS = 200
 
 
@@ -32,20 +35,24 @@ class Spending(TableOf):
         return super().schema() | {"type": ["object", "string"]}
 
 
-class Usable(Record):
-    """An attack or an action, with what it costs and how often it can be used."""
+def cost_field(default: str) -> Any:
+    return stat(
+        Choice(*COSTS, spelled=dict.fromkeys(("bonus", "bonus_action", "swift", "minor"), "extra")),
+        "A turn has one `action`, one `extra` (or `bonus`, `swift`, `minor`) and any number that are `free`. A round"
+        " has one `reaction`. What is `legendary` is used between turns, and a `part` only by what `does` it.",
+        default=default,
+    )
 
-    _read_through_common: ClassVar = ("called", "unlimited")
+
+class Usable(Record):
+    """An attack, an action or a feature, with what it costs and how often it can be used."""
+
+    _read_through_common: ClassVar[tuple[str, ...]] = ("called", "unlimited")
     _reserved: ClassVar = ("common",)
 
     name: str = ""
 
-    cost: str = stat(
-        Choice(*COSTS, spelled=dict.fromkeys(("bonus", "bonus_action", "swift", "minor"), "extra")),
-        "A turn has one `action`, one `extra` (or `bonus`, `swift`, `minor`) and any number that are `free`. A"
-        " `reaction` is used only when the game master says, and `legendary` between turns.",
-        default="action",
-    )
+    cost: str = cost_field("action")
     legendary_uses: int = stat(Whole(1, 100), "How many it takes, if it costs `legendary`.", default=1)
     uses: int | None = stat(Whole(1), "Times that it can be used between rests.", default=None)
     recharge: int | None = stat(
@@ -53,6 +60,13 @@ class Usable(Record):
     )
     spends: Mapping[str, int] = stat(Spending(), "What it takes from its user's counters.", default={})
     targets: int = stat(Whole(1, MOST_TARGETS), "How many it catches when Thwack chooses.", default=1)
+    once: str | None = stat(Choice("turn", "round"), "It can be used only once in each.", default=None)
+    needs: str | None = stat(Word(), "An effect that its user must have.", default=None)
+    target_if: AnyOf | None = stat(Conditions(), "What must be so of a target for Thwack to pick it.", default=None)
+    reach: int | None = stat(Distance(), "How far it reaches in melee, or by touch. Usually one square.", default=None)
+    range: tuple[int, ...] | None = stat(Bands(), "How far it carries: a distance, or the game's bands.", default=None)
+    shape: Shape | None = stat(ShapeKind(), "The area that it fills on a field.", default=None)
+    spares_allies: bool = stat(Flag(), "Whether its area passes over its user's side.", default=False)
     notes: str = stat(Notes(), "For the game master.", default="")
 
     @property
@@ -63,6 +77,24 @@ class Usable(Record):
     @property
     def recharge_key(self) -> str:
         return f"{self.uses_key}_recharge"
+
+    @property
+    def is_melee(self) -> bool:
+        """Whether its user must be within `reach`. A system's subclass says what its game counts as melee."""
+        return self.common.reach is not None
+
+    def matches(self, word: str) -> bool | None:
+        """Whether a word in an `if` is true of it: its name, a flag, a tag or a damage type. None if it cannot say."""
+        values = vars(self)
+        if (field := self.spellings.get(word)) and isinstance(field.kind, Flag):
+            flag: bool = values.get(field.name, False)
+            return flag
+        if word == self.uses_key:
+            return True
+        for name in ("tags", "kind", *TYPE_FIELDS):
+            if (words := values.get(name)) and word in ((words,) if isinstance(words, str) else words):
+                return True
+        return (isinstance(damage := values.get("damage"), Damage) and word in damage.types) or None
 
     def is_played_by_hand(self) -> bool:
         """Whether what it does is up to the game master, so that Thwack never chooses it."""
@@ -108,7 +140,29 @@ class Attack(Usable):
     by_target: Mapping[str, "Attack"] = {}
     """The attack that tactics use in its place, by the name of the foe."""
 
+    by_feature: bool = False
+    by_reaction: bool = False
+    """Whether it is a feature's own `attack`, and whether a reaction makes it."""
+
     inflicts: str | None = stat(EffectName(), "Put on each target that it hits and leaves standing.", default=None)
+    pushes: int = stat(Distance(), "How far a hit pushes its target on a field.", default=0)
+    distance: int | None = stat(Distance(), "How far off its target is. A field says so by itself.", default=None)
+
+    @property
+    def is_melee(self) -> bool:
+        common = self.common
+        return common.reach is not None or (common.range is None and common.shape is None)
+
+    @property
+    def deals_damage(self) -> bool:
+        return self.does_harm() and ("damage" not in self.stored or vars(self).get("damage") is not None)
+
+    def matches(self, word: str) -> bool | None:
+        if word == "melee" or (word == "ranged" and "ranged" not in self.stored):
+            return self.is_melee == (word == "melee")
+        if word in ("attack_roll", "save"):
+            return (vars(self).get("save") is not None) == (word == "save")
+        return super().matches(word)
 
     def for_target(self, target: Any) -> "Attack":
         return self.by_target.get(target.name, self)

@@ -1,61 +1,144 @@
 """Putting effects on and taking them off, for the turn and for a system's own rules."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from thwack.engine.fields.names import named
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import ActiveEffect, Effect
-from thwack.engine.rules.table import NOBODY, Table
+from thwack.engine.rules.table import NOBODY, Identity, Table, step
 from thwack.engine.rules.wording import spoken
 
 C = TypeVar("C", bound=Creature)
 
 
 def put_on(table: Table[Any], bearer: C, effect: str | Effect, source: Creature | None = None) -> C:
-    """The bearer with an effect, which replaces any of that name. A name is looked up in the roster and the system."""
+    """The bearer with an effect. A name is looked up in the roster and the system."""
     found = effect if isinstance(effect, Effect) else named(table.house.defined_effects, effect, "There is no effect")
-    if bearer.common.ignores(found):
-        table.explain("turn.effect", lambda: f"{bearer.name} is immune to {spoken(found.name)}.", secret=found.secret)
-        return bearer
     timer = source if found.counts_source_turns and source is not None else bearer
     clock = found.lasts or 0
     if clock and found.ends.endswith("end"):  # The end of the turn under way is still to come, and does not count.
         clock = clock + table.has_turn(timer)
+    stands_alone = source is not None and (found.minds_its_source or _is_a_mark(table, found, source))
+    identity = NOBODY if source is None else source.identity
+    return _put_on(table, bearer, found, clock, identity, stands_alone, timer.name if table.keeps_records else "")
+
+
+@step
+def _put_on(
+    table: Table[Any], bearer: C, effect: Effect, clock: int, source: Identity, stands_alone: bool, timer: str
+) -> C:
+    """Each source's effect stands by itself. Where nothing could tell two apart, only the longer need be kept."""
+    if bearer.common.ignores(effect):
+        table.explain("turn.effect", lambda: f"{bearer.name} is immune to {spoken(effect.name)}.", secret=effect.secret)
+        return bearer
+    new, had = ActiveEffect(effect, clock, source), bearer.active_effects.get(effect.name)
+    each = had.by_source() if had else []
+    for place, old in enumerate(each):
+        is_alike = not (stands_alone or old.effect.minds_its_source) and old.effect.ends == effect.ends
+        if is_alike or old.source == source:
+            if effect.lasts is not None and (old.effect.lasts is None or old.clock > clock):
+                longer = f"{bearer.name} already has {spoken(effect.name)} for longer."
+                table.explain("turn.effect", lambda: longer, secret=effect.secret)  # noqa: B023
+                return bearer
+            each[place] = new
+            break
+    else:
+        each.append(new)
     table.explain(
         "turn.effect",
-        lambda: f"{spoken(found.name).capitalize()} is put on {bearer.name}{_for_how_long(found, timer)}.",
-        secret=found.secret,
+        lambda: f"{spoken(effect.name).capitalize()} is put on {bearer.name}{_for_how_long(effect, timer)}.",
+        secret=effect.secret,
     )
-    active = ActiveEffect(found, clock, NOBODY if source is None else source.identity)
-    after = bearer.bearing({**bearer.active_effects, found.name: active})
-    return found.when_put_on(table, bearer, after.within_maximums({*after.stored_stats, *bearer.stored_stats}))
+    after = bearer.with_effect(effect.name, ActiveEffect.joined(each))
+    if effect.common.uses:
+        after = after.but(used_up={**after.used_up, effect.uses_key: 0})
+    after = after.within_maximums(_stats_changed_by(effect, bearer))
+    return effect.when_put_on(table, bearer, after)
+
+
+def _is_a_mark(table: Table[Any], effect: Effect, source: Creature) -> bool:
+    """Whether anything asks who put it on."""
+    asking = (*source.held_features.values(), *table.house.defined_effects.values())
+    conditions = (condition for one in asking if (ways := one.common.only_if) for condition in ways.conditions())
+    return (
+        any(condition.effect == effect.name and condition.name == "target_has_my" for condition in conditions)
+        or any(condition.name == "from_source" for condition in _conditions_of(effect))
+        or any("has my" in tactic for tactic in source.common.tactics or ())
+    )
+
+
+def _conditions_of(effect: Effect) -> list[Any]:
+    return list(ways.conditions()) if (ways := effect.common.only_if) else []
+
+
+def _stats_changed_by(effect: Effect, bearer: Creature) -> list[str]:
+    return [bearer.field(key.partition(".")[0]).name for _, key, _ in effect.changes_to(attacks=False)]
 
 
 def take_off(table: Table[Any], bearer: C, name: str) -> C:
-    """The bearer without an effect, if it has it."""
-    if name not in bearer.active_effects:
-        return bearer
-    effect = bearer.active_effects[name].effect
-    table.explain("turn.effect", lambda: f"{spoken(name).capitalize()} ends on {bearer.name}.", secret=effect.secret)
-    after = bearer.bearing({other: active for other, active in bearer.active_effects.items() if other != name})
-    return effect.when_taken_off(table, after.within_maximums(bearer.stored_stats))
+    """The bearer without an effect, whoever put it on."""
+    return bearer if bearer.bears(name) is False else _take_off(table, bearer, name)
+
+
+@step
+def _take_off(table: Table[Any], bearer: C, name: str) -> C:
+    for effect, borne in bearer.effects_where(name):
+        if borne:
+            table.explain(
+                "turn.effect", lambda: f"{spoken(name).capitalize()} ends on {bearer.name}.", secret=effect.secret
+            )
+            after = bearer.with_effect(name, None).within_maximums(_stats_changed_by(effect, bearer))
+            ended: C = effect.when_taken_off(table, after)
+            return ended
+    return bearer
+
+
+def keep_only(table: Table[Any], bearer: C, name: str, each: list[ActiveEffect]) -> C:
+    """The bearer with an effect from only these sources. With none, it ends."""
+    return bearer.with_effect(name, ActiveEffect.joined(each)) if each else take_off(table, bearer, name)
+
+
+def for_each_effect(
+    table: Table[Any], bearer: C, which: Callable[[Any], object], rule: Callable[..., C], *args: Any
+) -> C:
+    """The bearer after `rule(table, bearer, effect, *args)` for each effect on it that passes the test `which`.
+
+    It does what a loop over `active_effects` would. A simulation records it for each effect, and not for each mix.
+    """
+    for effect, borne in bearer.effects_where(which):
+        bearer = _if_borne(table, bearer, effect, borne, rule, args)
+    return bearer
+
+
+@step
+def _if_borne(table: Table[Any], bearer: C, effect: Effect, borne: bool, rule: Callable[..., C], args: Any) -> C:
+    return rule(table, bearer, effect, *args) if borne else bearer
+
+
+def end_effects(table: Table[Any], bearer: C, which: Callable[[Any], object]) -> C:
+    """The bearer without the effects that pass a test."""
+    return for_each_effect(table, bearer, which, _end)
+
+
+def _end(table: Table[Any], bearer: C, effect: Effect) -> C:
+    return take_off(table, bearer, effect.name)
 
 
 def without_secret_effects(bearer: C) -> C:
     """As players know it."""
-    for name, active in bearer.active_effects.items():
-        if active.effect.secret:
-            others = {other: one for other, one in bearer.active_effects.items() if other != name}
-            bearer = bearer.bearing(others).within_maximums(bearer.stored_stats)
-    return bearer
+    if not (secret := {name for name, active in bearer.active_effects.items() if active.effect.secret}):
+        return bearer
+    others = {name: active for name, active in bearer.active_effects.items() if name not in secret}
+    return bearer.bearing(others).within_maximums(bearer.stored_stats)
 
 
-def _for_how_long(effect: Effect, timer: Creature) -> str:
+def _for_how_long(effect: Effect, timer: str) -> str:
     if effect.lasts is None:
         return ""
     if effect.lasts == 0:
         return " until this turn ends"
     moment = "end" if effect.ends.endswith("end") else "start"
     if effect.lasts == 1:
-        return f" until the {moment} of {timer.name}'s next turn"
-    return f" until {effect.lasts:,} more of {timer.name}'s turns have {moment}ed"
+        return f" until the {moment} of {timer}'s next turn"
+    return f" until {effect.lasts:,} more of {timer}'s turns have {moment}ed"

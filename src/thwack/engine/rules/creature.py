@@ -1,19 +1,21 @@
 """What every game's creatures have."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any, ClassVar, Final, Self
 
 from thwack.engine.fields.containers import ListOf, SetOf, TableOf
 from thwack.engine.fields.declaring import derived, stat, state
+from thwack.engine.fields.distances import Distance, Place
 from thwack.engine.fields.initiative import Initiative, InitiativeKind
 from thwack.engine.fields.kinds import Choice, Flag, Kind, Name, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.records import Record
 from thwack.engine.fields.refusing import inside
 from thwack.engine.rules.actions import Attack, CreatureAction, Usable
-from thwack.engine.rules.effects import ActiveEffect, StartingEffects, changed_values
+from thwack.engine.rules.changes import StatChange, changed_values
+from thwack.engine.rules.effects import ActiveEffect, Effect, FeatureNames, StartingEffects
 from thwack.engine.rules.shorthand import Expansion, written_beside
-from thwack.engine.rules.table import Identity, is_false, lower
+from thwack.engine.rules.table import NOBODY, Identity, is_false, lower
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.engine.rules.wording import said, spoken
 from thwack.errors import RosterError, nearest
@@ -27,7 +29,26 @@ UNSEEN: Final = "unseen"
 PAID: Final = {"action": "its_action", "extra": "its_extra", "legendary": "its_legendary"}
 LEGENDARY_USES: Final = "legendary_uses"
 STOPS_SUSTAINING: Final = "stops_sustaining"
-WITHIN_A_TURN: Final = (*PAID.values(), STOPS_SUSTAINING)
+MARK: Final = "its_"
+"""What starts each key that the turn keeps for itself."""
+REACTION: Final = "its_reaction"
+CANCELLED: Final = "its_use_is_cancelled"
+HAS_MORE_TO_DO: Final = "its_features_wait"
+
+WhichEffects = Callable[[Any], object] | str
+"""A test, or a name."""
+
+
+def is_a_mark(key: str) -> bool:
+    """Whether an entry of `used_up` only matters within a round."""
+    return key.startswith(MARK) or key == STOPS_SUSTAINING
+
+
+_NO_EFFECTS: Final[Mapping[str, ActiveEffect]] = {}
+
+
+def _takes_the_action(effect: Effect) -> bool:
+    return effect.loses_action
 
 
 class Hidden(Kind):
@@ -55,12 +76,18 @@ class Creature(Record):
     name: str = ""
     attacks: Mapping[str, Any] = {}
     roster_actions: Mapping[str, CreatureAction] = {}
-    active_effects: Mapping[str, ActiveEffect] = {}
+    active_effects: Mapping[str, ActiveEffect] = _NO_EFFECTS
     """In order of name."""
     stored_stats: Mapping[str, Any] = {}
     """The own value of each stat that an effect has changed. None stands for one that it lacked."""
     effects_to_put_on: Mapping[str, Any] | None = None
     """Effects that a user has named, until the roster looks them up."""
+    held_features: Mapping[str, Effect] = {}
+    """Its `features` once the roster has looked them up, after its natural ones."""
+    in_force: tuple[tuple[Effect, bool], ...] = ()
+    """Features that may count in the attack or save under way, and whether each does."""
+    feature_damage: int = 0
+    """What features' own attacks have dealt it during the attack under way."""
     battle_place: int | None = None
     as_written: Any = None
     """Its roster's table, if it has one, to which `--set` makes its changes. See `roster/written.py`."""
@@ -81,6 +108,15 @@ class Creature(Record):
         SetOf(Text()), "The counters, attacks and actions that a short rest restores.", default=()
     )
     legendary: int = stat(Whole(0, 100), "Uses a round for things that cost `legendary`.", default=0)
+    features: Mapping[str, Any] = stat(FeatureNames(), "What it always has, and its reactions.", default={})
+    speed: int | None = stat(
+        Distance(), "How far it moves in a turn. By default, the game's usual speed.", default=None
+    )
+    fly: int = stat(Distance(), "How far it flies in a turn.", default=0)
+    at: tuple[int, ...] | None = stat(Place(), "Where it starts on a field.", default=None)
+    scenery: bool = stat(
+        Flag(), "Whether it only acts, as a lair does: it is no target, and wins no fight.", default=False
+    )
     tactics: tuple[str, ...] | None = stat(ListOf(Text()), "What it does when Thwack plays it.", default=None)
     targeting: str | None = stat(Choice(*TARGETINGS), "Which foes it picks when Thwack plays it.", default=None)
 
@@ -92,7 +128,7 @@ class Creature(Record):
     def effects(self) -> Mapping[str, Any]:
         if self.effects_to_put_on is not None:
             return self.effects_to_put_on
-        return {name: _as_given(active) for name, active in self.active_effects.items()}
+        return {name: as_given(active) for name, active in self.active_effects.items()}
 
     # What a system says about its creatures
 
@@ -128,6 +164,36 @@ class Creature(Record):
         """Actions that follow from its stats, such as a healing talent."""
         return {}
 
+    def natural_features(self) -> Mapping[str, Mapping[str, Any]]:
+        """Features that follow from its stats, by name, each with any fields that differ from its definition."""
+        return {}
+
+    def can_be_barred(self, name: str) -> bool:
+        """Whether an attack, action, feature or effect of this name can stop working, by `is_barred`."""
+        return False
+
+    def is_barred(self, name: str) -> bool:
+        return False
+
+    def one_in_a_turn(self, counter: str) -> str | None:
+        """A name for the counters, this among them, of which it may spend only one in a turn."""
+        return None
+
+    @property
+    def can_react(self) -> bool:
+        return self.common.can_act & (self.used_up.get(REACTION, 0) == 0)
+
+    def has_word(self, word: str) -> bool:
+        """Whether it has the flag or effect of this name, for an `if`. A system adds its conditions."""
+        field = self.spellings.get(word)
+        is_set = field is not None and isinstance(field.kind, Flag) and (field.derive or self.has(field.name))
+        has: bool = self.bears(word) | (bool(is_set) and getattr(self, field.name if field else word) == 1)
+        return has
+
+    def meets(self, word: str, used: Usable | None, other: "Creature | None") -> bool | None:
+        """Whether a condition that only its system knows holds. None for any other word."""
+        return None
+
     def expand_shorthand(self) -> Expansion | None:
         """The stats, attacks and actions that its shorthand fields stand for, if it uses any."""
         return None
@@ -146,9 +212,9 @@ class Creature(Record):
     @property
     def can_act(self) -> bool:
         """Whether it is standing and has not lost its action."""
-        if any(active.effect.loses_action for active in self.active_effects.values()):
+        if (held := self.active_effects is not _NO_EFFECTS and self.bears(_takes_the_action)) is True:
             return False
-        return is_false(self.out) & is_false(self.loses_action)
+        return is_false(self.out) & is_false(self.loses_action) & is_false(held)
 
     def usable(self) -> dict[str, Usable]:
         """Its attacks and actions."""
@@ -173,11 +239,11 @@ class Creature(Record):
         return named(usable, name, f"{self.name} has no attack{' or action' * (len(usable) > len(self.attacks))}")
 
     def has_paid(self, cost: str) -> bool:
-        """Whether it has used its `action`, or its `extra`, in this turn of its own."""
-        return self.used_up.get(PAID[cost], 0) > 0
+        """Whether it has used its `action` or its `extra` in this turn of its own, or its `reaction`."""
+        return self.used_up.get(PAID.get(cost, REACTION), 0) > 0
 
     def paying(self, cost: str) -> Self:
-        return self.but(used_up={**self.used_up, PAID[cost]: 1})
+        return self.but(used_up={**self.used_up, PAID.get(cost, REACTION): 1})
 
     def spending(self, counter: str, amount: int = 1) -> Self:
         return self.but(used_up={**self.used_up, counter: self.used_up.get(counter, 0) + amount})
@@ -201,16 +267,72 @@ class Creature(Record):
                 del vars(stored)[name]
         return stored
 
+    def bears(self, which: WhichEffects, source: Identity | None = None) -> bool:
+        """Whether it has such an effect, from anyone or from that source."""
+        borne: Any = False
+        for effect, its_source, is_there in self._each_borne():
+            if effect.name == which if isinstance(which, str) else which(effect):
+                borne = borne | (is_there if source is None else is_there & (its_source == source))
+        flag: bool = borne
+        return flag
+
+    def _each_borne(self) -> Iterator[tuple[Effect, Identity, Any]]:
+        """Each source's effect, and whether it is there."""
+        for active in self.active_effects.values():
+            yield active.effect, active.source, True
+            yield from ((other.effect, other.source, True) for other in active.others)
+
+    def effects_where(self, which: WhichEffects) -> list[tuple[Any, bool]]:
+        """Each such effect that it may have, and whether it does. In play, those are just the ones that it has."""
+        effects = (active.effect for active in self.active_effects.values())
+        return [(one, True) for one in effects if (one.name == which if isinstance(which, str) else which(one))]
+
+    def effect_names(self, which: Callable[[Any], object]) -> list[str]:
+        """Those that it may have from any source."""
+        return list(dict.fromkeys(effect.name for effect, _, _ in self._each_borne() if which(effect)))
+
+    @property
+    def has_features(self) -> bool:
+        """Whether it may have any feature or effect."""
+        return bool(self.held_features or self.active_effects)
+
+    def is_always_changed_by(self, effect: Effect) -> bool:
+        return effect.always_holds and not self.can_be_barred(effect.name)
+
+    def lasting_changes(self, *, attacks: bool) -> list[tuple[StatChange, bool]]:
+        """What its features and effects do to it, or to its attacks, whatever is going on."""
+        each = [*((feature, True) for feature in self.held_features.values()), *self.effects_where(_changes_stats)]
+        return [
+            (change, borne)
+            for effect, borne in each
+            if self.is_always_changed_by(effect)
+            for change in effect.changes_to(attacks=attacks)
+        ]
+
+    def changes_in_force(self) -> list[tuple[StatChange, bool]]:
+        return [(change, holds) for feature, holds in self.in_force for change in feature.changes_to(attacks=False)]
+
     def bearing(self, effects: Mapping[str, ActiveEffect]) -> Self:
         """With exactly these effects. Rules use `put_on` and `take_off`, which also mind clocks and explain."""
-        stored, effects = self.as_stored(), dict(sorted(effects.items()))
-        changed = changed_values(stored, [active.effect for active in effects.values()], attacks=False)
-        own = {name: vars(stored).get(name) for name in changed}
-        return stored.but(**changed, active_effects=effects, stored_stats=own)
+        stored = self.as_stored().but(active_effects=dict(sorted(effects.items())))
+        changed = changed_values(stored, [*stored.lasting_changes(attacks=False), *stored.changes_in_force()])
+        return stored.but(**changed, stored_stats={name: vars(stored).get(name) for name in changed})
+
+    def with_effect(self, name: str, active: ActiveEffect | None) -> Self:
+        others = {other: one for other, one in self.active_effects.items() if other != name}
+        return self.bearing(others if active is None else {**others, name: active})
+
+    def with_in_force(self, features: tuple[tuple[Effect, bool], ...]) -> Self:
+        if len(features) == len(self.in_force):  # They are only ever added to, or cut back.
+            return self
+        return self.but(in_force=features).bearing(self.active_effects)
+
+    def without_feature_damage(self) -> Self:
+        return self if type(self.feature_damage) is int and not self.feature_damage else self.but(feature_damage=0)
 
     def as_affected(self, attack: Attack) -> Any:
-        """One of its attacks, as its effects make it."""
-        changed = changed_values(attack, [active.effect for active in self.active_effects.values()], attacks=True)
+        """One of its attacks, as its features and effects always make it."""
+        changed = changed_values(attack, self.lasting_changes(attacks=True))
         return attack.but(**changed) if changed else attack
 
     def edit(self, given: object) -> Self:
@@ -226,13 +348,13 @@ class Creature(Record):
 
     def _may_be_above_its_maximum(self) -> bool:
         """An effect may raise a maximum, so the roster checks its pools once its effects are on."""
-        return bool(self.active_effects or self.effects_to_put_on)
+        return bool(self.active_effects or self.effects_to_put_on or self.common.features)
 
     def within_maximums(self, changed: Container[str]) -> Self:
         """With no pool above one of these maximums, which an effect has just changed."""
         pools = (name for name, field in self.stored.items() if field.out_of in changed and self.has(field.out_of))
         lowered = {
-            name: lower(vars(self)[name], vars(self)[self.stored[name].out_of]) for name in pools if self.has(name)
+            name: lower(vars(self)[name], getattr(self, self.stored[name].out_of)) for name in pools if self.has(name)
         }
         return self.but(**lowered) if lowered else self
 
@@ -294,7 +416,7 @@ class Creature(Record):
         """Its effects, and what is left of its counters and uses. Something that must recharge has none left."""
         used, common = self.used_up, self.common
         uses = {"legendary": common.legendary - used.get(LEGENDARY_USES, 0)} if common.legendary else {}
-        for name, usable in self.usable().items():
+        for name, usable in (*self.usable().items(), *self.held_features.items()):
             if usable.common.uses or usable.common.recharge:
                 left = usable.common.uses - used.get(usable.uses_key, 0) if usable.common.uses else 1
                 uses[name] = 0 if used.get(usable.recharge_key) else left
@@ -311,7 +433,7 @@ class Creature(Record):
 
     def to_dict(self, *, defaults: bool = True) -> dict[str, Any]:
         table = Record.to_dict(self.as_stored(), defaults=defaults)
-        used_up = {name: used for name, used in self.used_up.items() if used and name not in WITHIN_A_TURN}
+        used_up = {name: used for name, used in self.used_up.items() if used and not is_a_mark(name)}
         for name in ("effects", "used_up"):
             if name not in self._replaced and not (used_up if name == "used_up" else table[name]):
                 table.pop(name, None)
@@ -325,9 +447,15 @@ class Creature(Record):
         return written_beside(table, self.as_stored(), expansion, in_full=defaults) if expansion else table
 
 
-def _as_given(active: ActiveEffect) -> dict[str, Any] | None:
+def _changes_stats(effect: Effect) -> bool:
+    return bool(effect.set or effect.add)
+
+
+def as_given(active: ActiveEffect) -> Any:
     """What a roster must say of an effect, besides its name, to put it back as it is."""
+    if active.others:
+        return [as_given(one) or {} for one in active.by_source()]
     effect = active.effect
-    if active.left == effect.lasts:
-        return None if effect.adjustments is None else dict(effect.adjustments)
-    return {**(effect.adjustments or {}), "left": active.left}
+    details: dict[str, Any] = {} if active.left == effect.lasts else {"left": active.left}
+    details |= {"source": active.source} if active.source != NOBODY and isinstance(active.source, str) else {}
+    return {**(effect.adjustments or {}), **details} if details or effect.adjustments is not None else None

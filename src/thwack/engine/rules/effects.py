@@ -1,82 +1,131 @@
-"""Effects: named changes to a creature, which may last for a time."""
+"""Effects and features, which are one declaration. A creature always has a feature, and has an effect for a while."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Final, NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, Final, NamedTuple, Self, TypeVar
 
 from thwack.dice.formula import Formula
-from thwack.engine.fields.adding import AsWritten, added
-from thwack.engine.fields.containers import MOST_ENTRIES, ListOf, SetOf, TableOf
+from thwack.engine.fields.adding import AsWritten
+from thwack.engine.fields.containers import ListOf, TableOf
 from thwack.engine.fields.damage import Damage, TypedDamage
-from thwack.engine.fields.declaring import Field, stat
-from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Kind, Notes, Text, Whole
+from thwack.engine.fields.declaring import stat
+from thwack.engine.fields.distances import Distance
+from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Kind, Text, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
 from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.table import NOBODY, Identity, Table, higher, lower
+from thwack.engine.rules.actions import Usable, cost_field
+from thwack.engine.rules.changes import ATTACK_PREFIX, Changes, StatChange, check_change
+from thwack.engine.rules.conditions import AnyOf, Conditions
+from thwack.engine.rules.table import NOBODY, Identity, Table
 from thwack.errors import FieldError
 
 R = TypeVar("R", bound=Record)
 
-MOMENTS = ("turn_end", "turn_start", "source_turn_end", "source_turn_start")
+ENDINGS = ("turn_end", "turn_start", "source_turn_end", "source_turn_start")
 LONGEST_CLOCK = 100_000
-ATTACK_PREFIX: Final = "attack."
+
+IN_EVERY_SYSTEM: Final = (
+    *("attacking", "attacked", "damaged", "critical", "drops_foe"),
+    *("foe_uses", "foe_leaves", "foe_enters", "turn_start", "turn_end"),
+)
+JUDGED_AGAIN: Final = ("misses", "hit_by", "fails_save")
+MOMENTS: Final = (*IN_EVERY_SYSTEM, *JUDGED_AGAIN, "hits", "taking_damage", "dropping")
+PICKS_AFRESH: Final = ("critical", "drops_foe", "turn_start", "turn_end")
+"""At these moments, what a feature does is aimed as its owner's tactics would aim it."""
 
 
-class Changes(Kind):
-    """Values by dotted key, kept as written. Only the fields that they change can read them."""
+class Reduction(Kind):
+    description = '"half", or a formula to take off'
 
-    description = "a table of stats to values, with `attack.` before a field of every attack"
+    def parse(self, raw: object) -> str | Formula:
+        return "half" if fold(raw) == "half" else DiceFormula().parse(raw)
 
-    def parse(self, raw: object) -> dict[str, Any]:
-        table = TableOf(Text(), AsWritten()).parse(raw)
-        changes = dict(self._dotted(table, ""))
-        if len(changes) > MOST_ENTRIES:
-            raise FieldError(f"It has {len(changes):,} entries, and the limit is {MOST_ENTRIES}.")
-        return changes
+    def dump(self, value: str | Formula) -> object:
+        return str(value)
 
-    def _dotted(self, table: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-        for written, value in table.items():
-            key = prefix + ".".join(map(fold, str(written).split(".")))
-            key = re.sub(r"^attacks\b", "attack", key)
-            if key == "attack" and isinstance(value, Mapping):
-                yield from self._dotted(value, ATTACK_PREFIX)
-            else:
-                yield key, {str(entry): its for entry, its in value.items()} if isinstance(value, Mapping) else value
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["string", "integer"]}
+
+
+class Moments(ListOf):
+    def __init__(self) -> None:
+        super().__init__(Choice(*MOMENTS))
+        self.description = f"a moment or a list of them: {', '.join(MOMENTS)}"
+
+    def dump(self, value: tuple[str, ...]) -> object:
+        return value[0] if len(value) == 1 else list(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [self.item.schema(), super().schema()]}
+
+
+class AttackFields(TableOf):
+    """Kept as written. Only the system's attack can read them."""
+
+    def __init__(self) -> None:
+        super().__init__(Text(), AsWritten())
+        self.description = "a table of an attack's fields"
 
     def schema(self) -> dict[str, Any]:
         return {"type": "object"}
 
 
-class Effect(Record):
-    """A system's subclass adds fields of its own, such as conditions."""
+class Effect(Usable):
+    """A system's subclass adds fields of its own, such as conditions, and may override `applies` and `apply`."""
 
-    name: str = ""
+    _read_through_common: ClassVar[tuple[str, ...]] = ("only_if", "moments", "runs_out", "unlimited")
+
     adjustments: Mapping[str, Any] | None = None
     """For an effect made up or changed on the spot, the fields that were given."""
 
     set: Mapping[str, Any] = stat(Changes(), "Stats that it replaces.", default={})
     add: Mapping[str, Any] = stat(Changes(), "Stats that it adds to, after every `set`.", default={})
+    against: Mapping[str, Any] = stat(Changes(), "What it sets on attacks made against the bearer.", default={})
     damage: Damage | None = stat(TypedDamage(), "Dealt as each of the bearer's turns starts.", default=None)
-    heal: Formula | None = stat(DiceFormula(), "Healed as each of the bearer's turns starts.", default=None)
+    heal: Formula | None = stat(DiceFormula(), "Healed at its moment, or else as each turn starts.", default=None)
     loses_action: bool = stat(Flag(), "Whether the bearer takes no actions.", default=False)
+    secret: bool = stat(Flag(), "Whether it is kept from players.", default=False)
+
     lasts: int | None = stat(
         Whole(0, LONGEST_CLOCK),
         "How many `ends` moments it lasts, after the turn in which it is put on. 0 ends with that turn.",
         default=None,
     )
-    ends: str = stat(Choice(*MOMENTS), "The moment that its clock counts.", default="turn_end")
-    secret: bool = stat(Flag(), "Whether it is kept from players.", default=False)
-    notes: str = stat(Notes(), "For the game master.", default="")
+    ends: str = stat(Choice(*ENDINGS), "The moment that its clock counts.", default="turn_end")
+    ends_after: str | None = stat(
+        Choice("attacking", "attacked", "used"),
+        "It ends once it has counted in such a roll, or been used.",
+        default=None,
+    )
+    ends_with_source: bool = stat(
+        Flag(), "Whether it ends when its source is out, loses its actions or leaves.", default=False
+    )
+
+    when: tuple[str, ...] = stat(Moments(), "Its moments. Without any, its changes always hold.", default=())
+    vars()["if"] = stat(Conditions(), "What must be so for it to count.", default=None)
+    cost: str = cost_field("free")
+    optional: bool = stat(Flag(), "Whether it is its owner's choice although it costs nothing.", default=False)
+    unasked: bool = stat(Flag(), "Whether it is spent without asking, at the table and in the odds.", default=False)
+    by_hand: bool = stat(Flag(), "Whether only people use it, and never Thwack.", default=False)
+    does: tuple[str, ...] = stat(ListOf(Text()), "Attacks or actions that it uses at its moment.", default=())
+    attack: Mapping[str, Any] = stat(AttackFields(), "An attack that it makes at its moment.", default={})
+    grants: str | None = stat(EffectName(), "Put on its owner at its moment.", default=None)
+    inflicts: str | None = stat(EffectName(), "Put on the other creature of its moment.", default=None)
+    reduces: str | Formula | None = stat(Reduction(), "What it does to the damage being taken.", default=None)
+    adds_to_roll: Formula | None = stat(
+        DiceFormula(), "Rolled and added to a roll that is judged again. A minus takes from it.", default=None
+    )
+    rerolls: bool = stat(Flag(), "Whether the roll is made again.", default=False)
+    cancels: bool = stat(Flag(), "Whether the use, the hit, the failure or the drop does not happen.", default=False)
+    aura: int | None = stat(Distance(), "How far its changes, or its attack, reach.", default=None)
+    on: str = stat(Choice("allies", "foes"), "Whom its aura is for. Its bearer counts as an ally.", default="allies")
+
+    # What a system may say
 
     @property
     def sustained(self) -> bool:
         """Whether its source must keep it up. A creature keeps up one such effect, and only while it can act."""
         return False
-
-    @property
-    def counts_source_turns(self) -> bool:
-        return bool(self.lasts) and self.ends.startswith("source")
 
     def when_put_on(self, table: Table[Any], before: R, bearer: R) -> R:
         """The bearer after whatever its game makes follow from gaining this."""
@@ -86,12 +135,104 @@ class Effect(Record):
         """The bearer after whatever its game makes follow from losing this."""
         return bearer
 
-    def changes_to(self, *, attacks: bool) -> Iterator[tuple[str, str, Any]]:
-        """`set` or `add`, the key and the value of each change to the bearer, or else to its attacks."""
+    def applies(self, table: Table[Any], moment: Any) -> bool:
+        """Whether it can be used at this `Moment`, for what its `if` cannot say."""
+        return True
+
+    def apply(self, table: Table[Any], moment: Any) -> Any:
+        """The `Moment` after whatever a system's subclass adds to its use."""
+        return moment
+
+    def added_to_roll(self) -> Formula | None:
+        """A subclass may read this from its `add`, where the game has a stat for such dice."""
+        return self.common.adds_to_roll
+
+    # What the engine reads
+
+    @property
+    def only_if(self) -> AnyOf | None:
+        ways: AnyOf | None = getattr(self.common, "if")
+        return ways
+
+    @property
+    def moments(self) -> tuple[str, ...]:
+        common = self.common
+        return common.when or (("turn_end",) if common.aura is not None and common.attack else ())
+
+    @property
+    def always_holds(self) -> bool:
+        """Whether its changes are simply part of its bearer's stats."""
+        common = self.common
+        return not common.when and common.only_if is None and common.aura is None
+
+    @property
+    def runs_out(self) -> bool:
+        common = self.common
+        return bool(common.uses or common.spends or common.recharge)
+
+    @property
+    def applies_unasked(self) -> bool:
+        """At the table, nothing of a person's is spent without their word."""
+        return self.common.unasked or (self.counts_unnamed and self.common.cost == "free")
+
+    @property
+    def counts_unnamed(self) -> bool:
+        """Whether it counts in a lone attack, and in its odds, without being named."""
+        common = self.common
+        return common.unasked or not (common.optional or common.by_hand or common.runs_out)
+
+    @property
+    def counts_source_turns(self) -> bool:
+        return bool(self.lasts) and self.ends.startswith("source")
+
+    @property
+    def minds_its_source(self) -> bool:
+        """Whether it matters to its ending who put it on."""
+        return self.counts_source_turns or self.sustained or self.common.ends_with_source
+
+    @property
+    def makes_attacks(self) -> bool:
+        return bool(self.common.attack or self.common.does)
+
+    @property
+    def changes_the_roll(self) -> bool:
+        """Whether, at a moment that is judged again, it is there to change the result."""
+        common = self.common
+        if common.rerolls or common.cancels or self.added_to_roll() is not None:
+            return True
+        return not (self.makes_attacks or common.inflicts or self.heal)
+
+    def changes_to(self, *, attacks: bool) -> Iterator[StatChange]:
+        """Each change to the bearer, or else to its attacks."""
         for verb, changes in (("set", self.set), ("add", self.add)):
             for key, raw in changes.items():
                 if key.startswith(ATTACK_PREFIX) == attacks:
                     yield verb, key.removeprefix(ATTACK_PREFIX), raw
+
+    def changes_against(self) -> Iterator[StatChange]:
+        return (("set", key.removeprefix(ATTACK_PREFIX), raw) for key, raw in self.common.against.items())
+
+    def settle(self, given: Mapping[str, Any]) -> Self:
+        common, moments = self.common, set(self.common.moments)
+        needs_one_of = {
+            "reduces": {"taking_damage"},
+            "rerolls": set(JUDGED_AGAIN),
+            "adds_to_roll": set(JUDGED_AGAIN),
+            "cancels": {"attacking", "attacked", "hit_by", "fails_save", "dropping", "foe_uses"},
+        }
+        for key, possible in needs_one_of.items():
+            if getattr(common, key) not in (None, False) and not moments & possible:
+                raise FieldError(
+                    f"It could never be used. It needs `when` to be {' or '.join(sorted(possible))}.", (key,)
+                )
+        for key in ("does", "attack", "grants", "inflicts", "uses", "recharge", "spends", "once", "optional"):
+            if getattr(common, key) and not moments:
+                raise FieldError('It could never be used without a moment, such as when = "hits".', (key,))
+        if not moments and (common.cost != "free" or common.ends_after == "used"):
+            raise FieldError('It could never be used without a moment, such as when = "hit_by".')
+        if common.cost in ("legendary", "part"):
+            raise FieldError("A feature is free, or costs an action, an extra or a reaction.", ("cost",))
+        return self
 
 
 class ActiveEffect(NamedTuple):
@@ -101,23 +242,43 @@ class ActiveEffect(NamedTuple):
     clock: int = 0
     """The moments until it ends, with one more if the turn under way will not count. 0 if it has no end."""
     source: Identity = NOBODY
+    others: tuple["ActiveEffect", ...] = ()
+    """The same effect from other sources, each with a clock of its own. Only the first changes the bearer."""
+
+    @classmethod
+    def joined(cls, each: list["ActiveEffect"]) -> "ActiveEffect | None":
+        return each[0]._replace(others=tuple(each[1:])) if each else None
+
+    def by_source(self) -> list["ActiveEffect"]:
+        return [self._replace(others=()), *self.others] if self.others else [self]
+
+    def with_sources(self, places: Mapping[str, int]) -> "ActiveEffect":
+        """With each source known by its place. One that has none counts as nobody."""
+        first, *others = (one._replace(source=places.get(str(one.source), NOBODY)) for one in self.by_source())
+        return first._replace(others=tuple(others))
 
     @property
     def left(self) -> int | None:
-        """The moments left as players count them."""
-        return None if self.effect.lasts is None else min(self.clock, self.effect.lasts)
+        """The moments left as players count them, until the last source's ends."""
+        clocks = [one.effect.lasts and min(one.clock, one.effect.lasts) for one in self.by_source()]
+        return None if None in clocks else max(clock or 0 for clock in clocks)
 
     def details(self) -> dict[str, Any]:
-        source = self.source if isinstance(self.source, str) else None
-        return {"left": self.left, "source": source, **self.effect.to_dict(defaults=False), "ends": self.effect.ends}
+        sources = [one.source for one in self.by_source() if isinstance(one.source, str)]
+        details: dict[str, Any] = {"left": self.left, "source": sources[0] if sources else None}
+        details |= {"sources": sources} if sources[1:] else {}
+        return {**details, **self.effect.to_dict(defaults=False), "ends": self.effect.ends}
 
 
 class StartingEffects(Kind):
-    """Names, or a table of names to the fields that differ for this creature. `left` is what remains of a clock."""
+    """Names, or a table of names to the fields that differ for this creature, or to a list of such for several sources.
+
+    `left` is what remains of a clock, and `source` is who put it on.
+    """
 
     description = "a list of effects, or a table of effects to what differs in each"
 
-    def parse(self, raw: object) -> dict[str, Mapping[str, Any] | None]:
+    def parse(self, raw: object) -> dict[str, Any]:
         if not isinstance(raw, Mapping):
             return dict.fromkeys(ListOf(EffectName()).parse(raw))
         return TableOf(EffectName(), AsWritten()).parse(raw)
@@ -128,71 +289,52 @@ class StartingEffects(Kind):
         return {name: given or {} for name, given in value.items()}
 
     def schema(self) -> dict[str, Any]:
+        each = {"type": ["object", "array"]}
+        return {"type": ["array", "object"], "items": {"type": "string"}, "additionalProperties": each}
+
+
+class FeatureNames(TableOf):
+    """Names, or a table of names to the fields that differ for this creature. Fields alone make a new feature."""
+
+    def __init__(self) -> None:
+        super().__init__(_FeatureName(), AttackFields())
+        self.description = "a list of features, or a table of features to what differs in each"
+
+    def as_table(self, raw: object) -> object:
+        return raw if isinstance(raw, Mapping) else {name: {} for name in ListOf(Text()).parse(raw)}
+
+    def dump(self, value: Mapping[str, Any]) -> object:
+        return dict(value) if any(value.values()) else list(value)
+
+    def restore(self, dumped: Any) -> dict[Any, Any]:
+        return self.parse(dumped)
+
+    def added(self, value: Any, raw: object, sign: int) -> Any:
+        given = self.parse(raw)
+        return value | given if sign > 0 else {name: fields for name, fields in value.items() if name not in given}
+
+    def schema(self) -> dict[str, Any]:
         return {"type": ["array", "object"], "items": {"type": "string"}, "additionalProperties": {"type": "object"}}
 
 
-def changed_values(record: Record, effects: Iterable[Effect], *, attacks: bool) -> dict[str, Any]:
-    """The new value of each field that these effects change. Every `set` comes before any `add`."""
-    values: dict[str, Any] = {}
-    changes = [change for effect in effects for change in effect.changes_to(attacks=attacks)]
-    for verb, key, raw in sorted(changes, key=lambda change: change[0] == "add"):
-        name, _, entry = key.partition(".")
-        field = record.field(name)
-        now = values.get(field.name, vars(record).get(field.name))
-        raw = {entry: raw} if entry else raw
-        if verb == "set":
-            given = field.kind.parse(raw)
-            values[field.name] = (now or {}) | given if isinstance(field.kind, TableOf) else given
-        elif now is not None:  # A bonus to dodge gives nothing to a creature that cannot dodge.
-            values[field.name] = _added_in_range(field.kind, now, raw)
-    return values
-
-
-def _added_in_range(kind: Kind, now: Any, raw: object) -> Any:
-    """A penalty takes a stat as low as it can go, and no further."""
-    if isinstance(kind, TableOf):
-        amounts = TableOf(kind.key, AsWritten()).parse(kind.as_table(raw)).items()
-        given = ((key, now.get(key, kind.absent), amount) for key, amount in amounts)
-        return now | {key: _added_in_range(kind.value, was, amount) for key, was, amount in given if was is not None}
-    if isinstance(kind, Whole):
-        return higher(lower(added(kind, now, raw), kind.maximum), kind.minimum)
-    if not isinstance(now, Formula | Damage | frozenset) and str(raw).startswith("-"):  # Such as -1D.
-        return higher(now - kind.parse(str(raw)[1:]), 0)
-    return added(kind, now, raw)
+class _FeatureName(Text):
+    def parse(self, raw: object) -> str:
+        return fold(super().parse(raw))
 
 
 def check_changes(effect: Effect, creature: type[Record], attack: type[Record]) -> None:
-    """Refuse a change that no bearer could take."""
+    """Refuse a change that no bearer could take, and an attack that could not be made."""
     for record in (creature, attack):
         for verb, key, raw in effect.changes_to(attacks=record is attack):
             name, _, entry = key.partition(".")
             with inside(verb, ATTACK_PREFIX * (record is attack) + key):
                 if record is creature and name not in creature.spellings and name in attack.spellings:
                     raise FieldError(f"It is a field of attacks. Did you mean '{ATTACK_PREFIX}{key}'?")
-                _check_change(record.field(name), verb, entry, raw)
-
-
-def _check_change(field: Field, verb: str, entry: str, raw: object) -> None:
-    if field.state:
-        raise FieldError("An effect changes stats, and this is state. For hit points, use `damage` or `heal`.")
-    if field.in_every_system and field.name != "inflicts":
-        raise FieldError("An effect changes the game's own stats, and this is not one of them.")
-    if entry and not isinstance(field.kind, TableOf):
-        raise FieldError(f"{field.name} is not a table, so it has no entry {entry!r}.")
-    kind, raw = field.kind, {entry: raw} if entry else raw
-    if verb == "set":
-        kind.parse(raw)
-    elif isinstance(kind, TableOf):
-        for amount in TableOf(kind.key, AsWritten()).parse(kind.as_table(raw)).values():
-            _check_addition(kind.value, amount)
-    else:
-        _check_addition(kind, raw)
-
-
-def _check_addition(kind: Kind, raw: object) -> None:
-    if isinstance(kind, Flag | Choice | Text | ListOf):
-        raise FieldError(f"It is {kind.description}, so nothing can be added to it. Put it under `set`.")
-    if isinstance(kind, Whole | SetOf):
-        added(kind, 0 if isinstance(kind, Whole) else frozenset(), raw)
-    else:
-        _added_in_range(kind, kind.parse(str(raw).removeprefix("-")), raw)
+                check_change(record.field(name), verb, entry, raw)
+    for verb, key, raw in effect.changes_against():
+        name, _, entry = key.partition(".")
+        with inside("against", key):
+            check_change(attack.field(name), verb, entry, raw)
+    if effect.common.attack:
+        with inside("attack"):
+            attack.parse(effect.common.attack, name=effect.name)

@@ -11,3 +11,5 @@ class House(Record):
 
     defined_effects: Mapping[str, Effect] = {}
     """The effects that its roster defines, and the system's own, by folded name."""
+    defined_features: Mapping[str, Effect] = {}
+    """Those that its roster defines."""

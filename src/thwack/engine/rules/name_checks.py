@@ -4,14 +4,17 @@ from collections.abc import Container, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
-from thwack.engine.fields.kinds import Whole
+from thwack.engine.fields.kinds import Text, Whole
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.actions import CreatureAction, Usable
-from thwack.engine.rules.creature import LEGENDARY_USES, WITHIN_A_TURN, Creature
-from thwack.engine.rules.effects import ATTACK_PREFIX, ActiveEffect, Effect, check_changes
+from thwack.engine.rules.changes import ATTACK_PREFIX
+from thwack.engine.rules.creature import LEGENDARY_USES, Creature, is_a_mark
+from thwack.engine.rules.effects import ActiveEffect, Effect
+from thwack.engine.rules.feature_checks import check_feature_fits, check_words, features_held_by
 from thwack.engine.rules.house import House
 from thwack.engine.rules.system import System
+from thwack.engine.rules.table import NOBODY
 from thwack.engine.rules.tactics import read_tactic
 from thwack.errors import FieldError, nearest
 
@@ -24,11 +27,13 @@ MOST_EFFECTS_BORNE = 50
 
 def checked(system: System, house: House, creature: C) -> C:
     """A creature that a user has written or edited, with the effects that they named put on."""
+    if (held := features_held_by(system, house.defined_features, creature)) or creature.held_features:
+        creature = _with_features(system, house, creature, held)
     common, usable = creature.common, creature.usable()
     if common.initiative and common.initiative.is_bonus and system.initiative_die is None:
         problem = f"{system.title} has no initiative roll for a bonus to join. Give a formula, or a score with no sign."
         raise FieldError(problem, ("initiative",))
-    _check_names(creature, usable)
+    _check_names(house, creature, usable)
     for name, one in usable.items():
         with inside("actions" if isinstance(one, CreatureAction) else "attacks", name):
             _check_what_it_names(house, creature, one)
@@ -39,16 +44,31 @@ def checked(system: System, house: House, creature: C) -> C:
                 check(action)
     with inside("tactics"):
         for text in common.tactics or ():
-            read_tactic(text, usable)
+            check_words(system, house, read_tactic(text, {**creature.held_features, **usable}).conditions, [creature])
     with inside("short_rest"):
         for name in sorted(common.short_rest):
-            named({**common.counters, **usable}, name, "There is no counter, attack or action")
-    had_effects = creature.active_effects or creature.effects_to_put_on
+            named(
+                {**common.counters, **usable, **creature.held_features}, name, "There is no counter, attack or action"
+            )
+    had_effects = creature.active_effects or creature.effects_to_put_on or common.features
     changed = {*creature.stored_stats}
     if creature.effects_to_put_on is not None:
         with inside("effects"):
             creature = _with_named_effects(system, house, creature, creature.effects_to_put_on)
     return _within_maximums(creature, changed - creature.stored_stats.keys()) if had_effects else creature
+
+
+def _with_features(system: System, house: House, creature: C, held: Mapping[str, Effect]) -> C:
+    """A creature that is unhurt stays so when a feature raises its maximum."""
+    for name, feature in held.items():
+        with inside("features", name):
+            check_defined(house, effects_named_by(system, feature))
+            _check_what_it_names(house, creature, feature)
+            check_feature_fits(creature, feature)
+    before = creature.gauges()
+    after = creature.as_stored().but(held_features=held).bearing(creature.active_effects)
+    filled = {name: most for name, (now, most) in after.gauges().items() if now == before[name][1] != most}
+    return after.but(**{name: most for name, most in filled.items() if name in after.stored})
 
 
 def check_usable(house: House, creature: Creature, usable: Usable) -> None:
@@ -61,12 +81,17 @@ def check_usable(house: House, creature: Creature, usable: Usable) -> None:
 def effects_named_by(system: System, effect: Effect) -> dict[str, str]:
     """The other effects that an effect refers to, and where."""
     changes = (change for change in effect.changes_to(attacks=True) if change[1] in system.attack.spellings)
-    return effect.effects_named() | {
-        name: f"{verb}.{ATTACK_PREFIX}{key}"
-        for verb, key, raw in changes
-        if (kind := system.attack.field(key).kind).names_effects
-        for name in kind.effects_named(kind.parse(raw))
-    }
+    own_attack = system.attack.parse(effect.common.attack).effects_named() if effect.common.attack else {}
+    return (
+        effect.effects_named()
+        | {name: f"attack.{field}" for name, field in own_attack.items()}
+        | {
+            name: f"{verb}.{ATTACK_PREFIX}{key}"
+            for verb, key, raw in changes
+            if (kind := system.attack.field(key).kind).names_effects
+            for name in kind.effects_named(kind.parse(raw))
+        }
+    )
 
 
 def check_defined(house: House, places: Mapping[str, str]) -> None:
@@ -78,6 +103,7 @@ def check_defined(house: House, places: Mapping[str, str]) -> None:
 
 def _check_what_it_names(house: House, creature: Creature, usable: Usable) -> None:
     check_defined(house, usable.effects_named())
+    check_defined(house, {needs: "needs"} if (needs := usable.common.needs) else {})
     counters = creature.common.counters
     for counter in usable.common.spends:
         if counter not in counters:
@@ -97,24 +123,27 @@ def adjusted_effect(system: System, house: House, name: str, given: Mapping[str,
         effect = effect.edit(given)
         dumped = {effect.field(key).name: effect.dump(effect.field(key).name) for key in given}
         effect = effect.but(adjustments={name: "none" if value is None else value for name, value in dumped.items()})
-        check_changes(effect, system.creature, system.attack)
+        system.check_effect(effect)
         check_defined(house, effects_named_by(system, effect))
     return effect
 
 
-def _check_names(creature: Creature, usable: Mapping[str, Usable]) -> None:
+def _check_names(house: House, creature: Creature, usable: Mapping[str, Usable]) -> None:
     """Counters and limited uses are counted under their names, so no two may share one."""
     attacks = {fold(name) for name in creature.attacks}
     if shared := [name for name in creature.roster_actions if fold(name) in attacks]:
         raise FieldError("It is also the name of an attack. Rename one.", ("actions", shared[0]))
-    keys = [*creature.common.counters, LEGENDARY_USES, *WITHIN_A_TURN]
-    keys += [one.uses_key for one in usable.values() if one.common.uses]
-    keys += [one.recharge_key for one in usable.values() if one.common.recharge]
+    limited = (*usable.values(), *creature.held_features.values())
+    keys = [*creature.common.counters, LEGENDARY_USES]
+    keys += [one.uses_key for one in limited if one.common.uses]
+    keys += [one.recharge_key for one in limited if one.common.recharge]
+    if marks := list(filter(is_a_mark, keys)):
+        raise FieldError(f"Thwack needs the name {marks[0]!r} for itself.", ("counters",))
     if len(set(keys)) < len(keys):
         raise FieldError(f"{max(keys, key=keys.count)!r} also names something with limited uses.", ("counters",))
     for key, used in creature.used_up.items():
-        if used and key not in keys:
-            advice = nearest(key, (key for key in keys if key not in (LEGENDARY_USES, *WITHIN_A_TURN)))
+        if used and key not in keys and not is_a_mark(key) and key not in house.defined_effects:
+            advice = nearest(key, (key for key in keys if key != LEGENDARY_USES))
             problem = f"{creature.name} has no counter or limited use {quoted(key)}. {advice}"
             raise FieldError(problem, ("used_up",))
 
@@ -174,20 +203,25 @@ def _with_named_effects(system: System, house: House, creature: C, wanted: Mappi
         if given is None and name in creature.active_effects:
             borne[name] = creature.active_effects[name]
             continue
-        # A table makes an effect on the spot, unless it only says how much is left of one.
-        if name not in house.defined_effects and (
-            given is None or (isinstance(given, Mapping) and [*given] == ["left"])
-        ):
+        # A table makes an effect on the spot, unless it only says how much is left of one, or whose it is.
+        is_made = given is not None and not (isinstance(given, Mapping) and given and {*given} <= {"left", "source"})
+        if name not in house.defined_effects and not is_made:
             raise FieldError(unknown_effect(house, name))
         with inside(name):
-            if not isinstance(given, Mapping | None):
-                raise FieldError(f"{quoted(given)} is not a table of fields.")
-            fields = dict(given or {})
-            left = fields.pop("left", None)
-            effect = adjusted_effect(system, house, name, fields)
-            clock = effect.lasts or 0
-            with inside("left"):
-                clock = clock if left is None else Whole(min(clock, 1), clock).parse(left)
-        if not creature.common.ignores(effect):
-            borne[name] = ActiveEffect(effect, clock)
+            each = [_as_borne(system, house, name, one) for one in (given if isinstance(given, list) else [given])]
+        if (active := ActiveEffect.joined(each[:MOST_EFFECTS_BORNE])) and not creature.common.ignores(active.effect):
+            borne[name] = active
     return creature.but(effects_to_put_on=None).bearing(borne)
+
+
+def _as_borne(system: System, house: House, name: str, given: object) -> ActiveEffect:
+    if not isinstance(given, Mapping | None):
+        raise FieldError(f"{quoted(given)} is not a table of fields.")
+    fields = dict(given or {})
+    left, source = fields.pop("left", None), fields.pop("source", None)
+    effect = adjusted_effect(system, house, name, fields)
+    clock = effect.lasts or 0
+    with inside("left"):
+        clock = clock if left is None else Whole(min(clock, 1), clock).parse(left)
+    with inside("source"):
+        return ActiveEffect(effect, clock, NOBODY if source is None else Text().parse(source))

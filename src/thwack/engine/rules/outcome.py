@@ -15,6 +15,11 @@ class Outcome(Record):
     attacker: Any = None
     """The attacker afterwards, if the attack changed it."""
 
+    damage_back: int = 0
+    """What the target's features dealt to the attacker."""
+    pushes: int = 0
+    """How far the game's rule moves the target away on a field, besides the attack's own `pushes`."""
+
     hit: bool = stat(Flag(), "Whether the attack hit.", default=False)
     critical: bool = stat(Flag(), "Whether it was a critical.", default=False)
     damage: int = stat(Whole(0), "The damage dealt.", default=0)

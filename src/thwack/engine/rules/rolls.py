@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count as counting
 from types import FunctionType
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from thwack.dice.formula import Formula, parse_formula
+from thwack.dice.formula import Formula, faces_of, parse_formula
 from thwack.errors import LimitError, RuleError
 
 T = TypeVar("T")
@@ -15,6 +16,7 @@ Draw = Callable[[int], int]
 
 MOST_DICE = 100_000
 MOST_TALLIED_DICE = 200
+LUCKIEST_RUN = 200
 
 
 class RollRequest(Generic[T]):
@@ -22,6 +24,16 @@ class RollRequest(Generic[T]):
 
     def play(self, draw: Draw) -> T:
         raise NotImplementedError
+
+    def at_best(self) -> T:
+        """What it gives if its dice show their highest faces. Dice that explode do come to rest."""
+        thrown = counting()
+
+        def draw(sides: int) -> int:
+            faces, number = faces_of(sides), next(thrown)
+            return faces[-1] if number < LUCKIEST_RUN else faces[number % len(faces)]
+
+        return self.play(draw)
 
     def show(self, faces: list[int]) -> str:
         return _listed(faces)

@@ -17,12 +17,12 @@ from thwack.engine.fields.refusing import inside
 from thwack.engine.rules.actions import Attack, CreatureAction
 from thwack.engine.rules.bestiary import Bestiary, ReadBlock
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.effects import Effect, check_changes
+from thwack.engine.rules.effects import IN_EVERY_SYSTEM, Effect, check_changes
 from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.table import Table, lower
 from thwack.engine.rules.wording import plus
-from thwack.errors import RuleError
+from thwack.errors import FieldError, RuleError, nearest
 
 
 class Rule(NamedTuple):
@@ -66,6 +66,7 @@ TURN_ROLLS = (
     RollName("damage", "The damage of an attack, an effect or a hazard.", "attacker"),
     RollName("heal", "The healing of an action or an effect.", "attacker"),
     RollName("recharge", "A d6 for each thing that is waiting to recharge, as listed.", "target"),
+    RollName("feature", "The dice that a feature adds to a roll, or takes off damage.", "target"),
     RollName("lot", "When Thwack picks among equals: a die with a face for each, in order of name.", "attacker"),
 )
 """Every system has these, unless it declares a roll of the same name."""
@@ -118,6 +119,19 @@ class BookRating(NamedTuple):
         return f"{self.verdict} ({self.cost:,} {self.unit}; budgets: {budgets})"
 
 
+class Grid(NamedTuple):
+    """How a game measures a field."""
+
+    unit: str
+    square: int
+    """The side of a square, in that unit."""
+    speed: int
+    """For a creature that gives none."""
+    cone_degrees: int = 90
+    leaving_provokes: bool = False
+    """Whether leaving a foe's reach lets it make one melee attack as its reaction."""
+
+
 def unchanged(table: Table[Any], creature: Any, *details: Any) -> Any:
     return creature
 
@@ -148,6 +162,14 @@ class System:
     creature_action: type[CreatureAction] = CreatureAction
     effects: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The game's own effects, such as conditions, written as in a roster."""
+    features: Mapping[str, Mapping[str, Any]] | Path = field(default_factory=dict)
+    """The game's own features, written as in a roster: a table of them, or a TOML file that holds it."""
+    moments: tuple[str, ...] = ()
+    """Those that its rules offer, besides the ones that every system has."""
+    condition_words: tuple[str, ...] = ()
+    """Words for an `if` that its creatures and attacks know, besides their flags. Each is a regular expression."""
+    grid: Grid | None = None
+    """Without one, its battles have no field."""
     start_turn: Callable[[Table[Any], Any], Any] = unchanged
     """What happens to a creature as its turn starts, after its effects' damage and healing."""
     before_acting: Callable[[Table[Any], Any], Any] = unchanged
@@ -157,6 +179,10 @@ class System:
     hazard: Callable[[Table[Any], Any, Damage], Any] | None = None
     """`hazard(table, target, damage)` rolls damage that no attack brings, and returns the target afterwards.
     Without it, a hazard is a sure hit, or if attacks have no `bonus` and `damage`, goes to the action `damage`."""
+    first_aid: Callable[[Table[Any], Any, Any], Any] | None = None
+    """`first_aid(table, helper, patient)` is one try, after a battle, to save the dying. It returns the patient."""
+    after_moving: Callable[[Table[Any], Any, int], Any] = unchanged
+    """`after_moving(table, creature, squares)` is what comes of moving on a field, of its own will."""
     rest: Callable[[Table[Any], Any, bool], Any] = unchanged
     """`rest(table, creature, long)` gives back what the game's rests do, besides counters and uses."""
     takes_called_totals: bool = False
@@ -201,10 +227,36 @@ class System:
     def effects_by_name(self) -> Mapping[str, Effect]:
         return {fold(name): self.read_effect(name, given) for name, given in {**TURN_EFFECTS, **self.effects}.items()}
 
+    @cached_property
+    def features_as_written(self) -> Mapping[str, Mapping[str, Any]]:
+        written = self.features
+        if isinstance(written, Path):
+            import tomllib  # Most commands need no feature.
+
+            written = tomllib.loads(written.read_text("utf-8"))
+        return {fold(name): fields for name, fields in written.items()}
+
+    def feature_named(self, name: str) -> Effect | None:
+        """One of the game's own. Each is read when it is first needed."""
+        if name not in self._features and name in self.features_as_written:
+            self._features[name] = self.read_effect(name, self.features_as_written[name])
+        return self._features.get(name)
+
+    @cached_property
+    def _features(self) -> dict[str, Effect]:
+        return {}
+
+    def check_effect(self, effect: Effect) -> None:
+        check_changes(effect, self.creature, self.attack)
+        offered = (*IN_EVERY_SYSTEM, *self.moments)
+        if lacking := [moment for moment in effect.common.when if moment not in offered]:
+            advice = nearest(lacking[0], offered)
+            raise FieldError(f"The rules of {self.name} have no moment {lacking[0]!r}. {advice}", ("when",))
+
     def read_effect(self, name: str, given: object) -> Effect:
         with inside(name):
             effect = self.effect.parse(given, name=fold(name))
-            check_changes(effect, self.creature, self.attack)
+            self.check_effect(effect)
         return effect
 
     def __repr__(self) -> str:

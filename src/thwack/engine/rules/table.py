@@ -5,9 +5,11 @@ in many worlds at once, and an `if` that they disagree on runs the rule again fo
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, Concatenate, Final, Generic, Literal, ParamSpec, TypeVar, overload
+from zlib import crc32
 
 from thwack.dice.formula import Formula, parse_formula
 from thwack.engine.rules.rolls import RollRequest, Total
@@ -20,6 +22,7 @@ P = ParamSpec("P")
 Identity = str | int
 """Which creature is meant: its name at the table, and its place in odds and simulation."""
 NOBODY: Final = -1
+FAR: Final = 1_000_000
 
 UNREPEATABLE: Final = (
     "A rule did something different when it was run again with the same dice. It must take all chance from"
@@ -30,8 +33,16 @@ Sign = Literal["standing", "able", "down", "hurt"]
 """`able` is standing with its action, `down` is out and not dead, and `hurt` has half of its first pool or less."""
 
 
+def is_sustained(effect: Any) -> bool:
+    sustained: bool = effect.sustained
+    return sustained
+
+
 class Surroundings:
     """What a rule may ask about the rest of the fight. In this base class, its creatures are alone."""
+
+    has_auras = False
+    has_field = False
 
     def this_round(self) -> int:
         return 1
@@ -39,17 +50,57 @@ class Surroundings:
     def whose_turn(self) -> Identity:
         return NOBODY
 
+    def this_turn(self) -> int:
+        """A number above 0 that tells this turn from the others of its round."""
+        turn = self.whose_turn()
+        return 2 + (crc32(turn.encode(errors="replace")) % 999_000 if isinstance(turn, str) else turn)
+
     def count(self, creature: Any, group: str, sign: Sign) -> int:
         return 0
 
-    def is_sustaining(self, creature: Any) -> bool:
+    def group(self, creature: Any, name: str) -> Sequence[Any]:
+        return [creature] if name in ("self", "side") else []
+
+    def has_foe(self, creature: Any) -> bool:
+        return self.count(creature, "foes", "standing") > 0
+
+    def holds_up(self, creature: Any, which: Callable[[Any], bool]) -> bool:
+        """Whether anyone bears such an effect from this creature."""
         return False
+
+    def is_sustaining(self, creature: Any) -> bool:
+        return self.holds_up(creature, is_sustained)
+
+    def auras_on(self, creature: Any) -> Sequence[tuple[Any, bool]]:
+        """Each aura that may reach a creature, and whether it does."""
+        return ()
+
+    def allows(self, owner: Any, feature: Any, situation: Any) -> bool:
+        """Whether whoever decides for a creature has it use a feature that it could use now."""
+        return bool(feature.applies_unasked)
+
+    # With no field, whatever asks who is near is told yes.
+
+    def distance(self, creature: Any, other: Any) -> int | None:
+        return None
+
+    def moved(self, creature: Any) -> int:
+        """How far it has moved in this turn."""
+        return FAR
+
+    def has_ally_near(self, creature: Any, other: Any) -> bool:
+        return self.count(creature, "allies", "able") > 0
+
+    def has_foe_within(self, creature: Any, distance: int) -> bool:
+        return self.count(creature, "foes", "able") > 0
 
 
 class Table(Generic[H]):
     """Where a rule is played. What runs the rule decides what a roll is."""
 
     house: H
+    system: Any
+    has_the_best_luck = False
     around: Surroundings = Surroundings()
     keeps_records = False
     """True in play. Only then need a rule note down details that no rule reads, such as a list of past rolls."""
@@ -74,6 +125,33 @@ class Table(Generic[H]):
         """Whether anyone bears an effect that this creature keeps up."""
         return self.around.is_sustaining(creature)
 
+    @property
+    def has_field(self) -> bool:
+        return self.around.has_field
+
+    def has_foe_within(self, creature: Any, distance: int) -> bool:
+        """Whether a foe that can act is so near, in the game's unit. With no field, any is."""
+        return self.around.has_foe_within(creature, distance)
+
+    @contextmanager
+    def with_the_best_luck(self) -> Iterator[None]:
+        """To see whether something could work: no dice are rolled, each counts as its highest, and nothing is told."""
+        before, self.has_the_best_luck = self.has_the_best_luck, True
+        try:
+            yield
+        finally:
+            self.has_the_best_luck = before
+
+    def note_offer(self, owner: Any, feature: Any, text: Callable[[], str]) -> None:
+        """A feature could have mattered, and waits for its owner's word."""
+
+    def note_use(self, owner: Any, feature: Any) -> None:
+        """A feature is being used."""
+
+    def note_strike(self, attacker: Any, attack: Any, target: Any, outcome: T) -> T:
+        """A feature has made an attack."""
+        return outcome
+
     def is_entered(self, name: str) -> bool:
         """Whether someone at the table has typed in this roll, and so has chosen to make it."""
         return False
@@ -85,11 +163,10 @@ class Table(Generic[H]):
     def roll(self, name: str, dice: Formula | str | RollRequest[Any]) -> Any:
         """Ask for the roll that players know as `name`. A formula gives its total, flat part included."""
         if isinstance(dice, RollRequest):
-            return self._roll(name, dice)
+            return dice.at_best() if self.has_the_best_luck else self._roll(name, dice)
         if not isinstance(dice, Formula):
             dice = parse_formula(dice)
-        rolled = self._roll(name, Total(dice.dice))
-        return rolled + dice.flat if dice.flat else rolled
+        return self.roll(name, Total(dice.dice)) + dice.flat
 
     def announce(self, words: str, bonus: int | None = None) -> None:
         """Say what the next roll is, such as "Dexterity save", and what will be added to it.
@@ -131,12 +208,29 @@ class Table(Generic[H]):
     def _stage(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
         return rule(self, *args, **kwargs)
 
+    def _step(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
+        return rule(self, *args, **kwargs)
+
     def _bookkeeping(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> T:
         return rule(self, *args, **kwargs)
 
 
+def step(rule: Callable[Concatenate[Table[H], P], T]) -> Callable[Concatenate[Table[H], P], T]:
+    """Mark a part of a rule that a simulation should record by itself. It must read only its arguments.
+
+    It changes no answer. The ways through a step are joined again as it returns, so that the costs of successive
+    branches add and do not multiply.
+    """
+
+    @wraps(rule)
+    def run(table: Table[H], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return table._step(rule, args, kwargs)
+
+    return run
+
+
 def stage(rule: Callable[Concatenate[Table[H], P], T]) -> Callable[Concatenate[Table[H], P], T]:
-    """Mark a part of a rule whose dice matter only through what it returns: a value, or a tuple of them.
+    """Mark a `step` whose dice matter only through what it returns: a value, or a tuple of them.
 
     It changes no answer. Odds merge the worlds that return the same, so that the costs of successive rolls
     add and do not multiply.
@@ -144,7 +238,7 @@ def stage(rule: Callable[Concatenate[Table[H], P], T]) -> Callable[Concatenate[T
 
     @wraps(rule)
     def run(table: Table[H], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return table._stage(rule, args, kwargs)
+        return (table._step if table.has_the_best_luck else table._stage)(rule, args, kwargs)
 
     return run
 
@@ -171,6 +265,9 @@ class Many:
         """Whether it is true, in each world."""
         raise NotImplementedError
 
+    def either(self, yes: Any, no: Any) -> Any:
+        return yes if self else no
+
     def higher(self, other: Any) -> Any:
         raise NotImplementedError
 
@@ -190,6 +287,12 @@ def lower(a: int, b: int) -> int:
     many: Any = a if isinstance(a, Many) else b
     result: int = many.lower(b if many is a else a) if isinstance(many, Many) else min(a, b)
     return result
+
+
+def either(flag: object, yes: T, no: T) -> T:
+    """`yes if flag else no`, which a simulation records without a branch where it can."""
+    chosen: T = flag.either(yes, no) if isinstance(flag, Many) else yes if flag else no
+    return chosen
 
 
 def is_false(flag: object) -> bool:

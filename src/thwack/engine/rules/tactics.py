@@ -8,26 +8,17 @@ from thwack.engine.fields.kinds import Text
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Attack, Usable
-from thwack.errors import FieldError, nearest
+from thwack.engine.rules.conditions import AllOf, read_conditions
+from thwack.errors import FieldError
 
 TARGETINGS = ("focus", "random", "weakest")
-FLAGS = ("ally_down", "ally_hurt", "hurt")
-COUNTS = ("foes", "round")
-
-
-class Condition(NamedTuple):
-    """One of FLAGS, or one of COUNTS and the range that it must be in."""
-
-    name: str
-    at_least: int = 0
-    at_most: int | None = None
 
 
 class Tactic(NamedTuple):
     text: str
     choices: tuple[Usable, ...]
     """What it uses. Of several attacks, it is whichever is best against the target."""
-    conditions: tuple[Condition, ...] = ()
+    conditions: AllOf = ()
 
     @property
     def action(self) -> Usable:
@@ -35,7 +26,7 @@ class Tactic(NamedTuple):
 
 
 def read_tactic(text: str, usable: Mapping[str, Usable]) -> Tactic:
-    """`usable` holds the creature's attacks and actions."""
+    """`usable` holds the creature's attacks and actions, and any features that its tactics may hold back."""
     if text in usable:
         return Tactic(text, (usable[text],))
     known = {fold(name) for name in usable}
@@ -49,8 +40,7 @@ def read_tactic(text: str, usable: Mapping[str, Usable]) -> Tactic:
     choices = tuple(named(usable, name, "There is no attack or action") for name in names)
     if choices[1:]:
         _check_alike(text, choices)
-    conditions = re.split(" and ", tail, flags=re.IGNORECASE) if cut < len(words) else []
-    return Tactic(Text().parse(text), choices, tuple(map(_read_condition, conditions)))
+    return Tactic(Text().parse(text), choices, read_conditions(tail) if cut < len(words) else ())
 
 
 def can_stand_for_each_other(first: Usable, other: Usable) -> bool:
@@ -64,15 +54,3 @@ def _check_alike(text: str, choices: tuple[Usable, ...]) -> None:
         raise FieldError(
             f"In {quoted(text)}, `or` joins attacks with the same cost and targets and no limits. List others apart."
         )
-
-
-def _read_condition(text: str) -> Condition:
-    if fold(text) in FLAGS:
-        return Condition(fold(text))
-    spelled = text.casefold().replace("≥", ">=").replace("≤", "<=")
-    if compared := re.fullmatch(r"(foes|round) ?(>=|<=|==?|>|<) ?(\d{1,5})", spelled):
-        name, sign, number = compared[1], compared[2], int(compared[3])
-        at_least = 0 if sign[0] == "<" else number + (sign == ">")
-        return Condition(name, at_least, None if sign[0] == ">" else number - (sign == "<"))
-    choices = [*FLAGS, *(f"{name} {sign} N" for name in COUNTS for sign in (">=", "<="))]
-    raise FieldError(f"There is no condition {quoted(text)}. {nearest(text, choices)}")

@@ -14,7 +14,10 @@ TURN_RULES = tuple(
         " skipped.",
         "heal": "An action's `heal` is rolled once, and each target gets it through the game's healing.",
         "effect": "An effect's `set` and then its `add` change the bearer's stats for as long as it lasts. Its"
-        " `damage` and `heal` apply as each of the bearer's turns starts. Put on again, it replaces itself.",
+        " `damage` and `heal` apply as each of the bearer's turns starts. Each source's stands by itself, and the"
+        " bearer has it until the last of them ends.",
+        "feature": "A feature counts whenever its `if` holds, or with `when`, at those moments. Free ones go first, and"
+        " then as listed. One that changes a roll after it is made is used only if it could change the result.",
         "hazard": "In a game with no rule for hazards, damage that no attack brings is a sure hit. If the game's"
         " attacks have no `bonus` and `damage`, it is dealt directly.",
         "recharge": "Something with `recharge` that has been used comes back when a d6, rolled as its user's turn"

@@ -1,57 +1,126 @@
-"""Using an attack or an action, by tactics or as the game master says."""
+"""Using an attack or an action, by tactics or as the game master says, and what features make of that."""
 
 from collections.abc import Callable
 from typing import Any
 
-from thwack.engine.rules.actions import Attack
-from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.tactics import FLAGS, Condition, Tactic
+from thwack.engine.rules.actions import Attack, Usable
+from thwack.engine.rules.creature import CANCELLED, HAS_MORE_TO_DO, Creature
+from thwack.engine.rules.effects import PICKS_AFRESH, Effect
+from thwack.engine.rules.table import Table
+from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import clocks
+from thwack.engine.turn.conditions import Situation
+from thwack.engine.turn.features import UNDER_WAY, WAITING, attack_of, waiting_keys
 from thwack.engine.turn.harm import help_target
-from thwack.engine.turn.limits import Use, has_not_paid, is_within
+from thwack.engine.turn.limits import Use, cleared, has_not_paid, is_available, marked, use_of
+from thwack.engine.turn.moments import Moment, in_force_alone, offer
 from thwack.engine.turn.scene import Scene
 from thwack.engine.turn.status import Status
-from thwack.engine.turn.targets import BY_TACTICS, Aim
+from thwack.engine.turn.targets import AT_THE_OTHER, BY_TACTICS, Aim, ByTactics
 
 
 def follow_tactics(scene: Scene, costs: tuple[str, ...]) -> None:
     """Go down the list once, using each entry of these costs that is worth using."""
-    for number, (tactic, use) in enumerate(scene.tactics.entries):
-        if use.cost in costs and (ready := scene.part(number).where(_is_worth_using, tactic, use)):
-            carry_out(ready, use)
+    for turn, tactic, use in scene.each_tactic(costs):
+        aim = ByTactics.meeting(tactic.conditions)
+        if ready := turn.where(_is_worth_using, tactic, use, aim):
+            ready.call(carry_out, use, aim)
 
 
 def carry_out(scene: Scene, use: Use, aim: Aim = BY_TACTICS) -> None:
-    usable = use.usable
     scene.pay(use)
+    if use.cost is None or not scene.foe_has("foe_uses"):
+        _take_effect(scene, use, aim)
+        return
+    for number, foe in enumerate(scene.foes_with("foe_uses")):
+        foe.part(f"foe {number}").play_on_both(_foe_uses, use.usable)
+        foe.call(_afterwards)
+    if going_on := scene.where(_goes_on):
+        _take_effect(going_on, use, aim)
+    scene.use_up(cleared, (CANCELLED,))
+
+
+def _take_effect(scene: Scene, use: Use, aim: Aim) -> None:
+    usable = use.usable
     if use.sustained:
         clocks.end_sustained(scene)
     for number, entry in enumerate(use.entries):
         if ready := scene.part(number).where(_can_use, entry, aim):
-            carry_out(ready, entry, aim)
+            ready.call(carry_out, entry, aim)
     if not use.has_targets_of_its_own:
         return
-    for aimed in aim.targets(scene, usable):
+
+    def use_on(aimed: Scene) -> None:
         if isinstance(usable, Attack):
             aimed.strike(aim.prepared(usable))
         else:
-            aimed.play_on_target(help_target, scene.system, usable)
-        for target in aimed.target_as_actor(clocks.stops_sustaining):
-            clocks.end_sustained(target)
+            aimed.play_on_target(help_target, usable)
+
+    for aimed in scene.all_at_once(aim.targets(scene, usable), use_on):
+        aimed.call(_afterwards)
+
+
+def _afterwards(scene: Scene) -> None:
+    """What follows for the actor and its target once a rule has been played on both."""
+    for target in scene.target_as_actor(_has_something_to_follow):
+        target.call(follow_up)
+    follow_up(scene)
+
+
+def _has_something_to_follow(one: Status) -> Any:
+    return clocks.needs_checking(one) | _has_more_to_do(one)
+
+
+def _has_more_to_do(one: Status) -> Any:
+    return one.used(HAS_MORE_TO_DO) > 0
+
+
+def follow_up(scene: Scene) -> None:
+    """End what the actor can no longer keep up, and make the attacks that its features have asked for."""
     clocks.check_sustained(scene)
+    if not (busy := scene.where(_has_more_to_do)):
+        return
+    busy.use_up(cleared, (HAS_MORE_TO_DO,))
+    for feature in busy.features():
+        for key, moment in waiting_keys(feature).items():
+            if waiting := busy.part(feature.name).where(_waits, key):
+                waiting.call(_follow_through, feature, key, moment in PICKS_AFRESH)
+
+
+def _follow_through(scene: Scene, feature: Effect, key: str, picks_afresh: bool) -> None:
+    """While it is under way it cannot start again, so features that set each other off come to an end."""
+    scene.use_up(marked, key, UNDER_WAY)
+    use = use_of(scene.actor, feature, scene.house.defined_effects)
+    if feature.common.attack:
+        attack = attack_of(scene.system, feature)
+        is_wide = attack.common.shape is not None or attack.common.targets > 1
+        _take_effect(scene, Use(attack, None, (), False), BY_TACTICS if picks_afresh or is_wide else AT_THE_OTHER)
+    if use.entries:
+        _take_effect(scene, use, BY_TACTICS if picks_afresh else AT_THE_OTHER)
+    scene.use_up(cleared, (key,))
+
+
+def _foe_uses(table: Table[Any], user: Creature, foe: Creature, used: Usable) -> tuple[Creature, Creature]:
+    after = offer(table, Moment("foe_uses", foe, user, used), user.used_up.get(CANCELLED, 0) == 0)
+    user, foe = after.other, after.owner.with_in_force(())
+    if after.cancelled is not False:
+        table.explain("turn.feature", lambda: f"{user.name}'s {used.name} is stopped.", when=after.cancelled)
+        user = user.but(used_up={**user.used_up, CANCELLED: user.used_up.get(CANCELLED, 0) + after.cancelled})
+    return user.without_feature_damage(), foe.without_feature_damage()
 
 
 def play(scene: Scene, rule: Callable[..., Creature], *args: Any) -> None:
-    """Play a rule that may leave the actor unable to keep up its effect."""
-    scene.play(rule, *args)
-    clocks.check_sustained(scene)
+    """Play a rule that may harm the actor, or call on its features."""
+    if scene.has_conditional_features():
+        scene.play(in_force_alone, rule, *args)
+    else:
+        scene.play(rule, *args)
+    follow_up(scene)
 
 
-def _is_worth_using(one: Status, tactic: Tactic, use: Use) -> Any:
-    worth = has_not_paid(one, str(use.cost))
-    for condition in tactic.conditions:
-        worth = worth & _holds(one, condition)
-    return worth & _can_use(one, use, BY_TACTICS)
+def _is_worth_using(one: Status, tactic: Tactic, use: Use, aim: ByTactics) -> Any:
+    worth = has_not_paid(one, str(use.cost)) & aim.own_conditions_hold(Situation(one, used=use.usable))
+    return worth is not False and worth & _can_use(one, use, aim)
 
 
 def _can_use(one: Status, use: Use, aim: Aim) -> Any:
@@ -59,16 +128,15 @@ def _can_use(one: Status, use: Use, aim: Aim) -> Any:
     has_target = use.has_targets_of_its_own and aim.has_target(one, use.usable)
     for entry in {id(entry): entry for entry in use.entries}.values():
         has_target = has_target | _can_use(one, entry, aim)
-    can = one.able & is_within(one, use.limits) & has_target
+    by_tactics = isinstance(aim, ByTactics) or aim is AT_THE_OTHER
+    can = one.able & is_available(one, use, by_tactics=by_tactics) & has_target
     # Using it would end the effect that it is keeping up. At the table, that is the game master's choice.
-    return can & (one.sustaining == 0) if use.sustained and aim is BY_TACTICS else can
+    return can & (one.sustaining == 0) if use.sustained and by_tactics else can
 
 
-def _holds(one: Status, condition: Condition) -> Any:
-    if condition.name == "ally_down":
-        return one.count("allies", "down") > 0
-    if condition.name in FLAGS:
-        return one.hurt if condition.name == "hurt" else one.hurt | (one.count("allies", "hurt") > 0)
-    number = one.round if condition.name == "round" else one.count("foes", "standing")
-    reached = number >= condition.at_least
-    return reached if condition.at_most is None else reached & (number <= condition.at_most)
+def _goes_on(one: Status) -> Any:
+    return one.able & (one.used(CANCELLED) == 0)
+
+
+def _waits(one: Status, key: str) -> Any:
+    return one.used(key) == WAITING

@@ -111,6 +111,7 @@ class _Trial(Table[Any]):
 
     def __init__(self, table: Table[Any], critical: bool = False) -> None:
         self.house, self.around, self._critical = table.house, table.around, critical
+        self.system = table.system
         self.attack_roll: object = None
 
     def _roll(self, name: str, dice: RollRequest[T]) -> T:
@@ -132,6 +133,7 @@ class _WithAttackRoll(Table[Any]):
 
     def __init__(self, table: Table[Any], result: object) -> None:
         self.house, self.around, self._table, self._result = table.house, table.around, table, result
+        self.system = table.system
         self._mentioned = False
 
     def _roll(self, name: str, dice: RollRequest[T]) -> Any:

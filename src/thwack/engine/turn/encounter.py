@@ -1,20 +1,27 @@
 """A fight's creatures held as records, and their statuses. In odds, the records' numbers stand for many worlds."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import reduce
 from operator import or_
 from typing import Any
 
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.table import NOBODY, Identity, Sign, Surroundings, is_false
-from thwack.engine.turn.clocks import is_sustained
-from thwack.engine.turn.status import Status, Test, WhichEffects
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.table import NOBODY, Identity, Sign, Surroundings
+from thwack.engine.turn.conditions import Situation
+from thwack.engine.turn.features import features_of, is_an_aura
+from thwack.engine.turn.status import CreatureStatus, WhichEffects
 
 
 class Encounter(Surroundings):
     """A saved fight's subclass reads creatures only as they are needed."""
+
+    named_features: Container[tuple[str, str]] = ()
+    """The names of creatures, each with a feature of its that has been asked for."""
+    before_the_use: dict[Identity, Creature] | None = None
+    """While something is being used on its targets, those that it has changed, as they were."""
 
     def __init__(
         self,
@@ -70,7 +77,9 @@ class Encounter(Surroundings):
     def count(self, creature: Creature, group: str, sign: Sign) -> int:
         are_allies = group == "allies"
         onlookers = (one for one in self._onlookers() if (_side_of(one) == _side_of(creature)) == are_allies)
-        return sum(getattr(self.status(one), sign) for one in (*self.group(creature, group), *onlookers))
+        return sum(
+            getattr(self.status(self._as_judged(one)), sign) for one in (*self.group(creature, group), *onlookers)
+        )
 
     def _onlookers(self) -> Iterator[Creature]:
         present = Counter(creature.name for creature in self.everyone())
@@ -78,14 +87,43 @@ class Encounter(Surroundings):
             for copy in range(creature.common.count - present[creature.name]):
                 yield creature.but(name=f"{creature.name} onlooker {copy}")
 
-    def has_foe(self, creature: Creature) -> bool:
-        return self.count(creature, "foes", "standing") > 0
+    def holds_up(self, creature: Creature, which: WhichEffects) -> bool:
+        return _any(one.bears(which, creature.identity) for one in self.with_effects())
 
-    def is_sustaining(self, creature: Creature) -> bool:
-        return _any(self.status(one).bears(is_sustained, creature.identity) for one in self.with_effects())
+    def with_features_for_others(self) -> Iterable[Creature]:
+        """Those that may have an aura, or a feature that answers what a foe does."""
+        return [creature for creature in self.everyone() if creature.has_features]
 
-    def status(self, creature: Creature, actor: Creature | None = None) -> "CreatureStatus":
-        return CreatureStatus(self, creature, actor or creature)
+    @property
+    def has_auras(self) -> bool:  # type: ignore[override]
+        return any(any(features_of(one, is_an_aura)) for one in self.with_features_for_others())
+
+    def auras_on(self, creature: Creature) -> list[tuple[Effect, bool]]:
+        """Auras of one name do not add up."""
+        reaching: dict[str, tuple[Effect, Any]] = {}
+        for bearer in self.with_features_for_others():
+            for aura, counts in features_of(bearer, is_an_aura):
+                if (aura.common.on == "allies") == self.are_allies(bearer, creature):
+                    reaches = counts & self._as_judged(bearer).common.can_act & self.is_within(bearer, creature, aura)
+                    first, so_far = reaching.get(aura.name, (aura, False))
+                    reaching[aura.name] = (first if so_far is not False else aura, so_far | reaches)
+        return [reaching[name] for name in sorted(reaching)]
+
+    def is_within(self, bearer: Creature, creature: Creature, aura: Effect) -> bool:
+        return True
+
+    def are_allies(self, creature: Creature, other: Creature) -> bool:
+        return _side_of(creature) == _side_of(other)
+
+    def allows(self, owner: Creature, feature: Effect, situation: Situation) -> bool:
+        """As for a lone attack: what runs out, or is its owner's choice, counts only if it is named."""
+        return feature.counts_unnamed or (owner.name, feature.name) in self.named_features
+
+    def _as_judged(self, creature: Creature) -> Creature:
+        return self.before_the_use.get(creature.identity, creature) if self.before_the_use else creature
+
+    def status(self, creature: Creature, actor: Creature | None = None) -> CreatureStatus:
+        return CreatureStatus(self, creature, actor)
 
 
 def _side_of(creature: Creature) -> object:
@@ -95,62 +133,3 @@ def _side_of(creature: Creature) -> object:
 
 def _any(flags: Iterable[Any]) -> bool:
     return reduce(or_, flags, False)
-
-
-class CreatureStatus(Status):
-    def __init__(self, encounter: Encounter, creature: Creature, actor: Creature) -> None:
-        self._encounter, self._creature = encounter, creature
-        self.is_actor, self.has_turn = creature.identity == actor.identity, creature.identity == encounter.turn
-
-    @property
-    def standing(self) -> Any:
-        return is_false(self._creature.out)
-
-    @property
-    def able(self) -> Any:
-        return self._creature.common.can_act
-
-    @property
-    def alive(self) -> Any:
-        return is_false(self._creature.is_dead)
-
-    @property
-    def left(self) -> Any:
-        return self._creature.common.health()[0]
-
-    @property
-    def full(self) -> Any:
-        return self._creature.common.health()[1]
-
-    @property
-    def hurt_at(self) -> Any:
-        return self._creature.common.health()[2]
-
-    @property
-    def has_foe(self) -> Any:
-        return self._encounter.has_foe(self._creature)
-
-    @property
-    def sustaining(self) -> Any:
-        return self._encounter.is_sustaining(self._creature)
-
-    may_be_sustaining = sustaining
-
-    @property
-    def round(self) -> Any:
-        return self._encounter.round
-
-    def used(self, key: str) -> Any:
-        used_up: Mapping[str, int] = self._creature.used_up
-        return used_up.get(key, 0)
-
-    def bears(self, which: WhichEffects, source: Identity | None = None) -> Any:
-        borne = self._creature.active_effects.values()
-        return _any(source is None or active.source == source for active in borne if which(active.effect))
-
-    def count(self, group: str, sign: Sign) -> Any:
-        return self._encounter.count(self._creature, group, sign)
-
-    def any_of_side(self, test: Test) -> Any:
-        side = self._encounter.group(self._creature, "side")
-        return _any(test(self._encounter.status(one, self._creature)) for one in side)

@@ -1,13 +1,14 @@
 """The rules by which one creature harms or helps another, around those that its system supplies."""
 
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from thwack.engine.fields.damage import Damage
 from thwack.engine.rules.actions import Attack, Called, CreatureAction
 from thwack.engine.rules.bearing import put_on
 from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.hazards import roll_hazard
-from thwack.engine.rules.labels import check_labels, words_in_stats
+from thwack.engine.rules.labels import words_in_stats
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table, higher
@@ -15,30 +16,22 @@ from thwack.engine.rules.wording import plus, spoken
 from thwack.engine.turn import called_totals
 from thwack.errors import RuleError
 
+C = TypeVar("C", bound=Creature)
+
 _NOT_CALLED = Called()
 
 
-def strike(table: Table[Any], system: System, attacker: Creature, attack: Attack, target: Creature) -> Outcome:
-    """One attack on one target, and the effect that it inflicts."""
-    attack = attack.for_target(target)
-    if attacker.active_effects:
-        attack = attacker.as_affected(attack)
-    check_labels(attack, target)
+def resolve(table: Table[Any], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
+    """The game's own rule for an attack."""
+    system: System = table.system
     if attack.common.called == _NOT_CALLED or system.takes_called_totals:
-        outcome = system.resolve(table, attacker, attack, target)
-    else:
-        outcome = called_totals.resolve_as_called(table, system, attacker, attack, target)
-    if (effect := attack.common.inflicts) and outcome.leaves_its_effect() and not outcome.target.out:
-        inflicted = attack.as_inflicted(table.house.defined_effects[effect])
-        return outcome.but(target=put_on(table, outcome.target, inflicted, attacker))
-    return outcome
+        return system.resolve(table, attacker, attack, target)
+    return called_totals.resolve_as_called(table, system, attacker, attack, target)
 
 
-def help_target(
-    table: Table[Any], user: Creature, target: Creature, system: System, action: CreatureAction
-) -> Creature:
+def help_target(table: Table[Any], user: Creature, target: Creature, action: CreatureAction) -> Creature:
     if action.heal is not None:
-        target = heal(table, target, system, action.roll_healing(table, user))
+        target = heal(table, target, table.system, action.roll_healing(table, user))
     if action.grants:
         target = put_on(table, target, action.grants, user)
     helped: Creature = action.help(table, user, target)
@@ -83,23 +76,34 @@ def _direct_damage(table: Table[Any], target: Creature, system: System, damage: 
     return target
 
 
-def suffer_effect(table: Table[Any], bearer: Creature, system: System, name: str) -> Creature:
-    effect = bearer.active_effects[name].effect
-    if effect.damage is None or bearer.is_dead:
+def suffer_effect(table: Table[Any], bearer: Creature, name: str) -> Creature:
+    """The `damage` of the effect, or the feature, of this name."""
+    effect = _counting(bearer, name)
+    if effect is None or effect.damage is None:
         return bearer
     table.explain("turn.effect", lambda: f"{spoken(name).capitalize()} deals {effect.damage}.", secret=effect.secret)
-    return hazard(table, bearer, system, effect.damage)
+    return hazard(table, bearer, table.system, effect.damage)
 
 
-def suffer_healing(table: Table[Any], bearer: Creature, system: System, name: str) -> Creature:
-    effect = bearer.active_effects[name].effect
-    if (formula := effect.heal) is None or bearer.is_dead:
-        return bearer
+def suffer_healing(table: Table[Any], bearer: Creature, name: str) -> Creature:
+    effect = _counting(bearer, name)
+    return bearer if effect is None or effect.heal is None or effect.common.moments else heal_by(table, bearer, effect)
+
+
+def _counting(bearer: Creature, name: str) -> Effect | None:
+    if bearer.is_dead or (bearer.can_be_barred(name) and bearer.is_barred(name)):
+        return None
+    return bearer.held_features.get(name) or next((one for one, borne in bearer.effects_where(name) if borne), None)
+
+
+def heal_by(table: Table[Any], bearer: C, effect: Effect) -> C:
+    formula = effect.heal
+    assert formula is not None
     amount = table.roll("heal", formula)
 
     def explanation() -> str:
         rolled = f"{table.shown('heal')}{plus((formula.flat, ''))} = " if formula.count else ""
-        return f"{spoken(name).capitalize()} heals {rolled}{amount}."
+        return f"{spoken(effect.name).capitalize()} heals {rolled}{amount}."
 
     table.explain("turn.effect", explanation, secret=effect.secret)
-    return heal(table, bearer, system, higher(amount, 0))
+    return cast(C, heal(table, bearer, table.system, higher(amount, 0)))

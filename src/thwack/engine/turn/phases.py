@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from thwack.engine.rules.creature import LEGENDARY_USES, PAID, Creature
+from thwack.engine.rules.creature import LEGENDARY_USES, PAID, REACTION, Creature
 from thwack.engine.rules.rolls import Die, Pool
 from thwack.engine.rules.system import unchanged
 from thwack.engine.rules.table import Table
 from thwack.engine.turn import clocks
 from thwack.engine.turn.actions import follow_tactics, play
 from thwack.engine.turn.harm import suffer_effect, suffer_healing
-from thwack.engine.turn.limits import cleared
+from thwack.engine.turn.limits import Use, cleared, use_of
+from thwack.engine.turn.moments import Moment, offer
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import is_able, is_alive, is_standing
@@ -31,14 +32,18 @@ def finish_turn(scene: Scene) -> None:
 
 
 def start_turn(scene: Scene) -> None:
+    once_a_round = (key for use in _limited_uses(scene) for key in use.once_a_round)
+    scene.use_up(cleared, (REACTION, *once_a_round))
     clocks.run_clocks(scene, "start")
-    for name in sorted({effect.name for effect in scene.effects() if effect.damage or effect.heal}):
+    bites = [one for one in scene.features() if one.damage or (one.heal and not one.common.moments)]
+    for name in sorted({effect.name for effect in bites}):
         for rule in (suffer_effect, suffer_healing):
-            if bearing := scene.part(name).where(clocks.bears, name):
-                play(bearing, rule, scene.system, name)
+            if bearing := scene.part(name).where(_has, name, name in scene.actor.held_features):
+                play(bearing, rule, name)
+    _offer(scene, "turn_start")
     if scene.system.start_turn is not unchanged:
         play(scene.part("start"), scene.system.start_turn)
-    for usable in scene.actor.usable().values():
+    for usable in (*scene.actor.usable().values(), *scene.actor.held_features.values()):
         if usable.common.recharge and (waiting := scene.where(_waits_to_recharge, usable.recharge_key)):
             waiting.part(usable.name).play(recharge, usable)
     if scene.actor.common.legendary and (standing := scene.where(is_standing)):
@@ -52,6 +57,7 @@ def act(scene: Scene) -> None:
 
 
 def end_turn(scene: Scene) -> None:
+    _offer(scene, "turn_end")
     if scene.system.turn is not unchanged:
         play(scene.part("end"), scene.system.turn)
     clocks.run_clocks(scene, "end")
@@ -65,15 +71,40 @@ def between_turns(scene: Scene) -> None:
     by_lot = any(creature.common.targeting is None for creature in scene.legendary)
     for number, chosen in enumerate(after.choose(Pick("legendary", _may_act, None, len(scene.legendary), by_lot))):
         for other in chosen.part(f"legendary {number}").target_as_actor(is_able):
-            follow_tactics(other, ("legendary",))
-            forget_turn(other)
+            other.call(take_legendary_action)
+
+
+def take_legendary_action(scene: Scene) -> None:
+    follow_tactics(scene, ("legendary",))
+    forget_turn(scene)
 
 
 def forget_turn(scene: Scene) -> None:
     """Whatever the actor may do once a turn, it may now do again."""
-    scene.use_up(cleared, tuple(PAID.values()))
-    if once_a_turn := tuple(name for name, field in scene.actor.stored.items() if field.each_turn):
-        scene.play(_back_to_defaults, once_a_turn)
+    once_a_turn = dict.fromkeys(key for use in _limited_uses(scene) for key in use.once_a_turn)
+    scene.use_up(cleared, (*PAID.values(), *once_a_turn))
+    if fields := tuple(name for name, field in scene.actor.stored.items() if field.each_turn):
+        scene.play(_back_to_defaults, fields)
+
+
+def _limited_uses(scene: Scene) -> list[Use]:
+    actor = scene.actor
+    limited = (one for one in (*actor.usable().values(), *scene.features()) if one.common.once or one.common.spends)
+    return [use_of(actor, one, scene.house.defined_effects) for one in limited]
+
+
+def _offer(scene: Scene, moment: str) -> None:
+    if any(moment in feature.common.moments for feature in scene.features()):
+        play(scene.part(moment), _offer_alone, moment)
+
+
+def _offer_alone(table: Table[Any], creature: Creature, moment: str) -> Creature:
+    owner: Creature = offer(table, Moment(moment, creature), creature.is_dead == 0).owner
+    return owner
+
+
+def _has(one: Status, name: str, is_a_feature: bool) -> Any:
+    return is_a_feature or clocks.bears(one, name)
 
 
 def _may_act(one: Status) -> Any:

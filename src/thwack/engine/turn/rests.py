@@ -3,20 +3,19 @@
 from typing import Any
 
 from thwack.engine.fields.names import fold
-from thwack.engine.rules.bearing import take_off
 from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import NOBODY, Table
+from thwack.engine.rules.table import Table
 from thwack.engine.rules.wording import spoken
+from thwack.engine.turn.clocks import end_each
 
 
 def rest(table: Table[Any], creature: Creature, system: System, long: bool) -> Creature:
     """Effects with clocks run out, limits come back, and then the game's own rule applies."""
     if creature.is_dead:
         return creature
-    for name, active in creature.active_effects.items():
-        if active.effect.lasts is not None:
-            creature = take_off(table, creature, name)
+    creature = end_each(table, creature, _has_a_clock)
     restored = _restored(creature, _needing_rest(creature) if long else set(map(fold, creature.common.short_rest)))
 
     def explanation() -> str:
@@ -32,16 +31,21 @@ def rest(table: Table[Any], creature: Creature, system: System, long: bool) -> C
 
 
 def leave_fight(table: Table[Any], creature: Creature) -> Creature:
-    """Effects with clocks run out and those that are kept up end. The rest stay, and so does all that needs a rest."""
-    for name, active in creature.active_effects.items():
-        if active.effect.lasts is not None or active.effect.sustained:
-            creature = take_off(table, creature, name)
-    sourceless = {name: active._replace(source=NOBODY) for name, active in creature.active_effects.items()}
-    return _restored(creature.but(active_effects=sourceless), set())
+    """Effects with clocks run out, and those that depend on another end. All that needs a rest stays."""
+    return _restored(end_each(table, creature, _ends_with_the_fight), set())
+
+
+def _has_a_clock(effect: Effect) -> bool:
+    return effect.lasts is not None
+
+
+def _ends_with_the_fight(effect: Effect) -> bool:
+    return _has_a_clock(effect) or effect.minds_its_source
 
 
 def _needing_rest(creature: Creature) -> set[str]:
-    return {*creature.common.counters, *(usable.uses_key for usable in creature.usable().values())}
+    limited = (*creature.usable().values(), *creature.held_features.values())
+    return {*creature.common.counters, *(usable.uses_key for usable in limited)}
 
 
 def _restored(creature: Creature, names: set[str]) -> Creature:

@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
 from thwack.engine.rules.actions import Attack
+from thwack.engine.rules.conditions import AnyOf
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.house import House
 from thwack.engine.rules.system import System
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn.limits import Use, after_use
@@ -19,7 +21,7 @@ from thwack.engine.turn.status import Status, Test, WhichEffects
 class Pick(NamedTuple):
     """Whom to choose: up to `most` of a group that are `eligible`, the lowest `rank` first."""
 
-    group: Literal["foes", "side", "self", "legendary"]
+    group: Literal["foes", "side", "self", "target", "legendary"]
     eligible: Test
     rank: Callable[[Status], Any] | None
     most: int
@@ -35,10 +37,13 @@ class Tactics(NamedTuple):
     by_lot: bool
     """Whether creatures that are equally good targets are picked by lot, and not as listed."""
     written_by_thwack: bool = False
+    held_back: Mapping[str, AnyOf] = {}
+    """The features that it uses only on some conditions."""
 
     def listed(self) -> list[str]:
         """As a roster would hold them."""
-        return [tactic.text for tactic, _ in self.entries]
+        features = (text for ways in self.held_back.values() for text in ways.texts)
+        return [*(tactic.text for tactic, _ in self.entries), *features]
 
 
 class Scene:
@@ -46,6 +51,10 @@ class Scene:
 
     @property
     def system(self) -> System:
+        raise NotImplementedError
+
+    @property
+    def house(self) -> House:
         raise NotImplementedError
 
     @property
@@ -79,11 +88,48 @@ class Scene:
         raise NotImplementedError
 
     def target_as_actor(self, test: Test) -> Iterator[Self]:
-        """The worlds in which the target passes a test, with it as the actor."""
+        """The worlds in which the target passes a test, with the two changing places."""
         raise NotImplementedError
 
     def effects(self) -> Iterable[Effect]:
         """All that the actor has in any world, and perhaps more."""
+        raise NotImplementedError
+
+    def features(self) -> list[Effect]:
+        """The actor's features, and its `effects`."""
+        return [*self.actor.held_features.values(), *self.effects()]
+
+    def has_conditional_features(self) -> bool:
+        """Whether the actor's stats may change for the length of a rule."""
+        return not all(map(self.actor.is_always_changed_by, self.features()))
+
+    def each_tactic(self, costs: tuple[str, ...]) -> Iterator[tuple[Self, Tactic, Use]]:
+        """The actor's entries of these costs, in order."""
+        entries = enumerate(self.tactics.entries)
+        return ((self.part(number), tactic, use) for number, (tactic, use) in entries if use.cost in costs)
+
+    def foe_has(self, moment: str) -> bool:
+        """Whether any of the actor's foes may have a feature with this moment."""
+        return False
+
+    def foes_with(self, moment: str) -> Iterable[Self]:
+        """A scene with a target for each such foe that is standing."""
+        raise NotImplementedError
+
+    def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None]) -> Iterable[Self]:
+        """Use something on each target, judging all as they were before it, and hand them back."""
+        done = []
+        for aimed in targets:
+            use_on(aimed)
+            done.append(aimed)
+        return done
+
+    def call(self, part: Callable[..., None], *args: Any) -> None:
+        """`part(self, *args)`. A scene that records the turn need write it down only once."""
+        part(self, *args)
+
+    def play_on_both(self, rule: Callable[..., tuple[Creature, Creature]], *args: Any) -> None:
+        """The actor and the target become `rule(table, actor, target, *args)`."""
         raise NotImplementedError
 
     def play(self, rule: Callable[..., Creature], *args: Any) -> None:

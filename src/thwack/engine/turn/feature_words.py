@@ -1,0 +1,58 @@
+"""What a feature does, or would do, in words."""
+
+from typing import Any
+
+from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.effects import JUDGED_AGAIN, Effect
+from thwack.engine.rules.table import Table
+from thwack.engine.rules.wording import said, spoken
+
+
+def tell(table: Table[Any], owner: Creature, feature: Effect, verb: str, when: Any) -> None:
+    def explanation() -> str:
+        changes = ", ".join(changes_in_words(feature))
+        return f"{owner.name} {verb} {spoken(feature.name)}{': ' * bool(changes)}{changes}."
+
+    table.explain("turn.feature", explanation, when=when, secret=feature.secret)
+
+
+def changes_in_words(feature: Effect) -> list[str]:
+    """`ac +2`, `attack damage +1d8`."""
+    phrases = []
+    for verb, changes in (("set", feature.set), ("add", feature.add), ("set", feature.common.against)):
+        for key, raw in changes.items():
+            words, value = spoken(key).replace(".", " "), said(raw)
+            words += " against it" * (changes is feature.common.against)
+            sign = "is " if verb == "set" else "" if value[:1] in "+-" else "+"
+            phrases.append(words if raw is True else f"{words} {sign}{value}")
+    return phrases
+
+
+def would(moment: str, feature: Effect) -> str:
+    """What it could do, with no word of the other's numbers."""
+    common = feature.common
+    is_sure = not (
+        common.rerolls or common.attack or feature.added_to_roll() or type(feature).apply is not Effect.apply
+    )
+    if moment in JUDGED_AGAIN and feature.changes_the_roll:
+        turn = {
+            "misses": "the miss into a hit",
+            "hit_by": "the hit into a miss",
+            "fails_save": "the failure into a success",
+        }
+        return f"{title(feature)} {'would' if is_sure else 'could'} turn {turn[moment]}"
+    ways = {
+        "halve the damage" if common.reduces == "half" else "lessen the damage": common.reduces is not None,
+        "keep it standing" if moment == "dropping" else "stop it": common.cancels,
+        "make an attack": feature.makes_attacks and not common.cancels,
+        f"give {', '.join(changes_in_words(feature))}": changes_in_words(feature),
+        f"give {spoken(common.grants or '')}": common.grants,
+        f"inflict {spoken(common.inflicts or '')}": common.inflicts,
+        "heal": feature.heal is not None,
+    }
+    doing = " and ".join(way for way, does in ways.items() if does)
+    return f"{title(feature)} {'would' if is_sure else 'could'} {doing}" if doing else f"{title(feature)} can be used"
+
+
+def title(feature: Effect) -> str:
+    return spoken(feature.name).capitalize()

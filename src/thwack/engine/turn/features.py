@@ -1,0 +1,112 @@
+"""Which features a creature has, whether it can use one, and what that takes. An effect that it bears counts as one."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from json import dumps, loads
+from typing import Any, TypeVar
+
+from thwack.engine.rules.actions import Attack
+from thwack.engine.rules.conditions import AnyOf
+from thwack.engine.rules.creature import MARK, Creature
+from thwack.engine.rules.effects import PICKS_AFRESH, Effect
+from thwack.engine.rules.system import System
+from thwack.engine.rules.table import Table, is_false
+from thwack.engine.rules.tactics import read_tactic
+from thwack.engine.turn.conditions import Situation, any_holds
+from thwack.engine.turn.limits import after_use, is_available, use_of
+from thwack.engine.turn.scene import Tactics
+from thwack.engine.turn.status import CreatureStatus
+
+C = TypeVar("C", bound=Creature)
+
+WAITING, UNDER_WAY = 1, 2
+"""How far a feature has got with what it leaves for the turn to do."""
+
+
+def features_of(creature: Creature, which: Callable[[Effect], object]) -> Iterator[tuple[Effect, Any]]:
+    """Each feature and effect that passes a test, and whether it counts now."""
+    held = [(feature, True) for feature in creature.held_features.values() if which(feature)]
+    for feature, borne in (*held, *creature.effects_where(which)):
+        is_barred = creature.can_be_barred(feature.name) and creature.is_barred(feature.name)
+        yield feature, borne & is_false(is_barred)
+
+
+def is_an_aura(feature: Effect) -> bool:
+    """Whether it changes the stats of those around its bearer."""
+    return feature.common.aura is not None and not feature.common.moments
+
+
+def is_for_others(feature: Effect) -> bool:
+    return is_an_aura(feature) or "foe_uses" in feature.common.moments
+
+
+def features_at(creature: Creature, moment: str) -> list[tuple[Effect, Any]]:
+    """Free ones first, and then as listed."""
+    found = features_of(creature, lambda feature: moment in feature.common.moments)
+    return sorted(found, key=lambda each: each[0].common.cost != "free")
+
+
+def can_pay(table: Table[Any], owner: Creature, feature: Effect, *, is_attacking: bool) -> Any:
+    status, cost = CreatureStatus(table.around, owner), feature.common.cost
+    can = is_available(status, use_of(owner, feature, table.house.defined_effects), by_tactics=True)
+    if cost == "reaction":
+        return can & owner.can_react
+    if cost != "free":
+        # At the table, an attack may be entered out of turn.
+        return can & status.able & (is_attacking or status.has_turn) & is_false(owner.has_paid(cost))
+    return can
+
+
+def paying_for(table: Table[Any], owner: C, feature: Effect) -> C:
+    used = after_use(CreatureStatus(table.around, owner), use_of(owner, feature, table.house.defined_effects))
+    return owner.but(used_up={**owner.used_up, **used}) if used else owner
+
+
+def waits_for_the_turn(feature: Effect, moment: str) -> bool:
+    """Whether its attacks need more than the two creatures of its moment, so that the turn must make them."""
+    common = feature.common
+    is_wide = common.aura is not None or "shape" in common.attack or "targets" in common.attack
+    return bool(common.does or (common.attack and (is_wide or moment in PICKS_AFRESH)))
+
+
+def waiting_key(feature: Effect, moment: str) -> str:
+    return f"{MARK}{'afresh' if moment in PICKS_AFRESH else 'answer'}_{feature.uses_key}"
+
+
+def waiting_keys(feature: Effect) -> dict[str, str]:
+    """The entries of `used_up` by which it asks the turn for its attacks, each with a moment that it stands for."""
+    moments = feature.common.moments
+    return {waiting_key(feature, moment): moment for moment in moments if waits_for_the_turn(feature, moment)}
+
+
+def attack_of(system: System, feature: Effect) -> Attack:
+    common = feature.common
+    fields = dict(common.attack)
+    if common.aura is not None:
+        fields = {"shape": f"emanation {max(common.aura, 1)}", "spares_allies": True, **fields}
+        fields.setdefault("targets", 200)
+    kind: Any = system.attack
+    return _attack(kind, feature.name, dumps(fields, default=str), common.cost == "reaction")
+
+
+@lru_cache(maxsize=1024)
+def _attack(kind: Any, name: str, fields: str, by_reaction: bool) -> Attack:
+    attack: Attack = kind.parse(loads(fields), name=name)
+    return attack.but(by_feature=True, by_reaction=by_reaction)
+
+
+def is_chosen_by(tactics: Tactics, feature: Effect, situation: Situation) -> Any:
+    """When Thwack plays, a feature is used whenever it can be, unless the tactics hold it back."""
+    ways = tactics.held_back.get(feature.name)
+    return not feature.common.by_hand if ways is None else any_holds(ways, situation)
+
+
+def held_back_by(creature: Creature) -> dict[str, AnyOf]:
+    """The features that a creature's own tactics name, each with the conditions on which it is used."""
+    held: dict[str, AnyOf] = {}
+    for text in creature.common.tactics or () if creature.held_features else ():
+        tactic = read_tactic(text, {**creature.held_features, **creature.usable()})
+        if isinstance(tactic.action, Effect):
+            texts, ways = held.get(tactic.action.name, AnyOf((), ()))
+            held[tactic.action.name] = AnyOf((*texts, tactic.text), (*ways, tactic.conditions))
+    return held
