@@ -105,7 +105,7 @@ def test_two_fights_with_a_rest_between(fight, run):
 
 
 def test_a_fight_that_changed_nothing_changes_nothing(fight, run):
-    run("hide", "ana")
+    run("reveal", "ana")
     run("initiative", "bo=3")
     assert (fight.save("party.toml", force=True).changed, read("party.toml")) == ({}, PARTY)
 
@@ -301,3 +301,13 @@ spells = ["bless", "cure wounds"]
     write("party.toml", text.replace("level = 3", "level = 5"))
     run("save", "party.toml", "--force")
     assert read("party.toml") == text.replace("level = 3", "level = 5")
+
+
+def test_an_unseen_creature_is_still_unseen_in_the_file_that_it_came_from(tmp_path):
+    path = tmp_path / "both.toml"
+    path.write_text('system = "sagas"\n[creatures.spy]\nmax_hp = 9\n[creatures.ghost]\nmax_hp = 9\nhidden = "unseen"\n')
+    fight = Fight.start(path)
+    fight.hide("spy")
+    fight.reveal("ghost")
+    fight.save(path, force=True)
+    assert Fight.start(path).show(players=True)["order"] == []

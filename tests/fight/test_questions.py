@@ -98,6 +98,16 @@ def test_as_many_damages_as_totals_to_hit_go_in_pairs(squad_fight, damage, dealt
     assert fight.attack("ana", "rat", using="flurry", to_hit="3,22", damage=damage).events[0]["damage"] == dealt
 
 
+def test_called_damage_may_name_its_types():
+    sword = {"bonus": 5, "damage": "1d8 slashing + 1d6 fire"}
+    creatures = {"ana": {"attacks": {"sword": sword}}, "imp": {"resists": ["fire"]}}
+    fight = Fight.start({"system": "5e", "creatures": {n: c | {"ac": 9, "max_hp": 50} for n, c in creatures.items()}})
+    assert fight.attack("ana", "imp", critical=True, damage="9 slashing + 4 fire").events[0]["damage"] == 11
+    for wrong, why in (("9 slashng", "slashing"), ("1d8", "whole number"), (-1, "0")):
+        with pytest.raises(ThwackError, match=why):
+            fight.attack("ana", "imp", hit=True, damage=wrong)
+
+
 def test_called_healing_includes_its_modifier(squad_fight, run):
     fight = squad_fight(rat={"hp": 1, "actions": {"lick": {"heal": "1d4+3"}}, "tactics": ["bite"]})
     run("do", "rat", "lick", "--heal", 6)

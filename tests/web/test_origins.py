@@ -75,14 +75,11 @@ def test_only_a_named_origin_passes_the_preflight(allowing):
         assert "access-control-allow-origin" not in refused.headers
 
 
-def test_it_needs_the_token_and_neither_uses_nor_gets_a_cookie(allowing):
-    cookie = {"cookie": f"thwack-{allowing.port}={allowing.token}"}
-    assert status(allowing.stranger, "/api/fights", headers=cookie) == 200
-    refused = allowing.stranger.get("/api/fights", headers=FROM_TABLETOP | cookie)
+def test_it_needs_the_token(allowing):
+    refused = allowing.stranger.get("/api/fights", headers=FROM_TABLETOP)
     assert (refused.status_code, refused.headers["access-control-allow-origin"]) == (401, TABLETOP)
     answered = allowing.stranger.get("/api/fights", headers=FROM_TABLETOP, params={"token": allowing.token})
     assert answered.status_code == 200
-    assert "set-cookie" not in answered.headers
 
 
 def test_it_opens_nothing_but_the_api_at_the_servers_own_address(allowing):

@@ -11,7 +11,7 @@ from web.serving import NETWORK_ADDRESS, eventually, every_route, serving, statu
 
 from thwack import ThwackError
 from thwack.web import limits, network
-from thwack.web.access import Access
+from thwack.web.access import BARE_PAGES, Access
 from thwack.web.routes import pages
 
 
@@ -58,8 +58,9 @@ def test_when_shared_every_other_route_needs_the_game_masters_token(shared):
     players_token = shared.players_path.split("/")[-1]
     assert f"http://{NETWORK_ADDRESS}:{shared.port}{shared.players_path}" in shared.printed
     routes = [(method, path) for method, path in every_route() if not path.startswith("/players/")]
+    routes = [(method, path) for method, path in routes if not BARE_PAGES.fullmatch(path)]
     assert len(routes) > 40
-    wrong = {"authorization": f"Bearer {players_token}", "cookie": f"thwack-{shared.port}={players_token}"}
+    wrong = {"authorization": f"Bearer {players_token}"}
     for method, path in routes:
         assert status(shared.stranger, path, method) == 401, path
         assert status(shared.stranger, path, method, headers=wrong, params={"token": players_token}) == 401, path
@@ -71,16 +72,14 @@ def test_the_players_token_opens_only_their_view_and_a_claim(shared):
     shared.start("rise")
     for method, path in opened:
         assert status(shared.stranger, shared.players_path + path, method) == (200 if method == "GET" else 422)
-        assert status(shared.stranger, shared.players_path[:-1] + path, method) == 403
+        assert status(shared.stranger, shared.players_path[:-1] + path, method) == (403 if path else 200)
     for start in (shared.players_path, "/static"):
         for way_out in ("/%2e%2e/%2e%2e/api/fights", "/..%2f..%2fapi/fights", "/%2e%2e/access.py"):
             assert status(shared.stranger, start + way_out) == 404
 
 
-def test_a_link_that_is_out_of_date_opens_a_page_that_says_so(shared):
-    response = shared.stranger.get("/players/old", headers={"accept": "text/html"})
-    assert (response.status_code, response.headers["content-type"]) == (403, "text/html; charset=utf-8")
-    assert "Ask the game master for the new one" in response.text
+def test_a_link_that_is_out_of_date_says_so(shared):
+    assert "Ask the game master for the new one" in shared.stranger.get("/players/old/table").json()["error"]
 
 
 def test_tokens_are_long_and_new_each_time():
@@ -89,11 +88,10 @@ def test_tokens_are_long_and_new_each_time():
     assert min(map(len, tokens)) >= 22
 
 
-def test_the_game_masters_link_leaves_a_cookie_that_scripts_and_other_sites_cannot_use(shared):
+def test_no_cookie_carries_the_token_to_other_ports(shared):
     with httpx.Client(base_url=shared.url, trust_env=False) as browser:
-        cookie = browser.get("/", params={"token": shared.token}).headers["set-cookie"]
-        assert "HttpOnly; SameSite=Strict" in cookie
-        assert browser.get("/api/fights").status_code == 200
+        assert "set-cookie" not in browser.get("/", params={"token": shared.token}).headers
+        assert browser.get("/api/fights").status_code == 401
 
 
 def all_that_a_player_is_sent(shared, max_hp, damage, segments):

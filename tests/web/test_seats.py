@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from web.serving import every_route, serving, status
 
 from thwack.web import limits
+from thwack.web.access import BARE_PAGES
 from thwack.web.seat_commands import ARGUMENTS
 
 ORDER = {"ana": 20, "bo": 15, "ogre": 10}
@@ -135,6 +136,16 @@ def test_what_is_beyond_its_means_waits_for_the_game_master_who_may_refuse(share
     assert ana.post("cancel", id=asked["id"]).json()["seat"]["questions"] == []
 
 
+def test_a_seat_chooses_among_the_slots_that_it_has(shared):
+    cleric = {"side": "party", "class": "cleric", "level": 3, "spells": ["cure wounds"], "hp": 1}
+    fight = shared.start({"system": "5e", "creatures": {"ana": cleric}})
+    ana = Seat(shared, "ana")
+    for slot in (3, 2):
+        ana.act("do", name="ana", action="cure wounds", set={"slot": slot})
+        assert shared.get(fight)["revision"] == 4 - slot
+    assert shared.get(fight)["creatures"]["ana"]["counters"]["2nd_slots"] == 1
+
+
 def test_a_seat_can_cancel_its_own_prompt_and_ask_for_an_undo(shared, fight):
     ana, swing = Seat(shared, "ana", own_dice=True), {"attacker": "ana", "targets": ["ogre"], "using": "sword"}
     ana.act("attack", **swing)
@@ -169,9 +180,9 @@ def test_an_action_sent_twice_or_into_another_fight_is_refused(shared, fight):
 
 def test_a_seats_key_opens_nothing_of_the_game_masters(shared, fight):
     key = Seat(shared, "ana").headers["authorization"].split()[1]
-    headers = {"authorization": f"Bearer {key}", "cookie": f"thwack-seat={key}; thwack-{shared.port}={key}"}
+    headers = {"authorization": f"Bearer {key}"}
     for method, path in every_route():
-        if not re.match(r"/players/|/api/seat(/|$)", path):
+        if not re.match(r"/players/|/api/seat(/|$)", path) and not BARE_PAGES.fullmatch(path):
             assert status(shared.stranger, path, method, headers=headers) == 401, path
     for way_out in ("/%2e%2e/fights", "/..%2fseats", "/redo", "/edit", "/auto", "/damage"):
         assert status(shared.stranger, f"/api/seat{way_out}", "POST", headers=headers) == 404
@@ -371,30 +382,34 @@ def test_claiming_approving_moving_and_revoking_across_a_restart(tmp_path):
         server.start(roster(), initiative=ORDER)
         old_link = server.players_path
         claimed = phone.post(f"{server.url}{old_link}/claim", json={"player": " Kim ", "creature": "ana"})
-        assert "HttpOnly" in claimed.headers["set-cookie"]
+        key = claimed.json()["key"]
+        phone.headers = held_key = {"authorization": f"Bearer {key}"}
+        assert not phone.cookies
         view = phone.get(f"{server.url}/api/seat").json()
         assert (view["seat"]["player"], view["seat"]["claim"], view["seat"]["cards"]) == ("Kim", "ana", {})
         assert phone.post(f"{server.url}/api/seat/next", json={"revision": view["revision"]}).status_code == 403
         seat = f"/api/seats/{claimed.json()['id']}"
         server.client.put(seat, json={"creatures": ["ana"]})
-        cookies = {"cookie": f"thwack-seat={phone.cookies['thwack-seat']}"}
     stored = tmp_path / "data" / "seats.json"
-    assert cookies["cookie"].split("=")[1] not in stored.read_text()
+    assert key not in stored.read_text()
     assert os.name != "posix" or stat.S_IMODE(stored.stat().st_mode) == 0o600
 
     with serving(tmp_path, share=True) as server:
 
         def held():
-            return list(server.stranger.get(f"{old_link}/table", headers=cookies).json()["seat"]["cards"])
+            return list(server.stranger.get(f"{old_link}/table", headers=held_key).json()["seat"]["cards"])
 
-        assert (held(), status(server.stranger, old_link)) == (["ana"], 403)
+        assert (held(), status(server.stranger, f"{old_link}/table")) == (["ana"], 403)
         server.client.put(seat, json={"creatures": ["bo", "ana"]})
         Seat(server, "ana")
         assert held() == ["bo"]
-        with server.stranger.stream("GET", f"{old_link}/news", headers=cookies) as news:
+        with server.stranger.stream("GET", f"{old_link}/news", headers=held_key) as news:
             server.client.delete(seat)
             news.read()  # The server ends it.
-        assert [status(server.stranger, path, headers=cookies) for path in (old_link, "/api/seat")] == [403, 401]
+        assert [status(server.stranger, path, headers=held_key) for path in (f"{old_link}/table", "/api/seat")] == [
+            403,
+            401,
+        ]
 
 
 def test_strangers_claims_cannot_fill_the_table(shared, fight):
@@ -402,6 +417,5 @@ def test_strangers_claims_cannot_fill_the_table(shared, fight):
     statuses = []
     for _ in range(limits.MOST_WAITING_SEATS + 1):
         statuses.append(status(shared.stranger, f"{shared.players_path}/claim", "POST", json=claim))
-        shared.stranger.cookies.clear()
     assert statuses == [200] * limits.MOST_WAITING_SEATS + [422]
     assert Seat(shared, "ana").act("next").is_success

@@ -29,7 +29,7 @@ def test_whatever_is_stored_needs_the_token_on_loopback_and_nothing_else_does(se
         "/page/invitation",
     )
     stored += ("/api/bin", "/api/seat")
-    wrong = {"authorization": f"Bearer {server.token[:-1]}", "cookie": f"thwack-{server.port}="}
+    wrong = {"authorization": f"Bearer {server.token[:-1]}"}
     for method, path in every_route():
         if not path.startswith("/players/"):
             for headers in ({}, wrong):
@@ -63,14 +63,13 @@ def test_the_specification_says_which_operations_need_the_token(server):
         }
 
 
-def test_a_chosen_token_works_in_a_header_the_link_and_its_cookie(tmp_path, monkeypatch):
+def test_a_chosen_token_works_in_a_header_and_the_link(tmp_path, monkeypatch):
     token = 'a+b/c=;"&%41'
     monkeypatch.setenv("THWACK_TOKEN", token)
     with serving(tmp_path) as server, httpx.Client(base_url=server.url, trust_env=False) as visitor:
         assert status(visitor, "/api/fights", headers={"authorization": f"Bearer {token}"}) == 200
         assert status(visitor, "/api/fights") == 401
-        visitor.get(server.link)
-        assert status(visitor, "/api/fights") == 200
+        assert status(visitor, server.link.replace("/?", "/api/fights?")) == 200
 
 
 @pytest.mark.parametrize("token", ["two words", "Zoë", "line\n"])

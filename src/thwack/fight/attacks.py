@@ -12,7 +12,7 @@ from thwack.fight.for_once import check_no_state_changes, without_changes_for_on
 from thwack.fight.left import already_used
 from thwack.fight.running import Run
 from thwack.fight.state import FightState, several
-from thwack.roster.matchup import Matchup
+from thwack.roster.matchup import Matchup, Pairing
 
 Totals = int | str | Sequence[int] | None
 ForOnce = Annotated[
@@ -30,7 +30,7 @@ class Calling(Shared, total=False):
     to_hit: Annotated[Totals, Given("--to-hit N", "The total to hit, modifiers included. For several attacks: 27,14.")]
     hit: Annotated[bool, Given("--hit", "It hits, with no roll.")]
     critical: Annotated[bool, Given("--critical", "It is a critical hit, with no roll.")]
-    damage: Annotated[Totals, Given("--damage N", "The damage, modifiers included, before the target's defences.")]
+    damage: Annotated[Totals, Given("--damage N", "The damage with modifiers, before defences: 9, or 5 cold + 4 fire.")]
     heal: Annotated[int | None, Given("--heal N", "The healing, modifiers included.")]
 
 
@@ -84,7 +84,7 @@ def _use(
     state, user = run.state, run.state.creature(name)
     aims = _aims(state, targets)
     found = tuple(map(state.get, dict.fromkeys(aim.name for aim in aims)))
-    matchup = Matchup(run.system, state.house, user, user.usable_named(using), found).changed(changes)
+    matchup = Pairing(run.system, state.house, user, using, found).matchup(changes)
     called = {key: value for key, value in called.items() if value is not None and value is not False}
     _count_in_turn(run, user, matchup.attack)
     calls = _play(run, matchup, aims, called, override)

@@ -8,6 +8,7 @@ from thwack.engine import Action, Amount, Creature, House, Record, System, count
 from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.rules.actions import MOST_TARGETS, Usable
+from thwack.engine.rules.name_checks import check_usable
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.limits import Use, use_of
 from thwack.errors import ThwackError
@@ -29,6 +30,13 @@ class Means(NamedTuple):
     attacks_made: Sequence[str]
 
     def lacking_for(self, usable: Usable, targets: int, changes: Mapping[str, Any]) -> str:
+        others = {}
+        for key, value in changes.items():
+            if paid_for := _paid_for(usable, key, value):
+                usable = paid_for
+            elif key not in TAKEN_ON_TRUST:
+                others[key] = value
+        check_usable(self.house, self.creature, usable)
         creature, use = self.creature, use_of(self.creature, usable, self.house.defined_effects)
         if spent := use.run_out(creature):
             return f"{creature.name} has run out of {spent[0]}"
@@ -38,7 +46,6 @@ class Means(NamedTuple):
             return used
         if targets > (most := _most_targets(use)):
             return f"{usable.name} takes {count(most, 'target')}"
-        others = {key: value for key, value in changes.items() if key not in TAKEN_ON_TRUST}
         return f"It changes {assigned(others)}" if others else ""
 
     def lacking_for_action(self, action: Action, options: Record) -> str:
@@ -55,6 +62,14 @@ class Means(NamedTuple):
                 if after == before or any(after.has_paid(one) > before.has_paid(one) for one in ("action", "extra")):
                     return ""
         return f"{spoken(action.name).capitalize()} is for the game master to allow"
+
+
+def _paid_for(usable: Usable, key: str, value: object) -> Usable | None:
+    """A number that changes what it spends, as a higher spell slot does, is its user's to choose."""
+    if type(value) is not int or key not in usable.fields:
+        return None
+    changed = usable.edit({key: value})
+    return changed if changed == usable or changed.common.spends != usable.common.spends else None
 
 
 def _most_targets(use: Use) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record
+from thwack.engine.rules.creature import UNSEEN
 from thwack.engine.rules.effects import ActiveEffect
 from thwack.engine.rules.name_checks import effects_named_by
 from thwack.roster import Roster
@@ -61,12 +62,19 @@ def definitions_needed(creature: Creature, fight: Roster, file: Roster) -> dict[
 
 def _with_stats_kept(now: R, started: R, in_file: R) -> R:
     def is_kept(name: str) -> bool:
+        if name == "hidden" and _secrecy(now) > _secrecy(in_file):  # Or the next fight would show it to players.
+            return False
         of_one_fight = name in OF_ONE_FIGHT and now.stored[name].in_every_system
         return of_one_fight or vars(now).get(name) == vars(started).get(name)
 
     kept = {name for name, field in now.stored.items() if not field.state and is_kept(name)}
     values = {name: value for name, value in vars(now).items() if name not in kept}
     return type(now)(**values, **{name: vars(in_file)[name] for name in kept if in_file.has(name)})
+
+
+def _secrecy(record: Record) -> int:
+    hidden = record.common.hidden if isinstance(record, Creature) else None
+    return bool(hidden) + (hidden == UNSEEN)
 
 
 def _keys_of_limits(usable: Any) -> Iterator[str]:

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 from dataclasses import dataclass, field
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -12,22 +12,21 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from thwack.errors import ThwackError
 from thwack.web import limits
-from thwack.web.problems import NEEDS_SEAT, NEEDS_TOKEN, TOO_LARGE, refusal, refusal_page
+from thwack.web.problems import NEEDS_SEAT, NEEDS_TOKEN, TOO_LARGE, refusal
 from thwack.web.seats import Seat, Seats
 
 LOOPBACK = "127.0.0.1"
 LOOPBACK_NAMES = (LOOPBACK, "localhost", "[::1]")
 PLAYERS_PATH = "/players/"
 SEAT_PATHS = re.compile(r"/api/seat(/.*)?")
-SEAT_COOKIE = "thwack-seat"
-"""It names no port, so a phone keeps its seat if the server starts on another."""
 ASSETS_PATH = "/static/"
 TOKEN_KEY = "token"
 
+BARE_PAGES = re.compile(r"/|(/api)?/(docs|openapi\.json)|/players/[^/]+")
+"""These are the same for everyone. A browser loads them with no token, and their scripts then send it."""
 OPEN_PATHS = re.compile(
-    r"/|(/api)?/(docs|openapi\.json)"
-    r"|/api/(roll|odds|attack|attack/odds|systems|systems/[^/]+)"
-    r"|/page/(dice|dice/csv|check|import|export|extract|tactics|bestiary|stat-blocks|lab|lab/subject|lab/replay)"
+    r"/api/(roll|odds|attack|attack/odds|systems|systems/[^/]+)"
+    r"|/page/(dice|dice/csv|check|import|export|extract|tactics|bestiary|monster|stat-blocks|lab|lab/subject|lab/replay)"
     r"|/(api|page/lab)/(simulate|day|build|compare|sweep|tune)"
 )
 """These touch nothing stored, so they need no token until the server is shared. The lab asks for it for a fight."""
@@ -78,18 +77,8 @@ class Access:
         """A link for each network that this computer is on, the likeliest first."""
         return [f"http://{host}:{self.port}{PLAYERS_PATH}{self.players_token}" for host in self.addresses or [LOOPBACK]]
 
-    @property
-    def cookie(self) -> str:
-        # Browsers do not keep cookies apart by port, so two servers would overwrite each other's.
-        return f"thwack-{self.port}"
-
     def is_master(self, request: HTTPConnection) -> bool:
-        offered = (
-            _bearer(request),
-            request.query_params.get(TOKEN_KEY, ""),
-            unquote(request.cookies.get(self.cookie, "")),
-        )
-        return any(_same(token, self.master_token) for token in offered)
+        return _same(_token(request), self.master_token)
 
     def is_player(self, request: HTTPConnection, seats: Seats) -> bool:
         """The players' link changes with each run of the server, but an old one still works for whoever has a seat."""
@@ -98,9 +87,7 @@ class Access:
 
 
 def seat_of(request: HTTPConnection, seats: Seats) -> Seat | None:
-    return seats.with_key(
-        _bearer(request) or request.query_params.get(TOKEN_KEY) or request.cookies.get(SEAT_COOKIE, "")
-    )
+    return seats.with_key(_token(request))
 
 
 class Guard:
@@ -121,13 +108,9 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
                 headers["cache-control"] = "no-cache" if scope["path"].startswith(ASSETS_PATH) else "no-store"
-                if not refused and _same(request.query_params.get(TOKEN_KEY, ""), self.access.master_token):
-                    cookie = f"{self.access.cookie}={quote(self.access.master_token, safe='')}"
-                    headers.append("set-cookie", f"{cookie}; Path=/; HttpOnly; SameSite=Strict")
             await send(message)
 
-        told = refusal_page if "text/html" in request.headers.get("accept", "") else refusal
-        await (told(*refused) if refused else self.app)(scope, receive, send_guarded)
+        await (refusal(*refused) if refused else self.app)(scope, receive, send_guarded)
 
     def _foreign(self, request: HTTPConnection) -> tuple[int, str] | None:
         host = request.headers.get("host", "").lower()
@@ -144,6 +127,8 @@ class Guard:
 
     def _locked(self, request: HTTPConnection) -> tuple[int, str] | None:
         path: str = request.scope["path"]
+        if BARE_PAGES.fullmatch(path):
+            return None
         if path.startswith(PLAYERS_PATH):
             if self.access.is_player(request, self.seats):
                 return None
@@ -158,9 +143,10 @@ def _oversized(request: HTTPConnection) -> tuple[int, str] | None:
     return (413, TOO_LARGE) if int(request.headers.get("content-length", 0)) > limits.LARGEST_BODY else None
 
 
-def _bearer(request: HTTPConnection) -> str:
+def _token(request: HTTPConnection) -> str:
+    """Never from a cookie, which a browser would send to every port of the host."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token if scheme.lower() == "bearer" else ""
+    return token if scheme.lower() == "bearer" else request.query_params.get(TOKEN_KEY, "")
 
 
 def _same(offered: str, token: str) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from pydantic import AnyUrl, ValidationError
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import ThwackError
 
-_ADDED_BY_BROWSERS = (b"cookie", b"origin", b"sec-fetch-site")
+_ADDED_BY_BROWSERS = (b"origin", b"sec-fetch-site")
 
 
 def read_origin(text: str) -> str:
@@ -36,7 +36,7 @@ class AllowedOrigins:
     def __init__(self, app: ASGIApp, origins: Collection[str]) -> None:
         self._app, self._origins = app, origins
         self._for_other_sites = CORSMiddleware(
-            self._without_cookies,
+            self._as_a_programs,
             allow_origins=list(origins),
             allow_methods=("GET", "POST", "PUT", "DELETE"),
             allow_headers=("authorization", "last-event-id"),
@@ -51,13 +51,8 @@ class AllowedOrigins:
             return False
         headers = Headers(scope=scope)
         origin = headers.get("origin")
-        return origin in self._origins and origin != f"http://{headers.get('host')}"  # Our own page needs its cookie.
+        return origin in self._origins
 
-    async def _without_cookies(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_no_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                del MutableHeaders(scope=message)["set-cookie"]
-            await send(message)
-
+    async def _as_a_programs(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = [(name, value) for name, value in scope["headers"] if name not in _ADDED_BY_BROWSERS]
-        await self._app({**scope, "headers": headers}, receive, send_no_cookie)
+        await self._app({**scope, "headers": headers}, receive, send)

@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from html import escape
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
 from thwack.engine.fields.refusing import quoted
@@ -30,9 +28,6 @@ NEEDS_TOKEN = (
     " A program sends the token in that link as `Authorization: Bearer TOKEN`."
 )
 TOO_LARGE = f"The request is larger than the limit of {limits.LARGEST_BODY // 1_000_000} MB."
-_PAGE = """<!doctype html>
-<html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1"><title>Thwack</title>
-<link rel="stylesheet" href="/static/styles/base.css"><main class="empty"><p class="headline">{}</p></main></html>"""
 _WANTED = {
     "int": "a whole number",
     "float": "a number",
@@ -63,11 +58,6 @@ def json_response(value: object, status: int = 200, headers: Mapping[str, str] |
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     return json_response({"error": message}, status, {"www-authenticate": "Bearer"} if status == 401 else headers)
-
-
-def refusal_page(status: int, message: str) -> Response:
-    """For a person who has opened a link, such as a player with last week's."""
-    return HTMLResponse(_PAGE.format(escape(message)), status)
 
 
 def described(error: ThwackError) -> dict[str, object]:

@@ -1,10 +1,11 @@
 """Using an attack or action on the targets that the game master names, with the totals that players call out."""
 
+import re
 from collections import deque
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
-from thwack.dice.formula import parse_formula
+from thwack.engine.fields.damage import TYPE_FIELDS, Damage, TypedDamage
 from thwack.engine.fields.kinds import Flag, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
@@ -60,11 +61,12 @@ def use_at_the_table(
     """Play it into `playing`, and return what became of the called totals. `override` ignores what has run out."""
     scene = playing.scene(actor)
     check_can_act(scene.actor, "attack" if isinstance(usable, Attack) else f"use {usable.name}")
-    use = use_of(scene.actor, usable, playing.house.defined_effects)
+    healing = None if called is None else called.get("heal")
+    use = use_of(scene.actor, _healing(usable, healing), playing.house.defined_effects)
+    if healing is not None:
+        use = _with_called_healing(use, healing)
     if override:
         use = _beyond_limits(use)
-    if called and called.get("heal") is not None:
-        use = _with_called_healing(use, called["heal"])
     aim = _NamedTargets(playing, scene.actor, use, targets, called or {})
     _check_available(scene.actor, use)
     carry_out(scene, use, aim)
@@ -108,16 +110,21 @@ def _beyond_limits(use: Use) -> Use:
     return use._replace(limits=limits, entries=tuple(map(_beyond_limits, use.entries)))
 
 
-def _with_called_healing(use: Use, called: object) -> Use:
+def _healing(usable: Usable, called: object) -> Usable:
+    """It is an edit, so that an action that pays for each point pays for these."""
+    if called is None or not isinstance(usable, CreatureAction) or usable.heal is None:
+        return usable
     with inside("heal"):
-        amount = parse_formula(str(Whole(0).parse(called)))
+        amount = Whole(0).parse(called)
+    return usable.edit({"heal": amount}).but(heal_is_called=True)
 
-    def healing(use: Use) -> Use:
-        heals = isinstance(use.usable, CreatureAction) and use.usable.heal is not None
-        usable = use.usable.but(heal=amount, heal_is_called=True) if heals else use.usable
-        return use._replace(usable=usable, entries=tuple(map(healing, use.entries)))
 
-    if (changed := healing(use)) == use:
+def _with_called_healing(use: Use, called: object) -> Use:
+    def with_entries(use: Use) -> Use:
+        entries = (with_entries(entry._replace(usable=_healing(entry.usable, called))) for entry in use.entries)
+        return use._replace(entries=tuple(entries))
+
+    if (changed := with_entries(use)) == use and not getattr(use.usable, "heal_is_called", False):
         raise DiceError(f"{use.usable.name} heals nobody, so it takes no called healing.")
     return changed
 
@@ -182,7 +189,7 @@ class _NamedTargets(Aim):
     def prepared(self, attack: Attack) -> Attack:
         if self.called.are_any and "called" in attack.stored:
             raise DiceError("This system has a field named `called`, so it takes no called totals. Enter the dice.")
-        return attack.but(called=self.called.next()) if self.called.are_any else attack
+        return attack.but(called=self.called.next(attack)) if self.called.are_any else attack
 
 
 def _by_entry(use: Use, targets: Sequence[Target]) -> dict[str, deque[Identity]]:
@@ -217,24 +224,17 @@ class Calls:
             self._hit, self._critical = (Flag().parse(called.get(flag) or False) for flag in ("hit", "critical"))
         to_hit, damage = called.get("to_hit"), called.get("damage")
         self._to_hit = deque([] if to_hit is None else whole_numbers(to_hit, "a called total to hit"))
-        self._damage: deque[int | None] = deque()
-        if isinstance(damage, list) and None in damage:  # An attack that was not called is rolled.
-            self._damage.extend(None if one is None else whole_numbers(one, "a called damage")[0] for one in damage)
-        elif damage is not None:
-            self._damage.extend(whole_numbers(damage, "a called damage"))
+        self._damage = deque(_called_damages(damage))
         self._are_paired = None in self._damage or 1 < len(self._damage) == len(self._to_hit)
-        self.damage_by_attack: list[int | None] = []
+        self.damage_by_attack: list[Damage | None] = []
         """Called so, the same attacks would deal the same, even if others then hit or missed."""
-        with inside("damage"):
-            for amount in self._damage:
-                Whole(0).parse(amount or 0)
         with inside("to_hit"):
             for total in self._to_hit:
                 Whole().parse(total)
         if self._hit and self._to_hit:
             raise DiceError("Call either a hit or a total to hit, not both.")
         self.are_any = bool(self._hit or self._critical or self._to_hit or self._damage)
-        self._lists: dict[str, tuple[Sequence[int | None], int]] = {
+        self._lists: dict[str, tuple[Sequence[object], int]] = {
             "total to hit": (self._to_hit, len(self._to_hit)),
             "damage": (self._damage, len(self._damage)),
         }
@@ -242,10 +242,13 @@ class Calls:
             if given > 1 and not several:
                 raise DiceError(f"There is one attack, so call one {what}.")
 
-    def next(self) -> Called:
+    def next(self, attack: Attack) -> Called:
         if not self._to_hit and self._lists["total to hit"][1]:
             raise DiceError("There is another attack to make, so call a total to hit for each, in order.")
-        return Called(next(iter(self._to_hit), None), self._hit, self._critical, next(iter(self._damage), None))
+        called = Called(next(iter(self._to_hit), None), self._hit, self._critical)
+        if (damage := next(iter(self._damage), None)) is None:
+            return called
+        return called._replace(damage=damage.formula.flat, by_type=_by_type(attack, damage))
 
     def move_on(self, *, dealt: bool) -> None:
         if self._to_hit:
@@ -259,3 +262,33 @@ class Calls:
         """Notes on the totals that were not needed."""
         spare = {what: [str(one) for one in left if one is not None] for what, (left, _) in self._lists.items()}
         return [f"The called {what} of {', '.join(left)} was not needed." for what, left in spare.items() if left]
+
+
+def _called_damages(called: object) -> list[Damage | None]:
+    """From `9`, `9,12`, `9 slashing + 4 fire` or a list. None in a list leaves that attack's damage to be rolled."""
+    if isinstance(called, str):
+        called = called.split(",") if re.search(r"[^\W\d]", called) else whole_numbers(called, "a called damage")
+    each = [] if called is None else called if isinstance(called, Iterable) else [called]
+    with inside("damage"):
+        return [None if one is None else _called_damage(one) for one in each]
+
+
+def _called_damage(called: object) -> Damage:
+    damage = TypedDamage().parse(called if isinstance(called, str | Damage) else Whole(0).parse(called))
+    if any(part.formula.count or part.formula.flat < 0 for part in damage.parts):
+        raise DiceError(f"{quoted(str(called))} cannot be a called damage: it must be a whole number, 0 or more.")
+    return damage
+
+
+def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ...]:
+    """Where a game's attacks deal all of their damage as one, a call may only name the types that the attack has."""
+    if not damage.types:
+        return ()
+    if isinstance(kind := getattr(attack.fields.get("damage"), "kind", None), TypedDamage):
+        with inside("damage"):
+            return tuple((part.type, part.formula.flat) for part in kind.parse(str(damage)).parts)
+    given = [attack.dump(name) for name in TYPE_FIELDS if name in attack.fields and attack.has(name)]
+    own = {fold(word) for value in given for word in (value if isinstance(value, list) else [value])}
+    if others := [type for type in damage.types if fold(type) not in own]:
+        raise DiceError(f"{attack.name} deals no {others[0]} damage. Call only the number.")
+    return ()

@@ -114,6 +114,8 @@ class Called(NamedTuple):
     critical: bool = False
     damage: int | None = None
     """Before the target's defences. A critical is already in it."""
+    by_type: tuple[tuple[str | None, int], ...] = ()
+    """The same damage in parts, if their types were called."""
 
     @property
     def settles_hit(self) -> bool:

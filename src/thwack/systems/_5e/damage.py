@@ -100,6 +100,9 @@ def called_damage(
     table: Table[House], attacker: Creature, attack: Attack, target: Creature, total: int, *, first_hit: bool
 ) -> ByType:
     """One number can stand for several types only if the target takes them all alike."""
+    if parts := attack.called.by_type:
+        table.explain("turn.called", lambda: f"Damage is called as {' + '.join(f'{n} {t}' for t, n in parts)}.")
+        return {type: sum(amount for its, amount in parts if its == type) for type, _ in parts}
     types: list[str | None] = [*dict.fromkeys(type for _, _, type in _parts(attacker, attack, first_hit) if type)] or [
         None
     ]
@@ -107,7 +110,7 @@ def called_damage(
         example = " + ".join(f"N {type}" for type in types)
         raise DiceError(
             f"{target.name} does not take {' and '.join(map(str, types))} damage alike, so one total is not enough."
-            f' Enter the damage dice, or on a hit that is not critical give each type: --set damage="{example}".'
+            f' Call each type, as in "{example}".'
         )
     table.explain("turn.called", lambda: f"Damage is called as {total}.")
     return {types[0]: total}

@@ -12,7 +12,7 @@ from thwack.errors import FieldError, StaleError, ThwackError
 from thwack.fight import Fight
 from thwack.fight.declaring import DECLARED
 from thwack.web import limits, seat_commands
-from thwack.web.access import PLAYERS_PATH, SEAT_COOKIE, seat_of
+from thwack.web.access import PLAYERS_PATH, seat_of
 from thwack.web.problems import NEEDS_SEAT, ForbiddenError, MissingError, json_response
 from thwack.web.routes.bodies import Body, Name, arguments_in, body_of
 from thwack.web.routes.systems import describe
@@ -27,8 +27,6 @@ api = APIRouter(prefix="/seats", tags=["Seats"])
 seated = APIRouter(prefix="/seat", tags=["Playing from a seat"])
 players = APIRouter(prefix=PLAYERS_PATH + "{token}")
 """With the players' page, this is all that their link opens. The guard has already checked it."""
-
-COOKIE_SECONDS = 365 * 24 * 60 * 60
 
 Player = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40), Field(description="The player's name.")
@@ -217,7 +215,4 @@ def claim_creature(body: Claim, request: Request, shared: Shared) -> Response:
     if seat := seat_of(request, shared.seats):
         return json_response(shared.seats.claim(seat.id, body.player, body.creature).to_dict())
     seat, key = shared.seats.add(body.player, claim=body.creature)
-    response = json_response(seat.to_dict() | {"key": key})
-    # Lax, so that the seat is still there when the link is opened from a chat.
-    response.set_cookie(SEAT_COOKIE, key, max_age=COOKIE_SECONDS, httponly=True, samesite="lax")
-    return response
+    return json_response(seat.to_dict() | {"key": key})
