@@ -8,7 +8,6 @@ from thwack.engine import Action, Amount, Creature, House, Record, System, count
 from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.rules.actions import MOST_TARGETS, Usable
-from thwack.engine.rules.name_checks import check_usable
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.limits import Use, use_of
 from thwack.errors import ThwackError
@@ -36,7 +35,6 @@ class Means(NamedTuple):
                 usable = paid_for
             elif key not in TAKEN_ON_TRUST:
                 others[key] = value
-        check_usable(self.house, self.creature, usable)
         creature, use = self.creature, use_of(self.creature, usable, self.house.defined_effects)
         if spent := use.run_out(creature):
             return f"{creature.name} has run out of {spent[0]}"
