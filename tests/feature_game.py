@@ -22,6 +22,8 @@ from thwack.engine import (
     taking_damage,
 )
 
+DIE = 20
+
 
 class Creature(engine.Creature):
     ac = stat(Whole(), "To hit it.", default=10)
@@ -44,12 +46,12 @@ class Attack(engine.Attack):
 
 
 def roll_attack(table, attacker, attack, target):
-    return table.roll("attack", Twice("1d20", better=True) if attack.advantage else "1d20")
+    return table.roll("attack", Twice(f"1d{DIE}", better=True) if attack.advantage else f"1d{DIE}")
 
 
 TO_HIT = Judging(roll_attack, lambda table, attacker, attack, target, face: face + attack.bonus >= target.ac)
 TO_SAVE = Judging(
-    lambda table, attacker, attack, target: table.roll("save", "1d20"),
+    lambda table, attacker, attack, target: table.roll("save", f"1d{DIE}"),
     lambda table, attacker, attack, target, face: face + target.save >= attack.save,
 )
 
@@ -62,7 +64,7 @@ def lands(table, attacker, attack, target):
         attacker, target, saved = judge_save(table, attacker, attack, target, TO_SAVE)
         return attacker, attack, target, not saved, False
     attacker, attack, target, face, hit = judge_attack(table, attacker, attack, target, TO_HIT)
-    return attacker, attack, target, hit, hit and face == 20
+    return attacker, attack, target, hit, hit and face == DIE
 
 
 def resolve(table, attacker, attack, target):

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import pytest
 
-from thwack.engine import Attack, Table
+from thwack.engine import Table
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.odds.script import DuelEncounter
 from thwack.engine.planning import tactics_for
@@ -84,7 +84,7 @@ class EveryWay(PlayScene):
         table, encounter = self.playing.roller, self.playing.encounter
         if encounter.is_over():
             return
-        key = (key, self._actor, self._target, encounter.turn, state_of(encounter, self.playing.exact))
+        key = (key, self._actor, self._target, encounter.turn, encounter.round, state_of(encounter, self.playing.exact))
         if key not in self.playing.steps:
             merged = {}
             for (creatures, did), chance in every_way(table.system, table.house, rule, around=encounter):
@@ -98,7 +98,11 @@ class EveryWay(PlayScene):
         self.playing.happenings.extend([did] if did else [])
 
     def _play(self, before, rule, *args):
-        self._step((rule, self.step), lambda table: ([rule(table, *args)], None))
+        self._step((rule, self.step, *filter(callable, args)), lambda table: ([rule(table, *args)], None))
+
+    def play_on_both(self, rule, *args):
+        both = self.actor, self.target
+        self._step((rule, self.step), lambda table: (rule(table, *both, *args), None))
 
     def strike(self, attack):
         attacker, target = self.actor, self.target
@@ -162,7 +166,7 @@ def tactics_of(duel, attacker, encounter):
         within = within and not (use.sustained and encounter.is_sustaining(attacker))
         return within and (use.has_targets_of_its_own or any(map(is_available, use.entries)))
 
-    if is_available(use):
+    if is_available(use) and not duel.by_tactics:
         return Tactics(((Tactic("", (duel.attack,)), use),), "focus", by_lot=False)
     if OWN_TACTICS.get("duel") is not duel:
         own = tactics_for(duel.system, duel.house, duel.attacker, [duel.target], on_players_side=False)
@@ -189,11 +193,14 @@ def assert_odds_are_right(odds, rounds=6):
     use = use_of(duel.attacker, duel.attack, duel.house.defined_effects, is_entry=True)
 
     def one_use(attacker, target):
-        if isinstance(duel.attack, Attack):
+        if duel.is_one_strike:
             attacker.playing.encounter.is_over = lambda: False  # One that has fallen can still be struck.
             attacker.at(1).strike(duel.attack)
+        elif duel.by_tactics:
+            attacker.playing.tactics_of = lambda one: tactics_of(duel, one, attacker.playing.encounter)
+            phases.act(attacker)
         else:
-            carry_out(attacker, use)
+            carry_out(attacker, use._replace(cost="free"))
 
     events, pmf = defaultdict(float), defaultdict(float)
     for (_, attacks), chance in play_every_way(duel, start, 1, one_use, {}, exact=True):
@@ -201,10 +208,14 @@ def assert_odds_are_right(odds, rounds=6):
         for name in {name for _, did in attacks for name, _ in did}:
             events[name] += chance * any(dict(did).get(name) for _, did in attacks)
     reported = {"hit": odds.hit, "critical": odds.critical, "out": odds.out} | odds.chances
-    assert reported == pytest.approx(events, abs=1e-10)
+    assert reported == pytest.approx(dict.fromkeys(("hit", "critical", "out"), 0) | events, abs=1e-10)
     assert {damage: odds.damage.pmf.get(damage, 0) for damage in pmf} == pytest.approx(pmf, abs=1e-10)
 
-    creatures, steps, reads_round = {"start": start}, {}, "round" in str(duel.attacker.common.tactics)
+    creatures, steps, reads_round = (
+        {"start": start},
+        {},
+        "round" in str([(one.common.tactics, one.held_features) for one in start]),
+    )
 
     @cache
     def after_a_round(key, round):

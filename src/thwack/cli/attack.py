@@ -18,6 +18,7 @@ from thwack.roster import load
 @play_options.total_option
 @play_options.called_options
 @play_options.set_option
+@play_options.feature_option
 @play_options.seed_option
 @click.option("--odds", is_flag=True, help="Give the exact odds, and roll nothing.")
 @output.plot_options
@@ -30,6 +31,7 @@ def command(
     dice: dict[str, str],
     totals: dict[str, str],
     changes: dict[str, str],
+    features: tuple[str, ...],
     seed: int | None,
     odds: bool,
     plot: str | None,
@@ -49,14 +51,23 @@ def command(
     if not (odds or plot):
         ask = play_options.asker()
         played = game.attack_each(
-            attacker, targets, using=using, dice=dice, totals=totals, set=changes, seed=seed, ask=ask, **called
+            attacker,
+            targets,
+            using=using,
+            dice=dice,
+            totals=totals,
+            set=changes,
+            features=features,
+            seed=seed,
+            ask=ask,
+            **called,
         )
         play_options.echo_results(played, as_json=as_json)
         return
     play_options.check_none_entered(dice, totals, *called.values())
     if plot and len(targets) > 1:
         raise ThwackError("--plot draws the odds against one target. Name only one.")
-    results = game.odds_each(attacker, targets, using=using, set=changes)
+    results = game.odds_each(attacker, targets, using=using, set=changes, features=features)
     if plot:
         results[0].plot(plot)
     play_options.echo_results(results, as_json=as_json)

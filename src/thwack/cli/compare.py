@@ -33,6 +33,7 @@ def _variants(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
 @lab_options.vary_option
 @lab_options.along_option
 @lab_options.set_option("Change a field in every option.")
+@play_options.feature_option
 @click.option("--by", metavar="MEASURE", help="What to rank by.  [default: rounds, or for a battle hp_lost]")
 @lab_options.measure_option
 @output.plot_options

@@ -70,6 +70,7 @@ measure_option = click.option(
 either_question = together(
     with_option("ATTACK", "Which attack. In a battle, CREATURE=ATTACK."),
     set_option("Change a field throughout. Keys are as above."),
+    play_options.feature_option,
 )
 party_option = click.option("--party", metavar="NAME,NAME...", help="Who is in it.  [default: the players' side]")
 sampling_options = together(

@@ -47,6 +47,13 @@ dice_option: Callable[[Any], Any] = _repeated(
 total_option: Callable[[Any], Any] = _repeated(
     "--total", "totals", "ROLL=N", "Only the sum of a roll's dice, without modifiers: damage=11."
 )
+feature_option = click.option(
+    "--feature",
+    "features",
+    metavar="NAME.FEATURE",
+    multiple=True,
+    help="Use a feature that is optional or runs out, such as paladin.smite.",
+)
 seed_option = click.option("--seed", type=int, metavar="N", help="Make the program's rolls repeatable.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

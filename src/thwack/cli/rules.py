@@ -6,6 +6,7 @@ import click
 
 from thwack.display.fitting import fitted_table
 from thwack.display.text import terminal_width
+from thwack.engine import System
 from thwack.engine.fields.names import fold
 from thwack.engine.rules import reference
 from thwack.engine.rules.turn_rules import EVERY_SYSTEM
@@ -20,7 +21,8 @@ from thwack.systems import find_system, system_names
 def command(topic: str | None, sought: tuple[str, ...], markdown: bool) -> None:
     """List the systems, or show one system's rules, fields and house rules, or one rule by its id.
 
-    With a WORD, show only what the system has about that. `thwack rules turn` has what all systems share.
+    With a WORD, show only what the system has about that, or a feature as a roster holds it.
+    `thwack rules turn` has what all systems share.
 
     \b
     Examples:
@@ -40,6 +42,9 @@ def command(topic: str | None, sought: tuple[str, ...], markdown: bool) -> None:
         if markdown or "." in topic:
             raise ThwackError(f"To look up a word, give only the system and the word: thwack rules {system.name} WORD.")
         word = " ".join(sought)
+        if fold(word) in system.features_as_written:
+            click.echo(_as_in_a_roster(system, fold(word)), nl=False)
+            return
         found = reference.sections_about(system, word) or reference.sections_about(EVERY_SYSTEM, word)
         if not found:
             raise ThwackError(f"Nothing in {system.name} mentions {word!r}. `thwack rules {system.name}` shows it all.")
@@ -52,3 +57,9 @@ def command(topic: str | None, sought: tuple[str, ...], markdown: bool) -> None:
     if fold(topic) not in rules:
         raise ThwackError(f"There is no rule {topic!r}. {nearest(topic, rules)}")
     click.echo(textwrap.dedent(reference.row_text(("", "basis"), reference.rule_row(rules[fold(topic)]), width)))
+
+
+def _as_in_a_roster(system: System, name: str) -> str:
+    from thwack.roster.editing import as_section
+
+    return as_section("features", name, system.features_as_written[name])

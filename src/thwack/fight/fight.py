@@ -40,6 +40,7 @@ from thwack.fight.snapshot import Snapshot
 from thwack.fight.state import FightState
 from thwack.fight.store import FORMAT, IN_MEMORY, Memory, Store, TakenError, created, opened
 from thwack.roster import Roster, load
+from thwack.roster.matchup import Features
 from thwack.systems import find_system
 
 if TYPE_CHECKING:
@@ -209,18 +210,30 @@ class Fight:
             return carrying.save(state, path, side, fallen, force, replace)
 
     def odds(
-        self, attacker: str, target: str, *, using: str | None = None, set: Mapping[str, Any] | None = None
+        self,
+        attacker: str,
+        target: str,
+        *,
+        using: str | None = None,
+        set: Mapping[str, Any] | None = None,
+        features: Features = None,
     ) -> "AttackOdds":
         """The exact odds of an attack from the current state."""
-        return self.odds_each(attacker, [target], using=using, set=set)[0]
+        return self.odds_each(attacker, [target], using=using, set=set, features=features)[0]
 
     def odds_each(
-        self, attacker: str, targets: Sequence[str], *, using: str | None = None, set: Mapping[str, Any] | None = None
+        self,
+        attacker: str,
+        targets: Sequence[str],
+        *,
+        using: str | None = None,
+        set: Mapping[str, Any] | None = None,
+        features: Features = None,
     ) -> "list[AttackOdds]":
         with self._state() as (state, _):
             targets = [target.name for target in state.creatures(targets)]
             roster = state.roster(state.order)  # A rule may count the others.
-        return roster.odds_each(attacker, targets, using=using, set=set)
+        return roster.odds_each(attacker, targets, using=using, set=set, features=features)
 
     @declared("chances")
     def chances(

@@ -17,7 +17,7 @@ from thwack.lab.duels import DuelQuestion, ways_to_attack, with_duellists
 from thwack.lab.options import battle_options, duel_options, whose_tactics
 from thwack.lab.question import Changes, Measure, Question, Reading, Readings, Source, as_json, table_of
 from thwack.lab.values import check_size, combinations, read_axes
-from thwack.roster.matchup import TACTICS
+from thwack.roster.matchup import TACTICS, Features
 from thwack.simulation.battle import Battle, Side
 from thwack.simulation.copies import original_name
 from thwack.simulation.lineup import Sides
@@ -52,6 +52,7 @@ def compare(
     by: str | None = None,
     measures: str | Sequence[str] | None = None,
     set: Changes | None = None,
+    features: Features = None,
     **options: Unpack[Sampling],
 ) -> "Comparison":
     """Rank an attacker's attacks and whole turns, all of them unless `using` names some, against each target.
@@ -67,7 +68,7 @@ def compare(
         using = using or ways_to_attack(source, attacker)
     tried = [{}, *(table_of(each, "variants") for each in ([variants] if isinstance(variants, Mapping) else variants))]
     varied = [key for its in (table_of(vary, "vary"), table_of(along, "along")) for key in its]
-    question = ask(source, attacker, targets, sides, using, set, varied, options)
+    question = ask(source, attacker, targets, sides, using, set, features, varied, options)
     lists = list(map(str, [tactics] if isinstance(tactics, str) else tactics))
     grid = combinations(read_axes(question, vary, along))
     against = question.targets if isinstance(question, DuelQuestion) else [""]
@@ -248,7 +249,7 @@ class Comparison(Report):
             *(blocks.only(bars, "plot") for measure in self.measures[1:2] for bars in self._bars(measure)),
             *tables,
             *([blocks.remark("\n".join(f"Note: {note}" for note in self.notes))] if self.notes else []),
-            *map(blocks.remark, filter(None, [self._question.footnote()])),
+            *map(blocks.remark, self._question.remarks(in_words=self.in_words)),
         ]
 
     def _bars(self, measure: Measure) -> Iterator[Block]:

@@ -12,6 +12,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.odds.damage_by_round import damage_by_round
+from thwack.engine.odds.left_out import LeftOut, left_out_in_words, left_out_of
 from thwack.engine.odds.many import odds_of_many
 from thwack.engine.planning import tactics_for
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
@@ -20,7 +21,7 @@ from thwack.errors import FieldError, RosterError, nearest
 from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, Source, dial_on, table_of, unsigned
 from thwack.roster import Roster
-from thwack.roster.matchup import TACTICS, NoSuchAttack, Pairing
+from thwack.roster.matchup import TACTICS, Features, NoSuchAttack, Pairing
 from thwack.simulation.workers import Job, Workers
 
 ATTACK, TARGET = "with", "target"
@@ -56,7 +57,9 @@ class DuelQuestion(Question):
         targets: str | Sequence[str],
         using: str | Sequence[str] | None,
         fixed: Changes | None,
+        features: Features = None,
     ) -> None:
+        self._features, self._left_out = features, dict[LeftOut, None]()
         self._roster, self.fixed = roster, table_of(fixed, "set")
         self.attacker = roster.creature(attacker)
         self.targets = list(dict.fromkeys(roster.creature(name).name for name in _names(targets)))
@@ -101,11 +104,13 @@ class DuelQuestion(Question):
         tables = ({key: its[key] for key in its if key not in (TARGET, ATTACK)} for its in (self.fixed, changes))
         if (pair := (chosen[TARGET], chosen[ATTACK])) not in self._pairings:
             self._pairings[pair] = self._pairing([chosen[TARGET]], chosen[ATTACK])
-        system, house, attacker, weapon, (found,) = self._pairings[pair].matchup(*tables)
+        system, house, attacker, weapon, (found,) = matchup = self._pairings[pair].matchup(*tables)
         check_can_act(attacker)
         check_makes_attacks(house, attacker, weapon)
         by_tactics = weapon.name not in attacker.usable()
-        return Duel(system, house, attacker, weapon, found, self._roster.creatures, by_tactics=by_tactics)
+        chosen_features = matchup.features_named(self._features, absent=[*map(fold, self.targets)])
+        roster = self._roster.creatures
+        return Duel(system, house, attacker, weapon, found, roster, by_tactics=by_tactics, features=chosen_features)
 
     def in_tactics(self, target: str) -> list[str]:
         """The names of all that the attacker's tactics may use against a target."""
@@ -130,12 +135,20 @@ class DuelQuestion(Question):
 
     def read(self, cases: Sequence[Duel], measures: Sequence[Measure], workers: Workers) -> list[Readings]:
         names = [measure.name for measure in measures]
+        kinds = {(duel.attack.name, duel.target.name, *duel.attacker.held_features): duel for duel in cases}
+        self._left_out |= {one: None for duel in kinds.values() for one in left_out_of(duel)}
         blocks = [cases[start : start + BLOCK] for start in range(0, len(cases), BLOCK)]
         results = workers.run([Job(partial(_read_block, block, names), len(block)) for block in blocks])
         return [readings for block in results for readings in block]
 
     def details(self) -> dict[str, Any]:
-        return {"attacker": self.attacker.name, "attacks": self.attacks, "targets": self.targets}
+        left_out = [one._asdict() for one in self._left_out]
+        return {"attacker": self.attacker.name, "attacks": self.attacks, "targets": self.targets} | (
+            {"left_out": left_out} if left_out else {}
+        )
+
+    def remarks(self, *, in_words: bool) -> list[str]:
+        return list(left_out_in_words([*self._left_out], typed=not in_words))
 
 
 def with_duellists(source: Source, attacker: object, targets: object) -> Roster:

@@ -176,6 +176,10 @@ class Question:
     def footnote(self) -> str:
         return ""
 
+    def remarks(self, *, in_words: bool) -> list[str]:
+        """What goes under the answer."""
+        return list(filter(None, [self.footnote()]))
+
     def as_it_stands(self, changed: Callable[[Changes], T]) -> T:
         """With the fixed changes, unless they make sense only beside a varied one, as a higher hp needs its max_hp."""
         try:

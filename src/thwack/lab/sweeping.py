@@ -15,7 +15,7 @@ from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes, Measure, Question, Readings, Source, as_json, table_of
 from thwack.lab.values import Axis, combinations, for_sheet, read_axes, shown, written
 from thwack.lab.wording import key_in_words
-from thwack.roster.matchup import NoSuchAttack
+from thwack.roster.matchup import Features, NoSuchAttack
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 from thwack.simulation.workers import workers_for
@@ -47,6 +47,7 @@ def sweep(
     measures: str | Sequence[str] | None = None,
     using: Using = None,
     set: Changes | None = None,
+    features: Features = None,
     **options: Unpack[Sampling],
 ) -> "Sweep":
     """Measure one attack exactly, or else a battle, for every combination of the values in `vary`.
@@ -56,7 +57,7 @@ def sweep(
     the first in `vary`.
     """
     wanted = table_of(vary, "vary")
-    question = ask(source, attacker, target, sides, using, set, [*wanted, *table_of(along, "along")], options)
+    question = ask(source, attacker, target, sides, using, set, features, [*wanted, *table_of(along, "along")], options)
     if isinstance(question, DuelQuestion):
         wanted |= {key: names for key, names in ((ATTACK, question.attacks), (TARGET, question.targets)) if names[1:]}
     if not wanted:
@@ -167,7 +168,7 @@ class Sweep(Report):
             *(blocks.only(chart, "page") for chart in (map(self._views, self.measures) if drawn else [excuse])),
             *grids,
             blocks.only(listing, "page") if grids else listing,
-            *map(blocks.remark, filter(None, [self._question.footnote()])),
+            *map(blocks.remark, self._question.remarks(in_words=self.in_words)),
         ]
 
     def _views(self, measure: Measure) -> Block:

@@ -17,6 +17,7 @@ from thwack.lab.question import Changes, Dial, Question, Source, as_json, table_
 from thwack.lab.searching import NEIGHBOURS_SHOWN, Search, Tried, changes_at
 from thwack.lab.values import Values, for_sheet, read_varied, shown
 from thwack.lab.wording import aim_in_words, changes_in_words, goal_in_words, key_in_words
+from thwack.roster.matchup import Features
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 from thwack.simulation.workers import workers_for
@@ -41,6 +42,7 @@ def tune(
     sides: Sides | None = None,
     using: Using = None,
     set: Changes | None = None,
+    features: Features = None,
     **options: Unpack[Sampling],
 ) -> "Tuning":
     """Find the value of `field` that meets a goal such as `"rounds=4"` or `"win>=70%"`, for an attack or a battle.
@@ -50,7 +52,7 @@ def tune(
     """
     if any(isinstance(given, list | tuple) and len(given) > 1 for given in (target, using)):
         raise ThwackError("Tuning takes one attack and one target.")
-    question = ask(source, attacker, target, sides, using, set, [field, *table_of(along, "along")], options)
+    question = ask(source, attacker, target, sides, using, set, features, [field, *table_of(along, "along")], options)
     dial = question.dial(str(field))
     if along and within is None and isinstance(dial.kind, Whole):
         raise FieldError("Other fields move along with it, so give its values too: FIELD=1..10.", (dial.key,))
@@ -208,7 +210,7 @@ class Tuning(Report):
                 "lines", "The values tried", self._named(self.field), labels, series.items(), percent=measure.is_chance
             ),
             blocks.only(self._table(self.tried), "page"),
-            *map(blocks.remark, filter(None, [self._question.footnote()])),
+            *map(blocks.remark, self._question.remarks(in_words=self.in_words)),
         ]
 
     def _table(self, tried: list[Tried]) -> Block:

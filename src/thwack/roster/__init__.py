@@ -25,7 +25,7 @@ from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.turn.encounter import Encounter
 from thwack.errors import RosterError, nearest
 from thwack.roster.including import read_parts
-from thwack.roster.matchup import Matchup, Pairing
+from thwack.roster.matchup import Features, Matchup, Pairing
 from thwack.roster.parsing import notices_on, parse_parts, parse_roster
 from thwack.systems import find_system, system_names
 
@@ -94,6 +94,7 @@ class Roster:
         dice: Mapping[str, Sequence[int] | str] | None = None,
         totals: Mapping[str, int | str] | None = None,
         set: Mapping[str, Any] | None = None,
+        features: Features = None,
         seed: Seed = None,
         **called: Unpack[CalledTotals],
     ) -> AttackResult | ActionResult:
@@ -102,9 +103,10 @@ class Roster:
         `using` names the attack. `dice` and `totals` enter rolls made at the table, by name, and the rest
         are rolled here. `set` changes fields for this once: `{"special": "heavy", "target.hp": 12}`.
         `to_hit`, `hit`, `critical` and `damage` take what a player calls out, modifiers included.
+        `features` are those to use although they are optional or run out: `["paladin.smite"]`.
         """
         return self.attack_each(
-            attacker, [target], using=using, dice=dice, totals=totals, set=set, seed=seed, **called
+            attacker, [target], using=using, dice=dice, totals=totals, set=set, features=features, seed=seed, **called
         )[0]
 
     def attack_each(
@@ -116,6 +118,7 @@ class Roster:
         dice: Mapping[str, Sequence[int] | str] | None = None,
         totals: Mapping[str, int | str] | None = None,
         set: Mapping[str, Any] | None = None,
+        features: Features = None,
         seed: Seed = None,
         ask: Ask | None = None,
         **called: Unpack[CalledTotals],
@@ -126,14 +129,14 @@ class Roster:
         """
         aims = read_aims([targets] if isinstance(targets, str) else targets, self.creatures)
         names = list(dict.fromkeys(aim.name for aim in aims)) if any(aim.entry for aim in aims) else targets
-        system, house, creature, attack, found = self.matchup(attacker, names, using, set)
+        system, house, creature, attack, found = matchup = self.matchup(attacker, names, using, set)
         check_makes_attacks(house, creature, attack)
         if any(target.name == creature.name for target in found):  # It meets its own double.
             creature = creature.but(battle_place=0)
         roller = Roller(system, [target.name for target in found], dice=dice, totals=totals, seed=seed, ask=ask)
-        playing = Playing(
-            system, house, Encounter((creature, *found), creature.identity, roster=self.creatures), roller
-        )
+        encounter = Encounter((creature, *found), creature.identity, roster=self.creatures)
+        encounter.named_features = matchup.features_named(features)
+        playing = Playing(system, house, encounter, roller)
         by_name = {target.name: target.name for target in found}
         aimed = [aim._replace(name=named(by_name, aim.name, "There is no creature")) for aim in aims]
         notes = use_at_the_table(playing, creature.identity, attack, aimed, called).unused()
@@ -142,21 +145,36 @@ class Roster:
         return results
 
     def odds(
-        self, attacker: str, target: str, *, using: str | None = None, set: Mapping[str, Any] | None = None
+        self,
+        attacker: str,
+        target: str,
+        *,
+        using: str | None = None,
+        set: Mapping[str, Any] | None = None,
+        features: Features = None,
     ) -> "AttackOdds":
         """The exact odds of one attack, and of how many rounds of it drop the target."""
-        return self.odds_each(attacker, [target], using=using, set=set)[0]
+        return self.odds_each(attacker, [target], using=using, set=set, features=features)[0]
 
     def odds_each(
-        self, attacker: str, targets: Sequence[str], *, using: str | None = None, set: Mapping[str, Any] | None = None
+        self,
+        attacker: str,
+        targets: Sequence[str],
+        *,
+        using: str | None = None,
+        set: Mapping[str, Any] | None = None,
+        features: Features = None,
     ) -> "list[AttackOdds]":
         """The odds against each of several targets. In `set`, `NAME.FIELD` reaches one of them."""
         from thwack.engine.odds import AttackOdds, Duel  # NumPy is slow to import, and play does without it.
 
-        system, house, creature, attack, found = self.matchup(attacker, targets, using, set)
+        system, house, creature, attack, found = matchup = self.matchup(attacker, targets, using, set)
         check_can_act(creature)
         check_makes_attacks(house, creature, attack)
-        return [AttackOdds(Duel(system, house, creature, attack, target, self.creatures)) for target in found]
+        chosen = matchup.features_named(features)
+        return [
+            AttackOdds(Duel(system, house, creature, attack, one, self.creatures, features=chosen)) for one in found
+        ]
 
     def simulate(
         self,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from thwack.engine import Effect, Record, RecordOf, System, TableOf
+from thwack.engine import Attack, CreatureAction, Effect, Record, RecordOf, System, TableOf
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.changes import Changes
@@ -21,7 +21,7 @@ from thwack.roster.other_columns import (
 NAME_HEADINGS = ("name", "creature", "creature_name", "character", "character_name")
 ATTACK_HEADINGS = ("attack", "attacks", "attack_name", "weapon", "weapon_name")
 ACTION_HEADINGS = ("action", "actions", "action_name")
-EFFECT_HEADINGS = ("effect", "effects", "effect_name")
+EFFECT_HEADINGS = ("effect", "effects", "effect_name", "feature", "features", "feature_name")
 NOTES_HEADINGS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
 USABLES = ("attack", "action")
 
@@ -34,6 +34,7 @@ _SAME_AS = {
     **{"defence": "defense", "dmg": "damage", "lvl": "level", "team": "side"},
 }
 """Headings that can mean only one field, in a game that has it."""
+_NOT_ONLY_OF_EFFECTS = {"attack", "damage", *Attack.fields, *CreatureAction.fields}
 _TO_IGNORE = "To have a column ignored, start its heading with #."
 _NUMBERED = (
     r"(?P<what>attack|weapon|atk|action)_?(?P<number>\d{1,3})(?:_(?P<rest>.+))?",
@@ -60,14 +61,17 @@ def header_width(cells: Sequence[str]) -> int:
     return len(words) if is_header else 0
 
 
-def heads_effects(cells: Sequence[str]) -> bool:
-    if not any(cell[:6].casefold() in ("effect", "name") for cell in cells):
-        return False
+def heads_effects(cells: Sequence[str]) -> str:
+    """`effects` or `features` if the row is the header of a table of those. Otherwise empty."""
+    if not any(cell[:4].casefold() in ("effe", "feat", "name") for cell in cells):
+        return ""
     words = _headings(cells)
     keys = {field_key(Effect, word).partition(".")[0] for word in words if word not in (*EFFECT_HEADINGS, "name")}
     if any(word in NAME_HEADINGS for word in words):
-        return words[0] == "name" and "" not in keys and not keys <= {"damage", "heal", "notes"}
-    return any(word in EFFECT_HEADINGS for word in words) and any(keys)
+        is_of_effects = words[0] == "name" and "" not in keys and keys - _NOT_ONLY_OF_EFFECTS
+        return "effects" if is_of_effects else ""
+    heading = next((word for word in words if word in EFFECT_HEADINGS), "")
+    return ("features" if heading.startswith("feature") else "effects") if heading and any(keys) else ""
 
 
 def records(system: System) -> dict[str, type[Record]]:

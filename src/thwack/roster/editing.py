@@ -47,9 +47,7 @@ def _edited_toml(text: str, before: Mapping[str, Any], after: Mapping[str, Any])
         _update(document, (section,), old, table)
     for container in _containers(document):
         _lift_over_comments(container, known)
-    ending = (
-        _as_section(section, name, fields) for section, tables in added.items() for name, fields in tables.items()
-    )
+    ending = (as_section(section, name, fields) for section, tables in added.items() for name, fields in tables.items())
     return "\n".join([tomlkit.dumps(document).removesuffix("\n") + "\n", *ending])
 
 
@@ -79,7 +77,7 @@ def _inline(value: Any) -> Any:
     return tomlkit.value(f"{{ {', '.join(entries)} }}" if value else "{}")
 
 
-def _as_section(section: str, name: str, fields: Mapping[str, Any]) -> str:
+def as_section(section: str, name: str, fields: Mapping[str, Any]) -> str:
     lines = []
     for key, value in fields.items():
         apart = key in ("attacks", "actions") and isinstance(value, Mapping)

@@ -1,24 +1,27 @@
 """An attacker, its attack or action and its targets, with any changes for this once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from thwack.display.text import listed
 from thwack.engine import Attack, Creature, House, Record, System
 from thwack.engine.fields.names import fold
+from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.keys import Address, Change, Edits, Keys
 from thwack.engine.turn.limits import use_of
-from thwack.errors import FieldError, RosterError
+from thwack.errors import FieldError, RosterError, nearest
 
 TACTICS = "tactics"
 """In place of an attack's name, the attacker's whole turn as its tactics play it."""
 
 Changes = Mapping[str, Any] | None
+Features = str | Sequence[str] | None
 
 
 class NoSuchAttack(RosterError):
-    """The attacker, with its changes, does not have what it was to use."""
+    """A creature, with its changes, does not have the attack, action or feature that it was to use."""
 
 
 class Matchup(NamedTuple):
@@ -30,6 +33,27 @@ class Matchup(NamedTuple):
 
     def changed(self, *changes: Changes) -> "Matchup":
         return Pairing(self.system, self.house, self.attacker, self.attack.name, self.targets).matchup(*changes)
+
+    def features_named(self, texts: Features, absent: Container[str] = ()) -> frozenset[tuple[str, str]]:
+        """Creatures' names and features, from `NAME.FEATURE`. Those of `absent` folded names are passed over."""
+        if not isinstance(texts, str | Sequence | None):
+            raise FieldError(f"Features are a list of NAME.FEATURE, not {quoted(texts)}.")
+        everyone = (self.attacker, *self.targets)
+        owners: dict[str, Sequence[Creature]] = {"attacker": everyone[:1], "target": everyone[1:], "": everyone}
+        owners |= {fold(one.name): [one] for one in everyone}
+        found = set[tuple[str, str]]()
+        for text in map(str, [texts] if isinstance(texts, str) else texts or ()):
+            who, _, feature = map(fold, text.rpartition("."))
+            if who not in owners and who not in absent:
+                advice = nearest(who, [one.name for one in everyone])
+                raise FieldError(f"{quoted(text)} must start with the attacker or a target, and then a dot. {advice}")
+            held = [(one.name, its) for one in owners.get(who, ()) for its in (*one.held_features, *one.active_effects)]
+            if who in owners and all(its != feature for _, its in held):
+                whose = listed([one.name for one in owners[who]], 4)
+                advice = nearest(feature, [its for _, its in held])
+                raise NoSuchAttack(f"There is no feature {quoted(feature)} among those of {whose}. {advice}")
+            found |= {pair for pair in held if pair[1] == feature}
+        return frozenset(found)
 
     def record_at(self, address: Address) -> Record:
         """The first record that one of its pairing's `keys` leads to."""

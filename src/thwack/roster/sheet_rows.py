@@ -8,13 +8,16 @@ from thwack.engine import Record, SetOf, System, Text
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.errors import FieldError
-from thwack.roster.cells import BLANKS, TYPE_IN_DAMAGE, printed_damage, reads, type_key, with_type
-from thwack.roster.columns import USABLES, SheetColumn
+from thwack.roster.cells import BLANKS, TYPE_IN_DAMAGE, cell_value, printed_damage, reads, type_key, with_type
+from thwack.roster.columns import USABLES, SheetColumn, records
 from thwack.roster.drafts import Cell, Draft
 from thwack.roster.grids import Misread, plain_number
 from thwack.roster.parsing import MOST_CREATURES
 
 UNNAMED_ATTACK = "attack"
+OFTEN_PROSE = ("speed", "fly", "at", "features", "reach", "range", "shape", "distance")
+LONGEST_REACH = 5
+"""A range such as `5 ft.` is how a sheet says that an attack is melee."""
 
 
 class Row(NamedTuple):
@@ -31,33 +34,35 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 
 class RowReader:
-    def __init__(self, system: System) -> None:
-        self._system = system
+    def __init__(self, system: System, *, includes_others: bool) -> None:
+        self._system, self._includes_others = system, includes_others
         self.house = Draft(system.house)
         self.creatures: dict[str, Draft] = {}
-        self.effects: dict[str, Draft] = {}
+        self.defined: dict[str, dict[str, Draft]] = {"effects": {}, "features": {}}
         self.other_headings: dict[str, None] = {}
         self.unplayed: list[Cell] = []
         """The words in damage that were kept only as notes."""
         self.unreadable: list[FieldError] = []
         """The cells that could not be read. One that a field would take for a value is kept with a ? before it."""
 
-    def read_effects(self, columns: dict[int, SheetColumn], body: Sequence[Row]) -> None:
+    def read_effects(self, section: str, columns: dict[int, SheetColumn], body: Sequence[Row]) -> None:
         for row in (row for row in body if not is_remark(row.cells)):
             if not (filled := _filled(columns, row, self.unreadable)):
                 continue
             if not (written := _first(filled, "name")):
-                raise FieldError("This effect has no name.", (row.place,))
+                raise FieldError(f"This {section[:-1]} has no name.", (row.place,))
             cells = {column.key: cell for column, cell in filled if column.key}
             effect = Draft(self._system.effect, _name(written), row.place, cells)
             self._note(effect, filled, effect)
-            if (earlier := self.effects.setdefault(fold(effect.name), effect)) is not effect:
-                raise FieldError(f"The effect {effect.name} is already in {earlier.place}. Rename one.", (row.place,))
+            if (earlier := self.defined[section].setdefault(fold(effect.name), effect)) is not effect:
+                raise FieldError(
+                    f"The {section[:-1]} {effect.name} is already in {earlier.place}. Rename one.", (row.place,)
+                )
 
     def read_creatures(self, columns: dict[int, SheetColumn], body: Sequence[Row]) -> None:
         creature = None
         for row in _without_remarks(columns, body):
-            filled = _filled(columns, row, self.unreadable)
+            filled = self._with_prose_as_notes(_filled(columns, row, self.unreadable))
             for column, cell in _owned_by(filled, "house"):
                 self.house.give(column.key, cell)
             if all(column.owners[0] in ("house", "notes") for column, _ in filled):
@@ -71,6 +76,34 @@ class RowReader:
             if len(self.creatures) > MOST_CREATURES:
                 raise FieldError(f"The limit is {MOST_CREATURES:,} creatures.", (row.place,))
             self._read_row(creature, row.place, filled)
+
+    def _with_prose_as_notes(self, filled: Filled) -> Filled:
+        """Stat blocks fill a column such as Speed or Features with words that are no value of the field."""
+        armed = {column.group for column, _ in filled if column.key not in OFTEN_PROSE and _is_of_a_usable(column)}
+        return [
+            (column._replace(owners=("other",)), cell)
+            if column.key in OFTEN_PROSE and not self._is_played(column, cell, is_armed=column.group in armed)
+            else (column, cell)
+            for column, cell in filled
+        ]
+
+    def _is_played(self, column: SheetColumn, cell: Cell, *, is_armed: bool) -> bool:
+        system = self._system
+        field = records(system)[column.owners[0]].fields[column.key]
+        if not field.in_every_system:
+            return True
+        try:
+            value = field.kind.parse(cell_value(field.kind, cell.text))
+        except FieldError:
+            return False
+        if column.key == "features":
+            unknown = value.keys() - self.defined["features"].keys() - system.features_as_written.keys()
+            return self._includes_others or all(value[name] for name in unknown)
+        unit = re.search(r"\d[- ]?([fms'])", cell.text.casefold())
+        if unit and not (system.grid and system.grid.unit.startswith(unit[1].replace("'", "f"))):
+            return False
+        is_only_reach = column.key == "range" and unit and value <= (LONGEST_REACH,)
+        return not is_only_reach and (is_armed or column.owners[0] == "creature")
 
     def _read_row(self, creature: Draft, place: str, filled: Filled) -> None:
         groups: dict[str, Filled] = {}
@@ -181,6 +214,10 @@ class RowReader:
                 text = f"{' '.join(Text.UNPRINTABLE.sub(' ', column.heading).split())}: {text}"
             if text not in creature.notes:
                 draft.notes[text] = None
+
+
+def _is_of_a_usable(column: SheetColumn) -> bool:
+    return column.owners[0].removesuffix(" name") in USABLES
 
 
 def _is_odd(cell: Cell) -> bool:

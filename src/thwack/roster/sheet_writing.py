@@ -6,6 +6,7 @@ from typing import Any
 
 from thwack.display.sheet import csv_text
 from thwack.engine import Record, System, TableOf
+from thwack.engine.rules.effects import AttackFields, FeatureNames
 from thwack.errors import RosterError
 from thwack.roster.cells import cell_for
 from thwack.roster.columns import field_key, read_heading, records
@@ -15,7 +16,10 @@ from thwack.roster.parsing import parse_roster
 
 def sheet_text(system: System, table: Mapping[str, Any]) -> str:
     house = [(f"house.{key}", cell) for key, cell in _cells(system.house, table.get("house", {}))]
-    rows = [*house, (), *_creatures(system, table["creatures"]), *_effects(system, table.get("effects", {}))]
+    rows = [*house, (), *_creatures(system, table["creatures"])]
+    rows += [
+        row for heading in ("effect", "feature") for row in _effects(system, heading, table.get(f"{heading}s", {}))
+    ]
     text = csv_text(("system", system.name), rows, keep_lines=True)
     # A cell cannot hold everything that a roster can, such as a name that starts with #.
     with suppress(RosterError):
@@ -56,9 +60,9 @@ def _heading(system: System, owner: str, key: str) -> str:
     return key if is_clear else f"{owner}.{key}"
 
 
-def _effects(system: System, effects: Mapping[str, Any]) -> list[list[object]]:
-    rows = [{"effect": name, **dict(_cells(system.effect, fields))} for name, fields in effects.items()]
-    header = [*dict.fromkeys(["effect", *(key for row in rows for key in row), "notes"])]
+def _effects(system: System, heading: str, effects: Mapping[str, Any]) -> list[list[object]]:
+    rows = [{heading: name, **dict(_cells(system.effect, fields))} for name, fields in effects.items()]
+    header = [*dict.fromkeys([heading, *(key for row in rows for key in row), "notes"])]
     return [[], [*header], *([row.get(key, "") for key in header] for row in rows)] if rows else []
 
 
@@ -69,6 +73,7 @@ def _cells(record: type[Record], fields: Mapping[str, Any]) -> Iterator[tuple[st
         if (
             isinstance(kind, TableOf)
             and value
+            and not isinstance(kind, FeatureNames | AttackFields)
             and all(field_key(record, f"{name}.{key}") == f"{name}.{key}" for key in value)
         ):
             yield from ((f"{name}.{key}", cell_for(kind.value, entry)) for key, entry in value.items())

@@ -45,7 +45,7 @@ class Sheet(NamedTuple):
     header: Row | None
     body: list[Row]
     effects: list[list[Row]]
-    """Each table of effects, with its header first."""
+    """Each table of effects or of features, with its header first."""
 
 
 def _read(grids: Sequence[Grid]) -> SheetTable:
@@ -57,7 +57,8 @@ def _read(grids: Sequence[Grid]) -> SheetTable:
         )
     settings = [setting for sheet in sheets for setting in _settings(sheet)]
     system = _system(sheets, [cell for key, cell in settings if fold(key) == "system"])
-    reader = RowReader(system)
+    included = [name.strip() for key, cell in settings if fold(key) == "include" for name in cell.text.split(",")]
+    reader = RowReader(system, includes_others=bool(included))
     for key, cell in settings:
         if rule := _house_rule(system, key, cell):
             reader.house.give(rule, cell)
@@ -65,19 +66,19 @@ def _read(grids: Sequence[Grid]) -> SheetTable:
         for header, *body in sheet.effects:
             with inside(header.place):
                 columns = read_effects_header(system, header.cells)
-            reader.read_effects(columns, body)
+            reader.read_effects(heads_effects(header.cells), columns, body)
+    for sheet in sheets:
         if sheet.header:
             reader.read_creatures(_columns(system, sheet), sheet.body)
         else:
             _check_holds_no_creatures(system, sheet)
     for creature in reader.creatures.values():
         _check_is_a_creature(creature)
-    included = [name.strip() for key, cell in settings if fold(key) == "include" for name in cell.text.split(",")]
     return _table(system, reader, included)
 
 
 def _table(system: System, reader: RowReader, included: list[str]) -> SheetTable:
-    parts = ({"effects": reader.effects} if reader.effects else {}) | {"creatures": reader.creatures}
+    parts = {section: drafts for section, drafts in reader.defined.items() if drafts} | {"creatures": reader.creatures}
     roster = Draft(Record, parts=parts)
     table = SheetTable(system=system.name, **{"include": included} if included else {}, house=reader.house.table())
     table.update(roster.table())

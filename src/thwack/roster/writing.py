@@ -24,6 +24,8 @@ def roster_text(roster: Roster, ending: str = ".toml") -> str:
         table["house"] = house
     if effects := roster.own_effects():
         table["effects"] = effects
+    if features := roster.own_features():
+        table["features"] = features
     table["creatures"] = {name: briefly(roster.system, creature) for name, creature in roster.creatures.items()}
     return WRITERS[ending.lower()](roster.system, table)
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from thwack.engine.batch.outcomes import DEEPER, Depth
 from thwack.engine.odds import report
 from thwack.engine.odds.duel import Duel
+from thwack.engine.odds.left_out import LeftOut, left_out_of
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.rounds_to_drop import RoundsToDrop
 from thwack.engine.odds.study import SMALL_PART, Study
-from thwack.engine.rules.actions import Attack
 from thwack.errors import LimitError
 
 __all__ = ["AttackOdds", "DamageOdds", "Duel", "RoundsToDrop"]
@@ -33,7 +33,7 @@ class AttackOdds:
     def __init__(self, duel: Duel, study: Study | None = None, place: int = 0) -> None:
         """A duel that is studied with others gives its `place` among them."""
         self.duel, self._study, self._place = duel, study or Study([duel]), place
-        if study is None and isinstance(duel.attack, Attack):
+        if study is None and duel.is_one_strike:
             self._study.attack(place)  # So that a missing field is reported here.
 
     @property
@@ -69,6 +69,11 @@ class AttackOdds:
     def truncated(self) -> float:
         """At most this much of a round's probability was left out, by cutting explosions and far tails short."""
         return max(self._attack[0].left_out, self._rounds[1])
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        """The features that it does not count."""
+        return left_out_of(self.duel)
 
     def is_certain(self, event: str) -> bool:
         """Whether the event's chance is truly 0 or 1, and does not merely round to it."""
@@ -129,6 +134,7 @@ class AttackOdds:
             },
             "rounds_to_drop": self.rounds_to_drop.to_dict(),
             "truncated": self.truncated,
+            "left_out": [one._asdict() for one in self.left_out],
         }
 
     def plot(self, path: str | PathLike[str]) -> None:

@@ -16,6 +16,7 @@ from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.house import House
 from thwack.engine.rules.system import System
+from thwack.engine.turn.features import features_at, features_of, waiting_keys
 from thwack.engine.turn.limits import Use, use_of
 
 ATTACKER: Final = 0
@@ -42,9 +43,17 @@ class Duel(NamedTuple):
     features: frozenset[tuple[str, str]] = frozenset()
     """The names of creatures, each with a feature that is to count although it is optional or runs out."""
 
+    @property
+    def is_one_strike(self) -> bool:
+        """Whether it is an attack that no feature can stop as it starts, or follow with another."""
+        if not isinstance(self.attack, Attack):
+            return False
+        follows = self.attacker.has_features and any(features_of(self.attacker, waiting_keys))
+        return not (follows or (self.target.has_features and features_at(self.target, "foe_uses")))
+
     def records(self) -> dict[int | str, Record]:
         """All that has numbers for the rules: each creature by its part, and attacks by name."""
-        is_alone = isinstance(self.attack, Attack) and not may_run_out(self)
+        is_alone = self.is_one_strike and not may_run_out(self)
         usable: Mapping[Any, Record] = {} if is_alone else self.attacker.usable()
         return {ATTACKER: self.attacker, TARGET: self.target, **usable, self.attack.name: self.attack}
 
@@ -99,6 +108,8 @@ class Family:
         self.duels, self.duel, self.following = duels, duels[0], following
         self.attacker_changes = False
         """It is taken to stay as it is, until a round shows otherwise."""
+        self.counts_rounds = False
+        """Whether the first of the round's own numbers says which round it is."""
         self.creatures = _placed(self.duel)
         self._keep_books = keep_books
         self._layouts: dict[int, Layout] = {}

@@ -30,6 +30,7 @@ def odds_of_many(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
             *house_numbers.values(),
             duel.attack.name,
             duel.by_tactics,
+            duel.features,
             *rest,
             alone,
         )

@@ -129,6 +129,7 @@ class PhasePlay:
         self._before = [family.creature(table, part, self._numbers, self._varied.get(part, {})) for part in (0, 1)]
         self._counts = self._numbers[family.counts]
         self._encounter = DuelEncounter(self._before, family.duel)
+        self._encounter.round = self._counts[0] if family.counts_rounds else 1
         if outlasting:
             self._encounter.put(outlasting.left_unread(table, self._before[TARGET]))
         table.around = self._encounter
@@ -156,7 +157,7 @@ class PhasePlay:
 
     def _status(self, who: int, turn: int) -> Any:
         encounter = self._encounter
-        encounter.turn, encounter.round = turn, self._counts[0] if self._counts else 1
+        encounter.turn = turn
         return encounter.status(encounter.get(who))
 
     def _passes(self, line: If) -> Any:
@@ -178,27 +179,29 @@ class PhasePlay:
             if outcome.attacker is not None and outcome.attacker is not actor:
                 self._family.follow_attacker()
                 encounter.put(outcome.attacker)
-            after = outcome.target
+            after: Any = outcome.target
         else:
             creatures = (actor,) if step.kind == "play" else (actor, encounter.get(step.target))
             after = self._play_rule(step, creatures)
+            if step.kind == "play_on_both":
+                encounter.put(after[0])
+                after = after[1]
         encounter.put(after)
         if self.target is not before and (out := self.target.out) is not self.out:
             self.out = out if self.out is False else self.out | out
         if step.kind == "strike" and self.struck is None:
             self.struck = outcome, before, self.out
 
-    def _play_rule(self, step: Step, creatures: tuple[Creature, ...]) -> Creature:
+    def _play_rule(self, step: Step, creatures: tuple[Creature, ...]) -> Any:
         def needs_its_own_run() -> None:
             self._rolling.add(step.rule)
             self._table.stop(RollsDice())
 
         self._table.on_roll = None if step.rule in self._rolling else needs_its_own_run
         try:
-            after: Creature = step.rule(self._table, *creatures, *step.args)
+            return step.rule(self._table, *creatures, *step.args)
         finally:
             self._table.on_roll = None
-        return after
 
     def numbers(self) -> list[Any]:
         family, numbers = self._family, self._numbers.copy()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from thwack.display.text import histogram, percent, table, with_bars
 from thwack.engine.odds.huge import log10_of
+from thwack.engine.odds.left_out import left_out_in_words
 from thwack.engine.rules.wording import count, spoken
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def report(odds: "AttackOdds") -> str:
         table((), shown_chances(odds).items()),
         "Damage\n" + histogram(odds.damage.pmf, lowest_apart=0 in odds.damage.pmf, certain=odds.damage_is_certain),
         _rounds(odds),
+        "\n".join(left_out_in_words(odds.left_out)),
     ]
     return "\n\n".join(filter(None, sections))
 

@@ -33,7 +33,7 @@ BETWEEN_TURNS = -1
 
 
 class Step(NamedTuple):
-    """One call on the scene: `play`, `play_on_target`, `strike` or `use_up`."""
+    """One call on the scene: `play`, `play_on_target`, `play_on_both`, `strike` or `use_up`."""
 
     kind: str
     actor: int
@@ -103,21 +103,28 @@ def write_round(family: Family) -> Script:
         phases.end_turn(target)
         phases.between_turns(target)
 
+    lines = _written(family, tactics, round_of)
     last = max(map(_last_round_told_apart, _conditions(family, tactics)), default=0)
     if last:
+        family.counts_rounds = True
         family.follow_attacker()
-    return Script(_written(family, tactics, round_of), last)
+    return Script(lines, last)
 
 
 def _conditions(family: Family, tactics: Tactics) -> Iterator[Condition]:
+    """All that may be asked in a round."""
+    attacker, target = family.creatures
+    effects = (slots.effect for layout in family.layouts.values() for slots in layout.effects)
+    borne = (active.effect for active in attacker.active_effects.values())
+    features = (*attacker.held_features.values(), *target.held_features.values(), *effects, *borne)
+    usables = (one for _, use in tactics.entries for one in (use.usable, *use.attacks()))
+    every = (
+        *(feature.common.only_if for feature in features),
+        *(usable.common.target_if for usable in usables),
+        *(ways for one in family.creatures for ways in held_back_by(one).values()),
+    )
     yield from (condition for tactic, _ in tactics.entries for condition in tactic.conditions)
-    for creature in (
-        family.creatures if family.duel.by_tactics or any(one.held_features for one in family.creatures) else ()
-    ):
-        of_features = (feature.common.only_if for feature in creature.held_features.values())
-        of_usables = (usable.common.target_if for usable in creature.usable().values())
-        for ways in filter(None, (*of_features, *of_usables, *held_back_by(creature).values())):
-            yield from ways.conditions()
+    yield from (condition for ways in every if ways for condition in ways.conditions())
 
 
 def _last_round_told_apart(condition: Condition) -> int:
@@ -132,7 +139,7 @@ def write_one_use(family: Family) -> Script:
         return Script(_written(family, _tactics(family), _all_that_it_does), 0)
     use = _asked(family)
     tactics = Tactics((), "focus", by_lot=False)
-    return Script(_written(family, tactics, lambda attacker, target: carry_out(attacker, use._replace(cost=None))), 0)
+    return Script(_written(family, tactics, lambda attacker, target: carry_out(attacker, use._replace(cost="free"))), 0)
 
 
 def _all_that_it_does(attacker: Scene, target: Scene) -> None:
@@ -285,6 +292,14 @@ class _Writer(Scene):
             if scene := self._if(who, _bears, (which, self._actor if from_actor else None), self._actor, who):
                 yield scene
 
+    def foe_has(self, moment: str) -> bool:
+        target = self._notes.family.creatures[TARGET]
+        features = (*target.held_features.values(), *self._notes.effects(TARGET))
+        return self._actor == ATTACKER and any(moment in feature.common.moments for feature in features)
+
+    def foes_with(self, moment: str) -> Iterator[Self]:
+        yield replace(self, _target=TARGET)
+
     def target_as_actor(self, test: Test) -> Iterator[Self]:
         if scene := self._if(self._target, test, (), self._target, self._actor):
             yield scene
@@ -322,6 +337,10 @@ class _Writer(Scene):
         if self._target == ATTACKER:
             self._notes.family.follow_attacker()
         self._write("play_on_target", rule, args)
+
+    def play_on_both(self, rule: Callable[..., tuple[Creature, Creature]], *args: Any) -> None:
+        self._notes.family.follow_attacker()
+        self._write("play_on_both", rule, args)
 
     def strike(self, attack: Attack) -> None:
         attack, defined = (

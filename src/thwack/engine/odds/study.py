@@ -14,7 +14,6 @@ from thwack.engine.odds.script import write_round
 from thwack.engine.odds.search import StateSearch, search
 from thwack.engine.odds.several_attacks import weigh_action
 from thwack.engine.odds.several_phases import rounds_to_drop_in_phases
-from thwack.engine.rules.actions import Attack
 from thwack.errors import LimitError, ThwackError
 
 T = TypeVar("T")
@@ -42,7 +41,7 @@ class Study:
         """The odds of the first attack, and this duel's place in them."""
         if self._attack:
             return self._attack, duel
-        if not isinstance(self._duels[duel].attack, Attack):
+        if not self._duels[duel].is_one_strike:
             return weigh_action(self._duels[duel], self._depth), 0
         part, place = self._part(duel)
         return part.attack(place)
@@ -83,7 +82,7 @@ class Study:
 
     @cached_property
     def _attack(self) -> OneAttack | None:
-        if not isinstance(self._duels[0].attack, Attack):
+        if not self._duels[0].is_one_strike:
             return None if self._duels[1:] else weigh_action(self._duels[0], self._depth)
         try:
             return self._work_out(self._rounds.first_attack)

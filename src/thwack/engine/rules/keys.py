@@ -80,8 +80,8 @@ class _Edit:
             try:
                 after: Creature = before.as_written.edit(before, changes)
                 return after
-            except FieldError as error:  # A pool that no longer fits is lowered below, as it would be in a fight.
-                if not (error.path and error.path[0] in before.gauges()):
+            except FieldError as error:  # A pool that no longer fits, or a type beside new damage, gives way below.
+                if not (error.path and error.path[-1] in (*before.gauges(), "damage")):
                     raise
         stored = before.as_stored().but(as_written=None)
         return _as_it_stands(stored, gathered(stored, changes, partial(_as_it_stands, stored)))

@@ -49,6 +49,10 @@ def sections(system: System) -> Iterator[Section]:
         (name, "", ", ".join(f"`{key}` {said(value)}" for key, value in given.items()) or "A label.")
         for name, given in system.effects.items()
     ]
+    features = [
+        (name, "", given.get("notes") or ", ".join(f"`{key}` {said(value)}" for key, value in given.items()))
+        for name, given in system.features_as_written.items()
+    ]
     names = [(title, "", f"{', '.join(sorted(known))}.") for title, known in system.known_names().items()]
     everything = (
         Section("Rules", ("Rule", "Basis", "What it says"), [rule_row(rule) for rule in system.rules]),
@@ -58,6 +62,7 @@ def sections(system: System) -> Iterator[Section]:
         fields("Action", system.creature_action),
         fields("Effect", system.effect),
         Section("Effects", ("Effect", "", "Fields"), [*effects]),
+        Section("Features", ("Feature", "", "What it is"), [*features]),
         fields("House rules", system.house),
         Section("Rolls", ("Roll", "Made by", "Dice"), [*rolls]),
         Section("Results", ("Key", "", "Meaning"), [*results]),

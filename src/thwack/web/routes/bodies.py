@@ -39,6 +39,7 @@ class Aim(Body):
     attacker: Name
     using: Name | None = Field(None, description="Which attack, if the attacker has several.")
     set: Changes = None
+    features: Name | Names | None = Field(None, description="To use although optional or limited: `NAME.FEATURE`.")
 
 
 _NARROWER: dict[Any, Any] = {

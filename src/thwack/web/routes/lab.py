@@ -127,6 +127,7 @@ class Compare(Battle):
     attacker: Name | None = None
     targets: Name | Names | None = None
     using: Name | Names | dict[str, Name] | None = None
+    features: Name | Names | None = Field(None, description="To use although optional or limited: `NAME.FEATURE`.")
     tactics: list[str] | None = Field(None, description="Lists to rank. In a battle, each starts with `NAME:`.")
     along: Along = None
     variants: list[dict[str, Any]] | None = Field(None, description="Sets of changes to try beside each attack.")
@@ -139,6 +140,7 @@ class AttackOrBattle(Battle):
     attacker: Name | None = Field(None, description="With a target, asks of one attack and not of a battle.")
     target: Name | None = None
     using: Name | dict[str, Name] | None = None
+    features: Name | Names | None = Field(None, description="To use although optional or limited: `NAME.FEATURE`.")
     along: Along = None
 
 

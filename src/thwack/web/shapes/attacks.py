@@ -73,6 +73,12 @@ class DamageOdds(Shape):
     pmf: dict[str, Chance] = about("The chance of each amount.")
 
 
+class LeftOut(Shape):
+    name: str
+    feature: str
+    reason: str = about("`not_named`, `strikes_back`, `third_creature` or `field`.")
+
+
 class AttackOdds(Shape):
     attacker: str
     attack: str
@@ -84,3 +90,4 @@ class AttackOdds(Shape):
     damage: DamageOdds
     rounds_to_drop: RoundsToDrop
     truncated: Chance = about("The chance of the outcomes that were too rare to follow.")
+    left_out: list[LeftOut] = about("The features that do not count in it.")
