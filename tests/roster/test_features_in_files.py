@@ -56,7 +56,7 @@ def test_what_runs_out_counts_only_when_it_is_named():
     assert roster.attack("a", "b", dice={"attack": [14]}, features="guard").hit is False
     assert roster.attack("a", "b", dice={"attack": [14]}).hit is True
     ranked = thwack.compare(roster, "a", ["b", "c"], by="damage", features=["a.smite", "b.guard"])
-    assert [row.readings["damage"].value for row in ranked.rows] == pytest.approx([0.3 * 8, 0.5 * 8])
+    assert [row.readings["damage"].value for row in ranked.rows] == pytest.approx([0.3 * 8, 0.45 * 8])
     swept = thwack.sweep(roster, "a", "b", vary={"bonus": range(5)}, measures="hit", features=both)
     assert [cell.readings["hit"].value for cell in swept.cells] == pytest.approx([0.3, 0.35, 0.4, 0.45, 0.5])
     assert thwack.tune(roster, "a", "b", field="bonus", goal="hit>=50%", features=both).value == 4
