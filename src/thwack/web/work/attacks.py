@@ -75,7 +75,8 @@ def _weigh_each(
     fight: Fight, attacker: str, targets: list[str], entries: list[str] | None, options: dict[str, Any]
 ) -> list[AttackOdds]:
     aims = zip(targets[:MOST_TARGETS_WEIGHED], entries or repeat(options["using"]), strict=False)
-    return [fight.odds(attacker, target, **(options | {"using": using})) for target, using in aims]
+    changes, features = options["set"], options["features"]
+    return [fight.odds(attacker, target, using=using, set=changes, features=features) for target, using in aims]
 
 
 def _figures(odds: AttackOdds) -> tuple[dict[str, str], dict[str, str]]:
