@@ -311,3 +311,18 @@ def test_an_unseen_creature_is_still_unseen_in_the_file_that_it_came_from(tmp_pa
     fight.reveal("ghost")
     fight.save(path, force=True)
     assert Fight.start(path).show(players=True)["order"] == []
+
+
+@pytest.mark.parametrize("updating", [False, True])
+def test_a_saved_spell_keeps_its_caster_or_ends(squad_fight, tmp_path, updating):
+    fight, path = squad_fight(), tmp_path / "next.toml"
+    if updating:
+        fight.save(path, side="party")
+    fight.do("ana", "bless", "bo")
+    fight.effect(["ana", "bo"], "blessed", source="rat")
+    fight.save(path, side="party", force=updating)
+    after = Fight.start(path)
+    assert [[*after.creature(name).active_effects] for name in ("ana", "bo")] == [[], ["blessed"]]
+    after.damage("ana", 30)
+    assert not after.creature("bo").active_effects
+    assert not Fight.start(path, creatures="bo").creature("bo").active_effects

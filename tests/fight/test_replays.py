@@ -24,8 +24,10 @@ def play_as_replayed(roster, replay):
     while turns:
         assert fight.turn == turns[0].actor
         spans = range(1, len(turns) + 1)
-        span = next((span for span in spans if not fight.next_roll("auto", **entered(turns[:span]))), len(turns))
-        entry = fight.auto(**entered(turns[:span]))
+        span = next(
+            (span for span in spans if not fight.next_roll("auto", everyone=True, **entered(turns[:span]))), len(turns)
+        )
+        entry = fight.auto(everyone=True, **entered(turns[:span]))
         assert not [note for note in entry.notes if "roll" in note]
         turns = turns[span:]
         while turns and turns[0].actor != fight.turn:

@@ -1,5 +1,6 @@
 """A fight's file under bad input, other processes, kills and a full disk."""
 
+import json
 import os
 import pickle
 import signal
@@ -16,7 +17,9 @@ import pytest
 
 from thwack import RosterError
 from thwack.fight import Fight, FightError, StaleError, current_fight, list_fights, store
+from thwack.fight.packing import pack, unpack
 from thwack.fight.store import FORMAT
+from thwack.systems import BUILT_IN, find_system
 
 GIANT = {"system": "rise", "creatures": {"giant": {"max_hp": 1_000_000}}}
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals, resource limits or POSIX files")
@@ -235,3 +238,10 @@ def test_a_full_disk_refuses_the_action_and_keeps_the_fight(room):
     assert "Nothing was changed" in writer.communicate()[0]
     assert fight.show() == before
     assert fight.damage("giant", 1).number == 2
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_feature_and_effect_of_a_game_is_stored_as_it_is(name):
+    system = find_system(name)
+    for effect in (*system.effects_by_name.values(), *map(system.feature_named, system.features_as_written)):
+        assert unpack(system.effect, json.loads(json.dumps(pack(effect))), name=effect.name) == effect

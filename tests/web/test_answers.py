@@ -12,6 +12,7 @@ ADD_AN_EXAMPLE = "Add a line with its values to `_values` or `add_address_exampl
 WAITING = ("seat_roll", "seat_answer", "seat_cancel", "fight_answer", "fight_cancel")
 FIRST = {
     "fight_afterthought": ["fight_attack"],
+    "fight_react": ["fight_attack"],
     "fight_undo": ["fight_attack"],
     "fight_redo": ["fight_attack", "fight_undo"],
     "restore_fight": ["delete_fight"],

@@ -146,6 +146,17 @@ def test_a_seat_chooses_among_the_slots_that_it_has(shared):
     assert shared.get(fight)["creatures"]["ana"]["counters"]["2nd_slots"] == 1
 
 
+def test_a_seat_gets_its_own_offers_out_of_turn_and_nobody_elses(shared):
+    given = roster() | {"features": {"guard": {"when": "attacked", "cost": "reaction", "cancels": True}}}
+    given["creatures"]["bo"]["features"] = ["guard"]
+    fight = shared.start(given, initiative=ORDER)
+    ana, bo = Seat(shared, "ana"), Seat(shared, "bo")
+    shared.act(fight, "attack", attacker="ogre", targets=["bo"], using="sword", to_hit=17, damage=9)
+    (offer,) = bo.questions()
+    assert (offer["feature"], ana.questions(), ana.post("answer", id=offer["id"]).status_code) == ("guard", [], 409)
+    assert bo.post("answer", id=offer["id"]).json()["creatures"]["bo"]["hp"] == 30
+
+
 def test_a_seat_can_cancel_its_own_prompt_and_ask_for_an_undo(shared, fight):
     ana, swing = Seat(shared, "ana", own_dice=True), {"attacker": "ana", "targets": ["ogre"], "using": "sword"}
     ana.act("attack", **swing)
@@ -348,6 +359,7 @@ VALUES = {
     "options": st.none() | st.dictionaries(st.sampled_from(["effect", "amount", "ogre.hp", "type"]), WORDS, max_size=1),
     "target": st.none() | WORDS,
     "set": st.none() | st.dictionaries(st.sampled_from(["advantage", "lurke.ac"]), st.booleans(), max_size=1),
+    "features": st.none() | st.lists(WORDS | st.just("ogre.hexe"), max_size=1),
     "after": st.none() | WORDS,
 }
 

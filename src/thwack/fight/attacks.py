@@ -6,7 +6,7 @@ from typing import Annotated, Any, Unpack, cast
 from thwack.engine import Creature
 from thwack.engine.play.at_the_table import CalledTotals, Calls, Target, check_makes_attacks, use_at_the_table
 from thwack.engine.rules.actions import Attack, Usable
-from thwack.fight.declaring import Changes, Given, Names, Shared, command
+from thwack.fight.declaring import Changes, Features, Given, Names, Shared, command
 from thwack.fight.entries import Entry, assigned, use_title
 from thwack.fight.for_once import check_no_state_changes, without_changes_for_once
 from thwack.fight.left import already_used
@@ -45,12 +45,14 @@ def do(
     *,
     set: ForOnce = None,
     override: Override = False,
+    features: Features = (),
     **called: Unpack[Calling],
 ) -> Entry:
     """Use any attack or action, in turn or out of it.
 
     One that heals or helps is for its user, unless you name others.
     """
+    run.use_features(features, name)
     return _use(run, name, action, targets, set, called, override)
 
 
@@ -70,11 +72,13 @@ def attack(
     ] = None,
     set: ForOnce = None,
     override: Override = False,
+    features: Features = (),
     **called: Unpack[Calling],
 ) -> Entry:
     """Attack one or more targets, in turn or out of it."""
     creature = run.state.creature(attacker)
     check_makes_attacks(run.state.house, creature, creature.usable_named(using))
+    run.use_features(features, attacker)
     return _use(run, attacker, using, targets, set, called, override)
 
 
@@ -90,14 +94,14 @@ def _use(
     calls = _play(run, matchup, aims, called, override)
     run.notes += calls.unused()
     run.note_acted(user.name)
-    attacked = [told["target_name"] for told in run.events if "hit" in told]
+    aimed_at = (told["target_name"] for told in run.events if "hit" in told and "part" not in told)
+    attacked = list(dict.fromkeys(aimed_at))
     kind, using = "attack" if attacked else "do", matchup.attack.name
-    if attacked:
-        aimed = [f"{aim.entry}:{aim.name}" if aim.entry else aim.name for aim in aims]
-        given = {"name": user.name, "action": using, "targets": aimed, "set": changes, "override": override, **called}
-        if "damage" in called and calls.damage_by_attack[1:]:
-            given["damage"] = [*calls.damage_by_attack, None]
-        run.replayable = {"command": "do", "arguments": given}
+    aimed = [f"{aim.entry}:{aim.name}" if aim.entry else aim.name for aim in aims]
+    given = {"name": user.name, "action": using, "targets": aimed, "set": changes, "override": override, **called}
+    if "damage" in called and calls.damage_by_attack[1:]:
+        given["damage"] = [*calls.damage_by_attack, None]
+    run.asked = "do", given
     return Entry(
         kind=kind,
         title=use_title(kind, user.name, using, attacked or [target.name for target in found]),

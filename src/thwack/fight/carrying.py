@@ -12,6 +12,7 @@ from thwack.errors import RosterError, ThwackError
 from thwack.fight.packing import unpack_creature
 from thwack.fight.state import FightState, slot_of
 from thwack.roster import Roster
+from thwack.roster.carried import with_sources_among
 from thwack.roster.files import LARGEST_FILE
 
 
@@ -28,7 +29,8 @@ def survivors(state: FightState, side: str | None, fallen: bool) -> Roster:
         side = named({one.side: fold(one.side) for one in kept if one.side}, side, "There is no side")
         kept = [one for one in kept if one.side and fold(one.side) == side]
     kept = [_between_turns(one) for one in kept if fallen or not one.out or _is_of_the_party(state, one)]
-    return Roster(state.system, state.house, {one.name: one for one in kept})
+    names = [one.name for one in kept]
+    return Roster(state.system, state.house, {one.name: with_sources_among(one, names) for one in kept})
 
 
 def save(

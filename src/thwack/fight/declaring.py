@@ -57,6 +57,7 @@ Revision = Annotated[
 Request = Annotated[
     str | None, Given("", "Any text that is new for each request. One that is sent again with it is done only once.")
 ]
+Features = Annotated[Names, Given("--feature NAME.FEATURE", "Use a feature that would otherwise only be offered.")]
 
 
 class DiceArguments(TypedDict, total=False):
@@ -143,8 +144,22 @@ class Declaration:
             raise TypeError(f"{self.name}() got an unexpected keyword argument {min(unknown)!r}")
         shared = {key: value for key, value in kwargs.items() if key in Shared.__annotations__}
         own = {key: value for key, value in kwargs.items() if key not in shared}
-        return lambda run: self.function(run, *args, **own), shared
 
+        def play(run: "Run") -> "Entry":
+            if self.name in PLAYED_AGAIN:
+                run.asked = self.name, dict(zip(self._names[1:], args, strict=False)) | own
+            entry: Entry = self.function(run, *args, **own)
+            return entry
+
+        return play, shared
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(inspect.signature(self.function).parameters)
+
+
+PLAYED_AGAIN = ("act", "damage", "heal", "effect", "next", "auto", "delay")
+"""Like an attack, these can be played again with a feature. After any other, only the start of a turn can."""
 
 DECLARED: dict[str, Declaration] = {}
 """By name. Each is also the method of `Fight` with that name."""

@@ -11,7 +11,7 @@ from random import Random
 from typing import Any, NamedTuple, TypedDict, TypeVar
 
 from thwack.dice.formula import faces_of
-from thwack.engine import Creature, RollName, System
+from thwack.engine import Creature, RollName, System, spoken
 from thwack.engine.play.entered import Ask, Key
 from thwack.engine.play.roller import CHANCE, Rolled, Roller, Seed, declared_roll
 from thwack.engine.rules.actions import Usable
@@ -65,9 +65,13 @@ class DueRoll(NamedTuple):
     using: str | None
 
     @property
+    def is_the_users(self) -> bool:
+        return self.declared.is_attackers or self.declared.name == "feature"
+
+    @property
     def rolled_by(self) -> str | None:
         """Whoever picks up the dice. Nobody does for the damage of an effect or a hazard."""
-        return self.user if self.declared.is_attackers else self.target
+        return self.user if self.is_the_users else self.target
 
 
 class RollNeededError(BaseException):
@@ -116,7 +120,8 @@ class KeepingRoller(Roller):
         else:
             rolled, made, typed = self._from_kept(name, roll, self.kept.get(place))
         if self._waits_for and (suggested := (rolled.faces or [])[len(typed) :]):
-            due = DueRoll(place, declared, roll, *self.announced, self._target, *_use_among(self.arguments))
+            words, bonus = self.announced
+            due = DueRoll(place, declared, roll, words, bonus, *self._parties(name))
             # Dice that were added to a kept roll, by a feature or a secret effect, are Thwack's to roll.
             if self.kept.get(place, made)["dice"] == made["dice"] and self._waits_for(due):
                 owner = key[0] if key else owner
@@ -126,6 +131,16 @@ class KeepingRoller(Roller):
                 raise RollNeededError(due, needed, made)
         self.made[place] = made
         return rolled
+
+    def _parties(self, roll: str) -> tuple[str, str | None, str | None]:
+        """The target, and who uses what on it. A rule that is given a use is given its user before its target."""
+        names = [one.name for one in self.arguments if isinstance(one, Creature)]
+        if self.feature and (roll == "feature" or self.feature[1].common.attack):
+            owner, feature = self.feature
+            other = owner if roll == "feature" else next((name for name in names if name != owner), owner)
+            return other, owner, spoken(feature.name)
+        using = next((one.name for one in self.arguments if isinstance(one, Usable)), None)
+        return (self._target, names[0], using) if names and using else (self._target, None, None)
 
     def _from_kept(
         self, name: str, roll: RollRequest[Any], kept: KeptRoll | None
@@ -150,13 +165,6 @@ class KeepingRoller(Roller):
 
         rolled = Rolled(name, roll, roll.play(draw), [face for _, face in drawn])
         return rolled, KeptRoll(dice=dice, faces=drawn, total=None), reused
-
-
-def _use_among(arguments: Sequence[object]) -> tuple[str | None, str | None]:
-    """A rule that is given an attack or action is given its user before any other creature."""
-    usable = next((one for one in arguments if isinstance(one, Usable)), None)
-    user = next((one for one in arguments if isinstance(one, Creature)), None)
-    return (user.name, usable.name) if user and usable else (None, None)
 
 
 class _NoMoreFacesError(Exception):

@@ -43,7 +43,7 @@ def effect(
     remove: Annotated[bool, Given("--remove", "Take it off.")] = False,
     **_: Unpack[Shared],
 ) -> Entry:
-    """Put an effect on creatures, or take it off. Putting it on again replaces it."""
+    """Put an effect on creatures, or take it off. Each source's has its own clock."""
     state, bearers = run.state, run.state.creatures(names)
     with inside("effect"):
         name = EffectName().parse(effect)

@@ -1,23 +1,29 @@
 """A saved fight, as the engine's turn sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from thwack.engine import Creature, Effect
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.table import Identity
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter
+from thwack.engine.turn.features import held_back_by, is_chosen_by
+from thwack.engine.turn.scene import Tactics
 from thwack.fight.state import FightState
 
 
 class SavedEncounter(Encounter):
     """Reads creatures only as they are needed."""
 
+    named_features: frozenset[tuple[str, str]]
+
     def __init__(self, state: FightState) -> None:
         super().__init__(())
-        self._state = state
+        self._state, self.named_features = state, frozenset()
         self.stops_when_won = False
         """Set while Thwack chooses what creatures do. Like a simulated battle, that ends with the last foe."""
+        self.decides_for: Callable[[Creature], bool] = lambda creature: False
+        """Whose features Thwack uses without asking."""
 
     def get(self, identity: Identity) -> Creature:
         return self._state.get(str(identity))
@@ -36,7 +42,11 @@ class SavedEncounter(Encounter):
         return self._indexed("features_for_others")
 
     def allows(self, owner: Creature, feature: Effect, situation: Situation) -> bool:
-        return feature.applies_unasked or (owner.name, feature.name) in self.named_features
+        if (owner.name, feature.name) in self.named_features:
+            return True
+        if self.decides_for(owner):
+            return bool(is_chosen_by(Tactics((), "focus", False, held_back=held_back_by(owner)), feature, situation))
+        return feature.applies_unasked
 
     def legendary(self) -> list[Creature]:
         return self._indexed("legendary")

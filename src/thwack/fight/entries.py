@@ -3,7 +3,7 @@
 import json
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from thwack.display.text import listed
 from thwack.engine import Creature, Record, spoken
@@ -15,6 +15,13 @@ MOST_NAMES_IN_A_TITLE = 9
 
 Event = dict[str, Any]
 """What an action did to one creature, shaped like an attack's JSON: `target_name`, `headline`, `steps`..."""
+
+
+class Offered(TypedDict):
+    name: str
+    feature: str
+    text: str
+    secret: NotRequired[bool]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +39,8 @@ class Entry:
     """Whether even its title is kept from players."""
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    offers: list[dict[str, str]] = field(default_factory=list)
-    """Features that could have mattered and need their owner's word: each one's `name`, `feature` and `text`."""
+    offers: list[Offered] = field(default_factory=list)
+    """Features that could have mattered and need their owner's word. `react` takes one up."""
     turn: str = ""
     """Whose turn it now is, in words, if the action changed that."""
     number: int = 0
@@ -57,6 +64,7 @@ class Entry:
             yield from ((2, str(step)) for step in steps if not (is_one_attack and step in shown))
             shown = shown | {step for step in steps if step.shared} if is_one_attack else set()
             yield from ((2, f"Note: {note}") for note in event["notes"])
+        yield from ((1, f"Offer to {one['name']}: {one['text']}.") for one in self.offers)
         if self.turn:
             yield 1, self.turn
         yield from ((1, f"Note: {note}") for note in self.notes)

@@ -346,6 +346,7 @@ class Fight:
     # Commands. Each is declared once, beside the code that plays it.
 
     do, attack, afterthought = attacks.do, attacks.attack, reacting.afterthought
+    react = reacting.react
     act, damage, heal = actions.act, actions.damage, actions.heal
     effect, rest = effects.effect, resting.rest
     next, auto, delay = turns.next, turns.auto, turns.delay

@@ -6,7 +6,7 @@ from typing import Any
 from thwack.engine import Creature
 from thwack.errors import FightError
 
-_TABLES = ("attacks", "roster_actions", "active_effects")
+_TABLES = ("attacks", "roster_actions", "held_features", "active_effects")
 
 
 def check_no_state_changes(own: Creature, for_once: Creature) -> None:

@@ -7,7 +7,7 @@ from typing import TypedDict
 from thwack.engine import Creature, House
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.actions import Attack, Usable
-from thwack.engine.rules.creature import PAID
+from thwack.engine.rules.creature import REACTION
 from thwack.engine.turn.limits import Use, use_of
 from thwack.fight.state import Turn
 
@@ -22,14 +22,14 @@ class Left(TypedDict):
 
 def left_of_turn(creature: Creature, house: House, turn: Turn) -> Left:
     can_act = bool(creature.common.can_act)
-    action, extra, reaction = (can_act and not _has_paid(creature, cost) for cost in ("action", "extra", "reaction"))
+    action, extra = (can_act and not creature.has_paid(cost) for cost in ("action", "extra"))
     made = turn.attacks if turn.name == creature.name else ()
     if action:
         single = any(attack.common.cost == "action" for attack in creature.attacks.values())
         attacks = max((len(use.entries) for use in _multiattacks(creature, house)), default=int(single))
     else:
         attacks = len(attacks_to_come(creature, house, made)) if can_act else 0
-    return Left(action=action, extra=extra, reaction=reaction, attacks=attacks)
+    return Left(action=action, extra=extra, reaction=bool(creature.can_react), attacks=attacks)
 
 
 def attacks_to_come(
@@ -66,7 +66,10 @@ def is_next_attack(creature: Creature, house: House, turn: Turn, usable: Usable)
 
 def already_used(creature: Creature, house: House, turn: Turn, usable: Usable) -> str:
     """What it would take that the creature no longer has, in words. Empty if it has enough left."""
-    cost = usable.common.cost
+    cost, use = usable.common.cost, use_of(creature, usable, house.defined_effects)
+    for keys, span in ((use.once_a_turn, "turn"), (use.once_a_round, "round")):
+        if any(map(creature.used_up.get, keys)):
+            return f"{creature.name} has already used {usable.name}, or something like it, this {span}"
     if cost not in ("action", "extra", "reaction") or not _has_paid(creature, cost):
         return ""
     if cost == "action" and is_next_attack(creature, house, turn, usable):
@@ -79,7 +82,7 @@ def already_used(creature: Creature, house: House, turn: Turn, usable: Usable) -
 
 
 def _has_paid(creature: Creature, cost: str) -> bool:
-    return cost in PAID and creature.has_paid(cost)
+    return bool(creature.used_up.get(REACTION)) if cost == "reaction" else creature.has_paid(cost)
 
 
 def _multiattacks(creature: Creature, house: House) -> list[Use]:

@@ -18,6 +18,7 @@ from thwack.fight.running import Run
 from thwack.fight.state import FightState, several, slot_of
 from thwack.fight.templates import checked_count, keep_as_templates, template_for
 from thwack.roster import Roster, load
+from thwack.roster.carried import with_sources_among
 from thwack.roster.parsing import MOST_CREATURES
 from thwack.simulation.copies import numbered, read_members
 
@@ -160,7 +161,8 @@ def _join(run: Run, joining: Sequence[Creature], placing: Placing, surprised: It
     """Surprise comes before initiative, which it may change."""
     unready, arrivals = {creature.name for creature in surprised}, []
     for given in joining:
-        played = run.play(given.name, run.system.prepare, given)
+        here = with_sources_among(given, run.state.names_in("listed")) if given.active_effects else given
+        played = run.play(given.name, run.system.prepare, here)
         creature = run.play(given.name, surprise, played.value).value if given.name in unready else played.value
         if creature is not given:
             run.state.put(creature)

@@ -38,6 +38,10 @@ class Means(NamedTuple):
         creature, use = self.creature, use_of(self.creature, usable, self.house.defined_effects)
         if spent := use.run_out(creature):
             return f"{creature.name} has run out of {spent[0]}"
+        if lacks := use.lacks(creature):
+            return lacks
+        if usable.common.cost == "part":
+            return f"{usable.name} is only a part of something else"
         if usable.common.cost not in ("reaction", "legendary") and self.turn != creature.name:
             return f"It is not {creature.name}'s turn"
         if used := already_used(creature, self.house, Turn(name=self.turn, attacks=self.attacks_made), usable):

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from thwack.engine import Creature, Record, spoken
 from thwack.engine.play.played import Played
 from thwack.engine.rules.bearing import without_secret_effects
+from thwack.engine.rules.effects import ActiveEffect
 from thwack.engine.rules.table import NOBODY
 from thwack.errors import RosterError
 from thwack.fight.dice import KeepingRoller, RollNeededError
@@ -108,14 +109,18 @@ def is_hidden(state: FightState, creature: Creature) -> bool:
 
 def without_secrets(creature: Creature, unseen: Container[object] = ()) -> Creature:
     """With no notes, secret effects or secret state, so that no words made from the creature can give one away."""
+
+    def as_known(one: ActiveEffect) -> ActiveEffect:
+        return one._replace(effect=_without_notes(one.effect), source=NOBODY if one.source in unseen else one.source)
+
     creature = without_secret_effects(creature)
     defaults = vars(type(creature)())
     plain: dict[str, Any] = {name: defaults[name] for name in _secrets(creature) if name in defaults}
-    for part in ("attacks", "roster_actions"):
+    for part in ("attacks", "roster_actions", "held_features"):
         plain[part] = {name: _without_notes(usable) for name, usable in getattr(creature, part).items()}
     plain["active_effects"] = {
-        name: one._replace(effect=_without_notes(one.effect), source=NOBODY if one.source in unseen else one.source)
-        for name, one in creature.active_effects.items()
+        name: ActiveEffect.joined([as_known(one) for one in active.by_source()])
+        for name, active in creature.active_effects.items()
     }
     return _without_notes(creature).but(**plain)
 

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from thwack.engine import System
+from thwack.engine import System, spoken
 from thwack.engine.rules.bearing import without_secret_effects
 from thwack.errors import DiceError, ThwackError
 from thwack.fight import turns
 from thwack.fight.declaring import DECLARED
 from thwack.fight.dice import CommandDice, DueRoll, Kept, RollNeededError
 from thwack.fight.entries import Entry, whose_turn
+from thwack.fight.offers import usable_features
 from thwack.fight.players_log import PlayersLog
 from thwack.fight.questions import Question, keep, read_roll, turn_for, waiting
 from thwack.fight.running import Run
@@ -29,20 +31,41 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     entry = command(run)
     turns.settle(run)
     run.keep_changes_within()
-    if run.replayable:
-        details = {"first": state.number, "touched": list(state.touched)} | run.replayable
-        state["last_action"] = details | {"number": state.number, "dice": run.roller.made}
+    offers = run.offers()
+    if offers or run.replayable or any("hit" in event for event in run.events):
+        _keep_to_play_again(run)
+    named = run.encounter.named_features
+    idle = sorted(named - run.features_used().keys()) if named and not run.replayable else []
     notes, now = [*run.roller.unused(), *run.notes], state.turn
+    notes += [f"{name} had no use for {spoken(feature)}." for name, feature in idle]
     if entry.kind == "attack":  # Its JSON is its events alone.
         last = [event for event in run.events if "hit" in event][-1]
         last["notes"], notes = last["notes"] + notes, []
     turn = whose_turn(now.round, now.name) if now.name and (now.round, now.name) != (was.round, was.name) else ""
-    return replace(entry, events=run.events, notes=notes, number=state.number, round=was.round, turn=turn)
+    return replace(
+        entry, events=run.events, notes=notes, offers=offers, number=state.number, round=was.round, turn=turn
+    )
+
+
+def _keep_to_play_again(run: Run) -> None:
+    state, (command, arguments) = run.state, run.asked
+    # With no command, what is played again is the start of the turn, on the fight as this leaves it.
+    last: dict[str, Any] = {"command": command, "arguments": arguments, "first": state.number + (command is None)}
+    last |= {"in_turn_of": run.in_turn_of, "touched": list(state.touched), **(run.replayable or {})}
+    features = sorted(run.encounter.named_features)
+    state["last_action"] = last | {"features": features, "number": state.number, "dice": run.roller.made}
 
 
 def log(store: Store, state: FightState, entry: Entry) -> Entry:
     store.append(entry.to_dict(), state.changes())
     PlayersLog(state, store).count_in(entry)
+    for offer in entry.offers:
+        name, text = offer["name"], f"{offer['name']}: {offer['text']}"
+        arguments = {"name": name, "feature": offer["feature"]}
+        words: Any = {"text": text, "players_text": "" if offer.get("secret") else text}
+        keep(
+            store, Question(kind="offer", command="react", arguments=arguments, name=name, entry=entry.number, **words)
+        )
     return entry
 
 
@@ -62,6 +85,10 @@ def answer(
         raise DiceError("That question is not about a roll, so it takes no dice.")
     if question.kind != "offer":  # After an undo, an offer can be taken again.
         store.drop_question(question.id)
+    else:
+        for other in waiting(FightState(system, store.get, store.done + 1), store):
+            if other.kind == "roll" and (other.command, other.arguments) == (question.command, question.arguments):
+                return other
     if question.command == "undo":
         store.move_to(question.entry - 1)
         return Entry(**store.entries(question.entry, question.entry)[0])
@@ -133,4 +160,5 @@ class _Pending:
         run = self._run(self.question.waits_for)
         user = run.state.get(due.user) if due.user and run.state.has(due.user) else None
         is_secret = user is not None and due.using in user.usable() and run.is_secret(user, str(due.using))
-        return {*run.state.names_in("unseen"), *[due.using] * is_secret}
+        secret = [spoken(one.name) for one in usable_features(user).values() if one.secret] if user else []
+        return {*run.state.names_in("unseen"), *secret, *[due.using] * is_secret}

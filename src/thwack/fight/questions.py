@@ -15,7 +15,8 @@ from thwack.engine.play.entered import check_total, whole_numbers
 from thwack.errors import DiceError, StaleError
 from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_faces, kept_total
 from thwack.fight.players import shown_turn
-from thwack.fight.state import FightState
+from thwack.fight.reacting import has_had_a_turn_since
+from thwack.fight.state import FightState, state_before
 from thwack.fight.store import Store
 
 OF_ONE_TURN = ("next", "auto", "delay")
@@ -86,7 +87,7 @@ def _asking_words(due: DueRoll, secret: Container[str | None]) -> str:
     roll = due.words or f"{spoken(due.declared.name).capitalize()} roll"
     if due.user is None:
         return f"{due.target}: {roll}"
-    if due.declared.is_attackers:
+    if due.is_the_users:
         target = f" on {due.target}" * (due.target != due.user and due.target not in secret)
         return f"{due.user}: {roll} for {due.using}{target}"
     if due.user in secret or due.using in secret:
@@ -130,12 +131,15 @@ def waiting(state: FightState, store: Store) -> list[Question]:
     if not store.has_questions():
         return []
     last = (state["last_action"] or {}).get("number", 0)
-    questions = (Question(**fields) for fields in store.questions(last))
-    return [
-        one
-        for one in questions
-        if one.entry <= store.done and (one.command not in OF_ONE_TURN or list(one.turn) == turn_for(state, one.by))
-    ]
+
+    def is_open(question: Question) -> bool:
+        if question.command == "react" and last < store.done:
+            then, owner = state_before(state.system, store, last + 1), question.arguments["name"]
+            return state.has(owner) and not has_had_a_turn_since(owner, then, state)
+        is_late = question.command in OF_ONE_TURN and list(question.turn) != turn_for(state, question.by)
+        return question.entry <= store.done and not is_late
+
+    return list(filter(is_open, (Question(**fields) for fields in store.questions(last))))
 
 
 def question_with(state: FightState, store: Store, id: str, *, refused_too: bool = False) -> Question:

@@ -1,16 +1,38 @@
-"""Playing the last action again with the same dice, and a feature or an afterthought that it did not have."""
+"""Playing the last action again with the same dice, and a feature that it did not have."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Unpack
 
-from thwack.engine import spoken
-from thwack.engine.fields.names import named
+from thwack.engine import Afterthought, Creature, spoken
+from thwack.engine.fields.names import fold, named
 from thwack.errors import FightError, RuleError
+from thwack.fight import turns
 from thwack.fight.declaring import DECLARED, Given, Shared, command
 from thwack.fight.entries import Entry, afterthought_title
+from thwack.fight.offers import read_features, usable_features
 from thwack.fight.running import Run
 from thwack.fight.state import TURN_SLOTS, FightState
-from thwack.fight.turns import settle
+
+
+@command("react", "react wizard shield")
+def react(
+    run: Run,
+    name: Annotated[str, Given("NAME", "Whose feature it is.")],
+    feature: Annotated[str, Given("FEATURE", "One that was offered.")],
+    **_: Unpack[Shared],
+) -> Entry:
+    """Play the last action again with the same dice, and this feature. One undo goes back to the action without it."""
+    state, thoughts = run.state, {fold(thought.name): thought for thought in run.system.afterthoughts}
+    owner = state.creature(name)
+    if fold(feature) in thoughts and fold(feature) not in usable_features(owner):
+        return _after_all(run, thoughts[fold(feature)], owner.name)
+    if (last := state["last_action"]) is None:
+        raise FightError(f"Nothing has happened that {owner.name} could use {spoken(feature)} on.")
+    then = run.earlier(last["first"])
+    ((name, feature),) = read_features(then if then.has(owner.name) else state, [f"{owner.name}.{feature}"], None)
+    if has_had_a_turn_since(name, run.earlier(last["number"] + 1), state):
+        raise FightError(f"{name}'s turn has started or ended since the last action. Undo back to that first.")
+    return _with_feature(run, last, name, feature)
 
 
 @command("")
@@ -19,25 +41,62 @@ def afterthought(
 ) -> Entry:
     """Declare something of the last attack, such as that it was non-lethal, and keep its dice."""
     known = {thought.name: thought for thought in run.system.afterthoughts}
-    thought = named(known, name, f"In {run.system.name}, an attack cannot be declared")
-    if (last := run.state["last_action"]) is None or last["command"] != "do":
-        raise FightError(f"There has been no attack to declare {spoken(thought.name)}.")
-    changes = last["arguments"].get("set") or {}
-    if thought.changes.items() <= changes.items():
-        raise RuleError(f"The last attack is already {spoken(thought.name)}.")
-    user = _play_again(run, last, {"set": {**changes, **thought.changes}}).actor
-    attacked = dict.fromkeys(told["target_name"] for told in run.events if "hit" in told)
-    title = afterthought_title(str(user), thought.name, list(attacked))
+    return _after_all(run, named(known, name, f"In {run.system.name}, an attack cannot be declared"), None)
+
+
+def has_had_a_turn_since(name: str, then: FightState, now: FightState) -> bool:
+    """If so, what it spent or gained would come back or end at the wrong time."""
+
+    def starts_and_ends(state: FightState) -> int:
+        return 2 * state.turn.round + 2 * (name in state.names_in("had_turn")) + (name in state.names_in("started"))
+
+    return starts_and_ends(then) != starts_and_ends(now)
+
+
+def _after_all(run: Run, thought: Afterthought, by: str | None) -> Entry:
+    """It changes the attack's fields. With none to change, it is the attacker's feature of that name."""
+    last, words = run.state["last_action"], spoken(thought.name)
+    if last is None or last["command"] != "do":
+        raise FightError(f"There has been no attack to declare {words}.")
+    user, changes = last["arguments"]["name"], last["arguments"].get("set") or {}
+    if by not in (None, user, *last["touched"]):
+        raise RuleError(f"{by} had no part in the last attack.")
+    if not thought.changes:
+        _with_feature(run, last, user, fold(thought.name))
+    elif thought.changes.items() <= changes.items():
+        raise RuleError(f"The last attack is already {words}.")
+    else:
+        _play_again(run, last, {"set": {**changes, **thought.changes}}, ())
+    attacked = dict.fromkeys(told["target_name"] for told in run.events if "hit" in told and "part" not in told)
+    title = afterthought_title(user, thought.name, list(attacked))
     return Entry(kind="afterthought", title=title, actor=user, using=thought.name)
 
 
-def _play_again(run: Run, last: Mapping[str, Any], more: Mapping[str, Any]) -> Entry:
+def _with_feature(run: Run, last: Mapping[str, Any], name: str, feature: str) -> Entry:
+    if [name, feature] in last.get("features", ()):
+        raise RuleError(f"The last action already has {name}'s {spoken(feature)}.")
+    again = _play_again(run, last, {}, ((name, feature),))
+    if (used := again.features_used().get((name, feature))) is None:
+        raise RuleError(f"{name} cannot use {spoken(feature)} on the last action, or it would change nothing there.")
+    title = f"{name} uses {spoken(feature)}"
+    return Entry(kind="react", title=title, actor=name, using=feature, secret=used.secret or again.is_in_secret)
+
+
+def _play_again(
+    run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], features: tuple[tuple[str, str], ...]
+) -> Run:
     """Play it on the fight as it then was, and put what comes of it in place of what did."""
     state, again = run.state, Run(run.earlier(last["first"]), run.dice, run.earlier)
     again.roller = run.roller = run.dice.roller(run.system, list(again.state.places), last.get("entered"))
     again.roller.kept = last["dice"] | again.roller.kept
-    entry: Entry = DECLARED[last["command"]].function(again, **last["arguments"] | more)
-    settle(again)
+    again.encounter.named_features = frozenset((*map(tuple, last.get("features", ())), *features))
+    if last["command"] is None:
+        turns.start_again(again)
+    else:
+        if last.get("in_turn_of"):
+            turns.come_to_shown_turn(again, last["in_turn_of"])
+        again.is_in_secret = DECLARED[last["command"]].function(again, **last["arguments"] | changed).secret
+    turns.settle(again)
 
     left_by_it = run.earlier(last["number"] + 1)
     attacked = {told["target_name"] for told in again.events if "hit" in told}
@@ -45,20 +104,28 @@ def _play_again(run: Run, last: Mapping[str, Any], more: Mapping[str, Any]) -> E
         was, revised, now = (one.get(name) for one in (left_by_it, again.state, state))
         if revised != was or name in attacked:
             if now.but(used_up={}) != was.but(used_up={}) or not state.has(name):
-                raise FightError(f"{name} has changed since the last attack. Undo back to the attack first.")
-            state.put(revised.but(used_up=now.used_up) if revised.used_up == was.used_up else revised)
+                raise FightError(f"{name} has changed since the last action. Undo back to that first.")
+            state.put(_spending_as_well(revised, was, now))
     _take_turn_slots(state, left_by_it, again.state)
-    run.take_events(again)
-    assert again.replayable is not None
-    run.replayable = again.replayable | {"first": last["first"], "touched": list(again.state.touched)}
-    return entry
+    run.take_over(again)
+    kept = {key: last[key] for key in ("command", "first", "in_turn_of") if key in last}
+    run.replayable = kept | {"arguments": last["arguments"] | changed, "touched": list(again.state.touched)}
+    return again
+
+
+def _spending_as_well(revised: Creature, was: Creature, now: Creature) -> Creature:
+    """With whatever it has spent, or got back, since the action."""
+    keys = {**revised.used_up, **now.used_up}
+    used = {key: revised.used_up.get(key, 0) + now.used_up.get(key, 0) - was.used_up.get(key, 0) for key in keys}
+    return revised.but(used_up={key: amount for key, amount in used.items() if amount > 0})
 
 
 def _take_turn_slots(state: FightState, left_by_it: FightState, revised: FightState) -> None:
-    """A turn that Thwack played may now end elsewhere, as when a creature no longer drops."""
-    if (revised.turn.round, revised.turn.name) != (left_by_it.turn.round, left_by_it.turn.name):
-        if any(state[key] != left_by_it[key] for key in TURN_SLOTS):
-            raise FightError("The turn has moved on since the last attack. Undo back to the attack first.")
+    """The turn may now stop elsewhere, as when a creature no longer drops."""
+    if all(state[key] == left_by_it[key] for key in TURN_SLOTS):
         values = revised.changes()
         for key in TURN_SLOTS:
-            state[key] = values.get(key, revised[key])
+            if (value := values.get(key, revised[key])) != state[key]:
+                state[key] = value
+    elif (revised.turn.round, revised.turn.name) != (left_by_it.turn.round, left_by_it.turn.name):
+        raise FightError("The turn has moved on since the last action. Undo back to that first.")

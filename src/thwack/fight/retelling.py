@@ -10,6 +10,7 @@ from thwack.engine import Amount, Creature, spoken
 from thwack.fight.entries import (
     Entry,
     Event,
+    Offered,
     afterthought_title,
     arrival,
     change,
@@ -26,7 +27,7 @@ from thwack.fight.state import FightState, slot_of, state_before
 from thwack.fight.store import Store
 
 DICE_KEYS = ("rolls", "totals")
-USES = ("attack", "afterthought", "do", "action")
+USES = ("attack", "afterthought", "react", "do", "action")
 """The kinds of entry in which one creature does something to others."""
 
 
@@ -49,7 +50,12 @@ class Retelling:
                     retold = [Entry(kind="order", title="The turn passes")]
                 retold = [replace(one, round=round, turn="" if place else turn) for place, one in enumerate(retold)]
             told += retold
+        if told and (offers := [one for one in self._entry.offers if self._is_for_players(one)]):
+            told[-1] = replace(told[-1], offers=offers)
         return told
+
+    def _is_for_players(self, offer: Offered) -> bool:
+        return not (offer.get("secret") or offer["name"] in self._unseen or self._hides(offer["name"]))
 
     def _hides(self, name: str | None) -> bool:
         # Entries from before it joined are about an earlier creature of that name, which stays hidden.
@@ -165,8 +171,9 @@ class Retelling:
         # Steps and dice mix the numbers of everyone in an attack or action, so they are shown only if none is hidden.
         is_use = part.kind in USES and not self._is_by_amount(part)
         sharing = [part.actor, *(event["target_name"] for event in part.events)] if is_use else []
-        sharing += [part.actor] * (part.kind == "effect")
-        in_the_open = not (part.secret or part.kind == "hazard" or any(map(self._hides, sharing)))
+        sharing += [part.actor] * (part.kind == "effect") + [event.get("attacker") for event in part.events]
+        is_hazard = part.kind == "hazard" or (part.kind == "react" and not any("hit" in one for one in part.events))
+        in_the_open = not (part.secret or is_hazard or any(map(self._hides, sharing)))
         told = []
         for event in events:
             name, hidden = event["target_name"], self._hides(event["target_name"])

@@ -1,24 +1,26 @@
 """One command under way: the rules that it plays, and the events that tell of them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from thwack.engine import Creature
+from thwack.engine import Creature, Effect
 from thwack.engine.play.at_the_table import results_among
-from thwack.engine.play.played import Played
-from thwack.engine.play.results import AttackResult, on_the_target, spending_between
+from thwack.engine.play.played import FeatureUsed, Played
+from thwack.engine.play.results import ActionResult, AttackResult, on_the_target, spending_between
 from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import clocks
 from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.scene import Tactics
+from thwack.fight.declaring import Names
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter
-from thwack.fight.entries import Event, change, event, phrases_between, players_steps
+from thwack.fight.entries import Event, Offered, change, event, phrases_between, players_steps
+from thwack.fight.offers import offered, read_features
 from thwack.fight.packing import pack_creature
-from thwack.fight.state import FightState, is_unseen, slot_of
+from thwack.fight.state import FightState, is_unseen, several, slot_of
 from thwack.fight.tactics import tactics_in_fight
 
 Part = dict[str, Any]
@@ -32,9 +34,14 @@ class Run:
         self.encounter = SavedEncounter(state)
         self.events: list[Event] = []
         self.notes: list[str] = []
+        self.asked: tuple[str | None, dict[str, Any]] = None, {}
+        """The command and arguments that would play it again."""
         self.replayable: dict[str, Any] | None = None
-        """The `command` and `arguments` that would play it again, if it can be."""
-        self._is_replay = False
+        """What a replay keeps of the action that it replaces."""
+        self.in_turn_of: str | None = None
+        self.is_in_secret = False
+        self._replayed: Run | None = None
+        self._plays: list[Played[Any]] = []
         self._changes: list[tuple[Creature, Creature]] = []
         self._told = 0
         self._tactics: dict[str, Tactics] = {}
@@ -56,7 +63,8 @@ class Run:
     def play(self, name: str, rule: Callable[..., Any], *args: Any, step: str = "") -> Played[Any]:
         """Play `rule(table, *args)` with this creature's dice. Nothing is stored or told."""
         playing = self.scene(name).playing
-        return Played(playing.house, self.roller, name, rule, *args, around=self.encounter, step=step)
+        self._plays.append(Played(playing.house, self.roller, name, rule, *args, around=self.encounter, step=step))
+        return self._plays[-1]
 
     def change(self, before: Creature, rule: Callable[..., Creature], *args: Any) -> None:
         """A creature becomes `rule(table, *args)`, and that is told even if nothing changed."""
@@ -81,16 +89,50 @@ class Run:
                 clocks.check_sustained(self.scene(name))
             self.tell_knock_on()
 
+    # Features
+
+    def use_features(self, written: Names, user: str | None = None) -> None:
+        if written:
+            self.encounter.named_features |= frozenset(read_features(self.state, several(written), user))
+
+    def features_used(self) -> dict[tuple[str, str], Effect]:
+        uses = (use for played, _ in self._all_played() for use in played.features_used)
+        return {(use.owner, use.feature.name): use.feature for use in uses if isinstance(use, FeatureUsed)}
+
+    def offers(self) -> list[Offered]:
+        if self._replayed:
+            return self._replayed.offers()
+        found: dict[tuple[str, str], Offered] = {}
+        for played, use in self._all_played():
+            for offer in played.offers:
+                in_secret = use is not None and self._is_secret_use(use)
+                found.setdefault((offer.name, offer.feature), offered(offer, played, in_secret=in_secret))
+        return list(found.values())
+
+    def _all_played(self) -> Iterator[tuple[Played[Any], Happening | None]]:
+        """Each rule that has been played, with the start of the last use before it."""
+        yield from ((played, None) for played in self._plays)
+        use = None
+        for one in self.playing.happenings:
+            use = one if one.starts_use else use
+            if one.played:
+                yield one.played, use
+
+    def _is_secret_use(self, use: Happening) -> bool:
+        assert use.using is not None
+        return is_unseen(self.state.get(use.actor)) or self.is_secret(use.before, use.using.name)
+
     # Telling
 
     def tell(self, before: Creature, after: Creature, told: Event, part: Part | None = None) -> None:
         self.events.append(told | {"part": part} if part else told)
         self._changes.append((before, after))
 
-    def take_events(self, other: "Run") -> None:
-        self.events += [told | {"notes": []} for told in other.events]
-        self._changes += other._changes
-        self._is_replay = True
+    def take_over(self, replayed: "Run") -> None:
+        """Tell of an earlier action that was played again as if it were this one."""
+        self.events += [told | {"notes": []} for told in replayed.events]
+        self._changes += replayed._changes
+        self._replayed, self.encounter.named_features = replayed, replayed.encounter.named_features
 
     def tell_happenings(self, part: Part | None = None, *, titled: bool = False) -> None:
         """Tell what the engine has played since this was last called. A `titled` use is named by the entry's title."""
@@ -111,7 +153,7 @@ class Run:
         within = {
             place: [pack_creature(before), pack_creature(after)]
             for place, (before, after) in enumerate(self._changes)
-            if times[after.name] > 1 or self._is_replay
+            if times[after.name] > 1 or self._replayed
         }
         if within:
             self.state[slot_of(self.state.number, "within")] = within
@@ -126,12 +168,28 @@ class Run:
 
     def _tell_each(self, happenings: Sequence[Happening], part: Part | None) -> None:
         for one in happenings:
-            if one.is_worth_telling:
+            if isinstance(attack := one.played, AttackResult):  # A feature has made it.
+                its = {"round": self.state.turn.round, "actor": one.actor, "using": attack.attack.name}
+                self._tell_attacks([attack], [attack], its | {"secret": True} if _is_of_a_secret(attack) else its)
+            elif one.played and one.is_worth_telling:
                 told = event(one.after, change(one.before, one.after), one.played)
                 self.tell(one.before, one.after, told | {"actor": one.actor}, part)
 
+    def _tell_attacks(
+        self, results: Sequence[AttackResult | ActionResult], attacks: Sequence[AttackResult], part: Part | None
+    ) -> None:
+        for result in results:
+            # A change to the attacker has an event of its own, below.
+            told = result.to_dict() | {"headline": on_the_target(result)}
+            told |= {"verdict": result.verdict, "effects": result.remarks}
+            told |= players_steps([result] if isinstance(result, AttackResult) else result.attacks)
+            self.tell(result.before, result.target, told, part)
+        for attack in attacks:
+            if (after := attack.value.attacker) is not None and phrases_between(attack.attacker, after):
+                self.tell(attack.attacker, after, event(after, change(attack.attacker, after)), part)
+
     def _tell_use(self, happenings: Sequence[Happening], titled: bool) -> None:
-        """An event for each target of its attacks, and then for whatever else it did."""
+        """An event for each target of its attacks, and then for whatever else it did or brought on."""
         user, usable, part = happenings[0].before, happenings[0].using, None
         assert usable is not None
         paid = _after_paying(happenings)
@@ -140,17 +198,10 @@ class Run:
             part |= {"secret": True} if self.is_secret(user, usable.name) else {}
             headline = ", ".join([f"{user.name} uses {usable.name}", *spending_between(user, paid)])
             self.tell(user, paid, event(paid, headline), part)
-        results = results_among(happenings, usable)
-        for result in results:
-            # A change to the attacker has an event of its own, below.
-            told = result.to_dict() | {"headline": on_the_target(result)}
-            told |= {"verdict": result.verdict, "effects": result.remarks}
-            told |= players_steps([result] if isinstance(result, AttackResult) else result.attacks)
-            self.tell(result.before, result.target, told, part)
-        for attack in (one.played for one in happenings if isinstance(one.played, AttackResult)):
-            if (after := attack.value.attacker) is not None and phrases_between(attack.attacker, after):
-                self.tell(attack.attacker, after, event(after, change(attack.attacker, after)), part)
-        self._tell_each([one for one in happenings if one.played and not isinstance(one.played, AttackResult)], part)
+        own = [one for one in happenings if one.actor == user.name and _is_an_attack_of_the_use(one)]
+        results = results_among(own, usable)
+        self._tell_attacks(results, [one.played for one in own if isinstance(one.played, AttackResult)], part)
+        self._tell_each([one for one in happenings if not any(one is its for its in own)], part)
         if titled and spending_between(user, paid):
             self.tell(user, paid, event(paid, change(user, paid)))
         if results and is_unseen(attacker := self.state.get(user.name)):
@@ -158,9 +209,17 @@ class Run:
             self.notes.append(f"{user.name} has attacked, so players now see it.")
 
 
+def _is_an_attack_of_the_use(one: Happening) -> bool:
+    return isinstance(one.played, AttackResult) and not one.played.attack.by_feature
+
+
+def _is_of_a_secret(attack: AttackResult) -> bool:
+    return attack.attack.by_feature and attack.attack.name in attack.secret_effects
+
+
 def _after_paying(use: Sequence[Happening]) -> Creature:
     """Its user with the price of it and of its entries spent. What a rule spends between those is told by itself."""
     user, used = use[0].before, Counter(use[0].before.used_up)
-    for payment in (one for one in use if one.played is None):
+    for payment in (one for one in use if one.played is None and one.before.name == user.name):
         used += Counter(payment.after.used_up) - Counter(payment.before.used_up)
     return user.but(used_up=dict(used))

@@ -34,7 +34,7 @@ def kept_to_take_back(run: Run, name: str) -> Iterator[None]:
     state["start"] = {"changed": changed, "dice": dict(list(roller.made.items())[rolled_before:])}
 
 
-def take_back_start(run: Run) -> None:
+def take_back_start(run: Run, *, tells: bool = True) -> None:
     """What has been done to anyone since it ran is kept."""
     state, turn = run.state, run.state.turn
     if turn.name is None or (start := state["start"]) is None:  # Fights of older formats did not keep it.
@@ -48,7 +48,7 @@ def take_back_start(run: Run) -> None:
             differences["fields"] = {key: one for key, one in fields.items() if key == "used_up"}
         after = unpack_creature(run.system, _undone(pack_creature(now), differences)).within_maximums(now.stored)
         state.put(after)
-        if phrases_between(now, after):
+        if tells and phrases_between(now, after):
             told: Event = event(after, change(now, after)) | {"actor": turn.name}
             told["notes"].append(f"{turn.name} gives way, so the start of its turn is taken back until that comes.")
             run.tell(now, after, told, {"round": turn.round, "actor": turn.name})

@@ -10,7 +10,7 @@ from thwack.display.text import plain
 from thwack.engine import Creature, House, System
 from thwack.engine.fields.names import fold, fold_case
 from thwack.engine.fields.refusing import quoted
-from thwack.engine.rules.creature import PAID, UNSEEN
+from thwack.engine.rules.creature import MARK, PAID, UNSEEN
 from thwack.engine.turn.features import features_of, is_for_others
 from thwack.errors import RosterError, nearest
 from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature
@@ -44,7 +44,8 @@ def _bears_what_others_end(creature: Creature) -> bool:
 
 def _has_used_part_of_a_turn(creature: Creature) -> bool:
     once_a_turn = (field for field in creature.stored.values() if field.each_turn)
-    return any(map(creature.has_paid, PAID)) or any(vars(creature)[one.name] != one.default for one in once_a_turn)
+    has_paid = any(key in PAID.values() or key.startswith(f"{MARK}turn_") for key in creature.used_up)
+    return has_paid or any(vars(creature)[one.name] != one.default for one in once_a_turn)
 
 
 INDEXES: dict[str, Callable[[Creature], object]] = {

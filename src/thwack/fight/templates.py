@@ -76,17 +76,25 @@ def _with_its_effects(run: Run, source: Roster, creature: Creature) -> Creature:
     """Define the roster's effects in the fight. Where the fight has another of the same name, they take a number."""
     house, renamed = run.state.house, {}
     defined = dict(house.defined_effects)
-    used = {name for record in (creature, *creature.usable().values()) for name in record.effects_named()}
+    used = {
+        name
+        for record in (creature, *creature.usable().values(), *creature.held_features.values())
+        for name in record.effects_named()
+    }
     for name in source.own_effects():
         effect = source.house.defined_effects[name]
         if defined.setdefault(name, effect) != effect and name in {*used, *creature.active_effects}:
             other = renamed[name] = _free_name(defined, effect)
             defined[other] = effect.but(name=other)
             run.notes.append(f"The fight has its own {spoken(name)}, so {creature.name}'s is {spoken(renamed[name])}.")
-    run.state.house = house.but(defined_effects=defined)
+    run.state.house = house.but(
+        defined_effects=defined, defined_features={**source.house.defined_features, **house.defined_features}
+    )
     if not renamed:
         return creature
-    parts = {part: _renamed(getattr(creature, part), renamed) for part in ("attacks", "roster_actions")}
+    parts = {
+        part: _renamed(getattr(creature, part), renamed) for part in ("attacks", "roster_actions", "held_features")
+    }
     borne = {renamed.get(name, name): active for name, active in creature.active_effects.items()}
     own: Creature = _renamed(creature.as_stored(), renamed).but(**parts)
     return own.bearing({name: one._replace(effect=one.effect.but(name=name)) for name, one in borne.items()})

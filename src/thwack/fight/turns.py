@@ -6,7 +6,7 @@ from typing import Annotated, Unpack
 from thwack.engine.turn import clocks, phases
 from thwack.engine.turn.actions import carry_out
 from thwack.errors import FightError
-from thwack.fight.declaring import Given, Shared, command
+from thwack.fight.declaring import Features, Given, Shared, command
 from thwack.fight.entries import Entry
 from thwack.fight.left import attacks_to_come
 from thwack.fight.players import shown_turn, turn_stops_at
@@ -30,13 +30,21 @@ def next(run: Run, **_: Unpack[Shared]) -> Entry:
 
 
 @command("auto")
-def auto(run: Run, **_: Unpack[Shared]) -> Entry:
+def auto(
+    run: Run,
+    *,
+    features: Features = (),
+    everyone: Annotated[bool, Given("--everyone", "Decide on the features of the players' side too.")] = False,
+    **_: Unpack[Shared],
+) -> Entry:
     """Play the rest of this turn by the creature's tactics, as one action to undo.
 
     It acts and ends its turn, others use their legendary actions, and the next turn starts. If it wins the fight,
-    the turn stays with it.
+    the turn stays with it. Thwack decides on features too, but those of the players' side are only offered.
     """
     name, encounter = _present(run.state, "play"), run.encounter
+    run.use_features(features, name)
+    encounter.decides_for = lambda one: everyone or not run.state.is_on_players_side(one)
     was_won, creature = encounter.is_won(), run.state.get(name)
     encounter.stops_when_won = not was_won
     _finish_multiattack(run, name)
@@ -50,8 +58,6 @@ def auto(run: Run, **_: Unpack[Shared]) -> Entry:
     else:
         _end(run, name, with_legendary=True)
         _give_turn(run, with_legendary=True)
-    if any("hit" in event for event in run.events):
-        run.replayable = {"command": "auto", "arguments": {}}
     tactics = "; ".join(run.tactics_of(creature).listed())
     return Entry(kind="auto", title=f"{name} plays its turn", detail=tactics, actor=name)
 
@@ -99,7 +105,7 @@ def come_to_shown_turn(run: Run, name: str) -> None:
 
     The unseen creature goes next, unless it has acted or the round is over.
     """
-    state, unseen = run.state, run.state.names_in("unseen")
+    state, unseen, run.in_turn_of = run.state, run.state.names_in("unseen"), name
     while (turn := state.turn).name in unseen and (shown := shown_turn(state, unseen)).name == name:
         if turn.acted or shown.round > turn.round:
             run.notes.append(f"A player has taken the next turn, so {turn.name}'s has ended.")
@@ -109,6 +115,12 @@ def come_to_shown_turn(run: Run, name: str) -> None:
             run.notes.append(f"A player has taken the next turn, so {turn.name} goes after it.")
             take_back_start(run)
             _give_turn(run, passing=unseen)
+
+
+def start_again(run: Run) -> None:
+    """Take back the start of the present turn, and run it again."""
+    take_back_start(run, tells=False)
+    _start(run, _present(run.state, "start"))
 
 
 def _finish_multiattack(run: Run, name: str) -> None:

@@ -1,12 +1,14 @@
 """What a creature carries from a fight back to the file that it came from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from thwack.engine import Creature, Record
+from thwack.engine import Creature, Effect, Record
+from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import UNSEEN
 from thwack.engine.rules.effects import ActiveEffect
 from thwack.engine.rules.name_checks import effects_named_by
+from thwack.engine.rules.table import NOBODY
 from thwack.roster import Roster
 
 R = TypeVar("R", bound=Record)
@@ -33,13 +35,17 @@ def carried(now: Creature, started: Creature | None, in_file: Creature | None, f
             stored = stored.but(
                 **{part: of_file | both | {name: one for name, one in of_now.items() if name not in of_start}}
             )
-    limited = {key for one in stored.usable().values() for key in _keys_of_limits(one)} | {*stored.common.counters}
+    limited = {
+        key for one in (*stored.usable().values(), *now.held_features.values()) for key in _keys_of_limits(one)
+    } | {*stored.common.counters}
     table = stored.but(used_up={key: used for key, used in now.used_up.items() if key in limited}).to_dict()
     for name, field in now.fields.items():
         if field.out_of in table and table[field.out_of] != (most := vars(now.as_stored()).get(field.out_of, 0)):
             # Its maximum has been edited. If it was unhurt, it still is.
             left = table.pop(name)
             table |= {name: left} if left < min(most, table[field.out_of]) and not field.derive else {}
+    if features := _features_given(stored, file):
+        table["features"] = features
     if now.active_effects and "effects" not in now._replaced:
         given = {name: _as_given(active, file) for name, active in now.active_effects.items()}
         is_plain = not any(given.values()) and given.keys() <= file.house.defined_effects.keys()
@@ -47,9 +53,20 @@ def carried(now: Creature, started: Creature | None, in_file: Creature | None, f
     return table
 
 
+def _features_given(creature: Creature, file: Roster) -> dict[str, Any]:
+    """None, unless the file lacks the definition of one. That is then written out on the creature."""
+    given = creature.common.features
+    lacking = [name for name in given if not (name in file.house.defined_features or file.system.feature_named(name))]
+    written = {
+        name: creature.held_features[name].to_dict(defaults=False) for name in lacking if name in creature.held_features
+    }
+    return {**given, **written} if written else {}
+
+
 def definitions_needed(creature: Creature, fight: Roster, file: Roster) -> dict[str, Any]:
     """The effects that its attacks, actions and effects refer to, where the file has no definition."""
     waiting = [name for usable in creature.usable().values() for name in usable.effects_named()]
+    waiting += (name for one in creature.held_features.values() for name in effects_named_by(fight.system, one))
     waiting += (name for one in creature.active_effects.values() for name in effects_named_by(fight.system, one.effect))
     needed: dict[str, Any] = {}
     for name in waiting:
@@ -84,8 +101,29 @@ def _keys_of_limits(usable: Any) -> Iterator[str]:
         yield usable.recharge_key
 
 
-def _as_given(active: ActiveEffect, file: Roster) -> Mapping[str, Any]:
+def with_sources_among(creature: Creature, names: Iterable[str]) -> Creature:
+    """An effect whose source is not there ends if it needs one, and otherwise goes on without."""
+    present, effects = {fold(name): name for name in names}, dict[str, ActiveEffect]()
+    for name, active in creature.active_effects.items():
+        each = [
+            one._replace(source=present.get(fold(one.source), NOBODY))
+            for one in active.by_source()
+            if fold(one.source) in present or one.source == NOBODY or not _needs_its_source(one.effect)
+        ]
+        effects |= {name: joined} if (joined := ActiveEffect.joined(each)) else {}
+    return (
+        creature if effects == creature.active_effects else creature.bearing(effects).within_maximums(creature.stored)
+    )
+
+
+def _needs_its_source(effect: Effect) -> bool:
+    return effect.sustained or effect.common.ends_with_source
+
+
+def _as_given(active: ActiveEffect, file: Roster) -> Any:
     """An effect that the file does not define is written out on its bearer, so that nothing is left once it ends."""
+    if active.others:
+        return [_as_given(one, file) for one in active.by_source()]
     effect, defined = active.effect, file.house.defined_effects.get(active.effect.name)
     if defined is not None and defined != file.system.effects_by_name.get(effect.name):
         given = dict(effect.adjustments or {})
@@ -94,4 +132,5 @@ def _as_given(active: ActiveEffect, file: Roster) -> Mapping[str, Any]:
         usual, lasts = defined or file.system.effect(), effect.lasts
         values = {name: effect.dump(name) for name in effect.fields if effect.dump(name) != usual.dump(name)}
         given = {name: "none" if value is None else value for name, value in values.items()}
+    given |= {} if active.source == NOBODY else {"source": active.source}
     return given | ({"left": active.left} if active.left and lasts and active.left < lasts else {})

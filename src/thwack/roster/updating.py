@@ -12,7 +12,7 @@ from thwack.engine import Creature
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, RosterError
 from thwack.roster import Roster
-from thwack.roster.carried import carried, definitions_needed
+from thwack.roster.carried import carried, definitions_needed, with_sources_among
 from thwack.roster.editing import edited, has_comment
 from thwack.roster.fewest_keys import Values, rewritten, values_of
 from thwack.roster.files import READERS, read_bytes
@@ -52,7 +52,7 @@ def update_roster(
     files = _Files(read_parts(path))
     if files.roster.system.name != fight.system.name:
         raise RosterError(f"It is a roster for {files.roster.system.name}, and this fight is {fight.system.name}.")
-    by_name, saved, may_join = {fold(name): one for name, one in started.items()}, [], newcomers(files.roster)
+    by_name, saved, may_join = {fold(name): one for name, one in started.items()}, {}, newcomers(files.roster)
     copies: dict[str, list[Creature]] = {}
     for creature in fight.creatures.values():
         original = re.sub(r"_\d+$", "", fold(creature.name))
@@ -67,14 +67,16 @@ def update_roster(
             continue
         if entry and entry.part != files.own and not (creature.name in party and files.has_side_of(key, creature)):
             continue
-        saved.append(creature.name)
+        saved[creature.name] = key, entry
+    for name, (key, entry) in saved.items():
+        creature = with_sources_among(fight.creatures[name], saved)
         if entry is not None and key != fold(creature.name):
             copies.setdefault(key, []).append(creature)
         else:
             files.put(creature, by_name.get(key), fight)
     for key, each in copies.items():
         files.put_copies(key, each, by_name[key], fight, original_fought=key in map(fold, fight.creatures))
-    return Updated(saved, files.write())
+    return Updated(list(saved), files.write())
 
 
 class _Files:

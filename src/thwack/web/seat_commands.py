@@ -18,6 +18,7 @@ from thwack.errors import FieldError, FightError, RuleError, StaleError, ThwackE
 from thwack.fight import Fight, Question
 from thwack.fight.entries import use_title
 from thwack.fight.means import Means
+from thwack.fight.offers import usable_features
 from thwack.fight.questions import WrongRollError
 from thwack.fight.state import several
 from thwack.web import limits
@@ -26,8 +27,8 @@ from thwack.web.seats import Seat, Seats
 from thwack.web.table import PlayersTable, players_actions
 
 ARGUMENTS = {
-    "attack": ("attacker", "targets", "using", "set"),
-    "do": ("name", "action", "targets", "set"),
+    "attack": ("attacker", "targets", "using", "set", "features"),
+    "do": ("name", "action", "targets", "set", "features"),
     "heal": ("name", "amount", "options"),
     "act": ("action", "name", "target", "options"),
     "delay": ("after",),
@@ -130,6 +131,8 @@ def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
         _check_seen(table, aimed if is_aimed else word)
         targets.append(aimed if is_aimed else word)
         plain += [word] * (not is_aimed)
+    for written in several(arguments.get("features", ())):
+        named(usable_features(means.creature), written.removeprefix(f"{actor}."), f"{actor} has no feature")
     title = use_title("do", actor, usable.name, list(dict.fromkeys(targets)))
     reason = means.lacking_for(usable, len(plain), arguments.get("set") or {})
     # A refusal would give away the secret effect that keeps it from acting.

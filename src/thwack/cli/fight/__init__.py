@@ -12,7 +12,7 @@ from thwack.cli.fight.system_actions import declared_commands
 from thwack.engine.fields.names import fold
 from thwack.errors import ThwackError, nearest
 
-PLAY = ("start", "attack", "do", "effect", "next", "auto", "delay", "rest", "undo", "redo", "answer", "cancel")
+PLAY = ("start", "attack", "do", "react", "effect", "next", "auto", "delay", "rest", "undo", "redo", "answer", "cancel")
 SECTIONS: dict[str, Sequence[click.Command]] = {
     "Play": [playing.COMMANDS[word] for word in PLAY],
     "Look": [*reading.COMMANDS, playing.COMMANDS["chances"]],

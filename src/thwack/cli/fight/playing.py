@@ -42,9 +42,9 @@ def _attack(arguments: dict[str, Any], as_json: bool, odds: bool) -> None:
         asked = {key: arguments[key] for key in ("attacker", "targets", "using", "set") if key in arguments}
         play_options.echo_results(fight.odds_each(**asked), as_json=as_json)
     elif as_json:
-        for event in fight.attack(**arguments).events:
-            if "hit" in event:
-                play_options.echo_json(event)
+        entry = fight.attack(**arguments)
+        for event in (event for event in entry.events if "hit" in event):
+            play_options.echo_json(event | {"offers": entry.offers})
     else:
         report(fight.attack(**arguments), as_json)
 

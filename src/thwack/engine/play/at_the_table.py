@@ -68,7 +68,8 @@ def use_at_the_table(
     if override:
         use = _beyond_limits(use)
     aim = _NamedTargets(playing, scene.actor, use, targets, called or {})
-    _check_available(scene.actor, use)
+    if not override:
+        _check_available(scene.actor, use)
     carry_out(scene, use, aim)
     return aim.called
 
@@ -103,6 +104,8 @@ def check_makes_attacks(house: House, user: Creature, usable: Usable) -> None:
 def _check_available(user: Creature, use: Use) -> None:
     if spent := use.run_out(user):
         raise RuleError(f"{user.name} has run out of {spent[0]}. In a fight, --override uses it anyway.")
+    if lacks := use.lacks(user):
+        raise RuleError(f"{lacks}. In a fight, --override uses it anyway.")
 
 
 def _beyond_limits(use: Use) -> Use:

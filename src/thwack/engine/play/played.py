@@ -128,9 +128,11 @@ class _Play(Table[House]):
     def note_use(self, owner: Creature, feature: Effect) -> None:
         if not self.has_the_best_luck:
             self.used.append(FeatureUsed(owner.name, feature))
+            self._roller.feature = owner.name, feature
 
     def note_strike(self, attacker: Creature, attack: Any, target: Creature, outcome: Any) -> Any:
         self.used.append(FeatureAttack(attacker.name, attack.name, target.name, outcome))
+        self._roller.feature = None
         return outcome
 
     def is_entered(self, name: str) -> bool:
@@ -225,7 +227,7 @@ class Played(Generic[T]):
         self._around, self._system = _Remembered(around), roller.system
         table = _Play(house, self._around, roller)
         roller.begin(target, step)
-        roller.arguments, roller.announced = args, UNANNOUNCED
+        roller.arguments, roller.feature, roller.announced = args, None, UNANNOUNCED
         self.value = rule(table, *args)
         self.notes, self._entered = roller.end(), table.entered
         self.offers, self.features_used = table.offers, table.used
@@ -250,7 +252,10 @@ class Played(Generic[T]):
     def secret_effects(self) -> set[str]:
         """Those on the creatures that it was played with."""
         creatures = (arg for arg in self._args if isinstance(arg, Creature))
-        return {name for one in creatures for name, active in one.active_effects.items() if active.effect.secret}
+        each = (
+            (*one.held_features.values(), *(its.effect for its in one.active_effects.values())) for one in creatures
+        )
+        return {effect.name for effects in each for effect in effects if effect.secret}
 
     def steps_without_secret_effects(self) -> list[Step] | None:
         """How the same dice would be explained without those. None if they would not come to the same."""

@@ -53,6 +53,8 @@ class Roller:
         """The bookkeeping that is asking, if any is."""
         self.arguments: Sequence[object] = ()
         """Those of the rule that is asking."""
+        self.feature: tuple[str, Any] | None = None
+        """The feature that it last used, after its owner's name, until any attack of that has been made."""
         self.announced: tuple[str, int | None] = UNANNOUNCED
         """What that rule calls its next roll, and adds to it."""
         self.has_several_attacks = False

@@ -127,10 +127,11 @@ def _end(table: Table[Any], bearer: C, effect: Effect) -> C:
 
 def without_secret_effects(bearer: C) -> C:
     """As players know it."""
-    if not (secret := {name for name, active in bearer.active_effects.items() if active.effect.secret}):
+    others = {name: active for name, active in bearer.active_effects.items() if not active.effect.secret}
+    features = {name: feature for name, feature in bearer.held_features.items() if not feature.secret}
+    if len(others) + len(features) == len(bearer.active_effects) + len(bearer.held_features):
         return bearer
-    others = {name: active for name, active in bearer.active_effects.items() if name not in secret}
-    return bearer.bearing(others).within_maximums(bearer.stored_stats)
+    return bearer.but(held_features=features).bearing(others).within_maximums(bearer.stored_stats)
 
 
 def _for_how_long(effect: Effect, timer: str) -> str:

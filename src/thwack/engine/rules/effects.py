@@ -55,6 +55,9 @@ class Moments(ListOf):
     def dump(self, value: tuple[str, ...]) -> object:
         return value[0] if len(value) == 1 else list(value)
 
+    def restore(self, dumped: Any) -> tuple[str, ...]:
+        return (dumped,) if isinstance(dumped, str) else tuple(dumped)
+
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.item.schema(), super().schema()]}
 

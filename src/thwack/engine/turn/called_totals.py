@@ -145,7 +145,16 @@ class _WithAttackRoll(Table[Any]):
             words = text()
             return "" if self._mentioned else words
 
-        self._table.explain(rule, unless_of_the_roll, **details)
+        if not self.has_the_best_luck:
+            self._table.explain(rule, unless_of_the_roll, **details)
+
+    def note_offer(self, owner: Any, feature: Any, text: Callable[[], str]) -> None:
+        if not self.has_the_best_luck:
+            self._table.note_offer(owner, feature, text)
+
+    def note_use(self, owner: Any, feature: Any) -> None:
+        if not self.has_the_best_luck:
+            self._table.note_use(owner, feature)
 
     def shown(self, name: str, written: str = "") -> str:
         self._mentioned |= name == "attack"

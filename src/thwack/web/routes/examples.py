@@ -12,7 +12,7 @@ from thwack.web.routes.systems import starter
 FIGHT = "example"
 HOW_TO_SEND = (
     "Each example about a fight suits the one that the example of `POST /api/fights` has just started."
-    " `afterthought` and `undo` follow the example of `attack`, and `redo` follows that of `undo`."
+    " `react`, `afterthought` and `undo` follow the example of `attack`, and `redo` follows that of `undo`."
     " A seat's key and `revision`, and the id of a seat, a question or a deleted fight, come from earlier answers."
 )
 _ALWAYS_GIVEN = ("roster", "attacker", "using", "trials")
@@ -79,6 +79,7 @@ def _values() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         "Start": {"name": FIGHT, "initiative": {hero: 30}, "seed": 1},
         "Attack": {"seed": 1},
         "Afterthought": {"name": system.afterthoughts[0].name, "revision": 2},
+        "React": {"feature": system.afterthoughts[0].name, "revision": 2},
         "Undo": {"revision": 2},
         "Redo": {"revision": 3},
         "Do": {"action": attack, "targets": [foe]},

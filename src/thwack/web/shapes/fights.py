@@ -27,7 +27,14 @@ class Event(Explained):
     part: Part = sometimes()
 
 
-Entry: Any = shape_like(entries.Entry, "Entry", events=list[Event])
+class Offered(Shape):
+    name: str
+    feature: str
+    text: str
+    secret: bool = sometimes("True if players are not shown it.")
+
+
+Entry: Any = shape_like(entries.Entry, "Entry", events=list[Event], offers=list[Offered])
 NextRoll: Any = shape_of(NeededRoll)
 
 

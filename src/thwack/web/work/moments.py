@@ -26,6 +26,7 @@ def moment_of(fight: Fight) -> dict[str, Any]:
             "system": roster.system.name,
             "house": pack(roster.house),
             "effects": {name: pack(roster.house.defined_effects[name]) for name in roster.own_effects()},
+            "features": {name: pack(one) for name, one in roster.house.defined_features.items()},
             "creatures": list(map(pack_creature, roster.creatures.values())),
         }
     }
@@ -36,7 +37,9 @@ def snapshot_at(moment: Moment) -> Snapshot:
         packed = moment["roster"]
         system = find_system(packed["system"])
         effects = {name: unpack(system.effect, fields, name=name) for name, fields in packed["effects"].items()}
-        house = unpack(system.house, packed["house"], defined_effects={**system.effects_by_name, **effects})
+        features = {name: unpack(system.effect, one, name=name) for name, one in packed.get("features", {}).items()}
+        defined: Any = {"defined_effects": {**system.effects_by_name, **effects}, "defined_features": features}
+        house = unpack(system.house, packed["house"], **defined)
         creatures = [unpack_creature(system, one) for one in packed["creatures"]]
         snapshot = Snapshot(**moment)._replace(roster=Roster(system, house, {one.name: one for one in creatures}))
     except (AttributeError, KeyError, TypeError, ValueError):

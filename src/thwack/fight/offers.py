@@ -1,0 +1,48 @@
+"""Features at the table: those that people name, and those that are offered because they need their owner's word."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from thwack.engine import Creature, Effect
+from thwack.engine.fields.names import named
+from thwack.engine.play.played import Offer, Played
+from thwack.engine.play.results import AttackResult
+from thwack.engine.turn.features import features_of
+from thwack.errors import RosterError
+from thwack.fight.entries import Offered
+from thwack.fight.state import FightState
+
+
+def usable_features(creature: Creature) -> dict[str, Effect]:
+    return {feature.name: feature for feature, _ in features_of(creature, lambda one: one.common.moments)}
+
+
+def read_features(state: FightState, written: Iterable[str], user: str | None) -> Iterator[tuple[str, str]]:
+    """Each `NAME.FEATURE`. The feature alone is the user's."""
+    for text in written:
+        owner, _, feature = str(text).rpartition(".")
+        if not (owner or user):
+            raise RosterError(f"Say whose {feature} it is, as NAME.{feature}.")
+        creature = state.creature(owner or user)
+        # It may be an effect that the creature gains in the course of the action.
+        known = {name: one for name, one in state.house.defined_effects.items() if one.common.moments}
+        known |= {**creature.held_features, **usable_features(creature)}
+        yield creature.name, named(known, feature, f"{creature.name} has no feature").name
+
+
+def offered(offer: Offer, played: Played[Any], *, in_secret: bool) -> Offered:
+    told = Offered(name=offer.name, feature=offer.feature, text=offer.text)
+    return told | {"secret": True} if in_secret or offer.secret or _shows_a_secret(offer, played) else told
+
+
+def _shows_a_secret(offer: Offer, played: Played[Any]) -> bool:
+    """Whether it comes of a secret effect: of the save against one, say, or because its `if` asks for one."""
+    if not (secret := played.secret_effects):
+        return False
+    if not isinstance(played, AttackResult):
+        return played.steps_without_secret_effects() is None
+    owner = played.attacker if played.attacker.name == offer.name else played.before
+    feature = usable_features(owner).get(offer.feature)
+    ways = feature.common.only_if if feature else None
+    asked = {condition.effect or condition.name for condition in ways.conditions()} if ways else set()
+    return bool(secret & asked) or played.attack.name in secret

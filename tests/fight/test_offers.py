@@ -1,0 +1,166 @@
+"""Features at the table: offers, `react`, and who decides."""
+
+import json
+from random import Random
+
+import pytest
+from feature_game import SYSTEM
+
+from thwack import ThwackError
+from thwack.fight import Fight
+from thwack.systems import register
+
+FEATURES = {
+    "shield": {"when": "hit_by", "cost": "reaction", "spends": "slots", "grants": "shielded"},
+    "smite": {"when": "hits", "spends": "slots", "add": {"attack.damage": "2d8"}},
+    "riposte": {"when": "damaged", "cost": "reaction", "does": ["sword"]},
+    "counter": {"when": "foe_uses", "if": "blast", "cost": "reaction", "cancels": True},
+    "stubborn": {"when": "fails_save", "uses": 1, "rerolls": True},
+    "rage": {"when": "turn_start", "uses": 1, "grants": "shielded"},
+    "ward": {"when": "taking_damage", "uses": 1, "reduces": "half", "secret": True},
+}
+
+
+@pytest.fixture
+def duel(monkeypatch):
+    monkeypatch.setattr("thwack.systems._registered", {})
+    register(SYSTEM)
+
+    def start(ana=(), ogre=(), **fields):
+        attacks = {"sword": {"bonus": 2, "damage": "2d6"}, "blast": {"save": 12, "damage": "1d6"}}
+        each = {"max_hp": 40, "counters": {"slots": 2}, "attacks": attacks, "tactics": ["twice"]}
+        each["actions"] = {"twice": {"does": ["sword", "sword"]}}
+        creatures = {"ogre": each | {"side": "foes", "features": list(ogre)} | fields}
+        creatures["ana"] = each | {"side": "party", "features": list(ana)}
+        creatures["bo"] = each | {"side": "party", "max_hp": 99}
+        effects = {"shielded": {"add": {"ac": 5}, "lasts": 1, "ends": "turn_start"}}
+        return Fight.start({"system": "moments", "features": FEATURES, "effects": effects, "creatures": creatures})
+
+    return start
+
+
+def offered(entry):
+    return [(offer["name"], offer["feature"]) for offer in entry.offers]
+
+
+def test_an_offer_spends_nothing_until_it_is_taken_and_one_undo_goes_back(duel, run):
+    fight = duel(ana=["shield"])
+    assert not fight.attack("ogre", "ana", using="sword", to_hit=15, damage=1).offers
+    told = json.loads(run("attack", "ogre", "ana", "--with", "sword", "--to-hit", 14, "--damage", 9, "--json"))
+    assert told["offers"] == [{"name": "ana", "feature": "shield", "text": "Shield would turn the hit into a miss"}]
+    before = fight.show()
+    assert (before["creatures"]["ana"]["hp"], before["creatures"]["ana"]["counters"]) == (30, {"slots": 2})
+    assert run("react", "ana", "Shield").startswith("ana uses shield\n  Miss")
+    ana = fight.show()["creatures"]["ana"]
+    assert (ana["hp"], ana["counters"], ana["left"]["reaction"], fight.questions()) == (39, {"slots": 1}, False, [])
+    fight.undo()
+    assert [fight.show()[key] for key in ("creatures", "questions")] == [before["creatures"], before["questions"]]
+    assert fight.answer(before["questions"][0]["id"]).title == "ana uses shield"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_reacting_gives_what_naming_the_feature_would_have_with_the_same_dice(duel, seed):
+    fight, luck = duel(ana=["shield", "riposte"], ogre=["smite"]), Random(seed)
+    entry = fight.attack("ogre", "ana", using="sword", dice={"attack": [luck.randint(7, 14)]}, seed=seed)
+    first, named = entry.events[0]["rolls"], []
+    while entry.offers:
+        named.append(luck.choice(offered(entry)))
+        entry = fight.react(*named[-1], seed=seed)
+    dice = {}
+    for event in entry.events:
+        for roll, faces in event["rolls"].items():
+            dice.setdefault(roll, []).extend(faces)
+    assert all(dice.get(roll, faces)[: len(faces)] == faces for roll, faces in first.items())
+    reacted = fight.show()["creatures"]
+    fight.undo(1 + len(named))
+    fight.attack("ogre", "ana", using="sword", dice=dice, features=[".".join(one) for one in named])
+    assert fight.show()["creatures"] == reacted
+
+
+def test_each_attack_keeps_its_own_dice_or_called_damage_when_an_earlier_one_now_misses(duel):
+    for given in ({"to_hit": "12,20", "damage": "3,11"}, {"dice": {"attack": [10, 18]}, "totals": {"damage": "3,11"}}):
+        fight = duel(ana=["shield"])
+        fight.attack("ogre", "ana", using="twice", **given)
+        fight.react("ana", "shield")
+        assert fight.creature("ana").hp == 29
+
+
+def test_dice_are_added_to_a_total_that_was_entered(duel):
+    fight = duel(ogre=["smite"])
+    fight.attack("ogre", "ana", using="sword", dice={"attack": [15]}, totals={"damage": 11})
+    assert sum(fight.react("ogre", "smite").events[0]["rolls"]["damage"][:2]) == 11
+
+
+def test_a_counter_takes_back_all_that_a_use_did(duel):
+    fight = duel(ana=["counter"])
+    fight.do("ogre", "blast", "party", dice={"save": [1]})
+    fight.react("ana", "counter")
+    assert [fight.creature(name).hp for name in ("ana", "bo")] == [40, 99]
+
+
+def test_an_answering_attack_is_told_as_its_makers(duel):
+    fight = duel(ana=["riposte"])
+    entry = fight.attack("ogre", "ana", using="twice", dice={"attack": [15, 15, 1]}, features="ana.riposte")
+    assert entry.title == "ogre attacks ana with twice"
+    titles = [one["title"] for one in fight.log(players=True)["entries"][1:]]
+    assert titles == [entry.title, "ana attacks ogre with sword"]
+
+
+def test_auto_decides_for_foes_and_offers_to_the_party(duel):
+    fight = duel(ana=["shield"], ogre=["smite"], targeting="focus")
+    entry = fight.auto(dice={"attack": [10, 10]})
+    assert (offered(entry), fight.creature("ogre").left_of("slots"), fight.turn) == ([("ana", "shield")], 0, "ana")
+    fight.react("ana", "shield")
+    ana = fight.show()["creatures"]["ana"]
+    assert (ana["hp"], ana["effects"], ana["left"]["reaction"], fight.creature("ogre").left_of("slots")) == (
+        40,
+        {},
+        True,
+        2,
+    )
+    fight.undo(2)
+    assert not fight.auto(dice={"attack": [10, 10]}, everyone=True).offers
+
+
+def test_an_offer_stands_until_its_owners_turn_comes(duel):
+    fight = duel(ana=["shield"])
+    fight.attack("ogre", "ana", using="sword", to_hit=12)
+    fight.damage("bo", 5)
+    assert len(fight.questions()) == 1
+    fight.next()
+    assert fight.questions() == []
+    with pytest.raises(ThwackError, match="turn has started"):
+        fight.react("ana", "shield")
+    fight.undo()
+    fight.react("ana", "shield")
+    assert [fight.creature(name).hp for name in ("ana", "bo")] == [40, 94]
+
+
+def test_the_start_of_a_turn_has_offers_too_even_the_first(duel):
+    fight = duel(ana=["rage"], ogre=["rage"])
+    for name in ("ogre", "ana"):
+        fight.react(name, "rage")
+        assert (fight.turn, fight.creature(name).ac) == (name, 15)
+        fight.next()
+
+
+def test_a_feature_that_could_change_nothing_is_refused_or_noted(duel):
+    fight = duel(ana=["shield"])
+    assert "no use for shield" in str(fight.attack("ogre", "ana", using="sword", to_hit=30, features="ana.shield"))
+    fight.attack("ogre", "ana", using="sword", to_hit=30)
+    for feature, why in (("shield", "would change nothing"), ("sheild", "Did you mean 'shield'")):
+        with pytest.raises(ThwackError, match=why):
+            fight.react("ana", feature)
+
+
+def test_players_get_no_offer_of_a_foes_or_a_secret_feature(duel):
+    fight = duel(ana=["shield", "ward"], ogre=["smite"])
+    entry = fight.attack("ogre", "ana", using="sword", to_hit=13, damage=7)
+    assert len(entry.offers) == 3
+    fight.react("ogre", "smite")
+    told = fight.log(players=True)["entries"]
+    assert {offer["feature"] for one in told for offer in one["offers"]} == {"shield"}
+    assert not any(word in json.dumps([told, fight.show(players=True)]) for word in ("13", "ward"))
+    assert [str(one) for one in fight.questions() if one.players_text and one.name == "ana"] == [
+        "ana: Shield would turn the hit into a miss"
+    ]
