@@ -1,5 +1,6 @@
 """What the browser tests do on any page."""
 
+import re
 from codecs import BOM_UTF8
 
 from playwright.sync_api import expect
@@ -17,11 +18,22 @@ def field(scope, label):
     return scope.get_by_label(label, exact=True)
 
 
+def begin(page):
+    """Leave initiative to Thwack."""
+    press(page, "Begin the fight")
+    expect(page.locator(".attack")).to_be_visible()
+
+
+def aim_at(page, *names):
+    for name in names:
+        press(page, f"Also target {name}")
+
+
 def roll_at_the_table(page, asked, faces):
     """Wait to be asked for this roll, and answer it from the keyboard."""
-    expect(page.locator(".roll-prompt:visible")).to_contain_text(asked)
+    expect(page.locator(".roll-prompt:visible")).to_contain_text(re.compile(asked, re.I))
     this_roll = page.locator(f".roll-prompt[data-roll='{page.locator('.roll-prompt').get_attribute('data-roll')}']")
-    field(page, "Dice").fill(faces)
+    page.get_by_role("textbox", name="Dice", exact=True).fill(faces)
     page.keyboard.press("Enter")
     expect(this_roll.filter(has_not=page.get_by_role("alert"))).to_have_count(0)
 

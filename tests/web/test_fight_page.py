@@ -4,7 +4,9 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from web.browsing import card, field, fits_the_screen, open_file, press, roll_at_the_table
+from web.browsing import aim_at, begin, card, field, fits_the_screen, open_file, press, roll_at_the_table
+from web.saved_rosters import Saved
+from web.serving import eventually, serving
 
 ASK = "Ask for the table\u2019s dice"
 DRAKE = {
@@ -48,9 +50,7 @@ def test_a_blast_on_five_is_one_undo_and_its_recharge_is_asked_for(server, open_
     expect(card(page, "drake")).to_contain_text(re.compile("roars 2/2.*breath 1/1.*Flees at half"))
     field(page, "Attack").last.select_option("breath")
     field(page, "Target").select_option(label="All of party")
-    page.keyboard.press("c")
-    field(page, "Damage dealt").fill("12")
-    page.keyboard.press("Enter")
+    page.keyboard.type("12 fire\n")
     expect(page.locator(".card", has_text="28/40")).to_have_count(5)
     expect(field(page, "Attack").last).to_contain_text("breath · recharges on 5+")
     page.keyboard.press("z")  # It is a key again, and not a letter in the box.
@@ -58,7 +58,7 @@ def test_a_blast_on_five_is_one_undo_and_its_recharge_is_asked_for(server, open_
     page.keyboard.type("ynnnnn")
     expect(page.locator("h1")).to_contain_text("hero-5")
     page.keyboard.press("Shift+N")
-    roll_at_the_table(page, "Recharge: 1d6", "6")
+    roll_at_the_table(page, "Recharge.*: 1d6", "6")
     expect(card(page, "drake")).to_contain_text("breath 1/1")
     assert server.get(fight)["turn"] == "drake"
 
@@ -66,26 +66,30 @@ def test_a_blast_on_five_is_one_undo_and_its_recharge_is_asked_for(server, open_
 def test_a_multiattack_is_split_and_asks_only_for_the_dice_that_it_needs(server, open_page):
     fight, page = opened(server, open_page)
     expect(field(page, "Attack").last).to_have_value("multiattack")
-    press(page, "Also target hero-2")
+    aim_at(page, "hero-1", "hero-2")
     expect(page.get_by_label("2. claw")).to_have_value("hero-2")
     expect(page.locator(".odds tbody tr")).to_have_text([re.compile(rf"hero-{n}60.00%6.[34]0%") for n in (1, 2)])
     page.keyboard.press("t")
-    roll_at_the_table(page, "Attack: 1d20on hero-1", "2")
-    roll_at_the_table(page, "Attack: 1d20on hero-2", "20")
-    roll_at_the_table(page, "Damage: 4d6", "14")
+    roll_at_the_table(page, "claw on hero-1: 1d20", "2")
+    roll_at_the_table(page, "claw on hero-2: 1d20", "20")
+    roll_at_the_table(page, "Damage.*: 4d6", "14")
     expect(card(page, "hero-2")).to_contain_text("23/40")
     assert (state(server, fight, "hero-1")["hp"], server.get(fight)["undoable"]) == (40, 1)
     page.keyboard.press("n")
     expect(newest(page)).to_contain_text("drake ends its turn")
 
 
-def test_called_totals_and_using_what_has_run_out(server, open_page):
+def test_attacks_are_called_one_at_a_time_and_what_has_run_out_can_be_used(server, open_page):
     fight, page = opened(server, open_page)
-    page.keyboard.press("c")
-    page.keyboard.type("13, 14")
-    page.keyboard.press("Tab")
-    page.keyboard.type("9\n")
+    page.keyboard.type("17 to hit, 9 slashing\n")
+    expect(page.get_by_role("alert")).to_contain_text("Choose whom")
+    card(page, "hero-1").get_by_role("heading").click()
+    field(page, "Called out").press("Enter")
     expect(card(page, "hero-1")).to_contain_text("31/40")
+    expect(page.locator(".left")).to_contain_text("1 more attack")
+    page.keyboard.type("crit 15 on hero 3\n")
+    expect(card(page, "hero-3")).to_contain_text("25/40")
+    expect(page.locator(".left s")).to_contain_text("action")
     card(page, "drake").get_by_text("roars").click()
     page.get_by_role("dialog").get_by_label("Roars").fill("0")
     press(page, "Save")
@@ -104,21 +108,20 @@ def test_typed_dice_count_for_a_heal_and_for_each_scale(server, open_page):
     field(page, "Amount").fill("2d4+2")
     field(page.get_by_role("dialog"), ASK).check()
     press(page, "Heal")
-    roll_at_the_table(page, "Heal: 2d4", "1 3")
+    roll_at_the_table(page, "Heal.*: 2d4", "1 3")
     expect(card(page, "hero-1")).to_contain_text("26/40")
 
     gunner = {"side": "party", "strength": "3D", "attacks": {"gun": {"damage": "3D", "skill": "2D"}}}
     foes = {"man": {"strength": "2D"}, "tank": {"hull": "2D", "scale": "walker"}}
     fight = server.start({"system": "d6", "creatures": {"gunner": gunner, **foes}})
-    press(page, "Also target tank")
+    aim_at(page, "man", "tank")
     press(page, "Roll")
     typed = []
     expect(page.locator(".roll-prompt")).to_be_visible()
-    while roll := server.get("/page/table")["roll"]:
+    while roll := next(iter(server.get(fight)["questions"]), None):
         typed.append((roll["roll"], sum(map(int, re.findall(r"(\d+)d", roll["dice"])))))
         assert len(typed) < 8
-        whose = f"for {roll['by']}" if roll["by"] else f"on {roll['against']}"
-        roll_at_the_table(page, roll["dice"] + whose, "5 " * typed[-1][1])
+        roll_at_the_table(page, re.escape(roll["text"]), "5 " * typed[-1][1])
     events = server.get(f"{fight}/log")["entries"][-1]["events"]
     assert len({dice for name, dice in typed if name == "attack"}) == 2
     assert {face for event in events for faces in event["rolls"].values() for face in faces} == {5}
@@ -128,6 +131,7 @@ def test_a_double_click_counts_once_and_a_dialog_belongs_to_its_turn(server, ope
     page = open_page(f"{server.link}#/new")
     before = len(server.get("/api/fights")["fights"])
     page.dblclick("[data-system=rise]")
+    begin(page)
     page.get_by_role("button", name="Next turn").dblclick()
     expect(newest(page)).to_contain_text("ends its turn")
     listed = server.get("/api/fights")
@@ -143,15 +147,38 @@ def test_a_double_click_counts_once_and_a_dialog_belongs_to_its_turn(server, ope
     assert server.get(fight)["revision"] == 3
 
 
-def test_a_request_for_dice_ends_with_its_turn(server, open_page):
-    fight, page = opened(server, open_page)
-    page.keyboard.press("t")
-    expect(page.locator(".roll-prompt")).to_be_visible()
-    asked = server.get("/page/table")["roll"]["id"]
-    server.act(fight, "next")
-    expect(page.locator(".roll-prompt")).to_be_hidden()
-    assert server.client.post("/page/table/roll", json={"id": asked, "rest": True}).status_code == 409
-    assert server.get(fight)["revision"] == 2
+def test_a_prompt_outlasts_an_edit_and_a_restart_and_takes_a_total(tmp_path, open_page, monkeypatch):
+    monkeypatch.setenv("THWACK_TOKEN", "the-same")
+    with serving(tmp_path) as server:
+        fight, page = opened(server, open_page)
+        field(page, "Attack").last.select_option("breath")
+        aim_at(page, "hero-1", "hero-2")
+        page.keyboard.press("t")
+        answers = {"damage": "20", "save": "1"}
+        for _ in range(2):
+            [asked] = eventually(lambda: server.get(fight)["questions"])
+            roll_at_the_table(page, re.escape(asked["text"]), answers[asked["roll"]])
+        server.act(fight, "edit", names=["hero-5"], changes={"hp": 7})
+    expect(page.get_by_role("alert")).to_contain_text("Not connected")
+    with serving(tmp_path, "--port", server.port):
+        expect(page.get_by_role("alert")).to_have_count(0)
+        roll_at_the_table(page, "hero-2.*against drake's breath", "1")
+        expect(page.locator(".card .amount b")).to_have_text(["60", "20", "20", "40", "40", "7"])
+
+
+def test_initiative_is_typed_first_and_twelve_creatures_fit_a_laptop(server, open_page):
+    saved = Saved(server, {"drake": DRAKE | {"count": 7}, "hero": HERO | {"count": 5}}, system="5e")
+    page = open_page(saved.link)
+    page.set_viewport_size({"width": 1366, "height": 650})
+    press(page, "Start a fight")
+    press(page, "Start the fight")
+    expect(page.locator("h1")).to_have_text("Roll initiative")
+    page.keyboard.type("3\n25\n\n")
+    expect(page.locator("h1")).to_have_text("hero-2\u2019s turn")
+    expect(page.locator(".card.targeted")).to_have_count(0)
+    expect(page.locator(".card .defenses")).to_have_text(["AC14", *["AC15"] * 7, *["AC14"] * 4])
+    for part in (page.locator(".card").last, field(page, "Called out")):
+        expect(part).to_be_in_viewport(ratio=1)
 
 
 def test_a_dialog_keeps_what_was_typed_across_tabs_and_changes(server, open_page):
@@ -170,6 +197,14 @@ def test_a_dialog_keeps_what_was_typed_across_tabs_and_changes(server, open_page
     drake = server.get(f"{fight}/roster")["creatures"]["drake"]
     assert (drake["hp"], drake["attacks"]["claw"]["bonus"], server.get(fight)["revision"]) == (33, 9, 3)
 
+    press(page, "More for drake")
+    field(page, "AC").fill("11")
+    field(page, "Heal").first.check()
+    field(page, "Amount").fill("2")
+    press(page, "Heal")
+    press(page, "Save")
+    expect(card(page, "drake")).to_contain_text(re.compile("AC11.*35/60"))
+
 
 def test_an_elemental_edit_is_judged_by_what_was_touched(server, open_page):
     fight, page = opened(server, open_page, "elemental")
@@ -187,17 +222,26 @@ def test_an_elemental_edit_is_judged_by_what_was_touched(server, open_page):
 
 def test_effects_hazards_delay_and_rest(server, open_page):
     fight, page = opened(server, open_page)
+    page.keyboard.press("Shift+Digit2")
     page.keyboard.press("Shift+Digit3")
     page.keyboard.press("Shift+Digit4")
     page.keyboard.press("f")
     page.keyboard.type("on fire")
     field(page, "Turns").fill("2")
-    field(page, "Changes").fill("ac-=2, damage=1 fire")
+    page.get_by_text("What it changes").click()
+    press(page, "Add a stat")
+    field(page, "Stat").focus()
+    field(page, "Stat").select_option(label="AC")
+    field(page, "Value").fill("-2")
+    field(page.locator(".fold"), "Damage").last.fill("1 fire")
     press(page, "Put it on")
     expect(page.locator(".tag.effect")).to_have_text(["on fire 2 turns"] * 3)
     closed(page)
     server.act(fight, "edit", names=["hero-2"], changes={"resists": ["cold"]})
     expect(newest(page)).to_contain_text("Edit hero-2")
+    expect(card(page, "hero-1")).to_contain_text("AC12")
+    expect(page.locator(".card.targeted")).to_have_count(0)  # The next attack is not for them.
+    aim_at(page, "hero-1", "hero-2", "hero-3")
     page.keyboard.press("d")
     page.keyboard.type("10")
     field(page, "Type").fill("cold")
@@ -215,8 +259,12 @@ def test_effects_hazards_delay_and_rest(server, open_page):
     press(page, "Delay")
     expect(page.locator(".card h3").nth(1)).to_have_text("drake")
     closed(page)
+    server.act(fight, "edit", names=["drake"], changes={"hidden": False})
+    expect(newest(page)).to_contain_text("drake")
+    expect(card(page, "drake").get_by_role("img")).to_have_count(0)
     press(page, "More")
     press(page, "Rest…")
+    expect(field(page.get_by_role("dialog"), "drake")).not_to_be_checked()
     field(page, "Long").check()
     press(page, "Rest")
     expect(page.locator(".card", has_text="40/40")).to_have_count(5)
@@ -313,6 +361,7 @@ def test_the_muster_speaks_plainly_and_remembers_the_players_side(server, open_p
     expect(card(page, "guard")).to_contain_text("surprised")
     assert server.get("/api/fights")["current"] == "base"
 
+    begin(page)
     press(page, "More")
     press(page, "Turn order…")
     press(page, "Roll for everyone")

@@ -40,7 +40,7 @@ def test_a_player_claims_a_character_and_plays_a_turn(shared, other):
     eventually(lambda: shared.get("/api/seats")["seats"][-1]["own_dice"])
     other.click(".offers button")
     other.press("Attack")
-    for asked, faces in (("Attack: 1d20", "15"), ("Damage: 2d6", "4 5")):
+    for asked, faces in ((": 1d20", "15"), (": 2d6", "4 5")):
         other.wait_for(".roll-prompt", asked)
         other.type(".roll-prompt input", faces + ENTER)
     other.wait_for(".latest", "Hit on ogre")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from web.browsing import card, downloaded, field, fits_the_screen, open_file, press, roll_at_the_table
+from web.browsing import aim_at, begin, card, downloaded, field, fits_the_screen, open_file, press, roll_at_the_table
 from web.serving import SYSTEMS
 
 HTML = '<img src=x onerror=alert(1)> & <b>"Bo"</b>'
@@ -16,6 +16,9 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
     page = open_page(f"{server.link}#/new", meter=True)
     newest = page.locator(".entry.newest")
     page.click(f"[data-system={system}]")
+    begin(page)
+    if not page.locator(".card.targeted").count():
+        page.locator(".likely button").first.click()
     expect(page.locator(".figures")).to_contain_text(re.compile(r"To hit.*%"))
     fight = f"/api/fights/{server.get('/api/fights')['current']}"
     at_first = server.get(fight)
@@ -26,7 +29,7 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
     expect(newest).to_contain_text(event["headline"])
     newest.locator("button.rule").first.click()
     rules = {rule["id"]: rule["text"] for rule in server.get(f"/api/systems/{system}")["rules"]}
-    expect(page.get_by_role("dialog")).to_contain_text(rules[event["steps"][0]["rule"]].replace("`", ""))
+    expect(page.get_by_role("dialog")).to_contain_text(rules[event["steps"][0]["rule"]].partition("`")[0])
     page.keyboard.press("Escape")
 
     victim = at_first["order"][-1]
@@ -51,6 +54,7 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
 def test_options_typed_dice_and_several_targets(server, open_page):
     fight = server.start("sagas", initiative={"knight": 99, "trooper": 98, "droid": 97})
     page = open_page(server.link)
+    aim_at(page, "trooper")
     expect(page.locator(".figures")).to_contain_text("75.00%")
     page.get_by_text("Options for this attack").click()
     field(page, "Bonus").fill("much")
@@ -63,10 +67,10 @@ def test_options_typed_dice_and_several_targets(server, open_page):
 
     field(page, "Ask for the table\u2019s dice").check()
     page.get_by_role("button", name="Roll", exact=True).dblclick()
-    roll_at_the_table(page, "Attack: 1d20", "4")
-    roll_at_the_table(page, "Damage: 2d8", "4 9")
+    roll_at_the_table(page, "trooper: 1d20", "4")
+    roll_at_the_table(page, "Damage.*: 2d8", "4 9")
     expect(page.get_by_role("alert")).to_contain_text("is not a roll of 2d8")
-    roll_at_the_table(page, "Damage: 2d8", "11")
+    roll_at_the_table(page, "Damage.*: 2d8", "11")
     expect(page.locator(".entry.newest .event")).to_contain_text(["Hit: 17 damage", "Miss"])
     expect(card(page, "trooper")).to_contain_text("16/40")
     expect(field(page, "Bonus")).to_have_value("10")
@@ -76,9 +80,9 @@ def test_options_typed_dice_and_several_targets(server, open_page):
 def test_quick_presses_follow_from_each_other(server, open_page):
     fight = server.start("rise")
     page = open_page(server.link)
-    expect(page.locator(".figures")).to_be_visible()
-    page.keyboard.type("nnr")
-    expect(page.locator(".entry.newest")).to_contain_text("ogre attacks")
+    expect(page.locator(".card.turn")).to_be_visible()
+    page.keyboard.type("nnp")
+    expect(page.locator(".entry.newest")).to_contain_text(f"{server.get(fight)['order'][2]} plays its turn")
     assert server.get(fight)["revision"] == 4
 
 
@@ -98,7 +102,7 @@ def test_a_systems_own_actions_and_arranging_the_fight(server, open_page):
     page.get_by_role("dialog").get_by_role("combobox").last.select_option("monk")
     field(page.get_by_role("dialog"), "Ask for the table\u2019s dice").check()
     press(page, "Heal with talent")
-    roll_at_the_table(page, "Healing: 2d", "3 4")
+    roll_at_the_table(page, "Heal.*: 2d", "3 4")
     expect(card(page, "monk")).to_contain_text("29/48")
     press(page, "Add creatures")
     page.get_by_role("dialog").get_by_label("Creature").select_option("bandit")
@@ -118,7 +122,7 @@ def test_a_dying_creatures_turn_offers_its_own_dice_and_no_attack(server, open_p
     expect(page.get_by_role("button", name="Roll", exact=True)).to_be_disabled()
     press(page, "More")
     press(page, "Next turn, with the table\u2019s dice…")
-    roll_at_the_table(page, "Dying: 3d6", "1 2 3")
+    roll_at_the_table(page, "Dying.*: 3d6", "1 2 3")
     expect(card(page, "monk")).to_contain_text("-8/48")
 
 
@@ -186,6 +190,7 @@ def test_names_appear_as_typed_on_every_screen(server, open_page):
     page.goto(editor)
     press(page, "Start a fight")
     press(page, "Start the fight")
+    begin(page)
     expect(page.locator(".figures")).to_be_visible()
     press(page, "Roll")
     for one in (page, open_page(server.url + server.players_path)):

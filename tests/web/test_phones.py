@@ -1,5 +1,6 @@
 """Players' phones, in Chromium."""
 
+import re
 import select
 import socket
 import threading
@@ -62,9 +63,9 @@ def test_a_whole_fight_with_a_game_master_and_two_phones(shared, open_page):
     with kim.expect_response("**/api/seat/dice"):
         field(kim, "I roll my own dice").check()
     use(kim, "sword", "drake")
-    roll_at_the_table(kim, "Attack: 1d20", "15")
+    roll_at_the_table(kim, "sword on drake: 1d20", "15")
     kim.reload()  # As a locked phone may.
-    roll_at_the_table(kim, "Damage: 2d6", "4 5")
+    roll_at_the_table(kim, "Damage.*: 2d6", "4 5")
     expect(card(master, "drake")).to_contain_text("13/25")
     expect(lee.locator(".latest")).to_contain_text("Hit on drake")
     kim.get_by_role("button", name="End turn").dblclick()
@@ -72,23 +73,21 @@ def test_a_whole_fight_with_a_game_master_and_two_phones(shared, open_page):
     use(lee, "sword", "drake")
     expect(master.locator(".entry.newest")).to_contain_text("bo attacks drake")
     master.keyboard.press("z")
-    expect(lee.locator(".latest")).to_contain_text("ana ends its turn")
+    expect(lee.locator(".latest")).to_contain_text(re.compile("taken something back.*ana ends its turn"))
     press(lee, "End turn")
 
     expect(master.locator("h1")).to_contain_text("drake")
-    master.keyboard.press("c")
-    field(master, "Damage dealt").fill("24")
-    master.keyboard.press("Enter")
+    master.keyboard.type("24 fire on ana\n")
     expect(master.locator(".roll-prompt")).to_contain_text("Kim is asked on their phone")
-    roll_at_the_table(kim, "Save: 1d20", "3")
+    roll_at_the_table(kim, "save.*: 1d20", "3")
     expect(card(master, "ana")).to_contain_text("unconscious")
     master.keyboard.type("nn")
-    roll_at_the_table(kim, "Death: 1d20", "12")
+    roll_at_the_table(kim, "Death.*: 1d20", "12")
     expect(kim.locator("h1")).to_have_text("Your turn: ana")
     press(kim, "End turn")
     use(lee, "mend", "ana (out)", "Use")
     expect(kim.locator(".own .card")).to_contain_text("5/20")
-    expect(lee.locator(".offers").get_by_role("button", name="mend")).to_be_disabled()
+    expect(lee.locator(".offers").get_by_role("button", name="mend")).to_have_class("spent")
     for phone in (kim, lee):
         assert fits_the_screen(phone)
         assert not any(secret in phone.content() for secret in ("lurker", "traitor", "13/25"))
@@ -96,6 +95,43 @@ def test_a_whole_fight_with_a_game_master_and_two_phones(shared, open_page):
     shared.act(fight, "damage", name="foes", amount=50)
     expect(master.locator(".winner")).to_contain_text("Victory for party")
     expect(kim.locator(".latest")).to_contain_text("Left standing: party")
+
+
+def seated(shared, open_page, roster, creature):
+    fight = shared.start(roster)
+    master, phone = open_page(shared.link), open_page(shared.url + shared.players_path, phone=True)
+    claim(phone, "Kim", creature)
+    press(master, "Approve Kim")
+    expect(phone.locator(".own .card")).to_be_visible()
+    return fight, master, phone
+
+
+def test_a_lost_reply_lands_once_and_more_than_a_turn_holds_is_put_to_the_game_master(shared, open_page):
+    wizard = {"side": "party", "class": "wizard", "level": 7, "ac": 12, "spells": ["fireball"], "initiative": 20}
+    foe = {"side": "foes", "initiative": 1, "ac": 10, "max_hp": 900, "effects": ["prone"]}
+    fight, master, phone = seated(shared, open_page, {"system": "5e", "creatures": {"ana": wizard, "ogre": foe}}, "ana")
+    press(phone, "prone")
+    expect(phone.get_by_role("dialog")).to_contain_text("disadvantage")
+    press(phone, "Close")
+
+    phone.route("**/api/seat/do", lambda route: (route.fetch(), route.abort()))
+    phone.locator(".offers").get_by_role("button", name="fireball").first.click()
+    field(phone, "Slot").select_option("4")
+    press(phone, "Attack")
+    expect(phone.get_by_role("alert")).to_contain_text("only count once")
+    phone.unroute("**/api/seat/do")
+    press(phone, "Attack")
+    expect(phone.locator(".notice")).to_contain_text("It counted once")
+    counters = shared.get(fight)["creatures"]["ana"]["counters"]
+    assert (shared.get(fight)["undoable"], counters["3rd_slots"], counters["4th_slots"]) == (1, 3, 0)
+
+    phone.locator(".offers").get_by_role("button", name="fireball").first.click()
+    press(phone, "Ask the game master")
+    press(master, "Refuse")
+    press(phone, "Dismiss")
+    press(phone, "Ask for an undo")
+    press(master, "Allow")
+    expect(card(master, "ogre")).to_contain_text("900/900")
 
 
 def test_the_game_master_declines_moves_and_revokes(shared, open_page):

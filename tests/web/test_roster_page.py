@@ -248,7 +248,7 @@ def test_the_editor_reaches_a_whole_turn(saved, open_page):
     press(page, "Add an effect")
     page.keyboard.type("ducked")
     press(page, "Add a stat")
-    page.keyboard.type("defense")
+    field(page, "Stat").select_option(label="Defense")
     field(page, "Value").fill("5")
     field(page, "Lasts").fill("1")
     choose(page, "trooper")

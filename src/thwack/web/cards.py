@@ -1,15 +1,22 @@
 """What a page shows of a creature beyond the library's card: its clocks, what it has left and what it can do."""
 
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from thwack.engine import Creature, House, Record, count, spoken
-from thwack.engine.rules.actions import CreatureAction
+from thwack.engine import Creature, Effect, House, Record, System, count, spoken
+from thwack.engine.fields.declaring import NO_DEFAULT
+from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
 from thwack.fight.text import clock_text
 from thwack.fight.views import View
+from thwack.lab.wording import key_in_words
+
+MOST_DEFENSES = 2
+"""Of a system that does not say which stats its cards show."""
 
 
-def details(creature: Creature) -> View:
+def details(system: System, creature: Creature) -> View:
     """For players, give it a creature that is already without its secrets."""
     now, full = creature.turn_state(), creature.but(used_up={}).turn_state()
     effects = [
@@ -17,6 +24,8 @@ def details(creature: Creature) -> View:
             "name": name,
             "clock": "" if one["left"] is None else count(one["left"], "turn") if one["left"] else "this turn",
             "about": clock_text(one, creature.name),
+            "explained": _explained(system, creature.active_effects[name].effect),
+            "conditions": list(one.get("conditions", ())),
             "secret": bool(one.get("secret")),
         }
         for name, one in now["effects"].items()
@@ -26,14 +35,25 @@ def details(creature: Creature) -> View:
         for part in ("counters", "uses")
         for name, left in now[part].items()
     ]
-    return {"effects": effects, "limited": limited, "facts": _facts(creature)}
+    return {"effects": effects, "limited": limited, "facts": _facts(creature), "defenses": dict(_defenses(creature))}
+
+
+def sustained(bearers: Iterable[Creature], *, secret_too: bool) -> dict[object, list[str]]:
+    """The effects that each creature keeps up."""
+    kept_up: dict[object, dict[str, None]] = {}
+    for bearer in bearers:
+        for name, active in bearer.active_effects.items():
+            for one in (active, *active.others):
+                if one.effect.sustained and (secret_too or not one.effect.secret):
+                    kept_up.setdefault(one.source, {})[name] = None
+    return {source: list(names) for source, names in kept_up.items()}
 
 
 def offers(creature: Creature, house: House) -> list[View]:
     """Its attacks and actions, each with what is left of it."""
     left = creature.turn_state()["uses"]
-    uses = (use_of(creature, usable, house.defined_effects) for usable in creature.usable().values())
-    return [_offer(creature, use, left.get(use.usable.name)) for use in uses]
+    uses = [use_of(creature, usable, house.defined_effects) for usable in creature.usable().values()]
+    return [_offer(creature, use, left.get(use.usable.name)) for use in uses if not use.lacks(creature)]
 
 
 def own_card(creature: Creature, house: House) -> View:
@@ -42,7 +62,7 @@ def own_card(creature: Creature, house: House) -> View:
 
     def about(name: str) -> str:
         usable = creature.usable()[name]
-        unsaid = {"cost", "uses", "recharge", "spends", "notes"}
+        unsaid = {"cost", "uses", "recharge", "spends", "notes", "slot", "tags", "needs", "on", "target_if"}
         fields = {key: value for key, value in usable.to_dict(defaults=False).items() if key not in unsaid}
         named = {effect for effect in usable.effects_named() if effect in secret}
         return " · ".join(_in_words(key, value) for key, value in fields.items() if not _mentions(value, named))
@@ -57,6 +77,7 @@ def own_card(creature: Creature, house: House) -> View:
 
 def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
     usable, common = use.usable, use.usable.common
+    slots = list(_slots(creature, usable))
     words = [f"{spoken(name)}: {max(creature.left_of(name), 0)} left" for name in common.spends]
     if common.uses:
         words.append(f"{uses_left} of {common.uses} left")
@@ -67,14 +88,62 @@ def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
         "name": usable.name,
         "cost": common.cost,
         "left": ", ".join(words),
-        "available": not use.run_out(creature),
+        "available": not use.run_out(creature) or any(slot["left"] for slot in slots),
         "attacks": bool(use.attacks()),
         # The attacks that can each be aimed at a target of their own.
         "entries": [entry.usable.name for entry in use.entries if is_single and entry.attacks()],
-        "targets": common.targets,
+        "targets": MOST_TARGETS if common.shape else common.targets,
+        "rolls_to_hit": any(attack.matches("attack_roll") for attack in use.attacks()),
+        "heals": isinstance(usable, CreatureAction) and usable.heal is not None,
+        "part": common.cost == "part",
+        "slots": slots,
         "only_self": isinstance(usable, CreatureAction) and usable.on == "self" and not use.attacks(),
         "notes": common.notes,
     }
+
+
+def _slots(creature: Creature, usable: Usable) -> Iterator[View]:
+    """What has a `slot` spends a counter such as `2nd_slots`, and may spend one of a higher level instead."""
+    if (lowest := vars(usable).get("slot")) and isinstance(lowest, int):
+        for name in creature.common.counters:
+            if name.endswith("_slots") and name[0].isdecimal() and int(name[0]) >= lowest:
+                yield {"level": int(name[0]), "left": max(creature.left_of(name), 0)}
+
+
+def _defenses(creature: Creature) -> Iterator[tuple[str, object]]:
+    stats = {name: field for name, field in creature.stored.items() if not (field.state or field.in_every_system)}
+    maximums = {field.out_of for field in creature.fields.values()}
+    needed = [name for name, field in stats.items() if field.default is NO_DEFAULT and name not in maximums]
+    for name in [name for name, field in stats.items() if field.on_card] or needed[:MOST_DEFENSES]:
+        value = creature.dump(name) if creature.has(name) else None
+        if isinstance(value, Mapping):
+            yield from ((spoken(key), its) for key, its in value.items())
+        elif value is not None:
+            yield key_in_words(name), value
+
+
+def _explained(system: System, effect: Effect) -> str:
+    """What it does, in a few sentences. Only a game's own notes are given, as a roster's are the game master's."""
+    fields, own = effect.to_dict(defaults=False), system.effects_by_name.get(effect.name)
+    changes = [
+        *(f"{_stat_in_words(key)} {_signed(value)}" for key, value in fields.get("add", {}).items()),
+        *(_in_words(_stat_in_words(key), value) for key, value in fields.get("set", {}).items()),
+        *(f"attacks on it: {_in_words(key, value)}" for key, value in fields.get("against", {}).items()),
+        *(f"{key} {fields[key]} each turn" for key in ("damage", "heal") if key in fields and "when" not in fields),
+        *["it takes no actions"] * effect.loses_action,
+    ]
+    notes = re.sub(r"See the rule \S+ ?", "", own.notes if own else "")
+    return " ".join(filter(None, [*(f"{words[0].upper()}{words[1:]}." for words in changes), notes]))
+
+
+def _stat_in_words(key: str) -> str:
+    return f"its attacks' {key_in_words(key)}" if key.startswith("attack.") else key_in_words(key.replace(".", "_"))
+
+
+def _signed(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{spoken(key)} {_signed(its)}" for key, its in value.items())
+    return str(value) if str(value)[:1] in "+-" else f"+{', '.join(value) if isinstance(value, list) else value}"
 
 
 def _in_words(name: str, value: Any) -> str:
@@ -83,7 +152,7 @@ def _in_words(name: str, value: Any) -> str:
         return spoken(name) if value else f"not {spoken(name)}"
     if isinstance(value, dict):
         return f"{spoken(name)} ({', '.join(_in_words(*pair) for pair in value.items())})"
-    return f"{spoken(name)} {', '.join(map(str, value)) if isinstance(value, list) else value}"
+    return spoken(f"{key_in_words(name)} {', '.join(map(str, value)) if isinstance(value, list) else value}")
 
 
 def _facts(creature: Creature) -> list[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from thwack.engine import Action, Creature, System
+from thwack.engine.fields.names import fold
 from thwack.fight import Fight, Question, Snapshot
 from thwack.fight.players import without_secrets
 from thwack.fight.views import View
@@ -19,10 +20,13 @@ MOST_EVENTS_SHOWN = 50
 
 def masters_table(fight: Fight, last: int | None, seats: Seats) -> View:
     snapshot, view = _at_one_moment(fight, lambda: fight.show() | {"entries": _latest_entries(fight, last)})
-    house = snapshot.roster.house
+    house, kept_up = snapshot.roster.house, cards.sustained(snapshot.roster.creatures.values(), secret_too=True)
     for name, creature in snapshot.roster.creatures.items():
-        paid = [cost for cost in ("action", "extra") if creature.has_paid(cost)]
-        view["cards"][name] |= cards.details(creature) | {"offers": cards.offers(creature, house), "paid": paid}
+        view["cards"][name] |= cards.details(fight.system, creature) | {
+            "offers": cards.offers(creature, house),
+            "sustaining": kept_up.get(name, []),
+            "in_party": fold(creature.side or "") == snapshot.players,
+        }
     about = {"id": fight_id(fight.path), "name": fight.name, "seats": [seat.to_dict() for seat in seats]}
     return about | view
 
@@ -43,8 +47,9 @@ class PlayersTable:
             for name, card in self.view["cards"].items()
             if not card["hidden"]
         }
+        kept_up = cards.sustained((creatures[name] for name in self.view["cards"]), secret_too=False)
         for name, creature in self._open.items():
-            self.view["cards"][name] |= cards.details(creature)
+            self.view["cards"][name] |= cards.details(fight.system, creature) | {"sustaining": kept_up.get(name, [])}
 
     def is_open(self, name: str) -> bool:
         """Whether players may see its numbers. A seat plays no other, even one of its character's name."""

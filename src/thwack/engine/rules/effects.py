@@ -91,7 +91,7 @@ class Effect(Usable):
 
     lasts: int | None = stat(
         Whole(0, LONGEST_CLOCK),
-        "How many `ends` moments it lasts, after the turn in which it is put on. 0 ends with that turn.",
+        "How many turns it lasts, after the one in which it is put on. 0 ends with that turn.",
         default=None,
     )
     ends: str = stat(Choice(*ENDINGS), "The moment that its clock counts.", default="turn_end")

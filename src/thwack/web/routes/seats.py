@@ -205,7 +205,7 @@ async def players_news(request: Request, shared: Shared) -> Response:
 @players.get("/system")
 def players_system() -> Response:
     described = describe(_current_table().fight.system)
-    return json_response({key: described[key] for key in ("name", "creature", "actions", "rules")})
+    return json_response({key: described[key] for key in ("name", "creature", "attack", "actions", "rules")})
 
 
 @players.post("/claim")

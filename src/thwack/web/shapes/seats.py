@@ -1,5 +1,7 @@
 """Seats, and the fight as one of them sees it."""
 
+from typing import Any
+
 from thwack.web.shapes.fights import Card, Entry, FightView, Question
 from thwack.web.shapes.making import Shape, Table, about, sometimes
 
@@ -22,6 +24,11 @@ class SeatList(Shape):
     seats: list[ListedSeat]
 
 
+class Slot(Shape):
+    level: int
+    left: int
+
+
 class Offer(Shape):
     """An attack or action that a creature has."""
 
@@ -32,6 +39,10 @@ class Offer(Shape):
     attacks: bool = about("Whether it makes any attack.")
     entries: list[str] = about("Its attacks that can each be aimed with a target of the form `ATTACK:NAME`.")
     targets: int = about("How many it catches when Thwack chooses.")
+    rolls_to_hit: bool
+    heals: bool
+    part: bool = about("Whether it is only used as a part of another.")
+    slots: list[Slot] = about("The levels at which it can be cast, by `set` with a `slot`.")
     only_self: bool
     notes: str
     about: str = about("Its numbers, in words.")
@@ -57,6 +68,8 @@ class OwnSeat(ListedSeat):
 class ShownEffect(Shape):
     name: str
     clock: str
+    explained: str = about("What it changes, in words.")
+    conditions: list[str] = about("Those that it gives, in a game that has them.")
     about: str = about("When it ends, in words.")
     secret: bool
 
@@ -72,6 +85,8 @@ class FullCard(Card):
     effects: list[ShownEffect] = sometimes(_OPEN)
     limited: list[Limited] = sometimes(_OPEN)
     facts: list[str] = sometimes(f"Its other numbers, in words. {_OPEN}")
+    defenses: Table = sometimes(f"What attacks on it are judged against, by label. {_OPEN}")
+    sustaining: list[str] = sometimes(f"The effects that it keeps up. {_OPEN}")
 
 
 class LatestEntry(Entry):  # type: ignore[misc]
@@ -86,3 +101,23 @@ class SeatView(FightView):
     entries: list[LatestEntry] = about("The end of the players' log.")
     seat: OwnSeat
     repeated: bool = sometimes("True if this `request` had already been done.")
+
+
+class MastersCard(FullCard):
+    offers: list[Offer]
+    in_party: bool
+
+
+class MastersView(FightView):
+    """The current fight as the game master's page is sent it."""
+
+    id: str
+    name: str
+    changes: Any = about("It differs whenever a seat or a question has changed.")
+    cards: dict[str, MastersCard]  # type: ignore[assignment]
+    entries: list[LatestEntry]
+    seats: list[ListedSeat]
+    had_turn: list[str]
+    house: Table
+    effects: list[str]
+    templates: list[str]

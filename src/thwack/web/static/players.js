@@ -4,8 +4,9 @@
 import { fill, h } from "./common/dom.js";
 import { sayRefusals } from "./common/refusals.js";
 import { problemLine, themeButton } from "./common/widgets.js";
-import { cardList, leftStanding, turnBanner } from "./fight/cards.js";
+import { cardList, turnBanner } from "./fight/cards.js";
 import { logList } from "./fight/log.js";
+import { explainer } from "./players/dialogs.js";
 import { isOwnTurn, seatView } from "./players/seat.js";
 import { PlayersTable } from "./players/table.js";
 
@@ -26,7 +27,11 @@ const table = new PlayersTable((state) => {
   connection = state;
 });
 const [content, latest] = [h("div.players-table"), h("div.latest", { "aria-live": "polite" })];
-const [seat, cards, log] = [seatView(table), cardList(), logList({ rules: async () => (await table.system()).rules })];
+const [seat, cards, log] = [
+  seatView(table),
+  cardList({ explain: explainer(table) }),
+  logList({ rules: async () => (await table.system()).rules }),
+];
 const sections = [
   seat.element,
   latest,
@@ -39,8 +44,9 @@ let calledFor = "";
 function callPlayer(view) {
   const isTurn = view !== null && isOwnTurn(view);
   document.body.classList.toggle("own-turn", isTurn);
-  document.title = `${isTurn ? "Your turn" : view?.seat?.roll ? "Your roll" : "The fight"} · Thwack`;
-  const now = isTurn ? `${view.round} ${view.turn}` : (view?.seat?.roll?.id ?? "");
+  const asked = view?.seat?.questions.find(({ mine }) => mine);
+  document.title = `${isTurn ? "Your turn" : asked ? `Your ${asked.kind === "roll" ? "roll" : "choice"}` : "The fight"} · Thwack`;
+  const now = isTurn ? `${view.round} ${view.turn}` : (asked?.id ?? "");
   if (now && now !== calledFor) {
     scrollTo(0, 0);
     if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(BUZZ_MILLISECONDS);
@@ -56,13 +62,15 @@ function show(view) {
     return fill(content, h("div.empty", h("h1", "No fight yet"), h("p", "This page will show it when it starts.")));
   }
   if (!content.contains(latest)) fill(content, sections);
-  const [{ kind, title, events = [] } = {}, standing] = [view.entries.at(-1), leftStanding(view)];
+  const { kind, title, events = [] } = view.entries.at(-1) ?? {};
   const before = latest.textContent;
   fill(
     latest,
+    Boolean(view.undone) && h("p.undone", "The game master has taken something back. The last thing that stands:"),
     h("p.muted", title),
-    kind !== "start" && events.slice(0, 3).map((/** @type {{headline: string}} */ { headline }) => h("p.headline", headline)),
-    standing && h("h2", `Left standing: ${standing[0] ?? "nobody"}`),
+    kind !== "start" &&
+      events.slice(0, 3).map((/** @type {{headline: string}} */ { headline }) => h("p.headline", headline)),
+    view.over && h("h2", `Left standing: ${view.winner ?? "nobody"}`),
   );
   seat.show(view);
   cards.show(view);

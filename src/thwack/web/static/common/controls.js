@@ -2,7 +2,7 @@
 // The control for each kind of declared field. What is typed goes to the server as it is, and the server reads it.
 
 import { fill, h, newId, spoken } from "./dom.js";
-import { button, chip, iconButton, select, textArea, textBox } from "./widgets.js";
+import { button, chip, iconButton, prose, select, textArea, textBox } from "./widgets.js";
 
 /** @import { Attributes, Content } from "./dom.js" */
 /**
@@ -101,29 +101,36 @@ const entries = (field, value, set, attributes) => {
   return h("div.entries", { role: "group", ...attributes }, keys.map(box));
 };
 
+/** `{attack: {bonus: 1}}` is the line `attack.bonus`. @type {(table: object, prefix?: string) => [string, unknown][]} */
+const dotted = (table, prefix = "") =>
+  Object.entries(table).flatMap(([key, value]) =>
+    value && isTable(value) ? dotted(value, `${prefix}${key}.`) : [[prefix + key, value]],
+  );
+
 /** An effect's changes: a line for each stat. @type {Control} */
 const statLines = (field, value, set, attributes) => {
   /** @type {[string, unknown][]} */
-  const lines = Object.entries(value ?? {});
+  const lines = dotted(value ?? {});
   const element = h("div.rows", { role: "group", ...attributes });
   function store() {
     const named = lines.filter(([key]) => key.trim());
     set(named.length ? Object.fromEntries(named) : undefined);
   }
+  /** @type {string[][]} */
+  const stats = field.stats ?? [];
+  const statsWith = (/** @type {string} */ key) =>
+    stats.some(([one]) => one === key) ? stats : [[key, spoken(key) || "Choose…"], ...stats];
   const line = (/** @type {[string, unknown]} */ one) =>
     h(
       "div.row",
-      suggestingBox(one[0], (text) => ((one[0] = text), store()), field.suggestions, {
-        "aria-label": "Stat",
-        placeholder: "stat",
-      }),
+      select(statsWith(one[0]), one[0], (key) => ((one[0] = key), store()), { "aria-label": "Stat" }),
       textBox(typed(one[1]), (text) => ((one[1] = text), store()), { "aria-label": "Value", placeholder: "value" }),
       iconButton("Remove this stat", "close", () => (lines.splice(lines.indexOf(one), 1), store(), show())),
     );
   function add() {
     lines.push(["", ""]);
     show();
-    [...element.querySelectorAll("input")].at(-2)?.focus();
+    [...element.querySelectorAll("select")].at(-1)?.focus();
   }
   /** @returns {HTMLElement} */
   const show = () =>
@@ -167,7 +174,7 @@ const names = (field, value, set, attributes) => {
     }
     return h(
       "label",
-      { title: description.replaceAll("`", "") },
+      { title: prose(description) },
       h("small", spoken(key)),
       textBox(typed(chosen.get(name)?.[key]), onInput),
     );

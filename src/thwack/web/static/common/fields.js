@@ -3,7 +3,7 @@
 
 import { controlFor, takesTwoColumns, takesWholeRow, tick } from "./controls.js";
 import { allIn, fill, h, newId } from "./dom.js";
-import { problemLine } from "./widgets.js";
+import { problemLine, prose } from "./widgets.js";
 
 export { typed } from "./controls.js";
 
@@ -58,7 +58,7 @@ export const isWide = (field, value) => anyControl(field, value) === nested || t
 export function fieldCell(field, value, set, { terse } = {}) {
   const [id, label, about] = [newId(), newId(), newId()];
   const control = anyControl(field, value);
-  const meaning = field.description.replaceAll("`", "");
+  const meaning = prose(field.description);
   const attributes = { id, name: field.name, "aria-labelledby": label, "aria-describedby": about };
   return h(
     "div.field",

@@ -3,7 +3,7 @@
 // server refuses it if things have moved on. So an action that is sent twice, or late, can do no harm.
 
 import { queue } from "./queue.js";
-import { STALE } from "./server.js";
+import { Problem, STALE } from "./server.js";
 import { Source } from "./source.js";
 
 /** @typedef {{id: string, revision: number}} Stamp */
@@ -71,7 +71,10 @@ export class Revised extends Source {
       if (problem.status === STALE) await this.#update(this.value);
       throw problem;
     });
-    await this.#update({ id: seen.id, revision: done.revision });
+    // It is done, even if the page cannot be brought up to date. An error now would only have it sent again.
+    await this.#update({ id: seen.id, revision: done.revision }).catch(
+      (problem) => problem instanceof Problem || Promise.reject(problem),
+    );
     return done;
   }
 

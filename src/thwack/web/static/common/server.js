@@ -1,15 +1,28 @@
 // @ts-check
 // Talking to the server. A refusal becomes a Problem, which carries the server's own words.
 
+/**
+ * A refusal is worded for any client. This names its place in words, and leaves out advice for the terminal.
+ * @type {(text: string, path: string[]) => string}
+ */
+export function forThePage(text, path) {
+  const place = path.filter((key) => !["creatures", "attacks", "actions", "options", "changes", "set"].includes(key));
+  const placed = path.length
+    ? text.replace(`${path.join(".")}: `, () => (place.length ? `${place.join(", ").replaceAll("_", " ")}: ` : ""))
+    : text;
+  const kept = placed.split(/(?<=[.?] )/).filter((sentence) => !/(^|[ `(])--[a-z]{2}|`thwack (?!serve)/.test(sentence));
+  return (kept.length ? kept.join("") : placed).trimEnd();
+}
+
 export class Problem extends Error {
   /**
    * @param {{error: string, path?: string[], problem?: string}} refusal `problem` is `error` without its `path`.
    * @param {number} [status] None if the server never answered.
    */
   constructor({ error, path = [], problem = error }, status) {
-    super(error);
+    super(forThePage(error, path));
     this.path = path;
-    this.problem = problem;
+    this.problem = forThePage(problem, []);
     this.status = status;
   }
 }

@@ -28,3 +28,22 @@ export async function starterOf(name) {
   const { starter } = await (which ? once(at`/api/systems/${system}?starter=${which}`) : systemNamed(system));
   return structuredClone(starter);
 }
+
+/** `[key, label]` for each stat that an effect or a feature can change. @param {System} system */
+export function statsOf({ creature, attack }) {
+  /** @type {(fields: Field[], prefix: string, whose: string) => string[][]} */
+  const listed = (fields, prefix, whose) =>
+    fields
+      .filter(
+        (field) =>
+          !field.state && !field.long && (!field.common || field.name === "speed") && field.group !== "Character",
+      )
+      .flatMap(({ name, label, propertyNames }) => [
+        [prefix + name, whose + label],
+        ...(propertyNames?.enum ?? []).map((/** @type {string} */ key) => [
+          `${prefix}${name}.${key}`,
+          `${whose}${label}: ${key}`,
+        ]),
+      ]);
+  return [...listed(creature, "", ""), ...listed(attack, "attack.", "Its attacks: ")];
+}

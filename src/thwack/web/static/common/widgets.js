@@ -1,7 +1,7 @@
 // @ts-check
 // Buttons, dialogs, menus and notices.
 
-import { fill, h, newId } from "./dom.js";
+import { fill, h, newId, spoken } from "./dom.js";
 import { icon } from "./icons.js";
 import { isSecondClick, oncePerPress, oneAtATime } from "./repeats.js";
 
@@ -108,10 +108,10 @@ export const group = (label, ...children) =>
 export const folded = (summary, ...children) => h("details.fold", h("summary", summary), h("div.unfolded", children));
 
 /**
- * Text whose `quoted` parts are shown as code. Only for a system's own prose: a name must appear as typed.
+ * A system's own prose, with its `quoted_keys` as words. Not for a name, which must appear as typed.
  * @param {string} text
  */
-export const prose = (text) => text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? h("code", part) : part));
+export const prose = (text) => text.replace(/`([^`]+)`/g, (_, key) => spoken(key));
 
 /** @param {Content} text */
 export const problemLine = (text) => h("p.problem", { role: "alert" }, icon("warning"), h("span", text));

@@ -1,21 +1,23 @@
 // @ts-check
-// Who uses what on whom. The attacker follows the turn, and each remembers its last attack and targets.
+// Who uses what on whom. The attacker follows the turn. A target is only ever one that the user chose: now, or for this
+// attacker's last attack. The one exception is a foe that stands alone.
 
-import { isFoe } from "./offers.js";
+import { isFoe, takesSeveral } from "./offers.js";
 
 /** @import { MastersView, Offer } from "./shapes.js" */
-/** @typedef {{using: string | null, isChosen: boolean, foes: string[], friends: string[]}} Habit */
+/** @typedef {{using: string | null, isChosen: boolean, lastFoe?: string}} Habit */
 
 /** A "change" event follows each change. */
 export class Aim extends EventTarget {
   attacker = /** @type {string | null} */ (null);
+  /** Those that the user has picked since the last action. @type {string[]} */
+  picked = [];
   #view = /** @type {MastersView} */ ({});
   /** @type {Map<string | null, Habit>} */
   #habits = new Map();
-  #chosenWhileOut = new Set();
 
   get offers() {
-    return this.attacker === null ? [] : this.#view.cards[this.attacker].offers;
+    return this.attacker === null ? [] : this.#view.cards[this.attacker].offers.filter(({ part }) => !part);
   }
 
   /** @returns {Offer | undefined} */
@@ -24,7 +26,13 @@ export class Aim extends EventTarget {
   }
 
   get targets() {
-    return this.#habit[this.#kind];
+    const { attacker, offer, picked } = this;
+    if (attacker === null || offer?.only_self) return attacker === null ? [] : [attacker];
+    if (picked.length || !offer?.attacks || offer.targets > 1) return picked;
+    const { order, cards } = this.#view;
+    const standing = order.filter((name) => isFoe(this.#view, attacker, name) && !cards[name].out);
+    const last = standing.filter((name) => name === this.#habit.lastFoe);
+    return last.length ? last : standing.length === 1 && !cards[standing[0]].unseen ? standing : [];
   }
 
   /** Whether the attack is only Thwack's guess, and there is another that it might have been. */
@@ -32,31 +40,58 @@ export class Aim extends EventTarget {
     return !this.#habit.isChosen && this.offers.filter(({ attacks, cost }) => attacks && cost === "action").length > 1;
   }
 
+  /** The one attack that a called total is for. For an action of several, that is the next of them. */
+  get single() {
+    const { attacker, offer } = this;
+    if (attacker === null || !offer?.entries.length || offer.left) return offer;
+    const left = this.#view.creatures[attacker].left;
+    const made = left && !left.action ? offer.entries.length - left.attacks : 0;
+    const name = offer.entries[made] ?? offer.entries[0];
+    return this.offers.find((one) => one.name === name) ?? offer;
+  }
+
+  /** What Roll uses: once an action of several attacks has been begun, the rest come one at a time. */
+  get rolled() {
+    const left = this.#view.creatures[this.attacker ?? ""]?.left;
+    return left && !left.action && left.attacks > 0 ? this.single : this.offer;
+  }
+
   /** Keep the choices that still make sense in this state of the fight. @param {MastersView} view */
   follow(view) {
-    const passed = view.turn !== this.#view.turn || view.round !== this.#view.round;
+    const [before, passed] = [this.#view, view.turn !== this.#view.turn || view.round !== this.#view.round];
     this.#view = view;
-    if (passed || !view.order.includes(/** @type {string} */ (this.attacker))) this.attacker = view.turn;
+    if (passed || !view.order.includes(/** @type {string} */ (this.attacker)))
+      [this.attacker, this.picked] = [view.turn, []];
+    const hasFallen = (/** @type {string} */ name) => view.cards[name].out && !before.cards[name].out;
+    this.picked = this.picked.filter((name) => view.order.includes(name) && !hasFallen(name));
     this.#settle();
   }
 
   /** @param {string} name */
   chooseAttacker(name) {
-    this.attacker = name;
+    [this.attacker, this.picked] = [name, []];
     this.#settle();
   }
 
   /** @param {string} name */
   chooseAttack(name) {
-    const wasBlast = Number(this.offer?.targets) > 1;
+    const before = this.offer;
     Object.assign(this.#habit, { using: name, isChosen: true });
-    if (wasBlast && this.offer?.targets === 1) this.#habit[this.#kind] = this.targets.slice(0, 1);
+    const { attacker, offer, picked } = this;
+    if (offer && before && attacker !== null) {
+      // Each click for an area adds or drops one, so it must start from nobody. Several picked by hand are meant for it.
+      const isLeftOver = offer.targets > 1 ? picked.length === 1 : before.targets > 1 && picked.length > 1;
+      const suits = (/** @type {string} */ one) =>
+        offer.attacks === before.attacks || offer.attacks === isFoe(this.#view, attacker, one);
+      this.picked = isLeftOver ? [] : picked.filter(suits);
+    }
     this.#settle();
   }
 
   /** A better guess than the first. It never replaces what the user chose. @param {string | null} name */
   suggest(name) {
-    if (!this.isGuess || name === null || name === this.#habit.using) return;
+    const offer = this.offers.find((one) => one.name === name);
+    if (!this.isGuess || !offer || offer === this.offer || offer.targets > 1) return;
     this.#habit.using = name;
     this.#settle();
   }
@@ -68,55 +103,52 @@ export class Aim extends EventTarget {
 
   /** @param {string[]} names */
   chooseTargets(names) {
-    this.#habit[this.#kind] = names;
-    this.#chosenWhileOut = new Set(names.filter((name) => this.#view.cards[name].out));
+    this.picked = names;
     this.#settle();
   }
 
   /**
-   * Aim at this one alone. With `also`, or for a blast, add it to the targets or take it out of them.
+   * Aim at this one alone. With `also`, or for an area, add it to those picked or take it out of them.
    * @type {(name: string, also: boolean) => void}
    */
   pick = (name, also) => {
-    const others = this.targets.filter((one) => one !== name);
+    const others = this.picked.filter((one) => one !== name);
     if (!also && !(Number(this.offer?.targets) > 1)) this.chooseTargets([name]);
-    else this.chooseTargets(others.length < this.targets.length ? others : [...others, name]);
+    else this.chooseTargets(others.length < this.picked.length ? others : [...others, name]);
   };
 
-  /** After a use of something that helps or runs out, the next turn starts from the usual attack again. */
-  used() {
-    if (this.offer && !isUsual(this.offer) && (this.#habit.isChosen || !this.offer.available)) {
-      Object.assign(this.#habit, { using: null, isChosen: false, foes: this.#habit.foes.slice(0, 1), friends: [] });
-      this.#settle();
-    }
+  /** Those picked, for something other than the attack. They are then no longer its targets. */
+  take() {
+    const names = this.picked.length ? this.picked : this.offer?.attacks ? this.targets : [];
+    this.chooseTargets([]);
+    return names;
+  }
+
+  /**
+   * A use leaves nobody picked. After one that helps or runs out, its user is back at its usual attack, and after one
+   * out of turn the attacker is again whoever's turn it is.
+   * @type {(attacker: string, offer: Offer, targets: string[]) => void}
+   */
+  used(attacker, offer, targets) {
+    const habit = this.#habits.get(attacker) ?? this.#habit;
+    if (offer.attacks && offer.targets === 1) habit.lastFoe = new Set(targets).size === 1 ? targets[0] : undefined;
+    if (!isUsual(offer) && habit.using === offer.name) Object.assign(habit, { using: null, isChosen: false });
+    if (this.attacker === attacker) [this.attacker, this.picked] = [this.#view.turn ?? attacker, []];
+    this.#settle();
   }
 
   get #habit() {
-    const habit = this.#habits.get(this.attacker) ?? { using: null, isChosen: false, foes: [], friends: [] };
+    const habit = this.#habits.get(this.attacker) ?? { using: null, isChosen: false };
     this.#habits.set(this.attacker, habit);
     return habit;
   }
 
-  get #kind() {
-    return this.offer?.attacks === false ? "friends" : "foes";
-  }
-
   #settle() {
-    const [{ order, cards, templates }, habit, { attacker, offers }] = [this.#view, this.#habit, this];
+    const { offers } = this;
     if (!this.offer) {
-      const usual = offers.filter(isUsual);
-      const first = usual.find(({ entries }) => entries.length > 1) ?? usual[0] ?? offers.find((one) => one.attacks);
-      habit.using = (first ?? offers[0])?.name ?? null;
-    }
-    const isHere = (/** @type {string} */ name) => Object.hasOwn(cards, name);
-    habit.friends = this.offer?.only_self ? [] : habit.friends.filter(isHere);
-    habit.foes = habit.foes.filter((name) => isHere(name) && (!cards[name].out || this.#chosenWhileOut.has(name)));
-    if (attacker !== null && !habit.friends.length) habit.friends = [attacker];
-    if (attacker !== null && !habit.foes.length) {
-      // A roster tends to list the plainest foe first, while initiative may put one first that cannot be hurt.
-      const isLikely = (/** @type {string} */ name) => isFoe(this.#view, attacker, name) && !cards[name].out;
-      const foes = [...templates.filter(isHere), ...order].filter(isLikely);
-      habit.foes = [foes.find((name) => !cards[name].unseen) ?? foes[0] ?? []].flat();
+      const usual = offers.filter((one) => isUsual(one) && one.targets === 1);
+      const first = usual.find(takesSeveral) ?? usual[0] ?? offers.find((one) => one.attacks);
+      this.#habit.using = (first ?? offers[0])?.name ?? null;
     }
     this.dispatchEvent(new Event("change"));
   }

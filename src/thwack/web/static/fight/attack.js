@@ -1,18 +1,21 @@
 // @ts-check
-// The attack panel: choose an attack or action, see the odds, then roll.
+// The attack panel: choose an attack or action and its targets, then roll it or type what was called out.
 
-import { debounced, fill, h } from "../common/dom.js";
+import { debounced, fill, h, spoken } from "../common/dom.js";
 import { showRefusal } from "../common/fields.js";
 import { oneAtATime } from "../common/repeats.js";
 import { at, call, latestOnly, Problem, STALE } from "../common/server.js";
-import { form, labelled, select, submit } from "../common/widgets.js";
-import { attackOptions, calledTotals } from "./for-once.js";
+import { button, form, labelled, select, submit } from "../common/widgets.js";
+import { callsTotals, commandFor } from "./calls.js";
+import { attackOptions, callLine } from "./for-once.js";
 import { oddsView } from "./odds.js";
-import { entryAims, limitsOf } from "./offers.js";
+import { entryAims, isFoe, leftOfTurn, limitsOf, slotChoice } from "./offers.js";
 import { diceChip } from "./settings.js";
 
 /** @import { Aim } from "./aim.js" */
 /** @import { Table } from "./table.js" */
+
+const MOST_TO_PRESS = 8;
 
 /**
  * @param {Table} table
@@ -20,26 +23,47 @@ import { diceChip } from "./settings.js";
  * @param {AbortSignal} signal
  */
 export function attackPanel(table, aim, signal) {
-  const [pickers, about, trouble] = [h("div.pickers"), h("p.about-offer"), h("div")];
+  const [left, pickers, slotHolder, about, trouble] = [
+    h("div"),
+    h("div.pickers"),
+    h("div"),
+    h("p.about-offer"),
+    h("div"),
+  ];
   const options = attackOptions(table, aim, () => (aim.keep(), weighSoon()));
-  const called = calledTotals(() => aim.keep());
+  const line = callLine(table, aim, () => (aim.keep(), showButton(), fill(trouble)));
   const odds = oddsView(table, (problem) => showRefusal(options.element, trouble, problem), signal);
   const [aims, advising] = [entryAims(weigh), latestOnly(signal)];
-  let [chosen, advised] = ["", ""];
+  let [chosen, slotsShown, advised, caller] = ["", "", "", ""];
+  let slot = slotChoice(undefined);
+  const changes = () => ({ ...options.values(), ...slot.changes() });
 
   /** Why there is nothing to roll, if there is not. */
   function obstacle() {
     if (aim.attacker === null) return "Add a creature to begin.";
     if (table.view.cards[aim.attacker].out) return `${aim.attacker} is out, and cannot attack. Go on to the next turn.`;
     if (!aim.offer) return `${aim.attacker} has no attacks.`;
-    if (!aim.targets.length) return "No foe is left standing. Choose any target to go on.";
   }
 
   function weigh() {
-    const { attacker, offer } = aim;
-    const words = obstacle() ?? (offer?.attacks ? "" : "Click a card to choose whom it is for.");
-    if (words) odds.say(offer?.only_self && !obstacle() ? `It is only for ${attacker}.` : words);
-    else odds.weigh({ attacker, using: offer?.name, ...aims.split(), set: options.values() });
+    const { attacker, rolled: offer, targets } = aim;
+    const { view } = table;
+    if (attacker === null || !offer || obstacle()) return odds.say(obstacle());
+    if (offer.attacks && targets.length)
+      return odds.weigh({ attacker, using: offer.name, ...aims.split(), set: changes() });
+    if (targets.length) return odds.say(`It is for ${targets.join(", ")}.`);
+    const likely = view.order.filter(
+      (name) => isFoe(view, attacker, name) === offer.attacks && !(offer.attacks && view.cards[name].out),
+    );
+    const short = offer.targets === 1 && likely.length <= MOST_TO_PRESS;
+    odds.say(
+      offer.targets > 1 ? "Click the card of each creature that it is for." : "On whom? Click a card.",
+      short &&
+        h(
+          "div.buttons.likely",
+          likely.map((name) => button(name, () => aim.pick(name, false))),
+        ),
+    );
   }
   const weighSoon = debounced(150, weigh);
 
@@ -50,90 +74,118 @@ export function attackPanel(table, aim, signal) {
     if (wanted === advised) return;
     advised = wanted;
     const until = advising.next();
-    if (!aim.isGuess || obstacle()) return;
+    if (!aim.isGuess || !body.target || obstacle()) return;
     const advice = call(at`/page/fights/${table.view.id}/usual-attack`, { body, signal: until });
     const { using } = await advice.catch(() => ({ using: null })); // The first guess stands, and its odds say why.
     if (!until.aborted) aim.suggest(using);
   }
 
-  function show() {
-    const { attacker, offer, targets } = aim;
-    const now = JSON.stringify([attacker, offer?.name]);
-    if (now !== chosen) ((chosen = now), options.clear(), called.clear());
-    fill(pickers, pickersFor(table, aim));
-    const isPaid =
-      offer && attacker === table.view.turn && table.view.cards[String(attacker)].paid.includes(offer.cost);
-    const isBlast = Number(offer?.targets) > 1;
-    const remarks = [offer && limitsOf(offer), isPaid && `${offer.cost} already used this turn`, offer?.notes];
-    fill(about, [...remarks, isBlast && "click cards to add or drop targets"].filter(Boolean).join(" · "));
-    aims.show(offer, targets);
-    options.element.hidden = !offer?.attacks;
-    called.element.hidden = !offer?.attacks || !table.system.takes_called_totals;
-    called.explain(Number(offer?.entries.length) > 1);
+  function showButton() {
+    const { offer } = aim;
+    const verb = callsTotals(line.read()) ? "Enter" : offer?.attacks === false ? "Use" : "Roll";
     roll.disabled = Boolean(obstacle());
-    roll.ariaLabel = (offer?.attacks === false ? "Use" : "Roll") + (offer?.available === false ? " anyway" : "");
+    roll.ariaLabel = verb + (offer?.available === false ? " anyway" : "");
     fill(/** @type {Element} */ (roll.querySelector("span")), roll.ariaLabel);
+  }
+
+  function show() {
+    const { attacker, offer, rolled, targets } = aim;
+    const now = JSON.stringify([attacker, offer?.name]);
+    if (now !== chosen) ((chosen = now), options.clear());
+    if (caller !== String(attacker)) [caller, line.box.value] = [String(attacker), ""];
+    if (slotsShown !== now + JSON.stringify(offer?.slots)) {
+      [slotsShown, slot] = [now + JSON.stringify(offer?.slots), slotChoice(offer, weigh)];
+      fill(slotHolder, slot.element);
+    }
+    fill(left, leftOfTurn(table.view.creatures[attacker ?? ""]?.left, aim.offers));
+    fill(pickers, pickersFor(table, aim));
+    const remarks = [
+      targets.length > 1 && `On ${targets.join(", ")}`,
+      rolled !== offer && `Next: ${rolled?.name}`,
+      offer && limitsOf(offer),
+      offer?.notes,
+    ];
+    fill(about, remarks.filter(Boolean).join(" · "));
+    aims.show(rolled, targets);
+    options.element.hidden = !offer?.attacks;
+    line.show();
+    showButton();
     options.show();
     weigh();
     advise();
   }
 
-  const body = () => ({
-    name: aim.attacker,
-    action: aim.offer?.name,
-    targets: aims.aimed(),
-    set: options.values(),
-    override: aim.offer?.available === false,
-    ...called.values(),
-  });
+  /** The command for what is on screen. It throws if that is unfinished. */
+  function command() {
+    const said = line.element.hidden ? { amounts: [] } : line.read();
+    const [offer, targets] = [callsTotals(said) ? aim.single : aim.rolled, said.target ? [said.target] : aim.targets];
+    const isOneCall = offer !== aim.rolled && targets.length > 1;
+    const problem = said.problem ?? obstacle() ?? (!targets.length && "Choose whom it is for first: click a card.");
+    if (problem || isOneCall || !offer)
+      throw new Problem({ error: problem || "A call is for one attack, so choose one target." });
+    const body = {
+      name: String(aim.attacker),
+      action: offer.name,
+      targets: said.target || offer !== aim.rolled ? targets : aims.aimed(),
+      set: changes(),
+      override: !offer.available,
+      ...commandFor(said, !offer.attacks),
+    };
+    return { body, offer, targets };
+  }
+
+  /** An attack that waits for dice keeps what was chosen for it, in case it is cancelled. */
+  let waiting = /** @type {{sent: ReturnType<typeof command>, revision: number} | null} */ (null);
 
   const use = oneAtATime(async (/** @type {{ask?: boolean}} */ how = {}) => {
     if (obstacle()) return;
     try {
-      const { played } = await table.send("do", body, how);
-      if (played) finish();
-      else waiting = { revision: table.view.revision, chosen };
+      let sent = /** @type {ReturnType<typeof command> | undefined} */ (undefined);
+      const { played } = await table.send("do", () => (sent = command()).body, how);
+      if (sent && played) finish(sent);
+      else if (sent) waiting = { sent, revision: table.view.revision };
     } catch (problem) {
       if (!(problem instanceof Problem) || problem.status === STALE) throw problem;
       showRefusal(options.element, trouble, problem);
     }
   });
 
-  /** An attack that waits for dice keeps its options, in case it is cancelled. */
-  let waiting = /** @type {{revision: number, chosen: string} | null} */ (null);
   table.follow((view) => {
-    if (!waiting || view?.roll) return;
-    const wasPlayed = view?.revision !== waiting.revision && chosen === waiting.chosen;
+    if (!waiting || !view || view.questions?.some(({ kind, by }) => kind === "roll" && !by)) return;
+    const { sent, revision } = waiting;
     waiting = null;
-    if (wasPlayed) queueMicrotask(finish);
+    if (view.revision !== revision && view.entries.at(-1)?.actor === sent.body.name) queueMicrotask(() => finish(sent));
   }, signal);
 
-  /** Options last for one attack, so that none is applied unseen to the next. The next key is meant for the fight. */
-  function finish() {
-    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
-    const hadOptions = Object.keys(options.values()).length > 0;
-    called.clear();
-    if (hadOptions) (options.clear(), show());
-    aim.used();
+  /** Options last for one attack, so that none is applied unseen to the next. @param {ReturnType<typeof command>} sent */
+  function finish({ body, offer, targets }) {
+    const left = table.view.creatures[body.name]?.left;
+    const callsAgain = line.box.value && left && !left.action && left.attacks > 0;
+    // Unless another attack is to be called, the next key is meant for the fight.
+    if (callsAgain) line.box.focus();
+    else if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    line.box.value = "";
+    options.clear();
+    aim.used(body.name, offer, targets);
     element.dispatchEvent(new Event("rolled"));
   }
 
   const roll = submit("Roll", { icon: "die", key: "R" });
-  const folds = [called.element, options.element];
   const go = h("div.go", trouble, h("div.chips", diceChip(signal)), roll);
-  const element = form("form.panel.attack", use, pickers, about, aims.element, odds.element, folds, go);
+  const parts = [left, pickers, slotHolder, about, aims.element, line.element, options.element, odds.element, go];
+  const element = form("form.panel.attack", use, parts);
   element.ariaLabel = "Attack";
-  for (const fold of folds) {
-    fold.addEventListener("toggle", () => fold.hasAttribute("open") && fold.scrollIntoView({ block: "nearest" }));
-  }
   aim.addEventListener("change", show);
-  return { element, use, callTotals: called.focus };
+  return { element, use, call: () => line.box.focus() };
 }
 
 /** @type {(table: Table, aim: Aim) => HTMLElement[]} */
 function pickersFor({ view: { order, cards } }, aim) {
   const names = order.map((name) => [name, cards[name].out ? `${name} (out)` : name]);
-  const offers = aim.offers.map((offer) => [offer.name, [offer.name, limitsOf(offer)].filter(Boolean).join(" · ")]);
+  const offers = aim.offers.map((offer) => [
+    offer.name,
+    [spoken(offer.name), limitsOf(offer)].filter(Boolean).join(" · "),
+  ]);
   /** @type {Map<string, string[]>} Each side's standing creatures. Its key starts with a space, as no name does. */
   const standing = new Map();
   for (const name of order.filter((one) => cards[one].side && !cards[one].out)) {

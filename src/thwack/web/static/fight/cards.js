@@ -9,7 +9,10 @@ import { icon } from "../common/icons.js";
 /** @typedef {Card & {name: string, isTurn: boolean, colour: string, isTarget?: boolean, isOwn?: boolean, player?: string}} Shown */
 /** @typedef {(creature: Shown) => {buttons: Content, onclick: (event: MouseEvent) => unknown}} Controls */
 
+/** @typedef {(creature: Shown, condition: string) => unknown} Explain */
+
 const SIDE_COLOURS = 4;
+const MOST_COUNTED = 2;
 
 /** @param {[number, number]} pool */
 const share = ([now, most]) => Math.max(0, Math.min(1, now / most));
@@ -19,18 +22,10 @@ export function turnBanner({ round, turn }, words = turn === null ? "Nobody is f
   return h("div.banner", h("span.round", `Round ${round}`), h("h1", { title: words }, words));
 }
 
-/** Gives each side's colour, as a class. @param {View} view */
+/** Gives each side's colour, as a class. @param {Pick<View, "cards">} view */
 export function sideColours({ cards }) {
   const sides = [...new Set(Object.values(cards).map(({ side }) => side))].sort().reverse();
   return (/** @type {string | null} */ side) => `side-${Math.max(sides.indexOf(side), 0) % SIDE_COLOURS}`;
-}
-
-/** Once the others are all out, the one side that is left, or none. Until then, null. @param {View} view */
-export function leftStanding({ cards }) {
-  const sidesOf = (/** @type {[string, Card][]} */ some) => [...new Set(some.map(([name, { side }]) => side ?? name))];
-  const all = Object.entries(cards);
-  const standing = sidesOf(all.filter(([, { out }]) => !out));
-  return standing.length < 2 && standing.length < sidesOf(all).length ? standing : null;
 }
 
 /** @type {(name: string, pool: [number, number], before?: [number, number]) => HTMLElement} */
@@ -40,8 +35,8 @@ function gauge(name, pool, before = pool) {
   return h(
     "div.gauge",
     h("span.label", spoken(name)),
-    h("span.level", { class: [level], style }, h("span")),
     h("span.amount", h("b", String(pool[0])), `/${pool[1]}`),
+    h("span.level", { class: [level], style }, h("span")),
   );
 }
 
@@ -51,44 +46,70 @@ function track(name, [now, last]) {
   return h(
     "div.gauge",
     h("span.label", spoken(name)),
-    h("span.pips", pips),
     h("span.amount", h("b", String(now)), `/${last}`),
+    h("span.pips", pips),
   );
 }
 
-/** `data-tab` names the part of the game master's dialog that a click on a tag opens. @param {Shown} creature */
-function tags({ afflictions, tracks, effects = [], limited = [], facts = [], isTurn, isOwn }) {
+/** `data-tab` names the part of the game master's dialog that a click on a tag opens. @type {(creature: Shown, explain?: Explain) => HTMLElement} */
+function tags(creature, explain) {
+  const { afflictions, tracks, effects = [], limited = [], facts = [], sustaining = [], isTurn, isOwn } = creature;
   const saidElsewhere = [
     ...Object.entries(tracks).map(([name, [now]]) => `${spoken(name)} ${now}`),
     ...effects.map(({ name }) => spoken(name)),
   ];
+  /** @type {(words: string, ...content: Content[]) => Content} */
+  const explained = (words, ...content) =>
+    explain ? h("button", { type: "button", onclick: () => explain(creature, words) }, content) : content;
   return h(
     "ul.tags",
-    afflictions.filter((words) => !saidElsewhere.includes(words)).map((words) => h("li.tag.ailment", words)),
-    effects.map(({ name, clock, about, secret }) =>
-      h("li.tag.effect", { title: about, "data-tab": "Effects" }, spoken(name), [
-        clock && h("small", ` ${clock}`),
-        secret && h("small", " secret"),
-      ]),
+    afflictions
+      .filter((words) => !saidElsewhere.includes(words))
+      .map((words) => h("li.tag.ailment", explained(words, words))),
+    effects.map(({ name, clock, about, explained: meaning, secret }) =>
+      h(
+        "li.tag.effect",
+        { title: [meaning, about].filter(Boolean).join(" "), "data-tab": "Effects" },
+        explained(name, spoken(name), clock && h("small", ` ${clock}`), secret && h("small", " secret")),
+      ),
     ),
+    sustaining.length > 0 && h("li.tag.sustaining", `concentrating on ${sustaining.map(spoken).join(", ")}`),
     facts.map((words) => h("li.fact", words)),
-    // What is still full matters only to its player and on its turn, unless there is little of it to list.
+    // What it has left matters to its player and on its turn. Otherwise there is room only for a little that is used.
     limited
-      .filter(({ left, most }) => isTurn || isOwn || left < most || limited.length <= 3)
+      .filter(({ left, most }) => isOwn || isTurn || (left < most && limited.length <= MOST_COUNTED))
       .map(({ name, left, most }) =>
-        h("li.fact", { class: [!left && "spent"], "data-tab": "Counters" }, `${spoken(name)} `, [
+        h(
+          "li.fact",
+          { class: [!left && "spent"], "data-tab": "Counters" },
+          `${spoken(name)} `,
           h("b", String(left)),
           `/${most}`,
-        ]),
+        ),
       ),
   );
 }
 
-/** @type {(creature: Shown, before?: Shown, controls?: Controls) => HTMLElement} */
-export function card(creature, before, controls) {
-  const { name, side, initiative, gauges, tracks, out, hidden, unseen, notes, isTurn, player } = creature;
+/** @type {(creature: Shown, before?: Shown, controls?: Controls, explain?: Explain) => HTMLElement} */
+function card(creature, before, controls, explain) {
+  const {
+    name,
+    side,
+    initiative,
+    gauges,
+    tracks,
+    defenses = {},
+    out,
+    hidden,
+    unseen,
+    notes,
+    isTurn,
+    player,
+  } = creature;
   const { buttons, onclick } = controls?.(creature) ?? {};
   const secrecy = unseen ? "Players do not know that it is there" : "Players cannot see its numbers";
+  const defense = (/** @type {[string, unknown]} */ [label, value]) =>
+    h("span", { title: label }, h("small", label), h("b", value));
   return h(
     "li.card",
     {
@@ -97,33 +118,38 @@ export function card(creature, before, controls) {
       "data-name": name,
       onclick,
     },
+    h("span.initiative", { title: initiative === null ? null : "Initiative" }, initiative),
     h(
-      "div.card-top",
-      initiative !== null && h("span.initiative", { title: "Initiative" }, String(initiative)),
+      "div.who",
+      h("h3", { title: [name, notes].filter(Boolean).join("\n") }, name),
       h(
-        "div.who",
-        h("h3", { title: name }, name),
-        h(
-          "span.side",
-          side && h("span.words", side),
-          hidden && controls && h("span", { title: secrecy, role: "img" }, icon("hidden")),
-          player && [icon("phone"), h("span.words.muted", player)],
-          [unseen && h("span.flag", "Unseen"), isTurn && h("span.flag.now", "Turn"), out && h("span.flag", "Out")],
-        ),
+        "span.side",
+        side && h("span.words", side),
+        hidden && controls && h("span", { title: secrecy, role: "img" }, icon("hidden")),
+        player && [icon("phone"), h("span.words.muted", player)],
+        [unseen && h("span.flag", "Unseen"), isTurn && h("span.flag.now", "Turn"), out && h("span.flag", "Out")],
       ),
-      buttons,
     ),
-    Object.entries(gauges).map(([pool, values]) => gauge(pool, values, before?.gauges[pool])),
-    Object.entries(tracks).map(([field, steps], place) => (steps[0] > 0 || !place) && track(field, steps)),
-    tags(creature),
-    notes && h("p.notes", { title: notes }, notes),
+    h("div.defenses", Object.entries(defenses).map(defense)),
+    h(
+      "div.gauges",
+      Object.entries(gauges).map(([pool, values]) => gauge(pool, values, before?.gauges[pool])),
+      Object.entries(tracks).map(
+        ([field, steps], place) => (steps[0] > 0 || (!place && !Object.keys(gauges).length)) && track(field, steps),
+      ),
+    ),
+    buttons,
+    tags(creature, explain),
+    notes && isTurn && h("p.notes", notes),
   );
 }
 
-/** @param {Controls} [controls] Players' cards have none. */
-export function cardList(controls) {
+/** The game master's cards have `controls`. On a player's, a tap on a condition calls `explain`. @param {{controls?: Controls, explain?: Explain}} options */
+export function cardList({ controls, explain }) {
   const element = h("ol.cards");
-  const update = keyedList(element, (/** @type {Shown} */ creature, before) => card(creature, before, controls));
+  const update = keyedList(element, (/** @type {Shown} */ creature, before) =>
+    card(creature, before, controls, explain),
+  );
 
   /** @type {(view: View, more?: (name: string) => Partial<Shown>, names?: string[]) => void} */
   function show(view, more, names = view.order) {

@@ -50,7 +50,7 @@ export function creatureDialog(table, names, first) {
     ],
   ];
   const inSight = usual.filter((tab) => tab !== false);
-  const [radios, body] = tabbed([...inSight, ...others], { first, inSight: inSight.length });
+  const [radios, body] = tabbed([...inSight, ...others], { first, inSight: inSight.length, keepsTyping: true });
   const title = names.length > MOST_NAMES ? `${names.length} creatures` : names.join(", ");
   const about = names.length === 1 ? card.summary : names.length > MOST_NAMES && names.join(", ");
   dialog(title, about && h("p.muted.clamped", about), radios, body);
@@ -62,6 +62,8 @@ class Edits {
   /** @type {Map<string, Record<string, unknown>>} */
   #byPrefix = new Map();
   #send;
+  /** @type {HTMLElement[]} */
+  #forms = [];
 
   /**
    * @param {Send} send
@@ -79,11 +81,19 @@ class Edits {
     return changes;
   }
 
-  save = async () => {
+  /** @param {HTMLElement} content */
+  form(content) {
+    this.#forms.push(actionForm("Save", this.#save, content));
+    return this.#forms[this.#forms.length - 1];
+  }
+
+  #save = async () => {
     const changes = [...this.#byPrefix].flatMap(([prefix, own]) =>
       Object.entries(own).map(([key, value]) => [prefix + key, value]),
     );
     if (changes.length) await this.#send("edit", { names: [this.name], changes: Object.fromEntries(changes) });
+    for (const form of this.#forms) delete form.dataset.typed;
+    for (const own of this.#byPrefix.values()) Object.keys(own).forEach((key) => delete own[key]);
   };
 }
 
@@ -123,7 +133,7 @@ function editTab({ system, sheet: sheetOf }, edits) {
     fill(body, parts.length > 1 && select(choices, "0", show, { "aria-label": "What to edit" }), show("0"));
     if (document.activeElement?.matches("dialog, button, [type=radio]")) allIn(shown, "input[type=text]")[0]?.focus();
   });
-  return actionForm("Save", edits.save, body);
+  return edits.form(body);
 }
 
 /** @type {(table: Table, edits: Edits) => HTMLElement} */
@@ -135,7 +145,7 @@ function countersTab({ view }, edits) {
       `left of ${most}`,
     ),
   );
-  return actionForm("Save", edits.save, h("div.fields", boxes));
+  return edits.form(h("div.fields", boxes));
 }
 
 /** @type {(table: Table, send: Send, names: string[]) => HTMLElement} */

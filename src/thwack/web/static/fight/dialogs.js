@@ -3,30 +3,13 @@
 
 import { actionForm } from "../common/dialogs.js";
 import { h, newId } from "../common/dom.js";
-import { at, call } from "../common/server.js";
-import { button, chip, dialog, group, labelled, notice, pairs, select, textBox } from "../common/widgets.js";
+import { at, call, Problem } from "../common/server.js";
+import { chip, dialog, group, labelled, notice, pairs, select, textBox } from "../common/widgets.js";
 import { editor } from "./actions.js";
 import { diceChip } from "./settings.js";
 import { sender } from "./table.js";
 
 /** @import { Table } from "./table.js" */
-
-/** @param {Table} table */
-export function initiativeDialog(table) {
-  const [{ order, cards }, send, scores] = [table.view, table.forDialog(), new Map()];
-  const boxes = order.map((name) =>
-    labelled(
-      name,
-      textBox(cards[name].initiative, (text) => (text.trim() ? scores.set(name, text) : scores.delete(name))),
-    ),
-  );
-  const sort = async () => scores.size && send("initiative", { scores: Object.fromEntries(scores) });
-  const rollAll = button("Roll for everyone", () => send("initiative").finally(() => box.close()), { icon: "die" });
-  const box = dialog(
-    "Turn order",
-    actionForm("Sort", sort, h("p.muted", "The highest score goes first."), h("div.fields", boxes), h("div", rollAll)),
-  );
-}
 
 /** @param {Table} table */
 export function houseDialog(table) {
@@ -56,19 +39,24 @@ export function delayDialog(table) {
 /** @param {Table} table */
 export function restDialog(table) {
   const [{ order, cards }, send, name] = [table.view, table.forDialog(), newId()];
-  const party = order.filter((one) => !cards[one].hidden);
-  let [length, names] = ["short", party.length ? party : order];
+  // A foe whose numbers have been revealed is still a foe.
+  const names = new Set(order.filter((one) => cards[one].in_party));
+  let length = "short";
   const radio = (/** @type {string} */ label, /** @type {string} */ value) =>
     chip(label, value === length, () => (length = value), { type: "radio", name });
-  const choices = [...(party.length ? [["party", party.join(", ")]] : []), ["all", "Everyone"]];
-  const who = select(choices, choices[0][0], (key) => (names = key === "all" ? order : party));
+  const tick = (/** @type {string} */ one) =>
+    chip(one, names.has(one), (on) => (on ? names.add(one) : names.delete(one)));
+  function rest() {
+    if (!names.size) throw new Problem({ error: "Choose who rests." });
+    return send("rest", { length, names: [...names] });
+  }
   dialog(
     "Rest",
     actionForm(
       "Rest",
-      () => send("rest", { length, names: names === order ? undefined : names }),
+      rest,
       group("How long", radio("Short", "short"), radio("Long", "long")),
-      labelled("Who rests", who),
+      group("Who rests", order.map(tick)),
       h("div.chips", diceChip()),
     ),
   );

@@ -6,7 +6,9 @@ import { actionForm } from "../common/dialogs.js";
 import { fill, h, spoken } from "../common/dom.js";
 import { savedRow } from "../common/lists.js";
 import { Problem } from "../common/server.js";
-import { button, chip, labelled, pairs, problemLine, select, textBox } from "../common/widgets.js";
+import { statsOf } from "../common/systems.js";
+import { button, chip, folded, labelled, pairs, problemLine, select, textBox } from "../common/widgets.js";
+import { editor } from "./actions.js";
 
 /** @import { Send } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
@@ -19,31 +21,24 @@ const MOMENTS = [
   ["source_turn_start", "Start of the source’s turn"],
 ];
 
-/** `defense+=2, damage=1d6 fire` as the fight's commands take it. @param {string} text */
-function changesIn(text) {
-  const parts = text.split(/,(?=[^,]*=)/).filter((part) => part.trim());
-  return Object.fromEntries(
-    parts.map((part) => {
-      const [, key, sign, value] = part.match(/^\s*([^=]*?)\s*([-+]?)=\s*(.+?)\s*$/) ?? [];
-      if (!key) throw new Problem({ error: `“${part.trim()}” is not a change. Write it like defense+=2.` });
-      return [key + sign, value];
-    }),
-  );
-}
-
 /** @type {(table: Table, send: Send, names: string[]) => HTMLElement} */
 export function effectsTab(table, send, names) {
   const { view } = table;
-  const wanted = { effect: "", lasts: "", ends: "", source: "", changes: "", secret: false };
+  const wanted = { effect: "", lasts: "", ends: "", source: "", secret: false };
+  /** @type {Record<string, any>} */
+  const own = {};
+  const ownFields = table.system.effect
+    .filter(({ name }) => ["add", "set", "damage"].includes(name))
+    .map((field) => ({ ...field, stats: statsOf(table.system) }));
   const set = (/** @type {string} */ key) => (/** @type {unknown} */ value) => Object.assign(wanted, { [key]: value });
   const [borne, trouble] = [h("div.saved"), h("div")];
 
   function showBorne() {
     const effects = names.flatMap((name) => table.value?.cards[name]?.effects ?? []);
-    const rows = [...new Map(effects.map((one) => [one.name, one])).values()].map(({ name, about }) =>
+    const rows = [...new Map(effects.map((one) => [one.name, one])).values()].map(({ name, about, explained }) =>
       savedRow(
         spoken(name),
-        about,
+        [explained, about].filter(Boolean).join(" "),
         button("Take off", () => takeOff(name), { "aria-label": `Take off ${spoken(name)}` }),
       ),
     );
@@ -59,10 +54,12 @@ export function effectsTab(table, send, names) {
       .then(showBorne);
 
   function putOn() {
-    const { effect, lasts, ends, source, changes, secret } = wanted;
+    const { effect, lasts, ends, source, secret } = wanted;
     if (!effect.trim()) throw new Problem({ error: "Name the effect: one from the list, or any word." });
     const given = { lasts: lasts.trim() || undefined, ends: ends || undefined, source: source || undefined };
-    return send("effect", { names, effect, changes: changesIn(changes), secret, ...given });
+    const added = Object.entries(own.add ?? {}).map(([key, value]) => [`${key}+`, value]);
+    const changes = { ...own.set, ...Object.fromEntries(added), ...(own.damage && { damage: own.damage }) };
+    return send("effect", { names, effect, changes, secret, ...given });
   }
 
   showBorne();
@@ -81,7 +78,7 @@ export function effectsTab(table, send, names) {
       labelled("Counted at", select(MOMENTS, "", set("ends"))),
       labelled("Source", select([["", "Nobody"], ...pairs(view.order)], "", set("source"))),
     ),
-    labelled("Changes", textBox("", set("changes"), { placeholder: "attack.bonus+=2, damage=1d6" })),
+    folded("What it changes", editor(ownFields, {}, own, true)),
     h("div.chips", chip("Secret from players", false, set("secret"))),
   );
 }

@@ -1,60 +1,65 @@
 // @ts-check
 // What can be said of one attack only: the totals that a player calls out, and changes to its fields.
 
-import { allIn, fill, h, spoken } from "../common/dom.js";
+import { fill, h } from "../common/dom.js";
 import { fieldGrid, orDefault, typed } from "../common/fields.js";
-import { chip, folded, labelled, textBox } from "../common/widgets.js";
+import { chip, folded, labelled, prose, textBox } from "../common/widgets.js";
+import { callInWords, callsTotals, readCall } from "./calls.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { Aim } from "./aim.js" */
 /** @import { Table } from "./table.js" */
 
-/** @param {() => unknown} onInput */
-export function calledTotals(onInput) {
-  /** @type {Record<string, string | boolean | undefined>} */
-  let called = {};
-  const [boxes, hint] = [h("div.called"), h("small")];
-  const element = folded("Called totals", boxes, hint);
-  const set = (/** @type {string} */ key) => (/** @type {string | boolean} */ value) => {
-    // A number pad may have no comma.
-    called[key] = (typeof value === "string" ? value.replaceAll(".", ",").trim() : value) || undefined;
-    onInput();
-  };
+/** @type {(table: Table, aim: Aim, onInput: () => unknown) => {element: HTMLElement, box: HTMLInputElement, read: () => import("./calls.js").Call, show: () => void}} */
+export function callLine(table, aim, onInput) {
+  const reading = h("small", { "aria-live": "polite" });
+  const box = textBox("", () => (show(), onInput()), {
+    "aria-label": "Called out",
+    enterkeyhint: "send",
+    class: ["call"],
+  });
+  const element = h("div", labelled("Called out", box), reading);
+  const read = () => readCall(box.value, { names: table.view.order, rollsToHit: Boolean(aim.single?.rolls_to_hit) });
 
-  function clear() {
-    called = {};
+  function show() {
+    const [offer, call] = [aim.single, read()];
+    const heals = !offer?.attacks;
+    element.hidden = !offer || (heals ? !offer.heals : !table.system.takes_called_totals);
+    box.placeholder = heals ? "13" : offer?.rolls_to_hit ? "17 to hit, 9 damage" : "28 damage";
+    const targets = call.target ? [call.target] : aim.targets;
+    const understood = `${offer?.name}${targets.length ? ` on ${targets.join(", ")}` : ""}: ${callInWords(call, heals)}`;
     fill(
-      boxes,
-      labelled("To hit", textBox("", set("to_hit"), { inputmode: "decimal" })),
-      labelled("Damage dealt", textBox("", set("damage"), { inputmode: "decimal" })),
-      h("div.chips", chip("Hit", false, set("hit")), chip("Critical", false, set("critical"))),
+      reading,
+      call.problem ?? (callsTotals(call) ? understood : "Totals, then Enter. Thwack rolls what is not said."),
     );
   }
-
-  /** @param {boolean} several */
-  const explain = (several) =>
-    fill(hint, "Modifiers included. Thwack rolls what is left empty.", several && " List each attack’s total, and each hit’s damage: 24, 11.");
-
-  function focus() {
-    element.open = true;
-    allIn(boxes, "input")[0].focus();
-  }
-  clear();
-  return { element, clear, explain, focus, values: () => called };
+  return { element, box, read, show };
 }
+
+/** In a game that has them, these come up so often that they stay in sight. */
+export const EDGES = ["advantage", "disadvantage"];
+
+/** @type {(label: string, value: unknown) => string} */
+const inWords = (label, value) =>
+  value === true ? label : value === false ? `not ${label}` : `${label} ${typed(value)}`;
 
 /** @param {Field} field */
 const isTick = (field) => field.type === "boolean" && field.default !== undefined;
 
 /** The fields in which the attacks of a multiattack agree. @param {Record<string, unknown>[]} attacks */
 const inCommon = ([first = {}, ...rest]) =>
-  Object.fromEntries(Object.entries(first).filter(([key, value]) => rest.every((one) => typed(one[key]) === typed(value))));
+  Object.fromEntries(
+    Object.entries(first).filter(([key, value]) => rest.every((one) => typed(one[key]) === typed(value))),
+  );
 
 /** @type {(table: Table, aim: Aim, onChange: () => unknown) => Options} */
 export function attackOptions(table, aim, onChange) {
   const [grid, changed] = [h("div.stack.options"), h("span.changed")];
-  const element = folded(["Options for this attack", changed], grid);
-  const fields = table.system.attack.filter(({ common, name }) => !common || name === "inflicts");
+  const edge = h("div.chips");
+  const fold = folded(["Options for this attack", changed], grid);
+  const element = h("div.once", edge, fold);
+  const fields = table.system.attack.filter(({ common, name }) => (!common && name !== "slot") || name === "inflicts");
+  const inSight = fields.filter((field) => isTick(field) && EDGES.includes(field.name));
   /** @type {Record<string, unknown>} */
   let changes = {};
   let drawn = "";
@@ -62,15 +67,20 @@ export function attackOptions(table, aim, onChange) {
   /** @param {Record<string, unknown>} wanted */
   function setChanges(wanted) {
     changes = wanted;
-    const words = Object.entries(changes).map(([name, value]) => `${spoken(name)}: ${typed(value)}`);
+    const words = Object.entries(changes).map(([name, value]) =>
+      inWords(fields.find((field) => field.name === name)?.label ?? name, value),
+    );
     fill(changed, words.join(", "));
   }
 
   async function show() {
     const { attacker, offer } = aim;
-    if (!element.open || attacker === null || !offer) return;
+    edge.hidden = !aim.single?.rolls_to_hit;
+    if (!fold.open || attacker === null || !offer) return;
     const { attacks = {} } = await table.sheet(attacker);
-    const usual = inCommon([offer.name, ...offer.entries].flatMap((name) => (Object.hasOwn(attacks, name) ? attacks[name] : [])));
+    const usual = inCommon(
+      [offer.name, ...offer.entries].flatMap((name) => (Object.hasOwn(attacks, name) ? attacks[name] : [])),
+    );
     const wanted = JSON.stringify([attacker, offer.name, usual]);
     if (attacker !== aim.attacker || offer.name !== aim.offer?.name || wanted === drawn) return;
     drawn = wanted;
@@ -83,17 +93,28 @@ export function attackOptions(table, aim, onChange) {
     }
     const values = { ...usual, ...changes };
     const tick = (/** @type {Field} */ { name, label, description }) =>
-      chip(label, Boolean(values[name]), (on) => edit(name, on), { title: description.replaceAll("`", "") });
+      chip(label, Boolean(values[name]), (on) => edit(name, on), { title: prose(description) });
     const others = fields.filter((field) => !isTick(field));
-    fill(grid, h("div.chips", fields.filter(isTick).map(tick)), fieldGrid(others, values, edit, { terse: true }));
+    fill(
+      grid,
+      h("div.chips", fields.filter((one) => isTick(one) && !inSight.includes(one)).map(tick)),
+      fieldGrid(others, values, edit, { terse: true }),
+    );
   }
 
   function clear() {
     drawn = "";
     setChanges({});
     fill(grid);
+    const tick = (/** @type {Field} */ { name, label }) =>
+      chip(label, false, (on) => {
+        const { [name]: _, ...others } = changes;
+        setChanges(on ? { ...others, [name]: true } : others);
+        onChange();
+      });
+    fill(edge, inSight.map(tick));
   }
-  element.addEventListener("toggle", show);
+  fold.addEventListener("toggle", show);
   return { element, show, clear, values: () => changes };
 }
 

@@ -12,12 +12,18 @@ const TYPING = "input[type=text], textarea";
 /**
  * Returns a function that lists them.
  * @param {Shortcut[]} shortcuts
- * @param {(number: number, withShift: boolean) => unknown} onNumber Hears the keys 1 to 9.
+ * @param {(number: number) => unknown} onNumber Hears the keys 1 to 9 with Shift.
+ * @param {() => unknown} focusNumbers Gives the keyboard to the box that a number is meant for.
  * @param {AbortSignal} signal
  */
-export function useKeys(shortcuts, onNumber, signal) {
+export function useKeys(shortcuts, onNumber, focusNumbers, signal) {
   /** @type {Shortcut[]} */
-  const listed = [...shortcuts, ["1–9", "Target that creature; with Shift, as well"], ["?", "Show this list", help]];
+  const listed = [
+    ...shortcuts,
+    ["0–9", "Start typing what a player calls out"],
+    ["Shift 1–9", "Target that creature, or drop it"],
+    ["?", "Show this list", help],
+  ];
   function help() {
     const rows = listed.map(([key, about]) => [h("dt", h("kbd", key)), h("dd", about)]);
     dialog("Keyboard shortcuts", h("dl.shortcuts", rows));
@@ -28,7 +34,7 @@ export function useKeys(shortcuts, onNumber, signal) {
     /** @type {string | undefined} */
     let key = typed.toUpperCase();
     if (ctrlKey || metaKey) key = { Z: shiftKey ? "Y" : "Z", Y: "Y" }[key];
-    else if (/^Digit[1-9]$/.test(code) && key !== "?") return () => onNumber(Number(code.at(-1)), shiftKey);
+    else if (/^Digit[1-9]$/.test(code) && shiftKey && key !== "?") return () => onNumber(Number(code.at(-1)));
     else if (shiftKey && listed.some(([wanted]) => wanted === `Shift ${key}`)) key = `Shift ${key}`;
     return listed.find(([wanted]) => wanted === key)?.[2];
   }
@@ -39,6 +45,7 @@ export function useKeys(shortcuts, onNumber, signal) {
     if (document.querySelector("dialog[open]") || event.altKey || event.repeat) return;
     // A dialog that has just closed holds the focus for a moment longer.
     if (target.matches(TYPING) && !target.closest("dialog")) return event.key === "Escape" && target.blur();
+    if (/^\d$/.test(event.key) && !event.ctrlKey && !event.metaKey) return focusNumbers();
     const action = actionFor(event);
     if (!action) return;
     event.preventDefault();

@@ -1,36 +1,49 @@
+// @ts-check
 // What has happened, the latest first. Each step of an explanation opens its rule.
 
-import { h, keyedList, spoken } from "../common/dom.js";
+import { h, keyedList, spoken, titled } from "../common/dom.js";
 import { button, dialog, prose } from "../common/widgets.js";
 
+/** @import { Event, Rule, Step } from "thwack-api" */
+/** @import { Entry } from "./shapes.js" */
+/** @typedef {() => Rule[] | Promise<Rule[]>} Rules */
+/** @typedef {{rules: Rules, onLatestAttack?: () => unknown}} Options `onLatestAttack` gives buttons for an attack that has just been made. */
+
+/** @type {Record<string, string>} */
 const BASES = {
   page: "The published page says so.",
   game: "The wider game says so.",
   ruling: "This is Thwack’s ruling.",
 };
 
+/** @type {(id: string, rules: Rules) => Promise<void>} */
 async function showRule(id, rules) {
   const rule = (await rules()).find((one) => one.id === id);
   dialog(
-    id,
+    titled(id.split(".").at(-1)),
     h("p.rule-text", prose(rule?.text ?? "This system’s reference has no entry for it.")),
     rule?.rulings && h("p.rule-text", h("b", "Ruling: "), prose(rule.rulings)),
     rule && h("p.muted", BASES[rule.basis] ?? `Basis: ${rule.basis}.`),
   );
 }
 
+/** @type {(step: Step, rules: Rules) => HTMLElement} */
 function step({ rule, text, decided_by: decidedBy, secret }, rules) {
   const topic = rule.split(".")[1];
   return h(
     "li",
     `${text} `,
     topic &&
-      button(spoken(topic), () => showRule(rule, rules), { kind: "rule", "aria-label": `Rule ${rule}`, title: rule }),
-    decidedBy && h("span.basis", decidedBy),
+      button(spoken(topic), () => showRule(rule, rules), {
+        kind: "rule",
+        "aria-label": `The rule for ${spoken(topic)}`,
+      }),
+    decidedBy && h("span.basis", spoken(decidedBy)),
     secret && h("span.basis", "secret"),
   );
 }
 
+/** @type {(event: Event, open: boolean, rules: Rules) => HTMLElement} */
 function event({ headline, hit, critical, steps, notes }, open, rules) {
   const outcome = hit === undefined ? "plain" : critical ? "critical" : hit ? "hit" : "miss";
   const [, verdict, rest] = (hit !== undefined && headline.match(/^(.*?\.) (.*)$/)) || [
@@ -48,6 +61,7 @@ function event({ headline, hit, critical, steps, notes }, open, rules) {
   return h("details.event", { class: [outcome], open }, h("summary", words), reasons);
 }
 
+/** @type {(entry: Entry & {isLatest: boolean}, options: Options) => HTMLElement} */
 function entry(
   { number, kind, title, detail, events, left_out: leftOut, notes, turn, round, isLatest },
   { rules, onLatestAttack },
@@ -67,11 +81,11 @@ function entry(
   );
 }
 
-/** `rules()` gives the system's rules. `onLatestAttack()` gives buttons for an attack that has just been made. */
+/** @param {Options} options */
 export function logList(options) {
   const element = h("ol.log");
-  const update = keyedList(element, (data) => entry(data, options));
-  const show = (entries) =>
+  const update = keyedList(element, (/** @type {Entry & {isLatest: boolean}} */ data) => entry(data, options));
+  const show = (/** @type {Entry[]} */ entries) =>
     update([...entries].reverse().map((one, place) => [one.number, { ...one, isLatest: !place }]));
   return { element, show };
 }

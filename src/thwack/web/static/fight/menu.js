@@ -5,7 +5,8 @@ import { download } from "../common/dom.js";
 import { at, call, request } from "../common/server.js";
 import { notice } from "../common/widgets.js";
 import { openNewDraft } from "../roster/draft.js";
-import { delayDialog, houseDialog, initiativeDialog, renameDialog, restDialog } from "./dialogs.js";
+import { delayDialog, houseDialog, renameDialog, restDialog } from "./dialogs.js";
+import { initiativeDialog } from "./initiative.js";
 import { showsMeter } from "./settings.js";
 
 /** @import { Offer } from "../common/widgets.js" */
@@ -27,7 +28,7 @@ export function moreActions(table, showKeys) {
     download(`${name}${players ? "-players" : ""}.md`, await response.text());
   };
   return [
-    ["Play this turn by its tactics", () => table.send("auto", {}, { ask: false })],
+    ["Play this turn by its tactics", () => table.send("auto")],
     ["Next turn, with the table’s dice…", () => table.send("next", {}, { ask: true })],
     ["Delay this turn…", () => delayDialog(table)],
     null,

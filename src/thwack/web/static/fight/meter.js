@@ -3,7 +3,7 @@
 
 import { debounced, fill, h } from "../common/dom.js";
 import { at, call } from "../common/server.js";
-import { leftStanding, sideColours } from "./cards.js";
+import { sideColours } from "./cards.js";
 import { showsMeter } from "./settings.js";
 
 /** @import { Content } from "../common/dom.js" */
@@ -50,7 +50,7 @@ function drawn(view, { fights, sides, risks }) {
   ];
 }
 
-/** @type {(table: Table, afterwards: Content, signal: AbortSignal) => HTMLElement} */
+/** @type {(table: Table, afterwards: Content, signal: AbortSignal) => {chances: HTMLElement, winner: HTMLElement}} */
 export function meter(table, afterwards, signal) {
   const [chances, winner] = [h("div.chances", { role: "group", "aria-label": "Chances" }), h("div")];
   let [asked, isAsking] = ["", false];
@@ -63,7 +63,7 @@ export function meter(table, afterwards, signal) {
     const { view } = table;
     const content = await call(at`/page/fights/${view.id}/meter`, { signal }).then(
       (answer) => drawn(view, answer),
-      (problem) => h("span.risks", { title: problem.message }, `No chances: ${problem.message}`),
+      () => h("span.risks", "Thwack cannot tell who is likely to win. Simulate from here says why."),
     );
     isAsking = false;
     fill(chances, content);
@@ -74,16 +74,16 @@ export function meter(table, afterwards, signal) {
 
   function show() {
     if (!table.value) return;
-    const standing = leftStanding(table.view);
-    const words = standing && (standing.length ? `Victory for ${standing[0]}` : "Nobody is left standing");
+    const { over, winner: side } = table.view;
+    const words = over && (side ? `Victory for ${side}` : "Nobody is left standing");
     if (winner.querySelector("h2")?.textContent !== words) {
       fill(winner, words && h("div.winner", { role: "status" }, h("h2", words), afterwards));
     }
-    chances.hidden = Boolean(standing) || !showsMeter.value;
+    chances.hidden = over || !showsMeter.value;
     chances.ariaBusy = String(asked !== wanted());
     askSoon();
   }
   table.follow(show, signal);
   showsMeter.follow(show, signal);
-  return h("div", chances, winner);
+  return { chances, winner };
 }

@@ -5,6 +5,7 @@ import { actionForm } from "../common/dialogs.js";
 import { h } from "../common/dom.js";
 import { call, Problem } from "../common/server.js";
 import { chip, dialog, labelled, pairs, select, textBox } from "../common/widgets.js";
+import { askForInitiative } from "./initiative.js";
 import { playersSide } from "./settings.js";
 
 /** @import { View } from "./shapes.js" */
@@ -13,7 +14,7 @@ const MOST_STARTING_TOGETHER = 20;
 
 /** @param {object} body */
 export async function start(body) {
-  await call("/api/fights", { body });
+  askForInitiative((await call("/api/fights", { body })).id);
   location.hash = "#/fight";
 }
 

@@ -15,11 +15,11 @@ export function oddsView(table, onRefusal, whileOpen) {
   /** @type {(what: string, body: object, signal: AbortSignal) => Promise<any>} */
   const ask = (what, body, signal) => call(at`/page/fights/${table.view.id}/${what}`, { body, signal });
 
-  /** @param {string} words */
-  function say(words) {
+  /** @type {Odds["say"]} */
+  function say(words, more) {
     asking.cancel();
     element.ariaBusy = "false";
-    fill(element, h("p.muted", words));
+    fill(element, h("p.muted", words), more);
     onRefusal();
   }
 
@@ -28,7 +28,7 @@ export function oddsView(table, onRefusal, whileOpen) {
     const signal = asking.next();
     element.ariaBusy = "true";
     try {
-      const [main, ...others] = showBlocks((await ask("preview", question, signal)).blocks, { height: 150 });
+      const [main, ...others] = showBlocks((await ask("preview", question, signal)).blocks, { height: 130 });
       fill(element, main, outlook, others);
       onRefusal();
       showOutlook(question, signal);
@@ -59,4 +59,4 @@ export function oddsView(table, onRefusal, whileOpen) {
   return { element, say, weigh };
 }
 
-/** @typedef {{element: HTMLElement, say: (words: string) => void, weigh: (question: object) => unknown}} Odds */
+/** @typedef {{element: HTMLElement, say: (words?: string, more?: unknown) => void, weigh: (question: object) => unknown}} Odds */

@@ -4,13 +4,61 @@
 import { fill, h } from "../common/dom.js";
 import { labelled, pairs, select } from "../common/widgets.js";
 
-/** @import { Offer, View } from "./shapes.js" */
+/** @import { Left, Offer, View } from "./shapes.js" */
+
+/** @type {Record<string, string>} */
+const COSTS = { extra: "bonus action", legendary: "legendary action" };
+
+/** @param {string} cost */
+export const costInWords = (cost) => COSTS[cost] ?? cost;
 
 /** Its cost, if that is not the usual one, and what is left of it. @param {Offer} offer */
 export const limitsOf = ({ cost, left, available }) =>
-  [cost !== "action" && cost, left || (!available && "run out")].filter(Boolean).join(" · ");
+  [cost !== "action" && costInWords(cost), left || (!available && "run out")].filter(Boolean).join(" · ");
 
-/** @type {(view: View, name: string, other: string) => boolean} */
+/** @param {Offer} offer */
+export const takesSeveral = ({ targets, entries }) => targets > 1 || entries.length > 1;
+
+/** Whether the part of the turn that it costs has gone. @type {(left: Left | undefined, offer: Offer) => boolean} */
+export function isSpent(left, { cost, attacks, entries, left: limit }) {
+  if (!left || !["action", "extra", "reaction"].includes(cost)) return false;
+  const couldGoOn = cost === "action" && attacks && !entries.length && !limit && left.attacks > 0;
+  return !left[/** @type {keyof Left} */ (cost)] && !couldGoOn;
+}
+
+/** What is left of a turn. @type {(left: Left | undefined, offers: Offer[]) => HTMLElement | undefined} */
+export function leftOfTurn(left, offers) {
+  if (!left) return;
+  /** @type {(words: string, isLeft: boolean) => HTMLElement} */
+  const part = (words, isLeft) => h("li.tag", isLeft ? words : h("s", words, h("span.unseen", " used")));
+  const attacks = `${left.attacks} ${left.action ? "" : "more "}attack${left.attacks > 1 ? "s" : ""}`;
+  return h(
+    "ul.tags.left",
+    { "aria-label": "Left of the turn" },
+    left.action || !left.attacks
+      ? part(left.action && left.attacks > 1 ? `action: ${attacks}` : "action", left.action)
+      : part(attacks, true),
+    offers.some(({ cost }) => cost === "extra") && part(COSTS.extra, left.extra),
+    part("reaction", left.reaction),
+  );
+}
+
+/**
+ * The choice of a spell's slot, which starts at the lowest that is left. Its `changes()` go in a command's `set`.
+ * @type {(offer: Offer | undefined, onChange?: () => unknown) => {element: unknown, changes: () => {slot?: number}}}
+ */
+export function slotChoice(offer, onChange) {
+  const slots = offer?.slots ?? [];
+  let chosen = (slots.find(({ left }) => left) ?? slots[0])?.level;
+  const options = slots.map(({ level, left }) => [String(level), `Level ${level} (${left} left)`]);
+  const choose = (/** @type {string} */ level) => ((chosen = Number(level)), onChange?.());
+  return {
+    element: slots.length > 1 && labelled("Slot", select(options, String(chosen), choose, { "aria-label": "Slot" })),
+    changes: () => (chosen === slots[0]?.level ? {} : { slot: chosen }),
+  };
+}
+
+/** @type {(view: Pick<View, "cards">, name: string, other: string) => boolean} */
 export const isFoe = ({ cards }, name, other) =>
   other !== name && (!cards[name].side || cards[other].side !== cards[name].side);
 

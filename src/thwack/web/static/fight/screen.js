@@ -2,19 +2,19 @@
 // The fight screen: the creatures, the attack panel and the log.
 
 import { fill, h, spoken } from "../common/dom.js";
-import { call } from "../common/server.js";
 import { button, iconButton, menu, notice, problemLine } from "../common/widgets.js";
 import { addDialog } from "./adding.js";
 import { Aim } from "./aim.js";
 import { attackPanel } from "./attack.js";
 import { cardList, turnBanner } from "./cards.js";
 import { creatureDialog } from "./creature.js";
-import { rollPrompt } from "./dice.js";
 import { restDialog } from "./dialogs.js";
+import { initiativePanel } from "./initiative.js";
 import { useKeys } from "./keys.js";
 import { logList } from "./log.js";
 import { keepSurvivors, moreActions } from "./menu.js";
 import { meter } from "./meter.js";
+import { questionList, rollPrompt } from "./questions.js";
 import { claimList, playerOf } from "./seats.js";
 import { Table } from "./table.js";
 
@@ -40,16 +40,15 @@ export async function fightScreen(screen, { signal }) {
 
   const aim = new Aim();
   const panel = attackPanel(table, aim, signal);
-  const cards = cardList(cardControls(table, aim));
+  const cards = cardList({ controls: cardControls(table, aim) });
   const log = logList({ rules: () => table.system.rules, onLatestAttack: () => afterthoughts(table) });
   const claims = claimList(table.refresh);
-  const prompt = rollPrompt(
-    (body) => call("/page/table/roll", { body }).finally(table.refresh),
-    () => call("/page/table/roll", { method: "DELETE" }).finally(table.refresh),
-  );
+  const [prompt, offers, requests] = [rollPrompt(table.reply), questionList(table.reply), questionList(table.reply)];
+  const initiative = initiativePanel(table);
   const [banner, trouble, announcement] = [h("div.whose"), h("div"), h("div.unseen", { "aria-live": "polite" })];
-  const add = button("Add creatures", () => addDialog(table), { icon: "plus", kind: "dashed" });
-  const order = h("section.order", h("h2.label", "Turn order"), cards.element, add);
+  const add = button("Add creatures", () => addDialog(table), { icon: "plus", kind: "quiet" });
+  const order = h("section.order", h("div.heading", h("h2.label", "Turn order"), add), cards.element);
+  const acting = h("h2.label");
   const earlier = button("Show earlier", () => table.showEarlier(), { kind: "quiet" });
   let shownTurn = "";
 
@@ -57,7 +56,13 @@ export async function fightScreen(screen, { signal }) {
   function show(view) {
     document.title = `${view.name} · Thwack`;
     const others = h("a", { href: "#/new" }, "Other fights");
-    fill(banner, turnBanner(view), h("span.muted", `${view.name} · ${view.title} · `, others));
+    const isSettingUp = (panel.element.hidden = initiative.show(view));
+    fill(acting, isSettingUp ? "Initiative" : "Attack");
+    fill(
+      banner,
+      turnBanner(view, isSettingUp ? "Roll initiative" : undefined),
+      h("span.muted", `${view.name} · `, others),
+    );
     const { title, events, turn } = view.entries[view.entries.length - 1];
     const headlines = events.slice(0, 5).map((/** @type {{headline: string}} */ event) => event.headline);
     const said = [title, ...headlines, turn].join(". ");
@@ -65,7 +70,12 @@ export async function fightScreen(screen, { signal }) {
     earlier.hidden = view.entries[0].number === 1;
     log.show(view.entries);
     claims.show(view.seats);
-    prompt.show(view.roll, view.seats.find((seat) => seat.id === view.roll?.seat)?.player);
+    const waiting = (/** @type {string} */ kind) =>
+      view.questions?.filter((one) => one.kind === kind && !one.refused) ?? [];
+    const roll = waiting("roll").find(({ name }) => !name) ?? waiting("roll")[0];
+    prompt.show(roll, { player: playerOf(view.seats, roll?.name ?? ""), mayCancel: true });
+    offers.show(waiting("offer"));
+    requests.show(waiting("approval"));
     aim.follow(view);
     // Only where the order scrolls by itself: on a phone this would pull the attack out from under the thumb.
     if (shownTurn !== view.turn && order.scrollHeight > order.clientHeight) {
@@ -79,7 +89,10 @@ export async function fightScreen(screen, { signal }) {
     cards.show(table.view, (name) => ({ isTarget: targets.has(name), player: playerOf(seats, name) }));
   });
   panel.element.addEventListener("rolled", () =>
-    log.element.firstElementChild?.scrollIntoView({ block: "nearest", behavior: "smooth" }),
+    (offers.element.firstElementChild ?? log.element.firstElementChild)?.scrollIntoView({
+      block: "nearest",
+      behavior: "smooth",
+    }),
   );
   const afterwards = h(
     "div.buttons",
@@ -87,15 +100,16 @@ export async function fightScreen(screen, { signal }) {
     button("Save survivors", () => keepSurvivors(table)),
     h("a", { href: "#/new" }, "New fight"),
   );
+  const { chances, winner } = meter(table, afterwards, signal);
   fill(
     screen,
-    h("div.toolbar", banner, turnButtons(table, aim, panel, signal)),
-    [trouble, claims.element, meter(table, afterwards, signal)],
+    h("div.toolbar", banner, chances, turnButtons(table, aim, panel, prompt.focus, signal)),
+    [trouble, claims.element],
     h(
       "div.fight",
       order,
-      h("section", h("h2.label", "Attack"), panel.element),
-      h("section.history", h("h2.label", "Log"), log.element, earlier),
+      h("section", acting, winner, requests.element, initiative.element, panel.element),
+      h("section.history", h("h2.label", "Log"), offers.element, log.element, earlier),
     ),
     [prompt.element, announcement],
   );
@@ -105,24 +119,24 @@ export async function fightScreen(screen, { signal }) {
 
 /**
  * The toolbar's buttons, and the keys for them and for the rest.
- * @type {(table: Table, aim: Aim, panel: ReturnType<typeof attackPanel>, signal: AbortSignal) => HTMLElement}
+ * @type {(table: Table, aim: Aim, panel: ReturnType<typeof attackPanel>, focusPrompt: () => boolean, signal: AbortSignal) => HTMLElement}
  */
-function turnButtons(table, aim, panel, signal) {
+function turnButtons(table, aim, panel, focusPrompt, signal) {
   const step = (/** @type {string} */ command, /** @type {string} */ words) => async () =>
-    notice(`${words}: ${(await table.send(command)).entries[0].title}.`);
+    notice(`${words}: ${(await table.send(command)).entries[0]?.title ?? "the last action"}.`);
   const [undo, redo] = [step("undo", "Undone"), step("redo", "Redone")];
-  const [next, auto] = [() => table.send("next"), () => table.send("auto", {}, { ask: false })];
+  const [next, auto] = [() => table.send("next"), () => table.send("auto")];
   const onTargets =
     (/** @type {string} */ tab, /** @type {number} */ most = Infinity) =>
-    () =>
-      aim.targets.length
-        ? creatureDialog(table, aim.targets.slice(0, most), tab)
-        : notice("Choose a target first: click its card.");
+    () => {
+      const names = aim.take().slice(0, most);
+      return names.length ? creatureDialog(table, names, tab) : notice("Choose a target first: click its card.");
+    };
   /** @type {Shortcut[]} */
   const shortcuts = [
     ["R", "Roll the attack, or use the action", () => panel.use()],
     ["T", "The same, with the table’s dice", () => panel.use({ ask: true })],
-    ["C", "Type in called totals", panel.callTotals],
+    ["C", "Type what a player calls out", panel.call],
     ["N", "Next turn", next],
     ["Shift N", "Next turn, with the table’s dice", () => table.send("next", {}, { ask: true })],
     ["P", "Thwack plays this turn", auto],
@@ -134,8 +148,8 @@ function turnButtons(table, aim, panel, signal) {
     ["Z", "Undo", undo],
     ["Y", "Redo", redo],
   ];
-  /** @type {(number: number, also: boolean) => unknown} */
-  const onNumber = (number, also) => number <= table.view.order.length && aim.pick(table.view.order[number - 1], also);
+  /** @type {(number: number) => unknown} */
+  const onNumber = (number) => number <= table.view.order.length && aim.pick(table.view.order[number - 1], true);
   const undoButton = button("Undo", undo, { icon: "undo", key: "Z", only: true, repeats: true });
   const redoButton = button("Redo", redo, { icon: "redo", key: "Y", only: true, repeats: true });
   table.follow((view) => ([undoButton.disabled, redoButton.disabled] = [!view?.undoable, !view?.redoable]), signal);
@@ -149,7 +163,14 @@ function turnButtons(table, aim, panel, signal) {
       title: "Thwack plays this turn by its tactics (P)",
     }),
     button("Next turn", next, { icon: "next", key: "N", kind: "strong" }),
-    menu("More", moreActions(table, useKeys(shortcuts, onNumber, signal)), { icon: "more", only: true }),
+    menu(
+      "More",
+      moreActions(
+        table,
+        useKeys(shortcuts, onNumber, () => focusPrompt() || panel.call(), signal),
+      ),
+      { icon: "more", only: true },
+    ),
   );
 }
 

@@ -1,9 +1,11 @@
 // @ts-check
 // The current fight as the game master's page knows it, and the one way to act on it.
 
+import { Requests } from "../common/requests.js";
 import { Revised } from "../common/revised.js";
 import { at, call, Problem, STALE, watch } from "../common/server.js";
 import { systemNamed } from "../common/systems.js";
+import { notice } from "../common/widgets.js";
 import { asksForDice } from "./settings.js";
 
 /** @import { Act } from "../common/revised.js" */
@@ -30,14 +32,18 @@ export function refusedOnceIfChanged(source) {
     });
 }
 
+export const sayRepeated = () => notice("That had already gone through. It counted once.");
+const requests = new Requests(sayRepeated);
+
 /** @type {(act: Act) => Send} */
 export const sender =
   (act) =>
   (command, body = {}, { ask = asksForDice.value } = {}) =>
     act(({ id, revision }) =>
-      call(
+      requests.post(
         ASKING.includes(command) ? at`/page/fights/${id}/play/${command}?ask=${ask}` : at`/api/fights/${id}/${command}`,
-        { body: { ...(typeof body === "function" ? body() : body), revision } },
+        typeof body === "function" ? body() : body,
+        { revision },
       ),
     );
 
@@ -60,6 +66,9 @@ export class Table extends Revised {
 
   /** The `send` for a dialog that is opening now. */
   forDialog = () => sender(refusedOnceIfChanged(this));
+
+  /** A question outlasts changes to the fight, so its answer names no revision. @type {import("./questions.js").Reply} */
+  reply = (verb, body) => requests.post(at`/api/fights/${this.view.id}/${verb}`, body).finally(this.refresh);
 
   /** @type {(signal: AbortSignal, onConnection: (state: string) => unknown) => void} */
   listen = (signal, onConnection) =>

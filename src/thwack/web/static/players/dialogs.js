@@ -3,12 +3,14 @@
 
 import { typed } from "../common/controls.js";
 import { actionForm, tabbed } from "../common/dialogs.js";
-import { h, newId, titled } from "../common/dom.js";
+import { h, newId, spoken, titled } from "../common/dom.js";
 import { firstOf } from "../common/fields.js";
 import { Problem } from "../common/server.js";
-import { chip, dialog, group, labelled, textBox } from "../common/widgets.js";
+import { chip, dialog, group, labelled, pairs, prose, select, textBox } from "../common/widgets.js";
 import { systemActionForm } from "../fight/actions.js";
-import { entryAims, isFoe } from "../fight/offers.js";
+import { EDGES } from "../fight/for-once.js";
+import { costInWords, entryAims, isFoe, isSpent, slotChoice, takesSeveral } from "../fight/offers.js";
+import { rulesAbout } from "./conditions.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { Action } from "../fight/actions.js" */
@@ -35,44 +37,72 @@ export function claimDialog(table, view) {
   );
 }
 
-/** @type {(table: PlayersTable, view: PlayersView, user: string, offer: Offer) => void} */
-export function useDialog(table, view, user, offer) {
-  const [send, aims, name] = [table.forDialog(), entryAims(), newId()];
+/** @type {(table: PlayersTable, view: PlayersView, user: string, offer: Offer) => Promise<void>} */
+export async function useDialog(table, view, user, offer) {
+  const [send, aims, slot, name] = [table.forDialog(), entryAims(), slotChoice(offer), newId()];
   const isLikely = (/** @type {string} */ one) =>
     offer.attacks ? isFoe(view, user, one) && !view.cards[one].out : !isFoe(view, user, one);
   const likely = view.order.filter(isLikely);
-  const takesSeveral = offer.targets > 1 || offer.entries.length > 1;
+  const several = takesSeveral(offer);
   let targets = offer.only_self ? [user] : likely.length === 1 ? likely : [];
+  /** @type {Record<string, true | undefined>} */
+  const edges = {};
   /** @type {(one: string, on: boolean) => void} */
   function choose(one, on) {
-    targets = !takesSeveral ? [one] : on ? [...targets, one] : targets.filter((other) => other !== one);
+    targets = !several ? [one] : on ? [...targets, one] : targets.filter((other) => other !== one);
     aims.show(offer, targets);
   }
   const choice = (/** @type {string} */ one) =>
     chip(view.cards[one].out ? `${one} (out)` : one, targets.includes(one), (on) => choose(one, on), {
-      type: takesSeveral ? "checkbox" : "radio",
+      type: several ? "checkbox" : "radio",
       name,
     });
   function use() {
     if (!targets.length) throw new Problem({ error: "Choose a target." });
-    return send("do", { name: user, action: offer.name, targets: aims.aimed() });
+    return send("do", { name: user, action: offer.name, targets: aims.aimed(), set: { ...edges, ...slot.changes() } });
   }
   aims.show(offer, targets);
   const others = view.order.filter((one) => !isLikely(one));
+  /** @type {Field[]} */
+  const fields = offer.rolls_to_hit ? (await table.system()).attack : [];
+  const ticks = fields
+    .filter((field) => EDGES.includes(field.name) && field.type === "boolean")
+    .map((field) => chip(field.label, false, (on) => (edges[field.name] = on || undefined)));
+  const isBeyond =
+    !offer.available ||
+    isSpent(view.creatures[user].left, offer) ||
+    (view.turn !== user && !["reaction", "legendary"].includes(offer.cost));
   dialog(
-    offer.name,
+    spoken(offer.name),
     actionForm(
-      offer.attacks ? "Attack" : "Use",
+      isBeyond ? "Ask the game master" : offer.attacks ? "Attack" : "Use",
       use,
-      offer.about && h("p.muted", offer.about),
+      h("p.muted", [costInWords(offer.cost), offer.about].filter(Boolean).join(" · ")),
       !offer.only_self && [
-        likely.length > 0 && group(takesSeveral ? "Targets" : "Target", likely.map(choice)),
+        likely.length > 0 && group(several ? "Targets" : "Target", likely.map(choice)),
         others.length > 0 && group("Others", others.map(choice)),
       ],
       aims.element,
+      slot.element,
+      ticks.length > 0 && group("With", ticks),
     ),
   );
 }
+
+/** Says what a condition means, from the system's rules. @type {(table: PlayersTable) => import("../fight/cards.js").Explain} */
+export const explainer =
+  (table) =>
+  async ({ effects = [] }, condition) => {
+    const { explained, about, conditions = [] } = effects.find(({ name }) => name === condition) ?? {};
+    const said = [explained, ...rulesAbout((await table.system()).rules, [condition, ...conditions])].filter(Boolean);
+    dialog(
+      titled(condition),
+      (said.length ? said : ["The game master says what this does."]).map((text) =>
+        h("p.rule-text", prose(text ?? "")),
+      ),
+      about && h("p.muted", about),
+    );
+  };
 
 /** The system's own actions, such as healing and saves. @type {(table: PlayersTable, view: PlayersView, user: string) => Promise<void>} */
 export async function otherActionsDialog(table, view, user) {
@@ -80,9 +110,21 @@ export async function otherActionsDialog(table, view, user) {
   /** @type {Action[]} */
   const actions = (await table.system()).actions;
   const party = view.order.filter((name) => !view.cards[name].hidden);
+  /** An action that names only whom it is for, such as healing, may be asked for an ally. @param {Action} action */
+  function forAnyone(action) {
+    const names = [user];
+    const whom =
+      !action.on_others &&
+      party.length > 1 &&
+      labelled(
+        "For",
+        select(pairs(party), user, (name) => (names[0] = name)),
+      );
+    return systemActionForm(send, action, names, party, whom);
+  }
   const tabs = actions
     .filter(({ name }) => view.seat?.actions.includes(name))
-    .map((action) => /** @type {const} */ ([titled(action.name), () => systemActionForm(send, action, [user], party)]));
+    .map((action) => /** @type {const} */ ([titled(action.name), () => forAnyone(action)]));
   dialog(user, tabbed(tabs));
 }
 
@@ -96,7 +138,7 @@ export async function statsDialog(table, name, stats, offers) {
       field.label,
       stats[field.name],
     ]),
-    ...offers.map((offer) => [offer.name, offer.about]),
+    ...offers.filter(({ part }) => !part).map((offer) => [spoken(offer.name), offer.about]),
   ];
   const row = (/** @type {unknown[]} */ [label, value]) => [
     h("dt", label),

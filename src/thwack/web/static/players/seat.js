@@ -1,25 +1,35 @@
 // @ts-check
 // A player's own part of the page: claiming a character, its card, and what it can do on its turn.
 
-import { fill, h } from "../common/dom.js";
+import { fill, h, spoken } from "../common/dom.js";
 import { oncePerPress } from "../common/repeats.js";
-import { button, chip } from "../common/widgets.js";
+import { button, chip, folded } from "../common/widgets.js";
 import { cardList } from "../fight/cards.js";
-import { rollPrompt } from "../fight/dice.js";
-import { limitsOf } from "../fight/offers.js";
-import { claimable, claimDialog, otherActionsDialog, statsDialog, useDialog } from "./dialogs.js";
+import { costInWords, isSpent, leftOfTurn } from "../fight/offers.js";
+import { questionList, rollPrompt } from "../fight/questions.js";
+import { claimable, claimDialog, explainer, otherActionsDialog, statsDialog, useDialog } from "./dialogs.js";
 
 /** @import { Offer, OwnSeat, PlayersView } from "../fight/shapes.js" */
 /** @import { PlayersTable } from "./table.js" */
+
+const OUT_OF_TURN = ["reaction", "legendary"];
 
 /** @param {PlayersView} view */
 export const isOwnTurn = ({ seat, turn }) => turn !== null && Object.hasOwn(seat?.cards ?? {}, turn);
 
 /** @param {PlayersTable} table */
 export function seatView(table) {
-  const [cards, turn, foot] = [cardList(), h("div.stack"), h("div.stack")];
-  const prompt = rollPrompt((body) => table.tell("roll", body));
-  const element = h("section.own", { "aria-label": "Your seat" }, cards.element, turn, foot, prompt.element);
+  const [cards, turn, foot] = [cardList({ explain: explainer(table) }), h("div.stack"), h("div.stack")];
+  const [prompt, questions] = [rollPrompt(table.tell), questionList(table.tell)];
+  const element = h(
+    "section.own",
+    { "aria-label": "Your seat" },
+    questions.element,
+    cards.element,
+    turn,
+    foot,
+    prompt.element,
+  );
   const now = () => /** @type {PlayersView} */ (table.value);
   const drawn = new Map();
 
@@ -29,21 +39,35 @@ export function seatView(table) {
     drawn.set(part, JSON.stringify(data));
   }
 
-  /** @type {(view: PlayersView, seat: OwnSeat, name: string) => unknown} */
-  function turnControls(view, seat, name) {
-    if (seat.roll || seat.waiting) return seat.waiting && h("p.muted", "Waiting for another player’s roll…");
+  /** On its turn, all that it can do. At other times, its reactions. @type {(view: PlayersView, seat: OwnSeat, name: string) => unknown} */
+  function controls(view, seat, name) {
+    const [{ left }, isTurn, isOut] = [view.creatures[name], name === view.turn, view.cards[name].out];
+    const offers = seat.cards[name].offers.filter(({ part }) => !part && !isOut);
     const offer = (/** @type {Offer} */ one) =>
       h(
         "button",
-        { type: "button", disabled: !one.available, onclick: oncePerPress(() => useDialog(table, now(), name, one)) },
-        h("strong", one.name),
-        h("small", limitsOf(one)),
+        {
+          type: "button",
+          class: [(!one.available || isSpent(left, one)) && "spent"],
+          onclick: oncePerPress(() => useDialog(table, now(), name, one)),
+        },
+        h("strong", spoken(one.name)),
+        h("small", [costInWords(one.cost), one.left].filter(Boolean).join(" · ")),
       );
-    // A reaction that an action lists, such as one ray of three, is only a part of that action.
-    const { offers } = seat.cards[name];
-    const whole = offers.filter((one) => one.cost !== "reaction" || !offers.some(({ entries }) => entries.includes(one.name)));
+    const [reactions, others] = [true, false].map((wanted) =>
+      offers.filter(({ cost }) => OUT_OF_TURN.includes(cost) === wanted),
+    );
+    if (!isTurn)
+      return (
+        offers.length > 0 &&
+        folded(
+          `Act out of turn${Object.keys(seat.cards).length > 1 ? ` as ${name}` : ""}`,
+          h("div.stack", leftOfTurn(left, []), h("div.offers", [...reactions, ...others].map(offer))),
+        )
+      );
     return [
-      !view.cards[name].out && h("div.offers", whole.map(offer)),
+      !isOut && leftOfTurn(left, offers),
+      h("div.offers", [...others, ...reactions].map(offer)),
       h(
         "div.ending",
         button("Other actions", () => otherActionsDialog(table, now(), name)),
@@ -68,18 +92,28 @@ export function seatView(table) {
         kind: "quiet",
       }),
     );
-    const dice = chip("I roll my own dice", seat.own_dice, (on) => table.tell("dice", { own_dice: on }));
-    return [h("div.buttons", dice, stats, !asked && claim("Claim another", "quiet")), asked];
+    const undo = button("Ask for an undo", () => table.tell("undo"), { kind: "quiet" });
+    const dice = chip("I roll my own dice", seat.own_dice, table.chooseDice);
+    return [h("div.buttons", dice, stats, undo, !asked && claim("Claim another", "quiet")), asked];
   }
 
   /** @param {PlayersView} view */
   function show(view) {
     const { seat } = view;
     cards.show(view, () => ({ isOwn: true }), Object.keys(seat?.cards ?? {}));
-    prompt.show(seat?.roll ?? null);
-    const { own_dice: _, ...playing } = seat ?? {};
-    const name = isOwnTurn(view) && view.turn;
-    redraw(turn, [playing, name, name && view.cards[name].out], () => seat && name && turnControls(view, seat, name));
+    const asked = seat?.questions ?? [];
+    const roll = asked.find(({ kind, mine }) => mine && kind === "roll");
+    prompt.show(roll, { mayCancel: roll?.by === seat?.id });
+    questions.show(
+      asked.filter(({ kind, mine }) => !mine || kind !== "roll").map((one) => ({ ...one, waits: !one.mine })),
+    );
+    const names = Object.keys(seat?.cards ?? {}).filter((name) => !isOwnTurn(view) || name === view.turn);
+    const states = names.map((name) => [name === view.turn, view.creatures[name].left, view.cards[name].out]);
+    redraw(
+      turn,
+      [seat?.cards, states, Boolean(roll)],
+      () => seat && !roll && names.map((name) => controls(view, seat, name)),
+    );
     redraw(foot, [seat, claimable(view)], () => standing(view, seat));
   }
   return { element, show };

@@ -1,23 +1,28 @@
 // @ts-check
 // The fight as a player's page knows it. The server has already taken the secrets out.
 
+import { Requests } from "../common/requests.js";
 import { Revised } from "../common/revised.js";
 import { call, keepToken, latestOnly, watch } from "../common/server.js";
-import { refusedOnceIfChanged } from "../fight/table.js";
+import { refusedOnceIfChanged, sayRepeated } from "../fight/table.js";
 
 /** @import { Act } from "../common/revised.js" */
 /** @import { PlayersView, Send } from "../fight/shapes.js" */
 
 const HOME = location.pathname;
 /** A phone's connection can stall without closing, and nothing may wait on it for long. */
-const seconds = 15;
+const seconds = 8;
 
 /** Players are not told a fight's id. @type {(view: any) => PlayersView | null} */
 const known = (view) => view && { ...view, id: "current" };
 
+const requests = new Requests(sayRepeated);
+
 /** @type {(act: Act) => Send} */
-const sender = (act) => (command, body) =>
-  act(({ revision }) => call(`/api/seat/${command}`, { body: { ...body, revision }, seconds }));
+const sender =
+  (act) =>
+  (command, body = {}) =>
+    act(({ revision }) => requests.post(`/api/seat/${command}`, body, { revision, seconds }));
 
 /** @extends {Revised<PlayersView>} */
 export class PlayersTable extends Revised {
@@ -37,8 +42,11 @@ export class PlayersTable extends Revised {
   send = sender(this.act);
   forDialog = () => sender(refusedOnceIfChanged(this));
 
-  /** For what is not an action in the fight. @type {(what: string, body: object) => Promise<unknown>} */
-  tell = (what, body) => call(`/api/seat/${what}`, { body, seconds }).finally(this.refresh);
+  /** For what does not depend on the fight as it is on screen. @type {(what: "answer" | "cancel" | "undo", body?: object) => Promise<unknown>} */
+  tell = (what, body = {}) => requests.post(`/api/seat/${what}`, body, { seconds }).finally(this.refresh);
+
+  /** @param {boolean} ownDice */
+  chooseDice = (ownDice) => call("/api/seat/dice", { body: { own_dice: ownDice }, seconds }).finally(this.refresh);
 
   listen() {
     let heard = "";

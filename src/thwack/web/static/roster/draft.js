@@ -2,12 +2,13 @@
 // A saved roster as it is now: what the server holds, with the edits that it has not yet heard of made on top.
 
 import { queue } from "../common/queue.js";
+import { newKey } from "../common/requests.js";
 import { at, call, Problem, STALE } from "../common/server.js";
 import { Source } from "../common/source.js";
 import { notice } from "../common/widgets.js";
 import { valueAt } from "./changes.js";
 import { applied, asSeenIn } from "./past.js";
-import { forget, keep, newKey, onOtherTabsEdit, unsentEdits, wouldLoseEdits } from "./unsent.js";
+import { forget, keep, onOtherTabsEdit, unsentEdits, wouldLoseEdits } from "./unsent.js";
 
 /** @import { Change, Table } from "./changes.js" */
 /** @import { Past } from "./past.js" */

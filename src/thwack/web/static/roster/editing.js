@@ -115,16 +115,11 @@ export class Editing {
   suggestionsFor(field, path) {
     const { system } = this;
     const creatures = () => Object.entries(tableAt(this.roster, "creatures"));
-    const stats = (/** @type {Field[]} */ fields) =>
-      fields.filter((one) => !one.state && !one.common).map(({ name }) => name);
     const effects = () => [...this.namesAt(["effects"]), ...system.effects];
     if (field.names_effects && !field.fields) return effects;
-    const changeable = () => [...stats(system.creature), ...stats(system.attack).map((name) => `attack.${name}`)];
     /** @type {Record<string, () => string[]>} */
     const byName = {
       effects,
-      set: changeable,
-      add: changeable,
       side: () => [...new Set(creatures().flatMap(([, fields]) => fields?.side ?? []))],
       like: () => creatures().flatMap(([name]) => (fold(name) === fold(path[1]) ? [] : name)),
       spends: () => Object.keys(tableAt(this.roster, ...path.slice(0, 2), "counters")),

@@ -4,6 +4,7 @@
 import { typed } from "../common/controls.js";
 import { allIn, fill, h, keyedList } from "../common/dom.js";
 import { fieldCell, firstOf, isWide, showProblems } from "../common/fields.js";
+import { statsOf } from "../common/systems.js";
 import { button, folded, problemLine, textBox } from "../common/widgets.js";
 import { fold, tableAt, valueAt } from "./changes.js";
 
@@ -62,7 +63,12 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
       };
       const usual = inherited()[field.name] ?? field.default;
       const element = fieldCell(
-        { ...field, default: usual, suggestions: editing.suggestionsFor(field, path()) },
+        {
+          ...field,
+          default: usual,
+          suggestions: editing.suggestionsFor(field, path()),
+          stats: statsOf(editing.system),
+        },
         value,
         set,
       );

@@ -2,6 +2,8 @@
 // Edits that the server has not yet heard of. Each has a key of its own in the browser's storage, so that no tab can
 // overwrite another's, and any tab can send them.
 
+import { newKey } from "../common/requests.js";
+
 /** @import { Change } from "./changes.js" */
 /**
  * @typedef {object} Edit
@@ -16,8 +18,6 @@
 
 const PREFIX = "roster edit ";
 const FIRST_RELEASE_PREFIX = "unsent roster ";
-
-export const newKey = () => [...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join("");
 
 /** Those for which the storage had no room. @type {Map<string, Edit>} */
 const onlyInThisPage = new Map();

@@ -1,0 +1,106 @@
+// @ts-check
+// Reading what a player calls out: "17 to hit, 9 slashing", "crit, 22 on goblin 2", or only "17 9".
+
+import { fold } from "../roster/changes.js";
+
+/**
+ * @typedef {object} Call
+ * @property {number} [toHit]
+ * @property {"hit" | "critical" | "miss"} [verdict]
+ * @property {{amount: number, type: string}[]} amounts Of damage, or of healing.
+ * @property {string} [target]
+ * @property {string} [problem]
+ */
+
+/** @type {[RegExp, Call["verdict"]][]} */
+const VERDICTS = [
+  [/\b(?:nat(?:ural)? ?20|crit(?:ical|s)?(?: hit)?)\b/g, "critical"],
+  [/\b(?:nat(?:ural)? ?1|miss(?:es|ed)?)\b/g, "miss"],
+  [/\bhits?\b/g, "hit"],
+];
+const FILLERS = /\b(?:a|an|and|plus|for|of|points?|it|is|that|does|deals?|dealing|total|more|i|got|rolled)\b|[!’']s?/g;
+const ONLY_AMOUNTS = /\b(?:damage|dmg|heals?|healing|healed|hp)\b/g;
+
+/** The text without "on NAME", and that name. @type {(text: string, names: string[]) => [string, string?]} */
+function withoutTarget(text, names) {
+  for (const name of names.toSorted((one, other) => other.length - one.length)) {
+    const words = fold(name)
+      .split(" ")
+      .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const pattern = new RegExp(
+      `(?:^|\\s)(?:on|at|to|against|vs\\.?)\\s+(?:the\\s+)?${words.join("[-_\\s]*")}(?=$|[\\s,.;:])`,
+    );
+    if (pattern.test(text)) return [text.replace(pattern, " , "), name];
+  }
+  return [text];
+}
+
+/**
+ * A number with no word is the total to hit if the attack `rollsToHit` and that has not been said, and else an amount.
+ * @type {(line: string, context: {names: string[], rollsToHit: boolean}) => Call}
+ */
+export function readCall(line, { names, rollsToHit }) {
+  let [text, target] = withoutTarget(line.toLowerCase().replaceAll("−", "-"), names);
+  /** @type {Call} */
+  const call = { amounts: [], ...(target && { target }) };
+  const refused = (/** @type {string} */ problem) => ({ ...call, problem });
+  const [, unknown] = text.match(/\b(?:on|at|against|vs)\s+([^,;]+)/) ?? [];
+  if (unknown) return refused(`Nobody here is called “${unknown.trim()}”.`);
+  if (/\dd\d|\bd\d/.test(text)) return refused("Type what the dice came to, or leave it to Thwack to roll them.");
+
+  /** @type {number[]} */
+  const totals = [];
+  text = text.replace(
+    /(-?\d+)\s*(?:to[ -]?hit|hits\b(?!\s*points))|\bto[ -]?hit\b[ :]*(-?\d+)/g,
+    (_, before, after) => {
+      totals.push(Number(before ?? after));
+      return " , ";
+    },
+  );
+  text = text.replace(/\bhit points?\b/g, "hp");
+  for (const [pattern, verdict] of VERDICTS) text = text.replace(pattern, () => ((call.verdict ??= verdict), " , "));
+  const parts = [
+    ...text.replace(FILLERS, " ").matchAll(/(\+?)\s*(-?\d+)\s*([^\d,.;:+/-]*)|[^\s\d,.;:+/-][^\d,.;:+/-]*/g),
+  ];
+  let isAmountNext = false;
+  const numbers = [];
+  for (const [whole, plus, digits, words] of parts) {
+    const type = (words ?? whole).replace(ONLY_AMOUNTS, "").trim();
+    if (!digits && type) return refused(`“${type}” is not understood. Say it like 17 to hit, 9 slashing.`);
+    if (digits) numbers.push({ amount: Number(digits), type, isBare: !words.trim() && !isAmountNext, plus });
+    isAmountNext = !digits;
+  }
+  const isSettled = totals.length > 0 || !rollsToHit || (call.verdict && call.verdict !== "miss" && !numbers[1]);
+  if (!isSettled && numbers[0]?.isBare) totals.push(Number(numbers.shift()?.amount));
+  if (totals.length > 1 || numbers.slice(1).some(({ isBare, plus }) => isBare && !plus))
+    return refused("Call one attack at a time. Join the parts of its damage with +, or give each a type.");
+  if (numbers.some(({ amount }) => amount < 0)) return refused("An amount cannot be below 0.");
+  if (totals.length && call.verdict !== "critical") delete call.verdict;
+  return {
+    ...call,
+    ...(totals.length && { toHit: totals[0] }),
+    amounts: numbers.map(({ amount, type }) => ({ amount, type })),
+  };
+}
+
+/** @param {Call} call */
+export const callsTotals = ({ toHit, verdict, amounts }) =>
+  toHit !== undefined || Boolean(verdict) || amounts.length > 0;
+
+/** As the fight's commands take it. @type {(call: Call, heals: boolean) => Record<string, unknown>} */
+export function commandFor({ toHit, verdict, amounts }, heals) {
+  const total = amounts.length ? amounts.reduce((sum, { amount }) => sum + amount, 0) : undefined;
+  if (heals) return { heal: total };
+  return {
+    to_hit: verdict === "miss" ? 0 : toHit,
+    hit: verdict === "hit",
+    critical: verdict === "critical",
+    damage: total,
+  };
+}
+
+/** How it was understood. @type {(call: Call, heals: boolean) => string} */
+export function callInWords({ toHit, verdict, amounts }, heals) {
+  const amount = amounts.map(({ amount, type }) => `${amount} ${type || (heals ? "healing" : "damage")}`).join(" + ");
+  return [toHit !== undefined && `${toHit} to hit`, verdict && `a ${verdict}`, amount].filter(Boolean).join(", ");
+}

@@ -1,0 +1,77 @@
+// @ts-check
+// Typing the initiative that the table rolled. A fight that is started on this page asks for it before its first turn.
+
+import { allIn, fill, h } from "../common/dom.js";
+import { actionForm } from "../common/dialogs.js";
+import { button, dialog, labelled, textBox } from "../common/widgets.js";
+
+/** @import { MastersView } from "./shapes.js" */
+/** @import { Table } from "./table.js" */
+
+const KEY = "asks for initiative";
+/** None of these is anyone's turn. */
+const SETTING_UP = ["start", "add", "remove", "edit", "initiative", "order", "effect"];
+
+/** @param {string} id A fight's. */
+export const askForInitiative = (id) => sessionStorage.setItem(KEY, id);
+
+/** A box for each creature, the players' first. Enter moves down them. @type {(view: MastersView, scores: Map<string, string>) => HTMLElement} */
+function boxes({ order, cards }, scores) {
+  const box = (/** @type {string} */ name) =>
+    labelled(
+      name,
+      textBox(scores.get(name), (text) => (text.trim() ? scores.set(name, text) : scores.delete(name)), {
+        placeholder: String(cards[name].initiative ?? ""),
+        "data-focus": `initiative ${name}`,
+      }),
+    );
+  const names = order.toSorted((one, other) => Number(cards[one].hidden) - Number(cards[other].hidden));
+  const element = h("div.fields.terse", names.map(box));
+  element.addEventListener("keydown", (event) => {
+    const all = allIn(element, "input");
+    const next = all[all.findIndex((one) => one === event.target) + 1];
+    if (event.key === "Enter" && next && /** @type {HTMLInputElement} */ (event.target).value)
+      (event.preventDefault(), next.focus());
+  });
+  return element;
+}
+
+/** @param {Table} table */
+export function initiativeDialog(table) {
+  const [send, scores] = [table.forDialog(), new Map()];
+  const sort = async () => scores.size && send("initiative", { scores: Object.fromEntries(scores) });
+  const rollAll = button("Roll for everyone", () => send("initiative").finally(() => box.close()), { icon: "die" });
+  const about = h("p.muted", "The highest score goes first.");
+  const box = dialog("Turn order", actionForm("Sort", sort, about, boxes(table.view, scores), h("div", rollAll)));
+}
+
+/** @param {Table} table */
+export function initiativePanel(table) {
+  const [scores, holder] = [new Map(), h("div")];
+  let drawn = "";
+  async function begin() {
+    const given = [...scores].filter(([name]) => table.view.order.includes(name));
+    if (given.length) await table.send("initiative", { scores: Object.fromEntries(given) });
+    sessionStorage.removeItem(KEY);
+    await table.refresh();
+  }
+  const about = h(
+    "p.muted",
+    "Type what each player rolled. Thwack’s own roll, in grey, stands for any that you leave.",
+  );
+  const element = h("div.panel.initiatives", actionForm("Begin the fight", begin, about, holder));
+
+  /** Returns whether it is asking. @param {MastersView} view */
+  function show(view) {
+    if (sessionStorage.getItem(KEY) === view.id && !view.entries.every(({ kind }) => SETTING_UP.includes(kind)))
+      sessionStorage.removeItem(KEY);
+    element.hidden = sessionStorage.getItem(KEY) !== view.id;
+    if (element.hidden) allIn(holder, "input").forEach((box) => box.blur());
+    if (element.hidden || drawn === view.order.join()) return !element.hidden;
+    fill(holder, boxes(view, scores));
+    if (!drawn) allIn(holder, "input")[0]?.focus({ preventScroll: true });
+    drawn = view.order.join();
+    return true;
+  }
+  return { element, show };
+}

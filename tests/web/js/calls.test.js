@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+
+import { callInWords, commandFor, readCall } from "../../../src/thwack/web/static/fight/calls.js";
+import { rulesAbout } from "../../../src/thwack/web/static/players/conditions.js";
+
+const names = ["goblin", "goblin-2", "Ser (Bo)"];
+const read = (line, rollsToHit = true) => readCall(line, { names, rollsToHit });
+
+test("a call is read as people say it", () => {
+  const meanings = {
+    "17 to hit, 9 slashing": "17 to hit, 9 slashing",
+    "17 to hit for 9 points of slashing damage": "17 to hit, 9 slashing",
+    "9 slashing, 17 to hit": "17 to hit, 9 slashing",
+    "to hit 17, damage 9": "17 to hit, 9 damage",
+    "17 9": "17 to hit, 9 damage",
+    17.9: "17 to hit, 9 damage",
+    "17/9": "17 to hit, 9 damage",
+    "17 hits, 9": "17 to hit, 9 damage",
+    "17 to hit 9": "17 to hit, 9 damage",
+    17: "17 to hit",
+    "-1": "-1 to hit",
+    "9 damage": "9 damage",
+    "damage 9": "9 damage",
+    "hit for 9": "a hit, 9 damage",
+    "Crit! 22": "a critical, 22 damage",
+    "nat 20, 22 piercing": "a critical, 22 piercing",
+    "27 crit 22": "27 to hit, a critical, 22 damage",
+    "nat 1": "a miss",
+    "21, 9 slashing and 4 fire": "21 to hit, 9 slashing + 4 fire",
+    "21, 9+4": "21 to hit, 9 damage + 4 damage",
+    "": "",
+  };
+  for (const [line, meaning] of Object.entries(meanings))
+    assert.deepEqual([callInWords(read(line), false), read(line).problem], [meaning, undefined], line);
+});
+
+test("a lone number is an amount where nothing is rolled to hit", () => {
+  assert.equal(commandFor(read("28", false), false).damage, 28);
+  assert.deepEqual(commandFor(read("heals 13 hit points", false), true), { heal: 13 });
+});
+
+test("a call may name its target, and the number in a name is no total", () => {
+  assert.deepEqual(read("17 on goblin 2, 9"), { target: "goblin-2", toHit: 17, amounts: [{ amount: 9, type: "" }] });
+  assert.equal(read("17 to hit against the Ser (Bo)").target, "Ser (Bo)");
+});
+
+test("what is not clear is refused, and never guessed", () => {
+  for (const line of [
+    "17, 22, 9, 12",
+    "17 to hit, 22 to hit",
+    "17 on orc",
+    "17, 2d6",
+    "seventeen",
+    "17, -3",
+    "17 9 goblin 2",
+  ])
+    assert.ok(read(line).problem, line);
+});
+
+test("a condition is explained by its own rule, or else by what the rules say of it", () => {
+  const rules = [
+    { id: "x.bleeding", text: "It loses blood." },
+    { id: "x.attack", text: "Roll a die. The prone are easy to hit. Proneness is no word." },
+  ];
+  assert.deepEqual(rulesAbout(rules, ["bleeding 2", "prone", "odd"]), [
+    "It loses blood.",
+    "The prone are easy to hit.",
+  ]);
+});
