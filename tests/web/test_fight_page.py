@@ -95,6 +95,7 @@ def test_attacks_are_called_one_at_a_time_and_what_has_run_out_can_be_used(serve
     press(page, "Save")
     closed(page)
     field(page, "Attack").last.select_option("roar")
+    aim_at(page, "drake")
     press(page, "Use anyway")
     expect(card(page, "drake")).to_contain_text("dodging")
     assert state(server, fight, "drake")["counters"] == {"roars": 0}
@@ -330,6 +331,7 @@ def test_the_first_attack_offered_is_one_that_can_hurt_the_target(server, open_p
 def test_an_attack_that_runs_out_is_offered_only_where_little_else_hurts(server, open_page):
     server.start("d6", initiative={"gunner": 99})
     page = open_page(server.link)
+    field(page, "Target").select_option("soldier")
     expect(field(page, "Attack").last).to_have_value("heavy_rifle")
     field(page, "Target").select_option("walker")
     expect(field(page, "Attack").last).to_have_value("rocket")

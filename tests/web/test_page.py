@@ -114,7 +114,7 @@ def test_a_systems_own_actions_and_arranging_the_fight(server, open_page):
 
 
 def test_a_dying_creatures_turn_offers_its_own_dice_and_no_attack(server, open_page):
-    fight = server.start("elemental")
+    fight = server.start("elemental", initiative={"pyromancer": 99, "monk": 98})
     server.act(fight, "damage", name="monk", amount=50, dice={"segments": [6, 6]})
     page = open_page(server.link)
     press(page, "Next turn")
@@ -123,11 +123,13 @@ def test_a_dying_creatures_turn_offers_its_own_dice_and_no_attack(server, open_p
     press(page, "More")
     press(page, "Next turn, with the table\u2019s dice…")
     roll_at_the_table(page, "Dying.*: 3d6", "1 2 3")
-    expect(card(page, "monk")).to_contain_text("-8/48")
+    for _ in range(2):  # A round has three segments.
+        roll_at_the_table(page, "Dying.*: 3d6", "1 1 1")
+    expect(card(page, "monk")).to_contain_text("-14/48")
 
 
 def test_any_of_an_army_is_chosen_from_a_list_and_the_keys_work_at_once(server, open_page):
-    server.start("rise", creatures=["fighter", "wolf x60"])
+    server.start("rise", creatures=["fighter", "wolf x60"], initiative={"fighter": 99})
     page = open_page(server.link)
     expect(page.locator(".entry.newest")).to_contain_text("and 11 more")
     field(page, "Target").focus()
@@ -137,9 +139,9 @@ def test_any_of_an_army_is_chosen_from_a_list_and_the_keys_work_at_once(server, 
 
 
 def test_a_stale_page_is_refused_and_catches_up(server, open_page):
-    fight = server.start("rise")
+    fight = server.start("rise", initiative={"fighter": 99, "wizard": 98})
     page = open_page("about:blank")
-    page.route("**/page/news", lambda route: route.abort())
+    page.route("**/page/news*", lambda route: route.abort())
     page.goto(server.link)
     expect(page.get_by_role("alert")).to_contain_text("Not connected")
     server.act(fight, "next")
@@ -150,7 +152,7 @@ def test_a_stale_page_is_refused_and_catches_up(server, open_page):
 
 
 def test_a_players_phone_and_the_game_master_follow_the_command_line(shared, open_page):
-    shared.start("rise")
+    shared.start("rise", initiative={"fighter": 99, "wizard": 98})
     master = open_page(shared.link, phone=True)
     press(master, "Players")
     expect(master.get_by_alt_text("QR code")).to_be_visible()

@@ -58,7 +58,7 @@ test("what is not clear is refused, and never guessed", () => {
     assert.ok(read(line).problem, line);
 });
 
-test("a condition is explained by its own rule, or else by what the rules say of it", () => {
+test("a condition is explained by its own rule, and by what other rules say of it", () => {
   const rules = [
     { id: "x.bleeding", text: "It loses blood." },
     { id: "x.attack", text: "Roll a die. The prone are easy to hit. Proneness is no word." },
@@ -67,4 +67,8 @@ test("a condition is explained by its own rule, or else by what the rules say of
     "It loses blood.",
     "The prone are easy to hit.",
   ]);
+});
+
+test("damage goes to the server with the types that were called", () => {
+  assert.equal(commandFor(read("21, 9 slashing and 4 fire"), false).damage, "9 slashing + 4 fire");
 });

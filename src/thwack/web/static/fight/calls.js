@@ -91,11 +91,12 @@ export const callsTotals = ({ toHit, verdict, amounts }) =>
 export function commandFor({ toHit, verdict, amounts }, heals) {
   const total = amounts.length ? amounts.reduce((sum, { amount }) => sum + amount, 0) : undefined;
   if (heals) return { heal: total };
+  const typed = amounts.map(({ amount, type }) => `${amount} ${type}`.trim());
   return {
     to_hit: verdict === "miss" ? 0 : toHit,
     hit: verdict === "hit",
     critical: verdict === "critical",
-    damage: total,
+    damage: amounts.some(({ type }) => type) ? typed.join(" + ") : total,
   };
 }
 
