@@ -423,3 +423,28 @@ def test_hurt_means_wounded_or_worse(b, hurt, alive):
 def test_the_dead_are_not_shown_as_stunned():
     fallen = {"strength": "3D", "status": "dead", "stunned": True, "stuns": 1}
     assert thwack.load({"system": "d6", "creatures": {"a": fallen}}).creature("a").summary() == "dead, out"
+
+
+def with_points(points):
+    return {"counters": {"character_points": points}, "features": {"character_point": {"unasked": True}}}
+
+
+def test_character_point_adds_an_exploding_die_to_a_miss():
+    shot = {"damage": "0D", "difficulty": 12}
+    result = GAME.attack(with_points(2), shot, attack=[2], feature=[6, 4])
+    assert (result.hit, result.value.attacker.left_of("character_points")) == (True, 1)
+    assert not GAME.attack(with_points(2), shot, attack=[2], feature=[6, 3]).hit
+    assert not GAME.attack(with_points(0), shot, attack=[2]).hit
+    assert not GAME.attack({"counters": {"character_points": 2}}, shot, attack=[2]).hit
+
+
+def test_character_point_meets_the_same_dodge():
+    odds = GAME.odds(with_points(1), {"damage": "0D", "skill": "0D+1"}, {"dodge": "1D"}, {"wild_die": False})
+    assert odds.hit == pytest.approx(sum(min(8 - dodge, 6) / 6 for dodge in range(1, 7)) / 6)
+
+
+@pytest.mark.parametrize(("distance", "difficulty"), [(3, 5), (4, 10), (10, 10), (11, 15), (31, 20), (None, 7)])
+def test_range(distance, difficulty):
+    shot = {"damage": "0D", "skill": "4D"}
+    pistol = shot | {"range": "10/30/50", "difficulty": 7, "distance": distance}
+    assert GAME.odds(x=pistol).hit == pytest.approx(GAME.odds(x=shot | {"difficulty": difficulty}).hit)

@@ -293,3 +293,40 @@ def test_odds_follow_repeated_damage_on_a_character_to_its_end():
     )
     assert twice.never == 0
     assert once.mean / 2 < twice.mean < once.mean
+
+
+def exerting(stamina):
+    return {"counters": {"stamina": stamina}, "features": {"desperate_exertion": {"unasked": True}}}
+
+
+def test_exertion_spends_two_stamina_to_roll_a_miss_again_at_plus_two():
+    result = GAME.attack(exerting(3), attack=[5, 4], damage=[1])
+    assert (result.hit, result.value.attacker.left_of("stamina")) == (True, 1)
+    assert not GAME.attack(exerting(3), attack=[5, 3]).hit
+    assert not GAME.attack(exerting(1), attack=[5]).hit
+    assert GAME.called({"to_hit": 5}, exerting(2), attack=[10, 4], damage=[1]).critical
+    assert GAME.odds(exerting(2)).hit == pytest.approx(0.5 + 0.5 * 0.7)
+
+
+@pytest.mark.parametrize("concealed", [{"effects": ["concealed"]}, {"concealed": True}])
+def test_concealment_misses_one_time_in_five(concealed):
+    assert not GAME.attack(exerting(2), b=concealed, concealment=[2]).hit
+    assert GAME.attack(b=concealed, concealment=[3], attack=[6], damage=[1]).hit
+    assert GAME.odds(b=concealed).hit == pytest.approx(0.8 * 0.5)
+
+
+@pytest.mark.parametrize(
+    ("attack", "distance", "hit"),
+    [
+        ({}, 5, 0.1),
+        ({}, 10, 0.5),
+        ({}, 90, 0.5),
+        ({}, 95, 0.1),
+        ({}, None, 0.5),
+        ({"tags": ["thrown"]}, 5, 0.5),
+        ({"range": 120, "power": "half"}, 5, 0.5),
+        ({"range": 120, "power": "half"}, 95, 0.5),
+    ],
+)
+def test_range(attack, distance, hit):
+    assert GAME.odds(x={"range": "90/270", "distance": distance} | attack).hit == pytest.approx(hit)

@@ -398,3 +398,87 @@ def test_damage_with_a_type_for_only_some_dice_is_refused_where_that_matters():
 
 def test_damage_printed_as_stun_stuns():
     assert hit(9, x={"damage": "1d100 stun"}).target.stun == 9
+
+
+JEDI = {"use_the_force": 2, "features": ["block", "deflect"]}
+SABER = {"types": ["energy", "slashing"]}
+
+
+def test_block_negates_a_melee_hit_whose_total_it_reaches():
+    assert not GAME.attack(x={"bonus": 3}, b=JEDI, attack=[12], use_the_force=[13]).hit
+    assert hit(5, x={"bonus": 3}, b=JEDI, face=12, use_the_force=[12]).damage == 5
+    stopped = GAME.attack(b=JEDI, attack=[20], use_the_force=[18])
+    assert (stopped.hit, stopped.critical, stopped.target.has_paid("reaction")) == (False, False, False)
+    assert not GAME.called({"to_hit": 15}, x={"bonus": 3}, b=JEDI, use_the_force=[13]).hit
+
+
+@pytest.mark.parametrize(
+    ("attack", "feature"),
+    [
+        ({"kind": "unarmed"}, "block"),
+        ({"kind": "ranged"}, "deflect"),
+        ({"kind": "thrown"}, "deflect"),
+        ({"kind": "force"}, None),
+        ({"kind": "ranged", "area": True}, None),
+        ({"shape": "cone 6"}, None),
+    ],
+)
+def test_block_and_deflect_each_meet_their_own_attacks(attack, feature):
+    for name in ("block", "deflect"):
+        result = GAME.roster(x=attack, b={"features": [name]}).attack("a", "b", dice={"attack": [12]})
+        assert ("use_the_force" in result.rolls) == (name == feature)
+
+
+def test_block_is_five_harder_for_each_try_since_its_turn_started():
+    fight = Skirmish(GAME.roster(x={"damage": 1}, b=JEDI | {"condition": 1}))
+    for face in (10, 15, 20):
+        fight.play(phases.take_turn, "a", attack=[10], use_the_force=[face])
+    fight.play(phases.take_turn, "a", attack=[10])
+    assert fight["b"].hp == 399
+    fight.play(phases.start_turn, "b")
+    fight.play(phases.take_turn, "a", attack=[10], use_the_force=[10])
+    assert fight["b"].hp == 399
+
+
+def test_block_odds_of_two_swings():
+    def gets_through(penalty):
+        return [min((face - 3 + penalty) / 20, 1) if face >= 10 else 0 for face in range(1, 21)]
+
+    roster = GAME.roster({"actions": {"twice": {"does": ["x", "x"]}}}, {"damage": 1, "multiplier": 1}, JEDI)
+    first, second = (sum(gets_through(penalty)) / 20 for penalty in (0, 5))
+    assert roster.odds("a", "b", using="x").hit == pytest.approx(first)
+    assert roster.odds("a", "b", using="twice").damage.mean == pytest.approx(first + 0.45 * first + 0.55 * second)
+
+
+def negating(**more):
+    return {"use_the_force": 2, "features": {"negate_energy": {"unasked": True}}, **more}
+
+
+def test_negate_energy_takes_its_share_if_the_check_reaches_the_damage():
+    passed, failed = (hit(15, x=SABER, b=negating(), use_the_force=[face]) for face in (13, 12))
+    assert (passed.damage, failed.damage) == (7, 15)
+    assert (failed.target.has_paid("reaction"), failed.target.state()["uses"]) == (True, {"negate_energy": 0})
+    assert hit(15, x=SABER, b=negating(resistance={"slashing": 2}), use_the_force=[13]).damage == 5
+    assert GAME.then("rest", passed.target, False).state()["uses"] == {"negate_energy": 1}
+
+
+def test_negate_energy_is_not_spent_where_it_could_do_nothing():
+    assert hit(23, x=SABER, b=negating()).damage == 23
+    assert hit(15, x=SABER | {"only_type": "slashing"}, b=negating()).damage == 15
+    assert hit(15, x=SABER, b={"features": ["negate_energy"]}).damage == 15
+
+
+def test_negate_energy_odds():
+    odds = GAME.odds(x={"damage": "12 energy", "threat": 21}, b=negating())
+    assert odds.damage.pmf[12] == pytest.approx(0.55 * 0.45)
+
+
+@pytest.mark.parametrize(("distance", "penalty"), [(None, 0), (20, 0), (21, 2), (40, 2), (41, 5), (61, 10), (80, 10)])
+def test_range(distance, penalty):
+    pistol = {"kind": "ranged", "range": "20/40/60/80", "bonus": 5, "distance": distance}
+    assert GAME.odds(x=pistol).hit == pytest.approx((16 - penalty) / 20)
+
+
+def test_opportunity_is_for_melee_attacks_alone():
+    attacks = [{}, {"kind": "unarmed"}, {"kind": "thrown"}, {"kind": "force"}, {"area": True}, {"range": 6}]
+    assert [GAME.roster(x=x).creature("a").attacks["x"].is_melee for x in attacks] == [True] * 2 + [False] * 4

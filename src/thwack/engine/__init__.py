@@ -19,7 +19,16 @@ from thwack.engine.rules.shorthand import Expansion
 from thwack.engine.rules.system import Action, Afterthought, Amount, BookRating, Grid, RollName, Rule, System
 from thwack.engine.rules.table import Table, bookkeeping, either, higher, is_false, lower, newly, stage, step
 from thwack.engine.rules.wording import count, plus, spoken
-from thwack.engine.turn.moments import Judging, Moment, dropping, hits, judge_attack, judge_save, taking_damage
+from thwack.engine.turn.moments import (
+    Judging,
+    Moment,
+    dropping,
+    hits,
+    judge_attack,
+    judge_save,
+    taking_damage,
+    unless_it_stays_up,
+)
 
 __all__ = [
     "PHYSICAL_OR_ENERGY",
@@ -96,4 +105,5 @@ __all__ = [
     "take_off",
     "take_types_off",
     "taking_damage",
+    "unless_it_stays_up",
 ]

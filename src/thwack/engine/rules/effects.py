@@ -146,6 +146,10 @@ class Effect(Usable):
         """The `Moment` after whatever a system's subclass adds to its use."""
         return moment
 
+    def could_do(self) -> str:
+        """What `apply` may do, for an offer: "take away the energy damage"."""
+        return ""
+
     def added_to_roll(self) -> Formula | None:
         """A subclass may read this from its `add`, where the game has a stat for such dice."""
         return self.common.adds_to_roll

@@ -49,6 +49,7 @@ def would(moment: str, feature: Effect) -> str:
         f"give {spoken(common.grants or '')}": common.grants,
         f"inflict {spoken(common.inflicts or '')}": common.inflicts,
         "heal": feature.heal is not None,
+        feature.could_do(): feature.could_do(),
     }
     doing = " and ".join(way for way, does in ways.items() if does)
     return f"{title(feature)} {'would' if is_sure else 'could'} {doing}" if doing else f"{title(feature)} can be used"

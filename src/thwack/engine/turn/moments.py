@@ -95,11 +95,27 @@ def dropping(
     return after.other, after.owner, after.cancelled
 
 
+def unless_it_stays_up(
+    table: Table[Any], attacker: Any, attack: Any, before: C, after: C, damage: Any, standing: Callable[[C, C], Any]
+) -> tuple[Any, C]:
+    """`dropping`, for a rule that has dealt its harm. `standing(before, after)` has the state that would keep it up."""
+    if not (after.has_features and features_at(after, "dropping")):
+        return attacker, after
+    kept_up, drops = standing(before, after), after.out & is_false(before.out)
+    attacker, owner, stays_up = dropping(table, attacker, attack, after.but(**kept_up), damage, when=drops)
+    table.explain("turn.feature", lambda: f"{owner.name} stays in the fight.", when=stays_up)
+    state = {name: either(stays_up, getattr(owner, name), getattr(after, name)) for name in kept_up}
+    return attacker, owner.but(**state)
+
+
 def judge_attack(
-    table: Table[Any], attacker: C, attack: Any, target: C, judging: Judging
+    table: Table[Any], attacker: C, attack: Any, target: C, judging: Judging, rolled: Any = None
 ) -> tuple[C, Any, C, Any, bool]:
-    """Roll to hit, with the moments `misses` and `hit_by`. Returns the three, the roll, and whether it hits."""
-    rolled = judging.roll(table, attacker, attack, target)
+    """Roll to hit, with the moments `misses` and `hit_by`. Returns the three, the roll, and whether it hits.
+
+    `rolled` is a first roll that has been made or called out already.
+    """
+    rolled = judging.roll(table, attacker, attack, target) if rolled is None else rolled
     hit = judging.succeeds(table, attacker, attack, target, rolled)
     parties: Any = attacker, attack, target
     if attacker.has_features or target.has_features:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from thwack.engine import RollName, System, rules_in
+from thwack.engine import Grid, RollName, Rule, System, rules_in
 from thwack.systems.d6 import attack, rolling, scale, to_hit, turn, wounds
 from thwack.systems.d6.fields import Attack, Creature, Effect, House, Outcome
 
@@ -25,6 +25,13 @@ SLIPS = (
     "The percentages are rounded, and one has a full stop for its comma. We use the fractions.",
 )
 
+CHARACTER_POINT = Rule(
+    "d6.character_point",
+    "After a miss, a creature with the counter `character_points` may spend one to add a die, which is rolled again"
+    " and added on each 6. That is its feature `character_point`.",
+    "game",
+)
+
 SYSTEM = System(
     name="d6",
     title="Star Wars D6 with the adjusted scale",
@@ -41,6 +48,9 @@ SYSTEM = System(
     actions=turn.ACTIONS,
     takes_called_totals=True,
     effects=EFFECTS,
+    moments=("misses", "hit_by", "hits", "taking_damage", "dropping"),
+    features=Path(__file__).with_name("features.toml"),
+    grid=Grid("metres", square=2, speed=10),
     rolls=(
         RollName("attack", "The skill's dice, wild die first, then the wild die's further rolls."),
         RollName("dodge", "The target's dodge or parry, and any dice for its small size or cover.", by="target"),
@@ -50,7 +60,7 @@ SYSTEM = System(
     ),
     out_when="a character is unconscious, is incapacitated or worse, or has a stun for each die of its"
     " `strength` (at least one); a vehicle is severely damaged or destroyed",
-    rules=rules_in(scale, rolling, to_hit, attack, wounds, turn),
+    rules=(*rules_in(scale, rolling, to_hit, attack, wounds, turn), CHARACTER_POINT),
     credit=CREDIT,
     slips=SLIPS,
     starter=Path(__file__).with_name("starter.toml"),

@@ -1,27 +1,36 @@
 """One Star Wars D6 attack or hazard: its damage, against the roll to resist it."""
 
-from thwack.engine import Damage, Formula, Table, higher, lower, plus, rule
+from thwack.engine import Damage, Formula, Table, higher, hits, lower, plus, rule, taking_damage, unless_it_stays_up
 from thwack.systems.d6.codes import PIPS_PER_DIE, code
 from thwack.systems.d6.fields import HAZARD_DAMAGE, Attack, Creature, House, Outcome
 from thwack.systems.d6.printed import DAMAGE_TYPE, SORTS, printed_with
 from thwack.systems.d6.rolling import roll_code, shown
-from thwack.systems.d6.scale import scale_damage, size_advantage
+from thwack.systems.d6.scale import scale_damage
 from thwack.systems.d6.to_hit import try_to_hit
-from thwack.systems.d6.wounds import ignores_stun, suffer
+from thwack.systems.d6.wounds import ignores_stun, still_standing, suffer
 
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
+    attacker, attack, target, hit = try_to_hit(table, attacker, attack, target)
+    attacker, attack, target = hits(table, attacker, attack, target, when=hit)
     weapon_scale, called = attack.scale or attacker.scale, attack.called.damage
-    hit, target = try_to_hit(table, attacker, attack, target, size_advantage(table, weapon_scale, target.scale))
     pips = scale_damage(table, damage_code(table, attacker, attack, hit), weapon_scale, target.scale, hit=hit)
     if not hit or not pips or (attack.stuns and ignores_stun(table, target)):
-        return Outcome(hit=hit, scaled_damage=pips, target=target)
+        return Outcome(hit=hit, scaled_damage=pips, attacker=attacker, target=target)
 
-    damage = roll_code(table, "damage", pips, "Damage") if called is None else called
+    rolled = roll_code(table, "damage", pips, "Damage") if called is None else called
     table.explain("turn.called", lambda: f"The damage is called as {called}.", when=called is not None)
-    margin = resist(table, target, attack.sort, damage, pips if called is None else 0)
+    return deal(table, attacker, attack, target, rolled, pips if called is None else 0).but(scaled_damage=pips)
+
+
+def deal(
+    table: Table[House], attacker: Creature | None, attack: Attack, target: Creature, rolled: int, rolled_pips: int
+) -> Outcome:
+    attacker, target, damage = taking_damage(table, attacker, attack, target, rolled)
+    margin = resist(table, target, attack.sort, damage, rolled, rolled_pips)
     after = suffer(table, target, margin, stun_setting=attack.stuns)
-    return Outcome(hit=True, scaled_damage=pips, damage=damage, margin=margin, target=after)
+    attacker, after = unless_it_stays_up(table, attacker, attack, target, after, damage, still_standing)
+    return Outcome(hit=True, damage=damage, margin=margin, attacker=attacker, target=after)
 
 
 @rule("d6.strength", "game")
@@ -45,7 +54,7 @@ def damage_code(table: Table[House], attacker: Creature, attack: Attack, hit: bo
 
 
 @rule("d6.armor", "game")
-def resist(table: Table[House], target: Creature, sort: str, damage: int, rolled_pips: int) -> int:
+def resist(table: Table[House], target: Creature, sort: str, damage: int, rolled: int, rolled_pips: int) -> int:
     """Armor may differ against `physical` and `energy` attacks. Only the attack's sort is added to `strength`.
 
     Returns the margin of the damage over the roll to resist it.
@@ -60,10 +69,11 @@ def resist(table: Table[House], target: Creature, sort: str, damage: int, rolled
     margin = damage - resisted
 
     def explanation() -> str:
-        rolled = f"{shown(table, 'damage', rolled_pips)} = " if rolled_pips else ""
+        dice = f"{shown(table, 'damage', rolled_pips)} = " if rolled_pips else ""
+        lessened = f", lessened to {damage}," if damage != rolled else ""
         return (
-            f"Damage {rolled}{damage} against {shown(table, 'resist', target.strength + armor)} = {resisted} to resist:"
-            f" a margin of {margin}{', so no effect' * (margin < 0)}."
+            f"Damage {dice}{rolled}{lessened} against {shown(table, 'resist', target.strength + armor)} = {resisted}"
+            f" to resist: a margin of {margin}{', so no effect' * (margin < 0)}."
         )
 
     table.explain("d6.wound", explanation)
@@ -92,5 +102,7 @@ def resist_hazard(table: Table[House], target: Creature, formula: Formula, type:
         return f"The hazard deals {rolled}{total} {type} damage."
 
     table.explain("d6.hazard", explanation)
-    margin = resist(table, target, "physical" if type == "physical" else "energy", total, 0)
-    return suffer(table, target, margin, stun_setting=type == "stun")
+    after: Creature = deal(
+        table, None, Attack(damage=0, energy=type != "physical", stun=type == "stun"), target, total, 0
+    ).target
+    return after

@@ -4,12 +4,29 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from thwack import engine
-from thwack.engine import Choice, Damage, Flag, TypedDamage, Whole, count, derived, lower, newly, spoken, stat, state
+from thwack.engine import (
+    Choice,
+    Damage,
+    Flag,
+    Formula,
+    TypedDamage,
+    Whole,
+    count,
+    derived,
+    lower,
+    newly,
+    parse_formula,
+    spoken,
+    stat,
+    state,
+)
 from thwack.errors import FieldError, nearest
 from thwack.systems.d6.codes import PIPS_PER_DIE, DieCode
 from thwack.systems.d6.printed import DAMAGE_TYPE, SORTS, Armor, DamageCode, printed_with, with_printed
 
 SCALES = ("character", "speeder", "walker", "starfighter", "capital", "death_star")
+
+RANGES = {"point_blank": 5, "short": 10, "medium": 15, "long": 20}
 
 CHARACTER_STATUSES = ("healthy", "wounded", "wounded_twice", "incapacitated", "mortally_wounded", "dead")
 HEALTHY, WOUNDED, WOUNDED_TWICE, INCAPACITATED, MORTALLY_WOUNDED, DEAD = range(6)
@@ -33,6 +50,15 @@ HAZARD_DAMAGE = HazardDamage(DAMAGE_TYPE)
 
 class Effect(engine.Effect):
     damage: Damage | None = stat(HAZARD_DAMAGE, "Resisted as each of the bearer's turns starts.", default=None)
+
+    def added_to_roll(self) -> Formula | None:
+        """Once the attack is rolled, more dice for it or for the defense are rolled by themselves."""
+        keys = {"misses": ("attack.skill",), "hit_by": ("dodge", "parry", "cover")}
+        for moment in self.when:
+            for key in keys.get(moment, ()):
+                if key in self.add:
+                    return parse_formula(f"{'-' * (moment == 'hit_by')}({self.add[key]})")
+        return self.adds_to_roll
 
 
 class House(engine.House):
@@ -98,6 +124,9 @@ class Creature(engine.Creature):
     def is_dead(self) -> bool:
         return self.harm == len(self.statuses) - 1
 
+    def natural_features(self) -> Mapping[str, Mapping[str, Any]]:
+        return {"character_point": {}} if "character_points" in self.counters else {}
+
     def health(self) -> tuple[int, int, int]:
         """In statuses. Any wound counts as hurt, and so does being unconscious, which healing also ends."""
         full = len(self.statuses) - 1
@@ -131,7 +160,7 @@ class Attack(engine.Attack):
     skill: int = stat(DieCode(), "Rolled to hit.", needed_by="d6.attack")
     scale: str | None = stat(Choice(*SCALES), "The weapon's scale, if not its wielder's.", default=None)
     difficulty: int = stat(
-        Whole(names={"point_blank": 5, "short": 10, "medium": 15, "long": 20}),
+        Whole(names=RANGES),
         "What it must roll to hit a target that does not dodge.",
         default=10,
     )
@@ -146,7 +175,11 @@ class Attack(engine.Attack):
 
     @property
     def is_melee(self) -> bool:
-        return printed_with(self.damage).adds_strength
+        adds_strength = self.has("damage") and printed_with(self.damage).adds_strength
+        return self.reach is not None or (adds_strength and super().is_melee)
+
+    def matches(self, word: str) -> bool | None:
+        return word == self.sort if word in SORTS else self.stuns if word == "stun" else super().matches(word)
 
     @property
     def stuns(self) -> bool:
@@ -154,6 +187,10 @@ class Attack(engine.Attack):
 
     def settle(self, given: Mapping[str, Any]) -> Self:
         """A type that is written in the damage goes to its own field, where it can be changed."""
+        if len(self.range or ()) > 3:
+            raise FieldError(
+                "It has three bands at most, such as 10/30/50. Point blank is always 3 metres.", ("range",)
+            )
         printed = printed_with(given.get("damage"))
         if printed.type is None:
             return self

@@ -77,4 +77,8 @@ def size_advantage(table: Table[House], weapon: str, target: str) -> int:
         )
 
     table.explain("d6.to_hit", explanation, when=dice, house="scale_to_hit")
-    return dice * PIPS_PER_DIE if table.house.scale_to_hit else 0
+    return pips_larger(table, weapon, target)
+
+
+def pips_larger(table: Table[House], weapon: str, target: str) -> int:
+    return (TO_HIT_DICE[target] - TO_HIT_DICE[weapon]) * PIPS_PER_DIE if table.house.scale_to_hit else 0

@@ -1,10 +1,14 @@
 """Whether a Star Wars D6 attack hits: its skill against a difficulty, a dodge or a parry."""
 
-from thwack.engine import Table, higher, rule, stage
+from thwack.engine import Judging, Table, higher, judge_attack, rule, stage
 from thwack.systems.d6.codes import PIPS_PER_DIE, average, code
-from thwack.systems.d6.fields import WOUNDED, WOUNDED_TWICE, Attack, Creature, House
+from thwack.systems.d6.fields import RANGES, WOUNDED, WOUNDED_TWICE, Attack, Creature, House
 from thwack.systems.d6.rolling import roll_code, shown
+from thwack.systems.d6.scale import pips_larger, size_advantage
 
+POINT_BLANK = 3
+SURE_TO_HIT = 10**9
+"""The total of an attack that is called as a hit, which no added die turns."""
 HAS_USED = {"dodge": "dodged", "parry": "parried"}
 """The field that says whether each of the two stands."""
 
@@ -16,74 +20,135 @@ HAS_USED = {"dodge": "dodged", "parry": "parried"}
     " as 3.5.",
 )
 def try_to_hit(
-    table: Table[House], attacker: Creature, attack: Attack, target: Creature, larger: int
-) -> tuple[bool, Creature]:
+    table: Table[House], attacker: Creature, attack: Attack, target: Creature
+) -> tuple[Creature, Attack, Creature, bool]:
     """A dodge is rolled once, and stands against every shot until the creature's next turn starts. Against melee, which
     is damage written as `STR+1D`, `parry` takes its place if the creature has one, and stands too. Each of the two that
     it used takes 1D off its attacks in that next turn.
 
-    Returns whether it hit, and the target with any dodge or parry that now stands.
+    Returns the three as features leave them, with any dodge or parry that now stands, and whether it hit.
     """
-    if attack.called.hit or attack.called.critical:
-        table.explain("turn.called", lambda: "The attack is called as a hit.")
-        return True, target
+    larger = size_advantage(table, attack.scale or attacker.scale, target.scale)
     skill = "parry" if attack.is_melee and target.parry is not None else "dodge"
-    harder = higher(-larger, 0) + cover_of(table, target)
-    hit, reacts, total = roll_to_hit(table, attacker, attack, target, skill, higher(larger, 0), harder)
-    if not reacts:
-        return hit, target
-    table.explain("d6.reaction", lambda: f"The {skill} stands until {target.name}'s next turn, and costs 1D in it.")
-    return hit, target.but(**{HAS_USED[skill]: True, f"{skill}_total": total - average(harder)})
+    harder = 0 if is_called_a_hit(attack) else higher(-larger, 0) + cover_of(table, target)
+    attacker, attack, target, hit, reacts, total = roll_to_hit(table, attacker, attack, target, skill, harder)
+    if reacts:
+        table.explain("d6.reaction", lambda: f"The {skill} stands until {target.name}'s next turn, and costs 1D in it.")
+        target = target.but(**{HAS_USED[skill]: True, f"{skill}_total": total - average(harder)})
+    return attacker, attack, target, hit
+
+
+def is_called_a_hit(attack: Attack) -> bool:
+    return attack.called.hit or attack.called.critical
 
 
 @rule("d6.attack", "game", rulings="When it dodges.")
 @stage
 def roll_to_hit(
-    table: Table[House], attacker: Creature, attack: Attack, target: Creature, skill: str, easier: int, harder: int
-) -> tuple[bool, bool, int]:
+    table: Table[House], attacker: Creature, attack: Attack, target: Creature, skill: str, harder: int
+) -> tuple[Creature, Attack, Creature, bool, bool, int]:
     """An attack hits if its `skill` roll is at least the `difficulty`, or the target's `dodge` roll if it dodges. It
     dodges when that would help: when its `dodge`, after penalties and at 3.5 a die, reaches the difficulty. To dodge
     anyway, enter the roll.
 
-    Returns whether it hit, whether the target rolled its dodge or parry, and that total if it did.
+    Returns the three, whether it hit, whether the target rolled its dodge or parry, and that total if it did.
     """
+    if is_called_a_hit(attack):
+        table.explain("turn.called", lambda: "The attack is called as a hit.")
+        attacker, attack, target, _, hit = judge_attack(table, attacker, attack, target, TO_HIT, SURE_TO_HIT)
+        return attacker, attack, target, hit, False, 0
     if (total := attack.called.to_hit) is None:
-        pips = after_penalties(table, attacker, "skill", share_skill(table, attacker, attack)) + easier
+        pips = skill_pips(table, attacker, attack, target)
         total = roll_code(table, "attack", pips, "Attack roll")
 
+    difficulty = difficulty_at_range(table, attack)
     stands = getattr(target, skill) is not None and bool(getattr(target, HAS_USED[skill]))
-    reacts = not stands and chooses_to_react(table, attack, target, skill, harder)
+    reacts = not stands and chooses_to_react(table, target, skill, difficulty, harder)
     if stands:
         needed = getattr(target, f"{skill}_total") + average(harder)
     elif reacts:
         dodge = after_penalties(table, target, skill, getattr(target, skill)) + harder
         needed = roll_code(table, "dodge", dodge, skill.title())
     else:
-        needed = attack.difficulty + roll_code(table, "dodge", harder, "Dice for size and cover")
+        needed = difficulty + roll_code(table, "dodge", harder, "Dice for size and cover")
 
     def against() -> str:
         if stands:
             return f"the {skill} that stands, {needed}"
         if reacts:
             return f"{skill} {shown(table, 'dodge', dodge)} = {needed}"
-        return f"difficulty {attack.difficulty}" + (f" + {shown(table, 'dodge', harder)} = {needed}" if harder else "")
+        return f"difficulty {difficulty}" + (f" + {shown(table, 'dodge', harder)} = {needed}" if harder else "")
 
     def explanation() -> str:
         rolled = f"{shown(table, 'attack', pips)} =" if attack.called.to_hit is None else "called as"
-        return f"Attack {rolled} {total} against {against()}: {'a hit' if total >= needed else 'a miss'}."
+        return f"Attack {rolled} {total} against {against()}: {verdict(total, needed)}."
 
     table.explain("d6.attack", explanation)
-    return total >= needed, reacts, needed if reacts else 0
+    return *judge(table, attacker, attack, target, total, needed), reacts, needed if reacts else 0
 
 
-def chooses_to_react(table: Table[House], attack: Attack, target: Creature, skill: str, harder: int) -> bool:
+def judge(
+    table: Table[House], attacker: Creature, attack: Attack, target: Creature, total: int, needed: int
+) -> tuple[Creature, Attack, Creature, bool]:
+    """Features meet what the roll must reach as the attack's `difficulty`."""
+    facing = attack.but(difficulty=needed)
+    attacker, changed, target, final, hit = judge_attack(table, attacker, facing, target, TO_HIT, total)
+    table.explain(
+        "d6.attack",
+        lambda: (
+            f"That makes {final} against {changed.difficulty}: {verdict(final, changed.difficulty)}."
+            if (final, changed.difficulty) != (total, needed)
+            else ""
+        ),
+    )
+    return attacker, attack if changed is facing else changed.but(difficulty=attack.difficulty), target, hit
+
+
+def roll_again(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> int:
+    pips = skill_pips(table, attacker, attack, target)
+    total = roll_code(table, "attack", pips, "Attack roll")
+    table.explain("d6.attack", lambda: f"The new roll is {shown(table, 'attack', pips)} = {total}.")
+    return total
+
+
+def is_a_hit(table: Table[House], attacker: Creature, attack: Attack, target: Creature, total: int) -> bool:
+    return total >= attack.difficulty
+
+
+TO_HIT = Judging(roll_again, is_a_hit)
+
+
+def verdict(total: int, needed: int) -> str:
+    return "a hit" if total >= needed else "a miss"
+
+
+def skill_pips(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> int:
+    larger = pips_larger(table, attack.scale or attacker.scale, target.scale)
+    return after_penalties(table, attacker, "skill", share_skill(table, attacker, attack)) + higher(larger, 0)
+
+
+@rule("d6.range", "game", rulings="A `range` that is one distance leaves `difficulty` as it is.")
+def difficulty_at_range(table: Table[House], attack: Attack) -> int:
+    """`range` has three bands, such as `10/30/50`, for `short`, `medium` and `long`. Within 3 metres is `point_blank`.
+    At a known distance they replace `difficulty`.
+    """
+    distance, bands = attack.distance, attack.range or ()
+    if distance is None or len(bands) < 2:
+        return attack.difficulty
+    further = sum(distance > band for band in bands[:-1])
+    difficulty = RANGES["point_blank"] + 5 * (distance > POINT_BLANK) * (1 + further)
+    table.explain("d6.range", lambda: f"At {distance} metres the difficulty is {difficulty}.")
+    return difficulty
+
+
+def chooses_to_react(table: Table[House], target: Creature, skill: str, difficulty: int, harder: int) -> bool:
     if (pips := getattr(target, skill)) is None:
         return False
     # Dice for scale or cover are entered under the same name, so then an entry says nothing.
     if table.is_entered("dodge") and not harder:
         return True
     left = higher(pips - PIPS_PER_DIE * dice_lost(target), 0)
-    helps = bool(average(left) >= attack.difficulty)
+    helps = bool(average(left) >= difficulty)
     table.explain(
         "d6.attack",
         lambda: f"{target.name} does not {skill}: {code(left)} would likely fall short of the difficulty.",

@@ -10,6 +10,7 @@ from thwack.systems.d6.fields import (
     MORTALLY_WOUNDED,
     SEVERE,
     WOUNDED,
+    WOUNDED_TWICE,
     Creature,
     House,
 )
@@ -27,6 +28,11 @@ def suffer(table: Table[House], target: Creature, margin: int, *, stun_setting: 
     if stun_setting:
         return knock_out(table, target)
     return damage_vehicle(table, target, margin) if target.is_vehicle else wound(table, target, margin)
+
+
+def still_standing(before: Creature, after: Creature) -> dict[str, int]:
+    worst = HEAVY if after.is_vehicle else WOUNDED_TWICE
+    return {"harm": lower(after.harm, worst), "stuns": before.stuns, "unconscious": False}
 
 
 def by_margin(margin: int, least: int, worse: int, worse_still: int, worst: int) -> int:

@@ -126,18 +126,17 @@ def roll_multiplied(
 
 
 @rule("rise.minimum", "page and game", rulings="The minimum applies after multiplying and halving.")
-def get_through(table: Table[House], attack: Attack, damage: int, hardness: int) -> int:
+def at_least_one(table: Table[House], attack: Attack, damage: int) -> int:
     """Damage is raised to 1 if it is less. After that the target's `hardness` comes off, down to 0."""
     if attack.subdual:
         damage = halved(table, "rise.subdual", "A subdual attack deals", damage)
-    at_least_one = higher(damage, 1)
     table.explain(
         "rise.minimum",
         lambda: f"Damage is at least 1, so {damage} counts as 1.",
         when=damage < 1,
         ruling=True,
     )
-    return less_hardness(table, at_least_one, hardness)
+    return higher(damage, 1)
 
 
 def halved(table: Table[House], cited: str, reason: str, damage: int) -> int:

@@ -29,6 +29,7 @@ from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 from thwack.systems.rise.vital_table import LASTING, ROUNDS_TO_LIVE, VitalEffects
 
+SQUARE = 5
 DEFENSES = Choice("armor", "brawn", "fortitude", "reflex", "mental")
 TAG = Word("heavy", "versatile_grip", "keen", "impact", spelled={"versatile": "versatile_grip"})
 WRITTEN_POWER = re.compile(
@@ -84,6 +85,7 @@ class Creature(engine.Creature):
         Whole(0), "With this many hit points or fewer it is injured.", default=None, spelled=("ip",)
     )
     damage_penalty: int = stat(Whole(0), "Comes off the damage of each of its attacks.", default=0)
+    concealed: bool = stat(Flag(), "Whether one attack in five misses it. The effect does the same.", default=False)
     immune: frozenset[str] = stat(SetOf(TAG), "Tags of attacks that do nothing to it.", default=())
     vulnerable: frozenset[str] = stat(SetOf(TAG), "Tags of attacks against which its defenses are lower.", default=())
 
@@ -128,7 +130,7 @@ class Creature(engine.Creature):
 
     @property
     def has_cover(self) -> bool:
-        return "cover" in self.active_effects or "improved_cover" in self.active_effects
+        return self.bears("cover") | self.bears("improved_cover")
 
     def defense(self, name: str) -> int:
         if name not in self.defenses:
@@ -213,6 +215,19 @@ class Attack(engine.Attack):
     @property
     def in_two_hands(self) -> bool:
         return "heavy" in self.tags if self.hands is None else self.hands >= 2
+
+    @property
+    def is_melee(self) -> bool:
+        return self.reach is not None or (self.power == "strike" and super().is_melee)
+
+    @property
+    def is_projectile(self) -> bool:
+        return "projectile" in self.tags or (self.power == "strike" and not self.is_melee and "thrown" not in self.tags)
+
+    def settle(self, given: Mapping[str, Any]) -> Self:
+        if len(self.range or ()) > 2:
+            raise FieldError("It has two bands at most, such as 90/270.", ("range",))
+        return self
 
     def edit(self, given: object) -> Self:
         table, types = take_types_off(_take_power_off(given), TAG)

@@ -42,6 +42,21 @@ def lose_hit_points(table: Table[House], target: Creature, damage: int) -> Creat
     return suffer_vital_wounds(table, after, wounds)
 
 
+def still_standing(before: Creature, after: Creature) -> dict[str, Any]:
+    """A monster keeps 1 hit point, and a character is spared the vital wounds of this blow."""
+    if not after.is_character:
+        return {"hp": higher(after.hp, 1)}
+    vital = (
+        "vital_wounds",
+        "vital_rolls",
+        "knocked_out",
+        "rounds_to_live",
+        "dead",
+        *(f"vital_{name}" for name in LASTING),
+    )
+    return {name: getattr(before, name) for name in vital}
+
+
 def wounds_between(before: Creature, after: Creature) -> int:
     def marks_reached(hp: int) -> int:
         return (hp < 0) + 2 * higher(-hp, 0) // before.max_hp

@@ -1,7 +1,18 @@
 """One Star Wars Sagas attack or hazard, from the roll to hit to what it does to the target."""
 
-from thwack.engine import Damage, Table, count, higher, lower, newly, roll_hazard, rule
-from thwack.systems.sagas.checks import roll_to_hit
+from thwack.engine import (
+    Damage,
+    Table,
+    count,
+    higher,
+    hits,
+    lower,
+    newly,
+    roll_hazard,
+    rule,
+    taking_damage,
+    unless_it_stays_up,
+)
 from thwack.systems.sagas.damage import (
     called_damage,
     halve_for_area,
@@ -14,23 +25,25 @@ from thwack.systems.sagas.damage import (
 from thwack.systems.sagas.dying import finish_off
 from thwack.systems.sagas.fields import DAMAGE_TYPE, LAST_STEP, Attack, Creature, House, Outcome
 from thwack.systems.sagas.injury import Injury, check_for_injury, is_fatal
+from thwack.systems.sagas.to_hit import roll_to_hit
 
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
-    hit, critical, caught_in_area = roll_to_hit(table, attacker, attack, target)
+    attacker, attack, target, hit, critical, caught_in_area = roll_to_hit(table, attacker, attack, target)
     if not (hit or caught_in_area):
-        return Outcome(target=target)
+        return Outcome(attacker=attacker, target=target)
     if caught_in_area and target.has_cover:
         table.explain("sagas.area", lambda: f"{target.name} has cover, and takes nothing from the miss.")
-        return Outcome(target=target)
+        return Outcome(attacker=attacker, target=target)
 
+    attacker, attack, target = hits(table, attacker, attack, target, when=hit)
     if attack.called.damage is None:
         damage = roll_damage(table, attacker, attack, critical)
     else:
         damage = called_damage(table, attacker, attack, target, attack.called.damage)
     if caught_in_area:
         damage = halve_for_area(table, damage)
-    return deal(table, attack, target, damage, hit=hit, critical=critical)
+    return deal(table, attacker, attack, target, damage, hit=hit, critical=critical)
 
 
 @rule("sagas.hazard", "ruling")
@@ -41,13 +54,21 @@ def suffer_hazard(table: Table[House], target: Creature, damage: Damage) -> Crea
     """
     for amount, type in roll_hazard(table, damage, "sagas.hazard"):
         types = frozenset(() if type in (None, "stun") else [DAMAGE_TYPE.parse(type)])
-        target = deal(table, Attack(types=types, stun=type == "stun"), target, amount).target
+        target = deal(table, None, Attack(types=types, stun=type == "stun"), target, amount).target
     return target
 
 
 def deal(
-    table: Table[House], attack: Attack, target: Creature, damage: int, *, hit: bool = True, critical: bool = False
+    table: Table[House],
+    attacker: Creature | None,
+    attack: Attack,
+    target: Creature,
+    damage: int,
+    *,
+    hit: bool = True,
+    critical: bool = False,
 ) -> Outcome:
+    attacker, target, damage = taking_damage(table, attacker, attack, target, damage)
     damage, types = negate(table, attack, target, damage)
     damage, shield = pass_shield(table, target, damage)
     damage = resist(table, attack, target, damage, types)
@@ -60,6 +81,7 @@ def deal(
         after = take_damage(table, target, damage)
         injury = check_for_injury(table, attack, target, damage, hit=hit, critical=critical)
         after = finish_off(table, target, after, damage)
+    attacker, after = unless_it_stays_up(table, attacker, attack, target, after, damage, still_standing)
     after = check_stunned(table, after, damage, by_stun=attack.stuns)
     return Outcome(
         hit=hit,
@@ -67,8 +89,13 @@ def deal(
         damage=damage,
         severity=injury.severity,
         injury_roll=injury.roll,
-        target=after.but(shield=shield, injuries=target.injuries + injury.caused),
+        attacker=attacker,
+        target=after.but(shield=shield, injuries=target.injuries + injury.caused, negating=False),
     )
+
+
+def still_standing(before: Creature, after: Creature) -> dict[str, int]:
+    return {"hp": higher(after.hp, 1), "condition": lower(after.condition, LAST_STEP - 1), "dead": False}
 
 
 def thresholds_exceeded(target: Creature, damage: int) -> int:

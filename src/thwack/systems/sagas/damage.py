@@ -123,7 +123,8 @@ def negate(table: Table[House], attack: Attack, target: Creature, damage: int) -
 
     Returns the damage that is left, and the types that remain.
     """
-    types = [attack.only_type] if attack.only_type else sorted(attack.types) or ["untyped"]
+    types = attack.types_dealt
+    negated = target.negates | {"energy"} if target.negating else target.negates
     table.explain(
         "sagas.mixed",
         lambda: (
@@ -133,14 +134,14 @@ def negate(table: Table[House], attack: Attack, target: Creature, damage: int) -
         when=attack.only_type and len(attack.types) > 1,
         house="chosen_type",
     )
-    remaining = [kind for kind in types if kind not in target.negates]
+    remaining = [kind for kind in types if kind not in negated]
     if remaining == types:
         return damage, types
     left = damage * len(remaining) // len(types)
     table.explain(
         "sagas.mixed",
         lambda: (
-            f"{target.name} negates {' and '.join(kind for kind in types if kind in target.negates)}:"
+            f"{target.name} negates {' and '.join(kind for kind in types if kind in negated)}:"
             f" {damage} × {len(remaining)}/{len(types)} = {left}."
         ),
         when=damage,

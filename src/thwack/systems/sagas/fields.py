@@ -25,6 +25,8 @@ from thwack.errors import FieldError, nearest
 
 LAST_STEP = 11
 FAILURES_THAT_KILL = 5
+MELEE_KINDS = ("melee", "maneuver", "improvised", "unarmed")
+RANGE_PENALTIES = (0, 2, 5, 10)
 FATAL_INJURY = "Nothing Personel Kid"
 USUAL_TYPES = ("bludgeoning", "energy", "piercing", "slashing")
 DAMAGE_TYPE = Word(*USUAL_TYPES)
@@ -72,6 +74,7 @@ class Creature(engine.Creature):
     defense: int = stat(Whole(), "What an attack roll must reach.", needed_by="sagas.attack")
     threshold: int = stat(Whole(1), "Damage threshold.", needed_by="sagas.threshold")
     endurance: int = stat(Whole(), "Bonus on Endurance checks.", default=0)
+    use_the_force: int = stat(Whole(), "Bonus on Use the Force checks.", default=0)
     resistance: Mapping[str, int] = stat(
         TableOf(Word(*USUAL_TYPES, "all", spelled={"general": "all"}), Whole(0)),
         "Damage resistance by type. The key `all` (or `general`) is general resistance.",
@@ -93,6 +96,8 @@ class Creature(engine.Creature):
     death_successes: int = state(Whole(0), "A dying character's successful death saves.", default=0)
     death_failures: int = state(Whole(0), "A dying character's failed death saves.", default=0)
     times_dying: int = state(Whole(0), "Earlier times that it was dying, since its last long rest.", default=0)
+    blocks: int = state(Whole(0), "Tries to block or deflect since its turn started.", default=0, internal=True)
+    negating: bool = state(Flag(), "Whether it negates the energy of the hit under way.", default=False, internal=True)
 
     @property
     def dying(self) -> bool:
@@ -105,7 +110,7 @@ class Creature(engine.Creature):
 
     @property
     def has_cover(self) -> bool:
-        return "cover" in self.active_effects or "improved_cover" in self.active_effects
+        return self.bears("cover") | self.bears("improved_cover")
 
     @property
     def loses_action(self) -> bool:
@@ -178,11 +183,19 @@ class Attack(engine.Attack):
         Choice("optional", "none", "only"), "Whether the weapon can, cannot or must stun.", default="optional"
     )
     stun: bool = stat(Flag(), "Whether the weapon is set to stun.", default=False)
-    area: bool = stat(Flag(), "Whether it is an area attack, such as a grenade or autofire.", default=False)
+    area: bool = stat(Flag(), "Whether it is an area attack, such as autofire. One with a `shape` is.", default=False)
 
     @property
     def stuns(self) -> bool:
         return self.stun or self.stun_setting == "only"
+
+    @property
+    def types_dealt(self) -> list[str]:
+        return [self.only_type] if self.only_type else sorted(self.types) or ["untyped"]
+
+    @property
+    def is_melee(self) -> bool:
+        return self.reach is not None or (self.range is None and self.kind in MELEE_KINDS and not self.area)
 
     def edit(self, given: object) -> Self:
         table, types = take_types_off(given, DAMAGE_TYPE)
@@ -194,6 +207,10 @@ class Attack(engine.Attack):
     def settle(self, given: Mapping[str, Any]) -> Self:
         if "stun" in self.types:  # It is printed like a type, but is a setting.
             return self.but(types=self.types - {"stun"}, stun=True).settle(given)
+        if given.get("shape") and not self.area and "area" not in given:
+            return self.but(area=True).settle(given)
+        if len(self.range or ()) > len(RANGE_PENALTIES):
+            raise FieldError("It has four bands at most, such as 20/40/60/80.", ("range",))
         if self.stun and self.stun_setting == "none":
             raise FieldError('This weapon has no stun setting: its stun_setting is "none".', ("stun",))
         if self.only_type and self.simultaneous:

@@ -6,6 +6,10 @@ from thwack.systems.sagas.dying import death_save
 from thwack.systems.sagas.fields import Creature, House
 
 
+def start_turn(table: Table[House], creature: Creature) -> Creature:
+    return creature.but(blocks=0) if creature.has_features else creature
+
+
 def before_acting(table: Table[House], creature: Creature) -> Creature:
     return stun_check(table, creature).paying("action") if owes_stun_check(creature) else creature
 
@@ -49,7 +53,10 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     unless it has no hit points. A long rest restores all hit points first, and sets `times_dying` to 0. No rest mends
     an injury, apparel or a shield.
     """
-    rested = creature
+    powers = [one.uses_key for one in creature.held_features.values() if getattr(one, "negates_energy", False)]
+    rested = creature = creature.but(
+        blocks=0, used_up={key: used for key, used in creature.used_up.items() if key not in powers}
+    )
     if long and creature.has("hp"):
         rested = creature.but(hp=creature.max_hp, death_successes=0, death_failures=0, times_dying=0)
     if rested.has("hp") and rested.hp <= 0:
