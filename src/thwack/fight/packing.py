@@ -4,7 +4,9 @@ A roster's form would not do. Reading one checks ranges and settles fields by to
 reopen as it was left.
 """
 
+import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record, System
@@ -13,6 +15,7 @@ from thwack.engine.rules.feature_checks import features_held_by
 from thwack.errors import FightError
 
 R = TypeVar("R", bound=Record)
+_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 def pack(record: Record) -> dict[str, Any]:
@@ -32,6 +35,16 @@ def unpack(kind: type[R], packed: Mapping[str, Any], **fixed: Any) -> R:
     return kind(**values, **fixed)
 
 
+def unpack_part(kind: Any, name: str, packed: Mapping[str, Any]) -> Any:
+    """A creature is stored whole at each change, but its attacks, actions and features seldom differ."""
+    return _part_in(kind, name, _as_json(packed))
+
+
+@lru_cache(maxsize=4096)
+def _part_in(kind: type[Record], name: str, text: str) -> Record:
+    return unpack(kind, json.loads(text), name=name)
+
+
 def pack_creature(creature: Creature) -> dict[str, Any]:
     parts = {
         "actions": {name: pack(action) for name, action in creature.roster_actions.items()},
@@ -44,12 +57,12 @@ def pack_creature(creature: Creature) -> dict[str, Any]:
 
 
 def unpack_creature(system: System, packed: Mapping[str, Any]) -> Creature:
-    attacks = {name: unpack(system.attack, attack, name=name) for name, attack in packed["attacks"].items()}
-    actions = {name: unpack(system.creature_action, one, name=name) for name, one in packed.get("actions", {}).items()}
+    attacks = {name: unpack_part(system.attack, name, attack) for name, attack in packed["attacks"].items()}
+    actions = {name: unpack_part(system.creature_action, name, one) for name, one in packed.get("actions", {}).items()}
     creature = unpack(system.creature, packed["fields"], name=packed["name"], attacks=attacks, roster_actions=actions)
     effects = {name: _unpack_active(system, name, active) for name, active in packed.get("effects", {}).items()}
     # A creature that was stored before it had features gains those that follow from its stats.
-    features = {name: unpack(system.effect, one, name=name) for name, one in packed.get("features", {}).items()}
+    features = {name: unpack_part(system.effect, name, one) for name, one in packed.get("features", {}).items()}
     if features := features or features_held_by(system, {}, creature):
         creature = creature.but(held_features=features)
     return creature.bearing(effects) if effects or features else creature
@@ -62,6 +75,7 @@ def _pack_active(active: ActiveEffect) -> dict[str, Any]:
 
 
 def _unpack_active(system: System, name: str, packed: Mapping[str, Any]) -> ActiveEffect:
-    effect = unpack(system.effect, packed["fields"], name=name, adjustments=packed["adjustments"])
+    effect = unpack_part(system.effect, name, packed["fields"])
+    effect = effect if packed["adjustments"] is None else effect.but(adjustments=packed["adjustments"])
     others = tuple(_unpack_active(system, name, other) for other in packed.get("others", ()))
     return ActiveEffect(effect, packed["clock"], packed["source"], others)

@@ -6,11 +6,11 @@ It has its own numbers, because an action that nobody at the table could notice 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from thwack.fight.entries import Entry
-from thwack.fight.players import is_hidden
 from thwack.fight.retelling import Retelling
-from thwack.fight.state import FightState, is_unseen, slot_of, state_before
+from thwack.fight.state import FightState, slot_of
 from thwack.fight.store import Store
 from thwack.fight.views import Span, View
 
@@ -51,12 +51,12 @@ class PlayersLog:
         return {"revision": self.total, "total": self.total, "entries": [entry.to_dict() for entry in entries[::-1]]}
 
     def _rewrites_the_past(self, entry: Entry) -> bool:
-        def secrecy(state: FightState, name: str) -> tuple[bool, bool, int]:
-            return is_unseen(state.get(name)), is_hidden(state, state.get(name)), state[slot_of(name)]["joined"]
+        def secrecy(packed: Any) -> tuple[object, ...]:
+            return packed["joined"], packed["fields"].get("hidden"), packed["fields"].get("side")
 
-        before = state_before(self._state.system, self._store, entry.number)
-        known = (name for name in self._state.touched if before[slot_of(name)])
-        return any(secrecy(before, name) != secrecy(self._state, name) for name in known)
+        changes = (self._store.change(entry.number, slot_of(name)) for name in self._state.touched)
+        has_new_side = self._state.has_changed("players") and self._store.change(entry.number, "players") is not None
+        return has_new_side or any(was and secrecy(was) != secrecy(now) for was, now in filter(None, changes))
 
     def _count(self) -> int:
         return sum(1 for _ in self._latest_first(only_to_count=True))

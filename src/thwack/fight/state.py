@@ -13,7 +13,7 @@ from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.creature import MARK, PAID, UNSEEN
 from thwack.engine.turn.features import features_of, is_for_others
 from thwack.errors import RosterError, nearest
-from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature
+from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature, unpack_part
 from thwack.fight.store import Store
 from thwack.roster import Roster
 
@@ -130,8 +130,8 @@ class FightState:
     def house(self) -> House:
         if self._house is None:
             system = self.system
-            own = {name: unpack(system.effect, fields, name=name) for name, fields in (self["effects"] or {}).items()}
-            features = {name: unpack(system.effect, one, name=name) for name, one in (self["features"] or {}).items()}
+            own = {name: unpack_part(system.effect, name, fields) for name, fields in (self["effects"] or {}).items()}
+            features = {name: unpack_part(system.effect, name, one) for name, one in (self["features"] or {}).items()}
             effects = {**system.effects_by_name, **own}
             self._house = unpack(system.house, self["house"], defined_effects=effects, defined_features=features)
         return self._house

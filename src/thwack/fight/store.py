@@ -60,18 +60,20 @@ class Store:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._run = database, database.execute
+        self._texts: dict[str, str] = {}
+        """The slots that this transaction has read."""
         self.format: int = self._run("PRAGMA user_version").fetchone()[0]
         self.system, self.revision, self.done = self._run("SELECT system, revision, done FROM fight").fetchone()
 
     @property
     def undone(self) -> int:
         """How many entries can be redone."""
-        newest: int = self._run("SELECT max(number) FROM entries").fetchone()[0]
+        newest: int = self._run("SELECT max(number) FROM entries").fetchone()[0] or 0
         return newest - self.done
 
     def get(self, key: str) -> Any:
         """A slot's value, or None if it is empty."""
-        return json.loads(self._text(key))
+        return None if (text := self._text(key)) == _EMPTY else json.loads(text)
 
     def get_before(self, number: int, key: str) -> Any:
         """A slot's value as it was just before an entry."""
@@ -90,9 +92,9 @@ class Store:
 
     def append(self, entry: Mapping[str, Any], values: Mapping[str, object]) -> None:
         """Log an entry that gives slots new values. Whatever was undone can no longer be redone."""
-        self._run("DELETE FROM entries WHERE number > ?", (self.done,))
-        self._run("DELETE FROM changes WHERE number > ?", (self.done,))
-        self._run("DELETE FROM questions WHERE entry > ?", (self.done,))
+        if self.undone > 0:
+            for table, column in (("entries", "number"), ("changes", "number"), ("questions", "entry")):
+                self._run(f"DELETE FROM {table} WHERE {column} > ?", (self.done,))
         number = self.done + 1
         self._run("INSERT INTO entries VALUES (?, ?)", (number, _encode(entry)))
         self._record(number, values)
@@ -101,7 +103,7 @@ class Store:
     def amend(self, key: str, value: object) -> None:
         """Give one more slot a new value, as part of the entry that was just logged."""
         self._record(self.done, {key: value})
-        self._run("REPLACE INTO slots VALUES (?, ?)", (key, _encode(value)))
+        self._set(key, value)
 
     def _record(self, number: int, values: Mapping[str, object]) -> None:
         for key, value in values.items():
@@ -130,7 +132,7 @@ class Store:
         return self.get(_QUESTIONS_CHANGED) or 0
 
     def _count_question(self) -> None:
-        self._run("REPLACE INTO slots VALUES (?, ?)", (_QUESTIONS_CHANGED, self.questions_changed + 1))
+        self._set(_QUESTIONS_CHANGED, self.questions_changed + 1)
 
     def has_request(self, key: str) -> bool:
         return self._run("SELECT 1 FROM requests WHERE key = ?", (_encode(key),)).fetchone() is not None
@@ -152,7 +154,7 @@ class Store:
             self._run(f"DELETE FROM {table}")
         for statement in _SINCE_FORMAT_1:
             self._run(statement)
-        self.done = 0
+        self.done, self._texts = 0, {}
         for entry, values in history:
             self.append(entry, values)
         self.revision = revision - 1
@@ -175,12 +177,19 @@ class Store:
             f" ORDER BY number {order}",
             sorted((self.done, number)),
         )
+        self._texts.clear()
         self.done, self.revision = number, self.revision + 1
         self._run("UPDATE fight SET done = ?, revision = ?", (self.done, self.revision))
 
     def _text(self, key: str) -> str:
-        row = self._run("SELECT value FROM slots WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else _EMPTY
+        if key not in self._texts:
+            row = self._run("SELECT value FROM slots WHERE key = ?", (key,)).fetchone()
+            self._texts[key] = row[0] if row else _EMPTY
+        return self._texts[key]
+
+    def _set(self, key: str, value: object) -> None:
+        self._texts[key] = _encode(value)
+        self._run("REPLACE INTO slots VALUES (?, ?)", (key, self._texts[key]))
 
 
 class Memory:

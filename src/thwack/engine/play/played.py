@@ -280,28 +280,40 @@ class Played(Generic[T]):
     def _effects_that_mattered(self, told: object) -> Iterator[Step]:
         """Rules see only the stats that effects leave. An effect mattered if without its changes they say otherwise."""
         for place, creature in enumerate(self._args):
-            for effect, without in _without_each(creature) if isinstance(creature, Creature) else ():
-                name = effect.name
-                with suppress(ThwackError):
-                    if self._told([*self._args[:place], without, *self._args[place + 1 :]]) == told:
-                        continue
-                text = f"{spoken(name).capitalize()} on {creature.name}: {_changes(effect, without, creature)}."
-                yield Step("turn.effect", text, secret=effect.secret)
+            if not (isinstance(creature, Creature) and (effects := _part_of_its_stats(creature))):
+                continue
+            if told == ([], None) and not self._differs(told, place, _with_idle(creature, effects)):
+                continue  # It has nothing to say, with all of them or with none.
+            alike: dict[str, Creature | None] = {}
+            for effect in effects:
+                if (key := repr((effect.add, effect.set and effect.name))) not in alike:
+                    without = _with_idle(creature, [effect])
+                    alike[key] = without if self._differs(told, place, without) else None
+                if mattered := alike[key]:
+                    changes = _changes(effect, mattered, creature)
+                    text = f"{spoken(effect.name).capitalize()} on {creature.name}: {changes}."
+                    yield Step("turn.effect", text, secret=effect.secret)
+
+    def _differs(self, told: object, place: int, creature: Creature) -> bool:
+        with suppress(ThwackError):
+            return self._told([*self._args[:place], creature, *self._args[place + 1 :]]) != told
+        return True
 
 
-def _without_each(creature: Creature) -> Iterator[tuple[Effect, Creature]]:
-    """Each feature and effect that is part of its stats, and the creature as it would be if that changed nothing."""
+def _part_of_its_stats(creature: Creature) -> list[Effect]:
+    each = (*creature.held_features.values(), *(active.effect for active in creature.active_effects.values()))
+    return [effect for effect in each if (effect.set or effect.add) and creature.is_always_changed_by(effect)]
 
-    def matters(effect: Effect) -> bool:
-        return bool(effect.set or effect.add) and creature.is_always_changed_by(effect)
 
-    for name, feature in creature.held_features.items():
-        if matters(feature):
-            idle = {**creature.held_features, name: feature.but(set={}, add={})}
-            yield feature, creature.but(held_features=idle).bearing(creature.active_effects)
-    for name, active in creature.active_effects.items():
-        if matters(active.effect):
-            yield active.effect, creature.with_effect(name, active._replace(effect=active.effect.but(set={}, add={})))
+def _with_idle(creature: Creature, effects: Sequence[Effect]) -> Creature:
+    """As it would be if these features and effects changed nothing."""
+    features, borne = dict(creature.held_features), dict(creature.active_effects)
+    for effect in effects:
+        if features.get(effect.name) is effect:
+            features[effect.name] = effect.but(set={}, add={})
+        else:
+            borne[effect.name] = borne[effect.name]._replace(effect=effect.but(set={}, add={}))
+    return creature.but(held_features=features).bearing(borne)
 
 
 def _as_noticed(value: object) -> object:

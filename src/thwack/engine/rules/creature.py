@@ -319,6 +319,8 @@ class Creature(Record):
         return stored.but(**changed, stored_stats={name: vars(stored).get(name) for name in changed})
 
     def with_effect(self, name: str, active: ActiveEffect | None) -> Self:
+        if active and (had := self.active_effects.get(name)) and had.effect is active.effect:  # Only a clock has run.
+            return self.but(active_effects={**self.active_effects, name: active})
         others = {other: one for other, one in self.active_effects.items() if other != name}
         return self.bearing(others if active is None else {**others, name: active})
 
