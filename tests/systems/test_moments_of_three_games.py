@@ -2,7 +2,7 @@
 
 import pytest
 from duels import Game
-from generic import check_attack
+from generic import assert_likely, check_attack
 
 from thwack.fight import Fight
 
@@ -124,3 +124,41 @@ def test_what_runs_out_is_offered_at_the_table(roster, first, offer, further, da
     assert (offered["name"], offered["feature"], offered["text"]) == offer
     events = fight.react(*offer[:2], dice=further).events
     assert [event["damage"] for event in events if "hit" in event] == [damage]
+
+
+TWICE = {"actions": {"twice": {"does": ["x", "x"]}}, "tactics": ["twice"], "initiative": 2}
+
+
+@pytest.mark.parametrize(
+    ("roster", "features"),
+    [
+        (
+            SAGAS.roster(TWICE, {"damage": "2d6 energy"}, {"features": ["block", "negate_energy"], "initiative": 1}),
+            ["b.negate_energy"],
+        ),
+        (
+            RISE.roster(
+                TWICE | {"counters": {"stamina": 4}, "features": ["desperate_exertion"]},
+                {"half_on_miss": True},
+                {"effects": ["concealed", "cover"], "initiative": 1},
+            ),
+            ["a.desperate_exertion"],
+        ),
+        (
+            D6.roster(
+                TWICE | {"counters": {"character_points": 2}},
+                {"skill": "4D", "damage": "3D"},
+                {"dodge": "3D", "strength": "3D", "initiative": 1},
+                TAME,
+            ),
+            ["a.character_point"],
+        ),
+    ],
+    ids=["sagas", "rise", "d6"],
+)
+def test_the_games_own_features_give_the_same_in_odds_and_simulation(roster, features):
+    exact = roster.odds("a", "b", using="twice", features=features).rounds_to_drop
+    fought = roster.simulate([["a"], ["b"]], trials=4000, seed=1, workers=1).rounds.pmf
+    for last in (2, 3, 5):
+        times = round(4000 * sum(share for rounds, share in fought.items() if rounds <= last))
+        assert_likely(times, 4000, exact.cdf[last - 1], f"by round {last}")
