@@ -1,4 +1,6 @@
-"""A d20 game of whole turns: saving throws, a spent resource, conditions, turn rules, rests and called totals."""
+"""A d20 game of whole turns: saving throws, features, conditions, turn rules, rests and called totals."""
+
+from typing import NamedTuple
 
 from thwack import engine
 from thwack.engine import (
@@ -7,6 +9,8 @@ from thwack.engine import (
     EffectName,
     Flag,
     Formula,
+    Grid,
+    Judging,
     RollName,
     SetOf,
     System,
@@ -14,7 +18,11 @@ from thwack.engine import (
     Total,
     Twice,
     Whole,
+    for_each_effect,
     higher,
+    hits,
+    judge_attack,
+    judge_save,
     lower,
     parse_formula,
     put_on,
@@ -23,6 +31,7 @@ from thwack.engine import (
     stat,
     state,
     take_off,
+    taking_damage,
 )
 
 D20 = parse_formula("1d20")
@@ -55,43 +64,68 @@ class Attack(engine.Attack):
     bonus: int = stat(Whole(), "Added to the attack roll.", default=0)
     damage: Formula = stat(DiceFormula(), "Its damage.")
     dc: int | None = stat(Whole(), "If given, targets save against this and there is no attack roll.", default=None)
-    smites: bool = stat(Flag(), "Whether a hit spends a point of the counter `zeal`.", default=False)
     hampered: bool = stat(Flag(), "Whether it keeps the lower of two attack rolls.", default=False)
+
+    def matches(self, word: str) -> bool | None:
+        if word in ("save", "attack_roll"):
+            return (self.dc is not None) == (word == "save")
+        return super().matches(word)
 
 
 # Saving throws
 
 
+def roll_save(table: Table, attacker: Creature | None, attack: Attack, target: Creature) -> int:
+    return table.roll("save", D20)
+
+
 @rule("delve.save")
-def saves(table: Table, creature: Creature, dc: int) -> bool:
+def saves(table: Table, attacker: Creature | None, attack: Attack, target: Creature, face: int) -> bool:
     """A saving throw succeeds if a d20 plus the creature's bonus reaches the DC."""
-    total = table.roll("save", D20) + creature.save
-    table.explain("delve.save", lambda: f"Save {table.shown('save')} + {creature.save} against DC {dc}.")
-    return total >= dc
+    table.explain("delve.save", lambda: f"Save {table.shown('save')} + {target.save} against DC {attack.dc}.")
+    return face + target.save >= attack.dc
+
+
+TO_SAVE = Judging(roll_save, saves)
 
 
 @rule("delve.spell")
-def cast(table: Table, attack: Attack, target: Creature, dc: int) -> engine.Outcome:
+def cast(table: Table, attacker: Creature, attack: Attack, target: Creature) -> engine.Outcome:
     """An attack with a DC deals half damage to a target that saves."""
-    damage = roll_damage(table, attack, critical=False)
-    if saves(table, target, dc):
-        table.explain("delve.spell", lambda: f"It saves, and takes half: {damage // 2}.")
-        return engine.Outcome(damage=damage // 2, target=target.hurt(damage // 2))
-    return engine.Outcome(hit=True, damage=damage, target=target.hurt(damage))
+    rolled = roll_damage(table, attack, critical=False)
+    attacker, target, saved = judge_save(table, attacker, attack, target, TO_SAVE)
+    table.explain("delve.spell", lambda: f"It saves, and takes half: {rolled // 2}.", when=saved)
+    attacker, target, damage = taking_damage(table, attacker, attack, target, rolled // 2 if saved else rolled)
+    return engine.Outcome(hit=not saved, damage=damage, attacker=attacker, target=target.hurt(damage))
 
 
-# Called totals
+# Attacks, and called totals
+
+
+class Roll(NamedTuple):
+    natural: int
+    dice: int
+    """With whatever features add to it."""
+
+
+def roll_to_hit(table: Table, attacker: Creature, attack: Attack, target: Creature) -> Roll:
+    if attack.called.settles_hit:
+        return Roll(0, 0)
+    face = table.roll("attack", Twice(Total(D20), better=False) if attack.hampered else Total(D20))
+    return Roll(face, face)
 
 
 @rule("delve.attack")
-def roll_to_hit(table: Table, attack: Attack, target: Creature) -> tuple[bool, bool]:
+def reaches_ac(table: Table, attacker: Creature, attack: Attack, target: Creature, roll: Roll) -> bool:
     """A d20 plus the bonus must reach armour class. A natural 20 is a critical hit."""
     if (called := attack.called).settles_hit:
         table.explain("delve.attack", lambda: called.verdict("AC", target.ac))
-        return called.hits(target.ac), called.critical
-    face = table.roll("attack", Twice(Total(D20), better=False) if attack.hampered else Total(D20))
+        return called.hits(target.ac)
     table.explain("delve.attack", lambda: f"Attack {table.shown('attack')} + {attack.bonus} against AC {target.ac}.")
-    return face == 20 or face + attack.bonus >= target.ac, face == 20
+    return roll.natural == 20 or roll.dice + attack.bonus >= target.ac
+
+
+TO_HIT = Judging(roll_to_hit, reaches_ac)
 
 
 @rule("delve.damage")
@@ -104,22 +138,24 @@ def roll_damage(table: Table, attack: Attack, critical: bool) -> int:
     return damage
 
 
-# A spent resource
+@rule("delve.critical")
+def resolve(table: Table, attacker: Creature, attack: Attack, target: Creature) -> engine.Outcome:
+    """A critical hit stuns a target that it leaves standing."""
+    if attack.dc is not None:
+        return cast(table, attacker, attack, target)
+    attacker, attack, target, roll, hit = judge_attack(table, attacker, attack, target, TO_HIT)
+    if not hit:
+        return engine.Outcome(attacker=attacker, target=target)
+    attacker, attack, target = hits(table, attacker, attack, target)
+    critical = attack.called.critical or roll.natural == 20
+    attacker, target, damage = taking_damage(table, attacker, attack, target, roll_damage(table, attack, critical))
+    after = target.hurt(damage)
+    if critical and not after.out:
+        after = put_on(table, after, "stunned", source=attacker)
+    return engine.Outcome(hit=True, critical=critical, damage=damage, attacker=attacker, target=after)
 
 
-@rule("delve.smite")
-def smite(table: Table, attacker: Creature, attack: Attack) -> tuple[Creature | None, int]:
-    """When an attack that smites hits, a point of zeal is spent to add 1d8."""
-    if not attack.smites or attacker.left_of("zeal") < 1:
-        return None, 0
-    if attack.called.damage is not None:  # A called total already has the smite in it.
-        return attacker.spending("zeal"), 0
-    extra = table.roll("smite", "1d8")
-    table.explain("delve.smite", lambda: f"A smite adds {table.shown('smite')}.")
-    return attacker.spending("zeal"), extra
-
-
-# Conditions
+# Conditions and features
 
 
 class Effect(engine.Effect):
@@ -131,21 +167,10 @@ CONDITIONS = {
     "poisoned": {"set": {"attack.hampered": True}, "save_ends": 12},
 }
 
-
-@rule("delve.critical")
-def resolve(table: Table, attacker: Creature, attack: Attack, target: Creature) -> engine.Outcome:
-    """A critical hit stuns a target that it leaves standing."""
-    if attack.dc is not None:
-        return cast(table, attack, target, attack.dc)
-    hit, critical = roll_to_hit(table, attack, target)
-    if not hit:
-        return engine.Outcome(target=target)
-    damage = roll_damage(table, attack, critical)
-    spent, extra = smite(table, attacker, attack)
-    after = target.hurt(damage + extra)
-    if critical and not after.out:
-        after = put_on(table, after, "stunned", source=attacker)
-    return engine.Outcome(hit=True, critical=critical, damage=damage + extra, target=after, attacker=spent)
+FEATURES = {
+    "smite": {"when": "hits", "spends": "zeal", "unasked": True, "add": {"attack.damage": "1d8"}},
+    "parry": {"when": "hit_by", "cost": "reaction", "add": {"ac": 2}},
+}
 
 
 # The start and end of a turn
@@ -166,10 +191,16 @@ def start_turn(table: Table, creature: Creature) -> Creature:
 @rule("delve.save_ends")
 def end_turn(table: Table, creature: Creature) -> Creature:
     """As its turn ends, a creature saves against each effect that a save ends."""
-    for name, active in creature.active_effects.items():
-        if active.effect.save_ends is not None and saves(table, creature, active.effect.save_ends):
-            creature = take_off(table, creature, name)
-    return creature
+    return for_each_effect(table, creature, is_ended_by_a_save, save_against)
+
+
+def is_ended_by_a_save(effect: Effect) -> bool:
+    return effect.save_ends is not None
+
+
+def save_against(table: Table, creature: Creature, effect: Effect) -> Creature:
+    _, creature, saved = judge_save(table, None, Attack(name=effect.name, dc=effect.save_ends), creature, TO_SAVE)
+    return take_off(table, creature, effect.name) if saved else creature
 
 
 # Rests and hazards
@@ -198,6 +229,9 @@ SYSTEM = System(
     attack=Attack,
     effect=Effect,
     effects=CONDITIONS,
+    features=FEATURES,
+    moments=("misses", "hit_by", "hits", "fails_save", "taking_damage"),
+    grid=Grid("feet", square=5, speed=30),
     resolve=resolve,
     takes_called_totals=True,
     start_turn=start_turn,
@@ -208,9 +242,8 @@ SYSTEM = System(
     initiative_die=D20,
     rolls=(
         RollName("attack", "The d20 to hit.", by="attacker"),
-        RollName("smite", "The d8 of a smite.", by="attacker"),
         RollName("save", "A saving throw.", by="target"),
     ),
-    rules=rules_in(saves, cast, roll_to_hit, roll_damage, smite, resolve, start_turn, end_turn, rest),
+    rules=rules_in(saves, cast, reaches_ac, roll_damage, resolve, start_turn, end_turn, rest),
     out_when="it has 0 hit points",
 )

@@ -45,7 +45,8 @@ def test_the_tutorial_names_all_that_a_system_can_be_written_with():
 
 def test_a_change_to_the_attacker_is_told_once_in_a_fight(example):
     told = thwack.Fight.start(example("delve"), ":memory:").attack("paladin", "troll", hit=True, damage=9)
-    assert [event["headline"] for event in told.events] == ["Hit: 9 damage. troll 60 → 51 hp", "paladin zeal 2 → 1"]
+    assert "Hit: 9 damage. troll 60 → 51 hp" in str(told)
+    assert str(told).count("paladin zeal 2 → 1") == 1
 
 
 def test_each_type_of_damage_meets_resistance_by_itself(example):

@@ -30,7 +30,8 @@ def test_play_and_odds_agree(name, house):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_rule_has_a_test_named_for_it(name):
-    tests = re.findall(r"^def test_(\w+)", (Path(__file__).parent / f"test_{name}.py").read_text("utf-8"), re.M)
+    source = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob(f"test_{name}*.py"))
+    tests = re.findall(r"^def test_(\w+)", source, re.M)
     for rule in find_system(name).rules:
         assert any(test.startswith(rule.id.partition(".")[2]) for test in tests), rule.id
 

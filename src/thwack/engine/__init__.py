@@ -10,7 +10,7 @@ from thwack.engine.rules.actions import Attack, Called, CreatureAction
 from thwack.engine.rules.bearing import end_effects, for_each_effect, put_on, take_off
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.hazards import roll_hazard
+from thwack.engine.rules.hazards import Hazard, roll_hazard
 from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.rolls import Die, Draw, Mixture, Pool, RollRequest, Tally, Total, Twice
@@ -52,6 +52,7 @@ __all__ = [
     "Flag",
     "Formula",
     "Grid",
+    "Hazard",
     "House",
     "Judging",
     "Kind",

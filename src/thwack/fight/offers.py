@@ -26,6 +26,7 @@ def read_features(state: FightState, written: Iterable[str], user: str | None) -
         creature = state.creature(owner or user)
         # It may be an effect that the creature gains in the course of the action.
         known = {name: one for name, one in state.house.defined_effects.items() if one.common.moments}
+        known |= {name: state.system.effect(name=name) for name in state.system.features_for_anyone}
         known |= {**creature.held_features, **usable_features(creature)}
         yield creature.name, named(known, feature, f"{creature.name} has no feature").name
 

@@ -29,6 +29,7 @@ def pack(record: Record) -> dict[str, Any]:
 
 
 def unpack(kind: type[R], packed: Mapping[str, Any], **fixed: Any) -> R:
+    packed = kind.from_older_store(packed)
     if unknown := packed.keys() - kind.stored.keys():
         raise FightError(f"This fight stores the field {min(unknown)!r}, which its system does not have here.")
     values = {name: None if value is None else kind.stored[name].kind.restore(value) for name, value in packed.items()}

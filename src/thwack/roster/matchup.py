@@ -48,6 +48,7 @@ class Matchup(NamedTuple):
                 advice = nearest(who, [one.name for one in everyone])
                 raise FieldError(f"{quoted(text)} must start with the attacker or a target, and then a dot. {advice}")
             held = [(one.name, its) for one in owners.get(who, ()) for its in (*one.held_features, *one.active_effects)]
+            held += [(one.name, its) for one in owners.get(who, ()) for its in self.system.features_for_anyone]
             if who in owners and all(its != feature for _, its in held):
                 whose = listed([one.name for one in owners[who]], 4)
                 advice = nearest(feature, [its for _, its in held])

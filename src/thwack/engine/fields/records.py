@@ -111,6 +111,11 @@ class Record:
         """The record as the engine reads its own fields, even where a system has taken one's name for its own use."""
         return cast(Self, _AsTheEngineMeansIt(self)) if self._replaced else self
 
+    @classmethod
+    def from_older_store(cls, packed: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A stored fight's values, with any that were once kept in another form as they are kept now."""
+        return packed
+
     def effects_named(self) -> dict[str, str]:
         """Each effect that its fields refer to, and the field that does."""
         return {

@@ -11,6 +11,7 @@ from thwack.engine.fields.distances import Bands, Distance, Shape, ShapeKind
 from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
+from thwack.engine.rules.changes import StatChange, changed_values
 from thwack.engine.rules.conditions import AnyOf, Conditions
 from thwack.engine.rules.table import Table, higher
 from thwack.engine.rules.wording import plus
@@ -137,6 +138,8 @@ class Attack(Usable):
     """A system's subclass declares how it hits and what it deals."""
 
     called: Called = Called()
+    beyond_the_call: tuple[StatChange, ...] = ()
+    """The changes of features that needed their owner's word, which a called damage does not include."""
     one_of: int = 1
     """How many attacks there are in the action that it is part of."""
     by_target: Mapping[str, "Attack"] = {}
@@ -172,6 +175,11 @@ class Attack(Usable):
     def does_harm(self) -> bool:
         """False if its `damage` only measures an effect, and so does not count as dealt in a battle."""
         return True
+
+    def left_to_roll(self, **nothing: Any) -> Self:
+        """With only the damage that goes on top of a called one. `nothing` has its damage fields at zero."""
+        bare = self.but(**nothing)
+        return bare.but(**changed_values(bare, [(change, True) for change in self.beyond_the_call]))
 
     def as_inflicted(self, effect: Any) -> Any:
         """An effect as this attack puts it on. A system's subclass may fill in a difficulty, say."""

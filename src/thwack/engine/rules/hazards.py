@@ -4,8 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from thwack.engine.fields.damage import Damage, DamagePart
+from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.table import Table, higher
 from thwack.engine.rules.wording import plus, spoken
+
+
+class Hazard(Usable):
+    """Stands where a moment has an attack. Of the words of an `if`, only its `type` is true of it."""
+
+    name: str = "hazard"
+    type: str | None = None
 
 
 def roll_hazard(table: Table[Any], damage: Damage, rule: str) -> Iterator[tuple[int, str | None]]:

@@ -101,7 +101,8 @@ class Afterthought(NamedTuple):
 
     name: str
     about: str
-    changes: Mapping[str, object]
+    changes: Mapping[str, object] = {}
+    """With none, it stands for the attacker's feature of the same name."""
 
 
 class BookRating(NamedTuple):
@@ -164,6 +165,8 @@ class System:
     """The game's own effects, such as conditions, written as in a roster."""
     features: Mapping[str, Mapping[str, Any]] | Path = field(default_factory=dict)
     """The game's own features, written as in a roster: a table of them, or a TOML file that holds it."""
+    features_for_anyone: tuple[str, ...] = ()
+    """Those of them, each `by_hand`, that a person may name in an attack for a creature that does not list them."""
     moments: tuple[str, ...] = ()
     """Those that its rules offer, besides the ones that every system has."""
     condition_words: tuple[str, ...] = ()

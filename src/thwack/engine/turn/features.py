@@ -31,6 +31,16 @@ def features_of(creature: Creature, which: Callable[[Effect], object]) -> Iterat
         yield feature, borne & is_false(is_barred)
 
 
+def with_features_named_for_it(table: Table[Any], creature: C) -> C:
+    """For one attack, it has those of its game's `features_for_anyone` that someone has named."""
+    system, held = table.system, creature.held_features
+    for name in system.features_for_anyone:
+        feature, situation = system.feature_named(name), Situation(CreatureStatus(table.around, creature))
+        if name not in held and table.around.allows(creature, feature, situation) is True:
+            held = {**held, name: table.house.defined_features.get(name, feature)}
+    return creature if held is creature.held_features else creature.but(held_features=held)
+
+
 def is_an_aura(feature: Effect) -> bool:
     """Whether it changes the stats of those around its bearer."""
     return feature.common.aura is not None and not feature.common.moments

@@ -24,6 +24,7 @@ from thwack.engine.turn.features import (
     waiting_key,
     waiting_keys,
     waits_for_the_turn,
+    with_features_named_for_it,
 )
 from thwack.engine.turn.harm import heal_by, resolve
 from thwack.engine.turn.status import CreatureStatus
@@ -144,6 +145,15 @@ def judge_save(table: Table[Any], attacker: Any, attack: Any, target: C, judging
 
 def strike(table: Table[Any], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     """One attack on one target, with every feature that it calls on, and the effect that it inflicts."""
+    by, at = with_features_named_for_it(table, attacker), with_features_named_for_it(table, target)
+    outcome = _strike(table, by, attack, at)
+    if by is attacker and at is target:
+        return outcome
+    changed = outcome.attacker and outcome.attacker.but(held_features=attacker.held_features)
+    return outcome.but(attacker=changed, target=outcome.target.but(held_features=target.held_features))
+
+
+def _strike(table: Table[Any], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     attack = attack.for_target(target)
     if (distance := table.around.distance(attacker, target)) is not None and "distance" not in attack._replaced:
         attack = attack.but(distance=distance)
@@ -166,7 +176,7 @@ def strike(table: Table[Any], attacker: Creature, attack: Attack, target: Creatu
     target = _inflicted(table, attacker, target, attacker.in_force[len(had[0]) :])
     attacker = _inflicted(table, target, attacker, target.in_force[len(had[1]) :])
     for name, when in (
-        ("damaged", (outcome.damage > 0) & is_false(target.is_dead)),
+        ("damaged", attack.does_harm() and (outcome.damage > 0) & is_false(target.is_dead)),
         ("critical", outcome.critical),
         ("drops_foe", target.out & is_false(was_out)),
     ):
@@ -342,6 +352,8 @@ def _with_changes(table: Table[Any], before: Moment, after: Moment, feature: Eff
     """With its changes in force, and those of an effect that it has just granted."""
     is_attacker = after.name in OF_THE_ATTACKER
     owner, attack = _in_force(after.owner, after.attack, feature, used, is_attacker=is_attacker)
+    if is_attacker and attack.common.called.damage is not None and not feature.applies_unasked:
+        attack = attack.but(beyond_the_call=(*attack.beyond_the_call, *feature.changes_to(attacks=True)))
     if (name := feature.common.grants) and isinstance(attack, Attack):
         granted = table.house.defined_effects[name]
         is_new = used & is_false(before.owner.bears(name)) & owner.bears(name)

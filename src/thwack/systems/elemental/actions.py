@@ -10,19 +10,19 @@ from thwack.engine import (
     Table,
     count,
     higher,
+    is_false,
     lower,
     plus,
     rule,
-    spoken,
     stat,
     take_off,
 )
 from thwack.errors import RuleError, nearest
-from thwack.systems.elemental.fields import CHAKRAS, D6, Creature, House
+from thwack.systems.elemental.fields import CHAKRAS, D6, FOR_A_ROUND, Creature, House
 from thwack.systems.elemental.harm import start_countdown, take_damage
-from thwack.systems.elemental.rolls import roll_healing
+from thwack.systems.elemental.rolls import OPEN_CHAKRA, roll_healing
 
-WOUND_EFFECTS = frozenset({"burned", "disoriented", "staggered"})
+WOUND_EFFECTS = ("burned", "disoriented", "staggered")
 LAST_LEVEL_WITH_HIT_POINTS = 12
 
 
@@ -65,16 +65,14 @@ def heal(table: Table[House], actor: Creature, target: Creature, healing: Amount
             "elemental.healing",
             lambda: f"{target.name} stops dying, and is staggered and disoriented until the end of its next turn.",
         )
-        return after.but(dying=False, segments_left=0, expiring=after.expiring | {"staggered", "disoriented"})
+        return after.but(dying=False, segments_left=0, staggered=FOR_A_ROUND, disoriented=FOR_A_ROUND)
     return after
 
 
 def end_wound_effects(table: Table[House], creature: Creature) -> Creature:
-    for name in sorted(WOUND_EFFECTS):
+    for name in WOUND_EFFECTS:
         creature = take_off(table, creature, name)
-    return creature.but(
-        bleed=0, burn=0, lasting=creature.lasting - WOUND_EFFECTS, expiring=creature.expiring - WOUND_EFFECTS
-    )
+    return creature.but(bleed=0, burn=0, burned=0, disoriented=0, staggered=0)
 
 
 def heal_with_talent(table: Table[House], healer: Creature, target: Creature, options: Record) -> Creature:
@@ -82,21 +80,27 @@ def heal_with_talent(table: Table[House], healer: Creature, target: Creature, op
     return heal(table, healer, target, Amount(amount=roll_healing(table, healer, "healing", healer.healing)))
 
 
-@rule("elemental.burned", "game", rulings="A second burn keeps the higher number.")
 def move(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
-    """A burned creature keeps, in `burn`, the number of dice in the damage formula that burned it. When the game master
-    says that it has moved more than 5 feet, it takes that much lethal damage, once a round at most. For a burn that no
-    attack brings, such as from the weather, set `burn`.
-    """
     if not actor.burn:
-        burned = "burned" in actor.conditions or "burned" in actor.active_effects
-        advice = "has no `burn`. Set that to the number of dice that burned it" if burned else "is not burned"
-        raise RuleError(f"{actor.name} {advice}.")
-    if actor.burn_taken_in == table.round:
-        table.explain("elemental.burned", lambda: f"{actor.name}'s burns have already hurt it this round.")
-        return actor
-    table.explain("elemental.burned", lambda: f"Moving aggravates {actor.name}'s burns for {actor.burn} lethal damage.")
-    return take_damage(table, actor, actor.burn).but(burn_taken_in=table.round)
+        advice = "has no `burn`. Set that to the number of dice that burned it"
+        raise RuleError(f"{actor.name} {advice if actor.has_word('burned') else 'is not burned'}.")
+    already = actor.burn_taken_in == table.round
+    table.explain("elemental.burned", lambda: f"{actor.name}'s burns have already hurt it this round.", when=already)
+    return after_moving(table, actor, 2)
+
+
+@rule("elemental.burned", "game", rulings="A second burn keeps the higher number.")
+def after_moving(table: Table[House], creature: Creature, squares: int) -> Creature:
+    """A burned creature keeps, in `burn`, the number of dice in the damage formula that burned it. When it moves more
+    than 5 feet, it takes that much lethal damage, once a round at most. At the table, `fight move` says so. For a burn
+    that no attack brings, such as from the weather, set `burn`.
+    """
+    if (squares <= 1) | (creature.burn == 0) | (creature.burn_taken_in == table.round):
+        return creature
+    table.explain(
+        "elemental.burned", lambda: f"Moving aggravates {creature.name}'s burns for {creature.burn} lethal damage."
+    )
+    return take_damage(table, creature, creature.burn).but(burn_taken_in=table.round)
 
 
 def stanch(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
@@ -114,9 +118,20 @@ def open_chakra(table: Table[House], actor: Creature, target: Creature, options:
     chakra = options.chakra or (blocked[0] if len(blocked) == 1 else "")
     if chakra not in blocked:
         raise RuleError(f"Name one of {actor.name}'s blocked chakras. {nearest('', blocked)}")
-    table.explain("elemental.chakra", lambda: f"{actor.name} opens its {spoken(chakra)} chakra: a standard action.")
-    opened = actor.but(blocked_chakras=actor.blocked_chakras - {chakra})
+    opened = actor.opening(table, chakra)
     return opened.paying("action") if table.has_turn(actor) else opened
+
+
+def before_acting(table: Table[House], creature: Creature) -> Creature:
+    """One whose every attack is a keystone would otherwise stand idle."""
+    attacks = [name for name, attack in creature.attacks.items() if attack.cost == "action"]
+    if not (attacks and all(map(creature.can_be_barred, attacks))):
+        return creature
+    is_idle = creature.can_act & is_false(creature.has_paid("action")) & creature.has_word("blocked_keystone")
+    for name in attacks:
+        is_idle &= creature.is_barred(name)
+    opened: Creature = OPEN_CHAKRA.help(table, creature, creature).paying("action") if is_idle else creature
+    return opened
 
 
 def level_up(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:

@@ -1,7 +1,25 @@
 """What damage does to an Elemental D6 creature."""
 
-from thwack.engine import Damage, Pool, Table, count, higher, newly, roll_hazard, rule, spoken
-from thwack.systems.elemental.fields import CHAKRAS, D6, Attack, Creature, House
+from typing import Any
+
+from thwack.engine import (
+    Damage,
+    Hazard,
+    Pool,
+    Table,
+    count,
+    dropping,
+    either,
+    higher,
+    is_false,
+    newly,
+    roll_hazard,
+    rule,
+    spoken,
+    step,
+    taking_damage,
+)
+from thwack.systems.elemental.fields import ALL_CHAKRAS, D6, FOR_A_ROUND, LASTING, Attack, Creature, House, chakra_bits
 
 CRITICAL_EFFECTS = {
     "bludgeoning": "staggered",
@@ -14,7 +32,25 @@ CRITICAL_EFFECTS = {
 }
 
 
+def suffer(
+    table: Table[House], attacker: Any, cause: Attack | Hazard, target: Creature, damage: int, *, nonlethal: bool
+) -> tuple[Any, Creature, int]:
+    """The attacker, the target and the damage. A feature that keeps the target up leaves it 1 hit point."""
+    taken = damage
+    if target.has_features:
+        attacker, target, damage = taking_damage(table, attacker, cause, target, damage)
+        hurt = (
+            target.but(nonlethal=target.nonlethal + damage) if nonlethal else target.but(lethal=target.lethal + damage)
+        )
+        attacker, target, stays_up = dropping(
+            table, attacker, cause, target, damage, when=newly(hurt.out, was=target.out)
+        )
+        taken = either(stays_up, higher(target.hp - 1, 0), damage)
+    return attacker, take_damage(table, target, taken, nonlethal=nonlethal), damage
+
+
 @rule("elemental.nonlethal")
+@step
 def take_damage(table: Table[House], target: Creature, damage: int, *, nonlethal: bool = False) -> Creature:
     """Ki damage is non-lethal, and any other can be declared so, even after the dice are rolled. It is counted on
     its own. A creature that has some, and 0 hit points or fewer, is unconscious unless it is dying or dead.
@@ -65,14 +101,19 @@ def block_chakra(table: Table[House], target: Creature, chakra: str) -> Creature
     """A ki hit can block a chakra, and with it the keystone bound there. Opening one takes a standard action. A
     creature with all seven blocked is ki blocked.
     """
-    after = target.but(blocked_chakras=target.blocked_chakras | {chakra})
+    was_open = is_false(target.is_blocked(chakra))
+    after = target.but(blocked_bits=target.blocked_bits + chakra_bits([chakra]) * was_open)
 
     def explanation() -> str:
-        keystone = f", which silences {target.keystones[chakra]}" if chakra in target.keystones else ""
-        all_seven = " All seven are blocked, so it is ki blocked." * (len(after.blocked_chakras) == len(CHAKRAS))
-        return f"Its {spoken(chakra)} chakra is blocked{keystone}.{all_seven}"
+        all_seven = " All seven are blocked, so it is ki blocked." * (after.blocked_bits == ALL_CHAKRAS)
+        return f"Its {spoken(chakra)} chakra is blocked.{all_seven}"
 
-    table.explain("elemental.chakra", explanation, when=after.blocked_chakras != target.blocked_chakras)
+    table.explain("elemental.chakra", explanation, when=was_open)
+    table.explain(
+        "elemental.keystone",
+        lambda: f"That silences {spoken(target.keystones[chakra])}.",
+        when=chakra in target.keystones and was_open,
+    )
     return after
 
 
@@ -81,11 +122,11 @@ def block_chakra(table: Table[House], target: Creature, chakra: str) -> Creature
     rulings="A non-lethal critical staggers in place of its type's effect. A round lasts to the end of the target's"
     " next turn. `bleed` is the number of dice in the damage formula, and never falls from a new hit.",
 )
+@step
 def critical_effect(table: Table[House], attack: Attack, target: Creature) -> Creature:
     """Until it is healed, a critical's target is staggered by bludgeoning, burned by burning or cold, disoriented
     by electricity, and bleeding from piercing or slashing. A ki critical leaves it ki blocked for a round. Any other
-    non-lethal critical staggers. Disoriented, ki blocked and staggered change no roll here: the game master plays
-    them.
+    non-lethal critical staggers. The game's rule for staggered was not found, so the game master plays it.
     """
     type, dice = attack.type, attack.damage.count
     pulled = attack.nonlethal and type != "ki"
@@ -108,16 +149,18 @@ def critical_effect(table: Table[House], attack: Attack, target: Creature) -> Cr
         ),
         ruling=pulled or effect == "ki_blocked",
     )
+    table.explain("elemental.disoriented", lambda: "It may move or act, and not both.", when=effect == "disoriented")
     if effect == "ki_blocked":
-        return target.but(expiring=(target.expiring | {effect}) - target.lasting)
+        return target.but(ki_blocked=higher(target.ki_blocked, FOR_A_ROUND))
     if effect == "burned":
         target = target.but(burn=higher(target.burn, dice))
-    return target.but(lasting=target.lasting | {effect}, expiring=target.expiring - {effect})
+    return target.but(**{effect: LASTING})
 
 
 @rule("elemental.hazard", "ruling")
 def suffer_hazard(table: Table[House], target: Creature, damage: Damage) -> Creature:
     """Nothing defends against damage that no attack brings. It is lethal, unless its type is `ki` or `nonlethal`."""
     for amount, type in roll_hazard(table, damage, "elemental.hazard"):
-        target = take_damage(table, target, amount, nonlethal=type in ("ki", "nonlethal", "non_lethal"))
+        nonlethal = type in ("ki", "nonlethal", "non_lethal")
+        _, target, _ = suffer(table, None, Hazard(type=type), target, amount, nonlethal=nonlethal)
     return target

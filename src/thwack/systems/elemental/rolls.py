@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from thwack import engine
-from thwack.engine import Formula, RollRequest, Table, Total, Twice, higher, plus, rule
+from thwack.engine import Formula, RollRequest, Table, Total, Twice, higher, plus, rule, step
 
 if TYPE_CHECKING:
     from thwack.systems.elemental.fields import Creature, House
@@ -25,6 +25,7 @@ T = TypeVar("T")
     text="A creature with less than a third of `max_hp` left, through either kind of damage, is bloodied. It has"
     " disadvantage on attack, defense, damage and healing rolls, and everyone can see it.",
 )
+@step
 def roll_for(
     table: Table[House],
     roller: Creature,
@@ -53,6 +54,7 @@ def roll_for(
 def roll_healing(table: Table[House], healer: Creature, name: str, formula: Formula) -> int:
     if not formula.count:
         return higher(formula.flat, 0)
+    table.announce("Healing", formula.flat)
     amount = roll_for(table, healer, name, Total(formula.dice)) + formula.flat
     table.explain(
         "elemental.healing", lambda: f"{healer.name} heals {table.shown(name)}{plus((formula.flat, ''))} = {amount}."
@@ -68,6 +70,23 @@ class CreatureAction(engine.CreatureAction):
     def roll_healing(self, table: Table[Any], user: Any) -> int:
         assert self.heal is not None
         return roll_healing(table, user, self.roll_name, self.heal)
+
+
+class ChakraOpening(CreatureAction):
+    """Opens the first blocked chakra that holds a keystone."""
+
+    @property
+    def helps(self) -> bool:
+        return True
+
+    def help(self, table: Table[Any], user: Any, target: Any) -> Any:
+        for chakra in (*target.chakras_in_use(), *target.keystones):
+            if target.is_blocked(chakra):
+                return target.opening(table, chakra)
+        return target
+
+
+OPEN_CHAKRA = ChakraOpening.parse({"on": "self", "target_if": "target has blocked_keystone"}, name="open_chakra")
 
 
 @lru_cache(maxsize=64)

@@ -1,8 +1,8 @@
 """An Elemental D6 creature's turn, and its rests."""
 
-from thwack.engine import Pool, Table, count, rule, spoken
+from thwack.engine import Pool, Table, count, rule, spoken, step
 from thwack.systems.elemental.actions import end_wound_effects
-from thwack.systems.elemental.fields import D6, Creature, House
+from thwack.systems.elemental.fields import D6, INFLICTED, LASTING, Creature, House
 from thwack.systems.elemental.harm import take_damage
 
 SEGMENTS_IN_A_ROUND = 3
@@ -22,17 +22,25 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
         after = take_damage(table, after, creature.bleed)
     if creature.dying:
         for _ in range(SEGMENTS_IN_A_ROUND):
-            if after.dying:
-                after = lose_segment(table, after)
+            after = lose_segment(table, after)
     table.explain(
         "elemental.turn",
         lambda: f"{creature.name} is no longer {' or '.join(map(spoken, sorted(creature.expiring)))}.",
-        when=creature.expiring,
+        when=table.keeps_records and creature.expiring,
     )
-    return after.but(expiring=frozenset())
+    return without_passing_conditions(after)
 
 
+def without_passing_conditions(creature: Creature) -> Creature:
+    held = {name: getattr(creature, name) for name in INFLICTED}
+    return creature.but(**{name: how_long * (how_long == LASTING) for name, how_long in held.items()})
+
+
+@step
 def lose_segment(table: Table[House], creature: Creature) -> Creature:
+    if not creature.dying:
+        return creature
+    table.announce("Damage from dying")
     injuries = table.roll("dying", Pool((3, D6)))
     table.explain(
         "elemental.turn",
@@ -55,9 +63,10 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     if creature.dying and not long:
         table.explain("elemental.rest", lambda: f"{creature.name} is dying, and needs healing or a long rest.")
         return creature
-    rested = creature.but(nonlethal=0, bleed=0, blocked_chakras=frozenset(), expiring=frozenset(), burn_taken_in=0)
+    rested = without_passing_conditions(creature).but(nonlethal=0, bleed=0, blocked_bits=0, burn_taken_in=0)
     if long:
-        rested = end_wound_effects(table, rested).but(lethal=0, lasting=frozenset(), dying=False, segments_left=0)
+        rested = end_wound_effects(table, rested).but(lethal=0, ki_blocked=0, dying=False, segments_left=0)
+    changed = table.keeps_records and rested.own_state() != creature.own_state()
     eased = "A long rest heals everything." if long else "A short rest clears non-lethal damage, bleeding and chakras."
-    table.explain("elemental.rest", lambda: eased, when=rested.own_state() != creature.own_state(), ruling=True)
+    table.explain("elemental.rest", lambda: eased, when=changed, ruling=True)
     return rested

@@ -1,7 +1,26 @@
 """What Hero System damage does to a target's STUN and BODY, and whether it is knocked down."""
 
-from thwack.engine import Damage, Table, bookkeeping, higher, is_false, plus, put_on, roll_hazard, rule
-from thwack.systems.hero.fields import HAZARD_TYPE, Attack, Creature, House
+from typing import Any
+
+from thwack.engine import (
+    Damage,
+    Hazard,
+    Table,
+    bookkeeping,
+    dropping,
+    either,
+    higher,
+    lower,
+    newly,
+    plus,
+    put_on,
+    roll_hazard,
+    rule,
+    step,
+    taking_damage,
+)
+from thwack.systems.hero.effects import HAZARD_TYPE
+from thwack.systems.hero.fields import Attack, Creature, House
 
 
 @rule("hero.armor_piercing", "game")
@@ -52,6 +71,20 @@ def after_defences(table: Table[House], attack: Attack, target: Creature, damage
     return stun_taken, body_taken
 
 
+def suffer(
+    table: Table[House], attacker: Any, cause: Attack | Hazard, target: Creature, stun: int, body: int
+) -> tuple[Any, Creature]:
+    """The attacker and the target. A feature that keeps the target up leaves it at least 1 STUN and 1 BODY."""
+    if target.has_features:
+        would_drop = newly(target.losing(stun=stun, body=body).out, was=target.out)
+        attacker, target, stays_up = dropping(table, attacker, cause, target, stun, when=would_drop)
+        stun, body = (
+            either(stays_up, lower(stun, target.stun - 1), stun),
+            either(stays_up, lower(body, target.body - 1), body),
+        )
+    return attacker, take_damage(table, target, stun, body)
+
+
 @rule("hero.stunned", "game")
 def take_damage(table: Table[House], target: Creature, stun: int, body: int) -> Creature:
     """One hit for more STUN than the target's `con` stuns it, and it loses its next turn."""
@@ -67,17 +100,18 @@ def take_damage(table: Table[House], target: Creature, stun: int, body: int) -> 
 @rule(
     "hero.knockback",
     rulings="Damage counts before defences. A target that is moved also falls. A `braced` target adds its"
-    " `strength` to the number.",
+    " `strength` to the number. Bracing lasts until it moves.",
 )
 def knock_down(table: Table[House], attack: Attack, target: Creature, damage: int, natural: int) -> tuple[bool, int]:
     """A normal or killing hit knocks its target down if the damage plus the attack's three dice is at least 20 +
     `knockback_resistance`, and back 2 m for every point more. Bracing takes a move action, or none with `clinging`.
+    On a field the target is moved that far, and a creature braces as its turn ends if it has half of its speed left.
 
     Returns whether it falls, and how many metres it goes.
     """
     if attack.kind == "mental" or not attack.knockback:
         return False, 0
-    bracing = target.strength if target.braced else 0
+    bracing = target.strength * (target.is_braced if table.has_field else target.braced)
     excess = damage + natural - (20 + target.knockback_resistance + bracing)
     table.explain(
         "hero.knockback",
@@ -98,11 +132,19 @@ def metres_back(table: Table[House], excess: int) -> int:
 
 
 @rule("hero.prone", "game", rulings="It gets up as its next turn starts.")
+@step
 def fall_prone(table: Table[House], target: Creature, knocked_down: bool) -> Creature:
     """A target that is knocked down, and is still in the fight, has the effect `prone`. That halves its `dcv`, rounding
     up.
     """
-    return put_on(table, target, "prone") if knocked_down and is_false(target.out) else target
+    if not knocked_down:
+        return target
+    fallen = lose_footing(table, target) if table.has_field else target
+    return fallen if target.out else put_on(table, fallen, "prone")
+
+
+def lose_footing(table: Table[House], creature: Creature, squares: int = 0) -> Creature:
+    return creature.but(bracing=False, has_moved=creature.braced)
 
 
 @rule("hero.hazard", "ruling")
@@ -114,5 +156,7 @@ def suffer_hazard(table: Table[House], target: Creature, damage: Damage) -> Crea
     for amount, type in roll_hazard(table, damage, "hero.hazard"):
         sort = HAZARD_TYPE.parse(type or "physical")
         attack = Attack(kind="killing" if "killing" in sort else "normal", energy="energy" in sort)
-        target = take_damage(table, target, *after_defences(table, attack, target, amount))
+        cause = Hazard(type=type)
+        _, target, amount = taking_damage(table, None, cause, target, amount)
+        _, target = suffer(table, None, cause, target, *after_defences(table, attack, target, amount))
     return target

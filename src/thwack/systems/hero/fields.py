@@ -3,38 +3,28 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from thwack import engine
 from thwack.engine import (
-    PHYSICAL_OR_ENERGY,
     Choice,
     CreatureAction,
-    Damage,
     Flag,
     Formula,
     Ratio,
     Table,
-    TypedDamage,
     Whole,
+    end_effects,
     is_false,
     newly,
     rule,
     stat,
     state,
-    take_off,
 )
 from thwack.errors import FieldError
+from thwack.systems.hero.effects import Effect, holds_it
 
 DEGREES = ("impressed", "hesitant", "awed", "cowed")
-HAZARD_TYPE = Choice("physical", "energy", "killing", "killing_energy", spelled=PHYSICAL_OR_ENERGY)
-
-
-class Effect(engine.Effect):
-    damage: Damage | None = stat(
-        TypedDamage(HAZARD_TYPE), "Dealt as a hazard, as each of the bearer's turns starts.", default=None
-    )
-    until_breakout: bool = stat(Flag(), "Whether it ends when the bearer breaks out.", default=False)
 
 
 class House(engine.House):
@@ -68,6 +58,9 @@ class Creature(engine.Creature):
     stunned: bool = state(Flag(), "Whether it will lose its next turn.", default=False)
     breakout_tn: int = state(Whole(0), "What it must roll to break free; 0 when it is free.", default=0)
     dead: bool = state(Flag(), "Whether it is dead.", default=False)
+    blocks_made: int = state(Whole(0), "Since it began blocking.", default=0, internal=True, bookkeeping=True)
+    bracing: bool = state(Flag(), "Whether it has braced on a field.", default=False, internal=True, bookkeeping=True)
+    has_moved: bool = state(Flag(), "From where it was `braced`.", default=False, internal=True, bookkeeping=True)
 
     @property
     def out(self) -> bool:
@@ -84,17 +77,19 @@ class Creature(engine.Creature):
         """
         return _recovery(int(self.rec)) if self.rec else {}
 
-    def effects_that_hold_it(self) -> list[str]:
-        return [name for name, active in self.active_effects.items() if cast(Effect, active.effect).until_breakout]
+    @property
+    def is_braced(self) -> bool:
+        return self.bracing | (self.braced & is_false(self.has_moved))
 
     def edit(self, given: object) -> Self:
         """Setting `breakout_tn` to 0 frees it."""
         edited = super().edit(given)
-        if edited.breakout_tn or not self.breakout_tn:
-            return edited
-        for name in edited.effects_that_hold_it():
-            edited = take_off(Table(), edited, name)
-        return edited
+        return end_effects(Table(), edited, holds_it) if self.breakout_tn and not edited.breakout_tn else edited
+
+    def natural_features(self) -> Mapping[str, Mapping[str, Any]]:
+        """Anyone may dodge or block, so it is enough for its tactics to name them."""
+        named = {text.casefold().partition(" if ")[0].strip() for text in self.tactics or ()}
+        return {name: {} for name in ("dodge", "block") if name in named and name not in self.usable()}
 
     def losing(self, *, stun: int = 0, body: int = 0) -> Self:
         after = self.but(stun=self.stun - stun, body=self.body - body)
@@ -151,6 +146,10 @@ class Attack(engine.Attack):
         if self.advantages is not None:
             return self.advantages
         return Fraction((self.kind == "killing") + bool(self.armor_piercing), 2)
+
+    @property
+    def is_melee(self) -> bool:
+        return self.reach is not None or (self.adds_strength and self.range is None and self.shape is None)
 
     def does_harm(self) -> bool:
         return self.kind in ("normal", "killing")

@@ -1,6 +1,7 @@
 """What Hero System mental powers and presence attacks do, and breaking free of them."""
 
-from thwack.engine import Die, Pool, Table, higher, lower, plus, put_on, rule, stage, take_off
+from thwack.engine import Die, Pool, Table, end_effects, higher, lower, plus, put_on, rule, stage, step, take_off
+from thwack.systems.hero.effects import holds_it
 from thwack.systems.hero.fields import DEGREES, Attack, Creature, House, Outcome
 
 BREAKOUT_DICE = Pool((3, Die(6)))
@@ -64,6 +65,7 @@ def affect(table: Table[House], target: Creature, damage: int, tn: int) -> Outco
 
 
 @rule("hero.held", "page and game", rulings="A lesser degree does not replace a greater.")
+@step
 def hold(table: Table[House], target: Creature, degree: int) -> Creature:
     """An affected target has the attack's `inflicts` until it breaks out. After a presence attack with none, it has
     the effect named for the degree. `impressed` and `hesitant` change nothing. The `awed` take no actions and have half
@@ -71,7 +73,7 @@ def hold(table: Table[House], target: Creature, degree: int) -> Creature:
     inflicts nothing, so Thwack never chooses one. Neither kind of attack counts as damage dealt in a battle.
     """
     place = int(degree) - 1
-    if any(greater in target.active_effects for greater in DEGREES[place + 1 :]):
+    if any(target.bears(same_or_greater) for same_or_greater in DEGREES[place:]):
         return target
     for lesser in DEGREES[:place]:
         target = take_off(table, target, lesser)
@@ -79,9 +81,7 @@ def hold(table: Table[House], target: Creature, degree: int) -> Creature:
 
 
 def set_free(table: Table[House], creature: Creature) -> Creature:
-    for name in creature.effects_that_hold_it():
-        creature = take_off(table, creature, name)
-    return creature.but(breakout_tn=0)
+    return end_effects(table, creature, holds_it).but(breakout_tn=0)
 
 
 @rule(
@@ -91,6 +91,7 @@ def set_free(table: Table[House], creature: Creature) -> Creature:
 @stage
 def breaks_out(table: Table[House], creature: Creature, tn: int, cited: str) -> bool:
     """An affected target breaks free if 3d6 + `breakout` is at least the number needed."""
+    table.announce("Breakout", creature.breakout)
     total = table.roll("breakout", BREAKOUT_DICE) + creature.breakout
     table.explain(
         cited,

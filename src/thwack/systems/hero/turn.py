@@ -1,10 +1,11 @@
 """A Hero System creature's turn, and what it can do besides attack."""
 
-from thwack.engine import Action, Amount, Flag, Record, Table, lower, rule, stat
+from thwack.engine import Action, Amount, Flag, Grid, Record, Table, is_false, lower, rule, stat
 from thwack.errors import RuleError
 from thwack.systems.hero.fields import Creature, House
 from thwack.systems.hero.mind import breaks_out, set_free
 
+GRID = Grid("metres", square=2, speed=12, cone_degrees=60)
 LOWEST_STUN_TO_COME_ROUND = -3
 
 
@@ -16,8 +17,16 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
     table.explain("hero.turn", lambda: f"{creature.name} is no longer stunned.", when=creature.stunned, ruling=True)
     after = come_round(table, creature.but(stunned=False))
     if creature.breakout_tn and breaks_out(table, creature, creature.breakout_tn, "hero.turn"):
-        return set_free(table, after)
-    return after
+        after = set_free(table, after)
+    return brace_if_it_can(table, after, creature.can_act) if table.has_field else after
+
+
+def brace_if_it_can(table: Table[House], creature: Creature, had_its_turn: bool) -> Creature:
+    speed = GRID.speed if creature.speed is None else creature.speed
+    has_time = creature.clinging | (2 * table.around.moved(creature) <= speed)
+    braces = had_its_turn & has_time & (creature.strength > 0) & is_false(creature.is_braced)
+    table.explain("hero.knockback", lambda: f"{creature.name} braces against knockback.", when=braces)
+    return creature.but(bracing=creature.bracing | braces)
 
 
 @rule("hero.knocked_out", "game", rulings="The limit of -3 is a third of the official -10.")
