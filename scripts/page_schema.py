@@ -5,7 +5,7 @@ import json
 from pydantic.json_schema import models_json_schema
 
 from thwack.web.shapes import fights, seats, systems
-from thwack.web.shapes.making import Shape
+from thwack.web.shapes.base import Shape
 
 shapes = dict.fromkeys(
     (one, "validation")

@@ -91,6 +91,14 @@ def test_dice_are_added_to_a_total_that_was_entered(duel):
     assert sum(fight.react("ogre", "smite").events[0]["rolls"]["damage"][:2]) == 11
 
 
+def test_a_called_damage_includes_a_feature_that_was_named_but_not_one_taken_up_after(duel):
+    fight = duel(ogre=["smite"])
+    fight.attack("ogre", "ana", using="sword", hit=True, damage=9, features="smite")
+    fight.attack("ogre", "bo", using="sword", hit=True, damage=9)
+    fight.react("ogre", "smite", dice={"feature": [3, 4]})
+    assert (40 - fight.creature("ana").hp, 99 - fight.creature("bo").hp) == (9, 16)
+
+
 def test_a_counter_takes_back_all_that_a_use_did(duel):
     fight = duel(ana=["counter"])
     fight.do("ogre", "blast", "party", dice={"save": [1]})
@@ -160,7 +168,7 @@ def test_players_get_no_offer_of_a_foes_or_a_secret_feature(duel):
     fight.react("ogre", "smite")
     told = fight.log(players=True)["entries"]
     assert {offer["feature"] for one in told for offer in one["offers"]} == {"shield"}
-    assert not any(word in json.dumps([told, fight.show(players=True)]) for word in ("13", "ward"))
+    assert not any(word in json.dumps([told, fight.show(players=True)]) for word in ("called as", "to_hit", "ward"))
     assert [str(one) for one in fight.questions() if one.players_text and one.name == "ana"] == [
         "ana: Shield would turn the hit into a miss"
     ]

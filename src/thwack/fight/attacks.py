@@ -8,14 +8,14 @@ from thwack.engine.play.at_the_table import CalledTotals, Calls, Target, check_m
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.fight.declaring import Changes, Features, Given, Names, Shared, command
 from thwack.fight.entries import Entry, assigned, use_title
-from thwack.fight.for_once import check_no_state_changes, without_changes_for_once
 from thwack.fight.left import already_used
+from thwack.fight.one_attack_changes import check_no_state_changes, without_the_changes
 from thwack.fight.running import Run
 from thwack.fight.state import FightState, several
 from thwack.roster.matchup import Matchup, Pairing
 
 Totals = int | str | Sequence[int] | None
-ForOnce = Annotated[
+AttackChanges = Annotated[
     Changes | None,
     Given(
         "--set KEY=VALUE",
@@ -43,7 +43,7 @@ def do(
     action: Annotated[str, Given("ACTION", "One of its attacks or actions.")],
     targets: Annotated[Names, Given("[TARGET]...", _TARGETS)] = (),
     *,
-    set: ForOnce = None,
+    set: AttackChanges = None,
     override: Override = False,
     features: Features = (),
     **called: Unpack[Calling],
@@ -70,7 +70,7 @@ def attack(
     using: Annotated[
         str | None, Given("--with ATTACK", "Which attack, or action of attacks, if there is a choice.")
     ] = None,
-    set: ForOnce = None,
+    set: AttackChanges = None,
     override: Override = False,
     features: Features = (),
     **called: Unpack[Calling],
@@ -136,17 +136,19 @@ def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[st
     """Play it with the creatures and house rules as they are for this once, and keep only what its rules did."""
     state, user, playing = run.state, matchup.attacker.name, run.scene(matchup.attacker.name).playing
     given: dict[str, tuple[Creature, Creature]] = {}
-    for for_once in (matchup.attacker, *matchup.targets):
-        if for_once != (own := state.get(for_once.name)):
-            given[own.name] = own, for_once
+    for changed in (matchup.attacker, *matchup.targets):
+        if changed != (own := state.get(changed.name)):
+            given[own.name] = own, changed
     for target in matchup.targets:
         check_no_state_changes(state.get(target.name), target)
-    for _, for_once in given.values():
-        state.put(for_once)
+    for _, changed in given.values():
+        state.put(changed)
     house, playing.house = playing.house, matchup.house
-    calls = use_at_the_table(playing, user, matchup.attack, aims, cast(CalledTotals, called), override=override)
+    calls = use_at_the_table(
+        playing, user, matchup.attack, aims, cast(CalledTotals, called), override=override, besides=run.reacted
+    )
     playing.house = house
     run.tell_happenings(titled=True)
-    for name, (own, for_once) in given.items():
-        state.put(without_changes_for_once(own, for_once, state.get(name)))
+    for name, (own, changed) in given.items():
+        state.put(without_the_changes(own, changed, state.get(name)))
     return calls

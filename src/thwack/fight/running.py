@@ -23,7 +23,7 @@ from thwack.fight.packing import pack_creature
 from thwack.fight.state import FightState, is_unseen, several, slot_of
 from thwack.fight.tactics import tactics_in_fight
 
-Part = dict[str, Any]
+Occasion = dict[str, Any]
 """Marks the events of a turn or use that a command brings on: its `round`, its `actor`, and any `using`."""
 
 
@@ -39,6 +39,8 @@ class Run:
         self.replayable: dict[str, Any] | None = None
         """What a replay keeps of the action that it replaces."""
         self.in_turn_of: str | None = None
+        self.reacted: frozenset[str] = frozenset()
+        """The features that `react` has added to it."""
         self.is_in_secret = False
         self._replayed: Run | None = None
         self._plays: list[Played[Any]] = []
@@ -124,7 +126,7 @@ class Run:
 
     # Telling
 
-    def tell(self, before: Creature, after: Creature, told: Event, part: Part | None = None) -> None:
+    def tell(self, before: Creature, after: Creature, told: Event, part: Occasion | None = None) -> None:
         self.events.append(told | {"part": part} if part else told)
         self._changes.append((before, after))
 
@@ -134,7 +136,7 @@ class Run:
         self._changes += replayed._changes
         self._replayed, self.encounter.named_features = replayed, replayed.encounter.named_features
 
-    def tell_happenings(self, part: Part | None = None, *, titled: bool = False) -> None:
+    def tell_happenings(self, part: Occasion | None = None, *, titled: bool = False) -> None:
         """Tell what the engine has played since this was last called. A `titled` use is named by the entry's title."""
         happenings = self.playing.happenings[self._told :]
         self._told += len(happenings)
@@ -166,7 +168,7 @@ class Run:
             uses += use.entries
         return not uses[0].attacks() and any(effects[one].secret for use in uses for one in use.usable.effects_named())
 
-    def _tell_each(self, happenings: Sequence[Happening], part: Part | None) -> None:
+    def _tell_each(self, happenings: Sequence[Happening], part: Occasion | None) -> None:
         for one in happenings:
             if isinstance(attack := one.played, AttackResult):  # A feature has made it.
                 its = {"round": self.state.turn.round, "actor": one.actor, "using": attack.attack.name}
@@ -176,7 +178,7 @@ class Run:
                 self.tell(one.before, one.after, told | {"actor": one.actor}, part)
 
     def _tell_attacks(
-        self, results: Sequence[AttackResult | ActionResult], attacks: Sequence[AttackResult], part: Part | None
+        self, results: Sequence[AttackResult | ActionResult], attacks: Sequence[AttackResult], part: Occasion | None
     ) -> None:
         for result in results:
             # A change to the attacker has an event of its own, below.

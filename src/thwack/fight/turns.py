@@ -10,7 +10,7 @@ from thwack.fight.declaring import Features, Given, Shared, command
 from thwack.fight.entries import Entry
 from thwack.fight.left import attacks_to_come
 from thwack.fight.players import shown_turn, turn_stops_at
-from thwack.fight.running import Part, Run
+from thwack.fight.running import Occasion, Run
 from thwack.fight.starts import kept_to_take_back, take_back_start
 from thwack.fight.state import FightState, Turn
 
@@ -140,7 +140,7 @@ def _present(state: FightState, verb: str) -> str:
     return name
 
 
-def _part(state: FightState) -> Part:
+def _part(state: FightState) -> Occasion:
     return {"round": state.turn.round, "actor": state.turn.name}
 
 
@@ -184,7 +184,7 @@ def _start(run: Run, name: str) -> None:
     run.roller.forget_entries_used()
 
 
-def _end(run: Run, name: str, part: Part | None = None, *, with_legendary: bool = False) -> None:
+def _end(run: Run, name: str, part: Occasion | None = None, *, with_legendary: bool = False) -> None:
     state, scene = run.state, run.scene(name)
     if state.has(name):
         phases.end_turn(scene)

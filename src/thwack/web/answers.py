@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 
 from thwack.errors import ThwackError
 from thwack.web.problems import described, refusal
-from thwack.web.workers import Lane, Report, Task
+from thwack.web.workers import Lane, Task, WorkerMessage
 
 LINES = "application/x-ndjson"
 
@@ -29,7 +29,7 @@ async def answer(request: Request, lane: Lane, task: Task) -> Response:
         gone.cancel()
 
 
-async def _result(reports: AsyncGenerator[Report]) -> Response:
+async def _result(reports: AsyncGenerator[WorkerMessage]) -> Response:
     results = [report.json async for report in reports if report.kind == "result"]
     return Response(results[0], media_type="application/json")
 
@@ -39,7 +39,7 @@ async def _until_gone(request: Request) -> None:
         pass
 
 
-async def _lines(reports: AsyncGenerator[Report]) -> AsyncIterator[str]:
+async def _lines(reports: AsyncGenerator[WorkerMessage]) -> AsyncIterator[str]:
     try:
         async with aclosing(reports):
             async for report in reports:

@@ -17,7 +17,7 @@ from thwack.web.routes import actions, fights, filing, lab, pages, questions, ro
 from thwack.web.routes.bodies import REFUSALS
 from thwack.web.routes.examples import HOW_TO_SEND, add_address_examples
 from thwack.web.services import Services
-from thwack.web.unread import refuse_unread
+from thwack.web.strict_requests import refuse_unknown_parts
 
 ABOUT = "Rolls, exact odds, explained attacks, simulations and tracked fights. The answers are those of `--json`."
 
@@ -50,7 +50,7 @@ def create_app(services: Services) -> ASGIApp:
     )
     app.state.services = services
     explain_problems(app)
-    checked = [Depends(refuse_unread)]
+    checked = [Depends(refuse_unknown_parts)]
     # The guard checks the token. This only tells the API's readers of it.
     locked = [*checked, Depends(HTTPBearer(auto_error=False))]
     stored = (fights.api, actions.api, filing.api, seats.api, seats.seated)

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from thwack.fight import Fight
 from thwack.web import limits, live
 from thwack.web.access import Access
-from thwack.web.following import Followers
+from thwack.web.log_events import Followers
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seats
 from thwack.web.table import PlayersTable

@@ -37,7 +37,7 @@ class Task(NamedTuple):
     reports_progress: bool = False
 
 
-class Report(NamedTuple):
+class WorkerMessage(NamedTuple):
     kind: Literal["progress", "result"]
     json: str
 
@@ -63,16 +63,16 @@ class _Worker:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def start(self, task: Task) -> asyncio.Queue[Report | Exception]:
+    def start(self, task: Task) -> asyncio.Queue[WorkerMessage | Exception]:
         """Hand over a task. Its reports arrive on the queue, ending with its result or an exception."""
         loop = asyncio.get_running_loop()
-        queue: asyncio.Queue[Report | Exception] = asyncio.Queue()
+        queue: asyncio.Queue[WorkerMessage | Exception] = asyncio.Queue()
         self._finished.clear()
 
         def relay() -> None:
             try:
                 self._connection.send(task)
-                while isinstance(report := self._connection.recv(), Report) and report.kind == "progress":
+                while isinstance(report := self._connection.recv(), WorkerMessage) and report.kind == "progress":
                     loop.call_soon_threadsafe(queue.put_nowait, report)
             except (EOFError, OSError):
                 report = LimitError(_STOPPED if self._is_dismissed else _KILLED)
@@ -110,7 +110,7 @@ class Lane:
         if not self._idle and len(self._busy) < limits.WORKERS_IN_A_LANE:
             self._idle.append(_Worker(self._prepare, self._niceness))
 
-    async def run(self, task: Task) -> AsyncGenerator[Report]:
+    async def run(self, task: Task) -> AsyncGenerator[WorkerMessage]:
         """The task's progress, then its result. Closing this early stops the work."""
         worker = await self._take()
         deadline = asyncio.get_running_loop().time() + self._seconds
@@ -181,18 +181,18 @@ def _end_with_server() -> None:
         os._exit(0)
 
 
-def _perform(task: Task, connection: Connection) -> Report | Exception:
+def _perform(task: Task, connection: Connection) -> WorkerMessage | Exception:
     reported = 0.0
 
     def progress(done: int, total: int) -> None:
         nonlocal reported
         if time.monotonic() - reported > SECONDS_BETWEEN_PROGRESS:
             reported = time.monotonic()
-            connection.send(Report("progress", json.dumps({"done": done, "total": total})))
+            connection.send(WorkerMessage("progress", json.dumps({"done": done, "total": total})))
 
     try:
         result = task.function(**task.arguments, **({"progress": progress} if task.reports_progress else {}))
-        return Report("result", json.dumps(result))
+        return WorkerMessage("result", json.dumps(result))
     except ThwackError as error:
         return error
     except Exception:  # A fault in a rule, perhaps a user's own. The server logs it, and this worker carries on.

@@ -8,7 +8,7 @@ from thwack.fight import Fight, set_current_fight
 from thwack.fight.declaring import DECLARED
 from thwack.web import saved_fights
 from thwack.web.answers import answer
-from thwack.web.following import Follower
+from thwack.web.log_events import Follower
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Aim, Name, arguments_in, body_of
 from thwack.web.saved_fights import fight_id, find_fight

@@ -37,7 +37,7 @@ Values = Annotated[
 Along = Annotated[Values | None, Field(description="Fields that move in step with the first that is varied.")]
 
 
-class Question(Body):
+class LabQuestion(Body):
     roster: RosterTable | None = None
     fight: str | None = Field(None, description="The id of a fight to start from, not a roster. It needs the token.")
     set: dict[str, Any] | None = Field(None, description="Fields changed throughout.")
@@ -52,7 +52,7 @@ class Question(Body):
         return self.roster if self.fight is None else find_fight(self.fight)
 
 
-class OnThePage(Question):
+class OnThePage(LabQuestion):
     """The page names no fight. It sends one as it stood, so that a link can hold the same."""
 
     moment: dict[str, Any] | None = None
@@ -66,7 +66,7 @@ class Subject(OnThePage):
     fight: None = None
 
 
-class Sampled(Question):
+class Sampled(LabQuestion):
     trials: int | str | None = None
     seed: Seed = None
     targeting: Name | Names | None = Field(None, description=f"For all sides or for each: {', '.join(TARGETINGS)}.")
@@ -178,8 +178,8 @@ async def subject(body: Subject, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.quick, Task(lab.subject, {"source": body.source()}))
 
 
-def _endpoint(kind: type[Question], name: str, work: Callable[..., object]) -> Callable[..., Awaitable[Response]]:
-    async def ask(body: Question, request: Request, shared: Shared) -> Response:
+def _endpoint(kind: type[LabQuestion], name: str, work: Callable[..., object]) -> Callable[..., Awaitable[Response]]:
+    async def ask(body: LabQuestion, request: Request, shared: Shared) -> Response:
         if body.fight is not None and not shared.access.is_master(request):
             raise HTTPException(401)
         arguments = {"kind": name, **await run_in_threadpool(body.arguments)}

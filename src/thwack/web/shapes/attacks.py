@@ -4,7 +4,7 @@ from typing import Any
 
 from thwack.engine.odds import rounds_to_drop
 from thwack.engine.play import played
-from thwack.web.shapes.making import Chance, OpenShape, Shape, about, shape_like, sometimes
+from thwack.web.shapes.base import Chance, OpenShape, Shape, about, shape_like, sometimes
 
 Step: Any = shape_like(
     played.Step, "Step", decided_by=(str, sometimes()), secret=(bool, sometimes()), shared=(bool, sometimes())

@@ -1,6 +1,6 @@
 """A roll, and an expression's odds."""
 
-from thwack.web.shapes.making import Chance, Shape, about, sometimes
+from thwack.web.shapes.base import Chance, Shape, about, sometimes
 
 
 class Die(Shape):

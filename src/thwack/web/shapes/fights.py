@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from thwack.fight import NeededRoll, entries
 from thwack.web.shapes.attacks import CreatureState, Explained
-from thwack.web.shapes.making import Shape, Table, about, shape_like, shape_of, sometimes
+from thwack.web.shapes.base import Shape, Table, about, shape_like, shape_of, sometimes
 
 _MASTERS = "Not for players."
 

@@ -6,7 +6,7 @@ from thwack.engine import BookRating
 from thwack.lab import days
 from thwack.simulation import results
 from thwack.simulation.intervals import Interval
-from thwack.web.shapes.making import Chance, Shape, Table, about, shape_like, shape_of, sometimes
+from thwack.web.shapes.base import Chance, Shape, Table, about, shape_like, shape_of, sometimes
 from thwack.web.shapes.systems import Roster
 
 Side: Any = shape_of(results.SideResult)

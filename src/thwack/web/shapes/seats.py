@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from thwack.web.shapes.base import Shape, Table, about, sometimes
 from thwack.web.shapes.fights import Card, Entry, FightView, Question
-from thwack.web.shapes.making import Shape, Table, about, sometimes
 
 _OPEN = "Not for a creature whose numbers are hidden."
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from thwack import engine
-from thwack.web.shapes.making import OpenShape, Shape, Table, about, shape_of, sometimes
+from thwack.web.shapes.base import OpenShape, Shape, Table, about, shape_of, sometimes
 
 RollName: Any = shape_of(engine.RollName)
 Rule: Any = shape_of(engine.Rule)

@@ -14,7 +14,7 @@ _EMPTY = (b"", b"{}", b"null")
 _PLAYERS_ADVICE = "Only `GET /api/fights/ID`, its `log` and its `events` have a version for players."
 
 
-async def refuse_unread(request: Request) -> None:
+async def refuse_unknown_parts(request: Request) -> None:
     route: APIRoute = request.scope["route"]
     _check_query(request, route)
     if route.body_field:
