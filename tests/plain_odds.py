@@ -16,6 +16,7 @@ from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
 from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.moments import strike
+from thwack.engine.turn.targets import BY_TACTICS
 from thwack.engine.turn.scene import Tactics
 
 
@@ -164,7 +165,9 @@ def tactics_of(duel, attacker, encounter):
     def is_available(use):
         within = all(attacker.used_up.get(key, 0) + amount <= most for key, amount, most, _ in use.limits)
         within = within and not (use.sustained and encounter.is_sustaining(attacker))
-        return within and (use.has_targets_of_its_own or any(map(is_available, use.entries)))
+        status, needs = encounter.status(attacker), use.usable.common.needs
+        has_target = use.has_targets_of_its_own and BY_TACTICS.has_target(status, use.usable)
+        return within and (not needs or attacker.bears(needs)) and (has_target or any(map(is_available, use.entries)))
 
     if is_available(use) and not duel.by_tactics:
         return Tactics(((Tactic("", (duel.attack,)), use),), "focus", by_lot=False)

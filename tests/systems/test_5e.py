@@ -11,6 +11,7 @@ from thwack.engine.play.scene import Playing
 from thwack.engine.turn import harm, rests
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.initiative import roll_initiative
+from thwack.engine.turn.moments import Moment, offer
 from thwack.errors import DiceError, RosterError, RuleError
 
 SWORD = {"bonus": 5, "damage": "1d8+3 slashing"}
@@ -46,7 +47,10 @@ def play(rule, b, *args, house=None, effects=None, **dice):
 
 
 def start(b, **dice):
-    return play(lambda table, creature, system: system.start_turn(table, creature), b, **dice)
+    def run(table, creature, system):
+        return system.start_turn(table, offer(table, Moment("turn_start", creature)).owner)
+
+    return play(run, b, **dice)
 
 
 def act(name, b, dice=None, **options):
@@ -156,7 +160,7 @@ def test_damage_of_one_type_is_never_below_zero():
     assert strike({"damage": "1d4-3 fire + 1d6 cold + 1d6 fire"}, damage=[1, 5, 3]).damage == 6
 
 
-def test_damage_of_a_first_hit_comes_once_a_turn():
+def test_first_hit_comes_once_a_turn():
     loaded = roster(SWORD | {"first_hit": "1d6"}, a={"actions": {"three": {"does": ["x"] * 3}}})
     dice = {"attack": [2, 15, 15], "damage": [1, 1], "first_hit": [6]}
     assert [one.damage for one in loaded.attack("a", "b", using="three", dice=dice).attacks] == [0, 10, 4]
@@ -549,3 +553,50 @@ def test_laying_on_hands_spends_what_it_heals():
     fight = started(a={"class": "paladin", "level": 5}, b={"hp": 1})
     fight.do("a", "lay on hands", "b", set={"lay on hands.heal": 20})
     assert (fight.creature("b").hp, fight.creature("a").left_of("healing_pool")) == (21, 5)
+
+
+def test_range_and_a_foe_at_hand_hinder_a_shot():
+    bow = SWORD | {"range": "80/320"}
+    assert [keeps(bow | {"distance": feet}) for feet in (5, 80, 85)] == ["lower", "one", "lower"]
+    assert [keeps(SWORD | {"reach": 10, "distance": feet}, b={"effects": ["prone"]}) for feet in (5, 10)] == [
+        "higher",
+        "lower",
+    ]
+
+
+@pytest.mark.parametrize(("face", "stable"), [(7, False), (8, True)])
+def test_first_aid(face, stable):
+    def help(table, patient, system):
+        return system.first_aid(table, system.creature(modifiers={"wis": 2}), patient)
+
+    assert play(help, DYING, first_aid=[face]).stable == stable
+
+
+def test_parry_turns_only_a_near_melee_hit():
+    knight = {"features": ["parry"]}
+    assert [strike(b=knight, attack=SWORD, called={"to_hit": total}).hit for total in (16, 17)] == [False, True]
+    assert strike(b=knight, attack=SWORD | {"ranged": True}, called={"to_hit": 16}).hit
+
+
+def test_evasion_needs_a_dexterity_save_for_half():
+    blasts = (BLAST, BLAST | {"half": False}, BLAST | {"save": "con"})
+    assert [strike(blast, b={"evasion": True}, save=[1], damage=[3, 4]).damage for blast in blasts] == [3, 7, 7]
+
+
+def test_monster_hp_is_rolled_once_for_each_copy():
+    ogres = {"hit_dice": "8d10", "max_hp": 68, "count": 6, "side": "party", "character": False}
+    loaded = roster(b=ogres, house={"monster_hp": "rolled"})
+    fight = thwack.Fight.start(loaded, ":memory:", seed=1)
+    rolled = [fight.creature(f"b-{copy}").max_hp for copy in range(1, 7)]
+    assert len(set(rolled)) > 1
+    assert all(32 <= hp <= 104 for hp in rolled)
+    fight.edit("b-1", {"ac": 3})
+    assert fight.creature("b-1").hp == rolled[0]
+    # With no field the blow always lands, and fells the ogre only if it rolled 68 or less.
+    duel = roster(
+        {"damage": 68},
+        {"initiative": 9, "ac": 1, "max_hp": 1},
+        ogres | {"count": 1, "attacks": {"y": {"damage": 1}}},
+        house={"monster_hp": "rolled"},
+    )
+    assert duel.simulate(trials=600, seed=1, workers=1).sides[0].win == pytest.approx(0.524, abs=0.07)

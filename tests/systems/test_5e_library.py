@@ -76,13 +76,11 @@ def test_slots(character_class, level, slots):
             {
                 "damage": "1d4 piercing",
                 "cost": "extra",
-                "tags": ["finesse", "light", "melee_weapon", "silvered", "strength", "weapon"],
+                "tags": ["finesse", "light", "melee_weapon", "precise", "silvered", "strength", "weapon"],
             },
         ),
         (warrior("fighter", 11, "maul"), "maul x3", {"does": ["maul"] * 3}),
         (warrior("fighter", 17, "musket", "maul"), "action surge", {"does": ["musket"], "uses": 2}),
-        (warrior("rogue", 5, "rapier"), None, {"first_hit": "3d6"}),
-        (warrior("rogue", 5, "mace"), None, {"first_hit": None}),
         (warrior("monk", 5), "unarmed strike", {"damage": "1d8+4 bludgeoning"}),
         (warrior("paladin", 11, "mace"), None, {"damage": "1d6+4 bludgeoning + 1d8 radiant"}),
         (warrior("barbarian", 9), "rage", {"grants": "greater_rage", "uses": 4}),
@@ -117,14 +115,21 @@ def test_every_spell_can_be_cast(step):
     spells = read_data("spells")["spells"]
     for title, spell in spells.items():
         casting = {"at_will": True, "level": min(spell["level"] + step, 9)} if spell["level"] else {}
-        loaded = roster(MONSTER | {"spells": {title: casting}, "caster_level": 1 + 16 * step})
+        loaded = roster(MONSTER | {"spells": {title: casting}, "caster_level": 1 + 16 * step, "weapons": ["club"]})
+        if "cancels" in spell:
+            assert loaded.creature("a").held_features[title].attack["dc"] == 16
+            continue
         if "on" in spell:
             assert loaded.creature("a").usable_named(title).helps
             continue
         result = loaded.attack(
-            "a", "b", using=title, hit=True, set={"target.hp": 30 if "works_up_to" in spell else 500}
+            "a",
+            "b",
+            using=title,
+            hit=True,
+            set={"target.hp": 30 if "works_up_to" in spell else 500, "target.type": spell.get("only", ["ooze"])[0]},
         )
-        assert result.damage or result.target.effects, title
+        assert result.damage or result.target.effects or "pushes" in spell, title
         assert all(
             active.effect.save_ends.dc == 16
             for active in result.target.active_effects.values()
@@ -146,8 +151,8 @@ def test_every_class_at_every_tier_holds_every_weapon():
 
 
 def test_what_is_not_played_is_named():
-    wizard = roster(caster("light", "toll the dead", "moonbeam", not_played=["familiar"])).creature("a")
-    assert {"familiar", "toll the dead", "moonbeam: later turns"} <= set(wizard.not_played)
+    wizard = roster(caster("light", "toll the dead", "cloudkill", not_played=["familiar"])).creature("a")
+    assert {"familiar", "toll the dead", "cloudkill: later turns"} <= set(wizard.not_played)
     assert "light" not in wizard.not_played
 
 
@@ -193,7 +198,7 @@ def test_a_new_level_changes_all_but_what_was_overridden():
     younger = roster(caster("fireball"), younger={"like": "a", "level": 1, "spells": ["sleep"]}).creature("younger")
     assert (younger.hp, list(younger.usable()), younger.counters) == (
         7,
-        ["sleep", "unarmed strike"],
+        ["sleep", "unarmed strike", "dodge"],
         {"1st_slots": 2, "hit_dice": 1},
     )
 
@@ -238,7 +243,15 @@ PALADIN = warrior("paladin", 5, "longbow", "longsword") | {"spell_dc": 13, "side
 
 
 def test_tactics_smite_with_the_highest_slot_once_a_turn():
-    loaded = roster(PALADIN | {"spells": ["divine smite", "divine smite 2"]}, b=TARGET | {"side": "foes"})
+    loaded = roster(
+        PALADIN
+        | {
+            "used_up": {"paladin's smite": 1},
+            "tactics": ["longsword x2 smiting"],
+            "spells": ["divine smite", "divine smite 2"],
+        },
+        b=TARGET | {"side": "foes"},
+    )
     fight, left = thwack.Fight.start(loaded, ":memory:", initiative={"a": 30}), []
     for _ in range(3):
         entry = fight.auto(dice={"attack": [15, 15]}, seed=1)
@@ -258,7 +271,7 @@ def test_a_smite_adds_its_mean_times_the_chance_of_a_first_hit():
 
 def test_a_batch_smites_as_the_table_does(monkeypatch):
     monkeypatch.setattr(running, "FEWEST_BATCHED", 2)
-    lasts_until_its_slots_run_out = PALADIN | {"spells": ["divine smite"], "ac": 18, "max_hp": 90}
+    lasts_until_its_slots_run_out = PALADIN | {"slots": [2], "ac": 18, "max_hp": 90}
     loaded = roster(lasts_until_its_slots_run_out, b={"like": "troll", "side": "foes"})
     result = loaded.simulate(trials=12, seed=1, workers=1)
     ends = [result.replay(number).creatures for number in range(1, 13)]

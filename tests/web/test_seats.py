@@ -91,7 +91,7 @@ def test_a_bot_plays_its_turn_and_the_game_master_undoes_it(shared, fight):
     card = ana.view()["seat"]["cards"]["ana"]
     assert (card["stats"]["ac"], [offer["name"] for offer in card["offers"]]) == (
         14,
-        ["sword", "blast", "flurry", "mend"],
+        ["sword", "blast", "flurry", "mend", "dodge"],
     )
     shared.act(fight, "damage", name=["ana", "bo"], amount=20)
     before, told = shared.get(fight)["creatures"], len(ana.view()["entries"])

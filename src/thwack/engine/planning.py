@@ -49,7 +49,8 @@ def tactics_for(
     else:
         texts = list(judge.sensible_tactics()) if own is None or orders.choose else own
     entries = []
-    for tactic in (read_tactic(text, {**creature.held_features, **usable}) for text in texts):
+    nameable = {**usable, **creature.held_features} if texts is own else usable
+    for tactic in (read_tactic(text, nameable) for text in texts):
         if isinstance(tactic.action, Effect):
             continue
         use = use_of(creature, judge.best_for_each_foe(tactic), house.defined_effects)

@@ -1,7 +1,7 @@
 """A system's own actions, such as direct damage and healing, and hazards."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -28,6 +28,7 @@ from thwack.engine.fields.damage import TYPE_FIELDS
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import inside
 from thwack.engine.turn.harm import hazard
+from thwack.engine.turn.moments import in_force_alone
 from thwack.errors import FieldError, RuleError, ThwackError
 from thwack.fight.declaring import Changes, Creatures, Given, Names, Shared, command
 from thwack.fight.entries import Entry, assigned, names_of
@@ -97,7 +98,7 @@ def _act(run: Run, name: str, names: Names, target: str | None, given: Changes) 
     if _is_hazard(action, given):
         harm = _read_hazard(run, given)
         for one in targets:
-            run.change(one, hazard, one, system, harm)
+            run.change(one, in_force_alone, one, hazard, system, harm)
         return replace(entry, kind="hazard", detail=str(harm))
     options, dice = _read_options(action, given)
     said, rule = options.to_dict(defaults=False), action.run
@@ -105,10 +106,16 @@ def _act(run: Run, name: str, names: Names, target: str | None, given: Changes) 
         said, rule = said | {"amount": dice}, partial(_with_rolled_amount, action, dice)
         run.system = replace(system, rolls=(*system.rolls, RollName(fold(action.name), "The amount.", "attacker")))
     for actor, before in zip(actors, targets, strict=True):
-        run.change(before, rule, actor, before, options)
+        run.change(before, in_force_alone, before, _taken, rule, actor, options)
         if action.name not in ("damage", "heal"):  # Those are the game master's doing.
             run.note_acted(actor.name)
     return replace(entry, detail=_said(said))
+
+
+def _taken(
+    table: Table[Any], target: Creature, rule: Callable[..., Creature], actor: Creature, options: Any
+) -> Creature:
+    return rule(table, target if actor.name == target.name else actor, target, options)
 
 
 def _is_hazard(action: Action, given: Changes) -> bool:

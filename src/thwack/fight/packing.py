@@ -64,7 +64,7 @@ def unpack_creature(system: System, packed: Mapping[str, Any]) -> Creature:
     effects = {name: _unpack_active(system, name, active) for name, active in packed.get("effects", {}).items()}
     # A creature that was stored before it had features gains those that follow from its stats.
     features = {name: unpack_part(system.effect, name, one) for name, one in packed.get("features", {}).items()}
-    if features := features or features_held_by(system, {}, creature):
+    if features := features or features_held_by(system, system.house(), creature):
         creature = creature.but(held_features=features)
     return creature.bearing(effects) if effects or features else creature
 

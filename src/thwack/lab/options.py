@@ -105,7 +105,7 @@ def _other_tactics(battle: Battle, who: str, place: int) -> Iterator[tuple[str, 
     in_turn = [tactic.text for tactic, use in usual.entries if use.cost == "action"]
     for name, one in battle.creatures[place].usable().items():
         others = [tactic.text for tactic, _ in usual.entries if tactic.action.name != name or tactic.choices[1:]]
-        if one.common.cost == "action" and in_turn[:1] != [name]:
+        if one.common.cost == "action" and in_turn[:1] != [name] and not one.is_played_by_hand():
             yield f"{who}: {name} first", {key: [name, *others]}
         if one != one.common.unlimited() and len(others) < len(usual.entries):
             yield f"{who}: no {name}", {key: others}

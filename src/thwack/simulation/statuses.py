@@ -86,6 +86,16 @@ class Copies(Status):
                 found[place] = found.get(place, False) | (source == self.places if as_source else source != ABSENT)
         return found
 
+    def ask(self, question: Callable[..., Any], *args: Any) -> Any:
+        """As it was when the battle began."""
+        return question(self.batch.plan.creatures[self.kind.first], *args)
+
+    def says(self, word: str, used: Any, other: Status | None) -> Any:
+        own = self.batch.plan.creatures[self.kind.first]
+        if not isinstance(other, Group):
+            return own.meets(word, used, None)
+        return other._each(lambda one: bool(own.meets(word, used, self.batch.plan.creatures[int(one.places)])))
+
     @property
     def this_turn(self) -> Any:
         return self.places + 2
@@ -119,6 +129,13 @@ class Group(Status):
 
     def bears(self, which: WhichEffects, source: Identity | None = None) -> Any:
         return self._each(lambda one: one.bears(which, source))
+
+    @property
+    def chooser(self) -> Status:
+        return self._actor
+
+    def ask(self, question: Callable[..., Any], *args: Any) -> Any:
+        return self._each(lambda one: one.ask(question, *args))
 
     def _each(self, read: Callable[[Copies], Any]) -> Array:
         batch, fights = self._actor.batch, self._actor.fights

@@ -168,6 +168,14 @@ class Creature(Record):
         """Features that follow from its stats, by name, each with any fields that differ from its definition."""
         return {}
 
+    def features_for_a_change(self, key: str) -> Mapping[str, Mapping[str, Any]]:
+        """Those that would follow if an effect changed this stat. Each must wait for that change."""
+        return {}
+
+    def knowing_of(self, features: Container[str]) -> Self:
+        """With whatever its shorthand makes of the features that its roster defines."""
+        return self
+
     def can_be_barred(self, name: str) -> bool:
         """Whether an attack, action, feature or effect of this name can stop working, by `is_barred`."""
         return False
@@ -419,7 +427,7 @@ class Creature(Record):
         used, common = self.used_up, self.common
         uses = {"legendary": common.legendary - used.get(LEGENDARY_USES, 0)} if common.legendary else {}
         for name, usable in (*self.usable().items(), *self.held_features.items()):
-            if usable.common.uses or usable.common.recharge:
+            if (usable.common.uses or usable.common.recharge) and usable.uses_key not in map(fold, uses):
                 left = usable.common.uses - used.get(usable.uses_key, 0) if usable.common.uses else 1
                 uses[name] = 0 if used.get(usable.recharge_key) else left
         return {

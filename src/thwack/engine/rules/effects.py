@@ -150,6 +150,16 @@ class Effect(Usable):
         """What `apply` may do, for an offer: "take away the energy damage"."""
         return ""
 
+    @property
+    def has_a_rule_of_its_own(self) -> bool:
+        """Whether `apply` may decide if it works."""
+        return type(self).apply is not Effect.apply
+
+    @property
+    def explains_itself(self) -> bool:
+        """Whether `apply` says all that there is to say of its use."""
+        return False
+
     def added_to_roll(self) -> Formula | None:
         """A subclass may read this from its `add`, where the game has a stat for such dice."""
         return self.common.adds_to_roll

@@ -19,15 +19,23 @@ MOST_FEATURES = 100
 OF_ANY_ATTACK = ("melee", "ranged", "attack_roll", "save")
 
 
-def features_held_by(system: System, defined: Mapping[str, Effect], creature: Creature) -> dict[str, Effect]:
-    """Its natural features and then its listed ones. `defined` has the roster's, which come before the game's."""
+def features_held_by(system: System, house: House, creature: Creature) -> dict[str, Effect]:
+    """Its natural features and then its listed ones. The roster's come before the game's."""
     wanted = dict(creature.as_stored().natural_features())
     for name, fields in creature.common.features.items():
         wanted[name] = {**wanted.get(name, {}), **fields}
     if len(wanted) > MOST_FEATURES:
         raise FieldError(f"There are {len(wanted)}, and the limit for one creature is {MOST_FEATURES}.", ("features",))
     with inside("features"):
-        return {name: _feature(system, defined, name, fields) for name, fields in wanted.items()}
+        held = {name: _feature(system, house.defined_features, name, fields) for name, fields in wanted.items()}
+    if type(creature).features_for_a_change is Creature.features_for_a_change:
+        return held
+    borne = (active.effect for active in creature.active_effects.values())
+    effects = (*house.defined_effects.values(), *borne, *held.values())
+    for key in sorted({key for effect in effects for key in (*effect.set, *effect.add)}):
+        for name, fields in creature.features_for_a_change(key).items():
+            held.setdefault(name, _feature(system, {}, name, fields))
+    return held
 
 
 def _feature(system: System, defined: Mapping[str, Effect], name: str, fields: Mapping[str, object]) -> Effect:

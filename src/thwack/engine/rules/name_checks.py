@@ -27,7 +27,8 @@ MOST_EFFECTS_BORNE = 50
 
 def checked(system: System, house: House, creature: C) -> C:
     """A creature that a user has written or edited, with the effects that they named put on."""
-    if (held := features_held_by(system, house.defined_features, creature)) or creature.held_features:
+    creature = creature.knowing_of(house.defined_features)
+    if (held := features_held_by(system, house, creature)) or creature.held_features:
         creature = _with_features(system, house, creature, held)
     common, usable = creature.common, creature.usable()
     if common.initiative and common.initiative.is_bonus and system.initiative_die is None:
@@ -44,7 +45,7 @@ def checked(system: System, house: House, creature: C) -> C:
                 check(action)
     with inside("tactics"):
         for text in common.tactics or ():
-            check_words(system, house, read_tactic(text, {**creature.held_features, **usable}).conditions, [creature])
+            check_words(system, house, read_tactic(text, {**usable, **creature.held_features}).conditions, [creature])
     with inside("short_rest"):
         for name in sorted(common.short_rest):
             named(
@@ -133,7 +134,9 @@ def _check_names(house: House, creature: Creature, usable: Mapping[str, Usable])
     attacks = {fold(name) for name in creature.attacks}
     if shared := [name for name in creature.roster_actions if fold(name) in attacks]:
         raise FieldError("It is also the name of an attack. Rename one.", ("actions", shared[0]))
-    limited = (*usable.values(), *creature.held_features.values())
+    # A feature shares the uses of an attack or action of its name.
+    names = set(map(fold, usable))
+    limited = (*usable.values(), *(one for name, one in creature.held_features.items() if name not in names))
     keys = [*creature.common.counters, LEGENDARY_USES]
     keys += [one.uses_key for one in limited if one.common.uses]
     keys += [one.recharge_key for one in limited if one.common.recharge]

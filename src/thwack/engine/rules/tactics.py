@@ -9,6 +9,7 @@ from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.conditions import AllOf, read_conditions
+from thwack.engine.rules.effects import Effect
 from thwack.errors import FieldError
 
 TARGETINGS = ("focus", "random", "weakest")
@@ -27,6 +28,8 @@ class Tactic(NamedTuple):
 
 def read_tactic(text: str, usable: Mapping[str, Usable]) -> Tactic:
     """`usable` holds the creature's attacks and actions, and any features that its tactics may hold back."""
+    if features := {name: one for name, one in usable.items() if isinstance(one, Effect)}:
+        usable = {name: one for name, one in usable.items() if fold(name) not in features} | features
     if text in usable:
         return Tactic(text, (usable[text],))
     known = {fold(name) for name in usable}

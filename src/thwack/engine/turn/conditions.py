@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.conditions import AllOf, AnyOf, Condition
-from thwack.engine.rules.table import is_false
 from thwack.engine.turn.status import Named, Status
 
 
@@ -29,7 +28,7 @@ def all_hold(conditions: AllOf, situation: Situation) -> Any:
     held: Any = True
     for condition in conditions:
         holds = _holds(condition, situation)
-        if (held := held & (is_false(holds) if condition.negated else holds)) is False:
+        if (held := held & (holds == 0 if condition.negated else holds)) is False:
             break
     return held
 

@@ -13,7 +13,7 @@ def tell(table: Table[Any], owner: Creature, feature: Effect, verb: str, when: A
         changes = ", ".join(changes_in_words(feature))
         return f"{owner.name} {verb} {spoken(feature.name)}{': ' * bool(changes)}{changes}."
 
-    table.explain("turn.feature", explanation, when=when, secret=feature.secret)
+    table.explain("turn.feature", explanation, when=not feature.explains_itself and when, secret=feature.secret)
 
 
 def changes_in_words(feature: Effect) -> list[str]:
@@ -32,7 +32,7 @@ def would(moment: str, feature: Effect) -> str:
     """What it could do, with no word of the other's numbers."""
     common = feature.common
     is_sure = not (
-        common.rerolls or common.attack or feature.added_to_roll() or type(feature).apply is not Effect.apply
+        common.rerolls or common.attack or feature.added_to_roll() or feature.has_a_rule_of_its_own
     )
     if moment in JUDGED_AGAIN and feature.changes_the_roll:
         turn = {

@@ -75,6 +75,8 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
     if isinstance(usable, Attack) or not (does := common.does):  # type: ignore[attr-defined]
         return use
     listed = [named(user.usable(), name, "There is no attack or action") for name in does]
+    # A lasting spell's first use comes before its user has the effect that the later ones need.
+    listed = [one.but(needs=None) if one.common.needs and one.common.needs == common.grants else one for one in listed]  # type: ignore[attr-defined]
     marks = {"one_of": sum(isinstance(entry, Attack) for entry in listed)}
     marks |= {"by_reaction": True} if common.cost == "reaction" and isinstance(usable, Effect) else {}
     # An entry that repeats is one object, so that odds work it out once.

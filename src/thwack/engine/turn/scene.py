@@ -154,5 +154,5 @@ class Scene:
 
     def pay(self, use: Use) -> None:
         """Take what something costs, as the actor starts on it."""
-        if use.limits or use.cost:
+        if use.limits or use.cost or use.once_a_turn or use.once_a_round:
             self.use_up(after_use, use)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from thwack.engine import RollName, System, rules_in
+from thwack.engine import Grid, RollName, System, rules_in
 from thwack.engine.rules.bestiary import ReadBlock
 from thwack.systems._5e import (
     attack,
@@ -12,17 +12,19 @@ from thwack.systems._5e import (
     conditions,
     d20,
     damage,
+    feature_rules,
     healing,
     hit_points,
     maximum,
     saves,
-    smites,
+    shorthand_features,
     turn,
 )
 from thwack.systems._5e.actions import ACTIONS, AFTERTHOUGHTS
 from thwack.systems._5e.bestiary import Monsters
 from thwack.systems._5e.character import Creature
 from thwack.systems._5e.fields import Attack, CreatureAction, Effect, House, Outcome
+from thwack.systems._5e.kinds import ADJACENT, USUAL_SPEED
 
 # The licence asks for this statement, word for word.
 CREDIT = (
@@ -52,6 +54,12 @@ SYSTEM = System(
     creature_action=CreatureAction,
     effect=Effect,
     effects=conditions.EFFECTS,
+    features=Path(__file__).with_name("features.toml"),
+    features_for_anyone=("knock_out", "unresisted"),
+    moments=("misses", "hit_by", "hits", "taking_damage", "dropping", "fails_save"),
+    condition_words=shorthand_features.WORDS,
+    grid=Grid("feet", ADJACENT, USUAL_SPEED, cone_degrees=53, leaving_provokes=True),
+    first_aid=turn.first_aid,
     house=House,
     outcome=Outcome,
     resolve=attack.resolve_attack,
@@ -60,6 +68,7 @@ SYSTEM = System(
     start_turn=turn.start_turn,
     before_acting=turn.struggle,
     turn=turn.end_turn,
+    prepare=maximum.roll_hit_points,
     rest=healing.rest,
     initiative=d20.roll_initiative,
     initiative_die=d20.D20,
@@ -75,14 +84,17 @@ SYSTEM = System(
         RollName("save", "The d20 of a save against an attack, or to end an effect.", "target"),
         RollName("save_extra", "The dice of `save_rolls`, for each save in turn.", "target"),
         RollName("rider", "The d20 of a save against a rider.", "target"),
-        RollName("fortitude", "The d20 of undead fortitude.", "target"),
+        RollName("fortitude", "The d20 of undead fortitude or relentless rage.", "target"),
         RollName("concentration", "The d20 of a save to keep concentrating.", "target"),
         RollName("death", "The d20 of a death save.", "target"),
+        RollName("duplicate", "A d6 for each mirror image, until one is 3 or more.", "target"),
+        RollName("first_aid", "The d20 of a check to make the dying stable.", "attacker"),
         RollName("escape", "The d20 of a check to escape.", "target"),
-        RollName("hit_dice", "Each hit die that is spent.", "target"),
+        RollName("hit_dice", "Each hit die that is spent, or that a monster rolls.", "target"),
     ),
-    rules=rules_in(
-        d20, attack_roll, saves, damage, smites, attack, hit_points, maximum, healing, turn, conditions, budget
+    rules=shorthand_features.RULES
+    + rules_in(
+        d20, attack_roll, saves, damage, feature_rules, attack, hit_points, maximum, healing, turn, conditions, budget
     ),
     out_when="it is at 0 hit points, knocked out or dead",
     credit=f"{CREDIT} Its rules are restated here in other words, with rulings where a game needs a map.",

@@ -5,8 +5,8 @@ from thwack.engine.fields.names import named
 from thwack.errors import RuleError
 from thwack.systems._5e import healing, turn
 from thwack.systems._5e.creature import LEGENDARY_RESISTANCE, Creature
-from thwack.systems._5e.fields import House
-from thwack.systems._5e.hit_points import harm_to, take_damage
+from thwack.systems._5e.fields import Attack, House
+from thwack.systems._5e.hit_points import Harm, take_damage
 from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS
 from thwack.systems._5e.saves import saving_throw
 
@@ -30,7 +30,8 @@ class Resisted(Record):
 
 
 def damage(table: Table[House], actor: Creature, target: Creature, options: DirectDamage) -> Creature:
-    return take_damage(table, target, harm_to(target, {None: options.amount}, critical=options.critical))
+    blow = Attack(name="damage", ranged=True, tags=frozenset(["critical"] * options.critical))
+    return take_damage(table, None, blow, target, Harm(options.amount))[1]
 
 
 def heal(table: Table[House], actor: Creature, target: Creature, options: Amount) -> Creature:
@@ -44,8 +45,7 @@ def temp_hp(table: Table[House], actor: Creature, target: Creature, options: Amo
 def save(table: Table[House], actor: Creature, target: Creature, options: SavingThrow) -> Creature:
     if options.ability is None:
         raise RuleError(f"Say which ability {target.name} saves with: {', '.join(ABILITY.choices)}.")
-    saving_throw(table, target, options.ability, options.dc, against=["magic"] * options.magical)
-    return target
+    return saving_throw(table, target, options.ability, options.dc, *["magical"] * options.magical)[0]
 
 
 def stabilize(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
@@ -55,9 +55,8 @@ def stabilize(table: Table[House], actor: Creature, target: Creature, options: R
 
 
 def escape(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
-    for name, effect in target.effects_borne():
-        if effect.escape:
-            return turn.escape(table, target, name, effect.escape).paying("action")
+    for effect, _ in target.effects_where(lambda effect: effect.escape):
+        return turn.escape(table, target, effect)
     raise RuleError(f"{target.name} has no effect with an `escape` DC.")
 
 
@@ -94,6 +93,6 @@ ACTIONS = (
 )
 
 AFTERTHOUGHTS = (
-    Afterthought("knock_out", "Declare the last attack a knock-out, keeping its dice.", {"knock_out": True}),
-    Afterthought("unresisted", "Take back the legendary resistance spent on the last attack.", {"unresisted": True}),
+    Afterthought("knock_out", "Declare the last attack a knock-out, keeping its dice."),
+    Afterthought("unresisted", "Take back the legendary resistance spent on the last attack."),
 )

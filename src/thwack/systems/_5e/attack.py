@@ -1,81 +1,122 @@
 """One attack, from the roll or the save to what it does to the target."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from thwack.engine import Damage, Table, is_false, put_on, rule, stage
+from thwack.engine import Damage, Table, end_effects, hits, put_on, rule, stage, step, taking_damage
 from thwack.errors import DiceError
-from thwack.systems._5e.attack_roll import is_helpless_against, roll_to_hit
-from thwack.systems._5e.creature import LEGENDARY_RESISTANCE, Creature
-from thwack.systems._5e.damage import ByType, after_defences, after_save, called_damage, roll_attack_damage, roll_damage
-from thwack.systems._5e.fields import Attack, House, Outcome, Rider
+from thwack.systems._5e.attack_roll import roll_to_hit, with_net_advantage
+from thwack.systems._5e.creature import Creature
+from thwack.systems._5e.damage import ByType, after_defences, after_save, roll_attack_damage, roll_damage
+from thwack.systems._5e.fields import Attack, Effect, House, Outcome, Rider
 from thwack.systems._5e.healing import heal
-from thwack.systems._5e.hit_points import Harm, harm_to, take_damage
+from thwack.systems._5e.hit_points import Harm, harm_of, take_damage
 from thwack.systems._5e.maximum import drain
 from thwack.systems._5e.saves import save_against
-from thwack.systems._5e.smites import cast_smite, ready_smite, with_damage_of
-
-
-class AttackRolls(NamedTuple):
-    """All that an attack's dice decide. As in `Harm`, what need not be branched on is 0 or 1."""
-
-    hit: int = 0
-    rider_takes_hold: bool = False
-    spends_resistance: bool = False
-    drained: int = 0
-    damage: int = 0
-    critical: int = 0
-    defeats_fortitude: int = 0
-    stops_regeneration: int = 0
 
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     if is_unaffected(table, attack, target) or is_too_healthy(table, attack, target):
         return Outcome(target=target)
-    smite = ready_smite(table, attacker, attack) if attack.smites else None
-    if smite:
-        attack = with_damage_of(smite, attack)
-    hit, rider_takes_hold, spends_resistance, drained, *dealt = roll_attack(table, attacker, attack, target)
-    if attack.bonus is not None and not hit:
-        return Outcome(target=target)
-    harm = Harm(*dealt)
-    after = target.spending(LEGENDARY_RESISTANCE) if spends_resistance else target
-    after = take_damage(table, after, harm, knock_out=attack.knock_out)
-    if _drains(attack):
-        after = drain(table, after, drained)
-    if attack.kills_up_to and (hit > 0) & (target.hp <= attack.kills_up_to):
-        table.explain(
-            "5e.hit_point_limits", lambda: f"{target.name} had {attack.kills_up_to} hit points or fewer, and dies."
-        )
-        after = after.but(hp=0, dead=True)
-    if rider_takes_hold and attack.rider and attack.rider.inflicts and not after.out:
-        effect: Any = table.house.defined_effects[attack.rider.inflicts]
-        after = put_on(table, after, effect.with_dc(attack.rider.dc), attacker)
-    changed = attacker.but(first_hit_used=True) if _has_first_hit(attack) else None
-    if attack.leeches:
-        taken = drained if _drains(attack) else harm.damage
-        changed = heal(table, changed or attacker, taken if attack.leeches == "all" else taken // 2)
+    before = attacker
+    attacker, attack, target, hit, critical = land(table, attacker, attack, target)
+    harm = Harm()
+    if hit or attack.save or attack.half_on_miss:
+        attack = attack.tagged("critical") if critical else attack if hit else attack.tagged("saved")
+        attacker, attack, target = hits(table, attacker, attack, target, when=bool(hit))
+        attacker, target, harm = deal_damage(table, attacker, attack, target, bool(hit))
+    attacker = end_effects(table, attacker, _ends_on_attack)
     return Outcome(
-        hit=hit > 0,
+        hit=hit,
         by_save=attack.save is not None,
-        critical=harm.critical > 0,
+        critical=critical,
         damage=harm.damage,
-        target=after,
-        attacker=cast_smite(table, changed or attacker, smite) if smite else changed,
+        target=target,
+        attacker=None if attacker is before else attacker,
     )
 
 
-def _drains(attack: Attack) -> bool:
-    return bool(attack.drains or (attack.rider and attack.rider.drains))
+def _ends_on_attack(effect: Effect) -> bool:
+    return effect.ends_on_attack
 
 
-def _drained(damage: ByType, which: str | None) -> int:
-    return sum(amount for type, amount in damage.items() if which and which in ("all", type))
+def land(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:
+    """Returns the three as features leave them, whether it hits, and whether it is critical."""
+    called = attack.called
+    if attack.bonus is not None:
+        return roll_to_hit(table, attacker, with_net_advantage(table, attacker, attack, target), target)
+    if called.to_hit is not None or (called.critical and attack.save):
+        advice = "Call a failed save as a hit, or enter the d20 of the roll `save`."
+        raise DiceError(f"{attack.name} makes no attack roll. {advice if attack.save else 'It always hits.'}")
+    if attack.save and not called.hit:
+        attacker, target, saved = save_against(table, attacker, attack, target)
+        return attacker, attack, target, not saved, False
+    table.explain("turn.called", lambda: "The save is called as a failure.", when=attack.save)
+    return attacker, attack, target, True, called.critical
 
 
-def _is_harmless(table: Table[House], failure: Attack | Rider, target: Creature) -> bool:
-    """Whether failing the save would bring nothing but an effect that the target ignores."""
-    effect = failure.inflicts and table.house.defined_effects[failure.inflicts]
-    return failure.damage is None and bool(effect) and target.ignores(effect)
+def deal_damage(
+    table: Table[House], attacker: Creature, attack: Attack, target: Creature, hit: bool
+) -> tuple[Creature, Creature, Harm]:
+    hp_before, rider = target.hp, attack.rider if hit else None
+    attacker, target, takes_hold, *dealt = roll_harm(table, attacker, attack, target, rider)
+    harm = Harm(*dealt)
+    attacker, target = take_damage(table, attacker, attack, target, harm)
+    if hit and attack.drains_any:
+        target = drain(table, target, harm.drained)
+    if hit and attack.leeches:
+        taken = harm.drained if attack.drains_any else harm.damage
+        attacker = heal(table, attacker, taken if attack.leeches == "all" else taken // 2)
+    if hit and attack.kills_up_to:
+        target = _slay(table, target, hp_before, attack.kills_up_to)
+    if rider and rider.inflicts:
+        target = _take_hold(table, attacker, rider, target, takes_hold)
+    return attacker, target, harm
+
+
+@stage
+def roll_harm(
+    table: Table[House], attacker: Creature, attack: Attack, target: Creature, rider: Rider | None
+) -> tuple[Any, ...]:
+    """Returns the attacker, the target, whether the rider takes hold, and then each part of the `Harm`."""
+    damage = roll_attack_damage(table, attacker, attack, target)
+    attacker, target, damage = _getting_through(table, attacker, attack, target, damage)
+    harm = harm_of(attack, target, damage)
+    if rider is None:
+        return attacker, target, False, *harm
+    attacker, target, takes_hold, more = roll_rider(table, attacker, attack.as_its_rider(), target)
+    return attacker, target, takes_hold, *harm.plus(more)
+
+
+def _getting_through(
+    table: Table[House], attacker: Any, attack: Attack, target: Creature, damage: ByType
+) -> tuple[Any, Creature, ByType]:
+    if damage := after_save(table, attack, damage):
+        attacker, target, damage = taking_damage(table, attacker, attack, target, damage)
+    return attacker, target, after_defences(table, target, damage, attack.all_tags)
+
+
+@rule("5e.rider", "game", rulings="The rider's damage is part of the same hit, and is never critical.")
+def roll_rider(
+    table: Table[House], attacker: Creature, rider: Attack, target: Creature
+) -> tuple[Creature, Creature, bool, Harm]:
+    """After a hit, the target saves against the attack's `rider`, as it was before the hit. The rider's damage is
+    halved and resisted by itself, and then added. Its `inflicts` needs a failed save.
+
+    Returns the attacker, the target, whether it inflicts something, and the harm.
+    """
+    attacker, target, saved = save_against(table, attacker, rider, target)
+    if rider.damage is None:
+        return attacker, target, not saved, Harm()
+    damage = roll_damage(table, "rider_damage", rider.damage)
+    rider = rider.tagged("saved") if saved else rider
+    attacker, target, damage = _getting_through(table, attacker, rider, target, damage)
+    return attacker, target, rider.inflicts is not None and not saved, harm_of(rider, target, damage)
+
+
+@step
+def _take_hold(table: Table[House], attacker: Creature, rider: Rider, target: Creature, takes_hold: bool) -> Creature:
+    effect: Any = table.house.defined_effects[rider.inflicts or ""]
+    return put_on(table, target, effect.with_dc(rider.dc), attacker) if takes_hold and not target.out else target
 
 
 @rule("5e.types", "game", rulings="A creature with no `type` is a humanoid, and one with no `size` is medium.")
@@ -83,7 +124,7 @@ def is_unaffected(table: Table[House], attack: Attack, target: Creature) -> bool
     """An attack does nothing to a type of creature that is not in its `only`, or is in its `unaffected`. Its effects
     do not take hold of one that is larger than its `up_to_size`.
     """
-    unaffected = target.is_any_of(attack.unaffected) or bool(attack.only and not target.is_any_of(attack.only))
+    unaffected = not attack.can_affect(target)
     table.explain("5e.types", lambda: f"{attack.name} does nothing to {target.name}'s type.", when=unaffected)
     return unaffected
 
@@ -102,66 +143,21 @@ def is_too_healthy(table: Table[House], attack: Attack, target: Creature) -> boo
     return too_healthy
 
 
-@stage
-def roll_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> AttackRolls:
-    hit, critical, spends_resistance = True, attack.called.critical, False
-    if attack.bonus is not None:
-        hit, critical = roll_to_hit(table, attacker, attack, target)
-        if not hit:
-            return AttackRolls()
-        critical = critical or is_helpless_against(table, attack, target)
-    elif attack.called.to_hit is not None or (critical and attack.save):
-        advice = (
-            "Call a failed save as a hit, or enter the d20 of the roll `save`." if attack.save else "It always hits."
-        )
-        raise DiceError(f"{attack.name} makes no attack roll. {advice}")
-    elif attack.save and attack.called.hit:
-        table.explain("turn.called", lambda: "The save is called as a failure.")
-    elif attack.save:
-        harmless = _is_harmless(table, attack, target) and not attack.kills_up_to
-        saved, spends_resistance = save_against(table, target, attack, attack.save, attack.dc or 0, "save", harmless)
-        hit = not saved
-
-    first_hit = _has_first_hit(attack) and bool(is_false(attacker.first_hit_used))
-    if attack.called.damage is None:
-        damage = roll_attack_damage(table, attacker, attack, critical=critical, first_hit=first_hit)
-    else:
-        damage = called_damage(table, attacker, attack, target, attack.called.damage, first_hit=first_hit)
-    if attack.save:
-        damage = after_save(table, target, damage, attack.save, attack.half, saved=not hit)
-    damage = after_defences(table, target, damage, attack.all_tags)
-
-    drained = _drained(damage, attack.drains) if hit else 0
-    if not (hit and attack.rider):
-        return AttackRolls(int(hit), False, spends_resistance, drained, *harm_to(target, damage, critical=critical))
-    takes_hold, spends_resistance, more = roll_rider(table, attack, attack.rider, target)
-    drained += _drained(more, attack.rider.drains)
-    return AttackRolls(1, takes_hold, spends_resistance, drained, *harm_to(target, damage, more, critical=critical))
-
-
-def _has_first_hit(attack: Attack) -> bool:
-    return attack.first_hit is not None and attack.bonus is not None
-
-
-@rule("5e.rider", "game", rulings="The rider's damage is part of the same hit, and is never critical.")
-def roll_rider(table: Table[House], attack: Attack, rider: Rider, target: Creature) -> tuple[bool, bool, ByType]:
-    """After a hit, the target saves against the attack's `rider`, as it was before the hit. The rider's damage is
-    halved and resisted by itself, and then added. Its `inflicts` needs a failed save.
-
-    Returns whether it inflicts something, whether legendary resistance is spent, and the damage.
-    """
-    harmless = _is_harmless(table, rider, target)
-    saved, spends_resistance = save_against(table, target, attack, rider.save, rider.dc, "rider", harmless)
-    damage = roll_damage(table, "rider_damage", rider.damage) if rider.damage else {}
-    damage = after_save(table, target, damage, rider.save, rider.half, saved)
-    takes_hold = rider.inflicts is not None and not saved
-    return takes_hold, spends_resistance, after_defences(table, target, damage, attack.all_tags)
+@step
+def _slay(table: Table[House], target: Creature, hp_before: int, most: int) -> Creature:
+    if hp_before > most:
+        return target
+    table.explain("5e.hit_point_limits", lambda: f"{target.name} had {most} hit points or fewer, and dies.")
+    return target.but(hp=0, dead=True)
 
 
 def suffer_hazard(table: Table[House], target: Creature, damage: Damage) -> Creature:
-    return take_damage(table, target, _roll_hazard(table, target, damage))
+    hazard = Attack(name="hazard", damage=damage, ranged=True)
+    target, *dealt = _roll_hazard(table, hazard, target, damage)
+    return take_damage(table, None, hazard, target, Harm(*dealt))[1]
 
 
 @stage
-def _roll_hazard(table: Table[House], target: Creature, damage: Damage) -> Harm:
-    return harm_to(target, after_defences(table, target, roll_damage(table, "damage", damage)))
+def _roll_hazard(table: Table[House], hazard: Attack, target: Creature, damage: Damage) -> tuple[Any, ...]:
+    _, target, dealt = _getting_through(table, None, hazard, target, roll_damage(table, "damage", damage))
+    return target, *harm_of(hazard, target, dealt)

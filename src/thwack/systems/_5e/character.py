@@ -1,6 +1,6 @@
 """The shorthand by which a character takes a dozen lines, and a monster casts spells by name."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, ClassVar, Self
 
 from thwack.engine import (
@@ -10,6 +10,7 @@ from thwack.engine import (
     ListOf,
     Record,
     RecordOf,
+    SetOf,
     TableOf,
     Text,
     Whole,
@@ -19,6 +20,7 @@ from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.kinds import Name
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import quoted
+from thwack.engine.rules.shorthand import expanded
 from thwack.errors import FieldError
 from thwack.systems._5e import creature
 from thwack.systems._5e.fields import Attack
@@ -97,6 +99,10 @@ class SpellList(Kind):
 
 class Creature(creature.Creature):
     has_shorthand: ClassVar = True
+
+    own_features: Any = Field(
+        SetOf(Text()), "Its choices that its roster defines as features.", default=(), internal=True
+    )
 
     character_class: str | None = stat(
         Text(),
@@ -206,6 +212,13 @@ class Creature(creature.Creature):
             table |= {"modifiers": own} if own else {}
         return {key: value for key, value in table.items() if key != "level" or not self.classes}
 
+    def knowing_of(self, features: Container[str]) -> Self:
+        chosen = (*self.subclass, *self.feats, *self.fighting_style, *self.invocations, *self.metamagic, self.species)
+        own = frozenset(name for name in map(fold, filter(None, chosen)) if name in features)
+        if own == self.own_features:
+            return self
+        return expanded(self.as_stored(), self.as_stored().but(own_features=own), ()).bearing(self.active_effects)
+
     def attack_named(self, name: str | None) -> Any:
         """What a trait gives does not keep its one weapon from being meant."""
         own = [attack for attack in self.attacks.values() if not attack.innate]
@@ -225,7 +238,7 @@ class Creature(creature.Creature):
         return expand(self)
 
 
-SHORTHAND = ("level", "cr", *(name for name in Creature.fields if name not in creature.Creature.fields))
+SHORTHAND = ("level", "cr", "tactics", *(name for name in Creature.fields if name not in creature.Creature.fields))
 """The fields that an expansion follows from."""
 _ENOUGH_TO_EXPAND = (
     *(name for name, field in Creature.fields.items() if field.group == "Character" and name != "level"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any, Final, Self, cast
+from typing import Any, Final, Self
 
 from thwack import engine
 from thwack.engine import (
@@ -21,17 +21,19 @@ from thwack.engine import (
     state,
 )
 from thwack.errors import FieldError
-from thwack.systems._5e.conditions import CONDITIONS, in_force
-from thwack.systems._5e.fields import Effect
-from thwack.systems._5e.kinds import ABILITY, DAMAGE, DAMAGE_TYPE, FEET, ROLL_KIND, SIZES, Defence
+from thwack.systems._5e import shorthand_features
+from thwack.systems._5e.conditions import CANNOT_MOVE, CONDITIONS, UNDONE_BY, WHEN_DOWN, Brings
+from thwack.systems._5e.fields import CreatureAction
+from thwack.systems._5e.kinds import ABILITY, DAMAGE, DAMAGE_TYPE, FEET, ROLL_KIND, SIZES, USUAL_SPEED, Defence
 
 FATAL_EXHAUSTION = 6
 DEATH_SAVES = 3
-NO_CONDITIONS: Final[frozenset[str]] = frozenset()
 
 # These two stats are also counters, so that they are shown, spent and restored like any other.
 LEGENDARY_RESISTANCE: Final = "legendary_resistance"
 HIT_DICE: Final = "hit_dice"
+
+_DODGE: Final = {"dodge": CreatureAction(name="dodge", grants="dodging", on="self", by_hand=True)}
 
 
 class Creature(engine.Creature):
@@ -56,6 +58,27 @@ class Creature(engine.Creature):
     advantage_on: frozenset[str] = stat(
         SetOf(ROLL_KIND), "The saves on which it has advantage, and initiative.", default=(), group="Traits"
     )
+    disadvantage_on: frozenset[str] = stat(
+        SetOf(ROLL_KIND), "The saves on which it has disadvantage.", default=(), group="For effects"
+    )
+    speed: int = stat(FEET, "How far it moves in a turn.", default=USUAL_SPEED, group="Traits")
+    nimble: bool = stat(Flag(), "Whether it can Dash or Disengage as a bonus action.", default=False, group="Traits")
+    disengaged: bool = stat(Flag(), "Whether its moves provoke no opportunity attack.", default=False, group="Traits")
+    elusive: bool = stat(Flag(), "Whether attack rolls cannot have advantage on it.", default=False, group="Traits")
+    d20: Formula = stat(
+        DiceFormula(), "Its d20, such as 1d20ro1 for one that rerolls a 1.", default="1d20", group="Traits"
+    )
+    magic_armor: int = stat(
+        Whole(0), "Armor that replaces worse, with its Dexterity added.", default=0, group="For effects"
+    )
+    least_ac: int = stat(Whole(0), "What its armor class cannot be below.", default=0, group="For effects")
+    half_speed: bool = stat(Flag(), "Whether its speed is halved.", default=False, group="For effects")
+    extra_attack: bool = stat(
+        Flag(), "Whether it makes one more weapon attack in its turn.", default=False, group="For effects"
+    )
+    silenced: bool = stat(Flag(), "Whether it can cast no spells.", default=False, group="For effects")
+    no_reactions: bool = stat(Flag(), "Whether it can take no reactions.", default=False, group="For effects")
+    no_healing: bool = stat(Flag(), "Whether it can regain no hit points.", default=False, group="For effects")
     attack_rolls: Formula = stat(
         DiceFormula(), "Added to its attack rolls. For effects to change.", default=0, group="For effects"
     )
@@ -128,27 +151,31 @@ class Creature(engine.Creature):
     dead: bool = state(Flag(), "Past healing.", default=False)
     exhaustion: int = state(Whole(0, FATAL_EXHAUSTION), "Levels of it.", default=0)
     regeneration_stopped: bool = state(Flag(), "It will not regenerate as its next turn starts.", default=False)
+    has_stood_up: bool = state(Flag(), "It has stood up in this turn.", default=False, each_turn=True, internal=True)
+    hp_is_rolled: bool = state(Flag(), "Its `max_hp` has been rolled, by the house rule.", default=False)
     has_recovered: bool = state(Flag(), "It has had its `slot_recovery` today.", default=False)
-    first_hit_used: bool = state(
-        Flag(), "It has dealt its `first_hit` in this turn.", default=False, each_turn=True, internal=True
-    )
 
     @property
     def full_hp(self) -> int:
         return self.max_hp - self.drained
 
     @property
-    def keen_senses(self) -> int:
-        """How far blindness and invisibility hide nothing from it."""
-        return engine.higher(self.blindsight, self.truesight)
+    def own_ac(self) -> int:
+        own: int = self.stored_stats.get("ac") or self.ac
+        return own
+
+    def modifier(self, ability: str) -> int:
+        """Without a character's `modifiers`, its save stands in."""
+        modifiers: Mapping[str, int] = getattr(self, "modifiers", None) or self.saves
+        return modifiers.get(ability, 0)
 
     def is_any_of(self, types: frozenset[str]) -> bool:
         """One with no `type` is a humanoid."""
         return any(type in (self.type or "humanoid").casefold() for type in types)
 
-    def is_no_larger_than(self, size: str) -> bool:
-        own = next((one for one in SIZES if one in (self.size or "").casefold()), "medium")
-        return SIZES.index(own) <= SIZES.index(size)
+    @property
+    def size_rank(self) -> int:
+        return SIZES.index(next((size for size in SIZES if size in (self.size or "").casefold()), "medium"))
 
     @property
     def is_down(self) -> bool:
@@ -167,20 +194,85 @@ class Creature(engine.Creature):
     def is_dying(self) -> bool:
         return self.is_character and self.has("hp") and (self.hp == 0) & engine.is_false(self.stable | self.dead)
 
-    @property
-    def conditions_from_effects(self) -> frozenset[str]:
-        """All the conditions of a creature that is known to be standing."""
-        return in_force(_conditions_in(self.active_effects), self.immune) if self.active_effects else NO_CONDITIONS
+    def has_condition(self, *conditions: str) -> bool:
+        """Whether it has any of these."""
+        has = self._is_given(conditions)
+        if has is not False and len(conditions) == 1 and conditions[0] in UNDONE_BY:
+            return has & engine.is_false(self.has_condition(*UNDONE_BY[conditions[0]]))
+        return (
+            has
+            if WHEN_DOWN.isdisjoint(conditions) or (conditions == ("prone",) and "prone" in self.immune)
+            else has | self.is_down
+        )
+
+    def _is_given(self, conditions: tuple[str, ...]) -> bool:
+        return self.bears(Brings(conditions)) is not False and self.bears(Brings(conditions, self.immune))
 
     @property
     def conditions(self) -> frozenset[str]:
-        if self.is_down:
-            return in_force(_conditions_in(self.active_effects) | {"unconscious"}, self.immune - {"unconscious"})
-        return self.conditions_from_effects
+        return frozenset(filter(self.has_condition, CONDITIONS))
 
     @property
     def loses_action(self) -> bool:
-        return "incapacitated" in self.conditions_from_effects
+        return self._is_given(("incapacitated",))
+
+    @property
+    def can_react(self) -> bool:
+        return super().can_react & engine.is_false(self.no_reactions)
+
+    @property
+    def may_stay_up(self) -> bool:
+        """Whether anything could happen as it drops."""
+        return any(map(_acts_on_dropping, self.held_features.values())) or self.bears(_acts_on_dropping) is not False
+
+    @property
+    def minds_radiance(self) -> bool:
+        ways = (feature.only_if for feature in self.held_features.values() if feature.only_if)
+        return any(condition.name == "radiant_damage" for way in ways for condition in way.conditions())
+
+    def usable(self) -> dict[str, Any]:
+        """Anyone can dodge. That is listed last, since it is seldom what is wanted."""
+        own = super().usable()
+        return own if "dodge" in own or "Dodge" in own else own | _DODGE
+
+    def movement(self, speed: int) -> int:
+        """How much of a speed it can use now. Crawling takes half, and so does having stood up."""
+        is_slow = self.half_speed | self.has_stood_up | self.has_condition("prone")
+        speed = engine.higher(speed - 5 * self.exhaustion, 0)
+        return engine.either(self.has_condition(*CANNOT_MOVE), 0, engine.either(is_slow, speed // 2, speed))
+
+    @property
+    def provokes(self) -> bool:
+        return engine.is_false(self.disengaged)
+
+    def natural_features(self) -> Mapping[str, Mapping[str, Any]]:
+        return dict(shorthand_features.of_stats(self))
+
+    def features_for_a_change(self, key: str) -> Mapping[str, Mapping[str, Any]]:
+        return dict(shorthand_features.of_changes(self, key))
+
+    def has_word(self, word: str) -> bool:
+        return self.has_condition(word) if word in CONDITIONS else super().has_word(word)
+
+    def meets(self, word: str, used: Any, other: engine.Creature | None) -> bool | None:
+        return shorthand_features.meets(self, word, other)
+
+    def one_in_a_turn(self, counter: str) -> str | None:
+        return "slot" if counter.endswith("_slots") else None
+
+    def can_be_barred(self, name: str) -> bool:
+        """Every other caster is spared the question, which would slow its odds."""
+        if self.silenced is not True and self.roster_actions.keys().isdisjoint(("rage", "wild shape")):
+            return False
+        usable: Any = self.attacks.get(name) or self.roster_actions.get(name) or self.held_features.get(name)
+        return usable is not None and usable.is_a_casting
+
+    def is_barred(self, name: str) -> bool:
+        return self.silenced
+
+    def is_always_changed_by(self, effect: engine.Effect) -> bool:
+        """A spell that is already on it works, although it can cast none of that name."""
+        return effect.always_holds
 
     def health(self) -> tuple[int, int, int]:
         """As for any system, but quicker: simulations ask after every attack."""
@@ -189,17 +281,16 @@ class Creature(engine.Creature):
     def gauges(self) -> dict[str, tuple[int, int]]:
         return {"hp": (self.hp, self.full_hp)} if self.has("hp") else {}
 
-    def effects_borne(self) -> list[tuple[str, Effect]]:
-        return [(name, cast(Effect, active.effect)) for name, active in self.active_effects.items()]
-
     def ignores(self, effect: Any) -> bool:
-        immune = self.immune | {"poisoned"} if "petrified" in self.conditions_from_effects else self.immune
-        return bool(effect.conditions and effect.conditions <= immune)
+        if not effect.conditions:
+            return False
+        if effect.conditions <= self.immune or (effect.unless_immune_to and effect.unless_immune_to in self.immune):
+            return True
+        return effect.conditions <= self.immune | {"poisoned"} and self.has_condition("petrified")
 
-    def bearing(self, effects: Mapping[str, Any]) -> Self:
-        bearer = super().bearing(effects)
-        lasting = {name: active for name, active in effects.items() if not active.effect.ends_if_incapacitated}
-        return super().bearing(lasting) if len(lasting) < len(effects) and bearer.loses_action else bearer
+    @classmethod
+    def from_older_store(cls, packed: Mapping[str, Any]) -> Mapping[str, Any]:
+        return {name: value for name, value in packed.items() if name != "first_hit_used"}
 
     def settle(self, given: Mapping[str, Any]) -> Self:
         if self.hit_dice is not None and not self.hit_dice.plain:
@@ -257,5 +348,5 @@ class Creature(engine.Creature):
         return {name: track for name, track in super().tracks().items() if shown[name]}
 
 
-def _conditions_in(effects: Mapping[str, Any]) -> frozenset[str]:
-    return NO_CONDITIONS.union(*(active.effect.conditions for active in effects.values()))
+def _acts_on_dropping(feature: engine.Effect) -> bool:
+    return "dropping" in feature.when

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from thwack.engine import Damage, Formula, Table, higher, plus, rule
+from thwack.engine import Damage, Formula, Table, Total, Twice, higher, plus, rule, stage
 from thwack.errors import DiceError, RuleError
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.fields import Attack, House
-from thwack.systems._5e.kinds import defence_against
+from thwack.systems._5e.kinds import DAMAGE, defence_against
 
 ByType = dict[str | None, int]
 """An amount for each damage type. Damage that names no type is under None."""
 
 NO_TAGS: frozenset[str] = frozenset()
+NO_DAMAGE = DAMAGE.parse(0)
 
 
 @rule(
@@ -20,36 +21,31 @@ NO_TAGS: frozenset[str] = frozenset()
     "game",
     rulings="One type's sum is never below 0. Damage that names no type takes the attack's first.",
 )
-def roll_attack_damage(
-    table: Table[House], attacker: Creature, attack: Attack, *, critical: bool, first_hit: bool
-) -> ByType:
-    """Dice and numbers belong to the type that is named next, and the terms of one type are added. `first_hit` joins
-    the first attack roll that hits in each turn, of all the attacks that have one. `hit_damage` joins every attack
-    roll that hits, and `melee_damage` joins one that is tagged `strength`, or is melee and neither
+def roll_attack_damage(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> ByType:
+    """Dice and numbers belong to the type that is named next, and the terms of one type are added. `hit_damage` joins
+    every attack roll that hits. `melee_damage` joins an attack that is tagged `strength`, or is melee and neither
     `nimble` nor a `spell`.
     """
-    parts = _parts(attacker, attack, first_hit)
-    first_type = next((type for _, _, type in parts if type), None)
-    terms = [
-        (type or first_type, roll_term(table, name, formula, type or first_type, critical))
-        for name, formula, type in parts
-    ]
-    if terms and attacker.melee_damage and attack.uses_strength:
-        table.explain("5e.damage", lambda: f"Melee damage {attacker.melee_damage:+} {first_type or 'more'}.")
-        terms.append((first_type, attacker.melee_damage))
-    return _summed(terms)
-
-
-def _parts(attacker: Creature, attack: Attack, first_hit: bool) -> list[tuple[str, Formula, str | None]]:
-    """The name of the roll, the formula and the type of each part of an attack's damage."""
-    parts = [("damage", *part) for part in attack.damage.parts] if attack.damage else []
-    if attack.bonus is not None:
-        parts += [
-            ("damage", formula, type) for formula, type in attacker.hit_damage.parts if formula.count or formula.flat
+    parts = attack.rolls_of_damage(attacker.hit_damage)
+    types: list[str | None] = [*dict.fromkeys(type for _, _, type in parts if type)] or [None]
+    if attack.called.damage is not None:
+        called = _called_damage(table, attack, target, types, attack.called.damage)
+        on_top = attack.left_to_roll(damage=NO_DAMAGE).damage
+        assert on_top
+        more = ((formula, type or types[0]) for formula, type in on_top.parts if formula.count or formula.flat)
+        rolled = [
+            (type, roll_term(table, "damage", formula, type, "critical" in attack.tags)) for formula, type in more
         ]
-    return (
-        parts + [("first_hit", *part) for part in attack.first_hit.parts] if attack.first_hit and first_hit else parts
-    )
+        return _summed([*called.items(), *rolled])
+    critical, terms = "critical" in attack.tags, []
+    for place, (name, formula, type) in enumerate(parts):
+        is_best_of_two = place == 0 and bool(attack.best_of_two)
+        terms.append((type or types[0], roll_term(table, name, formula, type or types[0], critical, is_best_of_two)))
+    if terms and attack.uses_strength:
+        flat = attacker.melee_damage
+        table.explain("5e.damage", lambda: f"Melee damage {flat:+} {types[0] or 'more'}.", when=flat)
+        terms.append((types[0], flat))
+    return _summed(terms)
 
 
 def roll_damage(table: Table[House], name: str, damage: Damage) -> ByType:
@@ -67,12 +63,17 @@ def _summed(terms: Iterable[tuple[str | None, int]]) -> ByType:
 
 
 @rule("5e.critical", "game")
-def roll_term(table: Table[House], name: str, formula: Formula, type: str | None, critical: bool) -> int:
-    """A critical hit rolls twice as many dice for `damage` and `first_hit`, and counts the flat parts once. The house
-    rule `criticals` can instead double what the dice show, or add their maximum.
+def roll_term(
+    table: Table[House], name: str, formula: Formula, type: str | None, critical: bool, best_of_two: bool = False
+) -> int:
+    """A critical hit rolls twice as many dice for damage, those that features add too, and counts the flat parts
+    once. The house rule `criticals` can instead double what the dice show, or add their maximum.
     """
     style = table.house.criticals if critical and formula.count else None
-    dice = table.roll(name, _twice_the_dice(formula) if style == "roll_twice" else formula.dice) if formula.count else 0
+    request = Total(_twice_the_dice(formula) if style == "roll_twice" else formula.dice)
+    if formula.count:
+        table.announce(f"{type} damage".capitalize() if type else "Damage", None if style else formula.flat)
+    dice = table.roll(name, Twice(request, better=True) if best_of_two else request) if formula.count else 0
     more = dice if style == "double" else _maximum(formula.dice) if style == "max_plus_roll" else 0
     total = dice + more + formula.flat
 
@@ -96,16 +97,13 @@ def _maximum(dice: Formula) -> int:
     return dice.maximum
 
 
-def called_damage(
-    table: Table[House], attacker: Creature, attack: Attack, target: Creature, total: int, *, first_hit: bool
+def _called_damage(
+    table: Table[House], attack: Attack, target: Creature, types: list[str | None], total: int
 ) -> ByType:
     """One number can stand for several types only if the target takes them all alike."""
     if parts := attack.called.by_type:
         table.explain("turn.called", lambda: f"Damage is called as {' + '.join(f'{n} {t}' for t, n in parts)}.")
         return {type: sum(amount for its, amount in parts if its == type) for type, _ in parts}
-    types: list[str | None] = [*dict.fromkeys(type for _, _, type in _parts(attacker, attack, first_hit) if type)] or [
-        None
-    ]
     if len({_how_it_takes(target, type, attack.all_tags) for type in types}) > 1:
         example = " + ".join(f"N {type}" for type in types)
         raise DiceError(
@@ -118,25 +116,24 @@ def called_damage(
 
 def _how_it_takes(target: Creature, type: str | None, tags: frozenset[str]) -> tuple[bool, ...]:
     defences = (defence_against(entries, type, tags) for entries in (target.immune, target.resists, target.vulnerable))
-    return *map(bool, defences), type in target.regeneration_stopped_by, target.undead_fortitude and type == "radiant"
+    return *map(bool, defences), type in target.regeneration_stopped_by, target.minds_radiance and type == "radiant"
 
 
 @rule("5e.half", "game", rulings="Each type is halved by itself.")
-def after_save(table: Table[House], target: Creature, damage: ByType, ability: str, half: bool, saved: bool) -> ByType:
-    """A successful save halves the damage, rounding down, or avoids it all if `half` is false. On a Dexterity save for
-    half, a creature with `evasion` that is not incapacitated takes nothing if it succeeds, and half if it fails.
+def after_save(table: Table[House], attack: Attack, damage: ByType) -> ByType:
+    """A successful save halves the damage, rounding down, or avoids it all if `half` is false. A miss with
+    `half_on_miss` deals half too.
     """
-    evades = target.evasion and half and ability == "dex" and "incapacitated" not in target.conditions
-    if not (saved or evades) or not damage:
+    if "saved" not in attack.tags or not damage:
         return damage
-    if saved and (evades or not half):
-        table.explain("5e.half", lambda: f"{'With evasion, a' if evades else 'A'} successful save takes no damage.")
+    if attack.save and not attack.half:
+        table.explain("5e.half", lambda: "A successful save takes no damage.")
         return {}
     halved = {type: amount // 2 for type, amount in damage.items()}
     table.explain(
         "5e.half",
         lambda: (
-            f"{'With evasion, a failed' if evades else 'A successful'} save takes half: "
+            f"{'A successful save takes' if attack.save else 'A miss still deals'} half: "
             + ", ".join(f"{damage[type]} → {_of_type(left, type)}" for type, left in halved.items())
             + "."
         ),
@@ -154,6 +151,7 @@ def after_defences(table: Table[House], target: Creature, damage: ByType, tags: 
     return {type: _after_defences(table, target, amount, type, tags) for type, amount in damage.items()}
 
 
+@stage
 def _after_defences(table: Table[House], target: Creature, amount: int, type: str | None, tags: frozenset[str]) -> int:
     def becomes(new: int, because: str) -> int:
         table.explain(
@@ -163,9 +161,9 @@ def _after_defences(table: Table[House], target: Creature, amount: int, type: st
 
     if entry := defence_against(target.immune, type, tags):
         return becomes(0, f"is immune to {entry}")
-    if entry := defence_against(target.resists, type, tags):
+    if "irresistible" not in tags and (entry := defence_against(target.resists, type, tags)):
         amount = becomes(amount // 2, f"resists {entry}")
-    elif "petrified" in target.conditions_from_effects:
+    elif target.has_condition("petrified"):
         amount = becomes(amount // 2, "is petrified")
     if entry := defence_against(target.vulnerable, type, tags):
         amount = becomes(amount * 2, f"is vulnerable to {entry}")

@@ -1,15 +1,19 @@
 """Regaining hit points: by healing, and by resting."""
 
-from thwack.engine import Die, Formula, Pool, Table, higher, lower, plus, put_on, rule, spoken, take_off
+from typing import Any
+
+from thwack.engine import Die, Formula, Pool, Table, end_effects, higher, lower, plus, put_on, rule, spoken, step
 from thwack.engine.fields.names import fold
+from thwack.systems._5e.conditions import Brings
 from thwack.systems._5e.creature import HIT_DICE, Creature
-from thwack.systems._5e.fields import House
+from thwack.systems._5e.fields import Effect, House
 from thwack.systems._5e.kinds import slot_counter
 
 HIGHEST_RECOVERED_SLOT = 5
 
 
 @rule("5e.healing", "game")
+@step
 def heal(table: Table[House], creature: Creature, amount: int) -> Creature:
     """Healing stops at `max_hp`, and does nothing for the dead. It wakes a creature that is at 0 hit points or knocked
     out, and clears its death saves. That creature is still prone.
@@ -18,17 +22,21 @@ def heal(table: Table[House], creature: Creature, amount: int) -> Creature:
         table.explain("5e.healing", lambda: f"{creature.name} is dead, and past healing.")
         return creature
     healed = regain(table, creature, amount)
-    return put_on(table, healed, "prone") if creature.is_down & (amount > 0) else healed
+    return put_on(table, healed, "prone") if creature.is_down and not healed.is_down else healed
 
 
+@step
 def regain(table: Table[House], creature: Creature, amount: int) -> Creature:
     """Healing at a moment when a creature that wakes can get up at once."""
+    if creature.no_healing:
+        table.explain("5e.healing", lambda: f"{creature.name} cannot regain hit points.")
+        return creature
     healed = creature.but(hp=lower(creature.hp + amount, creature.full_hp))
-    wakes = creature.is_down & (amount > 0)
+    wakes = creature.is_down and amount > 0
     table.explain(
         "5e.healing",
         lambda: f"{creature.name} {'wakes, and ' if wakes else ''}goes from {creature.hp} to {healed.hp} hit points.",
-        when=wakes | (healed.hp > creature.hp),
+        when=healed.hp > creature.hp,
     )
     return healed.but(successes=0, failures=0, stable=False, knocked_out=False) if wakes else healed
 
@@ -72,9 +80,7 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
             "5e.rest", lambda: f"{creature.name} is dying, and must be healed or stable to rest.", ruling=True
         )
         return creature
-    for name, effect in creature.effects_borne():
-        if effect.ends_at_rest or (long and effect.is_a_drain):
-            creature = take_off(table, creature, name)
+    creature = end_effects(table, creature, _ends_at_a_long_rest if long else _ends_at_any_rest)
     creature = regain(table, creature, 1) if creature.hp == 0 else creature
     creature = creature.but(knocked_out=False, regeneration_stopped=False)
     if long:
@@ -94,6 +100,14 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     return creature
 
 
+def _ends_at_any_rest(effect: Effect) -> bool:
+    return effect.ends_at_rest
+
+
+def _ends_at_a_long_rest(effect: Effect) -> bool:
+    return effect.ends_at_rest or effect.ends_at_long_rest or effect.is_a_drain
+
+
 def _given_back(table: Table[House], creature: Creature, key: str, most: int) -> Creature:
     amount = lower(creature.used_up.get(key, 0), most)
     table.explain("5e.rest", lambda: f"A short rest restores {amount} of {spoken(key)}.", when=amount)
@@ -107,6 +121,21 @@ def _recover_slots(table: Table[House], creature: Creature) -> Creature:
             slots = lower(creature.used_up.get(counter, 0), levels // level)
             creature, levels = _given_back(table, creature, counter, slots), levels - slots * level
     return creature.but(has_recovered=levels < creature.slot_recovery)
+
+
+def mend(table: Table[House], action: Any, creature: Creature) -> Creature:
+    """What an action does for a creature besides its `heal` and `grants`."""
+    if action.revives and creature.dead:
+        table.explain("5e.healing", lambda: f"{creature.name} returns to life.")
+        creature = heal(table, creature.but(dead=False, hp=0, exhaustion=lower(creature.exhaustion, 5)), 1)
+    if action.stabilizes and creature.is_dying:
+        table.explain("5e.death_save", lambda: f"{creature.name} is stable.")
+        creature = creature.but(stable=True, successes=0, failures=0)
+    if action.up_to_half:
+        creature = heal(table, creature, lower(action.up_to_half, higher(creature.full_hp // 2 - creature.hp, 0)))
+    if action.cures:
+        creature = end_effects(table, creature, Brings(tuple(sorted(action.cures))))
+    return creature if action.temp_hp is None else roll_temporary_hit_points(table, creature, action.temp_hp)
 
 
 def hit_dice_left(creature: Creature) -> list[int]:

@@ -1,45 +1,43 @@
 """Taking damage, and dropping to 0 hit points."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from thwack.engine import Table, count, higher, is_false, lower, rule, stage, take_off
+from thwack.engine import Table, count, dropping, end_effects, higher, is_false, lower, rule, step
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
 from thwack.systems._5e.damage import ByType
-from thwack.systems._5e.fields import House
+from thwack.systems._5e.fields import Attack, Effect, House
 from thwack.systems._5e.saves import saving_throw
 
 
 class Harm(NamedTuple):
-    """What gets through to a creature. Its flags are 0 or 1, so that odds and simulation need not branch on them."""
+    """What gets through to a creature."""
 
     damage: int = 0
-    critical: int = 0
-    defeats_fortitude: int = 0
-    stops_regeneration: int = 0
+    drained: int = 0
+    radiant: int = 0
+    """1 if any of it is radiant, for a creature to which that matters."""
+
+    def plus(self, more: "Harm") -> "Harm":
+        return Harm(self.damage + more.damage, self.drained + more.drained, higher(self.radiant, more.radiant))
 
 
-def harm_to(target: Creature, *amounts: ByType, critical: bool = False) -> Harm:
-    def dealt(*types: str) -> int:
-        return lower(sum(damage.get(type, 0) for damage in amounts for type in types), 1)
-
-    return Harm(
-        damage=sum(amount for damage in amounts for amount in damage.values()),
-        critical=int(critical),
-        defeats_fortitude=higher(dealt("radiant"), int(critical)) if target.undead_fortitude else 0,
-        stops_regeneration=dealt(*sorted(target.regeneration_stopped_by)),
-    )
+def harm_of(attack: Attack, target: Creature, damage: ByType) -> Harm:
+    drained = sum(amount for type, amount in damage.items() if attack.drains and attack.drains in ("all", type))
+    return Harm(sum(damage.values()), drained, lower(damage.get("radiant", 0), 1) if target.minds_radiance else 0)
 
 
 @rule("5e.hit_points", "game")
-def take_damage(table: Table[House], target: Creature, harm: Harm, *, knock_out: bool = False) -> Creature:
-    """Damage comes off temporary hit points first, and then off hit points, which stop at 0."""
+@step
+def take_damage(
+    table: Table[House], attacker: Any, attack: Attack, target: Creature, harm: Harm
+) -> tuple[Any, Creature]:
+    """Damage comes off temporary hit points first, and then off hit points, which stop at 0.
+
+    Returns the attacker, if there is one, and the target.
+    """
     absorbed = lower(harm.damage, target.temp_hp)
-    wounds = harm.damage - absorbed
-    after = target.but(
-        hp=higher(target.hp - wounds, 0),
-        temp_hp=target.temp_hp - absorbed,
-        regeneration_stopped=target.regeneration_stopped | (harm.stops_regeneration > 0),
-    )
+    left_over = harm.damage - absorbed - target.hp
+    after = target.but(hp=higher(-left_over, 0), temp_hp=target.temp_hp - absorbed)
 
     def explanation() -> str:
         pools = [f"temporary hit points {target.temp_hp} → {after.temp_hp}"] if absorbed else []
@@ -48,13 +46,24 @@ def take_damage(table: Table[House], target: Creature, harm: Harm, *, knock_out:
 
     table.explain("5e.hit_points", explanation)
     if target.hp == 0:
-        return take_damage_at_zero(table, after, harm)
-    if target.undead_fortitude and (after.hp == 0) & is_false(harm.defeats_fortitude):
-        after = undead_fortitude(table, after, harm.damage)
-    if knock_out and after.hp == 0:
-        after = knock_unconscious(table, after)
-    after = check_for_zero(table, after, left_over=wounds - target.hp)
-    return check_concentration(table, end_effects(table, after, harm.damage), harm.damage)
+        return attacker, take_damage_at_zero(table, after, harm.damage, "critical" in attack.tags)
+    if (attack.knock_out or target.may_stay_up) and after.hp == 0:
+        attacker, after = _last_chance(table, attacker, attack, after, harm, left_over)
+    after = end_on_damage(table, check_for_zero(table, after, left_over), harm.damage)
+    return attacker, check_concentration(table, after, harm.damage)
+
+
+def _last_chance(
+    table: Table[House], attacker: Any, attack: Attack, target: Creature, harm: Harm, left_over: int
+) -> tuple[Any, Creature]:
+    if target.is_character and left_over >= target.full_hp:
+        attack = attack.tagged("deadly")
+    if harm.radiant:
+        attack = attack.tagged("radiant_damage")
+    attacker, target, stays_up = dropping(table, attacker, attack, target.but(hp=1), harm.damage)
+    if stays_up:
+        return attacker, target
+    return attacker, knock_unconscious(table, target) if attack.knock_out else target.but(hp=0)
 
 
 @rule("5e.zero", "game")
@@ -84,23 +93,23 @@ def knock_unconscious(table: Table[House], creature: Creature) -> Creature:
 
 
 @rule("5e.dying", "game")
-def take_damage_at_zero(table: Table[House], creature: Creature, harm: Harm) -> Creature:
+def take_damage_at_zero(table: Table[House], creature: Creature, damage: int, critical: bool) -> Creature:
     """A character at 0 hit points that takes damage is no longer stable and fails a death save, or two for a critical
     hit, even if temporary hit points absorb it. Damage that reaches its `max_hp` kills it. So do three failures.
     """
-    if not creature.is_character or creature.dead or harm.damage == 0:
+    if not creature.is_character or creature.dead or damage == 0:
         return creature
-    if harm.damage >= creature.full_hp:
+    if damage >= creature.full_hp:
         table.explain(
             "5e.dying",
-            lambda: f"{harm.damage} damage reaches {creature.full_hp} full hit points: {creature.name} dies.",
+            lambda: f"{damage} damage reaches {creature.full_hp} full hit points: {creature.name} dies.",
         )
         return creature.but(stable=False, dead=True)
-    failures = 1 + harm.critical
+    failures = 2 if critical else 1
     table.explain(
         "5e.dying",
         lambda: (
-            f"{'A critical hit' if harm.critical else 'Damage'} at 0 hit points counts as"
+            f"{'A critical hit' if critical else 'Damage'} at 0 hit points counts as"
             f" {count(failures, 'failed death save', spelled=True)}."
         ),
     )
@@ -114,42 +123,37 @@ def fail_death_saves(table: Table[House], creature: Creature, failures: int) -> 
     return creature.but(failures=failures, dead=creature.dead | dies)
 
 
-@rule("5e.undead_fortitude", "game")
-def undead_fortitude(table: Table[House], creature: Creature, damage: int) -> Creature:
-    """If damage that is neither radiant nor from a critical hit would drop a creature with `undead_fortitude`, it
-    makes a Constitution save against 5 + the damage. On a success it has 1 hit point.
+@rule("5e.ends_on_damage", "game")
+@step
+def end_on_damage(table: Table[House], creature: Creature, damage: int) -> Creature:
+    """An effect with `ends_on_damage`, such as a magical sleep, ends on any damage. One with `ends_if_incapacitated`,
+    such as a rage, ends when its bearer is. One with `ends_on_attack` ends once its bearer has attacked.
     """
-    stays_up = _constitution_save(table, creature.but(hp=1), 5 + damage, "fortitude")
-    table.explain("5e.undead_fortitude", lambda: f"Undead fortitude leaves {creature.name} at 1.", when=stays_up)
-    return creature.but(hp=stays_up + 0)
-
-
-@rule("5e.ends_on_damage", "game", text="An effect with `ends_on_damage`, such as a magical sleep, ends on any damage.")
-@rule("5e.rage", "game", rulings="It has no clock: it lasts until it is taken off, or until a rest.")
-def end_effects(table: Table[House], creature: Creature, damage: int) -> Creature:
-    """`rage` resists bludgeoning, piercing and slashing damage, and adds 2 to melee damage. It ends when its bearer is
-    incapacitated, as does any effect with `ends_if_incapacitated`.
-    """
-    for name, effect in creature.effects_borne():
-        if (effect.ends_on_damage and damage > 0) or (effect.ends_if_incapacitated and creature.is_down):
-            creature = take_off(table, creature, name)
+    if creature.bears(_ends_on_damage) and damage > 0:
+        creature = end_effects(table, creature, _ends_on_damage)
+    if creature.bears(Effect.needs_its_wits) and creature.is_down:
+        creature = end_effects(table, creature, Effect.needs_its_wits)
     return creature
 
 
+def _ends_on_damage(effect: Effect) -> bool:
+    return effect.ends_on_damage
+
+
+def _ends_if_distracted(effect: Effect) -> bool:
+    return effect.ends_if_distracted
+
+
 @rule("5e.concentration", "game")
+@step
 def check_concentration(table: Table[House], creature: Creature, damage: int) -> Creature:
     """A creature keeps up one effect with `concentration`, on any number of bearers. Using it again, or another, ends
     it, so tactics pass over those while anyone bears it. After damage that leaves the creature standing, it makes a
     Constitution save against half the damage (at least 10, at most 30), or the effect ends. It ends at once if the
     creature is incapacitated or out.
     """
-    if not table.is_sustaining(creature) & (damage > 0) & is_false(creature.out):
+    if not (table.is_sustaining(creature) and damage > 0 and not creature.out):
         return creature
-    keeps = _constitution_save(table, creature, lower(higher(damage // 2, 10), 30), "concentration")
+    creature, keeps = saving_throw(table, creature, "con", lower(higher(damage // 2, 10), 30), "concentration")
     table.explain("5e.concentration", lambda: f"{creature.name} {'keeps' if keeps else 'loses'} its concentration.")
-    return creature if keeps else creature.stopping_sustained_effects()
-
-
-@stage
-def _constitution_save(table: Table[House], creature: Creature, dc: int, roll: str) -> bool:
-    return saving_throw(table, creature, "con", dc, roll=roll)
+    return creature if keeps else end_effects(table, creature, _ends_if_distracted).stopping_sustained_effects()

@@ -28,10 +28,13 @@ DIFFICULTY_CLASS = Whole(0)
 HIGHEST_SLOT = 9
 FEET = Whole(0, 100_000)
 SIZES = ("tiny", "small", "medium", "large", "huge", "gargantuan")
-CREATURE_TYPE = Word(
+ADJACENT = 5
+USUAL_SPEED = 30
+CREATURE_TYPES = (
     *("aberration", "beast", "celestial", "construct", "dragon", "elemental", "fey"),
     *("fiend", "giant", "humanoid", "monstrosity", "ooze", "plant", "undead"),
 )
+CREATURE_TYPE = Word(*CREATURE_TYPES)
 ROLL_KIND = Choice(
     *ABILITY_NAMES,
     *("magic", "concentration", "death", "initiative"),

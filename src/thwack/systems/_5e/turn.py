@@ -1,56 +1,68 @@
-"""What happens to a creature as its turn starts and ends."""
+"""What happens to a creature as its turn starts and ends, and the saves and checks that free it."""
 
-from thwack.engine import Table, higher, is_false, plus, put_on, rule, spoken, stage, take_off
+from collections.abc import Iterator
+
+from thwack.engine import Table, end_effects, for_each_effect, higher, plus, put_on, rule, spoken, stage, step, take_off
 from thwack.systems._5e.conditions import CANNOT_MOVE
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
-from thwack.systems._5e.d20 import Reasons, exhaustion_penalty, extra_shown, roll_d20, roll_extra
-from thwack.systems._5e.fields import House
+from thwack.systems._5e.d20 import being, exhaustion_penalty, extra_shown, roll_d20, weigh, with_extra_dice
+from thwack.systems._5e.fields import Effect, House
 from thwack.systems._5e.healing import regain
 from thwack.systems._5e.hit_points import fail_death_saves
 from thwack.systems._5e.saves import saving_throw
 
 DEATH_SAVE_DC = 10
+FIRST_AID_DC = 10
 
 
 def start_turn(table: Table[House], creature: Creature) -> Creature:
-    after = death_save(table, creature) if creature.is_dying else creature
-    if after.regeneration or after.regenerates_at_zero:
-        after = regenerate(table, after)
-    return stand_up(table, after, was_down=creature.is_down) if after.active_effects else after
+    return stand_up(table, death_save(table, creature))
 
 
 @rule("5e.death_save", "game")
+@step
 def death_save(table: Table[House], creature: Creature) -> Creature:
     """As its turn starts, a character at 0 hit points that is not stable makes a save with no ability bonus against
     DC 10. A 1 is two failures. A 20 gives it 1 hit point, so it then takes its turn. The third success makes it stable,
     which clears both counts.
     """
-    revives, successes, failures = _roll_death_save(table, creature)
+    if not creature.is_dying:
+        return creature
+    revives, failures = _roll_death_save(table, creature)
     if revives:
-        return regain(table, creature, 1)
-    if creature.successes + successes >= DEATH_SAVES:
+        return wake(table, creature, 1)
+    if failures:
+        return fail_death_saves(table, creature, failures)
+    if creature.successes + 1 == DEATH_SAVES:
         return stabilize(table, creature)
-    return fail_death_saves(table, creature.but(successes=creature.successes + successes), failures)
+    return creature.but(successes=creature.successes + 1)
+
+
+def wake(table: Table[House], creature: Creature, amount: int) -> Creature:
+    """Regain hit points as its turn starts. One that was down gets up at once, if it can."""
+    after = regain(table, creature, amount)
+    return put_on(table, after, "prone") if creature.is_down and after.has_condition(*CANNOT_MOVE) else after
 
 
 @stage
-def _roll_death_save(table: Table[House], creature: Creature) -> tuple[bool, int, int]:
-    """Whether it is a 20, and the successes and failures that it counts as."""
-    face = roll_d20(table, "death", Reasons(sorted(creature.advantage_on & {"death"})))
+def _roll_death_save(table: Table[House], creature: Creature) -> tuple[bool, int]:
+    """Whether it is a 20, and the failures that it counts as."""
+    table.announce("Death save")
+    face = roll_d20(table, "death", creature.d20, "death" in creature.advantage_on, False)
     penalty = exhaustion_penalty(table, creature)
-    total = face + roll_extra(table, "save_extra", creature.save_rolls) - penalty
-    passed = (face > 1) & (total >= DEATH_SAVE_DC)
+    rolled = with_extra_dice(table, face, "save_extra", creature, "save_rolls")
+    total = rolled.dice - penalty
 
     def explanation() -> str:
-        added = extra_shown(table, "save_extra", creature.save_rolls) + plus((-penalty, "exhaustion"))
+        added = extra_shown(table, "save_extra", creature.save_rolls, rolled) + plus((-penalty, "exhaustion"))
         verdict = {1: "a natural 1 is two failures", 20: "a natural 20 gives 1 hit point"}.get(face)
         return (
             f"Death save {table.shown('death')}{added}{f' = {total}' if added else ''} against DC {DEATH_SAVE_DC}:"
-            f" {verdict or ('a success' if passed else 'a failure')}."
+            f" {verdict or ('a success' if total >= DEATH_SAVE_DC else 'a failure')}."
         )
 
     table.explain("5e.death_save", explanation)
-    return face == 20, passed + 0, 1 - passed + (face == 1)
+    return face == 20, 2 if face == 1 else 0 if total >= DEATH_SAVE_DC else 1
 
 
 def stabilize(table: Table[House], creature: Creature) -> Creature:
@@ -58,45 +70,24 @@ def stabilize(table: Table[House], creature: Creature) -> Creature:
     return creature.but(stable=True, successes=0, failures=0)
 
 
-@rule("5e.regeneration", "game", rulings="A battle ends although a fallen creature would have regenerated.")
-def regenerate(table: Table[House], creature: Creature) -> Creature:
-    """As its turn starts a creature regains its `regeneration`, unless a type in `regeneration_stopped_by` has dealt it
-    damage since its last turn started. At 0 hit points it needs `regenerates_at_zero`, and dies if it does not
-    regenerate.
-    """
-    at_zero = creature.hp == 0
-    if creature.dead | (at_zero & (not creature.regenerates_at_zero)):
-        return creature.but(regeneration_stopped=False)
-    amount = creature.regeneration * is_false(creature.regeneration_stopped)
-    dies = at_zero & (amount == 0)
-    table.explain(
-        "5e.regeneration",
-        lambda: (
-            f"{creature.name} regenerates {amount}."
-            if amount
-            else f"{creature.name} does not regenerate this turn{', and dies' if dies else ''}."
-        ),
-        when=creature.hp < creature.full_hp,
-    )
-    return regain(table, creature, amount).but(regeneration_stopped=False, dead=dies)
-
-
 @rule(
     "5e.prone",
     "ruling",
     rulings="It always chooses to. An effect that brings other conditions too keeps it prone until that effect ends.",
 )
-def stand_up(table: Table[House], creature: Creature, *, was_down: bool) -> Creature:
+@step
+def stand_up(table: Table[House], creature: Creature) -> Creature:
     """After its death save and regeneration, a prone creature stands up, unless it is out, incapacitated, grappled or
-    restrained.
+    restrained. On a field, that takes half its speed.
     """
-    if creature.conditions_from_effects & CANNOT_MOVE:
-        return put_on(table, creature, "prone") if was_down & is_false(creature.out) else creature
-    for name, effect in creature.effects_borne():
-        if effect.conditions == {"prone"} and not creature.out:
-            table.explain("5e.prone", lambda: f"{creature.name} stands up.", ruling=True)  # noqa: B023
-            creature = take_off(table, creature, name)
-    return creature
+    if not creature.bears(_is_only_prone) or creature.out or creature.has_condition(*CANNOT_MOVE):
+        return creature
+    table.explain("5e.prone", lambda: f"{creature.name} stands up.", ruling=True)
+    return end_effects(table, creature.but(has_stood_up=table.has_field), _is_only_prone)
+
+
+def _is_only_prone(effect: Effect) -> bool:
+    return effect.conditions == {"prone"}
 
 
 @rule(
@@ -105,16 +96,17 @@ def stand_up(table: Table[House], creature: Creature, *, was_down: bool) -> Crea
     rulings="The check adds the better of its Strength and Dexterity saves, for want of skills. When Thwack plays, it"
     " tries to escape what restrains it, but fights on against a grappler.",
 )
-def escape(table: Table[House], creature: Creature, name: str, dc: int) -> Creature:
+def escape(table: Table[House], creature: Creature, effect: Effect) -> Creature:
     """With its action, a creature can try a Strength or Dexterity check against an effect's `escape`, to end it."""
-    return take_off(table, creature, name) if _breaks_free(table, creature, name, dc) else creature
+    is_free = _breaks_free(table, creature, effect.name, effect.escape or 0)
+    return (take_off(table, creature, effect.name) if is_free else creature).paying("action")
 
 
 @stage
 def _breaks_free(table: Table[House], creature: Creature, name: str, dc: int) -> bool:
-    hindrances = sorted(creature.conditions_from_effects & {"frightened", "poisoned"})
     bonus = higher(creature.saves.get("str", 0), creature.saves.get("dex", 0))
-    total = roll_d20(table, "escape", Reasons((), hindrances)) + bonus - exhaustion_penalty(table, creature)
+    face = roll_d20(table, "escape", creature.d20, *weigh(table, _is_strong, _is_shaken, creature))
+    total = face + bonus - exhaustion_penalty(table, creature)
     table.explain(
         "5e.escape",
         lambda: (
@@ -125,11 +117,25 @@ def _breaks_free(table: Table[House], creature: Creature, name: str, dc: int) ->
     return total >= dc
 
 
+def _is_strong(creature: Creature) -> Iterator[str]:
+    if "str" in creature.advantage_on:
+        yield "it has that on Strength"
+
+
+def _is_shaken(creature: Creature) -> Iterator[str]:
+    return being(creature, "frightened", "poisoned")
+
+
 def struggle(table: Table[House], creature: Creature) -> Creature:
-    for name, effect in creature.effects_borne():
-        if effect.escape and "restrained" in effect.conditions and "grappled" not in effect.conditions:
-            return escape(table, creature, name, effect.escape).paying("action")
-    return creature
+    return for_each_effect(table, creature, _is_a_snare, _struggle_with)
+
+
+def _is_a_snare(effect: Effect) -> bool:
+    return bool(effect.escape) and "restrained" in effect.conditions and "grappled" not in effect.conditions
+
+
+def _struggle_with(table: Table[House], creature: Creature, effect: Effect) -> Creature:
+    return escape(table, creature, effect) if creature.can_act and not creature.has_paid("action") else creature
 
 
 @rule("5e.save_ends", "game")
@@ -137,16 +143,35 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
     """As its turn ends, a standing creature repeats the save of each effect on it that has `save_ends`. A success ends
     that effect.
     """
-    for name, effect in creature.effects_borne():
-        if effect.save_ends and not creature.out and _saves_to_end(table, creature, name, *effect.save_ends):
-            creature = take_off(table, creature, name)
-    return creature
+    return for_each_effect(table, creature, _has_a_save_to_end, _save_to_end)
 
 
-@stage
-def _saves_to_end(table: Table[House], creature: Creature, effect: str, ability: str, dc: int | None) -> bool:
+def _has_a_save_to_end(effect: Effect) -> bool:
+    return effect.save_ends is not None
+
+
+def _save_to_end(table: Table[House], creature: Creature, effect: Effect) -> Creature:
+    assert effect.save_ends
+    (ability, dc), name = effect.save_ends, spoken(effect.name)
+    if creature.out:
+        return creature
     if dc is None:
-        table.explain("5e.save_ends", lambda: f"No attack gave {spoken(effect)} a DC, so make that save by hand.")
-        return False
-    table.explain("5e.save_ends", lambda: f"{creature.name} tries to end {spoken(effect)}.")
-    return saving_throw(table, creature, ability, dc, against=dict(creature.effects_borne())[effect].conditions)
+        table.explain("5e.save_ends", lambda: f"No attack gave {name} a DC, so make that save by hand.")
+        return creature
+    table.explain("5e.save_ends", lambda: f"{creature.name} tries to end {name}.")
+    creature, saved = saving_throw(table, creature, ability, dc, *sorted(effect.conditions))
+    return take_off(table, creature, effect.name) if saved else creature
+
+
+@rule("5e.first_aid", "game")
+def first_aid(table: Table[House], helper: Creature, patient: Creature) -> Creature:
+    """With its action, a creature can make a Wisdom check against DC 10 to make a dying one stable. Magic that
+    `stabilizes` needs no check.
+    """
+    if not patient.is_dying:
+        return patient
+    if any(getattr(action, "stabilizes", False) for action in helper.roster_actions.values()):
+        return stabilize(table, patient)
+    total = table.roll("first_aid", helper.d20) + helper.modifier("wis")
+    table.explain("5e.first_aid", lambda: f"First aid comes to {total} against DC {FIRST_AID_DC}.")
+    return stabilize(table, patient) if total >= FIRST_AID_DC else patient

@@ -23,13 +23,13 @@ def known_names() -> dict[str, list[str]]:
 
 
 def expand(creature: Creature) -> Expansion:
-    return _expand(json.dumps({name: creature.dump(name) for name in SHORTHAND}))
+    return _expand(json.dumps({name: creature.dump(name) for name in SHORTHAND}), creature.own_features)
 
 
 @lru_cache(maxsize=256)
-def _expand(shorthand: str) -> Expansion:
+def _expand(shorthand: str, own_features: frozenset[str]) -> Expansion:
     """Every edit, copy and save of a creature asks again, and nearly always of the same shorthand."""
-    sheet = CharacterSheet(Creature.parse(json.loads(shorthand)))
+    sheet = CharacterSheet(Creature.parse(json.loads(shorthand)).but(own_features=own_features))
     given = classes.gather_traits(sheet)
     classes.add_basics(sheet, given)
     classes.add_armor_class(sheet, given)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.errors import FieldError, nearest
 from thwack.systems._5e.kinds import ABILITY_NAMES
@@ -25,6 +26,13 @@ def gather_traits(sheet: CharacterSheet) -> list[Trait]:
         if sheet.classes.get(character_class, 0) >= level and not getattr(sheet.creature, field):
             sheet.not_played.append(f"{field}: none is given")
     return [trait for trait in traits if not sheet.has(trait.gives.get("unless", ""))]
+
+
+def _is_the_rosters(sheet: CharacterSheet, called: str) -> bool:
+    """If so, that feature is all that it gives."""
+    if is_defined := fold(called) in sheet.creature.own_features:
+        sheet.features[fold(called)] = {}
+    return is_defined
 
 
 def _known_class(name: str) -> str | None:
@@ -55,6 +63,9 @@ def _of_subclasses(sheet: CharacterSheet) -> Iterator[Trait]:
 
     for called in sorted(sheet.creature.subclass, key=lambda called: owner(called) is None):
         known = owner(called)
+        if _is_the_rosters(sheet, called):
+            waiting = [one for one in waiting if one != (known or waiting[0])]
+            continue
         if not waiting:
             sheet.not_played.append(called)
             continue
@@ -68,7 +79,7 @@ def _of_subclasses(sheet: CharacterSheet) -> Iterator[Trait]:
 
 
 def _of_species(sheet: CharacterSheet) -> Iterator[Trait]:
-    if (called := sheet.creature.species) is None:
+    if (called := sheet.creature.species) is None or _is_the_rosters(sheet, called):
         return
     species = read_data("options")["species"]
     is_half = has_word(called, "half")
@@ -88,6 +99,8 @@ def _of_options(sheet: CharacterSheet) -> Iterator[Trait]:
         options = read_data("options")[part]
         level = sheet.classes.get("warlock", sheet.level) if field == "invocations" else sheet.level
         for called in getattr(sheet.creature, field):
+            if _is_the_rosters(sheet, called):
+                continue
             plain = key_of(re.sub(r"(?i)\(.*\)|fighting style", "", called))
             if name := next((name for name in options if key_of(name) in (plain, f"{plain}_spell")), None):
                 yield from traits_of(sheet, name, options[name], level or 1, within=warlock)

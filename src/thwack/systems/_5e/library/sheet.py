@@ -1,5 +1,6 @@
 """A creature's shorthand being written out in full."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -12,11 +13,11 @@ from thwack.engine.fields.names import fold
 from thwack.errors import FieldError
 from thwack.systems._5e.character import Casting, Creature
 from thwack.systems._5e.conditions import EFFECTS
-from thwack.systems._5e.fields import Attack, CreatureAction, Effect
+from thwack.systems._5e.fields import Attack, CreatureAction
+from thwack.systems._5e.kinds import USUAL_SPEED
 from thwack.systems._5e.library.names import key_of
 
 Fields = dict[str, Any]
-SPEED = 30
 
 
 @cache
@@ -33,6 +34,17 @@ def joined(own: Mapping[str, Any], more: Mapping[str, Any]) -> Fields:
     """Tables within them are joined too."""
     both = {key: joined(own[key], value) for key, value in more.items() if isinstance(own.get(key), dict)}
     return {**own, **more, **both}
+
+
+def filled(value: Any, figures: Fields) -> Any:
+    """With each figure in place of its name in braces."""
+    if isinstance(value, Mapping):
+        return {filled(key, figures): filled(item, figures) for key, item in value.items()}
+    if isinstance(value, list):
+        return [filled(item, figures) for item in value]
+    if not isinstance(value, str):
+        return value
+    return figures[value[1:-1]] if re.fullmatch(r"{\w+}", value) else value.format_map(figures)
 
 
 class CharacterSheet:
@@ -56,6 +68,7 @@ class CharacterSheet:
         """The attacks that it makes in one action with its first weapon."""
         self.melee_weapon = ""
         """The first that it attacks with as an action."""
+        self.weapon_modifiers: dict[str, int] = {}
         self.beams: set[str] = set()
         """The attacks that one spell makes several of."""
 
@@ -78,7 +91,7 @@ class CharacterSheet:
         return [figure for figure in reached if figure]
 
     def add_to(self, stat: str, more: list[str] | int) -> None:
-        usual: Any = {"speed": SPEED}.get(stat, 0) if isinstance(more, int) else []
+        usual: Any = {"speed": USUAL_SPEED}.get(stat, 0) if isinstance(more, int) else []
         self.stats[stat] = self.stats.get(stat, usual) + more
 
     def add_attack(self, name: str, **fields: Any) -> None:
@@ -96,37 +109,22 @@ class CharacterSheet:
         return name
 
     def expansion(self) -> Expansion:
-        gaps = [*self.not_played, *(name for name in self.features if name != "sneak attack")]
-        lists = {"counters": self.counters, "not_played": [*dict.fromkeys(gaps)]}
-        names = {*self.attacks, *self.actions, *self.counters}
-        self.stats["short_rest"] = [name for name in self.stats.get("short_rest", ()) if name in names]
+        gaps = sorted(dict.fromkeys(self.not_played), key=lambda gap: ": " in gap and "none is given" not in gap)
+        lists = {"counters": self.counters, "features": self.features, "not_played": gaps}
         if "initiative" in self.stats:
             self.stats["initiative"] = f"{self.stats['initiative']:+}"
-        named = _effects_named([self.attacks, self.actions, self.effects])
-        effects = self.effects | {name: _effect(name) for name in named if name in read_data("effects")}
+        named = _effects_named([self.attacks, self.actions, self.features, self.effects])
         return Expansion(
-            _known(Creature, self.stats | {name: value for name, value in lists.items() if value}),
-            {
-                name: Attack.parse(_known(Attack, fields), name=name).but(innate="innate" in fields)
-                for name, fields in self.attacks.items()
-            },
-            {
-                name: CreatureAction.parse(_known(CreatureAction, fields), name=name)
-                for name, fields in self.actions.items()
-            },
-            {name: _known(Effect, fields) for name, fields in effects.items()},
+            self.stats | {name: value for name, value in lists.items() if value},
+            {name: _read(Attack, name, fields) for name, fields in self.attacks.items()},
+            {name: _read(CreatureAction, name, fields) for name, fields in self.actions.items()},
+            self.effects | {name: _effect(name) for name in named if name in read_data("effects")},
         )
 
 
-def _known(record: Any, fields: Fields) -> Fields:
-    """Without what needs features or a field."""
-    return {
-        key: {stat: one for stat, one in value.items() if stat in Creature.fields or "." in stat}
-        if key in ("set", "add")
-        else value
-        for key, value in fields.items()
-        if key in record.spellings
-    }
+def _read(kind: type[Attack] | type[CreatureAction], name: str, fields: Fields) -> Attack | CreatureAction:
+    notes = {key: fields[key] for key in ("innate", "per_slot") if key in fields}
+    return kind.parse({key: value for key, value in fields.items() if key not in notes}, name=name).but(**notes)
 
 
 def _effect(name: str) -> Fields:
@@ -138,5 +136,5 @@ def _effects_named(tables: Any) -> Iterator[str]:
     for key, value in tables.items() if isinstance(tables, dict) else enumerate(tables):
         if isinstance(value, dict | list):
             yield from _effects_named(value)
-        elif str(key).removeprefix("attack.") in ("inflicts", "grants", "needs", "leaves"):
+        elif str(key).removeprefix("attack.") in ("inflicts", "grants", "needs", "leaves") and value:
             yield value

@@ -70,6 +70,8 @@ def stronger(spell: Fields, steps: int) -> Fields:
         if key in ("lingering", "burst"):
             part = "effect" if key == "lingering" else key
             spell[part] = spell[part] | {"damage": plus_damage(spell[part]["damage"], more, steps)}
+        elif key == "effect":
+            continue
         elif key == "damage":
             spell[key] = plus_damage(spell[key], more, steps)
         elif isinstance(more, str):
@@ -82,13 +84,14 @@ def stronger(spell: Fields, steps: int) -> Fields:
 def changes_for_slot(usable: Record, name: str, was: int, slot: int) -> Mapping[str, Any]:
     """What changes in an attack or action that is cast with another slot."""
     changes = {"spends": slot_counter(slot)}
-    title, spell, *_ = look_up_spell(name) or (name, None)
-    if spell is None:
+    spell, more = look_up_spell(name), vars(usable).get("per_slot")
+    if more is None and not (spell and spell.figures):
         raise FieldError(f"{quoted(name)} is not the name of a spell, so Thwack cannot tell what another slot changes.")
-    if slot < spell["level"]:
-        raise FieldError(f"It needs a slot of level {spell['level']} or higher.")
-    more = spell.get("more", {})
-    if more.keys() & {"lingering", "burst"} or (more and "repeats" in spell):
+    title, figures = (spell.title, spell.figures or {}) if spell else (name, {})
+    if spell and slot < (spell.lowest or 0):
+        raise FieldError(f"It needs a slot of level {spell.lowest} or higher.")
+    more = figures.get("more", {}) if more is None else more
+    if more.keys() & {"lingering", "burst", "effect"} or (more and "repeats" in figures):
         raise FieldError(f'To cast it with that slot, add "{title} {slot}" to `spells`.')
     if "beams" in more:
         does = vars(usable)["does"]

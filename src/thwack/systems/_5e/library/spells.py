@@ -1,164 +1,186 @@
-"""Spells by name: which slot each takes, and the attacks and actions that it becomes."""
+"""Spells by name: which slot each takes, and which higher slots are worth having ready."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Iterator
 
+from thwack.engine import parse_formula
+from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 from thwack.systems._5e.character import Casting
-from thwack.systems._5e.kinds import HIGHEST_SLOT, slot_counter
-from thwack.systems._5e.library.names import key_of
+from thwack.systems._5e.kinds import DAMAGE, HIGHEST_SLOT, slot_counter
+from thwack.systems._5e.library.casting import Cast, add_cast, add_unplayed
 from thwack.systems._5e.library.sheet import CharacterSheet, Fields
 from thwack.systems._5e.library.slots import add_slots
-from thwack.systems._5e.library.spell_list import find_spell, plus_damage, stronger
+from thwack.systems._5e.library.spell_list import NamedSpell, find_spell, look_up_spell, stronger
 
 CANTRIP_STEPS = (5, 11, 17)
-_ATTACK_FIELDS = ("save", "half", "damage", "targets", "works_up_to", "kills_up_to")
-_HELP_FIELDS = ("on", "heal", "temp_hp", "targets")
-
-
-class Spellcasting(NamedTuple):
-    dc: int
-    bonus: int
-    modifier: int
+HIGHEST_SMITE = 5
+USUAL_CROWD = 3
+ROUNDS_KEPT_UP = 2
 
 
 def add_spells(sheet: CharacterSheet) -> None:
-    slots = add_slots(sheet)
+    slots, casts = add_slots(sheet), []
     for name, casting in sheet.spells.items():
         with inside("spells", name):
-            _add_spell(sheet, name, casting, slots)
-    _add_smiting(sheet)
+            casts += _add_spell(sheet, name, casting, slots)
+    for name, cast, slot in (*_named_by_tactics(sheet, casts), *_higher_slots(casts, slots)):
+        if slot in slots and not sheet.is_taken(name):
+            casts += _add_spell(sheet, name, Casting(spell=cast.title, level=slot, innate=True), slots)
+    for cast in _with_metamagic(sheet, casts):
+        add_cast(sheet, cast)
+    _add_smiting(sheet, casts)
 
 
-def _add_smiting(sheet: CharacterSheet) -> None:
-    """A form of its first melee weapon that casts its divine smites, the highest first, so that tactics can."""
-    smites = [name for name in sheet.spells if name in sheet.attacks and _is_smite(sheet, name)]
-    weapon = sheet.melee_weapon
-    if not (smites and weapon):
-        return
-    smites.sort(key=lambda name: -sheet.attacks[name]["slot"])
-    sheet.add_attack(f"{weapon} smiting", **sheet.attacks[weapon], smites=smites, innate=True)
-    if (times := len(sheet.actions.get(f"{weapon} x{len(sheet.main_attack)}", {}).get("does", ()))) > 1:
-        sheet.add_action(f"{weapon} x{times} smiting", does=[f"{weapon} smiting"] * times)
-
-
-def _is_smite(sheet: CharacterSheet, name: str) -> bool:
-    spell = find_spell(sheet.spells[name].spell or name).figures or {}
-    return bool(spell.get("joins_a_hit")) and "slot" in sheet.attacks[name]
-
-
-def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[int]) -> None:
-    title, spell, named_level, _, is_peaceful = find_spell(casting.spell or name)
-    if spell is None or sheet.is_taken(name):
-        sheet.not_played += [name] * (spell is None and not is_peaceful)
-        return
-    lowest, level = spell["level"], casting.level or named_level
-    limits: Fields = {key: value for key in ("uses", "recharge") if (value := getattr(casting, key))}
-    if level and not lowest:
+def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[int]) -> list[Cast]:
+    spell = find_spell(casting.spell or name)
+    lowest, level = spell.lowest, casting.level or spell.level
+    if level and lowest == 0:
         raise FieldError("A cantrip has no level of its own. It follows `caster_level`.")
-    if level and not lowest <= level <= HIGHEST_SLOT:
-        raise FieldError(f"It can be cast at levels {lowest} to {HIGHEST_SLOT}, not at {level}.")
+    if level and not (lowest or 1) <= level <= HIGHEST_SLOT:
+        raise FieldError(f"It can be cast at levels {lowest or 1} to {HIGHEST_SLOT}, not at {level}.")
+    if spell.figures is None and not spell.is_peaceful:
+        sheet.not_played.append(name)
+    if sheet.is_taken(name) or (spell.figures is None and not (slots or sheet.level)):
+        return []
 
-    if lowest and not (limits or casting.at_will):
-        level, limits = _paid_for(sheet, level, lowest, slots)
-    caster_level = sheet.creature.caster_level or sheet.level
-    steps = (level or lowest) - lowest if lowest else sum(caster_level >= step for step in CANTRIP_STEPS)
-    spell = stronger(spell, steps) | ({"targets": casting.targets} if casting.targets else {})
-    effect = _add_effects(sheet, title, spell, steps)
-    if lowest and not (limits or casting.at_will):
-        sheet.not_played.append(f"{name}: no slot for it")
-        return
-
-    cost = casting.cost or spell.get("cost", "action")
-    _add_usables(
-        sheet, name, title, spell, effect, limits | {"cost": cost} | ({"innate": True} if casting.innate else {})
-    )
-    gaps = [
-        spell.get("not_played"),
-        "later turns" * ("repeats" in spell),
-        "deciding when to cast it" * (cost == "reaction" and not (_is_smite(sheet, name) and sheet.melee_weapon)),
-    ]
-    if any(gaps):
-        sheet.not_played.append(f"{title}: {', '.join(filter(None, gaps))}")
+    price: Fields = {key: value for key in ("uses", "recharge") if (value := getattr(casting, key))}
+    if (lowest or level) and not (price or casting.at_will):
+        if not (slots or sheet.level or spell.figures is None or spell.figures.keys() & {"damage", "heal"}):
+            sheet.not_played.append(f"{name}: it has no `slots` or `uses`")
+            return []
+        level, price = _paid_for(sheet, level, lowest or level or 1, slots)
+        if not price:
+            return []
+    if spell.figures is None:
+        add_unplayed(sheet, name, spell, price)
+        return []
+    cast = _cast(sheet, name, spell, casting, level, price)
+    add_cast(sheet, cast)
+    if gap := spell.figures.get("not_played"):
+        sheet.not_played.append(f"{spell.title}: {gap}")
+    return [cast]
 
 
 def _paid_for(sheet: CharacterSheet, level: int | None, lowest: int, slots: list[int]) -> tuple[int | None, Fields]:
     """The level that it is cast at, and what that spends. With no such slot, it has one use at its lowest level."""
     if not (slots or sheet.level):
         raise FieldError("Give the creature `slots`, or give this spell `uses` or `at_will = true`.")
-    slot = next((slot for slot in slots if (slot == level if level else slot >= lowest)), None)
-    if slot:
-        return slot, {"spends": slot_counter(slot), "slot": slot}
+    if slot := next((slot for slot in slots if (slot == level if level else slot >= lowest)), None):
+        return slot, {"spends": {slot_counter(slot): 1}, "slot": slot}
     return level, {"uses": 1} if level in (None, lowest) else {}
 
 
-def _add_effects(sheet: CharacterSheet, title: str, spell: Fields, steps: int) -> str | None:
-    """Define the spell's effects. Returns the name of the one that it inflicts or grants."""
-    name, effect = key_of(title), spell.get("effect")
-    if "repeats" in spell:
-        sheet.effects[f"casting_{name}"] = {"concentration": True, **spell["repeats"]}
-    if not isinstance(effect, dict):
-        return effect
-    if steps and "lingering" in spell.get("more", {}):
-        name += f"_{spell['level'] + steps}"
-    sheet.effects[name] = effect
-    return name
+def _cast(
+    sheet: CharacterSheet, name: str, spell: NamedSpell, casting: Casting, level: int | None, price: Fields
+) -> Cast:
+    assert spell.figures
+    lowest, caster_level = spell.figures["level"], sheet.creature.caster_level or sheet.level
+    steps = (level or lowest) - lowest if lowest else sum(caster_level >= step for step in CANTRIP_STEPS)
+    figures = stronger(spell.figures, steps) | ({"targets": casting.targets} if casting.targets else {})
+    price = price | {"cost": casting.cost or figures.get("cost", "action")}
+    return Cast(name, spell.title, figures, steps, price, casting.innate)
 
 
-def _add_usables(
-    sheet: CharacterSheet, name: str, title: str, spell: Fields, effect: str | None, price: Fields
-) -> None:
-    if "on" in spell:
-        help = {key: spell[key] for key in _HELP_FIELDS if key in spell}
-        if spell.get("adds_modifier"):
-            help["heal"] = f"{help['heal']}{_spellcasting(sheet).modifier:+}"
-        sheet.add_action(name, **help, **price, grants=effect)
+def _named_by_tactics(sheet: CharacterSheet, casts: list[Cast]) -> Iterator[tuple[str, Cast, int]]:
+    for tactic in sheet.creature.tactics or ():
+        name = re.split(r" again\b| if ", tactic, maxsplit=1)[0]
+        if (spell := look_up_spell(name)) and spell.level and spell.level > (spell.lowest or HIGHEST_SLOT):
+            yield from ((name, cast, spell.level) for cast in casts if cast.title == spell.title)
+
+
+def _higher_slots(casts: list[Cast], slots: list[int]) -> Iterator[tuple[str, Cast, int]]:
+    """For each level of slot, the best way to spend it on one foe and on several. Every spell at every level would
+    only slow a battle down.
+    """
+    casts = [cast for cast in casts if cast.slot and not cast.figures.get("by_hand")]
+    for slot in slots:
+        lower = [cast for cast in casts if cast.slot <= slot]
+        harmful = [cast for cast in lower if "damage" in cast.figures and "when" not in cast.figures]
+        chosen = [
+            max(some, key=lambda cast: worth(cast, slot))
+            for is_wide in (False, True)
+            if (some := [cast for cast in harmful if (cast.figures.get("targets", 1) > 1) == is_wide])
+        ]
+        chosen += [cast for cast in lower if cast.title == "divine smite" and slot <= HIGHEST_SMITE]
+        # When their own slots run out, these are still worth the next.
+        chosen += [
+            cast
+            for cast in lower
+            if cast.slot == slot - 1 and (cast.title == "healing word" or cast.price["cost"] == "reaction")
+        ]
+        listed = {cast.title for cast in casts if cast.slot == slot}
+        yield from ((f"{cast.title} {slot}", cast, slot) for cast in chosen if cast.title not in listed)
+
+
+def worth(cast: Cast, slot: int) -> float:
+    """A rough figure for its damage with that slot."""
+    figures = stronger(cast.figures, slot - cast.slot) if slot > cast.slot else cast.figures
+    dice = (parse_formula(str(formula)) for formula, _ in DAMAGE.parse(figures["damage"]).parts)
+    mean = sum(one.flat + sum(amount * (sides + 1) / 2 for amount, sides in one.plain or ()) for one in dice)
+    times: int = figures.get("beams", 1) * min(figures.get("targets", 1), USUAL_CROWD)
+    return mean * times * (ROUNDS_KEPT_UP if "again" in figures else 1)
+
+
+def _with_metamagic(sheet: CharacterSheet, casts: list[Cast]) -> Iterator[Cast]:
+    """Each option goes with the highest spell that it helps, and a quickened spell with the best cantrip too."""
+    if "sorcery_points" not in sheet.counters:
         return
-    attack = _attack(sheet, spell) | {"inflicts": effect}
-    if not spell.keys() & {"beams", "burst", "repeats"}:
-        sheet.add_attack(name, **attack, **price)
-        return
-    # A part of a spell costs nothing, so tactics must not pick it. That is what a reaction is.
-    part = f"{name} {'again' if 'repeats' in spell else 'hit'}"
-    sheet.add_attack(part, **attack, cost="reaction")
-    whole: Fields = {"does": [part] * spell.get("beams", 1)}
-    if "burst" in spell:
-        sheet.add_attack(f"{name} burst", **_attack(sheet, spell["burst"]), cost="reaction")
-        whole["does"].append(f"{name} burst")
-    if "repeats" in spell:
-        whole |= {"grants": f"casting_{key_of(title)}", "on": "self"}
-    sheet.add_action(name, **whole, **price)
-
-
-def _attack(sheet: CharacterSheet, spell: Fields) -> Fields:
-    attack: Fields = {key: spell[key] for key in _ATTACK_FIELDS if key in spell} | {"magical": True}
-    attack["tags"] = ["spell", *["cantrip"] * (spell.get("level") == 0)]
-    if "attack" in spell:
-        attack |= {"bonus": _spellcasting(sheet).bonus, "ranged": spell["attack"] == "ranged"}
-    elif "save" in spell or "save_ends" in spell.get("effect", {}):
-        attack["dc"] = _spellcasting(sheet).dc
-    if not spell.keys() & {"attack", "save"}:
-        attack["ranged"] = True  # It is no melee attack, so rage adds nothing and it cannot knock out.
-    if spell.get("adds_modifier"):
-        attack["damage"] = plus_damage(attack["damage"], str(_spellcasting(sheet).modifier), 1)
-    return attack
-
-
-def _spellcasting(sheet: CharacterSheet) -> Spellcasting:
-    """What is not given follows from what is."""
-    creature = sheet.creature
-    dc, bonus = creature.spell_dc, creature.spell_bonus
-    abilities = sheet.figures("casts_with") or ["int", "wis", "cha"] * bool(sheet.level)
-    ability = creature.casts_with or max(abilities, key=sheet.modifier, default=None)
-    modifier = creature.modifiers.get(ability or "", 0 if creature.class_levels else None)
-    if dc is None and bonus is not None:
-        dc = 8 + bonus
-    if dc is None and modifier is not None:
-        dc = 8 + sheet.proficiency + modifier
-    if dc is None:
-        raise FieldError(
-            f"Give the creature a `spell_dc`, or `modifiers.{ability or 'int'}`{' and `casts_with`' * (not ability)}."
-        )
-    return Spellcasting(
-        dc, dc - 8 if bonus is None else bonus, dc - 8 - sheet.proficiency if modifier is None else modifier
+    plain = [
+        cast for cast in casts if cast.price["cost"] == "action" and not cast.figures.keys() & {"repeats", "by_hand"}
+    ]
+    harmful = sorted(
+        (cast for cast in plain if "damage" in cast.figures and "with_a_weapon" not in cast.figures),
+        key=lambda cast: -worth(cast, cast.slot),
     )
+    highest = sorted((cast for cast in plain if not cast.innate), key=lambda cast: -cast.slot)
+    options = {
+        "quickened": (2, [*harmful[:1], *[cast for cast in harmful[1:] if not cast.figures["level"]][:1]]),
+        "empowered": (1, harmful[:1]),
+        "careful": (1, [cast for cast in (*harmful, *highest) if "shape" in cast.figures][:1]),
+        "distant": (1, [cast for cast in harmful if "range" in cast.figures][:1]),
+        "heightened": (
+            2,
+            [cast for cast in highest if "save" in cast.figures and cast.figures.get("targets", 1) == 1][:1],
+        ),
+        "twinned": (1, [cast for cast in highest if "targets" in cast.figures.get("more", {})][:1]),
+    }
+    for option, (points, chosen) in options.items():
+        for cast in chosen if sheet.has(f"{option} spell") else ():
+            price = {key: value for key, value in cast.price.items() if key != "slot"}
+            price["spends"] = {**price.get("spends", {}), "sorcery_points": points}
+            price |= {"cost": "extra"} if option == "quickened" else {}
+            figures = cast.figures | _changed_by(option, cast.figures)
+            yield cast._replace(name=f"{cast.name} {option}", figures=figures, price=price, innate=True)
+
+
+def _changed_by(option: str, spell: Fields) -> Fields:
+    match option:
+        case "empowered":
+            return {
+                "damage": re.sub(r"d(\d+)", lambda die: f"{die[0]}ro<={int(die[1]) // 3}", spell["damage"], count=1)
+            }
+        case "careful":
+            return {"spares_allies": True}
+        case "distant":
+            return {"range": 2 * spell["range"]}
+        case "heightened":
+            return {"tags": [*spell.get("tags", ()), "heightened"]}
+        case "twinned":
+            return {"targets": spell.get("targets", 1) + 1}
+    return {}
+
+
+def _add_smiting(sheet: CharacterSheet, casts: list[Cast]) -> None:
+    """Features go in order, so the highest smite is put first. A form of its first melee weapon smites unasked."""
+    smites = sorted((cast for cast in casts if cast.title == "divine smite" and cast.slot), key=lambda cast: -cast.slot)
+    for cast in smites:
+        sheet.features[fold(cast.name)] = sheet.features.pop(fold(cast.name))
+    if not (smites and (weapon := sheet.melee_weapon)):
+        return
+    names = [cast.name for cast in smites if not cast.innate or cast.name == cast.title]
+    sheet.add_attack(f"{weapon} smiting", **sheet.attacks[weapon], smites=names, by_hand=True, innate=True)
+    if several := next((name for name, one in sheet.actions.items() if name.startswith(f"{weapon} x")), None):
+        does = [f"{weapon} smiting"] * len(sheet.actions[several]["does"])
+        sheet.add_action(f"{several} smiting", does=does, by_hand=True)

@@ -3,7 +3,8 @@
 A trait comes at its `level`, and goes at `until`. It may hold:
 
 - `set` and `add`, which change the character's stats, and `saves`, in which it is proficient
-- an `attack`, an `action` or a `feature`, under the trait's name, and the `effects` and `counters` that those need
+- an `attack`, an `action` or a `feature`, under the trait's name, and the `effects` and `counters` that those need.
+  A feature that the game has under that name needs only what differs
 - `rest`, which is `one` or `all`: how many of their uses a short rest gives back
 - `spells` that it always has
 - `changes` to its attacks, actions and features of the name or tag `to`: `set`, `add` and more `damage`
@@ -13,14 +14,15 @@ Text in braces is a figure: one of its class's, `level`, `prof`, or for any abil
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import ceil
 from typing import Any, NamedTuple
 
+from thwack.engine.fields.names import fold
 from thwack.systems._5e.character import SpellList
 from thwack.systems._5e.kinds import ABILITY_NAMES
 from thwack.systems._5e.library.names import has_word, key_of
-from thwack.systems._5e.library.sheet import CharacterSheet, Fields, at_level, joined
+from thwack.systems._5e.library.sheet import CharacterSheet, Fields, at_level, filled, joined
 from thwack.systems._5e.library.spell_list import plus_damage
 
 _NOT_FIGURES = ("traits", "kinds", "spells", "subclass", "set", "add", "changes", "feature", "action")
@@ -33,7 +35,7 @@ class Trait(NamedTuple):
     figures: Fields
 
     def part(self, key: str, **figures: Any) -> Any:
-        return _filled(self.gives.get(key, {}), self.figures | figures)
+        return filled(self.gives.get(key, {}), self.figures | figures)
 
 
 def traits_of(
@@ -55,6 +57,7 @@ def traits_of(
 
 def _figures(sheet: CharacterSheet, level: int, source: Fields) -> Fields:
     figures = {"level": level, "half_level": ceil(level / 2), "three_a_level": 3 * level, "five_a_level": 5 * level}
+    figures["half_of_five_a_level"] = 5 * level // 2
     for ability in ABILITY_NAMES:
         modifier = sheet.modifier(ability)
         figures |= {ability: modifier, f"{ability}_or_1": max(modifier, 1)}
@@ -62,16 +65,6 @@ def _figures(sheet: CharacterSheet, level: int, source: Fields) -> Fields:
     own = {name: value for name, value in source.items() if name not in _NOT_FIGURES}
     reached = {name: at_level(value, level) if isinstance(value, dict) else value for name, value in own.items()}
     return reached | figures | {"prof": sheet.proficiency}
-
-
-def _filled(value: Any, figures: Fields) -> Any:
-    if isinstance(value, Mapping):
-        return {_filled(key, figures): _filled(item, figures) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_filled(item, figures) for item in value]
-    if not isinstance(value, str):
-        return value
-    return figures[value[1:-1]] if re.fullmatch(r"{\w+}", value) else value.format_map(figures)
 
 
 def add_stats(sheet: CharacterSheet, trait: Trait) -> None:
@@ -91,19 +84,13 @@ def add_usables(sheet: CharacterSheet, trait: Trait) -> None:
     weapons = {"main_attack": sheet.main_attack, "melee_weapon": sheet.melee_weapon}
     if any(f"{{{name}}}" in str(trait.gives) for name, has_one in weapons.items() if not has_one):
         return
-    if re.search(
-        "needs|'other'|'part'|cures|up_to_half|aiming|'innate_|sacred_|nimbus|_shape'",
-        str([trait.gives.get(key) for key in ("attack", "action")]),
-    ):
-        sheet.not_played.append(trait.name)  # These wait for features.
-        return
     sheet.effects |= trait.part("effects")
     if attack := trait.part("attack"):
         sheet.add_attack(trait.name, **sheet.attacks.get(trait.gives.get("like", ""), {}) | attack, innate=True)
     if action := trait.part("action", **weapons):
         sheet.add_action(trait.name, **action)
-    if feature := trait.part("feature", **weapons):
-        sheet.features[trait.name] = feature
+    if "feature" in trait.gives:
+        sheet.features[fold(trait.name)] = trait.part("feature", **weapons)
     if trait.gives.get("replaces_an_attack") and sheet.main_attack[1:]:
         sheet.add_action(f"{trait.name} and {sheet.main_attack[0]}", does=[trait.name, *sheet.main_attack[1:]])
     if rest := trait.gives.get("rest"):
@@ -111,13 +98,15 @@ def add_usables(sheet: CharacterSheet, trait: Trait) -> None:
 
 
 def make_changes(sheet: CharacterSheet, trait: Trait) -> None:
-    if not (changes := trait.part("changes")) or trait.name == "open hand technique":
+    if not (changes := trait.part("changes")):
         return
     for name, fields in (*sheet.attacks.items(), *sheet.actions.items(), *sheet.features.items()):
-        is_named = key_of(name) == key_of(changes["to"])
+        is_named = re.fullmatch(changes["to"].replace(" ", "_(.*_)?"), fold(name))
         if not (is_named or changes["to"] in fields.get("tags", ())):
             continue
         if changes.get("dealing", "") not in fields.get("damage", ""):
+            continue
+        if name in sheet.actions and not is_named:
             continue
         fields |= changes.get("set", {}) | {key: fields[key] + more for key, more in changes.get("add", {}).items()}
         # What adds to one damage roll of a spell would count several times on its beams.

@@ -8,13 +8,17 @@ from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError, nearest
 from thwack.systems._5e.library.names import key_of, refuse_a_slip
 from thwack.systems._5e.library.sheet import CharacterSheet, Fields, read_data
+from thwack.systems._5e.library.spell_list import plus_damage
 
 UNARMED = "unarmed strike"
 _WAYS = re.compile(r"\b(?:two handed|off hand|thrown|silvered|adamantine|magical)\b")
 _ENCHANTMENT = re.compile(r"\+ ?([1-3])\b")
 _NEEDS = {"two handed": "versatile", "off hand": "light", "thrown": "thrown"}
 _MASTERED: dict[str, Fields] = {
-    "push": {"push": 10, "up_to_size": "large"},
+    "push": {"pushes": 10, "up_to_size": "large"},
+    "sap": {"inflicts": "sapped"},
+    "slow": {"inflicts": "slowed"},
+    "vex": {"inflicts": "vexed"},
 }
 
 
@@ -70,6 +74,7 @@ def _mastered(sheet: CharacterSheet) -> set[str]:
 def _add_weapon(sheet: CharacterSheet, name: str, weapon: Weapon, is_mastered: bool) -> None:
     attack = _attack_with(sheet, weapon)
     sheet.add_attack(name, **attack)
+    sheet.weapon_modifiers[name] = sheet.modifier(_ability(sheet, weapon))
     if is_mastered:
         _add_mastery(sheet, name, weapon)
     if "cost" in attack:
@@ -111,6 +116,7 @@ def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
         "weapon": True,
         "ranged_weapon" if weapon.has("ranged") else "melee_weapon": True,
         "strength" if ability == "str" else "nimble": True,
+        "precise": weapon.has("finesse") or weapon.has("ranged"),
         "unarmed": is_unarmed,
         "monk": _is_monks(sheet, weapon),
         **{property: weapon.has(property) for property in ("finesse", "heavy", "light")},
@@ -125,8 +131,6 @@ def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
     attack |= (
         {"reach": 10 if weapon.has("reach") else 5} if weapon.is_melee else {"ranged": True, "range": figures["range"]}
     )
-    if "rogue" in sheet.classes and (weapon.has("finesse") or weapon.has("ranged")):
-        attack["first_hit"] = f"{(sheet.classes['rogue'] + 1) // 2}d6"
     return attack | ({"cost": "extra"} if "off hand" in ways else {})
 
 
@@ -137,12 +141,25 @@ def _add_mastery(sheet: CharacterSheet, name: str, weapon: Weapon) -> None:
     if mastery == "topple":
         attack["rider"] = {"save": "con", "dc": 8 + sheet.proficiency + modifier, "inflicts": "prone"}
     elif mastery == "nick" and "off hand" in weapon.ways:
-        attack["cost"] = "free"
+        attack |= {"cost": "free", "once": "turn"}
     elif mastery == "graze" and modifier > 0:
-        attack["tags"].append("graze")
-        sheet.features["graze"] = {"when": "misses", "if": "graze", "attack": {"damage": f"{modifier} {type}"}}
+        attack["tags"].append("graze")  # Every weapon that grazes is slashing, and swung with the same ability.
+        graze = {"damage": f"{modifier} {type}", "magical": attack["magical"], "ranged": True}
+        sheet.features["graze"] = {"when": "misses", "if": "graze", "attack": graze}
     elif mastery == "cleave":
-        sheet.not_played.append("cleave")
+        damage = plus_damage(attack["damage"], str(-max(modifier, 0)), 1)
+        second = {"cost": "free", "once": "turn", "needs": "cleaving", "target_if": "not target has cleaved"}
+        sheet.add_attack(
+            f"{name} cleave", **attack | second | {"damage": damage, "tags": [*attack["tags"]], "innate": True}
+        )
+        attack["tags"].append("cleave")
+        sheet.features["cleave"] = {
+            "when": "hits",
+            "if": "cleave",
+            "once": "turn",
+            "grants": "cleaving",
+            "inflicts": "cleaved",
+        }
 
 
 def _read(name: str) -> Weapon | None:
