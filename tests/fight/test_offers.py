@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 from feature_game import SYSTEM
+from starters import starter
 
 from thwack import ThwackError
 from thwack.fight import Fight
@@ -91,12 +92,22 @@ def test_dice_are_added_to_a_total_that_was_entered(duel):
     assert sum(fight.react("ogre", "smite").events[0]["rolls"]["damage"][:2]) == 11
 
 
-def test_a_called_damage_includes_a_feature_that_was_named_but_not_one_taken_up_after(duel):
-    fight = duel(ogre=["smite"])
-    fight.attack("ogre", "ana", using="sword", hit=True, damage=9, features="smite")
-    fight.attack("ogre", "bo", using="sword", hit=True, damage=9)
-    fight.react("ogre", "smite", dice={"feature": [3, 4]})
-    assert (40 - fight.creature("ana").hp, 99 - fight.creature("bo").hp) == (9, 16)
+@pytest.mark.parametrize("system", ["sagas", "rise", "elemental", "d6"])
+def test_a_feature_that_is_taken_up_is_rolled_on_top_of_a_called_damage(system):
+    roster = starter(system).to_dict(defaults=False)
+    attacker, *_, target = roster["creatures"]
+    surge = {"when": "hits", "uses": 1, "add": {"attack.damage": "2D" if system == "d6" else "2d6"}}
+    roster["creatures"][attacker]["features"] = {"surge": surge}
+    fight = Fight.start(roster, seed=1)
+    target = next(name for name in fight.order if name.startswith(target))
+    using = next(iter(fight.creature(attacker).attacks))
+    called = fight.attack(attacker, target, using=using, hit=True, damage=20, seed=1).events[0]["damage"]
+    assert fight.react(attacker, "surge", dice={"damage": [3, 4]}).events[0]["damage"] == called + 7
+
+
+def test_an_answering_attack_is_rolled_by_thwack_unless_its_dice_are_entered_too(duel):
+    entry = duel(ana=["riposte"]).attack("ogre", "ana", using="sword", dice={"attack": [15]}, features="ana.riposte")
+    assert [event["attacker"] for event in entry.events if "hit" in event] == ["ogre", "ana"]
 
 
 def test_a_counter_takes_back_all_that_a_use_did(duel):

@@ -144,9 +144,7 @@ def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[st
     for _, changed in given.values():
         state.put(changed)
     house, playing.house = playing.house, matchup.house
-    calls = use_at_the_table(
-        playing, user, matchup.attack, aims, cast(CalledTotals, called), override=override, besides=run.reacted
-    )
+    calls = use_at_the_table(playing, user, matchup.attack, aims, cast(CalledTotals, called), override=override)
     playing.house = house
     run.tell_happenings(titled=True)
     for name, (own, changed) in given.items():

@@ -90,7 +90,6 @@ def _play_again(
     again.roller = run.roller = run.dice.roller(run.system, list(again.state.places), last.get("entered"))
     again.roller.kept = last["dice"] | again.roller.kept
     again.encounter.named_features = frozenset((*map(tuple, last.get("features", ())), *features))
-    again.reacted = frozenset((*last.get("reacted", ()), *(feature for _, feature in features)))
     if last["command"] is None:
         turns.start_again(again)
     else:
@@ -110,7 +109,6 @@ def _play_again(
     _take_turn_slots(state, left_by_it, again.state)
     run.take_over(again)
     kept = {key: last[key] for key in ("command", "first", "in_turn_of") if key in last}
-    kept["reacted"] = sorted(again.reacted)
     run.replayable = kept | {"arguments": last["arguments"] | changed, "touched": list(again.state.touched)}
     return again
 

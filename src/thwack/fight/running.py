@@ -39,8 +39,6 @@ class Run:
         self.replayable: dict[str, Any] | None = None
         """What a replay keeps of the action that it replaces."""
         self.in_turn_of: str | None = None
-        self.reacted: frozenset[str] = frozenset()
-        """The features that `react` has added to it."""
         self.is_in_secret = False
         self._replayed: Run | None = None
         self._plays: list[Played[Any]] = []

@@ -57,7 +57,6 @@ def use_at_the_table(
     called: CalledTotals | None = None,
     *,
     override: bool = False,
-    besides: frozenset[str] = frozenset(),
 ) -> "Calls":
     """Play it into `playing`, and return what became of the called totals. `override` ignores what has run out."""
     scene = playing.scene(actor)
@@ -69,7 +68,6 @@ def use_at_the_table(
     if override:
         use = _beyond_limits(use)
     aim = _NamedTargets(playing, scene.actor, use, targets, called or {})
-    aim.called.besides = besides
     if not override:
         _check_available(scene.actor, use)
     carry_out(scene, use, aim)
@@ -231,7 +229,6 @@ class Calls:
         self._to_hit = deque([] if to_hit is None else whole_numbers(to_hit, "a called total to hit"))
         self._damage = deque(_called_damages(damage))
         self._are_paired = None in self._damage or 1 < len(self._damage) == len(self._to_hit)
-        self.besides: frozenset[str] = frozenset()
         self.damage_by_attack: list[Damage | None] = []
         """Called so, the same attacks would deal the same, even if others then hit or missed."""
         with inside("to_hit"):
@@ -254,7 +251,7 @@ class Calls:
         called = Called(next(iter(self._to_hit), None), self._hit, self._critical)
         if (damage := next(iter(self._damage), None)) is None:
             return called
-        return called._replace(damage=damage.formula.flat, by_type=_by_type(attack, damage), besides=self.besides)
+        return called._replace(damage=damage.formula.flat, by_type=_by_type(attack, damage))
 
     def move_on(self, *, dealt: bool) -> None:
         if self._to_hit:

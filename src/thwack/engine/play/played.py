@@ -129,6 +129,7 @@ class _Play(Table[House]):
         if not self.has_the_best_luck:
             self.used.append(FeatureUsed(owner.name, feature))
             self._roller.feature = owner.name, feature
+            self._roller.has_unforeseen_rolls |= feature.makes_attacks or feature.common.rerolls
 
     def note_strike(self, attacker: Creature, attack: Any, target: Creature, outcome: Any) -> Any:
         self.used.append(FeatureAttack(attacker.name, attack.name, target.name, outcome))

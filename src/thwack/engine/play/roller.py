@@ -57,6 +57,8 @@ class Roller:
         """The feature that it last used, after its owner's name, until any attack of that has been made."""
         self.announced: tuple[str, int | None] = UNANNOUNCED
         """What that rule calls its next roll, and adds to it."""
+        self.has_unforeseen_rolls = False
+        """Whether a feature has brought on an attack or a reroll. If so, a roll whose dice are used up is Thwack's."""
         self.has_several_attacks = False
         """If so, nobody can know beforehand how many dice it will take, and spare ones are no mistake."""
 
@@ -70,6 +72,8 @@ class Roller:
         declared = declared_roll(self.system, name)
         self._times[name] += 1
         key = self._entered.find(self._target, name) if roll.has_dice else None
+        if key and self.has_unforeseen_rolls and not self._left[key] and not self._stands_for_all(key, declared):
+            key = None
         if not declared.is_shared or (key and key[0]):
             if key and self._is_spent_on_another_target(key):
                 self._notes.append(f"The entered {name} roll stands for every target. {self._own(name)}")
@@ -119,6 +123,9 @@ class Roller:
     def _is_spent_on_another_target(self, key: Key) -> bool:
         latest = self._latest.get(key)
         return bool(latest and latest.step == self._step and latest.target != self._target and not self._left[key])
+
+    def _stands_for_all(self, key: Key, declared: RollName) -> bool:
+        return not (declared.is_attackers or self.feature) and self._is_spent_on_another_target(key)
 
     def _own(self, name: str) -> str:
         return f"To enter this one's own, name it {self._target}.{name}."

@@ -117,8 +117,6 @@ class Called(NamedTuple):
     """Before the target's defences. A critical is already in it."""
     by_type: tuple[tuple[str | None, int], ...] = ()
     """The same damage in parts, if their types were called."""
-    besides: frozenset[str] = frozenset()
-    """Features that were taken up after the damage was called, so that it does not include theirs."""
 
     @property
     def settles_hit(self) -> bool:

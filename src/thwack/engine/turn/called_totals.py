@@ -1,6 +1,6 @@
-"""Called totals for a feature that adds to one, and for a system whose rule does not read them.
+"""Called totals for a system whose rule does not read them.
 
-There they go by three names that it declares: the roll `attack`, and an attack's fields `bonus` and `damage`.
+They go by three names that it declares: the roll `attack`, and an attack's fields `bonus` and `damage`.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,43 +12,18 @@ from thwack.engine.fields.containers import SetOf
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage, DamagePart, TypedDamage
 from thwack.engine.fields.kinds import DiceFormula, Whole
 from thwack.engine.fields.records import Record
-from thwack.engine.rules.actions import Attack
+from thwack.engine.rules.actions import Attack, Called
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table
-from thwack.engine.turn.feature_words import title
 from thwack.errors import RosterError, RuleError
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
 SURE_TO_HIT = 10_000
-
-
-def with_damage_added(table: Table[Any], attack: Attack, feature: Effect) -> Attack:
-    """A called damage includes the feature's, unless that was taken up afterwards. A critical doubles its dice."""
-    called, added = attack.common.called, feature.add.get("attack.damage")
-    if called.damage is None or added is None:
-        return attack
-    own = vars(attack).get("damage")
-    first = next(iter(own.types), None) if isinstance(own, Damage) else None
-    parts = list(called.by_type or ((first, called.damage),))
-    for formula, type in TypedDamage().parse(added).parts if feature.name in called.besides else ():
-        parts.append((type or first, _added(table, feature, formula + formula.dice if called.critical else formula)))
-    total = sum(amount for _, amount in parts)
-    by_type = tuple(parts) if first and parts[1:] else called.by_type
-    attack = attack.but(called=called._replace(damage=total, by_type=by_type))
-    return attack if table.system.takes_called_totals else dealing(attack, DamagePart(Formula(flat=total)))
-
-
-def _added(table: Table[Any], feature: Effect, formula: Formula) -> int:
-    total = max(table.roll("feature", formula), 0)
-    words = f"{title(feature)} adds"
-    table.explain("turn.feature", lambda: f"{words} {table.shown('feature')}: {total}.", secret=feature.secret)
-    return total
 
 
 def declares_usual_names(system: System) -> bool:
@@ -60,7 +35,7 @@ def declares_usual_names(system: System) -> bool:
 def resolve_as_called(
     table: Table[Any], system: System, attacker: Creature, attack: Attack, target: Creature
 ) -> Outcome:
-    called = attack.called
+    called, attack = attack.called, attack.but(called=Called())
     if not declares_usual_names(system):
         raise _refusal(system, "has no roll `attack` with a `bonus` and a `damage`")
     if called.damage is not None:
@@ -75,7 +50,7 @@ def resolve_as_called(
         outcome = resolve_with_total(table, system, attacker, attack, target, called.to_hit)
     else:
         outcome = system.resolve(table, attacker, attack, target)
-    if outcome.critical and called.damage is not None and not called.besides and outcome.damage > called.damage:
+    if outcome.critical and called.damage is not None and outcome.damage > called.damage:
         raise _refusal(system, "would add a critical to a called damage, which has it already")
     return outcome
 

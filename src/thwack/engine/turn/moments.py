@@ -12,7 +12,6 @@ from thwack.engine.rules.labels import check_labels
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.table import Table, either, higher, is_false, lower, step
 from thwack.engine.rules.wording import plus
-from thwack.engine.turn.called_totals import with_damage_added
 from thwack.engine.turn.conditions import Situation, any_holds
 from thwack.engine.turn.feature_words import tell, title, would
 from thwack.engine.turn.features import (
@@ -346,10 +345,7 @@ def _offered(
     if used is False:
         return moment, False
     after = Moment(moment.name, owner, other, attack, rolled, damage, cancelled)
-    after = _with_changes(table, moment, after, feature, used)
-    if moment.name in OF_THE_ATTACKER and attack.common.called.damage is not None:
-        after = after._replace(attack=with_damage_added(table, after.attack, feature))
-    return after, used
+    return _with_changes(table, moment, after, feature, used), used
 
 
 def _with_changes(table: Table[Any], before: Moment, after: Moment, feature: Effect, used: Any) -> Moment:

@@ -35,7 +35,10 @@ def roll_damage(table: Table[House], attacker: Creature, attack: Attack, name: s
     first = name == "damage"
     if first and (called := attack.called.damage) is not None:
         table.explain("turn.called", lambda: f"The damage is called as {called}.")
-        return called
+        if (more := attack.left_to_roll(damage=Formula()).damage) == Formula():
+            return called
+        times = multiple * attack.multiplier
+        return called + roll_multiplied(table, "rise.strike", name, [more], times, ((more.flat, ""),), times)
     times = multiple * attack.multiplier
     table.explain(
         "rise.weapon_multiplier",

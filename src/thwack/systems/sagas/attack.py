@@ -14,6 +14,7 @@ from thwack.engine import (
     unless_it_stays_up,
 )
 from thwack.systems.sagas.damage import (
+    added_to_call,
     called_damage,
     halve_for_area,
     negate,
@@ -41,6 +42,7 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
         damage = roll_damage(table, attacker, attack, critical)
     else:
         damage = called_damage(table, attacker, attack, target, attack.called.damage)
+        damage += added_to_call(table, attack)
     if caught_in_area:
         damage = halve_for_area(table, damage)
     return deal(table, attacker, attack, target, damage, hit=hit, critical=critical)

@@ -1,6 +1,6 @@
 """How much damage a Star Wars Sagas hit rolls, and how much of it gets through."""
 
-from thwack.engine import Table, higher, lower, plus, rule
+from thwack.engine import Formula, Table, higher, lower, plus, rule
 from thwack.systems.sagas.fields import Attack, Creature, House
 
 SPECIAL_MULTIPLIERS = {"none": 1, "heavy": 2, "super": 3, "ultimate": 4}
@@ -51,6 +51,16 @@ def called_damage(table: Table[House], attacker: Creature, attack: Attack, targe
     ordinary = higher(lower((called - added) // attack.multiplier + added, called), 0)
     table.explain("sagas.critical_resistance", lambda: f"With its dice not multiplied, that is {ordinary}.")
     return ordinary
+
+
+def added_to_call(table: Table[House], attack: Attack) -> int:
+    """What features add that needed their owner's word."""
+    more = attack.left_to_roll(damage=Formula(), extra=Formula())
+    times = dice_multiplier(table, attack, attack.called.critical) if more.damage.count else 1
+    added = table.roll("damage", more.damage.dice) * times + more.damage.flat if more.damage != Formula() else 0
+    added += table.roll("damage", more.extra) if more.extra != Formula() else 0
+    table.explain("turn.called", lambda: f"Features add {added}.", when=added)
+    return added
 
 
 @rule("sagas.area", "game", rulings="This is Saga Edition's rule, since the homebrew's own was not found.")
