@@ -322,7 +322,7 @@ class Effect(engine.Effect):
 
     @property
     def explains_itself(self) -> bool:
-        return self.rule is not None or self.name == "first_hit"
+        return self.rule is not None or self.name in ("first_hit", "knock_out", "unresisted")
 
     def needs_its_wits(self) -> bool:
         return self.ends_if_incapacitated or self.ends_if_distracted
