@@ -234,3 +234,34 @@ def test_haste_gives_an_ally_one_more_attack():
     fight.do("a", "haste", "c")
     fight.next()
     assert str(fight.auto(seed=1)).count("[5e.attack]") == 2
+
+
+def test_shield_stops_magic_missile():
+    mage = {"spells": {"magic missile": {"at_will": True}}}
+    loaded = roster(character("wizard", 1, spells=["shield"]), mage)
+    assert [loaded.attack("b", "a", using="magic missile", features=named).hit for named in ([], ["a.shield"])] == [
+        True,
+        False,
+    ]
+
+
+def test_a_smite_burns_the_undead_more():
+    paladin = character("paladin", 5, weapons=["longsword"])
+    means = [
+        roster(paladin, {"type": type}).odds("a", "b", using="longsword", features=["a.divine_smite"]).damage.mean
+        for type in ("ooze", "undead")
+    ]
+    assert means == pytest.approx([HIT * (8.5 + dice * 4.5) + CRITICAL * (1 + dice) * 4.5 for dice in (2, 3)])
+
+
+def test_a_cunning_strike_gives_up_a_die():
+    loaded = roster(character("rogue", 5, weapons=["rapier"]))
+    dice = {"attack": [15], "save": [1], "damage": [1, 1, 1]}
+    result = loaded.attack("a", "b", features=["a.cunning_trip"], dice=dice)
+    assert (result.damage, list(result.target.effects)) == (3 + 4, ["prone"])
+
+
+def test_a_master_wizard():
+    wizard = roster(character("wizard", 20, subclass="evoker", spells=["magic missile", "fireball"])).creature("a")
+    assert str(wizard.attacks["fireball 5 overchanneled"].damage) == "63 fire"
+    assert (wizard.attacks["magic missile mastered"].spends, wizard.attacks["fireball signature"].uses) == ({}, 1)

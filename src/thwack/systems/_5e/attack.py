@@ -122,8 +122,11 @@ def _take_hold(table: Table[House], attacker: Creature, rider: Rider, target: Cr
 @rule("5e.types", "game", rulings="A creature with no `type` is a humanoid, and one with no `size` is medium.")
 def is_unaffected(table: Table[House], attack: Attack, target: Creature) -> bool:
     """An attack does nothing to a type of creature that is not in its `only`, or is in its `unaffected`. Its effects
-    do not take hold of one that is larger than its `up_to_size`.
+    do not take hold of one that is larger than its `up_to_size`. The effect in its `stopped_by` stops it wholly.
     """
+    if attack.stopped_by and target.bears(attack.stopped_by):
+        table.explain("5e.types", lambda: f"{attack.stopped_by} stops {attack.name}.".capitalize())
+        return True
     unaffected = not attack.can_affect(target)
     table.explain("5e.types", lambda: f"{attack.name} does nothing to {target.name}'s type.", when=unaffected)
     return unaffected

@@ -15,7 +15,7 @@ def with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, 
     """From here on, its `advantage` and `disadvantage` are what is left once all the reasons are weighed."""
     is_crowded = not attack.is_melee and _is_crowded(table, attacker, attack)
     advantage, disadvantage = weigh(table, _helping, _hindering, attacker, attack, target, is_crowded)
-    return attack.but(advantage=advantage, disadvantage=disadvantage)
+    return attack.but(advantage=advantage, disadvantage=disadvantage).tagged("rolled")
 
 
 @stage

@@ -1,6 +1,6 @@
 """A creature's stat block, and its state in a fight."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, Final, Self
 
@@ -169,7 +169,7 @@ class Creature(engine.Creature):
         modifiers: Mapping[str, int] = getattr(self, "modifiers", None) or self.saves
         return modifiers.get(ability, 0)
 
-    def is_any_of(self, types: frozenset[str]) -> bool:
+    def is_any_of(self, types: Iterable[str]) -> bool:
         """One with no `type` is a humanoid."""
         return any(type in (self.type or "humanoid").casefold() for type in types)
 

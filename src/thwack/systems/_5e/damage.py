@@ -26,13 +26,14 @@ def roll_attack_damage(table: Table[House], attacker: Creature, attack: Attack, 
     every attack roll that hits. `melee_damage` joins an attack that is tagged `strength`, or is melee and neither
     `nimble` nor a `spell`.
     """
-    parts = attack.rolls_of_damage(attacker.hit_damage)
+    parts = attack.rolls_of_damage(attacker.hit_damage, target)
     types: list[str | None] = [*dict.fromkeys(type for _, _, type in parts if type)] or [None]
     if attack.called.damage is not None:
         called = _called_damage(table, attack, target, types, attack.called.damage)
-        on_top = attack.left_to_roll(damage=NO_DAMAGE).damage
-        assert on_top
-        more = ((formula, type or types[0]) for formula, type in on_top.parts if formula.count or formula.flat)
+        on_top = attack.left_to_roll(damage=NO_DAMAGE, more_against={}, first_hit=None).rolls_of_damage(
+            NO_DAMAGE, target
+        )
+        more = ((formula, type or types[0]) for _, formula, type in on_top if formula.count or formula.flat)
         rolled = [
             (type, roll_term(table, "damage", formula, type, "critical" in attack.tags)) for formula, type in more
         ]

@@ -10,7 +10,7 @@ from thwack.systems._5e.damage import after_defences
 from thwack.systems._5e.fields import Effect, House
 from thwack.systems._5e.healing import gain_temporary_hit_points, regain
 from thwack.systems._5e.saves import fails_without_a_roll, saving_throw
-from thwack.systems._5e.turn import wake
+from thwack.systems._5e.turn import save_to_end, wake
 
 D6 = Pool((1, Die(6)))
 DUPLICATE_IS_HIT_ON = 3
@@ -148,7 +148,13 @@ def _can_be_fooled(feature: Effect, moment: Any) -> bool:
     return not (senses(moment.other, moment.attack) or moment.other.has_condition("blinded"))
 
 
+def save_again(table: Table[House], feature: Effect, moment: Any) -> Any:
+    """Of an effect that its bearer may shake off at some other moment than the end of its turn."""
+    return moment._replace(owner=save_to_end(table, moment.owner, feature)) if feature.save_ends else moment
+
+
 RULES = {
+    "save_again": OwnRule(save_again),
     "evasion": OwnRule(evade),
     "mirror_image": OwnRule(hit_a_duplicate, _can_be_fooled),
     "regeneration": OwnRule(regenerate, _bears_on_regeneration),

@@ -19,6 +19,7 @@ from thwack.engine import (
     Text,
     Whole,
     Word,
+    parse_formula,
     stat,
 )
 from thwack.engine.fields.adding import AsWritten
@@ -100,6 +101,15 @@ def _upcast(before: U, after: U, given: object) -> U:
     return Record.edit(upcast, given)
 
 
+def _less_dice(parts: list[tuple[str, Formula, str | None]], number: int) -> list[tuple[str, Formula, str | None]]:
+    """They come off the last part that is only dice, and names no type."""
+    for place, (name, formula, type) in reversed(list(enumerate(parts))):
+        if type is None and not formula.flat and formula.plain and formula.count >= number:
+            left = parse_formula(f"{formula.count - number}d{formula.plain[0][1]}" if formula.count > number else "0")
+            return [*parts[:place], (name, left, type), *parts[place + 1 :]]
+    return parts
+
+
 class Attack(engine.Attack):
     innate: bool = _innate()
     per_slot: Mapping[str, Any] | None = _per_slot()
@@ -120,6 +130,11 @@ class Attack(engine.Attack):
     best_of_two: bool = stat(
         Flag(), "Whether its first dice of damage are rolled twice, for the better.", default=False
     )
+    more_against: Mapping[str, Damage] = stat(
+        TableOf(CREATURE_TYPE, DAMAGE), "More damage to these types of creature.", default={}
+    )
+    forgoes: int = stat(Whole(0, 100), "How many of the dice that a feature has added are given up.", default=0)
+    stopped_by: str | None = stat(Word(), "An effect whose bearer it does nothing to.", default=None)
     half_on_miss: bool = stat(Flag(), "Whether an attack roll that misses still deals half.", default=False)
     by_hand: bool = _by_hand()
     smites: tuple[str, ...] = stat(
@@ -188,9 +203,13 @@ class Attack(engine.Attack):
         tags = (self.all_tags - {"critical"}) | {"rider"}
         return Attack(name=self.name, tags=tags, unresisted=self.unresisted, distance=self.distance, **fields)
 
-    def rolls_of_damage(self, on_any_hit: Damage) -> list[tuple[str, Formula, str | None]]:
+    def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[tuple[str, Formula, str | None]]:
         """The name of the roll, the formula and the type of each part of its damage."""
         parts = [("damage", *part) for part in self.damage.parts] if self.damage else []
+        if self.forgoes:
+            parts = _less_dice(parts, self.forgoes)
+        more = next((damage for type, damage in self.more_against.items() if target.is_any_of({type})), None)
+        parts += [("damage", *part) for part in more.parts] if more else []
         if self.bonus is None or "saved" in self.tags:
             return parts
         parts += [("damage", formula, type) for formula, type in on_any_hit.parts if formula.count or formula.flat]
@@ -301,7 +320,7 @@ class Effect(engine.Effect):
     temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for its owner, at its moment.", default=None)
     cures: frozenset[str] = _cures()
     rule: str | None = stat(
-        Choice("evasion", "mirror_image", "regeneration", "relentless_rage", "undead_fortitude"),
+        Choice("evasion", "mirror_image", "regeneration", "relentless_rage", "save_again", "undead_fortitude"),
         "One of the game's own rules, which is played at its moment.",
         default=None,
     )

@@ -143,14 +143,14 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
     """As its turn ends, a standing creature repeats the save of each effect on it that has `save_ends`. A success ends
     that effect.
     """
-    return for_each_effect(table, creature, _has_a_save_to_end, _save_to_end)
+    return for_each_effect(table, creature, _has_a_save_to_end, save_to_end)
 
 
 def _has_a_save_to_end(effect: Effect) -> bool:
     return effect.save_ends is not None
 
 
-def _save_to_end(table: Table[House], creature: Creature, effect: Effect) -> Creature:
+def save_to_end(table: Table[House], creature: Creature, effect: Effect) -> Creature:
     assert effect.save_ends
     (ability, dc), name = effect.save_ends, spoken(effect.name)
     if creature.out:

@@ -12,8 +12,8 @@ from thwack.systems._5e.library.spell_list import NamedSpell, plus_damage
 
 _AIM = ("targets", "range", "reach", "shape", "spares_allies", "target_if")
 _HARM = (
-    *("save", "half", "half_on_miss", "damage", "works_up_to", "kills_up_to"),
-    *("only", "up_to_size", "pushes", "drains", "leeches"),
+    *("save", "half", "half_on_miss", "more_against", "damage", "works_up_to", "kills_up_to"),
+    *("only", "stopped_by", "up_to_size", "pushes", "drains", "leeches"),
 )
 _HELP = ("on", "heal", "temp_hp", "cures", "stabilizes", "revives")
 _KEPT_UP = {"concentration": True, "ends_at_rest": True}
@@ -168,10 +168,12 @@ def _add_feature(sheet: CharacterSheet, cast: Cast, effect: str | None) -> None:
     elif spell.get("joins_a_hit"):
         feature |= {"add": {"attack.damage": attack.pop("damage")}} if "damage" in attack else {}
         feature |= {"attack": attack} if effect else {}
+        feature |= {"set": {"attack.more_against": attack["more_against"]}} if "more_against" in attack else {}
     else:
         feature |= {"attack": attack} | _picked(spell, "range")
     if cast.innate and cast.steps and cast.price["cost"] == "reaction":
-        feature["if"] = " and ".join(filter(None, (spell.get("if"), f"no {slot_counter(cast.slot - 1)}")))
+        ways = spell["if"].split(" or ") if "if" in spell else [""]
+        feature["if"] = [" and ".join(filter(None, (way, f"no {slot_counter(cast.slot - 1)}"))) for way in ways]
     sheet.features[fold(cast.name)] = feature
 
 

@@ -3,21 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from thwack.engine import parse_formula
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 from thwack.systems._5e.character import Casting
-from thwack.systems._5e.kinds import DAMAGE, HIGHEST_SLOT, slot_counter
+from thwack.systems._5e.kinds import HIGHEST_SLOT, slot_counter
 from thwack.systems._5e.library.casting import Cast, add_cast, add_unplayed
+from thwack.systems._5e.library.forms import of_a_master, with_metamagic, worth
 from thwack.systems._5e.library.sheet import CharacterSheet, Fields
 from thwack.systems._5e.library.slots import add_slots
 from thwack.systems._5e.library.spell_list import NamedSpell, find_spell, look_up_spell, stronger
 
 CANTRIP_STEPS = (5, 11, 17)
 HIGHEST_SMITE = 5
-USUAL_CROWD = 3
-ROUNDS_KEPT_UP = 2
 
 
 def add_spells(sheet: CharacterSheet) -> None:
@@ -28,7 +26,7 @@ def add_spells(sheet: CharacterSheet) -> None:
     for name, cast, slot in (*_named_by_tactics(sheet, casts), *_higher_slots(casts, slots)):
         if slot in slots and not sheet.is_taken(name):
             casts += _add_spell(sheet, name, Casting(spell=cast.title, level=slot, innate=True), slots)
-    for cast in _with_metamagic(sheet, casts):
+    for cast in (*with_metamagic(sheet, casts), *of_a_master(sheet, casts)):
         add_cast(sheet, cast)
     _add_smiting(sheet, casts)
 
@@ -112,64 +110,6 @@ def _higher_slots(casts: list[Cast], slots: list[int]) -> Iterator[tuple[str, Ca
         ]
         listed = {cast.title for cast in casts if cast.slot == slot}
         yield from ((f"{cast.title} {slot}", cast, slot) for cast in chosen if cast.title not in listed)
-
-
-def worth(cast: Cast, slot: int) -> float:
-    """A rough figure for its damage with that slot."""
-    figures = stronger(cast.figures, slot - cast.slot) if slot > cast.slot else cast.figures
-    dice = (parse_formula(str(formula)) for formula, _ in DAMAGE.parse(figures["damage"]).parts)
-    mean = sum(one.flat + sum(amount * (sides + 1) / 2 for amount, sides in one.plain or ()) for one in dice)
-    times: int = figures.get("beams", 1) * min(figures.get("targets", 1), USUAL_CROWD)
-    return mean * times * (ROUNDS_KEPT_UP if "again" in figures else 1)
-
-
-def _with_metamagic(sheet: CharacterSheet, casts: list[Cast]) -> Iterator[Cast]:
-    """Each option goes with the highest spell that it helps, and a quickened spell with the best cantrip too."""
-    if "sorcery_points" not in sheet.counters:
-        return
-    plain = [
-        cast for cast in casts if cast.price["cost"] == "action" and not cast.figures.keys() & {"repeats", "by_hand"}
-    ]
-    harmful = sorted(
-        (cast for cast in plain if "damage" in cast.figures and "with_a_weapon" not in cast.figures),
-        key=lambda cast: -worth(cast, cast.slot),
-    )
-    highest = sorted((cast for cast in plain if not cast.innate), key=lambda cast: -cast.slot)
-    options = {
-        "quickened": (2, [*harmful[:1], *[cast for cast in harmful[1:] if not cast.figures["level"]][:1]]),
-        "empowered": (1, harmful[:1]),
-        "careful": (1, [cast for cast in (*harmful, *highest) if "shape" in cast.figures][:1]),
-        "distant": (1, [cast for cast in harmful if "range" in cast.figures][:1]),
-        "heightened": (
-            2,
-            [cast for cast in highest if "save" in cast.figures and cast.figures.get("targets", 1) == 1][:1],
-        ),
-        "twinned": (1, [cast for cast in highest if "targets" in cast.figures.get("more", {})][:1]),
-    }
-    for option, (points, chosen) in options.items():
-        for cast in chosen if sheet.has(f"{option} spell") else ():
-            price = {key: value for key, value in cast.price.items() if key != "slot"}
-            price["spends"] = {**price.get("spends", {}), "sorcery_points": points}
-            price |= {"cost": "extra"} if option == "quickened" else {}
-            figures = cast.figures | _changed_by(option, cast.figures)
-            yield cast._replace(name=f"{cast.name} {option}", figures=figures, price=price, innate=True)
-
-
-def _changed_by(option: str, spell: Fields) -> Fields:
-    match option:
-        case "empowered":
-            return {
-                "damage": re.sub(r"d(\d+)", lambda die: f"{die[0]}ro<={int(die[1]) // 3}", spell["damage"], count=1)
-            }
-        case "careful":
-            return {"spares_allies": True}
-        case "distant":
-            return {"range": 2 * spell["range"]}
-        case "heightened":
-            return {"tags": [*spell.get("tags", ()), "heightened"]}
-        case "twinned":
-            return {"targets": spell.get("targets", 1) + 1}
-    return {}
 
 
 def _add_smiting(sheet: CharacterSheet, casts: list[Cast]) -> None:

@@ -11,6 +11,8 @@ from thwack.systems._5e.library.sheet import CharacterSheet, Fields, read_data
 from thwack.systems._5e.library.spell_list import plus_damage
 
 UNARMED = "unarmed strike"
+HEAVY = 13
+"""The score that a heavy weapon needs."""
 _WAYS = re.compile(r"\b(?:two handed|off hand|thrown|silvered|adamantine|magical)\b")
 _ENCHANTMENT = re.compile(r"\+ ?([1-3])\b")
 _NEEDS = {"two handed": "versatile", "off hand": "light", "thrown": "thrown"}
@@ -131,6 +133,8 @@ def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
     attack |= (
         {"reach": 10 if weapon.has("reach") else 5} if weapon.is_melee else {"ranged": True, "range": figures["range"]}
     )
+    if weapon.has("heavy") and sheet.creature.scores.get("dex" if weapon.has("ranged") else "str", HEAVY) < HEAVY:
+        attack["disadvantage"] = True
     return attack | ({"cost": "extra"} if "off hand" in ways else {})
 
 
