@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 from stat_blocks import OLD_LAYOUT
-from web.browsing import card, downloaded, field, fits_the_screen, open_file, press
+from web.browsing import begin, card, downloaded, field, fits_the_screen, open_file, press
 from web.saved_rosters import Saved, fighter
 from web.serving import eventually
 
@@ -103,7 +103,7 @@ def test_two_offline_browsers_keep_each_score_and_follow_a_rename_and_a_deletion
         field(page, "Weapons").press_sequentially(f"{weapon}\n")
     field(first, "Creature\u2019s name").fill("anna")
     for page, ability in zip(pages, ("str", "dex"), strict=True):
-        field(page, ability).first.fill("3")
+        field(page, ability).first.fill("16")
     for page in pages:
         page.unroute("**/page/**")
         wait_until_saved(page)
@@ -115,7 +115,7 @@ def test_two_offline_browsers_keep_each_score_and_follow_a_rename_and_a_deletion
     wait_until_saved(second)
     assert saved.creatures == {
         "bo": ana | {"level": "6"},
-        "anna": ana | {"weapons": ["longbow", "mace"], "modifiers": {"str": "3", "dex": "3"}},
+        "anna": ana | {"weapons": ["longbow", "mace"], "scores": {"str": "16", "dex": "16"}},
     }
 
 
@@ -405,3 +405,37 @@ def test_an_elemental_survivor_is_healed_without_a_word_about_its_conditions(ser
     expect(page.locator(".field:has([aria-invalid=true]) > .label")).to_have_text(["Max HP"])
     field(page, "Max HP").fill("30")
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_feature_starts_from_a_recipe_and_is_offered_on_a_result(server, open_page):
+    sword = {"attacks": {"sword": {"bonus": 5, "damage": "1d8"}}, "ac": 15, "max_hp": 30}
+    saved = Saved(server, {"ana": sword | {"side": "party"}, "orc": sword | {"side": "foes"}}, system="5e")
+    page = open_page(saved.link)
+    press(page, "Add a feature")
+    page.get_by_role("button", name="Raise a defense").click()
+    page.keyboard.type("sidestep\n")
+    field(part(page, "feature"), "Value").fill("4")
+    wait_until_saved(page)
+    assert saved.creatures["ana"]["features"] == ["sidestep"]
+    press(page, "Start a fight")
+    press(page, "Start the fight")
+    field(page.locator(".initiatives"), "orc").fill("99")
+    begin(page)
+    page.keyboard.type("18 to hit, 9 damage\n")
+    expect(card(page, "ana")).to_contain_text("21/30")
+    press(page, "Sidestep")
+    expect(card(page, "ana")).to_contain_text("30/30")
+
+
+def test_a_dropped_stat_block_joins_the_roster(server, open_page):
+    page = open_page(Saved(server, {"ana": {"side": "party", "ac": 10, "max_hp": 9}}, system="5e").link)
+    expect(field(page, "Max HP")).to_have_value("9")
+    page.evaluate(
+        """(text) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "lurker.txt"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }""",
+        OLD_LAYOUT,
+    )
+    expect(listed(page)).to_have_text(["ana", "marsh lurker"])

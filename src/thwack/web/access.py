@@ -26,7 +26,7 @@ BARE_PAGES = re.compile(r"/|(/api)?/(docs|openapi\.json)|/players/[^/]+")
 """These are the same for everyone. A browser loads them with no token, and their scripts then send it."""
 OPEN_PATHS = re.compile(
     r"/api/(roll|odds|attack|attack/odds|systems|systems/[^/]+)"
-    r"|/page/(dice|dice/csv|check|import|export|extract|tactics|bestiary|monster|stat-blocks|lab|lab/subject|lab/replay)"
+    r"|/page/(dice|dice/csv|check|import|export|extract|tactics|bestiary|recipes|monster|stat-blocks|lab|lab/subject|lab/replay)"
     r"|/(api|page/lab)/(simulate|day|build|compare|sweep|tune)"
 )
 """These touch nothing stored, so they need no token until the server is shared. The lab asks for it for a fight."""

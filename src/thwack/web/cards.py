@@ -110,11 +110,16 @@ def _slots(creature: Creature, usable: Usable) -> Iterator[View]:
                 yield {"level": int(name[0]), "left": max(creature.left_of(name), 0)}
 
 
-def _defenses(creature: Creature) -> Iterator[tuple[str, object]]:
+def defense_stats(creature: type[Creature]) -> list[str]:
+    """Those that a card shows."""
     stats = {name: field for name, field in creature.stored.items() if not (field.state or field.in_every_system)}
     maximums = {field.out_of for field in creature.fields.values()}
     needed = [name for name, field in stats.items() if field.default is NO_DEFAULT and name not in maximums]
-    for name in [name for name, field in stats.items() if field.on_card] or needed[:MOST_DEFENSES]:
+    return [name for name, field in stats.items() if field.on_card] or needed[:MOST_DEFENSES]
+
+
+def _defenses(creature: Creature) -> Iterator[tuple[str, object]]:
+    for name in defense_stats(type(creature)):
         value = creature.dump(name) if creature.has(name) else None
         if isinstance(value, Mapping):
             yield from ((spoken(key), its) for key, its in value.items())

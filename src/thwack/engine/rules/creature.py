@@ -1,6 +1,6 @@
 """What every game's creatures have."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Final, Self
 
 from thwack.engine.fields.containers import ListOf, SetOf, TableOf
@@ -201,6 +201,11 @@ class Creature(Record):
     def meets(self, word: str, used: Usable | None, other: "Creature | None") -> bool | None:
         """Whether a condition that only its system knows holds. None for any other word."""
         return None
+
+    @classmethod
+    def usual_values(cls) -> Mapping[str, Iterable[str]]:
+        """What a form suggests for some of its fields. Those come first, in this order."""
+        return {}
 
     def expand_shorthand(self) -> Expansion | None:
         """The stats, attacks and actions that its shorthand fields stand for, if it uses any."""

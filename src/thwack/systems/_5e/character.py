@@ -1,6 +1,6 @@
 """The shorthand by which a character takes a dozen lines, and a monster casts spells by name."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from thwack.engine import (
@@ -35,8 +35,8 @@ _ON_A_CHARACTER_SHEET = {
 """What people copy from a character sheet, for which the nearest field's name would mislead."""
 
 
-def _names(about: str, *spelled: str) -> Any:
-    return stat(Names(), about, default=(), spelled=spelled, group="Character")
+def _names(about: str, *spelled: str, group: str = "Character options") -> Any:
+    return stat(Names(), about, default=(), spelled=spelled, group=group)
 
 
 class Names(ListOf):
@@ -115,9 +115,11 @@ class Creature(creature.Creature):
         TableOf(Name(), Whole(1, HIGHEST_LEVEL)),
         "For several, its level in each. The first gives its saves.",
         default={},
-        group="Character",
+        group="Character options",
     )
-    subclass: tuple[str, ...] = _names("One for each class. Another book's is played as the reference's.", "subclasses")
+    subclass: tuple[str, ...] = _names(
+        "One for each class. Another book's is played as the reference's.", "subclasses", group="Character"
+    )
     species: str | None = stat(
         Text(), "Such as `dwarf` or `blue dragonborn`.", default=None, spelled=("race",), group="Character"
     )
@@ -128,7 +130,7 @@ class Creature(creature.Creature):
         TableOf(ABILITY, Whole(-5, 10), absent=0),
         "In place of `scores`. A missing one is 0.",
         default={},
-        group="Character",
+        group="Character options",
     )
     armor: str | None = stat(
         Text(),
@@ -138,7 +140,9 @@ class Creature(creature.Creature):
         group="Character",
     )
     shield: bool = stat(Flag(), "Adds 2 to what its `armor` gives.", default=False, group="Character")
-    weapons: tuple[str, ...] = _names("Such as `longbow`, `longsword +1 two handed` or `dagger off hand`.")
+    weapons: tuple[str, ...] = _names(
+        "Such as `longbow`, `longsword +1 two handed` or `dagger off hand`.", group="Character"
+    )
     masteries: tuple[str, ...] = _names("The weapons whose mastery it uses.")
     fighting_style: tuple[str, ...] = _names("Such as `archery`.", "fighting_styles")
     feats: tuple[str, ...] = _names("Such as `savage attacker`.")
@@ -171,6 +175,24 @@ class Creature(creature.Creature):
     caster_level: int | None = stat(
         Whole(1, 20), "For cantrips. Without it, its `level`, or 1.", default=None, group="Spellcasting"
     )
+
+    @classmethod
+    def usual_values(cls) -> Mapping[str, Iterable[str]]:
+        from thwack.systems._5e.library.sheet import read_data
+
+        classes, options, weapons = map(read_data, ("classes", "options", "weapons"))
+        spoken_weapons = [name.replace("_", " ") for name in weapons]
+        return {
+            "character_class": classes,
+            "level": map(str, range(1, HIGHEST_LEVEL + 1)),
+            "subclass": [one["subclass"]["name"] for one in classes.values()],
+            **{name: options[name] for name in ("species", "armor")},
+            "shield": (),
+            "weapons": spoken_weapons,
+            "spells": sorted(read_data("spells")["spells"]),
+            "masteries": spoken_weapons,
+            **{name: options[name] for name in ("feats", "invocations", "metamagic")},
+        }
 
     @property
     def class_levels(self) -> Mapping[str, int]:

@@ -10,7 +10,7 @@ from thwack.web.answers import answer
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Body, Name, Names, RosterTable
 from thwack.web.services import Shared
-from thwack.web.work import monsters, rosters
+from thwack.web.work import monsters, recipes, rosters
 from thwack.web.workers import Task
 
 page = APIRouter()
@@ -118,6 +118,11 @@ async def extract(body: Extracted, request: Request, shared: Shared) -> Response
 @page.get("/bestiary")
 async def search_bestiary(system: Name, search: Name, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.quick, Task(monsters.searched, {"system": system, "search": search}))
+
+
+@page.get("/recipes")
+async def list_recipes(system: Name, attack: Name, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.quick, Task(recipes.recipes, {"system": system, "attack": attack}))
 
 
 @page.post("/stat-blocks")

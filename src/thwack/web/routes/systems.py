@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from thwack.engine import Record, RecordOf, System
+from thwack.engine import Creature, Record, RecordOf, System
 from thwack.engine.fields.kinds import Notes
 from thwack.engine.fields.names import named
+from thwack.engine.rules.effects import IN_EVERY_SYSTEM
 from thwack.errors import FieldError
 from thwack.roster import load
 from thwack.systems import find_system, system_names
@@ -18,6 +19,16 @@ from thwack.web.work.rosters import roster_table
 api = APIRouter(prefix="/systems", tags=["Systems"])
 
 RECORDS = ("creature", "attack", "creature_action", "effect", "house")
+LABELS = {
+    "against": "Set on attacks against it",
+    "at": "Starts at",
+    "character_class": "Class",
+    "ends": "Counted at",
+    "if": "Only if",
+    "on": "For",
+    "target_if": "Only on a target if",
+}
+"""For the keys that would say too little by themselves."""
 Which = Annotated[str | None, Query(alias="starter", description="One of its `other_starters`, for the usual one.")]
 
 
@@ -53,6 +64,9 @@ def describe(system: System) -> dict[str, Any]:
         **{key: getattr(system, key) for key in ("name", "title", "credit", "out_when")},
         **{key: _fields(getattr(system, key)) for key in RECORDS},
         "effects": list(system.effects_by_name),
+        "features": list(system.features_as_written),
+        "moments": [*IN_EVERY_SYSTEM, *system.moments],
+        "has_field": system.grid is not None,
         "has_shorthand": system.creature.has_shorthand,
         "has_bestiary": system.bestiary is not None,
         "reads_stat_blocks": system.read_stat_blocks is not None,
@@ -69,12 +83,14 @@ def starter(system: System) -> dict[str, Any]:
 
 
 def _fields(record: type[Record]) -> list[dict[str, Any]]:
+    usual = record.usual_values() if issubclass(record, Creature) else {}
     initialisms = {name for name, field in record.fields.items() if _is_initials(name, field.schema()["description"])}
     return [
         field.schema()
+        | ({"examples": list(usual[name])} if name in usual else {})
         | {
             "name": name,
-            "label": _label(name, initialisms),
+            "label": LABELS.get(name) or _label(name, initialisms),
             "holds": field.kind.description,
             "state": field.state,
             "out_of": field.out_of or None,
@@ -86,7 +102,7 @@ def _fields(record: type[Record]) -> list[dict[str, Any]]:
             "names_effects": field.kind.names_effects,
             "fields": _fields(field.kind.record) if isinstance(field.kind, RecordOf) else None,
         }
-        for name, field in record.fields.items()
+        for name, field in ({name: record.fields[name] for name in usual} | dict(record.fields)).items()
     ]
 
 

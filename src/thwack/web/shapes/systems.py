@@ -16,6 +16,7 @@ class Roster(OpenShape):
     creatures: dict[str, Table] = sometimes()
     house: Table = sometimes()
     effects: dict[str, Table] = sometimes()
+    features: dict[str, Table] = sometimes()
 
 
 class NamedSystem(Shape):
@@ -65,6 +66,9 @@ class SystemDescription(NamedSystem):
     effect: list[SystemField]
     house: list[SystemField]
     effects: list[str] = about("Those that are built in.")
+    features: list[str] = about("Its own, which a creature can list by name.")
+    moments: list[str] = about("Those that a feature's `when` can name.")
+    has_field: bool = about("Whether its battles are fought on one.")
     has_shorthand: bool = about("Whether some of a creature's fields stand for others.")
     has_bestiary: bool
     reads_stat_blocks: bool

@@ -16,7 +16,7 @@ Path = tuple[str, ...]
 
 MOST_RELOADS = 50
 """A mistake between fields is found only by loading the whole roster, which stops at the first."""
-_NAMING = {"spends", "short_rest", "does", "tactics", "used_up"}
+_NAMING = {"spends", "short_rest", "does", "tactics", "features", "used_up"}
 """These name a creature's counters, attacks or actions."""
 
 
@@ -32,7 +32,7 @@ class Reading:
         system = self.system
         if "house" in given:
             self.tidy["house"] = self._record(system.house, given["house"], ("house",))
-        for part, record in (("effects", system.effect), ("creatures", system.creature)):
+        for part, record in (("effects", system.effect), ("features", system.effect), ("creatures", system.creature)):
             if part in given:
                 self.tidy[part] = self._each(record, given[part], (part,))
 
@@ -106,6 +106,8 @@ def _remove(table: Table, path: Path) -> Path:
 
 def _follows_from(path: Path, gone: Path) -> bool:
     """Whether a mistake may be only the gap that was left by taking out another."""
+    if gone[:1] == ("features",) and path[:1] == ("creatures",):
+        return "features" in path[2:]
     if path[:2] != gone[:2]:
         return False
     named_things = gone[2:3] in [("like",), ("counters",)] or (

@@ -7,15 +7,18 @@ from thwack.engine import Creature, Expansion, Record
 from thwack.engine.fields.names import fold
 from thwack.engine.planning import Orders, tactics_for
 from thwack.engine.rules.creature import PLAYERS_SIDES
+from thwack.errors import ThwackError
 from thwack.roster import Roster, load
 from thwack.roster.creatures import parse_creature
 from thwack.roster.files import read_bytes
+from thwack.roster.importing import import_sources
 from thwack.roster.parsing import monster_meant
 from thwack.roster.parts import SheetTable, read_sections
 from thwack.roster.writing import roster_text
 from thwack.web.work.mistakes import Reading, Table, blanks
 
 MOST_PROBLEMS = 2_000
+FROM_OTHER_TOOLS = (".json", ".txt", ".md")
 
 
 def checked(roster: Table, creature: str | None) -> object:
@@ -86,15 +89,31 @@ def extracted(roster: Table, creatures: list[str]) -> object:
     loaded = load(roster)
     table = roster_table(Roster(loaded.system, loaded.house, {name: loaded.creature(name) for name in creatures}))
     chosen = [loaded.creature(name) for name in creatures]
-    records = [record for one in chosen for record in (one, *one.usable().values())]
+    records = [record for one in chosen for record in (one, *one.usable().values(), *one.held_features.values())]
     needed = {name for one in chosen for name in one.active_effects}
     needed |= {name for record in records for name in record.effects_named()}
     effects = {name: fields for name, fields in table.get("effects", {}).items() if name in needed}
-    return {"system": table["system"], "effects": effects, "creatures": table["creatures"]}
+    held = {name for one in chosen for name in one.held_features}
+    features = {name: fields for name, fields in table.get("features", {}).items() if name in held}
+    return {"system": table["system"], "effects": effects, "features": features, "creatures": table["creatures"]}
 
 
 def imported(content: bytes, name: str) -> object:
-    """A file's roster as it was written, mistakes included, with any `notices` of how a sheet was read."""
+    """A file's roster, or else the creatures in another tool's file, with `notices` of how it was read."""
+    try:
+        return _as_written(content, name)
+    except ThwackError as not_a_roster:
+        if not name.lower().endswith(FROM_OTHER_TOOLS):
+            raise
+        try:
+            read = import_sources([(name, content)], system=None, side="foes", characters_side="party")
+        except ThwackError as unread:
+            raise (not_a_roster if b'"creatures"' in content else unread) from None
+    return read.table | _without_empty_parts({"notices": str(read).splitlines()})
+
+
+def _as_written(content: bytes, name: str) -> object:
+    """Mistakes included."""
     # Not `load`, which would take a JSON file that holds one string for the path of another file.
     sections = read_sections(table := read_bytes(content, name, for_editing=True))
     load({part: value for part, value in sections.items() if part in ("system", "include")})

@@ -3,6 +3,7 @@
 
 import { fill, h, newId, spoken } from "./dom.js";
 import { button, chip, iconButton, prose, select, textArea, textBox } from "./widgets.js";
+import { choiceInWords } from "./words.js";
 
 /** @import { Attributes, Content } from "./dom.js" */
 /**
@@ -63,7 +64,8 @@ const choice = (field, value, set, attributes) => {
   /** @type {unknown[]} */
   const offered = field.enum ?? [true, false];
   const choices = value === undefined || offered.includes(value) ? offered : [...offered, value]; // A mistake shows too.
-  const words = (/** @type {unknown} */ one) => (typeof one === "boolean" ? (one ? "yes" : "no") : spoken(typed(one)));
+  const words = (/** @type {unknown} */ one) =>
+    typeof one === "boolean" ? (one ? "yes" : "no") : choiceInWords(field.name, typed(one));
   const options = [
     ...(field.default === undefined ? [["", "–"]] : []),
     ...choices.map((one) => [typed(one), words(one)]),
@@ -74,7 +76,7 @@ const choice = (field, value, set, attributes) => {
 
 /** @type {Control} */
 const choices = (field, value, set, attributes) => {
-  const chosen = new Set(value ?? field.default);
+  const chosen = new Set([value ?? field.default ?? []].flat());
   const toggle = (/** @type {string} */ name) => (/** @type {boolean} */ on) => {
     chosen[on ? "add" : "delete"](name);
     set([...chosen].sort());
@@ -83,7 +85,7 @@ const choices = (field, value, set, attributes) => {
   return h(
     "div.chips",
     { role: "group", ...attributes },
-    names.map((name) => chip(spoken(name), chosen.has(name), toggle(name))),
+    names.map((name) => chip(choiceInWords(field.name, name), chosen.has(name), toggle(name))),
   );
 };
 
@@ -134,7 +136,11 @@ const statLines = (field, value, set, attributes) => {
   }
   /** @returns {HTMLElement} */
   const show = () =>
-    fill(element, lines.map(line), button(`${field.label} a stat`, add, { icon: "plus", kind: "quiet" }));
+    fill(
+      element,
+      lines.map(line),
+      button(`${field.name === "add" ? "Add" : "Set"} a stat`, add, { icon: "plus", kind: "quiet" }),
+    );
   return show();
 };
 
@@ -143,7 +149,7 @@ const lines = (field, value, set, attributes) => {
   const written = (/** @type {unknown} */ list) => (Array.isArray(list) ? list.join("\n") : typed(list));
   const onInput = (/** @type {string} */ text) =>
     set(text.includes("\n") && text.trim() ? text.split("\n").filter(unlessBlank) : unlessBlank(text));
-  const placeholder = written(field.default) || "One to a line";
+  const placeholder = written(field.default) || field.example || "One to a line";
   return textArea(written(value), onInput, { placeholder, autocapitalize: "off", spellcheck: "false", ...attributes });
 };
 
@@ -187,7 +193,7 @@ const names = (field, value, set, attributes) => {
         boxes,
         details.map((one) => detailBox(name, one)),
       ).hidden = !boxes.hidden);
-    const said = typed(chosen.get(name)).replaceAll("=", " ");
+    const said = details.length ? typed(chosen.get(name)).replaceAll("=", " ") : "";
     return h(
       "li",
       h("span", spoken(name), said && h("small", ` ${spoken(said)}`)),
@@ -206,8 +212,7 @@ const names = (field, value, set, attributes) => {
   // In a form, Enter would send it with the name left out.
   const onkeydown = (/** @type {KeyboardEvent & {target: HTMLInputElement}} */ event) =>
     event.key === "Enter" && event.target.value && (event.preventDefault(), add(event));
-  const known = field.items?.examples ?? field.examples;
-  const words = field.suggestions ?? (known && (() => known));
+  const words = field.suggestions ?? (field.examples && (() => field.examples));
   const box = suggestingBox("", () => {}, words, {
     placeholder: "Type one, and Enter",
     onchange: add,
@@ -232,7 +237,7 @@ const namesWithDetails = (field, value, set, attributes) => {
 
 /** @type {Control} */
 const text = (field, value, set, attributes) => {
-  const words = field.anyOf?.find((/** @type {Field} */ kind) => kind.enum)?.enum;
+  const words = field.examples ?? field.anyOf?.find((/** @type {Field} */ kind) => kind.enum)?.enum;
   const example = field.type === "array" ? "a, b" : field.type === "object" ? "a=1, b=2" : "";
   return suggestingBox(
     typed(value),
@@ -257,13 +262,18 @@ export function controlFor(field, value) {
   if (field.type === "boolean")
     return field.default !== undefined && (isBlank || typeof value === "boolean") ? tick : choice;
   if (field.enum) return choice;
-  if (field.items?.enum && (isBlank || Array.isArray(value))) return choices;
+  if (field.items?.enum && (isBlank || Array.isArray(value) || field.items.enum.includes(value))) return choices;
   if (field.propertyNames?.enum && (isBlank || isTable(value))) return entries;
   if (field.type === "object" && !("additionalProperties" in field) && (isBlank || isTable(value))) return statLines;
-  if (field.additionalProperties?.properties || (field.items?.type === "string" && !field.common && !field.uniqueItems))
+  if (
+    field.additionalProperties?.properties ||
+    (field.common && field.name === "features") ||
+    (field.items?.type === "string" && !field.common && !field.uniqueItems)
+  )
     return names;
   if (field.additionalProperties?.type === "object" && !isBlank && isTable(value)) return namesWithDetails;
-  return field.type === "array" && !field.uniqueItems && field.items?.type !== "integer" ? lines : text;
+  const isList = [field.type].flat().includes("array") && !field.uniqueItems && !field.additionalProperties;
+  return isList && field.items?.type !== "integer" ? lines : text;
 }
 
 /** @param {Control} control */

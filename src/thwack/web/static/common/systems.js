@@ -3,10 +3,11 @@
 
 import { at, call } from "./server.js";
 
+/** @import { ListedSystem, SystemDescription } from "thwack-api" */
 /** @import { Field } from "./controls.js" */
 /**
- * @typedef {Record<"creature" | "attack" | "creature_action" | "effect" | "house", Field[]>
- *   & {name: string, title: string, effects: string[]} & Record<string, any>} System
+ * @typedef {"creature" | "attack" | "creature_action" | "effect" | "house"} Records
+ * @typedef {Omit<SystemDescription, Records | "starter"> & Record<Records, Field[]> & {starter: Record<string, any>}} System
  */
 
 const known = new Map();
@@ -17,7 +18,7 @@ async function once(address) {
   return known.get(address);
 }
 
-/** @returns {Promise<{name: string, title: string, starter: string[], other_starters: string[]}[]>} */
+/** @returns {Promise<ListedSystem[]>} */
 export const allSystems = () => once("/api/systems");
 /** @type {(name: string) => Promise<System>} */
 export const systemNamed = (name) => once(at`/api/systems/${name}`);

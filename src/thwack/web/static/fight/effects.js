@@ -8,18 +8,11 @@ import { savedRow } from "../common/lists.js";
 import { Problem } from "../common/server.js";
 import { statsOf } from "../common/systems.js";
 import { button, chip, folded, labelled, pairs, problemLine, select, textBox } from "../common/widgets.js";
+import { choiceInWords } from "../common/words.js";
 import { editor } from "./actions.js";
 
 /** @import { Send } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
-
-const MOMENTS = [
-  ["", "As usual"],
-  ["turn_end", "End of its turn"],
-  ["turn_start", "Start of its turn"],
-  ["source_turn_end", "End of the source’s turn"],
-  ["source_turn_start", "Start of the source’s turn"],
-];
 
 /** @type {(table: Table, send: Send, names: string[]) => HTMLElement} */
 export function effectsTab(table, send, names) {
@@ -31,6 +24,9 @@ export function effectsTab(table, send, names) {
     .filter(({ name }) => ["add", "set", "damage"].includes(name))
     .map((field) => ({ ...field, stats: statsOf(table.system) }));
   const set = (/** @type {string} */ key) => (/** @type {unknown} */ value) => Object.assign(wanted, { [key]: value });
+  const endings = (table.system.effect.find(({ name }) => name === "ends")?.enum ?? []).map(
+    (/** @type {string} */ one) => [one, choiceInWords("ends", one)],
+  );
   const [borne, trouble] = [h("div.saved"), h("div")];
 
   function showBorne() {
@@ -75,7 +71,7 @@ export function effectsTab(table, send, names) {
         suggestingBox("", set("effect"), () => view.effects.map(spoken), { placeholder: "Any word" }),
       ),
       labelled("Turns", textBox("", set("lasts"), { inputmode: "numeric", placeholder: "As usual" })),
-      labelled("Counted at", select(MOMENTS, "", set("ends"))),
+      labelled("Counted at", select([["", "As usual"], ...endings], "", set("ends"))),
       labelled("Source", select([["", "Nobody"], ...pairs(view.order)], "", set("source"))),
     ),
     folded("What it changes", editor(ownFields, {}, own, true)),

@@ -3,6 +3,7 @@
 
 import { h, keyedList, spoken, titled } from "../common/dom.js";
 import { button, dialog, prose } from "../common/widgets.js";
+import { detailInWords, editInWords } from "../common/words.js";
 
 /** @import { Event, Rule, Step } from "thwack-api" */
 /** @import { Entry } from "./shapes.js" */
@@ -69,12 +70,14 @@ function entry(
   const open = isLatest && events.length <= 3 && !["start", "add", "initiative"].includes(kind);
   // The detail of a turn that Thwack played is its whole list of tactics.
   const heading =
-    kind === "auto" ? h("h3", { title: detail }, title) : h("h3", title, detail && h("span.muted", ` (${detail})`));
+    kind === "auto"
+      ? h("h3", { title: detail }, title)
+      : h("h3", title, detail && h("span.muted", ` (${detailInWords(editInWords(detail))})`));
   return h(
     "li.entry",
     { value: number, class: [isLatest && "newest", !events.length && "brief"] },
     h("div.entry-top", heading, h("span.when", `Round ${round}`)),
-    events.map((one) => event(one, open, rules)),
+    events.map((one) => event(kind === "edit" ? { ...one, headline: editInWords(one.headline) } : one, open, rules)),
     leftOut > 0 && h("p.muted", `and ${leftOut} more`),
     [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),
     isLatest && kind === "attack" && onLatestAttack?.(),

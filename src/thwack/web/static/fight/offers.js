@@ -3,14 +3,12 @@
 
 import { fill, h } from "../common/dom.js";
 import { labelled, pairs, select } from "../common/widgets.js";
+import { choiceInWords } from "../common/words.js";
 
 /** @import { Left, Offer, View } from "./shapes.js" */
 
-/** @type {Record<string, string>} */
-const COSTS = { extra: "bonus action", legendary: "legendary action" };
-
 /** @param {string} cost */
-export const costInWords = (cost) => COSTS[cost] ?? cost;
+export const costInWords = (cost) => choiceInWords("cost", cost);
 
 /** Its cost, if that is not the usual one, and what is left of it. @param {Offer} offer */
 export const limitsOf = ({ cost, left, available }) =>
@@ -38,7 +36,7 @@ export function leftOfTurn(left, offers) {
     left.action || !left.attacks
       ? part(left.action && left.attacks > 1 ? `action: ${attacks}` : "action", left.action)
       : part(attacks, true),
-    offers.some(({ cost }) => cost === "extra") && part(COSTS.extra, left.extra),
+    offers.some(({ cost }) => cost === "extra") && part(costInWords("extra"), left.extra),
     part("reaction", left.reaction),
   );
 }

@@ -7,7 +7,7 @@ import { at, call } from "../common/server.js";
 import { allSystems, starterOf } from "../common/systems.js";
 import { button, iconButton, notice } from "../common/widgets.js";
 import { loadDraft } from "../roster/draft.js";
-import { importRoster } from "../roster/sources.js";
+import { importRoster, onDrop, openFile } from "../roster/sources.js";
 import { renameDialog } from "./dialogs.js";
 import { musterDialog, start } from "./muster.js";
 
@@ -55,8 +55,9 @@ async function savedFights() {
   return element;
 }
 
-/** @param {HTMLElement} screen */
-export async function startScreen(screen) {
+/** @type {(screen: HTMLElement, address: {signal: AbortSignal}) => Promise<void>} */
+export async function startScreen(screen, { signal }) {
+  onDrop(openFile, signal);
   document.title = "Thwack";
   const [systems, fights, rosters] = await Promise.all([allSystems(), savedFights(), call("/page/rosters")]);
   const tile = (/** @type {typeof systems[0]} */ system) =>

@@ -14,6 +14,13 @@ import { enlist, fighters, foesIn, isInParty, listed, usualPlan, withRow } from 
 /** @import { Fighter } from "./plan.js" */
 /** @import { Lab, Topic } from "./questions.js" */
 
+const SETTINGS = [
+  ["", "As the roster says, or a room"],
+  ["close", "Close quarters"],
+  ["room", "A room"],
+  ["open", "Open ground"],
+  ["none", "No field: everyone reaches everyone"],
+];
 const MOST_NAMED = 5;
 const MOST_TO_CLEAR_BY_HAND = 8;
 
@@ -104,7 +111,7 @@ export const USUAL_SAMPLING = { trials: "10000", targeting: "", seed: "1" };
 
 /** Where it is fought, and folded away, how it is sampled. @type {(lab: Lab, question: Question, trials?: string, more?: Content) => Content} */
 export const samplingForm = ({ choices, system }, question, trials = "Fights", more) => [
-  system.fields?.length > 0 && picker("Where", question, "setting", [["", "As the roster says"], ...system.fields]),
+  system.has_field && picker("Where", question, "setting", SETTINGS),
   h(
     "div.pickers",
     more,

@@ -1,6 +1,7 @@
 // @ts-check
 // What the editor's forms share: the roster, what the server has found in it, and the ways to change it.
 
+import { spoken } from "../common/dom.js";
 import { likeMonster } from "../common/monsters.js";
 import { Source } from "../common/source.js";
 import { fold, freeName, tableAt } from "./changes.js";
@@ -120,6 +121,8 @@ export class Editing {
     /** @type {Record<string, () => string[]>} */
     const byName = {
       effects,
+      needs: effects,
+      features: () => [...this.namesAt(["features"]), ...system.features].map(spoken),
       side: () => [...new Set(creatures().flatMap(([, fields]) => fields?.side ?? []))],
       like: () => creatures().flatMap(([name]) => (fold(name) === fold(path[1]) ? [] : name)),
       spends: () => Object.keys(tableAt(this.roster, ...path.slice(0, 2), "counters")),

@@ -10,17 +10,18 @@ import { musterDialog } from "../fight/muster.js";
 import { fold, tableAt, valueAt } from "./changes.js";
 import { openNewDraft } from "./draft.js";
 import { Editing } from "./editing.js";
-import { creatureSheet, effectsSheet, houseSheet } from "./forms.js";
+import { creatureSheet, effectsSheet, featuresSheet, houseSheet } from "./forms.js";
 import { rosterIndex } from "./index.js";
-import { addMonstersButton } from "./monsters.js";
+import { addFile, addMonstersButton } from "./monsters.js";
 import { followed } from "./past.js";
+import { onDrop } from "./sources.js";
 
 /** @import { Table } from "./changes.js" */
 /** @import { Draft } from "./draft.js" */
 
 const ENDINGS = { TOML: "toml", JSON: "json", CSV: "csv" };
 const IN_THE_BIN = "This roster is in the bin.";
-const SECTIONS = { effects: effectsSheet, house: houseSheet };
+const SECTIONS = { features: featuresSheet, effects: effectsSheet, house: houseSheet };
 
 /** @type {(screen: HTMLElement, draft: Draft, address: {query: URLSearchParams, signal: AbortSignal}) => Promise<void>} */
 export async function editor(screen, draft, { query, signal }) {
@@ -105,6 +106,7 @@ export async function editor(screen, draft, { query, signal }) {
       holder,
     ),
   );
+  onDrop((file) => addFile(editing, file, open), signal);
   draft.follow(show, signal);
   editing.found.follow(show, signal);
   addEventListener("focus", () => draft.refresh().catch(() => {}), { signal }); // The status tells of a lost server.
@@ -160,7 +162,7 @@ function placeOfChange(before, after) {
     JSON.stringify(valueAt(before, path)) !== JSON.stringify(valueAt(after, path));
   const creatures = Object.keys(tableAt(after, "creatures")).map((name) => ["creatures", name]);
   const isNew = (/** @type {string[]} */ path) => valueAt(before, path) === undefined;
-  return creatures.find(isNew) ?? [["effects"], ...creatures, ["house"]].find(differs);
+  return creatures.find(isNew) ?? [["effects"], ...creatures, ["features"], ["house"]].find(differs);
 }
 
 /** @type {(editing: Editing, open: (path: string[]) => unknown) => HTMLElement} */

@@ -4,9 +4,12 @@
 import { fill, h, titled } from "../common/dom.js";
 import { firstOf, typed } from "../common/fields.js";
 import { call } from "../common/server.js";
+import { statsOf } from "../common/systems.js";
 import { button, iconButton, notice } from "../common/widgets.js";
 import { fold, tableAt } from "./changes.js";
+import { featureDialog } from "./features.js";
 import { nameBox, recordForm, under } from "./record.js";
+import { featuresOf } from "./references.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { Table } from "./changes.js" */
@@ -23,9 +26,30 @@ const LIKE = {
 /** A system whose characters are made from a few fields puts those in this group. */
 const SHORT_FORM = "Character";
 const TURN_FIELDS = ["counters", "short_rest", "legendary", "tactics", "targeting"];
-const LIMITS = ["cost", "uses", "recharge", "spends", "targets"];
+const LIMITS = ["cost", "legendary_uses", "uses", "recharge", "spends", "once", "needs", "targets", "target_if"];
+const FIELD_FIELDS = ["speed", "fly", "at", "scenery", "reach", "range", "shape", "spares_allies", "pushes", "aura"];
+const CLOCKS = ["lasts", "ends", "ends_after", "ends_with_source"];
+const AT_A_MOMENT = [
+  "when",
+  "if",
+  "does",
+  "attack",
+  "grants",
+  "inflicts",
+  "reduces",
+  "adds_to_roll",
+  "rerolls",
+  "cancels",
+];
+const ON_THE_FIELD = "Distances";
 /** @type {Record<string, string>} */
-const EXAMPLES = { counters: "grenades=2", spends: "grenades" };
+const EXAMPLES = {
+  counters: "grenades=2",
+  spends: "grenades",
+  if: "melee and target hurt",
+  range: "60",
+  shape: "sphere 20",
+};
 
 /** @type {(fields: Field[]) => Field[]} */
 const withExamples = (fields) => fields.map((field) => ({ ...field, example: field.common && EXAMPLES[field.name] }));
@@ -35,6 +59,47 @@ const withExamples = (fields) => fields.map((field) => ({ ...field, example: fie
 const isUsual = (field, examples) =>
   field.needed ||
   (!field.state && !field.common && 3 * examples.filter((one) => field.name in one).length > examples.length);
+
+/** @type {(field: Field, other: string) => string} */
+const limitsOr = ({ common, name }, other) =>
+  common && LIMITS.includes(name) ? "Cost and limits" : common && FIELD_FIELDS.includes(name) ? ON_THE_FIELD : other;
+
+/**
+ * An effect's fields, each with the control that suits it. A feature has the same.
+ * @param {Editing} editing
+ * @param {string[]} first
+ */
+function effectFields({ system }, first) {
+  const ofAttacks = statsOf(system).flatMap(([key, label]) =>
+    key.startsWith("attack.") ? [[key.slice("attack.".length), label.split(": ")[1]]] : [],
+  );
+  /** @type {Record<string, object>} */
+  const controls = {
+    when: { items: { enum: system.moments } },
+    against: { stats: ofAttacks },
+    attack: {
+      fields: system.attack.filter(
+        (field) => field.needed || ["damage", "bonus", "save", "dc", "inflicts"].includes(field.name),
+      ),
+    },
+  };
+  const fields = system.effect.map((field) => ({ ...field, ...(field.common && controls[field.name]) }));
+  return firstOf(fields, ({ name }) => first.includes(name));
+}
+
+/** @type {(editing: Editing, only?: () => string[]) => ReturnType<typeof panelList>} */
+const featurePanels = (editing, only) =>
+  panelList(editing, "feature", {
+    within: () => ["features"],
+    only,
+    fields: effectFields(editing, ["when", "if"]).filter(({ name }) => !CLOCKS.includes(name)),
+    foldOf: (field) =>
+      ["when", "if", "add", "cost"].includes(field.name)
+        ? ""
+        : [...AT_A_MOMENT, "set", "against", "heal"].includes(field.name)
+          ? "What else it does"
+          : limitsOr(field, "More fields"),
+  });
 
 /**
  * The name of the record at `path()`, with buttons to copy and delete it.
@@ -88,9 +153,9 @@ function inheritedPanel(editing, path, record) {
  * A panel for each record at `within()`.
  * @param {Editing} editing
  * @param {string} kind
- * @param {{within: () => string[], fields: Field[], foldOf: (field: Field) => string}} records
+ * @param {{within: () => string[], fields: Field[], foldOf: (field: Field) => string, only?: () => string[]}} records
  */
-function panelList(editing, kind, { within, fields, foldOf }) {
+function panelList(editing, kind, { within, fields, foldOf, only }) {
   const element = h("div.stack");
   /** @type {Map<string, Sheet & {isInherited: boolean}>} */
   const panels = new Map();
@@ -123,7 +188,9 @@ function panelList(editing, kind, { within, fields, foldOf }) {
   function show() {
     const [own, inherited] = [editing.namesAt(within()), Object.keys(editing.inheritedAt(within()))];
     const spelled = (/** @type {string} */ name) => own.find((one) => fold(one) === fold(name)) ?? name;
-    const names = [...new Set([...inherited.map(spelled), ...own])];
+    const names = [...new Set([...inherited.map(spelled), ...own])].filter(
+      (name) => !only || only().map(fold).includes(fold(name)),
+    );
     const isInherited = (/** @type {string} */ name) => names.indexOf(name) < inherited.length;
     for (const [name, old] of panels) {
       if (names.includes(name) && old.isInherited === isInherited(name)) continue;
@@ -139,7 +206,7 @@ function panelList(editing, kind, { within, fields, foldOf }) {
   }
 
   const add = () => selectName(editing.add(within(), `new ${kind}`, {}));
-  return { element, show, adder: button(`Add an ${kind}`, add, { icon: "plus", kind: "dashed" }) };
+  return { element, show, selectName, adder: button(`Add an ${kind}`, add, { icon: "plus", kind: "dashed" }) };
 }
 
 /**
@@ -166,15 +233,15 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
     parts: ["attacks", "actions"],
     fields: withExamples(fields),
     foldOf(field) {
-      if (field.name === "side" || (like && field.name === "count") || field.needed) return "";
+      if (field.name === "side" || field.name === "features" || (like && field.name === "count") || field.needed)
+        return "";
       if (hasShortForm ? field.group === SHORT_FORM : field.group !== SHORT_FORM && isUsual(field, examples)) return "";
       if (field.state) return "How it starts a fight";
       if (field.group) return field.group;
+      if (field.common && FIELD_FIELDS.includes(field.name)) return ON_THE_FIELD;
       return field.common && TURN_FIELDS.includes(field.name) ? "Counters and tactics" : "More fields";
     },
   });
-  const limitsOr = (/** @type {Field} */ field, /** @type {string} */ other) =>
-    field.common && LIMITS.includes(field.name) ? "Cost and limits" : other;
   const attacks = panelList(editing, "attack", {
     within: () => [...path(), "attacks"],
     fields: system.attack,
@@ -184,6 +251,13 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
     within: () => [...path(), "actions"],
     fields: system.creature_action,
     foldOf: (field) => limitsOr(field, field.common && !field.long ? "" : "More fields"),
+  });
+
+  const features = featurePanels(editing, () => featuresOf(tableAt(editing.roster, ...path())));
+  const featuresTitle = h("h2.label", "Features, shared with any other creature that lists them");
+  const addFeature = button("Add a feature", () => featureDialog(editing, name, features.selectName), {
+    icon: "plus",
+    kind: "dashed",
   });
 
   async function writeTactics() {
@@ -199,7 +273,8 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
 
   function show() {
     sideless.hidden = Boolean(tableAt(editing.roster, ...path()).side ?? editing.inheritedAt(path()).side);
-    for (const part of [own, attacks, actions]) part.show();
+    for (const part of [own, attacks, actions, features]) part.show();
+    featuresTitle.hidden = !features.element.firstChild;
     actionsTitle.hidden = !actions.element.firstChild;
     const about = own.cellOf("tactics")?.querySelector(".about");
     if (about && !about.contains(tacticsButton)) about.append(tacticsButton);
@@ -209,8 +284,8 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
   const element = h(
     "div.stack",
     h("section.panel.stack", top, sideless, own.element),
-    [h("h2.label", "Attacks"), attacks.element, actionsTitle, actions.element],
-    h("div.adders", attacks.adder, actions.adder),
+    [h("h2.label", "Attacks"), attacks.element, actionsTitle, actions.element, featuresTitle, features.element],
+    h("div.adders", attacks.adder, actions.adder, addFeature),
   );
   actions.adder.title = "Several attacks at once, a heal or a buff";
   return { element, show };
@@ -220,8 +295,13 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
 export function effectsSheet(editing) {
   const effects = panelList(editing, "effect", {
     within: () => ["effects"],
-    fields: firstOf(editing.system.effect, ({ name }) => name === "add"),
-    foldOf: ({ name }) => (["add", "set", "lasts", "ends"].includes(name) ? "" : "More fields"),
+    fields: effectFields(editing, ["add"]),
+    foldOf: (field) =>
+      ["add", "set", "lasts", "ends"].includes(field.name)
+        ? ""
+        : AT_A_MOMENT.includes(field.name)
+          ? "At a moment"
+          : limitsOr(field, "More fields"),
   });
   const about = h(
     "section.panel.stack",
@@ -233,6 +313,21 @@ export function effectsSheet(editing) {
     h("small", `Already in this system: ${editing.system.effects.map(titled).join(", ")}.`),
   );
   return { element: h("div.stack", about, effects.element, effects.adder), show: effects.show };
+}
+
+/** @type {(editing: Editing) => Sheet} */
+export function featuresSheet(editing) {
+  const features = featurePanels(editing);
+  const about =
+    "A feature is something that a creature always has: a bonus in some case, or a reaction. List it under that creature’s Features.";
+  const add = button("Add a feature", () => featureDialog(editing, undefined, features.selectName), {
+    icon: "plus",
+    kind: "dashed",
+  });
+  return {
+    element: h("div.stack", h("section.panel.stack", h("h2", "Features"), h("p.muted", about)), features.element, add),
+    show: features.show,
+  };
 }
 
 /** @type {(editing: Editing) => Sheet} */

@@ -70,6 +70,7 @@ export function rosterIndex(editing, { chosen, open }) {
       found.length > MOST_SHOWN ? `Search to reach the other ${found.length - MOST_SHOWN}.` : "No creature matches.";
     leftOut.hidden = found.length <= MOST_SHOWN && (found.length > 0 || !all.length);
     showOthers([
+      row(["features"], "Features", String(editing.namesAt(["features"]).length || "")),
       row(["effects"], "Effects", String(editing.namesAt(["effects"]).length || "")),
       row(["house"], "House rules"),
     ]);

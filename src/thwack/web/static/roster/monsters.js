@@ -6,11 +6,20 @@ import { fill, h } from "../common/dom.js";
 import { monsterTabs } from "../common/monsters.js";
 import { call, Problem } from "../common/server.js";
 import { button, chip, dialog, group, labelled, select } from "../common/widgets.js";
-import { tableAt } from "./changes.js";
-import { rosterAt, rosterChoices } from "./sources.js";
+import { fold, tableAt } from "./changes.js";
+import { pickRosterFile, readFile, rosterAt, rosterChoices } from "./sources.js";
 
 /** @import { Table } from "./changes.js" */
 /** @import { Editing } from "./editing.js" */
+
+/** @type {(editing: Editing, file: File, open: (path: string[]) => unknown) => Promise<void>} */
+export const addFile = (editing, file, open) =>
+  readFile(file, (given) => {
+    if (fold(given.system) !== fold(editing.system.name))
+      throw new Problem({ error: `It is for ${given.system}, and this roster is for ${editing.system.name}.` });
+    if (!Object.keys(tableAt(given, "creatures")).length) throw new Problem({ error: "It has no creatures." });
+    open(["creatures", editing.addAll(given)]);
+  });
 
 /** @type {(sources: string[][], onPick: (roster: Table) => unknown) => HTMLElement} */
 function fromAnotherRoster(sources, onPick) {
@@ -42,7 +51,20 @@ export function addMonstersButton(editing, open) {
       open(["creatures", editing.addAll(given)]);
     }
     const tabs = monsterTabs(system, onPick, whileOpen.signal);
-    const box = dialog(label, tabbed([...tabs, ["Another roster", () => fromAnotherRoster(sources, onPick)]]));
+    const choose = () => pickRosterFile((file) => (box.close(), addFile(editing, file, open)));
+    const kinds = system.reads_stat_blocks
+      ? "A roster, or a character or monster from Foundry or D&D Beyond."
+      : "A roster or a spreadsheet.";
+    const fromFile = () =>
+      h(
+        "div.stack",
+        h("p.muted", `${kinds} You can also drop one on this page.`),
+        button("Choose a file", choose, { icon: "upload" }),
+      );
+    const box = dialog(
+      label,
+      tabbed([...tabs, ["Another roster", () => fromAnotherRoster(sources, onPick)], ["A file", fromFile]]),
+    );
     box.addEventListener("close", () => whileOpen.abort());
   }
   return button(label, ask, { icon: "plus", kind: "dashed" });

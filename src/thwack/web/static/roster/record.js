@@ -67,7 +67,7 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
           ...field,
           default: usual,
           suggestions: editing.suggestionsFor(field, path()),
-          stats: statsOf(editing.system),
+          stats: field.stats ?? statsOf(editing.system),
         },
         value,
         set,

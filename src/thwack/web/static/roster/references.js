@@ -16,6 +16,12 @@ function inEachItem(value, rewrite) {
   return whole !== value ? whole : value.replace(/[^,\s][^,]*/g, rewrite);
 }
 
+/** The names of a creature's features, however they are written. @type {(fields: Table) => string[]} */
+export const featuresOf = (fields) =>
+  isTable(fields?.features)
+    ? Object.keys(fields.features)
+    : [fields?.features ?? []].flat().flatMap((text) => String(text).split(/\s*,\s*/));
+
 /** The creature called `name`, and each that is like it, however far removed. @type {(roster: Table, name: string) => string[]} */
 function withLikenesses(roster, name) {
   const found = new Set([name]);
@@ -37,7 +43,9 @@ function namingEffects(system, roster) {
       .filter((field) => field.names_effects)
       .flatMap(({ name, fields: inner }) => (inner ? within(inner, [...path, name]) : [[...path, name]]));
   return [
-    ...Object.keys(tableAt(roster, "effects")).flatMap((name) => within(system.effect, ["effects", name])),
+    ...["effects", "features"].flatMap((part) =>
+      Object.keys(tableAt(roster, part)).flatMap((name) => within(system.effect, [part, name])),
+    ),
     ...Object.keys(tableAt(roster, "creatures")).flatMap((name) => [
       ["creatures", name, "effects"],
       ...within(system.creature, ["creatures", name]),
@@ -69,12 +77,29 @@ export function renaming(system, roster, path, name) {
       .filter(({ value, was }) => !isSame(value, was));
 
   if (path[0] === "effects") return [...rewritten(namingEffects(system, roster)), { path, rename: name }];
+  if (path[0] === "features") {
+    const owners = Object.keys(tableAt(roster, "creatures"));
+    const inField = (/** @type {string} */ field) => owners.map((owner) => ["creatures", owner, field]);
+    const named = rewritten([...inField("features"), ...inField("short_rest")]);
+    return [...named, ...rewritten(inField("tactics"), inTactic), { path, rename: name }];
+  }
   if (path.length === 2) {
     // One that is like its own name is like the bestiary's monster, which keeps that name.
     const others = Object.keys(tableAt(roster, "creatures")).filter((other) => other !== old);
     return [...rewritten(others.map((other) => ["creatures", other, "like"])), { path, rename: name }];
   }
-  return withLikenesses(roster, path[1]).flatMap((creature) => [
+  const heirs = withLikenesses(roster, path[1]);
+  // A feature that others have too may mean their attack of that name.
+  const holders = (/** @type {string} */ feature) =>
+    Object.entries(tableAt(roster, "creatures")).flatMap(([owner, fields]) =>
+      featuresOf(fields).map(fold).includes(fold(feature)) ? owner : [],
+    );
+  const ownFeatures = Object.keys(tableAt(roster, "features")).filter(
+    (one) => holders(one).length && holders(one).every((owner) => heirs.includes(owner)),
+  );
+  const inFeatures = rewritten(ownFeatures.map((feature) => ["features", feature, "does"]));
+  return heirs.flatMap((creature) => [
+    ...(creature === path[1] ? inFeatures : []),
     ...rewritten([["creatures", creature, "tactics"]], inTactic),
     ...rewritten([
       ["creatures", creature, "short_rest"],

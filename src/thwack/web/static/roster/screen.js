@@ -9,7 +9,7 @@ import { allSystems, starterOf } from "../common/systems.js";
 import { button, iconButton, notice, textBox } from "../common/widgets.js";
 import { draftOf, eraseDraft, loadDraft, newDraft, openNewDraft } from "./draft.js";
 import { editor } from "./editor.js";
-import { importRoster } from "./sources.js";
+import { importRoster, onDrop, openFile } from "./sources.js";
 
 /** @typedef {{id: string, name: string, system: string, changed: number, deleted: number}} Listed */
 
@@ -72,7 +72,7 @@ export async function rosterScreen(screen, address) {
     "Your creatures, their attacks and your house rules. A new roster starts with a few to change or delete.";
   const fromFile = [
     button("Open a roster file", importRoster, { icon: "upload" }),
-    h("span.muted", "TOML, JSON or a spreadsheet"),
+    h("span.muted", "Or drop one here: TOML, JSON, a spreadsheet, or a file from Foundry or D&D Beyond"),
   ];
   fill(
     screen,
@@ -85,5 +85,6 @@ export async function rosterScreen(screen, address) {
     ),
   );
   rosters.follow(show);
+  onDrop(openFile, address.signal);
   addEventListener("focus", () => refresh().catch(() => {}), { signal: address.signal });
 }

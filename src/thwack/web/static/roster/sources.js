@@ -62,25 +62,53 @@ export async function rosterAt(source) {
   return roster;
 }
 
-/** A file with mistakes opens with each beside its field. One that cannot be read at all says why until dismissed. */
-export function importRoster() {
-  pickFile(".toml,.json,.csv,.tsv,.xlsx,.xlsm,.ods", async (file) => {
-    try {
-      const { notices, ...roster } = await call(at`/page/import?name=${file.name}`, { body: file });
-      await openNewDraft(file.name.replace(/\.\w+$/, ""), roster);
-      const tell = () =>
-        dialog(
-          `How ${file.name} was read`,
-          notices.map((/** @type {string} */ text) => h("p", text)),
-        );
-      if (notices) addEventListener("hashchange", tell, { once: true }); // A new screen closes any dialog.
-    } catch (problem) {
-      if (!(problem instanceof Problem)) throw problem;
-      dialog(
-        `${file.name} cannot be opened`,
-        problemLine(problem.message),
-        h("p.muted", "Change the file, and open it again."),
-      );
-    }
+/** @param {(file: File) => unknown} onFile */
+export const pickRosterFile = (onFile) => pickFile(".toml,.json,.csv,.tsv,.xlsx,.xlsm,.ods,.txt,.md", onFile);
+
+/** Hear each file that is dropped anywhere on the page. @type {(onFile: (file: File) => unknown, signal: AbortSignal) => void} */
+export function onDrop(onFile, signal) {
+  addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(), {
+    signal,
   });
+  async function drop(/** @type {DragEvent} */ event) {
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length) event.preventDefault();
+    for (const file of files) await onFile(file);
+  }
+  addEventListener("drop", drop, { signal });
 }
+
+/**
+ * Read a roster, or another tool's characters or monsters, and `use` it. What was left out, or why it cannot be read
+ * at all, shows until it is dismissed.
+ * @type {(file: File, use: (roster: Table) => unknown) => Promise<void>}
+ */
+export async function readFile(file, use) {
+  try {
+    /** @type {{notices?: string[]}} */
+    const { notices, ...roster } = await call(at`/page/import?name=${file.name}`, { body: file });
+    await use(roster);
+    if (notices)
+      dialog(
+        `How ${file.name} was read`,
+        notices.map((text) => h("p", text)),
+      );
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    dialog(
+      `${file.name} cannot be opened`,
+      problemLine(problem.message),
+      h("p.muted", "Change the file, and open it again."),
+    );
+  }
+}
+
+/** As a new roster. One with mistakes opens with each beside its field. @param {File} file */
+export const openFile = (file) =>
+  readFile(file, async (roster) => {
+    const shown = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+    await openNewDraft(file.name.replace(/\.\w+$/, ""), roster);
+    await shown; // A new screen closes any dialog.
+  });
+
+export const importRoster = () => pickRosterFile(openFile);

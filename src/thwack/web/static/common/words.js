@@ -1,0 +1,53 @@
+// @ts-check
+// The values and details that the rules write as keys, as a person would say them.
+
+import { spoken } from "./dom.js";
+
+/** By the field that holds them. @type {Record<string, Record<string, string>>} */
+const CHOICES = {
+  cost: { extra: "bonus action", legendary: "legendary action", part: "only as part of another" },
+  ends: {
+    turn_end: "the end of its turn",
+    turn_start: "the start of its turn",
+    source_turn_end: "the end of the source’s turn",
+    source_turn_start: "the start of the source’s turn",
+  },
+  when: {
+    attacking: "it attacks",
+    attacked: "it is attacked",
+    misses: "it misses",
+    hit_by: "it is hit",
+    hits: "it hits",
+    taking_damage: "it takes damage",
+    dropping: "it would drop",
+    damaged: "it has been damaged",
+    critical: "it scores a critical",
+    drops_foe: "it drops a foe",
+    fails_save: "it fails a save",
+    foe_uses: "a foe starts something",
+    foe_leaves: "a foe leaves its reach",
+    foe_enters: "a foe enters its reach",
+    turn_start: "its turn starts",
+    turn_end: "its turn ends",
+  },
+};
+
+/** @type {(field: string, value: string) => string} */
+export const choiceInWords = (field, value) =>
+  Object.hasOwn(CHOICES[field] ?? {}, value) ? CHOICES[field][value] : spoken(value);
+
+/** @param {string} key */
+const keyInWords = (key) => spoken(key.replaceAll(".", " ")).replace(/\b(?:hp|ac|dc)\b/g, (word) => word.toUpperCase());
+
+/** A log entry's detail: `to_hit=17, advantage=true` is "17 to hit, advantage". @param {string} detail */
+export const detailInWords = (detail) =>
+  detail.replace(/([\p{L}\d_.]+)([-+]?)=(\[[^\]]*\]|[^,]*)/gu, (_, key, sign, written) => {
+    const [words, value] = [keyInWords(key), written.replace(/^\[|\]$/g, "")];
+    if (value === "true" || value === "false") return value === "true" ? words : `no ${words}`;
+    if (key === "damage" && !sign && /[a-z]{2}/.test(value)) return value;
+    return ["to_hit", "damage"].includes(key) && !sign ? `${value} ${words}` : `${words} ${sign}${value}`;
+  });
+
+/** An edit's headline: "claw.max_hp 4 → 5" has its keys as words. @param {string} headline */
+export const editInWords = (headline) =>
+  headline.replace(/(?<=^| )\S*[_.]\S*[a-z](?= (?:\[[^\]]*\]|\S+) →)/g, keyInWords);

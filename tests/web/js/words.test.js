@@ -1,0 +1,19 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+
+import { forThePage } from "../../../src/thwack/web/static/common/server.js";
+import { detailInWords, editInWords } from "../../../src/thwack/web/static/common/words.js";
+
+test("the log's details and edits have no keys", () => {
+  assert.equal(detailInWords("advantage=true, to_hit=17, damage=9"), "advantage, 17 to hit, 9 damage");
+  assert.equal(detailInWords("attack.bonus+=2, damage=9 fire, tags=[a, b]"), "attack bonus +2, 9 fire, tags a, b");
+  assert.equal(editInWords("big_al max_hp 4 → 5, claw.bonus 1 → 2"), "big_al max HP 4 → 5, claw bonus 1 → 2");
+});
+
+test("a refusal names its place in words, and gives no advice for the terminal", () => {
+  assert.equal(
+    forThePage("creatures.ana.max_hp: It is too low.", ["creatures", "ana", "max_hp"]),
+    "ana, max hp: It is too low.",
+  );
+  assert.equal(forThePage("It has run out. In a fight, --override uses it anyway.", []), "It has run out.");
+});
