@@ -123,10 +123,10 @@ def test_a_mistake_is_not_blamed_on_the_fields_that_refer_to_it():
         "tactics": ["mend", "bolt"],
     }
     creatures = {"ana": ana, "bo": {"like": "ana", "tactics": "flee"}, "cy": {"like": "nobody", "tactics": "bolt"}}
-    assert paths({"system": "sagas", "creatures": creatures, "effects": {"slow": {"add": {"speed": 1}}}}) == [
+    assert paths({"system": "sagas", "creatures": creatures, "effects": {"slow": {"add": {"pace": 1}}}}) == [
         "creatures.ana.counters.slots",
         "creatures.ana.actions.mend.heal",
-        "effects.slow.add.speed",
+        "effects.slow.add.pace",
         "creatures.cy.like",
         "creatures.bo.tactics",
     ]

@@ -84,7 +84,7 @@ def test_attacks_are_called_one_at_a_time_and_what_has_run_out_can_be_used(serve
     page.keyboard.type("17 to hit, 9 slashing\n")
     expect(page.get_by_role("alert")).to_contain_text("Choose whom")
     card(page, "hero-1").get_by_role("heading").click()
-    field(page, "Called out").press("Enter")
+    page.keyboard.press("Enter")
     expect(card(page, "hero-1")).to_contain_text("31/40")
     expect(page.locator(".left")).to_contain_text("1 more attack")
     page.keyboard.type("crit 15 on hero 3\n")

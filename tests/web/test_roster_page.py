@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -408,8 +409,8 @@ def test_an_elemental_survivor_is_healed_without_a_word_about_its_conditions(ser
 
 
 def test_a_feature_starts_from_a_recipe_and_is_offered_on_a_result(server, open_page):
-    sword = {"attacks": {"sword": {"bonus": 5, "damage": "1d8"}}, "ac": 15, "max_hp": 30}
-    saved = Saved(server, {"ana": sword | {"side": "party"}, "orc": sword | {"side": "foes"}}, system="5e")
+    sword = {"sword": {"damage": "1d8", "kind": "melee"}}
+    saved = Saved(server, {"ana": fighter("party", defense=15), "orc": fighter("foes", attacks=sword)})
     page = open_page(saved.link)
     press(page, "Add a feature")
     page.get_by_role("button", name="Raise a defense").click()
@@ -439,3 +440,14 @@ def test_a_dropped_stat_block_joins_the_roster(server, open_page):
         OLD_LAYOUT,
     )
     expect(listed(page)).to_have_text(["ana", "marsh lurker"])
+
+
+def test_a_workbook_as_a_spreadsheet_program_saves_it_opens_as_in_the_terminal(server, open_page):
+    workbook = Path(__file__).parents[1] / "roster" / "samples" / "party.xlsx"
+    page = open_page(f"{server.link}#/roster")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Open a roster file")
+    chooser.value.set_files(workbook)
+    expect(listed(page)).to_have_text(list(thwack.load(workbook).creatures))
+    roster = server.get(f"/page/rosters/{re.search(r'roster/([a-z0-9]+)', page.url)[1]}")["roster"]
+    assert thwack.load(roster).to_dict() == thwack.load(workbook).to_dict()

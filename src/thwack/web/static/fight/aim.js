@@ -7,7 +7,7 @@ import { isFoe, takesSeveral } from "./offers.js";
 /** @import { MastersView, Offer } from "./shapes.js" */
 /** @typedef {{using: string | null, isChosen: boolean, lastFoe?: string}} Habit */
 
-/** A "change" event follows each change. */
+/** A "change" event follows each change, and then a "pick" event if the user chose a target. */
 export class Aim extends EventTarget {
   attacker = /** @type {string | null} */ (null);
   /** Those that the user has picked since the last action. @type {string[]} */
@@ -105,6 +105,7 @@ export class Aim extends EventTarget {
   chooseTargets(names) {
     this.picked = names;
     this.#settle();
+    if (names.length) this.dispatchEvent(new Event("pick"));
   }
 
   /**

@@ -138,7 +138,7 @@ export function attackPanel(table, aim, signal) {
   let waiting = /** @type {{sent: ReturnType<typeof command>, revision: number} | null} */ (null);
 
   const use = oneAtATime(async (/** @type {{ask?: boolean}} */ how = {}) => {
-    if (obstacle()) return;
+    if (obstacle() || element.hidden) return;
     try {
       let sent = /** @type {ReturnType<typeof command> | undefined} */ (undefined);
       const { played } = await table.send("do", () => (sent = command()).body, how);
@@ -176,6 +176,8 @@ export function attackPanel(table, aim, signal) {
   const element = form("form.panel.attack", use, parts);
   element.ariaLabel = "Attack";
   aim.addEventListener("change", show);
+  // A call may be typed before its target is clicked, and Enter must then still send it.
+  aim.addEventListener("pick", () => line.box.value && line.box.focus({ preventScroll: true }));
   return { element, use, call: () => line.box.focus() };
 }
 

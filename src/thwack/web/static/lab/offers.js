@@ -56,6 +56,9 @@ export function answerActions(lab, tab, kind, question, asked) {
     async keep({ field, value }) {
       const dial = dialOf(field);
       const isCount = dial.path.at(-1) === "count";
+      const isNewcomer = lab.additions.some(({ path }) => path[1] === dial.path[1]);
+      if (isCount && isFight(lab) && !isNewcomer)
+        throw new Problem({ error: "Add or remove copies of it on the fight’s page." });
       if (isCount) useValue(question, dial, value);
       const source = await keep(lab, question, isCount && isFight(lab) ? [] : [[dial, value]]);
       // The roster now says all this.

@@ -207,6 +207,7 @@ export const start = {
     }
     return h(
       "div.go",
+      isFight(lab) && h("small", "The monsters that you added join it, and your changes are made. Nobody leaves."),
       button(isFight(lab) ? "Bring it into the fight" : "Start a fight", begin, { icon: "sword", kind: "primary" }),
     );
   },

@@ -52,7 +52,13 @@ const EXAMPLES = {
 };
 
 /** @type {(fields: Field[]) => Field[]} */
-const withExamples = (fields) => fields.map((field) => ({ ...field, example: field.common && EXAMPLES[field.name] }));
+const withExamples = (fields) =>
+  fields.map((field) => ({
+    ...field,
+    example: field.common && EXAMPLES[field.name],
+    ...(field.group === SHORT_FORM && { keepsItsPlace: true }),
+    ...(field.common && field.name === "cost" && { description: "What it takes of a turn." }),
+  }));
 
 /** Whether a field stays in view when blank: a fight needs it, or many of the starter's `examples` use it.
  * @type {(field: Field, examples: Table[]) => boolean} */
@@ -75,7 +81,7 @@ function effectFields({ system }, first) {
   );
   /** @type {Record<string, object>} */
   const controls = {
-    when: { items: { enum: system.moments } },
+    when: { items: { enum: system.moments }, keepsItsPlace: true },
     against: { stats: ofAttacks },
     attack: {
       fields: system.attack.filter(

@@ -54,7 +54,7 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
   }
 
   function showFields() {
-    for (const field of firstOf(fields, (one) => !isWide(one))) {
+    for (const field of firstOf(fields, (one) => !isWide(one) || one.keepsItsPlace)) {
       const [cell, value] = [cells.get(field), valueAt(values(), [field.name])];
       if (!cell || cell.shows === summary(field, value)) continue;
       const set = (/** @type {unknown} */ given) => {
@@ -77,7 +77,7 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
       if (hadFocus && JSON.stringify(JSON.parse(cell.shows)[0] ?? undefined) === JSON.stringify(value)) continue;
       const place = allIn(cell.element, CONTROLS).findIndex((control) => control === document.activeElement);
       if (cell.isPlaced) cell.element.replaceWith(element);
-      else gridCalled(value === undefined ? foldOf(field) : "").append(element);
+      else gridCalled(value === undefined || field.name === "not_played" ? foldOf(field) : "").append(element);
       Object.assign(cell, { element, shows: summary(field, value), isPlaced: true });
       const focused = hadFocus && (allIn(element, CONTROLS)[place] ?? allIn(element, CONTROLS).at(-1));
       if (focused) focused.focus();

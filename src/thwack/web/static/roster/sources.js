@@ -4,7 +4,7 @@
 import { h } from "../common/dom.js";
 import { at, call, callOr, Problem } from "../common/server.js";
 import { allSystems, starterOf } from "../common/systems.js";
-import { dialog, pickFile, problemLine } from "../common/widgets.js";
+import { dialog, pickFile, problemLine, prose } from "../common/widgets.js";
 import { loadDraft, openNewDraft } from "./draft.js";
 
 /** @import { Table } from "./changes.js" */
@@ -91,7 +91,7 @@ export async function readFile(file, use) {
     if (notices)
       dialog(
         `How ${file.name} was read`,
-        notices.map((text) => h("p", text)),
+        notices.map((text) => h("p", prose(text))),
       );
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
