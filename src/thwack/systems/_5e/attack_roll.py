@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from thwack.engine import Judging, Table, higher, judge_attack, plus, rule, stage
+from thwack.engine import Judging, Table, higher, judge_attack, plus, rule, stage, step
 from thwack.systems._5e.conditions import HELPLESS
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.d20 import Rolled, being, exhaustion_penalty, extra_shown, roll_d20, weigh, with_extra_dice
@@ -15,7 +15,7 @@ def with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, 
     """From here on, its `advantage` and `disadvantage` are what is left once all the reasons are weighed."""
     is_crowded = not attack.is_melee and _is_crowded(table, attacker, attack)
     advantage, disadvantage = weigh(table, _helping, _hindering, attacker, attack, target, is_crowded)
-    return attack.but(advantage=advantage, disadvantage=disadvantage).tagged("rolled")
+    return attack.but(advantage=advantage, disadvantage=disadvantage, tags=attack.tags | {"rolled"})
 
 
 @stage
@@ -49,7 +49,7 @@ def _is_critical(attack: Attack, rolled: Rolled) -> bool:
 
 
 @rule("5e.attack", "game")
-@stage
+@step
 def _reaches_ac(table: Table[House], attacker: Creature, attack: Attack, target: Creature, rolled: Rolled) -> bool:
     """An attack roll is a d20, `bonus` and `attack_rolls`, and hits if it reaches the target's `ac`. A 1 always
     misses. A face of `critical_on` or more always hits, and is critical. Each target gets its own roll.
@@ -62,7 +62,7 @@ def _reaches_ac(table: Table[House], attacker: Creature, attack: Attack, target:
 
     bonus, penalty, ac = attack.bonus or 0, exhaustion_penalty(table, attacker), armor_class(table, target)
     total, critical = rolled.dice + bonus - penalty, _is_critical(attack, rolled)
-    hit = critical or (rolled.face > 1 and total >= ac)
+    hit = critical | ((rolled.face > 1) & (total >= ac))
 
     def explanation() -> str:
         added = plus((bonus, "")) + extra_shown(table, "attack_extra", attacker.attack_rolls, rolled)
@@ -153,7 +153,7 @@ def senses(creature: Creature, attack: Attack) -> bool:
 
 
 @rule("5e.range", "game")
-@stage
+@step
 def _is_crowded(table: Table[House], attacker: Creature, attack: Attack) -> bool:
     """An attack roll has disadvantage beyond the first band of its `range`. So has a ranged one while a foe that can
     act is within 5 feet, unless it is `steady`. Both need a field, or a `distance`.

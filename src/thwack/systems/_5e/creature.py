@@ -196,7 +196,7 @@ class Creature(engine.Creature):
 
     def has_condition(self, *conditions: str) -> bool:
         """Whether it has any of these."""
-        has = self._is_given(conditions)
+        has = self.has_features and self._is_given(conditions)
         if has is not False and len(conditions) == 1 and conditions[0] in UNDONE_BY:
             return has & engine.is_false(self.has_condition(*UNDONE_BY[conditions[0]]))
         return (
@@ -214,7 +214,7 @@ class Creature(engine.Creature):
 
     @property
     def loses_action(self) -> bool:
-        return self._is_given(("incapacitated",))
+        return self.has_features and self._is_given(("incapacitated",))
 
     @property
     def can_react(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from thwack.engine import Formula, RollRequest, Table, Total, Twice, parse_formula, plus, rule, stage
+from thwack.engine import Formula, RollRequest, Table, Total, Twice, parse_formula, plus, rule, step
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.fields import House
 
@@ -28,7 +28,7 @@ class Rolled(NamedTuple):
 
 
 @rule("5e.advantage", "game")
-@stage
+@step
 def weigh(table: Table[House], helping: Reasons, hindering: Reasons, *details: Any) -> tuple[bool, bool]:
     """With advantage, roll two d20s and keep the higher. With disadvantage, keep the lower. If there is any of both,
     they cancel.
@@ -47,7 +47,7 @@ def weigh(table: Table[House], helping: Reasons, hindering: Reasons, *details: A
     return helped and not hindered, hindered and not helped
 
 
-@stage
+@step
 def _is_there_any(table: Table[House], reasons: Reasons, *details: Any) -> bool:
     return any(reasons(*details))
 
@@ -57,7 +57,7 @@ def being(creature: Creature, *conditions: str) -> Iterator[str]:
     return (f"{creature.name} is {condition}" for condition in conditions if creature.has_condition(condition))
 
 
-@stage
+@step
 def roll_d20(table: Table[House], name: str, die: Formula, advantage: bool, disadvantage: bool) -> int:
     roll: RollRequest[int] = Total(die)
     return table.roll(name, Twice(roll, better=bool(advantage)) if advantage or disadvantage else roll)
@@ -73,7 +73,7 @@ def exhaustion_penalty(table: Table[House], creature: Creature) -> int:
     return penalty
 
 
-@stage
+@step
 def with_extra_dice(table: Table[House], face: int, name: str, creature: Creature, stat: str) -> Rolled:
     """With what effects such as bless add to a d20."""
     formula: Formula = getattr(creature, stat)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from thwack.engine import Damage, Formula, Table, Total, Twice, higher, plus, rule, stage
+from thwack.engine import Damage, Formula, Table, Total, Twice, higher, plus, rule, step
 from thwack.errors import DiceError, RuleError
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.fields import Attack, House
@@ -152,7 +152,7 @@ def after_defences(table: Table[House], target: Creature, damage: ByType, tags: 
     return {type: _after_defences(table, target, amount, type, tags) for type, amount in damage.items()}
 
 
-@stage
+@step
 def _after_defences(table: Table[House], target: Creature, amount: int, type: str | None, tags: frozenset[str]) -> int:
     def becomes(new: int, because: str) -> int:
         table.explain(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from thwack.engine import Judging, Table, judge_save, plus, rule, stage
+from thwack.engine import Judging, Table, judge_save, plus, rule, stage, step
 from thwack.systems._5e.conditions import HELPLESS
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.d20 import Rolled, being, exhaustion_penalty, extra_shown, roll_d20, weigh, with_extra_dice
@@ -55,7 +55,7 @@ def _roll(table: Table[House], attacker: Creature | None, save: Attack, creature
 
 
 @rule("5e.save", "game")
-@stage
+@step
 def _reaches_dc(
     table: Table[House], attacker: Creature | None, save: Attack, creature: Creature, rolled: Rolled
 ) -> bool:
