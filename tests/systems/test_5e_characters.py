@@ -206,7 +206,7 @@ def test_a_life_cleric_heals_more_with_each_slot():
 def test_a_smite_taken_up_after_a_critical_hit_has_twice_the_dice():
     fight = started(character("paladin", 5, weapons=["longsword"]))
     offers = fight.attack("a", "b", using="longsword", critical=True, damage=13).offers
-    assert {offer["feature"] for offer in offers} == {"paladin's_smite", "divine_smite", "divine_smite_2"}
+    assert {offer["feature"] for offer in offers} == {"free_smite", "divine_smite", "divine_smite_2"}
     fight.react("a", "divine smite", dice={"damage": [1, 2, 3, 4]})
     assert (fight.creature("b").hp, fight.creature("a").left_of("1st_slots")) == (500 - 23, 3)
 
@@ -265,3 +265,29 @@ def test_a_master_wizard():
     wizard = roster(character("wizard", 20, subclass="evoker", spells=["magic missile", "fireball"])).creature("a")
     assert str(wizard.attacks["fireball 5 overchanneled"].damage) == "63 fire"
     assert (wizard.attacks["magic missile mastered"].spends, wizard.attacks["fireball signature"].uses) == ({}, 1)
+
+
+def test_sanctuary_lasts_until_its_bearer_attacks():
+    fight = started(character("cleric", 1, spells=["sanctuary"], weapons=["mace"]))
+    fight.do("a", "sanctuary")
+    fight.attack("b", "a", dice={"b.save": [1]})
+    assert (fight.creature("a").hp, len(fight.creature("a").effects)) == (10, 1)
+    fight.attack("a", "b", using="mace", seed=1)
+    assert not fight.creature("a").effects
+
+
+def test_the_lethargy_after_haste_does_not_outlast_a_rest():
+    fight = started(character("wizard", 5, spells=["haste"]))
+    fight.do("a", "haste")
+    fight.rest("short")
+    assert not fight.creature("a").effects
+
+
+def test_a_berserker_rages_on():
+    barbarian = character("barbarian", 11, subclass="berserker", hp=5)
+    fight = started(barbarian)
+    fight.do("a", "rage")
+    fight.effect("a", "frightened")
+    for face, hp in ((4, 22), (8, 0)):  # At +6, against DC 10 and then 15.
+        fight.damage("a", 30, dice={"fortitude": [face]})
+        assert (fight.creature("a").hp, "frightened" in fight.creature("a").effects) == (hp, False)

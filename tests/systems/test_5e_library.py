@@ -246,7 +246,7 @@ def test_tactics_smite_with_the_highest_slot_once_a_turn():
     loaded = roster(
         PALADIN
         | {
-            "used_up": {"paladin's smite": 1},
+            "used_up": {"free smite": 1},
             "tactics": ["longsword x2 smiting"],
             "spells": ["divine smite", "divine smite 2"],
         },

@@ -21,6 +21,8 @@ def changes_in_words(feature: Effect) -> list[str]:
     phrases = []
     for verb, changes in (("set", feature.set), ("add", feature.add), ("set", feature.common.against)):
         for key, raw in changes.items():
+            if key == "attack.tags":  # They are only for other features to ask about.
+                continue
             words, value = spoken(key).replace(".", " "), said(raw)
             words += " against it" * (changes is feature.common.against)
             sign = "is " if verb == "set" else "" if value[:1] in "+-" else "+"

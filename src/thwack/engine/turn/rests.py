@@ -1,5 +1,6 @@
 """The time between fights, and short and long rests."""
 
+from collections.abc import Callable
 from typing import Any
 
 from thwack.engine.fields.names import fold
@@ -15,7 +16,7 @@ def rest(table: Table[Any], creature: Creature, system: System, long: bool) -> C
     """Effects with clocks run out, limits come back, and then the game's own rule applies."""
     if creature.is_dead:
         return creature
-    creature = end_each(table, creature, _has_a_clock)
+    creature = _run_out(table, creature, _has_a_clock)
     restored = _restored(creature, _needing_rest(creature) if long else set(map(fold, creature.common.short_rest)))
 
     def explanation() -> str:
@@ -32,7 +33,12 @@ def rest(table: Table[Any], creature: Creature, system: System, long: bool) -> C
 
 def leave_fight(table: Table[Any], creature: Creature) -> Creature:
     """Effects with clocks run out, and those that depend on another end. All that needs a rest stays."""
-    return _restored(end_each(table, creature, _ends_with_the_fight), set())
+    return _restored(_run_out(table, creature, _ends_with_the_fight), set())
+
+
+def _run_out(table: Table[Any], creature: Creature, which: Callable[[Effect], bool]) -> Creature:
+    """One that ends may leave another, whose own clock runs out too."""
+    return end_each(table, end_each(table, creature, which), _has_a_clock)
 
 
 def _has_a_clock(effect: Effect) -> bool:

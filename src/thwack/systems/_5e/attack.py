@@ -24,7 +24,8 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
         attack = attack.tagged("critical") if critical else attack if hit else attack.tagged("saved")
         attacker, attack, target = hits(table, attacker, attack, target, when=bool(hit))
         attacker, target, harm = deal_damage(table, attacker, attack, target, bool(hit))
-    attacker = end_effects(table, attacker, _ends_on_attack)
+    if not attack.by_feature:
+        attacker = end_effects(table, attacker, _ends_on_attack)
     return Outcome(
         hit=hit,
         by_save=attack.save is not None,

@@ -156,9 +156,9 @@ def senses(creature: Creature, attack: Attack) -> bool:
 @step
 def _is_crowded(table: Table[House], attacker: Creature, attack: Attack) -> bool:
     """An attack roll has disadvantage beyond the first band of its `range`. So has a ranged one while a foe that can
-    act is within 5 feet, unless it is `steady`. Both need a field, or a `distance`.
+    act is within 5 feet, unless it is tagged `steady`. Both need a field, or a `distance`.
     """
-    if attack.distance is None or "steady" in attack.tags:
+    if attack.distance is None or attack.tags & {"steady", "floating"}:
         return False
     return table.has_foe_within(attacker, ADJACENT) if table.has_field else attack.distance <= ADJACENT
 

@@ -252,6 +252,8 @@ class Creature(engine.Creature):
         return dict(shorthand_features.of_changes(self, key))
 
     def has_word(self, word: str) -> bool:
+        if word == "raging":
+            return self.bears(_is_a_rage)
         return self.has_condition(word) if word in CONDITIONS else super().has_word(word)
 
     def meets(self, word: str, used: Any, other: engine.Creature | None) -> bool | None:
@@ -346,6 +348,10 @@ class Creature(engine.Creature):
     def tracks(self) -> dict[str, tuple[int, int]]:
         shown = {"successes": self.is_dying, "failures": self.is_dying, "exhaustion": self.exhaustion}
         return {name: track for name, track in super().tracks().items() if shown[name]}
+
+
+def _is_a_rage(effect: engine.Effect) -> bool:
+    return effect.name.rpartition("_")[2] == "rage"
 
 
 def _acts_on_dropping(feature: engine.Effect) -> bool:

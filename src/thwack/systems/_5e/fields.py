@@ -167,6 +167,8 @@ class Attack(engine.Attack):
 
     @property
     def is_up_close(self) -> bool:
+        if "floating" in self.tags:
+            return True
         return self.is_hand_to_hand if self.distance is None else self.distance <= ADJACENT
 
     @property

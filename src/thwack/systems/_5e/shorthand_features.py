@@ -71,6 +71,7 @@ _STATES = ("wounded", "dying", "self", "character")
 WORDS = (
     *_TAGS,
     *CONDITIONS,
+    "raging",
     f"({'|'.join(ABILITY_NAMES)})_save",
     f"against_({'|'.join(CONDITIONS)})",
     f"target_is_({'|'.join((*CREATURE_TYPES, *SIZES, *_STATES))})",

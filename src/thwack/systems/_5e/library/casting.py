@@ -61,6 +61,10 @@ def add_unplayed(sheet: CharacterSheet, name: str, spell: NamedSpell, price: Fie
 
 def add_cast(sheet: CharacterSheet, cast: Cast) -> None:
     spell, effect = cast.figures, _add_effect(sheet, cast)
+    if "when" in spell:
+        _add_feature(sheet, cast, effect)
+    if "when" in spell and cast.innate and cast.steps:
+        return
     if "on" in spell:
         _add_help(sheet, cast, effect)
     elif "with_a_weapon" in spell:
@@ -71,8 +75,6 @@ def add_cast(sheet: CharacterSheet, cast: Cast) -> None:
         _add_lasting(sheet, cast, effect)
     elif "cancels" not in spell:
         sheet.add_attack(cast.name, **_attack(sheet, cast, effect) | cast.as_a_whole)
-    if "when" in spell:
-        _add_feature(sheet, cast, effect)
 
 
 def _add_effect(sheet: CharacterSheet, cast: Cast) -> str | None:

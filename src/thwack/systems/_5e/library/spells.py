@@ -119,7 +119,7 @@ def _add_smiting(sheet: CharacterSheet, casts: list[Cast]) -> None:
         sheet.features[fold(cast.name)] = sheet.features.pop(fold(cast.name))
     if not (smites and (weapon := sheet.melee_weapon)):
         return
-    names = [cast.name for cast in smites if not cast.innate or cast.name == cast.title]
+    names = [cast.name for cast in smites if cast.name in sheet.attacks]
     sheet.add_attack(f"{weapon} smiting", **sheet.attacks[weapon], smites=names, by_hand=True, innate=True)
     if several := next((name for name, one in sheet.actions.items() if name.startswith(f"{weapon} x")), None):
         does = [f"{weapon} smiting"] * len(sheet.actions[several]["does"])
