@@ -3,25 +3,19 @@
 import json
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
 from thwack.display.text import listed
 from thwack.engine import Creature, Record, spoken
 from thwack.engine.play.played import Played, Step
 from thwack.engine.play.results import changes_between, spending_between
 from thwack.engine.rules.wording import said
+from thwack.fight.shapes import Offered
 
 MOST_NAMES_IN_A_TITLE = 9
 
 Event = dict[str, Any]
 """What an action did to one creature, shaped like an attack's JSON: `target_name`, `headline`, `steps`..."""
-
-
-class Offered(TypedDict):
-    name: str
-    feature: str
-    text: str
-    secret: NotRequired[bool]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -256,9 +256,9 @@ class Fight:
         with self._state() as (state, store):
             if players:
                 log = PlayersLog(state, store)
-                return for_players(state, log.total) | {"undone": log.undone}
+                return dict(for_players(state, log.total, log.undone))
             questions = [one.to_dict() for one in waiting(state, store) if not one.refused]
-            return views.for_game_master(state, store) | {"questions": questions}
+            return dict(views.for_game_master(state, store, questions))
 
     def log(
         self, *, players: bool = False, last: int | None = None, before: int | None = None, after: int | None = None

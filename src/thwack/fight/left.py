@@ -2,22 +2,14 @@
 
 from collections import Counter
 from collections.abc import Container, Sequence
-from typing import TypedDict
 
 from thwack.engine import Creature, House
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.creature import REACTION
 from thwack.engine.turn.limits import Use, use_of
+from thwack.fight.shapes import Left
 from thwack.fight.state import Turn
-
-
-class Left(TypedDict):
-    action: bool
-    extra: bool
-    reaction: bool
-    attacks: int
-    """Of the action that it has started. Until then, the most that its action could make."""
 
 
 def left_of_turn(creature: Creature, house: House, turn: Turn) -> Left:

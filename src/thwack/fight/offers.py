@@ -9,7 +9,7 @@ from thwack.engine.play.played import Offer, Played
 from thwack.engine.play.results import AttackResult
 from thwack.engine.turn.features import features_of
 from thwack.errors import RosterError
-from thwack.fight.entries import Offered
+from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState
 
 

@@ -13,16 +13,17 @@ from thwack.engine.rules.effects import ActiveEffect
 from thwack.engine.rules.table import NOBODY
 from thwack.errors import RosterError
 from thwack.fight.dice import KeepingRoller, RollNeededError
+from thwack.fight.shapes import Card, FightView
 from thwack.fight.state import FightState, Turn
 from thwack.fight.views import View, card, ending, state_of
 
 R = TypeVar("R", bound=Record)
 
 
-def for_players(state: FightState, revision: int) -> View:
+def for_players(state: FightState, revision: int, undone: int) -> FightView:
     """The fight without secrets, hidden numbers or unseen creatures. The true revision would count secret actions."""
     states: dict[str, View] = {}
-    cards: dict[str, View] = {}
+    cards: dict[str, Card] = {}
     unseen, delayed = state.names_in("unseen"), state.names_in("delayed")
     order = {name: score for name, score in state.order.items() if name not in unseen}
     for name, score in order.items():
@@ -35,12 +36,23 @@ def for_players(state: FightState, revision: int) -> View:
             secrets = _secrets(creature)
             states[name] = {field: value for field, value in state_of(state, shown).items() if field not in secrets}
             # One that has delayed has taken the score of another, which may be hidden.
-            cards[name] = card(shown) | {"initiative": None if name in delayed else score, "hidden": False}
+            cards[name] = card(shown, None if name in delayed else score, hidden=False)
         states[name]["out"] = bool(creature.out)
     turn = shown_turn(state, unseen)
-    table: View = {"system": state.system.name, "title": state.system.title, "round": turn.round, "turn": turn.name}
-    table |= ending(state, [name for name in state.names_in("gone") if name not in unseen], order)
-    return table | {"order": list(order), "revision": revision, "creatures": states, "cards": cards}
+    over, winner = ending(state, [name for name in state.names_in("gone") if name not in unseen], order)
+    return {
+        "system": state.system.name,
+        "title": state.system.title,
+        "revision": revision,
+        "round": turn.round,
+        "turn": turn.name,
+        "order": list(order),
+        "creatures": states,
+        "cards": cards,
+        "undone": undone,
+        "over": over,
+        "winner": winner,
+    }
 
 
 def shown_turn(state: FightState, unseen: Container[str]) -> Turn:
@@ -80,7 +92,7 @@ def turn_stops_at(state: FightState, fallen: Creature) -> bool:
         return True
 
 
-def hidden_card(creature: Creature) -> View:
+def hidden_card(creature: Creature) -> Card:
     obvious, out = noticeable(creature), bool(creature.out)
     return {
         "side": creature.side,

@@ -16,6 +16,7 @@ from thwack.errors import DiceError, StaleError
 from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_faces, kept_total
 from thwack.fight.players import shown_turn
 from thwack.fight.reacting import has_had_a_turn_since
+from thwack.fight.shapes import ShownQuestion
 from thwack.fight.state import FightState, state_before
 from thwack.fight.store import Store
 
@@ -46,7 +47,7 @@ class Question:
     """The creature whose turn that player takes it to be."""
     refused: bool = False
     """A request that was turned down is kept until its player has seen that."""
-    roll: dict[str, Any] | None = None
+    roll: dict[str, Any] = field(default_factory=dict)
     """What is to be rolled: its `dice`, `bonus` and so on."""
     own_dice: Sequence[str] = ()
     """The creatures whose players make their own rolls."""
@@ -62,10 +63,11 @@ class Question:
     def __str__(self) -> str:
         return self.text
 
-    def to_dict(self, *, players: bool = False) -> dict[str, Any]:
-        about = {"id": self.id, "kind": self.kind, "text": self.players_text if players else self.text}
-        about |= {"feature": self.arguments["feature"]} if self.kind == "offer" else {}
-        return {**about, "name": self.name, "by": self.by, "refused": self.refused, **(self.roll or {})}
+    def to_dict(self, *, players: bool = False) -> ShownQuestion:
+        text = self.players_text if players else self.text
+        shown = ShownQuestion(id=self.id, kind=self.kind, text=text, name=self.name, by=self.by, refused=self.refused)
+        more: Any = {"feature": self.arguments["feature"]} if self.kind == "offer" else self.roll
+        return {**shown, **more}
 
     def waits_for(self, due: DueRoll) -> bool:
         return self.ask_all or self.is_for_a_player(due)

@@ -10,7 +10,6 @@ from thwack.engine import Amount, Creature, spoken
 from thwack.fight.entries import (
     Entry,
     Event,
-    Offered,
     afterthought_title,
     arrival,
     change,
@@ -23,6 +22,7 @@ from thwack.fight.entries import (
 )
 from thwack.fight.packing import unpack_creature
 from thwack.fight.players import hidden_card, is_hidden, noticeable, shown_turn, without_secrets
+from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, slot_of, state_before
 from thwack.fight.store import Store
 

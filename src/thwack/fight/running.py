@@ -17,9 +17,10 @@ from thwack.engine.turn.scene import Tactics
 from thwack.fight.declaring import Names
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter
-from thwack.fight.entries import Event, Offered, change, event, phrases_between, players_steps
+from thwack.fight.entries import Event, change, event, phrases_between, players_steps
 from thwack.fight.offers import offered, read_features
 from thwack.fight.packing import pack_creature
+from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, is_unseen, several, slot_of
 from thwack.fight.tactics import tactics_in_fight
 

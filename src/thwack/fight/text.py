@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from thwack.display.fitting import fitted_table
 from thwack.engine import Creature, Record, count, spoken
 from thwack.fight.entries import Entry, assigned, whose_turn
+from thwack.fight.shapes import ShownQuestion
 from thwack.fight.views import View
 
 
@@ -36,7 +37,7 @@ def standing_text(view: View) -> str:
     return "\n".join(lines)
 
 
-def question_text(question: View) -> str:
+def question_text(question: ShownQuestion) -> str:
     dice = f", {question['dice']}" + f"{question['bonus'] or 0:+}".removeprefix("+0") if "dice" in question else ""
     return f"Waiting for `answer {question['id']}`: {question['text']}{dice}"
 

@@ -7,15 +7,17 @@ from thwack.engine import Creature, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
 from thwack.fight.left import left_of_turn
+from thwack.fight.shapes import Card, FightView, ShownQuestion
 from thwack.fight.state import FightState, is_unseen
 from thwack.fight.store import Store
 
 View = dict[str, Any]
 
 
-def for_game_master(state: FightState, store: Store) -> View:
+def for_game_master(state: FightState, store: Store, questions: list[ShownQuestion]) -> FightView:
     order, turn = state.order, state.turn
     creatures = {name: state.get(name) for name in order}
+    over, winner = ending(state, state.names_in("gone"), order)
     return {
         "system": state.system.name,
         "title": state.system.title,
@@ -26,17 +28,18 @@ def for_game_master(state: FightState, store: Store) -> View:
         "had_turn": [name for name in order if name in state.names_in("had_turn")],
         "creatures": {name: state_of(state, creature) for name, creature in creatures.items()},
         "cards": {
-            name: card(creature)
-            | {"initiative": order[name], "hidden": state.hides(creature)}
+            name: card(creature, order[name], hidden=state.hides(creature))
             | {"unseen": is_unseen(creature), "notes": creature.common.notes}
             for name, creature in creatures.items()
         },
+        "questions": questions,
         "house": state.house.to_dict(),
         "effects": list(state.house.defined_effects),
         "templates": list(state.names_in("templates")),
         "undoable": store.done - 1,
         "redoable": store.undone,
-        **ending(state, state.names_in("gone"), order),
+        "over": over,
+        "winner": winner,
     }
 
 
@@ -46,16 +49,15 @@ def state_of(fight: FightState, creature: Creature) -> View:
     return state | {name: table for name, table in {**creature.turn_state(), "left": left}.items() if name not in state}
 
 
-def ending(state: FightState, gone: Iterable[str], present: Iterable[str]) -> View:
+def ending(state: FightState, gone: Iterable[str], present: Iterable[str]) -> tuple[bool, str | None]:
     """A fight is `over` once its other sides have fallen or left. The `winner` is the side left standing, if any is."""
     sides = {name: state.get(name).side or name for name in (*present, *gone)}
     standing = {fold(side): side for name, side in sides.items() if state.has(name) and not state.get(name).out}
     over = len(standing) < 2 and any(fold(side) not in standing for side in sides.values())
-    return {"over": over, "winner": next(iter(standing.values()), None) if over else None}
+    return over, next(iter(standing.values()), None) if over else None
 
 
-def card(creature: Creature) -> View:
-    """What a tracker shows of a creature."""
+def card(creature: Creature, initiative: float | None, *, hidden: bool) -> Card:
     return {
         "side": creature.side,
         "summary": creature.summary(),
@@ -65,6 +67,8 @@ def card(creature: Creature) -> View:
         "attacks": list(creature.attacks),
         "actions": [name for name in creature.usable() if name not in creature.attacks],
         "out": bool(creature.out),
+        "initiative": initiative,
+        "hidden": hidden,
     }
 
 

@@ -75,7 +75,9 @@ class PlayersTable:
         return [one for one in self._questions if one.players_text and (one.by == seat.id or self.is_asked(seat, one))]
 
     def for_seat(self, seat: Seat) -> View:
-        questions = [one.to_dict(players=True) | {"mine": self.is_asked(seat, one)} for one in self.questions_for(seat)]
+        questions = [
+            {**one.to_dict(players=True), "mine": self.is_asked(seat, one)} for one in self.questions_for(seat)
+        ]
         own = {
             "cards": self.own_cards(seat),
             "actions": [action.name for action in players_actions(self.fight.system)],

@@ -33,9 +33,7 @@ def changes_in_words(feature: Effect) -> list[str]:
 def would(moment: str, feature: Effect) -> str:
     """What it could do, with no word of the other's numbers."""
     common = feature.common
-    is_sure = not (
-        common.rerolls or common.attack or feature.added_to_roll() or feature.has_a_rule_of_its_own
-    )
+    is_sure = not (common.rerolls or common.attack or feature.added_to_roll() or feature.has_a_rule_of_its_own)
     if moment in JUDGED_AGAIN and feature.changes_the_roll:
         turn = {
             "misses": "the miss into a hit",

@@ -4,7 +4,8 @@ from typing import Any
 
 from thwack.engine.odds import rounds_to_drop
 from thwack.engine.play import played
-from thwack.web.shapes.base import Chance, OpenShape, Shape, about, shape_like, sometimes
+from thwack.fight import shapes
+from thwack.web.shapes.base import Chance, OpenShape, Shape, about, shape_like, shape_of, sometimes
 
 Step: Any = shape_like(
     played.Step, "Step", decided_by=(str, sometimes()), secret=(bool, sometimes()), shared=(bool, sometimes())
@@ -27,11 +28,7 @@ class ActiveEffect(OpenShape):
     ends: str = sometimes("The moment that its clock counts.")
 
 
-class Left(Shape):
-    action: bool
-    extra: bool
-    reaction: bool
-    attacks: int = about("Of the action that it has started. Until then, the most that its action could make.")
+Left: Any = shape_of(shapes.Left)
 
 
 class CreatureState(OpenShape):

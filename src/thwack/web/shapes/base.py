@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from functools import cache
 from itertools import pairwise
 from types import ModuleType
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -24,7 +24,7 @@ class OpenShape(Shape):
     model_config = ConfigDict(extra="allow")
 
 
-def about(description: str) -> Any:
+def about(description: str | None) -> Any:
     return Field(description=description)
 
 
@@ -35,8 +35,8 @@ def sometimes(description: str | None = None) -> Any:
 
 @cache
 def shape_of(declared: Any, name: str = "") -> Any:
-    """The shape of a type, with a table for each named tuple or dataclass in it."""
-    if is_dataclass(declared) or hasattr(declared, "_fields"):
+    """The shape of a type, with a table for each named tuple, dataclass or typed dictionary in it."""
+    if is_dataclass(declared) or is_typeddict(declared) or hasattr(declared, "_fields"):
         return shape_like(declared, name or declared.__name__)
     parts = get_args(declared)
     if (shaped := tuple(map(shape_of, parts))) == parts:
@@ -47,10 +47,10 @@ def shape_of(declared: Any, name: str = "") -> Any:
 
 def shape_like(declared: Any, name: str, /, **differences: Any) -> Any:
     """For a named tuple or dataclass whose JSON differs. Each difference is a type, a type and a field, or None."""
-    notes = _notes(declared)
+    notes, optional = _notes(declared), getattr(declared, "__optional_keys__", ())
     kinds = {key: shape_of(kind) for key, kind in get_type_hints(declared).items()} | differences
     fields: Table = {
-        key: kind if isinstance(kind, tuple) else (kind, Field(description=notes.get(key)))
+        key: kind if isinstance(kind, tuple) else (kind, (sometimes if key in optional else about)(notes.get(key)))
         for key, kind in kinds.items()
         if kind is not None
     }

@@ -53,7 +53,7 @@ class OwnCard(Shape):
     offers: list[Offer]
 
 
-class SeatQuestion(Question):
+class SeatQuestion(Question):  # type: ignore[misc]
     mine: bool = about("Whether it is this seat's to answer.")
 
 
@@ -81,7 +81,7 @@ class Limited(Shape):
     most: int
 
 
-class FullCard(Card):
+class FullCard(Card):  # type: ignore[misc]
     effects: list[ShownEffect] = sometimes(_OPEN)
     limited: list[Limited] = sometimes(_OPEN)
     facts: list[str] = sometimes(f"Its other numbers, in words. {_OPEN}")
@@ -93,11 +93,11 @@ class LatestEntry(Entry):  # type: ignore[misc]
     left_out: int = about("How many of its events are not given.")
 
 
-class SeatView(FightView):
+class SeatView(FightView):  # type: ignore[misc]
     """The players' version of the current fight."""
 
     revision: int = about("Send it with an action. It stands for what you see, and is not a count.")
-    cards: dict[str, FullCard]  # type: ignore[assignment]
+    cards: dict[str, FullCard]
     entries: list[LatestEntry] = about("The end of the players' log.")
     seat: OwnSeat
     repeated: bool = sometimes("True if this `request` had already been done.")
@@ -108,13 +108,13 @@ class MastersCard(FullCard):
     in_party: bool
 
 
-class MastersView(FightView):
+class MastersView(FightView):  # type: ignore[misc]
     """The current fight as the game master's page is sent it."""
 
     id: str
     name: str
     changes: Any = about("It differs whenever a seat or a question has changed.")
-    cards: dict[str, MastersCard]  # type: ignore[assignment]
+    cards: dict[str, MastersCard]
     entries: list[LatestEntry]
     seats: list[ListedSeat]
     had_turn: list[str]
