@@ -16,8 +16,8 @@ from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
 from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.moments import strike
-from thwack.engine.turn.targets import BY_TACTICS
 from thwack.engine.turn.scene import Tactics
+from thwack.engine.turn.targets import BY_TACTICS
 
 
 @cache

@@ -83,3 +83,12 @@ def test_a_crash_while_migrating_leaves_the_old_fight_whole(old):
     assert writer.returncode == 9
     assert fight.show() == shown
     assert sql(fight.path, "PRAGMA user_version") == [(1,)]
+
+
+def test_an_attack_made_in_format_2_is_played_again_with_what_was_set_for_it(tmp_path):
+    """Its last entry is `attack ana ogre --with twice --set damage=6 --set target.ac=5 --dice attack=7,7`."""
+    fight = Fight(shutil.copy(STORED / "changed" / "5e-format-2.fight", tmp_path))
+    assert fight.creature("ogre").is_dead
+    assert fight.afterthought("knock_out").events[0]["rolls"] == {"attack": [7, 7]}
+    ogre = fight.creature("ogre")
+    assert (ogre.hp, ogre.is_dead, ogre.ac) == (1, False, 20)

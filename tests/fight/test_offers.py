@@ -92,7 +92,7 @@ def test_dice_are_added_to_a_total_that_was_entered(duel):
     assert sum(fight.react("ogre", "smite").events[0]["rolls"]["damage"][:2]) == 11
 
 
-@pytest.mark.parametrize("system", ["sagas", "rise", "elemental", "d6"])
+@pytest.mark.parametrize("system", ["sagas", "rise", "elemental", "d6", "5e"])
 def test_a_feature_that_is_taken_up_is_rolled_on_top_of_a_called_damage(system):
     roster = starter(system).to_dict(defaults=False)
     attacker, *_, target = roster["creatures"]
@@ -183,3 +183,11 @@ def test_players_get_no_offer_of_a_foes_or_a_secret_feature(duel):
     assert [str(one) for one in fight.questions() if one.players_text and one.name == "ana"] == [
         "ana: Shield would turn the hit into a miss"
     ]
+
+
+def test_dice_that_are_entered_with_a_reaction_are_for_its_new_rolls(duel):
+    fight = duel(ana=["stubborn"], ogre=["smite"])
+    fight.attack("ogre", "ana", using="blast", dice={"save": [2]})
+    assert fight.react("ana", "stubborn", dice={"save": [19]}).events[0]["rolls"]["save"] == [2, 19]
+    fight.attack("ogre", "ana", using="sword", dice={"attack": [19], "damage": [1, 2]})
+    assert fight.react("ogre", "smite", dice={"damage": [7, 8]}).events[0]["rolls"]["damage"] == [1, 2, 7, 8]

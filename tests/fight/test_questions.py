@@ -121,3 +121,42 @@ def test_the_last_foe_to_flee_leaves_a_winner_and_players_count_only_those_they_
     assert (fight.show()["winner"], fight.show(players=True)["winner"]) == (None, "party")
     fight.remove("lurker")
     assert (fight.show()["over"], fight.show()["winner"]) == (True, "party")
+
+
+def fifth(**effects):
+    blast = {"save": "dex", "dc": 13, "damage": "2d6 fire"}
+    ana = {"side": "party", "ac": 9, "max_hp": 50, "saves": {"dex": 3}, "attacks": {"blast": blast}}
+    return Fight.start({"system": "5e", "effects": effects, "creatures": {"ana": ana, "imp": ana | {"side": "foes"}}})
+
+
+def test_a_prompt_says_what_it_is_for_and_takes_a_total_with_its_bonus():
+    fight = fifth()
+    asked = fight.begin("attack", own_dice=["ana"], attacker="imp", targets="ana", damage=10)
+    assert str(asked) == "ana: Dexterity save against imp's blast"
+    with pytest.raises(ThwackError, match=r"not a roll of 1d20\+3"):
+        fight.answer(asked.id, total=24)
+    assert fight.answer(asked.id, total=13).events[0]["rolls"]["save"] == [10]
+    fight.hide("imp")
+    asked = fight.begin("attack", own_dice=["ana"], attacker="imp", targets="ana")
+    assert asked.to_dict(players=True)["text"] == "ana: Dexterity save"
+
+
+def test_a_save_is_told_as_a_save():
+    fight = fifth()
+    fight.attack("ana", "imp", dice={"save": [20]})
+    told = fight.act("saving_throw", "ana", options={"ability": "dex", "dc": 10}, dice={"save": [9]})
+    *_, blast, save = fight.log(players=True)["entries"]
+    assert blast["events"][0]["headline"] == "imp saves"
+    assert "success" in told.events[0]["headline"] == save["events"][0]["headline"]
+
+
+def test_the_save_against_a_secret_effect_is_neither_asked_for_nor_told():
+    told = []
+    for is_cursed in (False, True):
+        fight = fifth(curse={"secret": True, "save_ends": "wis 30"})
+        if is_cursed:
+            fight.effect("ana", "curse")
+        entry = fight.begin("next", own_dice=["ana"])
+        assert any(event["rolls"] for event in entry.events) == is_cursed
+        told.append(fight.log(players=True))
+    assert told[0] == told[1]

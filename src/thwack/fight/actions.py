@@ -106,7 +106,9 @@ def _act(run: Run, name: str, names: Names, target: str | None, given: Changes) 
         said, rule = said | {"amount": dice}, partial(_with_rolled_amount, action, dice)
         run.system = replace(system, rolls=(*system.rolls, RollName(fold(action.name), "The amount.", "attacker")))
     for actor, before in zip(actors, targets, strict=True):
-        run.change(before, in_force_alone, before, _taken, rule, actor, options)
+        run.change(
+            before, in_force_alone, before, _taken, rule, actor, options, is_a_try=not isinstance(options, Amount)
+        )
         if action.name not in ("damage", "heal"):  # Those are the game master's doing.
             run.note_acted(actor.name)
     return replace(entry, detail=_said(said))

@@ -15,7 +15,7 @@ from thwack.engine import Creature, RollName, System, spoken
 from thwack.engine.play.entered import Ask, Key
 from thwack.engine.play.roller import CHANCE, Rolled, Roller, Seed, declared_roll
 from thwack.engine.rules.actions import Usable
-from thwack.engine.rules.rolls import RollRequest
+from thwack.engine.rules.rolls import Die, Pool, RollRequest
 from thwack.errors import DiceError
 
 T = TypeVar("T")
@@ -96,6 +96,8 @@ class KeepingRoller(Roller):
         super().__init__(system, names, **entered)
         self.kept, self._waits_for = dict(kept or {}), waits_for
         self.made: Kept = {}
+        self.is_replay = False
+        """If so, what is entered is only for dice that are new."""
         self._turns_at: Counter[str] = Counter()
 
     def is_entered(self, name: str) -> bool:
@@ -113,12 +115,14 @@ class KeepingRoller(Roller):
         self._turns_at[where] += 1
         place = f"{where}|{self._turns_at[where]}"
         typed = list(self._left[key]) if key else []
-        if key and (typed or not (self._waits_for or self._tops_up)):
+        if self.is_replay and place in self.kept:
+            rolled, made, typed = self._from_kept(name, roll, self.kept[place], key)
+        elif key and (typed or not (self._waits_for or self._tops_up)):
             self._tops_up |= self._waits_for is not None
             rolled = super()._make(name, roll, key)
             made = kept_total(roll, rolled.value) if rolled.faces is None else kept_faces(roll, rolled.faces)
         else:
-            rolled, made, typed = self._from_kept(name, roll, self.kept.get(place))
+            rolled, made, typed = self._from_kept(name, roll, self.kept.get(place), None)
         if self._waits_for and (suggested := (rolled.faces or [])[len(typed) :]):
             words, bonus = self.announced
             due = DueRoll(place, declared, roll, words, bonus, *self._parties(name))
@@ -143,9 +147,9 @@ class KeepingRoller(Roller):
         return (self._target, names[0], using) if names and using else (self._target, None, None)
 
     def _from_kept(
-        self, name: str, roll: RollRequest[Any], kept: KeptRoll | None
+        self, name: str, roll: RollRequest[Any], kept: KeptRoll | None, key: Key | None
     ) -> tuple[Rolled, KeptRoll, list[int]]:
-        """The roll, the same to keep, and those of its faces that were kept before."""
+        """The roll, the same to keep, and those of its faces that were known. Added dice may be entered under `key`."""
         dice = str(roll)
         if kept and kept["total"] is not None and kept["dice"] == dice:
             return Rolled(name, roll, kept["total"], None), kept, []
@@ -158,6 +162,8 @@ class KeepingRoller(Roller):
         def draw(sides: int) -> int:
             if left.get(sides):
                 reused.append(face := left[sides].popleft())
+            elif key and key in self._entered.faces and self._left[key]:
+                face = super(KeepingRoller, self)._make(name, Pool((1, Die(sides))), key).value
             else:
                 face = self._chance(sides)
             drawn.append([sides, face])

@@ -124,6 +124,14 @@ def change(before: Creature, after: Creature, also: Sequence[str] = ()) -> str:
     return f"{after.name} {', '.join(phrases_between(before, after, also)) or 'is unchanged'}"
 
 
+def outcome_of(before: Creature, after: Creature, steps: Sequence[Mapping[str, Any]]) -> str:
+    """Where nothing has changed, as after a lone saving throw, the last step says what came of it."""
+    if steps and not phrases_between(before, after):
+        text = steps[-1]["text"].removesuffix(".")
+        return str(text) if after.name in text else f"{after.name}: {text}"
+    return change(before, after)
+
+
 def edits_between(before: Creature, after: Creature) -> list[str]:
     had, has = ([spoken(name) for name in one.active_effects] for one in (before, after))
     effects = [f"effects {said(had)} → {said(has)}"] * (had != has)

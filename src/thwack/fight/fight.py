@@ -248,6 +248,8 @@ class Fight:
         """
         from thwack.simulation.trials import simulate
 
+        if (view := self.show())["over"] and len({card["side"] or name for name, card in view["cards"].items()}) < 2:
+            raise FightError(f"The fight is over, and {view['winner'] or 'nobody'} is left standing.")
         options: Any = {key: value for key, value in (("trials", trials), ("seed", seed)) if value is not None}
         return simulate(self.snapshot().lineup(None, None, options).battle(), None, options)
 

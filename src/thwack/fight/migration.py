@@ -39,8 +39,12 @@ def _as_last_action(last: dict[str, Any], slots: dict[str, Any], number: int) ->
     own = (user["attacks"] | user.get("actions", {})).get(attack["name"], attack["fields"])
     changes = _changed("", own, attack["fields"]) | _changed("house.", slots["house"], last["house"])
     if last["first"] == number:
-        for packed in last["creatures"]:
-            changes |= _changed(f"{packed['name']}.", slots[slot_of(packed["name"])]["fields"], packed["fields"])
+        for place, packed in enumerate(last["creatures"]):
+            who = "attacker" if not place else packed["name"] if last["creatures"][2:] else "target"
+            was = slots[slot_of(packed["name"])]
+            changes |= _changed(f"{who}.", was["fields"], packed["fields"])
+            for name, fields in packed["attacks"].items():
+                changes |= _changed(f"{who}.attacks.{name}.", was["attacks"].get(name, {}), fields)
     else:
         changes = slots["last_action"]["arguments"]["set"] | changes
     targets = [f"{entry}:{name}" if entry else name for name, entry in last["aims"]]

@@ -61,12 +61,13 @@ def _after_all(run: Run, thought: Afterthought, by: str | None) -> Entry:
     user, changes = last["arguments"]["name"], last["arguments"].get("set") or {}
     if by not in (None, user, *last["touched"]):
         raise RuleError(f"{by} had no part in the last attack.")
-    if not thought.changes:
-        _with_feature(run, last, user, fold(thought.name))
-    elif thought.changes.items() <= changes.items():
+    is_declared = [user, fold(thought.name)] in last.get("features", ())
+    if is_declared or (thought.changes and thought.changes.items() <= changes.items()):
         raise RuleError(f"The last attack is already {words}.")
-    else:
+    if thought.changes:
         _play_again(run, last, {"set": {**changes, **thought.changes}}, ())
+    else:
+        _with_feature(run, last, user, fold(thought.name))
     attacked = dict.fromkeys(told["target_name"] for told in run.events if "hit" in told and "part" not in told)
     title = afterthought_title(user, thought.name, list(attacked))
     return Entry(kind="afterthought", title=title, actor=user, using=thought.name)
@@ -88,7 +89,7 @@ def _play_again(
     """Play it on the fight as it then was, and put what comes of it in place of what did."""
     state, again = run.state, Run(run.earlier(last["first"]), run.dice, run.earlier)
     again.roller = run.roller = run.dice.roller(run.system, list(again.state.places), last.get("entered"))
-    again.roller.kept = last["dice"] | again.roller.kept
+    again.roller.kept, again.roller.is_replay = last["dice"] | again.roller.kept, True
     again.encounter.named_features = frozenset((*map(tuple, last.get("features", ())), *features))
     if last["command"] is None:
         turns.start_again(again)

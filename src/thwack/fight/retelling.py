@@ -15,6 +15,7 @@ from thwack.fight.entries import (
     change,
     edit_headline,
     edits_between,
+    outcome_of,
     phrases_between,
     titled_names,
     use_title,
@@ -179,8 +180,7 @@ class Retelling:
             name, hidden = event["target_name"], self._hides(event["target_name"])
             may_explain = in_the_open and not hidden and not self._hides(event.get("actor"))
             explanation = self._steps_and_dice(part, event) if may_explain else {}
-            is_explained = any(explanation.values())
-            headline = self._hidden_headline(part, event) if hidden else self._open_headline(part, event, is_explained)
+            headline = self._hidden_headline(part, event) if hidden else self._open_headline(part, event, explanation)
             if headline:
                 seen = {"target_name": name, "headline": headline, "steps": [], "rolls": {}, "totals": {}, "notes": []}
                 told.append(seen | {key: event[key] for key in ("hit", "critical") if key in event} | explanation)
@@ -196,11 +196,11 @@ class Retelling:
         dice = {kind: {roll: its for roll, its in event[kind].items() if roll not in secret} for kind in DICE_KEYS}
         return {"steps": steps, **dice}
 
-    def _open_headline(self, part: Entry, event: Event, is_explained: bool) -> str:
+    def _open_headline(self, part: Entry, event: Event, explanation: Event) -> str:
         """What happened to a creature whose numbers players know. Empty if only a secret changed."""
         if part.kind == "initiative" and "actor" not in event:
             return str(event["headline"])
-        before, after = map(without_secrets, self._change(event))
+        (before, after), is_explained = map(without_secrets, self._change(event)), any(explanation.values())
         if part.kind in ("start", "add") and "actor" not in event:
             return arrival(after)
         if part.kind == "edit" and "actor" not in event:
@@ -209,7 +209,10 @@ class Retelling:
         if "verdict" in event:
             return f"{event['verdict']}. {change(before, after, remarks)}"
         was_named = part.kind in ("action", "hazard", "rest") and not part.secret and "actor" not in event
-        return change(before, after) if was_named or is_explained or phrases_between(before, after) else ""
+        if was_named:
+            is_a_try = part.kind == "action" and not self._is_by_amount(part)
+            return outcome_of(before, after, explanation.get("steps", ()) if is_a_try else ())
+        return change(before, after) if is_explained or phrases_between(before, after) else ""
 
     def _hidden_headline(self, part: Entry, event: Event) -> str:
         """What anyone could see happen to a hidden creature. Even the damage dealt would give its defences away."""
@@ -226,7 +229,8 @@ class Retelling:
         if "hit" not in event:
             return words
         verdict = "Critical hit" if event["critical"] else "Hit" if event["hit"] else "Miss"
-        return f"{verdict} on {name}" + (f". {words}" if words else "")
+        saving = f"{name} {'fails its save' if event['hit'] else 'saves'}"
+        return (saving if event.get("by_save") else f"{verdict} on {name}") + (f". {words}" if words else "")
 
     @cached_property
     def _within(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from thwack.engine.turn.scene import Tactics
 from thwack.fight.declaring import Names
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter
-from thwack.fight.entries import Event, change, event, phrases_between, players_steps
+from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps
 from thwack.fight.offers import offered, read_features
 from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
@@ -67,11 +67,16 @@ class Run:
         self._plays.append(Played(playing.house, self.roller, name, rule, *args, around=self.encounter, step=step))
         return self._plays[-1]
 
-    def change(self, before: Creature, rule: Callable[..., Creature], *args: Any) -> None:
-        """A creature becomes `rule(table, *args)`, and that is told even if nothing changed."""
+    def change(self, before: Creature, rule: Callable[..., Creature], *args: Any, is_a_try: bool = False) -> None:
+        """A creature becomes `rule(table, *args)`. No change is told too: for a try, by its last step."""
         played = self.play(before.name, rule, *args)
         self.state.put(played.value)
-        self.tell(before, played.value, event(played.value, change(before, played.value), played))
+        told = event(played.value, "", played)
+        self.tell(
+            before,
+            played.value,
+            told | {"headline": outcome_of(before, played.value, told["steps"] if is_a_try else ())},
+        )
 
     def tactics_of(self, creature: Creature) -> Tactics:
         if creature.name not in self._tactics:
@@ -183,7 +188,8 @@ class Run:
             # A change to the attacker has an event of its own, below.
             told = result.to_dict() | {"headline": on_the_target(result)}
             told |= {"verdict": result.verdict, "effects": result.remarks}
-            told |= players_steps([result] if isinstance(result, AttackResult) else result.attacks)
+            each = [result] if isinstance(result, AttackResult) else result.attacks
+            told |= players_steps(each) | ({"by_save": True} if all(map(_is_by_save, each)) else {})
             self.tell(result.before, result.target, told, part)
         for attack in attacks:
             if (after := attack.value.attacker) is not None and phrases_between(attack.attacker, after):
@@ -212,6 +218,10 @@ class Run:
 
 def _is_an_attack_of_the_use(one: Happening) -> bool:
     return isinstance(one.played, AttackResult) and not one.played.attack.by_feature
+
+
+def _is_by_save(attack: AttackResult) -> bool:
+    return bool(attack.attack.matches("save") and not attack.attack.matches("attack_roll"))
 
 
 def _is_of_a_secret(attack: AttackResult) -> bool:

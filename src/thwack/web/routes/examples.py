@@ -77,7 +77,7 @@ def _values() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     duel = {"target": foe, "trials": None}
     return common, {
         "Start": {"name": FIGHT, "initiative": {hero: 30}, "seed": 1},
-        "Attack": {"seed": 1},
+        "Attack": {"to_hit": 24, "damage": 75},
         "Afterthought": {"name": system.afterthoughts[0].name, "revision": 2},
         "React": {"feature": system.afterthoughts[0].name, "revision": 2},
         "Undo": {"revision": 2},

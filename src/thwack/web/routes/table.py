@@ -85,6 +85,9 @@ def _endpoint(name: str) -> Callable[..., Response]:
     def play(fight: Found, body: Any, shared: Shared, ask: bool = False) -> Response:
         """As in the API, but it waits for any roll that a player makes, and with `ask` for every other too."""
         rollers = own_rollers_in(fight, shared.seats)
+        if ask and name == "auto":  # Thwack plays the foes, but the table still rolls the party's dice.
+            rollers = [name for name, card in fight.show()["cards"].items() if not card["hidden"]]
+            ask = False
         return done(fight, lambda: fight.begin(name, own_dice=rollers, ask_all=ask, **arguments_in(body)))
 
     play.__annotations__["body"] = body_of(DECLARED[name], without=("dice", "totals", "seed", "roll_rest", "next_roll"))

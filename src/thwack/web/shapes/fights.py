@@ -6,6 +6,7 @@ from thwack.fight import NeededRoll, entries, shapes
 from thwack.web.shapes.attacks import CreatureState, Explained
 from thwack.web.shapes.base import Shape, about, shape_like, shape_of, sometimes
 
+_PAIRS = dict[str, tuple[int, int]]
 _MASTERS = "Not for players."
 
 
@@ -30,9 +31,13 @@ class Event(Explained):
 Entry: Any = shape_like(entries.Entry, "Entry", events=list[Event])
 NextRoll: Any = shape_of(NeededRoll)
 Question: Any = shape_of(shapes.ShownQuestion, "Question")
-Card: Any = shape_of(shapes.Card)
+Card: Any = shape_like(shapes.Card, "Card", gauges=_PAIRS, tracks=_PAIRS)
 FightView: Any = shape_like(
-    shapes.FightView, "FightView", creatures=dict[str, CreatureState], questions=(list[Question], sometimes())
+    shapes.FightView,
+    "FightView",
+    creatures=dict[str, CreatureState],
+    cards=dict[str, Card],
+    questions=(list[Question], sometimes()),
 )
 
 

@@ -7,6 +7,8 @@ FIGHTS = 1_000
 
 
 def meter(fight: Fight) -> object:
+    if (view := fight.show())["over"]:
+        return {"fights": 0, "sides": [{"name": view["winner"], "win": 1}] if view["winner"] else [], "risks": []}
     snapshot = fight.snapshot()
     result = fight.chances(trials=FIGHTS, seed=0)  # With one seed, the meter moves only if the fight does.
     characters = {name for name, one in snapshot.roster.creatures.items() if one.is_character and not one.is_dead}
