@@ -20,6 +20,7 @@ from thwack.engine.turn.limits import use_of
 from thwack.errors import FieldError, RosterError, nearest
 from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, Source, dial_on, table_of, unsigned
+from thwack.lab.whole_turn import with_best_tactics
 from thwack.roster import Roster
 from thwack.roster.matchup import TACTICS, Features, NoSuchAttack, Pairing
 from thwack.simulation.workers import Job, Workers
@@ -175,11 +176,17 @@ def _names(given: object) -> list[Any]:
 
 
 def _read_block(duels: Sequence[Duel], names: list[str], report: Callable[[int], None]) -> list[Readings]:
+    over = {name: int(found[1]) for name in names if (found := re.fullmatch(_DAMAGE_OVER, name))}
     block: dict[int, Readings] = {}
-    for index, odds in odds_of_many(duels):
-        block[index] = {name: Reading(_value(odds, name)) for name in names}
+    for index, odds in odds_of_many(duels if len(over) == len(names) else list(map(with_best_tactics, duels))):
+        values = {name: _damage_over(duels[index], over[name]) if name in over else _value(odds, name) for name in names}
+        block[index] = {name: Reading(value) for name, value in values.items()}
         report(len(block))
     return [block[index] for index in range(len(duels))]
+
+
+def _damage_over(duel: Duel, rounds: int) -> float:
+    return fmean(damage_by_round(with_best_tactics(duel, rounds), rounds))
 
 
 def _value(odds: AttackOdds, name: str) -> float:
@@ -194,6 +201,4 @@ def _value(odds: AttackOdds, name: str) -> float:
         return float(rounds) if isinstance(rounds, int) and rounds > 2**53 else rounds  # Charts take no longer int.
     if within := re.fullmatch(_OUT_BY, name):
         return odds.rounds_to_drop.cdf[: int(within[1])][-1]
-    if over := re.fullmatch(_DAMAGE_OVER, name):
-        return fmean(damage_by_round(odds.duel, int(over[1])))
     return odds.chances.get(name, 0.0)
