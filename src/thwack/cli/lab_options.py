@@ -142,7 +142,11 @@ def attacks(using: tuple[str, ...], *, battle: bool) -> Any:
         return list(using)
     if unowned := [item for item in using if "=" not in item]:
         raise ThwackError(f"In a battle, --with says whose attack it is: CREATURE={unowned[0]}.")
-    return {owner.strip(): attack.strip() for owner, _, attack in (item.partition("=") for item in using)}
+    table: dict[str, str] = {}
+    for owner, _, attack in (map(str.strip, item.partition("=")) for item in using):
+        if table.setdefault(owner, attack) != attack:
+            raise ThwackError(f'--with is given twice for {owner}. To compare, use --tactics "{owner}: {attack} first".')
+    return table
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def tactics_for(
     else:
         texts = list(judge.sensible_tactics()) if own is None or orders.choose else own
     entries = []
-    nameable = {**usable, **creature.held_features} if texts is own else usable
+    nameable = creature.nameable_in_tactics() if texts is own else usable
     for tactic in (read_tactic(text, nameable) for text in texts):
         if isinstance(tactic.action, Effect):
             continue

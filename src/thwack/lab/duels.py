@@ -179,7 +179,9 @@ def _read_block(duels: Sequence[Duel], names: list[str], report: Callable[[int],
     over = {name: int(found[1]) for name in names if (found := re.fullmatch(_DAMAGE_OVER, name))}
     block: dict[int, Readings] = {}
     for index, odds in odds_of_many(duels if len(over) == len(names) else list(map(with_best_tactics, duels))):
-        values = {name: _damage_over(duels[index], over[name]) if name in over else _value(odds, name) for name in names}
+        values = {
+            name: _damage_over(duels[index], over[name]) if name in over else _value(odds, name) for name in names
+        }
         block[index] = {name: Reading(value) for name, value in values.items()}
         report(len(block))
     return [block[index] for index in range(len(duels))]

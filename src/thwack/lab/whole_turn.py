@@ -37,7 +37,7 @@ def with_best_tactics(duel: Duel, rounds: int | None = None) -> Duel:
             rounds = min(math.ceil(duel.target.common.health()[0] / max(by_round[0], 1)), LONGEST_FIGHT)
         most = sum(by_round[:rounds])
         for opening in openings:
-            tried = [opening, *(text for text in best if text != opening)]
+            tried = list(dict.fromkeys([*opening, *best]))
             if tried != best and (damage := sum(damage_by_round(playing(tried), rounds))) > WORTH_IT * most:
                 best, most = tried, damage
     except LimitError:
@@ -45,17 +45,19 @@ def with_best_tactics(duel: Duel, rounds: int | None = None) -> Duel:
     return playing(best)
 
 
-def _openings(duel: Duel) -> list[str]:
-    """What leaves an effect that may pay off later. Of a spell's several levels, only the last."""
+def _openings(duel: Duel) -> list[list[str]]:
+    """Each thing whose effect may pay off later, with whatever needs that. Of a spell's levels, only the last."""
     attacker, effects = duel.attacker, duel.house.defined_effects
-    found = {}
+    found: dict[str, list[str]] = {}
     for name, usable in attacker.usable().items():
         cost = usable.common.cost
         if cost not in ("action", "extra", "free") or usable.is_played_by_hand() or usable.common.needs:
             continue
         use = use_of(attacker, usable, effects)
         uses = (use, *use.entries)
-        has_an_effect = any(one.usable.effects_named() for one in uses)
-        if has_an_effect and (cost != "action" or any(one.sustained for one in uses)):
-            found[re.sub(r" \d$", "", name)] = name
+        leaves = {effect for one in uses for effect in one.usable.effects_named()}
+        if leaves and (cost != "action" or any(one.sustained for one in uses)):
+            later = [one for one in attacker.usable().values() if one.common.needs in leaves]
+            attacking = (one.name for one in reversed(later) if use_of(attacker, one, effects).attacks())
+            found[re.sub(r" \d$", "", name)] = [name, *attacking]
     return list(found.values())

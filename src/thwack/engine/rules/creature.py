@@ -233,6 +233,10 @@ class Creature(Record):
         """Its attacks and actions."""
         return {**self.natural_actions(), **self.attacks, **self.roster_actions}
 
+    def nameable_in_tactics(self) -> dict[str, Usable]:
+        """Those, and the features that it can hold back. One with no moment just holds, and hides no action."""
+        return self.usable() | {name: one for name, one in self.held_features.items() if one.common.moments}
+
     def attack_named(self, name: str | None) -> Any:
         """One of its attacks, which need not be named if it is the only one."""
         if not self.attacks:

@@ -45,7 +45,7 @@ def checked(system: System, house: House, creature: C) -> C:
                 check(action)
     with inside("tactics"):
         for text in common.tactics or ():
-            check_words(system, house, read_tactic(text, {**usable, **creature.held_features}).conditions, [creature])
+            check_words(system, house, read_tactic(text, creature.nameable_in_tactics()).conditions, [creature])
     with inside("short_rest"):
         for name in sorted(common.short_rest):
             named(

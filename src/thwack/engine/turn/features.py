@@ -115,7 +115,7 @@ def held_back_by(creature: Creature) -> dict[str, AnyOf]:
     """The features that a creature's own tactics name, each with the conditions on which it is used."""
     held: dict[str, AnyOf] = {}
     for text in creature.common.tactics or () if creature.held_features else ():
-        tactic = read_tactic(text, {**creature.usable(), **creature.held_features})
+        tactic = read_tactic(text, creature.nameable_in_tactics())
         if isinstance(tactic.action, Effect):
             texts, ways = held.get(tactic.action.name, AnyOf((), ()))
             held[tactic.action.name] = AnyOf((*texts, tactic.text), (*ways, tactic.conditions))
