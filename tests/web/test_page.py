@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from web.browsing import aim_at, begin, card, downloaded, field, fits_the_screen, open_file, press, roll_at_the_table
+from web.saved_rosters import Saved
 from web.serving import SYSTEMS
 
 HTML = '<img src=x onerror=alert(1)> & <b>"Bo"</b>'
@@ -220,3 +221,26 @@ def test_the_api_page_works_offline(server, open_page):
     page.get_by_text("/api/roll", exact=True).click()
     press(page, "Execute")
     expect(page.locator(".live-responses-table")).to_contain_text('"total"')
+
+
+def test_no_screen_speaks_in_keys(server, open_page):
+    def keys_on(page):
+        text = page.evaluate(
+            "document.body.textContent + [...document.querySelectorAll('[placeholder]')].map((box) => box.placeholder)"
+        )
+        return re.findall(r".{0,30}(?:[a-z]_[a-z]|[a-z]=|`|--[a-z]).{0,30}", text)
+
+    creatures = server.get("/api/systems/5e", starter="party-5")["starter"]["creatures"]
+    creatures["lich"] = {"like": "bestiary: lich", "side": "foes"}
+    fight = server.start({"system": "5e", "creatures": creatures}, initiative={"wizard": 99})
+    server.act(fight, "edit", names=["lich"], changes={"max_hp": 400})
+    page = open_page(server.link)
+    field(page, "Advantage").check()
+    page.keyboard.type("27 to hit, 9 damage\n")
+    expect(page.locator(".entry.newest")).to_contain_text("advantage, 27 to hit, 9 damage")
+    press(page, "More for wizard")
+    expect(field(page, "HP")).to_be_visible()
+    assert keys_on(page) == []
+    page.goto(f"{Saved(server, creatures, system='5e').link}?open=cleric")
+    expect(page.locator(".inherited").first).to_be_visible()
+    assert keys_on(page) == []

@@ -259,7 +259,9 @@ def test_the_editor_reaches_a_whole_turn(saved, open_page):
     field(own, "Count").fill("4")
     field(own, "Notes").fill("They flee.\nOr not.")
     own.get_by_text("Counters and tactics").click()
-    field(own, "Counters").fill("shells=2")
+    press(field(own, "Counters"), "Add one")
+    page.keyboard.type("shells")
+    field(own, "Value").fill("2")
     for name, label, value in [("volley", "Does", "rifle\nrifle"), ("duck", "Grants", "ducked")]:
         press(page, "Add an action")
         page.keyboard.type(name)

@@ -95,11 +95,18 @@ def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
         "targets": MOST_TARGETS if common.shape else common.targets,
         "rolls_to_hit": any(attack.matches("attack_roll") for attack in use.attacks()),
         "heals": isinstance(usable, CreatureAction) and usable.heal is not None,
-        "part": common.cost == "part",
+        "part": common.cost == "part" or _is_upcast(creature, usable),
         "slots": slots,
         "only_self": isinstance(usable, CreatureAction) and usable.on == "self" and not use.attacks(),
         "notes": common.notes,
     }
+
+
+def _is_upcast(creature: Creature, usable: Usable) -> bool:
+    """Whether it is only another of its spells at a higher level, as `fireball 4` is."""
+    spell, _, level = usable.name.rpartition(" ")
+    lower = creature.usable().get(spell)
+    return level == str(vars(usable).get("slot")) and any(_slots(creature, lower)) if lower else False
 
 
 def _slots(creature: Creature, usable: Usable) -> Iterator[View]:

@@ -79,7 +79,9 @@ class Creature(engine.Creature):
     vehicle: bool | None = stat(Flag(), "Whether it is a vehicle; true above character scale.", default=None)
     strength: int = stat(DieCode(), "What it resists damage with.", spelled=("hull",), needed_by="d6.wound")
     armor: Mapping[str, int] = stat(Armor(), "Added to resist damage.", spelled=("shields",), default="0D")
-    dodge: int | None = stat(DieCode(), "Rolled in place of an attack's difficulty, if it is as good.", default=None)
+    dodge: int | None = stat(
+        DieCode(), "Rolled in place of an attack's difficulty, if it is as good.", default=None, on_card=True
+    )
     parry: int | None = stat(DieCode(), "Takes the place of `dodge` against melee.", default=None)
     cover: int = stat(DieCode(), "Dice that make it harder to hit.", default="0D")
 

@@ -83,7 +83,7 @@ class House(engine.House):
 
 class Creature(engine.Creature):
     max_hp: int = stat(Whole(1), "Full hit points.", needed_by="elemental.dying")
-    defense: Formula = stat(D6Formula(), "Its defensive formula.", needed_by="elemental.hit")
+    defense: Formula = stat(D6Formula(), "Its defensive formula.", needed_by="elemental.hit", on_card=True)
     keystones: Mapping[str, str] = stat(
         TableOf(Choice(*CHAKRAS), Text()),
         "The attack, action, feature, effect or label bound to each chakra.",

@@ -41,7 +41,7 @@ class Offer(Shape):
     targets: int = about("How many it catches when Thwack chooses.")
     rolls_to_hit: bool
     heals: bool
-    part: bool = about("Whether it is only used as a part of another.")
+    part: bool = about("Whether it is only a part of another, or that one at a higher level.")
     slots: list[Slot] = about("The levels at which it can be cast, by `set` with a `slot`.")
     only_self: bool
     notes: str

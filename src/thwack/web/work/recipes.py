@@ -1,12 +1,13 @@
 """Features to start from: common kinds that suit a game, and the game's own."""
 
 import json
+import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from thwack.engine import System, TableOf
+from thwack.engine import System, TableOf, spoken
+from thwack.engine.turn.feature_words import changes_in_words
 from thwack.errors import ThwackError
 from thwack.roster import load
 from thwack.systems import find_system
@@ -23,12 +24,19 @@ def recipes(system: str, attack: str) -> object:
         with suppress(ThwackError):  # This game lacks its moment or its stat.
             load({"system": found.name, "features": {name: recipe["feature"]}})
             common.append({"name": name, **recipe})
-    own = [_own(name, feature) for name, feature in found.features_as_written.items()]
+    own = [
+        {"name": name, "about": _about(found, name), "feature": feature}
+        for name, feature in found.features_as_written.items()
+    ]
     return {"common": common, "own": own}
 
 
-def _own(name: str, feature: Any) -> dict[str, object]:
-    return {"name": name, "about": feature.get("notes", ""), "feature": feature}
+def _about(system: System, name: str) -> str:
+    """Its rule if it has one, or else its notes, or else what it changes."""
+    effect, rules = system.feature_named(name), {rule.id.partition(".")[2]: rule.text for rule in system.rules}
+    assert effect
+    notes = re.sub(r"See the rule \w+\.(\w+)\.", lambda cited: rules.get(cited[1], ""), effect.notes)
+    return rules.get(name) or notes or spoken(", ".join(changes_in_words(effect)))
 
 
 def _defense(system: System) -> str:

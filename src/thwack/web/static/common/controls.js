@@ -1,7 +1,7 @@
 // @ts-check
 // The control for each kind of declared field. What is typed goes to the server as it is, and the server reads it.
 
-import { fill, h, newId, spoken } from "./dom.js";
+import { allIn, fill, h, newId, spoken } from "./dom.js";
 import { button, chip, iconButton, prose, select, textArea, textBox } from "./widgets.js";
 import { choiceInWords } from "./words.js";
 
@@ -25,6 +25,8 @@ export function typed(value) {
     .join(", ");
 }
 
+/** What it holds if left blank. @param {Field} field */
+const inherited = (field) => spoken(typed(field.default)).replaceAll("=", " ");
 /** @param {unknown} value */
 const isTable = (value) => typeof value === "object" && !Array.isArray(value);
 /** @param {string} text */
@@ -109,7 +111,7 @@ const dotted = (table, prefix = "") =>
     value && isTable(value) ? dotted(value, `${prefix}${key}.`) : [[prefix + key, value]],
   );
 
-/** An effect's changes: a line for each stat. @type {Control} */
+/** A line for each of an effect's changes, or for each name and its amount. @type {Control} */
 const statLines = (field, value, set, attributes) => {
   /** @type {[string, unknown][]} */
   const lines = dotted(value ?? {});
@@ -120,26 +122,31 @@ const statLines = (field, value, set, attributes) => {
   }
   /** @type {string[][]} */
   const stats = field.stats ?? [];
+  const isNamed = "additionalProperties" in field;
+  const verb = isNamed ? "Add one" : field.name === "add" ? "Add a stat" : "Set a stat";
   const statsWith = (/** @type {string} */ key) =>
     stats.some(([one]) => one === key) ? stats : [[key, spoken(key) || "Choose…"], ...stats];
   const line = (/** @type {[string, unknown]} */ one) =>
     h(
       "div.row",
-      select(statsWith(one[0]), one[0], (key) => ((one[0] = key), store()), { "aria-label": "Stat" }),
+      isNamed
+        ? textBox(spoken(one[0]), (name) => ((one[0] = name), store()), { "aria-label": "Name", placeholder: "name" })
+        : select(statsWith(one[0]), one[0], (key) => ((one[0] = key), store()), { "aria-label": "Stat" }),
       textBox(typed(one[1]), (text) => ((one[1] = text), store()), { "aria-label": "Value", placeholder: "value" }),
-      iconButton("Remove this stat", "close", () => (lines.splice(lines.indexOf(one), 1), store(), show())),
+      iconButton("Remove this line", "close", () => (lines.splice(lines.indexOf(one), 1), store(), show())),
     );
   function add() {
     lines.push(["", ""]);
     show();
-    [...element.querySelectorAll("select")].at(-1)?.focus();
+    allIn(element, ".row > :first-child").at(-1)?.focus();
   }
   /** @returns {HTMLElement} */
   const show = () =>
     fill(
       element,
+      inherited(field) && h("span.muted", inherited(field)),
       lines.map(line),
-      button(`${field.name === "add" ? "Add" : "Set"} a stat`, add, { icon: "plus", kind: "quiet" }),
+      button(verb, add, { icon: "plus", kind: "quiet" }),
     );
   return show();
 };
@@ -149,7 +156,7 @@ const lines = (field, value, set, attributes) => {
   const written = (/** @type {unknown} */ list) => (Array.isArray(list) ? list.join("\n") : typed(list));
   const onInput = (/** @type {string} */ text) =>
     set(text.includes("\n") && text.trim() ? text.split("\n").filter(unlessBlank) : unlessBlank(text));
-  const placeholder = written(field.default) || field.example || "One to a line";
+  const placeholder = prose(spoken(written(field.default))) || field.example || "One to a line";
   return textArea(written(value), onInput, { placeholder, autocapitalize: "off", spellcheck: "false", ...attributes });
 };
 
@@ -238,13 +245,13 @@ const namesWithDetails = (field, value, set, attributes) => {
 /** @type {Control} */
 const text = (field, value, set, attributes) => {
   const words = field.examples ?? field.anyOf?.find((/** @type {Field} */ kind) => kind.enum)?.enum;
-  const example = field.type === "array" ? "a, b" : field.type === "object" ? "a=1, b=2" : "";
+  const example = field.type === "array" ? "a, b" : "";
   return suggestingBox(
     typed(value),
     (written) => set(unlessBlank(written)),
     field.suggestions ?? (words && (() => words)),
     {
-      placeholder: typed(field.default) || field.example || example,
+      placeholder: inherited(field) || field.example || example,
       // A phone's number pad has no minus sign.
       inputmode: field.type === "integer" && field.minimum >= 0 ? "numeric" : null,
       ...attributes,
@@ -264,7 +271,8 @@ export function controlFor(field, value) {
   if (field.enum) return choice;
   if (field.items?.enum && (isBlank || Array.isArray(value) || field.items.enum.includes(value))) return choices;
   if (field.propertyNames?.enum && (isBlank || isTable(value))) return entries;
-  if (field.type === "object" && !("additionalProperties" in field) && (isBlank || isTable(value))) return statLines;
+  if (field.type === "object" && field.additionalProperties?.type !== "object" && (isBlank || isTable(value)))
+    return statLines;
   if (
     field.additionalProperties?.properties ||
     (field.common && field.name === "features") ||

@@ -5,7 +5,7 @@ import { debounced, fill, h, spoken } from "../common/dom.js";
 import { showRefusal } from "../common/fields.js";
 import { oneAtATime } from "../common/repeats.js";
 import { at, call, latestOnly, Problem, STALE } from "../common/server.js";
-import { button, form, labelled, select, submit } from "../common/widgets.js";
+import { button, form, labelled, notice, select, submit } from "../common/widgets.js";
 import { callsTotals, commandFor } from "./calls.js";
 import { attackOptions, callLine } from "./for-once.js";
 import { oddsView } from "./odds.js";
@@ -13,9 +13,13 @@ import { entryAims, isFoe, leftOfTurn, limitsOf, slotChoice } from "./offers.js"
 import { diceChip } from "./settings.js";
 
 /** @import { Aim } from "./aim.js" */
+/** @import { MastersView } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
 
 const MOST_TO_PRESS = 8;
+
+/** Whether an action of the game master's does. @param {MastersView} view */
+const waitsForRoll = ({ questions = [] }) => questions.some(({ kind, by }) => kind === "roll" && !by);
 
 /**
  * @param {Table} table
@@ -50,7 +54,7 @@ export function attackPanel(table, aim, signal) {
     const { view } = table;
     if (attacker === null || !offer || obstacle()) return odds.say(obstacle());
     if (offer.attacks && targets.length)
-      return odds.weigh({ attacker, using: offer.name, ...aims.split(), set: changes() });
+      return odds.weigh({ attacker, using: offer.name, ...aims.split(), set: changes() }, offer === aim.offer);
     if (targets.length) return odds.say(`It is for ${targets.join(", ")}.`);
     const likely = view.order.filter(
       (name) => isFoe(view, attacker, name) === offer.attacks && !(offer.attacks && view.cards[name].out),
@@ -139,11 +143,12 @@ export function attackPanel(table, aim, signal) {
 
   const use = oneAtATime(async (/** @type {{ask?: boolean}} */ how = {}) => {
     if (obstacle() || element.hidden) return;
+    if (waiting) return notice("The last action is still waiting for a roll. Answer that, or cancel it.");
     try {
       let sent = /** @type {ReturnType<typeof command> | undefined} */ (undefined);
       const { played } = await table.send("do", () => (sent = command()).body, how);
       if (sent && played) finish(sent);
-      else if (sent) waiting = { sent, revision: table.view.revision };
+      else if (sent && waitsForRoll(table.view)) waiting = { sent, revision: table.view.revision };
     } catch (problem) {
       if (!(problem instanceof Problem) || problem.status === STALE) throw problem;
       showRefusal(options.element, trouble, problem);
@@ -151,7 +156,7 @@ export function attackPanel(table, aim, signal) {
   });
 
   table.follow((view) => {
-    if (!waiting || !view || view.questions?.some(({ kind, by }) => kind === "roll" && !by)) return;
+    if (!waiting || !view || waitsForRoll(view)) return;
     const { sent, revision } = waiting;
     waiting = null;
     if (view.revision !== revision && view.entries.at(-1)?.actor === sent.body.name) queueMicrotask(() => finish(sent));

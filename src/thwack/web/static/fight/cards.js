@@ -109,7 +109,12 @@ function card(creature, before, controls, explain) {
   const { buttons, onclick } = controls?.(creature) ?? {};
   const secrecy = unseen ? "Players do not know that it is there" : "Players cannot see its numbers";
   const defense = (/** @type {[string, unknown]} */ [label, value]) =>
-    h("span", { title: label }, h("small", label), h("b", value));
+    h(
+      "span",
+      { title: label },
+      h("small", Object.keys(defenses).length > 2 ? label.slice(0, 3) : label),
+      h("b", value),
+    );
   return h(
     "li.card",
     {

@@ -10,6 +10,8 @@ import { detailInWords, editInWords } from "../common/words.js";
 /** @typedef {() => Rule[] | Promise<Rule[]>} Rules */
 /** @typedef {{rules: Rules, onLatestAttack?: () => unknown}} Options `onLatestAttack` gives buttons for an attack that has just been made. */
 
+/** These play the last action again with the same dice, so its first result no longer stands. */
+const PLAYED_AGAIN = ["react", "afterthought"];
 /** @type {Record<string, string>} */
 const BASES = {
   page: "The published page says so.",
@@ -62,9 +64,9 @@ function event({ headline, hit, critical, steps, notes }, open, rules) {
   return h("details.event", { class: [outcome], open }, h("summary", words), reasons);
 }
 
-/** @type {(entry: Entry & {isLatest: boolean}, options: Options) => HTMLElement} */
+/** @type {(entry: Entry & {isLatest: boolean, isReplaced: boolean}, options: Options) => HTMLElement} */
 function entry(
-  { number, kind, title, detail, events, left_out: leftOut, notes, turn, round, isLatest },
+  { number, kind, title, detail, events, left_out: leftOut, notes, turn, round, isLatest, isReplaced },
   { rules, onLatestAttack },
 ) {
   const open = isLatest && events.length <= 3 && !["start", "add", "initiative"].includes(kind);
@@ -75,7 +77,7 @@ function entry(
       : h("h3", title, detail && h("span.muted", ` (${detailInWords(editInWords(detail))})`));
   return h(
     "li.entry",
-    { value: number, class: [isLatest && "newest", !events.length && "brief"] },
+    { value: number, class: [isLatest && "newest", !events.length && "brief", isReplaced && "replaced"] },
     h("div.entry-top", heading, h("span.when", `Round ${round}`)),
     events.map((one) => event(kind === "edit" ? { ...one, headline: editInWords(one.headline) } : one, open, rules)),
     leftOut > 0 && h("p.muted", `and ${leftOut} more`),
@@ -87,8 +89,16 @@ function entry(
 /** @param {Options} options */
 export function logList(options) {
   const element = h("ol.log");
-  const update = keyedList(element, (/** @type {Entry & {isLatest: boolean}} */ data) => entry(data, options));
+  const update = keyedList(element, (/** @type {Entry & {isLatest: boolean, isReplaced: boolean}} */ data) =>
+    entry(data, options),
+  );
   const show = (/** @type {Entry[]} */ entries) =>
-    update([...entries].reverse().map((one, place) => [one.number, { ...one, isLatest: !place }]));
+    update(
+      entries.toReversed().map((one, place, all) => {
+        const isReplaced =
+          PLAYED_AGAIN.includes(all[place - 1]?.kind) && ["attack", "do", "auto", ...PLAYED_AGAIN].includes(one.kind);
+        return [one.number, { ...one, isLatest: !place, isReplaced }];
+      }),
+    );
   return { element, show };
 }

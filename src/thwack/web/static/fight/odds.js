@@ -23,15 +23,15 @@ export function oddsView(table, onRefusal, whileOpen) {
     onRefusal();
   }
 
-  /** @param {object} question */
-  async function weigh(question) {
+  /** @type {Odds["weigh"]} */
+  async function weigh(question, isWholeAction) {
     const signal = asking.next();
     element.ariaBusy = "true";
     try {
       const [main, ...others] = showBlocks((await ask("preview", question, signal)).blocks, { height: 130 });
-      fill(element, main, outlook, others);
+      fill(element, main, isWholeAction && outlook, others);
       onRefusal();
-      showOutlook(question, signal);
+      if (isWholeAction) showOutlook(question, signal);
     } catch (problem) {
       if (signal.aborted) return;
       if (!(problem instanceof Problem)) throw problem;
@@ -59,4 +59,4 @@ export function oddsView(table, onRefusal, whileOpen) {
   return { element, say, weigh };
 }
 
-/** @typedef {{element: HTMLElement, say: (words?: string, more?: unknown) => void, weigh: (question: object) => unknown}} Odds */
+/** @typedef {{element: HTMLElement, say: (words?: string, more?: unknown) => void, weigh: (question: object, isWholeAction: boolean) => unknown}} Odds */

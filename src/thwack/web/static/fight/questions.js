@@ -2,7 +2,7 @@
 // The questions that wait for someone: rolls, offers such as a reaction, and players' requests. The game master's page
 // and a phone both use this.
 
-import { fill, h, keyedList, titled } from "../common/dom.js";
+import { fill, h, keyedList, spoken, titled } from "../common/dom.js";
 import { Problem } from "../common/server.js";
 import { button, form, iconButton, labelled, problemLine, submit, textBox } from "../common/widgets.js";
 
@@ -109,7 +109,11 @@ export function questionList(reply) {
         : waits
           ? [`${kind === "roll" ? "Waiting for a roll" : "Asked of the game master"}: ${text}`, no("Cancel")]
           : kind === "offer"
-            ? [text, yes(titled(feature)), no("Pass")]
+            ? [
+                text,
+                yes(titled(feature)),
+                iconButton(`Pass over ${spoken(feature)}`, "close", () => reply("cancel", { id })),
+              ]
             : [text, yes("Allow"), no("Refuse")];
       return h("li", h("span", words), h("div.buttons", buttons));
     },

@@ -7,6 +7,7 @@ import { matches } from "../common/lists.js";
 import { oncePerPress } from "../common/repeats.js";
 import { at, call } from "../common/server.js";
 import { chip, dialog, prose, textBox } from "../common/widgets.js";
+import { choiceInWords } from "../common/words.js";
 import { fold, freeName, isTable, tableAt, valueAt } from "./changes.js";
 import { featuresOf } from "./references.js";
 
@@ -22,6 +23,13 @@ function giving(editing, owner, name) {
   return { path, value, was };
 }
 
+/** @param {Table} feature */
+const moments = ({ when = [] }) =>
+  [when]
+    .flat()
+    .map((moment) => `when ${choiceInWords("when", moment)}`)
+    .join(", or ");
+
 /** @type {(recipes: Recipe[], onPick: (recipe: Recipe) => unknown) => HTMLElement} */
 function recipeList(recipes, onPick) {
   const list = h("ul.choices");
@@ -32,7 +40,8 @@ function recipeList(recipes, onPick) {
         "button",
         { type: "button", onclick: oncePerPress(() => onPick(recipe)) },
         h("strong", titled(recipe.name)),
-        h("small", prose(recipe.about)),
+        h("span.muted", moments(recipe.feature)),
+        h("small.clamped", prose(recipe.about)),
       ),
     );
   const show = (search = "") =>

@@ -1,7 +1,7 @@
 // @ts-check
 // The editor's sheets: a creature with its attacks and actions, the roster's effects, and the house rules.
 
-import { fill, h, titled } from "../common/dom.js";
+import { fill, h, spoken, titled } from "../common/dom.js";
 import { firstOf, typed } from "../common/fields.js";
 import { call } from "../common/server.js";
 import { statsOf } from "../common/systems.js";
@@ -44,7 +44,6 @@ const AT_A_MOMENT = [
 const ON_THE_FIELD = "Distances";
 /** @type {Record<string, string>} */
 const EXAMPLES = {
-  counters: "grenades=2",
   spends: "grenades",
   if: "melee and target hurt",
   range: "60",
@@ -148,7 +147,7 @@ function inheritedPanel(editing, path, record) {
   element.open = Object.keys(tableAt(editing.roster, ...path())).length > 0;
   function show() {
     const { damage, does, heal, grants, inflicts } = editing.inheritedAt(path());
-    fill(about, typed(damage ?? does ?? heal ?? grants ?? inflicts));
+    fill(about, spoken(typed(damage ?? does ?? heal ?? grants ?? inflicts)));
     if (under(editing.findings.problems, path()).length) element.open = true;
     if (element.open) record.show();
   }
