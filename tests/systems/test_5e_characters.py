@@ -207,6 +207,7 @@ def test_a_smite_taken_up_after_a_critical_hit_has_twice_the_dice():
     fight = started(character("paladin", 5, weapons=["longsword"]))
     offers = fight.attack("a", "b", using="longsword", critical=True, damage=13).offers
     assert {offer["feature"] for offer in offers} == {"free_smite", "divine_smite", "divine_smite_2"}
+    assert "Divine smite would add 2d8 radiant damage" in [offer["text"] for offer in offers]
     fight.react("a", "divine smite", dice={"damage": [1, 2, 3, 4]})
     assert (fight.creature("b").hp, fight.creature("a").left_of("1st_slots")) == (500 - 23, 3)
 
@@ -270,7 +271,7 @@ def test_a_master_wizard():
 def test_sanctuary_lasts_until_its_bearer_attacks():
     fight = started(character("cleric", 1, spells=["sanctuary"], weapons=["mace"]))
     fight.do("a", "sanctuary")
-    fight.attack("b", "a", dice={"b.save": [1]})
+    fight.attack("b", "a", dice={"save": [1]})
     assert (fight.creature("a").hp, len(fight.creature("a").effects)) == (10, 1)
     fight.attack("a", "b", using="mace", seed=1)
     assert not fight.creature("a").effects
@@ -291,3 +292,11 @@ def test_a_berserker_rages_on():
     for face, hp in ((4, 22), (8, 0)):  # At +6, against DC 10 and then 15.
         fight.damage("a", 30, dice={"fortitude": [face]})
         assert (fight.creature("a").hp, "frightened" in fight.creature("a").effects) == (hp, False)
+
+
+def test_a_spell_above_its_level_is_left_to_the_table():
+    wizard = roster(character("wizard", 1, spells=["shatter", "fireball"])).creature("a")
+    assert [(wizard.attacks[name].uses, wizard.attacks[name].by_hand) for name in ("shatter", "fireball")] == [
+        (1, False),
+        (1, True),
+    ]

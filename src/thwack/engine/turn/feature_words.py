@@ -23,6 +23,8 @@ def changes_in_words(feature: Effect) -> list[str]:
         for key, raw in changes.items():
             if key == "attack.tags":  # They are only for other features to ask about.
                 continue
+            if key.startswith("attack.") and isinstance(raw, dict):  # The rule that reads it says what it did.
+                continue
             words, value = spoken(key).replace(".", " "), said(raw)
             words += " against it" * (changes is feature.common.against)
             sign = "is " if verb == "set" else "" if value[:1] in "+-" else "+"
@@ -41,11 +43,13 @@ def would(moment: str, feature: Effect) -> str:
             "fails_save": "the failure into a success",
         }
         return f"{title(feature)} {'would' if is_sure else 'could'} turn {turn[moment]}"
+    more_damage = feature.add.get("attack.damage") if moment == "hits" else None
     ways = {
         "halve the damage" if common.reduces == "half" else "lessen the damage": common.reduces is not None,
         "keep it standing" if moment == "dropping" else "stop it": common.cancels,
         "make an attack": feature.makes_attacks and not common.cancels,
-        f"give {', '.join(changes_in_words(feature))}": changes_in_words(feature),
+        f"add {more_damage} damage": more_damage,
+        f"give {', '.join(changes_in_words(feature))}": not more_damage and changes_in_words(feature),
         f"give {spoken(common.grants or '')}": common.grants,
         f"inflict {spoken(common.inflicts or '')}": common.inflicts,
         "heal": feature.heal is not None,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import ceil
 
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
@@ -16,6 +17,7 @@ from thwack.systems._5e.library.spell_list import NamedSpell, find_spell, look_u
 
 CANTRIP_STEPS = (5, 11, 17)
 HIGHEST_SMITE = 5
+FEATS_GIVE_UP_TO = 2
 
 
 def add_spells(sheet: CharacterSheet) -> None:
@@ -46,7 +48,7 @@ def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[i
     price: Fields = {key: value for key in ("uses", "recharge") if (value := getattr(casting, key))}
     if (lowest or level) and not (price or casting.at_will):
         if not (slots or sheet.level or spell.figures is None or spell.figures.keys() & {"damage", "heal"}):
-            sheet.not_played.append(f"{name}: it has no `slots` or `uses`")
+            sheet.not_played.append(f"{name}: it has no slots or uses")
             return []
         level, price = _paid_for(sheet, level, lowest or level or 1, slots)
         if not price:
@@ -55,6 +57,14 @@ def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[i
         add_unplayed(sheet, name, spell, price)
         return []
     cast = _cast(sheet, name, spell, casting, level, price)
+    if (
+        sheet.level
+        and "uses" in price
+        and not casting.uses
+        and (lowest or 0) > max(ceil(sheet.level / 2), FEATS_GIVE_UP_TO)
+    ):
+        cast = cast._replace(figures=cast.figures | {"by_hand": True})
+        sheet.not_played.append(f"{name}: it is above its level")
     add_cast(sheet, cast)
     if gap := spell.figures.get("not_played"):
         sheet.not_played.append(f"{spell.title}: {gap}")

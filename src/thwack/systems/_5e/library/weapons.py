@@ -69,7 +69,7 @@ def _mastered(sheet: CharacterSheet) -> set[str]:
                 raise FieldError(f"List the weapons that it has mastered, and {name!r} is not one. {advice}")
         kinds.add(weapon.kind)
     if sheet.figures("masters_weapons") and sheet.creature.weapons and not kinds:
-        sheet.not_played.append("weapon mastery: no `masteries` are given")
+        sheet.not_played.append("weapon mastery: none is given")
     return kinds
 
 
