@@ -145,7 +145,9 @@ def attacks(using: tuple[str, ...], *, battle: bool) -> Any:
     table: dict[str, str] = {}
     for owner, _, attack in (map(str.strip, item.partition("=")) for item in using):
         if table.setdefault(owner, attack) != attack:
-            raise ThwackError(f'--with is given twice for {owner}. To compare, use --tactics "{owner}: {attack} first".')
+            raise ThwackError(
+                f'--with is given twice for {owner}. To compare, use --tactics "{owner}: {attack} first".'
+            )
     return table
 
 

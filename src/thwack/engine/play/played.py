@@ -43,6 +43,7 @@ class _Remembered(Surroundings):
     def __init__(self, around: Surroundings) -> None:
         self._around, self._turn, self._round = around, around.whose_turn(), around.this_round()
         self._this_turn, self.has_auras, self.has_field = around.this_turn(), around.has_auras, around.has_field
+        self.named_features = around.named_features
         self._answers: dict[tuple[object, ...], Any] = {}
 
     def whose_turn(self) -> Identity:

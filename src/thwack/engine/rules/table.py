@@ -5,7 +5,7 @@ in many worlds at once, and an `if` that they disagree on runs the rule again fo
 """
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any, Concatenate, Final, Generic, Literal, ParamSpec, TypeVar, overload
@@ -41,6 +41,8 @@ def is_sustained(effect: Any) -> bool:
 class Surroundings:
     """What a rule may ask about the rest of the fight. In this base class, its creatures are alone."""
 
+    named_features: Container[tuple[str, str]] = ()
+    """Creatures' names and the features that someone has named for them."""
     has_auras = False
     has_field = False
 

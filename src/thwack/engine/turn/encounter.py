@@ -1,7 +1,7 @@
 """A fight's creatures held as records, and their statuses. In odds, the records' numbers stand for many worlds."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -18,8 +18,6 @@ from thwack.engine.turn.status import CreatureStatus, WhichEffects
 class Encounter(Surroundings):
     """A saved fight's subclass reads creatures only as they are needed."""
 
-    named_features: Container[tuple[str, str]] = ()
-    """The names of creatures, each with a feature of its that has been asked for."""
     before_the_use: dict[Identity, Creature] | None = None
     """While something is being used on its targets, those that it has changed, as they were."""
 

@@ -33,12 +33,11 @@ def features_of(creature: Creature, which: Callable[[Effect], object]) -> Iterat
 
 def with_features_named_for_it(table: Table[Any], creature: C) -> C:
     """For one attack, it has those of its game's `features_for_anyone` that someone has named."""
-    system, held = table.system, creature.held_features
-    for name in system.features_for_anyone:
-        feature, situation = system.feature_named(name), Situation(CreatureStatus(table.around, creature))
-        if name not in held and table.around.allows(creature, feature, situation) is True:
-            held = {**held, name: table.house.defined_features.get(name, feature)}
-    return creature if held is creature.held_features else creature.but(held_features=held)
+    if not (named := table.around.named_features):
+        return creature
+    wanted = (name for name in table.system.features_for_anyone if (creature.name, name) in named)
+    lent = {name: table.house.defined_features.get(name) or table.system.feature_named(name) for name in wanted}
+    return creature.but(held_features=lent | {**creature.held_features}) if lent else creature
 
 
 def is_an_aura(feature: Effect) -> bool:

@@ -132,7 +132,7 @@ def reaches_tn(table: Table[House], attacker: Creature, attack: Attack, target: 
     )
     if attack.called.settles_hit:
         return judge_called(table, attack, total, needed)
-    for_range = range_modifier(attack)
+    for_range, _ = added[-1]
     table.explain("hero.range", lambda: f"At {attack.distance} m, the range makes it {for_range}.", when=for_range)
     hit = (roll.natural == 18) | ((roll.natural > 3) & (total >= needed))
     table.explain(
