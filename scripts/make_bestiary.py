@@ -7,8 +7,20 @@ import json
 import sys
 import textwrap
 from importlib import import_module
+from typing import Any
 
 import thwack
+
+
+def effects_named(table: dict[str, Any], defined: dict[str, Any]) -> dict[str, Any]:
+    """The effects that a table names, and those that they name in turn."""
+    effects: dict[str, Any] = {}
+    for value in table.values():
+        if isinstance(value, dict):
+            effects |= effects_named(value, defined)
+        elif isinstance(value, str) and value in defined:
+            effects |= effects_named(defined[value], defined) | {value: defined[value]}
+    return effects
 
 
 def main(source: str) -> None:
@@ -19,9 +31,7 @@ def main(source: str) -> None:
     lines.append("# Only figures and names are kept. scripts/make_bestiary.py writes this file.")
     for name, creature in sorted(imported.table["creatures"].items()):
         creature.pop("notes", None)  # These hold the document's sentences.
-        attacks = creature.get("attacks", {}).values()
-        inflicted = {part.get("inflicts") for attack in attacks for part in (attack, attack.get("rider", {}))}
-        effects = {key: effect for key, effect in imported.table["effects"].items() if key in inflicted}
+        effects = effects_named(creature, imported.table["effects"])
         lines.append(f"{name}\t{json.dumps([creature, effects], separators=(',', ':'))}")
     data = import_module("thwack.systems._5e.bestiary").DATA
     data.write_text("\n".join(lines) + "\n", "utf-8")

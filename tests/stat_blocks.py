@@ -94,7 +94,7 @@ def lurker(*actions, traits="", header=""):
 
 
 HIT = "7 (1d6 + 4) slashing damage"
-PLAIN = {"bonus": 6, "damage": "1d6+4 slashing"}
+PLAIN = {"bonus": 6, "damage": "1d6+4 slashing", "reach": 5}
 CON_SAVE = "a DC 13 Constitution saving throw"
 CLAW, BITE = f"Claw. {MELEE}{HIT}.", f"Bite. {MELEE}9 (1d10 + 4) piercing damage."
 SPIT = "Spit. Ranged Spell Attack: +4 to hit, range 30 ft., one target. Hit: 3 (1d6) acid damage."
@@ -117,3 +117,8 @@ def rider(**fields):
 
 def lasting(condition, **fields):
     return {"inflicts": {"conditions": condition.split(), **fields}}
+
+
+def by_hand(creature):
+    """The attacks that Thwack leaves to the game master."""
+    return [name for name, attack in creature["attacks"].items() if attack.get("by_hand")]

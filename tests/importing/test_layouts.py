@@ -19,6 +19,7 @@ LURKER = {
     "ac": 14,
     "max_hp": 68,
     "hit_dice": "8d10",
+    "speed": 30,
     "initiative": "+1",
     "saves": {"str": 4, "dex": 1, "con": 5, "int": -3, "wis": 3, "cha": -2},
     "con_modifier": 3,
@@ -28,10 +29,11 @@ LURKER = {
     "legendary": 2,
     "not_played": ["Mud Skin"],
     "attacks": {
-        "bite": {"bonus": 6, "damage": "2d8+4 piercing", "rider": {"save": "con", "dc": 13, "inflicts": POISONED}},
-        "claw": {"bonus": 6, "damage": "1d6+4 slashing + 1d4 fire"},
+        "bite": {"bonus": 6, "damage": "2d8+4 piercing", "rider": {"save": "con", "dc": 13, "inflicts": POISONED}}
+        | {"reach": 5},
+        "claw": {"bonus": 6, "damage": "1d6+4 slashing + 1d4 fire", "reach": 5},
         "mud throw": {"save": "dex", "dc": 13, "damage": "6d6 bludgeoning", "half": True, "targets": 3, "recharge": 5}
-        | {"notes": "30 ft cone"},
+        | {"shape": "cone 30"},
     },
     "actions": {
         "multiattack": {"does": ["bite", "claw", "claw"]},
@@ -95,6 +97,7 @@ COMMON = {
     "hit_points": 68,
     "hit_dice": "8d10",
     "xp": 1100,
+    "speed": {"walk": "30 ft.", "swim": 40, "hover": False},
     "legendary_desc": "It has 2 legendary actions.",
 }
 OPEN5E = COMMON | SCORES | {

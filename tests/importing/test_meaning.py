@@ -1,7 +1,23 @@
 """What the reader makes of a block's sentences, and what it leaves alone."""
 
 import pytest
-from stat_blocks import BITE, CLAW, CON_SAVE, HIT, MELEE, OLD_LAYOUT, PLAIN, SPIT, lasting, lurker, only_attack, rider
+from stat_blocks import (
+    BITE,
+    CLAW,
+    CON_SAVE,
+    HEADER,
+    HIT,
+    MELEE,
+    OLD_LAYOUT,
+    PLAIN,
+    SPIT,
+    by_hand,
+    imported,
+    lasting,
+    lurker,
+    only_attack,
+    rider,
+)
 
 import thwack
 
@@ -9,8 +25,14 @@ import thwack
 @pytest.mark.parametrize(
     ("rest", "fields"),
     [
-        (". If the target is a Large or smaller creature, it has the Prone condition.", {"inflicts": "prone"}),
-        (", and the target is pushed up to 10 feet away from the lurker and knocked prone.", {"inflicts": "prone"}),
+        (
+            ". If the target is a Large or smaller creature, it has the Prone condition.",
+            {"inflicts": "prone", "up_to_size": "large"},
+        ),
+        (
+            ", and the target is pushed up to 10 feet away from the lurker and knocked prone.",
+            {"inflicts": "prone", "pushes": 10},
+        ),
         (", and the target is blinded until the end of its next turn.", lasting("blinded", lasts=1)),
         (
             " and is stunned until the start of the lurker's next turn",
@@ -19,7 +41,7 @@ import thwack
         (
             ", and the target is grappled (escape DC 14). Until this grapple ends, the target is restrained and takes "
             "3 (1d6) acid damage at the start of each of its turns.",
-            lasting("grappled restrained", damage="1d6 acid"),
+            lasting("grappled restrained", damage="1d6 acid", escape=14),
         ),
         (
             f", and the target must make {CON_SAVE}, taking 7 (2d6) poison damage on a failed save, or half as much "
@@ -42,14 +64,19 @@ import thwack
             "each of its turns. On a success, the effect ends.",
             rider(**lasting("frightened", save_ends="con 13")),
         ),
-        (". If the target is a creature, it starts burning.", {"inflicts": {"damage": "1d4 fire"}}),
+        (". If the target is a creature, it starts burning.", {"inflicts": {"damage": "1d4 fire", "escape": 1}}),
         (". If the target is a flammable object that isn't being worn or carried, it starts burning.", {}),
         (
             ", and the target has disadvantage on attack rolls until the end of its next turn.",
             {"inflicts": {"set": {"attack.disadvantage": True}, "lasts": 1}},
         ),
         (", and the target takes a −2 penalty to AC for 2 rounds.", {"inflicts": {"add": {"ac": -2}, "lasts": 2}}),
-        (", and the target's speed is halved until the end of its next turn.", {}),
+        (
+            ", and the target's speed is halved until the end of its next turn.",
+            {"inflicts": {"set": {"half_speed": True}, "lasts": 1}},
+        ),
+        (". If the target is Small or smaller, it is knocked prone.", {"inflicts": "prone", "up_to_size": "small"}),
+        (", and the target's hit point maximum is reduced by an amount equal to the damage taken.", {"drains": "all"}),
     ],
 )
 def test_what_follows_a_hit(rest, fields):
@@ -60,7 +87,6 @@ def test_what_follows_a_hit(rest, fields):
     "rest",
     [
         ". If the target is an undead, it takes an extra 7 (2d6) radiant damage.",
-        ". If the target is Small or smaller, it is knocked prone.",
         ". If the target is a Huge creature, it is knocked prone.",
         " plus 7 (2d6) radiant damage if the moon is full.",
         ", and the target is blinded unless it wears a helmet.",
@@ -71,7 +97,7 @@ def test_what_follows_a_hit(rest, fields):
         ". On a critical hit, the target is stunned.",
         ". The lurker takes 3 (1d6) force damage. It is knocked prone.",
         ". If the lurker is hidden, it drags the target down. The target is restrained.",
-        ", and the target's hit point maximum is reduced by an amount equal to the damage taken.",
+        ", and the target's Strength score is reduced by 1d4.",
     ],
 )
 def test_what_is_not_understood_is_named_and_never_played(rest):
@@ -113,24 +139,61 @@ def test_the_printed_average_checks_the_dice():
     ],
 )
 def test_wordings_of_one_save(text):
-    assert only_attack(text) == ({"save": "con", "dc": 13, "damage": "4d6 thunder", "half": True, "targets": 3}, [])
+    area = {"shape": "cone 30" if "cone" in text else "emanation 15"}
+    area = {"shape": "line 90", "spares_allies": True} if "Line" in text else area
+    assert only_attack(text) == (
+        {"save": "con", "dc": 13, "damage": "4d6 thunder", "half": True, "targets": 3} | area,
+        [],
+    )
 
 
 @pytest.mark.parametrize(
-    ("who", "targets"),
+    ("who", "fields"),
     [
-        ("one creature within 60 feet", 1),
-        ("up to four creatures within 30 feet", 4),
-        ("each creature in a 15-foot Cone", 2),
-        ("each creature in a 20-foot-radius Sphere centered on a point within 90 feet", 4),
-        ("each creature in a 15-foot Cube", 3),
-        ("each creature in a 300-foot Emanation", 6),
-        ("each creature in the lurker's space", 2),
+        ("one creature within 60 feet", {"range": 60}),
+        ("up to four creatures within 30 feet", {"targets": 4, "range": 30}),
+        ("each creature in a 15-foot Cone", {"targets": 2, "shape": "cone 15"}),
+        (
+            "each creature in a 20-foot-radius Sphere centered on a point within 90 feet",
+            {"targets": 4, "shape": "sphere 20", "range": 90},
+        ),
+        ("each creature in a 15-foot Cube", {"targets": 3, "shape": "cube 15"}),
+        ("each enemy in a 300-foot Emanation", {"targets": 6, "shape": "emanation 300", "spares_allies": True}),
+        ("each creature in the lurker's space", {"targets": 2, "range": 5}),
+        ("one Humanoid within 5 feet", {"range": 5, "only": ["humanoid"]}),
+        ("one creature within 5 feet that isn't an Undead", {"range": 5, "unaffected": ["undead"]}),
+        ("one creature within 5 feet that has the Prone condition", {"range": 5, "target_if": "target has prone"}),
+        (
+            "one creature that is Charmed or Grappled by the lurker",
+            {"target_if": ["target has my charmed", "target has my grappled"]},
+        ),
     ],
 )
-def test_how_many_an_area_catches(who, targets):
-    attack, _ = only_attack(f"Dexterity Saving Throw: DC 12, {who}. Failure: 3 (1d6) Cold damage.")
-    assert attack.get("targets", 1) == targets
+def test_whom_a_save_catches(who, fields):
+    attack, not_played = only_attack(f"Dexterity Saving Throw: DC 12, {who}. Failure: 3 (1d6) Cold damage.")
+    assert (attack, not_played) == ({"save": "dex", "dc": 12, "damage": "1d6 cold", "half": False} | fields, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "speeds"),
+    [
+        ("40 ft., climb 20 ft., fly 80 ft. (hover)", (40, 80)),
+        ("0 ft., swim 50 ft.", (50, None)),
+        ("30 ft., 40 ft. (wolf form only), Fly 60 ft. (bat form only)", (30, None)),
+        ("fly 60 ft.", (0, 60)),
+    ],
+)
+def test_speeds(line, speeds):
+    creature, _ = imported(HEADER.replace("30 ft., swim 40 ft.", line))
+    assert (creature["speed"], creature.get("fly")) == speeds
+
+
+def test_what_is_melee_or_ranged_is_two_attacks():
+    spear = f"Spear. Melee or Ranged Attack Roll: +6, reach 10 ft. or range 20/60 ft. Hit: {HIT}."
+    creature, _ = lurker("Multiattack. The lurker makes two Spear attacks.", spear)
+    thrown = {"bonus": 6, "damage": "1d6+4 slashing", "ranged": True, "range": "20/60"}
+    assert creature["attacks"] == {"spear": PLAIN | {"reach": 10}, "spear at range": thrown}
+    assert [action["does"] for action in creature["actions"].values()] == [["spear"] * 2, ["spear at range"] * 2]
 
 
 def test_what_waits_for_a_trigger_is_not_an_attack():
@@ -207,7 +270,7 @@ def test_options_take_the_recharge_above_them_and_tactics_use_only_the_first():
         f"Cold Breath. {breath} cold damage.",
     )
     assert [attack.get("recharge") for attack in creature["attacks"].values()] == [None, 5, 5]
-    assert (creature["tactics"], creature["not_played"]) == (["hot breath", "claw"], ["Cold Breath (shared limit)"])
+    assert (by_hand(creature), creature["not_played"]) == (["cold breath"], ["Cold Breath (shared limit)"])
 
 
 def test_bonus_actions_healing_and_once_a_round():
@@ -230,46 +293,6 @@ def test_a_legendary_action_takes_as_many_uses_as_it_costs(tmp_path):
     fight.do("marsh lurker", "swipe", ["marsh lurker (2)"])
     with pytest.raises(thwack.ThwackError, match="legendary uses"):
         fight.do("marsh lurker", "swipe", ["marsh lurker (2)"])
-
-
-def test_a_swarm_bites_less_when_hurt():
-    creature, _ = lurker(
-        f"Bites. {MELEE}14 (4d6) piercing damage, or 7 (2d6) piercing damage if the lurker is Bloodied."
-    )
-    assert creature["attacks"]["bites bloodied"]["damage"] == "2d6 piercing"
-    assert creature["tactics"] == ["bites bloodied if hurt", "bites"]
-
-
-def test_a_charge_opens_the_fight():
-    creature, _ = lurker(
-        "Multiattack. The lurker makes two claw attacks.",
-        CLAW,
-        traits="Rush. If the lurker moves at least 20 feet straight toward a target and then hits it with "
-        "a claw attack "
-        "on the same turn, the target takes an extra 7 (2d6) damage.",
-    )
-    assert creature["attacks"]["claw charge"]["damage"] == "1d6+4 slashing + 2d6 slashing"
-    assert creature["actions"]["multiattack with claw charge"] == {"does": ["claw charge", "claw"]}
-    assert creature["tactics"] == ["multiattack with claw charge if round <= 1", "multiattack"]
-    assert "not_played" not in creature
-
-
-def test_a_charge_is_used_although_its_attack_is_not_the_best():
-    horn = f"Horn. {MELEE}5 (2d4) piercing damage."
-    rush = (
-        "If the lurker moved 20+ feet straight toward it immediately before the hit, the target takes an extra "
-        "14 (4d6) damage."
-    )
-    creature, _ = lurker(BITE, f"{horn} {rush}")
-    assert creature["tactics"] == ["horn charge if round <= 1", "bite"]
-
-
-def test_tactics_leave_to_the_game_master_what_needs_a_certain_target():
-    stamp = (
-        "Stamp. Melee Weapon Attack: +6 to hit, reach 5 ft., one prone creature. Hit: 26 (4d10 + 4) bludgeoning damage."
-    )
-    creature, _ = lurker(CLAW, stamp)
-    assert (creature["tactics"], creature["not_played"]) == (["claw"], ["Stamp (needs prone target)"])
 
 
 def test_two_hands_are_a_second_attack():
@@ -384,7 +407,7 @@ def test_spells_that_it_has_only_sometimes_are_left_out():
 def test_what_clings_drains_each_turn():
     rest = "While attached, the target takes 2 (1d4) necrotic damage at the start of each of the lurker's turns."
     attack, not_played = only_attack(f"{MELEE}{HIT}, and the lurker attaches to the target. {rest}")
-    assert (attack, not_played) == (PLAIN | {"inflicts": {"damage": "1d4 necrotic"}}, ["Claw (attaching)"])
+    assert (attack, not_played) == (PLAIN | {"inflicts": {"damage": "1d4 necrotic", "ends_with_source": True}}, [])
 
 
 def test_a_sleep_ends_on_damage():

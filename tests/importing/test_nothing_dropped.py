@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from stat_blocks import CLAW, CON_SAVE, HEADER, HIT, MELEE, NEW_LAYOUT, OLD_LAYOUT, imported, lurker
+from stat_blocks import CLAW, CON_SAVE, HEADER, HIT, MELEE, NEW_LAYOUT, OLD_LAYOUT, by_hand, imported, lurker
 
 import thwack
 
@@ -54,7 +54,7 @@ def test_a_limit_is_read_wherever_it_stands(start, limit):
 def test_what_restricts_an_attack_is_named_and_tactics_leave_it_alone(entry):
     creature, _ = lurker(CLAW, entry)
     assert [name.partition(" (")[0] for name in creature["not_played"]] == ["Lance"]
-    assert creature["tactics"] == ["claw"]
+    assert by_hand(creature) == ["lance"]
 
 
 def test_a_trait_with_a_limit_is_not_played_as_if_it_had_none():

@@ -3,14 +3,14 @@
 import json
 
 import pytest
-from stat_blocks import BITE, CLAW, CON_SAVE, HIT, MELEE, PLAIN, SPIT, lasting, lurker, only_attack, rider
+from stat_blocks import BITE, CLAW, CON_SAVE, HIT, MELEE, PLAIN, SPIT, by_hand, lasting, lurker, only_attack, rider
 
 import thwack
 
 EACH_TURN = "at the end of each of its turns"
 BLAST = "14 (4d6) thunder damage"
 HOWL = f"Each creature in a 30-foot cone makes {CON_SAVE}, taking {BLAST} on a failure or half damage on a success."
-HOWLED = {"save": "con", "dc": 13, "damage": "4d6 thunder", "half": True, "targets": 3}
+HOWLED = {"save": "con", "dc": 13, "damage": "4d6 thunder", "half": True, "targets": 3, "shape": "cone 30"}
 
 
 @pytest.mark.parametrize(
@@ -21,9 +21,8 @@ HOWLED = {"save": "con", "dc": 13, "damage": "4d6 thunder", "half": True, "targe
         (". If target is a creature: DC 13 Con save or be knocked prone.", rider(inflicts="prone")),
         (", and the target is poisoned for 2d4 hours.", {"inflicts": "poisoned"}),
         (". The flame spreads around corners and ignites flammable objects in the area.", {}),
-        (", and a Large or smaller target is knocked prone.", {"inflicts": "prone"}),
+        (", and a Large or smaller target is knocked prone.", {"inflicts": "prone", "up_to_size": "large"}),
         (" and the target is grappled. Each of its six arms can grapple one creature.", {"inflicts": "grappled"}),
-        (". The lurker may then swim up to 10 feet without provoking opportunity attacks.", {}),
         (
             f". It must make {CON_SAVE} or be blinded for 1 minute. It can make a DC 15 Wisdom saving throw "
             f"{EACH_TURN}, ending the blindness on a success.",
@@ -52,6 +51,7 @@ def test_what_follows_a_hit(rest, fields):
             f" and it is poisoned for 1 minute and must make {CON_SAVE} or be blinded while poisoned in this way.",
             lasting("poisoned", lasts=10),
         ),
+        (". The lurker may then swim up to 10 feet without provoking opportunity attacks.", {}),
         (". The target then takes 3 (1d6) acid damage for 3 rounds.", {}),
         (". Another creature can take an action to cut it loose, but takes 3 (1d6) acid damage.", {}),
         (". The lurker can kick a stone at someone else. On a hit, the target takes 3 (1d6) force damage.", {}),
@@ -83,7 +83,7 @@ def test_nothing_is_played_as_more_than_it_is(rest, fields):
     ],
 )
 def test_wordings_of_one_save(text):
-    assert only_attack(text) == (HOWLED, [])
+    assert only_attack(text) == (HOWLED | {"shape": "cone 30" if "cone" in text else "emanation 15"}, [])
 
 
 @pytest.mark.parametrize(
@@ -104,16 +104,16 @@ def test_what_comes_before_the_roll_is_not_passed_over(text, gap):
 
 def test_an_aside_on_the_save_does_not_hide_what_follows():
     text = f"All within 15 feet make {CON_SAVE}. Tiny creatures have disadvantage on the save. Failure: {BLAST}."
-    assert only_attack(text) == (HOWLED | {"half": False}, ["Claw (disadvantage)"])
+    assert only_attack(text) == (HOWLED | {"half": False, "shape": "emanation 15"}, ["Claw (disadvantage)"])
 
 
 def test_a_charge_and_two_hands_in_other_words():
     rush = "If the lurker moves 15 feet straight towards the target before the attack the attack deals an extra 3 (1d6)"
     creature, _ = lurker(
-        f"Horn. {MELEE}{HIT} and it makes {CON_SAVE}, being pushed 5 feet on a failure. {rush} damage.",
+        f"Horn. {MELEE}{HIT} and it makes {CON_SAVE}, falling prone on a failure. {rush} damage.",
         f"Pole. {MELEE}{HIT} when used one handed or 8 (1d8 + 4) when used two handed.",
     )
-    assert creature["attacks"]["horn charge"]["damage"] == "1d6+4 slashing + 1d6 slashing"
+    assert creature["features"]["horn charge"]["add"] == {"attack.damage": "1d6 slashing"}
     assert creature["attacks"]["pole two-handed"]["damage"] == "1d8+4 slashing"
     assert "not_played" not in creature
 
@@ -140,12 +140,12 @@ def test_multiattack(text, routines, whole):
 
 def test_tactics_do_not_repeat_what_destroys_the_monster():
     creature, _ = lurker(CLAW, f"Boom. {HOWL} The lurker is then destroyed.")
-    assert (creature["tactics"], creature["not_played"]) == (["claw"], ["Boom (its own end)"])
+    assert (by_hand(creature), creature["not_played"]) == (["boom"], ["Boom (its own end)"])
 
 
 def test_tactics_do_not_choose_what_a_die_chooses():
     creature, _ = lurker(CLAW, "Wild Cry. The lurker cries out. Roll a d4 to see what follows.", f"Boom. {HOWL}")
-    assert (creature["tactics"], creature["not_played"]) == (["claw"], ["Boom (chosen at random)", "Wild Cry"])
+    assert (by_hand(creature), creature["not_played"]) == (["boom"], ["Boom (chosen at random)", "Wild Cry"])
 
 
 @pytest.mark.parametrize("entry", [f"Boom (2nd-Level; V, S). {HOWL}", f"Boom. (2nd-Level; V, S) {HOWL}"])
@@ -161,7 +161,7 @@ def test_a_spell_that_is_printed_as_an_action_runs_out(entry, heading, tmp_path)
 
 def test_tactics_leave_alone_a_printed_spell_that_nothing_pays_for():
     creature, _ = lurker(CLAW, f"Boom (2nd-Level). {HOWL}")
-    assert (creature["tactics"], creature["not_played"]) == (["claw"], ["Boom (limit on use)"])
+    assert (by_hand(creature), creature["not_played"]) == (["boom"], ["Boom (limit on use)"])
 
 
 def test_shorthand_in_json():

@@ -103,10 +103,6 @@ def _checked(system: System, block: ReadBlock, side: str | None) -> dict[str, An
     _, _, parsed = parse_roster({"system": system.name, "effects": block.effects, "creatures": {block.name: creature}})
     for one in parsed.values():  # Its system may add to these, as for a spell that is only partly played.
         creature |= {"not_played": list(one.not_played)} if one.not_played else {}
-    if block.restrictions:
-        from thwack.roster.imported_tactics import imported_tactics  # Planning is slow to import, and few need it.
-
-        creature["tactics"] = imported_tactics(system, block)
     return creature
 
 

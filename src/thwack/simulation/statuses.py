@@ -45,6 +45,10 @@ class Copies(Status):
         return self.batch.sign(name).ravel().take(self.cells)
 
     @property
+    def identity(self) -> Any:
+        return self.places
+
+    @property
     def round(self) -> Any:
         return self._rounds + self.batch.plan.battle.first_round
 
@@ -59,7 +63,7 @@ class Copies(Status):
         ]
         if source is None:
             return _any(kind.read(slot, self.cells) != ABSENT for slot in slots)
-        return _any(kind.read(slot, self.cells) == source for slot in slots if source in kind.sources[slot])
+        return _any(kind.read(slot, self.cells) == source for slot in slots)
 
     def group(self, name: str, *, by_name: bool = False) -> "Group":
         plan = self.batch.plan

@@ -41,15 +41,6 @@ class Bestiary(Protocol):
     def index(self) -> Iterable[Listing]: ...
 
 
-class Restriction(NamedTuple):
-    """When tactics may use an attack or action that is not for every turn."""
-
-    condition: str | None = None
-    """As tactics write it. Without one, only the game master can tell."""
-    instead_of: str | None = None
-    """What it is a form of."""
-
-
 class ReadBlock(NamedTuple):
     """One stat block as a roster's tables, or the `problem` that kept it from being read."""
 
@@ -57,7 +48,4 @@ class ReadBlock(NamedTuple):
     place: str
     creature: Mapping[str, Any] = {}
     effects: Mapping[str, Any] = {}
-    restrictions: Mapping[str, Restriction] = {}
-    typical_foe: Mapping[str, Any] = {}
-    """A creature to weigh its attacks against, if `restrictions` make it need tactics of its own."""
     problem: str = ""

@@ -17,7 +17,7 @@ OF_THE_TARGET = ("target_hurt", "target_has", "target_has_my", "ally_near_target
 CHOICES = (
     *OF_THE_SIDE,
     *(f"{name} {sign} N" for name in COUNTS for sign in (">=", "<=")),
-    *("target hurt", "target has EFFECT", "target has my EFFECT", "ally near target"),
+    *("target hurt", "target has EFFECT", "target has my EFFECT", "anyone has my EFFECT", "ally near target"),
 )
 
 
@@ -36,7 +36,7 @@ class Condition(NamedTuple):
 
     @property
     def is_a_word(self) -> bool:
-        return self.name not in (*OF_THE_SIDE, *COUNTS, *OF_THE_TARGET)
+        return self.name not in (*OF_THE_SIDE, *COUNTS, *OF_THE_TARGET, "anyone_has_my")
 
 
 AllOf = tuple[Condition, ...]
@@ -82,7 +82,7 @@ def _read_condition(text: str) -> Condition:
         name, sign, number = compared[1], compared[2], int(compared[3])
         at_least = 0 if sign[0] == "<" else number + (sign == ">")
         return Condition(name, at_least, None if sign[0] == ">" else number - (sign == "<"))
-    if borne := re.fullmatch(r"(target has(?: my)?) (.+)", spelled):
+    if borne := re.fullmatch(r"(target has(?: my)?|anyone has my) (.+)", spelled):
         return Condition(fold(borne[1]), effect=fold(borne[2]))
     if not (word := fold(text)) or word in (*COUNTS, "target_has", "target_has_my") or re.search("[<>=]", spelled):
         raise FieldError(f"There is no condition {quoted(text)}. {nearest(text, CHOICES)}")

@@ -130,6 +130,10 @@ class Effect(Usable):
         """Whether its source must keep it up. A creature keeps up one such effect, and only while it can act."""
         return False
 
+    def counts_as(self, word: str) -> bool:
+        """Whether `target has my WORD` means this. A system adds the conditions that it brings."""
+        return word == self.name
+
     def when_put_on(self, table: Table[Any], before: R, bearer: R) -> R:
         """The bearer after whatever its game makes follow from gaining this."""
         return bearer

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.conditions import AllOf, AnyOf, Condition
-from thwack.engine.turn.status import Named, Status
+from thwack.engine.turn.status import CountsAs, Named, Status
 
 
 class Situation(NamedTuple):
@@ -53,7 +53,9 @@ def _holds(condition: Condition, situation: Situation) -> Any:
         case "target_has":
             return other is not None and other.has(condition.effect)
         case "target_has_my":
-            return other is not None and other.bears(Named(condition.effect), own.identity)
+            return other is not None and other.bears(CountsAs(condition.effect), own.identity)
+        case "anyone_has_my":
+            return own.holds_up(CountsAs(condition.effect))
         case "ally_near_target":
             return other is not None and own.has_ally_near(other)
         case "from_source":

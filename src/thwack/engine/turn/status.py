@@ -27,6 +27,16 @@ class Named:
         return effect.name == self.name
 
 
+@dataclass(frozen=True)
+class CountsAs:
+    """A test for the effects that an `if` means by this word."""
+
+    word: str
+
+    def __call__(self, effect: Effect) -> bool:
+        return effect.counts_as(self.word)
+
+
 class Status:
     """Each part is a flag or number that may not be known yet, so join them with & and |.
 

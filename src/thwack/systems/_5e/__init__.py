@@ -15,6 +15,7 @@ from thwack.systems._5e import (
     feature_rules,
     healing,
     hit_points,
+    holds,
     maximum,
     saves,
     shorthand_features,
@@ -94,7 +95,19 @@ SYSTEM = System(
     ),
     rules=shorthand_features.RULES
     + rules_in(
-        d20, attack_roll, saves, damage, feature_rules, attack, hit_points, maximum, healing, turn, conditions, budget
+        d20,
+        attack_roll,
+        saves,
+        damage,
+        feature_rules,
+        attack,
+        holds,
+        hit_points,
+        maximum,
+        healing,
+        turn,
+        conditions,
+        budget,
     ),
     out_when="it is at 0 hit points, knocked out or dead",
     credit=f"{CREDIT} Its rules are restated here in other words, with rulings where a game needs a map.",

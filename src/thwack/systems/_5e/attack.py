@@ -10,12 +10,17 @@ from thwack.systems._5e.damage import ByType, after_defences, after_save, roll_a
 from thwack.systems._5e.fields import Attack, Effect, House, Outcome, Rider
 from thwack.systems._5e.healing import heal
 from thwack.systems._5e.hit_points import Harm, harm_of, take_damage
+from thwack.systems._5e.holds import dropped_by, hurt_from_inside, is_out_of_reach
 from thwack.systems._5e.maximum import drain
 from thwack.systems._5e.saves import save_against
 
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
-    if is_unaffected(table, attack, target) or is_too_healthy(table, attack, target):
+    if (
+        is_unaffected(table, attack, target)
+        or is_too_healthy(table, attack, target)
+        or is_out_of_reach(table, attacker, target)
+    ):
         return Outcome(target=target)
     before = attacker
     attacker, attack, target, hit, critical = land(table, attacker, attack, target)
@@ -69,6 +74,9 @@ def deal_damage(
         attacker = heal(table, attacker, taken if attack.leeches == "all" else taken // 2)
     if hit and attack.kills_up_to:
         target = _slay(table, target, hp_before, attack.kills_up_to)
+    if attack.slays or attack.subdues:
+        target = dropped_by(table, attacker, attack, target, hp_before)
+    attacker, target = hurt_from_inside(table, attacker, target, harm.damage)
     if rider and rider.inflicts:
         target = _take_hold(table, attacker, rider, target, takes_hold)
     return attacker, target, harm

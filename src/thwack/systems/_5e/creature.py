@@ -78,6 +78,7 @@ class Creature(engine.Creature):
     )
     silenced: bool = stat(Flag(), "Whether it can cast no spells.", default=False, group="For effects")
     no_reactions: bool = stat(Flag(), "Whether it can take no reactions.", default=False, group="For effects")
+    out_of_reach: bool = stat(Flag(), "Whether no attack touches it.", default=False, group="For effects")
     no_healing: bool = stat(Flag(), "Whether it can regain no hit points.", default=False, group="For effects")
     attack_rolls: Formula = stat(
         DiceFormula(), "Added to its attack rolls. For effects to change.", default=0, group="For effects"
@@ -152,6 +153,7 @@ class Creature(engine.Creature):
     exhaustion: int = state(Whole(0, FATAL_EXHAUSTION), "Levels of it.", default=0)
     regeneration_stopped: bool = state(Flag(), "It will not regenerate as its next turn starts.", default=False)
     has_stood_up: bool = state(Flag(), "It has stood up in this turn.", default=False, each_turn=True, internal=True)
+    hurt_inside: int = state(Whole(0), "By one it swallowed, in this turn.", default=0, each_turn=True, internal=True)
     hp_is_rolled: bool = state(Flag(), "Its `max_hp` has been rolled, by the house rule.", default=False)
     has_recovered: bool = state(Flag(), "It has had its `slot_recovery` today.", default=False)
 
@@ -171,7 +173,8 @@ class Creature(engine.Creature):
 
     def is_any_of(self, types: Iterable[str]) -> bool:
         """One with no `type` is a humanoid."""
-        return any(type in (self.type or "humanoid").casefold() for type in types)
+        species = (getattr(self, "species", None) or "").casefold().replace(",", " ").split()
+        return any(type in (self.type or "humanoid").casefold() or type in species for type in types)
 
     @property
     def size_rank(self) -> int:

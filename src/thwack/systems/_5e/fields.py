@@ -48,6 +48,25 @@ def _drains() -> Any:
     return stat(DRAINED, "The damage that also lowers the target's maximum: `all`, or one type.", default=None)
 
 
+def _only() -> Any:
+    return stat(SetOf(CREATURE_TYPE), "The only types of creature that it affects.", default=())
+
+
+def _unaffected() -> Any:
+    return stat(SetOf(CREATURE_TYPE), "Types of creature that it does nothing to.", default=(), spelled=("except",))
+
+
+def _immunity() -> Any:
+    return stat(EffectName(), "Put on a target that saves. It does nothing to one that has this.", default=None)
+
+
+class SpatOut(Record):
+    """What makes a monster bring up whom it has swallowed."""
+
+    damage: int = stat(Whole(1), "Dealt from inside, in one turn.", default=1)
+    dc: int = stat(DIFFICULTY_CLASS, "Of its Constitution save.", default=10)
+
+
 class Rider(Record):
     """A save that follows a hit."""
 
@@ -57,6 +76,9 @@ class Rider(Record):
     half: bool = stat(Flag(), "Whether a successful save still takes half.", default=True)
     inflicts: str | None = stat(EffectName(), "Put on a target that fails.", default=None)
     drains: str | None = _drains()
+    only: frozenset[str] = _only()
+    unaffected: frozenset[str] = _unaffected()
+    immunity: str | None = _immunity()
 
     def settle(self, given: Mapping[str, Any]) -> Self:
         if not (self.has("save") and self.has("dc")):
@@ -145,10 +167,11 @@ class Attack(engine.Attack):
     leeches: str | None = stat(
         Choice("all", "half"), "Its user regains this much of what it drains, or else of its damage.", default=None
     )
-    only: frozenset[str] = stat(SetOf(CREATURE_TYPE), "The only types of creature that it affects.", default=())
-    unaffected: frozenset[str] = stat(
-        SetOf(CREATURE_TYPE), "Types of creature that it does nothing to.", default=(), spelled=("except",)
-    )
+    only: frozenset[str] = _only()
+    unaffected: frozenset[str] = _unaffected()
+    immunity: str | None = _immunity()
+    slays: bool = stat(Flag(), "Whether a creature that it drops to 0 dies.", default=False)
+    subdues: str | None = stat(EffectName(), "Put on a character that it drops, who is stable.", default=None)
     up_to_size: str | None = stat(Choice(*SIZES), "Its effects take hold of nothing larger.", default=None)
     slot: int | None = _slot()
     works_up_to: int | None = stat(Whole(1), "It misses a target with more hit points than this.", default=None)
@@ -248,6 +271,8 @@ class Attack(engine.Attack):
 
     def for_target(self, target: Any) -> "Attack":
         attack = cast(Attack, super().for_target(target))
+        if attack.rider and not attack.as_its_rider().can_affect(target):
+            attack = attack.but(rider=None)
         if attack.up_to_size is None or target.size_rank <= SIZES.index(attack.up_to_size):
             return attack
         return attack.but(inflicts=None, pushes=0, rider=attack.rider and attack.rider.but(inflicts=None))
@@ -328,6 +353,12 @@ class Effect(engine.Effect):
     )
     escape: int | None = stat(Whole(0), "The DC of the action that ends it. 0 takes its attack's.", default=None)
     leaves: str | None = stat(EffectName(), "Put on its bearer as it ends.", default=None)
+    worsens_to: str | None = stat(EffectName(), "Takes its place if its `save_ends` fails.", default=None)
+    ends_on_healing: bool = stat(Flag(), "Whether it ends once its bearer is healed.", default=False)
+    spat_out: SpatOut | None = stat(RecordOf(SpatOut), "What frees a bearer that is swallowed.", default=None)
+
+    def counts_as(self, word: str) -> bool:
+        return word in self.conditions or super().counts_as(word)
 
     @property
     def sustained(self) -> bool:
@@ -388,6 +419,8 @@ class Effect(engine.Effect):
 
         if Brings(("incapacitated",))(self) and bearer.bears(Effect.needs_its_wits) and bearer.loses_action:
             bearer = engine.end_effects(table, bearer, Effect.needs_its_wits)
+        if self.cures and not self.when:
+            bearer = engine.end_effects(table, bearer, Brings(tuple(sorted(self.cures))))
         return follow_effect(table, self, before, bearer) if self.change_to_maximum else bearer
 
     def when_taken_off(self, table: engine.Table[Any], bearer: Any) -> Any:

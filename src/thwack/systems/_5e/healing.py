@@ -21,8 +21,12 @@ def heal(table: Table[House], creature: Creature, amount: int) -> Creature:
     if creature.dead:
         table.explain("5e.healing", lambda: f"{creature.name} is dead, and past healing.")
         return creature
-    healed = regain(table, creature, amount)
+    healed = end_effects(table, regain(table, creature, amount), _ends_on_healing)
     return put_on(table, healed, "prone") if creature.is_down and not healed.is_down else healed
+
+
+def _ends_on_healing(effect: Effect) -> bool:
+    return effect.ends_on_healing
 
 
 @step

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from thwack.engine import Judging, Table, judge_save, plus, rule, stage, step
+from thwack.engine import Judging, Table, judge_save, plus, put_on, rule, stage, step
 from thwack.systems._5e.conditions import HELPLESS
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.d20 import Rolled, being, exhaustion_penalty, extra_shown, roll_d20, weigh, with_extra_dice
@@ -24,10 +24,14 @@ def saving_throw(table: Table[House], creature: Creature, ability: str, dc: int,
 @stage
 def save_against(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:
     """Returns the attacker, the target, and whether it saves."""
+    if attack.immunity and target.bears(attack.immunity):
+        table.explain("5e.save", lambda: f"{target.name} has already withstood {attack.name}.")
+        return attacker, target, True
     effect: Any = attack.inflicts and table.house.defined_effects[attack.inflicts]
     is_harmless = attack.damage is None and not attack.kills_up_to and bool(effect) and target.ignores(effect)
     words = {"from_attack", *(effect.conditions if effect else ()), *["harmless"] * bool(is_harmless)}
-    return judge_save(table, attacker, attack.but(tags=attack.all_tags | words), target, TO_SAVE)
+    attacker, target, saved = judge_save(table, attacker, attack.but(tags=attack.all_tags | words), target, TO_SAVE)
+    return attacker, put_on(table, target, attack.immunity) if attack.immunity and saved else target, saved
 
 
 def _roll_name(save: Attack) -> str:

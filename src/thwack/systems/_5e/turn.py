@@ -141,7 +141,7 @@ def _struggle_with(table: Table[House], creature: Creature, effect: Effect) -> C
 @rule("5e.save_ends", "game")
 def end_turn(table: Table[House], creature: Creature) -> Creature:
     """As its turn ends, a standing creature repeats the save of each effect on it that has `save_ends`. A success ends
-    that effect.
+    that effect. A failure turns it into its `worsens_to`, if it has one.
     """
     return for_each_effect(table, creature, _has_a_save_to_end, save_to_end)
 
@@ -160,6 +160,8 @@ def save_to_end(table: Table[House], creature: Creature, effect: Effect) -> Crea
         return creature
     table.explain("5e.save_ends", lambda: f"{creature.name} tries to end {name}.")
     creature, saved = saving_throw(table, creature, ability, dc, *sorted(effect.conditions))
+    if effect.worsens_to and not saved:
+        return put_on(table, take_off(table, creature, effect.name), effect.worsens_to)
     return take_off(table, creature, effect.name) if saved else creature
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from thwack.systems._5e.sources.values import listed, table
+from thwack.systems._5e.sources.values import decoded, listed, table
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
 from thwack.systems._5e.statblocks.cleanup import clean_lines, clean_text
 from thwack.systems._5e.statblocks.paragraphs import split_entries
@@ -63,6 +63,7 @@ def api_block(monster: dict[str, Any], place: str) -> StatBlock:
         "hp": f"{_text(monster.get('hit_points'))} ({_first(monster, 'hit_points_roll', 'hit_dice')})",
         "abilities": " ".join(f"{ability} {_text(scores.get(ability))}" for ability in ABILITIES),
         "saves": ", ".join(f"{ability} {bonus}" for ability, bonus in _saves(monster)),
+        "speed": _figures(monster, "speed", {}) or _figures(monster, "speed_json", {}),
         "senses": _figures(monster, "senses", {f"{sense}_range": sense for sense in SENSES}),
     }
     if rating := _first(monster, "challenge_rating", "challenge_rating_text", "challenge_rating_decimal", "cr"):
@@ -97,7 +98,9 @@ def _armor_class(way: object) -> str:
 
 def _figures(monster: dict[str, Any], key: str, own_keys: dict[str, str]) -> str:
     """A line such as Senses, from its text, a table of its parts, or the monster's own keys for those."""
-    parts = table(monster.get(key)) | {name: monster.get(own) for own, name in own_keys.items() if own in monster}
+    parts = table(decoded(monster.get(key))) | {
+        name: monster.get(own) for own, name in own_keys.items() if own in monster
+    }
     return ", ".join(f"{name} {_text(feet)}" for name, feet in parts.items() if _text(feet)) or _text(monster.get(key))
 
 

@@ -56,7 +56,6 @@ def fivetools_block(monster: dict[str, Any], place: str) -> StatBlock:
         "abilities": " ".join(f"{ability} {words(monster.get(ability))}" for ability in SAVES),
         "saves": ", ".join(f"{ability} {words(bonus)}" for ability, bonus in table(monster.get("save")).items()),
         "senses": ", ".join(map(_text, each_word(monster.get("senses")))),
-        "habitat": ", ".join(each_word(monster.get("environment"))),
     }
     if rating := words(at(monster, "cr.cr") or monster.get("cr")):
         header["cr"] = rating

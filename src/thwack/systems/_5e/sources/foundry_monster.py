@@ -37,7 +37,6 @@ def foundry_block(actor: Actor, place: str) -> StatBlock:
         "abilities": " ".join(f"{ability} {score}" for ability, score in actor.scores.items()),
         "saves": ", ".join(f"{ability} {actor.save(ability) + to_all_saves:+}" for ability in SAVES),
         "senses": ", ".join(f"{sense} {actor.sense(sense)}" for sense in SENSES),
-        "habitat": ", ".join(words(one.get("type")) for one in tables(actor["details.habitat.value"])),
     } | ({"cr": rating} if rating else {})
     for key, label in _DEFENCES.items():
         header[label] = "; ".join([header.get(label, ""), *actor.defences(key)])

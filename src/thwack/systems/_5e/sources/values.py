@@ -10,10 +10,15 @@ def table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def decoded(value: object) -> object:
+    """Open5e's own data files hold their lists and tables as JSON in a string."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(value) if isinstance(value, str) else value
+    return value
+
+
 def listed(value: object) -> list[Any]:
-    if isinstance(value, str):  # Open5e's own data files hold their lists as JSON in a string.
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
+    value = decoded(value)
     return value if isinstance(value, list) else []
 
 

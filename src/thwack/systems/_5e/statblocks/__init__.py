@@ -8,11 +8,9 @@ from thwack.engine.rules.bestiary import ReadBlock
 from thwack.errors import LimitError, RosterError, ThwackError
 from thwack.systems._5e.statblocks.block import StatBlock
 from thwack.systems._5e.statblocks.creature import read_creature
-from thwack.systems._5e.statblocks.sheet import LONGEST_NAME
-from thwack.systems._5e.statblocks.vocabulary import SAVES
+from thwack.systems._5e.statblocks.harm import LONGEST_NAME
 
 MOST_ENTRIES = 100
-TYPICAL_FOE = {"ac": 15, "max_hp": 60, "saves": dict.fromkeys(SAVES, 2)}
 
 
 def read_block(block: StatBlock) -> ReadBlock:
@@ -25,4 +23,4 @@ def read_block(block: StatBlock) -> ReadBlock:
         sheet = read_creature(block)
     except ThwackError as error:
         return ReadBlock(name, block.place, problem=str(error))
-    return ReadBlock(name, block.place, sheet.creature(), sheet.effects, sheet.restrictions, TYPICAL_FOE)
+    return ReadBlock(name, block.place, sheet.creature(), sheet.effects)

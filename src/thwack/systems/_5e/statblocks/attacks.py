@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
+from thwack.engine.fields.names import fold
 from thwack.systems._5e.statblocks.clauses import Consequences
 from thwack.systems._5e.statblocks.damage import DAMAGE, DICE
 from thwack.systems._5e.statblocks.harm import Harm, Table, written
+from thwack.systems._5e.statblocks.meanings import CASES
 from thwack.systems._5e.statblocks.phrases import CALL_FOR_SAVE
 from thwack.systems._5e.statblocks.targets import Targets, read_targets, singles_out
 from thwack.systems._5e.statblocks.vocabulary import CONDITION, DAMAGE_TYPE, SAVE
@@ -18,8 +20,10 @@ _ATTACK_ROLL = re.compile(
     rf"|(?<=[.,a-z] )(?=\d+ ?\(\d+d|\d+d\d|\d+ {DAMAGE_TYPE}))"
 )
 _SAVE_2024 = re.compile(rf"(?:^|(?<=\. ))(?P<save>dc \d{{1,2}} {SAVE} save)(?P<who>.{{0,400}}?)(?=(?:first )?failure:)")
-_HOW_MANY_SWALLOWED = re.compile(r" \((?:self|it) can have [\w ]{1,40} swallowed at a time\)")
+_HOW_MANY_SWALLOWED = re.compile(r" \((?:self|it) can have ([\w ]{1,40}) swallowed at a time\)")
 _SAVE_2014 = re.compile(CALL_FOR_SAVE)
+_REACH = re.compile(r"(?:reach:? |^,? ?)(\d{1,3}) ft")
+_RANGE = re.compile(r"ranged?:? ([1-9]\d{0,3})(?:(?: ft)? ?/ ?([1-9]\d{0,3}))?")
 _SURE_DAMAGE = re.compile(rf"\btakes? {DAMAGE}")
 _TRIGGER = re.compile(
     r"\b(?:when(?:ever)?(?! the song| it appears)|each time|(?:starts?|ends?|begins?) its turn|(?:that|who) (?:enters?"
@@ -48,6 +52,13 @@ class Reading:
     not_played: list[str] = field(default_factory=list)
     needs_game_master: bool = False
     """Whether Thwack cannot tell when it may be used, so that tactics must leave it alone."""
+    features: dict[str, Table] = field(default_factory=dict)
+    """Those that go with this attack alone, by a word for each."""
+    bars: list[str] = field(default_factory=list)
+    holds_one: str = ""
+    """The effect or condition, if any, that it can have on only one creature at a time."""
+    at_range: Table | None = None
+    """Its fields when it is thrown, if it may be."""
 
 
 def has_attack_roll(text: str) -> bool:
@@ -59,7 +70,11 @@ def read_attack(text: str) -> Reading | None:
         return _with_attack_roll(text, roll)
     if save := _SAVE_2024.search(text):
         who, _, aside = _HOW_MANY_SWALLOWED.sub("", save["who"]).strip(" ,.").partition(". ")
-        return _without_attack_roll(text[: save.start()], who, f"{save['save']}. {aside}. {text[save.end() :]}")
+        rest = f"{save['save']}. {aside}. {text[save.end() :]}"
+        # A limit of several would hardly ever be reached.
+        if (held := _HOW_MANY_SWALLOWED.search(save["who"])) and "only one" in held[1]:
+            rest += " self can have only one creature swallowed at a time"
+        return _without_attack_roll(text[: save.start()], who, rest)
     save, sure = _SAVE_2014.search(text), _SURE_DAMAGE.search(text)
     if save and not (sure and sure.end() < save.start() and ". " not in text[sure.end() : save.start()]):
         before, _, who = text[: save.start()].rpartition(". ")
@@ -82,7 +97,10 @@ def _with_attack_roll(text: str, roll: re.Match[str]) -> Reading | None:
     reading = Reading({"bonus": int(roll["bonus"].replace(" ", ""))})
     if aside := re.match(r" ?\(([^()]*)\)", reach):
         reach = reach[aside.end() :]
-        reading.not_played += ["advantage" if "advantage" in aside[1] else "other bonus"]
+        if case := read_case(aside[1].removeprefix("with advantage ")):
+            reading.features["advantage"] = case["feature"] | {"set": {"attack.advantage": True}}
+        else:
+            reading.not_played += ["advantage" if "advantage" in aside[1] else "other bonus"]
     reading.not_played += ["advantage"] * ("advantage" in reach)
     before = text[: roll.start()]
     if any(pattern.search(before) for pattern in (_OWN_RULES, _REQUIREMENT, _TRIGGER)) or singles_out(before):
@@ -90,9 +108,18 @@ def _with_attack_roll(text: str, roll: re.Match[str]) -> Reading | None:
         reading.needs_game_master = True
     consequences = Consequences(text[roll.end() :], "hit")
     reading.table |= _hit(consequences, reading)
-    reading.table |= {key: True for key, holds in (("ranged", not melee), ("magical", "spell" in kind)) if holds}
-    reading.notes += ["or ranged"] * (melee and "range" in kind)
-    return _finished(reading, consequences, read_targets(reach))
+    reading.table |= {"magical": True} if "spell" in kind else {}
+    near, far = _REACH.search(reach), _RANGE.search(reach)
+    shot = {"ranged": True} | ({"range": f"{far[1]}/{far[2]}" if far[2] else int(far[1])} if far else {})
+    finished = _finished(reading, consequences, read_targets(reach))
+    reading.table.pop("range", None)
+    reading.at_range = reading.table | shot if melee and (far or "range" in kind) else None
+    reading.table |= {"reach": max(int(near[1]), 5) if near else 5} if melee else shot
+    return finished
+
+
+def read_case(text: str) -> Table | None:
+    return next((case.meaning(found) for case in CASES if (found := re.fullmatch(case.says, text))), None)
 
 
 def _without_attack_roll(before: str, who: str, rest: str) -> Reading | None:
@@ -116,7 +143,7 @@ def _without_attack_roll(before: str, who: str, rest: str) -> Reading | None:
 def _hit(consequences: Consequences, reading: Reading) -> Table:
     table = _harm(consequences.hit, reading)
     if consequences.failure:
-        table["rider"] = _save(consequences, reading)
+        table["rider"] = _save(consequences, reading) | consequences.rider_fields
     elif consequences.save:
         reading.notes.append(f"DC {consequences.dc} {consequences.save} save")
     return table
@@ -128,12 +155,11 @@ def _save(consequences: Consequences, reading: Reading) -> Table:
 
 
 def _harm(harm: Harm, reading: Reading) -> Table:
-    table = {"damage": written(harm.damage)} if harm.damage else {}
+    table = ({"damage": written(harm.damage)} if harm.damage else {}) | harm.fields
     if afflictions := harm.by_ending():
         first, *others = afflictions
         table["inflicts"] = first.name
-        if (effect := first.effect()) is not None:
-            reading.effects[first.name] = effect
+        reading.effects |= first.effects()
         reading.not_played += [" and ".join(other.conditions) or other.label or "other effects" for other in others]
     return table
 
@@ -141,9 +167,20 @@ def _harm(harm: Harm, reading: Reading) -> Table:
 def _finished(reading: Reading, consequences: Consequences, targets: Targets) -> Reading | None:
     if not (consequences.hit or consequences.failure):
         return None
-    if targets.most > 1:
-        reading.table["targets"] = targets.most
-    reading.notes += targets.notes + consequences.notes
+    reading.table |= consequences.fields | targets.fields
+    if consequences.subdues:
+        reading.table["subdues"] = consequences.subdues.name
+        reading.effects |= consequences.subdues.effects()
+    if reading.table.pop("immunity", False) and "save" in (saving := reading.table.get("rider", reading.table)):
+        saving["immunity"] = True
+    reading.features |= {"follow-up" + "+" * at: feature for at, feature in enumerate(consequences.features)}
+    if consequences.holds_one:
+        held = reading.table.get("rider", reading.table).get("inflicts") or reading.table.get("inflicts", "")
+        reading.holds_one = (
+            "grappled" if "grappled" in reading.effects.get(held, {}).get("conditions", [held]) else fold(held)
+        )
+    reading.bars = consequences.bars
+    reading.notes += consequences.notes
     reading.not_played += [targets.problem] * bool(targets.problem) + consequences.not_played
     only_until_hurt = "ending early" in consequences.not_played and not reading.table.keys() & {"damage", "bonus"}
     reading.needs_game_master |= targets.problem not in ("", "area") or only_until_hurt

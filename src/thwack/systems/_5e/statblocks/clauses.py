@@ -10,13 +10,13 @@ from typing import Literal
 
 from thwack.systems._5e.statblocks import phrases
 from thwack.systems._5e.statblocks.damage import DAMAGE, read_amount
-from thwack.systems._5e.statblocks.harm import Affliction, Duration, Harm
-from thwack.systems._5e.statblocks.remarks import BEYOND_THE_RULES, REMARKS, name_for
+from thwack.systems._5e.statblocks.harm import Affliction, Duration, Harm, Table, merged
+from thwack.systems._5e.statblocks.meanings import CLAUSES, name_for
 from thwack.systems._5e.statblocks.targets import is_only_kind, limits_on_kind
 from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, DAMAGE_TYPE, SAVE, number
 from thwack.systems._5e.statblocks.wording import sentences
 
-Stage = Literal["hit", "failure", "success", "unclear"]
+Stage = Literal["hit", "failure", "success", "either", "unclear"]
 Match = re.Match[str]
 
 _ROUNDS = {"round": 1, "minute": 10, "hour": 600, "day": 14_400}
@@ -27,8 +27,7 @@ _SAVES_EACH_TURN = re.compile(rf"^(?=.*\b(?:its|each|every) (?:turn|round)).*{ph
 _NOUNS = {"paralysis": "paralyzed", "stun": "stunned", "blindness": "blinded", "deafness": "deafened"}
 _NOUNS |= {"fear": "frightened", "charm": "charmed", **{condition: condition for condition in CONDITIONS}}
 _EFFECT_ENDS = re.compile(rf"\. {phrases.SUCCEEDS},? (?:the|this) (?:effect|condition) ends(?: on \w+)?(?=\.|$)")
-_LABELS_NOT_PLAYED = {"swallowed": "swallowing", "engulfed": "swallowing", "diseased": "disease"}
-_LABELS_NOT_PLAYED |= {"attached": "attaching", "wounded": "closing the wound"}
+_PHRASES = [(re.compile(rf"{phrase.says}(?!\w)"), phrase) for phrase in CLAUSES]
 
 
 class Consequences:
@@ -40,13 +39,45 @@ class Consequences:
     def __init__(self, text: str, stage: Stage) -> None:
         self.hit, self.failure = Harm(), Harm()
         self.save, self.dc, self.half = "", 0, False
+        self.fields: Table = {}
+        """The attack's own."""
+        self.rider_fields: Table = {}
+        self.features: list[Table] = []
+        self.bars: list[str] = []
+        self.subdues: Affliction | None = None
+        self.holds_one = False
         self.notes: list[str] = []
         self.not_played: list[str] = []
         self._stage = stage
         self._has_attack_roll = stage == "hit"
         self._doubtful = self._last_about_self = False
-        for sentence in sentences(_EFFECT_ENDS.sub(", ending the effect", text)):
+        self._saves_once_more: list[Affliction] = []
+        text, _, worse = _EFFECT_ENDS.sub(", ending the effect", text).partition("second failure:")
+        text, *subdued = re.split(phrases.SUBDUED, text, maxsplit=1)
+        for sentence in sentences(text):
             self._read(sentence)
+        if subdued:
+            self.subdues = None if self._doubtful else self._only_affliction(subdued[0])
+            self.not_played += ["at low hit points"] * (not self.subdues)
+        if worse or self._saves_once_more:
+            self._second_failure(worse)
+
+    def _only_affliction(self, text: str) -> Affliction | None:
+        """The one thing that this text inflicts, if all of it is understood."""
+        later = Consequences(f"dc {self.dc} {self.save or 'con'} save. failure: {text.strip()}", "unclear")
+        afflictions = later.failure.by_ending()
+        is_plain = len(afflictions) == 1 and not (later.not_played or later.failure.damage or later.fields)
+        return afflictions[0] if is_plain else None
+
+    def _second_failure(self, text: str) -> None:
+        """Unless it is known what a second failure brings, what the first one caused is over either way."""
+        worse = self._only_affliction(text) if text and self._saves_once_more else None
+        for affliction in self._saves_once_more:
+            if worse:
+                affliction.save_ends, affliction.worsens_to = f"{self.save} {self.dc}", worse
+            else:
+                affliction.duration = affliction.duration or Duration(1)
+        self.not_played += ["later saves"] * (not worse)
 
     def _read(self, sentence: str) -> None:
         self._untimed: list[Affliction] = []
@@ -72,13 +103,39 @@ class Consequences:
             found = pattern.match(sentence, at)
             if found and (read in _SETTLED or not self._doubtful) and read(self, found):
                 return found.end()
-        for patterns, names in ((REMARKS, self.notes), (BEYOND_THE_RULES, self.not_played)):
-            for pattern, name in patterns:
-                if found := pattern.match(sentence, at):
-                    if name and not (self._doubtful and names is self.notes):
-                        names.append(found.expand(name))
-                    return found.end()
+        for pattern, phrase in _PHRASES:
+            if (found := pattern.match(sentence, at)) and self._phrase(phrase.meaning(found), found):
+                return found.end()
         return 0
+
+    def _phrase(self, meaning: Table, found: Match) -> bool:
+        """A clause of `phrases.toml`."""
+        self.not_played += [meaning["not_played"]] if "not_played" in meaning else []
+        self.notes += [meaning["note"]] if "note" in meaning and not self._doubtful else []
+        if meaning.keys() <= {"note", "not_played"}:
+            return True
+        if "holds_one" in meaning:  # This, like an ending, can only make it less.
+            self.holds_one = True
+            return bool(self._afflictions)
+        if "ending" in meaning:
+            held = [one for one in self._afflictions if one.conditions != ["prone"]]
+            for affliction in held[-1:]:
+                affliction.fields = merged(meaning["ending"], affliction.fields)
+            return bool(held)
+        if self._doubtful or not _is_whole(found):
+            return False
+        if "effect" in meaning:
+            return self._afflict(Affliction.of(meaning["effect"]))
+        if "harm" in meaning:
+            is_for_rider = self._has_attack_roll and self._stage == "failure"
+            harm = self.failure if self._stage == "either" else self._harm
+            if harm is None or self._during or (is_for_rider and "pushes" in meaning["harm"]):
+                return False
+            harm.fields |= meaning["harm"]
+        self.fields |= meaning.get("attack", {})
+        self.features += [meaning["feature"]] if "feature" in meaning else []
+        self.bars += [meaning["bars"]] if "bars" in meaning else []
+        return True
 
     def _leave(self, sentence: str, at: int) -> None:
         rest = sentence[at:]
@@ -144,7 +201,8 @@ class Consequences:
         return self._stage == "hit" and not self.not_played
 
     def _on_success(self, found: Match) -> bool:
-        self._stage = "success" if self.save else self._stage
+        if self.save:
+            self._stage = "either" if found[0].startswith("failure") else "success"
         return bool(self.save)
 
     def _half(self, found: Match) -> bool:
@@ -190,49 +248,45 @@ class Consequences:
     def _ignites(self, found: Match) -> bool:
         """The game's own hazard has its damage. A block that words it otherwise goes on to give that."""
         damage = ["1d4 fire"] if found["hazard"] else []
-        return self._afflict(Affliction(label="burning", damage=damage, duration=Duration()))
+        return self._afflict(Affliction(label="burning", damage=damage, fields={"escape": 1}, duration=Duration()))
 
     def _condition(self, found: Match) -> bool:
-        name, (notes, usual) = found["condition"], limits_on_kind(kind := found["kind"] or "")
+        name, kind = found["condition"], found["kind"] or ""
         affliction = Affliction([name]) if name in CONDITIONS else Affliction(label=name)
-        if not (_is_whole(found) and usual and is_only_kind(kind) and self._afflict(affliction)):
+        affliction.fields = {"escape": int(found["escape"])} if found["escape"] else {}
+        if not (_is_whole(found) and self._limited_to(kind) and self._afflict(affliction)):
             return False
-        self.notes += notes + [f"escape DC {dc}" for dc in [found["escape"]] if dc]
-        self.not_played += filter(None, [found["limit"] and "limit on grapples", _LABELS_NOT_PLAYED.get(name)])
+        self.holds_one |= bool(found["limit"])
+        self.not_played += ["disease"] * (name == "diseased")
         return True
 
     def _gets_hold(self, found: Match) -> bool:
-        label = str(found.lastgroup)
-        if not (_is_whole(found) and self._afflict(Affliction(label=label, duration=Duration()))):
-            return False
-        self.not_played.append(_LABELS_NOT_PLAYED[label])
-        return True
+        return _is_whole(found) and self._afflict(Affliction(label=str(found.lastgroup), duration=Duration()))
 
     def _bleeding(self, found: Match) -> bool:
         amount = read_amount(found["amount"])
         return _is_whole(found) and amount.agrees and self._afflict(Affliction(damage=[amount.formula]))
 
-    def _penalty(self, found: Match) -> bool:
-        penalty = Affliction(disadvantage=True)
-        if found["ac"] or found["die"]:
-            by: dict[str, int | str] = (
-                {"ac": -int(found["ac"])} if found["ac"] else {"attack_rolls": f"-{found['die']}"}
-            )
-            penalty = Affliction(penalties=by)
-        return _is_whole(found) and self._afflict(penalty)
-
     def _if_kind(self, found: Match) -> bool:
-        notes, usual = limits_on_kind(found["kind"])
-        understood = usual and is_only_kind(found["kind"])
-        self.notes += notes * understood
-        return understood
+        return self._limited_to(found["kind"], save_follows=bool(re.search(r"\bsave\b|following effect", found.string)))
+
+    def _limited_to(self, kind: str, *, save_follows: bool = False) -> bool:
+        """An attack has a field for the size that its effects need. Only a rider has its own for types."""
+        limits = limits_on_kind(kind)
+        size = {key: limits.pop(key) for key in limits.keys() & {"up_to_size"}}
+        is_for_rider = save_follows and self._has_attack_roll
+        if not is_only_kind(kind) or (limits and not is_for_rider) or ("object" in kind and "creature" not in kind):
+            return False
+        self.fields |= size
+        self.rider_fields |= limits
+        return True
 
     def _if_weak(self, found: Match) -> bool:
         self.not_played.append("at low hit points")
         return True
 
     def _otherwise(self, found: Match) -> bool:
-        return self.not_played[-1:] == ["at low hit points"]
+        return self.not_played[-1:] == ["at low hit points"] or "kills_up_to" in self.fields
 
     def _duration(self, found: Match) -> bool:
         duration = Duration()
@@ -240,7 +294,7 @@ class Consequences:
             duration = Duration(1, f"{'source_' * (found['whose'] == 'self')}turn_{found['moment']}")
         elif found["unit"]:
             duration = _for(found)
-            self.notes += [found[0]] * (duration.lasts is None)
+            self.notes += [found[0]] * (duration == Duration())
         self.notes += [found[0]] * bool(found["long"])
         timed = [one for one in self._afflictions if not one.has_known_end] if found["earlier"] else self._untimed
         for affliction in timed:
@@ -283,17 +337,15 @@ class Consequences:
         return bool(self._afflictions)
 
     def _save_once_more(self, found: Match) -> bool:
-        """Whichever way that save goes, what the first one caused is over."""
-        for affliction in self.failure.afflictions:
-            affliction.duration = affliction.duration or Duration(1)
-        self.not_played.append("later saves")
-        self._doubtful = True
+        self._saves_once_more = list(self.failure.afflictions)
         return True
 
     def _at_most(self, found: Match) -> bool:
         for affliction in self.failure.afflictions:
             if (affliction.save_ends and not affliction.duration) or affliction.label == "wounded":
                 affliction.duration = _for(found)
+            if found["stanched"]:
+                affliction.fields |= {"escape": int(found["stanched"]), "ends_on_healing": True}
         return True
 
 
@@ -307,8 +359,10 @@ def _is_whole(found: Match) -> bool:
 
 
 def _for(found: Match) -> Duration:
-    """An hour outlasts any fight, and counting its rounds would only slow the odds."""
+    """An hour outlasts any fight, and counting its rounds would only slow the odds. A short rest takes one."""
     rounds = number(found["count"]) * _ROUNDS[found["unit"]]
+    if rounds == _ROUNDS["hour"]:
+        return Duration(ends="rest")
     return Duration(rounds if 0 < rounds < _ROUNDS["hour"] else None)
 
 
@@ -327,7 +381,6 @@ _READERS: dict[str, Callable[[Consequences, Match], bool]] = {
     phrases.CONDITION_GAINED: Consequences._condition,
     phrases.GETS_HOLD: Consequences._gets_hold,
     phrases.BLEEDING: Consequences._bleeding,
-    phrases.PENALTY: Consequences._penalty,
     phrases.IF_KIND: Consequences._if_kind,
     phrases.IF_WEAK: Consequences._if_weak,
     phrases.OTHERWISE: Consequences._otherwise,

@@ -1,20 +1,29 @@
 """Putting a block's header, traits and actions together as one creature of a roster."""
 
 import re
+from dataclasses import replace
 
-from thwack.engine.rules.bestiary import Restriction
-from thwack.systems._5e.statblocks.attacks import has_attack_roll, read_attack
+from thwack.systems._5e.statblocks.attacks import Reading, has_attack_roll, read_attack, read_case
 from thwack.systems._5e.statblocks.block import Entry, StatBlock
 from thwack.systems._5e.statblocks.defences import read_defences
+from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.header import read_header
 from thwack.systems._5e.statblocks.healing import read_healing
 from thwack.systems._5e.statblocks.parts import Part, parts_of
 from thwack.systems._5e.statblocks.routines import add_routines
-from thwack.systems._5e.statblocks.sheet import Sheet
+from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet, narrow
 from thwack.systems._5e.statblocks.spellcasting import add_casting, add_spell_list, pay_for_printed_spells
 from thwack.systems._5e.statblocks.traits import MAGICAL_ATTACKS, read_trait
-from thwack.systems._5e.statblocks.variants import Variant, charge_from_trait, split_variants
-from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, NUMBER, number
+from thwack.systems._5e.statblocks.variants import (
+    CHARGE,
+    THROWN,
+    Charge,
+    Variant,
+    charge_from_trait,
+    feet_charged,
+    split_variants,
+)
+from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, DAMAGE_TYPE, NUMBER, SIZES, number
 from thwack.systems._5e.statblocks.wording import wording_for
 
 _DEFENCES = {"vulnerable": "Vulnerabilities", "resists": "Resistances", "immune": "Immunities"}
@@ -33,14 +42,21 @@ def read_creature(block: StatBlock) -> Sheet:
     parts = parts_of(block, wording)
     traits = [part for part in parts if part.entry.section == "trait"]
     # Routines name attacks and spells that are printed after them, and traits change attacks, so those come last.
-    waiting = [part for part in parts if _is_playable(part) and not _add_own_effect(sheet, part, traits)]
+    waiting = [part for part in parts if part.entry.section != "other" and not _add_own_effect(sheet, part, traits)]
     waiting = [part for part in waiting if not add_spell_list(sheet, part)]
     waiting = [part for part in waiting if not add_casting(sheet, part)]
     pay_for_printed_spells(sheet, parts)
+    for name in sheet.attacks.keys() & sheet.barred:
+        narrow(sheet.attacks[name], "not target has my grappled")
+    if any("out_of_reach" in effect.get("set", ()) for effect in sheet.effects.values()):
+        for attack in sheet.attacks.values():
+            narrow(attack, "not target has out_of_reach")
     for part in parts:
-        if part in waiting and (_add_trait(sheet, part) if part in traits else add_routines(sheet, part, parts)):
+        if part in waiting and (
+            _add_trait(sheet, part) or (_is_used_in_turn(part) and add_routines(sheet, part, parts))
+        ):
             continue
-        if part in waiting or not _is_playable(part):
+        if part in waiting or part.entry.section == "other":
             sheet.leave(part.entry)
     _add_legendary_uses(sheet, wording(block.loose_text.get("legendary", "")[:1000]))
     for section, loose in block.loose_text.items():
@@ -51,8 +67,8 @@ def read_creature(block: StatBlock) -> Sheet:
     return sheet
 
 
-def _is_playable(part: Part) -> bool:
-    return part.entry.section not in ("reaction", "other")
+def _is_used_in_turn(part: Part) -> bool:
+    return part.entry.section in ("action", "bonus", "legendary")
 
 
 def _add_defences(sheet: Sheet, block: StatBlock) -> None:
@@ -72,42 +88,83 @@ def _add_own_effect(sheet: Sheet, part: Part, traits: list[Part]) -> bool:
     """Add an entry that harms or heals by itself. One with an attack roll is an action even under no heading."""
     if _USES_OTHER_ATTACKS.match(part.text) and not has_attack_roll(part.text):
         return False
-    if part in traits and not re.match(r"(?:melee|ranged) [\w ]{0,25}attack", part.text):
+    if not _is_used_in_turn(part) and not (
+        part in traits and re.match(r"(?:melee|ranged) [\w ]{0,25}attack", part.text)
+    ):
         return False
-    text, variants = split_variants(part.text)
+    text, variants, charge = split_variants(part.text)
     reading = read_attack(text) or read_healing(text)
     if reading is None:
         return False
-    name = sheet.add(part, reading)
+    names = [name := sheet.add(part, reading)]
+    other = next((read_attack(variant.text) for variant in variants if variant.case == THROWN), None) or reading
+    if other.at_range:
+        sheet.thrown[name] = sheet.add(part, replace(other, table=other.at_range), THROWN)
+        names.append(sheet.thrown[name])
+    for word, feature in reading.features.items():
+        if not sheet.add_feature(f"{name} {word}", feature, names):
+            sheet.leave(part.entry, ["a further attack"])
     for variant in variants:
-        if not _add_variant(sheet, name, part, variant) or not (variant.when or variant.optional):
-            sheet.leave(part.entry, [variant.suffix])
+        if variant.case != THROWN:
+            _add_variant(sheet, names, part, variant)
+    if charge:
+        _add_charge(sheet, name, charge, part.entry)
     for trait in traits:
-        if "bonus" in reading.table and (charge := charge_from_trait(trait.text, name, text)):
-            added = _add_variant(sheet, name, part, charge, trait.entry)
-            sheet.used_traits += [trait.entry] * added
+        if "bonus" in reading.table and (charge := charge_from_trait(trait.text, name)):
+            _add_charge(sheet, name, charge, trait.entry)
+            sheet.used_traits.append(trait.entry)
     return True
 
 
-def _add_variant(sheet: Sheet, name: str, part: Part, variant: Variant, trait: Entry | None = None) -> bool:
-    reading = read_attack(variant.text) if variant.playable else None
+def _add_variant(sheet: Sheet, names: list[str], part: Part, variant: Variant) -> None:
+    """A choice is a second attack, for the game master. Other damage in a known case is a feature."""
+    reading, case = read_attack(variant.text), read_case(variant.case)
+    if feet := feet_charged(variant.case):
+        case = {"feature": _charging(feet), "note": CHARGE}
+    if reading and variant.is_a_choice:
+        sheet.add(part, replace(reading, table=reading.table | BY_HAND), variant.case)
+    elif reading and case and reading.table.get("damage") != sheet.attacks[names[0]].get("damage"):
+        feature = case["feature"] | {"set": {"attack.damage": reading.table["damage"]}}
+        sheet.add_feature(f"{names[0]} {case['note']}", feature, names)
+    else:
+        sheet.leave(part.entry, ["other damage"])
+
+
+def _charging(feet: int) -> Table:
+    return {"when": "hits", "if": f"moved >= {feet}", "once": "turn", "optional": True}
+
+
+def _add_charge(sheet: Sheet, name: str, charge: Charge, entry: Entry) -> None:
+    own_type = re.findall(DAMAGE_TYPE, sheet.attacks[name].get("damage", ""))[:1]
+    harm = re.sub(r"(?<=[\d)]) damage", f" {''.join(own_type)} damage", charge.harm) if own_type else charge.harm
+    reading = read_attack(f"melee attack roll: +0. hit: {harm}")
+    if reading is None or reading.not_played:
+        sheet.leave(entry, reading.not_played if reading else [CHARGE])
     if reading is None:
-        return False
-    reading.table |= variant.fields
-    if trait and (own := [gap for gap in reading.not_played if gap not in sheet.left.get(part.entry, ())]):
-        sheet.leave(trait, own)
-        reading.not_played = []
-    added = sheet.add(part, reading, variant.suffix)
-    sheet.restrictions[added] = Restriction(None if name in sheet.restrictions else variant.when, name)
-    return True
+        return
+    more, feature = reading.table, _charging(charge.feet)
+    too_large = SIZES[SIZES.index(more.get("up_to_size", SIZES[-1])) + 1 :]
+    feature["if"] += "".join(f" and not target is {size}" for size in too_large)
+    feature |= {"add": {"attack.damage": more["damage"]}} if "damage" in more else {}
+    feature |= {"set": {"attack.pushes": more["pushes"]}} if "pushes" in more else {}
+    feature |= {"inflicts": more["inflicts"]} if "inflicts" in more else {}
+    feature |= {"attack": more["rider"]} if "rider" in more else {}
+    feature |= next(({"does": one["does"]} for one in reading.features.values() if "does" in one), {})
+    sheet.effects |= reading.effects
+    if not sheet.add_feature(f"{name} {CHARGE}", feature, [name]):
+        sheet.leave(entry, [CHARGE])
 
 
 def _add_trait(sheet: Sheet, part: Part) -> bool:
     if part.entry in sheet.used_traits:
         return True
-    reading = read_trait(part.text, part.limits.fields.get("uses"))
-    limited = part.limits.runs_out and not (reading and "legendary_resistance" in reading.table)
-    if reading is None or limited or part.limits.not_played or any("form" in note for note in part.limits.notes):
+    limits = part.limits
+    reading = read_trait(part.text, limits.fields.get("uses")) if part.entry.section != "legendary" else None
+    if reading is None or limits.not_played or any("form" in note for note in limits.notes):
+        return False
+    if reading.features:
+        return _add_features(sheet, part, reading)
+    if limits.runs_out and "legendary_resistance" not in reading.table:
         return False
     if reading.table.pop(MAGICAL_ATTACKS, False):
         for attack in sheet.attacks.values():
@@ -115,6 +172,21 @@ def _add_trait(sheet: Sheet, part: Part) -> bool:
     for key, value in reading.table.items():
         is_list = isinstance(value, list)
         sheet.fields[key] = list(dict.fromkeys(sheet.fields.get(key, []) + value)) if is_list else value
+    if reading.not_played:
+        sheet.leave(part.entry, reading.not_played)
+    return True
+
+
+def _add_features(sheet: Sheet, part: Part, reading: Reading) -> bool:
+    """A feature that always holds cannot have a cost or a limit."""
+    limits = part.limits.fields
+    if part.entry.section == "action" or (limits and not all("when" in one for one in reading.features.values())):
+        return False
+    if not all(
+        sheet.add_feature(f"{part.name} {word}".strip(), one | limits) for word, one in reading.features.items()
+    ):
+        return False
+    sheet.effects |= reading.effects
     if reading.not_played:
         sheet.leave(part.entry, reading.not_played)
     return True

@@ -72,6 +72,7 @@ def read_header(header: dict[str, str]) -> tuple[dict[str, Any], dict[str, int],
     fields["max_hp"] = _first_figure(header, "hp", "hit points")
     if dice := re.search(r"([1-9]\d{0,2}) ?(d[1-9]\d?)\b", header["hp"].lower()):
         fields["hit_dice"] = dice[1] + dice[2]
+    fields |= _speeds(header.get("speed", "").lower())
     for sense in SENSES:
         if feet := re.search(rf"{sense}\W{{0,3}}(\d{{1,4}})", header.get("senses", ""), re.I):
             fields |= {sense: int(feet[1])} if int(feet[1]) else {}
@@ -98,6 +99,15 @@ def _first_figure(header: dict[str, str], key: str, what: str) -> int:
     if not figure:
         raise RosterError(f"It has no figure for its {what}.")
     return int(figure[1].replace(",", ""))
+
+
+def _speeds(text: str) -> dict[str, int]:
+    """One that can hardly walk is taken to be met in water."""
+    usual = "walk " + re.sub(r"[^,(]{1,30}\([^()]{0,40}\bform\b[^()]{0,40}\)", "", text)
+    found = (re.search(rf"{way}(?:m?ing)?:? (\d{{1,3}})\b", usual) for way in ("walk", "fly", "swim"))
+    walk, fly, swim = (int(feet[1]) if feet else None for feet in found)
+    speed = swim if swim and (walk or 0) <= 5 else 0 if fly and walk is None else walk
+    return ({} if speed is None else {"speed": speed}) | ({"fly": fly} if fly else {})
 
 
 def _kind(text: str) -> dict[str, Any]:

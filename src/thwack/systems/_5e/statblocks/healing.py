@@ -4,7 +4,7 @@ import re
 
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.damage import AMOUNT, read_amount
-from thwack.systems._5e.statblocks.remarks import name_for
+from thwack.systems._5e.statblocks.meanings import name_for
 from thwack.systems._5e.statblocks.targets import read_targets
 
 _HEALING = re.compile(

@@ -9,6 +9,7 @@ _ONCE_A_ROUND = re.compile(
     r"(?:failure or success: )?(?:self|it) can't (?:take|use) this (?:legendary )?action again until the start of "
     r"its next turn\.?"
 )
+_ONLY_A_NOTE = re.compile(r"\bforms?\b|shapeshifted|^or .* in lair|^(?:gaze|cantrip|[vsm]|concentration)$")
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Limits:
         return bool(self.fields.keys() & {"uses", "recharge"})
 
 
-def read_limits(brackets: str) -> Limits:
+def read_limits(brackets: str, known_to_hold: set[str]) -> Limits:
     limits = Limits()
     for part in re.split(r"[()\[\];,]", brackets.lower()):
         part = part.strip(" .:")
@@ -43,9 +44,11 @@ def read_limits(brackets: str) -> Limits:
             limits.fields |= {"legendary_uses": uses} if (uses := int(found[1] or found[2])) > 1 else {}
         elif found := re.fullmatch(r"([1-9])\w\w[ -]level", part):
             limits.spell_level = int(found[1])
+        elif re.fullmatch(r"1 ?/ ?(turn|round)", part):
+            limits.fields["once"] = part.partition("/")[2].strip()
         elif part == "bonus action":
             limits.fields["cost"] = "extra"
-        elif re.search(r"\bforms?\b|shapeshifted|^or .* in lair|^(?:gaze|cantrip|[vsm]|concentration)$", part):
+        elif part in known_to_hold or _ONLY_A_NOTE.search(part):
             limits.notes.append(part)
         elif part:
             limits.not_played.append("limit on use")

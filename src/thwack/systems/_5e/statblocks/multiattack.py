@@ -122,8 +122,7 @@ class Routines:
             for name, attack in self._attacks.items()
             if "bonus" in attack
             and not {"cost", "uses", "recharge"} & attack.keys()
-            and kind
-            in ("", "ranged" if attack.get("ranged") else "melee", "ranged" * ("or ranged" in attack.get("notes", "")))
+            and kind in ("", "ranged" if attack.get("ranged") else "melee")
         ]
 
     def _options(self, sentence: str) -> Iterator[list[_Step]]:

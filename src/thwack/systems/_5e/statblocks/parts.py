@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from thwack.systems._5e.statblocks.attacks import has_attack_roll
 from thwack.systems._5e.statblocks.block import Entry, StatBlock
 from thwack.systems._5e.statblocks.limits import Limits, read_limits, without_once_a_round
+from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE
 from thwack.systems._5e.statblocks.wording import Wording
 
 LONGEST_ENTRY = 4_000
@@ -34,12 +35,19 @@ class Part:
 
 
 def parts_of(block: StatBlock, wording: Wording) -> list[Part]:
-    return _with_limits_handed_down([_part(entry, wording) for entry in block.entries])
+    has = {f"requires {entry.name.lower()}" for entry in block.entries if entry.section == "trait"}
+    parts = [_part(entry, wording, has) for entry in block.entries]
+    for trait in parts:
+        if types := re.search(rf"choice\): ({DAMAGE_TYPE}(?:,(?: or)? {DAMAGE_TYPE})+)", trait.text):
+            chosen = f"damage of the type chosen for the {trait.name} trait"
+            for part in parts:
+                part.text = part.text.replace(chosen, f"{types[1]} damage")
+    return _with_limits_handed_down(parts)
 
 
-def _part(entry: Entry, wording: Wording) -> Part:
+def _part(entry: Entry, wording: Wording, has: set[str]) -> Part:
     heading = found[0] if (found := _STRAYED_LIMIT.match(entry.text)) else ""
-    limits = read_limits(f"{entry.title.removeprefix(entry.name).lstrip(' -')}, {heading}")
+    limits = read_limits(f"{entry.title.removeprefix(entry.name).lstrip(' -')}, {heading}", has)
     text, once_a_round = without_once_a_round(wording(entry.text[len(heading) : LONGEST_ENTRY]))
     cost = "extra" if text.startswith("as a bonus action") else _COSTS.get(entry.section)
     limits.fields = ({"cost": cost} if cost else {}) | once_a_round | limits.fields

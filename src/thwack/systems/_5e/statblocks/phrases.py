@@ -55,9 +55,7 @@ _TAKES = r"(?:takes?|taking|suffers?) "
 _DAMAGES = rf"{DAMAGE}(?:,? (?:plus|and|\+) {DAMAGE}){{0,4}}"
 ONGOING_DAMAGE = rf"{_TAKES}{_DAMAGES} {TURN_START}"
 BLEEDING = rf"loses? (?P<amount>{AMOUNT}) hp {TURN_START}(?: due to (?:an? )?[\w ]{{1,20}})?"
-ONE_DAMAGE = (
-    rf"(?:{_TAKES})?(?P<extra>an (?:extra|additional) |another )?{DAMAGE}(?P<chosen> of the type chosen [\w ]+)?"
-)
+ONE_DAMAGE = rf"(?:{_TAKES})?(?P<extra>an (?:extra|additional) |another )?{DAMAGE}(?: of the type chosen [\w ]+)?"
 IGNITES = r"(?P<hazard>starts burning)|ignites|catches (?:on )?fire"
 CONDITION_GAINED = (
     r"(?:begins? to turn to \w+ and )?(?:(?:is|are|be|becomes?|becoming|being|falls?|falling) )?"
@@ -74,19 +72,16 @@ GETS_HOLD = (
     r"to (?:target|it)"
     r"|(?P<wounded>receives) an? (?:\w+ )?wound(?: if it doesn't have one)?"
 )
-PENALTY = (
-    r"takes a -(?P<ac>\d) penalty to (?:its )?ac"
-    r"|ha(?:s|ve) disadvantage on (?:all |its )?(?:ability checks and )?attack rolls(?: and ability checks)?"
-    r"(?! and saves|, (?:saves|ability))"
-    rf"|rolls (?P<die>{DICE}) whenever it makes an ability check or attack roll and subtracts the number rolled "
-    r"from the d20 test"
-)
 IF_KIND = (
     r"if (?:target|it) is (?P<kind>[^,;:]{1,110}?)(?: and doesn't already have an? [\w ]{1,20})?(?:[,:]|$"
     r"|(?= it | target ))"
 )
-IF_WEAK = r"if target has \d+ hp or fewer, (?:it|target) .*"
+IF_WEAK = r"if target has \d+ hp or fewer, (?:it|target) (?!dies$).*"
 OTHERWISE = r"(?:it )?otherwise"
+SUBDUED = (
+    r"if (?:(?:this|the poison) damage reduces target|target is reduced) to 0 hp(?: by this attack)?, target "
+    r"(?:becomes|is) stable,? (?:and|but) (?:it )?(?=is |poisoned)"
+)
 
 # How long it lasts
 
@@ -132,7 +127,10 @@ _WOKEN = (
 ENDS_ON_DAMAGE = (
     r"(?:(?:or )?until|which ends early if|(?:this|the) effect ends (?:(?:for|on) (?:a creature|target) )?if"
     r"|wakes(?: up)? if) "
-    rf"(?:it|target) takes (?:any )?damage{_WOKEN}"
+    rf"(?:it|target) takes (?:any )?damage{_WOKEN}(?:, or until it ends its turn with self out of line of sight)?"
 )
 SAVE_ONCE_MORE = rf"{REPEATS} at the end of its next turn.*"
-AT_MOST = r"(?:the wound closes )?after (?P<count>1) (?P<unit>minute), (?:it succeeds automatically|after .*)"
+AT_MOST = (
+    r"(?:the wound closes )?after (?P<count>1) (?P<unit>minute), (?:it succeeds automatically"
+    r"|after a spell restores hp to target, or after .{1,200} dc (?P<stanched>\d+) .*)"
+)

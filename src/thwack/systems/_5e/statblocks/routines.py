@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from thwack.engine.rules.bestiary import Restriction
 from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.multiattack import Routine, Routines
 from thwack.systems._5e.statblocks.parts import Part
-from thwack.systems._5e.statblocks.sheet import Sheet
-from thwack.systems._5e.statblocks.variants import FIRST_ROUND
+from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
 from thwack.systems._5e.statblocks.vocabulary import NUMBER
 
 
@@ -26,35 +24,34 @@ def add_routines(sheet: Sheet, part: Part, parts: list[Part]) -> bool:
     if "spellcasting to cast " in text:
         text = text.replace("spellcasting to cast ", "")
         names |= dict(_spells_by_name(sheet))
-    found = Routines(text, names, {name: attack for name, attack in sheet.attacks.items() if name in names.values()})
+    own = {*names.values(), *(sheet.thrown[name] for name in names.values() if name in sheet.thrown)}
+    found = Routines(text, names, {name: attack for name, attack in sheet.attacks.items() if name in own})
     if not found.routines:
         return False
-    usual = _every_round(sheet, found.routines[0])
-
-    def add(routine: Routine) -> str:
-        new = list(dict.fromkeys(name for name in routine if name not in usual)) or list(dict.fromkeys(routine))
-        reading = Reading({"does": routine}, not_played=["in part"] * (not found.complete or "spellcasting" in text))
-        return sheet.add(part, reading, "" if routine == usual else f"with {' and '.join(new[:2])}")
-
-    def runs_out(routine: Routine) -> list[str]:
-        """Once these had run out, the routine would go on being used with an attack missing."""
-        return [name for name in routine if name not in usual and _is_limited(sheet, name) and len(routine) > 1]
+    routines = sorted(found.routines, key=lambda routine: any(_is_by_hand(sheet, name) for name in routine))
+    usual = routines[0]
+    if "any combination" in text:  # One attack may be enough to inflict its effect, and the rest do more harm.
+        inflicting = [one[0] for one in found.routines if len(set(one)) == 1 and _inflicts(sheet, one[0])]
+        routines += [[name, *usual[1:]] for name in inflicting if len(set(usual)) == 1 and name not in usual]
+    for routine in found.routines:
+        thrown = [sheet.thrown.get(name, name) for name in routine]
+        if thrown not in routines and all(sheet.usable[name].get("ranged") for name in thrown):
+            routines.append(thrown)
 
     def uncertain(routine: Routine) -> list[str]:
-        return [name for name in routine if sheet.restrictions.get(name) == Restriction()]
+        """Without these, the routine would go on being used with an attack missing."""
+        runs_out = [name for name in routine if name not in usual and _is_limited(sheet, name) and len(routine) > 1]
+        return runs_out + [name for name in routine if _is_by_hand(sheet, name)]
 
-    has_sure_routine = any(not (runs_out(routine) or uncertain(routine)) for routine in found.routines)
-    for routine in found.routines:
-        plain = _every_round(sheet, routine)
-        name = add(plain)
-        if runs_out(plain) or uncertain(plain) == plain or (uncertain(plain) and has_sure_routine):
-            sheet.restrictions[name] = Restriction()
-            sheet.leave(part.entry, [f"with {one}" for one in runs_out(plain) + uncertain(plain)])
-        elif all(one in sheet.restrictions for one in plain):
-            sheet.restrictions[name] = Restriction(FIRST_ROUND)
-        elif name not in sheet.restrictions:
-            for form, condition in _forms(sheet, routine, plain):
-                sheet.restrictions[add(form)] = Restriction(condition, name)
+    has_sure_routine = not all(map(uncertain, routines))
+    for routine in routines:
+        new = list(dict.fromkeys(name for name in routine if name not in usual)) or list(dict.fromkeys(routine))
+        new += usual[:1] * (len(set(routine)) > 1 and [new[0]] * len(routine) in routines and usual[0] not in new)
+        reading = Reading({"does": routine}, not_played=["in part"] * (not found.complete or "spellcasting" in text))
+        if uncertain(routine) and (has_sure_routine or set(uncertain(routine)) == set(routine)):
+            reading.needs_game_master = True
+            reading.not_played += [f"with {one}" for one in uncertain(routine)]
+        sheet.add(part, reading, "" if routine == usual else f"with {' and '.join(new[:2])}")
     return True
 
 
@@ -71,18 +68,9 @@ def _is_limited(sheet: Sheet, name: str) -> bool:
     return bool(sheet.usable[name].keys() & {"uses", "recharge", "spends"})
 
 
-def _every_round(sheet: Sheet, routine: Routine) -> Routine:
-    return [name for name in routine if sheet.restrictions.get(name) != Restriction(FIRST_ROUND)] or routine
+def _is_by_hand(sheet: Sheet, name: str) -> bool:
+    return sheet.usable[name].items() >= BY_HAND.items()
 
 
-def _forms(sheet: Sheet, routine: Routine, plain: Routine) -> list[tuple[Routine, str]]:
-    """The routine as it is when the creature is hurt, and in the first round, where those differ from `plain`."""
-    hurt, opening = (
-        {base: name for name, (condition, base) in sheet.restrictions.items() if condition == wanted and base}
-        for wanted in ("hurt", FIRST_ROUND)
-    )
-    weakened = [hurt.get(name, name) for name in plain]
-    # Only one of its attacks can follow a charge.
-    charged = next((at for at, name in enumerate(routine) if name in opening), None)
-    first = [opening[name] if at == charged else name for at, name in enumerate(routine)]
-    return [(form, condition) for form, condition in ((weakened, "hurt"), (first, FIRST_ROUND)) if form != plain]
+def _inflicts(sheet: Sheet, name: str) -> bool:
+    return "inflicts" in sheet.usable[name] | sheet.usable[name].get("rider", {})

@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from thwack.engine.fields.kinds import LONGEST_NOTES
 from thwack.engine.fields.names import fold
-from thwack.engine.rules.bestiary import Restriction
+from thwack.systems._5e import SYSTEM
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.block import Entry
-from thwack.systems._5e.statblocks.harm import Table
+from thwack.systems._5e.statblocks.harm import LONGEST_NAME, Affliction, Table
 from thwack.systems._5e.statblocks.parts import Part
-from thwack.systems._5e.statblocks.variants import FIRST_ROUND
 
-LONGEST_NAME = 70
+BY_HAND = {"by_hand": True}
+"""For what only the game master can tell the time for."""
+
+
+def narrow(attack: Table, *ways: str) -> None:
+    """Have Thwack pick only targets for which one of these holds too."""
+    before = attack.get("target_if", [""])
+    both = [" and ".join(filter(None, pair)) for pair in product([before] if isinstance(before, str) else before, ways)]
+    attack["target_if"] = both if both[1:] else both[0]
 
 
 @dataclass
@@ -23,11 +31,15 @@ class Sheet:
     attacks: dict[str, Table] = field(default_factory=dict)
     actions: dict[str, Table] = field(default_factory=dict)
     effects: dict[str, Table] = field(default_factory=dict)
-    restrictions: dict[str, Restriction] = field(default_factory=dict)
+    features: dict[str, Table] = field(default_factory=dict)
+    thrown: dict[str, str] = field(default_factory=dict)
+    """The name that each melee attack has when it is made at range."""
+    barred: list[str] = field(default_factory=list)
+    """The attacks that it cannot make on one whom it has grappled."""
     sources: dict[str, Entry] = field(default_factory=dict)
     """The entry that each attack, action and single spell comes from."""
     used_traits: list[Entry] = field(default_factory=list)
-    """Those that are played as a form of an attack."""
+    """Those that are played as part of an attack."""
     left: dict[Entry, list[str]] = field(default_factory=dict)
     """Each entry that is not played in full, and which parts of it. With no parts, none of it is."""
 
@@ -39,15 +51,49 @@ class Sheet:
             table["notes"] = notes[:200]
         (self.actions if table.keys() & {"does", "heal", "temp_hp"} else self.attacks)[name] = table
         self.effects |= reading.effects
+        self._name_immunity(name, table)
+        if "immunity" in table:
+            narrow(table, f"not target has {fold(table['immunity'])}")
         self.note_source(name, part)
+        self.barred += reading.bars
+        if reading.holds_one:
+            again = ["target has my grappled"] * ("bonus" in table and reading.holds_one == "grappled")
+            narrow(table, f"not anyone has my {reading.holds_one}", *again)
         if reading.not_played or limits.not_played:
             self.leave(part.entry, reading.not_played + limits.not_played)
         if reading.needs_game_master or limits.not_played:
-            self.restrictions[name] = Restriction()
-        elif "immunity after a save" in reading.not_played and "targets" in table and "damage" not in table:
-            # Everyone has then had their one save against it.
-            self.restrictions[name] = Restriction(FIRST_ROUND)
+            table |= BY_HAND
         return name
+
+    def add_feature(self, name: str, feature: Table, attacks: Sequence[str] = ()) -> bool:
+        """With `attacks`, it is for those alone. Returns False if it makes an attack that the creature lacks."""
+        feature = dict(feature)
+        if "does" in feature:
+            own = {attack.rstrip("s"): attack for attack in self.attacks}
+            feature["does"] = [own.get(attack.rstrip("s")) for attack in feature["does"]]
+            if not all(feature["does"]):
+                return False
+        if attacks:
+            ways = [" and ".join(filter(None, (fold(attack), feature.get("if")))) for attack in attacks]
+            feature["if"] = ways if ways[1:] else ways[0]
+        if "grants" in feature:
+            granted = Affliction.of(feature["grants"])
+            feature["grants"] = granted.name
+            self.effects |= granted.effects()
+        name = name[:LONGEST_NAME]
+        # Under the name of one of the game's own features, it would keep any field of that which it does not give.
+        is_safe = feature.keys() >= SYSTEM.features_as_written.get(fold(name), {}).keys()
+        while not is_safe or self.has(name) or fold(name) in map(fold, self.features):
+            name, is_safe = f"{name} trait", True
+        self._name_immunity(name, feature.get("attack", {}))
+        self.features[name] = feature
+        return True
+
+    def _name_immunity(self, name: str, attack: Table) -> None:
+        for table in (attack, attack.get("rider", {})):
+            if table.get("immunity") is True:
+                table["immunity"] = f"immune to {name[:LONGEST_NAME]}"
+                self.effects[table["immunity"]] = {"ends_at_long_rest": True}
 
     def note_source(self, name: str, part: Part) -> None:
         self.sources[name] = part.entry
@@ -88,6 +134,7 @@ class Sheet:
             "not_played": list(dict.fromkeys(names)),
             "notes": notes if len(notes) <= LONGEST_NOTES else notes[: LONGEST_NOTES - 1] + "…",
             "spells": self.spells if any(self.spells.values()) else list(self.spells),
+            "features": self.features,
             "attacks": self.attacks,
             "actions": self.actions,
         }

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from thwack.engine.rules.bestiary import Restriction
 from thwack.systems._5e.library.slots import slot_counter
 from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.block import Entry
 from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.parts import LONGEST_ENTRY, Part
-from thwack.systems._5e.statblocks.sheet import Sheet
+from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
 from thwack.systems._5e.statblocks.vocabulary import ABILITIES, any_of
 
 _ORDINAL = r"(\d{1,2})(?:st|nd|rd|th)"
@@ -21,7 +20,8 @@ _HEADING = re.compile(
 )
 _CASTS = re.compile(
     r"(?:the )?[\w' -]{1,50}? (?:can )?(?:innately |magically )?(?:uses spellcasting to cast|casts?) (?:the )?"
-    r"(?P<spells>.{1,200}?)(?: spells?| cantrips?)?(?: on itself| on that creature| at will| \(spell save dc \d+\))*"
+    r"(?P<spells>.{1,200}?)(?: spells?| cantrips?)?"
+    r"(?: on itself| on that creature| in response to (?:the|that) spell's trigger| at will| \(spell save dc \d+\))*"
     r"(?P<rest>(?:, |,? (?:without )?)(?:requiring|using)\b.*|\..*| twice.*|)"
 )
 _HOW_IT_CASTS = re.compile(
@@ -82,6 +82,8 @@ def add_casting(sheet: Sheet, part: Part) -> bool:
     found = _CASTS.fullmatch(text)
     if not found or re.match(r"(?:if|when|while|after)", text) or part.limits.not_played:
         return False
+    if part.entry.section == "reaction" and "in response to" not in text:  # Only the spell's own trigger is known.
+        return False
     named = list(_spells(found["spells"]))
     playable = [spell for spell in named if spell.lowest is not None]
     # Through its Spellcasting, a spell would use up what that allows.
@@ -118,7 +120,7 @@ def pay_for_printed_spells(sheet: Sheet, parts: list[Part]) -> None:
             table["spends"] = slot_counter(level)
         else:
             sheet.leave(part.entry, ["limit on use"])
-            sheet.restrictions[name] = Restriction()
+            table |= BY_HAND
 
 
 def _is_spell(entry: Entry) -> bool:

@@ -1,9 +1,10 @@
-"""Whom an attack can be aimed at, and how many an area catches."""
+"""Whom an attack can be aimed at, how far off, and what an area catches."""
 
 import re
 from math import ceil
 from typing import NamedTuple
 
+from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.vocabulary import (
     CONDITION,
     CREATURE_TYPE,
@@ -31,10 +32,16 @@ _EVERYONE = re.compile(
 _COUNTED = re.compile(rf"\b({NUMBER}) (?:[\w-]+ ){{0,4}}?(?:creatures|targets|enemies|humanoids|bolts)\b")
 _STATE = re.compile(rf"\b(?:{CONDITION}|grappling|swallowed|engulfed|cursed|sleeping|surprised|0 hp|bloodied)\b")
 _NOT_IN_STATE = re.compile(rf"(?:isn't|aren't|not|no creature|doesn't is) (?:already |currently )?{_STATE.pattern}")
+_TYPE = rf"(?:{CREATURE_TYPE}|elf|demon)"
 _EXCEPT = re.compile(
     rf"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))"
-    rf"(?:{CREATURE_TYPE}|elf|demon)s?"
+    rf"{_TYPE}s?(?: or (?:an? )?{_TYPE})?"
 )
+_IN_CONDITION = re.compile(
+    rf"(?<!not )(?<!isn't )(?:(?:that )?has the |willing or that has the )?\b(?P<condition>{CONDITION})\b"
+    rf"(?:(?=(?:,? or {CONDITION})?(?P<mine> by (?:self|it)\b))| condition)?(?: by (?:self|it)\b)?"
+)
+_IN_SPACE = re.compile(r"\bin self's (?:\w+ )?space|destination space|whose space")
 _WHO = re.compile(
     rf"\b(?:(?:each|every|all|any|an?|{NUMBER}) (?:[\w-]+,? ){{0,4}}?)?(?:creatures?|enem(?:y|ies)|foes?|humanoids?"
     rf"|targets?(?= |$)(?! (?:{NUMBER}|an?|up) )|those|everyone|anyone)\b"
@@ -51,7 +58,7 @@ _SINGLES_NOBODY_OUT = re.compile(
             r"(?:at its|in (?:self's|the|its)) (?:\w+ )?space",
             r"whose space self enters(?: for the first time during this move)?",
             r"is targeted(?: once by the following effect)?|isn't currently affected by this \w+",
-            r"not grappled by self|when the song starts|moves? through the spaces.*",
+            r"hostile to self|not grappled by self|when the song starts|moves? through the spaces.*",
             r"succeed automatically|with its \w+$|can strike",
         )
     )
@@ -74,39 +81,54 @@ _KIND_WORD = re.compile(
 
 
 class Targets(NamedTuple):
-    most: int
-    notes: list[str]
+    fields: Table
     problem: str = ""
     """Why Thwack cannot tell when, or on whom, it can be used."""
 
 
 def read_targets(text: str) -> Targets:
     """From the words that say who is attacked or must save."""
-    notes, usual = limits_on_kind(text)
-    needs = _STATE.search(_NOT_IN_STATE.sub("", text))
-    problem = (
-        f"needs {needs[0].replace('grappling', 'grappled')} target" if needs else "" if usual else "kind of target"
-    )
+    ways = [f"target has {'my ' * bool(found['mine'])}{found['condition']}" for found in _IN_CONDITION.finditer(text)]
+    ways = ways or ["not target has my grappled"] * ("not grappled by self" in text)
+    rest = _IN_CONDITION.sub("", text)
+    fields = limits_on_kind(rest) | ({"target_if": ways if ways[1:] else ways[0]} if ways else {})
+    area = _area(rest, is_held=bool(ways))
+    problem = "limit on targets" * singles_out(rest)
+    if needs := _STATE.search(_NOT_IN_STATE.sub("", rest)):
+        problem = f"needs {needs[0].replace('grappling', 'grappled')} target"
+    elif "object" in text and not re.search("creature|target", text):
+        problem = "kind of target"
+    elif area is None or re.search(rf"\b(?!one|1 ){NUMBER} (?:different )?points\b", text):
+        problem = problem or "area"
+    return Targets(fields | (area or {}), problem)
+
+
+def _area(text: str, *, is_held: bool) -> Table | None:
+    """`targets` is how many it catches where there is no field."""
     last = text.rstrip(". ").rpartition(". ")[2]
-    problem = problem or "limit on targets" * singles_out(text)
-    problem = problem or "area" * bool(re.search(rf"\b(?!one|1 ){NUMBER} (?:different )?points\b", text))
+    within = [int(feet) for feet in re.findall(r"within (\d{1,4}) ft", text)]
+    in_space = bool(_IN_SPACE.search(last))
+    reach: Table = {"range": 5} if in_space else {"range": within[0]} if within and within[0] else {}
     if _MOVES_THROUGH.search(last):
-        return Targets(FEWEST_IN_AREA, notes, problem)
+        return {"targets": FEWEST_IN_AREA, "range": 5}
     if counted := _COUNTED.search(text.replace("one or more", "any")):
-        return Targets(max(number(counted[1]), 1), notes, problem)
+        return reach | ({"targets": number(counted[1])} if number(counted[1]) > 1 else {})
     everyone = _EVERYONE.search(last) or "one or more" in text
     if not everyone and re.search(r"\b(?:one|target|a creature)\b", last):
-        return Targets(1, notes, problem)
-    if re.search(r"\bin self's (?:\w+ )?space|destination space|whose space", last) and everyone:
-        return Targets(FEWEST_IN_AREA, notes, problem)
-    for shape, pattern in _SHAPES.items():
-        if found := re.search(pattern, text):
-            return _area(shape, int(next(filter(None, found.groups()))), notes, problem)
-    if everyone and (within := re.findall(r"within (\d{1,4}) ft", text)):
-        return _area("radius", int(within[-1]), notes, problem)
-    if everyone and not needs:
-        return Targets(FEWEST_IN_AREA, notes, problem) if "space" in text else Targets(1, notes, problem or "area")
-    return Targets(1, notes, problem)
+        return reach
+    if everyone and (in_space or is_held):
+        return reach | {"targets": FEWEST_IN_AREA}
+    sizes = ((shape, found) for shape, pattern in _SHAPES.items() if (found := re.search(pattern, text)))
+    shape, feet = next(((shape, int(next(filter(None, found.groups())))) for shape, found in sizes), ("radius", 0))
+    if not feet and not (everyone and within):
+        return None if everyone else reach
+    feet = max(feet or within.pop(), 1)
+    area: Table = {"targets": min(max(ceil(feet / FEET_PER_TARGET[shape]), FEWEST_IN_AREA), MOST_IN_AREA)}
+    is_thrown = bool(within) and shape in ("radius", "cube") and bool(re.search(r"\bpoint\b", text))
+    if shape == "radius":
+        shape = "sphere" if is_thrown else "emanation"
+    area |= {"shape": f"{shape} {feet}"} | ({"range": max(within[0], 1)} if is_thrown else {})
+    return area | ({"spares_allies": True} if re.search(r"enem|\bfoes?\b|hostile|choice|one or more", text) else {})
 
 
 def singles_out(text: str) -> bool:
@@ -119,26 +141,21 @@ def singles_out(text: str) -> bool:
     return False
 
 
-def _area(shape: str, feet: int, notes: list[str], problem: str) -> Targets:
-    caught = min(max(ceil(feet / FEET_PER_TARGET[shape]), FEWEST_IN_AREA), MOST_IN_AREA)
-    return Targets(caught, [f"{feet} ft {shape}", *notes], problem)
-
-
-def limits_on_kind(text: str) -> tuple[list[str], bool]:
-    """Notes of any limits on a target's size and type, and whether a Medium Humanoid is within them."""
+def limits_on_kind(text: str) -> Table:
+    """The fields for any limits on a target's size and type."""
     size = re.search(rf"\b({SIZE}) or smaller", text)
-    excepted = [found[0] for found in _EXCEPT.finditer(text)]
+    excepted = [kind for found in _EXCEPT.finditer(text) for kind in re.findall(_TYPE, found[0])]
     only = re.search(
         rf"(?:^(?:an? )?|\b(?:one|each|every|any|is an?) )(?:{SIZE} or smaller )?({CREATURE_TYPE}(?: (?:or"
         rf"|and) {CREATURE_TYPE})?)\b",
         text,
     )
-    notes = [*([f"{size[1]} or smaller"] if size else []), *excepted, *([f"{only[1]} only"] if only else [])]
-    too_small = size and size[1] in ("tiny", "small")
-    only_objects = "object" in text and not re.search("creature|target", text)
-    return notes, not (
-        too_small or only_objects or "humanoid" in " ".join(excepted) or (only and "humanoid" not in only[1])
-    )
+    limits = {
+        "up_to_size": size and size[1],
+        "only": only and re.findall(CREATURE_TYPE, only[1]),
+        "unaffected": excepted,
+    }
+    return {key: limit for key, limit in limits.items() if limit}
 
 
 def is_only_kind(text: str) -> bool:

@@ -1,32 +1,15 @@
-"""The traits that the rules play. Each is known by what it says, since books reuse names for other things."""
+"""Traits and reactions, as a creature's fields or as its features."""
 
 import re
 
-from thwack.systems._5e.statblocks.attacks import Reading
+from thwack.systems._5e.statblocks.attacks import Reading, read_attack
 from thwack.systems._5e.statblocks.damage import AMOUNT, read_amount
 from thwack.systems._5e.statblocks.defences import read_defences
 from thwack.systems._5e.statblocks.harm import Table
+from thwack.systems._5e.statblocks.meanings import TRAITS, TRIGGERS
 from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE
 from thwack.systems._5e.statblocks.wording import sentences
 
-_FLAGS = {
-    "magic_resistance": r"(?:self has |it has )?advantage on (?:all )?saves (?:made )?against (?:spells,? (?:and"
-    r"|or) )?(?:all )?(?:other )?"
-    r"magic(?:al)?(?: effects)?|advantage: spell/magic effect saves",
-    "pack_tactics": r"(?:self|it) has advantage on (?:an |its )?attack(?: roll)?s? against (?:a creature"
-    r"|target) (?:if|when) "
-    r"(?:at least )?one of (?:self's|its|the [\w' -]{1,40}) allies is within 5 ft(?: of (?:target|it))?"
-    r"(?:,? and (?:the ally |that ally )?(?:isn't incapacitated|doesn't is incapacitated|not incapacitated))?"
-    r"|advantage on attacks against creature if 1\+ unincapacitated attacker ally is within 5 ft of target",
-    "evasion": r"(?:if|when) self is subjected to an effect that allows it to make a dex save .{0,30}half "
-    r"damage,? (?:self|it) "
-    r"(?:instead )?takes no damage .{0,60}half damage if it fails(?:\. it can't use this trait if it is "
-    r"incapacitated)?",
-    "undead_fortitude": r"if damage reduces self to 0 hp,? it (?:must )?makes? a con save .{0,20}5 ?(?:\+"
-    r"|plus) ?the damage taken\)?,? "
-    r"unless the damage is radiant or from a critical hit\. on a success(?:ful save)?,? (?:self"
-    r"|it) drops to 1 hp instead",
-}
 _LEGENDARY_RESISTANCE = re.compile(
     r"(?:if|when) (?:self|it) fails a save,? (?:it|self|they) (?:can|may) (?:choose to )?succeed(?: instead)?"
 )
@@ -40,6 +23,10 @@ _STOPPED = re.compile(
 )
 _AT_ZERO = re.compile(r"(?:self|it) (?:dies|is destroyed) only if it starts its turn with 0 hp and doesn't regenerate")
 _MAGIC_WEAPONS = re.compile(r"(?:self's|its) (?:weapon |natural |melee )?attacks are (?:considered )?magical")
+_WHILE_ABLE = re.compile(r",? (?:unless self is|while (?:it|self) (?:doesn't is|isn't)) incapacitated")
+"""That is so of every aura."""
+_AURA_APART = re.compile(r"^self emanates an aura in a (\d+) ft emanation\. (.{1,100}) in the aura")
+_SECOND_TRIGGER = re.compile(r"\. (?=a creature that (?:touches|hits) self)")
 _DEFENCE = re.compile(r"(?:in addition, )?(?:self|it) is (immune|resistant) to (.*)")
 
 MAGICAL_ATTACKS = "magical attacks"
@@ -48,9 +35,12 @@ MAGICAL_ATTACKS = "magical attacks"
 
 def read_trait(text: str, uses: int | None) -> Reading | None:
     text = text.rstrip(". ")
-    for flag, pattern in _FLAGS.items():
-        if found := re.match(rf"{pattern}(?=$|\.)", text):
-            return _with_rest({flag: True}, text[found.end() :])
+    for trait in TRAITS:
+        if found := re.match(rf"{trait.says}(?=$|\.|(?<=,) and)", text):
+            meaning = trait.meaning(found)
+            reading = _with_rest(meaning.get("creature", {}), text[found.end() :])
+            reading.features = {"": meaning["feature"]} if "feature" in meaning else {}
+            return reading
     if uses and (found := _LEGENDARY_RESISTANCE.match(text)):
         return _with_rest({"legendary_resistance": uses}, text[found.end() :])
     first, *others = sentences(text) or [""]
@@ -61,7 +51,32 @@ def read_trait(text: str, uses: int | None) -> Reading | None:
         return Reading(magical)
     if magical:
         return _with_rest(magical, _MAGIC_WEAPONS.sub("", text))
-    return _defences(text)
+    return _defences(text) or _triggered(text)
+
+
+def _triggered(text: str) -> Reading | None:
+    """Auras, death bursts and what hurts those who hit it. One trait may have several."""
+    reading = Reading({})
+    for piece in _SECOND_TRIGGER.split(_AURA_APART.sub(r"\2 in a \1 ft emanation", _WHILE_ABLE.sub("", text))):
+        trigger, found = next(((one, found) for one in TRIGGERS if (found := re.search(one.says, piece))), (None, None))
+        if not (trigger and found):
+            reading.not_played.append("other effects")
+            continue
+        meaning = trigger.meaning(found)
+        feature, piece = meaning["feature"], piece.replace(found[0], meaning.get("means", ""), 1)
+        if "when" not in feature:  # An aura comes before its victim's turn, and not as that starts.
+            piece = piece.replace("until the start of its next turn", "until the end of its next turn")
+        attack = read_attack(piece)
+        if attack is None or attack.needs_game_master or (feature.get("aura") and "shape" not in attack.table):
+            reading.not_played.append("other effects")
+            continue
+        if feature.get("aura"):
+            feature["aura"] = int(attack.table.pop("shape").split()[1])
+            attack.table.setdefault("spares_allies", False)
+        reading.features["again" * len(reading.features)] = feature | {"attack": attack.table}
+        reading.effects |= attack.effects
+        reading.not_played += attack.not_played
+    return reading if reading.features else None
 
 
 def _with_rest(fields: Table, rest: str) -> Reading:

@@ -88,6 +88,21 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\b(?:self|they|(?:the|this) attack) deals? (?=an (?:extra|additional) \d)", "target takes "),
     (rf"(?<=hit: )(\d{{1,4}} \({DICE}\))(?=[.,]| plus | and |$)", r"\1 damage"),
     (r"\btargets(?= next turn| turns?\b| speed| hp)", "target's"),
+    # A second save, which may make things worse
+    (
+        r"must repeat the save at the end of its next turn\. on a success, the effect ends(?: on \w+)?\. on a failure,",
+        "repeats the save at the end of its next turn. second failure:",
+    ),
+    (
+        r" until the end of its next turn, (?:at which point|when) it repeats the save(?=\. second failure)",
+        " and repeats the save at the end of its next turn",
+    ),
+    (rf",? instead of the {CONDITION} condition,?", ""),
+    (
+        r"\. whenever target finishes a long rest, it is subjected to the following effect\..*"
+        r"|\. subsequent failures: (?=target's hp max).*",
+        ".",
+    ),
     # Damage that is given before its save
     (
         rf"\btakes? ({_DAMAGES}),? (?:or half(?: as much| that| the)?(?: damage)? (?:with|on|if it makes"
