@@ -175,10 +175,7 @@ class Fight:
 
     def snapshot(self) -> Snapshot:
         with self._state() as (state, store):
-            order, turn, to_go = state.order, state.turn, set(state.still_to_go())
-            had_turn, listed = tuple(name for name in order if name not in to_go), tuple(state.names_in("listed"))
-            details = (had_turn, listed, state.players_side, tuple(turn.attacks))
-            return Snapshot(state.roster(order), turn.round, turn.name, store.revision, *details)
+            return _snapshot(state, store)
 
     def roster(self) -> Roster:
         """Every creature as it now is, in turn order."""
@@ -256,19 +253,20 @@ class Fight:
     def show(self, *, players: bool = False) -> dict[str, Any]:
         """The fight as `show --json` prints it."""
         with self._state() as (state, store):
-            if players:
-                log = PlayersLog(state, store)
-                return dict(for_players(state, log.total, log.undone))
-            questions = [one.to_dict() for one in waiting(state, store) if not one.refused]
-            return dict(views.for_game_master(state, store, questions))
+            return _shown(state, store, players)
 
     def log(
         self, *, players: bool = False, last: int | None = None, before: int | None = None, after: int | None = None
     ) -> dict[str, Any]:
         """The log as `log --json` prints it: all of it, or the `last` few, of those `after` and `before` numbers."""
         with self._state() as (state, store):
-            span = views.Span(last, before, after)
-            return PlayersLog(state, store).view(span) if players else views.log(store, span)
+            return _log(state, store, players, views.Span(last, before, after))
+
+    def at_one_moment(self, *, players: bool, last: int | None) -> tuple[Snapshot, dict[str, Any], dict[str, Any]]:
+        """Its `snapshot`, `show` and `log`, read together."""
+        with self._state() as (state, store):
+            log = _log(state, store, players, views.Span(last, None, None))
+            return _snapshot(state, store), _shown(state, store, players), log
 
     def next_roll(self, command: str, /, *args: Any, **kwargs: Any) -> NeededRoll | None:
         """The first roll that a command would need beyond the dice that it is given, if any. Nothing is changed."""
@@ -401,6 +399,25 @@ class Fight:
             if revision is not None and revision != store.revision:
                 raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
             yield FightState(self.system, store.get, store.done + 1), store
+
+
+def _snapshot(state: FightState, store: Store) -> Snapshot:
+    order, turn, to_go = state.order, state.turn, set(state.still_to_go())
+    had_turn, listed = tuple(name for name in order if name not in to_go), tuple(state.names_in("listed"))
+    details = (had_turn, listed, state.players_side, tuple(turn.attacks))
+    return Snapshot(state.roster(order), turn.round, turn.name, store.revision, *details)
+
+
+def _shown(state: FightState, store: Store, players: bool) -> dict[str, Any]:
+    if players:
+        log = PlayersLog(state, store)
+        return dict(for_players(state, log.total, log.undone))
+    questions = [one.to_dict() for one in waiting(state, store) if not one.refused]
+    return dict(views.for_game_master(state, store, questions))
+
+
+def _log(state: FightState, store: Store, players: bool, span: views.Span) -> dict[str, Any]:
+    return PlayersLog(state, store).view(span) if players else views.log(store, span)
 
 
 def _playable(command: str) -> Declaration:

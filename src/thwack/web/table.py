@@ -1,7 +1,6 @@
 """The current fight as the game master's page, a watching player and each seat are sent it."""
 
 import json
-from collections.abc import Callable
 from functools import cached_property
 from hashlib import sha256
 
@@ -19,7 +18,7 @@ MOST_EVENTS_SHOWN = 50
 
 
 def masters_table(fight: Fight, last: int | None, seats: Seats) -> View:
-    snapshot, view = _at_one_moment(fight, lambda: fight.show() | {"entries": _latest_entries(fight, last)})
+    snapshot, view = _read(fight, last, players=False)
     house, kept_up = snapshot.roster.house, cards.sustained(snapshot.roster.creatures.values(), secret_too=True)
     for name, creature in snapshot.roster.creatures.items():
         view["cards"][name] |= cards.details(fight.system, creature) | {
@@ -35,11 +34,8 @@ class PlayersTable:
     """All that a player is ever sent of a fight. The library decides what is secret, and whose numbers are hidden."""
 
     def __init__(self, fight: Fight) -> None:
-        def read() -> View:
-            return fight.show(players=True) | {"entries": _latest_entries(fight, PLAYERS_ENTRIES, players=True)}
-
         self.fight = fight
-        self.secret_snapshot, self.view = _at_one_moment(fight, read)
+        self.secret_snapshot, self.view = _read(fight, PLAYERS_ENTRIES, players=True)
         creatures = self.secret_snapshot.roster.creatures
         unseen = creatures.keys() - self.view["cards"].keys()
         self._open: dict[str, Creature] = {
@@ -101,16 +97,11 @@ def players_actions(system: System) -> list[Action]:
     return [action for name, action in system.actions_by_name.items() if name != "damage"]
 
 
-def _latest_entries(fight: Fight, last: int | None, *, players: bool = False) -> list[View]:
+def _read(fight: Fight, last: int | None, *, players: bool) -> tuple[Snapshot, View]:
     """An entry about a whole army gives its first events, and how many it `left_out`."""
-    return [
+    snapshot, view, log = fight.at_one_moment(players=players, last=last)
+    entries = [
         entry | {"events": entry["events"][:MOST_EVENTS_SHOWN], "left_out": len(entry["events"][MOST_EVENTS_SHOWN:])}
-        for entry in fight.log(players=players, last=last)["entries"]
+        for entry in log["entries"]
     ]
-
-
-def _at_one_moment(fight: Fight, read: Callable[[], View]) -> tuple[Snapshot, View]:
-    while True:
-        snapshot, view = fight.snapshot(), read()
-        if fight.revision == snapshot.revision:
-            return snapshot, view
+    return snapshot, view | {"entries": entries}
