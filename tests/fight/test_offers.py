@@ -191,3 +191,9 @@ def test_dice_that_are_entered_with_a_reaction_are_for_its_new_rolls(duel):
     assert fight.react("ana", "stubborn", dice={"save": [19]}).events[0]["rolls"]["save"] == [2, 19]
     fight.attack("ogre", "ana", using="sword", dice={"attack": [19], "damage": [1, 2]})
     assert fight.react("ogre", "smite", dice={"damage": [7, 8]}).events[0]["rolls"]["damage"] == [1, 2, 7, 8]
+
+
+def test_once_a_reaction_is_taken_no_other_is_offered(duel):
+    fight = duel(ana=["counter", "riposte"])
+    assert len(fight.attack("ogre", "ana", using="blast", dice={"save": [1]}).offers) == 2
+    assert not fight.react("ana", "riposte").offers

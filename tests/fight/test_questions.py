@@ -86,6 +86,13 @@ def test_extra_attacks_may_be_made_with_different_weapons(squad_fight):
     assert left(fight, "ana")["attacks"] == 0
 
 
+def test_the_parts_of_a_multiattack_can_be_made_one_at_a_time(squad_fight):
+    beams = {"attacks": {"beam": {"damage": 1, "cost": "part"}}, "actions": {"blast": {"does": ["beam", "beam"]}}}
+    fight = squad_fight(ana=beams | {"tactics": ["blast"]})
+    fight.attack("ana", "rat", using="beam")
+    assert (left(fight, "ana")["action"], left(fight, "ana")["attacks"]) == (False, 1)
+
+
 def test_auto_finishes_a_multiattack_of_its_tactics(squad_fight):
     fight = squad_fight({"initiative": {"rat": 30}})
     fight.attack("rat", "bo", using="claw")

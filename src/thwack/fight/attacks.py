@@ -8,7 +8,7 @@ from thwack.engine.play.at_the_table import CalledTotals, Calls, Target, check_m
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.fight.declaring import Changes, Features, Given, Names, Shared, command
 from thwack.fight.entries import Entry, assigned, use_title
-from thwack.fight.left import already_used
+from thwack.fight.left import already_used, as_made_alone
 from thwack.fight.one_attack_changes import check_no_state_changes, without_the_changes
 from thwack.fight.running import Run
 from thwack.fight.state import FightState, several
@@ -90,6 +90,7 @@ def _use(
     found = tuple(map(state.get, dict.fromkeys(aim.name for aim in aims)))
     matchup = Pairing(run.system, state.house, user, using, found).matchup(changes)
     called = {key: value for key, value in called.items() if value is not None and value is not False}
+    matchup = matchup._replace(attack=as_made_alone(user, state.house, matchup.attack))
     _count_in_turn(run, user, matchup.attack)
     calls = _play(run, matchup, aims, called, override)
     run.notes += calls.unused()

@@ -44,6 +44,13 @@ def attacks_to_come(
     return longest
 
 
+def as_made_alone(creature: Creature, house: House, usable: Usable) -> Usable:
+    """An attack that is only a part of a multiattack, such as one beam, starts that action like any other."""
+    is_part = usable.common.cost == "part"
+    starts = is_part and any(fold(usable.name) in _counted(use) for use in _multiattacks(creature, house))
+    return usable.but(cost="action") if starts else usable
+
+
 def is_next_attack(creature: Creature, house: House, turn: Turn, usable: Usable) -> bool:
     """Whether it goes on with the multiattack that the creature has started in this turn."""
     if not (turn.name == creature.name and turn.attacks and isinstance(usable, Attack)):

@@ -12,7 +12,7 @@ from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.limits import Use, use_of
 from thwack.errors import ThwackError
 from thwack.fight.entries import assigned
-from thwack.fight.left import already_used
+from thwack.fight.left import already_used, as_made_alone
 from thwack.fight.state import Turn
 
 TAKEN_ON_TRUST = ("advantage", "disadvantage")
@@ -29,7 +29,7 @@ class Means(NamedTuple):
     attacks_made: Sequence[str]
 
     def lacking_for(self, usable: Usable, targets: int, changes: Mapping[str, Any]) -> str:
-        others = {}
+        usable, others = as_made_alone(self.creature, self.house, usable), {}
         for key, value in changes.items():
             if paid_for := _paid_for(usable, key, value):
                 usable = paid_for

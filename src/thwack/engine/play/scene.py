@@ -47,7 +47,9 @@ class Happening(NamedTuple):
         """Not so for a rule that had nothing to do."""
         if self.played is None or isinstance(self.played, AttackResult) or self.using:
             return True
-        return bool(self.played.rolled or self.played.steps or changes_between(self.before, self.after))
+        if self.played.rolled or self.played.features_used or changes_between(self.before, self.after):
+            return True
+        return any(step.rule != "turn.feature" for step in self.played.steps)  # Not just that it has some feature.
 
 
 def _no_tactics(creature: Creature) -> Tactics:
