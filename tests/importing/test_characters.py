@@ -219,3 +219,11 @@ def test_a_damaged_file_gives_a_roster_or_a_message(content):
         except thwack.RosterError as error:
             assert "Skipped" in str(error)
     assert loaded
+
+
+def test_the_uses_of_a_feature_stay_spent():
+    items = [
+        item("Fighter", "class", levels=9),
+        item("Indomitable", "feat", type={"value": "class"}, uses={"spent": 1}),
+    ]
+    assert read(FOUNDRY_PALADIN | {"items": items}).used_up == {"indomitable": 1}

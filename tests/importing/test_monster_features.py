@@ -154,3 +154,16 @@ def test_every_monster_has_its_speed_and_every_attack_its_distance():
         assert "speed" in creature, name
         for attack in creature.get("attacks", {}).values():
             assert attack.keys() & {"reach", "range", "shape"} or "my grappled" in attack["target_if"], name
+
+
+def test_what_could_not_change_a_fight_is_only_noted_and_what_harms_is_listed_first():
+    traits = (
+        "Gills. The lurker can breathe air and water.\nSly. It hides well.\nSplash. Those who mock it take 1d6 acid."
+    )
+    table = thwack.import_stat_blocks(text=f"{HEADER}CR 4\n{traits}").table["creatures"]["marsh lurker"]
+    assert (table["not_played"], "Gills. " in table["notes"]) == (["Splash", "Sly"], True)
+
+
+def test_spells_that_share_uses_have_no_more_together():
+    creature, _ = lurker(CLAW, "Bonus Actions\nAid (3/Day). The lurker casts Bless or Healing Word (spell save DC 12).")
+    assert [casting["uses"] for casting in creature["spells"].values()] == [2, 1]

@@ -158,6 +158,8 @@ class Character:
     def _used_up(self, standard: Expansion) -> dict[str, int]:
         most: dict[str, int] = dict(standard.stats.get("counters", {}))
         most |= {name: usable.uses for name, usable in {**standard.attacks, **standard.actions}.items() if usable.uses}
+        features = standard.stats.get("features", {})
+        most |= {name: feature["uses"] for name, feature in features.items() if "uses" in feature}
         most["hit_dice"] = sum(self.fields["classes"].values())
         spent = {fold(_COUNTERS.get(name.lower(), name)): number for name, number in self.spent.items()}
         slots = [level for level in range(1, HIGHEST_SLOT + 1) if slot_counter(level) in most]

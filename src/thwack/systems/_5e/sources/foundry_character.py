@@ -95,7 +95,7 @@ def _spells(actor: Actor) -> Table:
     spells = [item for item in actor.of_type("spell") if not item.flags.get("cachedFor")]
     ways = {item: words(item["method"] or item["preparation.mode"]) for item in spells}
     needs_preparing = [item for item in spells if whole(item["level"]) and ways[item] in ("spell", "prepared")]
-    unprepared = [item for item in needs_preparing if not (item["prepared"] or item["preparation.prepared"])]
+    unprepared = [item for item in needs_preparing if not (whole(item["prepared"]) or item["preparation.prepared"])]
     if len(unprepared) == len(needs_preparing):  # Then its class does not prepare spells.
         unprepared = []
     castings: Table = {}

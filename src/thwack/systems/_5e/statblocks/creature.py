@@ -160,6 +160,9 @@ def _add_trait(sheet: Sheet, part: Part) -> bool:
         return True
     limits = part.limits
     reading = read_trait(part.text, limits.fields.get("uses")) if part.entry.section != "legendary" else None
+    if reading and not (reading.table or reading.features or reading.not_played):
+        sheet.colour.append(part.entry)
+        return True
     if reading is None or limits.not_played or any("form" in note for note in limits.notes):
         return False
     if reading.features:

@@ -1,5 +1,6 @@
 """A creature's tables while they are being filled in, with an account of what is left out of them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -12,6 +13,7 @@ from thwack.systems._5e.statblocks.block import Entry
 from thwack.systems._5e.statblocks.harm import LONGEST_NAME, Affliction, Table
 from thwack.systems._5e.statblocks.parts import Part
 
+_MATTERS_MOST = re.compile(r"\d ?d\d|\bDC\b|^\d|^$")
 BY_HAND = {"by_hand": True}
 """For what only the game master can tell the time for."""
 
@@ -40,6 +42,8 @@ class Sheet:
     """The entry that each attack, action and single spell comes from."""
     used_traits: list[Entry] = field(default_factory=list)
     """Those that are played as part of an attack."""
+    colour: list[Entry] = field(default_factory=list)
+    """Those that could not change a fight, or that its figures already include."""
     left: dict[Entry, list[str]] = field(default_factory=dict)
     """Each entry that is not played in full, and which parts of it. With no parts, none of it is."""
 
@@ -127,9 +131,9 @@ class Sheet:
     def creature(self) -> Table:
         names = [
             entry.name[:LONGEST_NAME] + (f" ({'; '.join(list(dict.fromkeys(parts))[:4])})" if parts else "")
-            for entry, parts in self.left.items()
+            for entry, parts in sorted(self.left.items(), key=lambda left: not _MATTERS_MOST.search(left[0].text))
         ]
-        notes = "\n".join(f"{entry.title}. {entry.text}" for entry in self.left)
+        notes = "\n".join(f"{entry.title}. {entry.text}" for entry in (*self.left, *self.colour))
         parts = {
             "not_played": list(dict.fromkeys(names)),
             "notes": notes if len(notes) <= LONGEST_NOTES else notes[: LONGEST_NOTES - 1] + "…",

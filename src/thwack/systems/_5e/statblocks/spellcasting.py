@@ -95,7 +95,12 @@ def add_casting(sheet: Sheet, part: Part) -> bool:
     problems += ["shared limit"] * (len(playable) > 1 and part.limits.runs_out)
     problems += ["its cost"] * ("legendary_uses" in part.limits.fields)
     problems += ["in part"] * bool(_HOW_IT_CASTS.sub("", found["rest"]) or any(spell.aside for spell in playable))
-    for spell in playable:
+    # Spells that share a number of uses each get a part of it, so that together they have no more.
+    uses = limits.get("uses")
+    problems += [spell.title for spell in playable[uses:]] if uses else []
+    playable = playable[:uses]
+    for place, spell in enumerate(playable):
+        limits |= {"uses": len(range(place, uses, len(playable)))} if uses else {}
         own_name = len(named) > 1 or "spellcasting" in part.name
         name = sheet.free_name(part, spell.title if own_name else part.name)
         casting = ({} if name == spell.title else {"spell": spell.title}) | _level(spell) | limits

@@ -88,6 +88,8 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\b(?:self|they|(?:the|this) attack) deals? (?=an (?:extra|additional) \d)", "target takes "),
     (rf"(?<=hit: )(\d{{1,4}} \({DICE}\))(?=[.,]| plus | and |$)", r"\1 damage"),
     (r"\btargets(?= next turn| turns?\b| speed| hp)", "target's"),
+    (r"\bcreatures and flammable objects in the \w+ start burning", "target starts burning"),
+    (r"(?<=can see self)'s true form", ""),
     # A second save, which may make things worse
     (
         r"must repeat the save at the end of its next turn\. on a success, the effect ends(?: on \w+)?\. on a failure,",
