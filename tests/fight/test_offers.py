@@ -17,6 +17,7 @@ FEATURES = {
     "riposte": {"when": "damaged", "cost": "reaction", "does": ["sword"]},
     "counter": {"when": "foe_uses", "if": "blast", "cost": "reaction", "cancels": True},
     "stubborn": {"when": "fails_save", "uses": 1, "rerolls": True},
+    "rebuke": {"when": "damaged", "cost": "reaction", "attack": {"save": 12, "damage": 5}},
     "rage": {"when": "turn_start", "uses": 1, "grants": "shielded"},
     "ward": {"when": "taking_damage", "uses": 1, "reduces": "half", "secret": True},
 }
@@ -197,3 +198,14 @@ def test_once_a_reaction_is_taken_no_other_is_offered(duel):
     fight = duel(ana=["counter", "riposte"])
     assert len(fight.attack("ogre", "ana", using="blast", dice={"save": [1]}).offers) == 2
     assert not fight.react("ana", "riposte").offers
+
+
+def test_the_save_against_a_features_attack_is_entered_and_asked_as_its_makers(duel):
+    fight = duel(ana=["rebuke"])
+    fight.attack("ogre", "ana", using="blast", dice={"ana.save": [1]})
+    asked = fight.begin("react", ask_all=True, name="ana", feature="rebuke")
+    assert str(asked) == "ogre: Save roll against ana's rebuke"
+    for face, hp in ((1, 35), (20, 40)):
+        fight.react("ana", "rebuke", dice={"ogre.save": [face]})
+        assert fight.creature("ogre").hp == hp
+        fight.undo()

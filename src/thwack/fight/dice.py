@@ -110,7 +110,7 @@ class KeepingRoller(Roller):
         if not roll.has_dice:
             return super()._make(name, roll, key)
         declared = declared_roll(self.system, name)
-        owner = key[0] if key and key[0] else "" if declared.is_shared else self._target
+        owner = "" if declared.is_shared and not (key and key[0]) else self._about(name)
         where = f"{self._step}|{owner}|{name}|{self.announced[0]}"
         self._turns_at[where] += 1
         place = f"{where}|{self._turns_at[where]}"
@@ -140,9 +140,7 @@ class KeepingRoller(Roller):
         """The target, and who uses what on it. A rule that is given a use is given its user before its target."""
         names = [one.name for one in self.arguments if isinstance(one, Creature)]
         if self.feature and (roll == "feature" or self.feature[1].common.attack):
-            owner, feature = self.feature
-            other = owner if roll == "feature" else next((name for name in names if name != owner), owner)
-            return other, owner, spoken(feature.name)
+            return self._about(roll), self.feature[0], spoken(self.feature[1].name)
         using = next((one.name for one in self.arguments if isinstance(one, Usable)), None)
         return (self._target, names[0], using) if names and using else (self._target, None, None)
 

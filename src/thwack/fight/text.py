@@ -47,8 +47,13 @@ def creature_text(creature: Creature) -> str:
     # Written out in full, since shorthand such as a class hides the numbers and the names that a command needs.
     fields, state = Record.to_dict(creature.as_stored(), defaults=False), creature.turn_state()
     usables = {"Attack": creature.attacks, "Action": {**creature.natural_actions(), **creature.roster_actions}}
+    usables["Feature"] = creature.held_features
     common = {name for name, field in creature.fields.items() if field.in_every_system}
-    fields = {name: value for name, value in fields.items() if name not in common & {"notes", "effects", "used_up"}}
+    fields = {
+        name: value
+        for name, value in fields.items()
+        if name not in common & {"notes", "effects", "features", "used_up"}
+    }
     lines = [f"{creature.name}: {creature.summary()}", f"  {assigned(fields)}"]
     for kind, each in usables.items():
         lines += [f"  {kind} {name}: {assigned(one.to_dict(defaults=False))}" for name, one in each.items()]

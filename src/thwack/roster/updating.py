@@ -172,6 +172,7 @@ class _Files:
     def _read(self, creatures: Mapping[str, Any]) -> Creature:
         """The first of them."""
         roster = {"system": self.roster.system.name, "effects": self._effects, "creatures": creatures}
+        roster["features"] = self.roster.own_features()
         return next(iter(parse_roster(roster)[2].values()))
 
     def _content(self, place: int) -> bytes:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from thwack.dice.formula import faces_of
 from thwack.engine.play.entered import Ask, EnteredDice, Key, check_total
+from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import RollName, System
 from thwack.engine.rules.wording import count
@@ -71,7 +72,7 @@ class Roller:
     def roll(self, name: str, roll: RollRequest[Any]) -> Rolled:
         declared = declared_roll(self.system, name)
         self._times[name] += 1
-        key = self._entered.find(self._target, name) if roll.has_dice else None
+        key = self._entered.find(self._about(name), name) if roll.has_dice else None
         if key and self.has_unforeseen_rolls and not self._left[key] and not self._stands_for_all(key, declared):
             key = None
         if not declared.is_shared or (key and key[0]):
@@ -123,6 +124,13 @@ class Roller:
     def _is_spent_on_another_target(self, key: Key) -> bool:
         latest = self._latest.get(key)
         return bool(latest and latest.step == self._step and latest.target != self._target and not self._left[key])
+
+    def _about(self, roll: str) -> str:
+        """The rule's target, unless a feature rolls its own dice or makes an attack on the other creature."""
+        if self.feature is None or not (roll == "feature" or self.feature[1].common.attack):
+            return self._target
+        owner, names = self.feature[0], (one.name for one in self.arguments if isinstance(one, Creature))
+        return owner if roll == "feature" else next((name for name in names if name != owner), owner)
 
     def _stands_for_all(self, key: Key, declared: RollName) -> bool:
         return not (declared.is_attackers or self.feature) and self._is_spent_on_another_target(key)
