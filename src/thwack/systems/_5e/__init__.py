@@ -24,7 +24,8 @@ from thwack.systems._5e import (
 from thwack.systems._5e.actions import ACTIONS, AFTERTHOUGHTS
 from thwack.systems._5e.bestiary import Monsters
 from thwack.systems._5e.character import Creature
-from thwack.systems._5e.fields import Attack, CreatureAction, Effect, House, Outcome
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import Attack, CreatureAction, House, Outcome
 from thwack.systems._5e.kinds import ADJACENT, USUAL_SPEED
 
 # The licence asks for this statement, word for word.

@@ -7,7 +7,8 @@ from thwack.errors import DiceError
 from thwack.systems._5e.attack_roll import roll_to_hit, with_net_advantage
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.damage import ByType, after_defences, after_save, roll_attack_damage, roll_damage
-from thwack.systems._5e.fields import Attack, Effect, House, Outcome, Rider
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import Attack, House, Outcome, Rider
 from thwack.systems._5e.healing import heal
 from thwack.systems._5e.hit_points import Harm, harm_of, take_damage
 from thwack.systems._5e.holds import dropped_by, hurt_from_inside, is_out_of_reach

@@ -199,14 +199,14 @@ class Creature(engine.Creature):
 
     def has_condition(self, *conditions: str) -> bool:
         """Whether it has any of these."""
+        if not self.has_features and WHEN_DOWN.isdisjoint(conditions):
+            return False
         has = self.has_features and self._is_given(conditions)
         if has is not False and len(conditions) == 1 and conditions[0] in UNDONE_BY:
             return has & engine.is_false(self.has_condition(*UNDONE_BY[conditions[0]]))
-        return (
-            has
-            if WHEN_DOWN.isdisjoint(conditions) or (conditions == ("prone",) and "prone" in self.immune)
-            else has | self.is_down
-        )
+        if WHEN_DOWN.isdisjoint(conditions) or (conditions == ("prone",) and "prone" in self.immune):
+            return has
+        return has | self.is_down
 
     def _is_given(self, conditions: tuple[str, ...]) -> bool:
         return self.bears(Brings(conditions)) is not False and self.bears(Brings(conditions, self.immune))

@@ -7,7 +7,8 @@ from thwack.engine import Die, Pool, Table, end_effects, rule, take_off
 from thwack.systems._5e.attack_roll import senses
 from thwack.systems._5e.conditions import Brings
 from thwack.systems._5e.damage import after_defences
-from thwack.systems._5e.fields import Effect, House
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import gain_temporary_hit_points, regain
 from thwack.systems._5e.saves import fails_without_a_roll, saving_throw
 from thwack.systems._5e.turn import save_to_end, wake

@@ -6,7 +6,8 @@ from thwack.engine import Die, Formula, Pool, Table, end_effects, higher, lower,
 from thwack.engine.fields.names import fold
 from thwack.systems._5e.conditions import Brings
 from thwack.systems._5e.creature import HIT_DICE, Creature
-from thwack.systems._5e.fields import Effect, House
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import House
 from thwack.systems._5e.kinds import slot_counter
 
 HIGHEST_RECOVERED_SLOT = 5

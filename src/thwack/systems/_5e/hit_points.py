@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from thwack.engine import Table, count, dropping, end_effects, higher, is_false, lower, rule, step
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
 from thwack.systems._5e.damage import ByType
-from thwack.systems._5e.fields import Attack, Effect, House
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import Attack, House
 from thwack.systems._5e.saves import saving_throw
 
 

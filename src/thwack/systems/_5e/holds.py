@@ -2,7 +2,8 @@
 
 from thwack.engine import Table, put_on, rule, step, take_off
 from thwack.systems._5e.creature import Creature
-from thwack.systems._5e.fields import Attack, Effect, House
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import Attack, House
 from thwack.systems._5e.saves import saving_throw
 
 

@@ -2,7 +2,8 @@
 
 from thwack.engine import Table, higher, lower, plus, rule, step
 from thwack.systems._5e.creature import Creature
-from thwack.systems._5e.fields import Effect, House
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import heal
 
 

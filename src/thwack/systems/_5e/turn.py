@@ -6,7 +6,8 @@ from thwack.engine import Table, end_effects, for_each_effect, higher, plus, put
 from thwack.systems._5e.conditions import CANNOT_MOVE
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
 from thwack.systems._5e.d20 import being, exhaustion_penalty, extra_shown, roll_d20, weigh, with_extra_dice
-from thwack.systems._5e.fields import Effect, House
+from thwack.systems._5e.effect import Effect
+from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import regain
 from thwack.systems._5e.hit_points import fail_death_saves
 from thwack.systems._5e.saves import saving_throw
