@@ -600,3 +600,9 @@ def test_monster_hp_is_rolled_once_for_each_copy():
         house={"monster_hp": "rolled"},
     )
     assert duel.simulate(trials=600, seed=1, workers=1).sides[0].win == pytest.approx(0.524, abs=0.07)
+
+
+@pytest.mark.parametrize(("source", "distance", "kept"), [("b", 5, "one"), ("c", 5, "lower"), ("c", None, "one")])
+def test_the_grappled_are_hindered_against_all_but_the_grappler(source, distance, kept):
+    held = {"effects": {"grappled": {"source": source}}}
+    assert keeps(SWORD | {"distance": distance}, a=held, others={"c": {"max_hp": 9}}) == kept

@@ -95,15 +95,15 @@ def armor_class(table: Table[House], target: Creature) -> int:
 @rule(
     "5e.attack_conditions",
     "game",
-    rulings="A source of fear is always in sight, and the grappled attack anyone without disadvantage. With no field"
-    " or `distance`, an attack that is not ranged is made from within 5 feet.",
+    rulings="A source of fear is always in sight. With no field or `distance`, an attack that is not ranged is made"
+    " from within 5 feet, and the grappled attack anyone without disadvantage.",
 )
 def _helping(attacker: Creature, attack: Attack, target: Creature, is_crowded: bool) -> Iterator[str]:
     """The blinded, frightened, poisoned, prone and restrained attack with disadvantage, and the invisible with
     advantage. Attacks have advantage on the blinded, restrained, stunned, paralyzed, petrified and unconscious, and
     disadvantage on the invisible and on a dodging creature that can see its attacker. On the prone they have
-    advantage from within 5 feet, and otherwise disadvantage. None has advantage on an `elusive` creature that is not
-    incapacitated.
+    advantage from within 5 feet, and otherwise disadvantage. The grappled have disadvantage on all but the grappler.
+    None has advantage on an `elusive` creature that is not incapacitated.
     """
     if target.elusive and not target.has_condition("incapacitated"):
         return
@@ -132,6 +132,8 @@ def _hindering(attacker: Creature, attack: Attack, target: Creature, is_crowded:
         yield f"{target.name} is dodging"
     if target.has_condition("prone") and not attack.is_up_close:
         yield f"{target.name} is prone"
+    if attack.distance is not None and attacker.is_held_by_another_than(target):
+        yield f"{attacker.name} is grappled by another"
     if attack.disadvantage:
         yield f"{attack.name} has it"
     if attack.is_at_long_range:

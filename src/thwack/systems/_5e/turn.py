@@ -10,6 +10,7 @@ from thwack.systems._5e.effect import Effect
 from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import regain
 from thwack.systems._5e.hit_points import fail_death_saves
+from thwack.systems._5e.kinds import ADJACENT
 from thwack.systems._5e.saves import saving_throw
 
 DEATH_SAVE_DC = 10
@@ -95,7 +96,7 @@ def _is_only_prone(effect: Effect) -> bool:
     "5e.escape",
     "game",
     rulings="The check adds the better of its Strength and Dexterity saves, for want of skills. When Thwack plays, it"
-    " tries to escape what restrains it, but fights on against a grappler.",
+    " tries to escape a snare, or a grappler that is out of its reach. It fights on against any other.",
 )
 def escape(table: Table[House], creature: Creature, effect: Effect) -> Creature:
     """With its action, a creature can try a Strength or Dexterity check against an effect's `escape`, to end it."""
@@ -128,14 +129,16 @@ def _is_shaken(creature: Creature) -> Iterator[str]:
 
 
 def struggle(table: Table[House], creature: Creature) -> Creature:
-    return for_each_effect(table, creature, _is_a_snare, _struggle_with)
+    return for_each_effect(table, creature, _can_be_escaped, _struggle_with)
 
 
-def _is_a_snare(effect: Effect) -> bool:
-    return bool(effect.escape) and "restrained" in effect.conditions and "grappled" not in effect.conditions
+def _can_be_escaped(effect: Effect) -> bool:
+    return bool(effect.escape)
 
 
 def _struggle_with(table: Table[House], creature: Creature, effect: Effect) -> Creature:
+    if "grappled" in effect.conditions and (not table.has_field or table.has_foe_within(creature, ADJACENT)):
+        return creature
     return escape(table, creature, effect) if creature.can_act and not creature.has_paid("action") else creature
 
 
