@@ -13,7 +13,7 @@ from thwack.systems._5e.library.spell_list import NamedSpell, plus_damage
 _AIM = ("targets", "range", "reach", "shape", "spares_allies", "target_if")
 _HARM = (
     *("save", "half", "half_on_miss", "more_against", "damage", "works_up_to", "kills_up_to"),
-    *("only", "stopped_by", "up_to_size", "pushes", "drains", "leeches"),
+    *("only", "unaffected", "slays", "stopped_by", "up_to_size", "pushes", "drains", "leeches"),
 )
 _HELP = ("on", "heal", "temp_hp", "cures", "stabilizes", "revives")
 _KEPT_UP = {"concentration": True, "ends_at_rest": True}
