@@ -49,6 +49,15 @@ def test_the_first_releases_rosters_open_whole_and_gain_undo(released):
     assert (back["name"], back["roster"], back["redo"]) == ("Bandits «Ærø»", BANDITS, "Robbers")
 
 
+def test_the_second_releases_rosters_open_with_their_undo_and_gain_a_past():
+    shutil.copy(RELEASED.with_name("rosters-format-1.sqlite"), writable_folder() / "rosters.sqlite")
+    back = step("camp", back=True)
+    assert (back["name"], back["roster"]["creatures"], back["past"]) == ("Camp", {"ana": {"max_hp": 30}}, {})
+    past = {"renamed": [{"part": "creatures", "from": "bo", "to": "ana"}]}
+    drafts.save_draft("camp", "Camp", back["roster"], back["revision"], drafts.Edit("b", 1, "Rename", past=past))
+    assert step("camp", back=True)["past"] == past
+
+
 def test_a_migration_that_fails_half_way_leaves_the_file_as_it_was(released, monkeypatch):
     with monkeypatch.context() as broken:
         broken.setattr(drafts, "_MIGRATIONS", [[*drafts._MIGRATIONS[0], "NOT SQL"]])

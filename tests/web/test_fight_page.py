@@ -90,6 +90,8 @@ def test_attacks_are_called_one_at_a_time_and_what_has_run_out_can_be_used(serve
     page.keyboard.type("crit 15 on hero 3\n")
     expect(card(page, "hero-3")).to_contain_text("25/40")
     expect(page.locator(".left s")).to_contain_text("action")
+    page.keyboard.type("13 9 on hero 4; 14 12 on hero 5\n")
+    expect(page.locator(".card .amount b")).to_have_text(["60", "31", "40", "25", "40", "28"])
     card(page, "drake").get_by_text("roars").click()
     page.get_by_role("dialog").get_by_label("Roars").fill("0")
     press(page, "Save")

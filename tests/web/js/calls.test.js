@@ -72,3 +72,8 @@ test("a condition is explained by its own rule, and by what other rules say of i
 test("damage goes to the server with the types that were called", () => {
   assert.equal(commandFor(read("21, 9 slashing and 4 fire"), false).damage, "9 slashing + 4 fire");
 });
+
+test("each of several attacks keeps its own damage", () => {
+  assert.deepEqual(commandFor(read("17 9; miss; 22 12"), false), { to_hit: [17, 0, 22], damage: [9, 0, 12] });
+  assert.ok(read("17 9; 22").problem);
+});

@@ -9,6 +9,7 @@ from thwack.display import blocks
 from thwack.display.text import percent
 from thwack.engine import Attack
 from thwack.engine.odds import AttackOdds, report
+from thwack.engine.odds.left_out import left_out_in_words
 from thwack.engine.planning import tactics_for
 from thwack.engine.turn.limits import Use
 from thwack.errors import LimitError
@@ -41,6 +42,7 @@ def preview(fight: Fight, attacker: str, targets: list[str], entries: list[str] 
     """What the page shows before a roll: this one attack's odds. `entries` are a multiattack's, one for each target."""
     several = _weigh_each(fight, attacker, targets, entries, options)
     shown = _in_detail(several[0]) if len(targets) == 1 else [_side_by_side(several)]
+    shown += map(blocks.remark, left_out_in_words(several[0].left_out, typed=False))
     if len(targets) > len(several):
         shown.append(blocks.remark(f"The odds are shown for the first {len(several)} of {len(targets)} targets."))
     return {"blocks": shown}

@@ -122,15 +122,26 @@ export function attackPanel(table, aim, signal) {
   /** The command for what is on screen. It throws if that is unfinished. */
   function command() {
     const said = line.element.hidden ? { amounts: [] } : line.read();
-    const [offer, targets] = [callsTotals(said) ? aim.single : aim.rolled, said.target ? [said.target] : aim.targets];
-    const isOneCall = offer !== aim.rolled && targets.length > 1;
-    const problem = said.problem ?? obstacle() ?? (!targets.length && "Choose whom it is for first: click a card.");
-    if (problem || isOneCall || !offer)
-      throw new Problem({ error: problem || "A call is for one attack, so choose one target." });
+    const offer = callsTotals(said) && !said.each ? aim.single : aim.rolled;
+    const refuse = (/** @type {string} */ error) => new Problem({ error });
+    if (said.problem || !offer) throw refuse(said.problem ?? String(obstacle()));
+    let [targets, aimed] = said.target
+      ? [[said.target], [said.target]]
+      : [aim.targets, offer === aim.rolled ? aims.aimed() : aim.targets];
+    if (said.each?.some(({ target }) => target)) {
+      const picked = aims.split().targets;
+      targets = said.each.map(({ target }, place) => target ?? picked[place] ?? picked[0] ?? "");
+      aimed = targets.map((name, place) => `${offer.entries[place] ?? offer.entries.at(-1)}:${name}`);
+    }
+    if (!targets.length || targets.includes("")) throw refuse("Choose whom it is for first: click a card.");
+    if (offer !== aim.rolled && targets.length > 1) throw refuse("A call is for one attack, so choose one target.");
+    if (said.each && offer.entries.length < 2) throw refuse(`${offer.name} is one attack, so call one at a time.`);
+    if (said.toHit !== undefined && offer.entries.length > 1)
+      throw refuse(`${offer.name} makes its attacks together. Call each, with ; between them.`);
     const body = {
       name: String(aim.attacker),
       action: offer.name,
-      targets: said.target || offer !== aim.rolled ? targets : aims.aimed(),
+      targets: aimed,
       set: changes(),
       override: !offer.available,
       ...commandFor(said, !offer.attacks),

@@ -8,6 +8,7 @@ import { fold } from "../roster/changes.js";
  * @property {number} [toHit]
  * @property {"hit" | "critical" | "miss"} [verdict]
  * @property {{amount: number, type: string}[]} amounts Of damage, or of healing.
+ * @property {Call[]} [each] For a line that calls several attacks, with ; between them.
  * @property {string} [target]
  * @property {string} [problem]
  */
@@ -35,11 +36,31 @@ function withoutTarget(text, names) {
   return [text];
 }
 
+/** @typedef {{names: string[], rollsToHit: boolean}} Context */
+
+/** @type {(line: string, context: Context) => Call} */
+export function readCall(line, context) {
+  const each = line
+    .split(";")
+    .filter((part) => part.trim())
+    .map((part) => readOne(part, context));
+  if (each.length < 2) return each[0] ?? { amounts: [] };
+  const landing = each.filter(({ verdict }) => verdict !== "miss");
+  const problem =
+    each.find((one) => one.problem)?.problem ??
+    (landing.some(({ toHit, verdict }) => toHit === undefined || verdict)
+      ? "Give each attack its total to hit. For a critical among several, ask for the table’s dice."
+      : new Set(landing.map(({ amounts }) => amounts.length > 0)).size > 1
+        ? "Give each attack its damage, or call it a miss."
+        : undefined);
+  return { amounts: [], each, ...(problem && { problem }) };
+}
+
 /**
  * A number with no word is the total to hit if the attack `rollsToHit` and that has not been said, and else an amount.
- * @type {(line: string, context: {names: string[], rollsToHit: boolean}) => Call}
+ * @type {(line: string, context: Context) => Call}
  */
-export function readCall(line, { names, rollsToHit }) {
+function readOne(line, { names, rollsToHit }) {
   let [text, target] = withoutTarget(line.toLowerCase().replaceAll("−", "-"), names);
   /** @type {Call} */
   const call = { amounts: [], ...(target && { target }) };
@@ -73,7 +94,7 @@ export function readCall(line, { names, rollsToHit }) {
   const isSettled = totals.length > 0 || !rollsToHit || (call.verdict && call.verdict !== "miss" && !numbers[1]);
   if (!isSettled && numbers[0]?.isBare) totals.push(Number(numbers.shift()?.amount));
   if (totals.length > 1 || numbers.slice(1).some(({ isBare, plus }) => isBare && !plus))
-    return refused("Call one attack at a time. Join the parts of its damage with +, or give each a type.");
+    return refused("Put ; between attacks, and + between the parts of one attack’s damage.");
   if (numbers.some(({ amount }) => amount < 0)) return refused("An amount cannot be below 0.");
   if (totals.length && call.verdict !== "critical") delete call.verdict;
   return {
@@ -84,12 +105,19 @@ export function readCall(line, { names, rollsToHit }) {
 }
 
 /** @param {Call} call */
-export const callsTotals = ({ toHit, verdict, amounts }) =>
-  toHit !== undefined || Boolean(verdict) || amounts.length > 0;
+export const callsTotals = ({ toHit, verdict, amounts, each }) =>
+  toHit !== undefined || Boolean(verdict ?? each) || amounts.length > 0;
+
+/** @param {Call["amounts"]} amounts */
+const sum = (amounts) => amounts.reduce((total, { amount }) => total + amount, 0);
 
 /** As the fight's commands take it. @type {(call: Call, heals: boolean) => Record<string, unknown>} */
-export function commandFor({ toHit, verdict, amounts }, heals) {
-  const total = amounts.length ? amounts.reduce((sum, { amount }) => sum + amount, 0) : undefined;
+export function commandFor({ toHit, verdict, amounts, each }, heals) {
+  if (each) {
+    const damage = each.some((one) => one.amounts.length) ? each.map((one) => sum(one.amounts)) : undefined;
+    return { to_hit: each.map((one) => one.toHit ?? 0), damage };
+  }
+  const total = amounts.length ? sum(amounts) : undefined;
   if (heals) return { heal: total };
   const typed = amounts.map(({ amount, type }) => `${amount} ${type}`.trim());
   return {
@@ -101,7 +129,8 @@ export function commandFor({ toHit, verdict, amounts }, heals) {
 }
 
 /** How it was understood. @type {(call: Call, heals: boolean) => string} */
-export function callInWords({ toHit, verdict, amounts }, heals) {
+export function callInWords({ toHit, verdict, amounts, each }, heals) {
+  if (each) return each.map((one) => callInWords(one, heals) + (one.target ? ` on ${one.target}` : "")).join("; ");
   const amount = amounts.map(({ amount, type }) => `${amount} ${type || (heals ? "healing" : "damage")}`).join(" + ");
   return [toHit !== undefined && `${toHit} to hit`, verdict && `a ${verdict}`, amount].filter(Boolean).join(", ");
 }

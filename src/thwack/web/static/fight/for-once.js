@@ -22,10 +22,18 @@ export function callLine(table, aim, onInput) {
   const read = () => readCall(box.value, { names: table.view.order, rollsToHit: Boolean(aim.single?.rolls_to_hit) });
 
   function show() {
-    const [offer, call] = [aim.single, read()];
+    const call = read();
+    const offer = call.each ? aim.rolled : aim.single;
+    const isOfSeveral = Number(offer?.entries.length) > 1;
     const heals = !offer?.attacks;
     element.hidden = !offer || (heals ? !offer.heals : !table.system.takes_called_totals);
-    box.placeholder = heals ? "13" : offer?.rolls_to_hit ? "17 to hit, 9 damage" : "28 damage";
+    box.placeholder = heals
+      ? "13"
+      : isOfSeveral
+        ? "17 9; miss; 21 7"
+        : offer?.rolls_to_hit
+          ? "17 to hit, 9 damage"
+          : "28 damage";
     const targets = call.target ? [call.target] : aim.targets;
     const understood = `${offer?.name}${targets.length ? ` on ${targets.join(", ")}` : ""}: ${callInWords(call, heals)}`;
     fill(
