@@ -54,6 +54,7 @@ function track(name, [now, last]) {
 /** `data-tab` names the part of the game master's dialog that a click on a tag opens. @type {(creature: Shown, explain?: Explain) => HTMLElement} */
 function tags(creature, explain) {
   const { afflictions, tracks, effects = [], limited = [], facts = [], sustaining = [], isTurn, isOwn } = creature;
+  const keptUp = sustaining.map(spoken).join(", ");
   const saidElsewhere = [
     ...Object.entries(tracks).map(([name, [now]]) => `${spoken(name)} ${now}`),
     ...effects.map(({ name }) => spoken(name)),
@@ -73,7 +74,8 @@ function tags(creature, explain) {
         explained(name, spoken(name), clock && h("small", ` ${clock}`), secret && h("small", " secret")),
       ),
     ),
-    sustaining.length > 0 && h("li.tag.sustaining", `concentrating on ${sustaining.map(spoken).join(", ")}`),
+    sustaining.length > 0 &&
+      h("li.tag.sustaining", { title: keptUp }, "concentrating", (isTurn || isOwn) && ` on ${keptUp}`),
     facts.map((words) => h("li.fact", words)),
     // What it has left matters to its player and on its turn. Otherwise there is room only for a little that is used.
     limited
