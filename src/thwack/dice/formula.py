@@ -85,6 +85,11 @@ class Formula:
         return Formula(self._terms + other._terms, self.flat + other.flat, self._labelled + other._labelled)
 
     @property
+    def is_there(self) -> bool:
+        """A recorded formula that an effect may add says whether it does."""
+        return True
+
+    @property
     def labels(self) -> list[str]:
         """The words in brackets, as in `1d8[piercing]+2[fire]`. They change no total."""
         return [label for _, _, label in self._terms if label] + [label for _, label in self._labelled]

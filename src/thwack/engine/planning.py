@@ -11,7 +11,7 @@ from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.house import House
 from thwack.engine.rules.system import System
-from thwack.engine.rules.tactics import Tactic, can_stand_for_each_other, read_tactic
+from thwack.engine.rules.tactics import Tactic, can_stand_for_each_other, read_tactic, split_targeting
 from thwack.engine.turn.features import held_back_by
 from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.scene import Tactics
@@ -56,9 +56,9 @@ def tactics_for(
         use = use_of(creature, judge.best_for_each_foe(tactic), house.defined_effects)
         # What the command names is used on the creature's own turn, whatever it costs.
         entries.append((tactic, use._replace(cost="action") if orders.using or orders.choose == "first" else use))
-    targeting = orders.targeting or creature.common.targeting
-    usual = "weakest" if on_players_side else "random"
-    return Tactics(tuple(entries), targeting or usual, targeting is None, texts is not own, held_back_by(creature))
+    first, targeting = split_targeting(orders.targeting or creature.common.targeting)
+    usual, by_lot = "weakest" if on_players_side else "random", targeting is None or bool(first)
+    return Tactics(tuple(entries), targeting or usual, by_lot, texts is not own, held_back_by(creature), first)
 
 
 @lru_cache(maxsize=1024)

@@ -12,15 +12,17 @@ from thwack.lab.question import Measure, Reading, Readings
 from thwack.simulation.battle import Battle
 from thwack.simulation.copies import original_name
 from thwack.simulation.intervals import wilson
-from thwack.simulation.results import CreatureResult, Simulation, spendable
+from thwack.simulation.results import CreatureResult, Simulation
+from thwack.simulation.setting_out import spendable
 
 Reader = Callable[[Simulation], Reading]
 
 OF_A_SIDE = {
     "win": Measure("win", "Wins for {}"),
+    "loses_someone": Measure("loses_someone", "{} loses someone", lower_is_better=True),
     "death": Measure("death", "A death in {}", lower_is_better=True),
     "wipe": Measure("wipe", "{} wiped out", lower_is_better=True),
-    "hp_lost": Measure("hp_lost", "Strength lost by {}", lower_is_better=True),
+    "hp_lost": Measure("hp_lost", "Health lost by {}", lower_is_better=True),
 }
 OF_A_CREATURE = {
     "down": Measure("down", "{} goes down", lower_is_better=True),

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar, Unpack
 
 from thwack.engine import Whole, count
+from thwack.engine.rules.keys import Address
 from thwack.errors import LimitError
 from thwack.fight.fight import Fight, roster_of
 from thwack.fight.snapshot import Snapshot
@@ -34,7 +35,7 @@ T = TypeVar("T")
 
 MOST_CREATURES = 250_000
 """In all the battles of one question, which are in memory together."""
-COSTS = ("death", "hp_lost")
+COSTS = ("loses_someone", "hp_lost")
 FEWEST_IN_A_LOOK, LOOKS_IN_A_WHOLE = 500, 20
 """A first look at a case takes this many of its fights, or this part of them."""
 
@@ -84,6 +85,8 @@ class BattleQuestion(Question):
         if counted := self._lineup.head_count(unsigned(key), self.fixed):
             names, copies = counted
             return Dial(key, (names, "count"), Whole(0, MOST_FIGHTERS), copies, is_head_count=True)
+        if self._lineup.is_of_the_field(key):
+            return dial_on(self._lineup.ground(self.fixed), Address(None, field=unsigned(key).partition(".")[2]), key)
         address = self._lineup.keys.locate(unsigned(key))
         battle = self.as_it_stands(self._lineup.battle)
         return dial_on(address.record(battle.house, battle.creatures), address, key)
@@ -118,7 +121,7 @@ class BattleQuestion(Question):
         for case in cases:  # With fewer copies, one that is measured may be gone.
             check_measures(names, case)
         fight = partial(_fight, self._seed, self._look, self._trials, names, is_enough)
-        if len(cases) < workers.hands or self._trials > trials.MOST_AT_ONCE:
+        if len(cases) < workers.hands:
             return [fight(case, workers) for case in cases]
         return workers.run([Job(partial(_alone, fight, case), self._trials) for case in cases])
 

@@ -25,14 +25,17 @@ from thwack.lab.party import (
 from thwack.lab.question import Changes, Source
 from thwack.roster import Roster
 from thwack.roster.newcomers import with_those_named
-from thwack.simulation import describing
+from thwack.simulation import describing, what_ifs
+from thwack.simulation.battle import BattlePlan
 from thwack.simulation.copies import read_members
-from thwack.simulation.days import PARTY, ROUNDS_OF_TENDING, DayTotals, Stage, play_days, stages_of
-from thwack.simulation.focusing import focused_trials, with_focused_fire
+from thwack.simulation.days import PARTY, DayTotals, play_days
 from thwack.simulation.intervals import Interval, share, span, wilson
+from thwack.simulation.judgement import judged_day
 from thwack.simulation.lineup import Members, option
 from thwack.simulation.results import as_plain
-from thwack.simulation.strength import WHOLE
+from thwack.simulation.rounds import ROUNDS_OF_TENDING, WHOLE
+from thwack.simulation.setting_out import Stage
+from thwack.simulation.simulator import Simulator
 from thwack.simulation.trials import Sampling, check_fights, check_options, read_seed, read_trials
 from thwack.simulation.workers import Workers, workers_for
 
@@ -68,12 +71,14 @@ class Encounter(NamedTuple):
     wipe: float
     death: float
     """One of the party is dead by now."""
+    loses_someone: float
+    """That, or the party has been wiped out."""
     rounds: float
     strength_before: float
     strength_after: float
     party: list[Member]
     tactics: dict[str, list[str]]
-    targeting: dict[str, str]
+    targeting: dict[str, str | list[str]]
     not_played: dict[str, list[str]]
 
 
@@ -118,8 +123,11 @@ def day(
     check_fights(days * len(foes), "trials or encounters")
     battles = [lineup_of(facing(roster, members, each), options).battle() for each in foes]
     with workers_for(options) as workers:
-        stages = stages_of(battles, rests)
-        return Day(stages, foes, seed, days, play_days(stages, seed, days, workers))
+        workers.expect(days)
+        stages = judged_day(
+            [Stage(BattlePlan(battle), after) for battle, after in zip(battles, rests, strict=True)], workers
+        )
+        return Day(stages, foes, seed, days, play_days(Simulator(stages, is_a_day=True), seed, days, workers))
 
 
 def _steps(roster: Roster, party: Members, encounters: Sequence[Names] | None) -> list[Names]:
@@ -148,6 +156,8 @@ class Day(Report):
         last, worst = self.encounters[-1], max(self.encounters, key=lambda one: one.breaks)
         self.through, self.interval, self.death = last.through, last.interval, last.death
         """The shares of days on which the party wins every fight, and on which one of it dies."""
+        self.loses_someone = last.loses_someone
+        self.slow = {key[1]: times for key, times in totals.items() if key[0] == "slow"}
         self.wipe = sum(totals[at, "wipe"] for at in range(len(stages))) / trials
         self.breaks_at = worst.number if worst.breaks else None
         """The number of the encounter that ends the most days."""
@@ -155,18 +165,20 @@ class Day(Report):
     @cached_property
     def focused(self) -> "Day | None":
         """The first days again, with the foes all attacking the weakest. They are played when first asked for."""
-        stages = [stage._replace(plan=with_focused_fire(stage.plan) or stage.plan) for stage in self._stages]
-        if stages == self._stages:
+        workers = Workers(workers=1)
+        stages = what_ifs.changed("focused", self._stages, workers, is_a_day=True)
+        if stages is None or stages is self._stages:
             return None
-        days = focused_trials(self.trials)
-        return Day(stages, self._foes, self.seed, days, play_days(stages, self.seed, days, Workers(workers=1)))
+        days = what_ifs.fights_for_a_what_if(self.trials)
+        totals = play_days(Simulator(stages, is_a_day=True), self.seed, days, workers)
+        return Day(list(stages), self._foes, self.seed, days, totals)
 
     @property
     def headline(self) -> str:
         what = {1: "the encounter", 2: "both encounters"}.get(
             len(self.encounters), f"all {len(self.encounters)} encounters"
         )
-        death = f", and someone dies on {share(self.death)}" * bool(self.death)
+        death = f", and loses someone on {share(self.loses_someone)}" * bool(self.loses_someone)
         through = f"The party gets through {what} on {share(self.through)} of {count(self.trials, 'day')}{death}"
         if not (self.breaks_at and self.encounters[1:]):
             return through
@@ -177,13 +189,13 @@ class Day(Report):
         rows = [
             (
                 *(one.number, one.foes, f"{one.strength_before:.0%}", f"{one.strength_after:.0%}"),
-                *(share(one.breaks), share(one.through), share(one.death), " and ".join(one.rests)),
+                *(share(one.breaks), share(one.through), share(one.loses_someone), " and ".join(one.rests)),
             )
             if one.reached
-            else (one.number, one.foes, "-", "-", "-", share(0), share(one.death), "")
+            else (one.number, one.foes, "-", "-", "-", share(0), share(one.loses_someone), "")
             for one in self.encounters
         ]
-        header = ("", "Encounter", "Strength before", "After", "Breaks here", "Through", "A death so far", "Rest")
+        header = ("", "Encounter", "Strength before", "After", "Breaks here", "Through", "Lost someone", "Rest")
         return [
             blocks.headline(self.headline),
             blocks.table("Encounters", header, rows, keys=2),
@@ -191,8 +203,9 @@ class Day(Report):
             *self._charts(),
             *self._left(),
             *self._tactics(),
+            *describing.slow_fights(self.slow),
             blocks.remark(
-                f"Nobody saves anything for later unless its tactics say so. {describing.NOT_MODELLED} After a win, the"
+                f"{describing.field_in_words(self._stages[0].plan)} {describing.NOT_MODELLED} After a win, the"
                 f" fallen have {ROUNDS_OF_TENDING} rounds to be healed or to make their rolls."
                 f"\n95% interval for the whole day: {span(self.interval)}. Seed: {self.seed}."
             ),
@@ -200,7 +213,7 @@ class Day(Report):
 
     def _focused_fire(self) -> Iterator[Block]:
         if focused := self.focused:
-            death = f", and someone dies on about {focused.death:.0%}" * bool(focused.death or self.death)
+            death = f", and loses someone on about {focused.loses_someone:.0%}" * bool(focused.loses_someone)
             yield blocks.remark(
                 f"If its foes all attack whoever is weakest, the party gets through on about {focused.through:.0%}"
                 f"{death} ({count(focused.trials, 'day')})."
@@ -214,7 +227,7 @@ class Day(Report):
             ]
             return blocks.chart("lines", title, "Encounter", [one.number for one in encounters], series)
 
-        yield chart("How far the party gets", self.encounters, {"Through": "through", "A death so far": "death"})
+        yield chart("How far the party gets", self.encounters, {"Through": "through", "Lost someone": "loses_someone"})
         reached = [one for one in self.encounters if one.reached]
         yield chart(
             "Strength, on the days that get there", reached, {"Before": "strength_before", "After": "strength_after"}
@@ -241,9 +254,12 @@ class Day(Report):
         yield blocks.transcript(describing.tactics_title(*(stage.plan for stage in self._stages)), "\n".join(told))
 
     def to_dict(self) -> dict[str, Any]:
-        keys = ("headline", "trials", "seed", "through", "interval", "death", "wipe", "breaks_at", "encounters")
+        keys = ("headline", "trials", "seed", "through", "interval", "loses_someone", "death", "wipe", "breaks_at")
+        keys += ("encounters", "slow")
         again = self.focused
-        focused = again and {key: getattr(again, key) for key in ("trials", "through", "death", "wipe", "breaks_at")}
+        focused = again and {
+            key: getattr(again, key) for key in ("trials", "through", "loses_someone", "death", "wipe", "breaks_at")
+        }
         return {key: as_plain(getattr(self, key)) for key in keys} | {"focused": focused}
 
     def to_csv(self) -> str:
@@ -258,7 +274,8 @@ class Day(Report):
 def _maximums(stage: Stage, place: int) -> dict[str, tuple[str, int]]:
     """For each of a creature's counters and things with `uses`, its key in `used_up` and how many it has when full."""
     creature = stage.plan.creatures[place]
-    uses = {name: (one.uses_key, one.common.uses) for name, one in creature.usable().items() if one.common.uses}
+    limited = {**creature.usable(), **creature.held_features}
+    uses = {name: (one.uses_key, one.common.uses) for name, one in limited.items() if one.common.uses}
     return {name: (name, most) for name, most in creature.common.counters.items()} | uses
 
 
@@ -291,11 +308,12 @@ def _encounter(at: int, stage: Stage, foes: Members, days: int, totals: DayTotal
         (reached - won) / days,
         totals[at, "wipe"] / days,
         totals[at, "death"] / days,
+        totals[at, "loses_someone"] / days,
         mean("rounds"),
         mean("before") / WHOLE,
         mean("after") / WHOLE,
         party,
         {name: its.listed() for name, its in tactics.items()},
-        {name: its.targeting for name, its in tactics.items()},
+        {name: its.written_targeting() for name, its in tactics.items()},
         {one.name: list(one.common.not_played) for one in plan.creatures if one.common.not_played},
     )

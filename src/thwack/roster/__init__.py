@@ -211,6 +211,7 @@ class Roster:
         return {
             "system": self.system.name,
             "house": self.house.to_dict(defaults=defaults),
+            **({"field": ground.to_dict(defaults=False)} if (ground := self.house.ground) else {}),
             **({"effects": effects} if (effects := self.own_effects()) else {}),
             **({"features": features} if (features := self.own_features()) else {}),
             "creatures": {name: creature.to_dict(defaults=defaults) for name, creature in self.creatures.items()},

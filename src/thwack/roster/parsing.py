@@ -8,6 +8,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.feature_checks import check_words
+from thwack.engine.rules.ground import Ground
 from thwack.engine.rules.name_checks import check_defined, checked, effects_named_by
 from thwack.errors import FieldError, nearest
 from thwack.roster.creatures import by_name, check_total, pop_part
@@ -40,6 +41,11 @@ def parse_parts(parts: Sequence[Part]) -> tuple[System, House, dict[str, Creatur
             system = find_system(own["system"])
         with inside("house"):
             house = system.house.parse(own.get("house", {}))
+        if "field" in own:
+            with inside("field"):
+                if system.grid is None:
+                    raise FieldError(f"{system.title} has no distances, so its battles have no field.")
+                house = house.but(ground=Ground.parse(own["field"]))
     reader = _Reader(system)
     for part in parts:
         with part.inside():

@@ -7,7 +7,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError, nearest
 
-SECTIONS = ("system", "include", "house", "effects", "features", "creatures")
+SECTIONS = ("system", "include", "house", "field", "effects", "features", "creatures")
 
 
 class SheetTable(dict[str, Any]):

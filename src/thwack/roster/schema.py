@@ -3,6 +3,7 @@
 from typing import Any
 
 from thwack.engine import System
+from thwack.engine.rules.ground import Ground
 from thwack.roster.creatures import MOST_ATTACKS
 from thwack.roster.parsing import MOST_CREATURES, MOST_EFFECTS
 
@@ -26,6 +27,7 @@ def roster_schema(system: System) -> dict[str, Any]:
             "include": {"type": "array", "items": {"type": "string"}, "description": "Other rosters' files."},
             "effects": _by_name("effect", "Effects that its creatures can have, by name.", MOST_EFFECTS),
             "features": _by_name("effect", "Features that its creatures can list, by name.", MOST_EFFECTS),
+            "field": {"description": "Where its battles are fought.", **Ground.schema()},
             "house": {"description": "House rules.", **system.house.schema()},
             "creatures": _by_name("creature", "The creatures, by name.", MOST_CREATURES),
         },

@@ -1,16 +1,24 @@
 """The question that a simulation answers: who fights whom, and how."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
-from thwack.engine import Creature, House, System
-from thwack.engine.batch.following import Following
+from thwack.engine import Attack, Creature, House, System
 from thwack.engine.fields.names import fold
-from thwack.engine.planning import Orders, tactics_for
 from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.rules.creature import PLAYERS_SIDES
+from thwack.engine.rules.ground import SETTINGS, Ground
+from thwack.engine.rules.tactics import split_targeting
+from thwack.engine.turn.features import held_back_by
+from thwack.engine.turn.ranges import range_of
 from thwack.engine.turn.scene import Tactics
+from thwack.simulation.ground import size_of, starting_squares
+from thwack.simulation.repertoire import Repertoire, can_be_chosen, damage_of
+
+OPPORTUNITY_ATTACK = "opportunity_attack"
+MOST_OPTIONAL_FEATURES = 24
 
 
 class Side(NamedTuple):
@@ -31,6 +39,8 @@ class Battle(NamedTuple):
     choose: str | None
     """How the others pick theirs, in place of their own tactics."""
     round_limit: int
+    ground: Ground | None = None
+    """None for a battle with no field."""
     order: tuple[int, ...] | None = None
     """The turn order, unless it is drawn afresh for each fight."""
     rest_of_round: tuple[int, ...] | None = None
@@ -59,45 +69,163 @@ class Battle(NamedTuple):
 
 
 class BattlePlan:
-    """How each creature of a battle is played. Creatures that are alike share a `kind`, and so a batch."""
+    """How each creature of a battle is played. Creatures that are alike share a `kind`, and so their tactics.
+
+    Where Thwack is to find tactics, these are only its first guess until the plan `is_settled`.
+    """
 
     def __init__(self, battle: Battle) -> None:
-        self.battle = battle
+        self.battle, self.grid = battle, battle.system.grid if battle.ground else None
         self.side_of = [number for number, side in enumerate(battle.sides) for _ in side.members]
         self.creatures = [self._drawn_up(place) for place in range(len(battle.creatures))]
-        likenesses = [(one.but(name=""), battle.using.get(place)) for place, one in enumerate(self.creatures)]
+        likenesses = [(one.but(name="", at=None), battle.using.get(place)) for place, one in enumerate(self.creatures)]
         self.kinds = [likenesses.index(likeness) for likeness in likenesses]
         """For each creature, the first that is like it."""
         self.samples = {kind: self._prepared(self.creatures[kind]) for kind in dict.fromkeys(self.kinds)}
         """One of each kind, with anything that it lacked, such as hit points, rolled."""
-        self.tactics = {kind: self._tactics(kind) for kind in self.samples}
-        self.legendary = [place for place, creature in enumerate(self.creatures) if creature.common.legendary]
-        self.following = Following(battle.system)
-        for kind, sample in self.samples.items():
-            given = vars(self.creatures[kind])
-            self.following.needed.update(name for name, value in vars(sample).items() if given.get(name) != value)
+        if self.grid and self.grid.leaving_provokes:
+            self._add_opportunity_attacks()
+        places = {creature.name: place for place, creature in enumerate(self.creatures)}
+        self.placed = [_placed(creature, place, places) for place, creature in enumerate(self.creatures)]
+        """Each known by its place, as are the sources of its effects."""
+        self.rolled_stats = {
+            name
+            for kind, sample in self.samples.items()
+            for name, value in vars(sample.as_stored()).items()
+            if name in sample.stored and vars(self.creatures[kind].as_stored()).get(name) != value
+        }
+        self.repertoires = {kind: self._repertoire(kind) for kind in self.samples}
+        self.candidates = {kind: its.entries for kind, its in self.repertoires.items()}
+        """The entries that each kind's tactics may have."""
+        self.held_back = {kind: {} if battle.choose else held_back_by(sample) for kind, sample in self.samples.items()}
+        self.tells_foes_apart = any(
+            one.by_target for its in self.candidates.values() for _, use in its for one in use.attacks()
+        )
+        self.tactics = {kind: self._first_guess(kind) for kind in self.samples}
+        self.is_settled = False
+        self._measure_the_field()
+
+    def _measure_the_field(self) -> None:
+        self.size, self.starts = SETTINGS["close"], {}
+        if self.grid and self.battle.ground:
+            sides = [[self.creatures[place] for place in side.members] for side in self.battle.sides]
+            self.size = size_of(self.battle.ground, self.grid, sides)
+            self.starts = starting_squares(self.creatures, self.size, self.grid)
 
     def _drawn_up(self, place: int) -> Creature:
         """On the battle's side, whatever its roster says, and one of a kind."""
         creature, own = self.battle.creatures[place], {"count": 1, "character": self.battle.is_character(place)}
         usual = {name: value for name, value in own.items() if name not in creature._replaced}
-        return creature.but(**usual, side=f"side {self.side_of[place]}")
+        creature = creature.but(**usual, side=f"side {self.side_of[place]}")
+        if self.grid and "speed" not in creature._replaced and creature.as_stored().speed is None:
+            return creature.as_stored().but(speed=self.grid.speed).bearing(creature.active_effects)
+        return creature
 
     def _prepared(self, creature: Creature) -> Creature:
         system, house = self.battle.system, self.battle.house
         roller = Roller(system, [creature.name], seed=0)
         return Played[Creature](house, roller, creature.name, system.prepare, creature).value
 
-    def _tactics(self, kind: int) -> Tactics:
-        battle, side = self.battle, self.battle.sides[self.side_of[kind]]
-        foes = [
-            self.samples[self.kinds[foe]].but(name=self.creatures[foe].name) for foe in battle.foes(self.side_of[kind])
-        ]
-        players = not {fold(side.name), fold(battle.creatures[kind].side)}.isdisjoint((*PLAYERS_SIDES, battle.players))
-        orders = Orders(battle.using.get(kind), battle.choose, side.targeting)
-        return tactics_for(
-            battle.system, battle.house, self.samples[kind], foes, on_players_side=players, orders=orders
+    def lacks_something(self, kind: int) -> bool:
+        return self.samples[kind] != self.creatures[kind]
+
+    def foes_of(self, kind: int) -> list[Creature]:
+        foes = (foe for foe in self.battle.foes(self.side_of[kind]) if not self.creatures[foe].common.scenery)
+        return [self.samples[self.kinds[foe]].but(name=self.creatures[foe].name) for foe in foes]
+
+    def _add_opportunity_attacks(self) -> None:
+        """With the best melee attack that each can always make, unless it has a feature of its own for that."""
+        battle = self.battle
+        for kind, sample in list(self.samples.items()):
+            if (
+                any("foe_leaves" in one.common.moments for one in sample.held_features.values())
+                or sample.common.scenery
+            ):
+                continue
+            melee = [one for one in sample.attacks.values() if self._can_be_made_in_passing(sample, one)]
+            if melee and (foes := self.foes_of(kind)):
+                foe = min(foes, key=lambda one: one.name)
+                best = (
+                    max(melee, key=lambda one: damage_of(battle.system, battle.house, sample, one, foe))
+                    if melee[1:]
+                    else melee[0]
+                )
+                feature = battle.system.effect(
+                    name=OPPORTUNITY_ATTACK, when=("foe_leaves",), cost="reaction", does=(best.name,)
+                )
+                held = {**sample.held_features, OPPORTUNITY_ATTACK: feature}
+                self.samples[kind] = sample.but(held_features=held)
+                self.creatures = [
+                    one.but(held_features=held) if its == kind else one
+                    for one, its in zip(self.creatures, self.kinds, strict=True)
+                ]
+
+    def _can_be_made_in_passing(self, creature: Creature, attack: Attack) -> bool:
+        common, limit = attack.common, range_of(attack, self.grid)
+        is_plain = attack == common.unlimited() and not (
+            common.shape or common.needs or common.target_if or common.once
         )
+        is_an_attack = common.cost == "action" and attack.matches("attack_roll") and can_be_chosen(attack)
+        return bool(limit and limit.is_melee and is_plain and is_an_attack)
+
+    def _repertoire(self, kind: int) -> Repertoire:
+        battle, sample = self.battle, self.samples[kind]
+        if using := battle.using.get(kind):
+            written, is_ordered = [sample.usable_named(using).name], True
+        elif battle.choose == "first":
+            written, is_ordered = list(sample.attacks)[:1], True
+        else:
+            own = sample.common.tactics
+            written, is_ordered = None if own is None or battle.choose else list(own), False  # type: ignore[assignment]
+        return Repertoire(
+            battle.system, battle.house, sample, self.foes_of(kind), self.grid, written, is_ordered=is_ordered
+        )
+
+    def is_on_the_players_side(self, kind: int) -> bool:
+        names = fold(self.battle.sides[self.side_of[kind]].name), fold(self.battle.creatures[kind].side)
+        return not set(names).isdisjoint((*PLAYERS_SIDES, self.battle.players))
+
+    def own_targeting(self, kind: int) -> str | tuple[str, ...] | None:
+        return self.battle.sides[self.side_of[kind]].targeting or self.samples[kind].common.targeting
+
+    def _first_guess(self, kind: int) -> Tactics:
+        first, targeting = split_targeting(self.own_targeting(kind))
+        usual, its = "weakest" if self.is_on_the_players_side(kind) else "random", self.repertoires[kind]
+        by_lot, is_thwacks = targeting is None or bool(first), its.is_open or its.is_ordered
+        return Tactics(its.first_guess(), targeting or usual, by_lot, is_thwacks, self.held_back[kind], first)
+
+    def optional_features(self, kind: int) -> list[str]:
+        """Those that Thwack may find it better never to use."""
+        if not self.repertoires[kind].is_open:
+            return []
+        features = self.samples[kind].held_features.values()
+        chosen = (one.name for one in features if not (one.counts_unnamed or one.common.by_hand))
+        return list(chosen)[:MOST_OPTIONAL_FEATURES]
+
+    def places_of_entries(self, kind: int, tactics: Tactics) -> list[int]:
+        places = {tactic.text: place for place, (tactic, _) in enumerate(self.candidates[kind])}
+        return [places[tactic.text] for tactic, _ in tactics.entries]
+
+    def with_tactics(self, tactics: Mapping[int, Tactics]) -> Self:
+        """Settled, with these."""
+        plan = copy(self)
+        plan.tactics, plan.is_settled = dict(tactics), True
+        return plan
+
+    def on(self, ground: Ground) -> "BattlePlan":
+        """The same battle on another field, where nobody has a place of its own."""
+        creatures = tuple(one if one.common.at is None else one.but(at=None) for one in self.battle.creatures)
+        if self.grid is None or self.starts:
+            return BattlePlan(self.battle._replace(ground=ground, creatures=creatures))
+        plan = copy(self)
+        plan.battle, plan.is_settled = self.battle._replace(ground=ground), False
+        plan._measure_the_field()
+        return plan
+
+
+def _placed(creature: Creature, place: int, places: Mapping[str, int]) -> Creature:
+    effects = {name: active.with_sources(places) for name, active in creature.active_effects.items()}
+    return creature.but(battle_place=place, active_effects=effects)
 
 
 def _is_character_on(side: Side, creature: Creature) -> bool:

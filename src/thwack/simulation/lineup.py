@@ -8,11 +8,12 @@ from thwack.engine import Choice, Creature, House, System, Whole
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.planning import ATTACK_CHOICES
-from thwack.engine.rules.keys import Keys, split_sign
-from thwack.engine.rules.tactics import TARGETINGS
+from thwack.engine.rules.ground import SETTINGS, Ground
+from thwack.engine.rules.keys import Change, Keys, changed, split_sign
+from thwack.engine.rules.tactics import TARGETINGS, split_targeting
 from thwack.errors import FieldError, LimitError, RosterError, nearest
 from thwack.simulation.battle import Battle, Side
-from thwack.simulation.copies import numbered, read_members
+from thwack.simulation.copies import numbered, original_name, read_members
 
 MOST_FIGHTERS = 200
 MOST_ROUNDS = 10_000
@@ -29,13 +30,15 @@ class BattleOptions(TypedDict, total=False):
     """How a battle is fought. `targeting` and `choose` override the roster."""
 
     targeting: str | Sequence[str] | None
-    """`focus`, `random` or `weakest`: one for all, or one for each side."""
+    """`focus`, `random`, `weakest` or `nearest`: one for all, or one for each side."""
     choose: str | None
     """`best` has Thwack write everyone's tactics, and `first` has each use its first attack."""
     order: str | None
     """`drawn` afresh for each fight (the default), or as `listed`. A fight in progress keeps its own."""
     rounds: int
     """The round after which a fight is a draw."""
+    field: str | None
+    """`close`, `room`, `open` or `none`, in place of the roster's setting."""
 
 
 class UnderWay(NamedTuple):
@@ -75,17 +78,64 @@ class Lineup:
         self._choose = _optional("choose", Choice(*ATTACK_CHOICES), options.get("choose"))
         self._order = _optional("order", Choice(*ORDERS), options.get("order"))
         self._round_limit = option("rounds", Whole(1, MOST_ROUNDS), options.get("rounds", USUAL_ROUND_LIMIT))
+        self._ground = self._read_ground(options.get("field"))
         self._usual = self._draw_up({})
         self.sides, self.keys = self._usual.battle.sides, self._usual.keys
 
     def battle(self, *changes: Mapping[str, Any] | None) -> Battle:
         """Each table has keys such as `boss.max_hp`, `boss.claw.damage`, `wolf.count` and `house.wild_die`."""
+        ground, changes = self._with_changes(changes)
         counts = self._counts(changes)
         battle, keys = self._draw_up(counts) if counts else self._usual
         edits = keys.edits(*changes)
         house = edits.house(self.house)
         creatures = tuple(edits.creature(house, place, creature) for place, creature in enumerate(battle.creatures))
-        return battle._replace(house=house, creatures=creatures)
+        _check_targeting(creatures, self._creatures)
+        has_field = ground.setting != "none" and self.system.grid is not None
+        return battle._replace(house=house.but(ground=None), creatures=creatures, ground=ground if has_field else None)
+
+    def _read_ground(self, setting: str | None) -> Ground:
+        """A setting that a command names replaces the roster's whole field."""
+        if setting is not None:
+            with inside("field"):
+                ground = Ground.parse({"setting": Ground.fields["setting"].kind.parse(setting)})
+            if ground.setting != "none" and self.system.grid is None:
+                raise FieldError(f"{self.system.title} has no distances, so its battles have no field.", ("field",))
+            own = self.house.ground
+            return own if own is not None and own.setting == ground.setting else ground
+        if self._under_way is None:
+            return self.house.ground or Ground()
+        is_joined = self._under_way.round > 1 and self.system.grid
+        return Ground(setting="close", apart=self.system.grid.square if is_joined and self.system.grid else None)
+
+    def is_of_the_field(self, key: str) -> bool:
+        return fold(key).startswith("field.") and "field" not in map(fold, self._creatures)
+
+    def ground(self, *changes: Mapping[str, Any] | None) -> Ground:
+        """With each distance filled in from its setting."""
+        ground, grid = self._with_changes(changes)[0], self.system.grid
+        usual = SETTINGS[ground.setting]._asdict() if grid and ground.setting in SETTINGS else {}
+        return ground.but(
+            **{name: n * grid.square for name, n in usual.items() if grid and getattr(ground, name) is None}
+        )
+
+    def _with_changes(self, changes: Sequence[Mapping[str, Any] | None]) -> tuple[Ground, tuple[Any, ...]]:
+        """The field with the changes that are to it, and the other changes."""
+        ground, others = self._ground, list[Any]()
+        for table in changes:
+            own = [key for key in table if self.is_of_the_field(str(key))] if isinstance(table, Mapping) else []
+            for key in own:
+                if self.system.grid is None:
+                    raise FieldError(f"{self.system.title} has no distances, so its battles have no field.", ("field",))
+                written, sign = split_sign(key)
+                name = written.partition(".")[2]
+                with inside("field"):
+                    if sign and getattr(ground, ground.field(name).name) is None and ground.setting in SETTINGS:
+                        usual = getattr(SETTINGS[ground.setting], ground.field(name).name) * self.system.grid.square
+                        ground = ground.but(**{ground.field(name).name: usual})
+                    ground = changed(ground, [Change(name, sign, table[key], written)])  # type: ignore[index]
+            others.append({key: value for key, value in table.items() if key not in own} if own and table else table)
+        return ground, tuple(others)
 
     def head_count(self, key: str, *changes: Mapping[str, Any] | None) -> tuple[tuple[str, ...], int] | None:
         """If a key is a `count`, whose it is, and how many of the first of them there are after these changes."""
@@ -185,6 +235,16 @@ class Lineup:
 class _DrawnUp(NamedTuple):
     battle: Battle
     keys: Keys
+
+
+def _check_targeting(fighting: Sequence[Creature], roster: Mapping[str, Creature]) -> None:
+    """A list of foes to go for first may name any creature of the roster, since not all are in every battle."""
+    for creature in fighting:
+        for name in split_targeting(creature.common.targeting)[0]:
+            known = [*roster, *(one.name for one in fighting), *(original_name(one.name) for one in fighting)]
+            if fold(name) not in map(fold, known):
+                advice = nearest(name, dict.fromkeys([*known, *TARGETINGS]))
+                raise FieldError(f"There is no creature {quoted(name)}. {advice}", (creature.name, "targeting"))
 
 
 def option(name: str, kind: Choice | Whole, given: object) -> Any:

@@ -1,34 +1,37 @@
 """One sampled fight, played again with its explanations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from thwack.engine import Attack, Creature, count
-from thwack.engine.batch.column import Array
-from thwack.engine.batch.luck import KeyedRoller
-from thwack.engine.play.played import Played, Step
+from thwack.engine import Creature, count, spoken
+from thwack.engine.field import areas
+from thwack.engine.play.played import FeatureAttack, Played, Step
 from thwack.engine.play.results import AttackResult
 from thwack.engine.play.roller import Rolled
-from thwack.engine.play.scene import Playing, PlayScene
-from thwack.engine.turn.encounter import Encounter
-from thwack.engine.turn.initiative import roll_initiative
-from thwack.engine.turn.phases import finish_turn, start_turn, take_turn
-from thwack.engine.turn.scene import Scene
+from thwack.engine.play.scene import Happening
+from thwack.engine.rules.table import NOBODY
+from thwack.simulation import rounds
 from thwack.simulation.battle import BattlePlan
-from thwack.simulation.turn_loop import NO_SCORE, TurnLoop, Turns, fight_keys
+from thwack.simulation.in_play import PlayedArena
+from thwack.simulation.luck import StreamRoller
+from thwack.simulation.maps import Square, drawn
+from thwack.simulation.setting_out import Stage
+from thwack.simulation.simulator import key_of
 
 
 class Line(NamedTuple):
     round: int
     """0 for what is rolled before the fight."""
+    turn: str | None
     actor: str
     headline: str
     steps: list[Step]
+    details: dict[str, Any]
+    """A move's `path`, a use's `using` and `cost`, an attack's `attack` and `target`, and the `states` that it leaves."""
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"steps": [step.to_dict() for step in self.steps]}
+        own = {"round": self.round, "turn": self.turn, "actor": self.actor, "headline": self.headline}
+        return own | self.details | {"steps": [step.to_dict() for step in self.steps]}
 
 
 class ReplayedTurn(NamedTuple):
@@ -39,116 +42,148 @@ class ReplayedTurn(NamedTuple):
     totals: dict[str, list[int]]
 
 
-class _Battlefield(Encounter):
-    def sides_standing(self) -> set[str | None]:
-        return {creature.side for creature in self.everyone() if not creature.out}
-
-    def allows(self, owner: Any, feature: Any, situation: Any) -> bool:
-        return not feature.by_hand
-
-    def is_over(self) -> bool:
-        return len(self.sides_standing()) <= 1
-
-
-class _Recording(KeyedRoller):
+class _Noting(StreamRoller):
     """Keeps the rolls as they would be entered: an attacker's once, however many targets share it."""
 
-    def record(self, actor: str) -> ReplayedTurn:
-        self._turn = ReplayedTurn(actor, {}, {})
+    def note(self, actor: str) -> ReplayedTurn:
+        self._turn, self._seen = ReplayedTurn(actor, {}, {}), set[object]()
         return self._turn
 
     def roll(self, name: str, roll: Any) -> Rolled:
         rolled = super().roll(name, roll)
-        shared = (self._key[0], self._step, name, self._times[self.within + name], roll)
-        if roll.has_dice and not (self.system.rolls_by_name[name].is_shared and shared in self._seen):
+        self._times[name] += 1
+        shared = (self._arena.sharing, name, self._times[name], roll)
+        if roll.has_dice and not (
+            self._arena.sharing and self.system.rolls_by_name[name].is_shared and shared in self._seen
+        ):
             self._seen.add(shared)
             entered = self._turn.totals if rolled.faces is None else self._turn.dice
             entered.setdefault(name, []).extend(rolled.faces or [rolled.value])
         return rolled
 
-    def start_turn(self, key: Array) -> None:
-        super().start_turn(key)
-        self._seen: set[object] = set()
 
+class _Watched(PlayedArena):
+    """Writes a log. It stops as the fight does, before anyone is tended."""
 
-class _OneFight:
-    """An arena of one fight, in ordinary play."""
-
-    def __init__(self, plan: BattlePlan) -> None:
-        battle, self._plan = plan.battle, plan
-        self.encounter, self._roller = _Battlefield(plan.creatures), _Recording(battle.system)
-        kinds = {creature.name: kind for creature, kind in zip(plan.creatures, plan.kinds, strict=True)}
-        self._playing = Playing(
-            battle.system, battle.house, self.encounter, self._roller, lambda one: plan.tactics[kinds[one.name]]
-        )
-        self.over, self.runs = np.zeros(1, dtype=bool), 0
+    def __init__(self, plan: BattlePlan, seed: int) -> None:
+        super().__init__([Stage(plan)], key_of(seed), is_a_day=False, charts=False)
+        self.roller = self._noting = _Noting(plan.battle.system, self)
         self.log: list[Line] = []
-        self.turns = [self._roller.record("")]
+        self.turns = [self._noting.note("")]
+        self.start: dict[str, Square] = {}
+        self.ended: list[Creature] | None = None
+        self._whose: str | None = None
 
-    def prepare(self, place: int, keys: Array) -> None:
-        played = self._before_the_fight(place, keys, self._plan.battle.system.prepare)
-        creature: Creature = played.value
-        self.encounter.put(creature)
-        self.over[0] = self.encounter.is_over()
-        if played.steps:
-            self.log.append(Line(0, creature.name, f"{creature.name} has {creature.summary()}", played.steps))
+    def _name(self, who: int) -> str:
+        return self.plan.creatures[who].name
 
-    def initiative(self, place: int, keys: Array) -> int:
-        score: int | None = self._before_the_fight(place, keys, roll_initiative, self._plan.battle.system).value
-        return NO_SCORE if score is None else score
+    def play(self, part: int, who: int) -> int:
+        if part in (rounds.LEAVE, rounds.TEND):
+            self.ended = self.ended or list(self.encounter.everyone())
+            return 0
+        if part not in (rounds.TAKE_TURN, rounds.FINISH_TURN):
+            return super().play(part, who)
+        if self.has_field and not self.start:
+            self.start = {
+                self._name(at): (self.x[at], self.y[at], self.z[at]) for at in range(self.size) if not self.scenery[at]
+            }
+        self._whose = name = self._name(who)
+        if part == rounds.TAKE_TURN:  # In two halves, since one `auto` ends after the next start.
+            super().play(rounds.START_TURN, who)
+        if not ((actor := self.encounter.get(who)).out or actor.common.can_act or self.is_over):
+            self._add(name, f"{name} loses its action: {actor.summary()}")
+        self.turns.append(self._noting.note(name))
+        return super().play(rounds.FINISH_TURN, who)
 
-    def _before_the_fight(self, place: int, keys: Array, rule: Callable[..., Any], *args: Any) -> Played[Any]:
-        name = self._plan.creatures[place].name
-        self._roller.start_turn(keys)
-        return Played(
-            self._plan.battle.house, self._roller, name, rule, self.encounter.get(name), *args, around=self.encounter
+    def before_the_fight(self, creature: Creature, rule: Callable[..., Any], *args: Any) -> Played[Any]:
+        played = super().before_the_fight(creature, rule, *args)
+        if isinstance(after := played.value, Creature) and played.steps:
+            self.log.append(Line(0, None, after.name, f"{after.name} has {after.summary()}", played.steps, {}))
+        return played
+
+    def note_step(self, who: int, forced: int) -> None:
+        self.after_part(0, who)
+        name, square, last = (
+            self._name(who),
+            [self.x[who], self.y[who], self.z[who]],
+            self.log[-1] if self.log else None,
         )
+        is_the_same_move = (
+            last and last.actor == name and "path" in last.details and last.details.get("forced", False) == bool(forced)
+        )
+        path = [*self.log.pop().details["path"], square] if is_the_same_move and last.round == self.round else [square]  # type: ignore[union-attr]
+        assert self.plan.grid
+        far = f"{len(path) * self.plan.grid.square} {self.plan.grid.unit}"
+        verb = f"is pushed {far}" if forced else f"{'flies' if any(z for _, _, z in path) else 'moves'} {far}"
+        verb = (
+            "comes down" if forced and len(path) > square[2] == 0 and self.ceiling and not self.standing[who] else verb
+        )
+        self._add(name, f"{name} {verb}", path=path, **{"forced": True} if forced else {})
 
-    def play(self, turns: Turns, phases: Callable[[Scene], None]) -> None:
-        name, round = self._plan.creatures[turns.actors[0]].name, int(turns.rounds[0]) + self._plan.battle.first_round
-        self.encounter.turn, self.encounter.round = name, round
-        self._roller.start_turn(turns.keys)
-        scene = PlayScene(self._playing, name)
-        if phases is take_turn:  # In two halves, since one `auto` ends after the next start.
-            start_turn(scene)
-        self._write_log(round)
-        if not (scene.actor.out or scene.actor.common.can_act):
-            self.log.append(Line(round, name, f"{name} loses its action: {scene.actor.summary()}", []))
-        self.turns.append(self._roller.record(name))
-        finish_turn(scene)
-        self.over[0] = self.encounter.is_over()
-        self._write_log(round)
+    def note_area(self, user: Creature) -> None:
+        self.after_part(0, 0)
+        used = next(line for line in reversed(self.log) if line.actor == user.name and "using" in line.details)
+        squares = ([x, y] for x in range(self.length) for y in range(self.width))
+        used.details["squares"] = [
+            square for square in squares if any(areas.holds(self, *square, z) for z in range(self.ceiling + 1))
+        ]
 
-    def _write_log(self, round: int) -> None:
-        for one in self._playing.happenings:
-            headline, played = one.headline, one.played
-            if isinstance(played, AttackResult):
-                headline = f"{one.actor} attacks {one.before.name} with {played.attack.name}. {headline}"
-            is_plain_attack = (
-                played is None and isinstance(one.using, Attack) and one.before.turn_state() == one.after.turn_state()
-            )
-            if one.is_worth_telling and not is_plain_attack:
-                self.log.append(Line(round, one.actor, headline, played.steps if played else []))
-        self._playing.happenings.clear()
+    def after_part(self, part: int, who: int) -> None:
+        for happening in self.playing.happenings:
+            self._tell(happening)
+        super().after_part(part, who)
+
+    def _tell(self, one: Happening) -> None:
+        played, states = one.played, {"states": {one.after.name: _state_of(one.after)}}
+        if played is None and one.using is not None:
+            if one.starts_use:
+                self._add(one.actor, one.headline, using=one.using.name, cost=one.using.common.cost)
+            return
+        for used in played.features_used if played else ():
+            if isinstance(used, FeatureAttack):
+                verdict = f"{used.attacker} strikes {used.target} with {spoken(used.attack)}. {used.outcome.verdict()}"
+                self._add(used.attacker, verdict, attack=used.attack, target=used.target, by_feature=True)
+            else:
+                self._add(
+                    used.owner,
+                    f"{used.owner} uses {spoken(used.feature.name)}",
+                    using=used.feature.name,
+                    cost=used.feature.common.cost,
+                    by_feature=True,
+                )
+        if isinstance(played, AttackResult):
+            if (attacker := played.value.attacker) is not None:
+                states["states"][attacker.name] = _state_of(attacker)
+            headline = f"{one.actor} attacks {one.before.name} with {played.attack.name}. {one.headline}"
+            self._add(one.actor, headline, played.steps, attack=played.attack.name, target=one.before.name, **states)
+        elif one.is_worth_telling and (
+            one.using or not (played and played.features_used) or one.before.summary() != one.after.summary()
+        ):
+            self._add(one.actor, one.headline, played.steps if played else [], **states)
+
+    def _add(self, actor: str, headline: str, steps: list[Step] | None = None, **details: Any) -> None:
+        self.log.append(Line(self.round, self._whose, actor, headline, steps or [], details))
+
+
+def _state_of(creature: Creature) -> dict[str, Any]:
+    left, full, _ = creature.common.health()
+    return {"summary": creature.summary(), "left": left, "full": full, "out": bool(creature.out)}
 
 
 class Replay:
     """Fight `number`, counted from 1, of any simulation of this battle with this seed."""
 
     def __init__(self, plan: BattlePlan, seed: int, number: int) -> None:
-        fight = _OneFight(plan)
-        loop = TurnLoop(plan, fight_keys(seed, range(number - 1, number)), fight)
-        self.seed, self.number, self.rounds = seed, number, int(loop.fight()[0])
-        ended = list(fight.encounter.everyone())
-        standing = {plan.side_of[place] for place, creature in enumerate(ended) if not creature.out}
-        self.winner = plan.battle.sides[standing.pop()].name if len(standing) == 1 else None
-        self.order = [plan.creatures[place].name for place in loop.order[0]]
-        self.log = fight.log
+        fight = _Watched(plan, seed)
+        figures, names = fight.fight(number - 1), [creature.name for creature in plan.creatures]
+        self.plan, self.seed, self.number, self.rounds = plan, seed, number, figures[rounds.ROUNDS]
+        self.winner = None if figures[rounds.WINNER] == NOBODY else plan.battle.sides[figures[rounds.WINNER]].name
+        self.order = [names[place] for place in fight.order[: len(names)]]
+        self.log, self.start = _moves_first(fight.log), fight.start
         self.opening, *self.turns = fight.turns
         """The rolls up to the first turn's start, and those that `fight auto` would need for each turn."""
-        self.creatures = {
-            one.name: one.but(side=given.side) for one, given in zip(ended, plan.battle.creatures, strict=True)
-        }
+        ended = zip(fight.ended or fight.encounter.everyone(), plan.battle.creatures, strict=True)
+        self.creatures = {one.name: _by_name(one, names).but(side=given.side) for one, given in ended}
         """Each as the fight left it."""
 
     @property
@@ -156,7 +191,22 @@ class Replay:
         ending = f"won by {self.winner}" if self.winner else "a draw"
         return f"Fight {self.number} of seed {self.seed}: {ending} after {count(self.rounds, 'round')}"
 
+    @property
+    def field(self) -> dict[str, Any] | None:
+        if (grid := self.plan.grid) is None:
+            return None
+        size, start = self.plan.size, {name: list(square) for name, square in self.start.items()}
+        return {
+            "length": size.length,
+            "width": size.width,
+            "ceiling": size.ceiling,
+            "square": grid.square,
+            "unit": grid.unit,
+            "start": start,
+        }
+
     def to_dict(self) -> dict[str, Any]:
+        sides = {side.name: [self.plan.creatures[at].name for at in side.members] for side in self.plan.battle.sides}
         return {
             "headline": self.headline,
             "seed": self.seed,
@@ -164,18 +214,65 @@ class Replay:
             "winner": self.winner,
             "rounds": self.rounds,
             "order": self.order,
+            "sides": sides,
+            "field": self.field,
+            "start": self.field and self.field["start"],
             "log": [line.to_dict() for line in self.log],
             "creatures": {name: creature.state() for name, creature in self.creatures.items()},
         }
 
     def __str__(self) -> str:
-        lines, round = [self.headline, f"Turn order: {', '.join(self.order)}"], 0
-        for line in self.log:
+        return "\n".join(self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        yield from (self.headline, f"Turn order: {', '.join(self.order)}")
+        round, squares, out = 0, dict(self.start), {one.name for one in self.plan.creatures if one.out}
+        for place, line in enumerate(self.log):
             if line.round != round:
-                lines += ["", f"Round {(round := line.round)}"]
-            lines += [f"  {line.headline}", *(f"    {step}" for step in line.steps)]
-        ends = (f"  {name}: {creature.summary()}" for name, creature in self.creatures.items())
-        return "\n".join([*lines, "", "At the end", *ends])
+                yield from ("", f"Round {(round := line.round)}")
+                yield from (
+                    drawn(self.plan, squares, out, with_key=round == self.plan.battle.first_round) if squares else ()
+                )
+            if "path" in line.details:
+                squares[line.actor] = tuple(line.details["path"][-1])
+            for name, state in line.details.get("states", {}).items():
+                (out.add if state["out"] else out.discard)(name)
+            if not self._goes_without_saying(place):
+                yield from (f"  {line.headline}", *(f"    {step}" for step in line.steps))
+        yield from ("", "At the end", *(drawn(self.plan, squares, out, with_key=False) if squares else ()))
+        yield from (f"  {name}: {creature.summary()}" for name, creature in self.creatures.items())
+
+    def _goes_without_saying(self, place: int) -> bool:
+        """What the next line says anyway: the use of a plain attack, and what features did in the course of one."""
+        details, following = self.log[place].details, self.log[place + 1 : place + 2]
+        if details.get("by_feature"):
+            return details.get("using") != "opportunity_attack" and any(
+                line.steps or line.details.get("by_feature") for line in following
+            )
+        is_plain = "using" in details and "," not in self.log[place].headline.removeprefix(self.log[place].actor)
+        return is_plain and any(line.details.get("attack") == details["using"] for line in following)
 
     def __repr__(self) -> str:
         return f"<Replay {self.headline}>"
+
+
+def _moves_first(log: list[Line]) -> list[Line]:
+    """A creature settles on what to use and then walks up, but at a table the move is told first."""
+    for place in range(len(log) - 1):
+        use, move = log[place : place + 2]
+        if "using" in use.details and use.details["using"] != "dash" and not use.details.get("by_feature"):
+            if "path" in move.details and move.actor == use.actor and not move.details.get("forced"):
+                log[place : place + 2] = move, use
+    return log
+
+
+def _by_name(creature: Creature, names: list[str]) -> Creature:
+    """Known by its name again, as are the sources of its effects."""
+
+    def named(active: Any) -> Any:
+        source = NOBODY if active.source == NOBODY else names[active.source]
+        return active._replace(source=source, others=tuple(map(named, active.others)))
+
+    return creature.but(
+        battle_place=None, active_effects={name: named(one) for name, one in creature.active_effects.items()}
+    )

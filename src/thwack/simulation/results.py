@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 from thwack.display.blocks import Block
 from thwack.display.report import Report
 from thwack.display.sheet import csv_text
-from thwack.engine import Attack, BookRating, Creature, Whole
-from thwack.simulation import describing
+from thwack.engine import Attack, BookRating, Whole
+from thwack.simulation import describing, rounds, what_ifs
 from thwack.simulation.battle import BattlePlan
-from thwack.simulation.focusing import focused_trials, with_focused_fire
 from thwack.simulation.intervals import Interval, round_a_mean, wilson
 from thwack.simulation.lineup import option
 from thwack.simulation.replay import Replay
-from thwack.simulation.strength import WHOLE, Strength, summarised
-from thwack.simulation.totals import Totals
-from thwack.simulation.turn_loop import DRAW
+from thwack.simulation.rounds import WHOLE
+from thwack.simulation.setting_out import Stage, tallies_of
+from thwack.simulation.strength import Strength, summarised
+from thwack.simulation.totals import DRAW, Figures, Totals
 from thwack.simulation.workers import Workers
 
 MOST_TRIALS = 1_000_000_000
@@ -37,6 +37,9 @@ class SideResult(NamedTuple):
     death: float
     """The share of fights that end with one of its characters dead."""
     death_interval: Interval
+    loses_someone: float
+    """The share of fights in which it is wiped out, or a character is dead once the fallen have been tended."""
+    loses_someone_interval: Interval
     characters: int
     wipe: float
     """The share of fights that end with none of it standing."""
@@ -68,8 +71,18 @@ class CreatureResult(NamedTuple):
     tactics: list[str]
     tactics_from: str
     """`roster`, or `thwack` if they were written for it."""
-    targeting: str
+    targeting: str | list[str]
     not_played: list[str]
+
+
+class WhatIf(NamedTuple):
+    """The party's figures, or else the first side's, if one thing were different."""
+
+    name: str
+    win: float
+    loses_someone: float
+    hp_lost: float
+    trials: int
 
 
 class Length(NamedTuple):
@@ -82,8 +95,9 @@ class Length(NamedTuple):
 
 
 class Simulation(Report):
-    def __init__(self, plan: BattlePlan, seed: int, totals: Totals) -> None:
-        self.plan, self.seed, self.totals = plan, seed, totals
+    def __init__(self, plan: BattlePlan, seed: int, totals: Totals, hands: int | None = 1) -> None:
+        self.plan, self.seed, self.totals, self._hands = plan, seed, totals, hands
+        self._what_ifs: dict[str, Simulation | None] = {}
         self.trials = trials = totals.lengths.total()
         self.round_limit = plan.battle.round_limit
         self.rounds = _length(dict(sorted(totals.lengths.items())), trials)
@@ -97,16 +111,40 @@ class Simulation(Report):
         self.draw_example = totals.firsts.get(DRAW)
         self.creatures = [_creature_result(plan, totals, place) for place in range(len(plan.creatures))]
 
-    @cached_property
-    def focused(self) -> "Simulation | None":
-        """The first fights again, with the party's foes all attacking the weakest, if any of them attacked at random.
+    @property
+    def slow(self) -> dict[str, int]:
+        """How many fights could not be fought compiled, by the reason. They were played the ordinary way."""
+        return dict(self.totals.slow.most_common())
 
-        With no party, the first side stands for it. It is fought only when it is first asked for.
-        """
+    @property
+    def quiet_draws(self) -> float:
+        """The share of fights that were drawn because nobody could attack anybody."""
+        return int(self.totals.figures[rounds.IS_QUIET]) / self.trials
+
+    def what_if(self, name: str) -> "Simulation | None":
+        """The first fights again, `close`, `open`, `focused` or `careless`. None if that makes no sense here."""
         from thwack.simulation.trials import fight  # It is above this module.
 
-        plan = with_focused_fire(self.plan)
-        return fight(plan, self.seed, focused_trials(self.trials), Workers(workers=1)) if plan else None
+        if name not in self._what_ifs:
+            workers = Workers(self._hands)
+            stages = what_ifs.changed(name, own := [Stage(self.plan)], workers, is_a_day=False)
+            trials = what_ifs.fights_for_a_what_if(self.trials)
+            self._what_ifs[name] = stages and (
+                self if stages is own else fight(stages[0].plan, self.seed, trials, workers)
+            )  # type: ignore[assignment]
+        return self._what_ifs[name]
+
+    @property
+    def what_ifs(self) -> list[WhatIf]:
+        """They are fought only when they are first asked for."""
+        others = ((name, other) for name in what_ifs.IN_WORDS if (other := self.what_if(name)))
+        sides = ((name, other.party or other.sides[0], other.trials) for name, other in others)
+        return [WhatIf(name, side.win, side.loses_someone, side.hp_lost, trials) for name, side, trials in sides]
+
+    @property
+    def focused(self) -> "Simulation | None":
+        """With the party's foes all attacking the weakest, if any of them attacked at random."""
+        return None if (other := self.what_if("focused")) is self else other
 
     @cached_property
     def rating(self) -> BookRating | None:
@@ -151,6 +189,11 @@ class Simulation(Report):
             "rounds": as_plain(self.rounds),
             "creatures": as_plain(self.creatures),
             "focused": focused,
+            "what_ifs": as_plain(self.what_ifs),
+            "field": self.plan.grid
+            and {**self.plan.size._asdict(), "square": self.plan.grid.square, "unit": self.plan.grid.unit},
+            "quiet_draws": self.quiet_draws,
+            "slow": self.slow,
             "rating": as_plain(self.rating),
         }
 
@@ -162,7 +205,7 @@ class Simulation(Report):
             ("rounds", "", self.rounds.mean, *self.rounds.interval),
             *(("down", creature.name, creature.down, *creature.interval) for creature in self.creatures),
         ]
-        for name in ("death", "wipe", "hp_lost"):
+        for name in ("loses_someone", "death", "wipe", "hp_lost"):
             rows += [(name, one.name, getattr(one, name), *getattr(one, f"{name}_interval")) for one in self.sides]
         for name in ("dead", "hp", "hp_spent", "dealt", "taken"):
             rows += [(name, one.name, getattr(one, name), "", "") for one in self.creatures]
@@ -180,17 +223,16 @@ def as_plain(value: Any) -> Any:
     return list(map(as_plain, value)) if isinstance(value, list | tuple) else value
 
 
-def spendable(creature: Creature) -> list[str]:
-    limited = [one.name for one in creature.usable().values() if one.common.uses or one.common.recharge]
-    return [*creature.common.counters, *limited]
-
-
 def _side_result(plan: BattlePlan, totals: Totals, number: int, last_charted: int) -> SideResult:
     trials, side = totals.lengths.total(), plan.battle.sides[number]
-    won, deaths, wipes, lost, lost_squared = (
-        int(each[number])
-        for each in (totals.wins, totals.deaths, totals.wipes, totals.strength_lost, totals.strength_lost_squared)
+    won, lost, lost_squared = (
+        int(each[number]) for each in (totals.wins, totals.strength_lost, totals.strength_lost_squared)
     )
+    sums = Figures(plan, totals.figures)
+    deaths, losses, stood = (
+        int(sums.of_sides(figure)[number]) for figure in (rounds.DEATH, rounds.LOSES_SOMEONE, rounds.SIDE_STANDS)
+    )
+    wipes = trials - stood
     low, high = round_a_mean(lost, lost_squared, trials)
     return SideResult(
         side.name,
@@ -201,6 +243,8 @@ def _side_result(plan: BattlePlan, totals: Totals, number: int, last_charted: in
         totals.firsts.get(number),
         deaths / trials,
         wilson(deaths, trials),
+        losses / trials,
+        wilson(losses, trials),
         sum(plan.creatures[at].is_character for at in side.members),
         wipes / trials,
         wilson(wipes, trials),
@@ -212,31 +256,40 @@ def _side_result(plan: BattlePlan, totals: Totals, number: int, last_charted: in
 
 def _creature_result(plan: BattlePlan, totals: Totals, place: int) -> CreatureResult:
     trials, creature, side = totals.lengths.total(), plan.creatures[place], plan.side_of[place]
-    tactics, down = plan.tactics[plan.kinds[place]], int(totals.downs[place])
-    harmful = [use.usable for _, use in tactics.entries if use.cost == "action" and use.attacks()]
+    sums = Figures(plan, totals.figures)
+    tactics, down = plan.tactics[plan.kinds[place]], trials - int(sums.of_creatures(rounds.STANDS)[place])
+    harmful = [(tactic, use) for tactic, use in tactics.entries if use.cost == "action" and use.attacks()]
+    lasting = [use.usable for tactic, use in harmful if not (tactic.conditions or use.limits or use.sustained)]
     attacks = {
         foe.name: (usable.for_target(foe) if isinstance(usable, Attack) else usable).name
-        for usable in harmful[-1:]
+        for usable in lasting[:1] or [use.usable for _, use in harmful[-1:]]
         for foe in (plan.creatures[at] for at in plan.battle.foes(side))
     }
-    dead, left, dealt, taken = (
-        int(each[place]) / trials for each in (totals.dead, totals.left, totals.dealt, totals.taken)
+    alive, left, at_start, dealt, taken = (
+        int(sums.of_creatures(figure)[place]) / trials
+        for figure in (rounds.LIVES, rounds.LEFT, rounds.LEFT_AT_START, rounds.DEALT, rounds.TAKEN)
     )
+    tallies = (
+        (one, int(total) / trials)
+        for one, total in zip(tallies_of(plan), sums.tallies, strict=True)
+        if one.place == place
+    )
+    spent = {one.name: mean - creature.used_up.get(one.key or "", 0) for one, mean in tallies}
     return CreatureResult(
         creature.name,
         plan.battle.sides[side].name,
         down / trials,
         wilson(down, trials),
         attacks,
-        dead,
+        round(1 - alive, 12),
         left,
-        int(totals.left_at_start[place]) / trials - left,
+        at_start - left,
         dealt,
         taken,
-        {name: totals.spent[place, name] / trials for name in spendable(creature)},
+        spent,
         tactics.listed(),
         "thwack" if tactics.written_by_thwack else "roster",
-        tactics.targeting,
+        tactics.written_targeting(),
         list(creature.common.not_played),
     )
 

@@ -1,15 +1,46 @@
-"""Fighting a batch of fights, and adding up how they ended."""
+"""Adding up how fights ended, from the rows of figures that they leave."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import reduce
+from operator import add
 
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.simulation.scene import Batch
-from thwack.simulation.strength import FIGHTS_CHARTED, StrengthByRound, strengths
-from thwack.simulation.turn_loop import DRAW, TurnLoop
+from thwack.simulation import rounds
+from thwack.simulation.battle import BattlePlan
+from thwack.simulation.setting_out import tallies_of
+from thwack.simulation.simulator import Simulator
+
+DRAW = -1
+FIGHTS_CHARTED = 2_000
+
+
+class Figures:
+    """Rows of figures, or their sum, by what each means. The last axis is the row."""
+
+    def __init__(self, plan: BattlePlan, rows: Array) -> None:
+        sides, first = len(plan.battle.sides), rounds.OF_SIDES + len(plan.battle.sides) * rounds.PER_SIDE
+        self.rows, self._sides, self._first = rows, sides, first
+        self._tallies = first + len(plan.creatures) * rounds.PER_CREATURE
+
+    def of_sides(self, figure: int) -> Array:
+        return self.rows[..., rounds.OF_SIDES + figure : self._first : rounds.PER_SIDE]
+
+    def of_creatures(self, figure: int) -> Array:
+        return self.rows[..., self._first + figure : self._tallies : rounds.PER_CREATURE]
+
+    @property
+    def tallies(self) -> Array:
+        """And after them, any chart."""
+        return self.rows[..., self._tallies :]
+
+    @property
+    def strength_lost(self) -> Array:
+        lost: Array = (self.of_sides(rounds.BEFORE) - self.of_sides(rounds.AFTER)).clip(0)
+        return lost
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,70 +52,50 @@ class Totals:
     strength: Array
     """By round, side and fight, for those of the fights that are charted."""
     lengths: Counter[int]
-    spent: Counter[tuple[int, str]]
-    """By a creature's place, and the name of a counter or of something with limited uses."""
+    slow: Counter[str]
+    """The fights that were played the ordinary way, by the reason."""
     wins: Array
-    deaths: Array
-    wipes: Array
     strength_lost: Array
     strength_lost_squared: Array
-    """Those five are by side, and the rest by creature."""
-    downs: Array
-    dead: Array
-    left_at_start: Array
-    left: Array
-    dealt: Array
-    taken: Array
+    figures: Array
 
     def __add__(self, other: "Totals") -> "Totals":
         """`other` holds later fights."""
         sums = (getattr(self, field.name) + getattr(other, field.name) for field in fields(self)[2:])
-        return Totals(other.firsts | self.firsts, np.concatenate([self.strength, other.strength], axis=2), *sums)
+        strength = np.concatenate([self.strength, other.strength], axis=2) if other.strength.size else self.strength
+        return Totals(other.firsts | self.firsts, strength, *sums)
 
 
-def fight_out(batch: Batch, loop: TurnLoop, fights: range, report: Callable[[int], None]) -> Totals:
-    """`fights` has their numbers."""
-    watch = StrengthByRound(batch, fights)
-    rounds = loop.fight(report, watch.after_round if fights.start < FIGHTS_CHARTED else None)
-    plan, everywhere = batch.plan, np.arange(batch.count)
-    standing, dead = batch.sides_standing(everywhere), ~batch.sign("alive")
-    winners = np.where(standing.sum(axis=0) == 1, standing.argmax(axis=0), DRAW)
-    lengths, times = np.unique(rounds, return_counts=True)
-    at_end = strengths(batch, everywhere)
-    lost = (watch.at_start - at_end).clip(0).astype(np.int64)
+def fight_out(simulator: Simulator, key: int, fights: range, report: Callable[[int], None]) -> Totals:
+    plan, slow, totals, done = simulator.stages[0].plan, Counter[str](), list[Totals](), 0
+    charted, tallies = max(FIGHTS_CHARTED - fights.start, 0), len(tallies_of(plan))
+    for some, charts in ((fights[:charted], True), (fights[charted:], False)):
+        for rows in simulator.rows(key, some, slow, charts=charts) if some else ():
+            totals = [reduce(add, [*totals, _totals(plan, rows[:, 0], fights.start + done, tallies)])]
+            report(done := done + len(rows))
+    totals[0].slow.update(slow)
+    return totals[0]
+
+
+def _totals(plan: BattlePlan, rows: Array, first: int, tallies: int) -> Totals:
+    figures, winners, sides = Figures(plan, rows), rows[:, rounds.WINNER], len(plan.battle.sides)
+    lost, lengths, endings = (
+        figures.strength_lost,
+        np.bincount(rows[:, rounds.ROUNDS]),
+        np.bincount(winners + 1, minlength=sides + 1),
+    )
+    chart = figures.tallies[:, tallies:]
+    strength = chart.reshape(len(rows), -1, sides).transpose(1, 2, 0)
+    if chart.size:  # A fight that is over stays as it ended.
+        is_over = np.arange(len(strength))[:, None, None] >= rows[:, rounds.ROUNDS]
+        strength = np.where(is_over, figures.of_sides(rounds.AFTER).T, strength)
     return Totals(
-        {int(winner): fights[first] + 1 for winner, first in zip(*np.unique(winners, return_index=True), strict=True)},
-        watch.by_round(at_end, rounds),
-        Counter(dict(zip(lengths.tolist(), times.tolist(), strict=True))),
-        spent_in(batch),
-        np.bincount(winners[winners != DRAW], minlength=len(plan.battle.sides)),
-        np.array([np.count_nonzero(has_lost_a_character(batch, side)) for side in range(len(standing))]),
-        np.count_nonzero(~standing, axis=1),
-        lost.sum(axis=1),
-        (lost * lost).sum(axis=1),
-        batch.count - np.count_nonzero(batch.sign("standing"), axis=1),
-        np.count_nonzero(dead, axis=1),
-        watch.left_at_start,
-        batch.sign("left").clip(0).sum(axis=1),
-        batch.dealt,
-        batch.taken,
+        {int(ending) - 1: first + int((winners == ending - 1).argmax()) + 1 for ending in endings.nonzero()[0]},
+        strength,
+        Counter({int(length): int(lengths[length]) for length in lengths.nonzero()[0]}),
+        Counter(),
+        endings[1:],
+        lost.sum(axis=0),
+        (lost * lost).sum(axis=0),
+        rows[:, : rows.shape[1] - chart.shape[1]].sum(axis=0),
     )
-
-
-def has_lost_a_character(batch: Batch, side: int) -> Array:
-    characters = [at for at in batch.plan.battle.sides[side].members if batch.plan.creatures[at].is_character]
-    return np.asarray(~batch.sign("alive")[characters].all(axis=0))
-
-
-def spent_in(batch: Batch) -> Counter[tuple[int, str]]:
-    """The times that things with limits were used, and how far each counter is below where the battle had it."""
-    spent = Counter(
-        {(place, name): int(used[place]) for name, used in batch.times_used.items() for place in range(batch.size)}
-    )
-    for kind in batch.kinds.values():
-        for counter in kind.sample.common.counters.keys() & kind.layout.used.keys():
-            slot = kind.layout.used[counter]
-            for place in kind.places:
-                used = kind.read(slot, np.arange(batch.count) + place * batch.count) - kind.layout.start[slot]
-                spent[place, counter] = int(np.broadcast_to(used, batch.count).sum())
-    return spent

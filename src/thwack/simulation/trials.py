@@ -1,6 +1,5 @@
 """Fighting a battle many times: a set number, or until the wins are known closely enough."""
 
-import gc
 import math
 import re
 import secrets
@@ -13,11 +12,12 @@ from thwack.engine import Whole
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError, LimitError, nearest
 from thwack.simulation.battle import Battle, BattlePlan
+from thwack.simulation.judgement import judged
 from thwack.simulation.lineup import BattleOptions, option
 from thwack.simulation.results import MOST_TRIALS, Simulation
-from thwack.simulation.scene import Batch
+from thwack.simulation.setting_out import Stage
+from thwack.simulation.simulator import Simulator, key_of
 from thwack.simulation.totals import Totals, fight_out
-from thwack.simulation.turn_loop import TurnLoop, fight_keys
 from thwack.simulation.workers import Job, Running, Workers, workers_for
 
 T = TypeVar("T")
@@ -26,12 +26,10 @@ USUAL_TRIALS = 10_000
 FINEST_PRECISION = 0.0001
 FIRST_LOOK = 2_000
 """Fights before the precision is first checked."""
-FEWEST_IN_A_PART = 5_000
-"""A smaller batch takes nearly as long, so sharing it out gains nothing."""
-MOST_CELLS = 1_000_000
-MOST_AT_ONCE = 125_000
-"""A batch's limits, in creatures × fights and in fights, which bound its memory."""
-CELLS_WORTH_COLLECTING = 250_000
+FEWEST_IN_A_PART = 2_000
+"""Fewer fights than this are not worth sharing out."""
+PARTS_FOR_EACH_HAND = 4
+MOST_IN_A_PART = 2_000_000
 
 
 class Sampling(BattleOptions, Running, total=False):
@@ -79,13 +77,18 @@ def simulate(battle: Battle, precision: object, options: Sampling) -> Simulation
 
 
 def fight(plan: BattlePlan, seed: int, trials: int, workers: Workers) -> Simulation:
-    return Simulation(plan, seed, _totals(plan, workers, seed, range(trials)))
+    """Unless the plan is settled, tactics are found first."""
+    workers.total = max(workers.total, workers.done + trials)
+    simulator = Simulator([Stage(judged(plan, workers))])
+    return Simulation(
+        simulator.stages[0].plan, seed, _totals(simulator, workers, seed, range(trials)), workers.here().hands
+    )
 
 
 def fight_on(so_far: Simulation, trials: int, workers: Workers) -> Simulation:
     """The same as if all of `trials` had been fought at once."""
-    more = _totals(so_far.plan, workers, so_far.seed, range(so_far.trials, trials))
-    return Simulation(so_far.plan, so_far.seed, so_far.totals + more)
+    more = _totals(Simulator([Stage(so_far.plan)]), workers, so_far.seed, range(so_far.trials, trials))
+    return Simulation(so_far.plan, so_far.seed, so_far.totals + more, workers.here().hands)
 
 
 def _read_precision(given: object) -> float:
@@ -99,39 +102,18 @@ def _read_precision(given: object) -> float:
     return margin
 
 
-def _totals(plan: BattlePlan, workers: Workers, seed: int, fights: range) -> Totals:
-    return in_batches(partial(_totals_batch, plan, seed), fights, len(plan.kinds), workers)
+def _totals(simulator: Simulator, workers: Workers, seed: int, fights: range) -> Totals:
+    return in_batches(partial(fight_out, simulator, key_of(seed)), simulator, fights, workers)
 
 
-def in_batches(work: Callable[[range, Callable[[int], None]], T], fights: range, creatures: int, workers: Workers) -> T:
-    """The sum of `work(some_fights, report)` over batches that each fit in memory."""
-    largest = min(MOST_CELLS // creatures, MOST_AT_ONCE)
-    jobs = _jobs(partial(_leaving_no_garbage, work, creatures), fights, math.ceil(len(fights) / largest))
-    total: T = reduce(add, workers.run(jobs))
-    return total
-
-
-def _leaving_no_garbage(work: Callable[..., T], creatures: int, fights: range, report: Callable[[int], None]) -> T:
-    """A batch's parts refer to each other, and Python collects those by their number, however large their arrays."""
-    result = work(fights, report)
-    if creatures * len(fights) >= CELLS_WORTH_COLLECTING:
-        gc.collect()
-    return result
-
-
-def _jobs(work: Callable[..., object], fights: range, number: int) -> list[Job]:
-    size = math.ceil(len(fights) / number)
+def in_batches(
+    work: Callable[[range, Callable[[int], None]], T], simulator: Simulator, fights: range, workers: Workers
+) -> T:
+    """The sum of `work(some_fights, report)` over enough batches to go round."""
+    if not workers.is_a_cluster:
+        simulator.get_ready()
+    wanted = min(workers.hands * PARTS_FOR_EACH_HAND, len(fights) // FEWEST_IN_A_PART) if workers.hands > 1 else 1
+    size = min(math.ceil(len(fights) / max(wanted, 1)), MOST_IN_A_PART)
     parts = [fights[start : start + size] for start in range(0, len(fights), size)]
-    return [Job(partial(work, part), len(part), partial(_divide, work, part)) for part in parts]
-
-
-def _divide(work: Callable[..., object], fights: range, most: int) -> list[Job]:
-    return _jobs(work, fights, max(min(most, len(fights) // FEWEST_IN_A_PART), 1))
-
-
-def _totals_batch(plan: BattlePlan, seed: int, fights: range, report: Callable[[int], None]) -> Totals:
-    def once() -> Totals:
-        batch = Batch(plan, len(fights))
-        return fight_out(batch, TurnLoop(plan, fight_keys(seed, fights), batch), fights, report)
-
-    return plan.following.until_it_holds(once)
+    total: T = reduce(add, workers.run([Job(partial(work, part), len(part)) for part in parts]))
+    return total

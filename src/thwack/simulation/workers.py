@@ -1,12 +1,9 @@
-"""Long work, shared out: in this process, on every core, or on a Dask cluster."""
+"""Long work, shared out: in this thread, on a thread for each core, or on a Dask cluster."""
 
 import os
-import signal
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
@@ -22,17 +19,15 @@ Progress = Callable[[int, int], object]
 """Called with the work done and the work in all. An error that it raises stops the work."""
 
 MOST_WORKERS = 256
-SECONDS_WORTH_SHARING = 1.5
-"""With less than this left to do, other processes take longer to start than they save."""
 SECONDS_TO_CONNECT = 10
-SECONDS_BETWEEN_REPORTS = 0.25
+SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class Running(TypedDict, total=False):
     """Where work is done. No result depends on these."""
 
     workers: int | None
-    """Processes to use. By default, one for each core once that is quicker."""
+    """Threads to use. By default, one for each core."""
     scheduler: str | None
     """The address of a Dask scheduler."""
     progress: Progress | None
@@ -40,27 +35,26 @@ class Running(TypedDict, total=False):
 
 class Job(NamedTuple):
     work: Callable[[Callable[[int], None]], Any]
-    """Takes a function to tell how much of `size` is done."""
+    """Takes a function to tell how much of `size` is done. That raises an error if the work is to stop."""
     size: int
-    divide: Callable[[int], Sequence["Job"]] | None = None
-    """Gives up to so many jobs that can be done in its place."""
 
 
-class _WorthSharing(Exception):
+class _Stopped(Exception):
     pass
 
 
 class Workers:
+    """A compiled battle frees the interpreter while it is fought, so threads can use every core."""
+
     def __init__(
         self, workers: int | None = None, scheduler: str | None = None, progress: Progress | None = None
     ) -> None:
         with inside("workers"):
-            self._workers = None if workers is None else Whole(1, MOST_WORKERS).parse(workers)
+            self.hands = _cores() if workers is None else Whole(1, MOST_WORKERS).parse(workers)
+            """How many jobs are sure to run at once."""
         self._scheduler, self._progress = scheduler, progress
-        self._executor: Executor | None = None
+        self._cluster: Executor | None = None
         self._leaving = ExitStack()
-        self.hands = self._workers or 1
-        """How many jobs are sure to run at once."""
         self.done = self.total = 0
 
     def __enter__(self) -> Self:
@@ -75,96 +69,101 @@ class Workers:
     def __exit__(self, *error: Any) -> None:
         self._leaving.close()
 
+    def here(self) -> "Workers":
+        """For small jobs that are not worth sending anywhere."""
+        if self._cluster is None:
+            return self
+        return Workers(progress=lambda done, total: self.report())
+
+    @property
+    def is_a_cluster(self) -> bool:
+        return self._cluster is not None
+
     def run(self, jobs: Sequence[Job]) -> list[Any]:
-        """Each job's result, in order. A job that was divided gives one for each part."""
-        end = self.done + sum(job.size for job in jobs)
-        self.total, began, first = max(self.total, end), time.perf_counter(), self.done
-        results: list[Any] = []
-
-        def watch(under_way: int) -> None:
-            self._report(under_way)
-            spent = time.perf_counter() - began
-            if self._workers is None and spent > SECONDS_WORTH_SHARING and 3 * under_way < jobs[len(results)].size:
-                left = spent * (end - self.done - under_way) / max(self.done + under_way - first, 1)
-                if left > SECONDS_WORTH_SHARING and self._start_processes(jobs[len(results) :]):
-                    raise _WorthSharing
-
-        if self._executor is None and self._workers:
-            self._start_processes(jobs)
-        try:
-            while self._executor is None and len(results) < len(jobs):
-                watch(0)
-                results.append(call(jobs[len(results)].work, watch))
-                self.done += jobs[len(results) - 1].size
-        except _WorthSharing:  # Little of the job in hand is done, so it is started again with the rest.
-            pass
-        if self._executor is not None:
-            results += self._share(self._executor, _divided(jobs[len(results) :], self.hands))
-        self._report(0)
+        """Each job's result, in order."""
+        self.total = max(self.total, self.done + sum(job.size for job in jobs))
+        self.report()
+        if self._cluster is not None:
+            results = self._on_the_cluster(self._cluster, jobs)
+        elif self.hands > 1 and jobs[1:]:
+            results = self._on_threads(jobs)
+        else:
+            results = []
+            for job in jobs:
+                results.append(call(job.work, self.report))
+                self.done += job.size
+        self.report()
         return results
 
     def expect(self, more: int) -> None:
         """Say how much work is still to come, over however many runs."""
         self.total = self.done + more
-        self._report(0)
+        self.report()
 
-    def _report(self, under_way: int) -> None:
+    def report(self, under_way: int = 0) -> None:
         if self._progress and self.total:
             self._progress(self.done + under_way, self.total)
 
-    def _share(self, executor: "Executor", jobs: Sequence[Job]) -> list[Any]:
-        from concurrent.futures import FIRST_COMPLETED, wait
+    def _on_threads(self, jobs: Sequence[Job]) -> list[Any]:
+        from concurrent.futures import ThreadPoolExecutor
 
+        stopping, under_way = threading.Event(), dict[int, int]()
+
+        def work_on(place: int) -> Any:
+            def tell(done: int) -> None:
+                if stopping.is_set():
+                    raise _Stopped
+                under_way[place] = done
+
+            return call(jobs[place].work, tell)
+
+        threads = ThreadPoolExecutor(self.hands)
+        try:
+            return self._share(jobs, lambda place: threads.submit(work_on, place), under_way)
+        finally:
+            stopping.set()
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _on_the_cluster(self, cluster: "Executor", jobs: Sequence[Job]) -> list[Any]:
         import cloudpickle
 
+        with self._minding_the_cluster():
+            return self._share(jobs, lambda place: cluster.submit(_work_on, cloudpickle.dumps(jobs[place].work)), {})
+
+    def _share(
+        self, jobs: Sequence[Job], start: Callable[[int], "Future[Any]"], under_way: dict[int, int]
+    ) -> list[Any]:
+        from concurrent.futures import FIRST_COMPLETED, wait
+
         results: list[Any] = [None] * len(jobs)
-        waiting: Iterator[tuple[int, Job]] = enumerate(jobs)
-        running: dict[Future[Any], int] = {}
+        waiting, running = iter(range(len(jobs))), dict["Future[Any]", int]()
         while True:
-            with self._minding_workers(), _ctrl_c_held_back():
-                for place, job in islice(waiting, max(4 * self.hands, 64) - len(running)):
-                    running[executor.submit(_work_on, cloudpickle.dumps(job.work))] = place
+            running |= {start(place): place for place in islice(waiting, max(4 * self.hands, 64) - len(running))}
             if not running:
                 return results
-            with self._minding_workers():
-                for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
-                    place = running.pop(future)
-                    results[place] = future.result()
-                    self.done += jobs[place].size
-            self._report(0)
+            for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
+                place = running.pop(future)
+                results[place] = future.result()
+                under_way.pop(place, None)
+                self.done += jobs[place].size
+            self.report(sum(list(under_way.values())))
+
+    def _is_the_callers(self, error: Exception) -> bool:
+        """Whether it came from the function that hears of progress."""
+        from traceback import walk_tb
+
+        return any(frame.f_code is Workers.report.__code__ for frame, _ in walk_tb(error.__traceback__))
 
     @contextmanager
-    def _minding_workers(self) -> Iterator[None]:
+    def _minding_the_cluster(self) -> Iterator[None]:
         try:
             yield
-        except ThwackError:
-            raise
         except Exception as error:
-            if self._scheduler is None:
-                failure = "A worker process failed. If memory is short, use fewer workers."
-            else:
-                failure = "The Dask cluster failed. Each of its workers needs the same Thwack and Python as here."
+            if isinstance(error, ThwackError) or self._is_the_callers(error):
+                raise
+            failure = "The Dask cluster failed. Each of its workers needs the same Thwack and Python as here."
             cause = str(error).strip().partition("\n")[0]
             raise ThwackError(f"{failure} {type(error).__name__}{': ' * bool(cause)}{cause}") from error
-
-    def _start_processes(self, jobs: Sequence[Job]) -> bool:
-        if self._workers == 1 or len(_divided(jobs, 2)) < 2:
-            return False
-        from multiprocessing import current_process
-
-        # Unlike multiprocessing's, these workers neither fork a threaded program nor run its script again.
-        import loky
-
-        hands = self._workers or loky.cpu_count()
-        if hands == 1 or current_process().daemon:  # A daemon may have no children.
-            self._workers = self.hands = 1
-            return False
-        self.hands = min(hands, len(_divided(jobs, hands)))
-        one_thread = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-        pool = loky.ProcessPoolExecutor(self.hands, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread)
-        self._leaving.callback(pool.shutdown, kill_workers=True)
-        self._executor = pool
-        return True
 
     def _connect(self, address: str) -> None:
         from importlib.metadata import version
@@ -179,38 +178,19 @@ class Workers:
             raise ThwackError(f"No Dask scheduler answers at {address!r}: {error}") from None
         self._leaving.callback(client.close)
         # A worker without Thwack would crash on the first job, and the cluster would wait for it for ever.
-        with self._minding_workers():
+        with self._minding_the_cluster():
             theirs = set(client.run(version, "thwack").values())
         if others := theirs - {version("thwack")}:
             raise ThwackError(f"A Dask worker has Thwack {min(others)}, and needs {version('thwack')}, as here.")
-        self._executor, self.hands = client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
+        self._cluster, self.hands = client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
 
 
 def workers_for(options: Running) -> Workers:
     return Workers(options.get("workers"), options.get("scheduler"), options.get("progress"))
 
 
-def _divided(jobs: Sequence[Job], hands: int) -> Sequence[Job]:
-    """With enough parts to go round, if they can be divided."""
-    if not 0 < len(jobs) < hands:
-        return jobs
-    return [part for job in jobs for part in (job.divide(-(-hands // len(jobs))) if job.divide else [job])]
-
-
-@contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """Workers that start meanwhile inherit this, so a Ctrl-C as they load does not make each print a traceback."""
-    if sys.platform == "win32":
-        yield
-        return
-    from multiprocessing import resource_tracker
-
-    resource_tracker.ensure_running()  # Starting it later would let the signal through again.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _work_on(pickled: bytes) -> Any:
@@ -218,19 +198,3 @@ def _work_on(pickled: bytes) -> Any:
     import pickle
 
     return call(pickle.loads(pickled), lambda done: None)  # Another process's work counts when it is finished.
-
-
-def _start_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent ends its own.
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed cannot stop its workers, which would wait for its next job for ever."""
-    import psutil
-
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(SECONDS_BETWEEN_REPORTS)
-    os._exit(0)

@@ -17,6 +17,8 @@ Array = NDArray[Any]
 Bounds = Callable[[int, int, int, int], tuple[int, int]]
 
 LARGEST = 2**62
+OPERATIONS: dict[Any, str] = {}
+"""The name of the operator that each function in a recipe stands for."""
 
 
 class Context(Protocol):
@@ -28,6 +30,8 @@ class Context(Protocol):
     def single_out(self, column: "Column") -> int: ...
     def make_room(self, a: Array, b: Array) -> None: ...
     def stop(self, error: BaseException) -> NoReturn: ...
+    def either(self, flag: "Column", yes: Any, no: Any) -> Any: ...
+    def only_if(self, flag: "Column", formula: Any) -> Any: ...
 
 
 class Column(Many):
@@ -38,8 +42,9 @@ class Column(Many):
     rule out overflow.
     """
 
-    __slots__ = ("_array", "axes", "context", "flag", "high", "low", "recipe")
-    _array: Array | None
+    __slots__ = ("axes", "context", "flag", "high", "low", "recipe", "worked_out")
+    worked_out: Any
+    """Its array, or in a recording its text, once that is known."""
     recipe: tuple[Any, ...]
 
     def __init__(
@@ -47,17 +52,18 @@ class Column(Many):
     ) -> None:
         """`source` is the array, or a function and its arguments."""
         self.context, self.axes, self.low, self.high, self.flag = context, axes, low, high, flag
-        self._array, self.recipe = (None, source) if isinstance(source, tuple) else (source, ())
+        self.worked_out, self.recipe = (None, source) if isinstance(source, tuple) else (source, ())
 
     def array(self) -> Array:
-        if self._array is None:
+        if self.worked_out is None:
             function, a, b = self.recipe
             if type(a) is Column and type(b) is Column and a.axes != b.axes:
                 self.context.make_room(a.array(), b.array())
             a = a.array() if type(a) is Column else a
             b = b.array() if type(b) is Column else b
-            self._array = function(a, b)
-        return self._array
+            self.worked_out = function(a, b)
+        array: Array = self.worked_out
+        return array
 
     def value(self) -> Any:
         """Its plain value, in those worlds that share one. The rule runs again for each of the others."""
@@ -66,6 +72,13 @@ class Column(Many):
     def as_flag(self) -> Any:
         """It as a flag."""
         return self if self.flag else operator.ne(self, 0)
+
+    def either(self, yes: Any, no: Any) -> Any:
+        flag = self.as_flag()
+        return self.context.either(flag, yes, no) if type(flag) is Column else yes if flag else no
+
+    def only_if(self, formula: Any) -> Any:
+        return self.context.only_if(self, formula)
 
     def __bool__(self) -> bool:
         condition = self.as_flag()
@@ -139,6 +152,7 @@ def _define(
     round_to: Callable[[Any], int] | None = None,
 ) -> tuple[Any, Any]:
     """An operator for columns, and its reflection."""
+    OPERATIONS[function] = plain.__name__
 
     def combine(context: Context, a: Any, b: Any) -> Any:
         a_low, a_high, a_axes = (a.low, a.high, a.axes) if type(a) is Column else (a, a, 0)

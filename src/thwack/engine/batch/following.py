@@ -59,6 +59,13 @@ class Unfollowed(Many):
     def __init__(self, name: str, following: Following) -> None:
         self._name, self._following = name, following
 
+    @property
+    def waits_for(self) -> str:
+        return self._name
+
+    def either(self, yes: Any, no: Any) -> NoReturn:
+        self.is_needed()
+
     def absorb(self, *others: Any, **named: Any) -> Self:
         return self
 

@@ -135,6 +135,12 @@ class Paths(Table[House]):
         answer: bool = self.ask(condition, self.split, condition, self.path)
         return answer
 
+    def either(self, flag: Column, yes: Any, no: Any) -> Any:
+        return yes if flag else no
+
+    def only_if(self, flag: Column, formula: Any) -> Any:
+        return formula if flag else None
+
     def single_out(self, column: Column) -> int:
         answer: int = self.ask(column, self._by_value, column, self.path)
         return answer

@@ -145,7 +145,7 @@ class Layout:
         return changes
 
     def _check_unchanged(self, name: str, was: Mapping[str, Any], value: Any) -> None:
-        if name in was and _plain(value) == _plain(was[name]):
+        if name in was and made_plain(value) == made_plain(was[name]):
             return
         if name in vars(self._blank) and name not in self._following.needed:
             self._following.need(name)
@@ -155,7 +155,7 @@ class Layout:
 
     def _number(self, slot: int, value: Any) -> Any:
         if slot in self.labels:
-            return self.labels[slot].place_of(_plain(value))
+            return self.labels[slot].place_of(made_plain(value))
         return _checked_number(self.names[slot], value)
 
     def _used_changes(self, was: Mapping[str, Any], now: Mapping[str, Any]) -> list[tuple[int, Any]]:
@@ -220,16 +220,16 @@ def _checked_number(name: str, value: Any) -> Any:
     return value
 
 
-def _plain(value: Any) -> Any:
+def made_plain(value: Any) -> Any:
     """The value with a plain number for every column in it, however deep. Each splits the worlds."""
     if type(value) is Column:
         return value.value()
     if type(value) is Unfollowed:
         value.is_needed()
     if isinstance(value, dict):
-        return {_plain(key): _plain(item) for key, item in value.items()}
+        return {made_plain(key): made_plain(item) for key, item in value.items()}
     if isinstance(value, Record):
-        return value.but(**_plain(vars(value)))
+        return value.but(**made_plain(vars(value)))
     if isinstance(value, tuple | list | set | frozenset):
-        return getattr(value, "_make", type(value))(map(_plain, value))
+        return getattr(value, "_make", type(value))(map(made_plain, value))
     return value

@@ -51,6 +51,8 @@ class Field:
             return self
         if self.derive:
             return self.derive(record)
+        if self.name in (later := record.__dict__.get("worked_out_later", ())):
+            return later[self.name](record)
         raise record.lacks(f"{self.out_of} or {self.name}" if self.out_of else self.name, self.needed_by)
 
     @property

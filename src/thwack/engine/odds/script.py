@@ -422,7 +422,7 @@ class _Maybe(Many):
         return self
 
     __rand__, __ror__ = __and__, __or__
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __add__ = _still_unknown
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __add__ = lower = _still_unknown
 
 
 MAYBE = _Maybe()
@@ -432,6 +432,7 @@ class _Possibly(Status):
     """What can be known beforehand of a creature that changes."""
 
     has_foe = is_actor = True
+    grid = None
 
     def __init__(self, notes: _Notes, who: int, turn: int) -> None:
         self._notes, self._who, self._turn, self.has_turn = notes, who, turn, who == turn

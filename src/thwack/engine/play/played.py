@@ -44,6 +44,7 @@ class _Remembered(Surroundings):
         self._around, self._turn, self._round = around, around.whose_turn(), around.this_round()
         self._this_turn, self.has_auras, self.has_field = around.this_turn(), around.has_auras, around.has_field
         self.named_features = around.named_features
+        self.grid = around.grid
         self._answers: dict[tuple[object, ...], Any] = {}
 
     def whose_turn(self) -> Identity:
@@ -71,6 +72,9 @@ class _Remembered(Surroundings):
 
     def distance(self, creature: Creature, other: Creature) -> Any:
         return self._answer(self._around.distance, creature, other)
+
+    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
+        return self._answer(self._around.measure, function, *args)
 
     def moved(self, creature: Creature) -> Any:
         return self._answer(self._around.moved, creature)

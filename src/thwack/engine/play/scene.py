@@ -124,9 +124,7 @@ class PlayScene(Scene):
             group = [] if self._target == NOBODY else [self.target]
         else:
             group = encounter.group(actor, pick.group)
-        statuses = (
-            (one, encounter.status(one, actor)) for one in group if pick.group != "foes" or not one.common.scenery
-        )
+        statuses = ((one, encounter.status(one, actor)) for one in group)
         ranked = {one.identity: pick.rank(its) if pick.rank else 0 for one, its in statuses if pick.eligible(its)}
         chosen: list[Self] = []
         while ranked and len(chosen) < pick.most and not encounter.is_over():
@@ -159,16 +157,20 @@ class PlayScene(Scene):
     def has_conditional_features(self) -> bool:
         return self.playing.encounter.has_auras or super().has_conditional_features()
 
-    def foe_has(self, moment: str) -> bool:
-        return bool(self.foes_with(moment))
+    def foe_has(self, *moments: str) -> bool:
+        return any(map(self.foes_with, moments))
 
     def foes_with(self, moment: str) -> list[Self]:
         encounter = self.playing.encounter
-        having = [one for one in encounter.with_features_for_others() if features_at(one, moment) and not one.out]
+        having = [
+            one
+            for one in encounter.with_features_for_others()
+            if features_at(one, moment) and not (one.out or one.common.scenery)
+        ]
         foes = (one for one in sorted(having, key=lambda one: one.name) if not encounter.are_allies(one, self.actor))
         return [self.at(one.identity) for one in foes]
 
-    def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None]) -> Iterable[Self]:
+    def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None], *, several: bool) -> Iterable[Self]:
         encounter = self.playing.encounter
 
         def as_before(aimed: Self) -> None:
@@ -180,9 +182,16 @@ class PlayScene(Scene):
                 use_on(aimed)
 
         try:
-            return super().all_at_once(targets, as_before)
+            return super().all_at_once(targets, as_before, several=several)
         finally:
             encounter.before_the_use = None
+
+    def do(self, change: Callable[..., Any], *args: Any) -> None:
+        encounter = self.playing.encounter
+        if not self._is_over():
+            change(
+                encounter.status(self.actor), None if self._target == NOBODY else encounter.status(self.target), *args
+            )
 
     def play_on_both(self, rule: Callable[..., tuple[Creature, Creature]], *args: Any) -> None:
         playing, both = self.playing, (self.actor, self.target)

@@ -7,7 +7,7 @@ from thwack.dice.formula import Formula
 from thwack.engine.fields.containers import ListOf, TableOf
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage
 from thwack.engine.fields.declaring import stat
-from thwack.engine.fields.distances import Bands, Distance, Shape, ShapeKind
+from thwack.engine.fields.distances import LONGEST_DISTANCE, Bands, Distance, Shape, ShapeKind
 from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
@@ -95,7 +95,9 @@ class Usable(Record):
         for name in ("tags", "kind", *TYPE_FIELDS):
             if (words := values.get(name)) and word in ((words,) if isinstance(words, str) else words):
                 return True
-        return (isinstance(damage := values.get("damage"), Damage) and word in damage.types) or None
+        parts = damage.parts if isinstance(damage := values.get("damage"), Damage) else ()
+        there = [part.formula.is_there for part in parts if part.type == word]
+        return sum(there) > 0 if there else None
 
     def is_played_by_hand(self) -> bool:
         """Whether what it does is up to the game master, so that Thwack never chooses it."""
@@ -145,12 +147,16 @@ class Attack(Usable):
     by_target: Mapping[str, "Attack"] = {}
     """The attack that tactics use in its place, by the name of the foe."""
 
+    has_no_choice: bool = False
+    """Whether its user has nothing but areas, and so may have to catch a friend."""
     by_feature: bool = False
     by_reaction: bool = False
     """Whether it is a feature's own `attack`, and whether a reaction makes it."""
 
     inflicts: str | None = stat(EffectName(), "Put on each target that it hits and leaves standing.", default=None)
-    pushes: int = stat(Distance(), "How far a hit pushes its target on a field.", default=0)
+    pushes: int = stat(
+        Distance(-LONGEST_DISTANCE), "How far a hit pushes its target on a field. A minus pulls.", default=0
+    )
     distance: int | None = stat(Distance(), "How far off its target is. A field says so by itself.", default=None)
 
     @property
@@ -180,6 +186,10 @@ class Attack(Usable):
         """With only the damage that goes on top of a called one. `nothing` has its damage fields at zero."""
         bare = self.but(**nothing)
         return bare.but(**changed_values(bare, [(change, True) for change in self.beyond_the_call]))
+
+    def effects_left(self, defined: Mapping[str, Any]) -> list[Any]:
+        """Each effect that it may put on a target, as it would be put on. It saves a simulation recording twice."""
+        return [self.as_inflicted(defined[name]) for name in self.effects_named()]
 
     def as_inflicted(self, effect: Any) -> Any:
         """An effect as this attack puts it on. A system's subclass may fill in a difficulty, say."""

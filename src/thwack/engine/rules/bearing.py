@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from thwack.engine.fields.names import named
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import ActiveEffect, Effect
+from thwack.engine.rules.house import House
 from thwack.engine.rules.table import NOBODY, Identity, Table, step
 from thwack.engine.rules.wording import spoken
 
@@ -19,7 +20,9 @@ def put_on(table: Table[Any], bearer: C, effect: str | Effect, source: Creature 
     clock = found.lasts or 0
     if clock and found.ends.endswith("end"):  # The end of the turn under way is still to come, and does not count.
         clock = clock + table.has_turn(timer)
-    stands_alone = source is not None and (found.minds_its_source or _is_a_mark(table, found, source))
+    stands_alone = (
+        source is not None and bearer.most_sources(found.name) > 0 and is_told_apart(table.house, found, source)
+    )
     identity = NOBODY if source is None else source.identity
     return _put_on(table, bearer, found, clock, identity, stands_alone, timer.name if table.keeps_records else "")
 
@@ -35,7 +38,10 @@ def _put_on(
     new, had = ActiveEffect(effect, clock, source), bearer.active_effects.get(effect.name)
     each = had.by_source() if had else []
     for place, old in enumerate(each):
-        is_alike = not (stands_alone or old.effect.minds_its_source) and old.effect.ends == effect.ends
+        is_alike = (
+            not (stands_alone or effect.minds_its_source or old.effect.minds_its_source)
+            and old.effect.ends == effect.ends
+        )
         if is_alike or old.source == source:
             if effect.lasts is not None and (old.effect.lasts is None or old.clock > clock):
                 longer = f"{bearer.name} already has {spoken(effect.name)} for longer."
@@ -57,10 +63,13 @@ def _put_on(
     return effect.when_put_on(table, bearer, after)
 
 
-def _is_a_mark(table: Table[Any], effect: Effect, source: Creature) -> bool:
+def is_told_apart(house: House, effect: Effect, source: Creature) -> bool:
     """Whether anything asks who put it on."""
-    asking = (*source.held_features.values(), *table.house.defined_effects.values())
-    conditions = (condition for one in asking if (ways := one.common.only_if) for condition in ways.conditions())
+    if effect.minds_its_source:
+        return True
+    asking = (*source.held_features.values(), *house.defined_effects.values())
+    each = (*(one.common.only_if for one in asking), *(one.common.target_if for one in source.usable().values()))
+    conditions = (condition for ways in each if ways for condition in ways.conditions())
     return (
         any(condition.effect == effect.name and condition.name == "target_has_my" for condition in conditions)
         or any(condition.name == "from_source" for condition in _conditions_of(effect))
@@ -78,7 +87,7 @@ def _stats_changed_by(effect: Effect, bearer: Creature) -> list[str]:
 
 def take_off(table: Table[Any], bearer: C, name: str) -> C:
     """The bearer without an effect, whoever put it on."""
-    return bearer if bearer.bears(name) is False else _take_off(table, bearer, name)
+    return bearer if not bearer.most_sources(name) else _take_off(table, bearer, name)
 
 
 @step

@@ -7,16 +7,16 @@ from typing import Any, Final
 from thwack.dice.formula import Formula
 from thwack.engine.fields.adding import AsWritten, added
 from thwack.engine.fields.containers import MOST_ENTRIES, ListOf, SetOf, TableOf
-from thwack.engine.fields.damage import Damage
+from thwack.engine.fields.damage import Damage, DamagePart
 from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.kinds import Choice, Flag, Kind, Text, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
-from thwack.engine.rules.table import either, higher, lower
+from thwack.engine.rules.table import Many, either, higher, lower
 from thwack.errors import FieldError
 
 ATTACK_PREFIX: Final = "attack."
-CHANGEABLE: Final = ("inflicts", "speed", "fly", "reach", "range", "pushes", "spares_allies")
+CHANGEABLE: Final = ("inflicts", "speed", "fly", "pushes")
 """The only fields of the engine's own that an effect may change."""
 
 StatChange = tuple[str, str, Any]
@@ -52,6 +52,8 @@ def changed_values(record: Record, changes: Iterable[tuple[StatChange, Any]]) ->
     """The new value of each field that these change, each where its flag holds. Every `set` comes before any `add`."""
     values: dict[str, Any] = {}
     for (verb, key, raw), holds in sorted(changes, key=lambda change: change[0][0] == "add"):
+        if holds is False:
+            continue
         name, _, entry = key.partition(".")
         field = record.field(name)
         now = values[field.name] if field.name in values else vars(record).get(field.name)
@@ -61,10 +63,37 @@ def changed_values(record: Record, changes: Iterable[tuple[StatChange, Any]]) ->
             new = (now or {}) | given if isinstance(field.kind, TableOf) else given
         elif now is None:  # A bonus to dodge gives nothing to a creature that cannot dodge.
             continue
+        elif isinstance(holds, Many) and _can_be_kept_apart(
+            now, amount := field.kind.parse(raw) if isinstance(now, Formula | Damage) else None
+        ):
+            values[field.name] = _added_where(holds, now, amount)
+            continue
         else:
+            now = _with_absent_entries(field.kind, now, raw)
             new = _added_in_range(field.kind, now, raw)
         values[field.name] = either(holds, new, now)
     return values
+
+
+def _can_be_kept_apart(now: Any, amount: Any) -> bool:
+    """Not so where it would give a type to damage that has none."""
+    return isinstance(now, Formula) or (isinstance(now, Damage) and bool(now.types or not amount.types))
+
+
+def _added_where(holds: Many, now: Any, amount: Any) -> Any:
+    if isinstance(now, Formula):
+        return now if (formula := holds.only_if(amount)) is None else now + formula
+    parts = ((holds.only_if(formula), type) for formula, type in amount.parts)
+    return now + Damage(tuple(DamagePart(formula, type) for formula, type in parts if formula is not None))
+
+
+def _with_absent_entries(kind: Kind, now: Any, raw: object) -> Any:
+    """So that a table has the same keys whether or not something is added to it."""
+    if not isinstance(kind, TableOf) or kind.absent is None:
+        return now
+    return now | {
+        key: kind.absent for key in TableOf(kind.key, AsWritten()).parse(kind.as_table(raw)) if key not in now
+    }
 
 
 def _added_in_range(kind: Kind, now: Any, raw: object) -> Any:

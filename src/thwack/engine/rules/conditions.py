@@ -12,7 +12,7 @@ from thwack.errors import FieldError, nearest
 MOST_CONDITIONS = 20
 
 OF_THE_SIDE = ("ally_down", "ally_hurt", "hurt", "never")
-COUNTS = ("foes", "round", "moved")
+COUNTS = ("foes", "round", "moved", "catches")
 OF_THE_TARGET = ("target_hurt", "target_has", "target_has_my", "ally_near_target", "from_source")
 CHOICES = (
     *OF_THE_SIDE,
@@ -78,7 +78,7 @@ def _read_condition(text: str) -> Condition:
     if spelled.startswith("not "):
         condition = _read_condition(text[4:])
         return condition._replace(negated=not condition.negated)
-    if compared := re.fullmatch(r"(foes|round|moved) ?(>=|<=|==?|>|<) ?(\d{1,5})", spelled):
+    if compared := re.fullmatch(r"(foes|round|moved|catches) ?(>=|<=|==?|>|<) ?(\d{1,5})", spelled):
         name, sign, number = compared[1], compared[2], int(compared[3])
         at_least = 0 if sign[0] == "<" else number + (sign == ">")
         return Condition(name, at_least, None if sign[0] == ">" else number - (sign == "<"))

@@ -7,7 +7,7 @@ from thwack.engine.fields.containers import ListOf, SetOf, TableOf
 from thwack.engine.fields.declaring import derived, stat, state
 from thwack.engine.fields.distances import Distance, Place
 from thwack.engine.fields.initiative import Initiative, InitiativeKind
-from thwack.engine.fields.kinds import Choice, Flag, Kind, Name, Notes, Text, Whole, Word
+from thwack.engine.fields.kinds import Flag, Kind, Name, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.records import Record
 from thwack.engine.fields.refusing import inside
@@ -16,7 +16,7 @@ from thwack.engine.rules.changes import StatChange, changed_values
 from thwack.engine.rules.effects import ActiveEffect, Effect, FeatureNames, StartingEffects
 from thwack.engine.rules.shorthand import Expansion, written_beside
 from thwack.engine.rules.table import NOBODY, Identity, is_false, lower
-from thwack.engine.rules.tactics import TARGETINGS
+from thwack.engine.rules.tactics import Targeting
 from thwack.engine.rules.wording import said, spoken
 from thwack.errors import RosterError, nearest
 
@@ -33,6 +33,7 @@ MARK: Final = "its_"
 """What starts each key that the turn keeps for itself."""
 REACTION: Final = "its_reaction"
 CANCELLED: Final = "its_use_is_cancelled"
+PUSHED: Final = "its_push"
 HAS_MORE_TO_DO: Final = "its_features_wait"
 
 WhichEffects = Callable[[Any], object] | str
@@ -118,7 +119,9 @@ class Creature(Record):
         Flag(), "Whether it only acts, as a lair does: it is no target, and wins no fight.", default=False
     )
     tactics: tuple[str, ...] | None = stat(ListOf(Text()), "What it does when Thwack plays it.", default=None)
-    targeting: str | None = stat(Choice(*TARGETINGS), "Which foes it picks when Thwack plays it.", default=None)
+    targeting: str | tuple[str, ...] | None = stat(
+        Targeting(), "Which foes it picks when Thwack plays it.", default=None
+    )
 
     used_up: Mapping[str, int] = state(
         TableOf(Name(), Whole(0)), "How much is gone of each counter, and of each thing with `uses`.", default={}
@@ -186,6 +189,25 @@ class Creature(Record):
     def one_in_a_turn(self, counter: str) -> str | None:
         """A name for the counters, this among them, of which it may spend only one in a turn."""
         return None
+
+    def movement(self, speed: int) -> int:
+        """How far it may move now, given how far it usually walks or flies."""
+        return speed
+
+    @property
+    def moves_or_acts(self) -> bool:
+        """Whether moving takes its action."""
+        return False
+
+    @property
+    def provokes(self) -> bool:
+        """Whether leaving a foe's reach gives that foe its chance."""
+        return True
+
+    @property
+    def is_dying(self) -> bool:
+        """Whether it is down, and may yet die of it."""
+        return hasattr(self, "dead") and self.out & is_false(self.is_dead)
 
     @property
     def can_react(self) -> bool:
@@ -303,6 +325,10 @@ class Creature(Record):
         """Each such effect that it may have, and whether it does. In play, those are just the ones that it has."""
         effects = (active.effect for active in self.active_effects.values())
         return [(one, True) for one in effects if (one.name == which if isinstance(which, str) else which(one))]
+
+    def most_sources(self, name: str) -> int:
+        """How many may have put this effect on it."""
+        return len(self.active_effects[name].by_source()) if name in self.active_effects else 0
 
     def effect_names(self, which: Callable[[Any], object]) -> list[str]:
         """Those that it may have from any source."""

@@ -134,6 +134,11 @@ class Effect(Usable):
         """Whether `target has my WORD` means this. A system adds the conditions that it brings."""
         return word == self.name
 
+    @property
+    def ends_when_damaged(self) -> bool:
+        """If so, Thwack leaves its bearer alone while it has another foe."""
+        return bool(vars(self).get("ends_on_damage"))
+
     def when_put_on(self, table: Table[Any], before: R, bearer: R) -> R:
         """The bearer after whatever its game makes follow from gaining this."""
         return bearer

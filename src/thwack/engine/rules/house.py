@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from thwack.engine.fields.records import Record
 from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.ground import Ground
 
 
 class House(Record):
@@ -11,5 +12,7 @@ class House(Record):
 
     defined_effects: Mapping[str, Effect] = {}
     """The effects that its roster defines, and the system's own, by folded name."""
+    ground: Ground | None = None
+    """Its roster's `[field]`."""
     defined_features: Mapping[str, Effect] = {}
     """Those that its roster defines."""

@@ -45,6 +45,7 @@ class Surroundings:
     """Creatures' names and the features that someone has named for them."""
     has_auras = False
     has_field = False
+    grid: Any = None
 
     def this_round(self) -> int:
         return 1
@@ -83,6 +84,10 @@ class Surroundings:
 
     # With no field, whatever asks who is near is told yes.
 
+    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
+        """`function(field, *args)`, for one of those in `engine/field`. There must be a `grid`."""
+        raise NotImplementedError
+
     def distance(self, creature: Any, other: Any) -> int | None:
         return None
 
@@ -104,6 +109,8 @@ class Table(Generic[H]):
     system: Any
     has_the_best_luck = False
     around: Surroundings = Surroundings()
+    keeps_details = True
+    """False where nothing reads the keys that a system adds to an attack's outcome."""
     keeps_records = False
     """True in play. Only then need a rule note down details that no rule reads, such as a list of past rolls."""
 
@@ -269,6 +276,10 @@ class Many:
 
     def either(self, yes: Any, no: Any) -> Any:
         return yes if self else no
+
+    def only_if(self, formula: Formula) -> Formula | None:
+        """A formula that counts where this flag holds, or None if that is nowhere."""
+        return formula if self else None
 
     def higher(self, other: Any) -> Any:
         raise NotImplementedError

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from thwack.engine.fields.kinds import Text
+from thwack.engine.fields.containers import ListOf
+from thwack.engine.fields.kinds import Choice, Kind, Text
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Attack, Usable
@@ -12,7 +13,30 @@ from thwack.engine.rules.conditions import AllOf, read_conditions
 from thwack.engine.rules.effects import Effect
 from thwack.errors import FieldError
 
-TARGETINGS = ("focus", "random", "weakest")
+TARGETINGS = ("focus", "random", "weakest", "nearest")
+
+
+class Targeting(Kind):
+    description = f"one of {', '.join(TARGETINGS)}, or a list of foes to go for first, which may end with one of those"
+
+    def parse(self, raw: object) -> str | tuple[str, ...]:
+        if isinstance(raw, str) and not any(sign in raw for sign in ",["):
+            return str(Choice(*TARGETINGS).parse(raw))
+        if not (names := ListOf(Text()).parse(raw)):
+            raise self.refuse(raw)
+        return names if names[1:] or fold(names[0]) not in TARGETINGS else fold(names[0])
+
+    def dump(self, value: str | tuple[str, ...]) -> object:
+        return value if isinstance(value, str) else list(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [{"enum": list(TARGETINGS)}, {"type": "array", "items": {"type": "string"}}]}
+
+
+def split_targeting(targeting: str | tuple[str, ...] | None) -> tuple[tuple[str, ...], str | None]:
+    """The foes to go for first, and how to pick among the rest."""
+    names = (targeting,) if isinstance(targeting, str) else targeting or ()
+    return (names[:-1], fold(names[-1])) if names and fold(names[-1]) in TARGETINGS else (names, None)
 
 
 class Tactic(NamedTuple):

@@ -1,30 +1,40 @@
 """Using an attack or an action, by tactics or as the game master says, and what features make of that."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
+from thwack.engine.field import routes as field_routes
+from thwack.engine.field import squares
 from thwack.engine.rules.actions import Attack, Usable
-from thwack.engine.rules.creature import CANCELLED, HAS_MORE_TO_DO, Creature
+from thwack.engine.rules.creature import CANCELLED, HAS_MORE_TO_DO, PUSHED, Creature
 from thwack.engine.rules.effects import PICKS_AFRESH, Effect
-from thwack.engine.rules.table import Table
+from thwack.engine.rules.system import unchanged
+from thwack.engine.rules.table import Table, is_false
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import clocks
-from thwack.engine.turn.conditions import Situation
+from thwack.engine.turn.conditions import Situation, all_hold
 from thwack.engine.turn.features import UNDER_WAY, WAITING, attack_of, waiting_keys
 from thwack.engine.turn.harm import help_target
 from thwack.engine.turn.limits import Use, cleared, has_not_paid, is_available, marked, use_of
 from thwack.engine.turn.moments import Moment, in_force_alone, offer
-from thwack.engine.turn.scene import Scene
+from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
-from thwack.engine.turn.targets import AT_THE_OTHER, BY_TACTICS, Aim, ByTactics
+from thwack.engine.turn.targets import AT_THE_OTHER, BY_TACTICS, EVERYONE, Aim, ByTactics, is_able
 
 
 def follow_tactics(scene: Scene, costs: tuple[str, ...]) -> None:
     """Go down the list once, using each entry of these costs that is worth using."""
     for turn, tactic, use in scene.each_tactic(costs):
-        aim = ByTactics.meeting(tactic.conditions)
-        if ready := turn.where(_is_worth_using, tactic, use, aim):
-            ready.call(carry_out, use, aim)
+        follow_tactic(turn, tactic, use)
+
+
+def follow_tactic(scene: Scene, tactic: Tactic, use: Use) -> None:
+    aim = ByTactics(tuple(condition for condition in tactic.conditions if condition.is_of_the_target))
+    # On a field, looking for a target costs more than all the rest.
+    looking = scene.where(_is_available, use) if scene.grid else scene
+    if looking and (ready := looking.where(_is_worth_using, tactic, use, aim)):
+        ready.call(carry_out, use, aim)
 
 
 def carry_out(scene: Scene, use: Use, aim: Aim = BY_TACTICS) -> None:
@@ -56,15 +66,46 @@ def _take_effect(scene: Scene, use: Use, aim: Aim) -> None:
         else:
             aimed.play_on_target(help_target, usable)
 
-    for aimed in scene.all_at_once(aim.targets(scene, usable), use_on):
-        aimed.call(_afterwards)
+    def use_from(place: Scene) -> None:
+        several = usable.common.targets > 1 or (usable.common.shape is not None and scene.grid is not None)
+        for aimed in place.all_at_once(aim.targets(place, usable), use_on, several=several):
+            aimed.call(_afterwards)
+
+    if (routes := aim.routes(scene, usable)) is None:
+        use_from(scene)
+    for heading in routes or ():
+        walk(heading)
+        if arrived := heading.where(is_able):
+            use_from(arrived)
+
+
+def walk(scene: Scene) -> None:
+    """Take the route that has been planned, if one has."""
+    if setting_out := scene.where(_is_walking):
+        setting_out.call(_walk)
+
+
+def _walk(scene: Scene) -> None:
+    for walking in scene.as_long_as(_is_walking):
+        walking.do(_advance)
+        for moment, move in (("foe_leaves", squares.LEAVING), ("foe_enters", squares.ENTERING)):
+            provoked = Pick("foes_by_name", _Provoked(move), None, EVERYONE, by_lot=False)
+            for foe in walking.choose(provoked) if scene.foe_has(moment) else ():
+                foe.play_on_both(_foe_moves, moment)
+                foe.call(_afterwards)
+    if scene.system.after_moving is not unchanged and (has_moved := scene.where(_has_walked)):
+        play(has_moved, _after_moving)
 
 
 def _afterwards(scene: Scene) -> None:
     """What follows for the actor and its target once a rule has been played on both."""
+    for pushed in scene.target_as_actor(_is_pushed) if scene.grid else ():
+        pushed.do(_give_way)
+        pushed.use_up(cleared, (PUSHED,))
     for target in scene.target_as_actor(_has_something_to_follow):
         target.call(follow_up)
-    follow_up(scene)
+    if actor := scene.where(_has_something_to_follow):
+        actor.call(follow_up)
 
 
 def _has_something_to_follow(one: Status) -> Any:
@@ -109,18 +150,35 @@ def _foe_uses(table: Table[Any], user: Creature, foe: Creature, used: Usable) ->
     return user.without_feature_damage(), foe.without_feature_damage()
 
 
+def _foe_moves(table: Table[Any], mover: Creature, foe: Creature, moment: str) -> tuple[Creature, Creature]:
+    after = offer(table, Moment(moment, foe, mover), is_false(mover.out))
+    return after.other.without_feature_damage(), after.owner.with_in_force(()).without_feature_damage()
+
+
+def _after_moving(table: Table[Any], creature: Creature) -> Creature:
+    after: Creature = table.system.after_moving(table, creature, table.around.measure(squares.moved, creature.identity))
+    return after
+
+
 def play(scene: Scene, rule: Callable[..., Creature], *args: Any) -> None:
     """Play a rule that may harm the actor, or call on its features."""
     if scene.has_conditional_features():
         scene.play(in_force_alone, rule, *args)
     else:
         scene.play(rule, *args)
-    follow_up(scene)
+    if actor := scene.where(_has_something_to_follow):
+        actor.call(follow_up)
+
+
+def _is_available(one: Status, use: Use) -> Any:
+    return one.able & has_not_paid(one, str(use.cost)) & is_available(one, use, by_tactics=True)
 
 
 def _is_worth_using(one: Status, tactic: Tactic, use: Use, aim: ByTactics) -> Any:
-    worth = has_not_paid(one, str(use.cost)) & aim.own_conditions_hold(Situation(one, used=use.usable))
-    return worth is not False and worth & _can_use(one, use, aim)
+    own = tuple(condition for condition in tactic.conditions if not condition.is_of_the_target)
+    situation = Situation(one, used=next(iter(use.attacks()), use.usable))
+    worth = has_not_paid(one, str(use.cost)) & all_hold(own, situation)
+    return one.and_then(worth, _can_use, one, use, aim)
 
 
 def _can_use(one: Status, use: Use, aim: Aim) -> Any:
@@ -140,3 +198,31 @@ def _goes_on(one: Status) -> Any:
 
 def _waits(one: Status, key: str) -> Any:
     return one.used(key) == WAITING
+
+
+def _is_walking(one: Status) -> Any:
+    return one.measure(field_routes.is_walking, one.identity)
+
+
+def _has_walked(one: Status) -> Any:
+    return one.measure(field_routes.walked) > 0
+
+
+def _advance(one: Status, target: Status | None) -> Any:
+    return one.measure(field_routes.advance, one.identity)
+
+
+@dataclass(frozen=True)
+class _Provoked:
+    move: int
+
+    def __call__(self, foe: Status) -> Any:
+        return foe.measure(field_routes.is_provoked, foe.identity, self.move)
+
+
+def _is_pushed(one: Status) -> Any:
+    return one.used(PUSHED) != 0
+
+
+def _give_way(one: Status, pusher: Status) -> Any:
+    return one.measure(field_routes.push, one.identity, pusher.identity, one.used(PUSHED))

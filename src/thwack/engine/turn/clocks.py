@@ -123,22 +123,24 @@ def _run_out(
 ) -> Creature:
     """Take a moment, or all that is left, off the clock of each such effect from this source, or from any."""
     for name in bearer.effect_names(which):
-        if bearer.bears(which, source) is not False:
-            bearer = _run_clock(table, bearer, name, which, source, at_once)
+        for place in reversed(range(bearer.most_sources(name))):
+            bearer = _run_clock(table, bearer, name, place, which, source, at_once)
     return bearer
 
 
 @step
 def _run_clock(
-    table: Table[Any], bearer: Creature, name: str, which: WhichEffects, source: Identity | None, at_once: bool
+    table: Table[Any],
+    bearer: Creature,
+    name: str,
+    place: int,
+    which: WhichEffects,
+    source: Identity | None,
+    at_once: bool,
 ) -> Creature:
-    if (active := bearer.active_effects.get(name)) is None:
+    """The one at this place among the effect's sources."""
+    each = active.by_source() if (active := bearer.active_effects.get(name)) else []
+    if place >= len(each) or not (which((one := each[place]).effect) and (source is None or one.source == source)):
         return bearer
-    had, kept = active.by_source(), []
-    for one in had:
-        if not (which(one.effect) and (source is None or one.source == source)):
-            kept.append(one)
-        elif not at_once and one.clock > 1:
-            kept.append(one._replace(clock=one.clock - 1))
-    is_unchanged = len(kept) == len(had) and all(old is new for old, new in zip(had, kept, strict=True))
-    return bearer if is_unchanged else keep_only(table, bearer, name, kept)
+    left = [] if at_once or one.clock <= 1 else [one._replace(clock=one.clock - 1)]
+    return keep_only(table, bearer, name, [*each[:place], *left, *each[place + 1 :]])

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.conditions import AllOf, AnyOf, Condition
+from thwack.engine.rules.table import lower
+from thwack.engine.turn.ranges import area_of
 from thwack.engine.turn.status import CountsAs, Named, Status
 
 
@@ -44,8 +46,8 @@ def _holds(condition: Condition, situation: Situation) -> Any:
             return own.hurt | (own.count("allies", "hurt") > 0)
         case "ally_down":
             return own.count("allies", "down") > 0
-        case "foes" | "round" | "moved":
-            number = own.count("foes", "standing") if condition.name == "foes" else getattr(own, condition.name)
+        case "foes" | "round" | "moved" | "catches":
+            number = _number(condition.name, own, used)
             reached = number >= condition.at_least
             return reached if condition.at_most is None else reached & (number <= condition.at_most)
         case "target_hurt":
@@ -65,3 +67,13 @@ def _holds(condition: Condition, situation: Situation) -> Any:
     if used is not None and (answer := used.matches(condition.name)) is not None:
         return answer
     return own.has(condition.name)
+
+
+def _number(name: str, own: Status, used: Usable | None) -> Any:
+    if name in ("round", "moved"):
+        return getattr(own, name)
+    if name == "foes":
+        return own.count("foes", "standing")
+    if used is not None and (area := area_of(used, own.grid)):
+        return area.foes_caught(own)
+    return lower(own.count("foes", "standing"), 1 if used is None else used.common.targets)

@@ -11,7 +11,7 @@ from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.table import NOBODY, Identity, Sign, Surroundings
 from thwack.engine.turn.conditions import Situation
-from thwack.engine.turn.features import features_of, is_an_aura
+from thwack.engine.turn.features import features_of, is_an_aura, without_overlaps
 from thwack.engine.turn.status import CreatureStatus, WhichEffects
 
 
@@ -53,12 +53,16 @@ class Encounter(Surroundings):
         return False
 
     def group(self, creature: Creature, name: str) -> list[Creature]:
-        """Its `self`, its `side` with itself, its `allies` or `foes`, or those that are `legendary`."""
+        """Its `self`, its `side` with itself, its `allies` or `foes`, those that are `legendary`, or `everyone`."""
         if name in ("legendary", "self"):
             return self.legendary() if name == "legendary" else [creature]
+        if name in ("everyone", "foes_by_name"):
+            members = list(self.everyone()) if name == "everyone" else self.group(creature, "foes")
+            return sorted(members, key=lambda one: one.name)
         sides: dict[object, list[Creature]] = {}
         for one in self.everyone():
-            sides.setdefault(_side_of(one), []).append(one)
+            members = sides.setdefault(_side_of(one), [])
+            members += [] if one.common.scenery else [one]
         own = sides.setdefault(_side_of(creature), [])
         if name != "foes":
             return [one for one in own if name == "side" or one.identity != creature.identity]
@@ -97,15 +101,12 @@ class Encounter(Surroundings):
         return any(any(features_of(one, is_an_aura)) for one in self.with_features_for_others())
 
     def auras_on(self, creature: Creature) -> list[tuple[Effect, bool]]:
-        """Auras of one name do not add up."""
-        reaching: dict[str, tuple[Effect, Any]] = {}
-        for bearer in self.with_features_for_others():
-            for aura, counts in features_of(bearer, is_an_aura):
-                if (aura.common.on == "allies") == self.are_allies(bearer, creature):
-                    reaches = counts & self._as_judged(bearer).common.can_act & self.is_within(bearer, creature, aura)
-                    first, so_far = reaching.get(aura.name, (aura, False))
-                    reaching[aura.name] = (first if so_far is not False else aura, so_far | reaches)
-        return [reaching[name] for name in sorted(reaching)]
+        return without_overlaps(
+            (aura, counts & self._as_judged(bearer).common.can_act & self.is_within(bearer, creature, aura))
+            for bearer in self.with_features_for_others()
+            for aura, counts in features_of(bearer, is_an_aura)
+            if (aura.common.on == "allies") == self.are_allies(bearer, creature)
+        )
 
     def is_within(self, bearer: Creature, creature: Creature, aura: Effect) -> bool:
         return True

@@ -1,6 +1,6 @@
 """Which features a creature has, whether it can use one, and what that takes. An effect that it bears counts as one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from json import dumps, loads
 from typing import Any, TypeVar
@@ -45,8 +45,25 @@ def is_an_aura(feature: Effect) -> bool:
     return feature.common.aura is not None and not feature.common.moments
 
 
+def without_overlaps(auras: Iterable[tuple[Effect, Any]]) -> list[tuple[Effect, Any]]:
+    """Each aura, and whether it counts. Of those with one name that reach a creature, only the strongest does."""
+    reaching: dict[tuple[str, int, str], tuple[Effect, Any]] = {}
+    for aura, reaches in auras:
+        strength = sum(abs(amount) for amount in aura.add.values() if isinstance(amount, int))
+        key = (aura.name, -strength, repr((aura.set, aura.add, aura.common.against, aura.common.only_if)))
+        first, so_far = reaching.get(key, (aura, False))
+        reaching[key] = first, so_far | reaches
+    counted: dict[str, Any] = {}
+    each = []
+    for key in sorted(reaching):
+        aura, reaches = reaching[key]
+        each.append((aura, reaches & is_false(counted.get(aura.name, False))))
+        counted[aura.name] = counted.get(aura.name, False) | reaches
+    return each
+
+
 def is_for_others(feature: Effect) -> bool:
-    return is_an_aura(feature) or "foe_uses" in feature.common.moments
+    return is_an_aura(feature) or any(moment.startswith("foe_") for moment in feature.common.moments)
 
 
 def features_at(creature: Creature, moment: str) -> list[tuple[Effect, Any]]:

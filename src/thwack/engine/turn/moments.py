@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from thwack.engine.rules.actions import Attack
+from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.bearing import put_on, take_off
 from thwack.engine.rules.changes import changed_values
-from thwack.engine.rules.creature import HAS_MORE_TO_DO, Creature
+from thwack.engine.rules.creature import HAS_MORE_TO_DO, PUSHED, Creature
 from thwack.engine.rules.effects import JUDGED_AGAIN, PICKS_AFRESH, Effect
 from thwack.engine.rules.labels import check_labels
 from thwack.engine.rules.outcome import Outcome
@@ -27,6 +27,7 @@ from thwack.engine.turn.features import (
     with_features_named_for_it,
 )
 from thwack.engine.turn.harm import heal_by, resolve
+from thwack.engine.turn.ranges import range_of
 from thwack.engine.turn.status import CreatureStatus
 
 C = TypeVar("C", bound=Creature)
@@ -193,17 +194,32 @@ def _strike(table: Table[Any], attacker: Creature, attack: Attack, target: Creat
     )
 
 
+@step
 def _resolved(table: Table[Any], attacker: Creature, attack: Attack, target: Creature, ending: Any = None) -> Outcome:
     """`ending` has the attacker's effects, and the target's, that end once they have counted."""
     check_labels(attack, target)
     outcome = resolve(table, attacker, attack, target)
+    if table.has_field:
+        outcome = _with_push(table, attack, outcome)
     if ending and any(ending):
         after = _spent(table, outcome.attacker or attacker, ending[0]), _spent(table, outcome.target, ending[1])
         outcome = outcome.but(attacker=after[0], target=after[1])
     if effect := attack.common.inflicts:
         inflicted = attack.as_inflicted(table.house.defined_effects[effect])
-        return outcome.but(target=_inflict(table, outcome.target, inflicted, attacker, outcome.leaves_its_effect()))
-    return outcome
+        outcome = outcome.but(target=_inflict(table, outcome.target, inflicted, attacker, outcome.leaves_its_effect()))
+    if table.keeps_details:
+        return outcome
+    told = {name: getattr(outcome, name) for name in ("hit", "critical", "damage", "target")}
+    return Outcome(attacker=outcome.attacker or attacker, **told)
+
+
+def _with_push(table: Table[Any], attack: Attack, outcome: Outcome) -> Outcome:
+    """The turn moves the target, once all the targets of this use have been judged."""
+    far, square = outcome.pushes + outcome.hit * attack.common.pushes, table.around.grid.square
+    if type(far) is int and not far:
+        return outcome
+    squares = either(far < 0, -(-far // square), far // square)
+    return outcome.but(target=outcome.target.spending(PUSHED, squares))
 
 
 @step
@@ -339,13 +355,25 @@ def _offered(
     if feature.common.cost == "reaction" and feature.makes_attacks and getattr(attack, "by_reaction", False):
         return moment, False
     ready = comes & any_holds(feature.common.only_if, _situation(table, owner, moment.other, attack, feature))
-    if ready is False:
+    if ready is False or (ready := ready & _is_in_range(table, moment, feature)) is False:
         return moment, False
     owner, other, rolled, damage, cancelled, used = _try(table, moment, feature, ready, judging)
     if used is False:
         return moment, False
     after = Moment(moment.name, owner, other, attack, rolled, damage, cancelled)
     return _with_changes(table, moment, after, feature, used), used
+
+
+def _is_in_range(table: Table[Any], moment: Moment, feature: Effect) -> Any:
+    """Of the other creature: by its own `reach` or `range`, by its attack's, or by that of the first thing it does."""
+    common, owner, grid = feature.common, moment.owner, table.around.grid
+    if grid is None or moment.other is None or moment.other.battle_place is None or moment.name in PICKS_AFRESH:
+        return True
+    reaching: list[Usable] = [feature, *[attack_of(table.system, feature) for _ in common.attack][:1]]
+    reaching = [one for one in reaching if (one.common.reach or one.common.range) and not one.common.shape]
+    reaching += [one for name in common.does[:1] if isinstance(one := owner.usable_named(name), Attack)]
+    limit = range_of(reaching[0], grid) if reaching else None
+    return limit is None or limit.holds(CreatureStatus(table.around, owner), CreatureStatus(table.around, moment.other))
 
 
 def _with_changes(table: Table[Any], before: Moment, after: Moment, feature: Effect, used: Any) -> Moment:

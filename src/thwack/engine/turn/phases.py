@@ -6,7 +6,7 @@ from thwack.engine.rules.creature import LEGENDARY_USES, PAID, REACTION, Creatur
 from thwack.engine.rules.rolls import Die, Pool
 from thwack.engine.rules.system import unchanged
 from thwack.engine.rules.table import Table
-from thwack.engine.turn import clocks
+from thwack.engine.turn import clocks, moving
 from thwack.engine.turn.actions import follow_tactics, play
 from thwack.engine.turn.harm import suffer_effect, suffer_healing
 from thwack.engine.turn.limits import Use, cleared, use_of
@@ -20,14 +20,14 @@ ON_ITS_TURN = ("action", "extra", "free")
 
 
 def take_turn(scene: Scene) -> None:
-    start_turn(scene)
-    finish_turn(scene)
+    scene.call(start_turn)
+    scene.call(finish_turn)
 
 
 def finish_turn(scene: Scene) -> None:
     """All that follows the start, with the creature played by its tactics."""
     act(scene)
-    end_turn(scene)
+    scene.call(end_turn)
     between_turns(scene)
 
 
@@ -53,7 +53,12 @@ def start_turn(scene: Scene) -> None:
 def act(scene: Scene) -> None:
     if scene.system.before_acting is not unchanged:
         play(scene.part("first"), scene.system.before_acting)
+    if scene.grid:
+        moving.begin_moving(scene)
+        moving.step_back(scene)
     follow_tactics(scene, ON_ITS_TURN)
+    if scene.grid:
+        moving.use_what_is_left(scene)
 
 
 def end_turn(scene: Scene) -> None:

@@ -4,15 +4,17 @@ A scene is one creature's part in some worlds: a single one at the table, many s
 every possible state for odds. The turn never sees which. It narrows a scene with `where`, and plays rules in it.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
+from thwack.engine.fields.names import fold
 from thwack.engine.rules.actions import Attack
-from thwack.engine.rules.conditions import AnyOf
+from thwack.engine.rules.conditions import AnyOf, Condition
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.house import House
-from thwack.engine.rules.system import System
+from thwack.engine.rules.system import Grid, System
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn.limits import Use, after_use
 from thwack.engine.turn.status import Status, Test, WhichEffects
@@ -21,7 +23,7 @@ from thwack.engine.turn.status import Status, Test, WhichEffects
 class Pick(NamedTuple):
     """Whom to choose: up to `most` of a group that are `eligible`, the lowest `rank` first."""
 
-    group: Literal["foes", "side", "self", "target", "legendary"]
+    group: Literal["foes", "side", "self", "target", "legendary", "everyone", "foes_by_name"]
     eligible: Test
     rank: Callable[[Status], Any] | None
     most: int
@@ -39,6 +41,40 @@ class Tactics(NamedTuple):
     written_by_thwack: bool = False
     held_back: Mapping[str, AnyOf] = {}
     """The features that it uses only on some conditions."""
+    first: tuple[str, ...] = ()
+    """The foes that it goes for before any others, each by its name or by that of all its copies."""
+
+    @property
+    def is_weakest(self) -> bool:
+        return self.targeting == "weakest"
+
+    @property
+    def is_nearest(self) -> bool:
+        return self.targeting == "nearest"
+
+    @property
+    def is_content_with_any(self) -> bool:
+        """If so, it moves only when no foe is in reach."""
+        return self.targeting == "random" and not self.first
+
+    @property
+    def picks_foes_by_lot(self) -> bool:
+        return self.by_lot or self.targeting in ("random", "nearest")
+
+    def priority(self, foe: Any) -> int:
+        """The lower, the sooner."""
+        return self.priority_of(foe.creature.name) if self.first else 0
+
+    def priority_of(self, name: str) -> int:
+        names = fold(name), fold(re.sub(r"-\d+$", "", name))
+        return next((place for place, first in enumerate(self.first) if fold(first) in names), len(self.first))
+
+    def never_uses(self, feature: str) -> bool:
+        ways = self.held_back.get(feature)
+        return ways is not None and all(Condition("never") in way for way in ways.ways)
+
+    def written_targeting(self) -> str | list[str]:
+        return [*self.first, self.targeting] if self.first else self.targeting
 
     def listed(self) -> list[str]:
         """As a roster would hold them."""
@@ -48,6 +84,9 @@ class Tactics(NamedTuple):
 
 class Scene:
     """Whatever a scene hands back is a scene too, and must be finished with before this one is used again."""
+
+    grid: Grid | None = None
+    """How its field is measured, if it has one."""
 
     @property
     def system(self) -> System:
@@ -108,16 +147,19 @@ class Scene:
         entries = enumerate(self.tactics.entries)
         return ((self.part(number), tactic, use) for number, (tactic, use) in entries if use.cost in costs)
 
-    def foe_has(self, moment: str) -> bool:
-        """Whether any of the actor's foes may have a feature with this moment."""
+    def foe_has(self, *moments: str) -> bool:
+        """Whether any of the actor's foes may have a feature with one of these moments."""
         return False
 
     def foes_with(self, moment: str) -> Iterable[Self]:
         """A scene with a target for each such foe that is standing."""
         raise NotImplementedError
 
-    def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None]) -> Iterable[Self]:
-        """Use something on each target, judging all as they were before it, and hand them back."""
+    def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None], *, several: bool) -> Iterable[Self]:
+        """Use something on each target, judging all as they were before it, and hand them back.
+
+        If there may be `several`, they share the user's dice.
+        """
         done = []
         for aimed in targets:
             use_on(aimed)
@@ -127,6 +169,14 @@ class Scene:
     def call(self, part: Callable[..., None], *args: Any) -> None:
         """`part(self, *args)`. A scene that records the turn need write it down only once."""
         part(self, *args)
+
+    def do(self, change: Callable[..., Any], *args: Any) -> None:
+        """Change the field, by `change(actor's status, target's status, *args)`."""
+        raise NotImplementedError
+
+    def as_long_as(self, test: Test) -> Iterator[Self]:
+        while scene := self.where(test):
+            yield scene
 
     def play_on_both(self, rule: Callable[..., tuple[Creature, Creature]], *args: Any) -> None:
         """The actor and the target become `rule(table, actor, target, *args)`."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.table import Identity, Sign, Surroundings, is_false
+from thwack.engine.rules.table import Identity, Many, Sign, Surroundings, is_false
 
 WhichEffects = Callable[[Effect], bool]
 
@@ -94,6 +94,14 @@ class Status:
         """What its system makes of a word in an `if`, or None."""
         return None
 
+    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
+        """`function(field, *args)`, for one of those in `engine/field`. There must be a `grid`."""
+        raise NotImplementedError
+
+    def and_then(self, flag: Any, test: Test, *args: Any) -> Any:
+        """`flag and test(*args)`, for a test that costs too much to make when it cannot matter."""
+        return flag & test(*args) if isinstance(flag, Many) else flag and test(*args)
+
     def has_ally_near(self, other: "Status") -> Any:
         return self.count("allies", "able") > 0
 
@@ -163,6 +171,17 @@ class CreatureStatus(Status):
     @property
     def round(self) -> Any:
         return self._around.this_round()
+
+    @property
+    def dying(self) -> Any:
+        return self.creature.is_dying
+
+    @property
+    def grid(self) -> Any:
+        return self._around.grid
+
+    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
+        return self._around.measure(function, *args)
 
     @property
     def moved(self) -> Any:

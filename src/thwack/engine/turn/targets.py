@@ -1,18 +1,30 @@
-"""Whom an attack or action is aimed at, when Thwack chooses."""
+"""Whom an attack or action is aimed at when Thwack chooses, and from where."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from thwack.engine.field import areas, routes, squares
 from thwack.engine.rules.actions import Attack, CreatureAction, Usable
 from thwack.engine.rules.conditions import AllOf, AnyOf
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.table import is_false
 from thwack.engine.turn.conditions import Situation, all_hold, any_holds
+from thwack.engine.turn.ranges import Area, Range, area_of, range_of
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Named, Status
+
+EVERYONE = 1_000
+A_STEP_UP = 2**32
+"""More than anyone has left, so that each thing that ranks a target counts before the next."""
 
 
 class Aim:
     """Gives a use its targets. At the table, a subclass has the ones that were named."""
+
+    def routes(self, scene: Scene, usable: Usable) -> Iterable[Scene] | None:
+        """On a field, the scene with a route planned to where it should be used from. None if anywhere will do."""
+        return None
 
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
         raise NotImplementedError
@@ -28,45 +40,69 @@ class Aim:
 class ByTactics(Aim):
     """Picks targets by the actor's tactics, among those who meet the conditions of one entry."""
 
-    of_the_target: AllOf = ()
-    own: AllOf = ()
+    conditions: AllOf = ()
 
-    @classmethod
-    def meeting(cls, conditions: AllOf) -> "ByTactics":
-        of_the_target = tuple(condition for condition in conditions if condition.is_of_the_target)
-        return cls(of_the_target, tuple(condition for condition in conditions if condition not in of_the_target))
-
-    def __eq__(self, other: object) -> bool:
-        """Once an entry is in use, only its conditions on the target matter."""
-        return isinstance(other, ByTactics) and self.of_the_target == other.of_the_target
-
-    def __hash__(self) -> int:
-        return hash(self.of_the_target)
-
-    def own_conditions_hold(self, situation: Situation) -> Any:
-        return all_hold(self.own, situation)
+    def routes(self, scene: Scene, usable: Usable) -> Iterator[Scene] | None:
+        if scene.grid is None or getattr(usable, "by_feature", False) or _is_for_itself(usable):
+            return None
+        if area := area_of(usable, scene.grid):
+            return _planned([scene], _head_for_aim, area)
+        if limit := range_of(usable, scene.grid):
+            pick = self._pick(scene, usable, Reachable(self._eligible(scene, usable), limit, may_move=True))
+            return _planned(scene.choose(pick._replace(most=1)), _head_for, limit)
+        return None
 
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
-        most, tactics, eligible = usable.common.targets, scene.tactics, self._eligible(usable)
-        if isinstance(usable, CreatureAction):
-            first = _left if usable.heal is not None else _user_first
-            return scene.choose(Pick("self" if usable.on == "self" else "side", eligible, first, most, tactics.by_lot))
-        rank = _left if tactics.targeting == "weakest" else None
-        return scene.choose(Pick("foes", eligible, rank, most, tactics.by_lot or tactics.targeting == "random"))
+        if area := area_of(usable, scene.grid):
+            scene.do(_take_aim, area)
+            return scene.choose(
+                Pick(
+                    "everyone" if area.friends == areas.HEEDLESS else "foes_by_name",
+                    is_caught,
+                    None,
+                    EVERYONE,
+                    by_lot=False,
+                )
+            )
+        pick = self._pick(scene, usable, self._eligible(scene, usable))
+        if _is_for_itself(usable) or not (limit := range_of(usable, scene.grid)):
+            return scene.choose(pick)
+        pick = pick._replace(eligible=Reachable(pick.eligible, limit, may_move=False))
+        has_walked_up = pick.most == 1 and not getattr(usable, "by_feature", False)
+        return scene.choose(pick._replace(group="target", rank=None, by_lot=False) if has_walked_up else pick)
 
     def has_target(self, one: Status, usable: Usable) -> Any:
-        eligible = self._eligible(usable)
+        eligible = self._eligible(one, usable)
+        if _is_for_itself(usable):
+            return eligible(one)
+        area = area_of(usable, one.grid)
+        if not area and (limit := range_of(usable, one.grid)):
+            eligible = Reachable(eligible, limit, may_move=True)
         if isinstance(usable, CreatureAction):
-            return eligible(one) if usable.on == "self" else one.any_of("side", eligible)
-        return one.has_foe if eligible is is_standing else one.any_of("foes", eligible)
+            return one.any_of("side", eligible)
+        has_target = one.has_foe if eligible is is_standing else one.any_of("foes", eligible)
+        return has_target & (area.foes_caught(one) > 0) if area else has_target
 
-    def _eligible(self, usable: Usable) -> Any:
-        ways, conditions = usable.common.target_if, self.of_the_target
+    def _pick(self, scene: Scene, usable: Usable, eligible: Any) -> Pick:
+        most, tactics = usable.common.targets, scene.tactics
         if isinstance(usable, CreatureAction):
-            return Gains(usable.heal is not None, usable.grants, conditions, ways)
+            first = _left if usable.heal is not None else _user_first
+            return Pick("self" if usable.on == "self" else "side", eligible, first, most, tactics.by_lot)
+        wakes = isinstance(usable, Attack) and usable.deals_damage
+        rank = Preference(tactics, range_of(usable, scene.grid), wakes)
+        return Pick("foes", eligible, rank, most, tactics.picks_foes_by_lot)
+
+    def _eligible(self, where: Scene | Status, usable: Usable) -> Any:
+        ways = usable.common.target_if
+        if isinstance(usable, CreatureAction):
+            return Gains(usable.heal is not None, usable.grants, self.conditions, ways)
         assert isinstance(usable, Attack)
         effect = None if usable.deals_damage else usable.common.inflicts
-        return Gains(False, effect, conditions, ways) if effect or conditions or ways else is_standing
+        # With no field, it is enough that those who sleep are picked last.
+        lets_sleep = usable.deals_damage and where.grid is not None
+        if effect or self.conditions or ways or lets_sleep:
+            return Gains(False, effect, self.conditions, ways, lets_sleep)
+        return is_standing
 
 
 class AtTheOther(Aim):
@@ -74,11 +110,13 @@ class AtTheOther(Aim):
 
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
         if isinstance(usable, CreatureAction):
-            return BY_TACTICS.targets(scene, usable.but(on="self"))
-        return scene.choose(Pick("target", is_standing, None, 1, by_lot=False))
+            return scene.choose(Pick("self", is_alive, None, 1, by_lot=False))
+        limit = range_of(usable, scene.grid)
+        eligible = Reachable(is_standing, limit, may_move=False) if limit else is_standing
+        return scene.choose(Pick("target", eligible, None, 1, by_lot=False))
 
     def has_target(self, one: Status, usable: Usable) -> Any:
-        return not isinstance(usable, CreatureAction) or BY_TACTICS.has_target(one, usable.but(on="self"))
+        return True
 
 
 BY_TACTICS, AT_THE_OTHER = ByTactics(), AtTheOther()
@@ -92,15 +130,85 @@ class Gains:
     effect: str | None
     conditions: AllOf = ()
     ways: AnyOf | None = None
+    lets_sleep: bool = False
 
     def __call__(self, one: Status) -> Any:
         gains = one.hurt_at_all if self.healing else one.standing
         if self.effect and not self.healing:
-            gains = gains & (one.bears(Named(self.effect)) == 0)
+            gains = gains & is_false(one.bears(Named(self.effect)))
+        if self.lets_sleep and (sleeps := one.bears(_is_a_sleep)) is not False:
+            gains = gains & is_false(sleeps & one.chooser.any_of("foes", _is_awake))
         if not (self.conditions or self.ways):
             return gains
         situation = Situation(one.chooser, one)
         return gains & all_hold(self.conditions, situation) & any_holds(self.ways, situation)
+
+
+@dataclass(frozen=True)
+class Reachable:
+    """Another test, for those who are in range, or can be brought within it in this turn."""
+
+    test: Any
+    limit: Range
+    may_move: bool
+
+    def __call__(self, one: Status) -> Any:
+        is_near = self.limit.can_be_reached if self.may_move else self.limit.holds
+        return one.and_then(self.test(one), is_near, one.chooser, one)
+
+
+@dataclass(frozen=True, eq=False)
+class Preference:
+    """Ranks foes: those awake, then those it need not walk to, then those to go for first, then by its targeting."""
+
+    tactics: Any
+    limit: Range | None
+    wakes: bool
+
+    def __call__(self, one: Status) -> Any:
+        tactics, chooser = self.tactics, one.chooser
+        rank = tactics.priority(one) + (one.bears(_is_a_sleep) if self.wakes else 0) * 4 * EVERYONE
+        if self.limit is not None:
+            stays = tactics.is_content_with_any | chooser.measure(routes.is_threatened, chooser.identity)
+            rank = rank + (stays & is_false(self.limit.holds(chooser, one))) * 2 * EVERYONE
+        rank = rank * A_STEP_UP + (tactics.is_weakest is not False and tactics.is_weakest * one.left)
+        if one.grid is None:
+            return rank
+        return rank + tactics.is_nearest * chooser.measure(squares.gap, chooser.identity, one.identity)
+
+
+def _planned(scenes: Iterable[Scene], plan: Any, *args: Any) -> Iterator[Scene]:
+    for scene in scenes:
+        scene.do(plan, *args)
+        yield scene
+
+
+def _head_for(one: Status, target: Status, limit: Range) -> Any:
+    return one.measure(routes.head_for, one.identity, target.identity, *limit)
+
+
+def _head_for_aim(one: Status, target: Status | None, area: Area) -> Any:
+    return one.measure(areas.head_for_aim, one.identity, *area)
+
+
+def _take_aim(one: Status, target: Status | None, area: Area) -> Any:
+    return one.measure(areas.take_aim, one.identity, *area)
+
+
+def is_caught(one: Status) -> Any:
+    return one.measure(areas.is_caught, one.chooser.identity, one.identity)
+
+
+def _is_for_itself(usable: Usable) -> bool:
+    return isinstance(usable, CreatureAction) and usable.on == "self"
+
+
+def _is_a_sleep(effect: Effect) -> bool:
+    return effect.ends_when_damaged
+
+
+def _is_awake(one: Status) -> Any:
+    return one.standing & is_false(one.bears(_is_a_sleep))
 
 
 def is_able(one: Status) -> Any:
@@ -120,4 +228,4 @@ def _left(one: Status) -> Any:
 
 
 def _user_first(one: Status) -> Any:
-    return one.is_actor == 0
+    return is_false(one.is_actor)

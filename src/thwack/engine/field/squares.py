@@ -1,0 +1,161 @@
+"""Who stands where."""
+
+NOWHERE = -1
+FAR = 1_000
+"""Further than any two squares are apart."""
+LEAVING, ENTERING = 1, 2
+
+
+class Field:
+    """Each list has an entry for each creature, but for the last three."""
+
+    size: int
+    length: int
+    width: int
+    ceiling: int
+    cone: int
+    """The square of how far a cone spreads to one side for each square of its length, in ten-thousandths."""
+    turn: int
+    clock: int
+    """It moves on whenever anything here changes, so that an answer can be kept until then."""
+
+    side: list[int]
+    scenery: list[int]
+    x: list[int]
+    y: list[int]
+    z: list[int]
+    standing: list[int]
+    able: list[int]
+    alive: list[int]
+    speed: list[int]
+    flies: list[int]
+    moves_or_acts: list[int]
+    provokes: list[int]
+    reach: list[int]
+    watches: list[int]
+    """Whether it answers a foe's LEAVING its reach, or ENTERING it."""
+    keeps_within: list[int]
+    """The usual range of the attack that it relies on, or 0 if that is melee."""
+
+    # The turn under way
+    moved: int
+    dashes: int
+    attacks: int
+    """How many have been made in the whole fight."""
+    attacks_before: int
+    threatened: int
+    threatened_at: int
+    goal_x: int
+    goal_y: int
+    goal_z: int
+    route_length: int
+    route_at: int
+    walking: int
+    walked: int
+    provoked: list[int]
+    has_answered: list[int]
+
+    # The area that is being aimed, and the best aim so far
+    shape: int
+    extent: int
+    friends: int
+    from_x: int
+    from_y: int
+    from_z: int
+    aim_x: int
+    aim_y: int
+    aim_z: int
+    best_worth: int
+    best_from_x: int
+    best_from_y: int
+    best_from_z: int
+    best_x: int
+    best_y: int
+    best_z: int
+    aimed_at: int
+    aimed_with: int
+
+    route: list[int]
+    """Three numbers for each step."""
+    ground: list[int]
+    """For each square, the last to stop there. It may have left since."""
+
+    def note_step(self, who: int, forced: int) -> None:
+        """A creature has entered a square."""
+
+
+def gap(field: Field, who: int, other: int) -> int:
+    """Scenery is everywhere."""
+    if field.scenery[who] or field.scenery[other]:
+        return 1
+    return gap_to(field, who, field.x[other], field.y[other], field.z[other])
+
+
+def gap_to(field: Field, who: int, x: int, y: int, z: int) -> int:
+    return max(abs(field.x[who] - x), abs(field.y[who] - y), abs(field.z[who] - z))
+
+
+def is_inside(field: Field, x: int, y: int) -> bool:
+    return 0 <= x < field.length and 0 <= y < field.width
+
+
+def occupant(field: Field, x: int, y: int, z: int) -> int:
+    if z == 0:
+        who = field.ground[x * field.width + y]
+        is_there = who < field.size and field.x[who] == x and field.y[who] == y and field.z[who] == 0
+        return who if is_there and not field.scenery[who] else NOWHERE
+    for who in range(field.size):
+        if field.z[who] == z and field.x[who] == x and field.y[who] == y:
+            return who
+    return NOWHERE
+
+
+def is_free(field: Field, who: int, x: int, y: int, z: int) -> bool:
+    """Whether it may stop there. The fallen may get up again, so only the dead can be stood on."""
+    if not is_inside(field, x, y):
+        return False
+    other = occupant(field, x, y, z)
+    return other < 0 or other == who or not field.alive[other]
+
+
+def is_standing_foe(field: Field, who: int, other: int) -> bool:
+    return field.side[other] != field.side[who] and field.standing[other] > 0 and not field.scenery[other]
+
+
+def stop_at(field: Field, who: int, x: int, y: int, z: int) -> None:
+    field.x[who], field.y[who], field.z[who] = x, y, z
+    if z == 0:
+        field.ground[x * field.width + y] = who
+    field.clock += 1
+
+
+def sign(field: Field, number: int) -> int:
+    return (number > 0) - (number < 0)
+
+
+def has_foe_within(field: Field, who: int, squares: int) -> bool:
+    for other in range(field.size):
+        if field.able[other] and is_standing_foe(field, who, other) and gap(field, who, other) <= squares:
+            return True
+    return False
+
+
+def has_ally_near(field: Field, who: int, target: int) -> bool:
+    for other in range(field.size):
+        is_ally = field.side[other] == field.side[who] and other != who and not field.scenery[other]
+        if is_ally and field.able[other] and gap(field, other, target) <= 1:
+            return True
+    return False
+
+
+def nearest_foe(field: Field, who: int) -> int:
+    """How far off it is."""
+    nearest = FAR
+    for other in range(field.size):
+        if is_standing_foe(field, who, other):
+            nearest = min(nearest, gap(field, who, other))
+    return nearest
+
+
+def moved(field: Field, who: int) -> int:
+    return field.moved if field.turn == who else 0

@@ -1,0 +1,117 @@
+"""The text of one WebAssembly function, and of the numbers in it. Every number and flag has 64 bits."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from thwack.engine.batch.column import OPERATIONS, Column
+from thwack.engine.recording.translating import floor_division
+
+LONGEST_REPEATED = 200
+"""A longer expression is worked out once and held in a variable."""
+PARAMETERS = "(param $a i32)(param $b i32)"
+ARGUMENTS = "(local.get $a)(local.get $b)"
+"""Every function is given the addresses of the actor and of its target."""
+
+Lines = list[Any]
+"""Pieces of text, and lists of them that may still grow."""
+Scope = dict[int, str]
+"""The variables that hold numbers which have been worked out on the way here."""
+
+_AS_NUMBER = "(i64.extend_i32_u "
+_COMPARISONS = {"lt": "lt_s", "le": "le_s", "gt": "gt_s", "ge": "ge_s", "eq": "eq", "ne": "ne"}
+
+
+def select(flag: Any, ways: Any) -> None:
+    """Stands in a column's recipe for a choice between two numbers."""
+
+
+def and_then(flag: Any, other: Any) -> None:
+    """Stands in a column's recipe for `flag and other`, where the other is worked out only if it matters."""
+
+
+def call(name: Any, arguments: Any) -> None:
+    """Stands in a column's recipe for what a function returns."""
+
+
+class Function:
+    def __init__(self, numbers: "count[int]") -> None:
+        self.name, self._numbers = f"$f{next(numbers)}", numbers
+        self._variables: list[str] = []
+
+    def variable(self, kind: str = "i64") -> str:
+        name = f"$v{next(self._numbers)}"
+        self._variables.append(f"(local {name} {kind})")
+        return name
+
+    def text(self, lines: Lines, head: str = "") -> str:
+        return f"(func {self.name} {PARAMETERS}{head}(local $c i32)(local $picks i32){''.join(self._variables)}{''.join(_flattened(lines))})"
+
+    def number(self, value: Any, scope: Scope, lines: Lines) -> str:
+        """Text that gives a value, after any lines that it needs. A column keeps its own if that holds anywhere."""
+        if type(value) is not Column:
+            return f"(i64.const {value:d})"
+        if known := value.worked_out or scope.get(id(value)):
+            text: str = known
+            return text
+        text = self._operation(*value.recipe, scope, lines)
+        if len(text) < LONGEST_REPEATED and "$t" not in text and "(call " not in text:
+            value.worked_out = text
+            return text
+        name = f"$t{next(self._numbers)}"
+        self._variables.append(f"(local {name} i64)")
+        lines.append(f"(local.set {name} {text})")
+        scope[id(value)] = text = f"(local.get {name})"
+        return text
+
+    def held(self, value: Any, scope: Scope, lines: Lines) -> str:
+        """Text that still gives the value after memory has changed."""
+        if "load" not in (text := self.number(value, scope, lines)):
+            return text
+        lines.append(f"(local.set {(name := self.variable())} {text})")
+        return f"(local.get {name})"
+
+    def flag(self, value: Any, scope: Scope, lines: Lines) -> str:
+        """As `if` takes it."""
+        text = self.number(value, scope, lines)
+        return text[len(_AS_NUMBER) : -1] if text.startswith(_AS_NUMBER) else f"(i32.wrap_i64 {text})"
+
+    def _operation(self, function: Any, first: Any, second: Any, scope: Scope, lines: Lines) -> str:
+        if function is call:
+            arguments = (each if type(each) is str else self.number(each, scope, lines) for each in second)
+            return f"(call {first} {''.join(arguments)})"
+        if function is and_then:
+            test, later = self.flag(first, scope, lines), list[Any]()
+            later.append(self.number(second, scope.copy(), later))
+            return f"(if (result i64) {test} (then {''.join(_flattened(later))})(else (i64.const 0)))"
+        if function is select:
+            yes, no = (self.number(way, scope, lines) for way in second)
+            return f"(select {yes} {no} {self.flag(first, scope, lines)})"
+        a, b, name = self.number(first, scope, lines), self.number(second, scope, lines), OPERATIONS[function]
+        if name in _COMPARISONS:
+            return f"{_AS_NUMBER}(i64.{_COMPARISONS[name]} {a} {b}))"
+        if name in ("max", "min"):
+            return f"(select {a} {b} (i64.{'gt_s' if name == 'max' else 'lt_s'} {a} {b}))"
+        if name in ("floordiv", "mod"):
+            is_halved = type(second) is int and second == 2
+            quotient = f"(i64.shr_s {a} (i64.const 1))" if is_halved else floor_division(a, b)
+            return quotient if name == "floordiv" else f"(i64.sub {a} (i64.mul {quotient} {b}))"
+        return f"(i64.{name.rstrip('_')} {a} {b})"
+
+
+def _flattened(lines: Lines) -> Iterator[str]:
+    for line in lines:
+        if type(line) is str:
+            yield line
+        else:
+            yield from _flattened(line)
+
+
+def by_number(number: str, cases: list[Any]) -> Lines:
+    """Lines that run the case with this number, from 0. Any other number runs none."""
+    size = len(cases)
+    targets = " ".join(map(str, range(size + 1)))
+    lines: Lines = ["(block" * (size + 1), f"(br_table {targets} (i32.wrap_i64 {number}))"]
+    for place, case in enumerate(cases):
+        lines += [")", case, f"(br {size - 1 - place})"]
+    return [*lines, ")"]

@@ -1,0 +1,131 @@
+"""All that a battle's rounds keep track of, as numbers. It is an object in play, and memory in a compiled battle."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from thwack.engine import Creature, Grid, higher, is_false
+from thwack.engine.field.squares import Field
+
+NOBODY: Final = -1
+
+
+class Arena(Field):
+    """Creatures are known by their places. Each list has an entry for each, but for those in LENGTHS."""
+
+    # What is asked for
+    stages: int
+    is_a_day: int
+    charts: int
+    seed: int
+    row_width: int
+
+    # The fight under way
+    number: int
+    stage: int
+    key: int
+    row: int
+    sharing: int
+    shared_streams: int
+    picks: int
+    reason: int
+    streams: list[int]
+    tables: list[int]
+    figures: list[int]
+    candidates: list[int]
+    ranks: list[int]
+    picked: list[int]
+
+    # One encounter, as it starts
+    sides: int
+    has_field: int
+    apart: int
+    first_round: int
+    round_limit: int
+    has_order: int
+    resumed: int
+    """How many have yet to finish a round that is under way, plus 1. Otherwise 0."""
+    has_started: int
+    first_rest: int
+    second_rest: int
+    tallies: int
+    first_tally: int
+    round: int
+    is_over: int
+    is_tending: int
+    last_attack: int
+    sides_standing: int
+    standing_on_side: list[int]
+    tending: list[int]
+    kind: list[int]
+    by_name: list[int]
+    salt: list[int]
+    character: list[int]
+    order: list[int]
+    rest_of_round: list[int]
+    start_x: list[int]
+    start_y: list[int]
+    start_z: list[int]
+    left: list[int]
+    full: list[int]
+    hurt_at: list[int]
+    dying: list[int]
+    dealt: list[int]
+    taken: list[int]
+
+    # Tactics, which a compiled battle reads as data
+    entries: list[int]
+    priorities: list[int]
+    is_weakest: list[int]
+    is_nearest: list[int]
+    is_content_with_any: list[int]
+    by_lot: list[int]
+    picks_foes_by_lot: list[int]
+    never_used: list[int]
+
+    def draw_up(self, stage: int) -> int:
+        """Set an encounter out as it starts. After a day's first, the party stays as it is."""
+        raise NotImplementedError
+
+    def play(self, part: int, who: int) -> int:
+        """Play one of PARTS for a creature."""
+        raise NotImplementedError
+
+    def tally(self, number: int) -> int:
+        """One of the counts of what has been spent."""
+        raise NotImplementedError
+
+
+LASTING: Final = (
+    *("stages", "is_a_day", "charts", "seed", "row_width", "number", "stage", "key", "row", "sharing"),
+    *("shared_streams", "picks", "reason", "candidates", "ranks"),
+)
+"""These, and the lists in LENGTHS, are not set afresh for each encounter."""
+LENGTHS: Final = {"streams": 256, "route": 1_200, "picked": 50_000, "ground": 160_000, "figures": 400_000, "tables": 0}
+
+SIGNS: Final[dict[str, Callable[[Creature], Any]]] = {
+    "able": lambda creature: creature.common.can_act,
+    "alive": lambda creature: is_false(creature.is_dead),
+    "dying": lambda creature: creature.is_dying,
+    "left": lambda creature: creature.common.health()[0],
+    "full": lambda creature: creature.common.health()[1],
+    "hurt_at": lambda creature: creature.common.health()[2],
+    "standing": lambda creature: is_false(creature.out),
+}
+"""What the turn reads of any creature, whatever its kind. They are worked out again whenever a rule changes it."""
+
+
+def signs_on(grid: Grid | None) -> dict[str, Callable[[Creature], Any]]:
+    if grid is None:
+        return SIGNS
+
+    def speed(creature: Creature) -> Any:
+        common = creature.common
+        usual = higher(grid.speed if common.speed is None else common.speed, common.fly)
+        return higher(creature.movement(usual), 0) // grid.square
+
+    return SIGNS | {
+        "speed": speed,
+        "flies": lambda creature: (creature.common.fly > 0) & (creature.movement(creature.common.fly) > 0),
+        "moves_or_acts": lambda creature: creature.moves_or_acts,
+        "provokes": lambda creature: creature.provokes,
+    }

@@ -1,0 +1,1 @@
+"""Battles as native code: the rules and the turn are recorded once, compiled by wasmtime, and fought there."""

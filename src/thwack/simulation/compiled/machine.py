@@ -1,0 +1,179 @@
+"""Fighting a compiled program: filling its memory, running it, and playing any fight that it gives up on."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import wasmtime
+
+from thwack.engine import Creature
+from thwack.engine.batch.column import Array
+from thwack.engine.turn.scene import Tactics
+from thwack.simulation.arena import LENGTHS
+from thwack.simulation.compiled.kinds import Cast
+from thwack.simulation.compiled.memory import NUMBER
+from thwack.simulation.compiled.program import Program, engine, program_for
+from thwack.simulation.compiled.scene import OF_TACTICS
+from thwack.simulation.luck import shared_rolls
+from thwack.simulation.setting_out import Stage, numbers_at_start, numbers_of_tactics, row_width, tallies_of
+
+SECONDS_AT_A_TIME = 0.03
+"""A call into a program cannot be stopped, so none is given more than this much to do."""
+FEWEST_AT_A_TIME = 64
+
+
+class Instance:
+    """One thread's copy of a program's memory."""
+
+    def __init__(self, program: Program) -> None:
+        self._store = store = wasmtime.Store(engine())
+        exports: Any = wasmtime.Instance(store, program.module, []).exports(store)
+        self._fight, memory = exports["fight"], exports["memory"]
+        self.numbers: Array = np.ctypeslib.as_array(memory.data_ptr(store), (memory.data_len(store),)).view(np.int64)
+        self._addresses = program.memory.addresses
+        self.write(self._addresses["tables"], program.tables)
+
+    def write(self, address: int, values: Any) -> None:
+        self.numbers[address // NUMBER :][: len(values)] = values
+
+    def __getitem__(self, name: str) -> int:
+        return int(self.numbers[self._addresses[name] // NUMBER])
+
+    def __setitem__(self, name: str, value: int) -> None:
+        self.numbers[self._addresses[name] // NUMBER] = value
+
+    def fight(self, fights: range) -> int:
+        """How many it fought before it gave one up."""
+        self["row"], self["reason"] = 0, 0
+        try:
+            self._fight(self._store, fights.start, fights.stop)
+        except wasmtime.Trap:
+            return self["number"] - fights.start
+        return len(fights)
+
+
+class Machine:
+    """Some encounters, ready to be fought with any tactics."""
+
+    def __init__(self, stages: Sequence[Stage], *, is_a_day: bool) -> None:
+        self._stages, self._is_a_day, self._cast = stages, is_a_day, Cast([stage.plan for stage in stages])
+        self._program = program_for(self._cast, is_a_day=is_a_day)
+        self._images = [self._image(number) for number in range(len(stages))]
+        self._tallies = [self._tally_addresses(stage) for stage in stages]
+        self._widths = {
+            charts: max(row_width(stage.plan, charts=charts) for stage in stages) for charts in (False, True)
+        }
+        self._at_a_time = FEWEST_AT_A_TIME
+
+    def _image(self, number: int) -> Array:
+        memory, plan, kinds = self._program.memory, self._stages[number].plan, self._cast.kind_at[number]
+        image = np.zeros(self._program.image_size // NUMBER, dtype=np.int64)
+        self._set(image, numbers_at_start(self._stages[number]) | {"kind": [kind.number for kind in kinds]})
+        for place, (creature, kind) in enumerate(zip(plan.placed, kinds, strict=True)):
+            for slot, value in self._slots_of(creature, kind.number, plan.samples[plan.kinds[place]]):
+                if slot in memory.slots:
+                    image[(memory.slots[slot] - memory.image) // NUMBER + place] = value
+        return image
+
+    def _slots_of(self, creature: Creature, kind: int, prepared: Creature) -> Iterator[tuple[Any, int]]:
+        layout, values = self._program.layouts[kind], vars(prepared.as_stored()) | vars(creature.as_stored())
+        yield from ((("state", name), layout.as_number(name, values[name])) for name in layout.kept)
+        yield from ((("used", key), used) for key, used in creature.used_up.items())
+        yield from ((("number", path), self._cast.kinds[kind].numbers[path]) for path in self._program.data[kind])
+        for name, active in creature.active_effects.items():
+            for source, one in enumerate(active.by_source()):
+                slots = layout.variant_of(one.effect), one.clock, int(one.source)
+                yield from ((("effect", name, source, part), value) for part, value in enumerate(slots))
+
+    def _set(self, image: Array, numbers: Mapping[str, Any]) -> None:
+        memory = self._program.memory
+        for name, value in numbers.items():
+            at = (memory.addresses[name] - memory.image) // NUMBER
+            image[at : at + len(value) if isinstance(value, list) else at + 1] = value
+
+    def _tally_addresses(self, stage: Stage) -> list[int]:
+        """What is never spent reads the first number in memory, which stays 0."""
+        slots = self._program.memory.slots
+        each = (
+            (place, ("times", name) if key is None else ("used", key)) for place, name, key in tallies_of(stage.plan)
+        )
+        return [slots[slot] + place * NUMBER if slot in slots else 0 for place, slot in each]
+
+    def _load(self, instance: Instance, tactics: Sequence[Mapping[int, Tactics]]) -> None:
+        program, lists = self._program, list[int]()
+
+        def listed(values: Sequence[int]) -> int:
+            lists.extend(values)
+            return program.lists + (len(lists) - len(values)) * NUMBER
+
+        for number, (stage, its) in enumerate(zip(self._stages, tactics, strict=True)):
+            plan, image = stage.plan, self._images[number].copy()
+            by_kind = {
+                kind: {
+                    "entries": listed([*plan.places_of_entries(kind, own), -1]),
+                    "priorities": listed([own.priority_of(one.name) if own.first else 0 for one in plan.creatures]),
+                    "never_used": sum(
+                        2**bit for bit, name in enumerate(plan.optional_features(kind)) if own.never_uses(name)
+                    ),
+                    **{name: getattr(own, name) for name in OF_TACTICS},
+                }
+                for kind, own in its.items()
+            }
+            numbers = {name: [by_kind[kind][name] for kind in plan.kinds] for name in by_kind[0]}
+            self._set(image, numbers | numbers_of_tactics(plan, its) | {"first_tally": listed(self._tallies[number])})
+            instance.write(program.images + number * program.image_size, image)
+        assert len(lists) <= program.room_for_lists
+        instance.write(program.lists, lists)
+
+    @contextmanager
+    def _instance(self) -> Iterator[Instance]:
+        try:
+            instance = self._program.idle.pop()
+        except IndexError:
+            instance = Instance(self._program)
+        yield instance
+        self._program.idle.append(instance)
+
+    def rows(
+        self,
+        seed: int,
+        fights: range,
+        tactics: Sequence[Mapping[int, Tactics]],
+        in_play: Callable[[int, str], list[int]],
+        *,
+        charts: bool = False,
+    ) -> Iterator[Array]:
+        """The figures of these fights, a batch at a time: by fight, stage and figure. Each batch replaces the last.
+
+        `in_play` takes the number of a fight that the program gives up on, and why, and gives its figures.
+        """
+        program, stages, width = self._program, len(self._stages), self._widths[charts]
+        with self._instance() as instance:
+            self._load(instance, tactics)
+            asked = {"stages": stages, "is_a_day": self._is_a_day, "charts": charts, "row_width": width, "seed": seed}
+            for name, value in (
+                asked | {"shared_streams": len(shared_rolls(self._stages[0].plan.battle.system))}
+            ).items():
+                instance[name] = value
+            figures = instance.numbers[program.memory.addresses["figures"] // NUMBER :]
+            while fights:
+                some, began = (
+                    fights[: min(self._at_a_time, LENGTHS["figures"] // (stages * width))],
+                    time.perf_counter(),
+                )
+                done = instance.fight(some)
+                if done == len(some) >= self._at_a_time:
+                    rate = done / max(time.perf_counter() - began, 1e-6)
+                    self._at_a_time = max(min(int(rate * SECONDS_AT_A_TIME), 50 * done), 1)
+                if done < len(some):
+                    reason = (
+                        program.reasons[instance["reason"] - 1]
+                        if instance["reason"]
+                        else "its rules call each other too deeply"
+                    )
+                    figures[done * stages * width :][: stages * width] = in_play(some[done], reason)
+                    done += 1
+                yield figures[: done * stages * width].reshape(done, stages, width)
+                fights = fights[done:]

@@ -1,0 +1,204 @@
+"""Putting a recording together as one module, compiling it, and keeping it for battles that differ only in data."""
+
+import threading
+from collections import deque
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import Any
+
+import wasmtime
+
+from thwack.engine.batch.following import StartOver
+from thwack.engine.recording.recorder import TooManyPaths, TooWide
+from thwack.engine.recording.text import ARGUMENTS, by_number
+from thwack.engine.recording.translating import with_all_that_they_call
+from thwack.engine.turn.initiative import roll_initiative
+from thwack.simulation import parts, rounds
+from thwack.simulation.arena import LENGTHS
+from thwack.simulation.compiled.kinds import Cast, Kind, NumberPath, Possibilities
+from thwack.simulation.compiled.memory import NUMBER
+from thwack.simulation.compiled.rules import RuleRecorder
+from thwack.simulation.compiled.scene import RecordedScene
+
+MOST_RECORDINGS = 8
+"""A recording that meets something unforeseen is made again. After so many, what is still unforeseen gives up."""
+KEPT_PROGRAMS = 12
+LISTS_FOR_A_KIND = 1_500
+PAGE = 65_536
+
+
+@cache
+def engine() -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.parallel_compilation = False  # Its threads would not survive a fork, and small modules gain nothing.
+    return wasmtime.Engine(config)
+
+
+class Program:
+    def __init__(
+        self, cast: Cast, possible: Possibilities, data: Sequence[Collection[NumberPath]], *, is_a_day: bool
+    ) -> None:
+        self.cast, self.possible, self.data, self.is_a_day = cast, possible, data, is_a_day
+        self.capacity, self.takes_data = capacity_for(cast), True
+        recorder, cases = self._record()
+        self.memory, self.reasons, self.tables = recorder.memory, recorder.reasons, recorder.tables.entries
+        self.layouts = recorder.layouts
+        self.module = wasmtime.Module(engine(), self._text(recorder, cases))
+        self.idle: list[Any] = []
+        """Its instances that no thread is using."""
+        # Columns and their recorder refer to each other, and a kept program should not keep all of those.
+        recorder.memo.clear()
+        vars(recorder).clear()
+
+    def _record(self) -> tuple[RuleRecorder, list[str]]:
+        exact, recordings = False, 0
+        while True:
+            before = self.possible.changes, len(self.possible.following.needed)
+            recorder = RuleRecorder(self.cast, self.possible, self.data, self.capacity, exact)
+            try:
+                cases = [
+                    self._part(recorder, part, kind) for kind in self.cast.kinds for part in range(rounds.LONG_REST + 1)
+                ]
+            except TooWide:
+                if any(self.data):
+                    raise
+                exact = True
+                continue
+            except StartOver:
+                self.possible.guess(self.cast)
+                continue
+            except TooManyPaths as too_many:
+                raise too_many.error from None
+            recordings += 1
+            if before == (self.possible.changes, len(self.possible.following.needed)) or recordings == MOST_RECORDINGS:
+                return recorder, cases
+            self.possible.guess(self.cast)
+
+    def _part(self, recorder: RuleRecorder, part: int, kind: Kind) -> str:
+        """What `Arena.play` does for this kind."""
+        plan = kind.plan
+        if part == rounds.INITIATIVE:
+            creature, system = recorder.layouts[kind.number].creature("a"), plan.battle.system
+            score = recorder.answer(lambda: _score(roll_initiative(recorder, creature, system)))
+            return f"(return (call {recorder.function_giving(score)} {ARGUMENTS}))"
+        if part == rounds.UPDATE:
+            name = recorder.update_function(kind)[0]
+        elif part == rounds.PREPARE:
+            name = recorder.preparing_function(kind) if plan.lacks_something(kind.first) else ""
+        elif part in parts.ON_THE_FIELD:
+            name = RecordedScene.function_for(recorder, kind, (), plan.grid, parts.ON_THE_FIELD[part])
+        elif self._is_needed(part, kind):
+            name = RecordedScene.function_for(recorder, kind, (), None, parts.AFTERWARDS[part])
+        else:
+            name = ""
+        return name and f"(call {name} {ARGUMENTS})"
+
+    def _is_needed(self, part: int, kind: Kind) -> bool:
+        """Only a day has rests, and only characters are tended."""
+        if self.is_a_day and kind.side == 0:
+            return True
+        has_characters = any(other.sample.is_character for other in self.cast.others(kind, foes=False))
+        return has_characters and part in (rounds.LEAVE, rounds.TEND)
+
+    def _text(self, recorder: RuleRecorder, cases: list[str]) -> str:
+        memory, at, stages = self.memory, self.memory.addresses, len(self.cast.plans)
+        self.image_size = size = memory.end - memory.image
+        slots = (memory.end - memory.first_slot) // (self.capacity * NUMBER)
+        self.images = memory.reserve(stages * size // NUMBER)
+        self.room_for_lists = stages * (LISTS_FOR_A_KIND + 400) * self.capacity
+        self.lists = memory.reserve(self.room_for_lists)
+        at |= {name: memory.reserve(LENGTHS[name] or len(self.tables)) for name in ("tables", "figures", "ground")}
+        place = "(local.set $a (i32.shl (i32.wrap_i64 (local.get $who)) (i32.const 3)))"
+        case = f"(i64.add (local.get $part) (i64.mul (i64.load offset={at['kind']} (local.get $a)) (i64.const {rounds.LONG_REST + 1})))"
+        own = f"""
+        (func $play (param $part i64)(param $who i64)(result i64)(local $a i32)(local $b i32)
+          {place}{"".join(by_number(case, list(cases)))}(i64.const 0))
+        (func $note_step (param i64)(param i64)(result i64)(i64.const 0))
+        (func $tally (param $number i64)(result i64)
+          (i64.load (i32.load (i32.add (i32.load (i32.const {at["first_tally"]})) (i32.shl (i32.wrap_i64 (local.get $number)) (i32.const 3))))))
+        (func $draw_up (param $stage i64)(result i64)(local $from i32)(local $at i32)(local $who i32)
+          (local.set $from (i32.add (i32.const {self.images}) (i32.mul (i32.wrap_i64 (local.get $stage)) (i32.const {size}))))
+          (memory.copy (i32.const {memory.image}) (local.get $from) (i32.const {size - slots * self.capacity * NUMBER}))
+          (local.set $from (i32.sub (local.get $from) (i32.const {memory.image})))
+          (if (i64.eqz (local.get $stage)) (then
+            (memory.copy (i32.const {memory.first_slot}) (i32.add (local.get $from) (i32.const {memory.first_slot})) (i32.const {slots * self.capacity * NUMBER}))
+            (return (i64.const 0))))
+          (loop $each
+            (if (i32.load offset={at["side"]} (local.get $who)) (then
+              (local.set $at (i32.add (local.get $who) (i32.const {memory.first_slot})))
+              (loop $slot (if (i32.lt_u (local.get $at) (i32.const {memory.image + size})) (then
+                (i64.store (local.get $at) (i64.load (i32.add (local.get $from) (local.get $at))))
+                (local.set $at (i32.add (local.get $at) (i32.const {self.capacity * NUMBER})))(br $slot))))))
+            (br_if $each (i32.lt_u (local.tee $who (i32.add (local.get $who) (i32.const {NUMBER}))) (i32.const {self.capacity * NUMBER}))))
+          (i64.const 0))
+        (memory (export "memory") {memory.end // PAGE + 1})(export "fight" (func $rounds.play_fights))"""
+        translated = with_all_that_they_call({rounds.play_fights, *recorder.translated}, self._left_out())
+        return f"(module {translated.format_map(at)}{''.join(recorder.functions)}{own})"
+
+    def _left_out(self) -> set[Any]:
+        """With no field, nobody forms up."""
+        return set() if self.cast.plans[0].grid else {rounds.form_up}
+
+    def differs_from(self, cast: Cast, *, is_a_day: bool) -> list[set[NumberPath]] | None:
+        """The numbers of each kind that it would need as data to fight these battles. None if more than numbers differ."""
+        own, other = self.cast.plans[0], cast.plans[0]
+        if (self.is_a_day, own.battle.system, own.grid, len(self.cast.plans)) != (
+            is_a_day,
+            other.battle.system,
+            other.grid,
+            len(cast.plans),
+        ):
+            return None
+        if [kind.met for kind in self.cast.kinds] != [kind.met for kind in cast.kinds]:
+            return None
+        if self.cast.likenesses != cast.likenesses or own.battle.house != other.battle.house:
+            return None
+        return [
+            {path for path, number in theirs.numbers.items() if ours.numbers[path] != number} | {*data}
+            for ours, theirs, data in zip(self.cast.kinds, cast.kinds, self.data, strict=True)
+        ]
+
+
+def capacity_for(cast: Cast) -> int:
+    """With room for a few more, so that another head count needs no other program."""
+    most = max(len(plan.creatures) for plan in cast.plans)
+    return next(capacity for capacity in (8, 16, 32, 64, 128, 256) if capacity >= most)
+
+
+def _score(score: Any) -> Any:
+    return rounds.NO_SCORE if score is None else score
+
+
+_kept: deque[Program] = deque(maxlen=KEPT_PROGRAMS)
+_lock = threading.Lock()
+
+
+def program_for(cast: Cast, *, is_a_day: bool) -> Program:
+    """The second time that battles differ in some numbers, those become data, and no later value compiles anything."""
+    with _lock:
+        similar = (
+            (one, data) for one in reversed(_kept) if (data := one.differs_from(cast, is_a_day=is_a_day)) is not None
+        )
+        nearest: tuple[Program, list[set[NumberPath]]] | None = None
+        for program, data in similar:
+            nearest = nearest or (program, data)
+            if list(map(set, program.data)) == data and program.capacity >= capacity_for(cast):
+                possible = program.possible.copy()
+                possible.guess(cast)
+                if possible.changes == program.possible.changes:
+                    return program
+        _kept.append(program := _new_program(cast, nearest, is_a_day))
+        return program
+
+
+def _new_program(cast: Cast, nearest: tuple[Program, list[set[NumberPath]]] | None, is_a_day: bool) -> Program:
+    possible = nearest[0].possible.copy() if nearest else Possibilities(cast)
+    possible.guess(cast)
+    if nearest and nearest[0].takes_data:
+        try:
+            return Program(cast, possible, nearest[1], is_a_day=is_a_day)
+        except TooWide:  # A rule needs one of those numbers plain, as a count of dice.
+            pass
+    program = Program(cast, possible, [() for _ in cast.kinds], is_a_day=is_a_day)
+    program.takes_data = nearest is None
+    return program

@@ -1,0 +1,414 @@
+"""Recording a battle's rules: each is a function that reads creatures from memory, rolls, and writes them back."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+from thwack.engine import Attack, Creature, Effect, RollRequest, Table, is_false
+from thwack.engine.batch.column import Column
+from thwack.engine.field import squares
+from thwack.engine.recording.recorder import Node, Recorder, Write
+from thwack.engine.recording.text import Function, Lines, Scope
+from thwack.engine.recording.translating import name_of
+from thwack.engine.rules.table import NOBODY, Sign
+from thwack.engine.turn.conditions import Situation
+from thwack.engine.turn.features import features_of, is_an_aura, is_chosen_by, without_overlaps
+from thwack.engine.turn.moments import strike
+from thwack.engine.turn.ranges import OnAField
+from thwack.engine.turn.scene import Tactics
+from thwack.engine.turn.status import WhichEffects
+from thwack.simulation import rounds
+from thwack.simulation.arena import signs_on
+from thwack.simulation.compiled.creatures import Layout, Slot
+from thwack.simulation.compiled.kinds import LARGEST_STATE, Cast, Kind, NumberPath, Possibilities
+from thwack.simulation.compiled.memory import Memory
+from thwack.simulation.luck import Tables, Thrower, stream_of
+
+COUNTS = ("left", "full", "hurt_at", "entries", "priorities", "never_used", "round")
+ROLES = ("a", "b", "c")
+"""The actor, its target, and a candidate in a loop. Each is a variable that holds 8 times a creature's place."""
+
+
+class RuleRecorder(Recorder):
+    def __init__(
+        self, cast: Cast, possible: Possibilities, data: Sequence[Collection[NumberPath]], capacity: int, exact: bool
+    ) -> None:
+        """`data` has each kind's numbers that are to be read from memory."""
+        super().__init__(cast.plans[0].battle.house, possible.following, exact_bounds=exact)
+        self.cast, self.possible, self.data, self.capacity = cast, possible, data, capacity
+        self.grid, self.memory, self.tables = cast.plans[0].grid, Memory(capacity), Tables()
+        self.translated: set[Callable[..., Any]] = set()
+        self._identities: dict[int, tuple[str, Kind]] = {}
+        self._functions: dict[Any, Any] = {}
+        self.around = _Around(self)
+        self.layouts = [Layout(self, kind) for kind in cast.kinds]
+
+    # Memory
+
+    def slot(self, slot: Slot, role: str, low: int, high: int, *, flag: bool = False) -> Any:
+        return self.reading(f"(i64.load offset={self.memory.slot(slot)} (local.get ${role}))", low, high, flag=flag)
+
+    def of_creature(self, name: str, role: str) -> Any:
+        """One of the arena's lists."""
+        text = f"(i64.load offset={self.memory.addresses[name]} (local.get ${role}))"
+        if name in COUNTS:
+            return self.reading(text, -LARGEST_STATE, LARGEST_STATE)
+        is_flag = name not in ("side", "kind")
+        return self.reading(text, 0, 1 if is_flag else self.capacity + len(self.cast.kinds), flag=is_flag)
+
+    def of_arena(self, name: str, low: int, high: int) -> Any:
+        return self.reading(f"(i64.load (i32.const {self.memory.addresses[name]}))", low, high)
+
+    def identity(self, role: str, kind: Kind | None = None) -> Any:
+        """A column of its own for each kind, so that it says whose it is."""
+        text = f"(i64.extend_i32_u (i32.shr_u (local.get ${role}) (i32.const 3)))" + " " * (
+            kind.number + 1 if kind else 0
+        )
+        column = self.reading(f"(i64.or {text} (i64.const 0))", 0, self.capacity - 1)
+        if kind:
+            self._identities[id(column)] = role, kind
+        return column
+
+    def role_of(self, creature: Creature) -> tuple[str, Kind] | None:
+        """None for one that is not in the battle, such as the attacker that stands in for a hazard."""
+        return self._identities.get(id(creature.battle_place))
+
+    def kind_of(self, identity: Any) -> int | None:
+        return found[1].number if (found := self._identities.get(id(identity))) else None
+
+    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
+        self.translated.add(function)
+        is_flag = function.__annotations__["return"] is bool
+        return self.result_of(name_of(function), args, 0, 1 if is_flag else squares.FAR, flag=is_flag)
+
+    def once(self, key: Any, make: Callable[[], Any]) -> Any:
+        if key not in self._functions:
+            self._functions[key] = make()
+        return self._functions[key]
+
+    def key_of(self, *values: Any) -> Any:
+        return self.structures.shape_of(list(values), [])
+
+    def for_everyone(self, function: Function, body: Lines, role: str = "c", *, by_name: bool = False) -> Lines:
+        """A loop in which a role is each creature in turn."""
+        at, addresses = function.variable("i32"), self.memory.addresses
+        place = f"(i32.shl (i32.load offset={addresses['by_name']} (local.get {at})) (i32.const 3))"
+        return [
+            f"(local.set {at} (i32.const 0))(loop (local.set ${role} {place if by_name else f'(local.get {at})'})",
+            body,
+            f"(br_if 0 (i32.lt_u (local.tee {at} (i32.add (local.get {at}) (i32.const 8)))",
+            f"(i32.shl (i32.load (i32.const {addresses['size']})) (i32.const 3)))))",
+        ]
+
+    def over_everyone(self, role: str, number: Any, *, is_any: bool) -> Any:
+        """The sum of a number that is about the actor and a candidate, or whether it is true of any. `role` is that actor."""
+        if type(number) is not Column and not number:
+            return False if is_any else 0
+
+        def write() -> str:
+            with self.new_function() as function:
+                total, body = function.variable(), list[Any]()
+                if is_any:
+                    body.append(f"(if {function.flag(number, {}, body)} (then (return (i64.const 1))))")
+                else:
+                    body.append(
+                        f"(local.set {total} (i64.add (local.get {total}) {function.number(number, {}, body)}))"
+                    )
+                self.functions.append(
+                    function.text([self.for_everyone(function, body), f"(local.get {total})"], "(result i64)")
+                )
+                return function.name
+
+        name = self.once(("everyone", self.key_of(number), is_any), write)
+        return self.result_of(
+            name, [f"(local.get ${role})(local.get $b)"], 0, 1 if is_any else self.capacity, flag=is_any
+        )
+
+    def is_in(self, group: str) -> Any:
+        """Whether the candidate is in one of the actor's groups."""
+        if group in ("everyone", "legendary"):
+            return True
+        same = self.of_creature("side", "c") == self.of_creature("side", "a")
+        is_in = is_false(same) if group.startswith("foes") else same
+        is_in = is_in & (self.identity("c") != self.identity("a")) if group == "allies" else is_in
+        has_scenery = any(kind.sample.common.scenery for kind in self.cast.kinds)
+        return is_in & is_false(self.of_creature("scenery", "c")) if has_scenery else is_in
+
+    def sign(self, name: str, role: str) -> Any:
+        if name == "down":
+            return self.of_creature("alive", role) & is_false(self.of_creature("standing", role))
+        if name == "hurt":
+            is_low = self.of_creature("left", role) <= self.of_creature("hurt_at", role)
+            return self.of_creature("alive", role) & is_low
+        return self.of_creature(name, role)
+
+    def bears(self, role: str, kinds: Iterable[Kind], which: WhichEffects, source: Any = None) -> Any:
+        """An effect's slots are the same for every kind, so this need not know which it is."""
+        borne: Any = False
+        seen = {
+            (name, variant)
+            for kind in kinds
+            for name, own in self.layouts[kind.number].effects.items()
+            for variant in own
+        }
+        for name, variant in sorted(seen):
+            if which(self.possible.variants[name][variant - 1]):
+                for place in range(self.possible.sources[name]):
+                    its, its_source = (self.slot(("effect", name, place, part), role, NOBODY, 1_000) for part in (0, 2))
+                    borne = borne | ((its == variant) & (source is None or its_source == source))
+        return borne
+
+    def holds_up(self, role: str, kind: Kind, which: WhichEffects) -> Any:
+        def is_given(effect: Effect) -> bool:
+            return kind.number in self.possible.givers[effect.name] and which(effect)
+
+        def work_out() -> Any:
+            everyone = [self.cast.kinds[number] for number in kind.met]
+            return self.over_everyone(role, self.bears("c", everyone, is_given, self.identity("a")), is_any=True)
+
+        return self.once(("holds up", role, kind.number, which), work_out)
+
+    def ask_of(self, role: str, kind: Kind, question: Callable[..., Any], *args: Any) -> Any:
+        """`question(creature, *args)`, where the turn cannot branch."""
+        creature = self.layouts[kind.number].creature("a" if role == "a" else "b")
+        key = ("ask", creature.battle_place.worked_out, self.key_of(question, *args))
+        answer = self.once(key, lambda: self.answer(lambda: question(creature, *args)))
+        return self.as_seen_from(answer, "(local.get $a)(local.get $c)") if role == "c" else answer
+
+    def as_seen_from(self, number: Any, arguments: str) -> Any:
+        """A number about the actor and its target, for two others."""
+        if type(number) is not Column:
+            return number
+
+        return self.result_of(self.function_giving(number), [arguments], number.low, number.high, flag=number.flag)
+
+    def function_giving(self, number: Any) -> str:
+        def write() -> str:
+            with self.new_function() as function:
+                lines: Lines = []
+                lines.append(function.number(number, {}, lines))
+                self.functions.append(function.text(lines, "(result i64)"))
+                return function.name
+
+        name: str = self.once(("number", self.key_of(number)), write)
+        return name
+
+    def auras_near(self, kind: Kind) -> list[tuple[Kind, Effect]]:
+        return [
+            (bearer, aura)
+            for bearer in (self.cast.kinds[number] for number in kind.met)
+            for aura in (*bearer.sample.held_features.values(), *self.possible.effects_on(bearer.number))
+            if is_an_aura(aura) and (aura.common.on == "allies") == (bearer.side == kind.side)
+        ]
+
+    # Rolls
+
+    def _roll(self, name: str, dice: RollRequest[Any]) -> Any:
+        return _RecordedThrower(self, stream_of(self.system, name, for_the_record=bool(self.within))).result(dice)
+
+    def give_up(self, reason: str) -> str:
+        self.reasons.append(reason)
+        address = self.memory.addresses["reason"]
+        return f"(i64.store (i32.const {address}) (i64.const {len(self.reasons)}))(unreachable)"
+
+    # Rules
+
+    def rule_function(self, kinds: Sequence[Kind], rule: Callable[..., Any], *args: Any) -> tuple[str, list[bool]]:
+        """A function for `rule(table, *creatures, *args)`, which returns each creature and then numbers to tally.
+
+        Also says which of the creatures it may change.
+        """
+        key = ("rule", *(kind.number for kind in kinds), self.key_of(rule, *args))
+        found: tuple[str, list[bool]] = self.once(key, lambda: self._record(kinds, rule, args))
+        return found
+
+    def _record(self, kinds: Sequence[Kind], rule: Callable[..., Any], args: Sequence[Any]) -> tuple[str, list[bool]]:
+        layouts, changes = [self.layouts[kind.number] for kind in kinds], [False] * len(kinds)
+        before = [layout.creature(role) for layout, role in zip(layouts, ROLES, strict=False)]
+
+        def run() -> Any:
+            after, tallies = rule(self, *before, *args)
+            stores = [
+                (ROLES[part], *store)
+                for part, layout in enumerate(layouts)
+                for store in layout.changes(before[part], after[part])
+            ]
+            return stores, [(name, role, layouts[0].as_number(name, amount)) for name, role, amount in tallies]
+
+        return self._written(run, changes), changes
+
+    def _written(self, run: Callable[[], Any], changes: list[bool]) -> str:
+        with self.new_function() as function:
+            root, ends = self.explore(run)
+        for node, (stores, tallies) in ends:
+            node.write = self._storing(stores, tallies)
+            for role, *_ in stores:
+                changes[ROLES.index(role)] = True
+        self.write(root, function, {}, lines := list[Any]())
+        self.functions.append(function.text(lines))
+        return function.name
+
+    def preparing_function(self, kind: Kind) -> str:
+        """Rolls what the actor lacks. The rule is given the creature as its roster has it."""
+        layout, lacking = self.layouts[kind.number], kind.plan.creatures[kind.first]
+
+        def run() -> Any:
+            after = vars(self.system.prepare(self, lacking).as_stored())
+            changed = (name for name in layout.kept if after[name] is not vars(lacking.as_stored()).get(name))
+            return [
+                ("a", ("state", name), layout.as_number(name, after[name]), *layout.bounds(name)) for name in changed
+            ], ()
+
+        return self._written(run, [False])
+
+    def _storing(self, stores: Sequence[Any], tallies: Sequence[Any]) -> Write:
+        """Every value is worked out before any is stored, since they read the memory that they replace."""
+
+        def write(function: Function, scope: Scope, lines: Lines, ways: Sequence[Lines]) -> None:
+            held = []
+            for role, slot, value, low, high in stores:
+                text = function.held(value, scope, lines)
+                if getattr(value, "low", value) < low or getattr(value, "high", value) > high:
+                    outside = f"(i64.gt_u (i64.sub {text} (i64.const {low})) (i64.const {high - low}))"
+                    problem = self.once(
+                        ("outside", slot), lambda: self.give_up(f"{slot[1]} goes outside {low:,} to {high:,}")
+                    )
+                    lines.append(f"(if {outside} (then {problem}))")
+                held.append(f"(i64.store offset={self.memory.slot(slot)} (local.get ${role}) {text})")
+            for name, role, amount in tallies:
+                if type(amount) is Column or amount:
+                    where = f"offset={self.memory.addresses[name]} (local.get ${role})"
+                    held.append(
+                        f"(i64.store {where} (i64.add (i64.load {where}) {function.held(amount, scope, lines)}))"
+                    )
+            lines += [*held, "(return)"]
+
+        return write
+
+    def update_function(self, kind: Kind) -> tuple[str, bool]:
+        """Works out the actor's signs again. Also says whether they depend on its `used_up`."""
+
+        def write() -> tuple[str, bool]:
+            first = len(self.functions)
+            signs = {name: self.ask_of("a", kind, read) for name, read in signs_on(self.grid).items()}
+            with self.new_function() as function:
+                lines: Lines = []
+                for name, value in signs.items():
+                    if name != "standing":
+                        text = function.number(value, {}, lines)
+                        lines.append(f"(i64.store offset={self.memory.addresses[name]} (local.get $a) {text})")
+                noted = self.measure(rounds.note_standing, self.identity("a"), signs["standing"])
+                function.number(noted, {}, lines)
+                self.functions.append(function.text(lines))
+            text, used = "".join(self.functions[first:]), self.layouts[kind.number].used
+            return function.name, any(f"offset={self.memory.slot(('used', key))} " in text for key in used)
+
+        found: tuple[str, bool] = self.once(("update", kind.number), write)
+        return found
+
+
+def on_actor(table: Table[Any], actor: Creature, rule: Callable[..., Creature], args: Sequence[Any]) -> Any:
+    return [rule(table, actor, *args)], ()
+
+
+def on_target(
+    table: Table[Any], actor: Creature, target: Creature, rule: Callable[..., Any], args: Sequence[Any]
+) -> Any:
+    return [actor, rule(table, actor, target, *args)], ()
+
+
+def on_both(table: Table[Any], actor: Creature, target: Creature, rule: Callable[..., Any], args: Sequence[Any]) -> Any:
+    return rule(table, actor, target, *args), ()
+
+
+def striking(table: RuleRecorder, attacker: Any, target: Creature, attack: Attack) -> Any:
+    attack = attack.for_target(target)
+    attack = attack if attack.by_feature else attacker.recorded_by.with_data(attack, attack.name, "a")
+    outcome = strike(table, attacker, attack, target)
+    dealt, back = outcome.damage if attack.does_harm() else 0, outcome.damage_back
+    tallies = ("dealt", "a", dealt), ("taken", "b", dealt), ("dealt", "b", back), ("taken", "a", back)
+    return [outcome.attacker or attacker, outcome.target], tallies
+
+
+class _RecordedThrower(Thrower):
+    def __init__(self, recorder: RuleRecorder, stream: int) -> None:
+        super().__init__(recorder.tables, stream)
+        self._recorder = recorder
+
+    def draw(self, function: Any, args: tuple[Any, ...], low: Any, high: Any, *, flag: bool = False) -> Any:
+        return self._recorder.ask(function, self._node, function, args, low, high, flag)
+
+    def _node(self, drawing: Any, args: tuple[Any, ...], low: int, high: int, flag: bool) -> Node:
+        name, result = self._recorder.new_variable(low, high, flag=flag)
+        self._recorder.translated.add(drawing)
+
+        def write(function: Function, scope: Scope, lines: Lines, ways: Sequence[Lines]) -> None:
+            arguments = "".join([function.number(each, scope, lines) for each in args])
+            lines.append(f"(local.set {name} (call {name_of(drawing)} {arguments}))")
+
+        return Node(drawing, [result if low < high else bool(low) if flag else low], write)
+
+
+class _Around(OnAField):
+    def __init__(self, recorder: RuleRecorder) -> None:
+        self._recorder, self.grid = recorder, recorder.grid
+        self.has_auras = any(map(recorder.auras_near, recorder.cast.kinds))
+
+    def this_round(self) -> Any:
+        return self._recorder.of_arena("round", 1, 2**20)
+
+    def whose_turn(self) -> Any:
+        return self._recorder.of_arena("turn", NOBODY, self._recorder.capacity)
+
+    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
+        return self._recorder.measure(function, *args)
+
+    def count(self, creature: Creature, group: str, sign: Sign) -> Any:
+        found = self._recorder.role_of(creature)
+        return 0 if found is None else count(self._recorder, found[0], group, sign)
+
+    def has_foe(self, creature: Creature) -> Any:
+        return self._recorder.of_arena("is_tending", 0, 1) == 0
+
+    def holds_up(self, creature: Creature, which: WhichEffects) -> Any:
+        found = self._recorder.role_of(creature)
+        return found is not None and self._recorder.holds_up(*found, which)
+
+    def auras_on(self, creature: Creature) -> Any:
+        recorder = self._recorder
+        if (found := recorder.role_of(creature)) is None:
+            return ()
+        role, kind = found
+
+        def reaches(bearer: Kind, aura: Effect) -> Any:
+            has_it = (recorder.of_creature("kind", "c") == bearer.number) & recorder.of_creature("able", "c")
+            near = recorder.and_then(has_it, recorder.ask_of("c", bearer, _has_aura, aura))
+            if self.grid:
+                away = recorder.measure(squares.gap, recorder.identity("c"), recorder.identity("a"))
+                near = recorder.and_then(near, away <= (aura.common.aura or 0) // self.grid.square)
+            return recorder.over_everyone(role, near, is_any=True)
+
+        return recorder.once(
+            ("auras", role, kind.number),
+            lambda: without_overlaps([(aura, reaches(bearer, aura)) for bearer, aura in recorder.auras_near(kind)]),
+        )
+
+    def allows(self, owner: Creature, feature: Effect, situation: Situation) -> Any:
+        if (found := self._recorder.role_of(owner)) is None:
+            return False
+        role, kind = found
+        own = Tactics((), "focus", False, held_back=kind.plan.held_back[kind.first])
+        allowed = is_chosen_by(own, feature, situation)
+        if feature.name not in (optional := kind.plan.optional_features(kind.first)):
+            return allowed
+        return allowed & (self._recorder.of_creature("never_used", role) // 2 ** optional.index(feature.name) % 2 == 0)
+
+
+def count(recorder: RuleRecorder, role: str, group: str, sign: str) -> Any:
+    def work_out() -> Any:
+        return recorder.over_everyone(role, recorder.is_in(group) & recorder.sign(sign, "c"), is_any=False)
+
+    return recorder.once(("count", role, group, sign), work_out)
+
+
+def _has_aura(creature: Creature, aura: Effect) -> Any:
+    return sum(counts for its, counts in features_of(creature, is_an_aura) if its is aura or its == aura) > 0

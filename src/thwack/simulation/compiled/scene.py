@@ -1,0 +1,521 @@
+"""The turn, played once on a scene that writes down what it does."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from typing import Any, Generic, Self, TypeVar
+
+from thwack.engine import Attack, Creature, Effect, Grid, House, System, is_false
+from thwack.engine.batch.column import Column
+from thwack.engine.field import squares
+from thwack.engine.recording.text import ARGUMENTS, Function, Lines, by_number
+from thwack.engine.rules.actions import Usable
+from thwack.engine.rules.table import FAR, Identity, Sign, is_sustained
+from thwack.engine.rules.tactics import Tactic
+from thwack.engine.turn.limits import Use
+from thwack.engine.turn.scene import Pick, Scene
+from thwack.engine.turn.status import Status, Test, WhichEffects
+from thwack.simulation import rounds, streams
+from thwack.simulation.arena import SIGNS
+from thwack.simulation.compiled import rules
+from thwack.simulation.compiled.kinds import Kind
+from thwack.simulation.compiled.memory import NUMBER
+from thwack.simulation.compiled.rules import RuleRecorder
+
+S = TypeVar("S", bound="RecordedScene")
+
+SWAP = "(local.get $a)(local.get $b)(local.set $a)(local.set $b)"
+OF_TACTICS = ("is_weakest", "is_nearest", "is_content_with_any", "by_lot", "picks_foes_by_lot")
+
+
+class InMemory(Status):
+    """The creature in one role, which is of one of some kinds."""
+
+    def __init__(self, scene: "RecordedScene", role: str, kinds: Sequence[Kind], *, is_the_actor: bool = False) -> None:
+        self._scene, self._recorder, self.role, self.kinds = scene, scene.recorder, role, kinds
+        self.grid, self.identity = scene.grid, scene.recorder.identity(role)
+        self.is_actor = is_the_actor or role == "a" or self.identity == scene.recorder.identity("a")
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in SIGNS:
+            raise AttributeError(name)
+        return self._recorder.of_creature(name, self.role)
+
+    @property
+    def chooser(self) -> Status:
+        return self._scene.status()
+
+    @property
+    def has_turn(self) -> Any:
+        return self._recorder.around.whose_turn() == self.identity
+
+    @property
+    def this_turn(self) -> Any:
+        return self._recorder.around.this_turn()
+
+    @property
+    def round(self) -> Any:
+        return self._recorder.around.this_round()
+
+    @property
+    def has_foe(self) -> Any:
+        return self._recorder.of_arena("is_tending", 0, 1) == 0
+
+    @property
+    def sustaining(self) -> Any:
+        return self.holds_up(is_sustained)
+
+    @property
+    def moved(self) -> Any:
+        if (grid := self._recorder.grid) is None:
+            return FAR * (self.round == 1)
+        return self.measure(squares.moved, self.identity) * grid.square
+
+    def used(self, key: str) -> Any:
+        layouts = [layout for kind in self.kinds if key in (layout := self._recorder.layouts[kind.number]).used]
+        lows, highs = zip(*(layout.bounds_of_used(key) for layout in layouts), (0, 0), strict=True)
+        return self._recorder.slot(("used", key), self.role, min(lows), max(highs)) if layouts else 0
+
+    def bears(self, which: WhichEffects, source: Identity | None = None) -> Any:
+        return self._recorder.bears(self.role, self.kinds, which, source)
+
+    def holds_up(self, which: WhichEffects) -> Any:
+        return self._by_kind(lambda kind: self._recorder.holds_up(self.role, kind, which))
+
+    def count(self, group: str, sign: Sign) -> Any:
+        return rules.count(self._recorder, self.role, group, sign)
+
+    def any_of(self, group: str, test: Test) -> Any:
+        recorder = self._recorder
+        passes = test(InMemory(self._scene, "c", self._scene.kinds_in(group)))
+        return recorder.over_everyone(self.role, recorder.and_then(recorder.is_in(group), passes), is_any=True)
+
+    def ask(self, question: Callable[..., Any], *args: Any) -> Any:
+        return self._by_kind(lambda kind: self._recorder.ask_of(self.role, kind, question, *args))
+
+    def _by_kind(self, flag_of: Callable[[Kind], Any]) -> Any:
+        flags, recorder = [flag_of(kind) for kind in self.kinds], self._recorder
+        if all(flag is flags[0] for flag in flags):
+            return flags[0] if flags else False
+        joined: Any = False
+        for kind, flag in zip(self.kinds, flags, strict=True):
+            joined = joined | recorder.and_then(recorder.of_creature("kind", self.role) == kind.number, flag)
+        return joined
+
+    def says(self, word: str, used: Usable | None, other: Status | None) -> Any:
+        recorder, (kind,) = self._recorder, self.kinds
+        own = recorder.layouts[kind.number].creature("a")
+        if not isinstance(other, InMemory):
+            is_known = recorder.ask_of("a", kind, _knows, word, used, None)
+            return None if is_known is False else recorder.ask_of("a", kind, _meets, word, used, None)
+        if not any(recorder.ask_of("c", its, _is_known_of, own, word, used) is not False for its in other.kinds):
+            return None
+        return other.ask(_is_met_by, own, word, used)
+
+    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
+        return self._recorder.measure(function, *args)
+
+    def and_then(self, flag: Any, test: Test, *args: Any) -> Any:
+        return flag is not False and self._recorder.and_then(flag, test(*args))
+
+    def has_ally_near(self, other: Status) -> Any:
+        if self._recorder.grid is None:
+            return super().has_ally_near(other)
+        return self.measure(squares.has_ally_near, self.identity, other.identity)
+
+
+def _knows(creature: Creature, word: str, used: Usable | None, other: Creature | None) -> bool:
+    return creature.meets(word, used, other) is not None
+
+
+def _meets(creature: Creature, word: str, used: Usable | None, other: Creature | None) -> Any:
+    return False if (answer := creature.meets(word, used, other)) is None else answer
+
+
+def _is_known_of(other: Creature, creature: Creature, word: str, used: Usable | None) -> bool:
+    return _knows(creature, word, used, other)
+
+
+def _is_met_by(other: Creature, creature: Creature, word: str, used: Usable | None) -> Any:
+    return _meets(creature, word, used, other)
+
+
+class _TacticsInMemory:
+    def __init__(self, recorder: RuleRecorder) -> None:
+        self._recorder = recorder
+        vars(self).update({name: recorder.of_creature(name, "a") for name in OF_TACTICS})
+
+    def priority(self, foe: InMemory) -> Any:
+        table = f"(i32.load offset={self._recorder.memory.addresses['priorities']} (local.get $a))"
+        return self._recorder.reading(f"(i64.load (i32.add {table} (local.get ${foe.role})))", 0, 999)
+
+
+class RecordedScene(Scene):
+    """Its actor is of one kind. Whatever it hands back has lines of its own, inside these."""
+
+    def __init__(
+        self, recorder: RuleRecorder, function: Function, kind: Kind, targets: Sequence[Kind], grid: Grid | None
+    ) -> None:
+        self.recorder, self._function, self._kind, self._targets, self.grid = recorder, function, kind, targets, grid
+        self._lines: Lines = []
+        self._changed: list[bool] | None = None
+        """While a use is being judged, whether it may have changed the actor, and its target."""
+        self._room = [0]
+        """How many places its function needs, to keep those that it picks."""
+
+    @classmethod
+    def function_for(
+        cls,
+        recorder: RuleRecorder,
+        kind: Kind,
+        targets: Sequence[Kind],
+        grid: Grid | None,
+        part: Callable[..., None],
+        *args: Any,
+    ) -> str:
+        key = ("part", kind.number, *(one.number for one in targets), grid is None, recorder.key_of(part, *args))
+        is_new = []
+
+        def new_function() -> Function:
+            is_new.append(True)
+            return Function(recorder.numbers)
+
+        function: Function = recorder.once(key, new_function)
+        if is_new:  # It has its name before it is written, as it may come to call itself.
+            scene = cls(recorder, function, kind, targets, grid)
+            part(scene, *args)
+            recorder.functions.append(function.text(scene._with_room()))
+        return function.name
+
+    def _with_room(self) -> Lines:
+        if not self._room[0]:
+            return self._lines
+        picks = f"(i32.const {self.recorder.memory.addresses['picks']})"
+        taken = (
+            f"(i32.store {picks} (i32.add (local.tee $picks (i32.load {picks})) (i32.const {self._room[0] * NUMBER})))"
+        )
+        return [taken, self._lines, f"(i32.store {picks} (local.get $picks))"]
+
+    # What is the same in every fight
+
+    @property
+    def system(self) -> System:
+        system: System = self.recorder.system
+        return system
+
+    @property
+    def house(self) -> House:
+        return self.recorder.house
+
+    @property
+    def actor(self) -> Creature:
+        return self._kind.sample
+
+    @property
+    def tactics(self) -> Any:
+        return _TacticsInMemory(self.recorder)
+
+    @property
+    def legendary(self) -> Sequence[Creature]:
+        return [kind.sample for kind in self.kinds_in("legendary")]
+
+    def kinds_in(self, group: str) -> Sequence[Kind]:
+        cast = self.recorder.cast
+        if group in ("self", "target"):
+            return [self._kind] if group == "self" else self._targets
+        if group in ("everyone", "legendary"):
+            return [
+                kind
+                for number in self._kind.met
+                if (kind := cast.kinds[number]).sample.common.legendary or group == "everyone"
+            ]
+        return [
+            kind for kind in cast.others(self._kind, foes=group.startswith("foes")) if not kind.sample.common.scenery
+        ]
+
+    def effects(self) -> Iterable[Effect]:
+        return self.recorder.possible.effects_on(self._kind.number)
+
+    def has_conditional_features(self) -> bool:
+        return bool(self.recorder.auras_near(self._kind)) or super().has_conditional_features()
+
+    def foe_has(self, *moments: str) -> bool:
+        return bool(self._kinds_with(moments))
+
+    def _kinds_with(self, moments: Sequence[str]) -> list[Kind]:
+        def has_one(kind: Kind) -> bool:
+            features = (*kind.sample.held_features.values(), *self.recorder.possible.effects_on(kind.number))
+            return any(moment in feature.common.moments for feature in features for moment in moments)
+
+        return list(filter(has_one, self.kinds_in("foes")))
+
+    # Narrowing
+
+    def status(self) -> InMemory:
+        return InMemory(self, "a", [self._kind])
+
+    def _number(self, value: Any) -> str:
+        return self._function.number(value, {}, self._lines)
+
+    def _inner(self, **changes: Any) -> Self:
+        scene = copy(self)
+        vars(scene).update(changes, _lines=[])
+        return scene
+
+    def _if(self, flag: Any, before: str = "", after: str = "", **changes: Any) -> Self | None:
+        if type(flag) is not Column and not flag:
+            return None
+        scene, test = self._inner(**changes), self._function.flag(flag, {}, self._lines)
+        self._lines += [f"(if {test} (then {before}", scene._lines, f"{after}))"]
+        return scene
+
+    def where(self, test: Test, *args: Any) -> Self | None:
+        return self._if(test(self.status(), *args))
+
+    def as_long_as(self, test: Test) -> Iterator[Self]:
+        scene, looping = self._inner(), list[Any]()
+        flag = self._function.flag(test(self.status()), {}, looping)
+        self._lines += ["(loop", looping, f"(if {flag} (then", scene._lines, "(br 1))))"]
+        yield scene
+
+    def part(self, label: object) -> Self:
+        return self
+
+    def each_tactic(self, costs: tuple[str, ...]) -> Iterator[tuple[Self, Tactic, Use]]:
+        """Its tactics are a list in memory, of places among the entries that it may have, ending in -1."""
+        at, entries = self._function.variable("i32"), self._kind.entries
+        scenes = [self._inner(_targets=()) for _ in entries]
+        if any(use.cost in costs for _, use in entries):
+            entry = f"(i64.load (local.get {at}))"
+            self._lines += [
+                f"(local.set {at} (i32.load offset={self.recorder.memory.addresses['entries']} (local.get $a)))",
+                f"(loop (if (i64.ge_s {entry} (i64.const 0)) (then",
+                by_number(entry, [scene._lines for scene in scenes]),
+                f"(local.set {at} (i32.add (local.get {at}) (i32.const {NUMBER})))(br 1))))",
+            ]
+        return ((scene, *entry) for scene, entry in zip(scenes, entries, strict=True) if entry[1].cost in costs)
+
+    def choose(self, pick: Pick) -> Iterable[Self]:
+        return self._choose(pick, self.kinds_in(pick.group))
+
+    def _choose(self, pick: Pick, kinds: Sequence[Kind]) -> "_Picked[Self]":
+        recorder, function = self.recorder, self._function
+        count, first = function.variable("i32"), function.variable("i32")
+        picked = _Picked(self, kinds, count, first)
+        if pick.group in ("self", "target"):
+            role = "a" if pick.group == "self" else "b"
+            flag = function.flag(bool(kinds) and pick.eligible(InMemory(self, role, kinds)), {}, self._lines)
+            self._lines.append(f"(local.set {count} {flag})(local.set {first} (local.get ${role}))")
+            return picked
+        candidate = InMemory(self, "c", kinds)
+        is_of_a_kind = (
+            True if kinds == self.kinds_in(pick.group) and pick.group != "legendary" else self._is_one_of(kinds)
+        )
+        eligible = bool(kinds) and recorder.and_then(
+            recorder.is_in(pick.group) & is_of_a_kind, pick.eligible(candidate)
+        )
+        if eligible is False:
+            self._lines.append(f"(local.set {count} (i32.const 0))")
+            return _Picked(self, (), count, first)
+        addresses, found, body, noting = recorder.memory.addresses, function.variable("i32"), list[Any](), list[Any]()
+        scope: dict[int, str] = {}
+        body += [f"(if {function.flag(eligible, scope, body)} (then", noting, "))"]
+        is_in_order = pick.group in ("everyone", "foes_by_name")
+        rank = (
+            f"(i64.extend_i32_u (local.get {found}))"
+            if is_in_order
+            else function.number(self._rank(pick, candidate), scope, noting)
+        )
+        noting += [
+            f"(i64.store offset={addresses['ranks']} (local.get {found}) {rank})",
+            f"(i64.store offset={addresses['candidates']} (local.get {found}) (i64.extend_i32_u (local.get $c)))",
+            f"(local.set {found} (i32.add (local.get {found}) (i32.const {NUMBER})))",
+        ]
+        self._lines += [f"(local.set {found} (i32.const 0))", recorder.for_everyone(function, body, by_name=True)]
+        recorder.translated.add(rounds.pick_lowest)
+        lowest = f"(call $rounds.pick_lowest (i64.extend_i32_u (i32.shr_u (local.get {found}) (i32.const 3))))"
+        if pick.most == 1:
+            self._lines.append(
+                f"(if (local.tee {count} (local.get {found})) (then (local.set {first} (i32.wrap_i64 {lowest}))))"
+            )
+            return picked
+        most, start = min(pick.most, recorder.capacity), addresses["picked"] + self._room[0] * NUMBER
+        self._room[0] += most
+        picked.is_a_list = True
+        self._lines += [
+            f"(local.set {first} (i32.add (local.get $picks) (i32.const {start})))(local.set {count} (i32.const 0))",
+            f"(loop (if (i32.and (i32.ne (local.get {found}) (i32.const 0)) (i32.lt_u (local.get {count}) (i32.const {most * NUMBER}))) (then",
+            f"(i64.store (i32.add (local.get {first}) (local.get {count})) {lowest})",
+            f"(local.set {count} (i32.add (local.get {count}) (i32.const {NUMBER})))",
+            f"(local.set {found} (i32.sub (local.get {found}) (i32.const {NUMBER})))(br 1))))",
+        ]
+        return picked
+
+    def _is_one_of(self, kinds: Sequence[Kind]) -> Any:
+        return sum(self.recorder.of_creature("kind", "c") == kind.number for kind in kinds) > 0
+
+    def _rank(self, pick: Pick, candidate: InMemory) -> Any:
+        """Unless equals fall by lot, the first listed comes first. Foes are listed from the next side round."""
+        recorder, place = self.recorder, candidate.identity
+        if pick.group == "foes":
+            place = place + 256 * (place < recorder.identity("a"))
+        return (pick.rank(candidate) if pick.rank else 0) * 512 + place * is_false(pick.by_lot)
+
+    def foes_with(self, moment: str) -> Iterable[Self]:
+        return self._choose(Pick("foes_by_name", _is_standing, None, 1_000, by_lot=False), self._kinds_with([moment]))
+
+    def bearers(self, which: WhichEffects, *, from_actor: bool) -> Iterable[Self]:
+        possible, own = self.recorder.possible, self._kind.number
+
+        def may_be_borne(effect: Effect) -> bool:
+            return which(effect) and (not from_actor or own in possible.givers[effect.name])
+
+        kinds = [kind for kind in self.kinds_in("everyone") if any(map(may_be_borne, possible.effects_on(kind.number)))]
+        if not kinds:
+            return ()
+        target, looping = self._function.variable("i32"), self._inner()
+        self._lines += [
+            f"(local.set {target} (local.get $b))",
+            self.recorder.for_everyone(self._function, looping._lines, "b"),
+            f"(local.set $b (local.get {target}))",
+        ]
+        borne = self.recorder.bears("b", kinds, may_be_borne, self.recorder.identity("a") if from_actor else None)
+        return filter(None, [looping._if(borne, _targets=kinds)])
+
+    def target_as_actor(self, test: Test) -> Iterator[Self]:
+        recorder = self.recorder
+        for kind in self._targets:
+            is_it = not self._targets[1:] or recorder.of_creature("kind", "b") == kind.number
+            flag = recorder.and_then(is_it, test(InMemory(self, "b", [kind], is_the_actor=True)))
+            if scene := self._if(flag, SWAP, SWAP, _kind=kind, _targets=[self._kind]):
+                yield scene
+
+    # Acting
+
+    def call(self, part: Callable[..., None], *args: Any) -> None:
+        name = self.function_for(self.recorder, self._kind, self._targets, self.grid, part, *args)
+        self._lines.append(f"(call {name} {ARGUMENTS}){self._stop_if_over()}")
+
+    def _stop_if_over(self) -> str:
+        return f"(if (i32.load (i32.const {self.recorder.memory.addresses['is_over']})) (then (return)))"
+
+    def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None], *, several: bool) -> Iterable[Self]:
+        changed = [False, False]
+        if several:
+            self._number(self.recorder.measure(streams.start_sharing))
+        for aimed in targets:
+            if several:
+                aimed._number(self.recorder.measure(streams.next_target))
+            aimed._changed = changed
+            use_on(aimed)
+        if several:
+            self._lines.append(f"(i64.store (i32.const {self.recorder.memory.addresses['sharing']}) (i64.const 0))")
+        for aimed in targets if changed[1] else ():
+            aimed._update_target()
+        self._update(actor=changed[0])
+        return targets
+
+    def _update(self, *, actor: bool = False) -> None:
+        if actor:
+            self._lines.append(f"(call {self.recorder.update_function(self._kind)[0]} {ARGUMENTS})")
+        self._lines.append(self._stop_if_over())
+
+    def _update_target(self) -> None:
+        self._by_target(lambda kind: f"(call {self.recorder.update_function(kind)[0]} (local.get $b)(local.get $a))")
+
+    def _by_target(self, text_for: Callable[[Kind], str]) -> None:
+        texts = {kind.number: text_for(kind) for kind in self._targets}
+        if len(texts) <= 1:
+            self._lines += texts.values()
+        else:
+            cases = [texts.get(number, "") for number in range(max(texts) + 1)]
+            self._lines.append(by_number(self._number(self.recorder.of_creature("kind", "b")), cases))
+
+    def play(self, rule: Callable[..., Creature], *args: Any) -> None:
+        name, (changes,) = self.recorder.rule_function([self._kind], rules.on_actor, rule, args)
+        self._lines.append(f"(call {name} {ARGUMENTS})")
+        self._update(actor=changes)
+
+    def _play_on_two(self, rule: Callable[..., Any], *args: Any) -> None:
+        changed = self._changed or [False, False]
+
+        def calling(kind: Kind) -> str:
+            name, changes = self.recorder.rule_function([self._kind, kind], rule, *args)
+            changed[:] = [so_far or now for so_far, now in zip(changed, changes, strict=True)]
+            return f"(call {name} {ARGUMENTS})"
+
+        self._by_target(calling)
+        if self._changed is None:
+            if changed[1]:
+                self._update_target()
+            self._update(actor=changed[0])
+
+    def play_on_target(self, rule: Callable[..., Creature], *args: Any) -> None:
+        self._play_on_two(rules.on_target, rule, args)
+
+    def play_on_both(self, rule: Callable[..., tuple[Creature, Creature]], *args: Any) -> None:
+        self._play_on_two(rules.on_both, rule, args)
+
+    def strike(self, attack: Attack) -> None:
+        self._add_one(f"(i32.const {self.recorder.memory.addresses['attacks']})")
+        self._play_on_two(rules.striking, attack)
+
+    def _add_one(self, address: str) -> None:
+        self._lines.append(f"(i64.store {address} (i64.add (i64.load {address}) (i64.const 1)))")
+
+    def do(self, change: Callable[..., Any], *args: Any) -> None:
+        self._number(change(self.status(), InMemory(self, "b", self._targets), *args))
+
+    def use_up(self, change: Callable[..., Mapping[str, Any]], *args: Any) -> None:
+        recorder, layout = self.recorder, self.recorder.layouts[self._kind.number]
+        for key, value in change(self.status(), *args).items():
+            if key in layout.used:
+                self._lines.append(
+                    f"(i64.store offset={recorder.memory.slot(('used', key))} (local.get $a) {self._number(value)})"
+                )
+            elif type(value) is Column or value:
+                recorder.possible.may_use(self._kind.number, key)
+        if recorder.update_function(self._kind)[1]:
+            self._update(actor=True)
+
+    def close_turn(self) -> None:
+        self._lines.append(f"(i64.store (i32.const {self.recorder.memory.addresses['turn']}) (i64.const -1))")
+
+    def pay(self, use: Use) -> None:
+        super().pay(use)
+        if use.usable.common.recharge:
+            self._add_one(f"offset={self.recorder.memory.slot(('times', use.usable.name))} (local.get $a)")
+
+
+class _Picked(Generic[S]):
+    """Those that a scene has picked. Each time that it is gone through, a loop over them is written."""
+
+    def __init__(self, scene: S, kinds: Sequence[Kind], count: str, first: str) -> None:
+        self._scene, self._kinds, self._count, self._first, self.is_a_list = scene, kinds, count, first, False
+
+    def __iter__(self) -> Iterator[S]:
+        if not self._kinds:
+            return
+        outer, count, first = self._scene, f"(local.get {self._count})", f"(local.get {self._first})"
+        aimed, kept, at = (
+            outer._inner(_targets=self._kinds),
+            outer._function.variable("i32"),
+            outer._function.variable("i32"),
+        )
+        if self.is_a_list:
+            loop = [
+                f"(local.set {at} (i32.const 0))(loop (local.set $b (i32.load (i32.add {first} (local.get {at}))))",
+                aimed._lines,
+                f"(br_if 0 (i32.lt_u (local.tee {at} (i32.add (local.get {at}) (i32.const {NUMBER}))) {count})))",
+            ]
+        else:
+            loop = [f"(local.set $b {first})", aimed._lines]
+        outer._lines += [
+            f"(if {count} (then (local.set {kept} (local.get $b))",
+            loop,
+            f"(local.set $b (local.get {kept}))))",
+        ]
+        yield aimed
+
+
+def _is_standing(one: Status) -> Any:
+    return one.standing

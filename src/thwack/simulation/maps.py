@@ -1,0 +1,54 @@
+"""A battle's field as a small map, for a terminal."""
+
+import textwrap
+from collections.abc import Collection, Iterator, Mapping
+from string import ascii_lowercase
+
+from thwack.simulation.battle import BattlePlan
+
+Square = tuple[int, ...]
+
+WIDEST = 38
+"""In squares, at two letters each. A longer stretch is drawn at a smaller scale."""
+MARGIN = 1
+FALLEN, SHARED = "_", "*"
+
+
+def letters_of(plan: BattlePlan) -> dict[str, str]:
+    """Capitals for the players' side, or else the first. Each has a letter of its name if one is free."""
+    letters: dict[str, str] = {}
+    for place, creature in enumerate(plan.creatures):
+        case = str.upper if plan.side_of[place] == (plan.battle.party or 0) else str.lower
+        number = creature.name.rpartition("-")[2]
+        own = [letter for letter in creature.name.lower() if letter in ascii_lowercase]
+        wanted = [
+            *map(case, own[:1]),
+            *[number] * (len(number) == 1 and number.isdigit()),
+            *map(case, (*own, *ascii_lowercase)),
+        ]
+        letters[creature.name] = next((letter for letter in wanted if letter not in letters.values()), case("x"))
+    return letters
+
+
+def drawn(plan: BattlePlan, squares: Mapping[str, Square], out: Collection[str], *, with_key: bool) -> Iterator[str]:
+    """The part of the field that anyone is in, with its length across the page."""
+    assert plan.grid
+    letters, spans = letters_of(plan), []
+    for axis, most in enumerate((plan.size.length, plan.size.width)):
+        along = [square[axis] for square in squares.values()]
+        spans.append(range(max(min(along) - MARGIN, 0), min(max(along) + MARGIN + 1, most)))
+    scale = -(-max(map(len, spans)) // WIDEST)
+    cells: dict[tuple[int, int], str] = {}
+    for name, (x, y, _) in sorted(squares.items(), key=lambda item: item[0] not in out):
+        cell = (x - spans[0].start) // scale, (y - spans[1].start) // scale
+        cells[cell] = FALLEN if name in out else SHARED if cells.get(cell, FALLEN) != FALLEN else letters[name]
+    for y in range(-(-len(spans[1]) // scale)):
+        yield "    " + " ".join(cells.get((x, y), ".") for x in range(-(-len(spans[0]) // scale)))
+    notes = [f"{name} is {z * plan.grid.square} {plan.grid.unit} up" for name, (_, _, z) in squares.items() if z]
+    if with_key or scale > 1:
+        notes.append(f"a square is {scale * plan.grid.square} {plan.grid.unit}")
+    if with_key:
+        notes = [*(f"{letters[name]} {name}" for name in squares), f"{FALLEN} fallen", *notes]
+    yield from textwrap.wrap(
+        ", ".join(notes), 80, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False
+    )

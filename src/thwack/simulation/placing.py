@@ -1,0 +1,65 @@
+"""Forming up on the field. Play runs these as they stand, and a compiled battle translates them."""
+
+from thwack.engine.field.squares import is_free, stop_at
+from thwack.simulation.arena import Arena
+from thwack.simulation.streams import OWN, roll_dice
+
+DEPTH_OF_A_RANK = 2
+
+
+def form_up(arena: Arena) -> None:
+    """Each side stands at an end. Those who fight in melee are in front, and the others two or three squares behind."""
+    for who in range(arena.size):
+        if arena.scenery[who]:
+            arena.x[who], arena.y[who] = arena.length // 2, arena.width // 2
+        elif arena.start_x[who] >= 0:
+            stop_at(arena, who, arena.start_x[who], arena.start_y[who], arena.start_z[who])
+    for side in range(arena.sides):
+        ranks = _form_ranks(arena, side, 0, 0)
+        _form_ranks(arena, side, 1, ranks * DEPTH_OF_A_RANK)
+
+
+def _form_ranks(arena: Arena, side: int, from_afar: int, behind: int) -> int:
+    """Place those of a side who fight from afar, or those who do not, in an order drawn by lot. Returns the ranks."""
+    count = 0
+    for number in range(arena.size):
+        who = arena.by_name[number]
+        if arena.side[who] == side and arena.x[who] < 0 and (arena.keeps_within[who] > 0) == from_afar:
+            at = roll_dice(arena, OWN, 1, count + 1) - 1
+            arena.candidates[count] = arena.candidates[at]
+            arena.candidates[at] = who
+            count += 1
+    # Sides take the two ends in turn, and those at one end share its width.
+    end, lanes = side % 2, (arena.sides + 1 - side % 2) // 2
+    width = arena.width // lanes
+    most = (width + 1) // 2
+    front, back = (arena.length - 1 - arena.apart) // 2 + end * arena.apart, 2 * end - 1
+    ranks = (count + most - 1) // most
+    for rank in range(ranks):
+        members, span = min(most, count - rank * most), 0
+        for number in range(members):
+            is_wide = number > 0 and span + 3 + 2 * (members - number - 1) < width and roll_dice(arena, OWN, 1, 2) == 2
+            span += 2 * (number > 0) + is_wide
+            arena.ranks[number] = span
+        first = side // 2 * width + (width - 1 - span + roll_dice(arena, OWN, 1, 2) - 1) // 2
+        for number in range(members):
+            depth = behind + rank * DEPTH_OF_A_RANK + (roll_dice(arena, OWN, 1, 2) - 1 if behind and ranks == 1 else 0)
+            x = min(max(front + back * depth, 0), arena.length - 1)
+            _stand_near(arena, arena.candidates[rank * most + number], x, first + arena.ranks[number])
+    return ranks
+
+
+def _stand_near(arena: Arena, who: int, x: int, y: int) -> None:
+    """There, unless someone has been given that square."""
+    for away in range(arena.length + arena.width):
+        for to_x in range(x - away, x + away + 1):
+            for to_y in range(y - away, y + away + 1):
+                if is_free(arena, who, to_x, to_y, 0) and not _is_taken(arena, to_x, to_y):
+                    stop_at(arena, who, to_x, to_y, 0)
+                    return
+
+
+def _is_taken(arena: Arena, x: int, y: int) -> bool:
+    """At the start, not even the dead are stood on."""
+    who = arena.ground[x * arena.width + y]
+    return who < arena.size and arena.x[who] == x and arena.y[who] == y and not (arena.z[who] or arena.scenery[who])

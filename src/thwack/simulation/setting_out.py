@@ -1,0 +1,139 @@
+"""An arena's numbers as an encounter starts, for play and for a compiled battle alike."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from thwack.engine import Creature
+from thwack.engine.field.squares import ENTERING, FAR, LEAVING, NOWHERE
+from thwack.engine.turn.ranges import area_of, range_of
+from thwack.engine.turn.scene import Tactics
+from thwack.simulation import rounds
+from thwack.simulation.arena import NOBODY
+from thwack.simulation.battle import BattlePlan
+
+RESTS = {"short": rounds.SHORT_REST, "long": rounds.LONG_REST}
+
+
+class Stage(NamedTuple):
+    """An encounter, alone or in a day."""
+
+    plan: BattlePlan
+    rests: Sequence[str] = ()
+    """Those that follow the fight: `short` or `long`."""
+
+
+class Tally(NamedTuple):
+    """A count of what a creature has spent: an entry of its `used_up`, or the times that it used what recharges."""
+
+    place: int
+    name: str
+    key: str | None
+
+
+def tallies_of(plan: BattlePlan) -> list[Tally]:
+    return [Tally(place, *each) for place, one in enumerate(plan.creatures) for each in spendable(one).items()]
+
+
+def spendable(creature: Creature) -> dict[str, str | None]:
+    """The name of each of its counters and of all that has limited uses, with its key in `used_up` if that counts it."""
+    limited = (*creature.usable().values(), *creature.held_features.values())
+    uses = {
+        one.name: one.uses_key if one.common.uses else None for one in limited if one.common.uses or one.common.recharge
+    }
+    return {name: name for name in creature.common.counters} | uses
+
+
+def row_width(plan: BattlePlan, *, charts: bool) -> int:
+    sides = len(plan.battle.sides)
+    width = (
+        rounds.OF_SIDES + sides * rounds.PER_SIDE + len(plan.creatures) * rounds.PER_CREATURE + len(tallies_of(plan))
+    )
+    return width + charts * sides * (rounds.MOST_ROUNDS_CHARTED + 1)
+
+
+def numbers_at_start(stage: Stage) -> dict[str, Any]:
+    """Those that are not 0, but for what follows from tactics."""
+    plan, battle, creatures = stage.plan, stage.plan.battle, stage.plan.creatures
+    places, rests = range(len(creatures)), [*map(RESTS.get, stage.rests), 0, 0]
+    numbers: dict[str, Any] = {
+        "size": len(creatures),
+        "sides": len(battle.sides),
+        "side": plan.side_of,
+        "scenery": [one.common.scenery for one in creatures],
+        "character": [one.is_character for one in creatures],
+        "by_name": sorted(places, key=lambda place: creatures[place].name),
+        "salt": [crc32(one.name.encode(errors="replace")) for one in creatures],
+        "turn": NOBODY,
+        "is_over": 1,
+        "clock": 1,
+        "round": battle.first_round,
+        "first_round": battle.first_round,
+        "round_limit": battle.round_limit,
+        "first_rest": rests[0],
+        "second_rest": rests[1],
+        "tallies": len(tallies_of(plan)),
+    }
+    if battle.order is not None:
+        numbers |= {"has_order": 1, "order": list(battle.order)}
+    if battle.rest_of_round is not None:
+        resumed = list(battle.rest_of_round)
+        numbers |= {"resumed": len(resumed) + 1, "rest_of_round": resumed, "has_started": battle.has_started}
+    return numbers | _of_the_field(plan) if plan.grid else numbers
+
+
+def _of_the_field(plan: BattlePlan) -> dict[str, Any]:
+    assert plan.grid
+    starts = [plan.starts.get(place, (NOWHERE, 0, 0)) for place in range(len(plan.creatures))]
+    return {
+        **plan.size._asdict(),
+        **dict(zip(("start_x", "start_y", "start_z"), map(list, zip(*starts, strict=True)), strict=True)),
+        "has_field": 1,
+        "x": [NOWHERE] * len(starts),
+        "cone": round(10_000 * round(math.tan(math.radians(plan.grid.cone_degrees / 2)), 2) ** 2),
+        "reach": [_reach(plan, one) for one in plan.creatures],
+        "watches": [_watches(plan, one) for one in plan.creatures],
+    }
+
+
+def _reach(plan: BattlePlan, creature: Creature) -> int:
+    """That of its opportunity attack, or else its longest."""
+    watching = [one for one in creature.held_features.values() if {"foe_leaves", "foe_enters"} & {*one.common.moments}]
+    attacks = [
+        creature.usable_named(name) for one in watching for name in one.common.does[:1]
+    ] or creature.attacks.values()
+    limits = (range_of(one, plan.grid) for one in (*watching, *attacks) if not one.common.shape)
+    return max(
+        (limit.longest for limit in limits if limit and limit.usual == limit.longest and (limit.is_melee or watching)),
+        default=1,
+    )
+
+
+def _watches(plan: BattlePlan, creature: Creature) -> int:
+    moments = {moment for one in creature.held_features.values() for moment in one.common.moments}
+    return LEAVING * ("foe_leaves" in moments) + ENTERING * ("foe_enters" in moments)
+
+
+def numbers_of_tactics(plan: BattlePlan, tactics: Mapping[int, Tactics]) -> dict[str, Any]:
+    if not plan.grid:
+        return {}
+    by_kind = {kind: _keeps_within(plan, its) for kind, its in tactics.items()}
+    return {"keeps_within": [by_kind[kind] for kind in plan.kinds]}
+
+
+def _keeps_within(plan: BattlePlan, tactics: Tactics) -> int:
+    """Going by the first attack that it can always make, or else by the last."""
+    harmful = [(tactic, use) for tactic, use in tactics.entries if use.cost == "action" and use.attacks()]
+    lasting = (
+        use
+        for tactic, use in harmful
+        if not (tactic.conditions or use.limits or use.sustained or use.usable.common.needs)
+    )
+    if (use := next(lasting, harmful[-1][1] if harmful else None)) is None:
+        return FAR
+    attack = use.attacks()[0]
+    if area := area_of(attack, plan.grid):
+        return 0 if attack.common.shape and attack.common.shape.name not in ("sphere", "cube") else area.longest
+    limit = range_of(attack, plan.grid)
+    return FAR if limit is None else 0 if limit.is_melee else limit.usual
