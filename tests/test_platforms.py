@@ -48,7 +48,7 @@ def test_the_tests_can_be_collected_without_what_windows_lacks():
     # Libraries that choose by platform are imported before anything is taken away.
     done = python(
         "import os, signal, sys, pytest\n"
-        "import distributed, httpx, loky, playwright.sync_api, psutil, schemathesis, uvicorn\n"
+        "import distributed, httpx, playwright.sync_api, psutil, schemathesis, uvicorn\n"
         "del signal.SIGKILL, signal.SIGXFSZ, signal.SIGHUP, signal.SIGALRM, signal.pthread_sigmask\n"
         "del os.killpg, os.openpty, os.fork, os.geteuid\n"
         "sys.modules.update(dict.fromkeys(['fcntl', 'pty', 'pwd', 'resource', 'termios']))\n"

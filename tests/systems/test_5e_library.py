@@ -13,7 +13,6 @@ from thwack.cli import main
 from thwack.errors import RosterError
 from thwack.fight.text import creature_text
 from thwack.roster.writing import roster_text, write_roster
-from thwack.simulation import running
 from thwack.systems._5e.library.sheet import read_data
 
 WIZARD = {"class": "wizard", "level": 5, "ac": 15, "modifiers": {"dex": 2, "con": 1, "int": 4}}
@@ -269,8 +268,7 @@ def test_a_smite_adds_its_mean_times_the_chance_of_a_first_hit():
     check_attack(loaded, "a", "b", "longsword smiting")
 
 
-def test_a_batch_smites_as_the_table_does(monkeypatch):
-    monkeypatch.setattr(running, "FEWEST_BATCHED", 2)
+def test_a_batch_smites_as_the_table_does():
     lasts_until_its_slots_run_out = PALADIN | {"slots": [2], "ac": 18, "max_hp": 90}
     loaded = roster(lasts_until_its_slots_run_out, b={"like": "troll", "side": "foes"})
     result = loaded.simulate(trials=12, seed=1, workers=1)

@@ -3,8 +3,6 @@
 import pytest
 from starters import SYSTEMS, todays_starter
 
-from thwack.simulation import running
-
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_it_shows_an_area_attack_a_heal_a_limited_use_and_an_effect(system):
@@ -23,8 +21,7 @@ def test_it_is_close_to_even_and_soon_over(system):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_a_batch_of_it_ends_as_its_fights_do_at_the_table(system, monkeypatch):
-    monkeypatch.setattr(running, "FEWEST_BATCHED", 2)
+def test_a_batch_of_it_ends_as_its_fights_do_at_the_table(system):
     result = todays_starter(system).simulate(trials=20, seed=3, workers=1)
     replays = [result.replay(number) for number in range(1, 21)]
     assert result.rounds.mean == pytest.approx(sum(replay.rounds for replay in replays) / 20)

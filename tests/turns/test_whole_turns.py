@@ -6,7 +6,6 @@ from plain_odds import assert_odds_are_right
 from turn_rosters import GAMES, battle, fighter, roster
 
 import thwack
-from thwack.simulation import running
 
 
 def duel(system, using, *, tactics=("jab",), a=None, b=None):
@@ -49,8 +48,7 @@ def test_a_simulated_duel_ends_when_the_odds_say(system):
 
 
 @pytest.mark.parametrize("system", GAMES)
-def test_a_batch_ends_as_its_fights_do_when_played_alone(system, monkeypatch):
-    monkeypatch.setattr(running, "FEWEST_BATCHED", 3)
+def test_a_batch_ends_as_its_fights_do_when_played_alone(system):
     result = battle(system).simulate(trials=24, seed=2, workers=1)
     replays = [result.replay(number) for number in range(1, 25)]
     assert result.rounds.mean == sum(replay.rounds for replay in replays) / 24

@@ -77,8 +77,13 @@ sampling_options = together(
     click.option("--trials", metavar="N", help="How many fights.  [default: 10000]"),
     play_options.seed_option,
     click.option(
+        "--field",
+        metavar="close|room|open|none",
+        help="Where they fight. With none, everyone can reach everyone.  [default: the roster's, or room]",
+    ),
+    click.option(
         "--targeting",
-        metavar="focus|random|weakest",
+        metavar="focus|random|weakest|nearest",
         multiple=True,
         callback=_commas,
         help="Whom to attack, in place of the roster's: once for all, or once for each side.",
@@ -103,7 +108,7 @@ battle_options = together(
 )
 running_options = together(
     click.option("--fight", is_flag=True, help="Start from the current fight, or the one named in place of ROSTER."),
-    click.option("--workers", metavar="N", help="Processes to use.  [default: all cores, if that is quicker]"),
+    click.option("--workers", metavar="N", help="Cores to use.  [default: all cores, if that is quicker]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
     click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
     play_options.json_option,

@@ -255,12 +255,11 @@ class Day(Report):
 
     def to_dict(self) -> dict[str, Any]:
         keys = ("headline", "trials", "seed", "through", "interval", "loses_someone", "death", "wipe", "breaks_at")
-        keys += ("encounters", "slow")
         again = self.focused
         focused = again and {
             key: getattr(again, key) for key in ("trials", "through", "loses_someone", "death", "wipe", "breaks_at")
         }
-        return {key: as_plain(getattr(self, key)) for key in keys} | {"focused": focused}
+        return {key: as_plain(getattr(self, key)) for key in (*keys, "encounters", "slow")} | {"focused": focused}
 
     def to_csv(self) -> str:
         """A row for each encounter."""

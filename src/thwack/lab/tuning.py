@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Any, cast
 
 from thwack.display import blocks
 from thwack.display.blocks import Block, Point
@@ -43,16 +43,18 @@ def tune(
     using: Using = None,
     set: Changes | None = None,
     features: Features = None,
-    **options: Unpack[Sampling],
+    **options: Any,
 ) -> "Tuning":
     """Find the value of `field` that meets a goal such as `"rounds=4"` or `"win>=70%"`, for an attack or a battle.
 
     `within` holds the values to choose from, in order, written as for a sweep. Numbers, dice and choices need none.
-    `along` has other fields that move in step with it, each with as many values.
+    `along` has other fields that move in step with it, each with as many values. The options are those of
+    `simulate`, but here the ground is chosen with `set={"field.setting": "open"}`.
     """
     if any(isinstance(given, list | tuple) and len(given) > 1 for given in (target, using)):
         raise ThwackError("Tuning takes one attack and one target.")
-    question = ask(source, attacker, target, sides, using, set, features, [field, *table_of(along, "along")], options)
+    sampling = cast(Sampling, options)
+    question = ask(source, attacker, target, sides, using, set, features, [field, *table_of(along, "along")], sampling)
     dial = question.dial(str(field))
     if along and within is None and isinstance(dial.kind, Whole):
         raise FieldError("Other fields move along with it, so give its values too: FIELD=1..10.", (dial.key,))
@@ -60,7 +62,7 @@ def tune(
     values = varied[0][1]
     cases = [question.case(changes_at(varied, end)) for end in (0, values.size - 1)]
     wanted = read_goal(goal, lambda name: question.measure(name, cases[-1]))
-    with workers_for(options) as workers:
+    with workers_for(sampling) as workers:
         search = Search(question, varied, wanted, workers, open_ended=within is None)
         search.run()
     return Tuning(question, dial, wanted, values, search.tried, search.answer, search.met)

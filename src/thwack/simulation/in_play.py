@@ -173,7 +173,8 @@ class _Scene(PlayScene):
         before, arena = len(self.playing.happenings), self._arena
         super().strike(attack)
         for happening in self.playing.happenings[before:]:
-            assert isinstance(result := happening.played, AttackResult)
+            result = happening.played
+            assert isinstance(result, AttackResult)
             arena.attacks += 1
             dealt = result.damage if result.attack.does_harm() else 0
             for source, target, amount in (

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,9 +53,9 @@ class Change(NamedTuple):
         return changed
 
 
-def _changed(tactics: Tactics, candidates: Sequence[Entry], how: str, what: object) -> Tactics:
+def _changed(tactics: Tactics, candidates: Sequence[Entry], how: str, what: Any) -> Tactics:
     if how == "targeting":
-        first, targeting = what  # type: ignore[misc]
+        first, targeting = what
         return tactics._replace(first=first, targeting=targeting)
     if how == "feature":
         held = {name: ways for name, ways in tactics.held_back.items() if name != what}

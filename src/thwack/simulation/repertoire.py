@@ -202,13 +202,13 @@ class Repertoire:
                 MOST_OTHERS,
                 by_effect=True,
             )
-        granted = {
+        granted: set[str | None] = {
             name for one in tried for use in _with_entries(self._use(one)) for name in use.usable.effects_named()
         }
         granted |= {
             *self._creature.active_effects,
             *(one.common.grants for one in self._creature.held_features.values()),
-        }  # type: ignore[arg-type]
+        }
         following = (
             one for usables in self._chosen_of_cost.values() for one in usables if one.common.needs in granted - {None}
         )
@@ -267,8 +267,8 @@ class Repertoire:
             if (
                 one.common.cost != "action"
                 and not self._use(one).once_a_turn
-                and (one not in healing or one.on == "self")
-            ):  # type: ignore[attr-defined]
+                and (one not in healing or getattr(one, "on", "") == "self")
+            ):
                 yield one.name + " if hurt" * (one in healing)
         for cost in ("action", "extra", "free", "legendary"):
             yield from self._best_first([one for one in harmful if one.common.cost == cost])

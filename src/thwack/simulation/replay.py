@@ -27,7 +27,7 @@ class Line(NamedTuple):
     headline: str
     steps: list[Step]
     details: dict[str, Any]
-    """A move's `path`, a use's `using` and `cost`, an attack's `attack` and `target`, and the `states` that it leaves."""
+    """A move's `path`, a use's `using` and `cost`, an attack's `attack` and `target`, and the `states` after it."""
 
     def to_dict(self) -> dict[str, Any]:
         own = {"round": self.round, "turn": self.turn, "actor": self.actor, "headline": self.headline}
@@ -118,14 +118,16 @@ class _Watched(PlayedArena):
         verb = (
             "comes down" if forced and len(path) > square[2] == 0 and self.ceiling and not self.standing[who] else verb
         )
-        self._add(name, f"{name} {verb}", path=path, **{"forced": True} if forced else {})
+        self._add(name, f"{name} {verb}", path=path, forced=bool(forced))
 
     def note_area(self, user: Creature) -> None:
         self.after_part(0, 0)
         used = next(line for line in reversed(self.log) if line.actor == user.name and "using" in line.details)
         squares = ([x, y] for x in range(self.length) for y in range(self.width))
         used.details["squares"] = [
-            square for square in squares if any(areas.holds(self, *square, z) for z in range(self.ceiling + 1))
+            square
+            for square in squares
+            if any(areas.holds(self, square[0], square[1], z) for z in range(self.ceiling + 1))
         ]
 
     def after_part(self, part: int, who: int) -> None:
@@ -260,9 +262,9 @@ def _moves_first(log: list[Line]) -> list[Line]:
     """A creature settles on what to use and then walks up, but at a table the move is told first."""
     for place in range(len(log) - 1):
         use, move = log[place : place + 2]
-        if "using" in use.details and use.details["using"] != "dash" and not use.details.get("by_feature"):
-            if "path" in move.details and move.actor == use.actor and not move.details.get("forced"):
-                log[place : place + 2] = move, use
+        is_chosen = use.details.get("using", "dash") != "dash" and not use.details.get("by_feature")
+        if is_chosen and "path" in move.details and move.actor == use.actor and not move.details["forced"]:
+            log[place : place + 2] = move, use
     return log
 
 

@@ -1,6 +1,6 @@
 """A battle from start to end, and a day of them. Play runs these as they stand, and a compiled battle translates them.
 
-They know no rules. Each encounter leaves a row of figures, which `simulation/figures.py` reads.
+They know no rules. Each encounter leaves a row of figures, which `simulation/totals.py` reads.
 """
 
 from thwack.simulation.arena import NOBODY, Arena
@@ -164,7 +164,7 @@ def _leave(arena: Arena, side: int) -> None:
 
 
 def _recover(arena: Arena) -> None:
-    """On a day, a party that has won lifts whom it can, and then takes any rests. Its figures are from between the two."""
+    """On a day, a party that has won lifts whom it can, has its figures noted, and then takes any rests."""
     has_won = arena.figures[arena.row + WINNER] == 0
     if has_won:
         _leave(arena, 0)
@@ -211,7 +211,7 @@ def _chart(arena: Arena, rounds: int) -> None:
 
 
 def _has_a_death(arena: Arena, side: int) -> bool:
-    for who in range(arena.size):
+    for who in range(arena.size):  # noqa: SIM110 - `any` cannot be translated
         if arena.side[who] == side and arena.character[who] and not arena.alive[who]:
             return True
     return False

@@ -37,7 +37,7 @@ def tallies_of(plan: BattlePlan) -> list[Tally]:
 
 
 def spendable(creature: Creature) -> dict[str, str | None]:
-    """The name of each of its counters and of all that has limited uses, with its key in `used_up` if that counts it."""
+    """The name of each counter, and of all that has limited uses, with its key in `used_up` if that counts it."""
     limited = (*creature.usable().values(), *creature.held_features.values())
     uses = {
         one.name: one.uses_key if one.common.uses else None for one in limited if one.common.uses or one.common.recharge

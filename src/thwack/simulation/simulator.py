@@ -24,7 +24,7 @@ FIGHTS_CHECKED = 16
 
 
 def key_of(seed: int, purpose: int = 0) -> int:
-    """63 bits. Fights that choose tactics have a `purpose` of their own, and so other dice than any that are reported."""
+    """63 bits. Fights that choose tactics have a `purpose` of their own, and so other dice than those reported."""
     return int(np.random.SeedSequence([abs(seed), seed < 0, purpose]).generate_state(1, np.uint64)[0]) >> 1
 
 

@@ -1,4 +1,4 @@
-"""The random numbers of simulated fights, by SplitMix64. Play runs these as they stand, and a compiled battle translates them.
+"""The random numbers of simulated fights, by SplitMix64. Play runs these, and a compiled battle translates them.
 
 Each turn's stream follows from the seed, the fight's number, the round and the creature's name. So a fight does not
 depend on which others are fought, or where, and two ways to fight it meet much the same luck.
@@ -53,8 +53,8 @@ def roll_dice(arena: Arena, stream: int, count: int, sides: int) -> int:
 def draw_place(arena: Arena, stream: int, table: int) -> int:
     """Where a random result starts in `tables`, by Walker's alias method.
 
-    A table starts with its number of slots, and the length of a result. Each slot has the share of 2^32 that goes to its
-    own result, then that result, and then its alias's.
+    A table starts with its number of slots, and the length of a result. Each slot has the share of 2^32 that goes to
+    its own result, then that result, and then its alias's.
     """
     length = arena.tables[table + 1]
     slot = table + 2 + (next_bits(arena, stream) * arena.tables[table] >> 32) * (1 + 2 * length)

@@ -292,10 +292,10 @@ class _Writer(Scene):
             if scene := self._if(who, _bears, (which, self._actor if from_actor else None), self._actor, who):
                 yield scene
 
-    def foe_has(self, moment: str) -> bool:
+    def foe_has(self, *moments: str) -> bool:
         target = self._notes.family.creatures[TARGET]
         features = (*target.held_features.values(), *self._notes.effects(TARGET))
-        return self._actor == ATTACKER and any(moment in feature.common.moments for feature in features)
+        return self._actor == ATTACKER and any(not {*moments}.isdisjoint(one.common.moments) for one in features)
 
     def foes_with(self, moment: str) -> Iterator[Self]:
         yield replace(self, _target=TARGET)

@@ -1,44 +1,72 @@
 """Checking that a system's rules give the same in a batch as in play, before its odds are trusted."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from thwack.engine.batch.column import Array
+from thwack.engine.batch.column import Array, array_of
 from thwack.engine.batch.following import Unrepeatable
-from thwack.engine.batch.luck import Where, scramble
-from thwack.engine.batch.sampled import Disagreement, OneByOne, Sampled
+from thwack.engine.batch.outcomes import Depth, outcomes_of
+from thwack.engine.batch.paths import Option, Paths
 from thwack.engine.odds.duel import Family
+from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import UNREPEATABLE, is_false
+from thwack.errors import RuleError
 
 if TYPE_CHECKING:
     from thwack.engine.odds.phase_moves import End
 
-ROWS = 4096
+WORLDS = 120
+
+
+class _SomeWorlds(Paths):
+    """Each row is one world. In a table of one row, every number is plain."""
+
+    def __init__(self, family: Family, worlds: Array, places: dict[object, Array], keep_books: bool) -> None:
+        super().__init__(family.duel.house, family.following, len(worlds), keep_books=keep_books)
+        self._worlds, self._places, self._random = worlds, places, np.random.default_rng(0)
+
+    def roll_options(self, name: str, dice: RollRequest[Any]) -> list[Option]:
+        parts, chances, _, pack = outcomes_of(dice, Depth())
+        key = (self.within + name, Counter(self.path.rolled)[self.within + name], dice)
+        if key not in self._places:
+            # Half are as the dice fall. The rest run evenly from end to end, so that rare results are met too.
+            usual = self._random.choice(len(chances), WORLDS // 2, p=chances / chances.sum())
+            even = np.linspace(0, len(chances) - 1, WORLDS // 2).round().astype(np.intp)
+            self._places[key] = self._random.permutation(np.concatenate([usual, even]))
+        if key not in self.memo:
+            drawn = (part.take(self._places[key].take(self._worlds)) for part in parts)
+            columns = [self.column(part, part.min(), part.max(), flag=part.dtype == bool) for part in drawn]
+            columns = [each.item() if isinstance(each, np.generic) else each for each in columns]
+            self.memo[key] = pack(columns) if pack else columns[0]
+        return [(self.memo[key], self.path._replace(rolled=(*self.path.rolled, key[0])))]
+
+    def _stage(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return rule(self, *args, **kwargs)
 
 
 def spot_check(family: Family, states: Array, run: Callable[[Any, Any], "End"], *, keep_books: bool) -> None:
-    """Play a phase with sampled dice in a batch, and the most telling of those worlds again with plain numbers."""
-    duel, height = family.duel, len(states)
-    states = states.take(np.linspace(0, states.shape[1] - 1, ROWS).round().astype(np.intp), axis=1)
-    keys, where = scramble(np.arange(ROWS, dtype=np.uint64), 0), Where(duel.system, "")
+    """Play a phase in some worlds at once, and in each of them again with plain numbers."""
+    states = states.take(np.linspace(0, states.shape[1] - 1, WORLDS).round().astype(np.intp), axis=1)
+    places: dict[object, Array] = {}
 
-    with Sampled(duel.house, family.following, keys, where, keep_books=keep_books) as table:
-        columns = family.columns(table, states)
-        batched = table.run(lambda: _as_numbers(run(table, columns), height))
-        telling = table.telling_rows(*states, *batched)
+    def played(worlds: Array) -> Array:
+        results = np.zeros((3 + len(states), len(worlds)), dtype=np.int64)
+        with _SomeWorlds(family, worlds, places, keep_books) as table:
+            columns = family.columns(table, states.take(worlds, axis=1))
+            for numbers, path in table.explore(lambda: _as_numbers(run(table, columns), len(states))):
+                for row, number in zip(results, numbers, strict=True):
+                    np.copyto(row, array_of(number), where=path.masks[0][1] if path.masks else True)
+        return results
 
-        plainly = OneByOne(duel.house, family.following, keys.take(telling), where, keep_books=keep_books)
-        for place, row in enumerate(telling.tolist()):
-            both = []
-            for _ in range(2):
-                plainly.turn_to(place)
-                both.append(_as_numbers(run(plainly, family.columns(table, states[:, row : row + 1])), height))
-            if both[0] != both[1]:
+    together = played(np.arange(WORLDS))
+    for world in range(WORLDS):
+        if not np.array_equal(alone := played(np.array([world])), together[:, world : world + 1]):
+            if not all(np.array_equal(alone, played(np.array([world]))) for _ in range(8)):
                 raise Unrepeatable(UNREPEATABLE)
-            if both[0] != batched[:, row].tolist():
-                raise Disagreement
+            raise RuleError("A rule gives one result in play and another in a batch.")
 
 
 def _as_numbers(end: "End", height: int) -> list[Any]:

@@ -27,7 +27,7 @@ class Varying(Formula):
         return getattr(self._on_this_path(), name)
 
     def __hash__(self) -> int:
-        return hash(self._on_this_path())
+        raise TypeError("a formula that effects add to cannot be a key, as in a cache")
 
     def __eq__(self, other: object) -> bool:
         return self._on_this_path() == other

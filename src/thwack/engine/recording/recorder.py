@@ -115,9 +115,8 @@ class Recorder(Table[House]):
             return {name: self.either(flag, value, no[name]) for name, value in yes.items()}
         if not {type(yes), type(no)} <= {int, bool, Column}:
             return yes if flag else no
-        if yes is True or no is False:
-            if _is_flag(yes) and _is_flag(no):
-                return flag | no if yes is True else flag & yes
+        if (yes is True or no is False) and _is_flag(yes) and _is_flag(no):
+            return flag | no if yes is True else flag & yes
         key = (select, id(flag), *(id(way) if type(way) is Column else (way,) for way in (yes, no)))
         if key not in self.memo:
             low, high, is_flag = _bounds((yes, no))
@@ -144,7 +143,7 @@ class Recorder(Table[House]):
 
     # Paths
 
-    def explore(self, run: Callable[[], Any]) -> tuple[Node, list[End]]:
+    def explore(self, run: Callable[[], Any], rule: Callable[..., Any] | None = None) -> tuple[Node, list[End]]:
         """The tree of paths through `run`, and what it returns at the end of each that does not give up."""
         outer, root, ends = (self._trail, self._known), Node(None, [None], _nothing), []
         try:
@@ -164,9 +163,8 @@ class Recorder(Table[House]):
                     return root, ends
                 if self.paths > MOST_PATHS and paths:
                     raise TooManyPaths(f"This battle's rules take more than {MOST_PATHS:,} paths, the limit. {_FEWER}")
-            raise TooManyPaths(
-                f"One step of a rule takes more than {MOST_PATHS_IN_A_STEP:,} paths, the limit. {_ADVICE}"
-            )
+            where = f"The rule {rule.__module__}.{rule.__qualname__}" if rule else "A rule"
+            raise TooManyPaths(f"{where} takes more than {MOST_PATHS_IN_A_STEP:,} paths, the limit. {_ADVICE}")
         finally:
             self._trail, self._known = outer
 
@@ -327,7 +325,7 @@ class Recorder(Table[House]):
                 for name, each in zip(names, bounds, strict=True)
             ]
             rule, kwargs, *args = self.structures.built(shape, iter(parameters))
-            root, ends = self.explore(lambda: rule(self, *map(_copied, args), **kwargs))
+            root, ends = self.explore(lambda: rule(self, *map(_copied, args), **kwargs), rule)
         if len(ends) == 1 and _does_nothing(root):
             return None
         places = {id(parameter): ~place for place, parameter in enumerate(parameters)}
@@ -407,7 +405,7 @@ def _branch(condition: Column) -> Node:
     return Node(condition, (True, False), write)
 
 
-def _each_value(column: Column) -> Node:
+def _each_value(column: Any) -> Node:
     """The last answer, None, is for the values that are not followed."""
     low = column.low if column.high - column.low < MOST_VALUES else max(min(0, column.high - MOST_VALUES), column.low)
     values = range(low, min(low + MOST_VALUES, column.high + 1))

@@ -45,7 +45,8 @@ class Function:
         return name
 
     def text(self, lines: Lines, head: str = "") -> str:
-        return f"(func {self.name} {PARAMETERS}{head}(local $c i32)(local $picks i32){''.join(self._variables)}{''.join(_flattened(lines))})"
+        body = "".join([*self._variables, *_flattened(lines)])
+        return f"(func {self.name} {PARAMETERS}{head}(local $c i32)(local $picks i32){body})"
 
     def number(self, value: Any, scope: Scope, lines: Lines) -> str:
         """Text that gives a value, after any lines that it needs. A column keeps its own if that holds anywhere."""
@@ -54,7 +55,8 @@ class Function:
         if known := value.worked_out or scope.get(id(value)):
             text: str = known
             return text
-        text = self._operation(*value.recipe, scope, lines)
+        operation, a, b = value.recipe
+        text = self._operation(operation, a, b, scope, lines)
         if len(text) < LONGEST_REPEATED and "$t" not in text and "(call " not in text:
             value.worked_out = text
             return text

@@ -155,7 +155,8 @@ class _Writer:
                     self._held(left),
                     self._held(ast.Call(function, rest, []) if rest[1:] else rest[0]),
                 )
-                return f"(block (result i64) {first}{second}(select {a} {b} (i64.{'lt_s' if name == 'min' else 'gt_s'} {a} {b})))"
+                is_first = f"(i64.{'lt_s' if name == 'min' else 'gt_s'} {a} {b})"
+                return f"(block (result i64) {first}{second}(select {a} {b} {is_first}))"
             case ast.Call(ast.Name(name), [ast.Name(self._owner), *arguments]):
                 self.calls.add(self._module[name])
                 return f"(call {name_of(self._module[name])} {''.join(map(self._number, arguments))})"

@@ -30,7 +30,8 @@ def range_of(usable: Usable, grid: Grid | None) -> Range | None:
     if grid is None:
         return None
     if common.range is not None and common.reach is None:
-        return Range(*(min(max(band // grid.square, 1), squares.FAR) for band in (common.range[0], common.range[-1])))
+        usual, longest = (min(max(common.range[end] // grid.square, 1), squares.FAR) for end in (0, -1))
+        return Range(usual, longest)
     if not usable.is_melee:
         return None
     reach = min(max((common.reach or 0) // grid.square, 1), squares.FAR)

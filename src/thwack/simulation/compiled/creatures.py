@@ -1,7 +1,7 @@
 """A creature as a recording sees it: its state is in memory, and each effect that it may have is a flag.
 
-A stat that effects change is worked out only when a rule reads it, as its own value plus each flag's change. So the cost
-of a recording grows with the number of effects, and not with their mixes.
+A stat that effects change is worked out only when a rule reads it, as its own value plus each flag's change. So the
+cost of a recording grows with the number of effects, and not with their mixes.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -32,7 +32,7 @@ EMPTY = (0, 0, NOBODY)
 """One source's slots for an effect: which variant it is, its clock and its source."""
 
 Slot = tuple[Any, ...]
-Store = tuple[Slot, Any, int, int]
+Store = tuple[Any, ...]
 """A slot, its new value, and the bounds that readers rely on."""
 
 
@@ -122,7 +122,8 @@ class Layout:
             **{"recorded_labels": labels, "recorded_effects": effects, "in_force": (), "feature_damage": 0},
         }
         values.pop("active_effects", None)
-        creature = object.__new__(_recorded(type(sample)))
+        kind: Any = type(sample)
+        creature: Any = object.__new__(_recorded(kind))
         vars(creature).update(values)
         return creature
 
@@ -273,11 +274,7 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
                     borne = borne | ((its == variant) & (source is None or its_source == source))
             return borne
 
-        flag: bool = (
-            self.recorded_by.remembered(("bears", which, id(source)), (self, source) and self, work_out)
-            if source is None
-            else work_out()
-        )
+        flag: bool = self.recorded_by.remembered(("bears", which), self, work_out) if source is None else work_out()
         return flag
 
     def _matching(self, which: WhichEffects) -> list[tuple[str, int, Effect]]:
@@ -331,7 +328,8 @@ class _Borne(Mapping[str, ActiveEffect]):
         self._creature = creature
 
     def __getitem__(self, name: str) -> ActiveEffect:
-        if (active := self.get(name)) is None:
+        active: ActiveEffect | None = self.get(name)
+        if active is None:
             raise KeyError(name)
         return active
 

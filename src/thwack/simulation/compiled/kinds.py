@@ -158,9 +158,8 @@ class Possibilities:
         other = copy(self)
         other.following = copy(self.following)
         other.following.needed, other.sources = set(self.following.needed), dict(self.sources)
-        other.variants, other.givers, other.labels = (
-            {name: copy(each) for name, each in table.items()} for table in (self.variants, self.givers, self.labels)
-        )  # type: ignore[assignment]
+        for name in ("variants", "givers", "labels"):
+            setattr(other, name, {key: copy(each) for key, each in getattr(self, name).items()})
         other.effects = [{name: list(each) for name, each in table.items()} for table in self.effects]
         other.used = list(map(dict, self.used))
         return other

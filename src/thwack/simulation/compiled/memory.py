@@ -9,7 +9,7 @@ NUMBER = 8
 
 
 class Memory:
-    """What lasts comes first. Then comes the image, which is copied in afresh for each encounter, and ends in the slots."""
+    """What lasts comes first. Then the image, copied in afresh for each encounter, which ends in the slots."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity, self.addresses, self.end = capacity, dict[str, int](), NUMBER

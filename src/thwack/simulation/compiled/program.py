@@ -13,7 +13,7 @@ from thwack.engine.recording.recorder import TooManyPaths, TooWide
 from thwack.engine.recording.text import ARGUMENTS, by_number
 from thwack.engine.recording.translating import with_all_that_they_call
 from thwack.engine.turn.initiative import roll_initiative
-from thwack.simulation import parts, rounds
+from thwack.simulation import parts, placing, rounds
 from thwack.simulation.arena import LENGTHS
 from thwack.simulation.compiled.kinds import Cast, Kind, NumberPath, Possibilities
 from thwack.simulation.compiled.memory import NUMBER
@@ -109,19 +109,23 @@ class Program:
         self.lists = memory.reserve(self.room_for_lists)
         at |= {name: memory.reserve(LENGTHS[name] or len(self.tables)) for name in ("tables", "figures", "ground")}
         place = "(local.set $a (i32.shl (i32.wrap_i64 (local.get $who)) (i32.const 3)))"
-        case = f"(i64.add (local.get $part) (i64.mul (i64.load offset={at['kind']} (local.get $a)) (i64.const {rounds.LONG_REST + 1})))"
+        kind = f"(i64.load offset={at['kind']} (local.get $a))"
+        case = f"(i64.add (local.get $part) (i64.mul {kind} (i64.const {rounds.LONG_REST + 1})))"
         own = f"""
         (func $play (param $part i64)(param $who i64)(result i64)(local $a i32)(local $b i32)
           {place}{"".join(by_number(case, list(cases)))}(i64.const 0))
         (func $note_step (param i64)(param i64)(result i64)(i64.const 0))
         (func $tally (param $number i64)(result i64)
-          (i64.load (i32.load (i32.add (i32.load (i32.const {at["first_tally"]})) (i32.shl (i32.wrap_i64 (local.get $number)) (i32.const 3))))))
+          (i64.load (i32.load (i32.add (i32.load (i32.const {at["first_tally"]}))
+            (i32.shl (i32.wrap_i64 (local.get $number)) (i32.const 3))))))
         (func $draw_up (param $stage i64)(result i64)(local $from i32)(local $at i32)(local $who i32)
-          (local.set $from (i32.add (i32.const {self.images}) (i32.mul (i32.wrap_i64 (local.get $stage)) (i32.const {size}))))
+          (local.set $from (i32.add (i32.const {self.images})
+            (i32.mul (i32.wrap_i64 (local.get $stage)) (i32.const {size}))))
           (memory.copy (i32.const {memory.image}) (local.get $from) (i32.const {size - slots * self.capacity * NUMBER}))
           (local.set $from (i32.sub (local.get $from) (i32.const {memory.image})))
           (if (i64.eqz (local.get $stage)) (then
-            (memory.copy (i32.const {memory.first_slot}) (i32.add (local.get $from) (i32.const {memory.first_slot})) (i32.const {slots * self.capacity * NUMBER}))
+            (memory.copy (i32.const {memory.first_slot}) (i32.add (local.get $from) (i32.const {memory.first_slot}))
+              (i32.const {slots * self.capacity * NUMBER}))
             (return (i64.const 0))))
           (loop $each
             (if (i32.load offset={at["side"]} (local.get $who)) (then
@@ -129,7 +133,8 @@ class Program:
               (loop $slot (if (i32.lt_u (local.get $at) (i32.const {memory.image + size})) (then
                 (i64.store (local.get $at) (i64.load (i32.add (local.get $from) (local.get $at))))
                 (local.set $at (i32.add (local.get $at) (i32.const {self.capacity * NUMBER})))(br $slot))))))
-            (br_if $each (i32.lt_u (local.tee $who (i32.add (local.get $who) (i32.const {NUMBER}))) (i32.const {self.capacity * NUMBER}))))
+            (br_if $each (i32.lt_u (local.tee $who (i32.add (local.get $who) (i32.const {NUMBER})))
+              (i32.const {self.capacity * NUMBER}))))
           (i64.const 0))
         (memory (export "memory") {memory.end // PAGE + 1})(export "fight" (func $rounds.play_fights))"""
         translated = with_all_that_they_call({rounds.play_fights, *recorder.translated}, self._left_out())
@@ -137,10 +142,10 @@ class Program:
 
     def _left_out(self) -> set[Any]:
         """With no field, nobody forms up."""
-        return set() if self.cast.plans[0].grid else {rounds.form_up}
+        return set() if self.cast.plans[0].grid else {placing.form_up}
 
     def differs_from(self, cast: Cast, *, is_a_day: bool) -> list[set[NumberPath]] | None:
-        """The numbers of each kind that it would need as data to fight these battles. None if more than numbers differ."""
+        """The numbers of each kind that it needs as data to fight these battles. None if more than numbers differ."""
         own, other = self.cast.plans[0], cast.plans[0]
         if (self.is_a_day, own.battle.system, own.grid, len(self.cast.plans)) != (
             is_a_day,

@@ -1,6 +1,7 @@
 """Recording a battle's rules: each is a function that reads creatures from memory, rolls, and writes them back."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from thwack.engine import Attack, Creature, Effect, RollRequest, Table, is_false
@@ -100,7 +101,7 @@ class RuleRecorder(Recorder):
         ]
 
     def over_everyone(self, role: str, number: Any, *, is_any: bool) -> Any:
-        """The sum of a number that is about the actor and a candidate, or whether it is true of any. `role` is that actor."""
+        """The sum of a number about the actor, which is `role`, and each candidate, or whether it is true of any."""
         if type(number) is not Column and not number:
             return False if is_any else 0
 
@@ -270,7 +271,7 @@ class RuleRecorder(Recorder):
                 if getattr(value, "low", value) < low or getattr(value, "high", value) > high:
                     outside = f"(i64.gt_u (i64.sub {text} (i64.const {low})) (i64.const {high - low}))"
                     problem = self.once(
-                        ("outside", slot), lambda: self.give_up(f"{slot[1]} goes outside {low:,} to {high:,}")
+                        ("outside", slot), partial(self.give_up, f"{slot[1]} goes outside {low:,} to {high:,}")
                     )
                     lines.append(f"(if {outside} (then {problem}))")
                 held.append(f"(i64.store offset={self.memory.slot(slot)} (local.get ${role}) {text})")

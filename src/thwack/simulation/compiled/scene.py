@@ -343,7 +343,8 @@ class RecordedScene(Scene):
         picked.is_a_list = True
         self._lines += [
             f"(local.set {first} (i32.add (local.get $picks) (i32.const {start})))(local.set {count} (i32.const 0))",
-            f"(loop (if (i32.and (i32.ne (local.get {found}) (i32.const 0)) (i32.lt_u (local.get {count}) (i32.const {most * NUMBER}))) (then",
+            f"(loop (if (i32.and (i32.ne (local.get {found}) (i32.const 0))",
+            f"(i32.lt_u (local.get {count}) (i32.const {most * NUMBER}))) (then",
             f"(i64.store (i32.add (local.get {first}) (local.get {count})) {lowest})",
             f"(local.set {count} (i32.add (local.get {count}) (i32.const {NUMBER})))",
             f"(local.set {found} (i32.sub (local.get {found}) (i32.const {NUMBER})))(br 1))))",

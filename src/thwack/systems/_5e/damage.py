@@ -1,7 +1,6 @@
 """Damage, from the dice to what gets past a save and the target's defences."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from thwack.engine import Damage, Formula, Table, Total, Twice, higher, plus, rule, step
 from thwack.errors import DiceError, RuleError
@@ -87,7 +86,6 @@ def roll_term(
     return total
 
 
-@lru_cache(maxsize=256)
 def _twice_the_dice(formula: Formula) -> Formula:
     return sum((term.times(2) for term in formula.dice_terms()), Formula())
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from thwack.engine import Die, Pool, Table, count, higher, is_false, lower, plus, put_on, rule, stage
+from thwack.engine import Die, Pool, Table, count, higher, is_false, lower, plus, put_on, rule, stage, step
 from thwack.systems.rise.fields import Attack, Creature, House
 from thwack.systems.rise.vital_table import DIES_AT, LASTING, ROUNDS_TO_LIVE, VitalEffects, in_words
 
@@ -85,6 +85,7 @@ def subdue(table: Table[House], target: Creature, damage: int) -> tuple[Creature
     rulings="No more rolls are made once it is dead. The rounds are counted as its turns end. A long rest removes the"
     " lowest roll, where the game lets the player choose.",
 )
+@step
 def suffer_vital_wounds(table: Table[House], target: Creature, wounds: int) -> Creature:
     """Each vital wound is rolled on a d10, less 2 for every one that the character already has. At -6 or less it dies.
     From -5 to 0 it is unconscious, and dies after 10 rounds unless it is treated. At 1 it is unconscious while
@@ -92,10 +93,11 @@ def suffer_vital_wounds(table: Table[House], target: Creature, wounds: int) -> C
     or mental. A 3 slows it and a 4 lowers its stamina, which the game master plays. A 10 does no more. They add up,
     and each long rest removes one.
     """
-    earlier = int(target.vital_wounds)
+    earlier = target.vital_wounds
+    rolls = int(higher(lower(lower(wounds, MOST_ROLLS - earlier), MOST_ROLLS), 1))
     # Made from its own fields, these zeros let odds leave out the penalties that the fight at hand never reads.
     zeros = (0 * target.vital_penalty(name) for name in LASTING)
-    results, *numbers = make_vital_rolls(table, earlier, int(lower(wounds, max(MOST_ROLLS - earlier, 1))), *zeros)
+    results, *numbers = make_vital_rolls(table, earlier, rolls, *zeros)
     effects = VitalEffects(*numbers)
     lethal, dead = effects.lethal > 0, effects.fatal > 0
     return target.but(
