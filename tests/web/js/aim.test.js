@@ -20,6 +20,7 @@ const OFFERS = [
   offer("maul", { entries: ["claw", "bite"] }),
   offer("blast", { targets: 4, left: "1 of 1 left" }),
   offer("bless", { targets: 3, attacks: false }),
+  offer("pounce", { entries: ["claw", "claw"], cost: "legendary" }),
   offer("cure", { attacks: false }),
 ];
 
@@ -83,4 +84,6 @@ test("a multiattack is called one attack at a time, and Roll then makes only the
   assert.deepEqual([aim.rolled.name, aim.single.name], ["maul", "claw"]);
   aim.follow(view({ left: { action: false, attacks: 1 } }));
   assert.deepEqual([aim.rolled.name, aim.single.name], ["bite", "bite"]);
+  aim.chooseAttack("pounce"); // Its claws alone would not pay for it.
+  assert.deepEqual([aim.rolled.name, aim.single.name], ["pounce", "pounce"]);
 });

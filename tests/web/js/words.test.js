@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 
 import { forThePage } from "../../../src/thwack/web/static/common/server.js";
-import { detailInWords, editInWords } from "../../../src/thwack/web/static/common/words.js";
+import { detailInWords, diceInWords, editInWords } from "../../../src/thwack/web/static/common/words.js";
 
 test("the log's details and edits have no keys", () => {
   assert.equal(detailInWords("advantage=true, to_hit=17, damage=9"), "advantage, 17 to hit, 9 damage");
@@ -16,4 +16,9 @@ test("a refusal names its place in words, and gives no advice for the terminal",
     "ana, max hp: It is too low.",
   );
   assert.equal(forThePage("It has run out. In a fight, --override uses it anyway.", []), "It has run out.");
+});
+
+test("dice that are asked for have their rules in words", () => {
+  assert.equal(diceInWords("2d20ro1kh1+1d4"), "2d20 (a 1 is rolled again; the higher counts)+1d4");
+  assert.equal(diceInWords("4d6kh3"), "4d6kh3");
 });

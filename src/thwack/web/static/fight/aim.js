@@ -40,10 +40,10 @@ export class Aim extends EventTarget {
     return !this.#habit.isChosen && this.offers.filter(({ attacks, cost }) => attacks && cost === "action").length > 1;
   }
 
-  /** The one attack that a called total is for. For an action of several, that is the next of them. */
+  /** The one attack that a called total is for. For a multiattack, that is the next of its attacks. */
   get single() {
     const { attacker, offer } = this;
-    if (attacker === null || !offer?.entries.length || offer.left) return offer;
+    if (attacker === null || !offer || offer.entries.length < 2 || offer.left || offer.cost !== "action") return offer;
     const left = this.#view.creatures[attacker].left;
     const made = left && !left.action ? offer.entries.length - left.attacks : 0;
     const name = offer.entries[made] ?? offer.entries[0];

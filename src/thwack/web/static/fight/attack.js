@@ -129,13 +129,14 @@ export function attackPanel(table, aim, signal) {
       ? [[said.target], [said.target]]
       : [aim.targets, offer === aim.rolled ? aims.aimed() : aim.targets];
     if (said.each?.some(({ target }) => target)) {
+      if (offer.entries.length < 2)
+        throw refuse(`Click the cards of the targets of ${offer.name}, and call only totals.`);
       const picked = aims.split().targets;
       targets = said.each.map(({ target }, place) => target ?? picked[place] ?? picked[0] ?? "");
       aimed = targets.map((name, place) => `${offer.entries[place] ?? offer.entries.at(-1)}:${name}`);
     }
     if (!targets.length || targets.includes("")) throw refuse("Choose whom it is for first: click a card.");
     if (offer !== aim.rolled && targets.length > 1) throw refuse("A call is for one attack, so choose one target.");
-    if (said.each && offer.entries.length < 2) throw refuse(`${offer.name} is one attack, so call one at a time.`);
     if (said.toHit !== undefined && offer.entries.length > 1)
       throw refuse(`${offer.name} makes its attacks together. Call each, with ; between them.`);
     const body = {

@@ -114,7 +114,7 @@ function card(creature, before, controls, explain) {
     h(
       "span",
       { title: label },
-      h("small", Object.keys(defenses).length > 2 ? label.slice(0, 3) : label),
+      h("small", Object.keys(defenses).length > 1 ? label.slice(0, 3) : label),
       h("b", value),
     );
   return h(

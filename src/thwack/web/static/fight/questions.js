@@ -5,6 +5,7 @@
 import { fill, h, keyedList, spoken, titled } from "../common/dom.js";
 import { Problem } from "../common/server.js";
 import { button, form, iconButton, labelled, problemLine, submit, textBox } from "../common/widgets.js";
+import { diceInWords } from "../common/words.js";
 
 /** @import { Question } from "./shapes.js" */
 /** @typedef {(verb: "answer" | "cancel", body: {id: string} & Record<string, unknown>) => Promise<unknown>} Reply */
@@ -85,7 +86,11 @@ export function rollPrompt(reply) {
     element.dataset.roll = roll?.id ?? "";
     if (!roll) return [box, totalBox].forEach((one) => ((one.value = ""), one.blur()));
     const bonus = roll.bonus ? `${roll.bonus < 0 ? "−" : "+"}${Math.abs(roll.bonus)}` : "";
-    fill(heading, h("h2", `${roll.text}: ${roll.dice}`), player && h("p.muted", `${player} is asked on their phone.`));
+    fill(
+      heading,
+      h("h2", `${roll.text}: ${diceInWords(roll.dice ?? "")}`),
+      player && h("p.muted", `${player} is asked on their phone.`),
+    );
     box.placeholder = whatToType(roll);
     [totalPart.hidden, totalBox.placeholder] = [!(bonus && roll.takes_total), `With ${bonus}`];
     focus();

@@ -2,6 +2,7 @@
 // A player's own part of the page: claiming a character, its card, and what it can do on its turn.
 
 import { fill, h, spoken } from "../common/dom.js";
+import { firstOf } from "../common/fields.js";
 import { oncePerPress } from "../common/repeats.js";
 import { button, chip, folded } from "../common/widgets.js";
 import { cardList } from "../fight/cards.js";
@@ -42,7 +43,7 @@ export function seatView(table) {
   /** On its turn, all that it can do. At other times, its reactions. @type {(view: PlayersView, seat: OwnSeat, name: string) => unknown} */
   function controls(view, seat, name) {
     const [{ left }, isTurn, isOut] = [view.creatures[name], name === view.turn, view.cards[name].out];
-    const offers = seat.cards[name].offers.filter(({ part }) => !part && !isOut);
+    const offers = firstOf(seat.cards[name].offers, ({ attacks }) => attacks).filter(({ part }) => !part && !isOut);
     const offer = (/** @type {Offer} */ one) =>
       h(
         "button",
