@@ -19,6 +19,10 @@ class RosterError(ThwackError):
     """A file, name, field or value that is wrong or missing."""
 
 
+class NoSuchAttack(RosterError):
+    """A creature, with its changes, does not have the attack, action or feature that it was to use."""
+
+
 class FieldError(RosterError):
     """A wrong key or value, with the keys that lead to it, so that a form can show it beside its field."""
 

@@ -62,8 +62,7 @@ def command(
     if names[2:]:
         raise thwack.ThwackError("Tuning takes one attack and one target.")
     field, equals, values = vary.partition("=")
-    if setting := options.pop("field"):  # In the library, `field` is what is tuned.
-        options["set"] = {**options["set"], "field.setting": setting}
+    options["setting"] = options.pop("field")  # In the library, `field` is what is tuned.
     with lab_options.working(options, as_csv, as_json) as given:
         result = thwack.tune(
             source,

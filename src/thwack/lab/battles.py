@@ -88,7 +88,7 @@ class BattleQuestion(Question):
         if self._lineup.is_of_the_field(key):
             return dial_on(self._lineup.ground(self.fixed), Address(None, field=unsigned(key).partition(".")[2]), key)
         address = self._lineup.keys.locate(unsigned(key))
-        battle = self.as_it_stands(self._lineup.battle)
+        battle = self.as_it_stands(partial(self._lineup.battle, with_orders=False))
         return dial_on(address.record(battle.house, battle.creatures), address, key)
 
     def case(self, changes: Changes) -> Battle:

@@ -82,7 +82,7 @@ def build(
     Their `origin` is the system's `bestiary` if it has one, or else the `roster`. Each has at `most` 12 foes.
     """
     check_options(options, Building)
-    roster = changed_roster(with_those_named(roster_of(source), [party or []], side="party"), set)
+    roster = changed_roster(with_those_named(roster_of(source), [party or []], side="party"), set, options.get("field"))
     members = read_party(roster, party)
     size = sum(copies for _, copies in members)
     wanted = option("proposals", Whole(1, MOST_PROPOSALS), proposals)

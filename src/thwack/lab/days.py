@@ -1,17 +1,17 @@
 """An adventuring day: several encounters in a row, with rests between."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple, Unpack
 
 from thwack.display import blocks
 from thwack.display.blocks import Block
 from thwack.display.report import Report
 from thwack.display.sheet import csv_text
-from thwack.engine import Choice, Whole, count
+from thwack.engine import Choice, Whole, count, spoken
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError, LimitError, RosterError
+from thwack.fight.fight import roster_of
 from thwack.lab.party import (
     Names,
     changed_roster,
@@ -23,6 +23,7 @@ from thwack.lab.party import (
     written,
 )
 from thwack.lab.question import Changes, Source
+from thwack.lab.wording import members_in_words
 from thwack.roster import Roster
 from thwack.roster.newcomers import with_those_named
 from thwack.simulation import describing, what_ifs
@@ -32,7 +33,7 @@ from thwack.simulation.days import PARTY, DayTotals, play_days
 from thwack.simulation.intervals import Interval, share, span, wilson
 from thwack.simulation.judgement import judged_day
 from thwack.simulation.lineup import Members, option
-from thwack.simulation.results import as_plain
+from thwack.simulation.results import WhatIf, as_plain
 from thwack.simulation.rounds import ROUNDS_OF_TENDING, WHOLE
 from thwack.simulation.setting_out import Stage
 from thwack.simulation.simulator import Simulator
@@ -98,7 +99,10 @@ def day(
     By default it is one encounter, with everyone who is not in the party.
     """
     check_options(options)
-    roster = changed_roster(source, set)
+    roster = with_those_named(roster_of(source), [party or []], side="party")
+    for step in encounters if isinstance(encounters, list | tuple) else [encounters]:
+        roster = roster if _rest_named(step, roster) else with_those_named(roster, [step])
+    roster = changed_roster(roster, set, options.get("field"))
     members = read_party(roster, party)
     steps = _steps(roster, members, encounters) * option("times", Whole(1, MOST_ENCOUNTERS), times)
     foes: list[Members] = []
@@ -107,7 +111,6 @@ def day(
         if (kind := _rest_named(step, roster)) is None:
             if len(foes) == MOST_ENCOUNTERS:
                 raise LimitError(f"A day holds at most {MOST_ENCOUNTERS} encounters.")
-            roster = with_those_named(roster, [step])
             foes.append(merged(read_members(step, roster.creatures)))
             rests.append([])
         elif not foes or kind in rests[-1]:
@@ -127,7 +130,8 @@ def day(
         stages = judged_day(
             [Stage(BattlePlan(battle), after) for battle, after in zip(battles, rests, strict=True)], workers
         )
-        return Day(stages, foes, seed, days, play_days(Simulator(stages, is_a_day=True), seed, days, workers))
+        totals = play_days(Simulator(stages, is_a_day=True), seed, days, workers)
+        return Day(stages, foes, seed, days, totals, workers.here().hands)
 
 
 def _steps(roster: Roster, party: Members, encounters: Sequence[Names] | None) -> list[Names]:
@@ -142,7 +146,7 @@ def _steps(roster: Roster, party: Members, encounters: Sequence[Names] | None) -
     return [others]
 
 
-def _rest_named(step: Names, roster: Roster) -> str | None:
+def _rest_named(step: object, roster: Roster) -> str | None:
     """A creature or side that is called `short` comes first. `short rest` is always a rest."""
     names = {fold(name) for one in roster.creatures.values() for name in (one.name, one.side)}
     word = fold(step) if isinstance(step, str) and fold(step) not in names else ""
@@ -150,74 +154,91 @@ def _rest_named(step: Names, roster: Roster) -> str | None:
 
 
 class Day(Report):
-    def __init__(self, stages: list[Stage], foes: list[Members], seed: int, trials: int, totals: DayTotals) -> None:
+    def __init__(
+        self, stages: list[Stage], foes: list[Members], seed: int, trials: int, totals: DayTotals, hands: int
+    ) -> None:
+        self._hands, self._what_ifs = hands, dict[str, Day | None]()
         self._stages, self._foes, self.seed, self.trials = stages, foes, seed, trials
         self.encounters = [_encounter(at, stage, foes[at], trials, totals) for at, stage in enumerate(stages)]
         last, worst = self.encounters[-1], max(self.encounters, key=lambda one: one.breaks)
         self.through, self.interval, self.death = last.through, last.interval, last.death
         """The shares of days on which the party wins every fight, and on which one of it dies."""
         self.loses_someone = last.loses_someone
+        self.hp_lost = 1 - last.reached * last.strength_after
+        """The mean share of its health that the party lacks after the last fight. A broken day counts as all of it."""
         self.slow = {key[1]: times for key, times in totals.items() if key[0] == "slow"}
         self.wipe = sum(totals[at, "wipe"] for at in range(len(stages))) / trials
         self.breaks_at = worst.number if worst.breaks else None
         """The number of the encounter that ends the most days."""
 
-    @cached_property
+    def what_if(self, name: str) -> "Day | None":
+        """The first days again, `close`, `open`, `focused` or `careless`. None if that makes no sense here."""
+        if name not in self._what_ifs:
+            stages, other = what_ifs.changed(name, self._stages), None
+            if stages is not None and stages is not self._stages:
+                days = what_ifs.fights_for_a_what_if(self.trials)
+                totals = play_days(Simulator(stages, is_a_day=True), self.seed, days, Workers(self._hands))
+                other = Day(list(stages), self._foes, self.seed, days, totals, self._hands)
+            self._what_ifs[name] = self if stages is self._stages else other
+        return self._what_ifs[name]
+
+    @property
+    def what_ifs(self) -> list[WhatIf]:
+        """Here a `win` is getting through the day. They are played only when they are first asked for."""
+        others = ((name, other) for name in what_ifs.IN_WORDS if (other := self.what_if(name)))
+        return [WhatIf(name, one.through, one.loses_someone, one.hp_lost, one.trials) for name, one in others]
+
+    @property
     def focused(self) -> "Day | None":
-        """The first days again, with the foes all attacking the weakest. They are played when first asked for."""
-        workers = Workers(workers=1)
-        stages = what_ifs.changed("focused", self._stages, workers, is_a_day=True)
-        if stages is None or stages is self._stages:
-            return None
-        days = what_ifs.fights_for_a_what_if(self.trials)
-        totals = play_days(Simulator(stages, is_a_day=True), self.seed, days, workers)
-        return Day(list(stages), self._foes, self.seed, days, totals)
+        """With the foes all attacking the weakest, if any of them attacked at random."""
+        return None if (other := self.what_if("focused")) is self else other
 
     @property
     def headline(self) -> str:
-        what = {1: "the encounter", 2: "both encounters"}.get(
-            len(self.encounters), f"all {len(self.encounters)} encounters"
-        )
+        return self._headline("")
+
+    def _headline(self, swing: str) -> str:
+        number = len(self.encounters)
+        what = {1: "the encounter", 2: "both encounters"}.get(number, f"all {number} encounters")
         death = f", and loses someone on {share(self.loses_someone)}" * bool(self.loses_someone)
-        through = f"The party gets through {what} on {share(self.through)} of {count(self.trials, 'day')}{death}"
+        through = f"The party gets through {what} on {share(self.through)} of {count(self.trials, 'day')}{swing}{death}"
         if not (self.breaks_at and self.encounters[1:]):
             return through
-        worst = self.encounters[self.breaks_at - 1]
-        return f"{through}; it breaks most often at encounter {worst.number} ({worst.foes})"
+        return f"{through}; it breaks most often at encounter {self.breaks_at} ({self._foes_of(self.breaks_at)})"
+
+    def _with_swing(self) -> str:
+        return self._headline(describing.swing([self.through, *(one.win for one in self.what_ifs)]))
+
+    def _foes_of(self, number: int) -> str:
+        return (members_in_words if self.in_words else written)(self._foes[number - 1])
 
     def blocks(self) -> list[Block]:
         rows = [
             (
-                *(one.number, one.foes, f"{one.strength_before:.0%}", f"{one.strength_after:.0%}"),
+                *(one.number, self._foes_of(one.number), f"{one.strength_before:.0%}", f"{one.strength_after:.0%}"),
                 *(share(one.breaks), share(one.through), share(one.loses_someone), " and ".join(one.rests)),
             )
             if one.reached
-            else (one.number, one.foes, "-", "-", "-", share(0), share(one.loses_someone), "")
+            else (one.number, self._foes_of(one.number), "-", "-", "-", share(0), share(one.loses_someone), "")
             for one in self.encounters
         ]
-        header = ("", "Encounter", "Strength before", "After", "Breaks here", "Through", "Lost someone", "Rest")
+        header = ("", "Encounter", "Health before", "After", "Breaks here", "Through", "Lost someone", "Rest")
+        plans = [stage.plan for stage in self._stages]
         return [
-            blocks.headline(self.headline),
+            blocks.headline(self._with_swing()),
             blocks.table("Encounters", header, rows, keys=2),
-            *self._focused_fire(),
+            *describing.what_if_table("the day", "Through", self.what_ifs),
             *self._charts(),
             *self._left(),
-            *self._tactics(),
+            *describing.tactics(plans, in_words=self.in_words),
+            *describing.not_played(plans),
             *describing.slow_fights(self.slow),
             blocks.remark(
-                f"{describing.field_in_words(self._stages[0].plan)} {describing.NOT_MODELLED} After a win, the"
+                f"{describing.field_in_words(plans[0])} {describing.NOT_MODELLED} After a win, the"
                 f" fallen have {ROUNDS_OF_TENDING} rounds to be healed or to make their rolls."
                 f"\n95% interval for the whole day: {span(self.interval)}. Seed: {self.seed}."
             ),
         ]
-
-    def _focused_fire(self) -> Iterator[Block]:
-        if focused := self.focused:
-            death = f", and loses someone on about {focused.loses_someone:.0%}" * bool(focused.loses_someone)
-            yield blocks.remark(
-                f"If its foes all attack whoever is weakest, the party gets through on about {focused.through:.0%}"
-                f"{death} ({count(focused.trials, 'day')})."
-            )
 
     def _charts(self) -> Iterator[Block]:
         def chart(title: str, encounters: list[Encounter], fields: dict[str, str]) -> Block:
@@ -230,36 +251,31 @@ class Day(Report):
         yield chart("How far the party gets", self.encounters, {"Through": "through", "Lost someone": "loses_someone"})
         reached = [one for one in self.encounters if one.reached]
         yield chart(
-            "Strength, on the days that get there", reached, {"Before": "strength_before", "After": "strength_after"}
+            "Health, on the days that get there", reached, {"Before": "strength_before", "After": "strength_after"}
         )
 
     def _left(self) -> Iterator[Block]:
         reached, rows = [one for one in self.encounters if one.reached], []
         for place, states in enumerate(zip(*(one.party for one in reached), strict=True)):
-            pool = "hp" if self._stages[0].plan.samples[self._stages[0].plan.kinds[place]].gauges() else "strength"
+            pool = "hp" if self._stages[0].plan.samples[self._stages[0].plan.kinds[place]].gauges() else "health"
             rows.append([states[0].name, pool, *(f"{one.hp:.1f}" for one in states)])
             for name, (_, most) in _maximums(self._stages[0], place).items():
                 if any(one.left[name] < most - 0.05 for one in states):
-                    rows.append([states[0].name, f"{name} ({most})", *(f"{one.left[name]:.1f}" for one in states)])
+                    rows.append(
+                        [states[0].name, f"{spoken(name)} ({most})", *(f"{one.left[name]:.1f}" for one in states)]
+                    )
         yield blocks.table(
             "What is left", ["Who", "Has left", *(f"After {one.number}" for one in reached)], rows, keys=2
         )
 
-    def _tactics(self) -> Iterator[Block]:
-        """Each creature's once, since most are the same all day."""
-        told: dict[str, None] = {}
-        for number, stage in enumerate(self._stages, 1):
-            new = [text for text in describing.tactics_of_each(stage.plan) if text not in told]
-            told |= dict.fromkeys([f"In encounter {number}:"] * bool(new and told) + new)
-        yield blocks.transcript(describing.tactics_title(*(stage.plan for stage in self._stages)), "\n".join(told))
-
     def to_dict(self) -> dict[str, Any]:
-        keys = ("headline", "trials", "seed", "through", "interval", "loses_someone", "death", "wipe", "breaks_at")
+        keys = ("trials", "seed", "through", "interval", "loses_someone", "death", "wipe", "breaks_at")
         again = self.focused
         focused = again and {
             key: getattr(again, key) for key in ("trials", "through", "loses_someone", "death", "wipe", "breaks_at")
         }
-        return {key: as_plain(getattr(self, key)) for key in (*keys, "encounters", "slow")} | {"focused": focused}
+        figures = {key: as_plain(getattr(self, key)) for key in (*keys, "encounters", "what_ifs", "slow")}
+        return {"headline": self._with_swing(), **figures, "focused": focused}
 
     def to_csv(self) -> str:
         """A row for each encounter."""
@@ -314,5 +330,5 @@ def _encounter(at: int, stage: Stage, foes: Members, days: int, totals: DayTotal
         party,
         {name: its.listed() for name, its in tactics.items()},
         {name: its.written_targeting() for name, its in tactics.items()},
-        {one.name: list(one.common.not_played) for one in plan.creatures if one.common.not_played},
+        {one.name: its for at, one in enumerate(plan.creatures) if (its := describing.not_played_of(plan, at))},
     )

@@ -17,12 +17,12 @@ from thwack.engine.odds.many import odds_of_many
 from thwack.engine.planning import tactics_for
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
 from thwack.engine.turn.limits import use_of
-from thwack.errors import FieldError, RosterError, nearest
+from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest
 from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, Source, dial_on, table_of, unsigned
 from thwack.lab.whole_turn import with_best_tactics
 from thwack.roster import Roster
-from thwack.roster.matchup import TACTICS, Features, NoSuchAttack, Pairing
+from thwack.roster.matchup import TACTICS, Features, Pairing
 from thwack.simulation.workers import Job, Workers
 
 ATTACK, TARGET = "with", "target"

@@ -8,13 +8,13 @@ from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.odds.duel import may_run_out
 from thwack.engine.rules.tactics import TARGETINGS
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, NoSuchAttack, nearest
 from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes
 from thwack.lab.values import written
 from thwack.lab.wording import changes_in_words
-from thwack.roster.matchup import TACTICS, NoSuchAttack
+from thwack.roster.matchup import TACTICS
 from thwack.simulation.battle import Battle, BattlePlan
 from thwack.simulation.copies import original_name
 

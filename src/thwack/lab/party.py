@@ -7,24 +7,30 @@ from thwack.engine import Creature
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.creature import PLAYERS_SIDES
+from thwack.engine.rules.ground import Ground
 from thwack.engine.rules.keys import Keys
 from thwack.errors import RosterError
 from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Source
 from thwack.roster import Roster
 from thwack.simulation.copies import numbered, read_members
-from thwack.simulation.lineup import MOST_FIGHTERS, BattleOptions, Lineup, Members
+from thwack.simulation.lineup import MOST_FIGHTERS, BattleOptions, Lineup, Members, changed_ground, ground_named
 
 Names = str | Sequence[str]
 """Creatures, copies and sides: `"wolf*3,ogre"`, or a list of them."""
 
 
-def changed_roster(source: Source, changes: Changes | None) -> Roster:
+def changed_roster(source: Source, changes: Changes | None, setting: str | None = None) -> Roster:
+    """With the changes, and with the field that they and a `setting` make."""
     roster = roster_of(source)
-    creatures = list(roster.creatures.values())
-    edits = Keys(roster.system, creatures).edits(changes)
+    system, creatures = roster.system, list(roster.creatures.values())
+    usual = roster.house.ground or Ground()
+    ground = usual if setting is None else ground_named(system, roster.house, setting)
+    ground, others = changed_ground(system, ground, [changes], roster.creatures)
+    edits = Keys(system, creatures).edits(*others)
     house = edits.house(roster.house)
-    return Roster(roster.system, house, {one.name: edits.creature(house, at, one) for at, one in enumerate(creatures)})
+    house = house.but(ground=ground) if ground is not usual and system.grid else house
+    return Roster(system, house, {one.name: edits.creature(house, at, one) for at, one in enumerate(creatures)})
 
 
 def read_party(roster: Roster, party: Names | None) -> Members:
@@ -73,7 +79,8 @@ def _counted(creature: Creature, copies: int, roster: Roster) -> list[Creature]:
 
 
 def lineup_of(encounter: Roster, options: BattleOptions) -> Lineup:
-    return Lineup(encounter.system, encounter.house, encounter.creatures, None, None, options)
+    """Its field is the roster's, as `changed_roster` made it."""
+    return Lineup(encounter.system, encounter.house, encounter.creatures, None, None, {**options, "field": None})
 
 
 def written(members: Members) -> str:

@@ -1,6 +1,7 @@
 """Sweeps: the same measures over a grid of values."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from typing import Any, NamedTuple, Unpack
 
@@ -8,14 +9,14 @@ from thwack.display import blocks
 from thwack.display.blocks import Block, Point
 from thwack.display.report import Report, fits_the_terminal
 from thwack.display.sheet import csv_text
-from thwack.errors import FieldError, ThwackError
+from thwack.errors import FieldError, NoSuchAttack, ThwackError
 from thwack.lab.asking import Using, ask
 from thwack.lab.battles import COSTS
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes, Measure, Question, Readings, Source, as_json, table_of
 from thwack.lab.values import Axis, combinations, for_sheet, read_axes, shown, written
 from thwack.lab.wording import key_in_words
-from thwack.roster.matchup import Features, NoSuchAttack
+from thwack.roster.matchup import Features
 from thwack.simulation.lineup import Sides
 from thwack.simulation.trials import Sampling
 from thwack.simulation.workers import workers_for
@@ -64,7 +65,8 @@ def sweep(
         raise FieldError("Name a field to vary, and its values: FIELD=10..20.")
     axes = read_axes(question, wanted, along)
     grid = combinations(axes)
-    question.check_room(len(grid), [grid[0], grid[-1]])
+    with suppress(NoSuchAttack):
+        question.check_room(len(grid), [grid[0], grid[-1]])
     cases, problems = {}, {}
     for place, changes in enumerate(grid):
         try:

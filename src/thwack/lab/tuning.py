@@ -43,17 +43,18 @@ def tune(
     using: Using = None,
     set: Changes | None = None,
     features: Features = None,
+    setting: str | None = None,
     **options: Any,
 ) -> "Tuning":
     """Find the value of `field` that meets a goal such as `"rounds=4"` or `"win>=70%"`, for an attack or a battle.
 
     `within` holds the values to choose from, in order, written as for a sweep. Numbers, dice and choices need none.
     `along` has other fields that move in step with it, each with as many values. The options are those of
-    `simulate`, but here the ground is chosen with `set={"field.setting": "open"}`.
+    `simulate`, but what they call `field` is here the `setting`.
     """
     if any(isinstance(given, list | tuple) and len(given) > 1 for given in (target, using)):
         raise ThwackError("Tuning takes one attack and one target.")
-    sampling = cast(Sampling, options)
+    sampling = cast(Sampling, {**options, "field": setting})
     question = ask(source, attacker, target, sides, using, set, features, [field, *table_of(along, "along")], sampling)
     dial = question.dial(str(field))
     if along and within is None and isinstance(dial.kind, Whole):

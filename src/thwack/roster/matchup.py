@@ -9,19 +9,15 @@ from thwack.engine import Attack, Creature, House, Record, System
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Usable
-from thwack.engine.rules.keys import Address, Change, Edits, Keys
+from thwack.engine.rules.keys import Address, Change, Edits, Keys, usable_to_use
 from thwack.engine.turn.limits import use_of
-from thwack.errors import FieldError, RosterError, nearest
+from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest
 
 TACTICS = "tactics"
 """In place of an attack's name, the attacker's whole turn as its tactics play it."""
 
 Changes = Mapping[str, Any] | None
 Features = str | Sequence[str] | None
-
-
-class NoSuchAttack(RosterError):
-    """A creature, with its changes, does not have the attack, action or feature that it was to use."""
 
 
 class Matchup(NamedTuple):
@@ -122,10 +118,7 @@ class Pairing:
         is_whole_turn = self._or_tactics and self._name == TACTICS and TACTICS not in map(fold, attacker.usable())
         if is_whole_turn and attacker.attacks:  # It lists them all, so that a change to an attack's field reaches each.
             return self._system.creature_action(name=TACTICS, does=tuple(attacker.attacks))
-        try:
-            return attacker.usable_named(self._using)
-        except RosterError as error:
-            raise NoSuchAttack(str(error)) from None
+        return usable_to_use(attacker, self._using)
 
 
 def _reached_by(field: str, house: House, attacker: Creature, usable: Usable) -> list[Usable]:

@@ -22,6 +22,8 @@ def roster_text(roster: Roster, ending: str = ".toml") -> str:
     table: dict[str, Any] = {"system": roster.system.name}
     if house := roster.house.to_dict(defaults=False):
         table["house"] = house
+    if roster.house.ground:
+        table["field"] = roster.house.ground.to_dict(defaults=False)
     if effects := roster.own_effects():
         table["effects"] = effects
     if features := roster.own_features():

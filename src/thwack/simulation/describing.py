@@ -1,6 +1,7 @@
 """A simulation in words, tables and charts."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -8,21 +9,35 @@ from typing import TYPE_CHECKING
 from thwack.display import blocks
 from thwack.display.blocks import Block, Point
 from thwack.display.text import listed
-from thwack.engine import count
+from thwack.engine import count, spoken
+from thwack.engine.fields.names import fold
+from thwack.engine.turn.scene import Tactics
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.intervals import share, span
 from thwack.simulation.what_ifs import IN_WORDS
 
 if TYPE_CHECKING:
-    from thwack.simulation.results import CreatureResult, Simulation
+    from thwack.simulation.results import CreatureResult, Simulation, WhatIf
 
 NOT_MODELLED = "Nobody hides, takes cover, flees or surrenders."
 NO_FIELD = "There is no field, so everyone can reach everyone."
+_TARGETINGS = {"focus": "the first foe listed", "random": "any foe", "weakest": "the weakest", "nearest": "the nearest"}
+_CONDITIONS = {
+    r"\bally_down\b": "an ally is down",
+    r"\bally_hurt\b": "an ally is hurt",
+    r"\bfoes >= (\d+)": r"\1 or more foes stand",
+    r"\bfoes <= (\d+)": r"at most \1 foes stand",
+    r"\bcatches >= (\d+)": r"it catches \1 or more",
+    r"\bround <= 1\b": "it is the first round",
+    r"\bround <= (\d+)": r"it is round \1 or earlier",
+    r"\bround >= (\d+)": r"it is round \1 or later",
+    r"^(.*) if never$": r"never \1",
+}
 _WHY_QUIET = ("nobody has an attack left to make", "nobody can reach anybody")
-SWING_WORTH_TELLING = 0.005
 
 
-def headline(result: "Simulation") -> str:
+def headline(result: "Simulation", *, with_swing: bool = False) -> str:
+    """The swing needs the what-ifs, which take more fights."""
     best, second = sorted(result.sides, key=lambda side: -side.win)[:2]
     fights = count(result.trials, "fight")
     if not best.win:
@@ -31,44 +46,45 @@ def headline(result: "Simulation") -> str:
     close = " (too close to call)" if best.interval[0] <= second.interval[1] else ""
     draws = f" and {share(result.draw)} are draws" if result.draw >= 0.01 else ""
     verdict = f"{share(best.win)} of {fights} go to {best.name}{close}{draws}"
+    if with_swing:
+        own = result.party or result.sides[0]
+        verdict += swing([own.win, *(other.win for other in result.what_ifs)], "" if own is best else f" to {own.name}")
     cost = ""
     if party := result.party:
         death = f"; it loses someone in {share(party.loses_someone)}" if party.loses_someone else ""
-        pool = "hit points" if any(one.gauges() for one in result.plan.samples.values()) else "strength"
+        pool = "hit points" if any(one.gauges() for one in result.plan.samples.values()) else "health"
         cost = f" and at a cost to {party.name} of {party.hp_lost:.0%} of its {pool}{death}"
     return f"{verdict}, in {result.rounds.mean:.1f} rounds on average{cost}"
 
 
-def swing(result: "Simulation") -> str:
-    """How far the what-ifs move the party's wins."""
-    party = result.party or result.sides[0]
-    wins = [party.win, *(other.win for other in result.what_ifs)]
-    if max(wins) - min(wins) < SWING_WORTH_TELLING:
-        return ""
-    return f". With the ground and the play, {party.name}'s wins swing from {min(wins):.0%} to {max(wins):.0%}"
+def swing(chances: Sequence[float], whose: str = "") -> str:
+    """How far the what-ifs move a chance."""
+    low, high = (f"{end(chances):.0%}" for end in (min, max))
+    return "" if low == high else f" ({low} to {high}{whose}, depending on the ground and the play)"
 
 
 def describe(result: "Simulation") -> list[Block]:
-    lengths = result.rounds.pmf
+    lengths, in_words = result.rounds.pmf, result.in_words
     footnote = f"Rounds: median {result.rounds.median}, from {min(lengths)} to {max(lengths)}. Seed: {result.seed}."
     limits = (
         f"{field_in_words(result.plan)} {NOT_MODELLED} The intervals measure only the luck of the dice.\n{footnote}"
     )
-    is_long = result.draw >= 0.01
+    is_long = result.draw >= 0.01 and not in_words
+    party = result.party or result.sides[0]
     return [
-        blocks.headline(result.headline + swing(result)),
-        *_what_ifs(result),
+        blocks.headline(headline(result, with_swing=True)),
+        *what_if_table(party.name, "Wins", result.what_ifs),
         *_endings(result),
         *_quiet_draws(result),
         *_creatures(result.creatures),
         _strength(result),
         blocks.histogram("Length of the fight", "Rounds", lengths, share),
         *_spending(result),
-        blocks.transcript(tactics_title(result.plan), "\n".join(tactics_of_each(result.plan))),
+        *tactics([result.plan], in_words=in_words),
+        *not_played([result.plan]),
         *([blocks.remark(f"By the rulebook: {result.rating}.")] if result.rating else []),
         *slow_fights(result.slow),
-        blocks.only(blocks.remark(limits + " --rounds lets drawn fights go on longer." * is_long), "terminal"),
-        blocks.only(blocks.remark(limits), "page"),
+        blocks.remark(limits + " --rounds lets drawn fights go on longer." * is_long),
     ]
 
 
@@ -93,10 +109,10 @@ def _endings(result: "Simulation") -> Iterator[Block]:
     )
 
 
-def _what_ifs(result: "Simulation") -> Iterator[Block]:
-    party = result.party or result.sides[0]
-    rows = [(IN_WORDS[one.name].capitalize(), *(f"{part:.0%}" for part in one[1:4])) for one in result.what_ifs]
-    yield blocks.table(f"What if? For {party.name}", ("", "Wins", "Loses someone", "Health lost"), rows)
+def what_if_table(side: str, success: str, what_ifs: Sequence["WhatIf"]) -> Iterator[Block]:
+    rows = [(IN_WORDS[one.name].capitalize(), *(f"{part:.0%}" for part in one[1:4])) for one in what_ifs]
+    if rows:
+        yield blocks.table("What it depends on", (f"For {side}", success, "Loses someone", "Health lost"), rows)
 
 
 def _quiet_draws(result: "Simulation") -> Iterator[Block]:
@@ -140,7 +156,7 @@ def _strength(result: "Simulation") -> Block:
         for side in result.sides
     ]
     rounds = range(len(result.sides[0].strength.mean))
-    chart = blocks.chart("lines", "Strength left, with the spread of 8 fights in 10", "Round", rounds, series)
+    chart = blocks.chart("lines", "Health left, with the spread of 8 fights in 10", "Round", rounds, series)
     return blocks.only(chart, "terminal", "plot", "page")
 
 
@@ -156,30 +172,66 @@ def _spending(result: "Simulation") -> Iterator[Block]:
 
 
 def _amounts(spent: dict[str, float], plan: BattlePlan, place: int) -> str:
-    """`slot_1 2.5 of 4, breath 1.3`, leaving out what is hardly used."""
+    """`1st slots 2.5 of 4, breath 1.3`, leaving out what is hardly used."""
     creature = plan.creatures[place]
     limited = {**creature.usable(), **creature.held_features}
     most = {**{name: one.common.uses for name, one in limited.items()}, **creature.common.counters}
     return ", ".join(
-        f"{name} {amount:.1f}" + f" of {most.get(name)}" * bool(most.get(name))
+        f"{spoken(name)} {amount:.1f}" + f" of {most.get(name)}" * bool(most.get(name))
         for name, amount in spent.items()
         if amount >= 0.05
     )
 
 
-def tactics_title(*plans: BattlePlan) -> str:
-    any_written = any(its.written_by_thwack for plan in plans for its in plan.tactics.values())
-    return "Tactics" + " (* written by Thwack)" * any_written
+def tactics(plans: Sequence[BattlePlan], *, in_words: bool) -> Iterator[Block]:
+    """Each creature's once, since over a day most stay the same."""
+    told: dict[str, None] = {}
+    for number, plan in enumerate(plans, 1):
+        each = (_tactics_of(who, plan.tactics[first], in_words) for who, (first, *_) in _alike(plan))
+        new = [text for text in each if text not in told]
+        told |= dict.fromkeys([f"In encounter {number}:"] * bool(new and told) + new)
+    any_found = any(its.written_by_thwack for plan in plans for its in plan.tactics.values())
+    yield blocks.transcript("Tactics" + " (* written by Thwack)" * (any_found and not in_words), "\n".join(told))
 
 
-def tactics_of_each(plan: BattlePlan) -> Iterator[str]:
-    """As a roster would hold them, so that they can be copied and changed."""
-    for who, (first, *_) in _alike(plan):
-        its, not_played = plan.tactics[first], plan.creatures[first].common.not_played
-        entries = json.dumps(its.listed(), ensure_ascii=False)
-        targeting = json.dumps(its.written_targeting(), ensure_ascii=False) if its.first else its.targeting
-        left_out = f"\n  Not played: {', '.join(not_played)}" * bool(not_played)
-        yield f"{who}{'*' * its.written_by_thwack}: {entries}, targeting {targeting}{left_out}"
+def _tactics_of(who: str, its: Tactics, in_words: bool) -> str:
+    """Unless in words, they are as a roster would hold them, to be copied and changed."""
+    if in_words:
+        entries = [_condition_in_words(text) for text in its.listed()]
+        aim = ", then ".join([*its.first, _TARGETINGS[its.targeting]])
+        return f"{who} tries in turn: {'; '.join(entries) or 'nothing'}. It goes for {aim}."
+    targeting = json.dumps(its.written_targeting(), ensure_ascii=False) if its.first else its.targeting
+    return f"{who}{'*' * its.written_by_thwack}: {json.dumps(its.listed(), ensure_ascii=False)}, targeting {targeting}"
+
+
+def _condition_in_words(text: str) -> str:
+    for typed, said in _CONDITIONS.items():
+        text = re.sub(typed, said, text)
+    return spoken(text)
+
+
+def not_played(plans: Sequence[BattlePlan]) -> Iterator[Block]:
+    """Those who lack the most whole abilities come first."""
+    each = {who: not_played_of(plan, first) for plan in plans for who, (first, *_) in _alike(plan)}
+    ranked = sorted(each.items(), key=lambda pair: sum(map(_is_a_detail, pair[1])) - len(pair[1]))
+    if lines := [f"{who}: {'; '.join(its)}" for who, its in ranked if its]:
+        yield blocks.transcript("Not played", "\n".join(lines))
+
+
+def not_played_of(plan: BattlePlan, place: int) -> list[str]:
+    """Whole abilities, and then details of those that are played, unless this battle never uses them."""
+    creature, entries = plan.creatures[place], plan.tactics[plan.kinds[place]].entries
+    used = {fold(one.name) for _, use in entries for one in (use.usable, *use.attacks())} | {*creature.held_features}
+
+    def matters(note: str) -> bool:
+        name = fold(note.partition(":")[0])
+        return not (":" in note and name in map(fold, creature.usable())) or any(one.startswith(name) for one in used)
+
+    return sorted(filter(matters, creature.common.not_played), key=_is_a_detail)
+
+
+def _is_a_detail(note: str) -> bool:
+    return ":" in note or "(" in note
 
 
 def _alike(plan: BattlePlan) -> Iterator[tuple[str, list[int]]]:

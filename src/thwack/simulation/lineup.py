@@ -9,7 +9,7 @@ from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.planning import ATTACK_CHOICES
 from thwack.engine.rules.ground import SETTINGS, Ground
-from thwack.engine.rules.keys import Change, Keys, changed, split_sign
+from thwack.engine.rules.keys import Change, Keys, changed, split_sign, usable_to_use
 from thwack.engine.rules.tactics import TARGETINGS, split_targeting
 from thwack.errors import FieldError, LimitError, RosterError, nearest
 from thwack.simulation.battle import Battle, Side
@@ -78,13 +78,14 @@ class Lineup:
         self._choose = _optional("choose", Choice(*ATTACK_CHOICES), options.get("choose"))
         self._order = _optional("order", Choice(*ORDERS), options.get("order"))
         self._round_limit = option("rounds", Whole(1, MOST_ROUNDS), options.get("rounds", USUAL_ROUND_LIMIT))
-        self._ground = self._read_ground(options.get("field"))
+        setting = options.get("field")
+        self._ground = self._usual_ground() if setting is None else ground_named(system, house, setting)
         self._usual = self._draw_up({})
         self.sides, self.keys = self._usual.battle.sides, self._usual.keys
 
-    def battle(self, *changes: Mapping[str, Any] | None) -> Battle:
+    def battle(self, *changes: Mapping[str, Any] | None, with_orders: bool = True) -> Battle:
         """Each table has keys such as `boss.max_hp`, `boss.claw.damage`, `wolf.count` and `house.wild_die`."""
-        ground, changes = self._with_changes(changes)
+        ground, changes = changed_ground(self.system, self._ground, changes, self._creatures)
         counts = self._counts(changes)
         battle, keys = self._draw_up(counts) if counts else self._usual
         edits = keys.edits(*changes)
@@ -92,50 +93,25 @@ class Lineup:
         creatures = tuple(edits.creature(house, place, creature) for place, creature in enumerate(battle.creatures))
         _check_targeting(creatures, self._creatures)
         has_field = ground.setting != "none" and self.system.grid is not None
-        return battle._replace(house=house.but(ground=None), creatures=creatures, ground=ground if has_field else None)
+        using = {
+            place: usable_to_use(creatures[place], name).name for place, name in battle.using.items() if with_orders
+        }
+        return battle._replace(
+            house=house.but(ground=None), creatures=creatures, using=using, ground=ground if has_field else None
+        )
 
-    def _read_ground(self, setting: str | None) -> Ground:
-        """A setting that a command names replaces the roster's whole field."""
-        if setting is not None:
-            with inside("field"):
-                ground = Ground.parse({"setting": Ground.fields["setting"].kind.parse(setting)})
-            if ground.setting != "none" and self.system.grid is None:
-                raise FieldError(f"{self.system.title} has no distances, so its battles have no field.", ("field",))
-            own = self.house.ground
-            return own if own is not None and own.setting == ground.setting else ground
+    def _usual_ground(self) -> Ground:
         if self._under_way is None:
             return self.house.ground or Ground()
         is_joined = self._under_way.round > 1 and self.system.grid
         return Ground(setting="close", apart=self.system.grid.square if is_joined and self.system.grid else None)
 
     def is_of_the_field(self, key: str) -> bool:
-        return fold(key).startswith("field.") and "field" not in map(fold, self._creatures)
+        return _is_of_the_field(key, self._creatures)
 
     def ground(self, *changes: Mapping[str, Any] | None) -> Ground:
         """With each distance filled in from its setting."""
-        ground, grid = self._with_changes(changes)[0], self.system.grid
-        usual = SETTINGS[ground.setting]._asdict() if grid and ground.setting in SETTINGS else {}
-        return ground.but(
-            **{name: n * grid.square for name, n in usual.items() if grid and getattr(ground, name) is None}
-        )
-
-    def _with_changes(self, changes: Sequence[Mapping[str, Any] | None]) -> tuple[Ground, tuple[Any, ...]]:
-        """The field with the changes that are to it, and the other changes."""
-        ground, others = self._ground, list[Any]()
-        for table in changes:
-            own = [key for key in table if self.is_of_the_field(str(key))] if isinstance(table, Mapping) else []
-            for key in own:
-                if self.system.grid is None:
-                    raise FieldError(f"{self.system.title} has no distances, so its battles have no field.", ("field",))
-                written, sign = split_sign(key)
-                name = written.partition(".")[2]
-                with inside("field"):
-                    if sign and getattr(ground, ground.field(name).name) is None and ground.setting in SETTINGS:
-                        usual = getattr(SETTINGS[ground.setting], ground.field(name).name) * self.system.grid.square
-                        ground = ground.but(**{ground.field(name).name: usual})
-                    ground = changed(ground, [Change(name, sign, table[key], written)])  # type: ignore[index]
-            others.append({key: value for key, value in table.items() if key not in own} if own and table else table)
-        return ground, tuple(others)
+        return _in_full(self.system, changed_ground(self.system, self._ground, changes, self._creatures)[0])
 
     def head_count(self, key: str, *changes: Mapping[str, Any] | None) -> tuple[tuple[str, ...], int] | None:
         """If a key is a `count`, whose it is, and how many of the first of them there are after these changes."""
@@ -185,7 +161,7 @@ class Lineup:
         owners = {fold(side.name): list(side.members) for side in sides} | owners
         owners |= {fold(name): [place] for place, name in enumerate(names)}
         using = {
-            place: creatures[place].usable_named(attack).name
+            place: attack
             for owner, attack in self._using.items()
             for place in named(owners, owner, "The battle has no creature")
         }
@@ -235,6 +211,52 @@ class Lineup:
 class _DrawnUp(NamedTuple):
     battle: Battle
     keys: Keys
+
+
+def ground_named(system: System, house: House, setting: str) -> Ground:
+    """A setting that a command names replaces the roster's whole field, unless it is the same."""
+    with inside("field"):
+        ground = Ground(setting=Ground.fields["setting"].kind.parse(setting))
+    if ground.setting != "none":
+        _check_has_distances(system)
+    return house.ground if house.ground is not None and house.ground.setting == ground.setting else ground
+
+
+def changed_ground(
+    system: System, ground: Ground, changes: Sequence[Mapping[str, Any] | None], creatures: Collection[str]
+) -> tuple[Ground, tuple[Any, ...]]:
+    """The field with the changes that are to it, and the other changes."""
+    others = []
+    for table in changes:
+        own = (
+            {key: table[key] for key in table if _is_of_the_field(key, creatures)} if isinstance(table, Mapping) else {}
+        )
+        for key, value in own.items():
+            written, sign = split_sign(key)
+            with inside("field"):
+                name = ground.field(written.partition(".")[2]).name
+                ground = ground.but(**{name: getattr(_in_full(system, ground), name)}) if sign else ground
+                ground = changed(ground, [Change(name, sign, value, written)])
+            if ground.setting != "none":
+                _check_has_distances(system)
+        others.append({key: value for key, value in table.items() if key not in own} if own and table else table)
+    return ground, tuple(others)
+
+
+def _is_of_the_field(key: object, creatures: Collection[str]) -> bool:
+    return fold(key).startswith("field.") and "field" not in map(fold, creatures)
+
+
+def _in_full(system: System, ground: Ground) -> Ground:
+    if system.grid is None or ground.setting not in SETTINGS:
+        return ground
+    usual = SETTINGS[ground.setting]._asdict()
+    return ground.but(**{name: n * system.grid.square for name, n in usual.items() if getattr(ground, name) is None})
+
+
+def _check_has_distances(system: System) -> None:
+    if system.grid is None:
+        raise FieldError(f"{system.title} has no distances, so its battles have no field.", ("field",))
 
 
 def _check_targeting(fighting: Sequence[Creature], roster: Mapping[str, Creature]) -> None:

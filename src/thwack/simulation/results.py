@@ -121,13 +121,13 @@ class Simulation(Report):
         """The share of fights that were drawn because nobody could attack anybody."""
         return int(self.totals.figures[rounds.IS_QUIET]) / self.trials
 
-    def what_if(self, name: str) -> "Simulation | None":
+    def what_if(self, name: str, *, fit_tactics: bool = True) -> "Simulation | None":
         """The first fights again, `close`, `open`, `focused` or `careless`. None if that makes no sense here."""
         from thwack.simulation.trials import fight  # It is above this module.
 
         if name not in self._what_ifs:
             workers = Workers(self._hands)
-            stages = what_ifs.changed(name, own := [Stage(self.plan)], workers, is_a_day=False)
+            stages = what_ifs.changed(name, own := [Stage(self.plan)], workers if fit_tactics else None)
             trials = what_ifs.fights_for_a_what_if(self.trials)
             self._what_ifs[name] = stages and (
                 self if stages is own else fight(stages[0].plan, self.seed, trials, workers)
@@ -177,7 +177,7 @@ class Simulation(Report):
             "sides": [{key: its[key] for key in its if key != "strength"} for its in as_plain(self.focused.sides)],
         }
         return {
-            "headline": self.headline,
+            "headline": describing.headline(self, with_swing=True),
             "trials": self.trials,
             "seed": self.seed,
             "sides": as_plain(self.sides),
@@ -290,7 +290,7 @@ def _creature_result(plan: BattlePlan, totals: Totals, place: int) -> CreatureRe
         tactics.listed(),
         "thwack" if tactics.written_by_thwack else "roster",
         tactics.written_targeting(),
-        list(creature.common.not_played),
+        describing.not_played_of(plan, place),
     )
 
 

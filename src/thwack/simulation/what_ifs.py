@@ -12,7 +12,7 @@ IN_WORDS = {
     "close": "at close quarters",
     "open": "in the open",
     "focused": "if its foes all attack the weakest",
-    "careless": "if it only goes for damage, on whoever is nearest",
+    "careless": "if it only goes for damage, on the nearest",
 }
 FEWEST_FIGHTS, MOST_FIGHTS = 2_000, 10_000
 """Within these, a fifth of the fights are fought again."""
@@ -22,8 +22,11 @@ def fights_for_a_what_if(trials: int) -> int:
     return min(max(trials // 5, FEWEST_FIGHTS), MOST_FIGHTS, trials)
 
 
-def changed(name: str, stages: Sequence[Stage], workers: Workers, *, is_a_day: bool) -> Sequence[Stage] | None:
-    """The same stages if it changes nothing, and None if it makes no sense for them."""
+def changed(name: str, stages: Sequence[Stage], workers: Workers | None = None) -> Sequence[Stage] | None:
+    """The same stages if it changes nothing, and None if it makes no sense for them.
+
+    With `workers`, the tactics of one battle are fitted to its new ground. Otherwise they are kept.
+    """
     if name in ("focused", "careless"):
         plans = [(_focused if name == "focused" else _careless)(stage.plan) for stage in stages]
         is_the_same = all(plan.tactics == stage.plan.tactics for plan, stage in zip(plans, stages, strict=True))
@@ -34,7 +37,9 @@ def changed(name: str, stages: Sequence[Stage], workers: Workers, *, is_a_day: b
     if battle.ground == ground and not any(stage.plan.starts for stage in stages):
         return stages
     moved = [stage._replace(plan=stage.plan.on(ground)) for stage in stages]
-    return judged_day(moved, workers, is_a_day=is_a_day, passes=1)
+    if workers is None:
+        return [stage._replace(plan=stage.plan.with_tactics(stage.plan.tactics)) for stage in moved]
+    return judged_day(moved, workers, is_a_day=False, passes=1)
 
 
 def _focused(plan: BattlePlan) -> BattlePlan:

@@ -17,12 +17,13 @@ from thwack.engine.fields.kinds import LONGEST_TEXT, Kind
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
 from thwack.engine.fields.refusing import inside, quoted
+from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.house import House
 from thwack.engine.rules.name_checks import checked
 from thwack.engine.rules.shorthand import Expansion, expanded
 from thwack.engine.rules.system import System
-from thwack.errors import FieldError, ThwackError, nearest
+from thwack.errors import FieldError, NoSuchAttack, RosterError, ThwackError, nearest
 
 R = TypeVar("R", bound=Record)
 
@@ -317,6 +318,14 @@ class Keys:
             advice = creature.entry_advice(key) or nearest(fold(key), creature.spellings)
             problem = f"There is no field {quoted(key)}. {advice}"
         return FieldError(problem, (creature.name,))
+
+
+def usable_to_use(edited: Creature, name: str | None) -> Usable:
+    """It is looked up once the changes are made, since they may bring it or take it away."""
+    try:
+        return edited.usable_named(name)
+    except RosterError as error:
+        raise NoSuchAttack(str(error)) from None
 
 
 def split_sign(key: object) -> tuple[str, int]:
