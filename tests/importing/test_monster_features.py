@@ -167,3 +167,16 @@ def test_what_could_not_change_a_fight_is_only_noted_and_what_harms_is_listed_fi
 def test_spells_that_share_uses_have_no_more_together():
     creature, _ = lurker(CLAW, "Bonus Actions\nAid (3/Day). The lurker casts Bless or Healing Word (spell save DC 12).")
     assert [casting["uses"] for casting in creature["spells"].values()] == [2, 1]
+
+
+def test_one_who_shakes_off_a_fear_is_immune_too(fight):
+    played = fight(
+        f"Actions\nRoar. Each creature within 30 feet must succeed on {CON_SAVE} or be frightened for 1 minute. It repeats "
+        "the save at the end of each of its turns. If the save is successful or the effect ends for it, it is immune to "
+        "the roar for 24 hours."
+    )
+    played.do("foe", "roar", ["hero"], dice={"save": [1]})
+    while played.turn != "hero":
+        played.next()
+    played.next(dice={"hero.save": [20]})
+    assert list(state(played, "hero").active_effects) == ["immune_to_roar"]

@@ -171,8 +171,8 @@ def _finished(reading: Reading, consequences: Consequences, targets: Targets) ->
     if consequences.subdues:
         reading.table["subdues"] = consequences.subdues.name
         reading.effects |= consequences.subdues.effects()
-    if reading.table.pop("immunity", False) and "save" in (saving := reading.table.get("rider", reading.table)):
-        saving["immunity"] = True
+    if (when := reading.table.pop("immunity", "")) and "save" in (saving := reading.table.get("rider", reading.table)):
+        saving["immunity"] = when
     reading.features |= {"follow-up" + "+" * at: feature for at, feature in enumerate(consequences.features)}
     if consequences.holds_one:
         held = reading.table.get("rider", reading.table).get("inflicts") or reading.table.get("inflicts", "")

@@ -114,7 +114,10 @@ class Consequences:
         self.notes += [meaning["note"]] if "note" in meaning and not self._doubtful else []
         if meaning.keys() <= {"note", "not_played"}:
             return True
-        if "holds_one" in meaning:  # This, like an ending, can only make it less.
+        if "immunity" in meaning:  # This and the next two can only make it less, whatever was left unread.
+            self.fields["immunity"] = meaning["immunity"]
+            return bool(self.save)
+        if "holds_one" in meaning:
             self.holds_one = True
             return bool(self._afflictions)
         if "ending" in meaning:

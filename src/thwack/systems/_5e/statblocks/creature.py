@@ -185,11 +185,11 @@ def _add_features(sheet: Sheet, part: Part, reading: Reading) -> bool:
     limits = part.limits.fields
     if part.entry.section == "action" or (limits and not all("when" in one for one in reading.features.values())):
         return False
+    sheet.effects |= reading.effects
     if not all(
         sheet.add_feature(f"{part.name} {word}".strip(), one | limits) for word, one in reading.features.items()
     ):
         return False
-    sheet.effects |= reading.effects
     if reading.not_played:
         sheet.leave(part.entry, reading.not_played)
     return True

@@ -94,10 +94,14 @@ class Sheet:
         return True
 
     def _name_immunity(self, name: str, attack: Table) -> None:
+        """Until now, its `immunity` has only said when that comes."""
         for table in (attack, attack.get("rider", {})):
-            if table.get("immunity") is True:
-                table["immunity"] = f"immune to {name[:LONGEST_NAME]}"
-                self.effects[table["immunity"]] = {"ends_at_long_rest": True}
+            if when := table.get("immunity"):
+                immune = table["immunity"] = f"immune to {name[:LONGEST_NAME]}"
+                self.effects[immune] = {"ends_at_long_rest": True}
+                if "effect ends" in when and (effect := self.effects.get(table.get("inflicts", ""))):
+                    table["inflicts"] = f"{table['inflicts'][:50]} by {name[:40]}"
+                    self.effects[table["inflicts"]] = effect | {"leaves": immune}
 
     def note_source(self, name: str, part: Part) -> None:
         self.sources[name] = part.entry
