@@ -33,6 +33,7 @@ import thwack
             ", and the target is pushed up to 10 feet away from the lurker and knocked prone.",
             {"inflicts": "prone", "pushes": 10},
         ),
+        (", and the lurker pulls the target up to 15 feet straight toward itself.", {"pushes": -15}),
         (", and the target is blinded until the end of its next turn.", lasting("blinded", lasts=1)),
         (
             " and is stunned until the start of the lurker's next turn",

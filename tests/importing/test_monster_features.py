@@ -171,9 +171,9 @@ def test_spells_that_share_uses_have_no_more_together():
 
 def test_one_who_shakes_off_a_fear_is_immune_too(fight):
     played = fight(
-        f"Actions\nRoar. Each creature within 30 feet must succeed on {CON_SAVE} or be frightened for 1 minute. It repeats "
-        "the save at the end of each of its turns. If the save is successful or the effect ends for it, it is immune to "
-        "the roar for 24 hours."
+        f"Actions\nRoar. Each creature within 30 feet must succeed on {CON_SAVE} or be frightened for 1 minute. "
+        "It repeats the save at the end of each of its turns. If the save is successful or the effect ends for it, "
+        "it is immune to the roar for 24 hours."
     )
     played.do("foe", "roar", ["hero"], dice={"save": [1]})
     while played.turn != "hero":

@@ -79,7 +79,7 @@ class Character:
         table = self._accepted(table | {"weapons": list(weapons)})
         standard = _expansion(table)
         table |= self._beyond(standard, weapons) | {"used_up": self._used_up(standard)}
-        gaps = standard.stats.get("not_played", ())
+        gaps = sorted(standard.stats.get("not_played", ()), key=lambda gap: "played as" not in gap)
         in_part = [gap for gap in gaps if ": " in gap and "played as" not in gap]
         listed = [*self.unread, *(gap for gap in gaps if gap not in in_part), *self.worn, *in_part, *self.carried]
         table["not_played"] = list(dict.fromkeys(name[:200] for name in listed if name))[:MOST_LISTED]

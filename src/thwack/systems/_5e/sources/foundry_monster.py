@@ -136,7 +136,7 @@ class _Description:
                 else self._damage(chosen or self._first("attack", "damage", "save"))
             ),
             "/heal": lambda: plain or self._damage(chosen or self._first("heal")),
-            "/check": lambda: "DC 0 ability check",
+            "/check": lambda: self._check(chosen or self._first("check"), options),
         }
         text = found["label"] or fill.get(command.removesuffix("ing"), lambda: plain)()
         return f"Hit: {text} damage" if command == "/damage" and "extended" in rest else text
@@ -198,6 +198,12 @@ class _Description:
         ability = (options or {}).get("ability") or "".join(each_word(at(activity, "save.ability"))[:1])
         dc = self._number(options["dc"], "") if options and "dc" in options else self._difficulty(activity)
         return f"DC {dc} {ability} saving throw"
+
+    def _check(self, activity: dict[str, Any], options: dict[str, str]) -> str:
+        given = options.get("dc") or at(activity, "check.dc.formula")
+        way = words(at(activity, "check.dc.calculation"))
+        dc = self._number(f"@abilities.{way}.dc" if way in SAVES and "dc" not in options else given, "")
+        return f"DC {dc or '?'} {options.get('ability') or words(at(activity, 'check.ability')) or 'str'} check"
 
     def _damage(self, activity: dict[str, Any]) -> str:
         """Such as `2d6+3 slashing damage plus 1d8 fire`."""
