@@ -5,6 +5,7 @@ from starters import starter
 
 import thwack
 from thwack.fight import Fight
+from thwack.simulation.copies import original_name
 from thwack.systems import BUILT_IN
 
 
@@ -38,8 +39,13 @@ def play_as_replayed(roster, replay):
 
 @pytest.mark.parametrize("system", BUILT_IN)
 def test_a_replayed_fight_is_the_same_as_auto_with_its_dice(system):
-    roster = starter(system)
-    simulation = thwack.simulate(roster, trials=2, seed=1)
+    table = starter(system).to_dict(defaults=False)
+    for found in thwack.simulate(table, field="none", trials=2, seed=1).creatures:
+        table["creatures"][found.name if found.name in table["creatures"] else original_name(found.name)] |= {
+            "tactics": found.tactics
+        }
+    roster = thwack.load(table)
+    simulation = thwack.simulate(roster, field="none", trials=2, seed=1)
     for replay in map(simulation.replay, (1, 2)):
         fight = play_as_replayed(roster, replay)
         assert {name: fight.creature(name).state() for name in replay.order} == replay.to_dict()["creatures"]

@@ -12,6 +12,7 @@ from thwack.web.shapes.systems import Roster
 Side: Any = shape_of(results.SideResult)
 Creature: Any = shape_of(results.CreatureResult)
 Length: Any = shape_of(results.Length)
+WhatIf: Any = shape_of(results.WhatIf)
 Rating: Any = shape_of(BookRating)
 Encounter: Any = shape_of(days.Encounter)
 FocusedSide: Any = shape_like(results.SideResult, "FocusedSide", strength=None)
@@ -20,6 +21,7 @@ Readings = Annotated[
     dict[str, float | None],
     about("Each measure, and beside a sampled one its 95% interval as `NAME_low` and `NAME_high`. Null is endless."),
 ]
+Slow = Annotated[dict[str, int], about("How many fights were played the slow way, by the reason.")]
 Tactics = Annotated[dict[str, list[str]], about("What each creature was played by.")]
 
 
@@ -36,6 +38,17 @@ class Focused(Shape):
     sides: list[FocusedSide]
 
 
+class Field(Shape):
+    """In squares."""
+
+    length: int
+    width: int
+    apart: int
+    ceiling: int
+    square: int = about("Its size, in the game's `unit`.")
+    unit: str
+
+
 class Simulation(Sampled):
     sides: list[Side]
     party: str | None = about("The players' side.")
@@ -46,6 +59,10 @@ class Simulation(Sampled):
     rounds: Length
     creatures: list[Creature]
     focused: Focused | None
+    what_ifs: list[WhatIf]
+    field: Field | None
+    quiet_draws: Chance = about("The share of fights that were drawn because nobody could attack anybody.")
+    slow: Slow
     rating: Rating | None
 
 
@@ -54,6 +71,7 @@ class FocusedDay(Shape):
 
     trials: int
     through: Chance
+    loses_someone: Chance
     death: Chance
     wipe: Chance
     breaks_at: int | None
@@ -62,6 +80,8 @@ class FocusedDay(Shape):
 class DayResult(Sampled):
     through: Chance = about("The share of days on which the party wins every fight.")
     interval: Interval
+    loses_someone: Chance
+    slow: Slow
     death: Chance
     wipe: Chance
     breaks_at: int | None = about("The number of the encounter that most often ends the day.")

@@ -10,10 +10,10 @@ from thwack.display.text import percent
 from thwack.engine import Attack
 from thwack.engine.odds import AttackOdds, report
 from thwack.engine.odds.left_out import left_out_in_words
-from thwack.engine.planning import tactics_for
 from thwack.engine.turn.limits import Use
 from thwack.errors import LimitError
 from thwack.fight import Fight
+from thwack.fight.tactics import tactics_at_the_table
 from thwack.roster import load
 
 MOST_TARGETS_WEIGHED = 8
@@ -58,7 +58,7 @@ def usual(fight: Fight, attacker: str, target: str) -> object:
     """The best of its tactics against this target. What runs out is kept back, unless little else hurts."""
     roster = fight.roster()
     creature, foe = roster.creature(attacker), roster.creature(target)
-    tactics = tactics_for(roster.system, roster.house, creature, [foe], on_players_side=False)
+    tactics = tactics_at_the_table(roster.system, roster.house, creature, [foe], is_players=False)
     uses = [use for _, use in tactics.entries if use.cost == "action" and use.attacks() and not use.run_out(creature)]
 
     def name(use: Use) -> str:

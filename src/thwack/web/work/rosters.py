@@ -5,9 +5,8 @@ from typing import Any
 
 from thwack.engine import Creature, Expansion, Record
 from thwack.engine.fields.names import fold
-from thwack.engine.planning import Orders, tactics_for
-from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.errors import ThwackError
+from thwack.fight.tactics import tactics_at_the_table
 from thwack.roster import Roster, load
 from thwack.roster.creatures import parse_creature
 from thwack.roster.files import read_bytes
@@ -73,14 +72,7 @@ def usual_tactics(roster: Table, creature: str) -> object:
     foes = [
         other for other in loaded.creatures.values() if other is not one and (other.common.side != side or not side)
     ]
-    tactics = tactics_for(
-        loaded.system,
-        loaded.house,
-        one,
-        foes,
-        on_players_side=fold(side) in PLAYERS_SIDES,
-        orders=Orders(choose="best"),
-    )
+    tactics = tactics_at_the_table(loaded.system, loaded.house, one.but(tactics=None), foes, is_players=False)
     return {"tactics": [tactic.text for tactic, _ in tactics.entries]}
 
 
