@@ -107,6 +107,8 @@ class Thrower:
         return self._dice(is_there * count, sides)
 
     def _dice(self, count: Any, sides: int) -> Any:
+        if type(count) is int and count == 1:
+            return self.draw(streams.roll_die, (self._stream, sides), 1, sides)
         return self.draw(streams.roll_dice, (self._stream, count, sides), *_bounds_of_a_sum(count, 1, sides))
 
     def _totals(self, count: Any, roll: RollRequest[int]) -> Any:

@@ -103,12 +103,16 @@ def note_standing(arena: Arena, who: int, stands: int) -> None:
     """A fight is over the moment that only one side has anyone standing."""
     arena.clock += 1
     if stands != arena.standing[who]:
-        arena.standing[who], side = stands, arena.side[who]
-        if not arena.scenery[who]:
-            arena.sides_standing -= arena.standing_on_side[side] > 0
-            arena.standing_on_side[side] += 2 * stands - 1
-            arena.sides_standing += arena.standing_on_side[side] > 0
-            arena.is_over = arena.sides_standing <= 1 and not arena.is_tending
+        _change_standing(arena, who, stands)
+
+
+def _change_standing(arena: Arena, who: int, stands: int) -> None:
+    arena.standing[who], side = stands, arena.side[who]
+    if not arena.scenery[who]:
+        arena.sides_standing -= arena.standing_on_side[side] > 0
+        arena.standing_on_side[side] += 2 * stands - 1
+        arena.sides_standing += arena.standing_on_side[side] > 0
+        arena.is_over = arena.sides_standing <= 1 and not arena.is_tending
 
 
 def pick_lowest(arena: Arena, count: int) -> int:

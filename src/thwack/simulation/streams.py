@@ -43,6 +43,10 @@ def next_target(arena: Arena) -> None:
         arena.streams[FIRST_SHARED + number] = arena.sharing + number * SECOND & BITS
 
 
+def roll_die(arena: Arena, stream: int, sides: int) -> int:
+    return 1 + (next_bits(arena, stream) * sides >> 32)
+
+
 def roll_dice(arena: Arena, stream: int, count: int, sides: int) -> int:
     total = count
     for _ in range(count):

@@ -78,7 +78,7 @@ class Recorder(Table[House]):
         self.house, self.system, self.following, self._exact_bounds = house, following.system, following, exact_bounds
         self.memo: dict[tuple[Any, ...], Any] = {}
         self.numbers, self.structures, self.paths = count(), Structures(), 0
-        self.functions: list[str] = []
+        self.functions: list[Function] = []
         self.reasons: list[str] = []
         """Why each path that gives up does so."""
         self.within = ""
@@ -87,7 +87,7 @@ class Recorder(Table[House]):
         self._need_exact_bounds: set[Any] = set()
         self._trail: list[Node] = []
         self._known: dict[int, Any] = {}
-        self._function = Function(self.numbers)
+        self._function = self.named_function()
 
     # Numbers
 
@@ -253,9 +253,12 @@ class Recorder(Table[House]):
             assert child is not None
             self.write(child, function, scope.copy(), way)
 
+    def named_function(self) -> Function:
+        return Function(f"$f{next(self.numbers)}")
+
     @contextmanager
     def new_function(self) -> Iterator[Function]:
-        outer, self._function = self._function, Function(self.numbers)
+        outer, self._function = self._function, self.named_function()
         try:
             yield self._function
         finally:
@@ -309,7 +312,7 @@ class Recorder(Table[House]):
 
         def write(function: Function, scope: Scope, lines: Lines, ways: Sequence[Lines]) -> None:
             arguments = "".join([function.number(one, scope, lines) for one in given])
-            lines.append(f"(call {step.name} {ARGUMENTS}{arguments})")
+            lines.append(f"{arguments}(call {step.name} {ARGUMENTS})")
             lines += [f"(local.set {name})" for name, _ in reversed(results)]
             if ways:
                 lines += by_number(f"(local.get {results[-1][0]})", list(ways))
@@ -319,7 +322,7 @@ class Recorder(Table[House]):
     def _record_step(self, shape: Any, bounds: Sequence[tuple[int, int, bool]]) -> _Step | None:
         """None if it neither branches nor rolls, and so is better run in place."""
         with self.new_function() as function:
-            names = [f"$p{next(self.numbers)}" for _ in bounds]
+            function.parameters = names = [f"$p{next(self.numbers)}" for _ in bounds]
             parameters = [
                 Column(self, LOCAL, *each, f"(local.get {name})")  # type: ignore[arg-type]
                 for name, each in zip(names, bounds, strict=True)
@@ -352,8 +355,7 @@ class Recorder(Table[House]):
                     values[at] = each[place]
                 end.node.write = returning([*values[:-1], number] if groups[1:] else values)
         self.write(root, function, {}, lines := list[Any]())
-        head = "".join(f"(param {name} i64)" for name in names) + "(result i64)" * len(step.results)
-        self.functions.append(function.text([lines, "(unreachable)"], head))
+        self.functions.append(function.finished([lines, "(unreachable)"], len(step.results)))
         return step
 
     def answer(self, question: Callable[[], Any]) -> Any:
@@ -366,7 +368,7 @@ class Recorder(Table[House]):
         for end in ends:
             end.node.write = returning([end.value.is_needed() if type(end.value) is Unfollowed else end.value])
         self.write(root, function, {}, lines := list[Any]())
-        self.functions.append(function.text([lines, "(unreachable)"], "(result i64)"))
+        self.functions.append(function.finished([lines, "(unreachable)"], 1))
         low, high, flag = _bounds(values or [False])
         return self.result_of(function.name, [ARGUMENTS], min(low, 0), max(high, 1), flag=flag)
 

@@ -1,17 +1,17 @@
 """The text of one WebAssembly function, and of the numbers in it. Every number and flag has 64 bits."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
 from thwack.engine.batch.column import OPERATIONS, Column
-from thwack.engine.recording.translating import floor_division
 
 LONGEST_REPEATED = 200
 """A longer expression is worked out once and held in a variable."""
 PARAMETERS = "(param $a i32)(param $b i32)"
 ARGUMENTS = "(local.get $a)(local.get $b)"
-"""Every function is given the addresses of the actor and of its target."""
+"""A recorded function is given its roles: the addresses of the actor and of its target."""
 
 Lines = list[Any]
 """Pieces of text, and lists of them that may still grow."""
@@ -19,6 +19,7 @@ Scope = dict[int, str]
 """The variables that hold numbers which have been worked out on the way here."""
 
 _AS_NUMBER = "(i64.extend_i32_u "
+_HOLDS_ONLY_HERE = re.compile(r"t\d+\)|\(call ")
 _COMPARISONS = {"lt": "lt_s", "le": "le_s", "gt": "gt_s", "ge": "ge_s", "eq": "eq", "ne": "ne"}
 
 
@@ -35,18 +36,21 @@ def call(name: Any, arguments: Any) -> None:
 
 
 class Function:
-    def __init__(self, numbers: "count[int]") -> None:
-        self.name, self._numbers = f"$f{next(numbers)}", numbers
-        self._variables: list[str] = []
+    def __init__(self, name: str, *, takes_roles: bool = True) -> None:
+        self.name, self.takes_roles, self._numbers = name, takes_roles, count()
+        self.variables: list[str] = []
+        self.parameters: list[str] = []
+        """Those for its roles come after these."""
+        self.body, self.results, self.needs_its_own_variables = "", 0, False
 
     def variable(self, kind: str = "i64") -> str:
-        name = f"$v{next(self._numbers)}"
-        self._variables.append(f"(local {name} {kind})")
+        name = f"{self.name}v{next(self._numbers)}"
+        self.variables.append(f"(local {name} {kind})")
         return name
 
-    def text(self, lines: Lines, head: str = "") -> str:
-        body = "".join([*self._variables, *_flattened(lines)])
-        return f"(func {self.name} {PARAMETERS}{head}(local $c i32)(local $picks i32){body})"
+    def finished(self, lines: Lines, results: int = 0) -> "Function":
+        self.body, self.results = "".join(_flattened(lines)), results
+        return self
 
     def number(self, value: Any, scope: Scope, lines: Lines) -> str:
         """Text that gives a value, after any lines that it needs. A column keeps its own if that holds anywhere."""
@@ -57,11 +61,11 @@ class Function:
             return text
         operation, a, b = value.recipe
         text = self._operation(operation, a, b, scope, lines)
-        if len(text) < LONGEST_REPEATED and "$t" not in text and "(call " not in text:
+        if len(text) < LONGEST_REPEATED and not _HOLDS_ONLY_HERE.search(text):
             value.worked_out = text
             return text
-        name = f"$t{next(self._numbers)}"
-        self._variables.append(f"(local {name} i64)")
+        name = f"{self.name}t{next(self._numbers)}"
+        self.variables.append(f"(local {name} i64)")
         lines.append(f"(local.set {name} {text})")
         scope[id(value)] = text = f"(local.get {name})"
         return text
@@ -81,7 +85,7 @@ class Function:
     def _operation(self, function: Any, first: Any, second: Any, scope: Scope, lines: Lines) -> str:
         if function is call:
             arguments = (each if type(each) is str else self.number(each, scope, lines) for each in second)
-            return f"(call {first} {''.join(arguments)})"
+            return calling(first, "".join(arguments))
         if function is and_then:
             test, later = self.flag(first, scope, lines), list[Any]()
             later.append(self.number(second, scope.copy(), later))
@@ -99,6 +103,17 @@ class Function:
             quotient = f"(i64.shr_s {a} (i64.const 1))" if is_halved else floor_division(a, b)
             return quotient if name == "floordiv" else f"(i64.sub {a} (i64.mul {quotient} {b}))"
         return f"(i64.{name.rstrip('_')} {a} {b})"
+
+
+def calling(name: str, arguments: str) -> str:
+    """In a form that can be replaced by the function's own text."""
+    return f"(call {name} {ARGUMENTS})" if arguments == ARGUMENTS else f"(block (result i64) {arguments}(call {name}))"
+
+
+def floor_division(a: str, b: str) -> str:
+    """Each of the two is read twice."""
+    lowered = f"(select (i64.sub {b} (i64.const 1)) (i64.const 0) (i64.lt_s {a} (i64.const 0)))"
+    return f"(i64.div_s (i64.sub {a} {lowered}) {b})"
 
 
 def _flattened(lines: Lines) -> Iterator[str]:

@@ -10,10 +10,14 @@ In the text, `{name}` stands for the address of the object's attribute, and `$na
 """
 
 import ast
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from thwack.engine.recording.text import Function, calling, floor_division
 
 _ARITHMETIC = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
@@ -23,29 +27,21 @@ _COMPARISONS = {ast.Lt: "lt_s", ast.LtE: "le_s", ast.Gt: "gt_s", ast.GtE: "ge_s"
 
 
 class Translation(NamedTuple):
-    text: str
+    function: Function
     calls: frozenset[Callable[..., Any]]
-
-
-def floor_division(a: str, b: str) -> str:
-    """Each of the two is read twice."""
-    lowered = f"(select (i64.sub {b} (i64.const 1)) (i64.const 0) (i64.lt_s {a} (i64.const 0)))"
-    return f"(i64.div_s (i64.sub {a} {lowered}) {b})"
 
 
 def name_of(function: Callable[..., Any]) -> str:
     return f"${function.__module__.rpartition('.')[2]}.{function.__name__}"
 
 
-def with_all_that_they_call(functions: set[Callable[..., Any]], leaving_out: set[Callable[..., Any]]) -> str:
-    """Those that are left out take no numbers, and must never be called."""
-    done = {function: f"(func {name_of(function)} (result i64)(unreachable))" for function in leaving_out}
-    waiting = list(functions)
+def with_all_that_they_call(functions: set[Callable[..., Any]], addresses: Mapping[str, int]) -> Iterator[Function]:
+    waiting, done = list(functions), set(functions)
     while waiting:
-        if (function := waiting.pop()) not in done:
-            done[function], calls = translated(function)
-            waiting += calls
-    return "".join(sorted(done.values()))
+        function, calls = translated(waiting.pop())
+        waiting += calls - done
+        done |= calls
+        yield copy(function).finished([function.body.format_map(addresses)], 1)
 
 
 @cache
@@ -57,13 +53,13 @@ def _definitions(path: str) -> dict[str, ast.FunctionDef]:
 def translated(function: Callable[..., Any]) -> Translation:
     definition = _definitions(function.__code__.co_filename)[function.__name__]
     owner, *parameters = (argument.arg for argument in definition.args.args)
-    writer = _Writer(function.__globals__, owner, parameters)
-    body = writer.block(definition.body)
-    head = "".join(f"(param ${name} i64)" for name in parameters)
-    own = "".join(f"(local ${name} i64)" for name in writer.names if name not in parameters)
-    return Translation(
-        f"(func {name_of(function)} {head}(result i64){own}{body}(i64.const 0))", frozenset(writer.calls)
-    )
+    name = name_of(function)
+    writer, result = _Writer(function.__globals__, owner, parameters), Function(name, takes_roles=False)
+    # Its variables carry its name, so that they clash with none of a caller's.
+    body = re.sub(r"(local\.[gs]et )\$", rf"\1{name}.", writer.block(definition.body))
+    result.parameters = [f"{name}.{one}" for one in parameters]
+    result.variables = [f"(local {name}.{one} i64)" for one in writer.names if one not in parameters]
+    return Translation(result.finished([body, "(i64.const 0)"], 1), frozenset(writer.calls))
 
 
 class _Writer:
@@ -159,7 +155,7 @@ class _Writer:
                 return f"(block (result i64) {first}{second}(select {a} {b} {is_first}))"
             case ast.Call(ast.Name(name), [ast.Name(self._owner), *arguments]):
                 self.calls.add(self._module[name])
-                return f"(call {name_of(self._module[name])} {''.join(map(self._number, arguments))})"
+                return calling(name_of(self._module[name]), "".join(map(self._number, arguments)))
             case ast.Call(ast.Attribute(ast.Name(self._owner), name), arguments):
                 return f"(call ${name} {''.join(map(self._number, arguments))})"
             case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):

@@ -9,11 +9,14 @@ NUMBER = 8
 
 
 class Memory:
-    """What lasts comes first. Then the image, copied in afresh for each encounter, which ends in the slots."""
+    """What lasts comes first. Then the image, copied in afresh for each encounter, which ends in the slots.
+
+    The long lists go after all that, since a low address takes fewer instructions.
+    """
 
     def __init__(self, capacity: int) -> None:
         self.capacity, self.addresses, self.end = capacity, dict[str, int](), NUMBER
-        for name in (*LASTING, "streams", "route", "picked"):
+        for name in (*LASTING, "streams"):
             self._add(name)
         self.image = self.end
         for name in DECLARED:

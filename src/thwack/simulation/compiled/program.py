@@ -9,9 +9,10 @@ from typing import Any
 import wasmtime
 
 from thwack.engine.batch.following import StartOver
+from thwack.engine.recording.inlining import text_of
 from thwack.engine.recording.recorder import TooManyPaths, TooWide
 from thwack.engine.recording.text import ARGUMENTS, by_number
-from thwack.engine.recording.translating import with_all_that_they_call
+from thwack.engine.recording.translating import name_of, with_all_that_they_call
 from thwack.engine.turn.initiative import roll_initiative
 from thwack.simulation import parts, placing, rounds
 from thwack.simulation.arena import LENGTHS
@@ -82,7 +83,7 @@ class Program:
             score = recorder.answer(lambda: _score(roll_initiative(recorder, creature, system)))
             return f"(return (call {recorder.function_giving(score)} {ARGUMENTS}))"
         if part == rounds.UPDATE:
-            name = recorder.update_function(kind)[0]
+            name = recorder.update_function(kind)
         elif part == rounds.PREPARE:
             name = recorder.preparing_function(kind) if plan.lacks_something(kind.first) else ""
         elif part in parts.ON_THE_FIELD:
@@ -107,7 +108,7 @@ class Program:
         self.images = memory.reserve(stages * size // NUMBER)
         self.room_for_lists = stages * (LISTS_FOR_A_KIND + 400) * self.capacity
         self.lists = memory.reserve(self.room_for_lists)
-        at |= {name: memory.reserve(LENGTHS[name] or len(self.tables)) for name in ("tables", "figures", "ground")}
+        at |= {name: memory.reserve(most or len(self.tables)) for name, most in LENGTHS.items() if name not in at}
         place = "(local.set $a (i32.shl (i32.wrap_i64 (local.get $who)) (i32.const 3)))"
         kind = f"(i64.load offset={at['kind']} (local.get $a))"
         case = f"(i64.add (local.get $part) (i64.mul {kind} (i64.const {rounds.LONG_REST + 1})))"
@@ -136,13 +137,16 @@ class Program:
             (br_if $each (i32.lt_u (local.tee $who (i32.add (local.get $who) (i32.const {NUMBER})))
               (i32.const {self.capacity * NUMBER}))))
           (i64.const 0))
-        (memory (export "memory") {memory.end // PAGE + 1})(export "fight" (func $rounds.play_fights))"""
-        translated = with_all_that_they_call({rounds.play_fights, *recorder.translated}, self._left_out())
-        return f"(module {translated.format_map(at)}{''.join(recorder.functions)}{own})"
-
-    def _left_out(self) -> set[Any]:
-        """With no field, nobody forms up."""
-        return set() if self.cast.plans[0].grid else {placing.form_up}
+        (memory (export "memory") {memory.end // PAGE + 1})
+        (func (export "fight") (param i64 i64)(result i64)(call $rounds.play_fights (local.get 0)(local.get 1)))
+        (global $picked i32 (i32.const {at["picked"]}))"""
+        translated = with_all_that_they_call({rounds.play_fights, *recorder.translated}, at)
+        if self.cast.plans[0].grid is None:  # Nobody forms up, so that need not be compiled.
+            translated = (
+                one.finished(["(unreachable)"], 1) if one.name == name_of(placing.form_up) else one
+                for one in translated
+            )
+        return f"(module {text_of([*recorder.functions, *translated], own)}{own})"
 
     def differs_from(self, cast: Cast, *, is_a_day: bool) -> list[set[NumberPath]] | None:
         """The numbers of each kind that it needs as data to fight these battles. None if more than numbers differ."""

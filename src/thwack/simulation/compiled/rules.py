@@ -7,8 +7,9 @@ from typing import Any
 from thwack.engine import Attack, Creature, Effect, RollRequest, Table, is_false
 from thwack.engine.batch.column import Column
 from thwack.engine.field import squares
+from thwack.engine.recording.inlining import whole_text
 from thwack.engine.recording.recorder import Node, Recorder, Write
-from thwack.engine.recording.text import Function, Lines, Scope
+from thwack.engine.recording.text import Function, Lines, Scope, calling
 from thwack.engine.recording.translating import name_of
 from thwack.engine.rules.table import NOBODY, Sign
 from thwack.engine.turn.conditions import Situation
@@ -114,9 +115,8 @@ class RuleRecorder(Recorder):
                     body.append(
                         f"(local.set {total} (i64.add (local.get {total}) {function.number(number, {}, body)}))"
                     )
-                self.functions.append(
-                    function.text([self.for_everyone(function, body), f"(local.get {total})"], "(result i64)")
-                )
+                function.needs_its_own_variables = True
+                self.functions.append(function.finished([self.for_everyone(function, body), f"(local.get {total})"], 1))
                 return function.name
 
         name = self.once(("everyone", self.key_of(number), is_any), write)
@@ -187,7 +187,7 @@ class RuleRecorder(Recorder):
             with self.new_function() as function:
                 lines: Lines = []
                 lines.append(function.number(number, {}, lines))
-                self.functions.append(function.text(lines, "(result i64)"))
+                self.functions.append(function.finished(lines, 1))
                 return function.name
 
         name: str = self.once(("number", self.key_of(number)), write)
@@ -216,14 +216,14 @@ class RuleRecorder(Recorder):
     def rule_function(self, kinds: Sequence[Kind], rule: Callable[..., Any], *args: Any) -> tuple[str, list[bool]]:
         """A function for `rule(table, *creatures, *args)`, which returns each creature and then numbers to tally.
 
-        Also says which of the creatures it may change.
+        Also says of which of the creatures it may change a sign.
         """
         key = ("rule", *(kind.number for kind in kinds), self.key_of(rule, *args))
         found: tuple[str, list[bool]] = self.once(key, lambda: self._record(kinds, rule, args))
         return found
 
     def _record(self, kinds: Sequence[Kind], rule: Callable[..., Any], args: Sequence[Any]) -> tuple[str, list[bool]]:
-        layouts, changes = [self.layouts[kind.number] for kind in kinds], [False] * len(kinds)
+        layouts, stored = [self.layouts[kind.number] for kind in kinds], [set[Slot]() for _ in kinds]
         before = [layout.creature(role) for layout, role in zip(layouts, ROLES, strict=False)]
 
         def run() -> Any:
@@ -235,17 +235,18 @@ class RuleRecorder(Recorder):
             ]
             return stores, [(name, role, layouts[0].as_number(name, amount)) for name, role, amount in tallies]
 
-        return self._written(run, changes), changes
+        name = self._written(run, stored)
+        return name, [self.changes_a_sign(kind, slots) for kind, slots in zip(kinds, stored, strict=True)]
 
-    def _written(self, run: Callable[[], Any], changes: list[bool]) -> str:
+    def _written(self, run: Callable[[], Any], stored: Sequence[set[Slot]]) -> str:
         with self.new_function() as function:
             root, ends = self.explore(run)
         for node, (stores, tallies) in ends:
             node.write = self._storing(stores, tallies)
-            for role, *_ in stores:
-                changes[ROLES.index(role)] = True
+            for role, slot, *_ in stores:
+                stored[ROLES.index(role)].add(slot)
         self.write(root, function, {}, lines := list[Any]())
-        self.functions.append(function.text(lines))
+        self.functions.append(function.finished(lines))
         return function.name
 
     def preparing_function(self, kind: Kind) -> str:
@@ -259,7 +260,7 @@ class RuleRecorder(Recorder):
                 ("a", ("state", name), layout.as_number(name, after[name]), *layout.bounds(name)) for name in changed
             ], ()
 
-        return self._written(run, [False])
+        return self._written(run, [set()])
 
     def _storing(self, stores: Sequence[Any], tallies: Sequence[Any]) -> Write:
         """Every value is worked out before any is stored, since they read the memory that they replace."""
@@ -285,26 +286,27 @@ class RuleRecorder(Recorder):
 
         return write
 
-    def update_function(self, kind: Kind) -> tuple[str, bool]:
-        """Works out the actor's signs again. Also says whether they depend on its `used_up`."""
+    def update_function(self, kind: Kind) -> str:
+        """Works out the actor's signs again."""
 
-        def write() -> tuple[str, bool]:
-            first = len(self.functions)
+        def write() -> str:
             signs = {name: self.ask_of("a", kind, read) for name, read in signs_on(self.grid).items()}
             with self.new_function() as function:
-                lines: Lines = []
+                lines, scope = list[Any](), dict[int, str]()
                 for name, value in signs.items():
                     if name != "standing":
-                        text = function.number(value, {}, lines)
+                        text = function.number(value, scope, lines)
                         lines.append(f"(i64.store offset={self.memory.addresses[name]} (local.get $a) {text})")
-                noted = self.measure(rounds.note_standing, self.identity("a"), signs["standing"])
-                function.number(noted, {}, lines)
-                self.functions.append(function.text(lines))
-            text, used = "".join(self.functions[first:]), self.layouts[kind.number].used
-            return function.name, any(f"offset={self.memory.slot(('used', key))} " in text for key in used)
+                function.number(self.measure(rounds.note_standing, self.identity("a"), signs["standing"]), scope, lines)
+                self.functions.append(function.finished(lines))
+            return function.name
 
-        found: tuple[str, bool] = self.once(("update", kind.number), write)
-        return found
+        name: str = self.once(("update", kind.number), write)
+        return name
+
+    def changes_a_sign(self, kind: Kind, slots: Iterable[Slot]) -> bool:
+        read = self.once(("read", kind.number), lambda: whole_text(self.functions, self.update_function(kind)))
+        return any(f"load offset={self.memory.slot(slot)} " in read for slot in slots)
 
 
 def on_actor(table: Table[Any], actor: Creature, rule: Callable[..., Creature], args: Sequence[Any]) -> Any:
@@ -344,7 +346,7 @@ class _RecordedThrower(Thrower):
 
         def write(function: Function, scope: Scope, lines: Lines, ways: Sequence[Lines]) -> None:
             arguments = "".join([function.number(each, scope, lines) for each in args])
-            lines.append(f"(local.set {name} (call {name_of(drawing)} {arguments}))")
+            lines.append(f"(local.set {name} {calling(name_of(drawing), arguments)})")
 
         return Node(drawing, [result if low < high else bool(low) if flag else low], write)
 

@@ -177,13 +177,14 @@ class RecordedScene(Scene):
 
         def new_function() -> Function:
             is_new.append(True)
-            return Function(recorder.numbers)
+            return recorder.named_function()
 
         function: Function = recorder.once(key, new_function)
         if is_new:  # It has its name before it is written, as it may come to call itself.
             scene = cls(recorder, function, kind, targets, grid)
             part(scene, *args)
-            recorder.functions.append(function.text(scene._with_room()))
+            function.needs_its_own_variables = scene._room[0] > 0
+            recorder.functions.append(function.finished(scene._with_room()))
         return function.name
 
     def _with_room(self) -> Lines:
@@ -338,11 +339,12 @@ class RecordedScene(Scene):
                 f"(if (local.tee {count} (local.get {found})) (then (local.set {first} (i32.wrap_i64 {lowest}))))"
             )
             return picked
-        most, start = min(pick.most, recorder.capacity), addresses["picked"] + self._room[0] * NUMBER
+        most, start = min(pick.most, recorder.capacity), self._room[0] * NUMBER
         self._room[0] += most
         picked.is_a_list = True
         self._lines += [
-            f"(local.set {first} (i32.add (local.get $picks) (i32.const {start})))(local.set {count} (i32.const 0))",
+            f"(local.set {first} (i32.add (i32.add (global.get $picked) (local.get $picks)) (i32.const {start})))",
+            f"(local.set {count} (i32.const 0))",
             f"(loop (if (i32.and (i32.ne (local.get {found}) (i32.const 0))",
             f"(i32.lt_u (local.get {count}) (i32.const {most * NUMBER}))) (then",
             f"(i64.store (i32.add (local.get {first}) (local.get {count})) {lowest})",
@@ -417,11 +419,11 @@ class RecordedScene(Scene):
 
     def _update(self, *, actor: bool = False) -> None:
         if actor:
-            self._lines.append(f"(call {self.recorder.update_function(self._kind)[0]} {ARGUMENTS})")
+            self._lines.append(f"(call {self.recorder.update_function(self._kind)} {ARGUMENTS})")
         self._lines.append(self._stop_if_over())
 
     def _update_target(self) -> None:
-        self._by_target(lambda kind: f"(call {self.recorder.update_function(kind)[0]} (local.get $b)(local.get $a))")
+        self._by_target(lambda kind: f"(call {self.recorder.update_function(kind)} (local.get $b)(local.get $a))")
 
     def _by_target(self, text_for: Callable[[Kind], str]) -> None:
         texts = {kind.number: text_for(kind) for kind in self._targets}
@@ -468,14 +470,14 @@ class RecordedScene(Scene):
 
     def use_up(self, change: Callable[..., Mapping[str, Any]], *args: Any) -> None:
         recorder, layout = self.recorder, self.recorder.layouts[self._kind.number]
-        for key, value in change(self.status(), *args).items():
+        for key, value in (changed := change(self.status(), *args)).items():
             if key in layout.used:
                 self._lines.append(
                     f"(i64.store offset={recorder.memory.slot(('used', key))} (local.get $a) {self._number(value)})"
                 )
             elif type(value) is Column or value:
                 recorder.possible.may_use(self._kind.number, key)
-        if recorder.update_function(self._kind)[1]:
+        if recorder.changes_a_sign(self._kind, [("used", key) for key in changed if key in layout.used]):
             self._update(actor=True)
 
     def close_turn(self) -> None:
