@@ -5,6 +5,7 @@ from starters import starter
 
 import thwack
 from thwack.fight import Fight
+from thwack.simulation.compiled import program
 from thwack.simulation.copies import original_name
 from thwack.systems import BUILT_IN
 
@@ -64,3 +65,15 @@ def test_chances_go_on_from_the_stored_turn(squad_fight, run):
     fight.next()
     fight.initiative({"lurker": 99})
     assert [side.win for side in fight.chances(trials=20).sides] == [0, 1]
+
+
+def test_chances_compile_a_fight_once_however_it_goes(monkeypatch):
+    compiled, new_program = [], program._new_program
+    monkeypatch.setattr(program, "_new_program", lambda *given: compiled.append(1) or new_program(*given))
+    fight = Fight.start(starter("sagas"), ":memory:", seed=1)
+    fight.chances(trials=20)
+    compiled.clear()
+    for turn in range(3):
+        fight.auto(seed=turn)
+        fight.chances(trials=20)
+    assert not compiled

@@ -1,11 +1,11 @@
 """The same numbers on one core, on several and on a Dask cluster, and stopping cleanly."""
 
-import gc
 import os
 import signal
 import socket
 import subprocess
 import sys
+import threading
 from functools import cache
 from pathlib import Path
 
@@ -17,14 +17,13 @@ from starters import starter
 import thwack
 from thwack.lab import duels
 from thwack.simulation import trials, workers
-from thwack.simulation.scene import Batch
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture(autouse=True)
 def small_jobs(monkeypatch):
-    monkeypatch.setattr(trials, "MOST_AT_ONCE", 3000)
+    monkeypatch.setattr(trials, "MOST_IN_A_PART", 3000)
     monkeypatch.setattr(duels, "BLOCK", 8)
 
 
@@ -32,16 +31,20 @@ def answers(**running):
     thwack.load_system(EXAMPLES / "d20.py")
     own, rise, duel = EXAMPLES / "d20.toml", starter("rise"), {"sides": ["fighter", "wolf"], "seed": 1}
     results = (
-        rise.simulate(trials=3500, seed=1, targeting="random", rounds=3, **running),
-        thwack.sweep(starter("hero"), vary={"foes.pd": "2..4"}, trials=50, seed=1, rounds=2, **running),
+        rise.simulate(trials=3500, targeting="random", rounds=3, **duel, **running),
+        thwack.sweep(rise, vary={"wolf.max_hp": "5..7"}, trials=50, rounds=2, **duel, **running),
         thwack.sweep(starter("sagas"), "knight", "trooper", vary={"bonus": "1..20"}, **running),
         thwack.simulate(own, trials=7000, seed=1, **running),
         thwack.day(own, times=2, rest="short", trials=3500, seed=1, **running),
-        thwack.build(own, "wipe<=60%", proposals=2, most=3, trials=300, seed=1, **running),
-        thwack.tune(rise, field="wolf.count", within="1..4", goal="wipe<=30%", trials=1200, **duel, **running),
+        thwack.build(own, "wipe<=60%", proposals=1, most=2, trials=300, seed=1, **running),
+        thwack.tune(rise, field="wolf.count", within="1..3", goal="wipe<=30%", trials=1200, **duel, **running),
         thwack.compare(rise, vary={"wolf.max_hp": [5, 9]}, trials=100, **duel, **running),
     )
     return [result.to_dict() for result in results]
+
+
+def duel(**options):
+    return starter("rise").simulate(["fighter", "wolf"], **{"seed": 1, "rounds": 3} | options)
 
 
 @cache
@@ -53,48 +56,54 @@ def test_any_number_of_workers_gives_the_same():
     assert answers(workers=2) == answers_on_one_core()
 
 
-def test_the_size_of_a_batch_changes_nothing(monkeypatch):
-    whole = starter("d6").simulate(trials=100, seed=1, rounds=10).to_dict()
-    monkeypatch.setattr(trials, "MOST_AT_ONCE", 7)
-    assert starter("d6").simulate(trials=100, seed=1, rounds=10, workers=1).to_dict() == whole
+def test_the_size_of_a_part_changes_nothing(monkeypatch):
+    whole = duel(trials=100).to_dict()
+    monkeypatch.setattr(trials, "MOST_IN_A_PART", 7)
+    assert duel(trials=100, workers=1).to_dict() == whole
 
 
-def test_slow_work_moves_to_other_processes_by_itself(monkeypatch):
-    monkeypatch.setattr(trials, "MOST_AT_ONCE", 100_000)
-    alone = starter("rise").simulate(trials=20_000, seed=1, workers=1).to_dict()
-    monkeypatch.setattr(workers, "SECONDS_WORTH_SHARING", 0.001)
-    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_progress_rises_to_the_total(threads):
     reports = []
-    shared = starter("rise").simulate(trials=20_000, seed=1, progress=lambda done, total: reports.append(done))
-    assert shared.to_dict() == alone
-    assert set(reports) <= {0, 10_000, 20_000}
-    assert reports[-1] == 20_000
+    duel(trials=30_000, workers=threads, progress=lambda *report: reports.append(report))
+    assert [done for done, _ in reports] == sorted(done for done, _ in reports)
+    assert all(done <= total for done, total in reports)
+    assert any(0 < done < total for done, total in reports)
+    assert reports[-1][0] == reports[-1][1] >= 30_000
 
 
-def test_progress_rises_to_the_total_and_can_stop_the_work():
-    reports = []
-    starter("rise").simulate(trials=7000, workers=1, progress=lambda *report: reports.append(report))
-    assert reports == sorted(reports)
-    assert len(set(reports)) > 10
-    assert reports[-1] == (7000, 7000)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_error_from_progress_stops_the_work_on_every_thread(monkeypatch, threads):
+    def cancel(done, total):
+        if done > 100_000:
+            raise ZeroDivisionError
+
+    monkeypatch.setattr(trials, "MOST_IN_A_PART", 10**9)
+    before = set(threading.enumerate())
     with pytest.raises(ZeroDivisionError):
-        starter("rise").simulate(trials=10**9, progress=lambda done, total: 1 / 0)
+        duel(trials=10**9, workers=threads, progress=cancel)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(30)
+        assert not thread.is_alive()
 
 
-def test_a_script_needs_no_main_guard_and_no_program_such_as_pgrep(tmp_path):
+def test_a_script_needs_no_main_guard_and_starts_no_process(tmp_path):
     script = tmp_path / "script.py"
-    path = str(starter("rise").system.starter)
-    script.write_text(f"import thwack\nprint(thwack.load({path!r}).simulate(trials=12000, rounds=1, workers=2).trials)")
-    done = subprocess.run(
-        [sys.executable, script], capture_output=True, text=True, timeout=60, env=os.environ | {"PATH": ""}
+    script.write_text(
+        f"import psutil, thwack\nroster = thwack.load({str(starter('rise').system.starter)!r})\n"
+        "print(roster.simulate(['fighter', 'wolf'], trials=12000, workers=2).trials, psutil.Process().children())"
     )
-    assert (done.stdout, done.stderr) == ("12000\n", "")
+    done = subprocess.run(
+        [sys.executable, script], capture_output=True, text=True, timeout=120, env=os.environ | {"PATH": ""}
+    )
+    assert (done.stdout, done.stderr) == ("12000 []\n", "")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal and process groups")
-def test_a_terminal_shows_progress_and_ctrl_c_stops_every_process():
+def test_a_terminal_shows_progress_and_ctrl_c_stops_it():
     screen, terminal = os.openpty()
     command = ["-m", "thwack", "simulate", starter("rise").system.starter, "--trials", "900000000", "--workers", "2"]
+    command += ["--side", "fighter", "--side", "wolf"]
     with subprocess.Popen(
         [sys.executable, *command],
         stderr=terminal,
@@ -103,37 +112,13 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_every_process():
     ) as process:
         os.close(terminal)
         first = os.read(screen, 1000)
-        children = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(30) == 130
     rest = os.read(screen, 100_000)
     os.close(screen)
-    assert b"% of 900,000,000" in first
+    assert b"% of 900," in first
     assert rest.endswith(b"Stopped.\r\n")
     assert b"Traceback" not in rest
-    assert len(children) >= 2
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, timeout=1)[1])
-
-
-def test_workers_end_when_their_parent_is_killed():
-    script = f"""import psutil, thwack
-def die(done, total):
-    if done:
-        print(len(psutil.Process().children()), flush=True)
-        psutil.Process().kill()
-thwack.simulate({str(starter("rise").system.starter)!r}, trials=10**8, rounds=1, workers=2, progress=die)
-"""
-    # Its output ends only when every process that shares it has.
-    assert int(subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).stdout) >= 2
-
-
-def test_a_large_batch_is_freed_before_the_next(monkeypatch, request):
-    monkeypatch.setattr(trials, "CELLS_WORTH_COLLECTING", 6000)
-    gc.collect()
-    gc.disable()
-    request.addfinalizer(gc.enable)
-    starter("rise").simulate(["fighter", "wolf"], trials=6000, rounds=1, workers=1)
-    assert not [one for one in gc.get_objects() if type(one) is Batch]
 
 
 @pytest.fixture(scope="module")

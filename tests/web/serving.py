@@ -27,7 +27,7 @@ from thwack.web import network, services, workers
 listen = network.listen
 network.network_addresses = lambda: ({NETWORK_ADDRESS!r},)
 network.listen = lambda port, everywhere: listen(port, everywhere=False)
-services.Lane = lambda prepare, seconds, niceness: workers.Lane(prepare, seconds=seconds, niceness=0)
+services.Lane = lambda prepare, **options: workers.Lane(prepare, **options | {{"niceness": 0}})
 main()
 """
 

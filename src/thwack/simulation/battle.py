@@ -177,9 +177,10 @@ class BattlePlan:
         else:
             own = sample.common.tactics
             written, is_ordered = None if own is None or battle.choose else list(own), False  # type: ignore[assignment]
-        return Repertoire(
-            battle.system, battle.house, sample, self.foes_of(kind), self.grid, written, is_ordered=is_ordered
-        )
+        foes = self.foes_of(kind)
+        if battle.rest_of_round is not None:  # So that a tracked fight is not compiled again after every blow.
+            sample, foes = _unhurt(sample), list(map(_unhurt, foes))
+        return Repertoire(battle.system, battle.house, sample, foes, self.grid, written, is_ordered=is_ordered)
 
     def is_on_the_players_side(self, kind: int) -> bool:
         names = fold(self.battle.sides[self.side_of[kind]].name), fold(self.battle.creatures[kind].side)
@@ -221,6 +222,16 @@ class BattlePlan:
         plan.battle, plan.is_settled = self.battle._replace(ground=ground), False
         plan._measure_the_field()
         return plan
+
+
+def _unhurt(creature: Creature) -> Creature:
+    """With its state as it would start, and only the effects that something it can do `needs`."""
+    own, state = vars(creature.as_stored()), {name: field for name, field in creature.stored.items() if field.state}
+    fresh = {name: field.default for name, field in state.items() if field.has_default}
+    fresh |= {name: own[field.out_of] for name, field in state.items() if name in own and field.out_of in own}
+    needed = {one.common.needs for one in creature.usable().values()}
+    kept = {name: active for name, active in creature.active_effects.items() if name in needed}
+    return creature.as_stored().but(**fresh).bearing(kept)
 
 
 def _placed(creature: Creature, place: int, places: Mapping[str, int]) -> Creature:

@@ -23,7 +23,8 @@ class Services:
         # Apart from `quick`, so that a tough target's rounds to drop never hold up the odds of the next attack.
         self.outlooks = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=10)
         self.lab = Lane(prepare_worker, seconds=limits.LAB_SECONDS, niceness=19)
-        self.meter = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=19)
+        # A worker keeps the battle that it has compiled, so it may finish although the fight has moved on.
+        self.meter = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=19, grace=limits.QUICK_SECONDS)
         self.seats = Seats()
         self.masters_news = live.Broadcast(self._for_master, lambda: self.seats.changes)
         self.players_news = live.Broadcast(self._for_players, lambda: self.seats.changes)

@@ -98,8 +98,10 @@ class _Worker:
 class Lane:
     """A few workers and the queue for them. Each lane has its own, so that the lab never delays a fight's odds."""
 
-    def __init__(self, prepare: Callable[[], None], *, seconds: float, niceness: int) -> None:
-        self._prepare, self._seconds, self._niceness = prepare, seconds, niceness
+    def __init__(
+        self, prepare: Callable[[], None], *, seconds: float, niceness: int, grace: float = GRACE_SECONDS
+    ) -> None:
+        self._prepare, self._seconds, self._niceness, self._grace = prepare, seconds, niceness, grace
         self._places = asyncio.Semaphore(limits.WORKERS_IN_A_LANE)
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
@@ -128,10 +130,14 @@ class Lane:
                 if report.kind == "result":
                     return
         finally:
-            if worker.finished:
-                self._give_back(worker)
-            else:
-                asyncio.get_running_loop().call_later(GRACE_SECONDS, self._give_back, worker)
+            self._give_back_soon(worker, self._grace)
+
+    def _give_back_soon(self, worker: _Worker, seconds: float) -> None:
+        if worker.finished or seconds <= 0:
+            self._give_back(worker)
+        else:
+            later = seconds - SECONDS_BETWEEN_PROGRESS
+            asyncio.get_running_loop().call_later(SECONDS_BETWEEN_PROGRESS, self._give_back_soon, worker, later)
 
     async def _take(self) -> _Worker:
         if self._waiting >= limits.MOST_WAITING:
