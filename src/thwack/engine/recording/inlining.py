@@ -11,7 +11,7 @@ SHORT = 1_000
 LONG = 30_000
 """One with less than this goes into its caller if it has only one. Longer ones would be slow to compile."""
 
-_CALL = re.compile(rf"\(call (\$\w+\.\w+|\$f\d+)(\)| {re.escape(ARGUMENTS)}\))?")
+_CALL = re.compile(rf"\(call (\$\w+\.\w+|\$f\w+)(\)| {re.escape(ARGUMENTS)}\))?")
 
 
 def _callers(by_name: Mapping[str, Function], entry: str) -> Counter[str]:

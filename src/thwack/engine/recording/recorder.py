@@ -85,6 +85,7 @@ class Recorder(Table[House]):
         self.decisions = 0
         self._steps: dict[Any, _Step | None] = {}
         self._need_exact_bounds: set[Any] = set()
+        self._names: dict[tuple[str, int, int], str] = {}
         self._trail: list[Node] = []
         self._known: dict[int, Any] = {}
         self._function = self.named_function()
@@ -254,7 +255,7 @@ class Recorder(Table[House]):
             self.write(child, function, scope.copy(), way)
 
     def named_function(self) -> Function:
-        return Function(f"$f{next(self.numbers)}")
+        return Function(f"$f{next(self.numbers)}_")
 
     @contextmanager
     def new_function(self) -> Iterator[Function]:
@@ -322,7 +323,7 @@ class Recorder(Table[House]):
     def _record_step(self, shape: Any, bounds: Sequence[tuple[int, int, bool]]) -> _Step | None:
         """None if it neither branches nor rolls, and so is better run in place."""
         with self.new_function() as function:
-            function.parameters = names = [f"$p{next(self.numbers)}" for _ in bounds]
+            function.parameters = names = [f"{function.name}p{place}" for place in range(len(bounds))]
             parameters = [
                 Column(self, LOCAL, *each, f"(local.get {name})")  # type: ignore[arg-type]
                 for name, each in zip(names, bounds, strict=True)
@@ -355,8 +356,14 @@ class Recorder(Table[House]):
                     values[at] = each[place]
                 end.node.write = returning([*values[:-1], number] if groups[1:] else values)
         self.write(root, function, {}, lines := list[Any]())
-        self.functions.append(function.finished([lines, "(unreachable)"], len(step.results)))
-        return step
+        return step._replace(name=self.keep(function.finished([lines, "(unreachable)"], len(step.results))))
+
+    def keep(self, function: Function) -> str:
+        """Its name, or that of an earlier one that does the same."""
+        key = function.body.replace(function.name, ""), len(function.parameters), function.results
+        if (name := self._names.setdefault(key, function.name)) == function.name:
+            self.functions.append(function)
+        return name
 
     def answer(self, question: Callable[[], Any]) -> Any:
         """The number or flag that a question about memory comes to, for the turn, which cannot branch on it."""
@@ -368,9 +375,9 @@ class Recorder(Table[House]):
         for end in ends:
             end.node.write = returning([end.value.is_needed() if type(end.value) is Unfollowed else end.value])
         self.write(root, function, {}, lines := list[Any]())
-        self.functions.append(function.finished([lines, "(unreachable)"], 1))
+        name = self.keep(function.finished([lines, "(unreachable)"], 1))
         low, high, flag = _bounds(values or [False])
-        return self.result_of(function.name, [ARGUMENTS], min(low, 0), max(high, 1), flag=flag)
+        return self.result_of(name, [ARGUMENTS], min(low, 0), max(high, 1), flag=flag)
 
 
 class _Stopped(Exception):

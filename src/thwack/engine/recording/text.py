@@ -1,7 +1,6 @@
 """The text of one WebAssembly function, and of the numbers in it. Every number and flag has 64 bits."""
 
 import re
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -49,7 +48,7 @@ class Function:
         return name
 
     def finished(self, lines: Lines, results: int = 0) -> "Function":
-        self.body, self.results = "".join(_flattened(lines)), results
+        self.body, self.results = "".join(_flattened(lines, [])), results
         return self
 
     def number(self, value: Any, scope: Scope, lines: Lines) -> str:
@@ -89,7 +88,7 @@ class Function:
         if function is and_then:
             test, later = self.flag(first, scope, lines), list[Any]()
             later.append(self.number(second, scope.copy(), later))
-            return f"(if (result i64) {test} (then {''.join(_flattened(later))})(else (i64.const 0)))"
+            return f"(if (result i64) {test} (then {''.join(_flattened(later, []))})(else (i64.const 0)))"
         if function is select:
             yes, no = (self.number(way, scope, lines) for way in second)
             return f"(select {yes} {no} {self.flag(first, scope, lines)})"
@@ -116,12 +115,13 @@ def floor_division(a: str, b: str) -> str:
     return f"(i64.div_s (i64.sub {a} {lowered}) {b})"
 
 
-def _flattened(lines: Lines) -> Iterator[str]:
+def _flattened(lines: Lines, pieces: list[str]) -> list[str]:
     for line in lines:
         if type(line) is str:
-            yield line
+            pieces.append(line)
         else:
-            yield from _flattened(line)
+            _flattened(line, pieces)
+    return pieces
 
 
 def by_number(number: str, cases: list[Any]) -> Lines:

@@ -204,6 +204,10 @@ class Creature(Record):
         """Whether leaving a foe's reach gives that foe its chance."""
         return True
 
+    def effects_of_rules(self, may_bear: Iterable[Any]) -> Iterable[str]:
+        """Effects that its game's rules may put on it by themselves. Naming them saves a simulation recording twice."""
+        return ()
+
     @property
     def is_dying(self) -> bool:
         """Whether it is down, and may yet die of it."""

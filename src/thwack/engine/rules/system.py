@@ -171,8 +171,6 @@ class System:
     """Those that its rules offer, besides the ones that every system has."""
     condition_words: tuple[str, ...] = ()
     """Words for an `if` that its creatures and attacks know, besides their flags. Each is a regular expression."""
-    effects_of_rules: tuple[str, ...] = ()
-    """Those that its rules put on by themselves. Naming them saves a simulation recording twice."""
     grid: Grid | None = None
     """Without one, its battles have no field."""
     start_turn: Callable[[Table[Any], Any], Any] = unchanged

@@ -152,6 +152,8 @@ class Possibilities:
         """The most that each entry of `used_up` can come to."""
         self.labels: dict[str, list[Any]] = {}
         """The values that have been met of each piece of state that is no number or flag."""
+        self.heedless_sides: frozenset[int] = frozenset()
+        """Those whose creatures may strike each other."""
         self.changes = 0
 
     def copy(self) -> "Possibilities":
@@ -283,6 +285,9 @@ class Possibilities:
             if effect.sustained:
                 self.may_use(number, STOPS_SUSTAINING, 1)
 
+        if any(catches_friends(attack, kind.plan) for attack in attacks) and kind.side not in self.heedless_sides:
+            self.heedless_sides |= {kind.side}
+            self.changes += 1
         for attack in attacks:
             for effect in attack.effects_left(defined):
                 may_give(effect, [*foes, *allies] if catches_friends(attack, kind.plan) else foes)
@@ -298,8 +303,10 @@ class Possibilities:
                 self.may_use(number, HAS_MORE_TO_DO, 1)
             for foe in foes if "foe_uses" in feature.common.moments else ():
                 self.may_use(foe.number, CANCELLED, 2)
-        for name in (*system.effects_of_rules, *[DODGING] * bool(kind.plan.grid and DODGING in defined)):
+        for name in sample.effects_of_rules(self.effects_on(number)):
             self.may_bear(number, defined[name])
+        if kind.plan.grid and DODGING in defined:
+            self.may_bear(number, defined[DODGING], number)
         for key, most in sample.common.counters.items():
             self.may_use(number, key, most)
         for key in PAID.values():

@@ -1,8 +1,10 @@
 """Putting a recording together as one module, compiling it, and keeping it for battles that differ only in data."""
 
+import gc
 import threading
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -41,7 +43,8 @@ class Program:
     ) -> None:
         self.cast, self.possible, self.data, self.is_a_day = cast, possible, data, is_a_day
         self.capacity, self.takes_data = capacity_for(cast), True
-        recorder, cases = self._record()
+        with _without_collecting():
+            recorder, cases = self._record()
         self.memory, self.reasons, self.tables = recorder.memory, recorder.reasons, recorder.tables.entries
         self.layouts = recorder.layouts
         self.module = wasmtime.Module(engine(), self._text(recorder, cases))
@@ -166,6 +169,18 @@ class Program:
             {path for path, number in theirs.numbers.items() if ours.numbers[path] != number} | {*data}
             for ours, theirs, data in zip(self.cast.kinds, cast.kinds, self.data, strict=True)
         ]
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A recording makes millions of objects that all stay in use. Searching them for garbage takes a quarter of it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def capacity_for(cast: Cast) -> int:

@@ -246,8 +246,7 @@ class RuleRecorder(Recorder):
             for role, slot, *_ in stores:
                 stored[ROLES.index(role)].add(slot)
         self.write(root, function, {}, lines := list[Any]())
-        self.functions.append(function.finished(lines))
-        return function.name
+        return self.keep(function.finished(lines))
 
     def preparing_function(self, kind: Kind) -> str:
         """Rolls what the actor lacks. The rule is given the creature as its roster has it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
 from thwack.engine import Attack, Creature, Effect, Grid, House, System, is_false
@@ -442,6 +443,9 @@ class RecordedScene(Scene):
         changed = self._changed or [False, False]
 
         def calling(kind: Kind) -> str:
+            if rule is rules.striking and kind.side == self._kind.side not in self.recorder.possible.heedless_sides:
+                text: str = self.recorder.once("a friend", partial(self.recorder.give_up, "it strikes a friend"))
+                return text
             name, changes = self.recorder.rule_function([self._kind, kind], rule, *args)
             changed[:] = [so_far or now for so_far, now in zip(changed, changes, strict=True)]
             return f"(call {name} {ARGUMENTS})"

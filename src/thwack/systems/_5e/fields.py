@@ -257,6 +257,12 @@ class Attack(engine.Attack):
     def as_inflicted(self, effect: Effect) -> Effect:
         return effect.with_dc(self.dc)
 
+    def effects_left(self, defined: Mapping[str, Any]) -> list[Any]:
+        rider = self.rider
+        by_rider = [defined[rider.inflicts].with_dc(rider.dc)] if rider and rider.inflicts else []
+        own = [self.as_inflicted(defined[self.inflicts])] if self.inflicts else []
+        return [*own, *by_rider, *(defined[name] for name in (self.subdues, self.immunity) if name)]
+
     def for_target(self, target: Any) -> "Attack":
         attack = cast(Attack, super().for_target(target))
         if attack.rider and not attack.as_its_rider().can_affect(target):
