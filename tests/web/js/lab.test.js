@@ -48,7 +48,7 @@ test("a replay's scenes follow moves, and an area stays while its attacks are to
       ],
     }),
     of({ using: "bomb", squares: [[5, 5]] }),
-    of({ target: "bo", after: { bo: { out: true } } }),
+    of({ target: "bo", states: { bo: { out: true } } }),
     of({ turn: "bo", actor: "bo" }),
   ];
   const scenes = scenesOf({ start: { ana: [0, 0, 0], bo: [5, 5, 0] }, log });

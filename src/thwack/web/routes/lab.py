@@ -10,6 +10,7 @@ from pydantic import Field, create_model
 from thwack.dice.parser import DIALECTS
 from thwack.dice.report import TABLES
 from thwack.engine.planning import ATTACK_CHOICES
+from thwack.engine.rules.ground import SETTINGS
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.errors import FieldError
 from thwack.lab.duels import MEASURES
@@ -72,6 +73,7 @@ class Sampled(LabQuestion):
     targeting: Name | Names | None = Field(None, description=f"For all sides or for each: {', '.join(TARGETINGS)}.")
     choose: Name | None = Field(None, description=f"Which of its attacks a creature uses: {', '.join(ATTACK_CHOICES)}.")
     order: Name | None = Field(None, description=f"The turn order: {', '.join(ORDERS)}.")
+    field: Name | None = Field(None, description=f"Where it is fought: {', '.join(SETTINGS)} or none.")
     rounds: int | str | None = Field(None, description="The round after which a fight is a draw.")
 
 
@@ -154,7 +156,7 @@ class Sweep(AttackOrBattle):
 class Tune(AttackOrBattle):
     """Find the value of a field that meets a goal."""
 
-    field: str
+    field: str = Field(description="The one to find a value for. To say where, `set` a `field.setting`.")
     goal: str = Field(examples=["rounds=4"])
     within: str | list[Any] | None = Field(None, description="The values to choose from. A whole number needs none.")
 

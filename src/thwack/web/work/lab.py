@@ -32,8 +32,7 @@ def illustrated(kind: str, progress: Progress, **question: Any) -> object:
 
 def replayed(kind: str, progress: Progress, number: str, **question: Any) -> object:
     """One fight of a simulation. It is the same however many others are fought."""
-    result = _ask("simulate", progress, question | {"trials": 1})
-    return result.replay(number).to_dict() | {"sides": {one.name: one.side for one in result.creatures}}
+    return _ask("simulate", progress, question | {"trials": 1}).replay(number).to_dict()
 
 
 def _ask(kind: str, progress: Progress, question: dict[str, Any]) -> Any:

@@ -24,10 +24,11 @@ export function watcher({ examples }, read) {
 }
 
 /** @param {Replay} replay */
-function map({ field, sides }) {
+function map({ field, sides, start }) {
   const { length = 0, width = 0 } = field ?? {};
-  const [names, order] = [badges(Object.keys(sides)), [...new Set(Object.values(sides))]];
-  const colourOf = (/** @type {string} */ name) => `side-${order.indexOf(sides[name]) % COLOURS}`;
+  const names = badges(Object.values(sides).flat());
+  const colourOf = (/** @type {string} */ name) =>
+    `side-${Object.values(sides).findIndex((side) => side.includes(name)) % COLOURS}`;
   const middle = (/** @type {Square} */ [x, y]) => `${x + 0.5},${y + 0.5}`;
   const [marks, standing] = [svg("g"), svg("g")];
   const lines = [
@@ -35,19 +36,21 @@ function map({ field, sides }) {
     ...Array.from({ length: width + 1 }, (_, y) => `M0 ${y}H${length}`),
   ];
   const tokens = new Map(
-    [...names].map(([name, badge]) => {
-      const [health, height] = [
-        svg("rect.health", { x: -0.42, y: 0.36, height: 0.13 }),
-        svg("text.height", { x: 0.4, y: -0.3 }),
-      ];
-      const node = svg("g.token", { class: [colourOf(name)], "data-name": name }, svg("title", name), [
-        svg("circle", { r: 0.45 }),
-        svg("text", { y: 0.13 }, badge),
-        health,
-        height,
-      ]);
-      return [name, { node, health, height }];
-    }),
+    [...names]
+      .filter(([name]) => start?.[name])
+      .map(([name, badge]) => {
+        const [health, height] = [
+          svg("rect.health", { x: -0.42, y: 0.36, height: 0.13 }),
+          svg("text.height", { x: 0.4, y: -0.3 }),
+        ];
+        const node = svg("g.token", { class: [colourOf(name)], "data-name": name }, svg("title", name), [
+          svg("circle", { r: 0.45 }),
+          svg("text", { y: 0.13 }, badge),
+          health,
+          height,
+        ]);
+        return [name, { node, health, height }];
+      }),
   );
   fill(
     standing,
@@ -72,11 +75,17 @@ function map({ field, sides }) {
       node.classList.toggle("out", Boolean(state?.out));
       node.classList.toggle("acting", name === entry?.actor);
       node.classList.toggle("struck", name === entry?.target);
-      health.setAttribute("width", String(0.84 * (state?.health ?? 1)));
+      health.setAttribute("width", String(0.84 * (state ? Math.max(state.left, 0) / state.full || 0 : 1)));
       fill(height, z > 0 && `↑${z}`);
     }
     const tag = (/** @type {string[]} */ [name, badge]) =>
-      h("li.tag", { class: [colourOf(name), states.get(name)?.out && "out"] }, field && h("b", `${badge} `), name);
+      h(
+        "li.tag",
+        { class: [colourOf(name), states.get(name)?.out && "out"] },
+        field && h("b", `${badge} `),
+        name,
+        h("small", ` ${states.get(name)?.summary ?? ""}`),
+      );
     fill(key, [...names].map(tag));
   }
   const described = { viewBox: `-0.1 -0.1 ${length + 0.2} ${width + 0.2}`, role: "img", "aria-label": "The field" };

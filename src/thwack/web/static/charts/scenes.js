@@ -2,6 +2,7 @@
 // A replay as it stands after each entry of its log.
 
 /** @typedef {number[]} Square Along the length, the width and the height. */
+/** @typedef {{summary: string, left: number, full: number, out: boolean}} State */
 /**
  * @typedef {object} Entry
  * @property {number} round
@@ -11,23 +12,24 @@
  * @property {string} [turn]
  * @property {Square[]} [path]
  * @property {string} [using]
+ * @property {boolean} [by_feature]
  * @property {Square[]} [squares] Those that an area covers.
  * @property {string} [target]
- * @property {Record<string, {health: number, out: boolean}>} [after] Those whom it changed.
+ * @property {Record<string, State>} [states] Of those whom it changed.
  */
 /**
  * @typedef {object} Replay
  * @property {string} headline
  * @property {{length: number, width: number, square: number} | null} [field]
  * @property {Record<string, Square>} [start]
- * @property {Record<string, string>} sides
+ * @property {Record<string, string[]>} sides
  * @property {Entry[]} log
  */
 /**
  * @typedef {object} Scene
  * @property {Entry} [entry]
  * @property {Map<string, Square>} places
- * @property {Map<string, {health: number, out: boolean}>} states
+ * @property {Map<string, State>} states
  * @property {Square[]} trail The move just made, from where it began.
  * @property {Square[]} area That of the use under way.
  */
@@ -39,13 +41,14 @@ export function scenesOf({ start = {}, log }) {
   for (const entry of log) {
     const before = scenes[scenes.length - 1];
     const [from, to] = [before.places.get(entry.actor), entry.path?.at(-1)];
-    const isSameUse = !entry.using && entry.turn === before.entry?.turn && entry.round === before.entry?.round;
+    const isSameUse =
+      (!entry.using || entry.by_feature) && entry.turn === before.entry?.turn && entry.round === before.entry?.round;
     scenes.push({
       entry,
       places: to ? new Map(before.places).set(entry.actor, to) : before.places,
-      states: new Map([...before.states, ...Object.entries(entry.after ?? {})]),
+      states: new Map([...before.states, ...Object.entries(entry.states ?? {})]),
       trail: from && entry.path ? [from, ...entry.path] : [],
-      area: entry.squares ?? (isSameUse && !to ? before.area : []),
+      area: entry.squares ?? (isSameUse && (!to || entry.actor !== entry.turn) ? before.area : []),
     });
   }
   return scenes;

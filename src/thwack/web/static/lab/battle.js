@@ -126,7 +126,8 @@ export const sampling = ({ trials, targeting, seed, setting, ...question }, chan
   trials: wholeNumber("Fights", trials) || null,
   targeting: targeting || null,
   seed: wholeNumber("The seed", seed),
-  set: { ...tableOf(changes), ...(setting && { "field.setting": setting }) },
+  field: setting || null,
+  set: tableOf(changes),
 });
 
 /** The plan's changes, but for those to creatures who are not among `some`. @type {(lab: Lab, question: Question, some: Fighter[]) => string[][]} */
@@ -181,7 +182,12 @@ export const BATTLE = {
     const sides = sidesOf(lab, question).filter(([side]) => side);
     const [first, its] = sides[0] ?? ["", []];
     const costs = [
-      ...(its.some(({ name }) => lab.characters.includes(name)) ? [[`death.${first}`, `A death in ${first}`]] : []),
+      ...(its.some(({ name }) => lab.characters.includes(name))
+        ? [
+            [`loses_someone.${first}`, `${first} loses someone`],
+            [`death.${first}`, `A death in ${first}`],
+          ]
+        : []),
       [`wipe.${first}`, `${first} wiped out`],
       [`hp_lost.${first}`, `Health lost by ${first}`],
     ];

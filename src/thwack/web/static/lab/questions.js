@@ -158,6 +158,8 @@ const tune = {
     if (!/^\s*[\d.]+\s*%?\s*$/.test(question.goal[2])) throw unfinished("The goal must be a number, such as 4 or 70%.");
     return {
       ...request,
+      // Here `field` is what is tuned, so the battle's is named among the changes.
+      set: { ...request.set, ...(request.field && { "field.setting": request.field }) },
       field: question.field[0],
       within: question.field[1].trim() || null,
       goal: question.goal.join(""),
