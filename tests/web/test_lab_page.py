@@ -14,6 +14,7 @@ from web.saved_rosters import Saved, fighter
 from web.serving import eventually, serving
 
 ANA = {"side": "party", "class": "fighter", "level": 3, "ac": 16, "weapons": ["greatsword"]}
+MELEE = {"damage": "3d8", "kind": "melee"}
 
 
 def lab(server, tab, source, **chosen):
@@ -408,3 +409,17 @@ def test_a_proposal_and_a_tuned_value_carry_from_step_to_step_and_survive_back(s
     expect(card(page, "ana")).to_be_visible()
     expect(page.locator(".card", has_text=foe).first).to_contain_text(f"{value}/{value}")
     assert len(server.get("/api/fights")["fights"]) == before + 1
+
+
+def test_a_named_fight_is_watched_on_the_field_that_was_chosen(server, open_page):
+    saved = Saved(server, {"knight": fighter("party"), "trooper": fighter("foes", attacks={"club": MELEE})})
+    page = open_page(lab(server, "simulate", saved, trials="200"))
+    page.get_by_label("Where").select_option(label="Close quarters")
+    press(ask(page), "A win for foes")
+    expect(page.locator(".map")).to_have_attribute("viewBox", re.compile(r" 8\.2 8\.2$"))
+    press(page, "Play")
+    expect(page.locator(".trail")).to_have_count(1)
+    press(page, "Pause")
+    field(page, "Step").last.press("End")
+    expect(page.locator(".told")).to_contain_text("won by foes")
+    expect(page.locator(".token.out")).to_have_attribute("data-name", "knight")

@@ -156,7 +156,8 @@ class Sweep(AttackOrBattle):
 class Tune(AttackOrBattle):
     """Find the value of a field that meets a goal."""
 
-    field: str = Field(description="The one to find a value for. To say where, `set` a `field.setting`.")
+    field: str = Field(description="The one to find a value for.")
+    setting: Name | None = Field(None, description="Where it is fought, which other questions call `field`.")
     goal: str = Field(examples=["rounds=4"])
     within: str | list[Any] | None = Field(None, description="The values to choose from. A whole number needs none.")
 

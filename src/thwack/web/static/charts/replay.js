@@ -12,7 +12,16 @@ const COLOURS = 4;
 
 /** @type {(block: {examples: [string, number][]}, read: (number: string) => any) => HTMLElement} */
 export function watcher({ examples }, read) {
-  const watch = async (/** @type {string} */ number) => player(`Fight ${number}`, await read(number));
+  const status = h("span.muted", { role: "status" });
+  async function watch(/** @type {string} */ number) {
+    fill(status, "Setting it out…");
+    try {
+      const replay = await read(number);
+      if (status.isConnected) player(`Fight ${number}`, replay);
+    } finally {
+      fill(status);
+    }
+  }
   const box = textBox("1", () => {}, { inputmode: "numeric" });
   return form(
     "form.buttons.watch",
@@ -20,6 +29,7 @@ export function watcher({ examples }, read) {
     labelled("Fight number", box),
     submit("Watch it", { icon: "play", kind: "offer" }),
     examples.map(([label, number]) => button(label, () => watch(String(number)), { kind: "quiet" })),
+    status,
   );
 }
 
@@ -90,7 +100,7 @@ function map({ field, sides, start }) {
   }
   const described = { viewBox: `-0.1 -0.1 ${length + 0.2} ${width + 0.2}`, role: "img", "aria-label": "The field" };
   const drawing = field && svg("svg.map", described, svg("path.squares", { d: lines.join("") }), marks, standing);
-  return { element: h("div.stack", drawing, key), show };
+  return { drawing, key, show };
 }
 
 /** @type {(title: string, replay: Replay) => void} */
@@ -154,7 +164,7 @@ function player(title, replay) {
       button("Next turn", () => jump(nextTurn() < 0 ? last : nextTurn()), { repeats: true }),
       slider,
     ),
-    h("div.replay", ground.element, told),
+    h("div.replay", ground.drawing, told, ground.key),
   );
   box.classList.add("wide");
   box.addEventListener("close", pause);

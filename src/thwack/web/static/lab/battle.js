@@ -109,17 +109,18 @@ export function whoFights(lab, question, { onlyFoes } = {}) {
 
 export const USUAL_SAMPLING = { trials: "10000", targeting: "", seed: "1" };
 
-/** Where it is fought, and folded away, how it is sampled. @type {(lab: Lab, question: Question, trials?: string, more?: Content) => Content} */
-export const samplingForm = ({ choices, system }, question, trials = "Fights", more) => [
-  system.has_field && picker("Where", question, "setting", SETTINGS),
+/** @type {(lab: Lab, question: Question) => Content} */
+export const wherePicker = ({ system }, question) => system.has_field && picker("Where", question, "setting", SETTINGS);
+
+/** @type {(lab: Lab, question: Question, trials?: string, more?: Content) => Content} */
+export const samplingForm = ({ choices }, question, trials = "Fights", more) =>
   h(
     "div.pickers",
     more,
     numberBox(trials, question, "trials"),
     picker("Targeting", question, "targeting", [["", "usual"], ...pairs(choices.targetings)]),
     numberBox("Seed", question, "seed", { placeholder: "any" }),
-  ),
-];
+  );
 
 /** With the plan's changes. @type {(question: Question, changes?: string[][]) => Question} */
 export const sampling = ({ trials, targeting, seed, setting, ...question }, changes = question.changes) => ({
@@ -143,7 +144,10 @@ export function changesAmong(lab, { changes }, some) {
 
 /** For a question in which who fights is not the point. @type {(lab: Lab, question: Question) => Content} */
 export const foldedBattle = (lab, question) =>
-  folded("Who fights, where and how often", h("div.stack", whoFights(lab, question), samplingForm(lab, question)));
+  folded(
+    "Who fights, where and how often",
+    h("div.stack", wherePicker(lab, question), whoFights(lab, question), samplingForm(lab, question)),
+  );
 
 /** The first release's links list every fighter. @type {(lab: Lab, question: Question) => void} */
 function readListedFighters({ roster }, question) {

@@ -5,7 +5,7 @@ import { h } from "../common/dom.js";
 import { stillOffered } from "../common/source.js";
 import { select, textBox } from "../common/widgets.js";
 import { ATTACK } from "./attack.js";
-import { BATTLE, samplingForm, whoFights } from "./battle.js";
+import { BATTLE, samplingForm, wherePicker, whoFights } from "./battle.js";
 import { compare } from "./compare.js";
 import { rangeFor, usualDial } from "./dials.js";
 import { dialRow, dropLostFields, picker, tableOf, topicChoice, unfinished, varied } from "./parts.js";
@@ -158,8 +158,7 @@ const tune = {
     if (!/^\s*[\d.]+\s*%?\s*$/.test(question.goal[2])) throw unfinished("The goal must be a number, such as 4 or 70%.");
     return {
       ...request,
-      // Here `field` is what is tuned, so the battle's is named among the changes.
-      set: { ...request.set, ...(request.field && { "field.setting": request.field }) },
+      setting: request.field, // Here `field` is what is tuned.
       field: question.field[0],
       within: question.field[1].trim() || null,
       goal: question.goal.join(""),
@@ -174,7 +173,12 @@ const simulate = {
   go: "Simulate",
   usual: BATTLE.usual,
   settle: BATTLE.settle,
-  form: (lab, question) => [whoFights(lab, question), samplingForm(lab, question), BATTLE.whatIf(lab, question)],
+  form: (lab, question) => [
+    wherePicker(lab, question),
+    whoFights(lab, question),
+    samplingForm(lab, question),
+    BATTLE.whatIf(lab, question),
+  ],
   request: BATTLE.request,
 };
 

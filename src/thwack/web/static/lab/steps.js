@@ -5,7 +5,16 @@ import { suggestingBox } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { button, chip, folded, group, labelled, select, textBox } from "../common/widgets.js";
 import { musterDialog } from "../fight/muster.js";
-import { BATTLE, changesAmong, members, sampling, samplingForm, USUAL_SAMPLING, whoFights } from "./battle.js";
+import {
+  BATTLE,
+  changesAmong,
+  members,
+  sampling,
+  samplingForm,
+  USUAL_SAMPLING,
+  wherePicker,
+  whoFights,
+} from "./battle.js";
 import { numberBox, picker, rowList, unfinished, wholeNumber } from "./parts.js";
 import {
   counted,
@@ -93,6 +102,7 @@ export const day = {
         "small",
         `A blank is the encounter that you chose. Put commas between names, and numbers as in wolf x3.${more}`,
       ),
+      wherePicker(lab, question),
       samplingForm(lab, question, "Days"),
     ];
   },
@@ -154,7 +164,11 @@ export const build = {
       ),
       folded(
         "More",
-        h("div.stack", samplingForm(lab, question, "Fights", numberBox("Proposals", question, "proposals"))),
+        h(
+          "div.stack",
+          wherePicker(lab, question),
+          samplingForm(lab, question, "Fights", numberBox("Proposals", question, "proposals")),
+        ),
       ),
     ];
   },
