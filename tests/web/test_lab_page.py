@@ -308,7 +308,7 @@ def test_a_stopped_server_is_not_blamed_on_memory(tmp_path, open_page):
 def test_a_simulation_shows_its_cost_and_each_sides_strength(server, open_page):
     page = ask(open_page(lab(server, "simulate", Saved(server), trials="200")))
     expect(headline(page)).to_contain_text("at a cost to party")
-    expect(page.locator("figure", has_text="Strength").locator(".band")).to_have_count(2)
+    expect(page.locator("figure", has_text="Health left").locator(".band")).to_have_count(2)
     expect(page.locator(".answer")).not_to_contain_text("--")
 
 
@@ -369,7 +369,7 @@ def test_a_day_has_the_encounters_and_rests_that_were_typed(server, open_page):
     rows = [(row["foes"], row["rests"]) for row in sheet(page)]
     assert rows == [("droid*2", "short"), ("droid", "long"), ("droid", "")]
     expect(page.get_by_role("group", name="What is left")).to_contain_text("trooper")
-    expect(page.locator(".answer")).to_contain_text("all attack whoever is weakest")
+    expect(page.locator(".answer")).to_contain_text("all attack the weakest")
     assert fits_the_screen(page)
 
 
