@@ -1,24 +1,34 @@
 """The question that a simulation answers: who fights whom, and how."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from thwack.engine import Attack, Creature, House, System
 from thwack.engine.fields.names import fold
 from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
+from thwack.engine.rules.conditions import AnyOf, Condition
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.ground import SETTINGS, Ground
 from thwack.engine.rules.tactics import split_targeting
 from thwack.engine.turn.features import held_back_by
 from thwack.engine.turn.ranges import range_of
 from thwack.engine.turn.scene import Tactics
+from thwack.simulation.choices import Chosen
+from thwack.simulation.copies import original_name
 from thwack.simulation.ground import size_of, starting_squares
-from thwack.simulation.repertoire import Repertoire, can_be_chosen, damage_of
+from thwack.simulation.measuring import damage_of
+from thwack.simulation.repertoire import Repertoire
+from thwack.simulation.shortlist import can_be_chosen
 
 OPPORTUNITY_ATTACK = "opportunity_attack"
 MOST_OPTIONAL_FEATURES = 24
+MOST_FOES_SINGLED_OUT = 8
+FIRST_FOE, SECOND_FOE, THE_REST = ("first foe",), ("second foe",), ("the rest",)
+"""A side's choices of whom to go for."""
+OWN_FOE, OWN_REST = FOR_ITSELF = ("own foe",), ("own rest",)
+"""Those in which one creature may differ from its side."""
 
 
 class Side(NamedTuple):
@@ -101,7 +111,10 @@ class BattlePlan:
         self.tells_foes_apart = any(
             one.by_target for its in self.candidates.values() for _, use in its for one in use.attacks()
         )
-        self.tactics = {kind: self._first_guess(kind) for kind in self.samples}
+        self._optional = {kind: self._optional_features(kind) for kind in self.samples}
+        self.tactics = self._guesses = {kind: self._first_guess(kind) for kind in self.samples}
+        self.chosen: Mapping[int, Chosen] = {}
+        """The options that its tactics follow from, from which a search on another field starts."""
         self.is_settled = False
         self._measure_the_field()
 
@@ -195,8 +208,44 @@ class BattlePlan:
         by_lot, is_thwacks = targeting is None or bool(first), its.is_open or its.is_ordered
         return Tactics(its.first_guess(), targeting or usual, by_lot, is_thwacks, self.held_back[kind], first)
 
+    def choices_of(self, side: int, *, is_a_day: bool) -> Iterator[tuple[list[int], Any, list[Any]]]:
+        """The kinds that each is for, its name and its options. They come by name, whatever the roster's order."""
+        places = sorted(self.battle.sides[side].members, key=lambda place: self.creatures[place].name)
+        kinds = list(dict.fromkeys(self.kinds[place] for place in places))
+        for kind in kinds:
+            if choices := self.repertoires[kind].choices:
+                yield from (([kind], *each) for each in choices.options(is_a_day=is_a_day).items())
+            yield from (([kind], ("uses", name), [True, False]) for name in self._optional[kind])
+        free = [kind for kind in kinds if self.own_targeting(kind) is None and self.is_on_the_players_side(kind)]
+        foes = self.foes_of(free[0]) if free else []
+        names = sorted({original_name(foe.name) for foe in foes})[:MOST_FOES_SINGLED_OUT]
+        ways = ["weakest", "nearest", "random"] if self.grid else ["weakest", "random"]
+        yield from [(free, THE_REST, ways)] * (len(foes) > 1)
+        yield from [(free, FIRST_FOE, [None, *names])] * (len(names) > 1)
+        yield from [(free, SECOND_FOE, [None, *names])] * (len(names) > 2)
+        for kind in free if free[1:] and foes[1:] else ():
+            yield [kind], OWN_REST, [None, *ways]
+            yield from [([kind], OWN_FOE, [None, *names])] * (len(names) > 1)
+
+    def tactics_for(self, kind: int, chosen: Chosen) -> Tactics:
+        guess, unused = (
+            self._guesses[kind],
+            (name for name in self._optional[kind] if chosen.get(("uses", name)) is False),
+        )
+        never = {name: AnyOf((f"{name} if never",), ((Condition("never"),),)) for name in unused}
+        first = tuple(dict.fromkeys(filter(None, map(chosen.get, (OWN_FOE, FIRST_FOE, SECOND_FOE)))))
+        return guess._replace(
+            entries=self.repertoires[kind].entries_for(chosen),
+            held_back={**guess.held_back, **never},
+            first=first or guess.first,
+            targeting=chosen.get(OWN_REST) or chosen.get(THE_REST) or guess.targeting,
+        )
+
     def optional_features(self, kind: int) -> list[str]:
         """Those that Thwack may find it better never to use."""
+        return self._optional[kind]
+
+    def _optional_features(self, kind: int) -> list[str]:
         if not self.repertoires[kind].is_open:
             return []
         features = self.samples[kind].held_features.values()
@@ -207,10 +256,10 @@ class BattlePlan:
         places = {tactic.text: place for place, (tactic, _) in enumerate(self.candidates[kind])}
         return [places[tactic.text] for tactic, _ in tactics.entries]
 
-    def with_tactics(self, tactics: Mapping[int, Tactics]) -> Self:
+    def with_tactics(self, tactics: Mapping[int, Tactics], chosen: Mapping[int, Chosen] | None = None) -> Self:
         """Settled, with these."""
         plan = copy(self)
-        plan.tactics, plan.is_settled = dict(tactics), True
+        plan.tactics, plan.chosen, plan.is_settled = dict(tactics), chosen or {}, True
         return plan
 
     def narrowed(self) -> Self:

@@ -39,7 +39,7 @@ def changed(name: str, stages: Sequence[Stage], workers: Workers | None = None) 
     moved = [stage._replace(plan=stage.plan.on(ground)) for stage in stages]
     if workers is None:
         return [stage._replace(plan=stage.plan.with_tactics(stage.plan.tactics)) for stage in moved]
-    return judged_day(moved, workers, is_a_day=False, passes=1)
+    return judged_day(moved, workers, is_a_day=False, effort=0.4)
 
 
 def _focused(plan: BattlePlan) -> BattlePlan:

@@ -55,6 +55,12 @@ class Effect(engine.Effect):
         blocking = owner if owner.bears("blocking") else put_on(table, owner, "blocking")
         return moment._replace(owner=blocking.but(blocks_made=owner.blocks_made + 1))
 
+    def effects_named(self) -> dict[str, str]:
+        its_own = {"aborted": "aborts", "blocking": "blocks"}
+        return super().effects_named() | {
+            name: key for name, key in its_own.items() if self.aborts and getattr(self, key)
+        }
+
     def could_do(self) -> str:
         return "cost its next action" if self.aborts else ""
 

@@ -157,6 +157,10 @@ class Attack(engine.Attack):
     def is_played_by_hand(self) -> bool:
         return self.kind == "mental" and not self.inflicts
 
+    def effects_left(self, defined: Mapping[str, Any]) -> list[Any]:
+        by_degree = self.kind == "presence" and not self.inflicts
+        return [defined[name] for name in DEGREES] if by_degree else super().effects_left(defined)
+
     def as_inflicted(self, effect: Effect) -> Effect:
         if self.does_harm() or effect.until_breakout:
             return effect
