@@ -75,6 +75,7 @@ class Arena(Field):
     # Tactics, which a compiled battle reads as data
     entries: list[int]
     priorities: list[int]
+    first_count: list[int]
     is_weakest: list[int]
     is_nearest: list[int]
     is_content_with_any: list[int]

@@ -44,9 +44,9 @@ def drawn(plan: BattlePlan, squares: Mapping[str, Square], out: Collection[str],
         cells[cell] = FALLEN if name in out else SHARED if cells.get(cell, FALLEN) != FALLEN else letters[name]
     for y in range(-(-len(spans[1]) // scale)):
         yield "    " + " ".join(cells.get((x, y), ".") for x in range(-(-len(spans[0]) // scale)))
-    notes = [f"{name} is {z * plan.grid.square} {plan.grid.unit} up" for name, (_, _, z) in squares.items() if z]
-    if with_key or scale > 1:
-        notes.append(f"a square is {scale * plan.grid.square} {plan.grid.unit}")
+    notes = [f"{name} is {plan.grid.in_words(z)} up" for name, (_, _, z) in squares.items() if z]
+    if (with_key and plan.grid.square > 1) or scale > 1:
+        notes.append(f"each dot is {plan.grid.in_words(scale)}")
     if with_key:
         notes = [*(f"{letters[name]} {name}" for name in squares), f"{FALLEN} fallen", *notes]
     yield from textwrap.wrap(

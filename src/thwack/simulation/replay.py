@@ -1,10 +1,12 @@
 """One sampled fight, played again with its explanations."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from thwack.engine import Creature, count, spoken
 from thwack.engine.field import areas
+from thwack.engine.field.squares import WITHDRAWING
 from thwack.engine.play.played import FeatureAttack, Played, Step
 from thwack.engine.play.results import AttackResult
 from thwack.engine.play.roller import Rolled
@@ -73,6 +75,7 @@ class _Watched(PlayedArena):
         self.start: dict[str, Square] = {}
         self.ended: list[Creature] | None = None
         self._whose: str | None = None
+        self._heights: dict[int, int] = {}
 
     def _name(self, who: int) -> str:
         return self.plan.creatures[who].name
@@ -112,12 +115,17 @@ class _Watched(PlayedArena):
             last and last.actor == name and "path" in last.details and last.details.get("forced", False) == bool(forced)
         )
         path = [*self.log.pop().details["path"], square] if is_the_same_move and last.round == self.round else [square]  # type: ignore[union-attr]
+        z_was, self._heights[who] = self._heights.get(who, self.start[name][2]), square[2]
         assert self.plan.grid
-        far = f"{len(path) * self.plan.grid.square} {self.plan.grid.unit}"
-        verb = f"is pushed {far}" if forced else f"{'flies' if any(z for _, _, z in path) else 'moves'} {far}"
-        verb = (
-            "comes down" if forced and len(path) > square[2] == 0 and self.ceiling and not self.standing[who] else verb
-        )
+        far = self.plan.grid.in_words(len(path))
+        if forced and z_was > square[2]:
+            verb = "comes down"
+        elif forced:
+            verb = f"is pushed {far}"
+        elif self.careful == WITHDRAWING:
+            verb = f"withdraws {far}"
+        else:
+            verb = f"{'flies' if any(z for _, _, z in path) else 'moves'} {far}"
         self._add(name, f"{name} {verb}", path=path, forced=bool(forced))
 
     def note_area(self, user: Creature) -> None:
@@ -252,7 +260,8 @@ class Replay:
                 line.steps or line.details.get("by_feature") for line in following
             )
         is_plain = "using" in details and "," not in self.log[place].headline.removeprefix(self.log[place].actor)
-        return is_plain and any(line.details.get("attack") == details["using"] for line in following)
+        own = (line for line in self.log[place + 1 : place + 10] if not line.details.get("by_feature"))
+        return is_plain and any(line.details.get("attack") == details["using"] for line in islice(own, 1))
 
     def __repr__(self) -> str:
         return f"<Replay {self.headline}>"

@@ -90,6 +90,8 @@ def _of_the_field(plan: BattlePlan) -> dict[str, Any]:
         **plan.size._asdict(),
         **dict(zip(("start_x", "start_y", "start_z"), map(list, zip(*starts, strict=True)), strict=True)),
         "has_field": 1,
+        "may_withdraw": plan.grid.may_withdraw,
+        "is_watched": any(_watches(plan, one) for one in plan.creatures),
         "x": [NOWHERE] * len(starts),
         "cone": round(10_000 * round(math.tan(math.radians(plan.grid.cone_degrees / 2)), 2) ** 2),
         "reach": [_reach(plan, one) for one in plan.creatures],

@@ -1,6 +1,6 @@
 """Whom an area catches, and where to aim it."""
 
-from thwack.engine.field.routes import is_threatened, moves_left, plan_route
+from thwack.engine.field.routes import can_get_to, go_to, is_threatened, moves_left
 from thwack.engine.field.squares import FAR, Field, gap_to, is_free, is_inside, is_standing_foe, sign
 
 SPHERE, CUBE, CONE, LINE, EMANATION = range(5)
@@ -59,8 +59,7 @@ def head_for_aim(field: Field, who: int, shape: int, size: int, longest: int, fr
         return
     x, y, z = field.best_from_x, field.best_from_y, field.best_from_z
     if gap_to(field, who, x, y, z):
-        field.goal_x, field.goal_y, field.goal_z = x, y, z
-        plan_route(field, who)
+        go_to(field, who, x, y, z)
 
 
 def take_aim(field: Field, who: int, shape: int, size: int, longest: int, friends: int) -> None:
@@ -98,7 +97,8 @@ def _find_best(field: Field, who: int, longest: int, moves: int) -> None:
             field.z[who],
         )
         z = _nearer(field, z, field.z[foe], near, moves) if field.flies[who] else z
-        if seen % every == 0 and gap_to(field, who, x, y, z) and is_free(field, who, x, y, z):
+        is_new = gap_to(field, who, x, y, z) > 0 and (x != field.from_x or y != field.from_y or z != field.from_z)
+        if seen % every == 0 and is_new and is_free(field, who, x, y, z) and can_get_to(field, who, x, y, z):
             field.from_x, field.from_y, field.from_z = x, y, z
             _try_aims(field, who, longest, every, perfect)
 

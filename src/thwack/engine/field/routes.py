@@ -4,6 +4,7 @@ from thwack.engine.field.squares import (
     ENTERING,
     FAR,
     LEAVING,
+    WITHDRAWING,
     Field,
     gap,
     gap_to,
@@ -21,6 +22,7 @@ LONGEST_ROUTE = 400
 def begin_turn(field: Field, who: int) -> None:
     """Whoever can no longer fly comes down first."""
     field.moved, field.dashes, field.walking, field.attacks_before = 0, 0, 0, field.attacks
+    field.careful, field.feared = 0, 0
     field.clock += 1
     for other in range(field.size if field.ceiling else 0):
         x, y = field.x[other], field.y[other]
@@ -34,17 +36,25 @@ def begin_turn(field: Field, who: int) -> None:
 def moves_left(field: Field, who: int) -> int:
     if field.turn != who or field.walking or not field.able[who] or field.scenery[who]:
         return 0
+    if field.careful == WITHDRAWING:
+        return min(max(field.speed[who] // 2 - field.moved, 0), LONGEST_ROUTE)
     return min(max(field.speed[who] * (field.dashes + 1 - field.moves_or_acts[who]) - field.moved, 0), LONGEST_ROUTE)
 
 
 def is_threatened(field: Field, who: int) -> bool:
     """Whether a foe would get a free attack if it walked off."""
+    if not field.is_watched:
+        return False
     if field.threatened_at != field.clock * FAR + who:
         field.threatened, field.threatened_at = 0, field.clock * FAR + who
-        for other in range(field.size if field.provokes[who] else 0):
+        for other in range(field.size if _provokes(field, who) else 0):
             if _watches(field, other, who, LEAVING) and gap(field, who, other) <= field.reach[other]:
                 field.threatened = 1
     return field.threatened > 0
+
+
+def _provokes(field: Field, who: int) -> bool:
+    return field.is_watched > 0 and field.provokes[who] > 0 and not (field.careful and field.turn == who)
 
 
 def _watches(field: Field, foe: int, who: int, move: int) -> bool:
@@ -64,17 +74,19 @@ def can_get_within(field: Field, who: int, target: int, squares: int, is_melee: 
     if is_within(field, who, target, squares, is_melee):
         return True
     moves = moves_left(field, who)
-    return gap(field, who, target) - squares <= moves and _find_goal(field, who, target, squares, is_melee) <= moves
+    if gap(field, who, target) - squares > moves or find_goal(field, who, target, squares, is_melee) > moves:
+        return False
+    return _trace(field, who, False) == 0
 
 
-def _find_goal(field: Field, who: int, target: int, squares: int, is_melee: int) -> int:
+def find_goal(field: Field, who: int, target: int, squares: int, is_melee: int) -> int:
     """The steps to the nearest free square that is so close to the target, which becomes the goal."""
     tx, ty, tz = field.x[target], field.y[target], field.z[target]
     z = field.z[who]
     if field.flies[who]:
         z = tz if is_melee else min(max(z, tz - squares), tz + squares)
     x, y = min(max(field.x[who], tx - squares), tx + squares), min(max(field.y[who], ty - squares), ty + squares)
-    field.goal_x, field.goal_y, field.goal_z = x, y, z
+    field.goal_x, field.goal_y, field.goal_z, field.goal_near, field.heading_for = x, y, z, squares, target
     if abs(z - tz) > squares:
         return FAR
     if occupant(field, x, y, z) < 0:
@@ -94,44 +106,97 @@ def _find_goal(field: Field, who: int, target: int, squares: int, is_melee: int)
     return best // FAR
 
 
-def head_for(field: Field, who: int, target: int, usual: int, longest: int, is_melee: int) -> None:
-    """Plan a route to within the `usual` range. Nobody gives a foe a free attack just to shorten a shot."""
+def head_for(field: Field, who: int, target: int, usual: int, longest: int, is_melee: int, is_bold: int) -> None:
+    """Plan a route to within the `usual` range. Nobody gives a foe a free attack just to shorten a shot.
+
+    Unless it is bold, it stops at a foe whom it cannot pass safely, and is then `heading_for` that one.
+    """
+    field.heading_for = target
     if is_within(field, who, target, longest if is_threatened(field, who) else usual, is_melee):
         return
-    _find_goal(field, who, target, usual, is_melee)
-    plan_route(field, who)
+    find_goal(field, who, target, usual, is_melee)
+    is_safe = _plan_route(field, who)
+    if usual < longest and _gap_from_step(field, who, field.route_length - 1, target) > longest:
+        find_goal(field, who, target, longest, is_melee)
+        is_safe = _plan_route(field, who)
+    if not (is_safe or is_bold):
+        _stop_short(field, who, target, longest)
+    _set_out(field, who)
 
 
-def plan_route(field: Field, who: int) -> None:
-    """Straight for the goal and round any foe, as far as the last free square that its movement reaches."""
+def can_get_to(field: Field, who: int, x: int, y: int, z: int) -> bool:
+    """Whether it can get to a square in this turn, and give no free attack. That is then its route."""
+    field.goal_x, field.goal_y, field.goal_z, field.goal_near = x, y, z, 0
+    if not (_plan_route(field, who) and field.route_length):
+        return False
+    last = 3 * field.route_length - 3
+    return field.route[last] == x and field.route[last + 1] == y and field.route[last + 2] == z
+
+
+def go_to(field: Field, who: int, x: int, y: int, z: int) -> None:
+    if can_get_to(field, who, x, y, z):
+        _set_out(field, who)
+
+
+def _set_out(field: Field, who: int) -> None:
+    if can_withdraw(field, who, field.route_length) and _first_provoking_step(field, who) < FAR:
+        field.careful = WITHDRAWING
+    field.route_at = 0
+    if field.route_length:
+        field.walking, field.walked = 1, 0
+        for other in range(field.size if field.is_watched else 0):
+            field.has_answered[other] = 0
+
+
+def _plan_route(field: Field, who: int) -> bool:
+    """The straight way, or as good a way that keeps out of foes' reach. Whether it gives no free attack."""
+    short_by = _trace(field, who, False)
+    if _first_provoking_step(field, who) == FAR or can_withdraw(field, who, field.route_length):
+        return True
+    if _trace(field, who, True) <= short_by and _first_provoking_step(field, who) == FAR:
+        return True
+    _trace(field, who, False)
+    return False
+
+
+def can_withdraw(field: Field, who: int, steps: int) -> bool:
+    return field.may_withdraw > 0 and field.moved + steps <= field.speed[who] // 2
+
+
+def _trace(field: Field, who: int, is_wary: int) -> int:
+    """Straight for the goal and round any foe, as far as the last free square that its movement reaches.
+
+    Returns how far short of the goal that is.
+    """
     x, y, z = field.x[who], field.y[who], field.z[who]
-    steps, moves = 0, moves_left(field, who)
-    field.route_length, field.route_at = 0, 0
-    while steps < moves and (x != field.goal_x or y != field.goal_y or z != field.goal_z):
-        z += sign(field, field.goal_z - z)
-        to_x, to_y = x + sign(field, field.goal_x - x), y + sign(field, field.goal_y - y)
-        if not _can_enter(field, who, to_x, to_y, z, steps):
-            best = FAR * FAR
+    steps, moves, has_turned = 0, moves_left(field, who), 0
+    field.route_length, short_by = 0, gap_to(field, who, field.goal_x, field.goal_y, field.goal_z)
+    while steps < moves and short_by:
+        dx, dy, dz = field.goal_x - x, field.goal_y - y, field.goal_z - z
+        to_x, to_y, z = x + (dx > 0) - (dx < 0), y + (dy > 0) - (dy < 0), z + (dz > 0) - (dz < 0)
+        is_plain = not (is_wary or field.feared or has_turned) and occupant(field, to_x, to_y, z) < 0
+        if not (is_plain or _can_enter(field, who, to_x, to_y, z, steps, is_wary)):
+            best, has_turned = FAR * FAR, 1
             for nx in range(x - 1, x + 2):
                 for ny in range(y - 1, y + 2):
                     dx, dy = abs(field.goal_x - nx), abs(field.goal_y - ny)
-                    if max(dx, dy) * FAR + dx + dy < best and _can_enter(field, who, nx, ny, z, steps):
+                    if max(dx, dy) * FAR + dx + dy < best and _can_enter(field, who, nx, ny, z, steps, is_wary):
                         best, to_x, to_y = max(dx, dy) * FAR + dx + dy, nx, ny
             if best == FAR * FAR:
                 break
         x, y = to_x, to_y
         field.route[3 * steps], field.route[3 * steps + 1], field.route[3 * steps + 2] = x, y, z
         steps += 1
-        if is_free(field, who, x, y, z):
+        if is_plain or is_free(field, who, x, y, z):
             field.route_length = steps
-    if field.route_length:
-        field.walking, field.walked = 1, 0
-        for other in range(field.size):
-            field.has_answered[other] = 0
+            short_by = max(abs(field.goal_x - x), abs(field.goal_y - y), abs(field.goal_z - z))
+            if short_by and has_turned and z == field.goal_z and field.goal_near:
+                short_by *= gap_to(field, field.heading_for, x, y, z) > field.goal_near
+    return short_by
 
 
-def _can_enter(field: Field, who: int, x: int, y: int, z: int, steps: int) -> bool:
-    """It passes allies and the fallen, and does not go back on its tracks."""
+def _can_enter(field: Field, who: int, x: int, y: int, z: int, steps: int, is_wary: int) -> bool:
+    """It passes allies and the fallen, does not go back on its tracks, and comes no nearer to whom it fears."""
     if not is_inside(field, x, y):
         return False
     other = occupant(field, x, y, z)
@@ -140,16 +205,63 @@ def _can_enter(field: Field, who: int, x: int, y: int, z: int, steps: int) -> bo
     for step in range(max(steps - 8, 0), steps):
         if field.route[3 * step] == x and field.route[3 * step + 1] == y and field.route[3 * step + 2] == z:
             return False
+    feared = field.feared - 1
+    if feared >= 0 and gap_to(field, feared, x, y, z) < _gap_from_step(field, who, steps - 1, feared):
+        return False
+    for foe in range(field.size if is_wary else 0):
+        is_in_reach = gap_to(field, foe, x, y, z) <= field.reach[foe] and _watches(field, foe, who, LEAVING)
+        if is_in_reach and gap_to(field, foe, field.goal_x, field.goal_y, field.goal_z) > field.reach[foe]:
+            return False
     return True
+
+
+def _gap_from_step(field: Field, who: int, step: int, other: int) -> int:
+    """Step -1 is where it stands."""
+    if step < 0:
+        return gap(field, who, other)
+    return gap_to(field, other, field.route[3 * step], field.route[3 * step + 1], field.route[3 * step + 2])
+
+
+def _first_provoking_step(field: Field, who: int) -> int:
+    """The step of the route that first leaves a watchful foe's reach, or FAR. That foe is then `in_the_way`."""
+    first = FAR
+    for foe in range(field.size if field.route_length and _provokes(field, who) else 0):
+        if not _watches(field, foe, who, LEAVING):
+            continue
+        step, reach = -1, field.reach[foe]
+        away = gap(field, who, foe)
+        while step + max(away - reach, 1) < min(field.route_length, first):
+            was_within = away <= reach
+            step += max(away - reach, 1)  # It cannot come within reach any sooner.
+            away = _gap_from_step(field, who, step, foe)
+            if was_within and away > reach:
+                first, field.in_the_way = step, foe
+    return first
+
+
+def _stop_short(field: Field, who: int, target: int, squares: int) -> None:
+    """End the route before it gives a free attack, if its target or the foe in its way is in range from there."""
+    last = _first_provoking_step(field, who) - 1
+    while last >= 0 and not _is_free_step(field, who, last):
+        last -= 1
+    if _gap_from_step(field, who, last, target) <= squares:
+        field.route_length = last + 1
+    elif _gap_from_step(field, who, last, field.in_the_way) <= squares and not field.z[who]:
+        field.route_length, field.heading_for = last + 1, field.in_the_way
+
+
+def is_headed_for(field: Field, other: int) -> bool:
+    return field.heading_for == other
 
 
 def advance(field: Field, who: int) -> None:
     """Follow the route from free square to free square, until it ends or some foes are `provoked`."""
     watched = 0
-    for foe in range(field.size):
+    for foe in range(field.size if field.is_watched else 0):
         field.provoked[foe] = 0
         if field.side[foe] != field.side[who]:
-            watched |= field.watches[foe] & (ENTERING + LEAVING * field.provokes[who])
+            watched |= field.watches[foe]
+    watched &= ENTERING + LEAVING * _provokes(field, who)
     while field.route_at < field.route_length and field.able[who] and field.speed[who]:
         first, last = field.route_at, field.route_at
         if gap_to(field, who, field.route[3 * first], field.route[3 * first + 1], field.route[3 * first + 2]) != 1:
@@ -211,91 +323,6 @@ def has_attacked(field: Field, who: int) -> bool:
 
 def walked(field: Field) -> int:
     return field.walked
-
-
-def gains_by_dashing(field: Field, who: int, target: int) -> bool:
-    """Whether twice its speed would bring it nearer than its speed alone, to a foe that it cannot yet attack."""
-    squares = max(field.keeps_within[who], field.reach[who])
-    is_melee = field.keeps_within[who] == 0
-    if (
-        not field.speed[who]
-        or field.scenery[who]
-        or is_threatened(field, who)
-        or is_within(field, who, target, squares, is_melee)
-    ):
-        return False
-    return moves_left(field, who) < _find_goal(field, who, target, squares, is_melee) < FAR
-
-
-def dash(field: Field, who: int) -> None:
-    field.dashes += 1
-    field.clock += 1
-
-
-def wants_to_close_in(field: Field, who: int) -> bool:
-    """Whether it can move, and has no foe within the range that it fights at."""
-    if not field.speed[who] or field.scenery[who] or is_threatened(field, who):
-        return False
-    squares = max(field.keeps_within[who], field.reach[who])
-    for other in range(field.size):
-        if is_standing_foe(field, who, other) and gap(field, who, other) <= squares:
-            return False
-    return True
-
-
-def close_in(field: Field, who: int, target: int) -> None:
-    squares = max(field.keeps_within[who], field.reach[who])
-    head_for(field, who, target, squares, squares, field.keeps_within[who] == 0)
-
-
-def back_away(field: Field, who: int, from_squares: int) -> None:
-    """One who fights from afar plans a route away from those who could reach it, if that gives no free attack.
-
-    It minds foes that are within `from_squares`, or with 0, those that could get to it on their next turn.
-    """
-    moves = moves_left(field, who)
-    if not moves or not field.keeps_within[who] or is_threatened(field, who):
-        return
-    x, y, z = field.x[who], field.y[who], field.z[who]
-    best = _safety(field, who, x, y, z, from_squares)
-    if best > 0:
-        return
-    to_z, found = min(z + moves, field.ceiling, 4) if field.flies[who] else z, False
-    for way in range(9):
-        for half in range(2):
-            steps = (moves + half) // (1 + half)
-            to_x = min(max(x + (way // 3 - 1) * steps, 0), field.length - 1)
-            to_y = min(max(y + (way % 3 - 1) * steps, 0), field.width - 1)
-            if is_free(field, who, to_x, to_y, to_z):
-                safety = _safety(field, who, to_x, to_y, to_z, from_squares)
-                if safety > best or (
-                    safety == best
-                    and found
-                    and gap_to(field, who, to_x, to_y, to_z)
-                    < gap_to(field, who, field.goal_x, field.goal_y, field.goal_z)
-                ):
-                    best, found, field.goal_x, field.goal_y, field.goal_z = safety, True, to_x, to_y, to_z
-    if found and best > 0:
-        plan_route(field, who)
-
-
-def _safety(field: Field, who: int, x: int, y: int, z: int, from_squares: int) -> int:
-    """1 if no foe who fights in melee is too near a square, and some foe is in range of it. Otherwise 0."""
-    in_range = 0
-    for other in range(field.size):
-        if is_standing_foe(field, who, other):
-            away = gap_to(field, other, x, y, z)
-            in_range |= away <= field.keeps_within[who]
-            can_get_up = field.flies[other] or z - field.z[other] <= field.reach[other]
-            too_near = from_squares if from_squares else field.speed[other] + field.reach[other]
-            if (
-                field.able[other]
-                and can_get_up
-                and away <= too_near
-                and (from_squares or not field.keeps_within[other])
-            ):
-                return 0
-    return in_range
 
 
 def push(field: Field, who: int, source: int, squares: int) -> None:

@@ -4,6 +4,8 @@ NOWHERE = -1
 FAR = 1_000
 """Further than any two squares are apart."""
 LEAVING, ENTERING = 1, 2
+DISENGAGED, WITHDRAWING = 1, 2
+"""Ways to move that give no free attack. One who withdraws has half its speed."""
 
 
 class Field:
@@ -15,6 +17,9 @@ class Field:
     ceiling: int
     cone: int
     """The square of how far a cone spreads to one side for each square of its length, in ten-thousandths."""
+    may_withdraw: int
+    is_watched: int
+    """Whether anyone answers a foe's moves."""
     turn: int
     clock: int
     """It moves on whenever anything here changes, so that an answer can be kept until then."""
@@ -40,6 +45,12 @@ class Field:
     # The turn under way
     moved: int
     dashes: int
+    careful: int
+    """DISENGAGED, WITHDRAWING or 0."""
+    feared: int
+    """Whom the creature will not step nearer to, plus 1."""
+    heading_for: int
+    in_the_way: int
     attacks: int
     """How many have been made in the whole fight."""
     attacks_before: int
@@ -48,6 +59,11 @@ class Field:
     goal_x: int
     goal_y: int
     goal_z: int
+    goal_near: int
+    """Any free square so near to whom it is `heading_for` will do as well as the goal."""
+    safe_x: int
+    safe_y: int
+    safe_z: int
     route_length: int
     route_at: int
     walking: int

@@ -209,6 +209,11 @@ class Creature(Record):
         return ()
 
     @property
+    def is_nimble(self) -> bool:
+        """Whether its `extra` lets it dash, or leave a foe's reach unanswered."""
+        return False
+
+    @property
     def is_dying(self) -> bool:
         """Whether it is down, and may yet die of it."""
         return hasattr(self, "dead") and self.out & is_false(self.is_dead)

@@ -139,6 +139,11 @@ class Effect(Usable):
         """If so, Thwack leaves its bearer alone while it has another foe."""
         return bool(vars(self).get("ends_on_damage"))
 
+    @property
+    def keeps_from_source(self) -> bool:
+        """Whether its bearer will not step nearer to whoever put it on."""
+        return False
+
     def when_put_on(self, table: Table[Any], before: R, bearer: R) -> R:
         """The bearer after whatever its game makes follow from gaining this."""
         return bearer

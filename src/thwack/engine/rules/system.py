@@ -131,6 +131,12 @@ class Grid(NamedTuple):
     cone_degrees: int = 90
     leaving_provokes: bool = False
     """Whether leaving a foe's reach lets it make one melee attack as its reaction."""
+    may_withdraw: bool = False
+    """Whether one who moves at half speed gives no such attack."""
+
+    def in_words(self, squares: int) -> str:
+        distance = squares * self.square
+        return f"{distance} {self.unit.removesuffix('s') if distance == 1 else self.unit}"
 
 
 def unchanged(table: Table[Any], creature: Any, *details: Any) -> Any:

@@ -27,7 +27,7 @@ from thwack.engine.turn.features import (
     with_features_named_for_it,
 )
 from thwack.engine.turn.harm import heal_by, resolve
-from thwack.engine.turn.ranges import range_of
+from thwack.engine.turn.ranges import check_distance, range_of
 from thwack.engine.turn.status import CreatureStatus
 
 C = TypeVar("C", bound=Creature)
@@ -158,6 +158,8 @@ def _strike(table: Table[Any], attacker: Creature, attack: Attack, target: Creat
     attack = attack.for_target(target)
     if (distance := table.around.distance(attacker, target)) is not None and "distance" not in attack._replaced:
         attack = attack.but(distance=distance)
+    else:
+        check_distance(attack, table.system.grid)
     if not (attacker.has_features or target.has_features or table.around.has_auras):
         return _resolved(table, attacker, attack, target)
 

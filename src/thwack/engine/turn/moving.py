@@ -1,15 +1,20 @@
 """Where a creature goes on a field, apart from walking up to what it uses: closing in, and keeping its distance."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-from thwack.engine.field import routes, squares
+from thwack.engine.field import positions, routes
+from thwack.engine.field.squares import FAR
 from thwack.engine.rules.actions import CreatureAction
+from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.table import is_false
 from thwack.engine.turn.actions import carry_out, walk
 from thwack.engine.turn.limits import Use, has_not_paid
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Named, Status
-from thwack.engine.turn.targets import A_STEP_UP, is_standing
+from thwack.engine.turn.targets import A_STEP_UP, EVERYONE, is_standing
 
 DODGING = "dodging"
 """A game that has an effect of this name gives it to whoever has nothing better to do."""
@@ -17,11 +22,18 @@ NEXT_TO_IT, WITHIN_A_MOVE = 1, 0
 
 
 def begin_moving(scene: Scene) -> None:
-    scene.do(_begin_turn)
+    scene.do(_change, routes.begin_turn)
+    if any(map(_keeps_from_source, scene.effects())):
+        for source in scene.choose(Pick("foes", _is_feared, None, 1, by_lot=False)):
+            source.do(_fear)
 
 
 def step_back(scene: Scene) -> None:
-    """One who fights from afar gets clear of a foe who is next to it, if that is free."""
+    """One who fights from afar gets clear of a foe who is next to it, if that is free. A nimble one pays to."""
+    if cornered := scene.where(_is_nimble_and, positions.gains_by_disengaging):
+        _take(cornered, "disengage", "extra", positions.disengage)
+    if far := scene.where(_is_nimble_and, positions.needs_a_dash_to_attack):
+        _take(far, "dash", "extra", positions.dash)
     scene.do(_back_away, NEXT_TO_IT)
     walk(scene)
 
@@ -31,9 +43,9 @@ def use_what_is_left(scene: Scene) -> None:
     if far := scene.where(_wants_to_close_in):
         nearest = Pick("foes", is_standing, _NearestOfTheFirst(scene.tactics), 1, scene.tactics.picks_foes_by_lot)
         for aimed in far.choose(nearest):
-            for dashing in aimed.choose(Pick("target", _is_worth_a_dash, None, 1, by_lot=False)):
-                dashing.pay(Use(scene.system.creature_action(name="dash"), "action", (), False))
-                dashing.do(_dash)
+            for cost in ("extra", "action"):
+                for dashing in aimed.choose(Pick("target", _IsWorthADash(cost), None, 1, by_lot=False)):
+                    _take(dashing, "dash", cost, positions.dash)
             aimed.do(_close_in)
             walk(aimed)
     if (idle := scene.where(_is_idle)) and DODGING in scene.house.defined_effects:
@@ -44,37 +56,67 @@ def use_what_is_left(scene: Scene) -> None:
         walk(done)
 
 
+def _take(scene: Scene, name: str, cost: str, change: Callable[..., None]) -> None:
+    scene.pay(Use(scene.system.creature_action(name=name, cost=cost), cost, (), False))
+    scene.do(_change, change)
+
+
 class _NearestOfTheFirst:
+    """Those whom it cannot get at come last."""
+
     def __init__(self, tactics: Any) -> None:
         self._tactics = tactics
 
     def __call__(self, one: Status) -> Any:
-        return self._tactics.priority(one) * A_STEP_UP + one.measure(squares.gap, one.chooser.identity, one.identity)
+        steps = one.measure(positions.steps_to, one.chooser.identity, one.identity)
+        return ((steps == FAR) * EVERYONE + self._tactics.priority(one)) * A_STEP_UP + steps
 
 
-def _begin_turn(one: Status, target: Status | None) -> Any:
-    return one.measure(routes.begin_turn, one.identity)
+@dataclass(frozen=True)
+class _IsWorthADash:
+    cost: str
+
+    def __call__(self, foe: Status) -> Any:
+        one = foe.chooser
+        can = one.and_then(self.cost == "action" or one.ask(_is_nimble), has_not_paid, one, self.cost)
+        return one.and_then(can, one.measure, positions.gains_by_dashing, one.identity, foe.identity)
+
+
+def _is_nimble(creature: Creature) -> bool:
+    return creature.is_nimble
+
+
+def _is_nimble_and(one: Status, gains: Callable[..., bool]) -> Any:
+    can = one.and_then(one.ask(_is_nimble), has_not_paid, one, "extra")
+    return one.and_then(can, one.measure, gains, one.identity)
+
+
+def _keeps_from_source(effect: Effect) -> bool:
+    return effect.keeps_from_source
+
+
+def _is_feared(foe: Status) -> Any:
+    return foe.standing & foe.chooser.bears(_keeps_from_source, foe.identity)
+
+
+def _change(one: Status, target: Status | None, change: Callable[..., None]) -> Any:
+    return one.measure(change, one.identity)
+
+
+def _fear(one: Status, source: Status) -> Any:
+    return one.measure(positions.fear, source.identity)
 
 
 def _back_away(one: Status, target: Status | None, from_squares: int) -> Any:
-    return one.measure(routes.back_away, one.identity, from_squares)
+    return one.measure(positions.back_away, one.identity, from_squares)
 
 
 def _close_in(one: Status, target: Status) -> Any:
-    return one.measure(routes.close_in, one.identity, target.identity)
-
-
-def _dash(one: Status, target: Status) -> Any:
-    return one.measure(routes.dash, one.identity)
+    return one.measure(positions.close_in, one.identity, target.identity)
 
 
 def _wants_to_close_in(one: Status) -> Any:
-    return one.able & one.measure(routes.wants_to_close_in, one.identity)
-
-
-def _is_worth_a_dash(foe: Status) -> Any:
-    one = foe.chooser
-    return one.and_then(has_not_paid(one, "action"), one.measure, routes.gains_by_dashing, one.identity, foe.identity)
+    return one.and_then(one.able, one.measure, positions.wants_to_close_in, one.identity)
 
 
 def _is_idle(one: Status) -> Any:

@@ -9,6 +9,7 @@ from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.system import Grid
 from thwack.engine.rules.table import FAR, Surroundings
 from thwack.engine.turn.status import Status
+from thwack.errors import RuleError
 
 
 class Range(NamedTuple):
@@ -57,6 +58,26 @@ def area_of(usable: Usable, grid: Grid | None) -> Area | None:
     is_heedless = usable.has_no_choice or usable.by_feature
     friends = areas.SPARED if common.spares_allies else areas.HEEDLESS if is_heedless else areas.AVOIDED
     return Area(SHAPES.index(common.shape.name), size, limit.longest if limit else squares.FAR, friends)
+
+
+def check_distance(attack: Attack, grid: Grid | None) -> None:
+    """Refuse an attack at the table whose target is said to be further off than it carries."""
+    common = attack.common
+    if grid is None or common.distance is None:
+        return
+    if common.range is not None or common.reach is not None:
+        longest = max((common.reach or 0, *(common.range or ())))
+    elif common.shape is not None and common.shape.name not in ("sphere", "cube"):
+        longest = 0
+    elif attack.is_melee:
+        longest = grid.square
+    else:
+        return
+    if common.distance > (longest := longest + (common.shape.size if common.shape else 0)):
+        advice = " Give it a `range` or a `reach`." if common.range is None and common.shape is None else ""
+        raise RuleError(
+            f"{attack.name} carries {longest} {grid.unit}, and its target is {common.distance} away.{advice}"
+        )
 
 
 class OnAField(Surroundings):

@@ -61,6 +61,11 @@ class Tactics(NamedTuple):
     def picks_foes_by_lot(self) -> bool:
         return self.by_lot or self.targeting in ("random", "nearest")
 
+    @property
+    def first_count(self) -> int:
+        """The `priority` of a foe that it does not go for first."""
+        return len(self.first)
+
     def priority(self, foe: Any) -> int:
         """The lower, the sooner."""
         return self.priority_of(foe.creature.name) if self.first else 0

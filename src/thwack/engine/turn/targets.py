@@ -49,7 +49,8 @@ class ByTactics(Aim):
             return _planned([scene], _head_for_aim, area)
         if limit := range_of(usable, scene.grid):
             pick = self._pick(scene, usable, Reachable(self._eligible(scene, usable), limit, may_move=True))
-            return _planned(scene.choose(pick._replace(most=1)), _head_for, limit)
+            tactics = scene.tactics if self._may_settle_for_another(scene, usable) else None
+            return _planned(scene.choose(pick._replace(most=1)), _head_for, limit, tactics)
         return None
 
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
@@ -69,7 +70,16 @@ class ByTactics(Aim):
             return scene.choose(pick)
         pick = pick._replace(eligible=Reachable(pick.eligible, limit, may_move=False))
         has_walked_up = pick.most == 1 and not getattr(usable, "by_feature", False)
-        return scene.choose(pick._replace(group="target", rank=None, by_lot=False) if has_walked_up else pick)
+        if not has_walked_up:
+            return scene.choose(pick)
+        if self._may_settle_for_another(scene, usable):
+            return scene.choose(Pick("foes", Reachable(_is_headed_for, limit, may_move=False), None, 1, by_lot=False))
+        return scene.choose(pick._replace(group="target", rank=None, by_lot=False))
+
+    def _may_settle_for_another(self, scene: Scene, usable: Usable) -> bool:
+        """Whether a foe in its way, who would get a free attack, can be its target instead."""
+        is_for_anyone = isinstance(usable, Attack) and usable.deals_damage and not usable.common.target_if
+        return is_for_anyone and not self.conditions and scene.foe_has("foe_leaves")
 
     def has_target(self, one: Status, usable: Usable) -> Any:
         eligible = self._eligible(one, usable)
@@ -159,7 +169,7 @@ class Reachable:
 
 @dataclass(frozen=True, eq=False)
 class Preference:
-    """Ranks foes: those awake, then those it need not walk to, then those to go for first, then by its targeting."""
+    """Ranks foes: those awake, then those to go for first, then those it need not walk to, then by its targeting."""
 
     tactics: Any
     limit: Range | None
@@ -167,10 +177,10 @@ class Preference:
 
     def __call__(self, one: Status) -> Any:
         tactics, chooser = self.tactics, one.chooser
-        rank = tactics.priority(one) + (one.bears(_is_a_sleep) if self.wakes else 0) * 4 * EVERYONE
+        rank = 2 * tactics.priority(one) + (one.bears(_is_a_sleep) if self.wakes else 0) * 4 * EVERYONE
         if self.limit is not None:
             stays = tactics.is_content_with_any | chooser.measure(routes.is_threatened, chooser.identity)
-            rank = rank + (stays & is_false(self.limit.holds(chooser, one))) * 2 * EVERYONE
+            rank = rank + (stays & is_false(self.limit.holds(chooser, one)))
         rank = rank * A_STEP_UP + (tactics.is_weakest is not False and tactics.is_weakest * one.left)
         if one.grid is None:
             return rank
@@ -183,8 +193,14 @@ def _planned(scenes: Iterable[Scene], plan: Any, *args: Any) -> Iterator[Scene]:
         yield scene
 
 
-def _head_for(one: Status, target: Status, limit: Range) -> Any:
-    return one.measure(routes.head_for, one.identity, target.identity, *limit)
+def _head_for(one: Status, target: Status, limit: Range, tactics: Any) -> Any:
+    """It risks a free attack to get at a foe that it goes for first. With no `tactics`, it always does."""
+    is_bold = tactics is None or tactics.priority(target) < tactics.first_count
+    return one.measure(routes.head_for, one.identity, target.identity, *limit, is_bold)
+
+
+def _is_headed_for(one: Status) -> Any:
+    return one.standing & one.measure(routes.is_headed_for, one.identity)
 
 
 def _head_for_aim(one: Status, target: Status | None, area: Area) -> Any:

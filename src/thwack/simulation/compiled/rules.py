@@ -25,7 +25,7 @@ from thwack.simulation.compiled.kinds import LARGEST_STATE, Cast, Kind, NumberPa
 from thwack.simulation.compiled.memory import Memory
 from thwack.simulation.luck import Tables, Thrower, stream_of
 
-COUNTS = ("left", "full", "hurt_at", "entries", "priorities", "never_used", "round")
+COUNTS = ("first_count", "left", "full", "hurt_at", "entries", "priorities", "never_used", "round")
 ROLES = ("a", "b", "c")
 """The actor, its target, and a candidate in a loop. Each is a variable that holds 8 times a creature's place."""
 

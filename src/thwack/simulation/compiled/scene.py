@@ -25,7 +25,7 @@ from thwack.simulation.compiled.rules import RuleRecorder
 S = TypeVar("S", bound="RecordedScene")
 
 SWAP = "(local.get $a)(local.get $b)(local.set $a)(local.set $b)"
-OF_TACTICS = ("is_weakest", "is_nearest", "is_content_with_any", "by_lot", "picks_foes_by_lot")
+OF_TACTICS = ("first_count", "is_weakest", "is_nearest", "is_content_with_any", "by_lot", "picks_foes_by_lot")
 
 
 class InMemory(Status):

@@ -248,8 +248,9 @@ class Creature(engine.Creature):
         speed = engine.higher(speed - 5 * self.exhaustion, 0)
         return engine.either(self.has_condition(*CANNOT_MOVE), 0, engine.either(is_slow, speed // 2, speed))
 
-    def may_approach(self, other: engine.Creature) -> bool:
-        return engine.is_false(self.has_condition("frightened") & self.bears(Brings(("frightened",)), other.identity))
+    @property
+    def is_nimble(self) -> bool:
+        return self.nimble
 
     def is_held_by_another_than(self, other: engine.Creature) -> bool:
         return self.has_condition("grappled") and not self.bears(Brings(("grappled",)), other.identity)

@@ -65,6 +65,10 @@ class Effect(engine.Effect):
         return word in self.conditions or super().counts_as(word)
 
     @property
+    def keeps_from_source(self) -> bool:
+        return "frightened" in self.conditions
+
+    @property
     def sustained(self) -> bool:
         return self.concentration
 

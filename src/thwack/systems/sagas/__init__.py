@@ -61,7 +61,7 @@ SYSTEM = System(
     effects=EFFECTS,
     moments=("misses", "hit_by", "hits", "taking_damage", "dropping"),
     features=Path(__file__).with_name("features.toml"),
-    grid=Grid("squares", square=1, speed=6, leaving_provokes=True),
+    grid=Grid("squares", square=1, speed=6, leaving_provokes=True, may_withdraw=True),
     actions=ACTIONS,
     rolls=(
         RollName("attack", "The d20 to hit; two of them from step 5 of the track."),
