@@ -15,6 +15,7 @@ class Audit:
         self.roster, self.field, self.seen = roster, replay["field"], Counter()
         self.at = {name: tuple(square) for name, square in replay["start"].items()}
         self.side = {name: side for side, names in replay["sides"].items() for name in names}
+        self.faster = Counter()
         self.out, self.reacted, self.turn = set(), set(), None
         assert len(set(self.at.values())) == len(self.at)
         for entry in replay["log"]:
@@ -61,6 +62,7 @@ class Audit:
             assert name == entry["turn"] and name not in self.out
             self.moved += len(entry["path"])
             speed = max(self.roster.system.grid.speed if creature.speed is None else creature.speed, creature.fly)
+            speed += self.faster[name]
             assert self.moved <= speed // field["square"] * (1 + self.dashes)
 
     def use(self, entry):
@@ -74,6 +76,8 @@ class Audit:
         elif cost in ("action", "extra") and not entry.get("by_feature"):
             assert name == entry["turn"] and self.paid[name, cost] == 1
         used = self.creature(name).usable().get(entry["using"])
+        if effect := self.roster.house.defined_effects.get(getattr(used, "grants", None)):
+            self.faster.update(dict.fromkeys(self.at, max(int(effect.add.get("speed", 0)), 0)))
         if used and any("slot" in counter for counter in used.spends):
             self.paid[name, "slot"] += 1
             assert self.paid[name, "slot"] == 1

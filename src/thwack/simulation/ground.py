@@ -46,6 +46,10 @@ def starting_squares(creatures: Sequence[Creature], size: Size, grid: Grid) -> d
                 f"{creature.name} is at {list(at)}, outside the field, which is {sides} {grid.unit}{ceiling}."
                 " Places count from 0. Move it, or give [field] a greater size."
             )
+        if z and not creature.common.fly:
+            raise RosterError(
+                f"{creature.name} is at {list(at)}, in the air, and cannot fly. Give it `fly`, or no height."
+            )
         if (x, y, z) in squares:
             other = creatures[squares[x, y, z]].name
             raise RosterError(f"{other} and {creature.name} are both in the square at {list(at)}. Move one of them.")

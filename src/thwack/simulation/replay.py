@@ -20,6 +20,8 @@ from thwack.simulation.maps import Square, drawn
 from thwack.simulation.setting_out import Stage
 from thwack.simulation.simulator import key_of
 
+WAYS_TO_MOVE = ("dash", "disengage")
+
 
 class Line(NamedTuple):
     round: int
@@ -269,12 +271,17 @@ class Replay:
 
 def _moves_first(log: list[Line]) -> list[Line]:
     """A creature settles on what to use and then walks up, but at a table the move is told first."""
-    for place in range(len(log) - 1):
-        use, move = log[place : place + 2]
-        is_chosen = use.details.get("using", "dash") != "dash" and not use.details.get("by_feature")
-        if is_chosen and "path" in move.details and move.actor == use.actor and not move.details["forced"]:
+    for place in range(len(log) - 2):
+        use, move, then = log[place : place + 3]
+        is_its_walk = "path" in move.details and move.actor == use.actor and not move.details["forced"]
+        takes_effect = then.turn == use.turn and then.round == use.round and not _starts_a_use(then)
+        if _starts_a_use(use) and use.details["using"] not in WAYS_TO_MOVE and is_its_walk and takes_effect:
             log[place : place + 2] = move, use
     return log
+
+
+def _starts_a_use(line: Line) -> bool:
+    return "using" in line.details and not line.details.get("by_feature")
 
 
 def _by_name(creature: Creature, names: list[str]) -> Creature:

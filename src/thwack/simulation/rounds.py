@@ -3,6 +3,7 @@
 They know no rules. Each encounter leaves a row of figures, which `simulation/totals.py` reads.
 """
 
+from thwack.engine.field.squares import note_signs
 from thwack.simulation.arena import NOBODY, Arena
 from thwack.simulation.placing import form_up
 from thwack.simulation.streams import OWN, next_bits, roll_dice, scrambled, start_streams
@@ -101,7 +102,8 @@ def _fight(arena: Arena) -> int:
 
 def note_standing(arena: Arena, who: int, stands: int) -> None:
     """A fight is over the moment that only one side has anyone standing."""
-    arena.clock += 1
+    if arena.has_field:
+        note_signs(arena, who, stands)
     if stands != arena.standing[who]:
         _change_standing(arena, who, stands)
 

@@ -93,7 +93,7 @@ def _of_the_field(plan: BattlePlan) -> dict[str, Any]:
         "may_withdraw": plan.grid.may_withdraw,
         "is_watched": any(_watches(plan, one) for one in plan.creatures),
         "x": [NOWHERE] * len(starts),
-        "cone": round(10_000 * round(math.tan(math.radians(plan.grid.cone_degrees / 2)), 2) ** 2),
+        "cone": round(100 * math.tan(math.radians(plan.grid.cone_degrees / 2))),
         "reach": [_reach(plan, one) for one in plan.creatures],
         "watches": [_watches(plan, one) for one in plan.creatures],
     }
@@ -114,6 +114,8 @@ def _reach(plan: BattlePlan, creature: Creature) -> int:
 
 def _watches(plan: BattlePlan, creature: Creature) -> int:
     moments = {moment for one in creature.held_features.values() for moment in one.common.moments}
+    if creature.common.scenery:
+        return 0
     return LEAVING * ("foe_leaves" in moments) + ENTERING * ("foe_enters" in moments)
 
 

@@ -29,7 +29,7 @@ def holds(field: Field, x: int, y: int, z: int) -> bool:
     if along <= 0 or away > size * size:
         return False
     aside = away * aim - along * along
-    return 4 * aside <= aim if field.shape == LINE else 10_000 * aside <= field.cone * along * along
+    return 4 * aside <= aim if field.shape == LINE else 10_000 * aside <= (field.cone * along) * (field.cone * along)
 
 
 def is_caught(field: Field, who: int, other: int) -> bool:
@@ -44,6 +44,7 @@ def foes_caught(field: Field, who: int, shape: int, size: int, longest: int, fri
     """How many it can catch from where it stands or can get to."""
     moves = moves_left(field, who)
     asked = (((who * 8 + shape) * FAR + min(size, FAR - 1)) * 2 * FAR + min(longest, FAR)) * 4 + friends
+    asked = asked * FAR + moves
     if field.aimed_at != field.clock or field.aimed_with != asked:
         field.aimed_at, field.aimed_with = field.clock, asked
         field.shape, field.extent, field.friends = shape, size, friends
@@ -108,7 +109,6 @@ def _nearer(field: Field, own: int, its: int, near: int, moves: int) -> int:
 
 
 def _try_aims(field: Field, who: int, longest: int, every: int, perfect: int) -> None:
-    """At each foe, between each two, and for a blast, with each at its edge."""
     if field.shape == EMANATION:
         _try(field, who, field.from_x, field.from_y, field.from_z, FAR)
         return
@@ -119,37 +119,50 @@ def _try_aims(field: Field, who: int, longest: int, every: int, perfect: int) ->
         if not is_standing_foe(field, who, foe):
             continue
         seen += 1
-        x, y, z = field.x[foe], field.y[foe], field.z[foe]
-        away = max(abs(x - field.from_x), abs(y - field.from_y), abs(z - field.from_z))
+        away = gap_to(field, foe, field.from_x, field.from_y, field.from_z)
         if seen % every or away > (size if field.shape >= CONE else longest + size):
             continue
-        if field.shape == CUBE:
+        if field.shape == SPHERE:
+            _try_spheres(field, who, foe, longest)
+        elif field.shape == CUBE:
             for way in range(9):
-                _try(field, who, x - way // 3 * (size - 1) // 2, y - way % 3 * (size - 1) // 2, z, longest)
-            continue
-        _try(field, who, x, y, z, longest)
-        for other in range(foe + 1, min(field.size, foe + 2 * MOST_AIMED_AT)):
-            if is_standing_foe(field, who, other) and gap_to(field, other, x, y, z) <= 2 * size:
-                sum_x, sum_y, sum_z = x + field.x[other], y + field.y[other], z + field.z[other]
-                if field.shape == SPHERE:
-                    _try(field, who, sum_x // 2, sum_y // 2, sum_z // 2, longest)
-                else:
-                    _try(field, who, sum_x - field.from_x, sum_y - field.from_y, sum_z - field.from_z, longest)
-        for way in range(9):
-            dx, dy = way // 3 - 1, way % 3 - 1
-            if field.shape == SPHERE and way != 4:
-                edge = size * 7 // 10 if dx and dy else size
-                to_x, to_y = min(max(x + dx * edge, 0), field.length - 1), min(max(y + dy * edge, 0), field.width - 1)
-                _try(field, who, to_x, to_y, z, longest)
-            elif field.shape == CONE and way % 2 and field.best_worth < SPARES_FRIENDS:
+                x, y = field.x[foe] - way // 3 * (size - 1) // 2, field.y[foe] - way % 3 * (size - 1) // 2
+                _try(field, who, x, y, field.z[foe], longest)
+        else:
+            _try_directions(field, who, foe)
+
+
+def _try_spheres(field: Field, who: int, foe: int, longest: int) -> None:
+    """On the foe, between it and each other, and with it at the edge."""
+    x, y, z, size, has_company = field.x[foe], field.y[foe], field.z[foe], field.extent, False
+    for other in range(max(foe - 2 * MOST_AIMED_AT, 0), min(field.size, foe + 2 * MOST_AIMED_AT)):
+        if other != foe and is_standing_foe(field, who, other) and gap_to(field, other, x, y, z) <= 2 * size:
+            has_company = True
+            if other > foe:
                 _try(
-                    field,
-                    who,
-                    3 * x - 2 * field.from_x + dx * away,
-                    3 * y - 2 * field.from_y + dy * away,
-                    3 * z - 2 * field.from_z,
-                    longest,
+                    field, who, (x + field.x[other]) // 2, (y + field.y[other]) // 2, (z + field.z[other]) // 2, longest
                 )
+    for turn in range(9):
+        if not has_company and field.best_worth >= SPARES_FRIENDS:
+            return
+        dx, dy = (turn + 4) % 9 // 3 - 1, (turn + 4) % 3 - 1
+        edge = size * 7 // 10 if dx and dy else size
+        to_x, to_y = min(max(x + dx * edge, 0), field.length - 1), min(max(y + dy * edge, 0), field.width - 1)
+        _try(field, who, to_x, to_y, z, longest)
+
+
+def _try_directions(field: Field, who: int, foe: int) -> None:
+    """At the foe, and then a cone with the foe on either edge, or a line between it and each other."""
+    x, y, z = field.x[foe], field.y[foe], field.z[foe]
+    dx, dy, dz = x - field.from_x, y - field.from_y, z - field.from_z
+    _try(field, who, x, y, z, FAR)
+    for edge in range(2 if field.shape == CONE else 0):
+        aside = (2 * edge - 1) * field.cone
+        to_x, to_y = field.from_x + 100 * dx - aside * dy, field.from_y + 100 * dy + aside * dx
+        _try(field, who, to_x, to_y, field.from_z + 100 * dz, FAR)
+    for other in range(foe + 1, min(field.size, foe + 2 * MOST_AIMED_AT) if field.shape == LINE else 0):
+        if is_standing_foe(field, who, other):
+            _try(field, who, field.x[other] + dx, field.y[other] + dy, field.z[other] + dz, FAR)
 
 
 def _try(field: Field, who: int, x: int, y: int, z: int, longest: int) -> None:
@@ -161,7 +174,8 @@ def _try(field: Field, who: int, x: int, y: int, z: int, longest: int) -> None:
         if field.shape == SPHERE and not is_inside(field, x, y):
             return
     field.aim_x, field.aim_y, field.aim_z = x, y, z
-    foes, friends = 0, 0
+    foes, friends, size = 0, 0, field.extent
+    near_x, near_y = x if field.shape <= CUBE else field.from_x, y if field.shape <= CUBE else field.from_y
     for other in range(field.size):
         if other == who:
             friends += (
@@ -170,7 +184,11 @@ def _try(field: Field, who: int, x: int, y: int, z: int, longest: int) -> None:
                 and not field.scenery[who]
                 and holds(field, field.from_x, field.from_y, field.from_z)
             )
-        elif is_caught(field, who, other):
+        elif (
+            abs(field.x[other] - near_x) <= size
+            and abs(field.y[other] - near_y) <= size
+            and is_caught(field, who, other)
+        ):
             friends += field.side[other] == field.side[who]
             foes += field.side[other] != field.side[who] and field.standing[other] > 0
     worth = foes * A_FOE - friends + (0 if friends else SPARES_FRIENDS)

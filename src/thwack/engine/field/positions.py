@@ -10,7 +10,7 @@ from thwack.engine.field.routes import (
     is_within,
     moves_left,
 )
-from thwack.engine.field.squares import DISENGAGED, FAR, Field, gap_to, is_free, is_standing_foe
+from thwack.engine.field.squares import DISENGAGED, FAR, Field, gap, gap_to, is_free, is_standing_foe
 
 HIGH_ENOUGH = 4
 """A flyer climbs no higher than this to keep away. It is past the longest usual reach."""
@@ -36,13 +36,13 @@ def disengage(field: Field, who: int) -> None:
 
 def wants_to_close_in(field: Field, who: int) -> bool:
     """Whether it can move, and has no foe within the range that it fights at."""
-    if not field.speed[who] or field.scenery[who] or field.keeps_within[who] == FAR or is_threatened(field, who):
+    if not field.speed[who] or field.scenery[who] or field.keeps_within[who] == FAR:
         return False
-    squares = max(field.keeps_within[who], field.reach[who])
+    squares, is_melee = max(field.keeps_within[who], field.reach[who]), field.keeps_within[who] == 0
     for other in range(field.size):
-        if is_standing_foe(field, who, other) and is_within(field, who, other, squares, field.keeps_within[who] == 0):
+        if is_standing_foe(field, who, other) and is_within(field, who, other, squares, is_melee):
             return False
-    return True
+    return not is_threatened(field, who)
 
 
 def steps_to(field: Field, who: int, target: int) -> int:
@@ -100,38 +100,47 @@ def back_away(field: Field, who: int, from_squares: int) -> None:
 
 
 def _find_safety(field: Field, who: int, from_squares: int, moves: int) -> bool:
-    """Whether it is in danger, and can get to a square that is not. It tries each direction, at half speed first."""
+    """Whether it is in danger, and can get to a square that is not. It goes no further than it must."""
     x, y, z = field.x[who], field.y[who], field.z[who]
     danger = _too_near(field, who, x, y, z, from_squares)
     if danger < 0:
         return False
     to_z = min(z + moves, max(min(field.ceiling, HIGH_ENOUGH), z)) if field.flies[who] else z
-    for way in range(18):
-        steps = moves if way >= 9 else (moves + 1) // 2
-        to_x = min(max(x + (way % 9 // 3 - 1) * steps, 0), field.length - 1)
-        to_y = min(max(y + (way % 3 - 1) * steps, 0), field.width - 1)
-        if _can_get_at(field, danger, to_x, to_y, to_z, from_squares) or not is_free(field, who, to_x, to_y, to_z):
-            continue
-        if _too_near(field, who, to_x, to_y, to_z, from_squares) < 0 and _has_a_shot(field, who, to_x, to_y, to_z):
-            field.safe_x, field.safe_y, field.safe_z = to_x, to_y, to_z
-            if can_get_to(field, who, to_x, to_y, to_z):
-                return True
+    steps = _danger_reaches(field, danger, from_squares) + 1 - gap(field, who, danger)
+    if to_z > z and not _can_get_at(field, danger, x, y, to_z, from_squares):
+        steps = 0
+    while steps <= moves:
+        is_clear_of_one = False
+        for way in range(9 if steps else 1):
+            to_x = min(max(x + (way // 3 - 1) * steps, 0), field.length - 1)
+            to_y = min(max(y + (way % 3 - 1) * steps, 0), field.width - 1)
+            if _can_get_at(field, danger, to_x, to_y, to_z, from_squares):
+                continue
+            is_clear_of_one = True
+            if _too_near(field, who, to_x, to_y, to_z, from_squares) < 0 and _has_a_shot(field, who, to_x, to_y, to_z):
+                field.safe_x, field.safe_y, field.safe_z = to_x, to_y, to_z
+                if is_free(field, who, to_x, to_y, to_z) and can_get_to(field, who, to_x, to_y, to_z):
+                    return True
+        steps = moves if steps < moves and (is_clear_of_one or from_squares) else FAR
     return False
+
+
+def _danger_reaches(field: Field, foe: int, from_squares: int) -> int:
+    return from_squares if from_squares else field.speed[foe] + field.reach[foe]
 
 
 def _too_near(field: Field, who: int, x: int, y: int, z: int, from_squares: int) -> int:
     """A foe who is too near a square, or -1."""
     for other in range(field.size):
-        if field.side[other] != field.side[who] and _can_get_at(field, other, x, y, z, from_squares):
+        is_a_danger = field.able[other] and (from_squares or not field.keeps_within[other]) and not field.scenery[other]
+        if field.side[other] != field.side[who] and is_a_danger and _can_get_at(field, other, x, y, z, from_squares):
             return other
     return -1
 
 
 def _can_get_at(field: Field, foe: int, x: int, y: int, z: int, from_squares: int) -> bool:
-    if not field.able[foe] or field.scenery[foe] or (field.keeps_within[foe] and not from_squares):
-        return False
-    too_near = from_squares if from_squares else field.speed[foe] + field.reach[foe]
-    return gap_to(field, foe, x, y, z) <= too_near and (field.flies[foe] > 0 or z - field.z[foe] <= field.reach[foe])
+    is_near = gap_to(field, foe, x, y, z) <= _danger_reaches(field, foe, from_squares)
+    return is_near and (field.flies[foe] > 0 or z - field.z[foe] <= field.reach[foe])
 
 
 def _has_a_shot(field: Field, who: int, x: int, y: int, z: int) -> bool:

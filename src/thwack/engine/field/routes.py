@@ -48,8 +48,10 @@ def is_threatened(field: Field, who: int) -> bool:
     if field.threatened_at != field.clock * FAR + who:
         field.threatened, field.threatened_at = 0, field.clock * FAR + who
         for other in range(field.size if _provokes(field, who) else 0):
-            if _watches(field, other, who, LEAVING) and gap(field, who, other) <= field.reach[other]:
+            is_a_foe = field.side[other] != field.side[who]
+            if is_a_foe and gap(field, who, other) <= field.reach[other] and _watches(field, other, who, LEAVING):
                 field.threatened = 1
+                break
     return field.threatened > 0
 
 
@@ -58,7 +60,7 @@ def _provokes(field: Field, who: int) -> bool:
 
 
 def _watches(field: Field, foe: int, who: int, move: int) -> bool:
-    return field.watches[foe] & move > 0 and field.able[foe] > 0 and is_standing_foe(field, who, foe)
+    return field.side[foe] != field.side[who] and field.watches[foe] & move > 0 and field.able[foe] > 0
 
 
 def is_within(field: Field, who: int, target: int, squares: int, is_melee: int) -> bool:
@@ -71,12 +73,35 @@ def _needed(field: Field, who: int, target: int, squares: int, is_melee: int) ->
 
 
 def can_get_within(field: Field, who: int, target: int, squares: int, is_melee: int) -> bool:
-    if is_within(field, who, target, squares, is_melee):
+    away = gap(field, who, target)
+    if away <= squares and away <= _needed(field, who, target, squares, is_melee):
         return True
     moves = moves_left(field, who)
-    if gap(field, who, target) - squares > moves or find_goal(field, who, target, squares, is_melee) > moves:
+    if not moves or away - squares > moves:
         return False
-    return _trace(field, who, False) == 0
+    asked = _question(field, who, squares, is_melee)
+    if field.asked[target] != asked:
+        is_near_enough = find_goal(field, who, target, squares, is_melee) <= moves
+        field.asked[target], field.can_be_reached[target] = asked, is_near_enough and _trace(field, who, False) == 0
+    return field.can_be_reached[target] > 0
+
+
+def has_foe_in_range(field: Field, who: int, squares: int, is_melee: int) -> bool:
+    """One who can act, and so is not asleep."""
+    asked = _question(field, who, squares, is_melee)
+    if field.looked_at != asked:
+        field.looked_at, field.foe_is_near = asked, 0
+        for other in range(field.size):
+            is_a_foe = field.side[other] != field.side[who] and field.able[other] and not field.scenery[other]
+            if is_a_foe and is_within(field, who, other, squares, is_melee):
+                field.foe_is_near = 1
+                break
+    return field.foe_is_near > 0
+
+
+def _question(field: Field, who: int, squares: int, is_melee: int) -> int:
+    """A number that differs whenever the answer might."""
+    return ((field.clock * field.size + who) * (FAR + 1) + squares) * 2 + is_melee
 
 
 def find_goal(field: Field, who: int, target: int, squares: int, is_melee: int) -> int:
@@ -92,17 +117,13 @@ def find_goal(field: Field, who: int, target: int, squares: int, is_melee: int) 
     if occupant(field, x, y, z) < 0:
         return gap_to(field, who, x, y, z)
     best = FAR * FAR
-    for gx in range(max(x - 2, tx - squares), min(x + 2, tx + squares) + 1):
-        for gy in range(max(y - 2, ty - squares), min(y + 2, ty + squares) + 1):
-            if is_free(field, who, gx, gy, z):
-                cost = (
-                    gap_to(field, who, gx, gy, z) * FAR
-                    + (occupant(field, gx, gy, z) >= 0) * 8
-                    + abs(gx - x)
-                    + abs(gy - y)
-                )
-                if cost < best:
-                    best, field.goal_x, field.goal_y = cost, gx, gy
+    for gx in range(max(x - 2, tx - squares, 0), min(x + 2, tx + squares, field.length - 1) + 1):
+        for gy in range(max(y - 2, ty - squares, 0), min(y + 2, ty + squares, field.width - 1) + 1):
+            cost = gap_to(field, who, gx, gy, z) * FAR + abs(gx - x) + abs(gy - y)
+            if cost < best:
+                other = occupant(field, gx, gy, z)
+                if other < 0 or (not field.alive[other] and cost + 8 < best):  # It would rather not stand on the dead.
+                    best, field.goal_x, field.goal_y = cost + 8 * (other >= 0), gx, gy
     return best // FAR
 
 
@@ -119,7 +140,9 @@ def head_for(field: Field, who: int, target: int, usual: int, longest: int, is_m
     if usual < longest and _gap_from_step(field, who, field.route_length - 1, target) > longest:
         find_goal(field, who, target, longest, is_melee)
         is_safe = _plan_route(field, who)
-    if not (is_safe or is_bold):
+    if field.feared and _gap_from_step(field, who, field.route_length - 1, target) >= gap(field, who, target):
+        field.route_length = 0
+    elif not (is_safe or is_bold):
         _stop_short(field, who, target, longest)
     _set_out(field, who)
 
@@ -141,6 +164,7 @@ def go_to(field: Field, who: int, x: int, y: int, z: int) -> None:
 def _set_out(field: Field, who: int) -> None:
     if can_withdraw(field, who, field.route_length) and _first_provoking_step(field, who) < FAR:
         field.careful = WITHDRAWING
+        field.clock += 1
     field.route_at = 0
     if field.route_length:
         field.walking, field.walked = 1, 0
@@ -261,7 +285,7 @@ def advance(field: Field, who: int) -> None:
         field.provoked[foe] = 0
         if field.side[foe] != field.side[who]:
             watched |= field.watches[foe]
-    watched &= ENTERING + LEAVING * _provokes(field, who)
+    watched &= ENTERING + LEAVING * (watched & LEAVING and _first_provoking_step(field, who) < FAR)
     while field.route_at < field.route_length and field.able[who] and field.speed[who]:
         first, last = field.route_at, field.route_at
         if gap_to(field, who, field.route[3 * first], field.route[3 * first + 1], field.route[3 * first + 2]) != 1:
@@ -298,7 +322,7 @@ def _provoke(field: Field, who: int, first: int, last: int, move: int) -> bool:
     """Mark each foe whose reach these steps leave, or enter."""
     anyone = False
     for foe in range(field.size):
-        if field.has_answered[foe] & move or not _watches(field, foe, who, move):
+        if not _watches(field, foe, who, move) or field.has_answered[foe] & move:
             continue
         starts_within = gap(field, foe, who) <= field.reach[foe]
         for step in range(first, last + 1 if starts_within == (move == LEAVING) else first):

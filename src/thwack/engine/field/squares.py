@@ -16,7 +16,7 @@ class Field:
     width: int
     ceiling: int
     cone: int
-    """The square of how far a cone spreads to one side for each square of its length, in ten-thousandths."""
+    """How far a cone spreads to one side for each square of its length, in hundredths."""
     may_withdraw: int
     is_watched: int
     """Whether anyone answers a foe's moves."""
@@ -36,6 +36,8 @@ class Field:
     flies: list[int]
     moves_or_acts: list[int]
     provokes: list[int]
+    signs: list[int]
+    """Those seven in one number, to tell when any of them changes."""
     reach: list[int]
     watches: list[int]
     """Whether it answers a foe's LEAVING its reach, or ENTERING it."""
@@ -56,6 +58,11 @@ class Field:
     attacks_before: int
     threatened: int
     threatened_at: int
+    asked: list[int]
+    """What was last asked about getting within range of each creature, and when."""
+    can_be_reached: list[int]
+    looked_at: int
+    foe_is_near: int
     goal_x: int
     goal_y: int
     goal_z: int
@@ -98,6 +105,13 @@ class Field:
 
     def note_step(self, who: int, forced: int) -> None:
         """A creature has entered a square."""
+
+
+def note_signs(field: Field, who: int, stands: int) -> None:
+    signs = field.speed[who] * 64 + field.moves_or_acts[who] * 32 + field.flies[who] * 16 + field.provokes[who] * 8
+    signs += field.alive[who] * 4 + field.able[who] * 2 + stands
+    field.clock += signs != field.signs[who]
+    field.signs[who] = signs
 
 
 def gap(field: Field, who: int, other: int) -> int:

@@ -21,6 +21,9 @@ class Range(NamedTuple):
     def holds(self, user: Status, target: Status) -> Any:
         return user.measure(routes.is_within, user.identity, target.identity, self.longest, self.is_melee)
 
+    def has_a_foe(self, user: Status) -> Any:
+        return user.measure(routes.has_foe_in_range, user.identity, self.longest, self.is_melee)
+
     def can_be_reached(self, user: Status, target: Status) -> Any:
         return user.measure(routes.can_get_within, user.identity, target.identity, self.longest, self.is_melee)
 

@@ -48,7 +48,8 @@ class ByTactics(Aim):
         if area := area_of(usable, scene.grid):
             return _planned([scene], _head_for_aim, area)
         if limit := range_of(usable, scene.grid):
-            pick = self._pick(scene, usable, Reachable(self._eligible(scene, usable), limit, may_move=True))
+            near_first = scene.tactics if self._is_for_anyone(usable) else None
+            pick = self._pick(scene, usable, Reachable(self._eligible(scene, usable), limit, True, near_first))
             tactics = scene.tactics if self._may_settle_for_another(scene, usable) else None
             return _planned(scene.choose(pick._replace(most=1)), _head_for, limit, tactics)
         return None
@@ -78,8 +79,10 @@ class ByTactics(Aim):
 
     def _may_settle_for_another(self, scene: Scene, usable: Usable) -> bool:
         """Whether a foe in its way, who would get a free attack, can be its target instead."""
-        is_for_anyone = isinstance(usable, Attack) and usable.deals_damage and not usable.common.target_if
-        return is_for_anyone and not self.conditions and scene.foe_has("foe_leaves")
+        return self._is_for_anyone(usable) and scene.foe_has("foe_leaves")
+
+    def _is_for_anyone(self, usable: Usable) -> bool:
+        return isinstance(usable, Attack) and usable.deals_damage and not (usable.common.target_if or self.conditions)
 
     def has_target(self, one: Status, usable: Usable) -> Any:
         eligible = self._eligible(one, usable)
@@ -88,6 +91,8 @@ class ByTactics(Aim):
         area = area_of(usable, one.grid)
         if not area and (limit := range_of(usable, one.grid)):
             eligible = Reachable(eligible, limit, may_move=True)
+            if self._is_for_anyone(usable):
+                return _or_else(one, limit.has_a_foe(one), one.any_of, "foes", eligible)
         if isinstance(usable, CreatureAction):
             return one.any_of("side", eligible)
         has_target = one.has_foe if eligible is is_standing else one.any_of("foes", eligible)
@@ -154,17 +159,38 @@ class Gains:
         return gains & all_hold(self.conditions, situation) & any_holds(self.ways, situation)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reachable:
     """Another test, for those who are in range, or can be brought within it in this turn."""
 
     test: Any
     limit: Range
     may_move: bool
+    tactics: Any = None
+    """If these would have it stay where it is, no route need be looked for."""
 
     def __call__(self, one: Status) -> Any:
-        is_near = self.limit.can_be_reached if self.may_move else self.limit.holds
-        return one.and_then(self.test(one), is_near, one.chooser, one)
+        return one.and_then(self.test(one), self._is_near, one.chooser, one)
+
+    def _is_near(self, user: Status, one: Status) -> Any:
+        if not self.may_move:
+            return self.limit.holds(user, one)
+        if self.tactics is None:
+            return self.limit.can_be_reached(user, one)
+        is_content = user.and_then(self.tactics.first_count == 0, _would_stay, user, self.tactics)
+        must_look = is_false(user.and_then(is_content, self.limit.has_a_foe, user))
+        return _or_else(
+            user, self.limit.holds(user, one), user.and_then, must_look, self.limit.can_be_reached, user, one
+        )
+
+
+def _or_else(one: Status, flag: Any, test: Any, *args: Any) -> Any:
+    return is_false(one.and_then(is_false(flag), lambda: is_false(test(*args))))
+
+
+def _would_stay(user: Status, tactics: Any) -> Any:
+    """Whether it prefers a foe whom it need not walk to."""
+    return _or_else(user, tactics.is_content_with_any, user.measure, routes.is_threatened, user.identity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,8 +205,7 @@ class Preference:
         tactics, chooser = self.tactics, one.chooser
         rank = 2 * tactics.priority(one) + (one.bears(_is_a_sleep) if self.wakes else 0) * 4 * EVERYONE
         if self.limit is not None:
-            stays = tactics.is_content_with_any | chooser.measure(routes.is_threatened, chooser.identity)
-            rank = rank + (stays & is_false(self.limit.holds(chooser, one)))
+            rank = rank + chooser.and_then(is_false(self.limit.holds(chooser, one)), _would_stay, chooser, tactics)
         rank = rank * A_STEP_UP + (tactics.is_weakest is not False and tactics.is_weakest * one.left)
         if one.grid is None:
             return rank
