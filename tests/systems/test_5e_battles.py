@@ -16,7 +16,7 @@ LINES = (Path(__file__).parents[1] / "cases" / "5e-battles.jsonl").read_text(enc
 @pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=lambda case: case["name"])
 def test_battle(case):
     roster, expected = thwack.load(case["roster"]), case["expect"]
-    result = roster.simulate(trials=TRIALS, seed=1, workers=1).to_dict()
+    result = roster.simulate(trials=TRIALS, seed=1, workers=1, field="none").to_dict()
 
     def near(mean, variance):
         room = DEVIATIONS * (variance * (1 / TRIALS + 1 / expected["trials"])) ** 0.5

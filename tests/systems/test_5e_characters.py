@@ -300,3 +300,10 @@ def test_a_spell_above_its_level_is_left_to_the_table():
         (1, False),
         (1, True),
     ]
+
+
+@pytest.mark.parametrize(("masteries", "attacks"), [([], 1), (["dagger"], 2)])
+def test_the_off_hand_takes_the_bonus_action_unless_it_nicks(masteries, attacks):
+    fighter = character("fighter", 1, weapons=["shortsword", "dagger off hand"], masteries=masteries, hp=1)
+    fight = started(fighter | {"tactics": ["second wind", "shortsword and dagger off hand"]})
+    assert str(fight.auto(seed=1)).count("[5e.attack]") == attacks

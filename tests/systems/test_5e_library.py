@@ -75,7 +75,7 @@ def test_slots(character_class, level, slots):
             {
                 "damage": "1d4 piercing",
                 "cost": "extra",
-                "tags": ["finesse", "light", "melee_weapon", "precise", "silvered", "strength", "weapon"],
+                "tags": ["finesse", "light", "melee_weapon", "off_hand", "precise", "silvered", "strength", "weapon"],
             },
         ),
         (warrior("fighter", 11, "maul"), "maul x3", {"does": ["maul"] * 3}),

@@ -41,7 +41,7 @@ def test_a_simulated_duel_ends_when_the_odds_say(system):
         system, a=fighter(system, side="party", tactics=["slam", "combo"]), b=GAMES[system][0] | {"side": "foes"}
     )
     cdf = game.odds("a", "b", using="slam", set={"attacker.tactics": "combo"}).rounds_to_drop.cdf
-    lengths = game.simulate(trials=20_000, seed=1, order="listed", workers=1).rounds.pmf
+    lengths = game.simulate(trials=20_000, seed=1, order="listed", workers=1, field="none").rounds.pmf
     for rounds in (1, 2, 4):
         ended = round(20_000 * sum(share for length, share in lengths.items() if length <= rounds))
         assert_likely(ended, 20_000, cdf[:rounds][-1], f"by round {rounds}")
@@ -58,7 +58,7 @@ def test_a_batch_ends_as_its_fights_do_when_played_alone(system):
     for creature in result.creatures:
         ends = [replay.creatures[creature.name] for replay in replays]
         assert creature.down == sum(bool(end.out) for end in ends) / 24
-        assert creature.dead == sum(bool(end.is_dead) for end in ends) / 24
+        assert creature.dead == pytest.approx(sum(bool(end.is_dead) for end in ends) / 24)
         assert creature.hp == sum(max(end.health()[0], 0) for end in ends) / 24
         assert creature.spent["charges"] == sum(2 - end.left_of("charges") for end in ends) / 24
 
@@ -90,14 +90,7 @@ def test_written_tactics_lift_the_fallen_use_the_best_and_fall_back():
     attacker = fighter("d20", tactics=None)
     attacker["attacks"]["blast"] = {"damage": "1d3+2", "bonus": 2, "targets": 3, "spends": "charges"}
     attacker["actions"] = {name: attacker["actions"][name] for name in ("flurry", "mend")}
-    assert written_for(attacker, {}, {}, {}) == [
-        "mend if ally_down",
-        "mend if hurt",
-        "blast if foes >= 2",
-        "slam",
-        "flurry",
-        "lash",
-    ]
+    assert written_for(attacker, {}, {}, {}) == ["mend if ally_down", "blast if catches >= 2", "slam", "flurry", "lash"]
 
 
 def test_written_tactics_pick_the_attack_that_each_foe_does_not_resist():

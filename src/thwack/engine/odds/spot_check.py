@@ -70,8 +70,8 @@ def spot_check(family: Family, states: Array, run: Callable[[Any, Any], "End"], 
 
 
 def _as_numbers(end: "End", height: int) -> list[Any]:
-    """A target that is out has no state worth comparing."""
+    """A target that is out has no state worth comparing. A slot found on the way is checked next time."""
     standing = is_false(end.out)
     damage, events = end.report or (0, {})
     happened = sum(event * 2 ** (place % 40) for place, event in enumerate(events.values()))
-    return [standing, damage, happened, *(number * standing for number in end.numbers or [0] * height)]
+    return [standing, damage, happened, *(number * standing for number in (end.numbers or [0] * height)[:height])]

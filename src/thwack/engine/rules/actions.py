@@ -99,6 +99,11 @@ class Usable(Record):
         there = [part.formula.is_there for part in parts if part.type == word]
         return sum(there) > 0 if there else None
 
+    @property
+    def pays_as_an_entry(self) -> bool:
+        """Whether it takes its own `cost` even in an action that `does` it."""
+        return False
+
     def is_played_by_hand(self) -> bool:
         """Whether what it does is up to the game master, so that Thwack never chooses it."""
         return False

@@ -84,6 +84,9 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
         entry.name: use_of(user, entry.but(**marks) if isinstance(entry, Attack) else entry, effects, is_entry=True)
         for entry in listed
     }
+    for name, entry in entries.items():
+        if entry.usable.pays_as_an_entry and (paid := PAID.get(entry.usable.common.cost)):
+            entries[name] = entry._replace(limits=(*entry.limits, Limit(paid, 1, 1, "time in this turn")))
     return use._replace(entries=tuple(entries[entry.name] for entry in listed))
 
 

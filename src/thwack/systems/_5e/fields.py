@@ -193,6 +193,10 @@ class Attack(engine.Attack):
         )
 
     @property
+    def pays_as_an_entry(self) -> bool:
+        return "off_hand" in self.tags
+
+    @property
     def drains_any(self) -> bool:
         return bool(self.drains or (self.rider and self.rider.drains))
 

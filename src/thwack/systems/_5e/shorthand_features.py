@@ -52,20 +52,8 @@ RULES = (
 _TAGS = (
     *("weapon", "melee_weapon", "ranged_weapon", "finesse", "precise", "heavy", "light", "unarmed", "monk", "beast"),
     *("strength", "nimble", "graze", "cleave", "spell", "cantrip", "evocation", "silvered", "adamantine"),
-    *(
-        "sneak",
-        "cunning",
-        "darts",
-        "rolled",
-        "critical",
-        "saved",
-        "rider",
-        "concentration",
-        "from_attack",
-        "deadly",
-        "radiant_damage",
-    ),
-    *("has_first_hit", "with_strength", "hand_to_hand", "no_field"),
+    *("off_hand", "sneak", "cunning", "darts", "rolled", "critical", "saved", "rider", "concentration"),
+    *("from_attack", "deadly", "radiant_damage", "has_first_hit", "with_strength", "hand_to_hand", "no_field"),
 )
 _STATES = ("wounded", "dying", "self", "character")
 WORDS = (

@@ -113,18 +113,24 @@ class CharacterSheet:
         lists = {"counters": self.counters, "features": self.features, "not_played": gaps}
         if "initiative" in self.stats:
             self.stats["initiative"] = f"{self.stats['initiative']:+}"
-        named = _effects_named([self.attacks, self.actions, self.features, self.effects])
+        effects = self.effects | _effects_for([self.attacks, self.actions, self.features, self.effects])
         return Expansion(
             self.stats | {name: value for name, value in lists.items() if value},
             {name: _read(Attack, name, fields) for name, fields in self.attacks.items()},
             {name: _read(CreatureAction, name, fields) for name, fields in self.actions.items()},
-            self.effects | {name: _effect(name) for name in named if name in read_data("effects")},
+            effects,
         )
 
 
 def _read(kind: type[Attack] | type[CreatureAction], name: str, fields: Fields) -> Attack | CreatureAction:
     notes = {key: fields[key] for key in ("innate", "per_slot") if key in fields}
     return kind.parse({key: value for key, value in fields.items() if key not in notes}, name=name).but(**notes)
+
+
+def _effects_for(tables: Any) -> dict[str, Fields]:
+    """The library's that these name, and those that they name in turn."""
+    found = {name: _effect(name) for name in _effects_named(tables) if name in read_data("effects")}
+    return found | _effects_for(found) if found else found
 
 
 def _effect(name: str) -> Fields:

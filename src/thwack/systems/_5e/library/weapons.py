@@ -50,6 +50,18 @@ def add_weapons(sheet: CharacterSheet) -> None:
                 _add_weapon(sheet, name, weapon, weapon.kind in mastered)
             else:
                 sheet.not_played.append(name)
+    _add_pairs(sheet)
+
+
+def _add_pairs(sheet: CharacterSheet) -> None:
+    """The off hand strikes only after the other, so Thwack uses the two together."""
+    melee = [name for name, one in sheet.attacks.items() if "reach" in one and "cost" not in one]
+    first = next((name for name in melee if "light" in sheet.attacks[name]["tags"]), sheet.melee_weapon)
+    for name, attack in sheet.attacks.items():
+        if first and "off_hand" in attack["tags"]:
+            several = (one["does"] for title, one in sheet.actions.items() if title.startswith(f"{first} x"))
+            sheet.add_action(f"{first} and {name}", does=[*next(several, [first]), name])
+            attack["by_hand"] = True
 
 
 def add_fists(sheet: CharacterSheet) -> None:
@@ -119,6 +131,7 @@ def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
         "ranged_weapon" if weapon.has("ranged") else "melee_weapon": True,
         "strength" if ability == "str" else "nimble": True,
         "precise": weapon.has("finesse") or weapon.has("ranged"),
+        "off_hand": "off hand" in ways,
         "unarmed": is_unarmed,
         "monk": _is_monks(sheet, weapon),
         **{property: weapon.has(property) for property in ("finesse", "heavy", "light")},
