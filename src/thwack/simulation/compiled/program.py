@@ -43,8 +43,7 @@ class Program:
     ) -> None:
         self.cast, self.possible, self.data, self.is_a_day = cast, possible, data, is_a_day
         self.capacity, self.takes_data = capacity_for(cast), True
-        with _without_collecting():
-            recorder, cases = self._record()
+        recorder, cases = self._record()
         self.memory, self.reasons, self.tables = recorder.memory, recorder.reasons, recorder.tables.entries
         self.layouts = recorder.layouts
         self.module = wasmtime.Module(engine(), self._text(recorder, cases))
@@ -211,7 +210,8 @@ def program_for(cast: Cast, *, is_a_day: bool) -> Program:
                 possible.guess(cast)
                 if possible.changes == program.possible.changes:
                     return program
-        _kept.append(program := _new_program(cast, nearest, is_a_day))
+        with _without_collecting():
+            _kept.append(program := _new_program(cast, nearest, is_a_day))
         return program
 
 
