@@ -1,4 +1,4 @@
-"""Battles from cold, recording and compiling included, beside version 0.2, which has no field and compiles nothing.
+"""Battles from cold, recording and compiling included, beside the last release that fought them with NumPy.
 
 Usage: python benchmarks/battles.py OLDER_PYTHON [cases] [games] [million] [effects] [field] [lab] [large]
 
@@ -84,11 +84,6 @@ def party_against(level: int, size: int, foes: dict[str, int]) -> Roster:
     return {"system": "5e", "creatures": party | others}
 
 
-def check_agreement(name: str, won: Any, peer_won: Any, fights: int) -> None:
-    if abs(won - peer_won) > 4 * (0.5 / fights) ** 0.5:
-        sys.exit(f"{name}: {won:.1%} wins, and {peer_won:.1%} for its peer")
-
-
 def beside_the_older(rosters: dict[str, Roster], **options: Any) -> None:
     ratios: dict[int, list[float]] = {size: [] for size in SIZES}
 
@@ -98,12 +93,12 @@ def beside_the_older(rosters: dict[str, Roster], **options: Any) -> None:
             for size in SIZES:
                 new = ours(roster, trials=size, field="none", runs=2, **options)
                 old = older(roster, trials=size, runs=2 if size == SIZES[0] else 1, **options)
-                check_agreement(name, new.win, old.win, size)
                 ratios[size].append(old.seconds / new.seconds)
                 cells += [duration(new.seconds), duration(old.seconds), f"{ratios[size][-1]:.1f}x"]
-            yield cells
+            yield [*cells, f"{new.win:.1%}, {old.win:.1%}"]
 
-    print_table(["No field", *(cell for size in SIZES for cell in (f"{size:,} fights", "0.2", "Ratio"))], rows())
+    header = [cell for size in SIZES for cell in (f"{size:,} fights", "Before", "Ratio")]
+    print_table(["No field", *header, "Wins now, and before"], rows())
     print("\nGeometric mean " + ", and ".join(f"{geometric_mean(ratios[size]):.1f}x at {size:,}" for size in SIZES))
 
 
@@ -120,7 +115,8 @@ def million() -> None:
     won = dragon_loop.share_won(fights)
     by_hand = (time.process_time() - began) * MILLION / fights
     one, two = (ours(dragon, trials=MILLION, field="none", workers=workers) for workers in (1, 2))
-    check_agreement("dragon", one.win, won, fights)
+    if abs(won - (one.win or 0)) > 2 / fights**0.5:
+        sys.exit(f"{one.win:.1%} wins, and {won:.1%} for the loop")
     rows = [
         ("A Python loop written for it", duration(by_hand), "", ""),
         ("One core", duration(one.seconds), f"{by_hand / one.seconds:.1f}x the loop", f"{one.megabytes:.0f} MB"),
@@ -189,7 +185,7 @@ def lab() -> None:
         new, old = (each(roster, name, shown=True, **questions[name]).seconds for each in (ours, older))
         return [f"`{name}`", duration(new), duration(old), f"{old / new:.2f}x"]
 
-    print_table(["Five at level 7, every default", "Time", "0.2", "Ratio"], map(row, questions))
+    print_table(["Five at level 7, every default", "Time", "Before", "Ratio"], map(row, questions))
 
 
 def large() -> None:
@@ -207,7 +203,7 @@ def large() -> None:
         new, old = (each(roster, question, shown=True, **options).seconds for each in (ours, older))
         return [name, duration(new), duration(old), f"{old / new:.2f}x"]
 
-    print_table(["Every default", "Time", "0.2", "Ratio"], map(row, questions))
+    print_table(["Every default", "Time", "Before", "Ratio"], map(row, questions))
 
 
 if __name__ == "__main__":

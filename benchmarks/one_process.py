@@ -1,4 +1,4 @@
-"""One question, timed in a process of its own, so that nothing is left from another. Any release of Thwack can run it."""
+"""One question, timed in a process of its own, so that nothing is left from another. Any release can run it."""
 
 import importlib
 import json

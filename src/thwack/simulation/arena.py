@@ -53,6 +53,8 @@ class Arena(Field):
     is_over: int
     is_tending: int
     last_attack: int
+    lowest: int
+    equals: int
     sides_standing: int
     standing_on_side: list[int]
     tending: list[int]
@@ -71,6 +73,7 @@ class Arena(Field):
     dying: list[int]
     dealt: list[int]
     taken: list[int]
+    is_picked: list[int]
 
     # Tactics, which a compiled battle reads as data
     entries: list[int]

@@ -6,7 +6,7 @@ They know no rules. Each encounter leaves a row of figures, which `simulation/to
 from thwack.engine.field.squares import note_signs
 from thwack.simulation.arena import NOBODY, Arena
 from thwack.simulation.placing import form_up
-from thwack.simulation.streams import OWN, next_bits, roll_dice, scrambled, start_streams
+from thwack.simulation.streams import OWN, next_bits, roll_die, scrambled, start_streams
 
 UPDATE, PREPARE, INITIATIVE, TAKE_TURN, FINISH_TURN, LEAVE, TEND, SHORT_REST, LONG_REST, START_TURN = range(10)
 """The parts that an arena plays for a creature."""
@@ -117,23 +117,17 @@ def _change_standing(arena: Arena, who: int, stands: int) -> None:
         arena.is_over = arena.sides_standing <= 1 and not arena.is_tending
 
 
-def pick_lowest(arena: Arena, count: int) -> int:
-    """Take one out of so many `candidates`: the one with the lowest rank, and among equals, by lot."""
-    at, equals = 0, 1
-    for number in range(1, count):
-        if arena.ranks[number] < arena.ranks[at]:
-            at, equals = number, 1
-        elif arena.ranks[number] == arena.ranks[at]:
-            equals += 1
-    lowest = arena.ranks[at]
-    for _ in range(roll_dice(arena, OWN, 1, equals) - 1 if equals > 1 else 0):
-        at += 1
-        while arena.ranks[at] != lowest:
-            at += 1
-    who = arena.candidates[at]
-    for number in range(at + 1, count):
-        arena.candidates[number - 1], arena.ranks[number - 1] = arena.candidates[number], arena.ranks[number]
-    return who
+def consider(arena: Arena, who: int, rank: int) -> None:
+    """Keep the `candidates` with the lowest rank so far."""
+    if rank <= arena.lowest or not arena.equals:
+        place = arena.equals * (rank == arena.lowest)
+        arena.candidates[place], arena.equals, arena.lowest = who, place + 1, rank
+
+
+def pick_candidate(arena: Arena) -> int:
+    """One of them by lot. There are then none."""
+    equals, arena.equals = arena.equals, 0
+    return arena.candidates[roll_die(arena, OWN, equals) - 1 if equals > 1 else 0]
 
 
 def _tend(arena: Arena, only_the_dying: int) -> None:

@@ -40,12 +40,14 @@ def text_of(functions: Iterable[Function], entry: str) -> str:
         """Its body and its variables. None for one that has come to call itself."""
         if name not in done:
             done[name], variables = None, dict.fromkeys(by_name[name].variables)
-            done[name] = _CALL.sub(lambda call: in_place_of(call, variables), by_name[name].body), variables
+            done[name] = _CALL.sub(lambda call: in_place_of(call, name, variables), by_name[name].body), variables
         return done[name]
 
-    def in_place_of(call: re.Match[str], variables: dict[str, None]) -> str:
+    def in_place_of(call: re.Match[str], caller: str, variables: dict[str, None]) -> str:
         function, filled = by_name[call[1]], filled_in(call[1])
         longest = LONG if callers[function.name] == 1 else SHORT
+        if callers[caller] > 1 and len(by_name[caller].body) < SHORT:  # It is better that the caller stays short.
+            longest = SHORT - len(by_name[caller].body)
         is_in_its_roles = call[2] and (call[2] != ")") == function.takes_roles
         if not (is_in_its_roles and filled and len(filled[0]) < longest) or function.needs_its_own_variables:
             return call[0]

@@ -318,40 +318,32 @@ class RecordedScene(Scene):
         if eligible is False:
             self._lines.append(f"(local.set {count} (i32.const 0))")
             return _Picked(self, (), count, first)
-        addresses, found, body, noting = recorder.memory.addresses, function.variable("i32"), list[Any](), list[Any]()
-        scope: dict[int, str] = {}
-        body += [f"(if {function.flag(eligible, scope, body)} (then", noting, "))"]
-        is_in_order = pick.group in ("everyone", "foes_by_name")
-        rank = (
-            f"(i64.extend_i32_u (local.get {found}))"
-            if is_in_order
-            else function.number(self._rank(pick, candidate), scope, noting)
-        )
-        noting += [
-            f"(i64.store offset={addresses['ranks']} (local.get {found}) {rank})",
-            f"(i64.store offset={addresses['candidates']} (local.get {found}) (i64.extend_i32_u (local.get $c)))",
-            f"(local.set {found} (i32.add (local.get {found}) (i32.const {NUMBER})))",
-        ]
-        self._lines += [f"(local.set {found} (i32.const 0))", recorder.for_everyone(function, body, by_name=True)]
-        recorder.translated.add(rounds.pick_lowest)
-        lowest = f"(call $rounds.pick_lowest (i64.extend_i32_u (i32.shr_u (local.get {found}) (i32.const 3))))"
-        if pick.most == 1:
-            self._lines.append(
-                f"(if (local.tee {count} (local.get {found})) (then (local.set {first} (i32.wrap_i64 {lowest}))))"
-            )
-            return picked
         most, start = min(pick.most, recorder.capacity), self._room[0] * NUMBER
-        self._room[0] += most
-        picked.is_a_list = True
-        self._lines += [
-            f"(local.set {first} (i32.add (i32.add (global.get $picked) (local.get $picks)) (i32.const {start})))",
-            f"(local.set {count} (i32.const 0))",
-            f"(loop (if (i32.and (i32.ne (local.get {found}) (i32.const 0))",
-            f"(i32.lt_u (local.get {count}) (i32.const {most * NUMBER}))) (then",
-            f"(i64.store (i32.add (local.get {first}) (local.get {count})) {lowest})",
-            f"(local.set {count} (i32.add (local.get {count}) (i32.const {NUMBER})))",
-            f"(local.set {found} (i32.sub (local.get {found}) (i32.const {NUMBER})))(br 1))))",
-        ]
+        if pick.most > 1:
+            self._room[0] += most
+            picked.is_a_list = True
+            room = f"(i32.add (i32.add (global.get $picked) (local.get $picks)) (i32.const {start}))"
+            self._lines.append(f"(local.set {first} {room})")
+        self._lines.append(f"(local.set {count} (i32.const 0))")
+        body, scope, noting = list[Any](), dict[int, str](), list[Any]()
+        if pick.group in ("everyone", "foes_by_name"):
+            body.append(f"(if {function.flag(eligible, scope, body)} (then {picked.adding('(local.get $c)')}))")
+            self._lines.append(recorder.for_everyone(function, body, by_name=True))
+            return picked
+        equals, mark = (recorder.memory.addresses[name] for name in ("equals", "is_picked"))
+        if most > 1:
+            eligible = recorder.and_then(is_false(recorder.of_creature("is_picked", "c")), eligible)
+            self._lines += recorder.for_everyone(function, [f"(i64.store offset={mark} (local.get $c) (i64.const 0))"])
+        body += [f"(if {function.flag(eligible, scope, body)} (then", noting, "))"]
+        rank = self._rank(pick, candidate)
+        function.number(recorder.measure(rounds.consider, candidate.identity, rank), scope, noting)
+        lot = function.number(recorder.measure(rounds.pick_candidate), {}, taking := list[Any]())
+        taking.append(picked.adding(who := f"(i32.shl (i32.wrap_i64 {lot}) (i32.const 3))"))
+        if most > 1:
+            taking.append(f"(i64.store offset={mark} {who} (i64.const 1))")
+            taking.append(f"(br_if 1 (i32.lt_u (local.get {count}) (i32.const {most * NUMBER})))")
+        looking = recorder.for_everyone(function, body, by_name=True)
+        self._lines += ["(loop", looking, f"(if (i32.load (i32.const {equals})) (then", taking, ")))"]
         return picked
 
     def _is_one_of(self, kinds: Sequence[Kind]) -> Any:
@@ -498,6 +490,11 @@ class _Picked(Generic[S]):
 
     def __init__(self, scene: S, kinds: Sequence[Kind], count: str, first: str) -> None:
         self._scene, self._kinds, self._count, self._first, self.is_a_list = scene, kinds, count, first, False
+
+    def adding(self, who: str) -> str:
+        count, first = f"(local.get {self._count})", f"(local.get {self._first})"
+        kept = f"(i32.store (i32.add {first} {count}) {who})" if self.is_a_list else f"(local.set {self._first} {who})"
+        return f"{kept}(local.set {self._count} (i32.add {count} (i32.const {NUMBER})))"
 
     def __iter__(self) -> Iterator[S]:
         if not self._kinds:
