@@ -307,3 +307,13 @@ def test_the_off_hand_takes_the_bonus_action_unless_it_nicks(masteries, attacks)
     fighter = character("fighter", 1, weapons=["shortsword", "dagger off hand"], masteries=masteries, hp=1)
     fight = started(fighter | {"tactics": ["second wind", "shortsword and dagger off hand"]})
     assert str(fight.auto(seed=1)).count("[5e.attack]") == attacks
+
+
+def test_immunities_that_come_and_go_are_compiled_as_they_are_played():
+    berserker = character("barbarian", 7, subclass="berserker", weapons=["maul"], tactics=["rage if hurt", "maul x2"])
+    paladin = character("paladin", 7, subclass="devotion", weapons=["mace"], tactics=["mace x2"])
+    glare = {"bonus": 9, "damage": 15, "inflicts": "frightened"}
+    foe = {"max_hp": 250, "attacks": {"club": glare}, "tactics": ["club"]}
+    result = roster(berserker, foe, {"c": paladin}).simulate(trials=8, seed=1, workers=1, field="none")
+    assert not result.slow
+    assert result.rounds.mean == sum(result.replay(number).rounds for number in range(1, 9)) / 8

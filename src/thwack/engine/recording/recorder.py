@@ -110,7 +110,10 @@ class Recorder(Table[House]):
         return name, Column(self, LOCAL, low, high, flag, f"(local.get {name})")  # type: ignore[arg-type]
 
     def either(self, flag: Column, yes: Any, no: Any) -> Any:
-        if (settled := self._settled(flag)) is not None or yes is no:
+        if yes is no:
+            return no
+        if (settled := self._settled(flag)) is not None:
+            self.decisions += 1  # It holds on this path alone, so what follows from it must not be remembered.
             return yes if settled else no
         if type(yes) is dict and type(no) is dict and yes.keys() == no.keys():
             return {name: self.either(flag, value, no[name]) for name, value in yes.items()}
