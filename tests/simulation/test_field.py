@@ -233,3 +233,14 @@ def test_at_the_table_a_target_past_its_range_is_refused(attack, furthest):
     for ask in (roster.attack, lambda *names, **options: roster.odds(*names, **options).hit):
         with pytest.raises(ThwackError, match=f"carries {furthest} feet"):
             ask("a", "b", set={"distance": furthest + 5})
+
+
+def test_the_map_names_each_creature_or_in_a_crowd_each_kind():
+    def first_map(count):
+        roster = roster_of({"knight": one("party"), "rat": one("foes", count=count)})
+        plan = BattlePlan(Lineup(roster.system, roster.house, roster.creatures, None, None, {"rounds": 1}).battle(None))
+        return str(Replay(plan, 1, 1)).partition("Round 1")[2].partition("each dot is 5 feet")[0]
+
+    assert "K knight, r rat-1, 2 rat-2, _ fallen" in first_map(2)
+    crowd, _, key = first_map(16).partition("K knight, ")
+    assert (crowd.count("r"), key) == (16, "r rat, _ fallen, ")

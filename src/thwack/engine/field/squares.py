@@ -82,6 +82,10 @@ class Field:
     shape: int
     extent: int
     friends: int
+    at_stake: list[int]
+    """The friends that it could catch, and after them the foes."""
+    friends_at_stake: int
+    all_at_stake: int
     from_x: int
     from_y: int
     from_z: int
