@@ -164,6 +164,18 @@ def test_the_frightened_come_no_nearer():
     assert story(replay, "b") == ["dodge"]
 
 
+def test_nobody_attacks_the_swallowed_who_attack_only_their_swallower():
+    gulp = {"save": "str", "dc": 50, "reach": 5, "damage": 1, "inflicts": "swallowed"}
+    creatures = {
+        "toad": one("party", (5, 5), gulp, initiative=9),
+        "mate": one("party", (7, 5), hp=9),
+        "eaten": one("foes", (6, 5), targeting="weakest"),
+        "other": one("foes", (11, 5), None, speed=0),
+    }
+    replay = watch(roster_of(creatures, effects={"swallowed": {"set": {"out_of_reach": True}}}))
+    assert [line for line in story(replay) if ">" in line] == ["toad > eaten", "mate > other", "eaten > toad"]
+
+
 def test_a_push_ends_where_something_is_in_the_way():
     shove = {"save": "str", "dc": 50, "damage": 1, "reach": 5, "pushes": 20}
     creatures = {"a": one("party", (0, 5), shove, speed=0), "b": one("foes", (1, 5)), "c": one("foes", (4, 5))}

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from thwack.engine import Creature, Grid, higher, is_false
 from thwack.engine.field.squares import Field
+from thwack.engine.turn.targets import shuts_away
 
 NOBODY: Final = -1
 
@@ -131,5 +132,6 @@ def signs_on(grid: Grid | None) -> dict[str, Callable[[Creature], Any]]:
         "speed": speed,
         "flies": lambda creature: (creature.common.fly > 0) & (creature.movement(creature.common.fly) > 0),
         "moves_or_acts": lambda creature: creature.moves_or_acts,
+        "shut_away": lambda creature: creature.bears(shuts_away),
         "provokes": lambda creature: creature.provokes,
     }

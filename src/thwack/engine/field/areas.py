@@ -115,7 +115,7 @@ def _list_those_at_stake(field: Field, who: int) -> None:
             count += 1
     field.friends_at_stake = count
     for other in range(field.size):
-        if is_standing_foe(field, who, other):
+        if is_standing_foe(field, who, other) and not field.shut_away[other]:
             field.at_stake[count] = other
             count += 1
     field.all_at_stake = count

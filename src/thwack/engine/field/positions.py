@@ -40,13 +40,16 @@ def wants_to_close_in(field: Field, who: int) -> bool:
         return False
     squares, is_melee = max(field.keeps_within[who], field.reach[who]), field.keeps_within[who] == 0
     for other in range(field.size):
-        if is_standing_foe(field, who, other) and is_within(field, who, other, squares, is_melee):
+        is_a_foe = is_standing_foe(field, who, other) and not field.shut_away[other]
+        if is_a_foe and is_within(field, who, other, squares, is_melee):
             return False
     return not is_threatened(field, who)
 
 
 def steps_to(field: Field, who: int, target: int) -> int:
     """How far off the nearest place is from which to attack it. FAR if there is none."""
+    if field.shut_away[target]:
+        return FAR
     squares, is_melee = max(field.keeps_within[who], field.reach[who]), field.keeps_within[who] == 0
     return 0 if is_within(field, who, target, squares, is_melee) else find_goal(field, who, target, squares, is_melee)
 

@@ -60,7 +60,8 @@ def _provokes(field: Field, who: int) -> bool:
 
 
 def _watches(field: Field, foe: int, who: int, move: int) -> bool:
-    return field.side[foe] != field.side[who] and field.watches[foe] & move > 0 and field.able[foe] > 0
+    is_watching = field.side[foe] != field.side[who] and field.watches[foe] & move > 0
+    return is_watching and field.able[foe] > 0 and not field.shut_away[foe]
 
 
 def is_within(field: Field, who: int, target: int, squares: int, is_melee: int) -> bool:
@@ -87,14 +88,14 @@ def can_get_within(field: Field, who: int, target: int, squares: int, is_melee: 
 
 
 def has_foe_in_range(field: Field, who: int, squares: int, is_melee: int) -> bool:
-    """One who can act, and so is not asleep."""
+    """One whom it would attack: not asleep, and with neither of them shut away."""
     asked = _question(field, who, squares, is_melee)
     if field.looked_at != asked:
         field.looked_at, field.foe_is_near = asked, 0
         for other in range(field.size):
             is_a_foe = field.side[other] != field.side[who] and field.able[other] and not field.scenery[other]
-            if is_a_foe and is_within(field, who, other, squares, is_melee):
-                field.foe_is_near = 1
+            if is_a_foe and not field.shut_away[other] and is_within(field, who, other, squares, is_melee):
+                field.foe_is_near = not field.shut_away[who]
                 break
     return field.foe_is_near > 0
 

@@ -36,8 +36,9 @@ class Field:
     flies: list[int]
     moves_or_acts: list[int]
     provokes: list[int]
+    shut_away: list[int]
     signs: list[int]
-    """Those seven in one number, to tell when any of them changes."""
+    """Those eight in one number, to tell when any of them changes."""
     reach: list[int]
     watches: list[int]
     """Whether it answers a foe's LEAVING its reach, or ENTERING it."""
@@ -112,8 +113,8 @@ class Field:
 
 
 def note_signs(field: Field, who: int, stands: int) -> None:
-    signs = field.speed[who] * 64 + field.moves_or_acts[who] * 32 + field.flies[who] * 16 + field.provokes[who] * 8
-    signs += field.alive[who] * 4 + field.able[who] * 2 + stands
+    signs = field.speed[who] * 128 + field.shut_away[who] * 64 + field.moves_or_acts[who] * 32 + field.flies[who] * 16
+    signs += field.provokes[who] * 8 + field.alive[who] * 4 + field.able[who] * 2 + stands
     field.clock += signs != field.signs[who]
     field.signs[who] = signs
 

@@ -144,6 +144,11 @@ class Effect(Usable):
         """Whether its bearer will not step nearer to whoever put it on."""
         return False
 
+    @property
+    def shuts_away(self) -> bool:
+        """Whether nobody can attack its bearer, who can attack only whoever put it on."""
+        return False
+
     def when_put_on(self, table: Table[Any], before: R, bearer: R) -> R:
         """The bearer after whatever its game makes follow from gaining this."""
         return bearer

@@ -153,6 +153,8 @@ class Gains:
             gains = gains & is_false(one.bears(Named(self.effect)))
         if self.lets_sleep and (sleeps := one.bears(_is_a_sleep)) is not False:
             gains = gains & is_false(sleeps & one.chooser.any_of("foes", _is_awake))
+        if self.lets_sleep:
+            gains = gains & _is_exposed_to_its_chooser(one)
         if not (self.conditions or self.ways):
             return gains
         situation = Situation(one.chooser, one)
@@ -246,6 +248,17 @@ def _is_for_itself(usable: Usable) -> bool:
 
 def _is_a_sleep(effect: Effect) -> bool:
     return effect.ends_when_damaged
+
+
+def _is_exposed_to_its_chooser(one: Status) -> Any:
+    is_held_by_another = one.chooser.bears(shuts_away)
+    if is_held_by_another is not False:
+        is_held_by_another = is_held_by_another & is_false(one.chooser.bears(shuts_away, one.identity))
+    return is_false(one.bears(shuts_away) | is_held_by_another)
+
+
+def shuts_away(effect: Effect) -> bool:
+    return effect.shuts_away
 
 
 def _is_awake(one: Status) -> Any:

@@ -69,6 +69,10 @@ class Effect(engine.Effect):
         return "frightened" in self.conditions
 
     @property
+    def shuts_away(self) -> bool:
+        return bool(self.set.get("out_of_reach"))
+
+    @property
     def sustained(self) -> bool:
         return self.concentration
 

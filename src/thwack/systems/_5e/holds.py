@@ -8,7 +8,7 @@ from thwack.systems._5e.saves import saving_throw
 
 
 def _shuts_away(effect: Effect) -> bool:
-    return bool(effect.set.get("out_of_reach"))
+    return effect.shuts_away
 
 
 @rule("5e.out_of_reach", "game", rulings="Healing still reaches it.")
