@@ -40,7 +40,8 @@ class Choices:
         self._tried = tried = shortlist(measures)
         self._lasting = [one for one in tried if measures.is_lasting(one) and measures.deals_damage(one)]
         self._fallbacks = [one for one in self._lasting if one.common.cost == "action"]
-        self._abilities = {name: self._ability(levels) for name, levels in self._by_name().items()}
+        abilities = ((name, self._ability(levels)) for name, levels in self._by_name().items())
+        self._abilities = dict(sorted(abilities, key=lambda each: _cheapest_healing_first(each[1])))
         usable = filter(self._is_worth_falling_back_on, self._fallbacks)
         self._fallback_texts = {one.name: self._texts_falling_back_on(one) for one in usable}
 
@@ -175,15 +176,25 @@ class Choices:
             return [(), when_hurt] if is_its_action else [when_hurt, ()]
         lifts: Way = ((FOR_THE_FALLEN, " if ally_down"),)
         early, late = ((*lifts, (part, " if ally_hurt")) for part in (BEFORE_ACTING, AFTER_ACTING))
+        if not _most_healed(usable) and self._measures.is_lasting(usable):  # It only steadies the dying.
+            return [(), lifts]
         return [lifts, early, late, ()] if self._fallbacks else [late, early, lifts, ()]
 
     def _ways_to_help(self, usable: Usable) -> list[Way]:
-        conditions = (" if hurt", "") if usable.is_played_by_hand() else ("", " if round <= 1", " if hurt")
+        conditions = self._times_to_dodge() if usable.is_played_by_hand() else ["", " if round <= 1", " if hurt"]
         if usable.common.cost == "action":
             ways: list[Way] = [((IN_ORDER, condition),) for condition in conditions]
             return [(), *ways] if self._fallbacks or usable.is_played_by_hand() else [((LAST_RESORT, ""),), *ways, ()]
         ways = [*(((BEFORE_ACTING, condition),) for condition in conditions), ((AFTER_ACTING, ""),)]
         return [*ways, ()] if self._is_plainly_worth_it(usable) else [(), *ways]
+
+    def _times_to_dodge(self) -> list[str]:
+        """Nobody dodges a whole fight away, unless something that it keeps up does the fighting."""
+        follow_ups = (other for one in self._tried for other in self._follow_ups(one))
+        working = (
+            one.common.needs for one in follow_ups if one.common.cost == "free" and self._measures.deals_damage(one)
+        )
+        return [" if hurt", *(f" if {effect}" for effect in working)]
 
     def _is_plainly_worth_it(self, usable: Usable) -> bool:
         """For help that leaves the action free. A slot spent on it, though, could not be spent on the action."""
@@ -205,6 +216,13 @@ def _written(ability: Ability, condition: str) -> list[str]:
 def _usual_way(ability: Ability) -> Way:
     """For an action that is put ahead. Healing has places of its own."""
     return next((way for way in ability.ways if way and way[0][0] == IN_ORDER), ())
+
+
+def _cheapest_healing_first(ability: Ability) -> tuple[bool, bool, int]:
+    """What leaves the action free comes first, and what only steadies the dying last. Other things keep their order."""
+    if getattr(ability.levels[0], "heal", None) is None:
+        return False, False, 0
+    return ability.cost == "action", _most_healed(ability.levels[0]) == 0, _most_healed(ability.levels[0])
 
 
 def _most_healed(usable: Usable) -> int:

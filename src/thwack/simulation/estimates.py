@@ -41,9 +41,9 @@ class Estimates:
         self._spread = 1.0
         self._luck = np.random.Generator(np.random.PCG64(0))
 
-    def to_try(self, how_many: int, boldness: float) -> Array:
+    def to_try(self, how_many: int) -> Array:
         """A row of options for each trial."""
-        guesses = self._means + boldness * self._errors * self._luck.standard_normal((how_many, *self._means.shape))
+        guesses = self._means + self._errors * self._luck.standard_normal((how_many, *self._means.shape))
         options: Array = guesses.argmax(axis=2)
         return options
 

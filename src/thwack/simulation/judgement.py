@@ -19,14 +19,15 @@ from thwack.simulation.workers import Job, Workers
 
 ROUNDS_OF_TRIALS, IN_A_GROUP, FIGHTS_IN_A_TRIAL = 8, 8, 24
 """The trials of a group are fought on the same dice."""
-FIGHTS_FOR_AN_OPTION, FEWEST_FIGHTS, MOST_FIGHTS = 150, 3_000, 24_000
+FIGHTS_FOR_AN_OPTION, FEWEST_FIGHTS, MOST_FIGHTS = 150, 5_000, 24_000
 EFFORT_FOR_OTHERS = 0.4
-SHARE_TO_CONFIRM, SURE = 0.02, 3
+SHARE_TO_CONFIRM, SURE = 0.02, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
 USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""
 LEAST_GAIN = 0.003
 MOST_SLOW_FIGHTS = 50
+DICE = key_of(0, purpose=1)
 
 
 class Choice(NamedTuple):
@@ -112,7 +113,7 @@ class _Search:
         in_a_round = fights / ROUNDS_OF_TRIALS / IN_A_GROUP
         groups = max(round(in_a_round / FIGHTS_IN_A_TRIAL), 2)
         for _ in range(ROUNDS_OF_TRIALS):
-            tried = estimates.to_try(groups * IN_A_GROUP, BOLDNESS)
+            tried = estimates.to_try(groups * IN_A_GROUP)
             lineups = [self._made(choices, row)[0] for row in tried.tolist()]
             each = max(round(in_a_round / groups), 2)
             heats = [(lineups[at : at + IN_A_GROUP], self._fresh(each)) for at in range(0, len(lineups), IN_A_GROUP)]
@@ -147,7 +148,7 @@ class _Search:
     def _scores(self, side: int, lineups: Sequence[Lineup], fights: range, report: Callable[[int], None]) -> Array:
         batches = []
         for lineup in lineups:
-            for rows in self._simulator.rows(_DICE, fights, self._slow, lineup):
+            for rows in self._simulator.rows(DICE, fights, self._slow, lineup):
                 if self._slow.total() > MOST_SLOW_FIGHTS:
                     raise _TooSlow
                 batches.append(rows.copy())
@@ -162,12 +163,8 @@ class _Search:
             left, won = figures.of_sides(rounds.AFTER) / rounds.WHOLE, rows[:, number, rounds.WINNER] == side
             own, others = left[:, side] * won, (left.sum(axis=1) - left[:, side]) / (left.shape[1] - 1)
             if party in (side, None):
-                each = WIN * won + own - OTHERS * others - 0.1 * figures.of_sides(rounds.LOSES_SOMEONE)[:, side]
-                worth += np.where(reached, each - 0.002 * rows[:, number, rounds.ROUNDS].clip(0, 50), -OTHERS - 0.2)
+                each = 0.6 * won + own - 0.6 * others - 0.1 * figures.of_sides(rounds.LOSES_SOMEONE)[:, side]
+                worth += np.where(reached, each - 0.002 * rows[:, number, rounds.ROUNDS].clip(0, 50), -0.8)
             else:
                 worth += np.where(reached, 0.3 * won + 0.3 * own - others, 0.6)
         return worth
-
-
-_DICE = key_of(0, 1)
-BOLDNESS, WIN, OTHERS = 1.0, 0.6, 0.6
