@@ -64,14 +64,20 @@ class RandomRoster:
             {"when": "attacked", "add": self.exposed, "ends_after": "used"},
             {"set": {"speed": 0}} if self.system.grid else {},
         )
-        return does | self.some(0.7, lasts=self.one(0, 1, 2), ends=self.one(*ENDINGS)) | self.some(0.2, ends_with_source=True)
+        return (
+            does
+            | self.some(0.7, lasts=self.one(0, 1, 2), ends=self.one(*ENDINGS))
+            | self.some(0.2, ends_with_source=True)
+        )
 
     def feature(self):
         effect, reaction = self.one(*EFFECTS), self.one({}, {"cost": "reaction"})
         at_moments = {
             "attacking": {"add": self.inspired},
             "attacked": {"grants": effect, **reaction},
-            "damaged": self.one({"attack": self.light, **reaction}, {"does": ["jab"], "cost": "reaction"}, {"inflicts": effect}),
+            "damaged": self.one(
+                {"attack": self.light, **reaction}, {"does": ["jab"], "cost": "reaction"}, {"inflicts": effect}
+            ),
             "critical": {"does": ["jab"], "cost": "extra"},
             "drops_foe": self.one({"does": ["jab"], "cost": "extra"}, {"heal": self.little}),
             "turn_start": {"heal": self.little},
@@ -159,4 +165,6 @@ def both_ways(stages, fights, key=5):
     played = np.array([arena.fight(number) for number in range(fights)]).reshape(fights, 1, len(stages), -1)
     batches = Simulator(stages, is_a_day=is_a_day).rows(key, range(fights), slow)
     compiled = np.concatenate([rows.copy() for rows in batches]).reshape(played.shape)
-    return [number for number in range(fights) if not same_figures(stages, played[number], compiled[number])], dict(slow)
+    return [number for number in range(fights) if not same_figures(stages, played[number], compiled[number])], dict(
+        slow
+    )

@@ -58,7 +58,8 @@ class PlayedArena(Arena):
         party = [self.encounter.get(place) for place in plan.battle.sides[0].members] if stage else []
         self.encounter: _Battlefield = _Battlefield(self, [*party, *plan.placed[len(party) :]])
         self.playing = Playing(plan.battle.system, plan.battle.house, self.encounter, self.roller, self.tactics_of)
-        self.times_used: Counter[tuple[object, str]] = Counter()
+        carried = {key: times for key, times in self.times_used.items() if key[0] in range(len(party))} if stage else {}
+        self.times_used: Counter[tuple[object, str]] = Counter(carried)
         self._tallies, self._signs = tallies_of(plan), signs_on(plan.grid)
         return 0
 

@@ -13,7 +13,7 @@ from thwack.engine.turn.limits import Use, cleared, use_of
 from thwack.engine.turn.moments import Moment, offer
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
-from thwack.engine.turn.targets import is_able, is_alive, is_standing
+from thwack.engine.turn.targets import EVERYONE, is_able, is_alive, is_standing
 
 D6 = Pool((1, Die(6)))
 ON_ITS_TURN = ("action", "extra", "free")
@@ -74,7 +74,7 @@ def between_turns(scene: Scene) -> None:
         return
     after.close_turn()
     by_lot = any(creature.common.targeting is None for creature in scene.legendary)
-    for number, chosen in enumerate(after.choose(Pick("legendary", _may_act, None, len(scene.legendary), by_lot))):
+    for number, chosen in enumerate(after.choose(Pick("legendary", _may_act, None, EVERYONE, by_lot))):
         for other in chosen.part(f"legendary {number}").target_as_actor(is_able):
             other.call(take_legendary_action)
 
