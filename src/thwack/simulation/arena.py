@@ -61,6 +61,7 @@ class Arena(Field):
     tending: list[int]
     kind: list[int]
     by_name: list[int]
+    sides_in_order: list[int]
     salt: list[int]
     character: list[int]
     order: list[int]

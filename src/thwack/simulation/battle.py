@@ -73,6 +73,11 @@ class Battle(NamedTuple):
         others = (number for number, side in enumerate(self.sides) if any(map(self.is_character, side.members)))
         return next(called, next(others, None))
 
+    def sides_in_order(self) -> list[int]:
+        """The players' first and the others by their members' names, so that the roster's order changes nothing."""
+        party, names = self.party, [sorted(self.creatures[place].name for place in one.members) for one in self.sides]
+        return sorted(range(len(self.sides)), key=lambda side: (side != party, names[side]))
+
     def is_character(self, place: int) -> bool:
         creature, side = self.creatures[place], next(side for side in self.sides if place in side.members)
         return creature.is_character or _is_character_on(side, creature)

@@ -53,7 +53,7 @@ def judged_day(
 ) -> list[Stage]:
     """With the best tactics that are found for each side in turn: the others first, and then the players'."""
     search, party = _Search(stages, workers or Workers(workers=1), is_a_day), stages[0].plan.battle.party
-    for side in sorted(range(len(stages[0].plan.battle.sides)), key=lambda side: side == party):
+    for side in reversed(stages[0].plan.battle.sides_in_order()):
         try:
             search.improve(side, effort * (1 if party in (side, None) else EFFORT_FOR_OTHERS))
         except _TooSlow:

@@ -14,14 +14,14 @@ def form_up(arena: Arena) -> None:
             arena.x[who], arena.y[who] = arena.length // 2, arena.width // 2
         elif arena.start_x[who] >= 0:
             stop_at(arena, who, arena.start_x[who], arena.start_y[who], arena.start_z[who])
-    for side in range(arena.sides):
-        ranks = _form_ranks(arena, side, 0, 0)
-        _form_ranks(arena, side, 1, ranks * DEPTH_OF_A_RANK)
+    for place in range(arena.sides):
+        ranks = _form_ranks(arena, place, 0, 0)
+        _form_ranks(arena, place, 1, ranks * DEPTH_OF_A_RANK)
 
 
-def _form_ranks(arena: Arena, side: int, from_afar: int, behind: int) -> int:
+def _form_ranks(arena: Arena, place: int, from_afar: int, behind: int) -> int:
     """Place those of a side who fight from afar, or those who do not, in an order drawn by lot. Returns the ranks."""
-    count = 0
+    side, count = arena.sides_in_order[place], 0
     for number in range(arena.size):
         who = arena.by_name[number]
         if arena.side[who] == side and arena.x[who] < 0 and (arena.keeps_within[who] > 0) == from_afar:
@@ -30,7 +30,7 @@ def _form_ranks(arena: Arena, side: int, from_afar: int, behind: int) -> int:
             arena.candidates[at] = who
             count += 1
     # Sides take the two ends in turn, and those at one end share its width.
-    end, lanes = side % 2, (arena.sides + 1 - side % 2) // 2
+    end, lanes = place % 2, (arena.sides + 1 - place % 2) // 2
     width = arena.width // lanes
     most = (width + 1) // 2
     front, back = (arena.length - 1 - arena.apart) // 2 + end * arena.apart, 2 * end - 1
@@ -41,7 +41,7 @@ def _form_ranks(arena: Arena, side: int, from_afar: int, behind: int) -> int:
             is_wide = number > 0 and span + 3 + 2 * (members - number - 1) < width and roll_dice(arena, OWN, 1, 2) == 2
             span += 2 * (number > 0) + is_wide
             arena.ranks[number] = span
-        first = side // 2 * width + (width - 1 - span + roll_dice(arena, OWN, 1, 2) - 1) // 2
+        first = place // 2 * width + (width - 1 - span + roll_dice(arena, OWN, 1, 2) - 1) // 2
         for number in range(members):
             depth = behind + rank * DEPTH_OF_A_RANK + (roll_dice(arena, OWN, 1, 2) - 1 if behind and ranks == 1 else 0)
             x = min(max(front + back * depth, 0), arena.length - 1)

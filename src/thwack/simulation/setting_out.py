@@ -90,6 +90,7 @@ def _of_the_field(plan: BattlePlan) -> dict[str, Any]:
         **plan.size._asdict(),
         **dict(zip(("start_x", "start_y", "start_z"), map(list, zip(*starts, strict=True)), strict=True)),
         "has_field": 1,
+        "sides_in_order": list(range(len(plan.battle.sides))) if plan.starts else plan.battle.sides_in_order(),
         "may_withdraw": plan.grid.may_withdraw,
         "is_watched": any(_watches(plan, one) for one in plan.creatures),
         "x": [NOWHERE] * len(starts),

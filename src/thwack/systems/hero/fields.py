@@ -113,6 +113,9 @@ class Creature(engine.Creature):
             raise FieldError(problem, (part,))
         return self.but(**{total: given[part]} if part in given else {part: getattr(self, total)})
 
+    def changes_since(self, before: Self) -> list[str]:
+        return super().changes_since(before) + ["braces"] * newly(self.bracing, was=before.bracing)
+
     def afflictions(self) -> list[str]:
         affected = [f"affected (breakout TN {self.breakout_tn})"] if self.breakout_tn else []
         return affected + super().afflictions()
