@@ -317,3 +317,10 @@ def test_immunities_that_come_and_go_are_compiled_as_they_are_played():
     result = roster(berserker, foe, {"c": paladin}).simulate(trials=8, seed=1, workers=1, field="none")
     assert not result.slow
     assert result.rounds.mean == sum(result.replay(number).rounds for number in range(1, 9)) / 8
+
+
+def test_a_countered_spell_takes_no_slot():
+    mage = {"spell_dc": 12, "slots": [0, 0, 1], "spells": ["fireball"], "saves": {"con": -20}}
+    fight = started(character("wizard", 5, spells=["counterspell"]), mage)
+    fight.do("b", "fireball", "a", features=["a.counterspell"], seed=1)
+    assert (fight.creature("a").hp, fight.creature("b").left_of("3rd_slots")) == (32, 1)

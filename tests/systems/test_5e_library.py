@@ -224,7 +224,7 @@ def test_a_spell_that_is_added_brings_its_effect():
     learns = {"a.spells+": "hold person", "a.tactics": ["hold person", "fire bolt"]}
     assert "2nd_slots" in str(loaded.simulate(trials=5, seed=1, workers=1, set=learns).to_dict()["creatures"])
     fight = thwack.Fight.start(loaded, ":memory:")
-    assert "gains hold person, loses fire bolt" in str(
+    assert "gains hold person, gains unarmed strike, loses fire bolt" in str(
         fight.edit("a", {"spells+": "hold person", "spells-": "Fire Bolt"})
     )
     fight.add("a", called="c", set={"spells": ["web"]})

@@ -50,6 +50,7 @@ class Effect(engine.Effect):
     )
     temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for its owner, at its moment.", default=None)
     cures: frozenset[str] = cures_field()
+    spares_the_slot: bool = stat(Flag(), "Whether a spell that it `cancels` takes no slot.", default=False)
     rule: str | None = stat(
         Choice("evasion", "mirror_image", "regeneration", "relentless_rage", "save_again", "undead_fortitude"),
         "One of the game's own rules, which is played at its moment.",

@@ -10,6 +10,7 @@ from thwack.systems._5e.damage import after_defences
 from thwack.systems._5e.effect import Effect
 from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import gain_temporary_hit_points, regain
+from thwack.systems._5e.kinds import slot_counter
 from thwack.systems._5e.saves import fails_without_a_roll, saving_throw
 from thwack.systems._5e.turn import save_to_end, wake
 
@@ -53,6 +54,8 @@ def apply(table: Table[House], feature: Effect, moment: Any) -> Any:
     if feature.cures:
         owner = end_effects(table, owner, Brings(tuple(sorted(feature.cures))))
     moment = moment._replace(owner=owner)
+    if feature.spares_the_slot and moment.name == "foe_uses" and moment.attack.slot and moment.cancelled:
+        moment = moment._replace(other=moment.other.spending(slot_counter(moment.attack.slot), -1))
     return moment if feature.rule is None else RULES[feature.rule].apply(table, feature, moment)
 
 

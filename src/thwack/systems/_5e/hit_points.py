@@ -117,11 +117,12 @@ def take_damage_at_zero(table: Table[House], creature: Creature, damage: int, cr
     return fail_death_saves(table, creature.but(stable=False), failures)
 
 
+@step
 def fail_death_saves(table: Table[House], creature: Creature, failures: int) -> Creature:
-    failures = lower(creature.failures + failures, DEATH_SAVES)
-    dies = failures == DEATH_SAVES
-    table.explain("5e.dying", lambda: f"That makes three failures: {creature.name} dies.", when=dies)
-    return creature.but(failures=failures, dead=creature.dead | dies)
+    if creature.failures + failures < DEATH_SAVES:
+        return creature.but(failures=creature.failures + failures)
+    table.explain("5e.dying", lambda: f"That makes three failures: {creature.name} dies.")
+    return creature.but(failures=DEATH_SAVES, dead=True)
 
 
 @rule("5e.ends_on_damage", "game")

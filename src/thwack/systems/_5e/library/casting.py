@@ -162,7 +162,7 @@ def _add_feature(sheet: CharacterSheet, cast: Cast, effect: str | None) -> None:
     spell, attack = cast.figures, {} if "on" in cast.figures else _attack(sheet, cast, effect) | {"tags": ["spell"]}
     feature: Fields = (
         {"spends": {}}
-        | _picked(spell, "when", "if", "cancels", "by_hand")
+        | _picked(spell, "when", "if", "cancels", "spares_the_slot", "by_hand")
         | _picked(cast.price, "cost", "spends", "uses", "recharge")
     )
     if "on" in spell:

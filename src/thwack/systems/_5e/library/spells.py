@@ -106,6 +106,8 @@ def _higher_slots(casts: list[Cast], slots: list[int]) -> Iterator[tuple[str, Ca
     for slot in slots:
         lower = [cast for cast in casts if cast.slot <= slot]
         harmful = [cast for cast in lower if "damage" in cast.figures and "when" not in cast.figures]
+        if slot != slots[-1]:  # A spell that lasts is cast once, so with the best slot.
+            harmful = [cast for cast in harmful if "repeats" not in cast.figures]
         chosen = [
             max(some, key=lambda cast: worth(cast, slot))
             for is_wide in (False, True)

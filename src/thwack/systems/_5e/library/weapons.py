@@ -66,8 +66,9 @@ def _add_pairs(sheet: CharacterSheet) -> None:
 
 def add_fists(sheet: CharacterSheet) -> None:
     """For a character with nothing else that it can always attack with."""
-    limits = {"cost", "spends", "uses", "needs"}
+    limits = {"spends", "uses", "needs", "by_hand"}
     attacks = (*sheet.attacks.values(), *(one for one in sheet.actions.values() if "does" in one))
+    attacks = tuple(one for one in attacks if one.get("cost", "action") == "action")
     if sheet.creature.class_levels and all(one.keys() & limits for one in attacks) and (fists := _read(UNARMED)):
         sheet.add_attack(UNARMED, **_attack_with(sheet, fists), innate=True)
 
