@@ -158,3 +158,15 @@ def test_features_are_written_back_as_they_were_read():
     again = thwack.load(loaded.to_dict())
     assert again.creatures == loaded.creatures
     assert (again.creature("a").ac, again.to_dict()["features"]["parry"]["if"]) == (11, "melee")
+
+
+def test_features_that_answer_each_other_do_so_once_each():
+    thorns = {"thorns": {"when": "damaged", "attack": {"sure": True, "damage": 2}}}
+    game = roster(
+        thorns, ["thorns"], ["thorns"], own={"attacks": {"x": {"sure": True, "damage": 5}}}, its={"attacks": {}}
+    )
+    fight = thwack.Fight.start(game, ":memory:")
+    fight.attack("a", "b")
+    assert [fight.creatures[name].hp for name in "ab"] == [28, 23]
+    result = game.simulate(trials=5, rounds=1)
+    assert ([one.hp for one in result.creatures], result.slow) == ([28, 23], {})

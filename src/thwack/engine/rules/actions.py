@@ -157,6 +157,8 @@ class Attack(Usable):
     by_feature: bool = False
     by_reaction: bool = False
     """Whether it is a feature's own `attack`, and whether a reaction makes it."""
+    features_under_way: tuple[str, ...] = ()
+    """Those whose attacks have led to this one. The last is its maker's, the one before its target's, and so on."""
 
     inflicts: str | None = stat(EffectName(), "Put on each target that it hits and leaves standing.", default=None)
     pushes: int = stat(

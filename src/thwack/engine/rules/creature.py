@@ -204,7 +204,7 @@ class Creature(Record):
         """Whether leaving a foe's reach gives that foe its chance."""
         return True
 
-    def effects_of_rules(self, may_bear: Iterable[Any]) -> Iterable[str]:
+    def effects_of_rules(self) -> Iterable[str]:
         """Effects that its game's rules may put on it by themselves. Naming them saves a simulation recording twice."""
         return ()
 

@@ -356,6 +356,8 @@ def _offered(
     owner, attack = moment.owner, moment.attack
     if feature.common.cost == "reaction" and feature.makes_attacks and getattr(attack, "by_reaction", False):
         return moment, False
+    if feature.name in getattr(attack, "features_under_way", ())[-2::-2]:  # It cannot start again in the meantime.
+        return moment, False
     ready = comes & any_holds(feature.common.only_if, _situation(table, owner, moment.other, attack, feature))
     if ready is False or (ready := ready & _is_in_range(table, moment, feature)) is False:
         return moment, False
@@ -469,7 +471,8 @@ def _use(table: Table[Any], moment: Moment, feature: Effect, judging: Judging | 
     if waits_for_the_turn(feature, moment.name):
         owner = owner.but(used_up={**owner.used_up, waiting_key(feature, moment.name): WAITING, HAS_MORE_TO_DO: 1})
     elif common.attack:
-        attack = attack_of(table.system, feature)
+        under_way = (*getattr(moment.attack, "features_under_way", ()), feature.name)
+        attack = attack_of(table.system, feature).but(features_under_way=under_way)
         outcome = table.note_strike(owner, attack, other, strike(table, owner, attack, other))
         owner, cancels = outcome.attacker or owner, cancels & outcome.hit
         other = outcome.target.but(feature_damage=outcome.target.feature_damage + outcome.damage)

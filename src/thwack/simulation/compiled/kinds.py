@@ -303,7 +303,7 @@ class Possibilities:
                 self.may_use(number, HAS_MORE_TO_DO, 1)
             for foe in foes if "foe_uses" in feature.common.moments else ():
                 self.may_use(foe.number, CANCELLED, 2)
-        for name in sample.effects_of_rules(self.effects_on(number)):
+        for name in sample.effects_of_rules():
             self.may_bear(number, defined[name])
         if kind.plan.grid and DODGING in defined:
             self.may_bear(number, defined[DODGING], number)

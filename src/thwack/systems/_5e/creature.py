@@ -193,9 +193,8 @@ class Creature(engine.Creature):
     def dies_at_zero(self) -> bool:
         return not (self.is_character or self.regenerates_at_zero)
 
-    def effects_of_rules(self, may_bear: Iterable[Any]) -> Iterable[str]:
-        may_get_up = not self.dies_at_zero or any("unconscious" in effect.conditions for effect in may_bear)
-        return ["prone"] * may_get_up
+    def effects_of_rules(self) -> Iterable[str]:
+        return ["prone"]
 
     @property
     def is_dying(self) -> bool:

@@ -218,7 +218,8 @@ class Attack(engine.Attack):
         assert self.rider
         fields = {name: getattr(self.rider, name) for name in Rider.fields}
         tags = (self.all_tags - {"critical"}) | {"rider"}
-        return Attack(name=self.name, tags=tags, unresisted=self.unresisted, distance=self.distance, **fields)
+        same = {name: getattr(self, name) for name in ("name", "unresisted", "distance", "features_under_way")}
+        return Attack(tags=tags, **same, **fields)
 
     def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[tuple[str, Formula, str | None]]:
         """The name of the roll, the formula and the type of each part of its damage."""
