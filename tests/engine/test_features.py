@@ -167,6 +167,6 @@ def test_features_that_answer_each_other_do_so_once_each():
     )
     fight = thwack.Fight.start(game, ":memory:")
     fight.attack("a", "b")
-    assert [fight.creatures[name].hp for name in "ab"] == [28, 23]
+    assert [fight.creature(name).hp for name in "ab"] == [28, 23]
     result = game.simulate(trials=5, rounds=1)
     assert ([one.hp for one in result.creatures], result.slow) == ([28, 23], {})

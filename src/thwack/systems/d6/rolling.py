@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from thwack.engine import Die, Draw, Mixture, Pool, Table, plus, rule
+from thwack.engine import Die, Draw, Mixture, Pool, Table, plus, rule, step
 from thwack.systems.d6.codes import D6, PIPS_PER_DIE, WILD_DIE, code, pool
 from thwack.systems.d6.fields import House
 
 
 @rule("d6.wild_die", "game")
+@step
 def roll_code(table: Table[House], name: str, pips: int, words: str) -> int:
     """Every roll but `survival` has a wild die, listed first, which is rolled again and added for as long as it
     shows 6. If it first shows 1 it counts as 1, and the result's `complication` is true. The house rule `wild_die`

@@ -62,6 +62,9 @@ class Creature(engine.Creature):
     bracing: bool = state(Flag(), "Whether it has braced on a field.", default=False, internal=True, bookkeeping=True)
     has_moved: bool = state(Flag(), "From where it was `braced`.", default=False, internal=True, bookkeeping=True)
 
+    def effects_of_rules(self) -> list[str]:
+        return ["prone"]
+
     @property
     def out(self) -> bool:
         return (self.has("stun") and self.stun <= 0) | (self.has("body") and self.body <= 0) | self.dead
