@@ -60,7 +60,6 @@ class Arena(Field):
     standing_on_side: list[int]
     tending: list[int]
     kind: list[int]
-    by_name: list[int]
     sides_in_order: list[int]
     salt: list[int]
     character: list[int]

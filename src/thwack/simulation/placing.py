@@ -14,12 +14,14 @@ def form_up(arena: Arena) -> None:
             arena.x[who], arena.y[who] = arena.length // 2, arena.width // 2
         elif arena.start_x[who] >= 0:
             stop_at(arena, who, arena.start_x[who], arena.start_y[who], arena.start_z[who])
+    # An odd square behind the ranks goes to either end.
+    first_front = (arena.length - 1 - arena.apart + roll_dice(arena, OWN, 1, 2) - 1) // 2
     for place in range(arena.sides):
-        ranks = _form_ranks(arena, place, 0, 0)
-        _form_ranks(arena, place, 1, ranks * DEPTH_OF_A_RANK)
+        ranks = _form_ranks(arena, place, first_front, 0, 0)
+        _form_ranks(arena, place, first_front, 1, ranks * DEPTH_OF_A_RANK)
 
 
-def _form_ranks(arena: Arena, place: int, from_afar: int, behind: int) -> int:
+def _form_ranks(arena: Arena, place: int, first_front: int, from_afar: int, behind: int) -> int:
     """Place those of a side who fight from afar, or those who do not, in an order drawn by lot. Returns the ranks."""
     side, count = arena.sides_in_order[place], 0
     for number in range(arena.size):
@@ -33,7 +35,7 @@ def _form_ranks(arena: Arena, place: int, from_afar: int, behind: int) -> int:
     end, lanes = place % 2, (arena.sides + 1 - place % 2) // 2
     width = arena.width // lanes
     most = (width + 1) // 2
-    front, back = (arena.length - 1 - arena.apart) // 2 + end * arena.apart, 2 * end - 1
+    front, back = first_front + end * arena.apart, 2 * end - 1
     ranks = (count + most - 1) // most
     for rank in range(ranks):
         members, span = min(most, count - rank * most), 0

@@ -114,7 +114,8 @@ def _list_those_at_stake(field: Field, who: int) -> None:
             field.at_stake[count] = other
             count += 1
     field.friends_at_stake = count
-    for other in range(field.size):
+    for number in range(field.size):
+        other = field.by_name[number]
         if is_standing_foe(field, who, other) and not field.shut_away[other]:
             field.at_stake[count] = other
             count += 1

@@ -134,7 +134,8 @@ def _danger_reaches(field: Field, foe: int, from_squares: int) -> int:
 
 def _too_near(field: Field, who: int, x: int, y: int, z: int, from_squares: int) -> int:
     """A foe who is too near a square, or -1."""
-    for other in range(field.size):
+    for number in range(field.size):
+        other = field.by_name[number]
         is_a_danger = field.able[other] and (from_squares or not field.keeps_within[other]) and not field.scenery[other]
         if field.side[other] != field.side[who] and is_a_danger and _can_get_at(field, other, x, y, z, from_squares):
             return other

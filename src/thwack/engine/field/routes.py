@@ -24,7 +24,8 @@ def begin_turn(field: Field, who: int) -> None:
     field.moved, field.dashes, field.walking, field.attacks_before = 0, 0, 0, field.attacks
     field.careful, field.feared = 0, 0
     field.clock += 1
-    for other in range(field.size if field.ceiling else 0):
+    for number in range(field.size if field.ceiling else 0):
+        other = field.by_name[number]
         x, y = field.x[other], field.y[other]
         while field.z[other] > 0 and not (field.flies[other] and field.standing[other]):
             if not is_free(field, other, x, y, field.z[other] - 1):
@@ -250,7 +251,8 @@ def _gap_from_step(field: Field, who: int, step: int, other: int) -> int:
 def _first_provoking_step(field: Field, who: int) -> int:
     """The step of the route that first leaves a watchful foe's reach, or FAR. That foe is then `in_the_way`."""
     first = FAR
-    for foe in range(field.size if field.route_length and _provokes(field, who) else 0):
+    for number in range(field.size if field.route_length and _provokes(field, who) else 0):
+        foe = field.by_name[number]
         if not _watches(field, foe, who, LEAVING):
             continue
         step, reach = -1, field.reach[foe]

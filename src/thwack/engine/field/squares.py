@@ -24,6 +24,8 @@ class Field:
     clock: int
     """It moves on whenever anything here changes, so that an answer can be kept until then."""
 
+    by_name: list[int]
+    """Everyone in order of name. Where a search takes the first, this keeps the roster's order from mattering."""
     side: list[int]
     scenery: list[int]
     x: list[int]
@@ -140,7 +142,7 @@ def occupant(field: Field, x: int, y: int, z: int) -> int:
         is_there = who < field.size and field.x[who] == x and field.y[who] == y and field.z[who] == 0
         return who if is_there and not field.scenery[who] else NOWHERE
     for who in range(field.size):
-        if field.z[who] == z and field.x[who] == x and field.y[who] == y:
+        if field.z[who] == z and field.x[who] == x and field.y[who] == y and field.alive[who]:
             return who
     return NOWHERE
 

@@ -24,7 +24,7 @@ NEXT_TO_IT, WITHIN_A_MOVE = 1, 0
 def begin_moving(scene: Scene) -> None:
     scene.do(_change, routes.begin_turn)
     if any(map(_keeps_from_source, scene.effects())):
-        for source in scene.choose(Pick("foes", _is_feared, None, 1, by_lot=False)):
+        for source in scene.choose(Pick("foes_by_name", _is_feared, None, 1, by_lot=False)):
             source.do(_fear)
 
 
