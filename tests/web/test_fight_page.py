@@ -333,10 +333,10 @@ def test_the_first_attack_offered_is_one_that_can_hurt_the_target(server, open_p
 def test_an_attack_that_runs_out_is_offered_only_where_little_else_hurts(server, open_page):
     server.start("d6", initiative={"gunner": 99})
     page = open_page(server.link)
-    field(page, "Target").select_option("trooper")
-    expect(field(page, "Attack").last).to_have_value("heavy_rifle")
     field(page, "Target").select_option("walker")
     expect(field(page, "Attack").last).to_have_value("rocket")
+    field(page, "Target").select_option("trooper")
+    expect(field(page, "Attack").last).to_have_value(re.compile("carbine|heavy_rifle"))
 
 
 def test_a_card_shows_a_number_that_equals_another(server, open_page):

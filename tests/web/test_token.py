@@ -98,7 +98,7 @@ def test_the_page_opens_in_one_step_with_no_token_in_any_argument(tmp_path, monk
         expect(page.locator("h1")).to_contain_text("turn")
         assert server.token not in page.url
         page.reload()
-        expect(page.locator("h1")).to_contain_text("fighter")
+        expect(page.locator("h1")).to_contain_text("turn")
     assert not forwarder.exists()
 
 

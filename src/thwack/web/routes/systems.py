@@ -9,6 +9,7 @@ from thwack.engine import Creature, Record, RecordOf, System
 from thwack.engine.fields.kinds import Notes
 from thwack.engine.fields.names import named
 from thwack.engine.rules.effects import IN_EVERY_SYSTEM
+from thwack.engine.rules.turn_rules import EVERY_SYSTEM
 from thwack.errors import FieldError
 from thwack.roster import load
 from thwack.systems import find_system, system_names
@@ -73,7 +74,7 @@ def describe(system: System) -> dict[str, Any]:
         "rolls": [roll._asdict() for roll in system.rolls],
         "actions": actions,
         "afterthoughts": [{"name": thought.name, "about": thought.about} for thought in system.afterthoughts],
-        "rules": [rule._asdict() for rule in system.rules],
+        "rules": [rule._asdict() for rule in (*system.rules, *EVERY_SYSTEM.rules)],
         "takes_called_totals": system.takes_called_totals,
     }
 

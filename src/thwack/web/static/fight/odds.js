@@ -36,7 +36,7 @@ export function oddsView(table, onRefusal, whileOpen) {
       if (signal.aborted) return;
       if (!(problem instanceof Problem)) throw problem;
       fill(element);
-      onRefusal(problem);
+      if (problem.status) onRefusal(problem); // The screen itself says when Thwack cannot be reached.
     }
     element.ariaBusy = "false";
   }
