@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from fight.test_undo import REPEATABLE
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -80,6 +80,9 @@ class Table(RuleBasedStateMachine):
     )
     def effect(self, bearer, source, name, lasts, ends):
         bearer, source, turn = self.someone(bearer), self.someone(source), self.shown["turn"]
+        if name in self.creatures[bearer]["effects"]:  # Or it would keep the longer clock, or one for each source.
+            assert self.attempt(self.fight.effect, bearer, name, remove=True)
+            self.expected.clocks.pop((bearer, name), None)
         assert self.attempt(self.fight.effect, bearer, name, lasts=lasts, ends=ends, source=source)
         timer, moment = source if "source" in ends else bearer, "ends" if ends.endswith("end") else "starts"
         self.expected.since_the_start -= {(bearer, name)}
@@ -154,5 +157,6 @@ class Table(RuleBasedStateMachine):
 
 def test_turns_and_clocks_hold_whatever_is_done(squad_fight):
     run_state_machine_as_test(
-        lambda: Table(squad_fight()), settings=settings(REPEATABLE, max_examples=25, stateful_step_count=30)
+        lambda: Table(squad_fight()),
+        settings=settings(REPEATABLE, max_examples=25, stateful_step_count=30, phases=[Phase.generate]),
     )

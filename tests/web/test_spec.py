@@ -40,7 +40,9 @@ def test_no_request_is_a_server_error(server):
                 given = real | {"revision": server.get(fight)["revision"]} if realistic else {}
                 given |= {"trials": 20, "precision": None}
                 case.body = {key: given.get(key, value) for key, value in case.body.items()}
-            statuses.add(case.call_and_validate(base_url=server.url, headers=token, checks=CHECKS).status_code)
+            statuses.add(
+                case.call_and_validate(base_url=server.url, headers=token, checks=CHECKS, timeout=120).status_code
+            )
 
         send()
     assert {200, 404, 422} <= statuses

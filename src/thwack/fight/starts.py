@@ -43,10 +43,9 @@ def take_back_start(run: Run, *, tells: bool = True) -> None:
         if not state.has(name):
             continue
         now, differences = state.get(name), {key: one for key, one in changed.items() if key != "out"}
-        if bool(now.out) != changed["out"]:  # It has since dropped or been lifted, which settles its state.
-            fields = differences.get("fields", {})
-            differences["fields"] = {key: one for key, one in fields.items() if key == "used_up"}
-        after = unpack_creature(run.system, _undone(pack_creature(now), differences)).within_maximums(now.stored)
+        # If it has since dropped or been lifted, that settles its hit points.
+        packed = _undone(pack_creature(now), differences, moves_numbers=bool(now.out) == changed["out"])
+        after = unpack_creature(run.system, packed).within_maximums(now.stored)
         state.put(after)
         if tells and phrases_between(now, after):
             told: Event = event(after, change(now, after)) | {"actor": turn.name}
@@ -68,17 +67,17 @@ def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> Differe
     return found
 
 
-def _undone(now: Mapping[str, Any], differences: Differences) -> dict[str, Any]:
+def _undone(now: Mapping[str, Any], differences: Differences, *, moves_numbers: bool) -> dict[str, Any]:
     """A value that has changed again since stays, except that a number moves back by as much as the start moved it."""
     undone = dict(now)
     for key, difference in differences.items():
         value: Any = now.get(key)
         if isinstance(difference, dict):
-            undone[key] = _undone(value or {}, difference)
+            undone[key] = _undone(value or {}, difference, moves_numbers=moves_numbers)
         elif value == difference[1] and difference[0] is None:
             del undone[key]
         elif value == difference[1]:
             undone[key] = difference[0]
-        elif all(type(number) is int for number in (value, *difference)):
+        elif moves_numbers and all(type(number) is int for number in (value, *difference)):
             undone[key] = max(value + difference[0] - difference[1], min(value, *difference, 0))
     return undone

@@ -92,7 +92,7 @@ def _values() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         "Cancel": {"id": "9b1d4e"},
         "NewName": {"name": "ambush"},
         "Simulate": {"using": None},
-        "Day": {"encounters": [foe, "short", foe]},
+        "Day": {"encounters": [foe, "short", foe], "party": [hero]},
         "Build": {"goal": "hard", "foes": [name for name in creatures if name != foe][-1:], "proposals": 1},
         "Compare": {"targets": [foe], "using": None, "trials": None},
         "Sweep": {"vary": {f"target.{dial}": "20..60:10"}, **duel},

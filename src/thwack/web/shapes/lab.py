@@ -87,6 +87,7 @@ class DayResult(Sampled):
     breaks_at: int | None = about("The number of the encounter that most often ends the day.")
     encounters: list[Encounter]
     focused: FocusedDay | None
+    what_ifs: list[WhatIf]
 
 
 class Goal(Shape):
