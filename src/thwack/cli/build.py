@@ -42,7 +42,7 @@ def command(
 ) -> None:
     """Propose different encounters for the party in ROSTER, from the bestiary or from the roster's other creatures.
 
-    A goal is easy, medium, hard or deadly, or limits on win, death, wipe, hp_lost and rounds, or several of those.
+    A goal is easy, medium, hard or deadly, or limits on win, loses_someone, wipe, hp_lost and rounds, or several.
 
     \b
     Examples:

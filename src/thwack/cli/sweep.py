@@ -34,16 +34,17 @@ def command(
     target. or house. Measures are rounds (to drop), median, damage, damage_over_N, hit, critical, out, out_by_N,
     never, and the chances that `attack --odds --json` lists.
 
-    Without them, the battle is simulated. A key is CREATURE.FIELD, CREATURE.ATTACK.FIELD, SIDE.FIELD or
-    house.RULE. Measures are win (the first side's); death, wipe and hp_lost (the party's); any of those with .SIDE;
-    draw and rounds; down, dead, hp, dealt and taken with .CREATURE; and spent.CREATURE.COUNTER.
+    Without them, the battle is simulated. A key is CREATURE.FIELD, CREATURE.ATTACK.FIELD, SIDE.FIELD, house.RULE
+    or field.apart. Measures are win (the first side's); loses_someone, death, wipe and hp_lost (the party's); any of
+    those with .SIDE; draw and rounds; down, dead, hp, dealt and taken with .CREATURE; and
+    spent.CREATURE.COUNTER.
 
     \b
     Examples:
       thwack sweep party.toml knight droid --vary target.defense=10..25
       thwack sweep party.toml knight droid --vary bonus=5..15 --vary damage=2d8..6d8 --plot saber.png
       thwack sweep party.toml --vary droid.max_hp=40..120:20 --csv
-      thwack sweep party.toml --vary trooper.count=1..6 --measure death,hp_lost
+      thwack sweep party.toml --vary trooper.count=1..6 --measure loses_someone,hp_lost
       thwack sweep party.toml knight droid --vary attacker.level=2..8:2 --along bonus=5..11:2
     """
     from thwack.lab.sweeping import check_plottable

@@ -55,7 +55,7 @@ def command(
     Examples:
       thwack tune party.toml knight droid --vary target.max_hp --goal rounds=4
       thwack tune party.toml --vary foes.defense --goal win=70%
-      thwack tune party.toml --vary trooper.count --goal "death<=5%"
+      thwack tune party.toml --vary trooper.count --goal "under 5% to lose anyone"
       thwack tune party.toml --vary droid.cannons.damage=1d10..8d10 --goal "down.knight<=50%"
     """
     source, names = lab_options.source_and_names(subjects, fight)

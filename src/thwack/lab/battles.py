@@ -1,6 +1,5 @@
 """Questions about a whole battle, answered by simulation."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar, Unpack
@@ -26,12 +25,16 @@ from thwack.lab.question import (
 from thwack.roster.newcomers import with_those_named
 from thwack.simulation import trials
 from thwack.simulation.battle import Battle, BattlePlan
+from thwack.simulation.copies import original_name
+from thwack.simulation.judgement import judged
 from thwack.simulation.lineup import MOST_FIGHTERS, Lineup, Sides
 from thwack.simulation.results import Simulation
 from thwack.simulation.trials import Sampling, read_seed, read_trials
 from thwack.simulation.workers import Job, Workers
 
 T = TypeVar("T")
+Case = Battle | BattlePlan
+"""A plan's tactics are settled already."""
 
 MOST_CREATURES = 250_000
 """In all the battles of one question, which are in memory together."""
@@ -77,8 +80,8 @@ class BattleQuestion(Question):
         self._lineup = _lineup(source, sides, using, [*self.fixed, *varied], options)
         self._seed, self._trials = read_seed(options.get("seed")), read_trials(options.get("trials"))
         self._look = max(FEWEST_IN_A_LOOK, self._trials // LOOKS_IN_A_WHOLE)
-        self.doubt_of_a_look = math.sqrt(self._trials / self._look)
         self.title = " against ".join(side.name for side in self._lineup.sides)
+        self._settled: BattlePlan | None = None
         self.usual_measures = ("win", "draw", "rounds")
 
     def dial(self, key: str) -> Dial:
@@ -111,19 +114,26 @@ class BattleQuestion(Question):
         costs = COSTS if any(map(case.is_character, party)) else ()
         return super().measures(names or (*self.usual_measures, *costs), case)
 
-    def read(self, cases: Sequence[Battle], measures: Sequence[Measure], workers: Workers) -> list[Readings]:
+    def read(self, cases: Sequence[Case], measures: Sequence[Measure], workers: Workers) -> list[Readings]:
         return [readings for readings, _ in self.read_until(cases, measures, None, workers)]
 
     def read_until(
-        self, cases: Sequence[Battle], measures: Sequence[Measure], is_enough: IsEnough, workers: Workers
+        self, cases: Sequence[Case], measures: Sequence[Measure], is_enough: IsEnough, workers: Workers
     ) -> list[tuple[Readings, int | None]]:
+        """Finding tactics costs more than fighting. So a case that may be cut short borrows those last `settled`."""
         names = [measure.name for measure in measures]
         for case in cases:  # With fewer copies, one that is measured may be gone.
-            check_measures(names, case)
-        fight = partial(_fight, self._seed, self._look, self._trials, names, is_enough)
+            check_measures(names, case.battle if isinstance(case, BattlePlan) else case)
+        if is_enough is None:
+            cases = [self._settled if self._settled and self._settled.battle == case else case for case in cases]
+        fight = partial(_fight, self._seed, self._look, self._trials, names, is_enough, self._settled)
         if len(cases) < workers.hands:
             return [fight(case, workers) for case in cases]
         return workers.run([Job(partial(_alone, fight, case), self._trials) for case in cases])
+
+    def settle(self, case: Battle, workers: Workers) -> bool:
+        self._settled = judged(first := BattlePlan(case), workers)
+        return self._settled.tactics != first.tactics
 
     def work(self, cases: int) -> int:
         return trials.check_fights(cases * self._trials, "trials or values")
@@ -135,15 +145,41 @@ class BattleQuestion(Question):
         return f"Each from {count(self._trials, 'fight')}. Seed: {self._seed}."
 
 
+def borrowing_tactics(plan: BattlePlan, found: BattlePlan | None) -> BattlePlan:
+    """Settled with no search: by what was `found` for the same creatures in a like battle, or else by a first guess."""
+    theirs = {original_name(found.creatures[kind].name): its for kind, its in found.tactics.items()} if found else {}
+    tactics = dict(plan.tactics)
+    for kind, own in plan.tactics.items():
+        if (other := theirs.get(original_name(plan.creatures[kind].name))) is None:
+            continue
+        candidates = {entry[0].text: entry for entry in plan.candidates[kind]}
+        if plan.repertoires[kind].is_open and {tactic.text for tactic, _ in other.entries} <= candidates.keys():
+            entries = tuple(candidates[tactic.text] for tactic, _ in other.entries)
+            own = own._replace(entries=entries, held_back=other.held_back)
+        is_free = plan.own_targeting(kind) is None
+        tactics[kind] = own._replace(first=other.first, targeting=other.targeting) if is_free else own
+    return plan.with_tactics(tactics)
+
+
 def _fight(
-    seed: int, first: int, most: int, names: list[str], is_enough: IsEnough, battle: Battle, workers: Workers
+    seed: int,
+    first: int,
+    most: int,
+    names: list[str],
+    is_enough: IsEnough,
+    found: BattlePlan | None,
+    case: Case,
+    workers: Workers,
 ) -> tuple[Readings, int | None]:
-    result = trials.fight(BattlePlan(battle), seed, first if is_enough and 2 * first < most else most, workers)
-    if is_enough and result.trials < most and not is_enough(readings_of(result, names)[names[0]]):
+    plan = case if isinstance(case, BattlePlan) else BattlePlan(case)
+    if is_enough is None:
+        return readings_of(trials.fight(plan, seed, most, workers), names), None
+    result = trials.fight(borrowing_tactics(plan, found), seed, first if 2 * first < most else most, workers)
+    if result.trials < most and not is_enough(readings_of(result, names)[names[0]]):
         result = trials.fight_on(result, most, workers)
-    return readings_of(result, names), result.trials if result.trials < most else None
+    return readings_of(result, names), result.trials
 
 
-def _alone(fight: Callable[[Battle, Workers], T], battle: Battle, report: Callable[[int], None]) -> T:
+def _alone(fight: Callable[[Case, Workers], T], case: Case, report: Callable[[int], None]) -> T:
     with Workers(workers=1, progress=lambda done, _: report(done)) as workers:
-        return fight(battle, workers)
+        return fight(case, workers)

@@ -12,6 +12,7 @@ from thwack.engine import Choice, Whole
 from thwack.errors import RosterError
 from thwack.fight.fight import roster_of
 from thwack.lab.battle_measures import battle_measure, readings_of
+from thwack.lab.battles import borrowing_tactics
 from thwack.lab.difficulty import Difficulty
 from thwack.lab.foes import Filters, Foes, Mix, Mixes
 from thwack.lab.party import Names, changed_roster, facing, lineup_of, read_party
@@ -20,6 +21,7 @@ from thwack.lab.question import Changes, Source
 from thwack.roster import Roster
 from thwack.roster.newcomers import with_those_named
 from thwack.simulation.battle import BattlePlan
+from thwack.simulation.judgement import judged
 from thwack.simulation.lineup import MOST_FIGHTERS, BattleOptions, Members, option
 from thwack.simulation.results import Simulation
 from thwack.simulation.trials import Sampling, check_fights, check_options, fight, read_seed, read_trials
@@ -32,6 +34,7 @@ FEWEST_MIXES = 12
 MOST_PASSED_OVER = 200
 """Mixes that are dealt for one wave, in search of some that earlier tries have not ruled out."""
 FIGHTS_TO_SCREEN = 400
+SEARCHES_FOR_A_MIX = 2
 ORIGINS = ("bestiary", "roster")
 LOSS_AT_HIGHEST_BUDGET = 0.5
 """A first guess at the share of its strength that a party loses. Each mix that is tried corrects it."""
@@ -77,7 +80,7 @@ def build(
     set: Changes | None = None,
     **options: Unpack[Building],
 ) -> Build:
-    """Propose different encounters for a party, which each meet a goal such as `"hard, death<10%"`.
+    """Propose different encounters for a party, which each meet a goal such as `"hard, but under 10% to lose anyone"`.
 
     Their `origin` is the system's `bestiary` if it has one, or else the `roster`. Each has at `most` 12 foes.
     """
@@ -169,33 +172,56 @@ def _narrowed(mix: Mix, screened: list[Screened]) -> Mix:
 
 
 def _try_mix(brief: Brief, roster: Roster, mix: Mix, report: Callable[[int], None]) -> Findings:
+    """Numbers are screened on a first guess at tactics, and again if finding better ones spoils the pick."""
+    screened: list[Screened] = []
+    checked: dict[int, Figures] = {}
+    found = None
+    with Workers(workers=1, progress=lambda done, _: report(min(done, brief.trials - 1))) as workers:
+        for _ in range(SEARCHES_FOR_A_MIX):
+            screened, copies = _screen(brief, roster, mix, found, workers)
+            if copies is None or copies in checked:
+                break
+            found = judged(_plan(brief, roster, mix.members(copies)), workers)
+            checked[copies] = _check(brief, found, mix.members(copies), workers)
+            if not checked[copies].unmet:
+                break
+            mix = mix._replace(guess=copies)
+    return Findings(screened, next(reversed(checked.values()), None))
+
+
+def _plan(brief: Brief, roster: Roster, foes: Members) -> BattlePlan:
+    return BattlePlan(lineup_of(facing(roster, brief.party, foes), brief.options).battle())
+
+
+def _screen(
+    brief: Brief, roster: Roster, mix: Mix, found: BattlePlan | None, workers: Workers
+) -> tuple[list[Screened], int | None]:
     """More foes make a harder fight, so each try rules out all the numbers on one side of it.
 
     A goal that sets only a most gets the largest number within it, and one that sets only a least, the smallest.
     """
     goal, screened = brief.goal, []
     low, high, copies, best = mix.least, mix.most, mix.guess, None
-    with Workers(workers=1, progress=lambda done, _: report(min(done, brief.trials - 1))) as workers:
-        while low <= high:
-            foes = mix.members(copies)
-            plan = BattlePlan(lineup_of(facing(roster, brief.party, foes), brief.options).battle())
-            result = fight(plan, brief.seed, min(FIGHTS_TO_SCREEN, brief.trials), workers)
-            misses, lost = goal.misses(readings_of(result, goal.names)), result.sides[0].hp_lost
-            too_hard, too_easy = any(miss > 0 for miss in misses), any(miss < 0 for miss in misses)
-            cost = result.rating and result.rating.cost
-            screened.append(Screened(foes, lost, cost, sum(map(abs, misses)), too_hard, too_easy))
-            best = best if misses else (plan, foes)
-            if too_hard or (not misses and goal.bounds(-1)):
-                high = copies - 1
-            if too_easy or (not misses and goal.bounds(1)):
-                low = copies + 1
-            leaders = 2 * sum(number for _, number in mix.leaders)  # Each counts for about two followers.
-            aimed = round((copies + leaders) * _strength_needed(lost, goal.likely_loss)) - leaders
-            copies = min(max(aimed, low), high) if low <= aimed <= high or len(screened) < 3 else (low + high) // 2
-        return Findings(screened, best and _check(brief, *best, workers))
+    while low <= high:
+        foes = mix.members(copies)
+        plan = borrowing_tactics(_plan(brief, roster, foes), found)
+        result = fight(plan, brief.seed, min(FIGHTS_TO_SCREEN, brief.trials), workers)
+        misses, lost = goal.misses(readings_of(result, goal.names)), result.sides[0].hp_lost
+        too_hard, too_easy = any(miss > 0 for miss in misses), any(miss < 0 for miss in misses)
+        cost = result.rating and result.rating.cost
+        screened.append(Screened(foes, lost, cost, sum(map(abs, misses)), too_hard, too_easy))
+        best = best if misses else copies
+        if too_hard or (not misses and goal.bounds(-1)):
+            high = copies - 1
+        if too_easy or (not misses and goal.bounds(1)):
+            low = copies + 1
+        leaders = 2 * sum(number for _, number in mix.leaders)  # Each counts for about two followers.
+        aimed = round((copies + leaders) * _strength_needed(lost, goal.likely_loss)) - leaders
+        copies = min(max(aimed, low), high) if low <= aimed <= high or len(screened) < 3 else (low + high) // 2
+    return screened, best
 
 
 def _check(brief: Brief, plan: BattlePlan, foes: Members, workers: Workers) -> Figures:
     """On other dice than those that it was picked by, which may have flattered it."""
     result: Simulation = fight(plan, brief.seed + 1, brief.trials, workers)
-    return figures_of(result, foes, list(map(str, brief.goal.unmet(readings_of(result, brief.goal.names)))))
+    return figures_of(result, foes, brief.goal.unmet(readings_of(result, brief.goal.names)))

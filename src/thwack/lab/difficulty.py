@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from statistics import fmean
 from typing import NamedTuple
 
@@ -19,13 +20,14 @@ class Level(NamedTuple):
 
 
 LEVELS = {"easy": Level(10, 25, 1), "medium": Level(25, 40, 5), "hard": Level(40, 60, 15), "deadly": Level(60, 90, 50)}
-MEASURES = ("win", "death", "wipe", "hp_lost", "rounds", "draw")
+MEASURES = ("win", "loses_someone", "death", "wipe", "hp_lost", "rounds", "draw")
 MOST_CONDITIONS = 10
 NEAR = 0.1
 """`=` is met within this part of its number, and for a chance within `NEAR_A_CHANCE` if that is more."""
 NEAR_A_CHANCE = 0.03
 MOST_TO_SPARE = 0.01
 
+_RISKS = ("win", "wipe", "loses_someone")
 _RELATIONS = {
     "<": "under|below|less than|fewer than",
     "<=": "at most|no more than|up to",
@@ -34,12 +36,12 @@ _RELATIONS = {
     "=": "about|around|roughly",
 }
 _SUBJECTS = {
-    r"los(e|es|ing) (any|some)(one|body)": ("death", "wipe"),
-    r"deaths?|dies?|dying": ("death",),
-    r"wiped?|tpk": ("wipe",),
-    r"wins?|winning": ("win",),
-    r"rounds?": ("rounds",),
-    r"hit points|hp|strength": ("hp_lost",),
+    r"los(e|es|ing) (any|some) ?(one|body)": "loses_someone",
+    r"deaths?|dies?|dying": "loses_someone",
+    r"wiped?|tpk": "wipe",
+    r"wins?|winning": "win",
+    r"rounds?": "rounds",
+    r"hit points|hp|health|strength": "hp_lost",
 }
 
 
@@ -57,13 +59,15 @@ class Difficulty:
         self.text = ", ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
         parts = [part for part in re.split(r",|;|\bbut\b|\band\b|\bwith\b", self.text[:500].lower()) if part.strip()]
         if not 0 < len(parts) <= MOST_CONDITIONS or len(self.text) > 500:
-            raise FieldError(f"A goal has from 1 to {MOST_CONDITIONS} parts, such as hard or death<=5%.", ("goal",))
+            raise FieldError(f"A goal has from 1 to {MOST_CONDITIONS} parts, such as hard or win>=90%.", ("goal",))
         self.conditions = [read_goal(text, measure_named) for part in parts for text in _spelled_out(part.strip())]
         if others := [name for name in self.names if name not in MEASURES and not name.startswith(("down.", "dead."))]:
             choices = f"{', '.join(MEASURES)}, down.NAME and dead.NAME"
             raise FieldError(f"An encounter is built for {choices}, and not for {others[0]}.", ("goal",))
         limits = [goal for goal in self.conditions if goal.wipe]
-        if limits and {"win", "wipe"}.isdisjoint(self.names):  # Or else a party that is soon wiped out would pass.
+        if limits and {"win", "wipe", "loses_someone"}.isdisjoint(
+            self.names
+        ):  # Or else a party that is soon wiped out would pass.
             self.conditions.append(limits[0]._replace(measure=measure_named("wipe")))
         for name in self.names:
             spans = [_span(goal) for goal in self.conditions if goal.measure.name == name]
@@ -79,7 +83,7 @@ class Difficulty:
     def likely_loss(self) -> float:
         """A guess at the share of its strength that the party loses in such a fight."""
         on_loss = [goal.number for goal in self.conditions if goal.measure.name == "hp_lost"]
-        risks = [_hardness(goal, goal.number) for goal in self.conditions if goal.measure.name in ("win", "wipe")]
+        risks = [_hardness(goal, goal.number) for goal in self.conditions if goal.measure.name in _RISKS]
         return max(fmean(on_loss or [0.45 + max(risks, default=0) * 0.5]), 0.05)
 
     def bounds(self, way: int) -> bool:
@@ -104,15 +108,21 @@ def _spelled_out(part: str) -> Iterator[str]:
         yield part
         return
     relations = (sign for sign, words in _RELATIONS.items() if re.search(rf"(?<!no )\b({words})\b", part))
-    subjects = (names for words, names in _SUBJECTS.items() if re.search(rf"\b({words})\b", part))
-    number, names = re.search(NUMBER, part), next(subjects, None)
-    if not (number and names):
-        advice = f"Write {', '.join(LEVELS)}, or a part such as death<=5% or 'under 10% to lose anyone'."
+    subjects = (name for words, name in _SUBJECTS.items() if re.search(rf"\b({words})\b", part))
+    number, name = re.search(NUMBER, part), next(subjects, None)
+    if not (number and name):
+        advice = f"Write {', '.join(LEVELS)}, or a part such as win>=90% or 'under 10% to lose anyone'."
         raise FieldError(f"{quoted(part)} is not a goal. {advice}", ("goal",))
     signed = re.match(r"[<>]=?", part)
-    relation = signed[0] if signed else next(relations, "=")
-    # A party that is wiped out is lost too, whether or not the rules have killed it yet.
-    yield from (f"{name}{relation}{number[0]}" for name in (names if "<" in relation else names[:1]))
+    yield f"{name}{signed[0] if signed else next(relations, '=')}{number[0]}"
+
+
+def one_condition(goal: object) -> object:
+    """Words such as `under 10% to lose anyone` as a measure, a sign and a number. Anything else is left as it is."""
+    with suppress(FieldError):
+        if " " in str(goal) and not re.match(r"[^<>=≥≤]+[<>=≥≤]", str(goal)):
+            return next(_spelled_out(str(goal)[:500].lower().strip()))
+    return goal
 
 
 def _span(goal: Goal) -> tuple[float, float]:

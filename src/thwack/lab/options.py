@@ -1,6 +1,7 @@
 """The options that a comparison ranks: attacks, whole turns and tactics, and variants of a battle."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from thwack.display.text import listed
@@ -8,6 +9,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.odds.duel import may_run_out
 from thwack.engine.rules.tactics import TARGETINGS
+from thwack.engine.turn.scene import Tactics
 from thwack.errors import FieldError, NoSuchAttack, nearest
 from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
@@ -17,6 +19,7 @@ from thwack.lab.wording import changes_in_words
 from thwack.roster.matchup import TACTICS
 from thwack.simulation.battle import Battle, BattlePlan
 from thwack.simulation.copies import original_name
+from thwack.simulation.judgement import judged
 
 AS_WRITTEN = "as written"
 MOST_NAMED = 6
@@ -67,10 +70,26 @@ def duel_options(
 
 def battle_options(question: BattleQuestion, variants: Sequence[Changes], tactics: Sequence[str]) -> list[Option]:
     battle = question.case({})
+    found = cache(lambda: judged(BattlePlan(battle)))
     bases: dict[str, Changes] = {"": {}}
+    ready: dict[str, BattlePlan] = {}
     for text in tactics:
         who, places, its_list = whose_tactics(battle, text)
-        bases |= {text: {f"{who}.tactics": its_list}} if its_list else dict(_other_tactics(battle, who, places[0]))
+        if not its_list:
+            for name, its in _other_tactics(found(), places[0]):
+                keys = (
+                    {"targeting": its.written_targeting()}
+                    if name.startswith("targeting")
+                    else {"tactics": its.listed()}
+                )
+                bases[f"{who}: {name}"] = {f"{who}.{key}": value for key, value in keys.items()}
+                kinds = {found().kinds[place] for place in places}
+                if len(kinds) == 1:  # The others play as before, so nothing is compiled or searched again.
+                    ready[f"{who}: {name}"] = found().with_tactics(found().tactics | dict.fromkeys(kinds, its))
+        elif its_list.endswith(" first") and fold(its_list) not in map(fold, battle.creatures[places[0]].usable()):
+            bases[text] = {f"{who}.tactics": _listed_with_first(found(), places[0], its_list.removesuffix(" first"))}
+        else:
+            bases[text] = {f"{who}.tactics": its_list}
     named = {_name(name, variant) or AS_WRITTEN: (name, variant) for variant in variants for name in bases}
     if len(named) < 2:
         raise FieldError(
@@ -80,7 +99,7 @@ def battle_options(question: BattleQuestion, variants: Sequence[Changes], tactic
     tried = list(changes.values())
     question.check_room(len(tried), [tried[0], tried[-1]])
     return [
-        Option(name, "", its, [question.case(its)], _in_words(*named[name]) or AS_WRITTEN)
+        Option(name, "", its, [ready.get(name) or question.case(its)], _in_words(*named[name]) or AS_WRITTEN)
         for name, its in changes.items()
     ]
 
@@ -98,21 +117,30 @@ def whose_tactics(battle: Battle, text: str) -> tuple[str, list[int], str]:
     )
 
 
-def _other_tactics(battle: Battle, who: str, place: int) -> Iterator[tuple[str, Changes]]:
+def _other_tactics(plan: BattlePlan, place: int) -> Iterator[tuple[str, Tactics]]:
     """Each other thing put first, each that runs out saved, and each other targeting."""
-    plan = BattlePlan(battle)
-    usual, key = plan.tactics[plan.kinds[place]], f"{who}.tactics"
+    usual, candidates = plan.tactics[plan.kinds[place]], plan.candidates[plan.kinds[place]]
     in_turn = [tactic.text for tactic, use in usual.entries if use.cost == "action"]
-    for name, one in battle.creatures[place].usable().items():
-        others = [tactic.text for tactic, _ in usual.entries if tactic.action.name != name or tactic.choices[1:]]
-        if one.common.cost == "action" and in_turn[:1] != [name] and not one.is_played_by_hand():
-            yield f"{who}: {name} first", {key: [name, *others]}
-        if one != one.common.unlimited() and len(others) < len(usual.entries):
-            yield f"{who}: no {name}", {key: others}
-    if len(battle.foes(plan.side_of[place])) > 1:
+    for entry in candidates:
+        name = entry[0].action.name
+        others = tuple(other for other in usual.entries if other[0].action.name != name or other[0].choices[1:])
+        if entry[1].cost == "action" and entry[0].text == name and in_turn[:1] != [name]:
+            yield f"{name} first", usual._replace(entries=(entry, *others))
+        if entry[1].limits and len(others) < len(usual.entries):
+            yield f"no {name}", usual._replace(entries=others)
+    if len(plan.battle.foes(plan.side_of[place])) > 1:
         for targeting in TARGETINGS:
-            if targeting != usual.targeting:
-                yield f"{who}: targeting {targeting}", {f"{who}.targeting": targeting}
+            if (targeting != usual.targeting or usual.first) and (plan.grid or targeting != "nearest"):
+                yield f"targeting {targeting}", usual._replace(targeting=targeting, first=(), by_lot=False)
+
+
+def _listed_with_first(plan: BattlePlan, place: int, name: str) -> list[str]:
+    """Its usual tactics after this, and after whatever keeps this working."""
+    creature = plan.creatures[place]
+    first = creature.usable_named(name)
+    later = [one.name for one in creature.usable().values() if one.common.needs in first.effects_named()]
+    usual = plan.tactics[plan.kinds[place]].listed()
+    return list(dict.fromkeys([first.name, *later, *usual]))
 
 
 def _name(base: str, changes: Changes) -> str:

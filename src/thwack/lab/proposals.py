@@ -13,35 +13,51 @@ from thwack.errors import ThwackError
 from thwack.fight import Fight
 from thwack.lab.battle_measures import readings_of
 from thwack.lab.difficulty import Difficulty, verdict
+from thwack.lab.goals import Goal
 from thwack.lab.party import written
 from thwack.lab.question import Readings, as_json
+from thwack.lab.wording import goal_in_words, members_in_words
 from thwack.roster import Roster
 from thwack.simulation import describing
+from thwack.simulation.copies import original_name
 from thwack.simulation.intervals import share
 from thwack.simulation.lineup import Members, option
-from thwack.simulation.results import Simulation, as_plain
+from thwack.simulation.results import Simulation, WhatIf, as_plain
+from thwack.simulation.what_ifs import IN_WORDS
 
-SHOWN = {"win": "Wins", "death": "A death", "wipe": "Wiped out", "hp_lost": "Strength lost"}
+SHOWN = {"win": "Wins", "loses_someone": "Loses someone", "wipe": "Wiped out", "hp_lost": "Health lost"}
+WARNED_OF = ("open", "focused", "close")
+MUCH_WORSE = 0.1
+"""A what-if is warned of if it takes this much from the wins, or adds this much to losing someone."""
 
 
 class Figures(NamedTuple):
     """What the check of one encounter found. It holds no creatures, so any process can send it to any other."""
 
     foes: Members
-    unmet: list[str]
+    unmet: list[Goal]
     """The parts of the goal that it does not meet."""
     seed: int
     readings: Readings
     focused: Readings | None
     rating: BookRating | None
     tactics: dict[str, list[str]]
+    not_played: dict[str, list[str]]
+    what_ifs: list[WhatIf]
 
 
-def figures_of(result: Simulation, foes: Members, unmet: list[str]) -> Figures:
-    names = [*(name for name in SHOWN if name != "death" or result.sides[0].characters), "rounds"]
+def figures_of(result: Simulation, foes: Members, unmet: list[Goal]) -> Figures:
+    names = [*SHOWN, *["death"] * bool(result.sides[0].characters), "rounds"]
+    others = {
+        name: other for name in (() if unmet else WARNED_OF) if (other := result.what_if(name, fit_tactics=False))
+    }
+    what_ifs = [WhatIf.of(name, other) for name, other in others.items()]
     focused = readings_of(result.focused, names) if not unmet and result.focused else None
     tactics = {one.name: one.tactics for one in result.creatures}
-    return Figures(foes, unmet, result.seed, readings_of(result, names), focused, result.rating, tactics)
+    of_foes = result.creatures[len(result.sides[0].creatures) :]
+    not_played = {original_name(one.name): one.not_played for one in of_foes if one.not_played}
+    readings = readings_of(result, names)
+    return Figures(foes, unmet, result.seed, readings, focused, result.rating, tactics, not_played, what_ifs)
 
 
 class Proposal:
@@ -49,10 +65,21 @@ class Proposal:
         self.number, self.roster = number, roster
         """The party and these foes. Simulating it with `seed` gives the `readings` again."""
         self.foes, self.name = dict(figures.foes), written(figures.foes)
-        _, self.unmet, self.seed, self.readings, self.focused, self.rating, self.tactics = figures
+        _, unmet, self.seed, self.readings, self.focused, self.rating, self.tactics, *_ = figures
+        self.unmet, self.not_played, self.what_ifs = list(map(str, unmet)), figures.not_played, figures.what_ifs
+        self.unmet_goals, self.said = unmet, members_in_words(figures.foes)
         self.met = not self.unmet
         self.verdict = verdict(self.readings["hp_lost"].value, self.readings["wipe"].value)
-        self.not_played = {name: list(its) for name in self.foes if (its := roster.creatures[name].common.not_played)}
+        self.warnings = [warning for other in self.what_ifs if (warning := self._warning(other))]
+
+    def _warning(self, other: WhatIf) -> str:
+        win, loses = (self.readings[name].value for name in ("win", "loses_someone"))
+        if max(win - other.win, other.loses_someone - loses) < MUCH_WORSE:
+            return ""
+        worse = verdict(other.hp_lost, 1 - other.win)
+        turns = f"it turns {worse}" if worse != self.verdict else "it is much worse"
+        when = IN_WORDS[other.name].replace("its foes", "the foes").capitalize()
+        return f"{when}, {turns}: the party wins {other.win:.0%} and loses someone in {other.loses_someone:.0%}."
 
     def start(self, path: str | PathLike[str] | None = None, **options: Any) -> Fight:
         """As `Fight.start`."""
@@ -61,7 +88,8 @@ class Proposal:
         return Fight.start(self.roster, path, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        keys = ("number", "name", "foes", "met", "verdict", "rating", "seed", "tactics", "not_played")
+        keys: tuple[str, ...] = ("number", "name", "foes", "met", "verdict", "rating", "seed", "tactics", "not_played")
+        keys += ("what_ifs", "warnings")
         return {key: as_plain(getattr(self, key)) for key in keys} | {
             "measures": as_json(self.readings),
             "focused": self.focused and as_json(self.focused),
@@ -99,9 +127,8 @@ class Build(Report):
     def headline(self) -> str:
         goal, found = f'"{self.goal.text}"', len(self.proposals)
         if self.closest:
-            return (
-                f"None of {count(len(self.tried), 'encounter')} tried meets {goal}. The closest is {self.closest.name}"
-            )
+            tried = count(len(self.tried), "encounter")
+            return f"None of {tried} tried meets {goal}. The closest is {self._named(self.closest)}"
         only = "Only " * (found < self._wanted)
         return f"{only}{count(found, 'encounter')} {'meet' if found > 1 else 'meets'} {goal}"
 
@@ -111,45 +138,43 @@ class Build(Report):
         header = ["", "Foes", "Verdict", *["By the rulebook"] * bool(rated), *SHOWN.values(), "Rounds"]
         rows = [
             [
-                *(one.number, one.name, one.verdict),
+                *(one.number, self._named(one), one.verdict),
                 *[f"{one.rating.verdict}, {one.rating.cost:,} {one.rating.unit}" if one.rating else "-"] * bool(rated),
-                *(share(one.readings[name].value) if name in one.readings else "-" for name in SHOWN),
+                *(share(one.readings[name].value) for name in SHOWN),
                 f"{one.readings['rounds'].value:.1f}",
             ]
             for one in found
         ]
-        focused = [
-            f"{one.number}: "
-            + ", ".join(f"{SHOWN[name].lower()} {its[name].value:.0%}" for name in SHOWN if name in its)
-            for one in found
-            if (its := one.focused)
-        ]
         not_played = {name: its for one in found for name, its in one.not_played.items()}
         lists = {
-            "If the foes all attack whoever is weakest, roughly": focused,
-            "Not played": [f"{name}: {', '.join(its)}" for name, its in not_played.items()],
+            "Take care": [f"{one.number}: {warning}" for one in found for warning in one.warnings],
+            "Not played": [f"{name}: {'; '.join(its)}" for name, its in not_played.items()],
         }
         return [
             blocks.headline(self.headline),
             blocks.table("Proposals", header, rows, keys=2),
-            *map(self._bars, (name for name in ("hp_lost", "death") if name in found[0].readings)),
+            *map(self._bars, ("hp_lost", "loses_someone")),
             *(blocks.transcript(title, "\n".join(lines)) for title, lines in lists.items() if lines),
             blocks.remark("\n".join(self._footnotes(rated))),
         ]
 
+    def _named(self, proposal: Proposal) -> str:
+        return proposal.said if self.in_words else proposal.name
+
     def _bars(self, name: str) -> Block:
-        values = [(one.name, one.readings[name].value) for one in self._found]
+        values = [(self._named(one), one.readings[name].value) for one in self._found]
         return blocks.ranking(SHOWN[name], [(label, value, share(value)) for label, value in values])
 
     def _footnotes(self, rated: BookRating | None) -> Iterator[str]:
-        yield f"The goal is {', '.join(map(str, self.goal.conditions))}."
+        say = goal_in_words if self.in_words else Goal.__str__
+        yield f"The goal is {', '.join(map(say, self.goal.conditions))}."
         if self.closest:
-            unmet = " or ".join(self.closest.unmet)
+            unmet = " or ".join(map(say, self.closest.unmet_goals))
             yield f"The closest does not clearly meet {unmet}. Loosen the goal, or allow other foes."
         if rated:
             budgets = ", ".join(f"{name} {most:,}" for name, most in rated.budgets.items())
             yield f"The rulebook's budgets for this party, in {rated.unit}: {budgets}."
-        yield f"The party holds nothing back unless its tactics say so. {describing.NOT_MODELLED}"
+        yield f"The party holds nothing back for later fights. {describing.NOT_MODELLED}"
         yield f"Each was checked on {count(self.trials, 'fresh fight')}. Seed: {self.seed}."
 
     def to_dict(self) -> dict[str, Any]:

@@ -140,8 +140,6 @@ class Question:
     usual_measures: tuple[str, ...]
     fixed: Changes
     """The changes that hold in every case."""
-    doubt_of_a_look = 1.0
-    """How many times as wide an interval is when a case is cut short."""
 
     def dial(self, key: str) -> Dial:
         raise NotImplementedError
@@ -164,6 +162,10 @@ class Question:
     ) -> list[tuple[Readings, int | None]]:
         """Like `read`, but a case may stop once its first measure is enough. Beside it is then its number of fights."""
         return [(readings, None) for readings in self.read(cases, measures, workers)]
+
+    def settle(self, case: Any, workers: Workers) -> bool:
+        """Find tactics for this case, for those that are cut short to borrow. Says whether that changes anything."""
+        return False
 
     def work(self, cases: int) -> int:
         """What so many cases count for in progress reports. Too many are refused."""

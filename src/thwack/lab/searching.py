@@ -6,7 +6,7 @@ from itertools import chain, combinations, pairwise
 from typing import Any, NamedTuple
 
 from thwack.errors import LimitError
-from thwack.lab.goals import CAUTION, ROUNDING, Goal
+from thwack.lab.goals import ROUNDING, Goal
 from thwack.lab.question import Changes, Question, Reading
 from thwack.lab.values import MOST_CELLS, Range, Varied, shown
 from thwack.simulation.workers import Workers
@@ -15,7 +15,7 @@ SPREAD = 32
 """Values that are tried at even steps, to see where the measure rises and falls."""
 ROUGH_SPREAD, SIMULATED_SPREAD = 4, 12
 """The same for a battle, at first and at last. Each of its values is slow."""
-FOLLOW_THE_ODDS = ("win", "wipe", "death", "hp_lost", "down", "dead")
+FOLLOW_THE_ODDS = ("win", "wipe", "loses_someone", "death", "hp_lost", "down", "dead")
 """Measures that move one way as a side gets stronger, unlike the rounds, which peak in an even fight."""
 PEAKS_CLIMBED = 4
 FIRST_BATCH, LARGEST_BATCH = 32, 2_000
@@ -38,7 +38,7 @@ class Tried(NamedTuple):
     changes: Changes
     """The value, and those of any fields that move along with it."""
     cut_short_at: int | None = None
-    """The number of fights, if a first look was enough to rule it out."""
+    """The number of fights, if it was only looked at, with borrowed tactics."""
     wipe: float = 0
     """For a limit on deaths, the share of fights in which that side is wiped out."""
 
@@ -73,25 +73,38 @@ class Search:
         self._is_a_scale = isinstance(values, Range)
         self.tried: dict[int, Tried] = {}
         self.answer = self._home = values.place_of(dial.now)
-        self.met = False
+        self.met = self._is_rough = False
         self._ends = {-1: 0, 1: values.size - 1}
         """The last place in each direction that is still worth trying."""
         self._refusal: LimitError | None = None
 
     def run(self) -> None:
+        """A battle is searched on first guesses at tactics, and then again on those found near that answer."""
         self._workers.expect(self._question.work(1) * USUAL_TRIES)
-        self._try([self._home])
-        edge = None
-        for places in chain(self._outward(), self._inward()):
-            self._try(places)
-            if edge := self._edge():
-                break
-        self._choose(edge)
+        ends = dict(self._ends)
+        edge = self._look_for_the_edge(roughly=self._goal.measure.sampled)
+        if self._goal.measure.sampled:
+            case = self._question.case(self.tried[self.answer].changes)
+            if self._question.settle(case, self._workers):
+                self.tried, self._ends = {}, ends
+            self.tried = {place: one for place, one in self.tried.items() if self._goal.is_settled_by(one.reading)}
+            edge = self._look_for_the_edge(roughly=False)
         while self._finish([self.answer]):
             self._choose(edge := edge or self._edge())
         if not self._goal.measure.sampled:
             self._try(range(self.answer - NEIGHBOURS_SHOWN, self.answer + NEIGHBOURS_SHOWN + 1))
         self._workers.expect(0)
+
+    def _look_for_the_edge(self, *, roughly: bool) -> list[int] | None:
+        self._is_rough = roughly
+        self._try([self._home])
+        edge = None
+        for places in chain([()], self._outward(), self._inward()):
+            self._try(places)
+            if edge := self._edge():
+                break
+        self._choose(edge)
+        return edge
 
     def _choose(self, edge: list[int] | None) -> None:
         among = edge or list(self.tried)
@@ -137,7 +150,7 @@ class Search:
 
     def _is_lost(self, end: int) -> bool:
         """Whether every fight has come to go one way, further from the goal. Past that they only get slower."""
-        if not (self._open_ended and self._goal.measure.name.partition(".")[0] in ("win", "wipe")):
+        if not (self._open_ended and self._goal.measure.name.partition(".")[0] in ("win", "wipe", "loses_someone")):
             return False
         return self._at(end) in (0, 1) and self._miss(end) > self._miss(self._home)
 
@@ -211,7 +224,8 @@ class Search:
         """The nearest two values in a row that have the goal between them, if those tried show any."""
         while gaps := [pair for pair in pairwise(sorted(self.tried)) if self._is_open(*pair)]:
             low, high = self._narrowed(*min(gaps, key=lambda pair: abs(sum(pair) - 2 * self._home)))
-            self._finish([low, high])
+            if not self._is_rough:
+                self._finish([low, high])
             if self._is_open(low, high):
                 return [low, high]
         return None
@@ -229,19 +243,9 @@ class Search:
             tries, rise = tries + 1, self._at(high) - self._at(low)
             part = (self._goal.number - self._at(low)) / rise if tries % 3 and math.isfinite(rise) else 0.5
             middle = min(max(low + round((high - low) * part), low + 1), high - 1)
-            self._read([middle], in_full=high - low == 2 or self._is_near_the_goal(middle))
+            self._read([middle])
             low, high = (low, middle) if self._parts(low, middle) else (middle, high)
         return [low, high]
-
-    def _is_near_the_goal(self, place: int) -> bool:
-        """Whether a first look would most likely be wasted. It takes about half as long as all of the fights."""
-        if not self._goal.measure.sampled or len(self.tried) < 2:
-            return False
-        a, b = sorted(self.tried, key=lambda other: abs(other - place))[:2]
-        expected = self._at(a) + (self._at(b) - self._at(a)) * (place - a) / (b - a)
-        (low, high), fights = self.tried[a].band, self.tried[a].cut_short_at
-        doubt = (high - low) / 2 * (1 if fights else self._question.doubt_of_a_look)
-        return self._goal.miss(expected) < CAUTION * doubt
 
     def _parts(self, low: int, high: int) -> bool:
         return self._goal.parts(self._at(low), self._at(high))
@@ -265,7 +269,7 @@ class Search:
         """A value past the limits of the odds closes its direction, since the other may still hold an answer."""
         new = self._untried(places)
         try:
-            self._read(new, in_full=bool(new) and all(map(self._is_near_the_goal, new)))
+            self._read(new)
         except LimitError as error:
             if not self.tried:
                 raise
@@ -282,7 +286,7 @@ class Search:
         key, measure, wipe = self._varied[0][0].key, self._goal.measure, self._goal.wipe
         cases = list(map(self._question.case, changes))
         try:
-            is_enough = None if in_full else self._goal.is_settled_by
+            is_enough = None if in_full else bool if self._is_rough else self._goal.is_settled_by
             found = self._question.read_until(cases, [measure, *filter(None, [wipe])], is_enough, self._workers)
         except LimitError as error:
             if not self.tried:

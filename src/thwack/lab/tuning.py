@@ -12,6 +12,7 @@ from thwack.display.sheet import csv_text
 from thwack.engine import Whole
 from thwack.errors import FieldError, ThwackError
 from thwack.lab.asking import Using, ask
+from thwack.lab.difficulty import one_condition
 from thwack.lab.goals import Goal, read_goal
 from thwack.lab.question import Changes, Dial, Question, Source, as_json, table_of
 from thwack.lab.searching import NEIGHBOURS_SHOWN, Search, Tried, changes_at
@@ -62,7 +63,7 @@ def tune(
     varied = read_varied(question, {dial.key: _round_about(question, dial) if within is None else within}, along)
     values = varied[0][1]
     cases = [question.case(changes_at(varied, end)) for end in (0, values.size - 1)]
-    wanted = read_goal(goal, lambda name: question.measure(name, cases[-1]))
+    wanted = read_goal(one_condition(goal), lambda name: question.measure(name, cases[-1]))
     with workers_for(sampling) as workers:
         search = Search(question, varied, wanted, workers, open_ended=within is None)
         search.run()
@@ -123,7 +124,7 @@ class Tuning(Report):
             wiped = goal.measure.show(self.closest.wipe)
             self.notes.append(
                 f"At this value {wiped} of fights end in a wipe, and those still dying then do not count as dead."
-                f" To limit that too, tune for {goal._replace(measure=goal.wipe)}."
+                " To count those too, tune for loses_someone."
             )
         self.value = self.closest.value if met else None
         self.changes = dict(self.closest.changes) if met else None
@@ -217,7 +218,10 @@ class Tuning(Report):
         ]
 
     def _table(self, tried: list[Tried]) -> Block:
-        measure, is_rough = self.goal.measure, any(one.cut_short_at for one in tried)
+        measure, is_rough = (
+            self.goal.measure,
+            any(self._fights(one) != self._fights(self.closest) for one in tried if one.cut_short_at),
+        )
         rows = [
             (
                 *map(shown, one.changes.values()),

@@ -84,6 +84,11 @@ class WhatIf(NamedTuple):
     hp_lost: float
     trials: int
 
+    @classmethod
+    def of(cls, name: str, result: "Simulation") -> "WhatIf":
+        side = result.party or result.sides[0]
+        return cls(name, side.win, side.loses_someone, side.hp_lost, result.trials)
+
 
 class Length(NamedTuple):
     """Of a fight, in rounds. A draw counts as the round limit."""
@@ -137,9 +142,7 @@ class Simulation(Report):
     @property
     def what_ifs(self) -> list[WhatIf]:
         """They are fought only when they are first asked for."""
-        others = ((name, other) for name in what_ifs.IN_WORDS if (other := self.what_if(name)))
-        sides = ((name, other.party or other.sides[0], other.trials) for name, other in others)
-        return [WhatIf(name, side.win, side.loses_someone, side.hp_lost, trials) for name, side, trials in sides]
+        return [WhatIf.of(name, other) for name in what_ifs.IN_WORDS if (other := self.what_if(name))]
 
     @property
     def focused(self) -> "Simulation | None":
