@@ -177,7 +177,7 @@ def _fight(
     result = trials.fight(borrowing_tactics(plan, found), seed, first if 2 * first < most else most, workers)
     if result.trials < most and not is_enough(readings_of(result, names)[names[0]]):
         result = trials.fight_on(result, most, workers)
-    return readings_of(result, names), result.trials
+    return readings_of(result, names), result.trials if result.trials < most else None
 
 
 def _alone(fight: Callable[[Case, Workers], T], case: Case, report: Callable[[int], None]) -> T:

@@ -38,9 +38,11 @@ class Tried(NamedTuple):
     changes: Changes
     """The value, and those of any fields that move along with it."""
     cut_short_at: int | None = None
-    """The number of fights, if it was only looked at, with borrowed tactics."""
+    """The number of fights, if a first look was enough to rule it out."""
     wipe: float = 0
     """For a limit on deaths, the share of fights in which that side is wiped out."""
+    is_borrowed: bool = False
+    """Whether it was fought with tactics that were found for another value."""
 
     @property
     def level(self) -> float:
@@ -79,21 +81,31 @@ class Search:
         self._refusal: LimitError | None = None
 
     def run(self) -> None:
-        """A battle is searched on first guesses at tactics, and then again on those found near that answer."""
         self._workers.expect(self._question.work(1) * USUAL_TRIES)
-        ends = dict(self._ends)
-        edge = self._look_for_the_edge(roughly=self._goal.measure.sampled)
         if self._goal.measure.sampled:
-            case = self._question.case(self.tried[self.answer].changes)
-            if self._question.settle(case, self._workers):
-                self.tried, self._ends = {}, ends
-            self.tried = {place: one for place, one in self.tried.items() if self._goal.is_settled_by(one.reading)}
-            edge = self._look_for_the_edge(roughly=False)
-        while self._finish([self.answer]):
-            self._choose(edge := edge or self._edge())
-        if not self._goal.measure.sampled:
+            self._search_a_battle()
+        else:
+            self._look_for_the_edge(roughly=False)
             self._try(range(self.answer - NEIGHBOURS_SHOWN, self.answer + NEIGHBOURS_SHOWN + 1))
         self._workers.expect(0)
+
+    def _search_a_battle(self) -> None:
+        """Finding tactics is slow, so only the answer has its own. The others borrow those found near it."""
+        ends = dict(self._ends)
+        self._look_for_the_edge(roughly=True)
+        if self._question.settle(self._question.case(self.tried[self.answer].changes), self._workers):
+            self.tried, self._ends = {}, ends
+        self.tried = {place: one for place, one in self.tried.items() if self._goal.is_settled_by(one.reading)}
+        edge = self._look_for_the_edge(roughly=False)
+        while self.tried[self.answer].is_borrowed:
+            self._read([self.answer], in_full=True)
+            if not (edge and self._is_as_near_as_can_be_told(self.answer)):
+                self._choose(edge := self._edge())
+
+    def _is_as_near_as_can_be_told(self, place: int, share: float = CAUTION) -> bool:
+        """Whether a value that was fought in full meets a goal with `=`, within that share of its interval."""
+        one, (low, high) = self.tried[place], self.tried[place].band
+        return self._goal.relation == "=" and not one.cut_short_at and self._miss(place) <= share * (high - low) / 2
 
     def _look_for_the_edge(self, *, roughly: bool) -> list[int] | None:
         self._is_rough = roughly
@@ -116,12 +128,6 @@ class Search:
             self.answer = min(good, key=self._distance)
         else:
             self.answer = min(among, key=lambda place: (self._miss(place), self._distance(place)))
-
-    def _finish(self, places: list[int]) -> bool:
-        """Read in full any of these that were cut short, and say if there were any."""
-        if rough := [place for place in places if self.tried[place].cut_short_at]:
-            self._read(rough, in_full=True)
-        return bool(rough)
 
     def _outward(self) -> Iterator[Iterable[int]]:
         """Steps on from whichever end is nearer the goal. Ends that are equally near move together."""
@@ -224,9 +230,7 @@ class Search:
         """The nearest two values in a row that have the goal between them, if those tried show any."""
         while gaps := [pair for pair in pairwise(sorted(self.tried)) if self._is_open(*pair)]:
             low, high = self._narrowed(*min(gaps, key=lambda pair: abs(sum(pair) - 2 * self._home)))
-            if not self._is_rough:
-                self._finish([low, high])
-            if self._is_open(low, high):
+            if low == high or self._is_open(low, high):
                 return [low, high]
         return None
 
@@ -244,6 +248,8 @@ class Search:
             part = (self._goal.number - self._at(low)) / rise if tries % 3 and math.isfinite(rise) else 0.5
             middle = min(max(low + round((high - low) * part), low + 1), high - 1)
             self._read([middle])
+            if self._goal.measure.sampled and self._is_as_near_as_can_be_told(middle, 0.5):
+                return [middle, middle]
             low, high = (low, middle) if self._parts(low, middle) else (middle, high)
         return [low, high]
 
@@ -295,9 +301,8 @@ class Search:
             closest = f"The closest before that was {shown(value)}, with {measure.show(reading.value)}."
             raise LimitError(f"At {key} = {shown(changes[0][key])}: {error} {closest}") from None
         for place, its, (readings, fights) in zip(places, changes, found, strict=True):
-            self.tried[place] = Tried(
-                its[key], readings[measure.name], its, fights, readings[wipe.name].value if wipe else 0
-            )
+            wiped, is_borrowed = readings[wipe.name].value if wipe else 0, measure.sampled and not in_full
+            self.tried[place] = Tried(its[key], readings[measure.name], its, fights, wiped, is_borrowed)
 
 
 def changes_at(varied: list[Varied], place: int) -> Changes:

@@ -220,7 +220,7 @@ class Tuning(Report):
     def _table(self, tried: list[Tried]) -> Block:
         measure, is_rough = (
             self.goal.measure,
-            any(self._fights(one) != self._fights(self.closest) for one in tried if one.cut_short_at),
+            any(one.cut_short_at for one in tried),
         )
         rows = [
             (
