@@ -6,7 +6,7 @@ from itertools import chain, combinations, pairwise
 from typing import Any, NamedTuple
 
 from thwack.errors import LimitError
-from thwack.lab.goals import ROUNDING, Goal
+from thwack.lab.goals import CAUTION, ROUNDING, Goal
 from thwack.lab.question import Changes, Question, Reading
 from thwack.lab.values import MOST_CELLS, Range, Varied, shown
 from thwack.simulation.workers import Workers

@@ -108,6 +108,8 @@ class Proposal(Shape):
     not_played: dict[str, list[str]]
     measures: Readings
     focused: Readings | None = about("With the foes all attacking the weakest.")
+    what_ifs: list[WhatIf] = about("In the open, under focused fire and at close quarters, with the same tactics.")
+    warnings: list[str] = about("A sentence for each of those that is much worse for the party.")
     roster: Roster
 
 
