@@ -35,7 +35,7 @@ def test_a_wipe_does_not_pass_for_a_fight_in_which_nobody_dies():
 
 
 def test_values_that_a_first_look_rules_out_are_not_fought_in_full():
-    asked = {"trials": 3000, "seed": 1, "sides": ["party", "ogre"]}
+    asked = {"trials": 3000, "seed": 1, "sides": ["party", "ogre"], "set": {"field.setting": "none"}}
     tuned = thwack.tune(RISE, field="ogre.max_hp", within="20..200:20", goal="win>=60%", **asked)
     swept = thwack.sweep(RISE, vary={"ogre.max_hp": [tuned.value, tuned.value + 20]}, measures="win", **asked)
     meets, fails = (cell.readings["win"] for cell in swept.cells)
@@ -99,7 +99,7 @@ def test_a_large_party_leaves_room_for_fewer_foes():
 def test_plots_show_what_a_battle_costs(tmp_path):
     battle, path = roster(thug={"max_hp": 10}), tmp_path / "plot.svg"
     thwack.sweep(battle, vary={"thug.count": "1..2"}, trials=5).plot(path)
-    assert all(label in path.read_text() for label in ("Wins for party", "A death in party", "Strength lost by party"))
+    assert all(label in path.read_text() for label in ("Wins for party", "party loses someone", "Health lost by party"))
     thwack.tune(battle, field="thug.count", goal="death<=5%", trials=5).plot(path)
     assert "Wiped out" in path.read_text()
 

@@ -80,6 +80,14 @@ def test_only_an_effect_with_no_clock_outlasts_its_fight(clock, second):
     assert hit_points(day(battle, "hag", "thug")) == [19, second]
 
 
+def dies_despite_first_aid(passed=0, failed=0):
+    """Before each death save, first aid fails on 9 faces of the d20."""
+    if passed == 3 or failed >= 3:
+        return failed >= 3
+    after = [(0.5, passed + 1, failed), (0.4, passed, failed + 1), (0.05, passed, failed + 2)]
+    return 0.45 * sum(chance * dies_despite_first_aid(*saves) for chance, *saves in after)
+
+
 def test_the_fallen_are_lifted_after_a_win_or_else_roll_for_their_lives():
     def after(**hero):
         friend = {"side": "party", "max_hp": 5, "ac": 10, "initiative": 1}
@@ -89,14 +97,16 @@ def test_the_fallen_are_lifted_after_a_win_or_else_roll_for_their_lives():
     healed = after(actions={"salve": {"heal": "3", "uses": 1}}, tactics=["sword", "salve if ally_down"])
     assert healed.death == 0
     assert healed.encounters[0].party[0].left["salve"] < 0.1  # It is kept only if the friend gets up on a 20.
-    assert after().death == pytest.approx(0.4049, abs=0.03)  # The chance to fail three death saves.
+    assert after().death == pytest.approx(dies_despite_first_aid(), abs=0.015)
 
 
 @pytest.mark.parametrize("system", ["5e", "d6", "elemental", "hero", "rise", "sagas"])
-def test_a_days_first_encounter_is_the_simulations_and_it_goes_on_in_every_system(system):
-    options = {"trials": 60, "seed": 1, "rounds": 8}
+def test_a_day_of_one_encounter_is_the_simulation_and_it_goes_on_in_every_system(system):
+    options = {"trials": 200, "seed": 1, "rounds": 8, "field": "none", "choose": "first"}
+    alone, party = thwack.day(starter(system), **options), starter(system).simulate(**options).party
+    assert (alone.through, alone.loses_someone) == (party.win, party.loses_someone)
     first, second = thwack.day(starter(system), times=2, rest="short", **options).encounters
-    assert first.through == starter(system).simulate(**options).party.win == second.reached
+    assert first.through == second.reached
     assert second.through <= first.through
     assert second.death >= first.death
 

@@ -145,7 +145,7 @@ def test_tables_fit_a_narrow_terminal_and_lose_no_number(line, monkeypatch):
 
 
 def test_running_out_of_memory_is_a_message(monkeypatch):
-    monkeypatch.setattr("thwack.simulation.trials.Batch", Mock(side_effect=MemoryError))
+    monkeypatch.setattr("thwack.simulation.trials.Simulator", Mock(side_effect=MemoryError))
     assert "not enough memory" in run("simulate p.toml", 2)
 
 

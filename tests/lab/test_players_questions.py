@@ -24,7 +24,7 @@ def test_damage_over_some_rounds_is_what_a_simulation_deals(who, tactics):
     post = {"side": "foes", "ac": 14, "max_hp": 5_000, "saves": {"dex": 1, "con": 1, "str": 1}, "initiative": 1}
     game = thwack.load({"system": "5e", "creatures": {who: hero, "post": post}})
     (row,) = thwack.compare(game, who, "post", using="tactics", by="damage_over_4", measures="damage").rows
-    fought = game.simulate(rounds=4, trials=4_000, seed=1)
+    fought = game.simulate(field="none", rounds=4, trials=4_000, seed=1)
     assert row.readings["damage_over_4"].value == pytest.approx(fought.creatures[0].dealt / 4, rel=0.02)
 
 

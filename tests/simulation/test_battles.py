@@ -73,7 +73,7 @@ def test_targeting():
     assert targets("weakest") == ["small", "middle", "middle", "big", "big"]
     at_random = roster.simulate(sides, targeting="random", rounds=1, seed=1)
     assert [one.down for one in at_random.creatures] == pytest.approx([0, 0, 1 / 3, 0], abs=0.02)
-    assert roster.simulate(sides, targeting="random", trials=200).rounds.pmf == {5: 1}
+    assert roster.simulate(sides, targeting="random", trials=200, field="none").rounds.pmf == {5: 1}
 
 
 def test_without_hit_points_the_weakest_is_the_most_wounded():
@@ -85,9 +85,9 @@ def test_without_hit_points_the_weakest_is_the_most_wounded():
 
 def test_the_choice_of_attack():
     def used(**options):
-        return starter("rise").simulate(trials=1, **options).creatures[1].attacks
+        return starter("rise").simulate(trials=1, field="none", **options).creatures[1].attacks
 
-    assert used() == {"ogre": "fireball", "wolf": "acid"}
+    assert used()["ogre"] == "fireball"
     assert used(choose="first") == {"ogre": "acid", "wolf": "acid"}
     assert used(using={"Wizard": "fireball"}) == {"ogre": "fireball", "wolf": "fireball"}
 

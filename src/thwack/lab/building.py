@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from statistics import median
 from typing import NamedTuple, Unpack
 
@@ -21,10 +21,10 @@ from thwack.lab.question import Changes, Source
 from thwack.roster import Roster
 from thwack.roster.newcomers import with_those_named
 from thwack.simulation.battle import BattlePlan
-from thwack.simulation.judgement import judged
+from thwack.simulation.judgement import judged, judged_day
 from thwack.simulation.lineup import MOST_FIGHTERS, BattleOptions, Members, option
-from thwack.simulation.results import Simulation
-from thwack.simulation.trials import Sampling, check_fights, check_options, fight, read_seed, read_trials
+from thwack.simulation.setting_out import Stage
+from thwack.simulation.trials import Sampling, check_fights, check_options, fight, fight_on, read_seed, read_trials
 from thwack.simulation.workers import Job, Workers, workers_for
 
 USUAL_PROPOSALS, MOST_PROPOSALS = 4, 20
@@ -34,9 +34,13 @@ FEWEST_MIXES = 12
 MOST_PASSED_OVER = 200
 """Mixes that are dealt for one wave, in search of some that earlier tries have not ruled out."""
 FIGHTS_TO_SCREEN = 400
+EFFORT_TO_SCREEN = 0.25
 SEARCHES_FOR_A_MIX = 2
+FIRST_CHECK = 1_000
+MIXES_IN_A_WAVE = 2
+"""Few, since each wave corrects the budget of the next."""
 ORIGINS = ("bestiary", "roster")
-LOSS_AT_HIGHEST_BUDGET = 0.5
+LOSS_AT_HIGHEST_BUDGET = 0.9
 """A first guess at the share of its strength that a party loses. Each mix that is tried corrects it."""
 
 
@@ -105,19 +109,26 @@ def build(
     if strangers := [name for name in brief.goal.names if name.endswith(f".{foes.all[0].name}")]:
         raise RosterError(f"A goal can name only the party's members, and not {strangers[0]}.")
     mixes, screened, checked = Mixes(foes, size, most_foes, seed), list[Screened](), dict[object, Figures]()
+    topped_up: list[Mix] = []
     with workers_for(options) as workers:
         # What is tried next depends only on whole waves of results, so the number of workers changes nothing.
         while (lacking := wanted - sum(not one.unmet for one in checked.values())) > 0:
             budget = _budget(foes, screened, brief.goal.likely_loss)
-            dealt = islice(iter(partial(mixes.deal, budget), None), MOST_PASSED_OVER)
+            dealt = chain(topped_up, islice(iter(partial(mixes.deal, budget), None), MOST_PASSED_OVER))
             narrowed = (_narrowed(mix, screened) for mix in dealt)
-            if not (wave := list(islice((mix for mix in narrowed if mix.least <= mix.most), min(lacking, allowed)))):
+            if not (
+                wave := list(
+                    islice((mix for mix in narrowed if mix.least <= mix.most), min(lacking, allowed, MIXES_IN_A_WAVE))
+                )
+            ):
                 break
             allowed -= len(wave)
             rosters = (foes.roster_with(list(dict(mix.members(1)))) for mix in wave)
             jobs = [Job(partial(_try_mix, brief, *pair), trials) for pair in zip(rosters, wave, strict=True)]
-            for findings in workers.run(jobs):
+            topped_up = []
+            for mix, findings in zip(wave, workers.run(jobs), strict=True):
                 screened += findings.screened
+                topped_up += _topped_up(mixes, mix, findings, brief.goal.likely_loss)
                 if findings.checked:
                     checked.setdefault(frozenset(findings.checked.foes), findings.checked)
         chosen = [one for one in checked.values() if not one.unmet]
@@ -153,6 +164,17 @@ def _budget(foes: Foes, screened: list[Screened], wanted: float) -> float | None
     return median([highest * _strength_needed(LOSS_AT_HIGHEST_BUDGET, wanted), *seen])
 
 
+def _topped_up(mixes: Mixes, mix: Mix, findings: Findings, wanted: float) -> list[Mix]:
+    """Where one more follower is too many, a few lesser creatures may close the gap."""
+    is_met = findings.checked and not findings.checked.unmet
+    easy = [one for one in findings.screened if one.too_easy and not one.too_hard and one.cost]
+    if is_met or not easy or mix.is_topped_up:
+        return []
+    most = max(easy, key=lambda one: one.hp_lost)
+    lacking = (most.cost or 0) * (_strength_needed(most.hp_lost, wanted) - 1)
+    return list(islice(mixes.joining(most.foes, lacking), 1))
+
+
 def _narrowed(mix: Mix, screened: list[Screened]) -> Mix:
     """Without the numbers that hold all of an encounter that was too hard, or only part of one that was too easy."""
 
@@ -172,17 +194,17 @@ def _narrowed(mix: Mix, screened: list[Screened]) -> Mix:
 
 
 def _try_mix(brief: Brief, roster: Roster, mix: Mix, report: Callable[[int], None]) -> Findings:
-    """Numbers are screened on a first guess at tactics, and again if finding better ones spoils the pick."""
-    screened: list[Screened] = []
+    """Finding tactics is slow. Numbers are screened on some that are found quickly, and only the pick gets its own."""
     checked: dict[int, Figures] = {}
-    found = None
     with Workers(workers=1, progress=lambda done, _: report(min(done, brief.trials - 1))) as workers:
+        first = Stage(_plan(brief, roster, mix.members(mix.guess)))
+        found = judged_day([first], workers, is_a_day=False, effort=EFFORT_TO_SCREEN)[0].plan
         for _ in range(SEARCHES_FOR_A_MIX):
             screened, copies = _screen(brief, roster, mix, found, workers)
             if copies is None or copies in checked:
                 break
             found = judged(_plan(brief, roster, mix.members(copies)), workers)
-            checked[copies] = _check(brief, found, mix.members(copies), workers)
+            checked[copies] = _check(brief, found, mix.members(copies), workers, in_full=False)
             if not checked[copies].unmet:
                 break
             mix = mix._replace(guess=copies)
@@ -221,7 +243,10 @@ def _screen(
     return screened, best
 
 
-def _check(brief: Brief, plan: BattlePlan, foes: Members, workers: Workers) -> Figures:
-    """On other dice than those that it was picked by, which may have flattered it."""
-    result: Simulation = fight(plan, brief.seed + 1, brief.trials, workers)
-    return figures_of(result, foes, brief.goal.unmet(readings_of(result, brief.goal.names)))
+def _check(brief: Brief, plan: BattlePlan, foes: Members, workers: Workers, *, in_full: bool = True) -> Figures:
+    """On other dice than those that it was picked by, which may have flattered it. One that misses may stop early."""
+    goal = brief.goal
+    result = fight(plan, brief.seed + 1, min(FIRST_CHECK, brief.trials), workers)
+    if result.trials < brief.trials and (in_full or not goal.misses(readings_of(result, goal.names))):
+        result = fight_on(result, brief.trials, workers)
+    return figures_of(result, foes, goal.unmet(readings_of(result, goal.names)))

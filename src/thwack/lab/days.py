@@ -127,9 +127,8 @@ def day(
     battles = [lineup_of(facing(roster, members, each), options).battle() for each in foes]
     with workers_for(options) as workers:
         workers.expect(days)
-        stages = judged_day(
-            [Stage(BattlePlan(battle), after) for battle, after in zip(battles, rests, strict=True)], workers
-        )
+        stages = [Stage(BattlePlan(battle), after) for battle, after in zip(battles, rests, strict=True)]
+        stages = judged_day(stages, workers, is_a_day=len(stages) > 1)  # One encounter is played as `simulate` does.
         totals = play_days(Simulator(stages, is_a_day=True), seed, days, workers)
         return Day(stages, foes, seed, days, totals, workers.here().hands)
 

@@ -54,6 +54,7 @@ class Mix(NamedTuple):
     guess: int
     most: int
     least: int = 1
+    is_topped_up: bool = False
 
     def members(self, copies: int) -> Members:
         return [*self.leaders, (self.follower, copies)]
@@ -65,8 +66,9 @@ class Shape(NamedTuple):
     """For each member of the party."""
 
 
-SHAPES = (Shape(0, 0), Shape(1, 1), Shape(0, 1), Shape(0, 0.5), Shape(2, 1), Shape(0, 2), Shape(1, 0.5))
+SHAPES = (Shape(0, 0), Shape(1, 1), Shape(0, 1), Shape(2, 1), Shape(0, 2), Shape(1, 0.5), Shape(0, 0.5))
 LEADERS_SHARE = 0.55
+LESSER_FOES = 3
 
 
 class Foes:
@@ -173,6 +175,15 @@ class Mixes:
                     self._uses.update([mix.follower, *dict(mix.leaders)])
                     return mix
         return None
+
+    def joining(self, members: Members, worth: float) -> Iterator[Mix]:
+        """Mixes of all of these with a few lesser creatures, which together are worth about so much."""
+        by_name, most = {one.name: one for one in self._foes.all}, self._most - sum(dict(members).values())
+        present = [by_name[name] for name, _ in members]
+        for lesser in self._ranked(max(worth, 1) / LESSER_FOES, present[0]) if most > 0 else ():
+            each = self._foes.worth(lesser) or 1
+            if lesser not in present and each <= worth and (self._foes.are_handpicked or present[-1].goes_with(lesser)):
+                yield Mix(tuple(members), lesser.name, min(round(worth / each), most), most, is_topped_up=True)
 
     def _of_shape(self, shape: Shape, budget: float | None) -> Iterator[Mix]:
         most = self._most - shape.leaders
