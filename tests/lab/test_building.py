@@ -1,5 +1,6 @@
 """Head counts, fields that move together, whole turns ranked, and encounters built."""
 
+import tomllib
 from collections import Counter
 from functools import partial
 
@@ -11,6 +12,7 @@ import thwack
 from thwack.lab.battle_measures import battle_measure
 from thwack.lab.difficulty import Difficulty, verdict
 from thwack.lab.foes import Foes, Mixes
+from thwack.roster.writing import roster_text
 
 RISE = starter("rise")
 
@@ -55,7 +57,7 @@ def test_a_limit_on_deaths_says_when_wipes_are_likelier():
     battle = roster(hero={"max_hp": 7}, thug={"attacks": {"club": {"damage": "1d8 force"}}})
     tuned = thwack.tune(battle, field="thug.count", within="1..2", goal="death<=5%", trials=400, seed=1)
     assert (tuned.value, tuned.closest.wipe) == (1, pytest.approx(0.25, abs=0.07))
-    assert tuned.notes[-1].endswith("tune for wipe <= 5%.")
+    assert tuned.notes[-1].endswith("tune for loses_someone.")
 
 
 def test_a_battle_takes_whoever_its_roster_lacks_from_the_bestiary():
@@ -149,10 +151,10 @@ def test_tactics_in_a_battle_are_ranked_for_the_side_that_uses_them():
 @pytest.mark.parametrize(
     ("text", "conditions"),
     [
-        ("hard, but under 10% to lose anyone", "hp_lost > 40%, hp_lost <= 60%, wipe <= 15%, death < 10%, wipe < 10%"),
+        ("hard, but under 10% to lose anyone", "hp_lost > 40%, hp_lost <= 60%, wipe <= 15%, loses_someone < 10%"),
         ("no more than 5% chance of a TPK and at least 4 rounds", "wipe <= 5%, rounds >= 4"),
         (["win>=0.8", "about 30% of hit points"], "win >= 80%, hp_lost = 30%"),
-        ("<10% to lose anyone", "death < 10%, wipe < 10%"),
+        ("<10% to lose anyone", "loses_someone < 10%"),
     ],
 )
 def test_goals_in_words(text, conditions):
@@ -234,3 +236,43 @@ def test_foes_are_mixed_only_with_those_that_they_would_be_met_with():
         assert any(len(mix) == 2 for mix in dealt)
         assert all(mix[0].habitats & mix[-1].habitats for mix in dealt)
         assert any("Shark" in one.name.title() for mix in dealt for one in mix) == ("habitat" in filters)
+
+
+def test_one_thing_can_be_tried_ahead_of_the_usual_tactics():
+    battle = roster(hero={"attacks": {"sword": blow(10), "bomb": blow(1, uses=1)}})
+    ranked = thwack.compare(battle, tactics="hero: bomb first", trials=10, by="rounds")
+    assert [(row.option, row.readings["rounds"].value) for row in ranked.rows] == [
+        ("as written", 2),
+        ("hero: bomb first", 3),
+    ]
+
+
+def test_the_field_is_changed_alike_in_every_command():
+    game = roster(
+        hero={"speed": 0, "attacks": {"bow": blow(10, range=200)}}, thug={"attacks": {"club": blow(7, reach=5)}}
+    )
+    few = {"trials": 10, "seed": 1}
+    swept = thwack.sweep(game, vary={"field.apart": [10, 150]}, measures="hp_lost", **few)
+    assert [cell.readings["hp_lost"].value for cell in swept.cells] == [0.35, 0]
+    far = {"set": {"field.apart+": 120}, **few}
+    assert thwack.day(game, **far).encounters[0].strength_after == 1
+    assert thwack.tune(game, field="thug.max_hp", within=[20], goal="hp_lost<=1%", setting="open", **few).met
+    assert thwack.compare(game, variants=[{"field.apart": 150}], **few).rows[0].option == "field.apart=150"
+    (proposal,) = thwack.build(game, "win>=50%", origin="roster", proposals=1, most=1, **far).proposals
+    assert proposal.readings["hp_lost"].value == 0
+    assert tomllib.loads(roster_text(proposal.roster))["field"] == {"apart": 150}
+
+
+def test_a_proposal_that_is_safe_only_at_a_distance_is_warned_of():
+    thug = {"max_hp": 30, "attacks": {"club": blow(50, reach=5)}}
+    game = roster(hero={"attacks": {"bow": blow(10, range=500)}}, thug=thug)
+    built = thwack.build(game, "under 10% to lose anyone", origin="roster", most=1, set={"field.apart": 400}, trials=10)
+    assert "At close quarters, it turns overwhelming: the party wins 0%" in " ".join(built.proposals[0].warnings)
+    assert built.to_dict()["proposals"][0]["what_ifs"][-1]["loses_someone"] == 1
+
+
+def test_what_a_battle_must_use_is_looked_up_after_its_changes():
+    hero = {"class": "fighter", "level": 4, "weapons": ["club"], "attacks": {}, "max_hp": 200}
+    options = {"using": {"hero": "club x2"}, "trials": 5, "field": "none", "measures": "win"}
+    swept = thwack.sweep(roster(hero=hero), vary={"hero.level": [4, 5]}, **options)
+    assert [bool(cell.readings) for cell in swept.cells] == [False, True]

@@ -81,11 +81,11 @@ def test_only_an_effect_with_no_clock_outlasts_its_fight(clock, second):
 
 
 def dies_despite_first_aid(passed=0, failed=0):
-    """Before each death save, first aid fails on 9 faces of the d20."""
+    """After each death save, first aid fails on 9 faces of the d20."""
     if passed == 3 or failed >= 3:
         return failed >= 3
     after = [(0.5, passed + 1, failed), (0.4, passed, failed + 1), (0.05, passed, failed + 2)]
-    return 0.45 * sum(chance * dies_despite_first_aid(*saves) for chance, *saves in after)
+    return (0.45 if passed or failed else 1) * sum(chance * dies_despite_first_aid(*saves) for chance, *saves in after)
 
 
 def test_the_fallen_are_lifted_after_a_win_or_else_roll_for_their_lives():
@@ -97,7 +97,7 @@ def test_the_fallen_are_lifted_after_a_win_or_else_roll_for_their_lives():
     healed = after(actions={"salve": {"heal": "3", "uses": 1}}, tactics=["sword", "salve if ally_down"])
     assert healed.death == 0
     assert healed.encounters[0].party[0].left["salve"] < 0.1  # It is kept only if the friend gets up on a 20.
-    assert after().death == pytest.approx(dies_despite_first_aid(), abs=0.015)
+    assert after().death == pytest.approx(dies_despite_first_aid(), abs=0.012)
 
 
 @pytest.mark.parametrize("system", ["5e", "d6", "elemental", "hero", "rise", "sagas"])

@@ -20,9 +20,11 @@ from thwack.roster.matchup import TACTICS
 from thwack.simulation.battle import Battle, BattlePlan
 from thwack.simulation.copies import original_name
 from thwack.simulation.judgement import judged
+from thwack.simulation.shortlist import can_be_chosen
 
 AS_WRITTEN = "as written"
 MOST_NAMED = 6
+MOST_COMPILED = 4
 
 
 class Option(NamedTuple):
@@ -86,6 +88,8 @@ def battle_options(question: BattleQuestion, variants: Sequence[Changes], tactic
                 kinds = {found().kinds[place] for place in places}
                 if len(kinds) == 1:  # The others play as before, so nothing is compiled or searched again.
                     ready[f"{who}: {name}"] = found().with_tactics(found().tactics | dict.fromkeys(kinds, its))
+            for name in _not_yet_tried(found(), places[0]):
+                bases[f"{who}: {name} first"] = {f"{who}.tactics": _listed_with_first(found(), places[0], name)}
         elif its_list.endswith(" first") and fold(its_list) not in map(fold, battle.creatures[places[0]].usable()):
             bases[text] = {f"{who}.tactics": _listed_with_first(found(), places[0], its_list.removesuffix(" first"))}
         else:
@@ -120,11 +124,12 @@ def whose_tactics(battle: Battle, text: str) -> tuple[str, list[int], str]:
 def _other_tactics(plan: BattlePlan, place: int) -> Iterator[tuple[str, Tactics]]:
     """Each other thing put first, each that runs out saved, and each other targeting."""
     usual, candidates = plan.tactics[plan.kinds[place]], plan.candidates[plan.kinds[place]]
-    in_turn = [tactic.text for tactic, use in usual.entries if use.cost == "action"]
+    in_turn = [tactic.action.name for tactic, use in usual.entries if use.cost == "action" and not tactic.conditions]
     for entry in candidates:
         name = entry[0].action.name
         others = tuple(other for other in usual.entries if other[0].action.name != name or other[0].choices[1:])
-        if entry[1].cost == "action" and entry[0].text == name and in_turn[:1] != [name]:
+        is_plain = entry[0].text == name and not entry[0].action.is_played_by_hand()
+        if entry[1].cost == "action" and is_plain and in_turn[:1] != [name]:
             yield f"{name} first", usual._replace(entries=(entry, *others))
         if entry[1].limits and len(others) < len(usual.entries):
             yield f"no {name}", usual._replace(entries=others)
@@ -132,6 +137,15 @@ def _other_tactics(plan: BattlePlan, place: int) -> Iterator[tuple[str, Tactics]
         for targeting in TARGETINGS:
             if (targeting != usual.targeting or usual.first) and (plan.grid or targeting != "nearest"):
                 yield f"targeting {targeting}", usual._replace(targeting=targeting, first=(), by_lot=False)
+
+
+def _not_yet_tried(plan: BattlePlan, place: int) -> list[str]:
+    """A few of its other actions. Each takes a battle of its own to be compiled."""
+    entries = plan.candidates[plan.kinds[place]]
+    tried = {one.name.rstrip(" 0123456789") for tactic, use in entries for one in (*tactic.choices, *use.attacks())}
+    others = (one for one in plan.creatures[place].usable().values() if can_be_chosen(one) and not one.common.needs)
+    names = (one.name for one in others if one.common.cost == "action" and one.name.rstrip(" 0123456789") not in tried)
+    return list(names)[:MOST_COMPILED]
 
 
 def _listed_with_first(plan: BattlePlan, place: int, name: str) -> list[str]:
