@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import wasmtime
 
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.following import Unrepeatable
@@ -51,13 +52,16 @@ class Simulator:
         played = np.array([arena.fight(number) for number in fights]).reshape(len(fights), len(self.stages), -1)
         if any(arena.fight(number) != played[number].ravel().tolist() for number in fights[:4]):
             raise Unrepeatable(UNREPEATABLE)
-        batches = self.machine.rows(0, fights, tactics, lambda number, why: played[number].ravel().tolist())
+        try:
+            batches = self.machine.rows(0, fights, tactics, lambda number, why: played[number].ravel().tolist())
+        except wasmtime.WasmtimeError:
+            return f"{inspect.getfile(system.creature)}: a rule keeps a number from an earlier call, as a cache does"
         compiled = np.concatenate([rows.copy() for rows in batches])
         return "" if same_figures(self.stages, played, compiled) else _line_that_tells_numbers_apart(system.creature)
 
     def get_ready(self) -> None:
         """Compile it once, before any thread needs it."""
-        _ = self.machine, self.cannot_be_compiled
+        _ = self.cannot_be_compiled or self.machine
 
     def rows(
         self,

@@ -22,9 +22,12 @@ from thwack.engine.rules.table import UNREPEATABLE, Table
 from thwack.errors import LimitError, RuleError
 
 MOST_PATHS_IN_A_STEP = 4_000
-MOST_PATHS = 400_000
-MOST_QUESTIONS = 2_000
-MOST_VALUES = 64
+"""A step with more is not recorded."""
+MOST_PATHS = 100_000
+"""A battle with more is refused."""
+MOST_QUESTIONS, MOST_BRANCHES = 2_000, 60
+"""On one path. So a loop that goes on while a die explodes is followed further than any fight will take it."""
+MOST_VALUES = 256
 """A number that a rule needs plain, as a count of dice, is followed through this many of its values."""
 WIDE = (2**22, 2**32, 2**42)
 """A step is recorded for any numbers up to one of these, so that callers with different dice can share it."""
@@ -77,7 +80,7 @@ class Recorder(Table[House]):
     def __init__(self, house: House, following: Following, *, exact_bounds: bool) -> None:
         self.house, self.system, self.following, self._exact_bounds = house, following.system, following, exact_bounds
         self.memo: dict[tuple[Any, ...], Any] = {}
-        self.numbers, self.structures, self.paths = count(), Structures(), 0
+        self.numbers, self.structures, self._paths = count(), Structures(), count()
         self.functions: list[Function] = []
         self.reasons: list[str] = []
         """Why each path that gives up does so."""
@@ -86,6 +89,8 @@ class Recorder(Table[House]):
         self._steps: dict[Any, _Step | None] = {}
         self._need_exact_bounds: set[Any] = set()
         self._names: dict[tuple[str, int, int], str] = {}
+        self._too_branched: dict[object, Write] = {}
+        self._is_full = False
         self._trail: list[Node] = []
         self._known: dict[int, Any] = {}
         self._function = self.named_function()
@@ -149,28 +154,28 @@ class Recorder(Table[House]):
 
     def explore(self, run: Callable[[], Any], rule: Callable[..., Any] | None = None) -> tuple[Node, list[End]]:
         """The tree of paths through `run`, and what it returns at the end of each that does not give up."""
-        outer, root, ends = (self._trail, self._known), Node(None, [None], _nothing), []
+        if rule and (giving_up := self._too_branched.get(rule.__code__)):
+            return Node(None, (), giving_up), []
+        outer, root, ends = (self._trail, self._known, self._is_full), Node(None, [None], _nothing), []
         try:
-            for paths in range(MOST_PATHS_IN_A_STEP):
-                self._trail, self._known, self.paths = [root], {}, self.paths + 1
+            for paths in count():
+                self._trail, self._known, self._is_full = [root], {}, paths >= MOST_PATHS_IN_A_STEP
+                if next(self._paths) > MOST_PATHS:
+                    raise TooManyPaths(f"This battle's rules take more than {MOST_PATHS:,} paths, the limit. {_FEWER}")
                 try:
                     value = run()
                     ends.append(End(end := Node(None, (), _nothing), value))
+                except _TooBranched as error:
+                    giving_up = self._too_branched[rule and rule.__code__] = self._giving_up(error)
+                    return Node(None, (), giving_up), []
                 except Exception as error:
                     end = Node(None, (), self._giving_up(error))
                 self._trail[-1].children[self._trail[-1].at] = end
-                for node in reversed(self._trail):
-                    node.at += 1
-                    if node.at < len(node.answers):
-                        break
-                else:
-                    return root, ends
-                if self.paths > MOST_PATHS and paths:
-                    raise TooManyPaths(f"This battle's rules take more than {MOST_PATHS:,} paths, the limit. {_FEWER}")
-            where = f"The rule {rule.__module__}.{rule.__qualname__}" if rule else "A rule"
-            raise TooManyPaths(f"{where} takes more than {MOST_PATHS_IN_A_STEP:,} paths, the limit. {_ADVICE}")
+                if not _turn_to_the_next(self._trail):
+                    break
+            return root, ends
         finally:
-            self._trail, self._known = outer
+            self._trail, self._known, self._is_full = outer
 
     def ask(self, asked: object, make: Callable[..., Node], *args: Any) -> Any:
         """The answer on this path, from the node that an earlier path made here, or from a new one."""
@@ -179,9 +184,11 @@ class Recorder(Table[House]):
             raise RuntimeError("The turn must not branch on a number that differs between fights.")
         last = trail[-1]
         if (node := last.children[last.at]) is None:
-            if len(trail) > MOST_QUESTIONS:
-                raise GiveUp(f"it rolls or branches more than {MOST_QUESTIONS:,} times on one path")
+            if len(trail) > MOST_BRANCHES and _is_too_long(trail):
+                raise GiveUp(f"it rolls {MOST_QUESTIONS:,} times, or branches {MOST_BRANCHES} times, on one path")
             node = last.children[last.at] = make(*args)
+            if self._is_full and node.answers[1:]:
+                raise _TooBranched(f"it takes more than {MOST_PATHS_IN_A_STEP:,} paths. {_ADVICE}")
         elif node.asked is not asked:
             raise RuleError(UNREPEATABLE)
         trail.append(node)
@@ -244,7 +251,7 @@ class Recorder(Table[House]):
         ]
         theirs = [each for each in frames if not each[2].startswith(_THE_ENGINE)] or frames
         code, line, _ = theirs[-1]
-        text = self.give_up(f"{code.co_filename}, line {line}, in {code.co_name}: {error}")
+        text = self.give_up(f"{code.co_filename}, line {line}, in {code.co_name}: {str(error).rstrip('.')}")
         return lambda function, scope, lines, ways: lines.append(text)
 
     def write(self, node: Node, function: Function, scope: Scope, lines: Lines) -> None:
@@ -256,6 +263,12 @@ class Recorder(Table[House]):
         for child, way in zip(node.children, ways, strict=True):
             assert child is not None
             self.write(child, function, scope.copy(), way)
+
+    def close(self) -> None:
+        """Its columns and it refer to each other. A column that a rule has kept, as in a cache, now equals nothing."""
+        self.memo.clear()
+        vars(self).clear()
+        self.memo = _NoAnswers()
 
     def named_function(self) -> Function:
         return Function(f"$f{next(self.numbers)}_")
@@ -383,13 +396,25 @@ class Recorder(Table[House]):
         return self.result_of(name, [ARGUMENTS], min(low, 0), max(high, 1), flag=flag)
 
 
+class _NoAnswers(dict[Any, Any]):
+    def __contains__(self, key: object) -> bool:
+        return True
+
+    def __getitem__(self, key: object) -> Any:
+        return [NotImplemented]
+
+
+class _TooBranched(Exception):
+    pass
+
+
 class _Stopped(Exception):
     """The step that was called gives up on every path."""
 
 
 _IN_PLACE, _NEVER_RETURNS = object(), object()
 _THE_ENGINE = ("thwack.engine.", "thwack.simulation.", "thwack.dice.", "contextlib", "functools")
-_ADVICE = "Mark its parts with `step`, and use `for_each_effect` in place of a loop over `active_effects`."
+_ADVICE = "Mark its parts with `step`, and use `for_each_effect` in place of a loop over `active_effects`"
 _FEWER = "Use fewer kinds of creature, or give them tactics."
 
 
@@ -398,6 +423,19 @@ def returning(values: Sequence[Any]) -> Write:
         lines.append(f"(return {''.join([function.number(value, scope, lines) for value in values])})")
 
     return write
+
+
+def _turn_to_the_next(trail: list[Node]) -> bool:
+    """Take the next answer at the last branch that has one. False when every path has been taken."""
+    for node in reversed(trail):
+        node.at += 1
+        if node.at < len(node.answers):
+            return True
+    return False
+
+
+def _is_too_long(trail: list[Node]) -> bool:
+    return len(trail) > MOST_QUESTIONS or sum(len(node.answers) > 1 for node in trail) > MOST_BRANCHES
 
 
 def _nothing(function: Function, scope: Scope, lines: Lines, ways: Sequence[Lines]) -> None:

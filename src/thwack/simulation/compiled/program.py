@@ -46,12 +46,12 @@ class Program:
         recorder, cases = self._record()
         self.memory, self.reasons, self.tables = recorder.memory, recorder.reasons, recorder.tables.entries
         self.layouts = recorder.layouts
-        self.module = wasmtime.Module(engine(), self._text(recorder, cases))
+        try:
+            self.module = wasmtime.Module(engine(), self._text(recorder, cases))
+        finally:
+            recorder.close()
         self.idle: list[Any] = []
         """Its instances that no thread is using."""
-        # Columns and their recorder refer to each other, and a kept program should not keep all of those.
-        recorder.memo.clear()
-        vars(recorder).clear()
 
     def _record(self) -> tuple[RuleRecorder, list[str]]:
         exact, recordings = False, 0
@@ -63,11 +63,13 @@ class Program:
                     self._part(recorder, part, kind) for kind in self.cast.kinds for part in range(rounds.LONG_REST + 1)
                 ]
             except TooWide:
+                recorder.close()
                 if any(self.data):
                     raise
                 exact = True
                 continue
             except StartOver:
+                recorder.close()
                 self.possible.guess(self.cast)
                 continue
             except TooManyPaths as too_many:
@@ -75,6 +77,7 @@ class Program:
             recordings += 1
             if before == (self.possible.changes, len(self.possible.following.needed)) or recordings == MOST_RECORDINGS:
                 return recorder, cases
+            recorder.close()
             self.possible.guess(self.cast)
 
     def _part(self, recorder: RuleRecorder, part: int, kind: Kind) -> str:
