@@ -3,6 +3,7 @@
 import pytest
 from duels import Skirmish
 from plain_odds import assert_odds_are_right
+from simulation.test_field import replays
 
 import thwack
 from thwack import Fight, RuleError
@@ -171,3 +172,38 @@ def test_disoriented_moves_or_acts(state):
 def test_an_attack_is_melee_only_with_a_reach():
     attacks = roster({"attacks": {"x": POKE, "y": {"offense": "1d6", "damage": "1 ki"}}}).creature("a").attacks
     assert [one.is_melee for one in attacks.values()] == [True, False]
+
+
+def first_round(a, feet, b=None):
+    game = roster({"at": [0, 0]} | a, {"at": [feet, 0], "speed": 0, "max_hp": 99} | (b or {}))
+    return replays(game, 1, rounds=1)[0]["log"]
+
+
+@pytest.mark.parametrize(("feet", "hp"), [(10, 12), (15, 9), (60, 9)])
+def test_burned_comes_by_itself_once_a_round_on_moving_more_than_a_square(feet, hp):
+    game = roster({"at": [0, 0], "burn": 3}, {"at": [feet, 0], "speed": 0, "max_hp": 99})
+    assert game.simulate(trials=20, rounds=1, seed=1, workers=1).creatures[0].hp == hp
+
+
+@pytest.mark.parametrize(("feet", "moves"), [(5, False), (15, True)])
+def test_disoriented_does_not_both_move_and_attack_on_a_field(feet, moves):
+    log = first_round({"conditions": ["disoriented"]}, feet)
+    assert (any("path" in entry for entry in log), any("attack" in entry for entry in log)) == (moves, not moves)
+
+
+@pytest.mark.parametrize(("reach", "answers"), [(5, True), (10, False)])
+def test_counterattack_needs_its_attacker_within_reach(reach, answers):
+    b = {"attacks": {"y": POKE}, "features": ["counterattack"], "tactics": []}
+    log = first_round({"attacks": {"x": POKE | {"reach": reach}}}, reach, b)
+    assert any(entry.get("attack") == "y" for entry in log) == answers
+
+
+def test_keystone_is_opened_when_that_is_worth_it():
+    def tactics(damage):
+        attacks = {"x": POKE, "stone": POKE | {"damage": f"{damage} piercing"}}
+        a = {"attacks": attacks, "keystones": {"heart": "stone"}, "blocked_chakras": ["heart"], "max_hp": 25}
+        game = roster(a, {"attacks": {"x": POKE}, "max_hp": 25})
+        return game.simulate(trials=1, seed=1, workers=1, field="none").creatures[0].tactics
+
+    assert any(text.startswith("open_chakra") for text in tactics("4d6"))
+    assert not any(text.startswith("open_chakra") for text in tactics("1d6"))

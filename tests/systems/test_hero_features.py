@@ -2,6 +2,7 @@
 
 import pytest
 from duels import Skirmish
+from simulation.test_field import replays
 
 import thwack
 from thwack import Fight
@@ -77,9 +78,10 @@ def test_abort_needs_an_action_to_give_up_and_an_attack_that_it_could_stop(featu
 
 @pytest.mark.parametrize(("b", "dcv"), [({"features": ["dodge"]}, 0), ({"tactics": ["dodge", "x"]}, 3)])
 def test_abort_is_used_by_thwack_only_where_tactics_name_it(b, dcv):
-    fight = Fight.start(roster(b=b), ":memory:")
-    fight.auto(seed=1)
-    assert fight.creature("b").bears("aborted") == bool(dcv)
+    result = roster(b=b).simulate(trials=2000, rounds=1, seed=1, workers=1, field="none")
+    a, b = result.creatures
+    assert b.taken == pytest.approx(roster(b={"dcv": dcv}).odds("a", "b").damage.mean, abs=0.15)
+    assert (a.taken == 0) == bool(dcv)
 
 
 @pytest.mark.parametrize("listed", [True, False])
@@ -134,3 +136,34 @@ def test_called_damage_leaves_out_a_feature_that_needs_its_owners_word():
 def test_what_is_added_to_the_roll_makes_no_eighteen():
     a = {"features": {"luck": {"when": "misses", "adds_to_roll": "8"}}}
     assert not roster(a, b={"dcv": 9}).attack("a", "b", dice={"attack": TEN}).hit
+
+
+def on_a_field(x, a, b, rounds=1):
+    """The logs of some fights in a long room."""
+    game = roster({"at": [0, 0], "ocv": 30} | a, x, {"at": [2, 0], "tactics": [], "speed": 0} | b)
+    return [replay["log"] for replay in replays(game, 12, rounds=rounds, field="open")]
+
+
+def test_knockback_moves_the_target_on_a_field():
+    for log in on_a_field({"dc": 18, "knockback": True}, {}, {"max_stun": 99, "max_body": 99}):
+        (blow,), (push,) = ([entry for entry in log if entry.get(key)] for key in ("attack", "forced"))
+        assert f"knocked back {2 * len(push['path'])} m" in blow["headline"]
+
+
+@pytest.mark.parametrize(("squares", "clinging", "braces"), [(3, False, True), (4, False, False), (4, True, True)])
+def test_knockback_bracing_takes_half_of_a_turns_movement_or_none_with_clinging(squares, clinging, braces):
+    for log in on_a_field({}, {"strength": 3, "clinging": clinging}, {"at": [2 * squares + 2, 0]}):
+        assert ("a braces" in [entry["headline"] for entry in log]) == braces
+
+
+@pytest.mark.parametrize(("squares", "braced"), [(1, True), (7, False)])
+def test_knockback_bracing_lasts_until_it_moves(squares, braced):
+    b = {"at": [2 * squares, 0], "initiative": 9, "speed": 12, "tactics": ["x"], "strength": 1, "braced": True}
+    for log in on_a_field({"dc": 25, "knockback": True}, {"max_stun": 99, "knockback_resistance": 99}, b):
+        (blow,) = (entry for entry in log if entry.get("target") == "b")
+        assert ("bracing" in str(blow["steps"])) == braced
+
+
+def test_range_follows_from_the_field():
+    for log in on_a_field({"adds_strength": False}, {"speed": 0}, {"at": [20, 0]}):
+        assert "- 4 for range" in str(next(entry for entry in log if "attack" in entry)["steps"])

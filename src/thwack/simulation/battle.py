@@ -25,7 +25,7 @@ from thwack.simulation.shortlist import can_be_chosen
 OPPORTUNITY_ATTACK = "opportunity_attack"
 MOST_OPTIONAL_FEATURES = 24
 MOST_FOES_SINGLED_OUT = 8
-FIRST_FOE, SECOND_FOE, THE_REST = ("first foe",), ("second foe",), ("the rest",)
+FOES_IN_ORDER, THE_REST = (("first foe",), ("second foe",), ("third foe",)), ("the rest",)
 """A side's choices of whom to go for."""
 OWN_FOE, OWN_REST = FOR_ITSELF = ("own foe",), ("own rest",)
 """Those in which one creature may differ from its side."""
@@ -226,8 +226,7 @@ class BattlePlan:
         names = sorted({original_name(foe.name) for foe in foes})[:MOST_FOES_SINGLED_OUT]
         ways = ["weakest", "nearest", "random"] if self.grid else ["weakest", "random"]
         yield from [(free, THE_REST, ways)] * (len(foes) > 1)
-        yield from [(free, FIRST_FOE, [None, *names])] * (len(names) > 1)
-        yield from [(free, SECOND_FOE, [None, *names])] * (len(names) > 2)
+        yield from ((free, choice, [None, *names]) for choice in FOES_IN_ORDER[: max(len(names) - 1, 0)])
         for kind in free if free[1:] and foes[1:] else ():
             yield [kind], OWN_REST, [None, *ways]
             yield from [([kind], OWN_FOE, [None, *names])] * (len(names) > 1)
@@ -238,7 +237,7 @@ class BattlePlan:
             (name for name in self._optional[kind] if chosen.get(("uses", name)) is False),
         )
         never = {name: AnyOf((f"{name} if never",), ((Condition("never"),),)) for name in unused}
-        first = tuple(dict.fromkeys(filter(None, map(chosen.get, (OWN_FOE, FIRST_FOE, SECOND_FOE)))))
+        first = tuple(dict.fromkeys(filter(None, map(chosen.get, (OWN_FOE, *FOES_IN_ORDER)))))
         return guess._replace(
             entries=self.repertoires[kind].entries_for(chosen),
             held_back={**guess.held_back, **never},

@@ -167,6 +167,8 @@ class Choices:
                 return [f" if {' and '.join(held)}"]
         if crowds := [f" if catches >= {foes}" for foes in (2, 3) if foes <= measures.most_caught(usable)]:
             return ["", *crowds]
+        if measures.deals_damage(usable) and (effect := self._inflicted_by(usable)):
+            return ["", f" if not target has {effect}"]
         return ["", " if round <= 1"] if common.cost == "action" and (common.uses or common.spends) else [""]
 
     def _ways_to_heal(self, usable: Any) -> list[Way]:

@@ -17,6 +17,7 @@ shares of how much single fights differ."""
 KEPT = 0.7
 """What earlier trials count for after each round, since the other choices have moved on."""
 SWEEPS = 3
+LEAST_SPREAD = 0.01
 
 
 class Gain(NamedTuple):
@@ -38,7 +39,7 @@ class Estimates:
         self._means, self._errors = self._prior.copy(), np.where(exists, USUAL_GAIN, 0.0)
         self._tried, self._weights = np.zeros((0, len(sizes)), dtype=np.int64), np.zeros(0)
         self._scores, self._groups = np.zeros(0), np.zeros(0, dtype=np.int64)
-        self._spread = 1.0
+        self._spread = LEAST_SPREAD
         self._luck = np.random.Generator(np.random.PCG64(0))
 
     def to_try(self, how_many: int) -> Array:
@@ -60,10 +61,11 @@ class Estimates:
     def learn(self, tried: Array, scores: Array) -> None:
         """`scores` are by group, trial and fight. The trials of a group have had the same dice."""
         groups, trials, fights = scores.shape
-        apart_from_luck = scores - scores.mean(axis=1, keepdims=True)
-        self._spread = spread = max(float((apart_from_luck - apart_from_luck.mean(axis=2, keepdims=True)).std()), 1e-6)
+        if not len(self._scores):  # Later trials grow alike, and would show too little.
+            apart_from_luck = scores - scores.mean(axis=1, keepdims=True)
+            self._spread = max(float(apart_from_luck.std()), LEAST_SPREAD)
         self._tried = np.concatenate([self._tried, tried])
-        self._scores = np.concatenate([self._scores, scores.mean(axis=2).ravel() / spread])
+        self._scores = np.concatenate([self._scores, scores.mean(axis=2).ravel() / self._spread])
         self._groups = np.concatenate([self._groups, len(self._groups) + np.repeat(np.arange(groups), trials)])
         # A trial's score also strays by whatever is not a sum of its parts, however many fights it has.
         self._weights = np.concatenate([self._weights * KEPT, np.full(len(tried), 1 / (1 / fights + USUAL_GAIN**2))])

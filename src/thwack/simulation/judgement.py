@@ -114,6 +114,8 @@ class _Search:
         groups = max(round(in_a_round / FIGHTS_IN_A_TRIAL), 2)
         for _ in range(ROUNDS_OF_TRIALS):
             tried = estimates.to_try(groups * IN_A_GROUP)
+            if (tried == tried[0]).all():
+                break
             lineups = [self._made(choices, row)[0] for row in tried.tolist()]
             each = max(round(in_a_round / groups), 2)
             heats = [(lineups[at : at + IN_A_GROUP], self._fresh(each)) for at in range(0, len(lineups), IN_A_GROUP)]
