@@ -105,7 +105,7 @@ def test_play_and_odds_agree_with_a_feature_at_every_moment(game):
             RISE.roster({"counters": {"stamina": 2}, "features": ["desperate_exertion"]}),
             {"attack": [1]},
             ("a", "desperate_exertion", "Desperate exertion could turn the miss into a hit"),
-            {"attack": [1, 4]},
+            {"attack": [4]},
             4,
         ),
         (
