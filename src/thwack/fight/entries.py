@@ -117,7 +117,7 @@ def afterthought_title(user: str, thought: str, targets: Sequence[str]) -> str:
 
 def phrases_between(before: Creature, after: Creature, also: Sequence[str] = ()) -> list[str]:
     """What happened to a creature, as the table would call it out, or else field by field."""
-    return changes_between(before, after, also) or differences(before, after)
+    return changes_between(before, after, also) or ([] if before == after else differences(before, after))
 
 
 def change(before: Creature, after: Creature, also: Sequence[str] = ()) -> str:

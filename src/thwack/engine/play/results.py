@@ -12,6 +12,8 @@ from thwack.engine.rules.wording import spoken
 
 def changes_between(before: Creature, after: Creature, also: Sequence[str] = ()) -> list[str]:
     """What happened to a creature, as the table would call it out."""
+    if before is after:
+        return list(dict.fromkeys(also))
     had, has = before.active_effects, after.active_effects
     phrases = [*after.changes_since(before), *also, *(spoken(name) for name in has if name not in had)]
     was, now = before.afflictions(), after.afflictions()
