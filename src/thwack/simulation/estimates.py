@@ -16,6 +16,8 @@ USUAL_GAIN, DOUBT = 0.12, 0.05
 shares of how much single fights differ."""
 KEPT = 0.7
 """What earlier trials count for after each round, since the other choices have moved on."""
+SHARE_VARIED = (0.1, 1.0)
+"""Of the choices, in one trial. With them all varied every time, a side may lose whatever it chooses."""
 SWEEPS = 3
 LEAST_SPREAD = 0.01
 
@@ -45,7 +47,8 @@ class Estimates:
     def to_try(self, how_many: int) -> Array:
         """A row of options for each trial."""
         guesses = self._means + self._errors * self._luck.standard_normal((how_many, *self._means.shape))
-        options: Array = guesses.argmax(axis=2)
+        varies = self._luck.random((how_many, len(self._means))) < self._luck.uniform(*SHARE_VARIED, (how_many, 1))
+        options: Array = np.where(varies, guesses.argmax(axis=2), self._means.argmax(axis=1))
         return options
 
     def best(self) -> tuple[list[int], dict[int, Gain]]:
@@ -61,11 +64,10 @@ class Estimates:
     def learn(self, tried: Array, scores: Array) -> None:
         """`scores` are by group, trial and fight. The trials of a group have had the same dice."""
         groups, trials, fights = scores.shape
-        if not len(self._scores):  # Later trials grow alike, and would show too little.
-            apart_from_luck = scores - scores.mean(axis=1, keepdims=True)
-            self._spread = max(float(apart_from_luck.std()), LEAST_SPREAD)
+        # Trials that are all hopeless, or have grown alike, would show too little of it.
+        self._spread = max(float((scores - scores.mean(axis=1, keepdims=True)).std()), self._spread)
         self._tried = np.concatenate([self._tried, tried])
-        self._scores = np.concatenate([self._scores, scores.mean(axis=2).ravel() / self._spread])
+        self._scores = np.concatenate([self._scores, scores.mean(axis=2).ravel()])
         self._groups = np.concatenate([self._groups, len(self._groups) + np.repeat(np.arange(groups), trials)])
         # A trial's score also strays by whatever is not a sum of its parts, however many fights it has.
         self._weights = np.concatenate([self._weights * KEPT, np.full(len(tried), 1 / (1 / fights + USUAL_GAIN**2))])
@@ -74,7 +76,7 @@ class Estimates:
     def _fit(self) -> None:
         """Least squares, a choice at a time, drawn towards what was expected."""
         choices, width = self._means.shape
-        unexplained = self._scores - self._means[np.arange(choices), self._tried].sum(axis=1)
+        unexplained = self._scores / self._spread - self._means[np.arange(choices), self._tried].sum(axis=1)
         in_group = np.maximum(np.bincount(self._groups), 1)
         for _ in range(SWEEPS):
             unexplained -= (np.bincount(self._groups, unexplained) / in_group)[self._groups]

@@ -19,7 +19,8 @@ from thwack.simulation.workers import Job, Workers
 
 ROUNDS_OF_TRIALS, IN_A_GROUP, FIGHTS_IN_A_TRIAL = 8, 8, 24
 """The trials of a group are fought on the same dice."""
-FIGHTS_FOR_AN_OPTION, FEWEST_FIGHTS, MOST_FIGHTS = 150, 5_000, 24_000
+FEWEST_FIGHTS, MOST_FIGHTS = 8_000, 24_000
+FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 90, 700
 EFFORT_FOR_OTHERS = 0.4
 SHARE_TO_CONFIRM, SURE = 0.02, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
@@ -84,11 +85,19 @@ class _Search:
             return
         self._simulator.get_ready()
         options = sum(len(choice.options) - 1 for choice in choices)
-        fights = min(max(FIGHTS_FOR_AN_OPTION * options, FEWEST_FIGHTS), MOST_FIGHTS) * effort * self._scale
+        fights = (
+            min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
+            * effort
+            * self._scale
+        )
         estimates = self._estimates(side, choices, fights)
 
         dice = self._fresh(max(round(fights * SHARE_TO_CONFIRM), 16))
-        self.lineup, self.decided = self._made(choices, self._confirmed(side, choices, estimates, dice))
+        lineup, decided = self._made(choices, self._confirmed(side, choices, estimates, dice))
+        if decided != self.decided:
+            ((before, after),) = self._run(side, [([self.lineup, lineup], self._fresh(len(dice)))])
+            if (gains := after - before).mean() > -gains.std() / len(gains) ** 0.5:  # Unless it is plainly worse.
+                self.lineup, self.decided = lineup, decided
 
     def _confirmed(self, side: int, choices: Sequence[Choice], estimates: Estimates, dice: range) -> list[int]:
         """The best options, but for those that make no difference. Leaving one out, on the same dice, shows that."""
