@@ -19,11 +19,14 @@ from thwack.engine.turn.limits import Use
 from thwack.engine.turn.ranges import OnAField
 from thwack.engine.turn.scene import Pick, Tactics
 from thwack.engine.turn.targets import is_caught
+from thwack.errors import LimitError
 from thwack.simulation import parts, rounds, streams
 from thwack.simulation.arena import LASTING, LENGTHS, Arena, signs_on
 from thwack.simulation.luck import StreamRoller
 from thwack.simulation.setting_out import Stage, numbers_at_start, numbers_of_tactics, row_width, tallies_of
 
+LARGEST_FIGURE = 10**12
+"""So that the sum over a batch of fights fits in 64 bits."""
 DECLARED = {name: kind is int for base in (squares.Field, Arena) for name, kind in base.__annotations__.items()}
 """Each of an arena's numbers and lists, and whether it is a number."""
 
@@ -49,7 +52,10 @@ class PlayedArena(Arena):
         """Its rows of figures."""
         self.figures, self.row = [0] * self.row_width * self.stages, 0
         call(rounds.play_fights, self, number, number + 1)
-        return list(map(int, self.figures))
+        figures = list(map(int, self.figures))
+        if max(map(abs, figures)) > LARGEST_FIGURE:
+            raise LimitError(f"A creature's health or damage grows too large to add up: past {LARGEST_FIGURE:,}.")
+        return figures
 
     def draw_up(self, stage: int) -> int:
         self.plan = plan = self._stages[stage].plan

@@ -97,5 +97,5 @@ def _totals(plan: BattlePlan, rows: Array, first: int, tallies: int) -> Totals:
         endings[1:],
         lost.sum(axis=0),
         (lost * lost).sum(axis=0),
-        rows[:, : rows.shape[1] - chart.shape[1]].sum(axis=0),
+        rows[:, : rows.shape[1] - chart.shape[1]].sum(axis=0).astype(object),  # All the batches may pass 64 bits.
     )
