@@ -102,6 +102,7 @@ def test_sides_form_up_with_melee_in_front(setting, size, apart):
         (8, {}, ["dash", "a moves 7"]),
         (8, {"attack": SWORD | {"reach": 10}}, ["a moves 6", "a > b"]),
         (8, {"nimble": True}, ["dash", "a moves 7", "a > b"]),
+        (8, {"like": "goblin warrior", "tactics": ["it"]}, ["dash", "a moves 7"]),
         (15, {}, ["dash", "a moves 12"]),
         (3, {"speed": 0}, ["dodge"]),
         (12, {"attack": BOW | {"range": "30/120"}}, ["a moves 6", "a > b"]),
@@ -139,7 +140,9 @@ def test_it_never_passes_through_a_foe():
 
 
 @pytest.mark.parametrize(
-    ("fields", "told"), [({}, ["a > b"]), ({"nimble": True}, ["disengage", "a moves 1", "a > b"])], ids=str
+    ("fields", "told"),
+    [({}, ["a > b"]), *(({flag: True}, ["disengage", "a moves 1", "a > b"]) for flag in ("nimble", "nimble_escape"))],
+    ids=str,
 )
 def test_an_archer_gets_clear_only_if_that_gives_no_free_attack(fields, told):
     replay = watch(roster_of({"a": one("party", (5, 5), BOW, **fields), "b": one("foes", (6, 5))}))
@@ -173,6 +176,19 @@ def test_nobody_attacks_the_swallowed_who_attack_only_their_swallower():
         "other": one("foes", (11, 5), None, speed=0),
     }
     replay = watch(roster_of(creatures, effects={"swallowed": {"set": {"out_of_reach": True}}}))
+    assert [line for line in story(replay) if ">" in line] == ["toad > eaten", "mate > other", "eaten > toad"]
+
+
+def test_with_no_field_too_the_swallowed_attack_only_their_swallower():
+    gulp = {"save": "str", "dc": 50, "damage": 1, "inflicts": "swallowed"}
+    creatures = {
+        "toad": one("party", None, gulp, initiative=9, targeting="focus"),
+        "mate": one("party", hp=9, targeting="focus"),
+        "eaten": one("foes", targeting="weakest"),
+        "other": one("foes", None, None),
+    }
+    roster = roster_of(creatures, effects={"swallowed": {"set": {"out_of_reach": True}}})
+    (replay,) = replays(roster, 1, rounds=1, field="none")
     assert [line for line in story(replay) if ">" in line] == ["toad > eaten", "mate > other", "eaten > toad"]
 
 

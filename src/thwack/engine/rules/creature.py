@@ -208,9 +208,8 @@ class Creature(Record):
         """Effects that its game's rules may put on it by themselves. Naming them saves a simulation recording twice."""
         return ()
 
-    @property
-    def is_nimble(self) -> bool:
-        """Whether its `extra` lets it dash, or leave a foe's reach unanswered."""
+    def can_as_its_extra(self, move: str) -> bool:
+        """Whether its `extra` lets it `dash`, or `disengage`: leave a foe's reach unanswered."""
         return False
 
     @property

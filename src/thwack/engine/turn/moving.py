@@ -30,9 +30,9 @@ def begin_moving(scene: Scene) -> None:
 
 def step_back(scene: Scene) -> None:
     """One who fights from afar gets clear of a foe who is next to it, if that is free. A nimble one pays to."""
-    if cornered := scene.where(_is_nimble_and, positions.gains_by_disengaging):
+    if cornered := scene.where(_can_as_its_extra_and, "disengage", positions.gains_by_disengaging):
         _take(cornered, "disengage", "extra", positions.disengage)
-    if far := scene.where(_is_nimble_and, positions.needs_a_dash_to_attack):
+    if far := scene.where(_can_as_its_extra_and, "dash", positions.needs_a_dash_to_attack):
         _take(far, "dash", "extra", positions.dash)
     scene.do(_back_away, NEXT_TO_IT)
     walk(scene)
@@ -78,16 +78,16 @@ class _IsWorthADash:
 
     def __call__(self, foe: Status) -> Any:
         one = foe.chooser
-        can = one.and_then(self.cost == "action" or one.ask(_is_nimble), has_not_paid, one, self.cost)
+        can = one.and_then(self.cost == "action" or one.ask(_can_as_its_extra, "dash"), has_not_paid, one, self.cost)
         return one.and_then(can, one.measure, positions.gains_by_dashing, one.identity, foe.identity)
 
 
-def _is_nimble(creature: Creature) -> bool:
-    return creature.is_nimble
+def _can_as_its_extra(creature: Creature, move: str) -> bool:
+    return creature.can_as_its_extra(move)
 
 
-def _is_nimble_and(one: Status, gains: Callable[..., bool]) -> Any:
-    can = one.and_then(one.ask(_is_nimble), has_not_paid, one, "extra")
+def _can_as_its_extra_and(one: Status, move: str, gains: Callable[..., bool]) -> Any:
+    can = one.and_then(one.ask(_can_as_its_extra, move), has_not_paid, one, "extra")
     return one.and_then(can, one.measure, gains, one.identity)
 
 

@@ -197,7 +197,7 @@ def _would_stay(user: Status, tactics: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Preference:
-    """Ranks foes: those awake, then those to go for first, then those it need not walk to, then by its targeting."""
+    """Ranks foes: those it can touch, then the awake, those to go for first, the near, and last by its targeting."""
 
     tactics: Any
     limit: Range | None
@@ -206,6 +206,7 @@ class Preference:
     def __call__(self, one: Status) -> Any:
         tactics, chooser = self.tactics, one.chooser
         rank = 2 * tactics.priority(one) + (one.bears(_is_a_sleep) if self.wakes else 0) * 4 * EVERYONE
+        rank = rank + is_false(_is_exposed_to_its_chooser(one)) * 8 * EVERYONE
         if self.limit is not None:
             rank = rank + chooser.and_then(is_false(self.limit.holds(chooser, one)), _would_stay, chooser, tactics)
         rank = rank * A_STEP_UP + (tactics.is_weakest is not False and tactics.is_weakest * one.left)

@@ -62,6 +62,7 @@ class Creature(engine.Creature):
         SetOf(ROLL_KIND), "The saves on which it has disadvantage.", default=(), group="For effects"
     )
     speed: int = stat(FEET, "How far it moves in a turn.", default=USUAL_SPEED, group="Traits")
+    nimble_escape: bool = stat(Flag(), "Whether it can Disengage as a bonus action.", default=False, group="Traits")
     nimble: bool = stat(Flag(), "Whether it can Dash or Disengage as a bonus action.", default=False, group="Traits")
     disengaged: bool = stat(Flag(), "Whether its moves provoke no opportunity attack.", default=False, group="Traits")
     elusive: bool = stat(Flag(), "Whether attack rolls cannot have advantage on it.", default=False, group="Traits")
@@ -247,9 +248,8 @@ class Creature(engine.Creature):
         speed = engine.higher(speed - 5 * self.exhaustion, 0)
         return engine.either(self.has_condition(*CANNOT_MOVE), 0, engine.either(is_slow, speed // 2, speed))
 
-    @property
-    def is_nimble(self) -> bool:
-        return self.nimble
+    def can_as_its_extra(self, move: str) -> bool:
+        return self.nimble | (move == "disengage" and self.nimble_escape)
 
     def is_held_by_another_than(self, other: engine.Creature) -> bool:
         return self.has_condition("grappled") and not self.bears(Brings(("grappled",)), other.identity)
