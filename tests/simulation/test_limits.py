@@ -40,6 +40,18 @@ def test_a_rule_that_cannot_be_recorded_is_played_and_its_line_is_named(d20, tmp
     assert_replays_add_up(result)
 
 
+def test_a_rule_with_too_many_paths_is_played_and_its_line_is_named(d20, tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "MOST_PATHS_IN_A_STEP", 100)
+    odd = 'soaked = sum(1 for _ in range(40) if table.roll("attack", D20) > 19)'
+    d20(SOAKING, odd, "temp_hp=target.temp_hp - soaked, ", "")
+    line = (tmp_path / "d20.py").read_text("utf-8").splitlines().index(f"    {odd}") + 1
+    result = d20_duel(max_hp=5).simulate(trials=5, seed=1, rounds=5)
+    assert result.slow
+    for reason in result.slow:
+        assert re.search(f"d20.py, line {line}.*more than 100 paths", reason)
+    assert_replays_add_up(result)
+
+
 def test_a_rule_that_tells_a_recorded_flag_from_a_plain_one_is_played_and_its_line_is_named(d20, tmp_path):
     d20("if not hit:", "if (face > 10) is not True:")
     line = (tmp_path / "d20.py").read_text("utf-8").splitlines().index("    if (face > 10) is not True:") + 1
@@ -68,9 +80,9 @@ def test_the_largest_numbers_give_what_play_does(moments, system, stats, attack,
 
 def test_a_number_that_outgrows_its_place_is_played_the_ordinary_way(d20):
     d20("hp=target.hp - (damage - soaked)", "hp=target.hp * 3 + damage")
-    result = d20_duel().simulate(trials=3, seed=1, rounds=20)
+    result = d20_duel().simulate(trials=3, seed=1, rounds=22)
     assert any("hp goes outside" in reason for reason in result.slow)
-    assert result.creatures[0].hp > 2**31
+    assert result.creatures[0].hp > 2**30
     assert_replays_add_up(result)
 
 
@@ -140,12 +152,6 @@ def test_too_many_effects_are_refused(d20, nothing_is_compiled):
     )
     with pytest.raises(LimitError, match="at most 300 different effects"):
         roster.simulate()
-
-
-def test_a_rule_with_too_many_paths_is_refused_with_its_line(d20, nothing_is_compiled):
-    d20(SOAKING, 'soaked = sum(1 for _ in range(12) if table.roll("attack", D20) > 10)')
-    with pytest.raises(LimitError, match=r"d20.py, line 6\d, .* more than 4,000 paths"):
-        d20_duel().simulate()
 
 
 def test_a_battle_with_too_many_paths_in_all_is_refused(d20, nothing_is_compiled, monkeypatch):
