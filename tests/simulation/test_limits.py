@@ -35,7 +35,7 @@ def test_a_rule_that_cannot_be_recorded_is_played_and_its_line_is_named(d20, tmp
     line = (tmp_path / "d20.py").read_text("utf-8").splitlines().index(f"    {odd}") + 1
     result = d20_duel("1d1000", max_hp=2000).simulate(trials=10, seed=1)
     assert sum(result.slow.values()) == 10
-    assert all(f"d20.py, line {line}" in reason for reason in result.slow)
+    assert all(reason.startswith(f"{tmp_path / 'd20.py'}, line {line}") for reason in result.slow)
     assert re.search(rf"could\s+not\s+be\s+compiled.*line\s+{line}", str(result), re.S)
     assert_replays_add_up(result)
 

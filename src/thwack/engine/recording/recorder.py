@@ -243,7 +243,9 @@ class Recorder(Table[House]):
     def give_up(self, reason: str) -> str:
         raise NotImplementedError
 
-    def _giving_up(self, error: Exception) -> Write:
+    def _giving_up(self, error: BaseException) -> Write:
+        if isinstance(error.__cause__, GiveUp | _Stopped):  # It came through a user's rule, and was blamed on that.
+            error = error.__cause__
         if isinstance(error, _Stopped):
             return lambda function, scope, lines, ways: lines.append("(unreachable)")
         frames = [
@@ -404,8 +406,8 @@ class _NoAnswers(dict[Any, Any]):
         return [NotImplemented]
 
 
-class _TooBranched(Exception):
-    pass
+class _TooBranched(BaseException):
+    """Not an Exception, which on its way out of a user's rule would be taken for a slip in it."""
 
 
 class _Stopped(Exception):
