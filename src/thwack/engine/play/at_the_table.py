@@ -75,7 +75,13 @@ def use_at_the_table(
 
 
 def results_by_target(playing: Playing, usable: Usable) -> list[AttackResult | ActionResult]:
-    return results_among(playing.happenings, usable)
+    """An attack that a target makes in answer is a note on the last of them."""
+    user = playing.happenings[0].actor
+    results = results_among([one for one in playing.happenings if one.actor == user], usable)
+    for one in playing.happenings if results else ():
+        if one.actor != user and isinstance(one.played, AttackResult):
+            results[-1].notes.append(f"{one.actor} answers with {one.played.attack.name}. {one.headline}.")
+    return results
 
 
 def results_among(happenings: Sequence[Happening], usable: Usable) -> list[AttackResult | ActionResult]:
