@@ -122,3 +122,15 @@ def test_targets_whose_dice_differ_get_their_own_roll():
 def test_a_creature_cannot_be_changed_in_place():
     with pytest.raises(AttributeError, match="frozen"):
         SAGAS.creature("trooper").hp = 1
+
+
+def test_a_lone_attack_that_is_cancelled_is_a_miss_and_an_answer_is_a_note():
+    def attacked(feature):
+        each = {"ac": 9, "max_hp": 99, "attacks": {"jab": {"bonus": 3, "damage": "1d6"}}}
+        creatures = {"a": each, "b": each | {"features": {"own": feature | {"cost": "reaction"}}}}
+        (result,) = thwack.load({"system": "5e", "creatures": creatures}).attack_each("a", ["b"], hit=True)
+        return result
+
+    stopped, answered = attacked({"when": "foe_uses", "cancels": True}), attacked({"when": "damaged", "does": ["jab"]})
+    assert (stopped.hit, "a's jab is stopped" in str(stopped)) == (False, True)
+    assert answered.notes[0].startswith("b answers with jab.")

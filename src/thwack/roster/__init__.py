@@ -140,7 +140,7 @@ class Roster:
         by_name = {target.name: target.name for target in found}
         aimed = [aim._replace(name=named(by_name, aim.name, "There is no creature")) for aim in aims]
         notes = use_at_the_table(playing, creature.identity, attack, aimed, called).unused()
-        results = results_by_target(playing, attack)
+        results = results_by_target(playing, attack, found)
         results[-1].notes.extend([*roller.unused(), *notes])
         return results
 

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Container, Iterable, Sequence
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage, TypedDamage
 from thwack.engine.fields.kinds import Flag, Whole
@@ -15,7 +15,8 @@ from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.actions import Attack, Called, CreatureAction, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.house import House
-from thwack.engine.rules.table import Identity
+from thwack.engine.rules.outcome import Outcome
+from thwack.engine.rules.table import Identity, Table
 from thwack.engine.turn.actions import carry_out
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.scene import Scene
@@ -74,14 +75,30 @@ def use_at_the_table(
     return aim.called
 
 
-def results_by_target(playing: Playing, usable: Usable) -> list[AttackResult | ActionResult]:
+def results_by_target(
+    playing: Playing, usable: Usable, targets: Sequence[Creature]
+) -> list[AttackResult | ActionResult]:
     """An attack that a target makes in answer is a note on the last of them."""
     user = playing.happenings[0].actor
     results = results_among([one for one in playing.happenings if one.actor == user], usable)
-    for one in playing.happenings if results else ():
+    results = results or [_stopped(playing, usable, target) for target in targets]
+    for one in playing.happenings:
         if one.actor != user and isinstance(one.played, AttackResult):
             results[-1].notes.append(f"{one.actor} answers with {one.played.attack.name}. {one.headline}.")
     return results
+
+
+def _stopped(playing: Playing, usable: Usable, target: Creature) -> AttackResult:
+    """A use that a feature has cancelled is a miss, with that as its reason."""
+    reasons = [step for one in playing.happenings if one.played for step in one.played.steps]
+
+    def miss(table: Table[Any], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
+        table.explain("turn.feature", lambda: " ".join(step.text for step in reasons))
+        return playing.system.outcome(target=playing.encounter.get(target.identity))
+
+    user = playing.happenings[0].before
+    attack = use_of(user, usable, playing.house.defined_effects).attacks()[0]
+    return AttackResult(playing.house, playing.roller, target.name, miss, user, attack, target)
 
 
 def results_among(happenings: Sequence[Happening], usable: Usable) -> list[AttackResult | ActionResult]:
