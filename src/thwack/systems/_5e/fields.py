@@ -266,6 +266,9 @@ class Attack(engine.Attack):
         rider = self.rider
         by_rider = [defined[rider.inflicts].with_dc(rider.dc)] if rider and rider.inflicts else []
         own = [self.as_inflicted(defined[self.inflicts])] if self.inflicts else []
+        if self.inflicts and self.dc is not None:  # An effect on its user, such as innate sorcery, may raise its DC.
+            raises = {int(effect.add["attack.dc"]) for effect in defined.values() if "attack.dc" in effect.add}
+            own += [defined[self.inflicts].with_dc(self.dc + more) for more in sorted(raises)]
         return [*own, *by_rider, *(defined[name] for name in (self.subdues, self.immunity) if name)]
 
     def for_target(self, target: Any) -> "Attack":
