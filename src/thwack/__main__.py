@@ -5,11 +5,10 @@ import os
 
 
 def run() -> None:
-    # Our matrices are small, so BLAS's threads cost more than they give, and long work uses processes.
+    # Our matrices are small, so BLAS's threads cost more than they give, and battles have threads of their own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Most commands are over in a moment, and collecting while they import would take a tenth of it.
-    # Any less often, and the arrays that a long simulation has finished with would pile up.
-    gc.set_threshold(3_000)
+    gc.set_threshold(50_000)
     from thwack.cli import main
 
     try:

@@ -1,6 +1,7 @@
 """Finding what a user means by a name."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeVar
 from unicodedata import normalize
 
@@ -12,7 +13,12 @@ T = TypeVar("T")
 
 def fold(text: object) -> str:
     """A key or choice as it is compared: any letter case or width, with spaces and hyphens as underscores."""
-    return fold_case(normalize("NFKC", str(text)))
+    return _folded(str(text))
+
+
+@lru_cache(maxsize=2048)
+def _folded(text: str) -> str:
+    return fold_case(normalize("NFKC", text))
 
 
 def fold_case(text: str) -> str:
