@@ -95,7 +95,7 @@ class Skirmish:
         roster, self.encounter.turn = self.roster, name
 
         def tactics(creature):
-            return tactics_for(roster.system, roster.house, creature, [], on_players_side=True)
+            return tactics_for(roster.system, roster.house, creature, None)
 
         roller = Roller(roster.system, list(roster.creatures), dice=dice)
         playing = Playing(roster.system, roster.house, self.encounter, roller, tactics)

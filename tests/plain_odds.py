@@ -172,7 +172,7 @@ def tactics_of(duel, attacker, encounter):
     if is_available(use) and not duel.by_tactics:
         return Tactics(((Tactic("", (duel.attack,)), use),), "focus", by_lot=False)
     if OWN_TACTICS.get("duel") is not duel:
-        own = tactics_for(duel.system, duel.house, duel.attacker, [duel.target], on_players_side=False)
+        own = tactics_for(duel.system, duel.house, duel.attacker, duel.target)
         OWN_TACTICS.update(duel=duel, tactics=own._replace(by_lot=False))
     return OWN_TACTICS["tactics"]
 

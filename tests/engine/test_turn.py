@@ -41,7 +41,7 @@ class Battle:
 
         def tactics(creature):
             foes = self.encounter.group(creature, "foes")
-            return tactics_for(system, house, creature, foes, on_players_side=creature.side == "party")
+            return tactics_for(system, house, creature, next(iter(foes), None))
 
         roller = Roller(system, list(self.roster.creatures), dice=SURE | dice, seed=seed)
         return Playing(system, house, self.encounter, roller, tactics)
@@ -325,10 +325,10 @@ def test_an_effect_goes_to_the_user_first_and_then_to_those_standing_who_lack_it
     assert [battle.turn("b")[0] for _ in given] == given
 
 
-def test_tactics_that_thwack_writes_lift_the_fallen_count_targets_and_fall_back():
-    own = fighter(None, {"mend": {"heal": 5}}, sword={"damage": 5}, blast={"damage": 4, "targets": 3, "uses": 1})
+def test_tactics_lift_the_fallen_count_targets_and_fall_back():
+    tactics = ["mend if ally_down", "blast if foes >= 2", "sword"]
+    own = fighter(tactics, {"mend": {"heal": 5}}, sword={"damage": 5}, blast={"damage": 4, "targets": 3, "uses": 1})
     battle = Battle(a=own, b={"hp": 0}, f1={}, f2={})
-    assert battle.playing({}).scene("a").tactics.listed() == ["mend if ally_down", "blast if foes >= 2", "sword"]
     assert [battle.turn("a") for _ in range(3)] == [["mend b"], ["blast f1", "blast f2"], ["sword f1"]]
 
 

@@ -14,7 +14,7 @@ from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.odds.damage_by_round import damage_by_round
 from thwack.engine.odds.left_out import LeftOut, left_out_in_words, left_out_of
 from thwack.engine.odds.many import odds_of_many
-from thwack.engine.planning import tactics_for
+from thwack.engine.planning import own_tactics
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
 from thwack.engine.turn.limits import use_of
 from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest
@@ -111,12 +111,12 @@ class DuelQuestion(Question):
         by_tactics = weapon.name not in attacker.usable()
         chosen_features = matchup.features_named(self._features, absent=[*map(fold, self.targets)])
         roster = self._roster.creatures
-        return Duel(system, house, attacker, weapon, found, roster, by_tactics=by_tactics, features=chosen_features)
+        return Duel(system, house, attacker, weapon, found, roster, own_tactics, by_tactics, chosen_features)
 
     def in_tactics(self, target: str) -> list[str]:
         """The names of all that the attacker's tactics may use against a target."""
         duel = self.case({ATTACK: TACTICS, TARGET: target})
-        tactics = tactics_for(duel.system, duel.house, duel.attacker, [duel.target], on_players_side=False)
+        tactics = own_tactics(duel)
         return [one.name for tactic, _ in tactics.entries for one in tactic.choices]
 
     def measure(self, name: str, case: Duel) -> Measure:

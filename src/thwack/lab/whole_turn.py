@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from thwack.engine.odds import Duel
 from thwack.engine.odds.damage_by_round import damage_by_round
-from thwack.engine.planning import tactics_for
+from thwack.engine.planning import own_tactics
 from thwack.engine.turn.limits import use_of
 from thwack.errors import LimitError
 
@@ -25,8 +25,7 @@ def with_best_tactics(duel: Duel, rounds: int | None = None) -> Duel:
         return duel
     if not duel.target.gauges() or not (openings := _openings(duel)):
         return duel
-    usual = tactics_for(duel.system, duel.house, attacker, [duel.target], on_players_side=False)
-    best = [tactic.text for tactic, use in usual.entries if use.attacks()]
+    best = [tactic.text for tactic, use in own_tactics(duel).entries if use.attacks()]
 
     def playing(tactics: Sequence[str]) -> Duel:
         return duel._replace(attacker=attacker.but(tactics=tuple(tactics)))

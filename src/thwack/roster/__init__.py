@@ -167,13 +167,15 @@ class Roster:
     ) -> "list[AttackOdds]":
         """The odds against each of several targets. In `set`, `NAME.FIELD` reaches one of them."""
         from thwack.engine.odds import AttackOdds, Duel  # NumPy is slow to import, and play does without it.
+        from thwack.engine.planning import own_tactics
 
         system, house, creature, attack, found = matchup = self.matchup(attacker, targets, using, set)
         check_can_act(creature)
         check_makes_attacks(house, creature, attack)
         chosen = matchup.features_named(features)
         return [
-            AttackOdds(Duel(system, house, creature, attack, one, self.creatures, features=chosen)) for one in found
+            AttackOdds(Duel(system, house, creature, attack, one, self.creatures, own_tactics, features=chosen))
+            for one in found
         ]
 
     def simulate(

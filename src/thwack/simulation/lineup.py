@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypedDict
 from thwack.engine import Choice, Creature, House, System, Whole
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import inside, quoted
-from thwack.engine.planning import ATTACK_CHOICES
 from thwack.engine.rules.ground import SETTINGS, Ground
 from thwack.engine.rules.keys import Change, Keys, changed, split_sign, usable_to_use
 from thwack.engine.rules.tactics import TARGETINGS, split_targeting
@@ -18,6 +17,7 @@ from thwack.simulation.copies import numbered, original_name, read_members
 MOST_FIGHTERS = 200
 MOST_ROUNDS = 10_000
 USUAL_ROUND_LIMIT = 100
+ATTACK_CHOICES = ("best", "first")
 ORDERS = ("drawn", "listed")
 
 Sides = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]

@@ -1,6 +1,7 @@
 """The question that odds answer, and many such questions laid side by side."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from thwack.engine.rules.house import House
 from thwack.engine.rules.system import System
 from thwack.engine.turn.features import features_at, features_of, waiting_keys
 from thwack.engine.turn.limits import Use, use_of
+from thwack.engine.turn.scene import Tactics
 
 ATTACKER: Final = 0
 TARGET: Final = 1
@@ -36,8 +38,8 @@ class Duel(NamedTuple):
     target: Creature
     roster: Mapping[str, Creature] = {}
     """The rest of it look on, for rules that count allies."""
-    falls_back: bool = True
-    """Whether the attacker follows its tactics when it cannot use the attack."""
+    plan: "Callable[[Duel], Tactics] | None" = None
+    """Gives the tactics that the attacker follows when it cannot use the attack. Without any, it waits."""
     by_tactics: bool = False
     """Whether it always does. The `attack` is then only a name for its whole turn."""
     features: frozenset[tuple[str, str]] = frozenset()
@@ -114,6 +116,12 @@ class Family:
         self._keep_books = keep_books
         self._layouts: dict[int, Layout] = {}
         self._needed = -1
+
+    @cached_property
+    def own_tactics(self) -> Tactics | None:
+        """The attacker's, if it may come to follow them."""
+        duel = self.duel
+        return duel.plan(duel) if duel.plan and may_run_out(duel) else None
 
     def follow_attacker(self) -> None:
         if not self.attacker_changes:

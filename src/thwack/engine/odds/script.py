@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from thwack.engine.batch.following import StartOver
-from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, Family, may_run_out
+from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, Family
 from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.conditions import Condition
 from thwack.engine.rules.creature import Creature
@@ -159,11 +159,9 @@ def _tactics(family: Family) -> Tactics:
     """What is asked about, and for a turn in which that cannot be used, the attacker's own tactics."""
     duel, asked = family.duel, _asked(family)
     first = Tactic(duel.attack.name, (duel.attack,))
-    if not (duel.falls_back and may_run_out(duel)):
+    if family.own_tactics is None:
         return Tactics(((first, asked),), "focus", by_lot=False)
-    from thwack.engine.planning import tactics_for  # It is above the odds, since it asks them what is best.
-
-    own = tactics_for(duel.system, duel.house, duel.attacker, [duel.target], on_players_side=False).entries
+    own = family.own_tactics.entries
     if duel.by_tactics:
         return Tactics(own, "focus", by_lot=False)
     marks, unless_marked = Limit(_ASKED, 1, 1, ""), Limit(_ASKED, 0, 0, "")

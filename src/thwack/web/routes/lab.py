@@ -9,12 +9,11 @@ from pydantic import Field, create_model
 
 from thwack.dice.parser import DIALECTS
 from thwack.dice.report import TABLES
-from thwack.engine.planning import ATTACK_CHOICES
 from thwack.engine.rules.ground import SETTINGS
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.errors import FieldError
 from thwack.lab.duels import MEASURES
-from thwack.simulation.lineup import ORDERS
+from thwack.simulation.lineup import ATTACK_CHOICES, ORDERS
 from thwack.web.answers import LINES, answer
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Body, Name, Names, RosterTable, Seed
