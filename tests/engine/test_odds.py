@@ -26,8 +26,8 @@ from thwack.engine import (
 )
 from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.odds.chain import Chain
-from thwack.engine.odds.many import odds_of_many
 from thwack.engine.odds.rounds_to_drop import rounds_to_drop
+from thwack.engine.odds.similar_duels import odds_of_similar
 
 CASES = (Path(__file__).parents[1] / "cases" / "attacks.jsonl").read_text("utf-8").splitlines()
 SOLDIER = {"max_hp": 40, "defense": 12, "threshold": 9}
@@ -340,7 +340,7 @@ def test_odds_worked_out_together_equal_those_alone(fields, grid):
     for key, values in grid.items():
         matchups = [matchup.changed({key: value}) for matchup in matchups for value in values]
     duels = [Duel(*matchup[:4], *matchup.targets) for matchup in matchups]
-    for index, together in odds_of_many(duels):
+    for index, together in odds_of_similar(duels):
         assert together.duel is duels[index]
         alone = AttackOdds(together.duel)
         assert (together.hit, together.out) == pytest.approx((alone.hit, alone.out), abs=1e-12)

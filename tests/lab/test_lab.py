@@ -61,7 +61,7 @@ def test_values_as_people_write_them():
     ],
 )
 def test_a_bad_sweep_is_refused_before_any_work(vary, message, monkeypatch):
-    monkeypatch.setattr(duels, "odds_of_many", None)
+    monkeypatch.setattr(duels, "odds_of_similar", None)
     with pytest.raises(thwack.ThwackError, match=message):
         thwack.sweep(SAGAS, "knight", "droid", vary=vary)
 
@@ -193,7 +193,7 @@ def test_tune_finds_a_chance_that_rises_and_then_falls():
 
 def tuned_on(monkeypatch, curve, goal, within="0..500"):
     """Tune a bonus of 10, with a made-up curve of it for every measure."""
-    monkeypatch.setattr(duels, "odds_of_many", lambda cases: enumerate(case.attack.bonus for case in cases))
+    monkeypatch.setattr(duels, "odds_of_similar", lambda cases: enumerate(case.attack.bonus for case in cases))
     monkeypatch.setattr(duels, "_value", lambda bonus, name: curve(bonus))
     return thwack.tune(SAGAS, "knight", "droid", field="bonus", goal=goal, within=within)
 
@@ -275,10 +275,10 @@ def test_tune_says_how_far_it_got_when_it_meets_a_limit(monkeypatch):
     def limited(cases):
         if any(case.target.hp > 80 for case in cases):
             raise thwack.LimitError("Too big.")
-        return odds_of_many(cases)
+        return odds_of_similar(cases)
 
-    odds_of_many = duels.odds_of_many
-    monkeypatch.setattr(duels, "odds_of_many", limited)
+    odds_of_similar = duels.odds_of_many
+    monkeypatch.setattr(duels, "odds_of_similar", limited)
     with pytest.raises(thwack.LimitError, match=r"At target.max_hp = 86: Too big. The closest before that was 78"):
         thwack.tune(SAGAS, "knight", "droid", field="target.max_hp", goal="rounds=50")
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from thwack.engine.odds import AttackOdds, Duel
-from thwack.engine.odds.huge import log10_of
+from thwack.engine.odds.large_numbers import log10_of
 from thwack.engine.rules.actions import CreatureAction, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect

@@ -9,7 +9,7 @@ from thwack.display.blocks import Block
 from thwack.display.report import Report
 from thwack.display.sheet import csv_text
 from thwack.display.text import listed
-from thwack.engine.odds.huge import log10_of
+from thwack.engine.odds.large_numbers import log10_of
 from thwack.lab.asking import Using, ask
 from thwack.lab.battle_measures import OF_A_CREATURE, OF_A_SIDE
 from thwack.lab.battles import BattleQuestion

@@ -13,7 +13,7 @@ from thwack.engine.fields.refusing import quoted
 from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.odds.damage_by_round import damage_by_round
 from thwack.engine.odds.left_out import LeftOut, left_out_in_words, left_out_of
-from thwack.engine.odds.many import odds_of_many
+from thwack.engine.odds.similar_duels import odds_of_similar
 from thwack.engine.planning import own_tactics
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
 from thwack.engine.turn.limits import use_of
@@ -178,7 +178,7 @@ def _names(given: object) -> list[Any]:
 def _read_block(duels: Sequence[Duel], names: list[str], report: Callable[[int], None]) -> list[Readings]:
     over = {name: int(found[1]) for name in names if (found := re.fullmatch(_DAMAGE_OVER, name))}
     block: dict[int, Readings] = {}
-    for index, odds in odds_of_many(duels if len(over) == len(names) else list(map(with_best_tactics, duels))):
+    for index, odds in odds_of_similar(duels if len(over) == len(names) else list(map(with_best_tactics, duels))):
         values = {
             name: _damage_over(duels[index], over[name]) if name in over else _value(odds, name) for name in names
         }

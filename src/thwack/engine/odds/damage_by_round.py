@@ -7,7 +7,7 @@ import numpy as np
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.following import Following, StartOver
 from thwack.engine.batch.outcomes import Depth
-from thwack.engine.odds.duel import TARGET, Duel, Family
+from thwack.engine.odds.duel import TARGET, Duel, SimilarDuels
 from thwack.engine.odds.phase_moves import End, Rounds
 from thwack.engine.odds.phases import PhasePlay, RollsDice
 from thwack.engine.odds.script import write_round
@@ -21,9 +21,9 @@ STURDY = 100_000
 def damage_by_round(duel: Duel, last: int) -> list[float]:
     """It is what the target's first pool loses, so riders and lasting damage count, and so do its defences."""
     following = Following(duel.system)
-    family = Family([duel], following)
-    family.creatures[TARGET] = _sturdy(family.creatures[TARGET])  # Tactics are still chosen for the real one.
-    rounds = Rounds(family, write_round, Depth())
+    similar = SimilarDuels([duel], following)
+    similar.creatures[TARGET] = _sturdy(similar.creatures[TARGET])  # Tactics are still chosen for the real one.
+    rounds = Rounds(similar, write_round, Depth())
 
     def follow() -> list[float]:
         rounds.bring_up_to_date()
@@ -43,15 +43,15 @@ def _sturdy(target: Creature) -> Creature:
 
 
 def _follow(rounds: Rounds, last: int) -> list[float]:
-    family = rounds.family
-    full, unhurt = family.creatures[TARGET].common.health()[0], family.starts[: len(family.layouts[TARGET].names), 0]
+    similar = rounds.similar
+    full, unhurt = similar.creatures[TARGET].common.health()[0], similar.starts[: len(similar.layouts[TARGET].names), 0]
 
     def end(play: PhasePlay) -> End:
         """Its wounds are taken away after every roll, so that all the ways to deal them lead to one state."""
         lost: Any = full - play.target.common.health()[0]
         return End(False, [*unhurt.tolist(), *play.numbers()[len(unhurt) :], lost])
 
-    states, means = family.starts, []
+    states, means = similar.starts, []
     chances: Array = np.ones(1)
     for _ in range(last):
         means.append(0.0)

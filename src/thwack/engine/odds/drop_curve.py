@@ -13,7 +13,7 @@ import numpy as np
 from thwack.engine.batch.column import Array
 from thwack.engine.odds.chain import Leaking
 from thwack.engine.odds.elimination import ending
-from thwack.engine.odds.huge import Huge, from_log10, log10_of
+from thwack.engine.odds.large_numbers import Huge, from_log10, log10_of
 from thwack.engine.odds.stepping import FEWEST_TO_BAND, MOST_WORK, NEGLIGIBLE, SETTLED, step_chain, too_long
 
 MOST_LISTED = 1_000

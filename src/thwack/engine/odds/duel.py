@@ -99,7 +99,7 @@ def _holds_whole_numbers(kind: object) -> bool:
     return isinstance(kind, TableOf) and isinstance(kind.value, Whole)
 
 
-class Family:
+class SimilarDuels:
     """Duels that differ only in whole numbers, so that one run of a rule can serve them all.
 
     A state is a column of numbers: the target's slots, the attacker's if it changes, the round's own `counts`, and,

@@ -17,7 +17,7 @@ import numpy as np
 from thwack.engine.batch.blocks import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.odds.chain import Leaking
-from thwack.engine.odds.huge import from_log10
+from thwack.engine.odds.large_numbers import from_log10
 from thwack.errors import LimitError
 
 BLOCK = 48

@@ -12,8 +12,8 @@ import numpy as np
 from thwack.engine.batch.blocks import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.odds.duel import TARGET
-from thwack.engine.odds.outlasting import Count, OutlastingPool
 from thwack.engine.odds.phase_moves import Rounds
+from thwack.engine.odds.spare_pool import Count, SparePool
 
 SHORT_RUN = 4
 """A field with no more values than this is a mode, such as being stunned. One with more is a count."""
@@ -40,7 +40,7 @@ class Trend(NamedTuple):
 
 class Guesser:
     def __init__(self, rounds: Rounds) -> None:
-        self._rounds, self._start = rounds, rounds.family.starts
+        self._rounds, self._start = rounds, rounds.similar.starts
         self._known: dict[tuple[int, int], Trend] = {}
         self._passes = 0
 
@@ -62,7 +62,7 @@ class Guesser:
         spent = trend.run is not None and trend.run * trend.step in seen  # As a shield is at 0, where it then stays.
         return len(seen) > SHORT_RUN and not spent
 
-    def outlasting_pool(self) -> OutlastingPool | None:
+    def spare_pool(self) -> SparePool | None:
         """One of two counts that each put the target out, if it looks set to outlast the other."""
         if len(self._counts) != 2 or not all(trend.puts_out for trend in self._counts):
             return None
@@ -72,13 +72,11 @@ class Guesser:
                 continue
             reach = int((-(-used * run // np.maximum(lost, 1))).max())
             if FEWEST_WORTH_LEAVING_OUT <= reach < (self._counts[lasting].run or 0) - used.max():
-                return OutlastingPool(
-                    self._count(self._counts[lasting], reach), self._count(self._counts[deciding], run)
-                )
+                return SparePool(self._count(self._counts[lasting], reach), self._count(self._counts[deciding], run))
         return None
 
     def _count(self, trend: Trend, steps: int) -> Count:
-        row, step, names = trend.row, trend.step, self._rounds.family.layouts[TARGET].names
+        row, step, names = trend.row, trend.step, self._rounds.similar.layouts[TARGET].names
         return Count(names[row], int(self._start[row, 0]), step // abs(step), steps * abs(step))
 
     def likely(self, before: Array, after: Array, room: int) -> Array:
@@ -97,7 +95,7 @@ class Guesser:
         return likely[:, self._rounds.standing(likely)] if likely.size else likely
 
     def _in_every_mode(self, modes: list[int]) -> Array:
-        together = [row for row in modes if self._rounds.family.is_of_an_effect(row)]
+        together = [row for row in modes if self._rounds.similar.is_of_an_effect(row)]
         modes = [row for row in modes if row not in together]
         bearings = np.unique(self._offsets[together], axis=1) if together else np.zeros((0, 1), dtype=np.int64)
         short = {
@@ -151,18 +149,18 @@ class Guesser:
         return states
 
     def _find_trends(self) -> list[Trend]:
-        family = self._rounds.family
+        similar = self._rounds.similar
         moves = [
             (row, math.gcd(*offsets) * (1 if max(offsets) > 0 else -1))
             for row, offsets in self._seen.items()
-            if min(offsets) * max(offsets) == 0 and family.bounds(row)
+            if min(offsets) * max(offsets) == 0 and similar.bounds(row)
         ]
         if new := [move for move in moves if move not in self._known]:
             # Move each field on alone, by ever larger strides, and see where the target drops.
             rays = self._start.repeat(len(new) * len(PROBES), axis=1).reshape(-1, len(new), len(PROBES))
             lengths = []
             for ray, (row, step) in enumerate(new):
-                low, high = family.bounds(row) or (0, 0)
+                low, high = similar.bounds(row) or (0, 0)
                 lengths.append(max(((high if step > 0 else low) - int(self._start[row, 0])) // step, 0))
                 rays[row, ray] += np.minimum(PROBES, lengths[-1]) * step
             standing = self._rounds.standing(rays.reshape(len(rays), -1)).reshape(len(new), -1)

@@ -13,14 +13,14 @@ from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.outcome import Outcome
 
 
-class Report(NamedTuple):
+class AttackEvents(NamedTuple):
     """What players would ask of the attack on one path."""
 
     damage: Any
     events: dict[str, Any]
 
     @classmethod
-    def of(cls, outcome: Outcome, before: Creature, out: Any) -> "Report":
+    def of(cls, outcome: Outcome, before: Creature, out: Any) -> "AttackEvents":
         events = {"hit": outcome.hit, "critical": outcome.critical, "out": out} | outcome.chances(before)
         return cls(outcome.damage, {name: e.as_flag() if type(e) is Column else bool(e) for name, e in events.items()})
 
@@ -39,7 +39,7 @@ class OneAttack(NamedTuple):
     left_out: float
 
 
-def weigh_attack(table: Exact, ends: list[tuple[Report, Path]]) -> OneAttack:
+def weigh_attack(table: Exact, ends: list[tuple[AttackEvents, Path]]) -> OneAttack:
     names = list({name: None for report, _ in ends for name in report.events})
     numbering = Numbering([[report.damage] for report, _ in ends])
     totals = np.empty((len(ends), table.rows))

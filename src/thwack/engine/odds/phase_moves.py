@@ -13,11 +13,11 @@ from thwack.engine.batch.exact import Exact, Remembered
 from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.paths import MOST_WORLDS, ROWS, Path
-from thwack.engine.odds.duel import ATTACKER, TARGET, Family
-from thwack.engine.odds.one_attack import OneAttack, Report, weigh_attack
-from thwack.engine.odds.outlasting import OutlastingPool
+from thwack.engine.odds.duel import ATTACKER, TARGET, SimilarDuels
+from thwack.engine.odds.one_attack import AttackEvents, OneAttack, weigh_attack
 from thwack.engine.odds.phases import Phase, PhasePlay, RollsDice, cut_into_phases, runs_of
 from thwack.engine.odds.script import Script, Step
+from thwack.engine.odds.spare_pool import SparePool
 from thwack.engine.odds.spot_check import spot_check
 from thwack.engine.turn.harm import help_target, suffer_effect, suffer_healing
 from thwack.engine.turn.phases import recharge
@@ -44,7 +44,7 @@ class End(NamedTuple):
 
     out: Any
     numbers: list[Any]
-    report: Report | None = None
+    report: AttackEvents | None = None
 
 
 def end_of(play: PhasePlay) -> End:
@@ -52,26 +52,26 @@ def end_of(play: PhasePlay) -> End:
 
 
 def reported_end_of(play: PhasePlay) -> End:
-    return end_of(play)._replace(report=play.struck and Report.of(*play.struck))
+    return end_of(play)._replace(report=play.struck and AttackEvents.of(*play.struck))
 
 
 class Rounds:
-    """A family's script, cut into phases that can be played."""
+    """The script of some similar duels, cut into phases that can be played."""
 
-    def __init__(self, family: Family, write: Callable[[Family], Script], depth: Depth) -> None:
-        self.family, self._write, self._depth = family, write, depth
+    def __init__(self, similar: SimilarDuels, write: Callable[[SimilarDuels], Script], depth: Depth) -> None:
+        self.similar, self._write, self._depth = similar, write, depth
         self._remembered: Remembered = {}
         self._rolling: set[Any] = {recharge, suffer_effect, suffer_healing, help_target}
         self._known: tuple[int, ...] = ()
         self._runs: Counter[tuple[int, ...]] = Counter()
-        self.outlasting: OutlastingPool | None = None
+        self.spare_pool: SparePool | None = None
 
     def bring_up_to_date(self) -> None:
         """Write the script again if a run has shown that more must be followed."""
         if self._known == self._state_of_knowledge():
             return
-        self.phases, counts = cut_into_phases(self._write(self.family), self._rolling)
-        self.family.lay_out(counts)
+        self.phases, counts = cut_into_phases(self._write(self.similar), self._rolling)
+        self.similar.lay_out(counts)
         self._known = self._state_of_knowledge()
         self._left_out: dict[int, float] = {}
         """For each run, by its first line."""
@@ -79,9 +79,9 @@ class Rounds:
         self._after_first_attack: Callable[[], Array] | None = None
 
     def _state_of_knowledge(self) -> tuple[int, ...]:
-        family, following = self.family, self.family.following
-        known = len(following.needed), following.one_world_at_a_time, family.attacker_changes
-        return (*known, family.slot_count)
+        similar, following = self.similar, self.similar.following
+        known = len(following.needed), following.one_world_at_a_time, similar.attacker_changes
+        return (*known, similar.slot_count)
 
     @property
     def left_out(self) -> float:
@@ -94,13 +94,13 @@ class Rounds:
 
     def first_attack(self) -> OneAttack:
         """The odds of the attack that is asked about, as the two now stand."""
-        attack, phase, self.outlasting = self.family.duel.attack, self.phases[0], None
+        attack, phase, self.spare_pool = self.similar.duel.attack, self.phases[0], None
         opens_the_round = bool(phase) and type(phase[0]) is Step and phase[0].rule is attack
         lines = phase if opens_the_round else (Step("strike", ATTACKER, TARGET, ATTACKER, attack),)
-        table, ends, rest = self._first_run(lines, self.family.starts, reported_end_of, keep_books=True)
+        table, ends, rest = self._first_run(lines, self.similar.starts, reported_end_of, keep_books=True)
         with table:
             odds = weigh_attack(table, [(end.report, path) for end, path in ends if end.report])
-        if opens_the_round and len(self.family.duels) == 1:
+        if opens_the_round and len(self.similar.duels) == 1:
             self._after_first_attack = lambda: self._then(self.moves(table, ends), rest).states
         return odds
 
@@ -108,7 +108,7 @@ class Rounds:
         """Some states that the first round leads to, with each phase played only once."""
         first, *others = {id(phase): phase for phase in self.phases}.values()
         known, self._after_first_attack = self._after_first_attack, None
-        states = known() if known else self.play(first, self.family.starts).states
+        states = known() if known else self.play(first, self.similar.starts).states
         for phase in others:
             states = self.play(phase, states).states if states.shape[1] else states
         return states
@@ -161,22 +161,22 @@ class Rounds:
         room: int = ROOM,
     ) -> tuple[Exact, list[tuple[End, Path]]]:
         """Follow every path through a phase. The table is left open, for the ends to be weighed."""
-        family, rows = self.family, states.shape[1]
+        similar, rows = self.similar, states.shape[1]
 
         def run(table: Any, columns: Any) -> End:
-            play = PhasePlay(family, table, columns, self._rolling, self.outlasting)
+            play = PhasePlay(similar, table, columns, self._rolling, self.spare_pool)
             play.play(phase)
             return finish(play)
 
-        if checked and family.following.checks_against_play:
+        if checked and similar.following.checks_against_play:
             self._runs[which := tuple(map(id, phase))] += 1
             if keep_books or self._runs[which].bit_count() == 1:  # The 1st, 2nd, 4th, 8th...
-                spot_check(family, states, run, keep_books=keep_books)
+                spot_check(similar, states, run, keep_books=keep_books)
         room = room if rows > 1 else MOST_WORLDS
         table = Exact(
-            family.duel.house, family.following, rows, self._depth, self._remembered, keep_books=keep_books, room=room
+            similar.duel.house, similar.following, rows, self._depth, self._remembered, keep_books=keep_books, room=room
         )
-        columns = family.columns(table, states)
+        columns = similar.columns(table, states)
         try:
             return table, table.explore(lambda: run(table, columns))
         except BaseException:
@@ -205,7 +205,7 @@ class Rounds:
         ]
         if not groups:
             nothing = np.zeros(0, dtype=np.intp)
-            return Moves(np.zeros(table.rows, dtype=np.intp), nothing, np.zeros(0), self.family.starts[:, :0], drops)
+            return Moves(np.zeros(table.rows, dtype=np.intp), nothing, np.zeros(0), self.similar.starts[:, :0], drops)
 
         numbering = Numbering([values[:-1] for values, _ in groups])
         blocks = [

@@ -10,9 +10,9 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, M
 from typing import Any, NamedTuple
 
 from thwack.engine.batch.following import StartOver
-from thwack.engine.odds.duel import TARGET, Family
-from thwack.engine.odds.outlasting import OutlastingPool
+from thwack.engine.odds.duel import TARGET, SimilarDuels
 from thwack.engine.odds.script import DuelEncounter, If, Line, Script, Step
+from thwack.engine.odds.spare_pool import SparePool
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.turn.limits import Use
@@ -118,20 +118,20 @@ class PhasePlay:
 
     def __init__(
         self,
-        family: Family,
+        similar: SimilarDuels,
         table: Any,
         columns: tuple[list[Any], Mapping[int | str, Mapping[str, Any]]],
         rolling: set[Any],
-        outlasting: OutlastingPool | None = None,
+        spare_pool: SparePool | None = None,
     ) -> None:
-        self._family, self._table, self._rolling, self._outlasting = family, table, rolling, outlasting
+        self._similar, self._table, self._rolling, self._spare_pool = similar, table, rolling, spare_pool
         self._numbers, self._varied = columns
-        self._before = [family.creature(table, part, self._numbers, self._varied.get(part, {})) for part in (0, 1)]
-        self._counts = self._numbers[family.counts]
-        self._encounter = DuelEncounter(self._before, family.duel)
-        self._encounter.round = self._counts[0] if family.counts_rounds else 1
-        if outlasting:
-            self._encounter.put(outlasting.left_unread(table, self._before[TARGET]))
+        self._before = [similar.creature(table, part, self._numbers, self._varied.get(part, {})) for part in (0, 1)]
+        self._counts = self._numbers[similar.counts]
+        self._encounter = DuelEncounter(self._before, similar.duel)
+        self._encounter.round = self._counts[0] if similar.counts_rounds else 1
+        if spare_pool:
+            self._encounter.put(spare_pool.left_unread(table, self._before[TARGET]))
         table.around = self._encounter
         self.out: Any = False
         """Whether the target has dropped at any point."""
@@ -177,7 +177,7 @@ class PhasePlay:
             varied = table.as_rules_need(self._varied.get(step.rule.name))
             outcome = strike(table, actor, step.rule.but(**varied) if varied else step.rule, before)
             if outcome.attacker is not None and outcome.attacker is not actor:
-                self._family.follow_attacker()
+                self._similar.follow_attacker()
                 encounter.put(outcome.attacker)
             after: Any = outcome.target
         else:
@@ -204,13 +204,13 @@ class PhasePlay:
             self._table.on_roll = None
 
     def numbers(self) -> list[Any]:
-        family, numbers = self._family, self._numbers.copy()
-        numbers[family.counts] = self._counts
-        for part, span in family.spans.items():
+        similar, numbers = self._similar, self._numbers.copy()
+        numbers[similar.counts] = self._counts
+        for part, span in similar.spans.items():
             before, after = self._before[part], self._encounter.get(part)
-            if self._outlasting and part == TARGET:
-                after = self._outlasting.proven(self._table, before, after)
-            for slot, number in family.layouts[part].changes(before, after):
+            if self._spare_pool and part == TARGET:
+                after = self._spare_pool.proven(self._table, before, after)
+            for slot, number in similar.layouts[part].changes(before, after):
                 if slot >= span.stop - span.start:  # An effect or a counter that the script did not foresee.
                     raise StartOver
                 numbers[span.start + slot] = number

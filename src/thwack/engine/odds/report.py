@@ -4,7 +4,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from thwack.display.text import histogram, percent, table, with_bars
-from thwack.engine.odds.huge import log10_of
+from thwack.engine.odds.large_numbers import log10_of
 from thwack.engine.odds.left_out import left_out_in_words
 from thwack.engine.rules.wording import count, spoken
 

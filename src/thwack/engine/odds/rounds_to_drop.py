@@ -10,7 +10,7 @@ from thwack.engine.batch.column import Array
 from thwack.engine.odds.chain import Chain, Leaking
 from thwack.engine.odds.drop_curve import LEFT_TO_COME, MOST_LISTED, DropCurve, drop_curve
 from thwack.engine.odds.elimination import Ending, ending
-from thwack.engine.odds.huge import Huge
+from thwack.engine.odds.large_numbers import Huge
 from thwack.engine.odds.stepping import SETTLED
 
 HALF = 0.5 - 1e-12

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from thwack.engine.batch.following import StartOver
-from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, Family
+from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, SimilarDuels
 from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.conditions import Condition
 from thwack.engine.rules.creature import Creature
@@ -92,9 +92,9 @@ class DuelEncounter(Encounter):
         return True  # The duel ends when the target drops.
 
 
-def write_round(family: Family) -> Script:
+def write_round(similar: SimilarDuels) -> Script:
     """The attacker's whole turn, the start and end of the target's, and any legendary action after it."""
-    tactics = _tactics(family)
+    tactics = _tactics(similar)
 
     def round_of(attacker: Scene, target: Scene) -> None:
         phases.take_turn(attacker)
@@ -103,25 +103,25 @@ def write_round(family: Family) -> Script:
         phases.end_turn(target)
         phases.between_turns(target)
 
-    lines = _written(family, tactics, round_of)
-    last = max(map(_last_round_told_apart, _conditions(family, tactics)), default=0)
+    lines = _written(similar, tactics, round_of)
+    last = max(map(_last_round_told_apart, _conditions(similar, tactics)), default=0)
     if last:
-        family.counts_rounds = True
-        family.follow_attacker()
+        similar.counts_rounds = True
+        similar.follow_attacker()
     return Script(lines, last)
 
 
-def _conditions(family: Family, tactics: Tactics) -> Iterator[Condition]:
+def _conditions(similar: SimilarDuels, tactics: Tactics) -> Iterator[Condition]:
     """All that may be asked in a round."""
-    attacker, target = family.creatures
-    effects = (slots.effect for layout in family.layouts.values() for slots in layout.effects)
+    attacker, target = similar.creatures
+    effects = (slots.effect for layout in similar.layouts.values() for slots in layout.effects)
     borne = (active.effect for active in attacker.active_effects.values())
     features = (*attacker.held_features.values(), *target.held_features.values(), *effects, *borne)
     usables = (one for _, use in tactics.entries for one in (use.usable, *use.attacks()))
     every = (
         *(feature.common.only_if for feature in features),
         *(usable.common.target_if for usable in usables),
-        *(ways for one in family.creatures for ways in held_back_by(one).values()),
+        *(ways for one in similar.creatures for ways in held_back_by(one).values()),
     )
     yield from (condition for tactic, _ in tactics.entries for condition in tactic.conditions)
     yield from (condition for ways in every if ways for condition in ways.conditions())
@@ -133,13 +133,15 @@ def _last_round_told_apart(condition: Condition) -> int:
     return 2 * (condition.name == "moved")
 
 
-def write_one_use(family: Family) -> Script:
+def write_one_use(similar: SimilarDuels) -> Script:
     """Only what is asked about, used once."""
-    if family.duel.by_tactics:
-        return Script(_written(family, _tactics(family), _all_that_it_does), 0)
-    use = _asked(family)
+    if similar.duel.by_tactics:
+        return Script(_written(similar, _tactics(similar), _all_that_it_does), 0)
+    use = _asked(similar)
     tactics = Tactics((), "focus", by_lot=False)
-    return Script(_written(family, tactics, lambda attacker, target: carry_out(attacker, use._replace(cost="free"))), 0)
+    return Script(
+        _written(similar, tactics, lambda attacker, target: carry_out(attacker, use._replace(cost="free"))), 0
+    )
 
 
 def _all_that_it_does(attacker: Scene, target: Scene) -> None:
@@ -149,19 +151,19 @@ def _all_that_it_does(attacker: Scene, target: Scene) -> None:
         phases.between_turns(target)
 
 
-def _asked(family: Family) -> Use:
-    duel = family.duel
+def _asked(similar: SimilarDuels) -> Use:
+    duel = similar.duel
     use = use_of(duel.attacker, duel.attack, duel.house.defined_effects, is_entry=True)
     return use._replace(cost="action")
 
 
-def _tactics(family: Family) -> Tactics:
+def _tactics(similar: SimilarDuels) -> Tactics:
     """What is asked about, and for a turn in which that cannot be used, the attacker's own tactics."""
-    duel, asked = family.duel, _asked(family)
+    duel, asked = similar.duel, _asked(similar)
     first = Tactic(duel.attack.name, (duel.attack,))
-    if family.own_tactics is None:
+    if similar.own_tactics is None:
         return Tactics(((first, asked),), "focus", by_lot=False)
-    own = family.own_tactics.entries
+    own = similar.own_tactics.entries
     if duel.by_tactics:
         return Tactics(own, "focus", by_lot=False)
     marks, unless_marked = Limit(_ASKED, 1, 1, ""), Limit(_ASKED, 0, 0, "")
@@ -173,13 +175,13 @@ def _tactics(family: Family) -> Tactics:
     return Tactics(((first, asked._replace(limits=(*asked.limits, marks))), *others), "focus", by_lot=False)
 
 
-def _written(family: Family, tactics: Tactics, play: Callable[[Scene, Scene], None]) -> list[Line]:
+def _written(similar: SimilarDuels, tactics: Tactics, play: Callable[[Scene, Scene], None]) -> list[Line]:
     """Writing shows which effects and limits may come up, and with those more of the turn may apply."""
     while True:
-        slots, notes = family.slot_count, _Notes(family, tactics)
+        slots, notes = similar.slot_count, _Notes(similar, tactics)
         lines: list[Line] = []
         play(_Writer(notes, lines, ATTACKER, TARGET, ATTACKER), _Writer(notes, lines, TARGET, TARGET, TARGET))
-        if family.slot_count == slots:
+        if similar.slot_count == slots:
             return list(_without_empty(lines))
 
 
@@ -194,16 +196,16 @@ def _without_empty(lines: Iterable[Line]) -> Iterator[Line]:
 class _Notes:
     """What the writers of one script share. While the attacker never changes, its part is played and not written."""
 
-    def __init__(self, family: Family, tactics: Tactics) -> None:
-        self.family, self.tactics, self.layouts = family, tactics, family.layouts
-        self.attackers = [family.creatures[ATTACKER]]
-        if not family.attacker_changes:
+    def __init__(self, similar: SimilarDuels, tactics: Tactics) -> None:
+        self.similar, self.tactics, self.layouts = similar, tactics, similar.layouts
+        self.attackers = [similar.creatures[ATTACKER]]
+        if not similar.attacker_changes:
             others = {
-                id(duel.attacker): duel.attacker for duel in family.duels if duel.attacker is not family.duel.attacker
+                id(duel.attacker): duel.attacker for duel in similar.duels if duel.attacker is not similar.duel.attacker
             }
             self.attackers += [attacker.but(battle_place=ATTACKER) for attacker in others.values()]
             if self.attackers[0].active_effects and any(map(_has_a_clock_or_bites, self.effects(ATTACKER))):
-                family.follow_attacker()
+                similar.follow_attacker()
         self.paid: dict[str, int] = {}
         self.under_way: list[tuple[object, ...]] = []
 
@@ -213,7 +215,7 @@ class _Notes:
         return [active.effect for active in self.attackers[0].active_effects.values()]
 
     def encounter(self, attacker: Creature, turn: int) -> Encounter:
-        return DuelEncounter((attacker, self.family.creatures[TARGET]), self.family.duel, turn)
+        return DuelEncounter((attacker, self.similar.creatures[TARGET]), self.similar.duel, turn)
 
 
 def _has_a_clock_or_bites(effect: Effect) -> bool:
@@ -230,15 +232,15 @@ class _Writer(Scene):
 
     @property
     def system(self) -> System:
-        return self._notes.family.duel.system
+        return self._notes.similar.duel.system
 
     @property
     def house(self) -> House:
-        return self._notes.family.duel.house
+        return self._notes.similar.duel.house
 
     @property
     def actor(self) -> Creature:
-        creature = self._notes.family.creatures[self._actor]
+        creature = self._notes.similar.creatures[self._actor]
         # The target uses nothing, so it has nothing to get back.
         return creature if self._actor == ATTACKER else creature.but(attacks={}, roster_actions={})
 
@@ -249,9 +251,9 @@ class _Writer(Scene):
     @property
     def legendary(self) -> Sequence[Creature]:
         """Only a question about the attacker's tactics includes these."""
-        family = self._notes.family
-        has_one = family.duel.by_tactics and any(use.cost == "legendary" for _, use in self.tactics.entries)
-        return [family.creatures[ATTACKER]] if has_one and self._actor == TARGET else []
+        similar = self._notes.similar
+        has_one = similar.duel.by_tactics and any(use.cost == "legendary" for _, use in self.tactics.entries)
+        return [similar.creatures[ATTACKER]] if has_one and self._actor == TARGET else []
 
     def _status(self, who: int) -> Status:
         return (_Possibly if who in self._notes.layouts else _Steady)(self._notes, who, self._turn)
@@ -291,7 +293,7 @@ class _Writer(Scene):
                 yield scene
 
     def foe_has(self, *moments: str) -> bool:
-        target = self._notes.family.creatures[TARGET]
+        target = self._notes.similar.creatures[TARGET]
         features = (*target.held_features.values(), *self._notes.effects(TARGET))
         return self._actor == ATTACKER and any(not {*moments}.isdisjoint(one.common.moments) for one in features)
 
@@ -326,28 +328,28 @@ class _Writer(Scene):
             self._write("play", rule, args)
             return
         for attacker in notes.attackers:
-            table = _NoDice(notes.family, notes.encounter(attacker, self._turn))
+            table = _NoDice(notes.similar, notes.encounter(attacker, self._turn))
             attacker = attacker.but(used_up={**attacker.used_up, **notes.paid}) if notes.paid else attacker
             if (after := rule(table, attacker, *args)) is not attacker and after != attacker:
-                notes.family.follow_attacker()
+                notes.similar.follow_attacker()
 
     def play_on_target(self, rule: Callable[..., Creature], *args: Any) -> None:
         if self._target == ATTACKER:
-            self._notes.family.follow_attacker()
+            self._notes.similar.follow_attacker()
         self._write("play_on_target", rule, args)
 
     def play_on_both(self, rule: Callable[..., tuple[Creature, Creature]], *args: Any) -> None:
-        self._notes.family.follow_attacker()
+        self._notes.similar.follow_attacker()
         self._write("play_on_both", rule, args)
 
     def strike(self, attack: Attack) -> None:
         attack, defined = (
-            attack.for_target(self._notes.family.duel.target),
-            self._notes.family.duel.house.defined_effects,
+            attack.for_target(self._notes.similar.duel.target),
+            self._notes.similar.duel.house.defined_effects,
         )
         for name in attack.effects_named():
             if defined[name].minds_its_source:
-                self._notes.family.follow_attacker()
+                self._notes.similar.follow_attacker()
             self._notes.layouts[TARGET].slots_for_effect(defined[name])
         self._write("strike", attack)
 
@@ -366,7 +368,7 @@ class _Writer(Scene):
 
     def pay(self, use: Use) -> None:
         if use.limits or use.once_a_turn or use.once_a_round:
-            self._notes.family.follow_attacker()
+            self._notes.similar.follow_attacker()
             layout = self._notes.layouts[ATTACKER]
             layout.most_used |= {layout.slot_for_used(key): most for key, amount, most, _ in use.limits if amount}
         Scene.pay(self, use)
@@ -399,11 +401,11 @@ def _bears(one: Status, which: WhichEffects, source: Identity | None) -> Any:
 class _NoDice(Table[Any]):
     """An attacker that has dice rolled for it may change."""
 
-    def __init__(self, family: Family, around: Encounter) -> None:
-        self.house, self.around, self._family, self.system = family.duel.house, around, family, family.duel.system
+    def __init__(self, similar: SimilarDuels, around: Encounter) -> None:
+        self.house, self.around, self._similar, self.system = similar.duel.house, around, similar, similar.duel.system
 
     def _roll(self, name: str, dice: RollRequest[Any]) -> Any:
-        self._family.follow_attacker()
+        self._similar.follow_attacker()
         raise StartOver
 
 
@@ -475,11 +477,11 @@ class _Steady(_Possibly):
 
     def __getattr__(self, name: str) -> Any:
         if (value := super().__getattr__(name)) is MAYBE:
-            self._notes.family.follow_attacker()
+            self._notes.similar.follow_attacker()
         return value
 
     def used(self, key: str) -> Any:
         return self._notes.paid.get(key, 0)
 
     def any_of(self, group: str, test: Test) -> Any:
-        self._notes.family.follow_attacker()
+        self._notes.similar.follow_attacker()

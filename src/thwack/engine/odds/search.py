@@ -11,9 +11,9 @@ from thwack.engine.batch.paths import TooManyWorlds
 from thwack.engine.odds.chain import Chain
 from thwack.engine.odds.duel import TARGET
 from thwack.engine.odds.guessing import Guesser, TooManyStates
-from thwack.engine.odds.outlasting import Unproven
 from thwack.engine.odds.phase_moves import Moves, Rounds
 from thwack.engine.odds.phases import Phase
+from thwack.engine.odds.spare_pool import Unproven
 from thwack.errors import LimitError
 
 MOST_STATES = 1_000_000
@@ -26,7 +26,7 @@ def search(rounds: Rounds) -> "StateSearch":
     """One duel's states, by the quickest way that works."""
     try:
         try:
-            return StateSearch(rounds, Guesser(rounds), may_leave_out=not rounds.family.duel.system.spot_checked)
+            return StateSearch(rounds, Guesser(rounds), may_leave_out=not rounds.similar.duel.system.spot_checked)
         except Unproven:
             return StateSearch(rounds, Guesser(rounds))
     except (LimitError, Unrepeatable):
@@ -112,7 +112,7 @@ class StateSearch:
     ) -> None:
         self._rounds, self._guesser, self._most_moves = rounds, guesser, most_moves
         self._batch_size, self._move_count, self._most_batches = MOST_STATES, 0, most_batches
-        starts, rounds.outlasting = rounds.family.starts, None
+        starts, rounds.spare_pool = rounds.similar.starts, None
         self._table = StateTable(len(starts))
         self.starts = self._table.place(starts)
         """The number of each duel's first state."""
@@ -124,22 +124,22 @@ class StateSearch:
 
     def _widest(self) -> str:
         """Advice that names the number which most needs to be smaller."""
-        names, states = self._rounds.family.layouts[TARGET].names, self._table.states
+        names, states = self._rounds.similar.layouts[TARGET].names, self._table.states
         spreads = dict(zip(names, np.ptp(states, axis=1).tolist(), strict=False))
         widest = max(spreads, key=spreads.__getitem__, default="")
-        field = self._rounds.family.duel.target.stored.get(widest)
-        if field is None or field.out_of or not self._rounds.family.duel.system.spot_checked:
+        field = self._rounds.similar.duel.target.stored.get(widest)
+        if field is None or field.out_of or not self._rounds.similar.duel.system.spot_checked:
             return "Try fewer hit points or dice."
         return f"The target's `{widest}` ranges most widely. If a rule lets it grow without end, give it a cap."
 
     def _first_states(self, guesser: Guesser, may_leave_out: bool) -> Array:
         """The start, and the states that look likely from one round, with each phase of it played once."""
-        rounds, start = self._rounds, self._rounds.family.starts
+        rounds, start = self._rounds, self._rounds.similar.starts
         seen = rounds.after_one_round()
         self._ends_of_each = max(seen.shape[1], 1)  # If the others are like the first.
         guesser.look_at(np.concatenate([start, seen], axis=1))
-        if may_leave_out and (pool := guesser.outlasting_pool()):
-            rounds.outlasting, row = pool, rounds.family.layouts[TARGET].names.index(pool.lasting.name)
+        if may_leave_out and (pool := guesser.spare_pool()):
+            rounds.spare_pool, row = pool, rounds.similar.layouts[TARGET].names.index(pool.lasting.name)
             seen = seen.copy()
             seen[row] = start[row]
             guesser.look_at(np.concatenate([start, seen], axis=1))
@@ -170,8 +170,8 @@ class StateSearch:
     @property
     def _is_plain(self) -> bool:
         """Whether only the target's own fields change. Otherwise modes come round again, though they do not last."""
-        family = self._rounds.family
-        return len(self._rounds.phases) == 1 and not family.attacker_changes and not family.layouts[TARGET].effects
+        similar = self._rounds.similar
+        return len(self._rounds.phases) == 1 and not similar.attacker_changes and not similar.layouts[TARGET].effects
 
     @property
     def _first_phase(self) -> KnownMoves:

@@ -9,8 +9,8 @@ from thwack.engine.batch.column import Array
 from thwack.engine.batch.following import Following, StartOver
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.paths import TooManyWorlds
-from thwack.engine.odds.duel import Duel, Family
-from thwack.engine.odds.one_attack import OneAttack, Report
+from thwack.engine.odds.duel import Duel, SimilarDuels
+from thwack.engine.odds.one_attack import AttackEvents, OneAttack
 from thwack.engine.odds.phase_moves import End, Rounds
 from thwack.engine.odds.phases import Phase, PhasePlay, RollsDice
 from thwack.engine.odds.script import write_one_use
@@ -33,7 +33,7 @@ class _Moves(NamedTuple):
 
 def weigh_action(duel: Duel, depth: Depth) -> OneAttack:
     following = Following(duel.system)
-    rounds = Rounds(Family([duel], following, keep_books=True), write_one_use, depth)
+    rounds = Rounds(SimilarDuels([duel], following, keep_books=True), write_one_use, depth)
 
     def weigh() -> OneAttack:
         try:
@@ -65,7 +65,7 @@ class _Action:
 
     def __init__(self, rounds: Rounds) -> None:
         rounds.bring_up_to_date()
-        self._rounds, starts = rounds, rounds.family.starts
+        self._rounds, starts = rounds, rounds.similar.starts
         self._table = StateTable(len(starts) + 1)
         out = np.zeros((len(starts) + 1, 1), dtype=np.int64)
         out[-1] = 1
@@ -160,7 +160,7 @@ class _Action:
         ]
 
     def _end(self, play: PhasePlay) -> End:
-        damage, events = Report.of(*play.struck) if play.struck else (0, {})
+        damage, events = AttackEvents.of(*play.struck) if play.struck else (0, {})
         bits: Any = 0
         for name, happened in list(events.items())[: MOST_EVENTS - 1]:
             bits = bits + happened * (1 << self._events.setdefault(name, len(self._events)))

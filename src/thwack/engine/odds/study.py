@@ -1,4 +1,4 @@
-"""Working out the odds of a duel, or of a family of them together."""
+"""Working out the odds of a duel, or of similar ones together."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from thwack.engine.batch.following import Following
 from thwack.engine.batch.outcomes import DEEPER, Depth
-from thwack.engine.odds.duel import Duel, Family
+from thwack.engine.odds.duel import Duel, SimilarDuels
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.phase_moves import Rounds
 from thwack.engine.odds.rounds_to_drop import RoundsToDrop, quick_rounds_to_drop
@@ -33,7 +33,7 @@ class Study:
 
     def __init__(self, duels: Sequence[Duel], depth: Depth = Depth()) -> None:  # noqa: B008
         self._duels, self._depth, self._following = duels, depth, Following(duels[0].system)
-        self._rounds = Rounds(Family(duels, self._following), write_round, depth)
+        self._rounds = Rounds(SimilarDuels(duels, self._following), write_round, depth)
         self._latest_part: dict[int, Study] = {}
         self._quicker_alone = False
 
@@ -110,7 +110,7 @@ class Study:
     def _moves_at_each_end(self) -> list[tuple[int, int]]:
         """If every duel were like the first, or like the last: the moves in all, and the most worth taking together."""
         searches = [Study([duel])._search for duel in (self._duels[0], self._duels[-1])]
-        variants = self._work_out(lambda: self._rounds.family.variants)
+        variants = self._work_out(lambda: self._rounds.similar.variants)
         # Dice that meet a varied number cannot be merged before they are spread across the states.
         return [
             (found.move_count(unmerged=variants > 1) * variants, MOST_MOVES_EACH * found.batches * len(self._duels))

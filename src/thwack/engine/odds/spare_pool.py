@@ -24,7 +24,7 @@ class Count(NamedTuple):
     """The furthest that it gets from its start while the target stands."""
 
 
-class OutlastingPool(NamedTuple):
+class SparePool(NamedTuple):
     lasting: Count
     deciding: Count
     """The one that runs out first."""

@@ -7,7 +7,7 @@ from thwack.engine.odds.duel import TARGET, Duel, may_run_out, split_numbers
 from thwack.engine.odds.study import FEWEST_TOGETHER, Study
 
 
-def odds_of_many(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
+def odds_of_similar(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
     """Each duel's index and its odds, worked out on first use. Those that differ only in whole numbers share that work.
 
     They come in the order that lets finished work be forgotten, so ask each all that you need before the next.
@@ -17,7 +17,7 @@ def odds_of_many(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
         id(record): record for duel, own in zip(duels, records, strict=True) for record in (duel.house, *own.values())
     }
     parts = {key: split_numbers(record) for key, record in distinct.items()}
-    families: dict[Hashable, list[int]] = {}
+    by_likeness: dict[Hashable, list[int]] = {}
     for index, (duel, own) in enumerate(zip(duels, records, strict=True)):
         house_numbers, house_rest = parts[id(duel.house)]
         rest = ((owner, parts[id(record)][1]) for owner, record in own.items())
@@ -34,7 +34,7 @@ def odds_of_many(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
             *rest,
             alone,
         )
-        families.setdefault(key, []).append(index)
+        by_likeness.setdefault(key, []).append(index)
 
     def stats(index: int) -> list[int]:
         """Duels with the same stats follow the same chain from different starts, so they are kept together."""
@@ -42,8 +42,8 @@ def odds_of_many(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
         fixed = [number for (name, _), number in parts[id(target)][0].items() if not target.stored[name].state]
         return [*fixed, *(number for record in reversed(others) for number in parts[id(record)][0].values())]
 
-    for family in families.values():
-        family.sort(key=stats)
-        for group in [family] if len(family) >= FEWEST_TOGETHER else [[index] for index in family]:
+    for similar in by_likeness.values():
+        similar.sort(key=stats)
+        for group in [similar] if len(similar) >= FEWEST_TOGETHER else [[index] for index in similar]:
             study = Study([duels[index] for index in group])
             yield from ((index, AttackOdds(duels[index], study, place)) for place, index in enumerate(group))
