@@ -1,7 +1,7 @@
 """The roll to hit."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from thwack.engine import Judging, Table, higher, judge_attack, plus, rule, stage, step
 from thwack.systems._5e.conditions import HELPLESS
@@ -11,10 +11,29 @@ from thwack.systems._5e.fields import Attack, House
 from thwack.systems._5e.kinds import ADJACENT
 
 
+class Approach(NamedTuple):
+    """All that advantage reads of an attack. Attacks that agree in this are weighed alike, and recorded once."""
+
+    distance: int | None
+    is_up_close: bool
+    is_at_long_range: bool
+    advantage: bool
+    disadvantage: bool
+    name: str
+
+
 def with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Attack:
     """From here on, its `advantage` and `disadvantage` are what is left once all the reasons are weighed."""
     is_crowded = not attack.is_melee and _is_crowded(table, attacker, attack)
-    advantage, disadvantage = weigh(table, _helping, _hindering, attacker, attack, target, is_crowded)
+    approach = Approach(
+        attack.distance,
+        attack.is_up_close,
+        attack.is_at_long_range,
+        attack.advantage,
+        attack.disadvantage,
+        attack.name if table.keeps_records else "",
+    )
+    advantage, disadvantage = weigh(table, _helping, _hindering, attacker, approach, target, is_crowded)
     return attack.but(advantage=advantage, disadvantage=disadvantage, tags=attack.tags | {"rolled"})
 
 
@@ -98,7 +117,7 @@ def armor_class(table: Table[House], target: Creature) -> int:
     rulings="A source of fear is always in sight. With no field or `distance`, an attack that is not ranged is made"
     " from within 5 feet, and the grappled attack anyone without disadvantage.",
 )
-def _helping(attacker: Creature, attack: Attack, target: Creature, is_crowded: bool) -> Iterator[str]:
+def _helping(attacker: Creature, attack: Approach, target: Creature, is_crowded: bool) -> Iterator[str]:
     """The blinded, frightened, poisoned, prone and restrained attack with disadvantage, and the invisible with
     advantage. Attacks have advantage on the blinded, restrained, stunned, paralyzed, petrified and unconscious, and
     disadvantage on the invisible and on a dodging creature that can see its attacker. On the prone they have
@@ -120,7 +139,7 @@ def _helping(attacker: Creature, attack: Attack, target: Creature, is_crowded: b
         yield f"{attack.name} has it"
 
 
-def _hindering(attacker: Creature, attack: Attack, target: Creature, is_crowded: bool) -> Iterator[str]:
+def _hindering(attacker: Creature, attack: Approach, target: Creature, is_crowded: bool) -> Iterator[str]:
     if attacker.has_condition("blinded") and not senses(attacker, attack):
         yield f"{attacker.name} is blinded"
     yield from being(attacker, "frightened", "poisoned", "prone", "restrained")
@@ -142,12 +161,12 @@ def _hindering(attacker: Creature, attack: Attack, target: Creature, is_crowded:
         yield "a foe is within 5 feet"
 
 
-def _sees(viewer: Creature, other: Creature, attack: Attack) -> bool:
+def _sees(viewer: Creature, other: Creature, attack: Approach) -> bool:
     return senses(viewer, attack) or not (viewer.has_condition("blinded") or other.has_condition("invisible"))
 
 
 @rule("5e.senses", "game")
-def senses(creature: Creature, attack: Attack) -> bool:
+def senses(creature: Creature, attack: Attack | Approach) -> bool:
     """Within its `blindsight` or `truesight`, a creature loses nothing by being blinded, and another gains nothing
     against it by being invisible or blurred.
     """

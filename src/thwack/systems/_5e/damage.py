@@ -63,6 +63,7 @@ def _summed(terms: Iterable[tuple[str | None, int]]) -> ByType:
 
 
 @rule("5e.critical", "game")
+@step
 def roll_term(
     table: Table[House], name: str, formula: Formula, type: str | None, critical: bool, best_of_two: bool = False
 ) -> int:
