@@ -15,6 +15,7 @@ import thwack
 from thwack import systems
 from thwack.simulation.intervals import wilson
 from thwack.simulation.rounds import TAKEN
+from thwack.simulation.setting_out import Stage
 from thwack.simulation.simulator import Simulator
 from thwack.simulation.totals import Figures
 
@@ -165,6 +166,16 @@ def test_every_copy_of_a_legendary_creature_acts_between_turns(moments):
     lich = {"max_hp": 9, "count": 3, "legendary": 1, "attacks": {"x": {"sure": True, "damage": 1, "cost": "legendary"}}}
     roster = thwack.load({"system": "moments", "creatures": {"hero": {"max_hp": 3}, "lich": lich}})
     assert both_ways([stage_of(roster, ["hero", "lich"], field="none", order="listed")], 3) == ([], {})
+
+
+def test_damage_dealt_in_answer_to_an_aura_is_counted_once(moments):
+    aura = {"aura": 5, "on": "foes", "attack": {"sure": True, "damage": 1}}
+    thorns = {"when": "damaged", "attack": {"sure": True, "damage": 10}}
+    creatures = {name: {"max_hp": 99, "features": {"it": it}} for name, it in (("a", aura), ("b", thorns))}
+    roster = thwack.load({"system": "moments", "creatures": creatures})
+    result = roster.simulate(["a", "b"], trials=2, seed=1, rounds=3, field="none")
+    assert [(one.taken, one.hp) for one in result.creatures] == [(30, 69), (3, 96)]
+    assert both_ways([Stage(result.plan)], 2) == ([], {})
 
 
 def test_wilson_intervals():

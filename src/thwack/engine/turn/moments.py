@@ -188,12 +188,9 @@ def _strike(table: Table[Any], attacker: Creature, attack: Attack, target: Creat
         ).parties()
     damage = outcome.damage + target.feature_damage
     attacker, target, back = attacker.with_in_force(had[0]), target.with_in_force(had[1]), attacker.feature_damage
-    if not attack.by_feature:
-        attacker, target = attacker.without_feature_damage(), target.without_feature_damage()
+    attacker, target = attacker.without_feature_damage(), target.without_feature_damage()
     changed = None if attacker is before else attacker
-    return outcome.but(
-        attacker=changed, target=target, damage=outcome.damage if attack.by_feature else damage, damage_back=back
-    )
+    return outcome.but(attacker=changed, target=target, damage=damage, damage_back=back)
 
 
 @step
@@ -473,9 +470,10 @@ def _use(table: Table[Any], moment: Moment, feature: Effect, judging: Judging | 
     elif common.attack:
         under_way = (*getattr(moment.attack, "features_under_way", ()), feature.name)
         attack = attack_of(table.system, feature).but(features_under_way=under_way)
-        outcome = table.note_strike(owner, attack, other, strike(table, owner, attack, other))
-        owner, cancels = outcome.attacker or owner, cancels & outcome.hit
-        other = outcome.target.but(feature_damage=outcome.target.feature_damage + outcome.damage)
+        struck = strike(table, owner.without_feature_damage(), attack, other.without_feature_damage())
+        outcome = table.note_strike(owner, attack, other, struck)
+        owner = (outcome.attacker or owner).but(feature_damage=owner.feature_damage + outcome.damage_back)
+        other, cancels = outcome.target.but(feature_damage=other.feature_damage + outcome.damage), cancels & outcome.hit
     if common.ends_after == "used":
         owner = take_off(table, owner, feature.name)
     moment = moment._replace(owner=owner, other=other, cancelled=moment.cancelled | cancels)
