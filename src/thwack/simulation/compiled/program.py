@@ -18,7 +18,7 @@ from thwack.engine.recording.translating import name_of, with_all_that_they_call
 from thwack.engine.turn.initiative import roll_initiative
 from thwack.simulation import parts, placing, rounds
 from thwack.simulation.arena import LENGTHS
-from thwack.simulation.compiled.kinds import Cast, Kind, NumberPath, Possibilities
+from thwack.simulation.compiled.kinds import MOST_SOURCES, Cast, Kind, NumberPath, Possibilities
 from thwack.simulation.compiled.memory import NUMBER
 from thwack.simulation.compiled.rules import RuleRecorder
 from thwack.simulation.compiled.scene import RecordedScene
@@ -188,7 +188,7 @@ def _without_collecting() -> Iterator[None]:
 def capacity_for(cast: Cast) -> int:
     """With room for a few more, so that another head count needs no other program."""
     most = max(len(plan.creatures) for plan in cast.plans)
-    return next(capacity for capacity in (8, 16, 32, 64, 128, 256) if capacity >= most)
+    return next(capacity for capacity in (8, 16, 32, 64, 128, 256) if capacity >= most + 3)
 
 
 def _score(score: Any) -> Any:
@@ -221,6 +221,9 @@ def program_for(cast: Cast, *, is_a_day: bool) -> Program:
 def _new_program(cast: Cast, nearest: tuple[Program, list[set[NumberPath]]] | None, is_a_day: bool) -> Program:
     possible = nearest[0].possible.copy() if nearest else Possibilities(cast)
     possible.guess(cast)
+    for name, sources in nearest[0].possible.sources.items() if nearest else ():
+        if possible.sources[name] > sources:  # A head count is being varied, and the next should need no new program.
+            possible.may_have_sources(name, MOST_SOURCES)
     if nearest and nearest[0].takes_data:
         try:
             return Program(cast, possible, nearest[1], is_a_day=is_a_day)
