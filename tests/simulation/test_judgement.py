@@ -79,7 +79,7 @@ def test_printed_tactics_give_the_same_figures_when_pasted_back(system):
 
 
 def first_guess(**fields):
-    caster = {"level": 7, "ac": 15, "modifiers": {"wis": 4, "cha": 4, "dex": 3}} | fields
+    caster = fields if "like" in fields else {"level": 7, "ac": 15, "modifiers": {"wis": 4, "cha": 4}} | fields
     roster = thwack.load({"system": "5e", "creatures": {"a": caster, "b": {"like": "ogre"}}})
     a, b = roster.creatures.values()
     entries = Repertoire(roster.system, roster.house, a, [b], None, None, is_ordered=False).first_guess()
@@ -104,3 +104,8 @@ def test_a_presence_attack_is_not_wasted_on_a_foe_that_it_holds():
     roster = thwack.load({"system": "hero", "creatures": {"a": a, "b": usual | {"side": "foes"}}})
     log = roster.simulate(trials=1, seed=1, rounds=5, workers=1).replay().to_dict()["log"]
     assert sum("attack" in entry for entry in log) == 1
+
+
+@pytest.mark.parametrize(("monster", "attack"), [("ghoul", "claw"), ("lich", "paralyzing touch")])
+def test_a_monster_that_can_paralyse_at_will_does_so(monster, attack):
+    assert any(attack in text and "if not target has" in text for text in first_guess(like=monster))

@@ -40,6 +40,9 @@ class Choices:
         self._tried = tried = shortlist(measures)
         self._lasting = [one for one in tried if measures.is_lasting(one) and measures.deals_damage(one)]
         self._fallbacks = [one for one in self._lasting if one.common.cost == "action"]
+        disabling = (one for one in self._fallbacks if measures.disabling_effect(one))
+        self._signature = None if measures.creature.is_character else next(disabling, None)
+        """A monster that can paralyse at will does so, as a game master would have it, whatever is best."""
         abilities = ((name, self._ability(levels)) for name, levels in self._by_name().items())
         self._abilities = dict(sorted(abilities, key=lambda each: _cheapest_healing_first(each[1])))
         usable = filter(self._is_worth_falling_back_on, self._fallbacks)
@@ -89,7 +92,7 @@ class Choices:
         by_name: dict[str, list[Usable]] = {}
         follow_ups = {other.name for one in self._tried for other in self._follow_ups(one)}
         for one in self._tried:
-            is_plain = one in self._fallbacks and not self._inflicted_by(one)
+            is_plain = one in self._fallbacks and not self._inflicted_by(one) and one is not self._signature
             if not is_plain and one.name not in follow_ups:
                 name = re.sub(r" \d+\b", "", one.name) if one.common.spends else one.name
                 by_name.setdefault(f"{name}, as its {one.common.cost}", []).append(one)
@@ -137,6 +140,8 @@ class Choices:
 
     def _ways_to_attack(self, usable: Usable, follow_ups: Sequence[Usable]) -> list[Way]:
         measures, cost = self._measures, usable.common.cost
+        if usable is self._signature:
+            return [((IN_ORDER, f" if not target has {measures.disabling_effect(usable)}"),)]
         conditions = self._conditions_for(usable)
         if cost in ("extra", "free"):
             parts = (AFTER_ACTING, BEFORE_ACTING) if measures.deals_damage(usable) else (BEFORE_ACTING, AFTER_ACTING)
@@ -151,7 +156,8 @@ class Choices:
         if measures.most_caught(usable) > 1 and on_one < WORTH_USING_ON_ONE * measures.worth(fallback):
             conditions.sort(key=lambda condition: "catches >= 2" not in condition)
         ways = [((IN_ORDER, condition),) for condition in conditions]
-        if worth > measures.worth(fallback) and usable not in self._lasting:
+        is_a_special = usable.common.recharge and measures.effects_of(usable) and not measures.creature.is_character
+        if is_a_special or (worth > measures.worth(fallback) and usable not in self._lasting):
             return [*ways, ()]
         reaches_further = measures.range(usable) > measures.range(fallback) and usable not in self._fallbacks
         is_renewed = usable.common.recharge or usable in self._lasting

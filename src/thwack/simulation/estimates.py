@@ -16,7 +16,7 @@ USUAL_GAIN, DOUBT = 0.12, 0.05
 shares of how much single fights differ."""
 KEPT = 0.7
 """What earlier trials count for after each round, since the other choices have moved on."""
-SHARE_VARIED = (0.1, 1.0)
+SHARE_VARIED = (0.5, 1.2)
 """Of the choices, in one trial. With them all varied every time, a side may lose whatever it chooses."""
 SWEEPS = 3
 LEAST_SPREAD = 0.01

@@ -22,7 +22,7 @@ ROUNDS_OF_TRIALS, IN_A_GROUP, FIGHTS_IN_A_TRIAL = 8, 8, 24
 FEWEST_FIGHTS, MOST_FIGHTS = 8_000, 24_000
 FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 90, 700
 EFFORT_FOR_OTHERS = 0.4
-SHARE_TO_CONFIRM, SURE = 0.02, 5
+SHARE_TO_CONFIRM, SURE = 0.03, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
 USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from thwack.dice.formula import faces_of
-from thwack.engine import Attack, Creature, Grid, House, RollRequest, System, Table
+from thwack.engine import Attack, Creature, Grid, House, RollRequest, System, Table, put_on
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.tactics import can_stand_for_each_other
 from thwack.engine.turn.limits import Use, use_of
@@ -83,6 +83,14 @@ class Measures:
         """Those that it, or any of its parts, puts on."""
         parts = (name for entry in self.use(usable).entries for name in self.effects_of(entry.usable))
         return list(dict.fromkeys([*usable.effects_named(), *parts]))
+
+    def disabling_effect(self, usable: Usable) -> str | None:
+        """One that it puts on, and that would keep some foe from acting."""
+        table = _SetLuck(self.system, self.house, LUCK[0])
+        for name in self.effects_of(usable):
+            if any(foe.common.can_act and not put_on(table, foe, name).common.can_act for foe in self.foes):
+                return name
+        return None
 
     def is_lasting(self, usable: Usable) -> bool:
         """Whether it can be used in every turn."""
