@@ -13,8 +13,8 @@ from thwack import LimitError, RuleError
 from thwack.engine import House, higher, lower
 from thwack.engine.batch.column import array_of
 from thwack.engine.batch.exact import Exact
-from thwack.engine.batch.following import Following, StartOver, Unfollowed
 from thwack.engine.batch.outcomes import Depth
+from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping, StartOver
 from thwack.systems import find_system
 
 BINARY = [
@@ -42,7 +42,7 @@ def evaluate(tree, values):
 
 def in_each_world(function, **rows):
     count = len(next(iter(rows.values())))
-    table = Exact(House(), Following(find_system("rise")), count, Depth(), {})
+    table = Exact(House(), RuleNeeds(find_system("rise")), count, Depth(), {})
     columns = {name: table.column(np.array(row), min(row), max(row)) for name, row in rows.items()}
     results = np.zeros(count, dtype=int)
     for value, path in table.explore(lambda: function(columns)):
@@ -70,10 +70,10 @@ def test_a_rule_that_does_not_repeat_itself_is_refused():
 
 
 def test_bookkeeping_is_carried_until_it_is_read():
-    following = Following(find_system("rise"))
-    injuries = Unfollowed("injuries", following)
+    rule_needs = RuleNeeds(find_system("rise"))
+    injuries = SkippedBookkeeping("injuries", rule_needs)
     assert higher(0, frozenset() | (injuries + 1).anything()) is injuries
-    assert not following.needed
+    assert not rule_needs.needed
     with pytest.raises(StartOver):
         bool(injuries > 2)
-    assert following.needed == {"injuries"}
+    assert rule_needs.needed == {"injuries"}

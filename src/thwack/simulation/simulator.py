@@ -12,7 +12,7 @@ import numpy as np
 import wasmtime
 
 from thwack.engine.batch.column import Array
-from thwack.engine.batch.following import Unrepeatable
+from thwack.engine.batch.rule_needs import Unrepeatable
 from thwack.engine.rules.table import UNREPEATABLE
 from thwack.engine.turn.scene import Tactics
 from thwack.simulation import rounds

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from thwack.engine.batch.column import Array, Column
-from thwack.engine.batch.following import Following, Unfollowed
 from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths, TooManyWorlds, joint_lengths
+from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping
 from thwack.engine.batch.stages import End, Shape, sort_ends
 from thwack.engine.fields.records import Record
 from thwack.engine.rules.effects import ActiveEffect
@@ -46,7 +46,7 @@ class Exact(Paths):
     def __init__(
         self,
         house: House,
-        following: Following,
+        rule_needs: RuleNeeds,
         rows: int,
         depth: Depth,
         remembered: Remembered,
@@ -54,7 +54,7 @@ class Exact(Paths):
         keep_books: bool = False,
         room: int = MOST_WORLDS,
     ) -> None:
-        super().__init__(house, following, rows, keep_books=keep_books, room=room)
+        super().__init__(house, rule_needs, rows, keep_books=keep_books, room=room)
         self._depth, self._remembered = depth, remembered
         self._asked_of_more = 0
         """Counts questions whose answers depend on more than a stage's arguments. Such a stage is not remembered."""
@@ -258,7 +258,7 @@ def _plain_call(rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[st
         return None
     key: list[Any] = [rule]
     for arg in args:
-        if type(arg) is Unfollowed or (isinstance(arg, Record) and not _holds_column(vars(arg))):
+        if type(arg) is SkippedBookkeeping or (isinstance(arg, Record) and not _holds_column(vars(arg))):
             key.append((id(arg),))
         elif type(arg) in (int, bool, str):
             key += type(arg), arg

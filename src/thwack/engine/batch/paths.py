@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 import numpy as np
 
 from thwack.engine.batch.column import Array, Column
-from thwack.engine.batch.following import Following, Unfollowed, Unrepeatable
+from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping, Unrepeatable
 from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import UNREPEATABLE, Table
@@ -63,10 +63,10 @@ class Paths(Table[House]):
     """A table at which a rule plays in many worlds. Subclasses say what a roll and a stage are."""
 
     def __init__(
-        self, house: House, following: Following, rows: int, *, keep_books: bool, room: int = MOST_WORLDS
+        self, house: House, rule_needs: RuleNeeds, rows: int, *, keep_books: bool, room: int = MOST_WORLDS
     ) -> None:
-        self.house, self.following, self.rows, self.keep_books, self.room = house, following, rows, keep_books, room
-        self.system, self.within = following.system, ""
+        self.house, self.rule_needs, self.rows, self.keep_books, self.room = house, rule_needs, rows, keep_books, room
+        self.system, self.within = rule_needs.system, ""
         """The bookkeeping that is running, whose dice are counted apart so that leaving it out moves no others."""
         self.on_roll: Callable[[], None] | None = None
         self._stopped: BaseException | None = None
@@ -215,7 +215,7 @@ class Paths(Table[House]):
 
     def as_rules_need(self, value: Any) -> Any:
         """A number, or a container of them: as it is, or made plain if the system's rules cannot take columns."""
-        if not self.following.one_world_at_a_time:
+        if not self.rule_needs.one_world_at_a_time:
             return value
         if isinstance(value, tuple | list):
             return getattr(value, "_make", type(value))(map(self.as_rules_need, value))
@@ -224,8 +224,8 @@ class Paths(Table[House]):
         return value.value() if type(value) is Column else value
 
     def _bookkeeping(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if not (self.keep_books or rule.__qualname__ in self.following.needed):
-            return Unfollowed(rule.__qualname__, self.following)
+        if not (self.keep_books or rule.__qualname__ in self.rule_needs.needed):
+            return SkippedBookkeeping(rule.__qualname__, self.rule_needs)
         outer, self.within = self.within, rule.__qualname__
         try:
             return rule(self, *args, **kwargs)

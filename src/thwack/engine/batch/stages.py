@@ -5,10 +5,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from thwack.engine.batch.column import Column
-from thwack.engine.batch.following import Unfollowed
 from thwack.engine.batch.paths import Option, Path, Paths
+from thwack.engine.batch.rule_needs import SkippedBookkeeping
 
-_LABELS = (bool, str, type(None), frozenset, Enum, float, Fraction, Unfollowed)
+_LABELS = (bool, str, type(None), frozenset, Enum, float, Fraction, SkippedBookkeeping)
 
 
 class Shape(NamedTuple):
@@ -57,4 +57,6 @@ def sort_ends(
 
 
 def _as_a_key(part: object) -> object:
-    return Unfollowed if type(part) is Unfollowed else part if isinstance(part, _LABELS) else (id(part),)
+    return (
+        SkippedBookkeeping if type(part) is SkippedBookkeeping else part if isinstance(part, _LABELS) else (id(part),)
+    )

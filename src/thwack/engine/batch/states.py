@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Final, NamedTuple
 
 from thwack.engine.batch.column import Column
-from thwack.engine.batch.following import Following, Unfollowed
+from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping
 from thwack.engine.fields.kinds import Flag, Whole
 from thwack.engine.fields.records import Record
 from thwack.engine.rules.creature import Creature
@@ -31,15 +31,15 @@ class Layout:
     """
 
     def __init__(
-        self, creature: Creature, following: Following, unread: Collection[str] = (), *, follow_all: bool = False
+        self, creature: Creature, rule_needs: RuleNeeds, unread: Collection[str] = (), *, follow_all: bool = False
     ) -> None:
         """`unread` names state to treat as bookkeeping, besides what is marked so."""
-        self._following, stored = following, creature.as_stored()
+        self._rule_needs, stored = rule_needs, creature.as_stored()
         values, declared = vars(stored), creature.stored
         state = [name for name, field in declared.items() if field.state and name in values and name != "used_up"]
         skipped = [name for name in state if declared[name].bookkeeping or name in unread]
-        self.left_out = {name: values[name] for name in skipped if name not in following.needed and not follow_all}
-        self._stats = [name for name in sorted(following.needed) if name in values and name not in state]
+        self.left_out = {name: values[name] for name in skipped if name not in rule_needs.needed and not follow_all}
+        self._stats = [name for name in sorted(rule_needs.needed) if name in values and name not in state]
         self.names = [name for name in state if name not in self.left_out] + self._stats
         self.flags = [type(values[name]) is bool and _is_always(Flag, declared.get(name)) for name in self.names]
         self.labels: dict[int, _Labels] = {
@@ -47,7 +47,9 @@ class Layout:
             for slot, name in enumerate(self.names)
             if not (self.flags[slot] or _is_always(Whole, declared.get(name)))
         }
-        self._blank = stored.but(**{name: Unfollowed(name, following) for name in self.left_out}, active_effects={})
+        self._blank = stored.but(
+            **{name: SkippedBookkeeping(name, rule_needs) for name in self.left_out}, active_effects={}
+        )
         self._may_change = {*self.names, *self.left_out, *_HELD_APART}
         self.start: list[int] = [self._number(slot, values[name]) for slot, name in enumerate(self.names)]
         self.used: dict[str, int] = {}
@@ -147,8 +149,8 @@ class Layout:
     def _check_unchanged(self, name: str, was: Mapping[str, Any], value: Any) -> None:
         if name in was and made_plain(value) == made_plain(was[name]):
             return
-        if name in vars(self._blank) and name not in self._following.needed:
-            self._following.need(name)
+        if name in vars(self._blank) and name not in self._rule_needs.needed:
+            self._rule_needs.need(name)
         if name not in was and value == getattr(type(self._blank), name):
             return
         raise RuleError(f"A rule sets {name}, which {self._blank.name} starts without. Give that field a default.")
@@ -213,7 +215,7 @@ def _is_always(kind: type, field: Any) -> bool:
 
 
 def _checked_number(name: str, value: Any) -> Any:
-    if type(value) is Unfollowed:
+    if type(value) is SkippedBookkeeping:
         value.is_needed()
     if type(value) is not Column and not isinstance(value, int):
         raise RuleError(f"A rule set {name} to {value!r}, and it must be a whole number or a flag.")
@@ -224,7 +226,7 @@ def made_plain(value: Any) -> Any:
     """The value with a plain number for every column in it, however deep. Each splits the worlds."""
     if type(value) is Column:
         return value.value()
-    if type(value) is Unfollowed:
+    if type(value) is SkippedBookkeeping:
         value.is_needed()
     if isinstance(value, dict):
         return {made_plain(key): made_plain(item) for key, item in value.items()}

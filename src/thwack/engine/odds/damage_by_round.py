@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.batch.following import Following, StartOver
 from thwack.engine.batch.outcomes import Depth
+from thwack.engine.batch.rule_needs import RuleNeeds, StartOver
 from thwack.engine.odds.duel import TARGET, Duel, SimilarDuels
 from thwack.engine.odds.phase_moves import End, Rounds
 from thwack.engine.odds.phases import PhasePlay, RollsDice
@@ -20,8 +20,8 @@ STURDY = 100_000
 
 def damage_by_round(duel: Duel, last: int) -> list[float]:
     """It is what the target's first pool loses, so riders and lasting damage count, and so do its defences."""
-    following = Following(duel.system)
-    similar = SimilarDuels([duel], following)
+    rule_needs = RuleNeeds(duel.system)
+    similar = SimilarDuels([duel], rule_needs)
     similar.creatures[TARGET] = _sturdy(similar.creatures[TARGET])  # Tactics are still chosen for the real one.
     rounds = Rounds(similar, write_round, Depth())
 
@@ -32,7 +32,7 @@ def damage_by_round(duel: Duel, last: int) -> list[float]:
         except RollsDice:
             raise StartOver from None
 
-    return following.until_it_holds(follow)
+    return rule_needs.until_it_holds(follow)
 
 
 def _sturdy(target: Creature) -> Creature:

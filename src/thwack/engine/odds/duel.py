@@ -7,8 +7,8 @@ from typing import Any, Final, NamedTuple
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.batch.following import Following, StartOver
 from thwack.engine.batch.paths import Paths
+from thwack.engine.batch.rule_needs import RuleNeeds, StartOver
 from thwack.engine.batch.states import Layout
 from thwack.engine.fields.containers import TableOf
 from thwack.engine.fields.kinds import Whole
@@ -106,8 +106,8 @@ class SimilarDuels:
     if the duels differ in more than their starts, which variant it is.
     """
 
-    def __init__(self, duels: Sequence[Duel], following: Following, *, keep_books: bool = False) -> None:
-        self.duels, self.duel, self.following = duels, duels[0], following
+    def __init__(self, duels: Sequence[Duel], rule_needs: RuleNeeds, *, keep_books: bool = False) -> None:
+        self.duels, self.duel, self.rule_needs = duels, duels[0], rule_needs
         self.attacker_changes = False
         """It is taken to stay as it is, until a round shows otherwise."""
         self.counts_rounds = False
@@ -131,13 +131,13 @@ class SimilarDuels:
     @property
     def layouts(self) -> dict[int, Layout]:
         """They keep the slots that they have gained, for as long as the same fields are followed."""
-        if self._needed != len(self.following.needed):
-            self._needed, self._layouts = len(self.following.needed), {}
+        if self._needed != len(self.rule_needs.needed):
+            self._needed, self._layouts = len(self.rule_needs.needed), {}
         for part in (TARGET, ATTACKER) if self.attacker_changes else (TARGET,):
             if part not in self._layouts:
                 creature = self.creatures[part]
                 self._layouts[part] = Layout(
-                    creature, self.following, self._unread(creature), follow_all=self._keep_books
+                    creature, self.rule_needs, self._unread(creature), follow_all=self._keep_books
                 )
         return self._layouts
 
@@ -180,7 +180,7 @@ class SimilarDuels:
             for place in numbers[id(records[0][owner])]:
                 if len({each[place] for each in numbers.values()}) > 1 and not (layout and place[0] in layout.names):
                     if layout and place[0] in layout.left_out:
-                        self.following.need(place[0])
+                        self.rule_needs.need(place[0])
                     found.append((owner, place, [numbers[id(each[owner])][place] for each in records]))
         if found:
             variants, which = np.unique([values for _, _, values in found], axis=1, return_inverse=True)
@@ -206,7 +206,7 @@ class SimilarDuels:
 
     def creature(self, table: Any, part: int, numbers: list[Any], varied: Mapping[str, Any]) -> Creature:
         """One of the two, in the states that these columns stand for."""
-        if self.following.one_world_at_a_time:
+        if self.rule_needs.one_world_at_a_time:
             numbers, varied = table.as_rules_need(numbers), table.as_rules_need(varied)
         if part in self.spans:
             layout = self._layouts[part]

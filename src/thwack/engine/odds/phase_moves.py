@@ -79,8 +79,8 @@ class Rounds:
         self._after_first_attack: Callable[[], Array] | None = None
 
     def _state_of_knowledge(self) -> tuple[int, ...]:
-        similar, following = self.similar, self.similar.following
-        known = len(following.needed), following.one_world_at_a_time, similar.attacker_changes
+        similar, rule_needs = self.similar, self.similar.rule_needs
+        known = len(rule_needs.needed), rule_needs.one_world_at_a_time, similar.attacker_changes
         return (*known, similar.slot_count)
 
     @property
@@ -168,13 +168,19 @@ class Rounds:
             play.play(phase)
             return finish(play)
 
-        if checked and similar.following.checks_against_play:
+        if checked and similar.rule_needs.checks_against_play:
             self._runs[which := tuple(map(id, phase))] += 1
             if keep_books or self._runs[which].bit_count() == 1:  # The 1st, 2nd, 4th, 8th...
                 spot_check(similar, states, run, keep_books=keep_books)
         room = room if rows > 1 else MOST_WORLDS
         table = Exact(
-            similar.duel.house, similar.following, rows, self._depth, self._remembered, keep_books=keep_books, room=room
+            similar.duel.house,
+            similar.rule_needs,
+            rows,
+            self._depth,
+            self._remembered,
+            keep_books=keep_books,
+            room=room,
         )
         columns = similar.columns(table, states)
         try:

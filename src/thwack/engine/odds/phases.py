@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from thwack.engine.batch.following import StartOver
+from thwack.engine.batch.rule_needs import StartOver
 from thwack.engine.odds.duel import TARGET, SimilarDuels
 from thwack.engine.odds.script import DuelEncounter, If, Line, Script, Step
 from thwack.engine.odds.spare_pool import SparePool

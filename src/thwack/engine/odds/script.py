@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from thwack.engine.batch.following import StartOver
+from thwack.engine.batch.rule_needs import StartOver
 from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, SimilarDuels
 from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.conditions import Condition

@@ -6,8 +6,8 @@ import numpy as np
 
 from thwack.engine.batch.blocks import spans
 from thwack.engine.batch.column import Array
-from thwack.engine.batch.following import Unrepeatable
 from thwack.engine.batch.paths import TooManyWorlds
+from thwack.engine.batch.rule_needs import Unrepeatable
 from thwack.engine.odds.chain import Chain
 from thwack.engine.odds.duel import TARGET
 from thwack.engine.odds.guessing import Guesser, TooManyStates

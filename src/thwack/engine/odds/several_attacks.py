@@ -6,9 +6,9 @@ import numpy as np
 
 from thwack.engine.batch.blocks import spans
 from thwack.engine.batch.column import Array
-from thwack.engine.batch.following import Following, StartOver
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.paths import TooManyWorlds
+from thwack.engine.batch.rule_needs import RuleNeeds, StartOver
 from thwack.engine.odds.duel import Duel, SimilarDuels
 from thwack.engine.odds.one_attack import AttackEvents, OneAttack
 from thwack.engine.odds.phase_moves import End, Rounds
@@ -32,8 +32,8 @@ class _Moves(NamedTuple):
 
 
 def weigh_action(duel: Duel, depth: Depth) -> OneAttack:
-    following = Following(duel.system)
-    rounds = Rounds(SimilarDuels([duel], following, keep_books=True), write_one_use, depth)
+    rule_needs = RuleNeeds(duel.system)
+    rounds = Rounds(SimilarDuels([duel], rule_needs, keep_books=True), write_one_use, depth)
 
     def weigh() -> OneAttack:
         try:
@@ -41,7 +41,7 @@ def weigh_action(duel: Duel, depth: Depth) -> OneAttack:
         except RollsDice:
             raise StartOver from None
 
-    return following.until_it_holds(weigh)
+    return rule_needs.until_it_holds(weigh)
 
 
 def _convolved(moves: _Moves, states: Array, damages: Array, chances: Array) -> tuple[Array, Array, Array]:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from thwack.engine.batch.column import Array, array_of
-from thwack.engine.batch.following import Unrepeatable
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import Option, Paths
+from thwack.engine.batch.rule_needs import Unrepeatable
 from thwack.engine.odds.duel import SimilarDuels
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import UNREPEATABLE, is_false
@@ -25,7 +25,7 @@ class _SomeWorlds(Paths):
     """Each row is one world. In a table of one row, every number is plain."""
 
     def __init__(self, similar: SimilarDuels, worlds: Array, places: dict[object, Array], keep_books: bool) -> None:
-        super().__init__(similar.duel.house, similar.following, len(worlds), keep_books=keep_books)
+        super().__init__(similar.duel.house, similar.rule_needs, len(worlds), keep_books=keep_books)
         self._worlds, self._places, self._random = worlds, places, np.random.default_rng(0)
 
     def roll_options(self, name: str, dice: RollRequest[Any]) -> list[Option]:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from thwack.engine.batch.following import Following
 from thwack.engine.batch.outcomes import DEEPER, Depth
+from thwack.engine.batch.rule_needs import RuleNeeds
 from thwack.engine.odds.duel import Duel, SimilarDuels
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.phase_moves import Rounds
@@ -32,8 +32,8 @@ class Study:
     """Each answer is worked out for all its duels when the first asks. If they prove too many, it halves."""
 
     def __init__(self, duels: Sequence[Duel], depth: Depth = Depth()) -> None:  # noqa: B008
-        self._duels, self._depth, self._following = duels, depth, Following(duels[0].system)
-        self._rounds = Rounds(SimilarDuels(duels, self._following), write_round, depth)
+        self._duels, self._depth, self._rule_needs = duels, depth, RuleNeeds(duels[0].system)
+        self._rounds = Rounds(SimilarDuels(duels, self._rule_needs), write_round, depth)
         self._latest_part: dict[int, Study] = {}
         self._quicker_alone = False
 
@@ -78,7 +78,7 @@ class Study:
             self._rounds.bring_up_to_date()
             return work()
 
-        return self._following.until_it_holds(up_to_date)
+        return self._rule_needs.until_it_holds(up_to_date)
 
     @cached_property
     def _attack(self) -> OneAttack | None:

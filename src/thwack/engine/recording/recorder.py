@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from thwack.dice.formula import Formula
 from thwack.engine.batch.column import OPERATIONS, Column
-from thwack.engine.batch.following import Following, Unfollowed
+from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping
 from thwack.engine.recording.formulas import Varying
 from thwack.engine.recording.structures import IN_MEMORY, LOCAL, CannotJoin, CannotShare, Joined, Structures, joined
 from thwack.engine.recording.text import ARGUMENTS, Function, Lines, Scope, and_then, by_number, call, select
@@ -77,8 +77,13 @@ class Recorder(Table[House]):
 
     keeps_details = False
 
-    def __init__(self, house: House, following: Following, *, exact_bounds: bool) -> None:
-        self.house, self.system, self.following, self._exact_bounds = house, following.system, following, exact_bounds
+    def __init__(self, house: House, rule_needs: RuleNeeds, *, exact_bounds: bool) -> None:
+        self.house, self.system, self.rule_needs, self._exact_bounds = (
+            house,
+            rule_needs.system,
+            rule_needs,
+            exact_bounds,
+        )
         self.memo: dict[tuple[Any, ...], Any] = {}
         self.numbers, self.structures, self._paths = count(), Structures(), count()
         self.functions: list[Function] = []
@@ -286,8 +291,8 @@ class Recorder(Table[House]):
     # Steps
 
     def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if rule.__qualname__ not in self.following.needed:
-            return Unfollowed(rule.__qualname__, self.following)
+        if rule.__qualname__ not in self.rule_needs.needed:
+            return SkippedBookkeeping(rule.__qualname__, self.rule_needs)
         outer, self.within = self.within, rule.__qualname__
         try:
             return self._step(rule, args, kwargs)
@@ -391,7 +396,7 @@ class Recorder(Table[House]):
         if len(ends) == 1 and _does_nothing(root) and not (type(values[0]) is Column and values[0].axes & LOCAL):
             return values[0]
         for end in ends:
-            end.node.write = returning([end.value.is_needed() if type(end.value) is Unfollowed else end.value])
+            end.node.write = returning([end.value.is_needed() if type(end.value) is SkippedBookkeeping else end.value])
         self.write(root, function, {}, lines := list[Any]())
         name = self.keep(function.finished([lines, "(unreachable)"], 1))
         low, high, flag = _bounds(values or [False])

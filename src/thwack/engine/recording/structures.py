@@ -10,7 +10,7 @@ from typing import Any
 
 from thwack.dice.formula import Formula
 from thwack.engine.batch.column import Column
-from thwack.engine.batch.following import Unfollowed
+from thwack.engine.batch.rule_needs import SkippedBookkeeping
 from thwack.engine.fields.records import Record
 from thwack.engine.recording.formulas import Varying
 from thwack.engine.rules.effects import Effect
@@ -83,7 +83,7 @@ class Structures:
             return value.__code__, *cells
         if is_dataclass(value) and kind.__dataclass_params__.frozen and kind.__dataclass_params__.eq:
             return self._of_table(kind, vars(value), {}, leaves)
-        if kind is Unfollowed:
+        if kind is SkippedBookkeeping:
             return kind, value.waits_for
         return "itself", id(value)
 
@@ -148,8 +148,8 @@ def joined(values: Sequence[Any]) -> Any:
     else:
         return first
     kinds = set(map(type, values))
-    if Unfollowed in kinds:
-        return next(value for value in values if type(value) is Unfollowed)
+    if SkippedBookkeeping in kinds:
+        return next(value for value in values if type(value) is SkippedBookkeeping)
     if kinds <= {int, bool, Column}:
         return first if Column not in kinds and len(kinds) == 1 == len(set(values)) else Joined(values)
     if len(kinds) > 1:

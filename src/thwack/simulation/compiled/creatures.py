@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from thwack.engine import Creature, Effect, Whole
 from thwack.engine.batch.column import Column
-from thwack.engine.batch.following import Unfollowed
+from thwack.engine.batch.rule_needs import SkippedBookkeeping
 from thwack.engine.batch.states import made_plain
 from thwack.engine.recording.recorder import GiveUp, TooWide
 from thwack.engine.rules.changes import changed_values
@@ -41,7 +41,7 @@ class Layout:
 
     def __init__(self, recorder: "RuleRecorder", kind: Kind) -> None:
         self.recorder, self.kind, self.possible = recorder, kind, recorder.possible
-        sample, needed = kind.sample, recorder.following.needed
+        sample, needed = kind.sample, recorder.rule_needs.needed
         state = [
             name for name, field in sample.stored.items() if field.state and sample.has(name) and name != "used_up"
         ]
@@ -72,7 +72,7 @@ class Layout:
         return -LARGEST_STATE * (key == PUSHED or self.used[key] == LARGEST_STATE), max(self.used[key], 1)
 
     def as_number(self, name: str, value: Any) -> Any:
-        if type(value) is Unfollowed:
+        if type(value) is SkippedBookkeeping:
             value.is_needed()
         if name in self.labels:
             label = self.possible.label_of(name, made_plain(value))
@@ -101,7 +101,7 @@ class Layout:
         recorder, sample = self.recorder, self.kind.sample
         values = vars(self.with_data(sample, None, role)).copy()
         values["attacks"] = {name: self.with_data(attack, name, role) for name, attack in sample.attacks.items()}
-        values |= {name: Unfollowed(name, recorder.following) for name in self.left_out}
+        values |= {name: SkippedBookkeeping(name, recorder.rule_needs) for name in self.left_out}
         later: dict[str, Callable[[Any], Any]] = {}
         labels = {}
         for name in self.kept:
@@ -219,7 +219,7 @@ class Layout:
         if name in before.stored_stats:
             raise GiveUp(f"it changes {name}, which effects change too")
         if name in before.stored and was is not self:
-            self.recorder.following.need(name)
+            self.recorder.rule_needs.need(name)
         raise GiveUp(f"it sets {name}, which {before.name} starts without")
 
 

@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from thwack.engine import Attack, Choice, Creature, Effect, Record, TableOf, Whole
-from thwack.engine.batch.following import Following
+from thwack.engine.batch.rule_needs import RuleNeeds
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.bearing import is_told_apart
 from thwack.engine.rules.creature import (
@@ -142,7 +142,7 @@ class Possibilities:
     """What each kind may bear and use up. They are guessed from the roster, and a recording adds what that missed."""
 
     def __init__(self, cast: Cast) -> None:
-        self.following = Following(cast.plans[0].battle.system)
+        self.rule_needs = RuleNeeds(cast.plans[0].battle.system)
         self.variants: dict[str, list[Effect]] = {}
         """Each effect as it may be put on. A slot holds its place here, from 1."""
         self.sources: dict[str, int] = {}
@@ -158,8 +158,8 @@ class Possibilities:
 
     def copy(self) -> "Possibilities":
         other = copy(self)
-        other.following = copy(self.following)
-        other.following.needed, other.sources = set(self.following.needed), dict(self.sources)
+        other.rule_needs = copy(self.rule_needs)
+        other.rule_needs.needed, other.sources = set(self.rule_needs.needed), dict(self.sources)
         for name in ("variants", "givers", "labels"):
             setattr(other, name, {key: copy(each) for key, each in getattr(self, name).items()})
         other.effects = [{name: list(each) for name, each in table.items()} for table in self.effects]
@@ -206,8 +206,8 @@ class Possibilities:
 
     def guess(self, cast: Cast) -> None:
         for plan, kinds in zip(cast.plans, cast.kind_at, strict=True):
-            for needed in plan.rolled_stats - self.following.needed:
-                self.following.needed.add(needed)
+            for needed in plan.rolled_stats - self.rule_needs.needed:
+                self.rule_needs.needed.add(needed)
                 self.changes += 1
             for creature, kind in zip(plan.placed, kinds, strict=True):
                 self._take_in(creature, kind, kinds)
@@ -249,7 +249,7 @@ class Possibilities:
             if (
                 field.state
                 and is_a_label(kind.sample, name)
-                and (not field.bookkeeping or name in self.following.needed)
+                and (not field.bookkeeping or name in self.rule_needs.needed)
             ):
                 for value in (
                     *(field.kind.choices if isinstance(field.kind, Choice) else ()),

@@ -10,7 +10,7 @@ from typing import Any
 
 import wasmtime
 
-from thwack.engine.batch.following import StartOver
+from thwack.engine.batch.rule_needs import StartOver
 from thwack.engine.recording.inlining import text_of
 from thwack.engine.recording.recorder import TooManyPaths, TooWide
 from thwack.engine.recording.text import ARGUMENTS, by_number
@@ -56,7 +56,7 @@ class Program:
     def _record(self) -> tuple[RuleRecorder, list[str]]:
         exact, recordings = False, 0
         while True:
-            before = self.possible.changes, len(self.possible.following.needed)
+            before = self.possible.changes, len(self.possible.rule_needs.needed)
             recorder = RuleRecorder(self.cast, self.possible, self.data, self.capacity, exact)
             try:
                 cases = [
@@ -75,7 +75,7 @@ class Program:
             except TooManyPaths as too_many:
                 raise too_many.error from None
             recordings += 1
-            if before == (self.possible.changes, len(self.possible.following.needed)) or recordings == MOST_RECORDINGS:
+            if before == (self.possible.changes, len(self.possible.rule_needs.needed)) or recordings == MOST_RECORDINGS:
                 return recorder, cases
             recorder.close()
             self.possible.guess(self.cast)

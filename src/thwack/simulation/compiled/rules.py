@@ -35,7 +35,7 @@ class RuleRecorder(Recorder):
         self, cast: Cast, possible: Possibilities, data: Sequence[Collection[NumberPath]], capacity: int, exact: bool
     ) -> None:
         """`data` has each kind's numbers that are to be read from memory."""
-        super().__init__(cast.plans[0].battle.house, possible.following, exact_bounds=exact)
+        super().__init__(cast.plans[0].battle.house, possible.rule_needs, exact_bounds=exact)
         self.cast, self.possible, self.data, self.capacity = cast, possible, data, capacity
         self.grid, self.memory, self.tables = cast.plans[0].grid, Memory(capacity), Tables()
         self.translated: set[Callable[..., Any]] = set()

@@ -1,4 +1,4 @@
-"""What a batch follows of a system's state and rules. It starts with little, and starts over when it needs more."""
+"""What a system's rules turn out to need. A batch starts with little, and starts over when they need more."""
 
 from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeVar
@@ -19,7 +19,7 @@ class Unrepeatable(RuleError):
     """A rule that gave two answers for the same dice. Nothing can follow that."""
 
 
-class Following:
+class RuleNeeds:
     def __init__(self, system: System) -> None:
         self.system, self._is_built_in = system, not system.spot_checked
         self.needed: set[str] = set()
@@ -51,13 +51,13 @@ class Following:
                 return result
 
 
-class Unfollowed(Many):
+class SkippedBookkeeping(Many):
     """Bookkeeping that this run leaves out. Whatever is made from it is left out too, until something reads it."""
 
-    __slots__ = ("_following", "_name")
+    __slots__ = ("_name", "_rule_needs")
 
-    def __init__(self, name: str, following: Following) -> None:
-        self._name, self._following = name, following
+    def __init__(self, name: str, rule_needs: RuleNeeds) -> None:
+        self._name, self._rule_needs = name, rule_needs
 
     @property
     def waits_for(self) -> str:
@@ -75,11 +75,11 @@ class Unfollowed(Many):
         return self
 
     def is_needed(self, *others: Any) -> NoReturn:
-        self._following.need(self._name)
+        self._rule_needs.need(self._name)
 
     __call__ = __getitem__ = __neg__ = __pos__ = __abs__ = __invert__ = as_flag = absorb
     __bool__ = __index__ = __float__ = __len__ = __iter__ = __contains__ = __format__ = __hash__ = __str__ = is_needed
 
 
 for _name in OPERATOR_NAMES:
-    setattr(Unfollowed, _name, Unfollowed.absorb)
+    setattr(SkippedBookkeeping, _name, SkippedBookkeeping.absorb)
