@@ -7,12 +7,12 @@ from thwack.engine.fields.declaring import derived, stat, state
 from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Kind, Ratio, Text, Whole, Word
 from thwack.engine.fields.records import Record, RecordOf
 from thwack.engine.rules.actions import Attack, Called, CreatureAction
-from thwack.engine.rules.bearing import end_effects, for_each_effect, put_on, take_off
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.hazards import Hazard, roll_hazard
 from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
+from thwack.engine.rules.putting_on import end_effects, for_each_effect, put_on, take_off
 from thwack.engine.rules.rolls import Die, Draw, Mixture, Pool, RollRequest, Tally, Total, Twice
 from thwack.engine.rules.rulebook import rule, rules_in
 from thwack.engine.rules.shorthand import Expansion

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record, spoken
 from thwack.engine.play.played import Played
-from thwack.engine.rules.bearing import without_secret_effects
 from thwack.engine.rules.effects import ActiveEffect
+from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.engine.rules.table import NOBODY
 from thwack.errors import RosterError
 from thwack.fight.dice import KeepingRoller, RollNeededError

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from thwack.engine import System, spoken
-from thwack.engine.rules.bearing import without_secret_effects
+from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.errors import DiceError, ThwackError
 from thwack.fight import turns
 from thwack.fight.declaring import DECLARED

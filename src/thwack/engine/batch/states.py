@@ -56,16 +56,16 @@ class Layout:
         self.most_used: dict[int, int] = {}
         """The limits of some of those slots, where they are known."""
         self.effects: list[EffectSlots] = []
-        self.bearing: int | None = None
-        """The slot that says which of `_bearings` it has, once it may have any effect."""
-        self._bearings: list[tuple[EffectSlots, ...]] = [()]
+        self._effect_set_slot: int | None = None
+        """The slot that says which of `_effect_sets` it has, once it may have any effect."""
+        self._effect_sets: list[tuple[EffectSlots, ...]] = [()]
         self._affected: dict[int, Creature] = {}
         for slot, number in self._used_changes({}, stored.used_up) + self._effect_changes({}, stored.active_effects):
             self.start[slot] = number
 
     @property
     def effect_slots(self) -> list[int | None]:
-        return [self.bearing, *(slot for slots in self.effects for slot in slots[1:])]
+        return [self._effect_set_slot, *(slot for slots in self.effects for slot in slots[1:])]
 
     def start_of(self, other: Any) -> list[int]:
         """The slots of a creature that differs from this one only in its numbers."""
@@ -93,8 +93,8 @@ class Layout:
             is_alike = slots.effect is effect or (slots.effect.name == effect.name and slots.effect == effect)
             if is_alike and slots[1:] not in taken:
                 return slots
-        if self.bearing is None:
-            self.bearing = self._new_slot(0)
+        if self._effect_set_slot is None:
+            self._effect_set_slot = self._new_slot(0)
         self.effects.append(EffectSlots(effect, self._new_slot(0), self._new_slot(ABSENT)))
         return self.effects[-1]
 
@@ -110,21 +110,25 @@ class Layout:
             values[self.names[slot]] = labels.met[numbers[slot]]
         if self.used:
             values["used_up"] = {key: numbers[slot] for key, slot in self.used.items() if slot < len(numbers)}
-        bearing = 0 if self.bearing is None or self.bearing >= len(numbers) else int(numbers[self.bearing])
-        if not (bearing or self._blank.held_features):
+        effect_set = (
+            0
+            if self._effect_set_slot is None or self._effect_set_slot >= len(numbers)
+            else int(numbers[self._effect_set_slot])
+        )
+        if not (effect_set or self._blank.held_features):
             return self._blank.but(**values)
         active: dict[str, ActiveEffect] = {}
-        for effect, clock, source in self._bearings[bearing]:
+        for effect, clock, source in self._effect_sets[effect_set]:
             one = ActiveEffect(effect, numbers[clock], numbers[source])
             first = active.get(effect.name)
             active[effect.name] = first._replace(others=(*first.others, one)) if first else one
         if self._stats or stats:  # Its effects build on stats that differ between worlds.
             return self._blank.but(**values).bearing(active)
-        if bearing not in self._affected:
-            self._affected[bearing] = self._blank.bearing(
+        if effect_set not in self._affected:
+            self._affected[effect_set] = self._blank.bearing(
                 {name: ActiveEffect(one.effect) for name, one in active.items()}
             )
-        return self._affected[bearing].but(**values, active_effects=active)
+        return self._affected[effect_set].but(**values, active_effects=active)
 
     def changes(self, before: Creature, after: Creature) -> list[tuple[int, Any]]:
         """Each slot that a rule has changed, and its new column or plain number."""
@@ -177,8 +181,8 @@ class Layout:
             if old.get((clock, source)) is not active:
                 changes += (clock, active.clock), (source, active.source)
         if list(old) != list(new):
-            assert self.bearing is not None
-            changes.append((self.bearing, self._bearing_of(list(new))))
+            assert self._effect_set_slot is not None
+            changes.append((self._effect_set_slot, self._effect_set_of(list(new))))
         return changes
 
     def _by_slots(self, effects: Mapping[str, ActiveEffect]) -> dict[tuple[int, int], ActiveEffect]:
@@ -187,13 +191,13 @@ class Layout:
             by_slots[self.slots_for_effect(one.effect, by_slots)[1:]] = one
         return by_slots
 
-    def _bearing_of(self, slots: list[tuple[int, ...]]) -> int:
-        for place, bearing in enumerate(self._bearings):
-            if [each[1:] for each in bearing] == slots:
+    def _effect_set_of(self, slots: list[tuple[int, ...]]) -> int:
+        for place, effect_set in enumerate(self._effect_sets):
+            if [each[1:] for each in effect_set] == slots:
                 return place
         by_slots = {each[1:]: each for each in self.effects}
-        self._bearings.append(tuple(by_slots[clock, source] for clock, source in slots))
-        return len(self._bearings) - 1
+        self._effect_sets.append(tuple(by_slots[clock, source] for clock, source in slots))
+        return len(self._effect_sets) - 1
 
 
 class _Labels:

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from thwack.engine.rules.bearing import end_effects, keep_only
 from thwack.engine.rules.creature import STOPS_SUSTAINING, Creature
 from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.putting_on import end_effects, keep_only
 from thwack.engine.rules.table import NOBODY, Identity, Table, is_sustained, step
 from thwack.engine.turn.limits import cleared
 from thwack.engine.turn.scene import Scene
@@ -23,8 +23,8 @@ _BY_SOURCE = {edge: _timed_by(f"source_turn_{edge}") for edge in ("start", "end"
 
 def run_clocks(scene: Scene, edge: Edge) -> None:
     """Every clock that counts this edge of the actor's turn."""
-    if bearing := scene.where(_counts_own_turn, edge):
-        bearing.play(_tick_own, edge)
+    if bearer := scene.where(_counts_own_turn, edge):
+        bearer.play(_tick_own, edge)
     run_clocks_as_source(scene, edge)
     if edge == "end":
         for bearer in scene.bearers(_ends_with_the_turn, from_actor=False):

@@ -4,12 +4,12 @@ from typing import Any, TypeVar, cast
 
 from thwack.engine.fields.damage import Damage
 from thwack.engine.rules.actions import Attack, Called, CreatureAction
-from thwack.engine.rules.bearing import put_on
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.hazards import roll_hazard
 from thwack.engine.rules.labels import words_in_stats
 from thwack.engine.rules.outcome import Outcome
+from thwack.engine.rules.putting_on import put_on
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table, higher
 from thwack.engine.rules.wording import plus, spoken

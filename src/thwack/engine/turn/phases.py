@@ -38,8 +38,8 @@ def start_turn(scene: Scene) -> None:
     bites = [one for one in scene.features() if one.damage or (one.heal and not one.common.moments)]
     for name in sorted({effect.name for effect in bites}):
         for rule in (suffer_effect, suffer_healing):
-            if bearing := scene.part(name).where(_has, name, name in scene.actor.held_features):
-                play(bearing, rule, name)
+            if bearer := scene.part(name).where(_has, name, name in scene.actor.held_features):
+                play(bearer, rule, name)
     _offer(scene, "turn_start")
     if scene.system.start_turn is not unchanged:
         play(scene.part("start"), scene.system.start_turn)
