@@ -107,7 +107,7 @@ LASTING: Final = (
 """These, and the lists in LENGTHS, are not set afresh for each encounter."""
 LENGTHS: Final = {"streams": 256, "route": 1_200, "picked": 50_000, "ground": 160_000, "figures": 400_000, "tables": 0}
 
-SIGNS: Final[dict[str, Callable[[Creature], Any]]] = {
+STATUS_FIELDS: Final[dict[str, Callable[[Creature], Any]]] = {
     "able": lambda creature: creature.common.can_act,
     "alive": lambda creature: is_false(creature.is_dead),
     "dying": lambda creature: creature.is_dying,
@@ -119,16 +119,16 @@ SIGNS: Final[dict[str, Callable[[Creature], Any]]] = {
 """What the turn reads of any creature, whatever its kind. They are worked out again whenever a rule changes it."""
 
 
-def signs_on(grid: Grid | None) -> dict[str, Callable[[Creature], Any]]:
+def status_fields_on(grid: Grid | None) -> dict[str, Callable[[Creature], Any]]:
     if grid is None:
-        return SIGNS
+        return STATUS_FIELDS
 
     def speed(creature: Creature) -> Any:
         common = creature.common
         usual = higher(grid.speed if common.speed is None else common.speed, common.fly)
         return higher(creature.movement(usual), 0) // grid.square
 
-    return SIGNS | {
+    return STATUS_FIELDS | {
         "speed": speed,
         "flies": lambda creature: (creature.common.fly > 0) & (creature.movement(creature.common.fly) > 0),
         "moves_or_acts": lambda creature: creature.moves_or_acts,

@@ -21,7 +21,7 @@ from thwack.engine.turn.scene import Pick, Tactics
 from thwack.engine.turn.targets import is_caught
 from thwack.errors import LimitError
 from thwack.simulation import parts, rounds, streams
-from thwack.simulation.arena import LASTING, LENGTHS, Arena, signs_on
+from thwack.simulation.arena import LASTING, LENGTHS, Arena, status_fields_on
 from thwack.simulation.luck import StreamRoller
 from thwack.simulation.setting_out import Stage, numbers_at_start, numbers_of_tactics, row_width, tallies_of
 
@@ -66,7 +66,7 @@ class PlayedArena(Arena):
         self.playing = Playing(plan.battle.system, plan.battle.house, self.encounter, self.roller, self.tactics_of)
         carried = {key: times for key, times in self.times_used.items() if key[0] in range(len(party))} if stage else {}
         self.times_used: Counter[tuple[object, str]] = Counter(carried)
-        self._tallies, self._signs = tallies_of(plan), signs_on(plan.grid)
+        self._tallies, self._status_fields = tallies_of(plan), status_fields_on(plan.grid)
         return 0
 
     def tactics_of(self, creature: Creature) -> Tactics:
@@ -101,10 +101,10 @@ class PlayedArena(Arena):
 
     def update(self, creature: Creature) -> None:
         who = int(creature.identity)
-        for name, read in self._signs.items():
+        for name, read in self._status_fields.items():
             if name != "standing":
                 getattr(self, name)[who] = int(read(creature))
-        rounds.note_standing(self, who, int(self._signs["standing"](creature)))
+        rounds.note_standing(self, who, int(self._status_fields["standing"](creature)))
 
     def tally(self, number: int) -> int:
         place, name, key = self._tallies[number]

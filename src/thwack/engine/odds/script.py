@@ -16,7 +16,7 @@ from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import FAR, NOBODY, Identity, Many, Sign, Table, is_sustained
+from thwack.engine.rules.table import FAR, NOBODY, Identity, Many, StatusName, Table, is_sustained
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
@@ -463,7 +463,7 @@ class _Possibly(Status):
     def bears(self, which: WhichEffects, source: Identity | None = None) -> Any:
         return any(map(which, self._notes.effects(self._who))) and MAYBE
 
-    def count(self, group: str, sign: Sign) -> Any:
+    def count(self, group: str, status_name: StatusName) -> Any:
         return MAYBE
 
     def any_of(self, group: str, test: Test) -> Any:

@@ -13,7 +13,7 @@ from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.engine.rules.rolls import RollRequest, Tally, Twice
-from thwack.engine.rules.table import UNREPEATABLE, Identity, Sign, Surroundings, Table
+from thwack.engine.rules.table import UNREPEATABLE, Identity, StatusName, Surroundings, Table
 from thwack.engine.rules.wording import said, spoken
 from thwack.errors import RuleError, ThwackError
 
@@ -56,8 +56,8 @@ class _Remembered(Surroundings):
     def this_turn(self) -> int:
         return self._this_turn
 
-    def count(self, creature: Creature, group: str, sign: Sign) -> Any:
-        return self._answer(self._around.count, creature, group, sign)
+    def count(self, creature: Creature, group: str, status_name: StatusName) -> Any:
+        return self._answer(self._around.count, creature, group, status_name)
 
     def holds_up(self, creature: Creature, which: Callable[[Any], bool]) -> Any:
         return self._answer(self._around.holds_up, creature, which)

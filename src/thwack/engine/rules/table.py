@@ -29,7 +29,7 @@ UNREPEATABLE: Final = (
     " `table.roll` and keep nothing between runs."
 )
 
-Sign = Literal["standing", "able", "down", "hurt"]
+StatusName = Literal["standing", "able", "down", "hurt"]
 """`able` is standing with its action, `down` is out and not dead, and `hurt` has half of its first pool or less."""
 
 
@@ -58,7 +58,7 @@ class Surroundings:
         turn = self.whose_turn()
         return 2 + (crc32(turn.encode(errors="replace")) % 999_000 if isinstance(turn, str) else turn)
 
-    def count(self, creature: Any, group: str, sign: Sign) -> int:
+    def count(self, creature: Any, group: str, status_name: StatusName) -> int:
         return 0
 
     def group(self, creature: Any, name: str) -> Sequence[Any]:
@@ -118,12 +118,12 @@ class Table(Generic[H]):
     def round(self) -> int:
         return self.around.this_round()
 
-    def allies(self, creature: Any, sign: Sign = "standing") -> int:
-        """How many others of its side show the sign, as they were when this rule began."""
-        return self.around.count(creature, "allies", sign)
+    def allies(self, creature: Any, status_name: StatusName = "standing") -> int:
+        """How many others of its side have that status, as they were when this rule began."""
+        return self.around.count(creature, "allies", status_name)
 
-    def foes(self, creature: Any, sign: Sign = "standing") -> int:
-        return self.around.count(creature, "foes", sign)
+    def foes(self, creature: Any, status_name: StatusName = "standing") -> int:
+        return self.around.count(creature, "foes", status_name)
 
     def has_turn(self, creature: Any) -> bool:
         """Whether it is this creature's turn."""

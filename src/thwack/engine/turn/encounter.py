@@ -9,7 +9,7 @@ from typing import Any
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.table import NOBODY, Identity, Sign, Surroundings
+from thwack.engine.rules.table import NOBODY, Identity, StatusName, Surroundings
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.features import features_of, is_an_aura, without_overlaps
 from thwack.engine.turn.status import CreatureStatus, WhichEffects
@@ -76,11 +76,12 @@ class Encounter(Surroundings):
     def this_round(self) -> int:
         return self.round
 
-    def count(self, creature: Creature, group: str, sign: Sign) -> int:
+    def count(self, creature: Creature, group: str, status_name: StatusName) -> int:
         are_allies = group == "allies"
         onlookers = (one for one in self._onlookers() if (_side_of(one) == _side_of(creature)) == are_allies)
         return sum(
-            getattr(self.status(self._as_judged(one)), sign) for one in (*self.group(creature, group), *onlookers)
+            getattr(self.status(self._as_judged(one)), status_name)
+            for one in (*self.group(creature, group), *onlookers)
         )
 
     def _onlookers(self) -> Iterator[Creature]:

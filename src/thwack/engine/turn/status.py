@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.table import Identity, Many, Sign, Surroundings, is_false
+from thwack.engine.rules.table import Identity, Many, StatusName, Surroundings, is_false
 
 WhichEffects = Callable[[Effect], bool]
 
@@ -74,8 +74,8 @@ class Status:
         """Whether anyone bears such an effect from it."""
         raise NotImplementedError
 
-    def count(self, group: str, sign: Sign) -> Any:
-        """How many of its `allies`, itself left out, or of its `foes` show the sign."""
+    def count(self, group: str, status_name: StatusName) -> Any:
+        """How many of its `allies`, itself left out, or of its `foes` have that status."""
         raise NotImplementedError
 
     def any_of(self, group: str, test: Test) -> Any:
@@ -196,8 +196,8 @@ class CreatureStatus(Status):
     def holds_up(self, which: WhichEffects) -> Any:
         return self._around.holds_up(self.creature, which)
 
-    def count(self, group: str, sign: Sign) -> Any:
-        return self._around.count(self.creature, group, sign)
+    def count(self, group: str, status_name: StatusName) -> Any:
+        return self._around.count(self.creature, group, status_name)
 
     def any_of(self, group: str, test: Test) -> Any:
         members = self._around.group(self.creature, group)

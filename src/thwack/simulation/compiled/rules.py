@@ -11,7 +11,7 @@ from thwack.engine.recording.inlining import whole_text
 from thwack.engine.recording.recorder import Node, Recorder, Write
 from thwack.engine.recording.text import Function, Lines, Scope, calling
 from thwack.engine.recording.translating import name_of
-from thwack.engine.rules.table import NOBODY, Sign
+from thwack.engine.rules.table import NOBODY, StatusName
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.features import features_of, is_an_aura, is_chosen_by, without_overlaps
 from thwack.engine.turn.moments import strike
@@ -19,7 +19,7 @@ from thwack.engine.turn.ranges import OnAField
 from thwack.engine.turn.scene import Tactics
 from thwack.engine.turn.status import WhichEffects
 from thwack.simulation import rounds
-from thwack.simulation.arena import signs_on
+from thwack.simulation.arena import status_fields_on
 from thwack.simulation.compiled.creatures import Layout, Slot
 from thwack.simulation.compiled.kinds import LARGEST_STATE, Cast, Kind, NumberPath, Possibilities
 from thwack.simulation.compiled.memory import Memory
@@ -134,7 +134,7 @@ class RuleRecorder(Recorder):
         has_scenery = any(kind.sample.common.scenery for kind in self.cast.kinds)
         return is_in & is_false(self.of_creature("scenery", "c")) if has_scenery else is_in
 
-    def sign(self, name: str, role: str) -> Any:
+    def status_field(self, name: str, role: str) -> Any:
         if name == "down":
             return self.of_creature("alive", role) & is_false(self.of_creature("standing", role))
         if name == "hurt":
@@ -216,7 +216,7 @@ class RuleRecorder(Recorder):
     def rule_function(self, kinds: Sequence[Kind], rule: Callable[..., Any], *args: Any) -> tuple[str, list[bool]]:
         """A function for `rule(table, *creatures, *args)`, which returns each creature and then numbers to tally.
 
-        Also says of which of the creatures it may change a sign.
+        Also says of which of the creatures it may change the status.
         """
         key = ("rule", *(kind.number for kind in kinds), self.key_of(rule, *args))
         found: tuple[str, list[bool]] = self.once(key, lambda: self._record(kinds, rule, args))
@@ -236,7 +236,7 @@ class RuleRecorder(Recorder):
             return stores, [(name, role, layouts[0].as_number(name, amount)) for name, role, amount in tallies]
 
         name = self._written(run, stored)
-        return name, [self.changes_a_sign(kind, slots) for kind, slots in zip(kinds, stored, strict=True)]
+        return name, [self.changes_status(kind, slots) for kind, slots in zip(kinds, stored, strict=True)]
 
     def _written(self, run: Callable[[], Any], stored: Sequence[set[Slot]]) -> str:
         with self.new_function() as function:
@@ -286,24 +286,26 @@ class RuleRecorder(Recorder):
         return write
 
     def update_function(self, kind: Kind) -> str:
-        """Works out the actor's signs again."""
+        """Works out the actor's status again."""
 
         def write() -> str:
-            signs = {name: self.ask_of("a", kind, read) for name, read in signs_on(self.grid).items()}
+            status_fields = {name: self.ask_of("a", kind, read) for name, read in status_fields_on(self.grid).items()}
             with self.new_function() as function:
                 lines, scope = list[Any](), dict[int, str]()
-                for name, value in signs.items():
+                for name, value in status_fields.items():
                     if name != "standing":
                         text = function.number(value, scope, lines)
                         lines.append(f"(i64.store offset={self.memory.addresses[name]} (local.get $a) {text})")
-                function.number(self.measure(rounds.note_standing, self.identity("a"), signs["standing"]), scope, lines)
+                function.number(
+                    self.measure(rounds.note_standing, self.identity("a"), status_fields["standing"]), scope, lines
+                )
                 self.functions.append(function.finished(lines))
             return function.name
 
         name: str = self.once(("update", kind.number), write)
         return name
 
-    def changes_a_sign(self, kind: Kind, slots: Iterable[Slot]) -> bool:
+    def changes_status(self, kind: Kind, slots: Iterable[Slot]) -> bool:
         read = self.once(("read", kind.number), lambda: whole_text(self.functions, self.update_function(kind)))
         return any(f"load offset={self.memory.slot(slot)} " in read for slot in slots)
 
@@ -364,9 +366,9 @@ class _Around(OnAField):
     def measure(self, function: Callable[..., Any], *args: Any) -> Any:
         return self._recorder.measure(function, *args)
 
-    def count(self, creature: Creature, group: str, sign: Sign) -> Any:
+    def count(self, creature: Creature, group: str, status_name: StatusName) -> Any:
         found = self._recorder.role_of(creature)
-        return 0 if found is None else count(self._recorder, found[0], group, sign)
+        return 0 if found is None else count(self._recorder, found[0], group, status_name)
 
     def has_foe(self, creature: Creature) -> Any:
         return self._recorder.of_arena("is_tending", 0, 1) == 0
@@ -405,11 +407,13 @@ class _Around(OnAField):
         return allowed & (self._recorder.of_creature("never_used", role) // 2 ** optional.index(feature.name) % 2 == 0)
 
 
-def count(recorder: RuleRecorder, role: str, group: str, sign: str) -> Any:
+def count(recorder: RuleRecorder, role: str, group: str, status_name: str) -> Any:
     def work_out() -> Any:
-        return recorder.over_everyone(role, recorder.is_in(group) & recorder.sign(sign, "c"), is_any=False)
+        return recorder.over_everyone(
+            role, recorder.is_in(group) & recorder.status_field(status_name, "c"), is_any=False
+        )
 
-    return recorder.once(("count", role, group, sign), work_out)
+    return recorder.once(("count", role, group, status_name), work_out)
 
 
 def _has_aura(creature: Creature, aura: Effect) -> Any:

@@ -358,7 +358,7 @@ class RecordedScene(Scene):
                 )
             elif type(value) is Column or value:
                 recorder.possible.may_use(self._kind.number, key)
-        if recorder.changes_a_sign(self._kind, [("used", key) for key in changed if key in layout.used]):
+        if recorder.changes_status(self._kind, [("used", key) for key in changed if key in layout.used]):
             self._update(actor=True)
 
     def close_turn(self) -> None:

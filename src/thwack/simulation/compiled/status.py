@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from thwack.engine import Creature
 from thwack.engine.field import squares
 from thwack.engine.rules.actions import Usable
-from thwack.engine.rules.table import FAR, Identity, Sign, is_sustained
+from thwack.engine.rules.table import FAR, Identity, StatusName, is_sustained
 from thwack.engine.turn.status import Status, Test, WhichEffects
-from thwack.simulation.arena import SIGNS
+from thwack.simulation.arena import STATUS_FIELDS
 from thwack.simulation.compiled import rules
 from thwack.simulation.compiled.kinds import Kind
 
@@ -25,7 +25,7 @@ class InMemory(Status):
         self.is_actor = is_the_actor or role == "a" or self.identity == scene.recorder.identity("a")
 
     def __getattr__(self, name: str) -> Any:
-        if name not in SIGNS:
+        if name not in STATUS_FIELDS:
             raise AttributeError(name)
         return self._recorder.of_creature(name, self.role)
 
@@ -70,8 +70,8 @@ class InMemory(Status):
     def holds_up(self, which: WhichEffects) -> Any:
         return self._by_kind(lambda kind: self._recorder.holds_up(self.role, kind, which))
 
-    def count(self, group: str, sign: Sign) -> Any:
-        return rules.count(self._recorder, self.role, group, sign)
+    def count(self, group: str, status_name: StatusName) -> Any:
+        return rules.count(self._recorder, self.role, group, status_name)
 
     def any_of(self, group: str, test: Test) -> Any:
         recorder = self._recorder
