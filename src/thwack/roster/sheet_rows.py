@@ -11,8 +11,8 @@ from thwack.errors import FieldError
 from thwack.roster.cells import BLANKS, TYPE_IN_DAMAGE, cell_value, printed_damage, reads, type_key, with_type
 from thwack.roster.columns import USABLES, SheetColumn, records
 from thwack.roster.drafts import Cell, Draft
-from thwack.roster.grids import Misread, plain_number
 from thwack.roster.parsing import MOST_CREATURES
+from thwack.roster.worksheets import Misread, plain_number
 
 UNNAMED_ATTACK = "attack"
 OFTEN_PROSE = ("speed", "fly", "at", "features", "reach", "range", "shape", "distance")

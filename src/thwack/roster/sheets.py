@@ -21,9 +21,9 @@ from thwack.roster.columns import (
     records,
 )
 from thwack.roster.drafts import Cell, Draft
-from thwack.roster.grids import ROWS_TO_SEARCH, Grid, csv_grid, plain_number
 from thwack.roster.parts import SheetTable
 from thwack.roster.sheet_rows import Row, RowReader, is_remark
+from thwack.roster.worksheets import ROWS_TO_SEARCH, Worksheet, csv_worksheet, plain_number
 from thwack.systems import find_system, system_names
 
 FOOTERS = frozenset({"total", "totals", "subtotal", "grand_total", "sum", "average"})
@@ -31,13 +31,13 @@ MOST_REPORTED = 12
 
 
 def read_csv(content: bytes) -> SheetTable:
-    return _read([csv_grid(content, header_width)])
+    return _read([csv_worksheet(content, header_width)])
 
 
 def read_workbook(content: bytes) -> SheetTable:
-    from thwack.roster.workbooks import workbook_grids  # a CSV file needs no workbook reader
+    from thwack.roster.workbooks import workbook_worksheets  # a CSV file needs no workbook reader
 
-    return _read(workbook_grids(content))
+    return _read(workbook_worksheets(content))
 
 
 class Sheet(NamedTuple):
@@ -48,8 +48,8 @@ class Sheet(NamedTuple):
     """Each table of effects or of features, with its header first."""
 
 
-def _read(grids: Sequence[Grid]) -> SheetTable:
-    sheets = [_split(grid) for grid in grids]
+def _read(worksheets: Sequence[Worksheet]) -> SheetTable:
+    sheets = [_split(worksheet) for worksheet in worksheets]
     if not any(sheet.header or sheet.effects for sheet in sheets):
         raise FieldError(
             f"Its first {ROWS_TO_SEARCH} rows have no header: one with a column headed 'name', and a column for"
@@ -106,12 +106,12 @@ def _notices(system: System, reader: RowReader) -> Iterator[str]:
         yield f"Words in damage that are not played were kept as notes: {listed(words, '; ')}."
 
 
-def _split(grid: Grid) -> Sheet:
-    sheet = f"sheet {quoted(grid.sheet)}, " if grid.sheet else ""
+def _split(worksheet: Worksheet) -> Sheet:
+    sheet = f"sheet {quoted(worksheet.sheet)}, " if worksheet.sheet else ""
     rows: list[Row] = []
     effects: list[list[Row]] = []
     table = rows
-    for number, cells in enumerate(grid.rows, 1):
+    for number, cells in enumerate(worksheet.rows, 1):
         if heads_effects(cells):
             effects.append(table := [])
         elif table is not rows and header_width(cells):

@@ -1,4 +1,4 @@
-"""A spreadsheet as a grid of text, and reading one from a CSV file."""
+"""A spreadsheet as a worksheet of text, and reading one from a CSV file."""
 
 import csv
 import io
@@ -21,13 +21,13 @@ class Misread(str):
     """What it holds, which is good enough for notes."""
 
 
-class Grid(NamedTuple):
+class Worksheet(NamedTuple):
     sheet: str
     """Empty unless the workbook has several."""
     rows: list[list[str]]
 
 
-def csv_grid(content: bytes, header_width: Callable[[Sequence[str]], int]) -> Grid:
+def csv_worksheet(content: bytes, header_width: Callable[[Sequence[str]], int]) -> Worksheet:
     """The rows of a CSV file. Its delimiter is the one that gives the widest header."""
     text = content.decode("utf-8-sig")
     if "\0" in text:
@@ -47,7 +47,7 @@ def csv_grid(content: bytes, header_width: Callable[[Sequence[str]], int]) -> Gr
             rows.append([tidied(cell) for cell in row])
     except csv.Error as error:
         raise FieldError(f"Check its quotation marks: {error}.", (f"row {len(rows) + 1}",)) from None
-    return Grid("", rows)
+    return Worksheet("", rows)
 
 
 def tidied(cell: str) -> str:
