@@ -4,6 +4,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from random_battles import both_ways, stage_of
 from simulation.auditing import Audit, gap
 from starters import SYSTEMS, todays_starter
 
@@ -177,6 +178,21 @@ def test_nobody_attacks_the_swallowed_who_attack_only_their_swallower():
     }
     replay = watch(roster_of(creatures, effects={"swallowed": {"set": {"out_of_reach": True}}}))
     assert [line for line in story(replay) if ">" in line] == ["toad > eaten", "mate > other", "eaten > toad"]
+
+
+def test_the_swallowed_are_carried_along():
+    gulp = {"save": "str", "dc": 50, "reach": 5, "damage": 1, "inflicts": "swallowed"}
+    creatures = {
+        "toad": one("party", (5, 5), gulp, targeting="nearest"),
+        "eaten": one("foes", (4, 5)),
+        "other": one("foes", (11, 7), None, speed=0),
+    }
+    swallowed = {"set": {"out_of_reach": True}, "conditions": ["restrained"]}
+    roster = roster_of(creatures, effects={"swallowed": swallowed})
+    replay = watch(roster, rounds=2)
+    assert story(replay, "eaten") == ["eaten > toad"] * 2
+    assert any(entry["headline"].startswith("eaten is carried") for entry in replay["log"])
+    assert both_ways([stage_of(roster, rounds=3)], 2) == ([], {})
 
 
 def test_with_no_field_too_the_swallowed_attack_only_their_swallower():

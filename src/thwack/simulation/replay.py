@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from thwack.engine import Creature, count, spoken
 from thwack.engine.field import areas
-from thwack.engine.field.squares import WITHDRAWING
+from thwack.engine.field.squares import CARRIED, WITHDRAWING
 from thwack.engine.play.played import FeatureAttack, Played, Step
 from thwack.engine.play.results import AttackResult
 from thwack.engine.play.roller import Rolled
@@ -123,7 +123,7 @@ class _Watched(PlayedArena):
         if forced and z_was > square[2]:
             verb = "comes down"
         elif forced:
-            verb = f"is pushed {far}"
+            verb = f"is {'carried' if forced == CARRIED else 'pushed'} {far}"
         elif self.careful == WITHDRAWING:
             verb = f"withdraws {far}"
         else:

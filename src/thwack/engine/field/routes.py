@@ -1,6 +1,7 @@
 """Finding a way across the field, and taking it."""
 
 from thwack.engine.field.squares import (
+    CARRIED,
     ENTERING,
     FAR,
     LEAVING,
@@ -350,6 +351,20 @@ def has_attacked(field: Field, who: int) -> bool:
 
 def walked(field: Field) -> int:
     return field.walked
+
+
+def carry(field: Field, who: int, carrier: int) -> None:
+    """It keeps a square of its own, as near to its carrier as it can be brought."""
+    for _ in range(gap(field, who, carrier) - 1):
+        best_x, best_y, least = field.x[who], field.y[who], FAR * FAR
+        for x in range(field.x[who] - 1, field.x[who] + 2):
+            for y in range(field.y[who] - 1, field.y[who] + 2):
+                dx, dy = x - field.x[carrier], y - field.y[carrier]
+                if dx * dx + dy * dy < least and is_free(field, who, x, y, field.z[who]):
+                    best_x, best_y, least = x, y, dx * dx + dy * dy
+        if best_x != field.x[who] or best_y != field.y[who]:
+            stop_at(field, who, best_x, best_y, field.z[who])
+            field.note_step(who, CARRIED)
 
 
 def push(field: Field, who: int, source: int, squares: int) -> None:

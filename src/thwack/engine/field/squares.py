@@ -4,6 +4,8 @@ NOWHERE = -1
 FAR = 1_000
 """Further than any two squares are apart."""
 LEAVING, ENTERING = 1, 2
+CARRIED = 2
+"""A step that is forced, and no push."""
 DISENGAGED, WITHDRAWING = 1, 2
 """Ways to move that give no free attack. One who withdraws has half its speed."""
 

@@ -145,6 +145,11 @@ class Effect(Usable):
         return False
 
     @property
+    def moves_with_source(self) -> bool:
+        """Whether whoever put it on takes its bearer along."""
+        return False
+
+    @property
     def shuts_away(self) -> bool:
         """Whether nobody can attack its bearer, who can attack only whoever put it on."""
         return False

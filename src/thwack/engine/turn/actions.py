@@ -93,6 +93,8 @@ def _walk(scene: Scene) -> None:
             for foe in walking.choose(provoked) if scene.foe_has(moment) else ():
                 foe.play_on_both(_foe_moves, moment)
                 foe.call(_afterwards)
+    for carried in scene.bearers(_moves_with_source, from_actor=True):
+        carried.do(_carry)
     if scene.system.after_moving is not unchanged and (has_moved := scene.where(_has_walked)):
         play(has_moved, _after_moving)
 
@@ -218,6 +220,14 @@ class _Provoked:
 
     def __call__(self, foe: Status) -> Any:
         return foe.measure(field_routes.is_provoked, foe.identity, self.move)
+
+
+def _moves_with_source(effect: Effect) -> bool:
+    return effect.moves_with_source
+
+
+def _carry(one: Status, carried: Status) -> Any:
+    return one.measure(field_routes.carry, carried.identity, one.identity)
 
 
 def _is_pushed(one: Status) -> Any:

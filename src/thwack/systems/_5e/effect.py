@@ -70,6 +70,11 @@ class Effect(engine.Effect):
         return "frightened" in self.conditions
 
     @property
+    def moves_with_source(self) -> bool:
+        """The swallowed do, and the banished do not."""
+        return self.shuts_away and "restrained" in self.conditions
+
+    @property
     def shuts_away(self) -> bool:
         return bool(self.set.get("out_of_reach"))
 
