@@ -72,13 +72,6 @@ def _with_features(system: System, house: House, creature: C, held: Mapping[str,
     return after.but(**{name: most for name, most in filled.items() if name in after.stored})
 
 
-def check_usable(house: House, creature: Creature, usable: Usable) -> None:
-    _check_what_it_names(house, creature, usable)
-    if isinstance(usable, CreatureAction):
-        with inside("does"):
-            _Entries(creature.usable()).count(usable)
-
-
 def effects_named_by(system: System, effect: Effect) -> dict[str, str]:
     """The other effects that an effect refers to, and where."""
     changes = (change for change in effect.changes_to(attacks=True) if change[1] in system.attack.spellings)
