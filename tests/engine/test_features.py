@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import thwack
@@ -170,3 +172,8 @@ def test_features_that_answer_each_other_do_so_once_each():
     assert [fight.creature(name).hp for name in "ab"] == [28, 23]
     result = game.simulate(trials=5, rounds=1)
     assert ([one.hp for one in result.creatures], result.slow) == ([28, 23], {})
+
+
+def test_a_system_cannot_offer_a_moment_that_does_not_exist(moments):
+    with pytest.raises(thwack.ThwackError, match="Did you mean 'hit_by'"):
+        replace(moments, moments=("hit_bye",))

@@ -7,10 +7,9 @@ from thwack.display.text import listed
 from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.script import DuelEncounter
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.effects import OF_THE_ATTACKER, Effect
 from thwack.engine.rules.wording import spoken
 from thwack.engine.turn.features import features_of, is_an_aura
-from thwack.engine.turn.moments import OF_THE_ATTACKER
 
 OF_A_TURN = {"turn_start", "turn_end"}
 OF_A_FIELD = {"foe_leaves", "foe_enters"}

@@ -30,6 +30,10 @@ IN_EVERY_SYSTEM: Final = (
 )
 JUDGED_AGAIN: Final = ("misses", "hit_by", "fails_save")
 MOMENTS: Final = (*IN_EVERY_SYSTEM, *JUDGED_AGAIN, "hits", "taking_damage", "dropping")
+OF_THE_ATTACKER: Final = ("attacking", "misses", "hits", "critical", "drops_foe")
+"""The other moments of an attack are its target's."""
+BEFORE_DAMAGE: Final = ("hit_by", "hits", "taking_damage", "dropping")
+"""What a feature inflicts at these moments waits until the damage is dealt."""
 PICKS_AFRESH: Final = ("critical", "drops_foe", "turn_start", "turn_end")
 """At these moments, what a feature does is aimed as its owner's tactics would aim it."""
 

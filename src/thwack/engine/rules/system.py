@@ -17,7 +17,7 @@ from thwack.engine.fields.refusing import inside
 from thwack.engine.rules.actions import Attack, CreatureAction
 from thwack.engine.rules.bestiary import Bestiary, ReadBlock
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.effects import IN_EVERY_SYSTEM, Effect, check_changes
+from thwack.engine.rules.effects import IN_EVERY_SYSTEM, MOMENTS, Effect, check_changes
 from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.table import Table, lower
@@ -222,6 +222,10 @@ class System:
     """`rate_encounter(party, foes)`, with every copy listed. It gives None if they lack the figures that it needs."""
     spot_checked: bool = False
     """Whether odds and simulation check their batches against ordinary play. Registering a system sets it."""
+
+    def __post_init__(self) -> None:
+        if unknown := [moment for moment in self.moments if moment not in MOMENTS]:
+            raise RuleError(f"There is no moment {unknown[0]!r}. {nearest(unknown[0], MOMENTS)}")
 
     @cached_property
     def actions_by_name(self) -> Mapping[str, Action]:

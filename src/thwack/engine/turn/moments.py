@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.changes import changed_values
 from thwack.engine.rules.creature import HAS_MORE_TO_DO, PUSHED, Creature
-from thwack.engine.rules.effects import JUDGED_AGAIN, PICKS_AFRESH, Effect
+from thwack.engine.rules.effects import BEFORE_DAMAGE, JUDGED_AGAIN, OF_THE_ATTACKER, PICKS_AFRESH, Effect
 from thwack.engine.rules.labels import check_labels
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import put_on, take_off
@@ -32,10 +32,6 @@ from thwack.engine.turn.status import CreatureStatus
 
 C = TypeVar("C", bound=Creature)
 R = TypeVar("R")
-
-OF_THE_ATTACKER = ("attacking", "misses", "hits", "critical", "drops_foe")
-BEFORE_DAMAGE = ("hit_by", "hits", "taking_damage", "dropping")
-"""What a feature inflicts at these moments waits until the damage is dealt."""
 
 
 class Moment(NamedTuple):
