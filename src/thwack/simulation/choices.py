@@ -12,6 +12,7 @@ FOR_THE_FALLEN, BEFORE_ACTING, AHEAD, IN_ORDER, LAST_RESORT, AFTER_ACTING = rang
 """The parts of a list. What it falls back on comes between those `IN_ORDER` and the `LAST_RESORT`."""
 FIRST, SECOND, FALLBACK, SAVES = ("first",), ("second",), ("fallback",), ("saves",)
 """The choices that are not about one ability: which to put ahead, what to fall back on, and whether to spend."""
+CROWDS = {f" if catches >= {foes}": foes for foes in (2, 3)}
 ONLY_FOR_MOVING = {"speed", "fly"}
 WORTH_USING_ON_ONE = 1.5
 """An area that runs out is kept for two foes, unless it is so many times better than the fallback on one."""
@@ -57,7 +58,7 @@ class Choices:
             SECOND: [None, *ahead] if ahead[2:] else [],
             FALLBACK: list(self._fallback_texts),
             SAVES: [False, True] if is_a_day and spends and self._fallbacks else [],
-            **{name: one.ways for name, one in self._abilities.items()},
+            **{name: list(filter(self._has_foes_enough, one.ways)) for name, one in self._abilities.items()},
         }
         return {choice: its for choice, its in options.items() if its[1:]}
 
@@ -79,9 +80,13 @@ class Choices:
         return list(dict.fromkeys(text for part in parts for text in part))
 
     def all_texts(self) -> Iterator[str]:
+        """They are the same for any number of foes, so that another head count needs nothing compiled."""
         for ability in self._abilities.values():
             yield from (text for way in ability.ways for _, condition in way for text in _written(ability, condition))
         yield from (text for texts in self._fallback_texts.values() for text in texts)
+
+    def _has_foes_enough(self, way: Way) -> bool:
+        return all(CROWDS.get(condition, 0) <= len(self._measures.foes) for _, condition in way)
 
     def _runs_out(self, ability: Ability) -> bool:
         return any(one.common.uses or one.common.spends for one in ability.levels)
@@ -153,7 +158,11 @@ class Choices:
         # What goes on working without taking the action is worth more than its first turn.
         worth = measures.worth(usable) * (1 + any(one.common.cost != cost for one in follow_ups))
         on_one = worth / max(measures.usually_caught(measures.attacks(usable)[0]), 1)
-        if measures.most_caught(usable) > 1 and on_one < WORTH_USING_ON_ONE * measures.worth(fallback):
+        if (
+            measures.most_caught(usable) > 1
+            and measures.foes[1:]
+            and on_one < WORTH_USING_ON_ONE * measures.worth(fallback)
+        ):
             conditions.sort(key=lambda condition: "catches >= 2" not in condition)
         ways = [((IN_ORDER, condition),) for condition in conditions]
         is_a_special = usable.common.recharge and measures.effects_of(usable) and not measures.creature.is_character
@@ -171,7 +180,7 @@ class Choices:
             left = measures.attacks(usable)[0].effects_left(measures.house.defined_effects)
             if held := [f"not target has {effect.name}" for effect in left if effect.loses_action]:
                 return [f" if {' and '.join(held)}"]
-        if crowds := [f" if catches >= {foes}" for foes in (2, 3) if foes <= measures.most_caught(usable)]:
+        if crowds := [condition for condition, foes in CROWDS.items() if foes <= measures.most_caught(usable)]:
             return ["", *crowds]
         if measures.deals_damage(usable) and (effect := self._inflicted_by(usable)):
             return ["", f" if not target has {effect}"]
@@ -186,6 +195,8 @@ class Choices:
         early, late = ((*lifts, (part, " if ally_hurt")) for part in (BEFORE_ACTING, AFTER_ACTING))
         if not _most_healed(usable) and self._measures.is_lasting(usable):  # It only steadies the dying.
             return [(), lifts]
+        if is_its_action and self._measures.is_lasting(usable):  # It could go on healing, and never win.
+            return [lifts, early, ((BEFORE_ACTING, " if ally_hurt and round <= 4"),), ()]
         return [lifts, early, late, ()] if self._fallbacks else [late, early, lifts, ()]
 
     def _ways_to_help(self, usable: Usable) -> list[Way]:

@@ -26,6 +26,8 @@ SHARE_TO_CONFIRM, SURE = 0.03, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
 USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""
+WORTH_OF_A_WIN, WORTH_OF_FOES = 0.6, 0.6
+"""Beside 1 for all of a side's own health. How near a fight was tells more of a choice than who won it."""
 LEAST_GAIN = 0.003
 MOST_SLOW_FIGHTS = 50
 DICE = key_of(0, purpose=1)
@@ -174,7 +176,12 @@ class _Search:
             left, won = figures.of_sides(rounds.AFTER) / rounds.WHOLE, rows[:, number, rounds.WINNER] == side
             own, others = left[:, side] * won, (left.sum(axis=1) - left[:, side]) / (left.shape[1] - 1)
             if party in (side, None):
-                each = 0.6 * won + own - 0.6 * others - 0.1 * figures.of_sides(rounds.LOSES_SOMEONE)[:, side]
+                each = (
+                    WORTH_OF_A_WIN * won
+                    + own
+                    - WORTH_OF_FOES * others
+                    - 0.1 * figures.of_sides(rounds.LOSES_SOMEONE)[:, side]
+                )
                 worth += np.where(reached, each - 0.002 * rows[:, number, rounds.ROUNDS].clip(0, 50), -0.8)
             else:
                 worth += np.where(reached, 0.3 * won + 0.3 * own - others, 0.6)

@@ -105,7 +105,7 @@ class Measures:
 
     def most_caught(self, usable: Usable) -> int:
         attack = self.attacks(usable)[0]
-        return min(ANYWHERE if area_of(attack, self.grid) else attack.common.targets, len(self.foes))
+        return ANYWHERE if area_of(attack, self.grid) else attack.common.targets
 
     def usually_caught(self, attack: Attack) -> float:
         most = min(1 + area.size / 2, 3) if (area := area_of(attack, self.grid)) else attack.common.targets

@@ -30,7 +30,7 @@ class Repertoire:
         self.is_open, self.is_ordered = written is None, is_ordered
         self._nameable = creature.usable() if self.is_open or is_ordered else creature.nameable_in_tactics()
         self.choices = Choices(self._measures) if written is None else None
-        texts = dict.fromkeys(self.choices.all_texts()) if self.choices else written or ()
+        texts = sorted({*self.choices.all_texts()}) if self.choices else written or ()
         entries = list(filter(None, map(self._entry, texts)))
         self._written = [tactic.text for tactic, _ in entries]
         harmful = [use.attacks()[0] for _, use in entries if use.cost == "action" and use.attacks()]
