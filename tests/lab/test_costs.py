@@ -22,7 +22,7 @@ def test_costs_and_strength_by_round():
     assert party.strength.mean == party.strength.low == party.strength.high == [0.9, 0.55, 0.55]
     assert foes.strength.mean == [1, 0.5, 0]
     assert (result.creatures[0].hp_spent, result.creatures[0].dealt, result.creatures[0].taken) == (7, 20, 7)
-    assert result.headline.endswith("at a cost to party of 35% of its hit points")
+    assert result.headline.endswith("It loses 35% of its hit points")
     assert "hp_lost,party,0.35,0.35,0.35" in result.to_csv()
 
 

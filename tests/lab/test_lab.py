@@ -277,7 +277,7 @@ def test_tune_says_how_far_it_got_when_it_meets_a_limit(monkeypatch):
             raise thwack.LimitError("Too big.")
         return odds_of_similar(cases)
 
-    odds_of_similar = duels.odds_of_many
+    odds_of_similar = duels.odds_of_similar
     monkeypatch.setattr(duels, "odds_of_similar", limited)
     with pytest.raises(thwack.LimitError, match=r"At target.max_hp = 86: Too big. The closest before that was 78"):
         thwack.tune(SAGAS, "knight", "droid", field="target.max_hp", goal="rounds=50")

@@ -83,7 +83,7 @@ def test_replay_and_the_current_fight():
     [
         ("simulate p.toml --trials 100", ["won by party", "droid goes down"]),
         ("day p.toml trooper droid --trials 50", ["Through", "Before"]),
-        ("build p.toml --foe trooper --goal win>=50% --proposals 1 --trials 50", ["Strength lost"]),
+        ("build p.toml --foe trooper --goal win>=50% --proposals 1 --trials 50", ["Health lost"]),
         ("tune p.toml knight droid --vary bonus --goal hit=50%", ["Goal"]),
         ("compare p.toml smuggler trooper droid", ["vibroknife", "droid", "5.25"]),
         ("sweep p.toml --vary droid.max_hp=40,60 --trials 100", ["Wins for party", "droid.max_hp"]),

@@ -91,7 +91,7 @@ def test_an_entry_point(tmp_path, monkeypatch):
     Path("my_game-1.dist-info/METADATA").write_text("Name: my_game\nVersion: 1\n")
     Path("my_game-1.dist-info/entry_points.txt").write_text("[thwack.systems]\nd20 = my_game:SYSTEM\nbad = my_game:NO")
     monkeypatch.syspath_prepend(tmp_path)
-    assert "fights go to party" in run("simulate d20.toml --trials 500 --seed 1")
+    assert "party wins" in run("simulate d20.toml --trials 500 --seed 1")
     assert "my_game:NO cannot be loaded" in run("rules bad", 2)
     del sys.modules["my_game"]
 

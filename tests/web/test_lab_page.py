@@ -307,7 +307,7 @@ def test_a_stopped_server_is_not_blamed_on_memory(tmp_path, open_page):
 
 def test_a_simulation_shows_its_cost_and_each_sides_strength(server, open_page):
     page = ask(open_page(lab(server, "simulate", Saved(server), trials="200")))
-    expect(headline(page)).to_contain_text("at a cost to party")
+    expect(headline(page)).to_contain_text("of its hit points")
     expect(page.locator("figure", has_text="Health left").locator(".band")).to_have_count(2)
     expect(page.locator(".answer")).not_to_contain_text("--")
 

@@ -100,7 +100,7 @@ class Search:
         while self.tried[self.answer].is_borrowed:
             self._read([self.answer], in_full=True)
             if not (edge and self._is_as_near_as_can_be_told(self.answer)):
-                self._choose(edge := self._edge())
+                edge = self._look_for_the_edge(roughly=False)
 
     def _is_as_near_as_can_be_told(self, place: int, share: float = CAUTION) -> bool:
         """Whether a value that was fought in full meets a goal with `=`, within that share of its interval."""

@@ -43,24 +43,24 @@ def headline(result: "Simulation", *, with_swing: bool = False) -> str:
     if not best.win:
         why = f", as {_WHY_QUIET[result.plan.grid is not None]}" * (result.quiet_draws > 0.5)
         return f"Nobody wins in {count(result.round_limit, 'round')}: all of {fights} are draws{why}"
-    close = " (too close to call)" if best.interval[0] <= second.interval[1] else ""
-    draws = f" and {share(result.draw)} are draws" if result.draw >= 0.01 else ""
-    verdict = f"{share(best.win)} of {fights} go to {best.name}{close}{draws}"
-    if with_swing:
-        own = result.party or result.sides[0]
-        verdict += swing([own.win, *(other.win for other in result.what_ifs)], "" if own is best else f" to {own.name}")
+    own = result.party or best
+    close = " (too close to call)" if not result.party and best.interval[0] <= second.interval[1] else ""
+    verdict = f"{own.name} wins {share(own.win)} of {fights}{close}"
+    if with_swing and own is (result.party or result.sides[0]):
+        verdict += swing([own.win, *(other.win for other in result.what_ifs)])
+    draws = f", and {share(result.draw)} are draws" if result.draw >= 0.01 else ""
     cost = ""
-    if party := result.party:
-        death = f"; it loses someone in {share(party.loses_someone)}" if party.loses_someone else ""
+    if result.party:
         pool = "hit points" if any(one.gauges() for one in result.plan.samples.values()) else "health"
-        cost = f" and at a cost to {party.name} of {party.hp_lost:.0%} of its {pool}{death}"
-    return f"{verdict}, in {result.rounds.mean:.1f} rounds on average{cost}"
+        someone = f", and someone in {share(own.loses_someone)}" * bool(own.loses_someone)
+        cost = f". It loses {own.hp_lost:.0%} of its {pool}{someone}"
+    return f"{verdict}, in {result.rounds.mean:.1f} rounds on average{draws}{cost}"
 
 
-def swing(chances: Sequence[float], whose: str = "") -> str:
+def swing(chances: Sequence[float]) -> str:
     """How far the what-ifs move a chance."""
     low, high = (f"{end(chances):.0%}" for end in (min, max))
-    return "" if low == high else f" ({low} to {high}{whose}, depending on the ground and the play)"
+    return "" if low == high else f" ({low} to {high}, depending on the ground and the play)"
 
 
 def describe(result: "Simulation") -> list[Block]:
