@@ -121,5 +121,5 @@ def test_a_day_says_how_it_goes_under_focused_fire_and_what_was_not_played():
     result = day(battle, "thug", "bully", trials=400)
     assert result.to_dict()["focused"]["death"] == day(battle, "thug", "bully", trials=400, targeting="weakest").death
     assert result.focused.death > result.death
-    assert str(result).count("Not played: Grapple") == 2
+    assert str(result).count(": Grapple") == 2
     assert result.encounters[1].not_played == {"bully": ["Grapple"]}

@@ -59,12 +59,12 @@ def _play_encounter(arena: Arena) -> None:
     _chart(arena, rounds)
     _note_the_end(arena, rounds)
     _note_creatures(arena)
-    _tend(arena, 1)
+    rounds_left = _tend(arena, 1, ROUNDS_OF_TENDING)
     for side in range(arena.sides):
         at = _of_side(arena, side)
         arena.figures[at + LOSES_SOMEONE] = _has_a_death(arena, side) or not arena.figures[at + SIDE_STANDS]
     if arena.is_a_day:
-        _recover(arena)
+        _recover(arena, rounds_left)
 
 
 def _roll_for_order(arena: Arena) -> None:
@@ -130,9 +130,12 @@ def pick_candidate(arena: Arena) -> int:
     return arena.candidates[roll_die(arena, OWN, equals) - 1 if equals > 1 else 0]
 
 
-def _tend(arena: Arena, only_the_dying: int) -> None:
-    """Rounds go on without the foes: the fallen make their rolls, and their friends heal them or give first aid."""
-    for rounds in range(ROUNDS_OF_TENDING):
+def _tend(arena: Arena, only_the_dying: int, most: int) -> int:
+    """Rounds go on without the foes: the fallen make their rolls, and their friends heal them or give first aid.
+
+    It gives the number of rounds that were not needed.
+    """
+    for rounds in range(most):
         anyone = False
         for who in range(arena.size):
             side = arena.side[who]
@@ -144,13 +147,14 @@ def _tend(arena: Arena, only_the_dying: int) -> None:
                     _leave(arena, side)
                 anyone = True
         if not anyone:
-            return
+            return most - rounds
         for number in range(arena.size):
             who = arena.by_name[number]
             if arena.tending[arena.side[who]] and not arena.scenery[who]:
                 arena.turn = who
                 start_streams(arena, who, TENDING + ROUNDS_OF_TENDING * only_the_dying + rounds)
                 arena.play(TEND, who)
+    return 0
 
 
 def _leave(arena: Arena, side: int) -> None:
@@ -163,12 +167,12 @@ def _leave(arena: Arena, side: int) -> None:
             arena.play(LEAVE, who)
 
 
-def _recover(arena: Arena) -> None:
+def _recover(arena: Arena, rounds_left: int) -> None:
     """On a day, a party that has won lifts whom it can, has its figures noted, and then takes any rests."""
     has_won = arena.figures[arena.row + WINNER] == 0
     if has_won:
         _leave(arena, 0)
-        _tend(arena, 0)
+        _tend(arena, 0, rounds_left)
         _leave(arena, 0)
     _note_creatures(arena)
     arena.figures[_of_side(arena, 0) + DEATH] = _has_a_death(arena, 0)
