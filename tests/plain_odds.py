@@ -170,7 +170,7 @@ def tactics_of(duel, attacker, encounter):
         return within and (not needs or attacker.bears(needs)) and (has_target or any(map(is_available, use.entries)))
 
     if is_available(use) and not duel.by_tactics:
-        return Tactics(((Tactic("", (duel.attack,)), use),), "focus", by_lot=False)
+        return Tactics(((Tactic("", (duel.attack,)), use),))
     if OWN_TACTICS.get("duel") is not duel:
         own = tactics_for(duel.system, duel.house, duel.attacker, duel.target)
         OWN_TACTICS.update(duel=duel, tactics=own._replace(by_lot=False))

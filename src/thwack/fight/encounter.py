@@ -45,7 +45,7 @@ class SavedEncounter(Encounter):
         if (owner.name, feature.name) in self.named_features:
             return True
         if self.decides_for(owner):
-            return bool(is_chosen_by(Tactics((), "focus", False, held_back=held_back_by(owner)), feature, situation))
+            return bool(is_chosen_by(Tactics(held_back=held_back_by(owner)), feature, situation))
         return feature.applies_unasked
 
     def legendary(self) -> list[Creature]:

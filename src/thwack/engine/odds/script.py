@@ -80,7 +80,7 @@ class DuelEncounter(Encounter):
             return False
         if not self._duel.by_tactics or (owner.name, feature.name) in self.named_features:
             return super().allows(owner, feature, situation)
-        return is_chosen_by(Tactics((), "focus", False, held_back=held_back_by(owner)), feature, situation)
+        return is_chosen_by(Tactics(held_back=held_back_by(owner)), feature, situation)
 
     def group(self, creature: Creature, name: str) -> list[Creature]:
         """The two are foes, whatever their sides."""
@@ -138,7 +138,7 @@ def write_one_use(similar: SimilarDuels) -> Script:
     if similar.duel.by_tactics:
         return Script(_written(similar, _tactics(similar), _all_that_it_does), 0)
     use = _asked(similar)
-    tactics = Tactics((), "focus", by_lot=False)
+    tactics = Tactics()
     return Script(
         _written(similar, tactics, lambda attacker, target: carry_out(attacker, use._replace(cost="free"))), 0
     )
@@ -162,17 +162,17 @@ def _tactics(similar: SimilarDuels) -> Tactics:
     duel, asked = similar.duel, _asked(similar)
     first = Tactic(duel.attack.name, (duel.attack,))
     if similar.own_tactics is None:
-        return Tactics(((first, asked),), "focus", by_lot=False)
+        return Tactics(((first, asked),))
     own = similar.own_tactics.entries
     if duel.by_tactics:
-        return Tactics(own, "focus", by_lot=False)
+        return Tactics(own)
     marks, unless_marked = Limit(_ASKED, 1, 1, ""), Limit(_ASKED, 0, 0, "")
     others = [
         (tactic, use._replace(limits=(*use.limits, unless_marked)))
         for tactic, use in own
         if use.usable.name != first.text
     ]
-    return Tactics(((first, asked._replace(limits=(*asked.limits, marks))), *others), "focus", by_lot=False)
+    return Tactics(((first, asked._replace(limits=(*asked.limits, marks))), *others))
 
 
 def _written(similar: SimilarDuels, tactics: Tactics, play: Callable[[Scene, Scene], None]) -> list[Line]:

@@ -52,10 +52,6 @@ class Happening(NamedTuple):
         return any(step.rule != "turn.feature" for step in self.played.steps)  # Not just that it has some feature.
 
 
-def _no_tactics(creature: Creature) -> Tactics:
-    return Tactics((), "focus", by_lot=False)
-
-
 @dataclass
 class Playing:
     """What the scenes of one command share."""
@@ -64,7 +60,7 @@ class Playing:
     house: House
     encounter: Encounter
     roller: Roller
-    tactics_of: Callable[[Creature], Tactics] = _no_tactics
+    tactics_of: Callable[[Creature], Tactics] = lambda creature: Tactics()
     happenings: list[Happening] = field(default_factory=list)
     lots: list[Played[int]] = field(default_factory=list)
 

@@ -1,6 +1,6 @@
 """What the turn is played on.
 
-A scene is one creature's part in some worlds: a single one at the table, many sampled fights in a simulation, and
+A scene is one creature's part in some worlds: a single one at the table, every fight of a simulation, and
 every possible state for odds. The turn never sees which. It narrows a scene with `where`, and plays rules in it.
 """
 
@@ -34,9 +34,9 @@ class Pick(NamedTuple):
 class Tactics(NamedTuple):
     """How Thwack plays one creature."""
 
-    entries: tuple[tuple[Tactic, Use], ...]
-    targeting: str
-    by_lot: bool
+    entries: tuple[tuple[Tactic, Use], ...] = ()
+    targeting: str = "focus"
+    by_lot: bool = False
     """Whether creatures that are equally good targets are picked by lot, and not as listed."""
     written_by_thwack: bool = False
     held_back: Mapping[str, AnyOf] = {}

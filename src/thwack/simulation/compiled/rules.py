@@ -400,7 +400,7 @@ class _Around(OnAField):
         if (found := self._recorder.role_of(owner)) is None:
             return False
         role, kind = found
-        own = Tactics((), "focus", False, held_back=kind.plan.held_back[kind.first])
+        own = Tactics(held_back=kind.plan.held_back[kind.first])
         allowed = is_chosen_by(own, feature, situation)
         if feature.name not in (optional := kind.plan.optional_features(kind.first)):
             return allowed
