@@ -16,8 +16,8 @@ from typing import Any
 from timing import clear_caches, duration, print_table
 
 import thwack
+from thwack.lab.foes import with_bestiary
 from thwack.lab.party import facing, read_party
-from thwack.roster.newcomers import with_bestiary
 from thwack.systems import find_system
 
 ONE_CORE: dict[str, Any] = {"seed": 1, "workers": 1}

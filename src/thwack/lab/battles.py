@@ -22,7 +22,6 @@ from thwack.lab.question import (
     table_of,
     unsigned,
 )
-from thwack.roster.newcomers import with_those_named
 from thwack.simulation import trials
 from thwack.simulation.battle import Battle, BattlePlan
 from thwack.simulation.copies import original_name
@@ -60,7 +59,7 @@ def _lineup(source: Source, sides: Sides | None, using: Any, keys: Iterable[str]
     source = source.snapshot() if isinstance(source, Fight) else source
     if isinstance(source, Snapshot):
         return source.lineup(sides, using, options)
-    roster = with_those_named(roster_of(source), sides, keys)
+    roster = roster_of(source).with_those_named(sides, keys)
     return Lineup(roster.system, roster.house, roster.creatures, sides, using, options)
 
 

@@ -19,7 +19,6 @@ from thwack.lab.party import Names, changed_roster, facing, lineup_of, read_part
 from thwack.lab.proposals import Build, Figures, Proposal, figures_of
 from thwack.lab.question import Changes, Source
 from thwack.roster import Roster
-from thwack.roster.newcomers import with_those_named
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.judgement import judged, judged_day
 from thwack.simulation.lineup import MOST_FIGHTERS, BattleOptions, Members, option
@@ -89,7 +88,7 @@ def build(
     Their `origin` is the system's `bestiary` if it has one, or else the `roster`. Each has at `most` 12 foes.
     """
     check_options(options, Building)
-    roster = changed_roster(with_those_named(roster_of(source), [party or []], side="party"), set, options.get("field"))
+    roster = changed_roster(roster_of(source).with_those_named([party or []], side="party"), set, options.get("field"))
     members = read_party(roster, party)
     size = sum(copies for _, copies in members)
     wanted = option("proposals", Whole(1, MOST_PROPOSALS), proposals)

@@ -25,7 +25,6 @@ from thwack.lab.party import (
 from thwack.lab.question import Changes, Source
 from thwack.lab.wording import members_in_words
 from thwack.roster import Roster
-from thwack.roster.newcomers import with_those_named
 from thwack.simulation import describing, what_ifs
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.copies import read_members
@@ -99,9 +98,9 @@ def day(
     By default it is one encounter, with everyone who is not in the party.
     """
     check_options(options)
-    roster = with_those_named(roster_of(source), [party or []], side="party")
+    roster = roster_of(source).with_those_named([party or []], side="party")
     for step in encounters if isinstance(encounters, list | tuple) else [encounters]:
-        roster = roster if _rest_named(step, roster) else with_those_named(roster, [step])
+        roster = roster if _rest_named(step, roster) else roster.with_those_named([step])
     roster = changed_roster(roster, set, options.get("field"))
     members = read_party(roster, party)
     steps = _steps(roster, members, encounters) * option("times", Whole(1, MOST_ENCOUNTERS), times)

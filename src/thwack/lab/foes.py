@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 from typing import Any, NamedTuple, TypedDict
 
@@ -15,7 +15,6 @@ from thwack.lab.party import Names, checked_names
 from thwack.lab.question import table_of
 from thwack.roster import Roster
 from thwack.roster.bestiary import find_monsters
-from thwack.roster.newcomers import with_bestiary
 from thwack.simulation.copies import read_members
 from thwack.simulation.lineup import Members
 
@@ -208,3 +207,9 @@ class Mixes:
         if leader and not self._foes.are_handpicked:
             others = list(filter(leader.goes_with, others))
         return sorted(others, key=badness)
+
+
+def with_bestiary(roster: Roster, names: Iterable[str]) -> Roster:
+    """With these foes from the system's bestiary, in place of any of its own that have their names."""
+    monsters = Roster(roster.system, roster.house, {}).with_monsters(names, "foes")
+    return Roster(roster.system, monsters.house, {**roster.creatures, **monsters.creatures})

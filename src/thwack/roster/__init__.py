@@ -26,6 +26,7 @@ from thwack.engine.turn.encounter import Encounter
 from thwack.errors import RosterError, nearest
 from thwack.roster.including import read_parts
 from thwack.roster.matchup import Features, Matchup, Pairing
+from thwack.roster.newcomers import newcomers_named
 from thwack.roster.parsing import notices_on, parse_parts, parse_roster
 from thwack.systems import find_system, system_names
 
@@ -67,6 +68,12 @@ class Roster:
         added = {known[folded]: {"like": known[folded], "side": side} for folded in unknown if folded in lacking}
         monsters = load(Roster(self.system, self.house, {}).to_dict(defaults=False) | {"creatures": added})
         return Roster(self.system, monsters.house, {**self.creatures, **monsters.creatures})
+
+    def with_those_named(self, sides: object, keys: Iterable[object] = (), *, side: str | None = None) -> "Roster":
+        """With any monsters that a battle's sides name, or with no sides, a key such as `wolf.count`."""
+        if not self.system.bestiary:
+            return self
+        return self.with_monsters(newcomers_named(self.creatures.values(), sides, keys), side)
 
     def matchup(
         self,
@@ -192,11 +199,10 @@ class Roster:
         `sides` lists each side's creatures, and by default their `side` fields do. `using` names creatures'
         attacks. `set` changes fields: `{"boss.max_hp": 80, "knight.saber.special": "heavy"}`.
         """
-        from thwack.roster.newcomers import with_those_named
         from thwack.simulation.lineup import Lineup
         from thwack.simulation.trials import simulate
 
-        roster = with_those_named(self, sides, set if isinstance(set, Mapping) else ())
+        roster = self.with_those_named(sides, set if isinstance(set, Mapping) else ())
         lineup = Lineup(self.system, roster.house, roster.creatures, sides, using, options)
         return simulate(lineup.battle(set), precision, options)
 

@@ -1,31 +1,23 @@
-"""Creatures that a battle names and its roster lacks, brought in from the system's bestiary."""
+"""The creatures that a battle names and its roster lacks, which a bestiary may have."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from thwack.engine import Creature
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.keys import split_sign
-from thwack.roster import Roster
 from thwack.simulation.copies import split_count
 
 
-def with_bestiary(roster: Roster, names: Iterable[str], side: str = "foes") -> Roster:
-    """With these creatures of the system's bestiary, in place of any of its own that have their names."""
-    monsters = Roster(roster.system, roster.house, {}).with_monsters(names, side)
-    return Roster(roster.system, monsters.house, {**roster.creatures, **monsters.creatures})
-
-
-def with_those_named(roster: Roster, sides: object, keys: Iterable[object] = (), *, side: str | None = None) -> Roster:
-    """With whoever these sides name. With no sides, whoever a key such as `wolf.count` names joins the foes."""
-    if not roster.system.bestiary:
-        return roster
-    own = [name for one in roster.creatures.values() for name in (one.name, one.side) if name]
+def newcomers_named(creatures: Iterable[Creature], sides: object, keys: Iterable[object]) -> list[str]:
+    """Whoever else these sides name. With no sides, whoever else a key such as `wolf.count` names."""
+    own = [name for one in creatures for name in (one.name, one.side) if name]
     parts = {fold(part.strip()) for name in own for part in (name, *name.split(","))}
     if sides is None:
         fields = (split_sign(key)[0].rpartition(".") for key in keys)
         texts = [who for who, _, field in fields if fold(field) == "count" and who and "." not in who]
     else:
         texts = [text for text in _names_in(sides, parts) if fold(text) not in parts]
-    return roster.with_monsters([name for text in texts if fold(name := _uncounted(text)) not in parts], side)
+    return [name for text in texts if fold(name := _uncounted(text)) not in parts]
 
 
 def _names_in(sides: object, own: set[str]) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""Whole battles, fought many times over on the batched engine. Import from the modules: each needs NumPy."""
+"""Whole battles, fought many times over. Import from the modules: most need NumPy."""
