@@ -7,15 +7,15 @@ from thwack.engine import Text
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.errors import FieldError
 from thwack.roster.files import LARGEST_FILE, read_file
-from thwack.roster.parts import Part, in_file, read_sections
+from thwack.roster.parts import RosterPart, in_file, read_sections
 
 MOST_FILES = 100
 DEEPEST_INCLUDE = 10
 
 
-def read_parts(path: str | os.PathLike[str]) -> list[Part]:
+def read_parts(path: str | os.PathLike[str]) -> list[RosterPart]:
     """Each file's sections, after those of the files that it includes. A file that is included twice counts once."""
-    parts: dict[Path, Part] = {}
+    parts: dict[Path, RosterPart] = {}
 
     sizes: list[int] = []
 
@@ -32,7 +32,7 @@ def read_parts(path: str | os.PathLike[str]) -> list[Part]:
                 _check_room(other, (*within, source), sizes)
                 its_table = _table_in(other)
             read(other, its_table, (*within, source))
-        parts[_real(source)] = Part(sections, source, table)
+        parts[_real(source)] = RosterPart(sections, source, table)
 
     read(os.fspath(path), _table_in(os.fspath(path)), ())
     return list(parts.values())

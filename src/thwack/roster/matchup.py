@@ -9,7 +9,7 @@ from thwack.engine import Attack, Creature, House, Record, System
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Usable
-from thwack.engine.rules.keys import Address, Change, Edits, Keys, usable_to_use
+from thwack.engine.rules.keys import Address, Edits, FieldChange, Keys, usable_to_use
 from thwack.engine.turn.limits import use_of
 from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest
 
@@ -103,7 +103,7 @@ class Pairing:
             attacker = self._with_attack_changed(house, attacker, of_attack)
         return Matchup(self._system, house, attacker, self._usable(attacker), tuple(targets))
 
-    def _with_attack_changed(self, house: House, attacker: Creature, changes: list[Change]) -> Creature:
+    def _with_attack_changed(self, house: House, attacker: Creature, changes: list[FieldChange]) -> Creature:
         edits, usable = Edits(self._system, [attacker], self.keys.made), self._usable(attacker)
         for change in changes:
             for one in _reached_by(change.field, house, attacker, usable):

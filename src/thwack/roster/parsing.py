@@ -12,7 +12,7 @@ from thwack.engine.rules.ground import Ground
 from thwack.engine.rules.name_checks import check_defined, checked, effects_named_by
 from thwack.errors import FieldError, nearest
 from thwack.roster.creatures import by_name, check_total, pop_part
-from thwack.roster.parts import Part, SheetTable, as_table, read_sections
+from thwack.roster.parts import RosterPart, SheetTable, as_table, read_sections
 from thwack.roster.written import Written
 from thwack.systems import find_system, system_names
 
@@ -29,10 +29,10 @@ def parse_roster(table: object) -> tuple[System, House, dict[str, Creature]]:
     sections = read_sections(table)
     if sections.get("include"):
         raise FieldError("Only a roster that is read from a file can include others. Copy them in.", ("include",))
-    return parse_parts([Part(sections, table=table)])
+    return parse_parts([RosterPart(sections, table=table)])
 
 
-def parse_parts(parts: Sequence[Part]) -> tuple[System, House, dict[str, Creature]]:
+def parse_parts(parts: Sequence[RosterPart]) -> tuple[System, House, dict[str, Creature]]:
     """The last part is the roster itself, and the others are what it includes."""
     with parts[-1].inside():
         if "system" not in (own := parts[-1].sections):
@@ -53,7 +53,7 @@ def parse_parts(parts: Sequence[Part]) -> tuple[System, House, dict[str, Creatur
     return system, *reader.checked(house)
 
 
-def notices_on(parts: Sequence[Part], house: House) -> Iterator[str]:
+def notices_on(parts: Sequence[RosterPart], house: House) -> Iterator[str]:
     """What a user should know of how a roster was read."""
     for part in parts:
         notices = [*part.table.notices] if isinstance(part.table, SheetTable) else []
@@ -66,7 +66,7 @@ def notices_on(parts: Sequence[Part], house: House) -> Iterator[str]:
 class _Given(NamedTuple):
     name: str
     fields: Mapping[Any, Any]
-    part: Part
+    part: RosterPart
 
 
 class _Reader:
@@ -75,12 +75,12 @@ class _Reader:
         self._given: dict[str, _Given] = {}
         self._read: dict[str, Written] = {}
         self._monsters: dict[str, Written] = {}
-        self._own_effects: dict[str, tuple[Effect, Part]] = {}
-        self._own_features: dict[str, tuple[Effect, Part]] = {}
+        self._own_effects: dict[str, tuple[Effect, RosterPart]] = {}
+        self._own_features: dict[str, tuple[Effect, RosterPart]] = {}
         self._bestiary_effects: dict[str, Effect] = {}
         self._copied = 0
 
-    def take_in(self, part: Part) -> None:
+    def take_in(self, part: RosterPart) -> None:
         system = self._system
         if fold(part.sections.get("system", system.name)) != fold(system.name):
             raise FieldError(f"It is included by a roster for {system.name}, so it must be too.", ("system",))

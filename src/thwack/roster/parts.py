@@ -36,7 +36,7 @@ class in_file:
             raise FieldError(error.problem, error.path, self._source) from None
 
 
-class Part(NamedTuple):
+class RosterPart(NamedTuple):
     """A roster, or one that it includes."""
 
     sections: Mapping[str, Any]

@@ -18,7 +18,7 @@ from thwack.roster.fewest_keys import Values, rewritten, values_of
 from thwack.roster.files import READERS, read_bytes
 from thwack.roster.including import read_parts
 from thwack.roster.parsing import parse_parts, parse_roster
-from thwack.roster.parts import Part, read_sections
+from thwack.roster.parts import RosterPart, read_sections
 from thwack.roster.writing import briefly, file_content
 from thwack.roster.written import key_in
 from thwack.saving import write_file
@@ -80,7 +80,7 @@ def update_roster(
 
 
 class _Files:
-    def __init__(self, parts: list[Part]) -> None:
+    def __init__(self, parts: list[RosterPart]) -> None:
         self._parts, self.own, self.roster = parts, len(parts) - 1, Roster(*parse_parts(parts))
         self._tables: list[Any] = [deepcopy(dict(read_sections(part.table))) for part in parts]
         self.entries = {
@@ -193,8 +193,8 @@ class _Files:
             f"Writing {part.source} would lose its layout. Keep the party in TOML; `thwack convert` makes it."
         )
 
-    def _read_back(self, part: Part, content: bytes | None) -> Part:
-        return part if content is None else Part(read_sections(read_bytes(content, part.source)), part.source)
+    def _read_back(self, part: RosterPart, content: bytes | None) -> RosterPart:
+        return part if content is None else RosterPart(read_sections(read_bytes(content, part.source)), part.source)
 
 
 def _is_toml(source: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from thwack.engine import Creature, Record, System
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.keys import Change, Given, gathered
+from thwack.engine.rules.keys import FieldChange, Given, gathered
 from thwack.errors import FieldError
 from thwack.roster.creatures import parse_creature
 
@@ -84,13 +84,13 @@ class Written:
         now, was = vars(creature), vars(self.finished)
         return {key: now[key] for key in ("name", *_LINED_UP) if key in now and key in was and now[key] != was[key]}
 
-    def edit(self, creature: Creature, changes: Sequence[Change]) -> Creature:
+    def edit(self, creature: Creature, changes: Sequence[FieldChange]) -> Creature:
         """A creature that it `still_describes`, with changes. The names in it are not checked."""
-        lined_up = [Change(key, 0, value, key) for key, value in self._lined_up(creature).items() if key != "name"]
+        lined_up = [FieldChange(key, 0, value, key) for key, value in self._lined_up(creature).items() if key != "name"]
         written = self._with_changes([*lined_up, *changes])
         return written.creature.but(name=creature.name, as_written=written)
 
-    def _with_changes(self, changes: Sequence[Change]) -> "Written":
+    def _with_changes(self, changes: Sequence[FieldChange]) -> "Written":
         originals, written = self.originals, self
         if self.like and (inherited := [change for change in changes if change.who in originals]):
             written = replace(self, like=self.like._with_changes(inherited))._with_values({})

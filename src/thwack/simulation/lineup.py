@@ -8,7 +8,7 @@ from thwack.engine import Choice, Creature, House, System, Whole
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.ground import SETTINGS, Ground
-from thwack.engine.rules.keys import Change, Keys, changed, split_sign, usable_to_use
+from thwack.engine.rules.keys import FieldChange, Keys, changed, split_sign, usable_to_use
 from thwack.engine.rules.tactics import TARGETINGS, split_targeting
 from thwack.errors import FieldError, LimitError, RosterError, nearest
 from thwack.simulation.battle import Battle, Side
@@ -236,7 +236,7 @@ def changed_ground(
             with inside("field"):
                 name = ground.field(written.partition(".")[2]).name
                 ground = ground.but(**{name: getattr(_in_full(system, ground), name)}) if sign else ground
-                ground = changed(ground, [Change(name, sign, value, written)])
+                ground = changed(ground, [FieldChange(name, sign, value, written)])
             if ground.setting != "none":
                 _check_has_distances(system)
         others.append({key: value for key, value in table.items() if key not in own} if own and table else table)

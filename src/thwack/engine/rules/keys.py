@@ -53,7 +53,7 @@ class Address(NamedTuple):
         return creature.usable_named(self.attack) if self.attack else creature
 
 
-class Change(NamedTuple):
+class FieldChange(NamedTuple):
     field: str
     sign: int
     """1 to add the value, -1 to take it away, and 0 to set it."""
@@ -70,7 +70,7 @@ class _Edit:
     """Some changes to one creature."""
 
     before: Creature
-    changes: Sequence[Change]
+    changes: Sequence[FieldChange]
     checked_with: tuple[House, Creature] | None = None
 
     @cached_property
@@ -102,13 +102,13 @@ class Edits:
 
     def __init__(self, system: System, creatures: Sequence[Creature], made: dict[tuple[int, str], _Edit]) -> None:
         self._system, self._creatures, self._made = system, creatures, made
-        self._by_place: dict[int | None, list[Change]] = {}
+        self._by_place: dict[int | None, list[FieldChange]] = {}
 
-    def add(self, places: Sequence[int] | None, change: Change) -> None:
+    def add(self, places: Sequence[int] | None, change: FieldChange) -> None:
         for place in (None,) if places is None else places:
             self._by_place.setdefault(place, []).append(change)
 
-    def take(self, place: int, attack: str) -> list[Change]:
+    def take(self, place: int, attack: str) -> list[FieldChange]:
         """Remove and return the changes to one attack, for a caller that makes them after the others."""
         changes = self._by_place.pop(place, [])
         if others := [change for change in changes if change.attack != attack]:
@@ -163,7 +163,7 @@ def _as_it_stands(creature: Creature, given: Given) -> Creature:
     return creature.but(attacks=parts["attacks"], roster_actions=parts["actions"])
 
 
-def gathered(creature: Creature, changes: Sequence[Change], read: Callable[[Given], Creature]) -> Given:
+def gathered(creature: Creature, changes: Sequence[FieldChange], read: Callable[[Given], Creature]) -> Given:
     """The values that changes come to. `read` gives the creature with some values, for a later change to build on."""
     own: dict[str, Any] = {}
     given: Given = {None: own}
@@ -214,7 +214,7 @@ class Keys:
             for key, value in (table or {}).items():
                 written, sign = split_sign(key)
                 places, attack, field, who = self.locate(written)
-                edits.add(places, Change(field, sign, value, written, attack, who))
+                edits.add(places, FieldChange(field, sign, value, written, attack, who))
         return edits
 
     def locate(self, key: str) -> Address:
@@ -334,7 +334,7 @@ def split_sign(key: object) -> tuple[str, int]:
     return (text[:-1].rstrip(), SIGNS[text[-1]]) if text[-1:] in SIGNS else (text, 0)
 
 
-def changed(record: R, changes: Sequence[Change]) -> R:
+def changed(record: R, changes: Sequence[FieldChange]) -> R:
     """A record with changes made in order, and then checked together."""
     given: dict[str, Any] = {}
     for change in changes:
@@ -342,7 +342,7 @@ def changed(record: R, changes: Sequence[Change]) -> R:
     return record.edit(given) if given else record
 
 
-def _gather(given: dict[str, Any], record: Record, change: Change) -> None:
+def _gather(given: dict[str, Any], record: Record, change: FieldChange) -> None:
     name, dot, entry = change.field.partition(".")
     field = record.field(name)
     key, value = field.name + dot + entry, change.value
@@ -362,7 +362,7 @@ def _gather(given: dict[str, Any], record: Record, change: Change) -> None:
     given[key] = value
 
 
-def _fills_a_pool(creature: Creature, change: Change) -> bool:
+def _fills_a_pool(creature: Creature, change: FieldChange) -> bool:
     field = None if change.attack or change.sign else creature.spellings.get(fold(change.field))
     return bool(field and field.out_of) and fold(change.value) == "max"
 
