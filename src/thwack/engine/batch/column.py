@@ -10,7 +10,7 @@ from typing import Any, NoReturn, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from thwack.engine.rules.table import Many
+from thwack.engine.rules.table import ManyValued
 from thwack.errors import LimitError
 
 Array = NDArray[Any]
@@ -34,7 +34,7 @@ class Context(Protocol):
     def only_if(self, flag: "Column", formula: Any) -> Any: ...
 
 
-class Column(Many):
+class Column(ManyValued):
     """Worlds are laid out on axes: the last for the rows of the batch, and one before it for each roll.
 
     A column spans only the `axes` that it depends on, and NumPy broadcasts the rest. Its array is worked out
@@ -171,7 +171,7 @@ def _define(
         def apply(self: Column, other: Any) -> Any:
             kind = type(other)
             if kind is not Column and kind is not int and kind is not bool:
-                if isinstance(other, Many):  # Bookkeeping that is left out absorbs whatever meets it.
+                if isinstance(other, ManyValued):  # Bookkeeping that is left out absorbs whatever meets it.
                     return other
                 if round_to and isinstance(other, float | Fraction) and math.isfinite(other):
                     return apply(self, round_to(other))

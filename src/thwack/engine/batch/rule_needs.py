@@ -5,7 +5,7 @@ from typing import Any, NoReturn, Self, TypeVar
 
 from thwack.engine.batch.column import OPERATOR_NAMES
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import Many
+from thwack.engine.rules.table import ManyValued
 from thwack.errors import RuleError
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ class RuleNeeds:
                 return result
 
 
-class SkippedBookkeeping(Many):
+class SkippedBookkeeping(ManyValued):
     """Bookkeeping that this run leaves out. Whatever is made from it is left out too, until something reads it."""
 
     __slots__ = ("_name", "_rule_needs")

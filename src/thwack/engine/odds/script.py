@@ -16,7 +16,7 @@ from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import FAR, NOBODY, Identity, Many, StatusName, Table, is_sustained
+from thwack.engine.rules.table import FAR, NOBODY, Identity, ManyValued, StatusName, Table, is_sustained
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
@@ -409,7 +409,7 @@ class _NoDice(Table[Any]):
         raise StartOver
 
 
-class _Maybe(Many):
+class _Maybe(ManyValued):
     """A flag or number that differs between states."""
 
     def __and__(self, other: object) -> Any:

@@ -12,7 +12,7 @@ from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.kinds import Choice, Flag, Kind, Text, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
-from thwack.engine.rules.table import Many, either, higher, lower
+from thwack.engine.rules.table import ManyValued, either, higher, lower
 from thwack.errors import FieldError
 
 ATTACK_PREFIX: Final = "attack."
@@ -63,7 +63,7 @@ def changed_values(record: Record, changes: Iterable[tuple[StatChange, Any]]) ->
             new = (now or {}) | given if isinstance(field.kind, TableOf) else given
         elif now is None:  # A bonus to dodge gives nothing to a creature that cannot dodge.
             continue
-        elif isinstance(holds, Many) and _can_be_kept_apart(
+        elif isinstance(holds, ManyValued) and _can_be_kept_apart(
             now, amount := field.kind.parse(raw) if isinstance(now, Formula | Damage) else None
         ):
             values[field.name] = _added_where(holds, now, amount)
@@ -80,7 +80,7 @@ def _can_be_kept_apart(now: Any, amount: Any) -> bool:
     return isinstance(now, Formula) or (isinstance(now, Damage) and bool(now.types or not amount.types))
 
 
-def _added_where(holds: Many, now: Any, amount: Any) -> Any:
+def _added_where(holds: ManyValued, now: Any, amount: Any) -> Any:
     if isinstance(now, Formula):
         return now if (formula := holds.only_if(amount)) is None else now + formula
     parts = ((holds.only_if(formula), type) for formula, type in amount.parts)

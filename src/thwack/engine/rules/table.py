@@ -265,7 +265,7 @@ def bookkeeping(rule: Callable[Concatenate[Table[H], P], T]) -> Callable[Concate
     return run
 
 
-class Many:
+class ManyValued:
     """A number in many worlds at once."""
 
     __slots__ = ()
@@ -290,27 +290,27 @@ class Many:
 
 def higher(a: int, b: int) -> int:
     """`max`, in one step for all worlds. The builtin gives the same answers, more slowly."""
-    many: Any = a if isinstance(a, Many) else b
-    result: int = many.higher(b if many is a else a) if isinstance(many, Many) else max(a, b)
+    many: Any = a if isinstance(a, ManyValued) else b
+    result: int = many.higher(b if many is a else a) if isinstance(many, ManyValued) else max(a, b)
     return result
 
 
 def lower(a: int, b: int) -> int:
     """`min`, in one step for all worlds. The builtin gives the same answers, more slowly."""
-    many: Any = a if isinstance(a, Many) else b
-    result: int = many.lower(b if many is a else a) if isinstance(many, Many) else min(a, b)
+    many: Any = a if isinstance(a, ManyValued) else b
+    result: int = many.lower(b if many is a else a) if isinstance(many, ManyValued) else min(a, b)
     return result
 
 
 def either(flag: object, yes: T, no: T) -> T:
     """`yes if flag else no`, which a simulation records without a branch where it can."""
-    chosen: T = flag.either(yes, no) if isinstance(flag, Many) else yes if flag else no
+    chosen: T = flag.either(yes, no) if isinstance(flag, ManyValued) else yes if flag else no
     return chosen
 
 
 def is_false(flag: object) -> bool:
     """`not`, in one step for all worlds."""
-    false: bool = operator.eq(flag, 0) if isinstance(flag, Many) else not flag
+    false: bool = operator.eq(flag, 0) if isinstance(flag, ManyValued) else not flag
     return false
 
 

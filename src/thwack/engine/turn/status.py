@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.table import Identity, Many, StatusName, Surroundings, is_false
+from thwack.engine.rules.table import Identity, ManyValued, StatusName, Surroundings, is_false
 
 WhichEffects = Callable[[Effect], bool]
 
@@ -100,7 +100,7 @@ class Status:
 
     def and_then(self, flag: Any, test: Test, *args: Any) -> Any:
         """`flag and test(*args)`, for a test that costs too much to make when it cannot matter."""
-        return flag & test(*args) if isinstance(flag, Many) else flag and test(*args)
+        return flag & test(*args) if isinstance(flag, ManyValued) else flag and test(*args)
 
     def has_ally_near(self, other: "Status") -> Any:
         return self.count("allies", "able") > 0
