@@ -178,6 +178,18 @@ def test_damage_dealt_in_answer_to_an_aura_is_counted_once(moments):
     assert both_ways([Stage(result.plan)], 2) == ([], {})
 
 
+def test_after_the_fight_a_healer_gets_to_the_fallen_however_far_off():
+    healer = {"at": [0, 0], "speed": 0, "actions": {"mend": {"heal": 5, "uses": 1, "reach": 5}}}
+    sling = {"damage": 9, "save": "dex", "dc": 50, "range": 500}
+    creatures = {
+        "healer": healer | {"side": "party", "max_hp": 9, "attacks": {"sling": sling}},
+        "fallen": {"side": "party", "max_hp": 9, "hp": 0, "at": [50, 50]},
+        "rat": {"side": "foes", "max_hp": 1},
+    }
+    stage = stage_of(thwack.load({"system": "5e", "creatures": creatures}))
+    assert both_ways([stage], 6) == ([], {})
+
+
 def test_wilson_intervals():
     assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=5e-5)
     assert wilson(0, 20) == pytest.approx((0, 0.1611), abs=5e-5)

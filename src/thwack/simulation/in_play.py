@@ -18,6 +18,7 @@ from thwack.engine.turn.initiative import roll_initiative
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.ranges import OnAField
 from thwack.engine.turn.scene import Pick, Tactics
+from thwack.engine.turn.status import CreatureStatus
 from thwack.engine.turn.targets import is_caught
 from thwack.errors import LimitError
 from thwack.simulation import parts, rounds, streams
@@ -111,6 +112,12 @@ class PlayedArena(Arena):
         return self.times_used[place, name] if key is None else self.encounter.get(place).used_up.get(key, 0)
 
 
+class _OffTheField(CreatureStatus):
+    """Once the fight is over, anyone can get to anyone."""
+
+    grid = None
+
+
 class _Battlefield(OnAField, Encounter):
     def __init__(self, arena: PlayedArena, creatures: Iterable[Creature]) -> None:
         super().__init__(creatures)
@@ -126,6 +133,9 @@ class _Battlefield(OnAField, Encounter):
 
     def has_foe(self, creature: Creature) -> bool:
         return not self.arena.is_tending
+
+    def status(self, creature: Creature, actor: Creature | None = None) -> CreatureStatus:
+        return (_OffTheField if self.arena.is_tending else CreatureStatus)(self, creature, actor)
 
     def measure(self, function: Callable[..., Any], *args: Any) -> Any:
         result = function(self.arena, *map(int, args))

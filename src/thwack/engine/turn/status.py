@@ -126,7 +126,7 @@ class CreatureStatus(Status):
 
     @property
     def chooser(self) -> Status:
-        return self if self._actor is None else CreatureStatus(self._around, self._actor)
+        return self if self._actor is None else type(self)(self._around, self._actor)
 
     @property
     def has_turn(self) -> Any:
@@ -201,7 +201,7 @@ class CreatureStatus(Status):
 
     def any_of(self, group: str, test: Test) -> Any:
         members = self._around.group(self.creature, group)
-        return reduce(or_, (test(CreatureStatus(self._around, one, self.creature)) for one in members), False)
+        return reduce(or_, (test(type(self)(self._around, one, self.creature)) for one in members), False)
 
     def ask(self, question: Callable[..., Any], *args: Any) -> Any:
         return question(self.creature, *args)
