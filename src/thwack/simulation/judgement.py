@@ -26,8 +26,9 @@ SHARE_TO_CONFIRM, SURE = 0.03, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
 USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""
-WORTH_OF_A_WIN, WORTH_OF_FOES = 0.6, 0.6
-"""Beside 1 for all of a side's own health. How near a fight was tells more of a choice than who won it."""
+WORTH_OF_A_SURE_WIN, WORTH_OF_A_CLOSE_WIN = 0.15, 0.7
+"""Beside 1 for all of a side's own health. Where it seldom loses, those few fights are mostly luck."""
+FIGHTS_TO_JUDGE_THE_ODDS = 150
 LEAST_GAIN = 0.003
 MOST_SLOW_FIGHTS = 50
 DICE = key_of(0, purpose=1)
@@ -74,6 +75,7 @@ class _TooSlow(Exception):
 class _Search:
     def __init__(self, stages: Sequence[Stage], workers: Workers, is_a_day: bool) -> None:
         self._plans, self._simulator = [stage.plan for stage in stages], Simulator(stages, is_a_day=is_a_day)
+        self._worth_of_a_win = WORTH_OF_A_CLOSE_WIN
         self._workers, self._slow, self._fought = workers, Counter[str](), 0
         self.lineup: Lineup = [dict(plan.tactics) for plan in self._plans]
         self.decided: Decided = [
@@ -86,6 +88,7 @@ class _Search:
         if not choices or self._simulator.cannot_be_compiled:
             return
         self._simulator.get_ready()
+        self._worth_of_a_win = self._what_a_win_is_worth(side)
         options = sum(len(choice.options) - 1 for choice in choices)
         fights = (
             min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
@@ -100,6 +103,12 @@ class _Search:
             ((before, after),) = self._run(side, [([self.lineup, lineup], self._fresh(len(dice)))])
             if (gains := after - before).mean() > -gains.std() / len(gains) ** 0.5:  # Unless it is plainly worse.
                 self.lineup, self.decided = lineup, decided
+
+    def _what_a_win_is_worth(self, side: int) -> float:
+        dice = self._fresh(max(round(FIGHTS_TO_JUDGE_THE_ODDS * self._scale), 16))
+        last = self._rows([self.lineup], dice, lambda done: None)[:, -1]
+        wins = max(float(((last[:, rounds.REACHED] == 1) & (last[:, rounds.WINNER] == side)).mean()), 0.5)
+        return WORTH_OF_A_SURE_WIN + 4 * wins * (1 - wins) * (WORTH_OF_A_CLOSE_WIN - WORTH_OF_A_SURE_WIN)
 
     def _confirmed(self, side: int, choices: Sequence[Choice], estimates: Estimates, dice: range) -> list[int]:
         """The best options, but for those that make no difference. Leaving one out, on the same dice, shows that."""
@@ -159,6 +168,9 @@ class _Search:
         return self._workers.here().run([Job(partial(self._scores, side, *heat), 0) for heat in heats])
 
     def _scores(self, side: int, lineups: Sequence[Lineup], fights: range, report: Callable[[int], None]) -> Array:
+        return self._worth(side, self._rows(lineups, fights, report)).reshape(len(lineups), -1)
+
+    def _rows(self, lineups: Sequence[Lineup], fights: range, report: Callable[[int], None]) -> Array:
         batches = []
         for lineup in lineups:
             for rows in self._simulator.rows(DICE, fights, self._slow, lineup):
@@ -166,7 +178,7 @@ class _Search:
                     raise _TooSlow
                 batches.append(rows.copy())
                 report(0)
-        return self._worth(side, np.concatenate(batches)).reshape(len(lineups), -1)
+        return np.concatenate(batches)
 
     def _worth(self, side: int, rows: Array) -> Array:
         """A win, less what it costs. What the others lose tells hopeless fights apart. A draw saves nothing."""
@@ -177,9 +189,9 @@ class _Search:
             own, others = left[:, side] * won, (left.sum(axis=1) - left[:, side]) / (left.shape[1] - 1)
             if party in (side, None):
                 each = (
-                    WORTH_OF_A_WIN * won
+                    self._worth_of_a_win * won
                     + own
-                    - WORTH_OF_FOES * others
+                    - 0.55 * others
                     - 0.1 * figures.of_sides(rounds.LOSES_SOMEONE)[:, side]
                 )
                 worth += np.where(reached, each - 0.002 * rows[:, number, rounds.ROUNDS].clip(0, 50), -0.8)
