@@ -6,6 +6,7 @@ from thwack.engine import BookRating
 from thwack.lab import days
 from thwack.simulation import results
 from thwack.simulation.intervals import Interval
+from thwack.web.shapes.attacks import LeftOut
 from thwack.web.shapes.base import Chance, Shape, Table, about, shape_like, shape_of, sometimes
 from thwack.web.shapes.systems import Roster
 
@@ -133,6 +134,7 @@ class Measured(Shape):
     attacker: str = sometimes("For a question about an attack.")
     attacks: list[str] = sometimes("For a question about an attack.")
     targets: list[str] = sometimes("For a question about an attack.")
+    left_out: list[LeftOut] = sometimes("The features that do not count in a question about an attack.")
     sides: list[str] = sometimes("For a question about a battle.")
     trials: int = sometimes("For a question about a battle.")
     seed: int = sometimes("For a question about a battle.")
