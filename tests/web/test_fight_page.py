@@ -404,3 +404,18 @@ def test_long_names_leave_room_on_a_phone(server, open_page, text_size):
         page.evaluate("size => document.documentElement.style.fontSize = size", text_size)
         assert fits_the_screen(page)
         assert heading.bounding_box()["height"] + page.locator("h1").bounding_box()["height"] < 700 / 6
+
+
+def test_undo_and_next_turn_work_from_the_box_for_calls(server, open_page):
+    _, page = opened(server, open_page)
+    box, turn = field(page, "Called out"), page.locator("h1")
+    expect(box).to_be_visible()
+    first = turn.inner_text()
+    box.press_sequentially("nat 20")
+    expect(box).to_have_value("nat 20")
+    box.fill("n")
+    box.press("Enter")
+    expect(turn).not_to_have_text(first)
+    box.press("z")
+    expect(turn).to_have_text(first)
+    expect(box).to_have_value("")

@@ -423,3 +423,18 @@ def test_a_named_fight_is_watched_on_the_field_that_was_chosen(server, open_page
     field(page, "Step").last.press("End")
     expect(page.locator(".told")).to_contain_text("won by foes")
     expect(page.locator(".token.out")).to_have_attribute("data-name", "knight")
+
+
+def test_a_long_form_hides_neither_its_last_foe_nor_its_answer(server, open_page):
+    saved = Saved(server, {f"ana {letter}": ANA for letter in "abcdefghijkl"}, system="5e")
+    page = open_page(lab(server, "simulate", saved))
+    page.set_viewport_size({"width": 1366, "height": 650})
+    field(page, "Fights").fill("many")
+    expect(fighting(page).last).to_be_in_viewport()
+    expect(ask(page).locator(".answer .problem")).to_be_in_viewport()
+
+
+def test_the_habitat_reaches_the_builder(server, open_page):
+    page = open_page(lab(server, "build", Saved(server, {"ana": ANA}, system="5e")))
+    field(page, "Habitat").fill("crypt, swampp")
+    expect(ask(page).locator(".answer .problem")).to_contain_text("There is no habitat 'swampp'")

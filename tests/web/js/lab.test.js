@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { badges, scenesOf } from "../../../src/thwack/web/static/charts/scenes.js";
+import { badges, scenesOf, spanInUse } from "../../../src/thwack/web/static/charts/scenes.js";
 import * as plans from "../../../src/thwack/web/static/lab/plan.js";
 
 const creatures = {
@@ -69,4 +69,12 @@ test("creatures on a map are told apart", () => {
     [...badges(["wolf-1", "wolf-2", "wight-1", "wizard", "witch"]).values()],
     ["W1", "W2", "Wi1", "Wi", "Wt"],
   );
+});
+
+test("a replay's map shows the ground that is stood on, with a margin, and stays on the field", () => {
+  const log = [{ actor: "a", path: [[9, 23]] }];
+  const scenes = scenesOf({ start: { a: [10, 22], b: [30, 21] }, log });
+  assert.deepEqual(spanInUse(scenes, 0, 48), [8, 24]);
+  assert.deepEqual(spanInUse(scenes, 1, 24), [12, 12]);
+  assert.deepEqual(spanInUse(scenesOf({ start: { a: [3, 3] }, log: [] }), 0, 8), [0, 8]);
 });

@@ -3,7 +3,7 @@
 
 import { fill, h, svg } from "../common/dom.js";
 import { button, dialog, form, labelled, submit, textBox } from "../common/widgets.js";
-import { badges, scenesOf } from "./scenes.js";
+import { badges, scenesOf, spanInUse } from "./scenes.js";
 
 /** @import { Replay, Scene, Square } from "./scenes.js" */
 
@@ -33,8 +33,11 @@ export function watcher({ examples }, read) {
   );
 }
 
-/** @param {Replay} replay */
-function map({ field, sides, start }) {
+/**
+ * @param {Replay} replay
+ * @param {Scene[]} scenes
+ */
+function map({ field, sides, start }, scenes) {
   const { length = 0, width = 0 } = field ?? {};
   const names = badges(Object.values(sides).flat());
   const colourOf = (/** @type {string} */ name) =>
@@ -98,14 +101,17 @@ function map({ field, sides, start }) {
       );
     fill(key, [...names].map(tag));
   }
-  const described = { viewBox: `-0.1 -0.1 ${length + 0.2} ${width + 0.2}`, role: "img", "aria-label": "The field" };
+  const [[left, across], [top, down]] = [spanInUse(scenes, 0, length), spanInUse(scenes, 1, width)];
+  const viewBox = `${left - 0.1} ${top - 0.1} ${across + 0.2} ${down + 0.2}`;
+  const described = { viewBox, role: "img", "aria-label": "The field" };
   const drawing = field && svg("svg.map", described, svg("path.squares", { d: lines.join("") }), marks, standing);
   return { drawing, key, show };
 }
 
 /** @type {(title: string, replay: Replay) => void} */
 function player(title, replay) {
-  const [scenes, ground] = [scenesOf(replay), map(replay)];
+  const scenes = scenesOf(replay);
+  const ground = map(replay, scenes);
   const last = scenes.length - 1;
   let [now, timer] = [0, 0];
   const told = h("div.told", { "aria-live": "polite" });

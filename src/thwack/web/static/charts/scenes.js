@@ -54,6 +54,20 @@ export function scenesOf({ start = {}, log }) {
   return scenes;
 }
 
+const LEAST_SQUARES_SHOWN = 12;
+
+/**
+ * The first square and the number of squares to show along one axis. Most of an open field is never stood on, and
+ * showing it all makes the creatures too small to read.
+ * @type {(scenes: Scene[], axis: number, size: number) => [number, number]}
+ */
+export function spanInUse(scenes, axis, size) {
+  const used = new Set(scenes.flatMap(({ places, trail }) => [...places.values(), ...trail].map((one) => one[axis])));
+  const [low, high] = [Math.min(size, ...used), Math.max(0, ...used)];
+  const count = Math.min(size, Math.max(high - low + 3, LEAST_SQUARES_SHOWN));
+  return [Math.max(0, Math.min(size - count, Math.floor((low + high + 1 - count) / 2))), count];
+}
+
 /** Two or three letters for each name, all different where that can be. @param {string[]} names */
 export function badges(names) {
   const taken = new Set();

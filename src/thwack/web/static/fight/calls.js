@@ -36,6 +36,9 @@ function withoutTarget(text, names) {
   return [text];
 }
 
+/** @param {string} line */
+export const meansNextTurn = (line) => /^n(ext)?$/i.test(line.trim());
+
 /** @typedef {{names: string[], rollsToHit: boolean}} Context */
 
 /** @type {(line: string, context: Context) => Call} */

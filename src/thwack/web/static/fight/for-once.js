@@ -4,7 +4,7 @@
 import { fill, h } from "../common/dom.js";
 import { fieldGrid, orDefault, typed } from "../common/fields.js";
 import { chip, folded, labelled, prose, textBox } from "../common/widgets.js";
-import { callInWords, callsTotals, readCall } from "./calls.js";
+import { callInWords, callsTotals, meansNextTurn, readCall } from "./calls.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { Aim } from "./aim.js" */
@@ -36,10 +36,8 @@ export function callLine(table, aim, onInput) {
           : "28 damage";
     const targets = call.target ? [call.target] : aim.targets;
     const understood = `${offer?.name}${targets.length ? ` on ${targets.join(", ")}` : ""}: ${callInWords(call, heals)}`;
-    fill(
-      reading,
-      call.problem ?? (callsTotals(call) ? understood : "Totals, then Enter. Thwack rolls what is not said."),
-    );
+    const hint = callsTotals(call) ? understood : "Totals, then Enter. Thwack rolls what is not said.";
+    fill(reading, meansNextTurn(box.value) ? "Enter ends the turn." : (call.problem ?? hint));
   }
   return { element, box, read, show };
 }

@@ -3,11 +3,14 @@
 
 import { h } from "../common/dom.js";
 import { dialog } from "../common/widgets.js";
+import { meansNextTurn } from "./calls.js";
 
 /** @typedef {readonly [key: string, about: string, action?: () => unknown]} Shortcut */
 
 // Not a drop-down: it keeps the focus after a choice, and the next key is meant for the fight.
 const TYPING = "input[type=text], textarea";
+// No call starts with these. N could be the start of "nat 20", so it waits for Enter.
+const NEVER_CALLED = /^[zyp?]$/i;
 
 /**
  * Returns a function that lists them.
@@ -39,14 +42,27 @@ export function useKeys(shortcuts, onNumber, focusNumbers, signal) {
     return listed.find(([wanted]) => wanted === key)?.[2];
   }
 
+  /**
+   * The box for calls keeps the keyboard between the attacks of a turn, when the next key may be meant for the fight.
+   * @type {(box: HTMLInputElement, event: KeyboardEvent) => Shortcut[2]}
+   */
+  function actionFromCalls(box, event) {
+    if (!box.value) return NEVER_CALLED.test(event.key) ? actionFor(event) : undefined;
+    if (event.key !== "Enter" || !meansNextTurn(box.value)) return;
+    return () => ((box.value = ""), box.blur(), listed.find(([key]) => key === "N")?.[2]?.());
+  }
+
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     if (document.querySelector("dialog[open]") || event.altKey || event.repeat) return;
     // A dialog that has just closed holds the focus for a moment longer.
-    if (target.matches(TYPING) && !target.closest("dialog")) return event.key === "Escape" && target.blur();
-    if (/^\d$/.test(event.key) && !event.ctrlKey && !event.metaKey) return focusNumbers();
-    const action = actionFor(event);
+    const isTyping = target.matches(TYPING) && !target.closest("dialog");
+    if (isTyping && event.key === "Escape") return target.blur();
+    if (!isTyping && /^\d$/.test(event.key) && !event.ctrlKey && !event.metaKey) return focusNumbers();
+    const action = isTyping
+      ? target.matches(".call") && actionFromCalls(/** @type {HTMLInputElement} */ (target), event)
+      : actionFor(event);
     if (!action) return;
     event.preventDefault();
     action();

@@ -177,8 +177,9 @@ function rosterLab(body, { tab, choices, remember, signal }, kind, question, sub
     if (!kind.go) return;
     [anySeed, hasAsked] = [newSeed(), true];
     answer.ask({ evenIfCancelled: true });
-    if (answer.element.getBoundingClientRect().top > innerHeight / 2)
-      answer.element.scrollIntoView({ behavior: "smooth" });
+    // The answer is below the form on a phone, and above the end of a long form on a laptop.
+    const { top } = answer.element.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) answer.element.scrollIntoView({ behavior: "smooth" });
   }
 
   controls.addEventListener("input", () => (noteChoices(), answer.outdate()));

@@ -136,6 +136,7 @@ export const build = {
     origin: "bestiary",
     type: "",
     cr: "",
+    habitat: "",
     most: "",
     proposals: "4",
     ...USUAL_SAMPLING,
@@ -157,6 +158,7 @@ export const build = {
       group("Or have some proposed: how hard?", [...LEVELS, ""].map(level)),
       words("And also", "also", "under 10% to lose anyone"),
       lab.system.has_bestiary && picker("Foes from", question, "origin", ORIGINS, lab.redraw),
+      usesBestiary(lab, question) && words("Habitat", "habitat", "any, or crypt, swamp"),
       h(
         "div.pickers",
         usesBestiary(lab, question) && [words("Type", "type", "any"), words("Challenge", "cr", "any, or 1-3")],
@@ -179,6 +181,7 @@ export const build = {
       origin: "bestiary",
       type: question.type.trim() || null,
       cr: question.cr.replaceAll(" ", "") || null,
+      habitat: question.habitat.trim() || null,
     };
     return {
       // The proposals stand whichever of them is chosen, so the plan's monsters are left out.
