@@ -91,9 +91,9 @@ def test_an_effect_acts_at_the_end_of_its_last_turn():
 
 
 def test_the_dead_use_no_features():
-    mending = having(mend={"when": "turn_start", "uses": 1, "heal": 5}, ward={"when": "turn_end", "grants": "x"})
-    after = fought(1, {"x": {}}, "5e", a=mending | {"hp": 0, "dead": True}, b={}, f={})
-    assert (after["a"].turn_state()["uses"], after["a"].active_effects) == ({"mend": 1}, {})
+    warded = having(ward={"when": "turn_start", "uses": 1, "grants": "x"})
+    after = fought(1, {"x": {}}, "5e", a=warded | {"hp": 0, "dead": True}, b=warded, f={})
+    assert [after[name].turn_state()["uses"]["ward"] for name in "ab"] == [1, 0]
 
 
 def test_an_effect_ends_when_its_source_loses_its_actions():
@@ -209,8 +209,9 @@ def test_target_has_my_effect_holds_only_for_whoever_put_it_on():
 
 
 def test_a_battle_ends_at_once_when_a_side_is_out():
-    after = fought(1, {"x": {"damage": 5}}, a=striking(FULL), b={"effects": ["x"]}, f={})
-    assert (after["f"].out, lost(after["b"])) == (True, 0)
+    loaded = roster({"a": striking(FULL), "b": {"effects": ["x"]}, "f": {}}, {"x": {"damage": 5}})
+    result = loaded.simulate(trials=1, order="listed", field="none")
+    assert [one.hp for one in result.creatures] == [FULL, FULL, 0]
 
 
 def test_a_turn_that_is_under_way_in_a_fight_does_not_start_again():
