@@ -61,6 +61,12 @@ def test_keystone_that_heals_does_nothing_while_blocked():
     assert (after(), after(blocked_chakras=["root"])) == (7, 5)
 
 
+def test_keystone_may_give_hit_points_and_healing():
+    b = {"healing": "1", "features": {"stone": {"add": {"max_hp": 8, "healing": 3}}}, "keystones": {"root": "stone"}}
+    creature = roster(b=b).creature("b")
+    assert (creature.max_hp, creature.healing.flat) == (20, 4)
+
+
 def test_keystone_attack_is_refused_at_the_table_until_its_chakra_is_opened():
     fight = Fight.start(roster({"keystones": {"heart": "x"}, "blocked_chakras": ["heart"]}), ":memory:")
     with pytest.raises(RuleError, match="x does nothing"):

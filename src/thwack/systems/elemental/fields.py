@@ -44,6 +44,8 @@ DAMAGE_TYPE = Choice(
 CHAKRAS = ("root", "sacral", "solar_plexus", "heart", "throat", "third_eye", "crown")
 INFLICTED = ("burned", "disoriented", "ki_blocked", "staggered")
 CONDITIONS = tuple(sorted((*INFLICTED, "bleeding", "bloodied", "dead", "dying", "unconscious")))
+NEVER_SILENCED = {"max_hp", "healing", "speed", "fly"}
+"""Stats that are read between attacks, where the turn does not ask whether a keystone works."""
 FOR_A_ROUND, LASTING = 1, 2
 """How long an inflicted condition holds. A creature that does not have it has 0."""
 
@@ -183,7 +185,16 @@ class Creature(engine.Creature):
     def can_be_barred(self, name: str) -> bool:
         return bool(self.chakras_holding(name))
 
-    @rule("elemental.keystone", rulings="Being ki blocked stops every keystone.")
+    def is_always_changed_by(self, effect: engine.Effect) -> bool:
+        changes = {*effect.set, *effect.add}
+        is_never_silenced = effect.always_holds and bool(changes) and changes <= NEVER_SILENCED
+        return is_never_silenced or super().is_always_changed_by(effect)
+
+    @rule(
+        "elemental.keystone",
+        rulings="Being ki blocked stops every keystone. One that changes only `max_hp`, `healing`, `speed` or `fly` is"
+        " not stopped: the game master takes it off.",
+    )
     def is_barred(self, name: str) -> bool:
         """`keystones` binds one of a creature's attacks, actions, features or effects, or just a label, to a chakra. It
         does nothing while that chakra is blocked, or the creature is ki blocked. Such a creature has the action
