@@ -33,6 +33,7 @@ def search(rounds: Rounds) -> "StateSearch":
         raise
     except Exception:
         # A rule need not cope with a state that was guessed wrong. If the fault is real, it comes again.
+        rounds.bring_up_to_date()
         return StateSearch(rounds, None)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from thwack.engine.batch.column import Array, array_of
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import Option, Paths
-from thwack.engine.batch.rule_needs import Unrepeatable
+from thwack.engine.batch.rule_needs import SkippedBookkeeping, Unrepeatable
 from thwack.engine.odds.duel import SimilarDuels
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import UNREPEATABLE, is_false
@@ -58,6 +58,8 @@ def spot_check(similar: SimilarDuels, states: Array, run: Callable[[Any, Any], "
             columns = similar.columns(table, states.take(worlds, axis=1))
             for numbers, path in table.explore(lambda: _as_numbers(run(table, columns), len(states))):
                 for row, number in zip(results, numbers, strict=True):
+                    if isinstance(number, SkippedBookkeeping):  # NumPy would swallow the signal to start over.
+                        number.is_needed()
                     np.copyto(row, array_of(number), where=path.masks[0][1] if path.masks else True)
         return results
 
