@@ -162,7 +162,7 @@ def test_a_prompt_outlasts_an_edit_and_a_restart_and_takes_a_total(tmp_path, ope
             [asked] = eventually(lambda: server.get(fight)["questions"])
             roll_at_the_table(page, re.escape(asked["text"]), answers[asked["roll"]])
         server.act(fight, "edit", names=["hero-5"], changes={"hp": 7})
-    expect(page.get_by_role("alert")).to_contain_text("Not connected")
+    expect(page.get_by_role("alert").filter(has_text="Not connected")).to_be_visible()
     with serving(tmp_path, "--port", server.port):
         expect(page.get_by_role("alert")).to_have_count(0)
         roll_at_the_table(page, "hero-2.*against drake's breath", "1")

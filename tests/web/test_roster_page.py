@@ -453,3 +453,19 @@ def test_a_workbook_as_a_spreadsheet_program_saves_it_opens_as_in_the_terminal(s
     expect(listed(page)).to_have_text(list(thwack.load(workbook).creatures))
     roster = server.get(f"/page/rosters/{re.search(r'roster/([a-z0-9]+)', page.url)[1]}")["roster"]
     assert thwack.load(roster).to_dict() == thwack.load(workbook).to_dict()
+
+
+def test_the_field_has_a_form_that_shows_its_mistakes(server, open_page):
+    saved = Saved(server, field={"setting": "open"})
+    page = open_page(saved.link)
+    press(page, "The field")
+    field(page, "Apart").fill("far")
+    expect(page.locator(".record .verdict").filter(has_text="far")).to_be_visible()
+    field(page, "Apart").fill("12")
+    eventually(lambda: server.get(f"/page/rosters/{saved.id}")["roster"]["field"] == {"setting": "open", "apart": "12"})
+
+
+def test_a_laptop_lists_ten_creatures_without_hiding_any(server, open_page):
+    page = open_page(Saved(server, {f"trooper {letter}": fighter("foes") for letter in "abcdefghij"}).link)
+    page.set_viewport_size({"width": 1366, "height": 650})
+    expect(page.get_by_role("button", name="trooper j")).to_be_in_viewport(ratio=1)

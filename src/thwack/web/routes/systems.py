@@ -9,6 +9,7 @@ from thwack.engine import Creature, Record, RecordOf, System
 from thwack.engine.fields.kinds import Notes
 from thwack.engine.fields.names import named
 from thwack.engine.rules.effects import IN_EVERY_SYSTEM
+from thwack.engine.rules.ground import Ground
 from thwack.engine.rules.turn_rules import EVERY_SYSTEM
 from thwack.errors import FieldError
 from thwack.roster import load
@@ -64,6 +65,7 @@ def describe(system: System) -> dict[str, Any]:
     return {
         **{key: getattr(system, key) for key in ("name", "title", "credit", "out_when")},
         **{key: _fields(getattr(system, key)) for key in RECORDS},
+        "field": _fields(Ground),
         "effects": list(system.effects_by_name),
         "features": list(system.features_as_written),
         "moments": [*IN_EVERY_SYSTEM, *system.moments],

@@ -65,6 +65,7 @@ class SystemDescription(NamedSystem):
     creature_action: list[SystemField]
     effect: list[SystemField]
     house: list[SystemField]
+    field: list[SystemField]
     effects: list[str] = about("Those that are built in.")
     features: list[str] = about("Its own, which a creature can list by name.")
     moments: list[str] = about("Those that a feature's `when` can name.")

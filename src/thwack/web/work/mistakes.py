@@ -7,6 +7,7 @@ from typing import Any
 from thwack.engine import Record, RecordOf, TableOf
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
+from thwack.engine.rules.ground import Ground
 from thwack.errors import FieldError
 from thwack.roster import Roster, load
 from thwack.systems import find_system
@@ -30,8 +31,9 @@ class Reading:
         self.tidy: Table = dict(given) | {"system": self.system.name}
         """With each key and value in its usual spelling, and the wrong ones as they were."""
         system = self.system
-        if "house" in given:
-            self.tidy["house"] = self._record(system.house, given["house"], ("house",))
+        for section, fields in (("house", system.house), ("field", Ground)):
+            if section in given:
+                self.tidy[section] = self._record(fields, given[section], (section,))
         for part, record in (("effects", system.effect), ("features", system.effect), ("creatures", system.creature)):
             if part in given:
                 self.tidy[part] = self._each(record, given[part], (part,))

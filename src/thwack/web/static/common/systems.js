@@ -6,7 +6,7 @@ import { at, call } from "./server.js";
 /** @import { ListedSystem, SystemDescription } from "thwack-api" */
 /** @import { Field } from "./controls.js" */
 /**
- * @typedef {"creature" | "attack" | "creature_action" | "effect" | "house"} Records
+ * @typedef {"creature" | "attack" | "creature_action" | "effect" | "house" | "field"} Records
  * @typedef {Omit<SystemDescription, Records | "starter"> & Record<Records, Field[]> & {starter: Record<string, any>}} System
  */
 

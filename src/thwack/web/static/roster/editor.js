@@ -10,7 +10,7 @@ import { musterDialog } from "../fight/muster.js";
 import { fold, tableAt, valueAt } from "./changes.js";
 import { openNewDraft } from "./draft.js";
 import { Editing } from "./editing.js";
-import { creatureSheet, effectsSheet, featuresSheet, houseSheet } from "./forms.js";
+import { creatureSheet, effectsSheet, featuresSheet, fieldSheet, houseSheet } from "./forms.js";
 import { rosterIndex } from "./index.js";
 import { addFile, addMonstersButton } from "./monsters.js";
 import { followed } from "./past.js";
@@ -21,7 +21,7 @@ import { onDrop } from "./sources.js";
 
 const ENDINGS = { TOML: "toml", JSON: "json", CSV: "csv" };
 const IN_THE_BIN = "This roster is in the bin.";
-const SECTIONS = { features: featuresSheet, effects: effectsSheet, house: houseSheet };
+const SECTIONS = { features: featuresSheet, effects: effectsSheet, field: fieldSheet, house: houseSheet };
 
 /** @type {(screen: HTMLElement, draft: Draft, address: {query: URLSearchParams, signal: AbortSignal}) => Promise<void>} */
 export async function editor(screen, draft, { query, signal }) {
@@ -147,7 +147,7 @@ function troubles(editing) {
     h("div.stray", problemLine(words), words === IN_THE_BIN && button("Restore it", draft.restore)),
   );
   function show() {
-    const general = editing.findings.problems.filter(({ path }) => path[0] !== "house" && path.length < 2);
+    const general = editing.findings.problems.filter(({ path }) => !["house", "field"].includes(path[0]) && path.length < 2);
     const lines = [...(draft.value.deleted ? [IN_THE_BIN] : []), ...general.map(({ error }) => error)];
     showLines(lines.map((line) => [line, line]));
   }
@@ -162,7 +162,7 @@ function placeOfChange(before, after) {
     JSON.stringify(valueAt(before, path)) !== JSON.stringify(valueAt(after, path));
   const creatures = Object.keys(tableAt(after, "creatures")).map((name) => ["creatures", name]);
   const isNew = (/** @type {string[]} */ path) => valueAt(before, path) === undefined;
-  return creatures.find(isNew) ?? [["effects"], ...creatures, ["features"], ["house"]].find(differs);
+  return creatures.find(isNew) ?? [["effects"], ...creatures, ["features"], ["field"], ["house"]].find(differs);
 }
 
 /** @type {(editing: Editing, open: (path: string[]) => unknown) => HTMLElement} */

@@ -1,5 +1,5 @@
 // @ts-check
-// The editor's sheets: a creature with its attacks and actions, the roster's effects, and the house rules.
+// The editor's sheets: a creature with its attacks and actions, the roster's effects, the field and the house rules.
 
 import { fill, h, spoken, titled } from "../common/dom.js";
 import { firstOf, typed } from "../common/fields.js";
@@ -345,5 +345,13 @@ export function houseSheet(editing) {
     record.element,
     !house.length && h("p.muted", "This system has none."),
   );
+  return { element, show: record.show };
+}
+
+/** @type {(editing: Editing) => Sheet} */
+export function fieldSheet(editing) {
+  const record = recordForm(editing, { path: () => ["field"], fields: editing.system.field, foldOf: () => "" });
+  const about = "Where the lab fights this roster’s battles. A distance, in the game’s unit, replaces the setting’s.";
+  const element = h("section.panel.stack", h("h2", "The field"), h("p.muted", about), record.element);
   return { element, show: record.show };
 }

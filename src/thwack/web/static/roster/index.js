@@ -1,5 +1,5 @@
 // @ts-check
-// The list down the side of the editor: the creatures, then the effects and the house rules.
+// The list down the side of the editor: the creatures, then the features, effects, field and house rules.
 
 import { h, keyedList } from "../common/dom.js";
 import { icon } from "../common/icons.js";
@@ -72,6 +72,7 @@ export function rosterIndex(editing, { chosen, open }) {
     showOthers([
       row(["features"], "Features", String(editing.namesAt(["features"]).length || "")),
       row(["effects"], "Effects", String(editing.namesAt(["effects"]).length || "")),
+      ...(editing.system.has_field ? [row(["field"], "The field")] : []),
       row(["house"], "House rules"),
     ]);
   }
