@@ -1,7 +1,7 @@
 """An arena's numbers as an encounter starts, for play and for a compiled battle alike."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -120,15 +120,10 @@ def _watches(plan: BattlePlan, creature: Creature) -> int:
     return LEAVING * ("foe_leaves" in moments) + ENTERING * ("foe_enters" in moments)
 
 
-def numbers_of_tactics(plan: BattlePlan, tactics: Mapping[int, Tactics]) -> dict[str, Any]:
-    if not plan.grid:
-        return {}
-    by_kind = {kind: _keeps_within(plan, its) for kind, its in tactics.items()}
-    return {"keeps_within": [by_kind[kind] for kind in plan.kinds]}
-
-
-def _keeps_within(plan: BattlePlan, tactics: Tactics) -> int:
+def keeps_within(plan: BattlePlan, tactics: Tactics) -> int:
     """Going by the first attack that it can always make, or else by the last."""
+    if not plan.grid:
+        return 0
     harmful = [(tactic, use) for tactic, use in tactics.entries if use.cost == "action" and use.attacks()]
     lasting = (
         use

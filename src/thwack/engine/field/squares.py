@@ -187,14 +187,5 @@ def has_ally_near(field: Field, who: int, target: int) -> bool:
     return False
 
 
-def nearest_foe(field: Field, who: int) -> int:
-    """How far off it is."""
-    nearest = FAR
-    for other in range(field.size):
-        if is_standing_foe(field, who, other):
-            nearest = min(nearest, gap(field, who, other))
-    return nearest
-
-
 def moved(field: Field, who: int) -> int:
     return field.moved if field.turn == who else 0

@@ -45,7 +45,8 @@ def text_of(functions: Iterable[Function], entry: str) -> str:
 
     def in_place_of(call: re.Match[str], caller: str, variables: dict[str, None]) -> str:
         function, filled = by_name[call[1]], filled_in(call[1])
-        longest = LONG if callers[function.name] == 1 else SHORT
+        short = SHORT if by_name[caller].takes_roles else 3 * SHORT  # The few translated loops are worth more.
+        longest = LONG if callers[function.name] == 1 else short
         if callers[caller] > 1 and len(by_name[caller].body) < SHORT:  # It is better that the caller stays short.
             longest = SHORT - len(by_name[caller].body)
         is_in_its_roles = call[2] and (call[2] != ")") == function.takes_roles

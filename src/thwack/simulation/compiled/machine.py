@@ -17,7 +17,7 @@ from thwack.simulation.compiled.memory import NUMBER
 from thwack.simulation.compiled.program import Program, engine, program_for
 from thwack.simulation.compiled.scene import OF_TACTICS
 from thwack.simulation.luck import shared_rolls
-from thwack.simulation.setting_out import Stage, numbers_at_start, numbers_of_tactics, row_width, tallies_of
+from thwack.simulation.setting_out import Stage, keeps_within, numbers_at_start, row_width, tallies_of
 
 SECONDS_AT_A_TIME = 0.03
 """A call into a program cannot be stopped, so none is given more than this much to do."""
@@ -65,7 +65,7 @@ class Machine:
         self._widths = {
             charts: max(row_width(stage.plan, charts=charts) for stage in stages) for charts in (False, True)
         }
-        self._at_a_time = FEWEST_AT_A_TIME
+        self._at_a_time, self._listed = FEWEST_AT_A_TIME, dict[object, dict[str, Any]]()
 
     def _image(self, number: int) -> Array:
         memory, plan, kinds = self._program.memory, self._stages[number].plan, self._cast.kind_at[number]
@@ -110,22 +110,27 @@ class Machine:
 
         for number, (stage, its) in enumerate(zip(self._stages, tactics, strict=True)):
             plan, image = stage.plan, self._images[number].copy()
-            by_kind = {
-                kind: {
-                    "entries": listed([*plan.places_of_entries(kind, own), -1]),
-                    "priorities": listed([own.priority_of(one.name) if own.first else 0 for one in plan.creatures]),
-                    "never_used": sum(
-                        2**bit for bit, name in enumerate(plan.optional_features(kind)) if own.never_uses(name)
-                    ),
-                    **{name: getattr(own, name) for name in OF_TACTICS},
-                }
-                for kind, own in its.items()
-            }
+            by_kind = {}
+            for kind, own in its.items():
+                numbers = self._numbers_of(number, kind, own)
+                by_kind[kind] = numbers | {name: listed(numbers[name]) for name in ("entries", "priorities")}
             numbers = {name: [by_kind[kind][name] for kind in plan.kinds] for name in by_kind[0]}
-            self._set(image, numbers | numbers_of_tactics(plan, its) | {"first_tally": listed(self._tallies[number])})
+            self._set(image, numbers | {"first_tally": listed(self._tallies[number])})
             instance.write(program.images + number * program.image_size, image)
         assert len(lists) <= program.room_for_lists
         instance.write(program.lists, lists)
+
+    def _numbers_of(self, stage: int, kind: int, tactics: Tactics) -> dict[str, Any]:
+        """A search tries the same few tactics of each kind in many mixes."""
+        plan, texts = self._stages[stage].plan, [tactic.text for tactic, _ in tactics.entries]
+        never_used = sum(2**bit for bit, name in enumerate(plan.optional_features(kind)) if tactics.never_uses(name))
+        if (key := (stage, kind, tactics.first, *texts)) not in self._listed:
+            self._listed[key] = {
+                "entries": [*plan.places_of_entries(kind, tactics), -1],
+                "priorities": [tactics.priority_of(one.name) if tactics.first else 0 for one in plan.creatures],
+                "keeps_within": keeps_within(plan, tactics),
+            }
+        return self._listed[key] | {"never_used": never_used} | {name: getattr(tactics, name) for name in OF_TACTICS}
 
     @contextmanager
     def _instance(self) -> Iterator[Instance]:
