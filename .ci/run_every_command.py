@@ -22,6 +22,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 SECONDS_FOR_A_COMMAND = 120
 TOKEN = "install-check"
 SERVE = "serve --port 0 --no-browser"
+NEAR_MISS = "fight attack wyrm wizard --with rend --to-hit 16 --dice damage=1,1,1"
 RAT = """Cellar Rat
 Small Beast, Unaligned
 AC 12
@@ -75,6 +76,15 @@ LINES = [
     ("fight show --players", "knight"),
     ("fight log --markdown", "Round 1"),
     ("fight save after.toml", "Saved"),
+    ("new 5e -o lair.toml", "Wrote"),
+    ("fight start lair.toml --seed 1", "Started"),
+    (NEAR_MISS, "Shield would"),
+    ("fight cancel QUESTION", "Shield"),
+    (NEAR_MISS, "Shield would"),
+    ("fight react wizard shield", "Miss"),
+    ("fight undo 2", "Undid"),
+    (NEAR_MISS, "Shield would"),
+    ("fight answer QUESTION", "Miss"),
     ("fight list", "party"),
     ("fight use party", "knight"),
 ]
@@ -107,6 +117,11 @@ def run(line: str, expected: str, **environment: str) -> None:
     if done.returncode or "Traceback" in done.stderr or "Warning" in done.stderr or expected not in done.stdout:
         typed = environment.get("COMP_WORDS", f"thwack {line}")
         sys.exit(f"`{typed}` should print {expected!r}. Status {done.returncode}:\n{done.stdout}{done.stderr}")
+
+
+def waiting_question() -> str:
+    shown = json.loads(subprocess.check_output(["thwack", "fight", "show", "--json"]))
+    return str(shown["questions"][0]["id"])
 
 
 def check_completion() -> None:
@@ -152,6 +167,6 @@ if __name__ == "__main__":
     Path("rat.txt").write_text(RAT, "utf-8")
     check_none_is_missed()
     for line, expected in LINES:
-        run(line, expected)
+        run(line.replace("QUESTION", waiting_question()) if "QUESTION" in line else line, expected)
     check_completion()
     check_server()

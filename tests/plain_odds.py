@@ -8,6 +8,7 @@ import pytest
 
 from thwack.engine import Table
 from thwack.engine.batch.outcomes import Depth, outcomes_of
+from thwack.engine.odds.duel import may_run_out
 from thwack.engine.odds.script import DuelEncounter
 from thwack.engine.planning import tactics_for
 from thwack.engine.play.scene import Happening, Playing, PlayScene
@@ -169,7 +170,7 @@ def tactics_of(duel, attacker, encounter):
         has_target = use.has_targets_of_its_own and BY_TACTICS.has_target(status, use.usable)
         return within and (not needs or attacker.bears(needs)) and (has_target or any(map(is_available, use.entries)))
 
-    if is_available(use) and not duel.by_tactics:
+    if not may_run_out(duel) or (is_available(use) and not duel.by_tactics):
         return Tactics(((Tactic("", (duel.attack,)), use),))
     if OWN_TACTICS.get("duel") is not duel:
         own = tactics_for(duel.system, duel.house, duel.attacker, duel.target)

@@ -92,7 +92,7 @@ def test_rules_finds_a_word_in_names_and_else_in_text():
         return re.findall(r"^  (\S[^(\n]*?)(?: \(.*)?$", run(line), re.M)
 
     assert names("rules 5e spells") == ["spells", "spells that are played", "spells that are not played"]
-    assert names("rules 5e mage armor") == ["spells that are not played"]
+    assert names("rules 5e mage armor") == ["spells that are played"]
     assert names("rules sagas tactics") == ["tactics"]
 
 

@@ -43,7 +43,8 @@ def test_a_replayed_fight_is_the_same_as_auto_with_its_dice(system):
     table = starter(system).to_dict(defaults=False)
     for found in thwack.simulate(table, field="none", trials=2, seed=1).creatures:
         table["creatures"][found.name if found.name in table["creatures"] else original_name(found.name)] |= {
-            "tactics": found.tactics,
+            # At the table everyone counts as having moved, which with no field they have only in the first round.
+            "tactics": [entry for entry in found.tactics if not entry.startswith("steady aim")],
             "targeting": found.targeting,
         }
     roster = thwack.load(table)

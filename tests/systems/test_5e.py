@@ -606,3 +606,20 @@ def test_monster_hp_is_rolled_once_for_each_copy():
 def test_the_grappled_are_hindered_against_all_but_the_grappler(source, distance, kept):
     held = {"effects": {"grappled": {"source": source}}}
     assert keeps(SWORD | {"distance": distance}, a=held, others={"c": {"max_hp": 9}}) == kept
+
+
+def test_out_of_reach_is_touched_by_no_attack():
+    game = roster(effects={"gone": {"set": {"out_of_reach": True}}}, b={"effects": ["gone"]})
+    assert game.attack("a", "b", dice={"attack": [19]}).damage == 0
+    assert roster().attack("a", "b", dice={"attack": [19], "damage": [4]}).damage == 7
+
+
+def test_swallowed_is_spat_out_after_enough_damage_and_a_failed_save():
+    hero = {"side": "party", "ac": 10, "max_hp": 200, "attacks": {"axe": {"bonus": 0, "damage": "1d100"}}}
+    game = thwack.load({"system": "5e", "creatures": {"foe": {"like": "behir", "side": "foes"}, "hero": hero}})
+    fight = thwack.Fight.start(game, ":memory:", initiative={"foe": 20, "hero": 1})
+    fight.do("foe", "constrict", ["hero"], dice={"save": [1]})
+    fight.do("foe", "swallow", ["hero"], dice={"save": [1, 1]})
+    assert fight.creature("hero").out_of_reach
+    fight.attack("hero", "foe", dice={"attack": [19, 19], "damage": [30], "save": [1]})
+    assert not fight.creature("hero").out_of_reach

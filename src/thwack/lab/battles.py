@@ -141,7 +141,7 @@ class BattleQuestion(Question):
         return {"sides": [side.name for side in self._lineup.sides], "trials": self._trials, "seed": self._seed}
 
     def footnote(self) -> str:
-        return f"Each from {count(self._trials, 'fight')}. Seed: {self._seed}."
+        return f"Each from up to {count(self._trials, 'fight')}. Seed: {self._seed}."
 
 
 def borrowing_tactics(plan: BattlePlan, found: BattlePlan | None) -> BattlePlan:

@@ -31,7 +31,9 @@ class Instance:
         self._store = store = wasmtime.Store(engine())
         exports: Any = wasmtime.Instance(store, program.module, []).exports(store)
         self._fight, memory = exports["fight"], exports["memory"]
-        self.numbers: Array = np.ctypeslib.as_array(memory.data_ptr(store), (memory.data_len(store),)).view(np.int64)
+        buffer = memory.get_buffer_ptr(store)
+        buffer.store = store  # So that the memory lasts as long as any array that looks into it.
+        self.numbers: Array = np.frombuffer(buffer, dtype=np.int64)
         self._addresses = program.memory.addresses
         self.write(self._addresses["tables"], program.tables)
 
