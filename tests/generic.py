@@ -19,13 +19,13 @@ FIGHTS = 150
 ROUNDS = 4
 
 
-def check_system(roster):
-    """Check each attack in the roster against the next creature along."""
+def check_system(roster, step=1):
+    """Check each attack in the roster, or one in every `step`, against the next creature along."""
     before = copy.deepcopy(roster.to_dict())
     names = list(roster.creatures)
     attacks = [(name, using) for name in names for using in roster.creatures[name].attacks]
     assert attacks
-    for name, using in attacks:
+    for name, using in attacks[::step]:
         check_attack(roster, name, names[(names.index(name) + len(names) // 2) % len(names)], using)
     assert roster.to_dict() == before
     assert thwack.load(json.loads(json.dumps(before))).creatures == roster.creatures

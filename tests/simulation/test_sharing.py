@@ -78,6 +78,7 @@ def test_an_error_from_progress_stops_the_work_on_every_thread(monkeypatch, thre
         if done > 100_000:
             raise ZeroDivisionError
 
+    thwack.load_system(EXAMPLES / "d20.py")  # With a user's system loaded, it must not pass for a slip in a rule.
     monkeypatch.setattr(trials, "MOST_IN_A_PART", 10**9)
     before = set(threading.enumerate())
     with pytest.raises(ZeroDivisionError):

@@ -623,3 +623,13 @@ def test_swallowed_is_spat_out_after_enough_damage_and_a_failed_save():
     assert fight.creature("hero").out_of_reach
     fight.attack("hero", "foe", dice={"attack": [19, 19], "damage": [30], "save": [1]})
     assert not fight.creature("hero").out_of_reach
+
+
+def test_dropped_by_an_attack_that_slays_or_subdues():
+    def dropped(**fields):
+        game = roster(SWORD | fields, b={"side": "party", "hp": 1})
+        return game.attack("a", "b", dice={"attack": [19], "damage": [4]}).target
+
+    assert [(one.dead, one.stable) for one in (dropped(), dropped(slays=True))] == [(False, False), (True, False)]
+    subdued = dropped(subdues="poisoned")
+    assert subdued.stable and subdued.bears("poisoned")

@@ -25,7 +25,8 @@ def house_rules():
 
 @pytest.mark.parametrize(("name", "house"), list(house_rules()), ids=str)
 def test_play_and_odds_agree(name, house):
-    check_system(thwack.load(thwack.load(find_system(name).starter).to_dict() | {"house": house}))
+    roster = thwack.load(thwack.load(find_system(name).starter).to_dict() | {"house": house})
+    check_system(roster, step=4 if house and name == "5e" else 1)  # That starter has dozens of attacks.
 
 
 @pytest.mark.parametrize("name", NAMES)

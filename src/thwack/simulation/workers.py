@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 from thwack.engine import Whole
 from thwack.engine.fields.refusing import inside
 from thwack.engine.rules.plugins import call
-from thwack.errors import ThwackError
+from thwack.errors import RuleError, ThwackError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -90,7 +90,7 @@ class Workers:
         else:
             results = []
             for job in jobs:
-                results.append(call(job.work, self.report))
+                results.append(self._here(job))
                 self.done += job.size
         self.report()
         return results
@@ -103,6 +103,14 @@ class Workers:
     def report(self, under_way: int = 0) -> None:
         if self._progress and self.total:
             self._progress(self.done + under_way, self.total)
+
+    def _here(self, job: Job) -> Any:
+        try:
+            return call(job.work, self.report)
+        except RuleError as error:  # Any code that is not Thwack's is taken for a user's rule.
+            if isinstance(cause := error.__cause__, Exception) and self._is_the_callers(cause):
+                raise cause from None
+            raise
 
     def _on_threads(self, jobs: Sequence[Job]) -> list[Any]:
         from concurrent.futures import ThreadPoolExecutor
