@@ -188,22 +188,25 @@ def d6(house: dict, attacker: dict, attack: dict, target: dict) -> Model:
     @cache
     def blow(penalty: int) -> Die:
         small = 6 * max(-gap, 0)
-        needed = roll(max(pips(target["dodge"]) - 3 * penalty, 0) + small) if "dodge" in target else roll(small) + 10
+        dodge = max(pips(target["dodge"]) - 3 * penalty, 0) if "dodge" in target else 0
+        needed = roll(dodge + small) if dodge // 3 * 7 // 2 + dodge % 3 >= 10 else roll(small) + 10
         return (skill >= needed).if_else(result, 0).simplify()
 
-    def step(state: tuple[int, int]) -> Any:
-        harm, stuns = state
+    dodges, out = "dodge" in target, (3, 0, False)
 
-        def after(band: int) -> tuple[int, int]:
+    def step(state: tuple[int, int, bool]) -> Any:
+        harm, stuns, is_stunned = state
+
+        def after(band: int) -> tuple[int, int, bool]:
             if band < 2:
                 more = stuns + (band == 1 and not vehicle)
-                return (3, 0) if more and more >= pips(target["strength"]) // 3 else (harm, more)
+                return out if more and more >= pips(target["strength"]) // 3 else (harm, more, dodges and band == 1)
             worse = (3 if harm == 2 else max(harm, band - 1)) if vehicle else harm + 1 if band == 2 else 3
-            return (3, 0) if worse >= 3 else (worse, stuns)
+            return out if worse >= 3 else (worse, stuns, False)
 
-        return blow(0 if vehicle or "dodge" not in target else harm).map(after)
+        return blow(harm * (not vehicle) + is_stunned if dodges else 0).map(after)
 
-    return Model((0, 0), (3, 0), step)
+    return Model((0, 0, False), out, step)
 
 
 MODELS = {"sagas": sagas, "elemental": elemental, "rise": rise, "hero": hero, "d6": d6}
