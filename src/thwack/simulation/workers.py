@@ -2,9 +2,12 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import islice
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
 from thwack.engine import Whole
@@ -113,34 +116,48 @@ class Workers:
             raise
 
     def _on_threads(self, jobs: Sequence[Job]) -> list[Any]:
-        from concurrent.futures import ThreadPoolExecutor
+        """Not with futures: a Ctrl-C can leave their locks held, and the threads would then never end."""
+        waiting, under_way, is_stopping = deque(range(len(jobs))), dict[int, int](), False
+        finished: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
 
-        stopping, under_way = threading.Event(), dict[int, int]()
+        def tell(place: int, done: int) -> None:
+            if is_stopping:
+                raise _Stopped
+            under_way[place] = done
 
-        def work_on(place: int) -> Any:
-            def tell(done: int) -> None:
-                if stopping.is_set():
-                    raise _Stopped
-                under_way[place] = done
+        def work() -> None:
+            with suppress(IndexError):
+                while not is_stopping:
+                    place = waiting.popleft()
+                    try:
+                        finished.put((place, call(jobs[place].work, partial(tell, place)), None))
+                    except BaseException as error:
+                        finished.put((place, None, error))
 
-            return call(jobs[place].work, tell)
-
-        threads = ThreadPoolExecutor(self.hands)
+        results: dict[int, Any] = {}
         try:
-            return self._share(jobs, lambda place: threads.submit(work_on, place), under_way)
+            for _ in range(min(self.hands, len(jobs))):
+                threading.Thread(target=work).start()
+            while len(results) < len(jobs):
+                with suppress(Empty):
+                    place, result, error = finished.get(timeout=SECONDS_BETWEEN_REPORTS)
+                    if error:
+                        raise error
+                    results[place] = result
+                    under_way.pop(place, None)
+                    self.done += jobs[place].size
+                self.report(sum(list(under_way.values())))
         finally:
-            stopping.set()
-            threads.shutdown(wait=False, cancel_futures=True)
+            is_stopping = True
+        return [results[place] for place in range(len(jobs))]
 
     def _on_the_cluster(self, cluster: "Executor", jobs: Sequence[Job]) -> list[Any]:
         import cloudpickle
 
         with self._minding_the_cluster():
-            return self._share(jobs, lambda place: cluster.submit(_work_on, cloudpickle.dumps(jobs[place].work)), {})
+            return self._share(jobs, lambda place: cluster.submit(_work_on, cloudpickle.dumps(jobs[place].work)))
 
-    def _share(
-        self, jobs: Sequence[Job], start: Callable[[int], "Future[Any]"], under_way: dict[int, int]
-    ) -> list[Any]:
+    def _share(self, jobs: Sequence[Job], start: Callable[[int], "Future[Any]"]) -> list[Any]:
         from concurrent.futures import FIRST_COMPLETED, wait
 
         results: list[Any] = [None] * len(jobs)
@@ -152,9 +169,8 @@ class Workers:
             for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
                 place = running.pop(future)
                 results[place] = future.result()
-                under_way.pop(place, None)
                 self.done += jobs[place].size
-            self.report(sum(list(under_way.values())))
+            self.report()
 
     def _is_the_callers(self, error: Exception) -> bool:
         """Whether it came from the function that hears of progress."""
