@@ -128,7 +128,7 @@ def test_an_answering_attack_is_told_as_its_makers(duel):
 
 def test_auto_decides_for_foes_and_offers_to_the_party(duel):
     fight = duel(ana=["shield"], ogre=["smite"], targeting="focus")
-    entry = fight.auto(dice={"attack": [10, 10]})
+    entry = fight.auto(seed=1, dice={"attack": [10, 10]})
     assert (offered(entry), fight.creature("ogre").left_of("slots"), fight.turn) == ([("ana", "shield")], 0, "ana")
     fight.react("ana", "shield")
     ana = fight.show()["creatures"]["ana"]
@@ -139,7 +139,7 @@ def test_auto_decides_for_foes_and_offers_to_the_party(duel):
         2,
     )
     fight.undo(2)
-    assert not fight.auto(dice={"attack": [10, 10]}, everyone=True).offers
+    assert not fight.auto(seed=1, dice={"attack": [10, 10]}, everyone=True).offers
 
 
 def test_an_offer_stands_until_its_owners_turn_comes(duel):
