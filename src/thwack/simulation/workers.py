@@ -87,7 +87,8 @@ class Workers:
         self.total = max(self.total, self.done + sum(job.size for job in jobs))
         self.report()
         if self._cluster is not None:
-            results = self._on_the_cluster(self._cluster, jobs)
+            with self._minding_the_cluster():
+                results = self._on_the_cluster(self._cluster, jobs)
         elif self.hands > 1 and jobs[1:]:
             results = self._on_threads(jobs)
         else:
@@ -152,18 +153,15 @@ class Workers:
         return [results[place] for place in range(len(jobs))]
 
     def _on_the_cluster(self, cluster: "Executor", jobs: Sequence[Job]) -> list[Any]:
-        import cloudpickle
-
-        with self._minding_the_cluster():
-            return self._share(jobs, lambda place: cluster.submit(_work_on, cloudpickle.dumps(jobs[place].work)))
-
-    def _share(self, jobs: Sequence[Job], start: Callable[[int], "Future[Any]"]) -> list[Any]:
         from concurrent.futures import FIRST_COMPLETED, wait
+
+        import cloudpickle
 
         results: list[Any] = [None] * len(jobs)
         waiting, running = iter(range(len(jobs))), dict["Future[Any]", int]()
         while True:
-            running |= {start(place): place for place in islice(waiting, max(4 * self.hands, 64) - len(running))}
+            for place in islice(waiting, max(4 * self.hands, 64) - len(running)):
+                running[cluster.submit(_work_on, cloudpickle.dumps(jobs[place].work))] = place
             if not running:
                 return results
             for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
