@@ -227,3 +227,58 @@ def test_the_uses_of_a_feature_stay_spent():
         item("Indomitable", "feat", type={"value": "class"}, uses={"spent": 1}),
     ]
     assert read(FOUNDRY_PALADIN | {"items": items}).used_up == {"indomitable": 1}
+
+
+def test_a_lineage_is_found_among_the_traits():
+    def of_species(name, *traits, **system):
+        items = [one for one in FOUNDRY_PALADIN["items"] if one["type"] != "race"]
+        items += [item(name, "race"), *(item(trait, "feat", type={"value": "race"}) for trait in traits)]
+        return read(FOUNDRY_PALADIN | {"items": items, "system": FOUNDRY_PALADIN["system"] | system})
+
+    assert of_species("Goliath", "Cloud's Jaunt").species == "cloud goliath"
+    breath = of_species("Dragonborn", traits={"dr": {"value": ["cold"]}}).attacks["breath weapon"]
+    assert breath.to_dict()["damage"] == "2d10 cold"
+    wood = {"race": {"fullName": "Elf"}, "options": {"race": [{"definition": {"name": "Wood Elf Lineage"}}]}}
+    assert read(BEYOND_PALADIN | wood).speed == 35
+
+
+def with_modifiers(**groups):
+    return BEYOND_PALADIN | {"modifiers": BEYOND_PALADIN["modifiers"] | groups}
+
+
+def test_a_background_raises_scores_in_place_of_a_species():
+    background = {"definition": {"grantedFeats": [{"name": "Sailor Ability Score Improvements"}]}}
+    scores = read(with_modifiers(feat=[modifier("bonus", "wisdom-score", 2)]) | {"background": background}).scores
+    assert (scores["str"], scores["wis"]) == (15, 12)
+
+
+def test_a_remark_on_a_modifier_is_no_condition():
+    belt = modifier("set", "strength-score", 21) | {"restriction": "if not already higher"}
+    at_night = modifier("bonus", "armor-class", 5) | {"restriction": "in darkness"}
+    paladin = read(with_modifiers(feat=[belt, at_night]))
+    assert (paladin.scores["str"], paladin.ac) == (21, 22)
+
+
+def test_a_weapon_that_it_is_not_trained_with_has_no_proficiency():
+    paladin = read(with_modifiers(feat=[modifier("proficiency", "simple-weapons")]))
+    assert paladin.attacks["longsword +1"].bonus == 4
+
+
+def test_what_a_player_typed_in_counts():
+    sword = gear("Longsword", filterType="Weapon", type="Longsword") | {"id": 9}
+    typed = [(4, None, 12), (2, None, 1), (3, None, 1), (41, "2", 3), (39, "2", 1), (12, "9", 2), (20, "9", True)]
+    values = [{"typeId": kind, "valueId": owner, "value": value} for kind, owner, value in typed]
+    paladin = read(BEYOND_PALADIN | {"characterValues": values, "inventory": [sword]})
+    assert (paladin.ac, paladin.saves["dex"]) == (14, 6)
+    assert paladin.attacks["silvered longsword two handed"].bonus == 8
+
+
+def test_hidden_feats_are_left_out_and_a_fighting_style_is_one():
+    feats = [{"name": "Archery"}, {"name": "Secret Pact", "categories": [{"tagName": "__DISGUISE_FEAT"}]}]
+    paladin = read(BEYOND_PALADIN | {"feats": [{"definition": one} for one in feats], "options": {}})
+    assert (paladin.feats, paladin.fighting_style) == ((), ("archery",))
+
+
+def test_a_slow_species_keeps_its_speed():
+    race = {"fullName": "Hill Dwarf", "weightSpeeds": {"normal": {"walk": 25}}}
+    assert read(BEYOND_PALADIN | {"race": race}).speed == 25

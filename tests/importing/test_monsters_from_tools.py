@@ -65,3 +65,41 @@ def test_a_formula_is_only_ever_arithmetic(tmp_path):
 def test_what_cannot_be_read_says_why(content, message):
     with pytest.raises(thwack.RosterError, match=message):
         thwack.import_stat_blocks(text=json.dumps(content))
+
+
+def test_a_limited_spell_from_5etools_is_never_at_will():
+    casting = {
+        "headerEntries": [
+            "Its spell save is {@dc 13}.",
+            "It regains its expended spell slots when it finishes a short or long rest.",
+        ],
+        "will": ["{@spell fire bolt}", {"entry": "{@spell shatter}", "hidden": True}],
+        "rest": {"1e": ["{@spell fireball}"]},
+        "recharge": {"5": ["{@spell lightning bolt}"]},
+        "spells": {"2": {"lower": 1, "slots": 2, "spells": ["{@spell burning hands}"]}},
+    }
+    innate = {"name": "Innate", "headerEntries": ["It casts (spell save {@dc 11}):"], "will": ["{@spell sleep}"]}
+    creature, _ = imported(json.dumps(FIVETOOLS | {"spellcasting": [innate, casting], "legendaryGroup": {}}))
+    assert creature["spells"] == {"fire bolt": {}, "fireball": {"uses": 1}, "burning hands": {}}
+    assert (creature["spell_dc"], creature["slots"], creature["short_rest"]) == (13, [0, 2], ["2nd_slots"])
+    assert {"Innate", "Lair", "Spells by recharge"} <= set(creature["not_played"])
+
+
+def test_a_foundry_save_uses_its_own_ability_and_a_deleted_activity_fills_no_gap():
+    save = {"_id": "a", "type": "save", "activation": {"type": "action"}}
+    save["save"] = {"ability": ["wis"], "dc": {"formula": "8 + @mod + @prof"}}
+    save["damage"] = {"parts": [{"number": 2, "denomination": 6, "types": ["psychic"]}]}
+    text = "[[/save]], one creature. Failure: [[/damage]] damage plus [[/damage activity=gone]] damage."
+    monster = npc({"name": "Stare", "type": "feat", "system": {"activities": [save], "description": {"value": text}}})
+    monster["system"]["abilities"]["wis"]["value"] = 6
+    stare = imported(json.dumps(monster))[0]["attacks"]["stare"]
+    assert (stare["dc"], stare["damage"]) == (8, "2d6 psychic")
+
+
+def test_a_condition_with_an_exception_is_left_out():
+    creature, _ = lurker(
+        "Stare. Wisdom Saving Throw: DC 12, one creature. Failure: 7 (2d6) Cold damage, and the target has the "
+        "Stunned condition until the end of its next turn unless the target wears a hat."
+    )
+    assert "inflicts" not in creature["attacks"]["stare"]
+    assert creature["not_played"] == ["Stare (an exception)"]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from thwack.errors import LimitError
 
+LONGEST_NAME = 70
 MOST_BLOCKS = 5_000
 
 

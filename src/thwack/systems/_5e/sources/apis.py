@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from thwack.systems._5e.sources.values import decoded, listed, table
+from thwack.systems._5e.sources.values import decoded, listed, table, words
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
 from thwack.systems._5e.statblocks.cleanup import clean_lines, clean_text
 from thwack.systems._5e.statblocks.paragraphs import split_entries
@@ -44,10 +44,7 @@ def _text(value: object) -> str:
     for part in value if isinstance(value, list) else [value]:
         if isinstance(part, dict):
             part = part.get("name", part.get("value"))
-        if isinstance(part, float) and part.is_integer():
-            part = int(part)
-        if isinstance(part, str | int | float) and not isinstance(part, bool):
-            parts.append(" ".join(clean_text(str(part)).split()))
+        parts.append(clean_text(words(part)))
     return "; ".join(filter(None, parts))
 
 

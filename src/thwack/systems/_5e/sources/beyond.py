@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from thwack.errors import RosterError
-from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES
+from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES, USUAL_SPEED
 from thwack.systems._5e.library.slots import slot_counter
 from thwack.systems._5e.sources.character import Character, Table, Weapon
-from thwack.systems._5e.sources.values import at, table, tables, whole, words
+from thwack.systems._5e.sources.values import at, proficiency_at, table, tables, whole, words
 
 _ABILITIES = dict(enumerate(ABILITY_NAMES, 1))
 _CONDITIONS = dict(
@@ -22,8 +22,15 @@ _CONDITIONS = dict(
 _MOST_DEXTERITY = {1: 99, 2: 2, 3: 0}
 """By the number for light, medium and heavy armor."""
 _SHIELD = 4
-_AC_OVERRIDE, _AC_BONUSES = 1, (2, 3)
-"""The numbers of what a player can type in on the sheet."""
+_TYPED = {
+    **{1: "ac", 2: "ac bonus", 3: "ac bonus", 4: "base armor"},
+    **{10: "damage bonus", 11: "damage", 12: "to hit bonus", 13: "to hit", 20: "silvered", 21: "adamantine"},
+    **{38: "save", 39: "save bonus", 40: "save bonus", 41: "save proficiency"},
+}
+"""By their numbers, what a player can type in on the sheet."""
+_PROFICIENT = 3
+_ONLY_A_REMARK = re.compile(r"$|.*maximum|if not already higher|can't be an ability|that you do not have", re.I)
+"""A modifier with any other restriction holds only in some cases."""
 _FEATURE_LISTS = {"fighting style": "fighting_style", "invocation": "invocations", "metamagic": "metamagic"}
 _ITEM_MODIFIERS_READ = re.compile(
     r"bonus (?:magic|(?:\w+-)?armor-class|(?:\w+-)?saving-throws|spell-attacks|spell-save-dc)|(?:bonus|set) \w+-score"
@@ -43,18 +50,34 @@ def _key(modifier: dict[str, Any]) -> str:
     return f"{words(modifier.get('type'))} {words(modifier.get('subType'))}"
 
 
+def _always_holds(modifier: dict[str, Any]) -> bool:
+    return bool(_ONLY_A_REMARK.match(words(modifier.get("restriction"))))
+
+
 class _Reader:
     def __init__(self, sheet: dict[str, Any]) -> None:
         self._sheet = sheet
         self._classes = sorted(tables(sheet.get("classes")), key=lambda one: not one.get("isStartingClass"))
         self._level = sum(whole(one.get("level")) for one in self._classes)
         self._items = tables(sheet.get("inventory"))
-        groups = table(sheet.get("modifiers"))
+        groups = {group: tables(listed) for group, listed in table(sheet.get("modifiers")).items()}
+        # A background that raises scores does so in place of an older species.
+        if "Ability Score" in str(at(sheet, "background.definition.grantedFeats")):
+            groups["race"] = [one for one in groups.get("race", ()) if not _key(one).endswith("-score")]
         # The sheet's own list for items has those in the pack too, and potions that have not been drunk.
         self._from_items = [one for item in self._items if self._works(item) for one in self._granted(item)]
-        self._modifiers = [one for group, listed in groups.items() if group != "item" for one in tables(listed)]
-        self._modifiers = [one for one in self._modifiers + self._from_items if not one.get("restriction")]
+        self._modifiers = [one for group, listed in groups.items() if group != "item" for one in listed]
+        self._modifiers = [one for one in self._modifiers + self._from_items if _always_holds(one)]
+        self._typed_in: dict[tuple[str | None, str], list[int]] = {}
+        for one in tables(sheet.get("characterValues")):
+            if one.get("value") is not None:
+                key = _TYPED.get(whole(one.get("typeId"))), words(one.get("valueId"))
+                self._typed_in.setdefault(key, []).append(whole(one["value"], one["value"] is True))
         self._scores = {ability: self._score(number) for number, ability in _ABILITIES.items()}
+
+    def _typed(self, what: str, owner: object = None) -> list[int]:
+        """What the player has typed in for the character, or for the ability or item with this id."""
+        return self._typed_in.get((what, words(owner)), [])
 
     def character(self) -> Character:
         sheet, most = self._sheet, self._hit_points()
@@ -76,7 +99,7 @@ class _Reader:
             "immune": [one for one in self._subtypes("immunity") if one in (*DAMAGE_TYPES, *_CONDITIONS.values())],
             "blindsight": self._highest("set-base blindsight"),
             "truesight": self._highest("set-base truesight"),
-            "feats": [name.lower() for name in dict.fromkeys(map(_name, tables(sheet.get("feats")))) if _is_feat(name)],
+            "feats": list(dict.fromkeys(_name(one).lower() for one in tables(sheet.get("feats")) if _is_feat(one))),
             "masteries": [
                 re.sub(r".*\(|\).*", "", name) for name in self._subtypes("weapon-mastery", "friendlySubtypeName")
             ],
@@ -85,7 +108,14 @@ class _Reader:
         if not fields["hp"]:
             fields["successes"] = whole(at(sheet, "deathSaves.successCount"))
             fields["failures"] = whole(at(sheet, "deathSaves.failCount"))
-        character = Character(words(sheet.get("name")), fields, {one: self._save(one) for one in ABILITY_NAMES})
+        saves = {ability: self._save(number) for number, ability in _ABILITIES.items()}
+        character = Character(words(sheet.get("name")), fields, saves)
+        trained = [one.removesuffix("-weapons") for one in self._subtypes("proficiency")]
+        character.trained_with = (
+            trained if any(one.endswith("-weapons") for one in self._subtypes("proficiency")) else []
+        )
+        character.lineage = [_name(one) for one in tables(at(sheet, "options.race"))]
+        character.species_speed = whole(at(sheet, "race.weightSpeeds.normal.walk")) or USUAL_SPEED
         character.has_shield = bool(self._worn(_SHIELD))
         character.spell_bonus = self._total("bonus spell-attacks", self._from_items)
         character.spell_dc = self._total("bonus spell-save-dc", self._from_items)
@@ -95,11 +125,13 @@ class _Reader:
             self._add_item(character, item)
         character.unread += [words(one.get("name")) for one in tables(sheet.get("customActions"))]
         character.unread += ["custom defenses"] * bool(sheet.get("customDefenseAdjustments"))
+        character.unread += ["custom speeds"] * bool(sheet.get("customSpeeds"))
         return character
 
     def _works(self, item: dict[str, Any]) -> bool:
         attuned = item.get("isAttuned") or not at(item, "definition.canAttune")
-        return bool(item.get("equipped") and attuned and not at(item, "definition.isConsumable"))
+        is_worn = item.get("equipped") or (item.get("isAttuned") and at(item, "definition.canEquip") is False)
+        return bool(is_worn and attuned and not at(item, "definition.isConsumable"))
 
     def _granted(self, item: dict[str, Any]) -> list[dict[str, Any]]:
         attuned = item.get("isAttuned") or not at(item, "definition.canAttune")
@@ -134,17 +166,27 @@ class _Reader:
         name = f"{ABILITY_NAMES[_ABILITIES[number]].lower()}-score"
         raised = [one for one in self._modifiers if _key(one) == "bonus ability-score-maximum"]
         most = 20 + sum(whole(one.get("value")) for one in raised if whole(one.get("statId"), number) == number)
+        # An ioun stone says how far it can raise one.
+        limits = re.findall(
+            r"aximum (?:of|is now) (\d\d)", str([one for one in self._modifiers if _key(one) == f"bonus {name}"])
+        )
+        most = max([most, *map(int, limits)])
         score = max(min(base + self._total(f"bonus {name}"), most), base) + added
         return typed or max(score, self._highest(f"set {name}"))
 
-    def _save(self, ability: str) -> int:
+    def _save(self, number: int) -> int:
+        ability = _ABILITIES[number]
         name = f"{ABILITY_NAMES[ability].lower()}-saving-throws"
         # A class that was not its first gives no saves.
         later = {feature for one in self._classes[1:] for feature in self._feature_names(one)}
         proficient = any(
             _key(one) == f"proficiency {name}" and words(one.get("componentId")) not in later for one in self._modifiers
         )
-        return self._modifier(ability) + proficient * (2 + (self._level - 1) // 4) + self._total(f"bonus {name}")
+        proficient = next((typed >= _PROFICIENT for typed in self._typed("save proficiency", number)), proficient)
+        bonus = self._total(f"bonus {name}") + sum(self._typed("save bonus", number))
+        if typed := self._typed("save", number):  # That is the whole of it, with what items add to every save.
+            return typed[0] - self._total("bonus saving-throws")
+        return self._modifier(ability) + proficient * proficiency_at(self._level) + bonus
 
     def _feature_names(self, own_class: dict[str, Any]) -> dict[str, str]:
         return {words(at(one, "definition.id")): _name(one) for one in tables(own_class.get("classFeatures"))}
@@ -164,13 +206,8 @@ class _Reader:
         return [one for one in worn if whole(one.get("armorTypeId")) in kinds]
 
     def _armor_class(self) -> int:
-        typed = {
-            whole(one.get("typeId")): whole(one.get("value")) for one in tables(self._sheet.get("characterValues"))
-        }
-        dexterity, shield = (
-            self._modifier("dex"),
-            max((whole(one.get("armorClass")) for one in self._worn(_SHIELD)), default=0),
-        )
+        dexterity = self._modifier("dex")
+        shield = max((whole(one.get("armorClass")) for one in self._worn(_SHIELD)), default=0)
         armored = []
         for armor in self._worn(*_MOST_DEXTERITY):
             most = _MOST_DEXTERITY[whole(armor["armorTypeId"])]
@@ -180,10 +217,15 @@ class _Reader:
             base = max(armored) + self._total("bonus armored-armor-class")
         else:
             ignores_dexterity = any(_key(one) == "ignore unarmored-dex-ac-bonus" for one in self._modifiers)
-            base = 10 + dexterity * (not ignores_dexterity) + self._highest("set unarmored-armor-class")
+            ways = [one for one in self._modifiers if _key(one) == "set unarmored-armor-class"]
+            # A monk's Wisdom does not count behind a shield.
+            ways = [one for one in ways if not (shield and _ABILITIES.get(whole(one.get("statId"))) == "wis")]
+            base = 10 + dexterity * (not ignores_dexterity) + max([0, *map(self._amount, ways)])
             base += 0 if shield else self._total("bonus unarmored-armor-class")
-        total = base + shield + self._total("bonus armor-class") + sum(typed.get(kind, 0) for kind in _AC_BONUSES)
-        return typed.get(_AC_OVERRIDE) or total
+        base = max(self._typed("base armor"), default=base)
+        return max(
+            self._typed("ac"), default=base + shield + self._total("bonus armor-class") + sum(self._typed("ac bonus"))
+        )
 
     def _spells(self) -> Table:
         """Those that are ready to cast. What an item casts is left with the item."""
@@ -230,7 +272,15 @@ class _Reader:
         if at(item, "definition.filterType") == "Weapon":
             extra = "".join(f"{words(at(one, 'dice.diceString') or one.get('value'))} {one['subType']}" for one in dice)
             base, plus = words(at(item, "definition.type")) or name, self._total("bonus magic", granted)
-            character.weapons.append(Weapon(name, base, bool(item.get("equipped")), plus, is_magic, extra))
+            typed = {what: sum(self._typed(what, item.get("id", "none"))) for what in _TYPED.values()}
+            more = typed["damage bonus"]
+            if more > 0 and not extra:
+                extra, more = str(more), 0
+            metal = next((metal for metal in ("silvered", "adamantine") if typed[metal]), "")
+            character.weapons.append(
+                Weapon(name, base, bool(item.get("equipped")), plus, is_magic, extra, typed["to hit bonus"], metal)
+            )
+            character.unread += [f"{name} (figures typed in)"] * bool(typed["to hit"] or typed["damage"] or more)
             character.worn += [f"{name} (its powers)"] * (is_magic and not all_read)
         elif is_magic and not self._works(item):
             character.carry(name, whole(item.get("quantity"), 1))
@@ -238,6 +288,8 @@ class _Reader:
             character.worn.append(f"{name} (its powers)" if at(item, "definition.armorClass") else name)
 
 
-def _is_feat(name: str) -> bool:
-    """The sheet keeps some choices that are no feats among them."""
-    return bool(name) and not re.search("Ability Score|Weapon Mastery", name)
+def _is_feat(feat: dict[str, Any]) -> bool:
+    """The sheet keeps some choices that are no feats among them, and most of those have a hidden tag."""
+    tags = {words(one.get("tagName")) for one in tables(at(feat, "definition.categories"))}
+    is_hidden = tags & {"__DISGUISE_FEAT", "__INITIAL_ASI"} or re.search("Ability Score|Weapon Mastery", _name(feat))
+    return bool(_name(feat)) and not is_hidden

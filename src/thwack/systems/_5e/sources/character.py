@@ -6,22 +6,27 @@ from typing import Any, NamedTuple
 
 from thwack.engine import Expansion
 from thwack.engine.fields.names import fold
-from thwack.engine.rules.bestiary import ReadBlock
+from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
 from thwack.errors import FieldError, RosterError
 from thwack.systems._5e.character import Creature
 from thwack.systems._5e.conditions import CONDITIONS
-from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT
+from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT, USUAL_SPEED
+from thwack.systems._5e.library.names import has_word
 from thwack.systems._5e.library.sheet import read_data
 from thwack.systems._5e.library.slots import slot_counter
+from thwack.systems._5e.sources.values import proficiency_at
 
 Table = dict[str, Any]
 
-LONGEST_NAME = 70
 MOST_LISTED = 300
 """Of weapons, spells, feats and the like."""
 
 _POTIONS = {"supreme": "10d4+20", "superior": "8d4+8", "greater": "4d4+4", "": "2d4+2"}
 _NAMED = ("subclass", "feats", "fighting_style", "masteries", "invocations", "metamagic", "weapons", "spells")
+_FIGHTING_STYLES = (
+    *("archery", "blind fighting", "defense", "dueling", "great weapon fighting", "interception", "protection"),
+    *("thrown weapon fighting", "two-weapon fighting", "unarmed fighting"),
+)
 _COUNTERS = {
     **dict.fromkeys(("monk's focus", "focus points", "ki", "ki points"), "focus"),
     "font of magic": "sorcery points",
@@ -40,6 +45,9 @@ class Weapon(NamedTuple):
     magical: bool = False
     extra: str = ""
     """Damage that every hit adds."""
+    to_hit: int = 0
+    """What its player has added by hand."""
+    metal: str = ""
 
 
 @dataclass
@@ -50,6 +58,11 @@ class Character:
     saves: dict[str, int]
     """With proficiency, and without what a class feature adds."""
     weapons: list[Weapon] = field(default_factory=list)
+    trained_with: list[str] = field(default_factory=list)
+    """Weapons, `simple` and `martial`. If the file names none, it is taken to be proficient with all."""
+    lineage: list[str] = field(default_factory=list)
+    """The names of its species' traits and choices."""
+    species_speed: int = USUAL_SPEED
     has_shield: bool = False
     spell_bonus: int = 0
     spell_dc: int = 0
@@ -74,6 +87,8 @@ class Character:
     def read(self, place: str) -> ReadBlock:
         if not self.fields.get("classes"):
             raise RosterError("It has no class. Give it one in that tool, and export it again.")
+        self._name_lineage()
+        self._find_fighting_styles()
         table = self._known_only({key: value for key, value in self.fields.items() if value or key == "hp"})
         weapons = self._weapons()
         table = self._accepted(table | {"weapons": list(weapons)})
@@ -87,6 +102,24 @@ class Character:
             del table["hp"]
         creature = {"character": True} | {key: value for key, value in table.items() if value or key == "hp"}
         return ReadBlock(self.name.lower()[:LONGEST_NAME].strip() or "character", place, creature)
+
+    def _name_lineage(self) -> None:
+        """The tools call it just a Goliath or a Dragonborn, and the library would give it the usual lineage."""
+        called = self.fields.get("species", "")
+        species = read_data("options")["species"]
+        kinds: Table = next((one.get("kinds", {}) for name, one in species.items() if has_word(called, name)), {})
+        if any(has_word(called, kind) for kind in kinds):
+            return
+        named = [kind for kind in kinds for trait in self.lineage if has_word(trait.replace("'s", ""), kind)]
+        named += [kind for kind in kinds if kinds[kind].get("element") in self.fields["resists"][:1]]
+        if named:
+            self.fields["species"] = f"{named[0]} {called}"
+
+    def _find_fighting_styles(self) -> None:
+        """Since 2024 they are feats."""
+        styles = [name for name in self.fields.get("feats", ()) if name in _FIGHTING_STYLES]
+        self.fields["feats"] = [name for name in self.fields.get("feats", ()) if name not in styles]
+        self.fields["fighting_style"] = list(dict.fromkeys([*self.fields.get("fighting_style", ()), *styles]))
 
     def _known_only(self, table: Table) -> Table:
         known = {"resists": DAMAGE_TYPES, "vulnerable": DAMAGE_TYPES, "effects": CONDITIONS}
@@ -120,12 +153,17 @@ class Character:
         library = {name.replace("_", ""): (name, figures) for name, figures in read_data("weapons").items()}
         named: dict[str, Weapon] = {}
         light = []
+        trained = {_letters(name) for name in self.trained_with}
         for weapon in sorted(self.weapons, key=lambda weapon: (not weapon.in_hand, -weapon.plus)):
-            base = re.sub(r"[^a-z]", "", "".join(reversed(weapon.base.lower().split(","))))
+            base = _letters(weapon.base)
             if base not in library:
                 self.unread.append(f"{weapon.name} (unknown weapon)")
                 continue
             name, figures = library[base]
+            covering = {base, "martial" if "simple" not in figures["is"] else "simple"}
+            if trained and not trained & covering and name != "unarmed_strike":
+                weapon = weapon._replace(to_hit=weapon.to_hit - proficiency_at(sum(self.fields["classes"].values())))
+            name = f"{weapon.metal} {name}".strip()
             name = name.replace("_", " ") + f" +{min(weapon.plus, 3)}" * (weapon.plus > 0)
             name = "magical " * (weapon.magical and weapon.plus < 1) + name
             ways = [f"{name} two handed" if "versatile" in figures and not self.has_shield else name]
@@ -139,12 +177,17 @@ class Character:
         """What its items add to what the library gives it."""
         usual = standard.stats.get("saves", {})
         table: Table = {"saves": {key: bonus for key, bonus in self.saves.items() if bonus != usual.get(key, 0)}}
+        speed = standard.stats.get("speed", USUAL_SPEED)
+        own_speed = max(speed + min(self.species_speed - USUAL_SPEED, 0), self.species_speed)
+        table |= {"speed": own_speed} if own_speed != speed else {}
         table["attacks"] = {}
         for name, attack in standard.attacks.items():
-            own, changes = attack.to_dict(), {}
-            if name in weapons and weapons[name].extra:
-                kind = "" if re.search("[a-z]{3}", weapons[name].extra) else f" {own['damage'].split()[1]}"
-                changes["damage"] = f"{own['damage']} + {weapons[name].extra}{kind}"
+            own = attack.to_dict()
+            changes: Table = {}
+            if weapon := weapons.get(name.removesuffix(" cleave")):
+                kind = "" if re.search("[a-z]{3}", weapon.extra) else f" {own['damage'].split()[1]}"
+                changes |= {"damage": f"{own['damage']} + {weapon.extra}{kind}"} if weapon.extra else {}
+                changes |= {"bonus": own["bonus"] + weapon.to_hit} if weapon.to_hit else {}
             elif "spell" in own["tags"]:
                 added = {"bonus": self.spell_bonus, "dc": self.spell_dc}
                 changes = {key: own[key] + more for key, more in added.items() if more and own.get(key) is not None}
@@ -174,6 +217,11 @@ class Character:
             amount = spent.pop(fold(name), 0) or spent.pop(fold(name).removesuffix("s"), 0)
             used |= {name: min(amount, number)} if amount > 0 else {}
         return used
+
+
+def _letters(weapon: str) -> str:
+    """`Crossbow, Light`, `crossbow-light` and `lightcrossbow` are one weapon."""
+    return re.sub(r"^crossbow(\w+)", r"\1crossbow", re.sub(r"[^a-z]", "", weapon.lower()))
 
 
 def _expansion(table: Table) -> Expansion:

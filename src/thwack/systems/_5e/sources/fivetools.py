@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from thwack.errors import RosterError
-from thwack.systems._5e.sources.values import at, each_word, listed, table, tables, whole, words
+from thwack.systems._5e.sources.values import at, each_word, listed, proficiency_at, table, tables, whole, words
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
 from thwack.systems._5e.statblocks.cleanup import clean_text
 from thwack.systems._5e.statblocks.vocabulary import SAVES, SIZES
@@ -36,7 +36,9 @@ _TAGS = {
 }
 _ATTACK_KINDS = {"m": "Melee", "r": "Ranged"}
 _ORDINALS = {"1": "First", "2": "Second", "3": "Third"}
-_SPELL_LIMITS = {"daily": "Day", "rest": "Rest", "restLong": "Day"}
+_DAILY = ("daily", "rest", "restLong")
+"""A spell that comes back at a short rest is played as if it came back once a day."""
+_OTHER_SPELL_LISTS = ("recharge", "legendary", "charges", "weekly", "monthly", "yearly")
 
 
 def fivetools_block(monster: dict[str, Any], place: str) -> StatBlock:
@@ -60,8 +62,7 @@ def fivetools_block(monster: dict[str, Any], place: str) -> StatBlock:
     if rating := words(at(monster, "cr.cr") or monster.get("cr")):
         header["cr"] = rating
     if times := whole(at(monster, "initiative.proficiency")):
-        proficiency = 2 + (max(whole(rating), 1) - 1) // 4
-        header["initiative"] = f"{(whole(monster.get('dex'), 10) - 10) // 2 + times * proficiency:+}"
+        header["initiative"] = f"{(whole(monster.get('dex'), 10) - 10) // 2 + times * proficiency_at(whole(rating)):+}"
     elif bonus := words(at(monster, "initiative.initiative") or monster.get("initiative")):
         header["initiative"] = f"{whole(bonus):+}"
     for key, label in _DEFENCES.items():
@@ -73,7 +74,10 @@ def fivetools_block(monster: dict[str, Any], place: str) -> StatBlock:
     for key, section in _LISTS.items():
         for item in tables(listed(monster.get(key))):
             block.entries += _entries(section, item)
-    block.entries += map(_spellcasting, tables(monster.get("spellcasting")))
+    for item in tables(monster.get("spellcasting")):
+        block.entries += _spellcasting(item)
+    if "legendaryGroup" in monster:  # Its lair is in another file.
+        block.entries.append(Entry("other", "Lair", "The file only names it."))
     return block
 
 
@@ -100,18 +104,25 @@ def _entries(section: Section, item: dict[str, Any]) -> Iterator[Entry]:
         yield Entry(section, re.sub(r"^\d+[.:] ", "", _text(option["name"])).rstrip(".:"), _text(option | {"name": ""}))
 
 
-def _spellcasting(item: dict[str, Any]) -> Entry:
-    hidden = each_word(item.get("hidden"))
-    lines = {"At will": item.get("will")} if "will" not in hidden else {}
-    for key, period in _SPELL_LIMITS.items():
-        for uses, spells in table(item.get(key) if key not in hidden else None).items():
-            lines[f"{uses.rstrip('e')}/{period}{' each' * uses.endswith('e')}"] = spells
-    for level, known in table(item.get("spells")).items():
+def _spellcasting(item: dict[str, Any]) -> Iterator[Entry]:
+    """Spells that are marked as hidden are in its first sentence too, with the limits that apply to them."""
+    shown = {key: value for key, value in item.items() if key not in each_word(item.get("hidden"))}
+    lines = [("At will", shown.get("will"))]
+    for uses, spells in (pair for key in _DAILY for pair in table(shown.get(key)).items()):
+        lines.append((f"{uses.rstrip('e')}/Day{' each' * uses.endswith('e')}", spells))
+    for level, known in table(shown.get("spells")).items():
         heading = f"{level}th level ({words(at(known, 'slots'))} slots)" if at(known, "slots") else "At will"
-        lines["Cantrips" if level == "0" else heading] = at(known, "spells")
-    lists = [f"{heading}: {', '.join(map(_text, listed(spells)))}" for heading, spells in lines.items() if spells]
-    section = _LISTS.get(words(item.get("displayAs")), "trait")
-    return Entry(section, _text(item.get("name")) or "Spellcasting", _text([item.get("headerEntries"), lists]))
+        lines.append(("Cantrips" if level == "0" else heading, at(known, "spells")))
+    lists = [f"{heading}: {names}" for heading, spells in lines if (names := _spell_names(spells))]
+    section, name = _LISTS.get(words(item.get("displayAs")), "trait"), _text(item.get("name")) or "Spellcasting"
+    yield Entry(section, name, _text([item.get("headerEntries"), lists]))
+    for key in ("rest", *_OTHER_SPELL_LISTS):
+        if names := ", ".join(map(_spell_names, table(shown.get(key)).values())):
+            yield Entry("other", "Regaining spells at a rest" if key == "rest" else f"Spells by {key}", names)
+
+
+def _spell_names(spells: object) -> str:
+    return ", ".join(_text(spell) for spell in listed(spells) if not at(spell, "hidden"))
 
 
 def _text(value: object, depth: int = 0) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from thwack.errors import RosterError
 from thwack.systems._5e.kinds import ABILITY_NAMES
-from thwack.systems._5e.sources.values import at, each_word, table, tables, whole, words
+from thwack.systems._5e.sources.values import at, each_word, proficiency_at, table, tables, whole, words
 
 LONGEST_FORMULA = 200
 
@@ -29,7 +29,7 @@ _UNARMORED = {
     "unarmoredBard": "10 + @abilities.dex.mod + @abilities.cha.mod",
 }
 _MOST_DEXTERITY = {"light": 99, "medium": 2, "heavy": 0}
-_BYPASSES = {"sil": "silvered", "ada": "adamantine"}
+METALS = {"sil": "silvered", "ada": "adamantine"}
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
 
 
@@ -121,7 +121,7 @@ class Actor:
         self.changes = sorted(changes, key=lambda change: _MODES.index(change.mode))
         self.classes = self.of_type("class")
         self.level = sum(whole(item["levels"]) for item in self.classes)
-        self.proficiency = 2 + (max(whole(self["details.cr"]), self.level, 1) - 1) // 4
+        self.proficiency = proficiency_at(max(whole(self["details.cr"]), self.level))
         self.scores = {ability: whole(self[f"abilities.{ability}.value"]) for ability in ABILITY_NAMES}
         self.scores = {ability: self.figure(f"abilities.{ability}.value") for ability in ABILITY_NAMES}
 
@@ -210,7 +210,7 @@ class Actor:
     def defences(self, key: str) -> list[str]:
         """`dr`, `di`, `dv` or `ci`, each as a stat block would word it."""
         bypasses = self.names(f"traits.{key}.bypasses")
-        materials = " or ".join(_BYPASSES[one] for one in bypasses if one in _BYPASSES)
+        materials = " or ".join(METALS[one] for one in bypasses if one in METALS)
         unless = " from nonmagical attacks" * bool(bypasses) + f" that aren't {materials}" * bool(materials)
         kinds = [
             kind + unless * (kind in _PHYSICAL) for kind in self.names(f"traits.{key}.value") if kind != "diseased"

@@ -2,12 +2,13 @@
 
 import re
 
-from thwack.systems._5e.kinds import ABILITY_NAMES, HIGHEST_SLOT
+from thwack.systems._5e.kinds import ABILITY_NAMES, HIGHEST_SLOT, USUAL_SPEED
 from thwack.systems._5e.sources.character import Character, Table, Weapon
-from thwack.systems._5e.sources.foundry_actor import SIZES, Actor, Item
+from thwack.systems._5e.sources.foundry_actor import METALS, SIZES, Actor, Item
 from thwack.systems._5e.sources.values import at, each_word, listed, table, tables, whole, words
 
 _LISTS = {"fightingStyle": "fighting_style", "eldritchInvocation": "invocations", "metamagic": "metamagic"}
+_WEAPON_GROUPS = {"sim": "simple", "mar": "martial"}
 _READ = re.compile(
     r"abilities\.\w+\.(?:value|proficient|bonuses\.save)|attributes\.(?:ac|hp|senses)\.|traits\.(?:d[riv]|ci)\.value"
     r"|bonuses\.(?:abilities\.save|[mr]sak\.attack|spell\.dc)"
@@ -20,7 +21,8 @@ def foundry_character(actor: Actor) -> Character:
     fields: Table = {
         "classes": {item.name.lower(): whole(item["levels"]) for item in actor.classes},
         "subclass": [item.name.lower() for item in actor.of_type("subclass")],
-        "species": "".join(item.name for item in actor.of_type("race")[:1]).lower() or _before_species_items(actor),
+        "species": "".join(item.name for item in actor.of_type("race")[:1]).lower()
+        or words(actor["details.race"]).lower(),
         "size": SIZES.get(words(actor["traits.size"])),
         "scores": actor.scores,
         "ac": actor.armor_class(),
@@ -31,12 +33,14 @@ def foundry_character(actor: Actor) -> Character:
         "save_rolls": actor.figure("bonuses.abilities.save", from_features=False),
         "resists": actor.names("traits.dr.value"),
         "vulnerable": actor.names("traits.dv.value"),
-        "immune": actor.names("traits.di.value") + [_condition(one) for one in actor.names("traits.ci.value")],
+        "immune": actor.names("traits.di.value")
+        + ["poisoned" if one == "poison" else one for one in actor.names("traits.ci.value")],
         "blindsight": actor.sense("blindsight"),
         "truesight": actor.sense("truesight"),
         "effects": [one for one in actor.conditions if one not in ("exhaustion", "bloodied", "concentrating")],
         "masteries": [
-            re.sub("(?<=[dty])(?=crossbow|hammer)|(?<=war)(?=pick)", " ", name) for name in _masteries(actor)
+            re.sub("(?<=[dty])(?=crossbow|hammer)|(?<=war)(?=pick)", " ", name)
+            for name in actor.names("traits.weaponProf.mastery.value")
         ],
         "spells": _spells(actor),
     }
@@ -44,6 +48,12 @@ def foundry_character(actor: Actor) -> Character:
         fields |= {"successes": whole(actor["attributes.death.success"])}
         fields |= {"failures": whole(actor["attributes.death.failure"])}
     character = Character(actor.name, fields, {ability: actor.save(ability) for ability in ABILITY_NAMES})
+    character.trained_with = [_WEAPON_GROUPS.get(one, one) for one in actor.names("traits.weaponProf.value")]
+    if character.trained_with:
+        character.trained_with += [_base(item) for item in actor.of_type("weapon") if item["proficient"]]
+    character.lineage = [item.name for item in actor.of_type("feat") if item.kind == "race"]
+    speeds = [item["movement.walk"] for item in actor.of_type("race")] or [actor["attributes.movement.walk"]]
+    character.species_speed = whole(speeds[0]) or USUAL_SPEED
     character.has_shield = actor.worn("shield") is not None
     character.spell_bonus = actor.figure("bonuses.rsak.attack", from_features=False)
     character.spell_dc = actor.figure("bonuses.spell.dc", from_features=False)
@@ -59,18 +69,6 @@ def foundry_character(actor: Actor) -> Character:
 
 def _is_read(key: str) -> bool:
     return bool(_READ.match(key) or _NOT_FOR_FIGHTS.match(key))
-
-
-def _before_species_items(actor: Actor) -> str:
-    return words(actor["details.race"]).lower()
-
-
-def _condition(name: str) -> str:
-    return "poisoned" if name == "poison" else name
-
-
-def _masteries(actor: Actor) -> list[str]:
-    return actor.names("traits.weaponProf.mastery.value")
 
 
 def _hit_points(actor: Actor) -> int:
@@ -138,14 +136,19 @@ def _add_gear(character: Character, item: Item) -> None:
     only_a_plus = bool(re.search(r"\+\d\W*$|^\+\d", item.name)) and plus > 0
     unread = [change for change in item.changes if not _is_read(change.key)]
     if item.type == "weapon":
-        extra = _extra_damage(item)
-        base = words(item["type.baseItem"] or item["baseItem"]) or item.name
-        character.weapons.append(Weapon(item.name, base, bool(item["equipped"]), plus, is_magic, extra))
+        weapon = Weapon(item.name, _base(item), bool(item["equipped"]), plus, is_magic, _extra_damage(item))
+        character.weapons.append(
+            weapon._replace(metal=next((METALS[key] for key in METALS if key in item.properties), ""))
+        )
         character.worn += [f"{item.name} (its powers)"] * (is_magic and not only_a_plus)
     elif is_magic and (item.type == "consumable" or not item.works):
         character.carry(item.name, whole(item["quantity"], 1))
     elif is_magic and (unread or not (item.changes or only_a_plus)):
         character.worn.append(f"{item.name} (its powers)" if item["armor.value"] else item.name)
+
+
+def _base(weapon: Item) -> str:
+    return words(weapon["type.baseItem"] or weapon["baseItem"]) or weapon.name
 
 
 def _extra_damage(item: Item) -> str:

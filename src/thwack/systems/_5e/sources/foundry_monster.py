@@ -28,12 +28,13 @@ def foundry_block(actor: Actor, place: str) -> StatBlock:
     rating = words(actor["details.cr"])
     speeds = {way: actor.figure(f"attributes.movement.{way}") for way in ("walk", "fly", "swim")}
     to_all_saves = actor.figure("bonuses.abilities.save")
+    quickness = actor.modifier(words(actor["attributes.init.ability"]) or "dex")
     header = {
         "kind": f"{SIZES.get(words(actor['traits.size']), '')} {words(actor['details.type.value'])}",
         "ac": str(actor.armor_class() or ""),
         "hp": f"{words(actor['attributes.hp.max'])} ({words(actor['attributes.hp.formula'])})",
         "speed": ", ".join(f"{way} {feet}" for way, feet in speeds.items()),
-        "initiative": f"{actor.modifier('dex') + actor.figure('attributes.init.bonus'):+}",
+        "initiative": f"{quickness + actor.figure('attributes.init.bonus'):+}",
         "abilities": " ".join(f"{ability} {score}" for ability, score in actor.scores.items()),
         "saves": ", ".join(f"{ability} {actor.save(ability) + to_all_saves:+}" for ability in SAVES),
         "senses": ", ".join(f"{sense} {actor.sense(sense)}" for sense in SENSES),
@@ -124,6 +125,8 @@ class _Description:
         options = dict(re.findall(r"(\w+)=(\S+)", rest))
         chosen = next((one for one in self._activities if one.get("_id", "") == options.get("activity")), {})
         plain = re.sub(r"\w+=\S+|\b(?:average|extended|lowercase|capitalize|uppercase)\b|#.*", "", rest).strip()
+        if "activity" in options and not chosen:  # It has been deleted, and another's figures would be wrong.
+            return found["label"] or "?"
         if command == "lookup":
             return self._look_up(plain.removeprefix("@"), chosen) or found["label"] or "?"
         fill: dict[str, Callable[[], str]] = {
@@ -192,7 +195,9 @@ class _Description:
         ability = words(self._actor["attributes.spellcasting"]) if way == "spellcasting" else way
         if ability in SAVES:
             return str(8 + self._actor.proficiency + self._actor.modifier(ability))
-        return str(self._number(at(activity, "save.dc.formula"), self._ability(activity)))
+        # In a formula, `@mod` is that of the ability that is saved with.
+        saved_with = "".join(each_word(at(activity, "save.ability"))[:1]) or self._ability(activity)
+        return str(self._number(at(activity, "save.dc.formula"), saved_with))
 
     def _save(self, activity: dict[str, Any], options: dict[str, str] | None = None) -> str:
         ability = (options or {}).get("ability") or "".join(each_word(at(activity, "save.ability"))[:1])

@@ -50,3 +50,8 @@ def each_word(value: object) -> list[str]:
 def whole(value: object, otherwise: int = 0) -> int:
     figure = re.fullmatch(r"[-+]?\d{1,9}", words(value))
     return int(figure[0]) if figure else otherwise
+
+
+def proficiency_at(level: int) -> int:
+    """Or at a challenge rating."""
+    return 2 + (max(level, 1) - 1) // 4

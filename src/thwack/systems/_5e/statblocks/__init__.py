@@ -4,11 +4,10 @@
 an attack, a trait, a routine or a list of spells.
 """
 
-from thwack.engine.rules.bestiary import ReadBlock
+from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
 from thwack.errors import LimitError, RosterError, ThwackError
 from thwack.systems._5e.statblocks.block import StatBlock
 from thwack.systems._5e.statblocks.creature import read_creature
-from thwack.systems._5e.statblocks.harm import LONGEST_NAME
 
 MOST_ENTRIES = 100
 

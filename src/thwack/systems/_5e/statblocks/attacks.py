@@ -1,16 +1,15 @@
-"""An entry with an attack roll, a saving throw or sure damage, as an attack of the roster."""
+"""An entry with an attack roll, a saving throw or sure damage, as an attack of the roster, and one that heals."""
 
 import re
 from dataclasses import dataclass, field
 
 from thwack.engine.fields.names import fold
 from thwack.systems._5e.statblocks.clauses import Consequences
-from thwack.systems._5e.statblocks.damage import DAMAGE, DICE
 from thwack.systems._5e.statblocks.harm import Harm, Table, written
-from thwack.systems._5e.statblocks.meanings import CASES
+from thwack.systems._5e.statblocks.meanings import CASES, name_for
 from thwack.systems._5e.statblocks.phrases import CALL_FOR_SAVE
 from thwack.systems._5e.statblocks.targets import Targets, read_targets, singles_out
-from thwack.systems._5e.statblocks.vocabulary import CONDITION, DAMAGE_TYPE, SAVE
+from thwack.systems._5e.statblocks.vocabulary import AMOUNT, CONDITION, DAMAGE, DAMAGE_TYPE, DICE, SAVE, read_amount
 from thwack.systems._5e.statblocks.wording import sentences
 
 _ATTACK_ROLL = re.compile(
@@ -185,4 +184,28 @@ def _finished(reading: Reading, consequences: Consequences, targets: Targets) ->
     only_until_hurt = "ending early" in consequences.not_played and not reading.table.keys() & {"damage", "bonus"}
     reading.needs_game_master |= targets.problem not in ("", "area") or only_until_hurt
     reading.needs_game_master |= bool({"its own end", "limit on use"} & set(consequences.not_played))
+    return reading
+
+
+_HEALING = re.compile(
+    r"(?:self (?:magically )?(?:touches|targets|chooses|licks) (?:itself or )?(?:a|an|one|another) [^.]{1,80}\. )?"
+    r"(?P<who>self or (?:one|a) (?:living |willing )?creature[^.]{0,60}?|self|target|one creature[^.]{0,60}?)"
+    r" (?:magically )?"
+    rf"(?:regains (?P<heal>{AMOUNT}) hp|gains (?P<temp_hp>{AMOUNT}) temporary hp)(?P<rest>$|[.,].*| and .*)"
+)
+
+
+def read_healing(text: str) -> Reading | None:
+    found = _HEALING.fullmatch(text)
+    if not found:
+        return None
+    key = "heal" if found["heal"] else "temp_hp"
+    amount = read_amount(found[key])
+    reading = Reading({key: amount.formula} | ({"on": "self"} if found["who"] == "self" else {}))
+    reading.not_played += ["printed average"] * (not amount.agrees)
+    if problem := read_targets(text[: found.end("who")]).problem:
+        reading.not_played.append(problem)
+        reading.needs_game_master = True
+    if rest := found["rest"].strip(". "):
+        reading.not_played.append("cures" if re.search("freed|removes|cured", rest) else name_for(rest))
     return reading

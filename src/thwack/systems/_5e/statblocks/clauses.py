@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from thwack.systems._5e.library.sheet import joined
 from thwack.systems._5e.statblocks import phrases
-from thwack.systems._5e.statblocks.damage import DAMAGE, read_amount
-from thwack.systems._5e.statblocks.harm import Affliction, Duration, Harm, Table, merged
+from thwack.systems._5e.statblocks.harm import Affliction, Duration, Harm, Table
 from thwack.systems._5e.statblocks.meanings import CLAUSES, name_for
 from thwack.systems._5e.statblocks.targets import is_only_kind, limits_on_kind
-from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, DAMAGE_TYPE, SAVE, number
+from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, DAMAGE, DAMAGE_TYPE, SAVE, number, read_amount
 from thwack.systems._5e.statblocks.wording import sentences
 
 Stage = Literal["hit", "failure", "success", "either", "unclear"]
@@ -80,6 +80,7 @@ class Consequences:
         self.not_played += ["later saves"] * (not worse)
 
     def _read(self, sentence: str) -> None:
+        self._new: list[Affliction] = []
         self._untimed: list[Affliction] = []
         self._during: Affliction | Duration | None = None
         self._stage_afterwards: Stage | None = None
@@ -123,7 +124,7 @@ class Consequences:
         if "ending" in meaning:
             held = [one for one in self._afflictions if one.conditions != ["prone"]]
             for affliction in held[-1:]:
-                affliction.fields = merged(meaning["ending"], affliction.fields)
+                affliction.fields = joined(meaning["ending"], affliction.fields)
             return bool(held)
         if self._doubtful or not _is_whole(found):
             return False
@@ -143,6 +144,10 @@ class Consequences:
     def _leave(self, sentence: str, at: int) -> None:
         rest = sentence[at:]
         name = name_for(rest)
+        if rest.startswith("unless "):  # Without its exception, what came just before would reach too many.
+            name = "an exception"
+            for own in (self.hit, self.failure):
+                own.afflictions = [one for one in own.afflictions if not any(one is new for new in self._new)]
         self._last_about_self |= rest.startswith("self ")
         if not (self._doubtful and name.startswith("other")):
             self.not_played.append(name)
@@ -179,6 +184,7 @@ class Consequences:
         if self._harm is None:
             return False
         self._harm.afflictions.append(affliction)
+        self._new.append(affliction)
         if not affliction.has_known_end:
             affliction.duration = self._during
             self._untimed += [affliction] * (self._during is None)

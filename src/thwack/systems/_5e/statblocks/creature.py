@@ -3,14 +3,13 @@
 import re
 from dataclasses import replace
 
-from thwack.systems._5e.statblocks.attacks import Reading, has_attack_roll, read_attack, read_case
+from thwack.systems._5e.statblocks.attacks import Reading, has_attack_roll, read_attack, read_case, read_healing
 from thwack.systems._5e.statblocks.block import Entry, StatBlock
 from thwack.systems._5e.statblocks.defences import read_defences
 from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.header import read_header
-from thwack.systems._5e.statblocks.healing import read_healing
+from thwack.systems._5e.statblocks.multiattack import add_routines
 from thwack.systems._5e.statblocks.parts import Part, parts_of
-from thwack.systems._5e.statblocks.routines import add_routines
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet, narrow
 from thwack.systems._5e.statblocks.spellcasting import add_casting, add_spell_list, pay_for_printed_spells
 from thwack.systems._5e.statblocks.traits import MAGICAL_ATTACKS, read_trait
@@ -43,7 +42,10 @@ def read_creature(block: StatBlock) -> Sheet:
     traits = [part for part in parts if part.entry.section == "trait"]
     # Routines name attacks and spells that are printed after them, and traits change attacks, so those come last.
     waiting = [part for part in parts if part.entry.section != "other" and not _add_own_effect(sheet, part, traits)]
-    waiting = [part for part in waiting if not add_spell_list(sheet, part)]
+    # A creature has one DC for its spells, so the list with slots comes before an innate one.
+    for part in sorted(waiting, key=lambda part: "slot" not in part.text):
+        if add_spell_list(sheet, part):
+            waiting.remove(part)
     waiting = [part for part in waiting if not add_casting(sheet, part)]
     pay_for_printed_spells(sheet, parts)
     for name in sheet.attacks.keys() & sheet.barred:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from thwack.systems._5e.library.sheet import joined
+
 Table = dict[str, Any]
 
-LONGEST_NAME = 70
 LONGEST_EFFECT_NAME = 90
 
 _HELD = ("swallowed", "engulfed", "attached")
@@ -17,12 +18,6 @@ _CANNOT_STAND = {"grappled", "restrained", "incapacitated", "stunned", "paralyze
 def written(terms: list[str]) -> str:
     """Amounts with no type go last, where they cannot be taken for the type that is named next."""
     return " + ".join(sorted(terms, key=lambda term: " " not in term))
-
-
-def merged(table: Table, more: Table) -> Table:
-    """Tables within them are merged too."""
-    both = {key: merged(table[key], value) for key, value in more.items() if isinstance(table.get(key), dict)}
-    return table | more | both
 
 
 class Duration(NamedTuple):
@@ -71,7 +66,7 @@ class Affliction:
         self.conditions = list(dict.fromkeys(self.conditions + other.conditions))
         self.label = self.label or other.label
         self.damage = self.damage + other.damage
-        self.fields = merged(self.fields, other.fields)
+        self.fields = joined(self.fields, other.fields)
         self.worsens_to = self.worsens_to or other.worsens_to
 
     @property

@@ -6,19 +6,18 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
-from thwack.systems._5e.statblocks import damage, vocabulary
+from thwack.systems._5e.statblocks import vocabulary
 from thwack.systems._5e.statblocks.harm import Table
 
 _AWAY = "straight|directly|back(?:wards?)?|away|horizontally|in a straight line|from (?:self|itself|it)"
 _PATTERNS = {
     **{name: getattr(vocabulary, name) for name in ("CONDITION", "CREATURE_TYPE", "DAMAGE_TYPE", "NUMBER", "SIZE")},
-    "DICE": damage.DICE,
-    "DAMAGE": damage.DAMAGE,
+    **{name: getattr(vocabulary, name) for name in ("DICE", "DAMAGE")},
     "ABLE": "(?:isn't|doesn't is|not) incapacitated",
     "AWAY": f"(?: (?:{_AWAY}))",
     "WHERE": f"(?: (?:{_AWAY}|closer|in a random direction|(?:towards?|to) (?:self|itself|it)))",
     # Damage must not pass as part of a remark.
-    "TO_THE_END": rf"(?![^;]{{0,300}}\b{damage.DICE}\)? \w+ damage)[^;]{{0,300}}",
+    "TO_THE_END": rf"(?![^;]{{0,300}}\b{vocabulary.DICE}\)? \w+ damage)[^;]{{0,300}}",
 }
 
 

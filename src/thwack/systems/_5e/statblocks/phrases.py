@@ -1,7 +1,6 @@
 """Patterns for the clauses that say what happens to a target, in the plain wording of `wording`."""
 
-from thwack.systems._5e.statblocks.damage import AMOUNT, DAMAGE, DICE
-from thwack.systems._5e.statblocks.vocabulary import CONDITION, NUMBER, SAVE
+from thwack.systems._5e.statblocks.vocabulary import AMOUNT, CONDITION, DAMAGE, DICE, NUMBER, SAVE
 
 LINK = r"(?:[,;:]? ?(?:and|plus|also|then|in addition|additionally|but|\+)(?= |,))*[,;:]? ?"
 SUBJECT = r"(?:(?:target|it|they|(?:an? |each )?creatures?|each target|which) )?(?:also |then |magically )?"

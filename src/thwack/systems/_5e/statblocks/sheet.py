@@ -7,10 +7,11 @@ from itertools import product
 
 from thwack.engine.fields.kinds import LONGEST_NOTES
 from thwack.engine.fields.names import fold
+from thwack.engine.rules.bestiary import LONGEST_NAME
 from thwack.systems._5e import SYSTEM
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.block import Entry
-from thwack.systems._5e.statblocks.harm import LONGEST_NAME, Affliction, Table
+from thwack.systems._5e.statblocks.harm import Affliction, Table
 from thwack.systems._5e.statblocks.parts import Part
 
 _MATTERS_MOST = re.compile(r"\d ?d\d|\bDC\b|^\d|^$")

@@ -18,6 +18,7 @@ _HEADING = re.compile(
     rf"|(?:{_ORDINAL} ?- ?)?{_ORDINAL}[ -]level"
     r" ?\((\d)(?: \w{3}-level)? slots?\)) ?:"
 )
+_SLOTS_RETURN = re.compile(r"regains? \w+ expended spell slots when \w+ finish(?:es)? a short or long rest")
 _CASTS = re.compile(
     r"(?:the )?[\w' -]{1,50}? (?:can )?(?:innately |magically )?(?:uses spellcasting to cast|casts?) (?:the )?"
     r"(?P<spells>.{1,200}?)(?: spells?| cantrips?)?"
@@ -47,10 +48,10 @@ def add_spell_list(sheet: Sheet, part: Part) -> bool:
     if not (headings and re.search("spell|cast", part.name + text)):
         return False
     # Such as the spells that a coven has only while it is together.
-    conditional = re.search(r"\b(?:if|while|when)\b", text[: headings[0].start()]) or part.limits.not_played
-    if conditional or not _add_power(sheet, text):
+    opening, slots_return = _SLOTS_RETURN.subn("", text[: headings[0].start()])
+    if re.search(r"\b(?:if|while|when)\b", opening) or part.limits.not_played or not _add_power(sheet, text):
         return False
-    problems = ["other spells"] * bool(re.search(r"can cast (?!the following)", text[: headings[0].start()]))
+    problems = ["other spells"] * bool(re.search(r"can cast (?!the following)", opening))
     printed = {name for name, source in sheet.sources.items() if name == source.name.lower() and _is_spell(source)}
     for heading, stop in zip(headings, [*(later.start() for later in headings[1:]), len(text)], strict=True):
         uses, each, _, level, slots = heading.groups()
@@ -58,6 +59,8 @@ def add_spell_list(sheet: Sheet, part: Part) -> bool:
             held = sheet.fields.setdefault("slots", [])
             held += [0] * (int(level) - len(held))
             held[int(level) - 1] = int(slots)
+            if slots_return:
+                sheet.fields.setdefault("short_rest", []).append(slot_counter(int(level)))
         spells = list(_spells(re.split(r"\.(?![^()]{0,200}\))", text[heading.end() : stop])[0]))
         problems += ["shared limit"] * bool(uses and not each and len(spells) > 1)
         for spell in spells:

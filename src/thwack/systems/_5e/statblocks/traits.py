@@ -3,11 +3,10 @@
 import re
 
 from thwack.systems._5e.statblocks.attacks import Reading, read_attack
-from thwack.systems._5e.statblocks.damage import AMOUNT, read_amount
 from thwack.systems._5e.statblocks.defences import read_defences
 from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.meanings import TRAITS, TRIGGERS
-from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE
+from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE_TYPE, read_amount
 from thwack.systems._5e.statblocks.wording import sentences
 
 _LEGENDARY_RESISTANCE = re.compile(

@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from thwack.systems._5e.statblocks.damage import AMOUNT, DAMAGE
-from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE
+from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE, DAMAGE_TYPE
 
 CHARGE, THROWN = "charge", "at range"
 

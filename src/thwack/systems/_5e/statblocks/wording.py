@@ -8,14 +8,15 @@ import re
 from collections.abc import Callable
 
 from thwack.systems._5e.statblocks.block import StatBlock
-from thwack.systems._5e.statblocks.damage import DAMAGE, DICE
 from thwack.systems._5e.statblocks.phrases import FAILS
 from thwack.systems._5e.statblocks.vocabulary import (
     ABILITIES,
     CONDITION,
     CONDITIONS,
+    DAMAGE,
     DAMAGE_TYPE,
     DAMAGE_TYPES,
+    DICE,
     SAVE,
     SIZE,
     any_of,
