@@ -5,12 +5,13 @@ from typing import Any, Final
 
 from thwack.engine import Creature, Grid, higher, is_false
 from thwack.engine.field.squares import Field
+from thwack.engine.turn.picking import Candidates
 from thwack.engine.turn.targets import shuts_away
 
 NOBODY: Final = -1
 
 
-class Arena(Field):
+class Arena(Field, Candidates):
     """Creatures are known by their places. Each list has an entry for each, but for those in LENGTHS."""
 
     # What is asked for
@@ -33,7 +34,6 @@ class Arena(Field):
     tables: list[int]
     figures: list[int]
     candidates: list[int]
-    ranks: list[int]
     picked: list[int]
 
     # One encounter, as it starts
@@ -54,8 +54,6 @@ class Arena(Field):
     is_over: int
     is_tending: int
     last_attack: int
-    lowest: int
-    equals: int
     sides_standing: int
     standing_on_side: list[int]
     tending: list[int]
@@ -74,7 +72,14 @@ class Arena(Field):
     dying: list[int]
     dealt: list[int]
     taken: list[int]
-    is_picked: list[int]
+
+    # Each creature's groups, with `foes` and `friends`, as `Encounter.group` has them
+    foes_as_listed: list[list[int]]
+    friends_as_listed: list[list[int]]
+    legendary: list[list[int]]
+    legendary_as_listed: list[list[int]]
+    everyone: list[list[int]]
+    everyone_as_listed: list[list[int]]
 
     # Tactics, which a compiled battle reads as data
     entries: list[int]
@@ -105,7 +110,14 @@ LASTING: Final = (
     *("shared_streams", "picks", "reason", "candidates", "ranks"),
 )
 """These, and the lists in LENGTHS, are not set afresh for each encounter."""
-LENGTHS: Final = {"streams": 256, "route": 1_200, "picked": 50_000, "ground": 160_000, "figures": 400_000, "tables": 0}
+LENGTHS: Final = {
+    **{"streams": 256, "route": 1_200, "gaps": 0, "picked": 50_000, "ground": 160_000, "figures": 400_000},
+    "tables": 0,
+}
+"""Those of length 0 are as long as the battle needs."""
+DECLARED: Final = {name: kind for base in (Field, Candidates, Arena) for name, kind in base.__annotations__.items()}
+GROUPS: Final = {"foes": "foes", "side": "friends", "legendary": "legendary", "everyone": "everyone"}
+"""The list that holds each group by name."""
 
 STATUS_FIELDS: Final[dict[str, Callable[[Creature], Any]]] = {
     "able": lambda creature: creature.common.can_act,

@@ -22,14 +22,12 @@ from thwack.engine.turn.status import CreatureStatus
 from thwack.engine.turn.targets import is_caught
 from thwack.errors import LimitError
 from thwack.simulation import parts, rounds, streams
-from thwack.simulation.arena import LASTING, LENGTHS, Arena, status_fields_on
+from thwack.simulation.arena import DECLARED, LASTING, LENGTHS, Arena, status_fields_on
 from thwack.simulation.luck import StreamRoller
 from thwack.simulation.setting_out import Stage, keeps_within, numbers_at_start, row_width, tallies_of
 
 LARGEST_FIGURE = 10**12
 """So that the sum over a batch of fights fits in 64 bits."""
-DECLARED = {name: kind is int for base in (squares.Field, Arena) for name, kind in base.__annotations__.items()}
-"""Each of an arena's numbers and lists, and whether it is a number."""
 
 
 class PlayedArena(Arena):
@@ -40,12 +38,15 @@ class PlayedArena(Arena):
         self.row_width = max(row_width(stage.plan, charts=charts) for stage in stages)
         self.streams, self.route = [0] * LENGTHS["streams"], [0] * LENGTHS["route"]
         self.ground = [0] * max(stage.plan.size.length * stage.plan.size.width for stage in stages)
+        self.gaps = [0] * self._room**2
         self.roller = StreamRoller(stages[0].plan.battle.system, self)
 
     def _set(self, names: Iterable[str], given: dict[str, Any] = {}) -> None:  # noqa: B006 - it is only read
         for name in names:
-            if DECLARED[name]:
+            if DECLARED[name] is int:
                 setattr(self, name, int(given.get(name, 0)))
+            elif DECLARED[name] == list[list[int]]:
+                setattr(self, name, given.get(name))
             else:
                 setattr(self, name, [*map(int, given.get(name, ())), *[0] * self._room])
 

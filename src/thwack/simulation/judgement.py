@@ -77,6 +77,7 @@ class _Search:
         self._plans, self._simulator = [stage.plan for stage in stages], Simulator(stages, is_a_day=is_a_day)
         self._worth_of_a_win = WORTH_OF_A_CLOSE_WIN
         self._workers, self._slow, self._fought = workers, Counter[str](), 0
+        self._tactics: dict[object, Tactics] = {}
         self.lineup: Lineup = [dict(plan.tactics) for plan in self._plans]
         self.decided: Decided = [
             {kind: dict(plan.chosen.get(kind, {})) for kind in plan.samples} for plan in self._plans
@@ -156,7 +157,9 @@ class _Search:
         lineup, decided = list(map(dict, self.lineup)), list(map(dict, self.decided))
         for (stage, kind), changed in changes.items():
             decided[stage][kind] = decided[stage][kind] | changed
-            lineup[stage][kind] = self._plans[stage].tactics_for(kind, decided[stage][kind])
+            if (key := (stage, kind, frozenset(decided[stage][kind].items()))) not in self._tactics:
+                self._tactics[key] = self._plans[stage].tactics_for(kind, decided[stage][kind])
+            lineup[stage][kind] = self._tactics[key]
         return lineup, decided
 
     def _fresh(self, fights: int) -> range:

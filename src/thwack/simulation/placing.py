@@ -11,7 +11,7 @@ def form_up(arena: Arena) -> None:
     """Each side stands at an end. Those who fight in melee are in front, and the others two or three squares behind."""
     for who in range(arena.size):
         if arena.scenery[who]:
-            arena.x[who], arena.y[who] = arena.length // 2, arena.width // 2
+            stop_at(arena, who, arena.length // 2, arena.width // 2, 0)
         elif arena.start_x[who] >= 0:
             stop_at(arena, who, arena.start_x[who], arena.start_y[who], arena.start_z[who])
     # An odd square behind the ranks goes to either end.

@@ -117,19 +117,6 @@ def _change_standing(arena: Arena, who: int, stands: int) -> None:
         arena.is_over = arena.sides_standing <= 1 and not arena.is_tending
 
 
-def consider(arena: Arena, who: int, rank: int) -> None:
-    """Keep the `candidates` with the lowest rank so far."""
-    if rank <= arena.lowest or not arena.equals:
-        place = arena.equals * (rank == arena.lowest)
-        arena.candidates[place], arena.equals, arena.lowest = who, place + 1, rank
-
-
-def pick_candidate(arena: Arena) -> int:
-    """One of them by lot. There are then none."""
-    equals, arena.equals = arena.equals, 0
-    return arena.candidates[roll_die(arena, OWN, equals) - 1 if equals > 1 else 0]
-
-
 def _tend(arena: Arena, only_the_dying: int, most: int) -> int:
     """Rounds go on without the foes: the fallen make their rolls, and their friends heal them or give first aid.
 
@@ -215,7 +202,7 @@ def _chart(arena: Arena, rounds: int) -> None:
 
 
 def _has_a_death(arena: Arena, side: int) -> bool:
-    for who in range(arena.size):  # noqa: SIM110 - `any` cannot be translated
+    for who in range(arena.size):
         if arena.side[who] == side and arena.character[who] and not arena.alive[who]:
             return True
     return False

@@ -7,10 +7,11 @@ from zlib import crc32
 
 from thwack.engine import Creature
 from thwack.engine.field.squares import ENTERING, FAR, LEAVING, NOWHERE
+from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.ranges import area_of, range_of
 from thwack.engine.turn.scene import Tactics
 from thwack.simulation import rounds
-from thwack.simulation.arena import NOBODY
+from thwack.simulation.arena import GROUPS, NOBODY
 from thwack.simulation.battle import BattlePlan
 
 RESTS = {"short": rounds.SHORT_REST, "long": rounds.LONG_REST}
@@ -74,6 +75,7 @@ def numbers_at_start(stage: Stage) -> dict[str, Any]:
         "first_rest": rests[0],
         "second_rest": rests[1],
         "tallies": len(tallies_of(plan)),
+        **_groups(plan),
     }
     if battle.order is not None:
         numbers |= {"has_order": 1, "order": list(battle.order)}
@@ -81,6 +83,17 @@ def numbers_at_start(stage: Stage) -> dict[str, Any]:
         resumed = list(battle.rest_of_round)
         numbers |= {"resumed": len(resumed) + 1, "rest_of_round": resumed, "has_started": battle.has_started}
     return numbers | _of_the_field(plan) if plan.grid else numbers
+
+
+def _groups(plan: BattlePlan) -> dict[str, list[list[int]]]:
+    encounter, groups = Encounter(plan.placed), {}
+    for group, name in GROUPS.items():
+        listed = [encounter.group(plan.placed[side.members[0]], group) for side in plan.battle.sides]
+        by_name = [sorted(members, key=lambda one: one.name) for members in listed]
+        for its_name, of_sides in ((name, by_name), (f"{name}_as_listed", listed)):
+            places = [[int(one.identity) for one in members] for members in of_sides]
+            groups[its_name] = [places[side] for side in plan.side_of]
+    return groups
 
 
 def _of_the_field(plan: BattlePlan) -> dict[str, Any]:

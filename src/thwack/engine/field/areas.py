@@ -14,9 +14,11 @@ A_FOE, SPARES_FRIENDS = 256, 256 * 256
 
 def holds(field: Field, x: int, y: int, z: int) -> bool:
     """Whether a square is in the area. Lines run between the centres of squares, and the edge is in."""
-    if field.shape == SPHERE:
-        return _is_as_near(field, x - field.aim_x, y - field.aim_y, z - field.aim_z)
-    return _other_shape_holds(field, x, y, z)
+    return (
+        _is_as_near(field, x - field.aim_x, y - field.aim_y, z - field.aim_z)
+        if field.shape == SPHERE
+        else _other_shape_holds(field, x, y, z)
+    )
 
 
 def _is_as_near(field: Field, dx: int, dy: int, dz: int) -> bool:
@@ -43,7 +45,7 @@ def _other_shape_holds(field: Field, x: int, y: int, z: int) -> bool:
 def is_caught(field: Field, who: int, other: int) -> bool:
     if not field.alive[other] or field.scenery[other] or (other == who and field.shape >= CONE):
         return False
-    if field.friends == SPARED and field.side[other] == field.side[who]:
+    if field.treats_friends == SPARED and field.side[other] == field.side[who]:
         return False
     return holds(field, field.x[other], field.y[other], field.z[other])
 
@@ -55,7 +57,7 @@ def foes_caught(field: Field, who: int, shape: int, size: int, longest: int, fri
     asked = asked * FAR + moves
     if field.aimed_at != field.clock or field.aimed_with != asked:
         field.aimed_at, field.aimed_with = field.clock, asked
-        field.shape, field.extent, field.friends = shape, size, friends
+        field.shape, field.extent, field.treats_friends = shape, size, friends
         _find_best(field, who, longest, 0 if is_threatened(field, who) else moves)
     if field.best_worth < SPARES_FRIENDS and friends != HEEDLESS:
         return 0
@@ -109,15 +111,14 @@ def _find_best(field: Field, who: int, longest: int, moves: int) -> None:
 
 def _list_those_at_stake(field: Field, who: int) -> None:
     count = 0
-    for other in range(field.size if field.friends != SPARED else 0):
-        if field.side[other] == field.side[who] and other != who and field.alive[other] and not field.scenery[other]:
-            field.at_stake[count] = other
+    for friend in field.friends[who]:
+        if field.treats_friends != SPARED and friend != who and field.alive[friend]:
+            field.at_stake[count] = friend
             count += 1
     field.friends_at_stake = count
-    for number in range(field.size):
-        other = field.by_name[number]
-        if is_standing_foe(field, who, other) and not field.shut_away[other]:
-            field.at_stake[count] = other
+    for foe in field.foes[who]:
+        if field.standing[foe] and not field.shut_away[foe]:
+            field.at_stake[count] = foe
             count += 1
     field.all_at_stake = count
 
@@ -202,21 +203,29 @@ def _try_directions(field: Field, who: int, at: int) -> None:
 
 def _try(field: Field, who: int, x: int, y: int, z: int, longest: int) -> None:
     field.aim_x, field.aim_y, field.aim_z = x, y, z
-    foes, friends = 0, 0
+    friends = 0
     if field.shape <= CUBE and not field.scenery[who]:
         last = field.extent - 1 if field.shape == CUBE else 0
         dx, dy = max(x - field.from_x, field.from_x - x - last), max(y - field.from_y, field.from_y - y - last)
         if max(dx, dy, z - field.from_z, field.from_z - z - last) > longest:
             return
-        friends = field.friends != SPARED and holds(field, field.from_x, field.from_y, field.from_z)
-    for at in range(field.all_at_stake):
-        if friends and field.friends == AVOIDED:
-            return
-        other = field.at_stake[at]
-        if holds(field, field.x[other], field.y[other], field.z[other]):
-            friends += at < field.friends_at_stake
-            foes += at >= field.friends_at_stake
+        friends = field.treats_friends != SPARED and holds(field, field.from_x, field.from_y, field.from_z)
+    foes = _held(field, field.friends_at_stake, field.all_at_stake)
+    if SPARES_FRIENDS + foes * A_FOE <= field.best_worth:
+        return
+    friends += _held(field, 0, field.friends_at_stake)
+    if friends and field.treats_friends == AVOIDED:
+        return
     worth = foes * A_FOE - friends + (0 if friends else SPARES_FRIENDS)
     if foes and worth > field.best_worth:
         field.best_worth, field.best_x, field.best_y, field.best_z = worth, x, y, z
         field.best_from_x, field.best_from_y, field.best_from_z = field.from_x, field.from_y, field.from_z
+
+
+def _held(field: Field, first: int, stop: int) -> int:
+    """How many of some of those at stake are in the area."""
+    held = 0
+    for at in range(first, stop):
+        other = field.at_stake[at]
+        held += holds(field, field.x[other], field.y[other], field.z[other])
+    return held

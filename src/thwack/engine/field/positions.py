@@ -39,9 +39,8 @@ def wants_to_close_in(field: Field, who: int) -> bool:
     if not field.speed[who] or field.scenery[who] or field.keeps_within[who] == FAR:
         return False
     squares, is_melee = max(field.keeps_within[who], field.reach[who]), field.keeps_within[who] == 0
-    for other in range(field.size):
-        is_a_foe = is_standing_foe(field, who, other) and not field.shut_away[other]
-        if is_a_foe and is_within(field, who, other, squares, is_melee):
+    for foe in field.foes[who]:
+        if field.standing[foe] and is_within(field, who, foe, squares, is_melee) and not field.shut_away[foe]:
             return False
     return not is_threatened(field, who)
 
@@ -66,9 +65,9 @@ def needs_a_dash_to_attack(field: Field, who: int) -> bool:
     if field.keeps_within[who] or field.feared or not wants_to_close_in(field, who):
         return False
     nearest, moves = FAR, moves_left(field, who)
-    for other in range(field.size):
-        if is_standing_foe(field, who, other):
-            nearest = min(nearest, steps_to(field, who, other))
+    for foe in field.foes[who]:
+        if field.standing[foe]:
+            nearest = min(nearest, steps_to(field, who, foe))
     return moves < nearest <= moves + field.speed[who]
 
 
@@ -134,21 +133,24 @@ def _danger_reaches(field: Field, foe: int, from_squares: int) -> int:
 
 def _too_near(field: Field, who: int, x: int, y: int, z: int, from_squares: int) -> int:
     """A foe who is too near a square, or -1."""
-    for number in range(field.size):
-        other = field.by_name[number]
-        is_a_danger = field.able[other] and (from_squares or not field.keeps_within[other]) and not field.scenery[other]
-        if field.side[other] != field.side[who] and is_a_danger and _can_get_at(field, other, x, y, z, from_squares):
-            return other
+    for foe in field.foes[who]:
+        if _is_a_danger(field, foe, from_squares) and _can_get_at(field, foe, x, y, z, from_squares):
+            return foe
     return -1
 
 
+def _is_a_danger(field: Field, foe: int, from_squares: int) -> bool:
+    return field.able[foe] > 0 and (from_squares > 0 or not field.keeps_within[foe])
+
+
 def _can_get_at(field: Field, foe: int, x: int, y: int, z: int, from_squares: int) -> bool:
-    is_near = gap_to(field, foe, x, y, z) <= _danger_reaches(field, foe, from_squares)
-    return is_near and (field.flies[foe] > 0 or z - field.z[foe] <= field.reach[foe])
+    return gap_to(field, foe, x, y, z) <= _danger_reaches(field, foe, from_squares) and (
+        z - field.z[foe] <= field.reach[foe] or field.flies[foe] > 0
+    )
 
 
 def _has_a_shot(field: Field, who: int, x: int, y: int, z: int) -> bool:
-    for other in range(field.size):
-        if is_standing_foe(field, who, other) and gap_to(field, other, x, y, z) <= field.keeps_within[who]:
+    for foe in field.foes[who]:
+        if field.standing[foe] and gap_to(field, foe, x, y, z) <= field.keeps_within[who]:
             return True
     return False

@@ -45,44 +45,35 @@ def moves_left(field: Field, who: int) -> int:
 
 def is_threatened(field: Field, who: int) -> bool:
     """Whether a foe would get a free attack if it walked off."""
-    if not field.is_watched:
-        return False
-    if field.threatened_at != field.clock * FAR + who:
-        field.threatened, field.threatened_at = 0, field.clock * FAR + who
-        for other in range(field.size if _provokes(field, who) else 0):
-            is_a_foe = field.side[other] != field.side[who]
-            if is_a_foe and gap(field, who, other) <= field.reach[other] and _watches(field, other, who, LEAVING):
-                field.threatened = 1
-                break
-    return field.threatened > 0
+    if _provokes(field, who):
+        for foe in field.foes[who]:
+            if gap(field, who, foe) <= field.reach[foe] and _watches(field, foe, LEAVING):
+                return True
+    return False
 
 
 def _provokes(field: Field, who: int) -> bool:
     return field.is_watched > 0 and field.provokes[who] > 0 and not (field.careful and field.turn == who)
 
 
-def _watches(field: Field, foe: int, who: int, move: int) -> bool:
-    is_watching = field.side[foe] != field.side[who] and field.watches[foe] & move > 0
-    return is_watching and field.able[foe] > 0 and not field.shut_away[foe]
+def _watches(field: Field, foe: int, move: int) -> bool:
+    return field.watches[foe] & move > 0 and field.able[foe] > 0 and not field.shut_away[foe]
 
 
 def is_within(field: Field, who: int, target: int, squares: int, is_melee: int) -> bool:
-    return gap(field, who, target) <= _needed(field, who, target, squares, is_melee)
-
-
-def _needed(field: Field, who: int, target: int, squares: int, is_melee: int) -> int:
     """A flyer that attacks in melee comes within its target's reach."""
-    return min(squares, field.reach[target]) if is_melee and field.z[who] > field.z[target] else squares
+    return gap(field, who, target) <= (
+        min(squares, field.reach[target]) if is_melee and field.z[who] > field.z[target] else squares
+    )
 
 
 def can_get_within(field: Field, who: int, target: int, squares: int, is_melee: int) -> bool:
-    away = gap(field, who, target)
-    if away <= squares and away <= _needed(field, who, target, squares, is_melee):
+    if is_within(field, who, target, squares, is_melee):
         return True
     moves = moves_left(field, who)
-    if not moves or away - squares > moves:
+    if not moves or gap(field, who, target) - squares > moves:
         return False
-    asked = _question(field, who, squares, is_melee)
+    asked = ((field.clock * field.size + who) * (FAR + 1) + squares) * 2 + is_melee  # It differs if the answer might.
     if field.asked[target] != asked:
         is_near_enough = find_goal(field, who, target, squares, is_melee) <= moves
         field.asked[target], field.can_be_reached[target] = asked, is_near_enough and _trace(field, who, False) == 0
@@ -91,20 +82,10 @@ def can_get_within(field: Field, who: int, target: int, squares: int, is_melee: 
 
 def has_foe_in_range(field: Field, who: int, squares: int, is_melee: int) -> bool:
     """One whom it would attack: not asleep, and with neither of them shut away."""
-    asked = _question(field, who, squares, is_melee)
-    if field.looked_at != asked:
-        field.looked_at, field.foe_is_near = asked, 0
-        for other in range(field.size):
-            is_a_foe = field.side[other] != field.side[who] and field.able[other] and not field.scenery[other]
-            if is_a_foe and not field.shut_away[other] and is_within(field, who, other, squares, is_melee):
-                field.foe_is_near = not field.shut_away[who]
-                break
-    return field.foe_is_near > 0
-
-
-def _question(field: Field, who: int, squares: int, is_melee: int) -> int:
-    """A number that differs whenever the answer might."""
-    return ((field.clock * field.size + who) * (FAR + 1) + squares) * 2 + is_melee
+    for foe in field.foes[who]:
+        if field.able[foe] and is_within(field, who, foe, squares, is_melee) and not field.shut_away[foe]:
+            return not field.shut_away[who]
+    return False
 
 
 def find_goal(field: Field, who: int, target: int, squares: int, is_melee: int) -> int:
@@ -171,8 +152,8 @@ def _set_out(field: Field, who: int) -> None:
     field.route_at = 0
     if field.route_length:
         field.walking, field.walked = 1, 0
-        for other in range(field.size if field.is_watched else 0):
-            field.has_answered[other] = 0
+        for foe in field.foes[who]:
+            field.has_answered[foe] = 0
 
 
 def _plan_route(field: Field, who: int) -> bool:
@@ -235,11 +216,16 @@ def _can_enter(field: Field, who: int, x: int, y: int, z: int, steps: int, is_wa
     feared = field.feared - 1
     if feared >= 0 and gap_to(field, feared, x, y, z) < _gap_from_step(field, who, steps - 1, feared):
         return False
-    for foe in range(field.size if is_wary else 0):
-        is_in_reach = gap_to(field, foe, x, y, z) <= field.reach[foe] and _watches(field, foe, who, LEAVING)
+    return not (is_wary and _must_leave_a_reach(field, who, x, y, z))
+
+
+def _must_leave_a_reach(field: Field, who: int, x: int, y: int, z: int) -> bool:
+    """Whether a watchful foe reaches a square, and does not reach the goal."""
+    for foe in field.foes[who]:
+        is_in_reach = _watches(field, foe, LEAVING) and gap_to(field, foe, x, y, z) <= field.reach[foe]
         if is_in_reach and gap_to(field, foe, field.goal_x, field.goal_y, field.goal_z) > field.reach[foe]:
-            return False
-    return True
+            return True
+    return False
 
 
 def _gap_from_step(field: Field, who: int, step: int, other: int) -> int:
@@ -252,9 +238,10 @@ def _gap_from_step(field: Field, who: int, step: int, other: int) -> int:
 def _first_provoking_step(field: Field, who: int) -> int:
     """The step of the route that first leaves a watchful foe's reach, or FAR. That foe is then `in_the_way`."""
     first = FAR
-    for number in range(field.size if field.route_length and _provokes(field, who) else 0):
-        foe = field.by_name[number]
-        if not _watches(field, foe, who, LEAVING):
+    if not (field.route_length and _provokes(field, who)):
+        return first
+    for foe in field.foes[who]:
+        if not _watches(field, foe, LEAVING):
             continue
         step, reach = -1, field.reach[foe]
         away = gap(field, who, foe)
@@ -285,11 +272,16 @@ def is_headed_for(field: Field, other: int) -> bool:
 def advance(field: Field, who: int) -> None:
     """Follow the route from free square to free square, until it ends or some foes are `provoked`."""
     watched = 0
-    for foe in range(field.size if field.is_watched else 0):
+    for foe in field.foes[who]:
         field.provoked[foe] = 0
-        if field.side[foe] != field.side[who]:
-            watched |= field.watches[foe]
+        watched |= field.watches[foe]
     watched &= ENTERING + LEAVING * (watched & LEAVING and _first_provoking_step(field, who) < FAR)
+    field.walking = _walk_on(field, who, watched)
+    stop_at(field, who, field.x[who], field.y[who], field.z[who])
+
+
+def _walk_on(field: Field, who: int, watched: int) -> bool:
+    """Whether it stops for foes who watch for these moves."""
     while field.route_at < field.route_length and field.able[who] and field.speed[who]:
         first, last = field.route_at, field.route_at
         if gap_to(field, who, field.route[3 * first], field.route[3 * first + 1], field.route[3 * first + 2]) != 1:
@@ -299,23 +291,18 @@ def advance(field: Field, who: int) -> None:
         if last == field.route_length:
             break
         if watched & LEAVING and _provoke(field, who, first, last, LEAVING):
-            return
+            return True
         enters = watched & ENTERING and _provoke(field, who, last, last, ENTERING)
         for step in range(first, last + 1):
-            field.x[who], field.y[who], field.z[who] = (
-                field.route[3 * step],
-                field.route[3 * step + 1],
-                field.route[3 * step + 2],
-            )
+            x, y, z = field.route[3 * step], field.route[3 * step + 1], field.route[3 * step + 2]
+            field.x[who], field.y[who], field.z[who] = x, y, z
             field.note_step(who, 0)
-        stop_at(field, who, field.x[who], field.y[who], field.z[who])
         field.route_at = last + 1
         field.moved += last + 1 - first
         field.walked += last + 1 - first
         if enters:
-            return
-    field.walking = 0
-    field.clock += 1
+            return True
+    return False
 
 
 def _is_free_step(field: Field, who: int, step: int) -> bool:
@@ -325,10 +312,10 @@ def _is_free_step(field: Field, who: int, step: int) -> bool:
 def _provoke(field: Field, who: int, first: int, last: int, move: int) -> bool:
     """Mark each foe whose reach these steps leave, or enter."""
     anyone = False
-    for foe in range(field.size):
-        if not _watches(field, foe, who, move) or field.has_answered[foe] & move:
+    for foe in field.foes[who]:
+        if not _watches(field, foe, move) or field.has_answered[foe] & move:
             continue
-        starts_within = gap(field, foe, who) <= field.reach[foe]
+        starts_within = gap_to(field, foe, field.x[who], field.y[who], field.z[who]) <= field.reach[foe]
         for step in range(first, last + 1 if starts_within == (move == LEAVING) else first):
             away = gap_to(field, foe, field.route[3 * step], field.route[3 * step + 1], field.route[3 * step + 2])
             if (away <= field.reach[foe]) != starts_within:

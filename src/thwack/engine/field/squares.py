@@ -28,6 +28,9 @@ class Field:
 
     by_name: list[int]
     """Everyone in order of name. Where a search takes the first, this keeps the roster's order from mattering."""
+    foes: list[list[int]]
+    friends: list[list[int]]
+    """Itself included. These too are in order of name, and leave out scenery."""
     side: list[int]
     scenery: list[int]
     x: list[int]
@@ -61,13 +64,9 @@ class Field:
     attacks: int
     """How many have been made in the whole fight."""
     attacks_before: int
-    threatened: int
-    threatened_at: int
     asked: list[int]
     """What was last asked about getting within range of each creature, and when."""
     can_be_reached: list[int]
-    looked_at: int
-    foe_is_near: int
     goal_x: int
     goal_y: int
     goal_z: int
@@ -86,7 +85,7 @@ class Field:
     # The area that is being aimed, and the best aim so far
     shape: int
     extent: int
-    friends: int
+    treats_friends: int
     at_stake: list[int]
     """The friends that it could catch, and after them the foes."""
     friends_at_stake: int
@@ -109,6 +108,8 @@ class Field:
 
     route: list[int]
     """Three numbers for each step."""
+    gaps: list[int]
+    """Between each two creatures."""
     ground: list[int]
     """For each square, the last to stop there. It may have left since."""
 
@@ -124,10 +125,7 @@ def note_signs(field: Field, who: int, stands: int) -> None:
 
 
 def gap(field: Field, who: int, other: int) -> int:
-    """Scenery is everywhere."""
-    if field.scenery[who] or field.scenery[other]:
-        return 1
-    return gap_to(field, who, field.x[other], field.y[other], field.z[other])
+    return field.gaps[who * field.size + other]
 
 
 def gap_to(field: Field, who: int, x: int, y: int, z: int) -> int:
@@ -158,13 +156,17 @@ def is_free(field: Field, who: int, x: int, y: int, z: int) -> bool:
 
 
 def is_standing_foe(field: Field, who: int, other: int) -> bool:
-    return field.side[other] != field.side[who] and field.standing[other] > 0 and not field.scenery[other]
+    return field.side[other] != field.side[who] and field.standing[other] > 0
 
 
 def stop_at(field: Field, who: int, x: int, y: int, z: int) -> None:
     field.x[who], field.y[who], field.z[who] = x, y, z
-    if z == 0:
+    if z == 0 and not field.scenery[who]:
         field.ground[x * field.width + y] = who
+    size = field.size
+    for other in range(size):
+        away = 1 if field.scenery[who] | field.scenery[other] else gap_to(field, other, x, y, z)  # It is everywhere.
+        field.gaps[who * size + other], field.gaps[other * size + who] = away, away
     field.clock += 1
 
 
@@ -173,16 +175,15 @@ def sign(field: Field, number: int) -> int:
 
 
 def has_foe_within(field: Field, who: int, squares: int) -> bool:
-    for other in range(field.size):
-        if field.able[other] and is_standing_foe(field, who, other) and gap(field, who, other) <= squares:
+    for foe in field.foes[who]:
+        if gap(field, who, foe) <= squares and field.able[foe]:
             return True
     return False
 
 
 def has_ally_near(field: Field, who: int, target: int) -> bool:
-    for other in range(field.size):
-        is_ally = field.side[other] == field.side[who] and other != who and not field.scenery[other]
-        if is_ally and field.able[other] and gap(field, other, target) <= 1:
+    for friend in field.friends[who]:
+        if gap(field, friend, target) <= 1 and friend != who and field.able[friend]:
             return True
     return False
 

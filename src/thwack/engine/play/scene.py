@@ -18,6 +18,7 @@ from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.features import features_at
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.moments import strike
+from thwack.engine.turn.picking import NONE_LEFT, RULED_OUT, Candidates, best_place
 from thwack.engine.turn.scene import Pick, Scene, Tactics
 from thwack.engine.turn.status import Test, WhichEffects
 
@@ -120,17 +121,15 @@ class PlayScene(Scene):
             group = [] if self._target == NOBODY else [self.target]
         else:
             group = encounter.group(actor, pick.group)
-        statuses = ((one, encounter.status(one, actor)) for one in group)
-        ranked = {one.identity: pick.rank(its) if pick.rank else 0 for one, its in statuses if pick.eligible(its)}
-        chosen: list[Self] = []
-        while ranked and len(chosen) < pick.most and not encounter.is_over():
-            lowest = min(ranked.values())
-            equals = [identity for identity, rank in ranked.items() if rank == lowest]
-            if pick.by_lot and equals[1:]:
-                equals.sort(key=lambda identity: encounter.get(identity).name)
-                equals = [equals[self._lot(len(equals), len(chosen)) - 1]]
-            del ranked[equals[0]]
-            chosen.append(self.at(equals[0]))
+        group = sorted(group, key=lambda one: one.name) if pick.by_lot else group
+        statuses, chosen = (encounter.status(one, actor) for one in group), list[Self]()
+        ranks = [(pick.rank(its) if pick.rank else 0) if pick.eligible(its) else RULED_OUT for its in statuses]
+        among = _Candidates(ranks, lambda sides: self._lot(sides, len(chosen)))
+        while len(chosen) < pick.most and not encounter.is_over():
+            if (place := best_place(among, len(group), pick.by_lot)) == NONE_LEFT:
+                break
+            ranks[place] = RULED_OUT
+            chosen.append(self.at(group[place].identity))
         return chosen
 
     def _lot(self, sides: int, number: int) -> int:
@@ -248,6 +247,14 @@ class PlayScene(Scene):
             Happening(before.name, before, self.actor, None, use.usable, use.cost is not None)
         )
         self.playing.roller.has_several_attacks |= bool(use.entries)
+
+
+class _Candidates(Candidates):
+    def __init__(self, ranks: list[int], lot: Callable[[int], int]) -> None:
+        self.ranks, self._lot = ranks, lot
+
+    def lot(self, sides: int) -> int:
+        return self._lot(sides)
 
 
 def _draw_lot(table: Table[Any], sides: int) -> int:

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from thwack.engine.recording.text import ARGUMENTS, PARAMETERS, Function
 
-SHORT = 1_000
-"""A function with less text than this goes into every caller."""
-LONG = 30_000
-"""One with less than this goes into its caller if it has only one. Longer ones would be slow to compile."""
+SHORT = 80
+"""A function with fewer instructions than this goes into every caller."""
+LONG = 1_500
+"""One with fewer than this goes into its caller if it has only one. Longer ones would be slow to compile."""
+FOR_LOOPS = 3
 
 _CALL = re.compile(rf"\(call (\$\w+\.\w+|\$f\w+)(\)| {re.escape(ARGUMENTS)}\))?")
 
@@ -22,6 +24,12 @@ def _callers(by_name: Mapping[str, Function], entry: str) -> Counter[str]:
             callers[name] += 1
             waiting += [by_name[name].body] if callers[name] == 1 and name in by_name else []
     return callers
+
+
+@lru_cache(maxsize=256)
+def _length(text: str) -> int:
+    """In instructions, roughly. Reading or setting a variable takes none."""
+    return text.count("(") - text.count("(local.")
 
 
 def whole_text(functions: Iterable[Function], name: str) -> str:
@@ -45,12 +53,12 @@ def text_of(functions: Iterable[Function], entry: str) -> str:
 
     def in_place_of(call: re.Match[str], caller: str, variables: dict[str, None]) -> str:
         function, filled = by_name[call[1]], filled_in(call[1])
-        short = SHORT if by_name[caller].takes_roles else 3 * SHORT  # The few translated loops are worth more.
+        short = SHORT if by_name[caller].takes_roles else FOR_LOOPS * SHORT  # The few translated loops are worth more.
         longest = LONG if callers[function.name] == 1 else short
-        if callers[caller] > 1 and len(by_name[caller].body) < SHORT:  # It is better that the caller stays short.
-            longest = SHORT - len(by_name[caller].body)
+        if callers[caller] > 1 and (length := _length(by_name[caller].body)) < SHORT:  # It is better kept short.
+            longest = SHORT - length
         is_in_its_roles = call[2] and (call[2] != ")") == function.takes_roles
-        if not (is_in_its_roles and filled and len(filled[0]) < longest) or function.needs_its_own_variables:
+        if not (is_in_its_roles and filled and _length(filled[0]) < longest) or function.needs_its_own_variables:
             return call[0]
         variables |= filled[1] | dict.fromkeys(f"(local {name} i64)" for name in function.parameters)
         taken = "".join(f"(local.set {name})" for name in reversed(function.parameters))

@@ -11,10 +11,10 @@ import wasmtime
 from thwack.engine import Creature
 from thwack.engine.batch.column import Array
 from thwack.engine.turn.scene import Tactics
-from thwack.simulation.arena import LENGTHS
+from thwack.simulation.arena import DECLARED, LENGTHS
 from thwack.simulation.compiled.kinds import Cast
 from thwack.simulation.compiled.memory import NUMBER
-from thwack.simulation.compiled.program import Program, engine, program_for
+from thwack.simulation.compiled.program import ROOM_FOR_TACTICS, Program, engine, program_for
 from thwack.simulation.compiled.scene import OF_TACTICS
 from thwack.simulation.luck import shared_rolls
 from thwack.simulation.setting_out import Stage, keeps_within, numbers_at_start, row_width, tallies_of
@@ -36,6 +36,9 @@ class Instance:
         self.numbers: Array = np.frombuffer(buffer, dtype=np.int64)
         self._addresses = program.memory.addresses
         self.write(self._addresses["tables"], program.tables)
+        self.images: Array | None = None
+        self.tactics: dict[tuple[int, int], Tactics] = {}
+        """What it has been loaded with, for each stage and kind."""
 
     def write(self, address: int, values: Any) -> None:
         self.numbers[address // NUMBER :][: len(values)] = values
@@ -62,17 +65,28 @@ class Machine:
     def __init__(self, stages: Sequence[Stage], *, is_a_day: bool) -> None:
         self._stages, self._is_a_day, self._cast = stages, is_a_day, Cast([stage.plan for stage in stages])
         self._program = program_for(self._cast, is_a_day=is_a_day)
-        self._images = [self._image(number) for number in range(len(stages))]
-        self._tallies = [self._tally_addresses(stage) for stage in stages]
+        self._lists: list[int] = []
+        """What its images point to."""
+        self._tactics: dict[tuple[int, int, int], tuple[Tactics, Array, Array]] = {}
+        self._images = np.stack([self._image(number) for number in range(len(stages))])
         self._widths = {
             charts: max(row_width(stage.plan, charts=charts) for stage in stages) for charts in (False, True)
         }
-        self._at_a_time, self._listed = FEWEST_AT_A_TIME, dict[object, dict[str, Any]]()
+        self._at_a_time = FEWEST_AT_A_TIME
 
     def _image(self, number: int) -> Array:
         memory, plan, kinds = self._program.memory, self._stages[number].plan, self._cast.kind_at[number]
         image = np.zeros(self._program.image_size // NUMBER, dtype=np.int64)
-        self._set(image, numbers_at_start(self._stages[number]) | {"kind": [kind.number for kind in kinds]})
+        numbers = numbers_at_start(self._stages[number]) | {"kind": [kind.number for kind in kinds]}
+        numbers["first_tally"] = self._put_away(self._tally_addresses(self._stages[number]))
+        addresses: dict[int, int] = {}
+        for name, value in numbers.items():
+            if DECLARED[name] == list[list[int]]:
+                for members in (one for one in value if id(one) not in addresses):
+                    addresses[id(members)] = self._put_away([*members, -1])
+                value = [addresses[id(members)] for members in value]
+            at = self._place_of(name)
+            image[at : at + len(value) if isinstance(value, list) else at + 1] = value
         for place, (creature, kind) in enumerate(zip(plan.placed, kinds, strict=True)):
             for slot, value in self._slots_of(creature, kind.number, plan.samples[plan.kinds[place]]):
                 if slot in memory.slots:
@@ -89,11 +103,15 @@ class Machine:
                 slots = layout.variant_of(one.effect), one.clock, int(one.source)
                 yield from ((("effect", name, source, part), value) for part, value in enumerate(slots))
 
-    def _set(self, image: Array, numbers: Mapping[str, Any]) -> None:
-        memory = self._program.memory
-        for name, value in numbers.items():
-            at = (memory.addresses[name] - memory.image) // NUMBER
-            image[at : at + len(value) if isinstance(value, list) else at + 1] = value
+    def _place_of(self, name: str) -> int:
+        """In an image."""
+        return (self._program.memory.addresses[name] - self._program.memory.image) // NUMBER
+
+    def _put_away(self, values: Sequence[int]) -> int:
+        """The address that they will have."""
+        self._lists += values
+        assert len(self._lists) <= self._program.room_for_lists
+        return self._program.lists + (len(self._lists) - len(values)) * NUMBER
 
     def _tally_addresses(self, stage: Stage) -> list[int]:
         """What is never spent reads the first number in memory, which stays 0."""
@@ -104,35 +122,38 @@ class Machine:
         return [slots[slot] + place * NUMBER if slot in slots else 0 for place, slot in each]
 
     def _load(self, instance: Instance, tactics: Sequence[Mapping[int, Tactics]]) -> None:
-        program, lists = self._program, list[int]()
+        """A search tries the same few tactics of each kind in many mixes, so only what differs is written."""
+        if instance.images is not self._images:
+            instance.images, instance.tactics = self._images, {}
+            instance.write(self._program.images, self._images.ravel())
+            instance.write(self._program.lists, self._lists)
+        for stage, of_kinds in enumerate(tactics):
+            for kind, its in of_kinds.items():
+                if instance.tactics.get((stage, kind)) is not its:
+                    instance.tactics[stage, kind] = its
+                    if (key := (stage, kind, id(its))) not in self._tactics:
+                        self._tactics[key] = its, *self._in_memory(stage, kind, its)
+                    _, places, numbers = self._tactics[key]
+                    instance.numbers[places] = numbers
 
-        def listed(values: Sequence[int]) -> int:
-            lists.extend(values)
-            return program.lists + (len(lists) - len(values)) * NUMBER
-
-        for number, (stage, its) in enumerate(zip(self._stages, tactics, strict=True)):
-            plan, image = stage.plan, self._images[number].copy()
-            by_kind = {}
-            for kind, own in its.items():
-                numbers = self._numbers_of(number, kind, own)
-                by_kind[kind] = numbers | {name: listed(numbers[name]) for name in ("entries", "priorities")}
-            numbers = {name: [by_kind[kind][name] for kind in plan.kinds] for name in by_kind[0]}
-            self._set(image, numbers | {"first_tally": listed(self._tallies[number])})
-            instance.write(program.images + number * program.image_size, image)
-        assert len(lists) <= program.room_for_lists
-        instance.write(program.lists, lists)
-
-    def _numbers_of(self, stage: int, kind: int, tactics: Tactics) -> dict[str, Any]:
-        """A search tries the same few tactics of each kind in many mixes."""
-        plan, texts = self._stages[stage].plan, [tactic.text for tactic, _ in tactics.entries]
-        never_used = sum(2**bit for bit, name in enumerate(plan.optional_features(kind)) if tactics.never_uses(name))
-        if (key := (stage, kind, tactics.first, *texts)) not in self._listed:
-            self._listed[key] = {
-                "entries": [*plan.places_of_entries(kind, tactics), -1],
-                "priorities": [tactics.priority_of(one.name) if tactics.first else 0 for one in plan.creatures],
-                "keeps_within": keeps_within(plan, tactics),
-            }
-        return self._listed[key] | {"never_used": never_used} | {name: getattr(tactics, name) for name in OF_TACTICS}
+    def _in_memory(self, stage: int, kind: int, tactics: Tactics) -> tuple[Array, Array]:
+        """The places in memory that hold a kind's tactics, and the number at each."""
+        program, plan = self._program, self._stages[stage].plan
+        priorities = [tactics.priority_of(one.name) if tactics.first else 0 for one in plan.creatures]
+        first = program.tactics // NUMBER + (stage * program.capacity + kind) * ROOM_FOR_TACTICS
+        written = dict(enumerate([*priorities, *plan.places_of_entries(kind, tactics), -1], first))
+        assert len(written) <= ROOM_FOR_TACTICS
+        never_used = (2**bit for bit, name in enumerate(plan.optional_features(kind)) if tactics.never_uses(name))
+        numbers = {name: getattr(tactics, name) for name in OF_TACTICS} | {
+            "priorities": first * NUMBER,
+            "entries": (first + len(priorities)) * NUMBER,
+            "keeps_within": keeps_within(plan, tactics),
+            "never_used": sum(never_used),
+        }
+        image = (program.images + stage * program.image_size) // NUMBER
+        for place in (place for place, its in enumerate(plan.kinds) if its == kind):
+            written |= {image + self._place_of(name) + place: number for name, number in numbers.items()}
+        return np.array(list(written)), np.array(list(written.values()))
 
     @contextmanager
     def _instance(self) -> Iterator[Instance]:

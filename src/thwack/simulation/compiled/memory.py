@@ -1,9 +1,11 @@
-"""Where a compiled battle keeps its numbers. Each has 8 bytes, and a list has one for each place."""
+"""Where a compiled battle keeps its numbers. Each has 8 bytes, and a list has one for each place.
+
+A list of lists holds the address of each, and each ends in -1.
+"""
 
 from typing import Any
 
-from thwack.simulation.arena import LASTING, LENGTHS
-from thwack.simulation.in_play import DECLARED
+from thwack.simulation.arena import DECLARED, LASTING, LENGTHS
 
 NUMBER = 8
 
@@ -26,7 +28,7 @@ class Memory:
         self.slots: dict[tuple[Any, ...], int] = {}
 
     def _add(self, name: str) -> None:
-        self.addresses[name] = self.reserve(1 if DECLARED[name] else LENGTHS.get(name, self.capacity))
+        self.addresses[name] = self.reserve(1 if DECLARED[name] is int else LENGTHS.get(name, self.capacity))
 
     def reserve(self, numbers: int) -> int:
         self.end += numbers * NUMBER

@@ -16,8 +16,8 @@ from thwack.engine.recording.recorder import TooManyPaths, TooWide
 from thwack.engine.recording.text import ARGUMENTS, by_number
 from thwack.engine.recording.translating import name_of, with_all_that_they_call
 from thwack.engine.turn.initiative import roll_initiative
-from thwack.simulation import parts, placing, rounds
-from thwack.simulation.arena import LENGTHS
+from thwack.simulation import parts, placing, rounds, streams
+from thwack.simulation.arena import GROUPS, LENGTHS
 from thwack.simulation.compiled.kinds import MOST_SOURCES, Cast, Kind, NumberPath, Possibilities
 from thwack.simulation.compiled.memory import NUMBER
 from thwack.simulation.compiled.rules import RuleRecorder
@@ -26,7 +26,8 @@ from thwack.simulation.compiled.scene import RecordedScene
 MOST_RECORDINGS = 8
 """A recording that meets something unforeseen is made again. After so many, what is still unforeseen gives up."""
 KEPT_PROGRAMS = 12
-LISTS_FOR_A_KIND = 1_500
+ROOM_FOR_TACTICS, ROOM_FOR_TALLIES = 1_800, 400
+"""So many numbers for each creature."""
 PAGE = 65_536
 
 
@@ -110,16 +111,19 @@ class Program:
         memory, at, stages = self.memory, self.memory.addresses, len(self.cast.plans)
         self.image_size = size = memory.end - memory.image
         slots = (memory.end - memory.first_slot) // (self.capacity * NUMBER)
+        lengths = LENGTHS | {"tables": len(self.tables), "gaps": self.capacity**2}
+        at |= {name: memory.reserve(length) for name, length in lengths.items() if name not in at}
         self.images = memory.reserve(stages * size // NUMBER)
-        self.room_for_lists = stages * (LISTS_FOR_A_KIND + 400) * self.capacity
+        self.tactics = memory.reserve(stages * self.capacity * ROOM_FOR_TACTICS)
+        self.room_for_lists = stages * self.capacity * (ROOM_FOR_TALLIES + 2 * len(GROUPS) * self.capacity)
         self.lists = memory.reserve(self.room_for_lists)
-        at |= {name: memory.reserve(most or len(self.tables)) for name, most in LENGTHS.items() if name not in at}
         place = "(local.set $a (i32.shl (i32.wrap_i64 (local.get $who)) (i32.const 3)))"
         kind = f"(i64.load offset={at['kind']} (local.get $a))"
         case = f"(i64.add (local.get $part) (i64.mul {kind} (i64.const {rounds.LONG_REST + 1})))"
         own = f"""
         (func $play (param $part i64)(param $who i64)(result i64)(local $a i32)(local $b i32)
           {place}{"".join(by_number(case, list(cases)))}(i64.const 0))
+        (func $lot (param i64)(result i64)(call {name_of(streams.roll_die)} (i64.const {streams.OWN})(local.get 0)))
         (func $note_step (param i64)(param i64)(result i64)(i64.const 0))
         (func $tally (param $number i64)(result i64)
           (i64.load (i32.load (i32.add (i32.load (i32.const {at["first_tally"]}))
@@ -145,7 +149,7 @@ class Program:
         (memory (export "memory") {memory.end // PAGE + 1})
         (func (export "fight") (param i64 i64)(result i64)(call $rounds.play_fights (local.get 0)(local.get 1)))
         (global $picked i32 (i32.const {at["picked"]}))"""
-        translated = with_all_that_they_call({rounds.play_fights, *recorder.translated}, at)
+        translated = with_all_that_they_call({rounds.play_fights, streams.roll_die, *recorder.translated}, at)
         if self.cast.plans[0].grid is None:  # Nobody forms up, so that need not be compiled.
             translated = (
                 one.finished(["(unreachable)"], 1) if one.name == name_of(placing.form_up) else one

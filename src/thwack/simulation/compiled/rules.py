@@ -19,10 +19,10 @@ from thwack.engine.turn.ranges import OnAField
 from thwack.engine.turn.scene import Tactics
 from thwack.engine.turn.status import WhichEffects
 from thwack.simulation import rounds
-from thwack.simulation.arena import status_fields_on
+from thwack.simulation.arena import DECLARED, GROUPS, status_fields_on
 from thwack.simulation.compiled.creatures import Layout, Slot
 from thwack.simulation.compiled.kinds import LARGEST_STATE, Cast, Kind, NumberPath, Possibilities
-from thwack.simulation.compiled.memory import Memory
+from thwack.simulation.compiled.memory import NUMBER, Memory
 from thwack.simulation.luck import Tables, Thrower, stream_of
 
 COUNTS = ("first_count", "left", "full", "hurt_at", "entries", "priorities", "never_used", "round")
@@ -52,7 +52,7 @@ class RuleRecorder(Recorder):
     def of_creature(self, name: str, role: str) -> Any:
         """One of the arena's lists."""
         text = f"(i64.load offset={self.memory.addresses[name]} (local.get ${role}))"
-        if name in COUNTS:
+        if name in COUNTS or DECLARED[name] == list[list[int]]:
             return self.reading(text, -LARGEST_STATE, LARGEST_STATE)
         is_flag = name not in ("side", "kind")
         return self.reading(text, 0, 1 if is_flag else self.capacity + len(self.cast.kinds), flag=is_flag)
@@ -90,21 +90,30 @@ class RuleRecorder(Recorder):
     def key_of(self, *values: Any) -> Any:
         return self.structures.shape_of(list(values), [])
 
-    def for_everyone(self, function: Function, body: Lines, role: str = "c", *, by_name: bool = False) -> Lines:
-        """A loop in which a role is each creature in turn."""
-        at, addresses = function.variable("i32"), self.memory.addresses
-        place = f"(i32.shl (i32.load offset={addresses['by_name']} (local.get {at})) (i32.const 3))"
+    def members(self, group: str, by_name: Any = True) -> Any:
+        """The address of the list of one of the actor's groups, by name or else as listed."""
+        named, listed = (self.of_creature(name, "a") for name in (GROUPS[group], f"{GROUPS[group]}_as_listed"))
+        return self.either(by_name, named, listed) if type(by_name) is Column else named if by_name else listed
+
+    def for_each_of(self, members: Any, function: Function, body: Lines, role: str = "c") -> Lines:
+        """A loop in which a role is each of them in turn."""
+        at, place, lines = function.variable("i32"), function.variable("i32"), list[Any]()
+        lines.append(f"(local.set {at} (i32.wrap_i64 {function.number(members, {}, lines)}))")
+        there_is_one = f"(i32.ge_s (local.tee {place} (i32.load (local.get {at}))) (i32.const 0))"
         return [
-            f"(local.set {at} (i32.const 0))(loop (local.set ${role} {place if by_name else f'(local.get {at})'})",
+            *lines,
+            f"(if {there_is_one} (then (loop (local.set ${role} (i32.shl (local.get {place}) (i32.const 3)))",
             body,
-            f"(br_if 0 (i32.lt_u (local.tee {at} (i32.add (local.get {at}) (i32.const 8)))",
-            f"(i32.shl (i32.load (i32.const {addresses['size']})) (i32.const 3)))))",
+            f"(local.set {at} (i32.add (local.get {at}) (i32.const {NUMBER})))(br_if 0 {there_is_one}))))",
         ]
 
-    def over_everyone(self, role: str, number: Any, *, is_any: bool) -> Any:
-        """The sum of a number about the actor, which is `role`, and each candidate, or whether it is true of any."""
+    def over(self, group: str, role: str, number: Any, *, is_any: bool) -> Any:
+        """The sum of a number about the actor, which is `role`, and each of a group, or whether it is true of any."""
         if type(number) is not Column and not number:
             return False if is_any else 0
+        if group == "allies":
+            is_another = self.identity("c") != self.identity("a")
+            group, number = "side", self.and_then(is_another, number) if is_any else is_another * number
 
         def write() -> str:
             with self.new_function() as function:
@@ -116,23 +125,14 @@ class RuleRecorder(Recorder):
                         f"(local.set {total} (i64.add (local.get {total}) {function.number(number, {}, body)}))"
                     )
                 function.needs_its_own_variables = True
-                self.functions.append(function.finished([self.for_everyone(function, body), f"(local.get {total})"], 1))
+                lines = [self.for_each_of(self.members(group), function, body), f"(local.get {total})"]
+                self.functions.append(function.finished(lines, 1))
                 return function.name
 
-        name = self.once(("everyone", self.key_of(number), is_any), write)
+        name = self.once(("over", group, self.key_of(number), is_any), write)
         return self.result_of(
             name, [f"(local.get ${role})(local.get $b)"], 0, 1 if is_any else self.capacity, flag=is_any
         )
-
-    def is_in(self, group: str) -> Any:
-        """Whether the candidate is in one of the actor's groups."""
-        if group in ("everyone", "legendary"):
-            return True
-        same = self.of_creature("side", "c") == self.of_creature("side", "a")
-        is_in = is_false(same) if group.startswith("foes") else same
-        is_in = is_in & (self.identity("c") != self.identity("a")) if group == "allies" else is_in
-        has_scenery = any(kind.sample.common.scenery for kind in self.cast.kinds)
-        return is_in & is_false(self.of_creature("scenery", "c")) if has_scenery else is_in
 
     def status_field(self, name: str, role: str) -> Any:
         if name == "down":
@@ -164,7 +164,7 @@ class RuleRecorder(Recorder):
 
         def work_out() -> Any:
             everyone = [self.cast.kinds[number] for number in kind.met]
-            return self.over_everyone(role, self.bears("c", everyone, is_given, self.identity("a")), is_any=True)
+            return self.over("everyone", role, self.bears("c", everyone, is_given, self.identity("a")), is_any=True)
 
         return self.once(("holds up", role, kind.number, which), work_out)
 
@@ -389,7 +389,7 @@ class _Around(OnAField):
             if self.grid:
                 away = recorder.measure(squares.gap, recorder.identity("c"), recorder.identity("a"))
                 near = recorder.and_then(near, away <= (aura.common.aura or 0) // self.grid.square)
-            return recorder.over_everyone(role, near, is_any=True)
+            return recorder.over("everyone", role, near, is_any=True)
 
         return recorder.once(
             ("auras", role, kind.number),
@@ -409,9 +409,7 @@ class _Around(OnAField):
 
 def count(recorder: RuleRecorder, role: str, group: str, status_name: str) -> Any:
     def work_out() -> Any:
-        return recorder.over_everyone(
-            role, recorder.is_in(group) & recorder.status_field(status_name, "c"), is_any=False
-        )
+        return recorder.over(group, role, recorder.status_field(status_name, "c"), is_any=False)
 
     return recorder.once(("count", role, group, status_name), work_out)
 

@@ -9,6 +9,7 @@ from thwack.engine import Attack, Creature, Effect, Grid, House, System, is_fals
 from thwack.engine.batch.column import Column
 from thwack.engine.recording.text import ARGUMENTS, Function, Lines, by_number
 from thwack.engine.rules.tactics import Tactic
+from thwack.engine.turn import picking
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status, Test, WhichEffects
@@ -194,12 +195,8 @@ class RecordedScene(Scene):
             self._lines.append(f"(local.set {count} {flag})(local.set {first} (local.get ${role}))")
             return picked
         candidate = InMemory(self, "c", kinds)
-        is_of_a_kind = (
-            True if kinds == self.kinds_in(pick.group) and pick.group != "legendary" else self._is_one_of(kinds)
-        )
-        eligible = bool(kinds) and recorder.and_then(
-            recorder.is_in(pick.group) & is_of_a_kind, pick.eligible(candidate)
-        )
+        is_of_a_kind = kinds == self.kinds_in(pick.group) or self._is_one_of(kinds)
+        eligible = bool(kinds) and recorder.and_then(is_of_a_kind, pick.eligible(candidate))
         if eligible is False:
             self._lines.append(f"(local.set {count} (i32.const 0))")
             return _Picked(self, (), count, first)
@@ -210,36 +207,38 @@ class RecordedScene(Scene):
             room = f"(i32.add (i32.add (global.get $picked) (local.get $picks)) (i32.const {start}))"
             self._lines.append(f"(local.set {first} {room})")
         self._lines.append(f"(local.set {count} (i32.const 0))")
-        body, scope, noting = list[Any](), dict[int, str](), list[Any]()
-        if pick.group in ("everyone", "foes_by_name"):
-            body.append(f"(if {function.flag(eligible, scope, body)} (then {picked.adding('(local.get $c)')}))")
-            self._lines.append(recorder.for_everyone(function, body, by_name=True))
-            return picked
-        equals, mark = (recorder.memory.addresses[name] for name in ("equals", "is_picked"))
-        if most > 1:
-            eligible = recorder.and_then(is_false(recorder.of_creature("is_picked", "c")), eligible)
-            self._lines += recorder.for_everyone(function, [f"(i64.store offset={mark} (local.get $c) (i64.const 0))"])
-        body += [f"(if {function.flag(eligible, scope, body)} (then", noting, "))"]
-        rank = self._rank(pick, candidate)
-        function.number(recorder.measure(rounds.consider, candidate.identity, rank), scope, noting)
-        lot = function.number(recorder.measure(rounds.pick_candidate), {}, taking := list[Any]())
-        taking.append(picked.adding(who := f"(i32.shl (i32.wrap_i64 {lot}) (i32.const 3))"))
-        if most > 1:
-            taking.append(f"(i64.store offset={mark} {who} (i64.const 1))")
-            taking.append(f"(br_if 1 (i32.lt_u (local.get {count}) (i32.const {most * NUMBER})))")
-        looking = recorder.for_everyone(function, body, by_name=True)
-        self._lines += ["(loop", looking, f"(if (i32.load (i32.const {equals})) (then", taking, ")))"]
+        group = pick.group.removesuffix("_by_name")
+        members = recorder.members(group, pick.by_lot if group == pick.group != "everyone" else True)
+        if pick.most > recorder.capacity and pick.rank is None and pick.by_lot is False:  # All are taken, in order.
+            body: Lines = []
+            body.append(f"(if {function.flag(eligible, {}, body)} (then {picked.adding('(local.get $c)')}))")
+            self._lines += recorder.for_each_of(members, function, body)
+        else:
+            self._take_the_best(picked, members, eligible, pick.rank(candidate) if pick.rank else 0, pick.by_lot, most)
         return picked
+
+    def _take_the_best(
+        self, picked: "_Picked[Self]", members: Any, eligible: Any, rank: Any, by_lot: Any, most: int
+    ) -> None:
+        recorder, function, at = self.recorder, self._function, self._function.variable("i32")
+        ranks, ruled_out = f"offset={recorder.memory.addresses['ranks']}", f"(i64.const {picking.RULED_OUT})"
+        body, scope, ranking = list[Any](), dict[int, str](), list[Any]()
+        test = function.flag(eligible, scope, body)
+        ranking.append(function.number(rank, scope, ranking))
+        body += [f"(i64.store {ranks} (local.get {at}) (if (result i64) {test} (then", ranking, f")(else {ruled_out})))"]
+        body.append(f"(local.set {at} (i32.add (local.get {at}) (i32.const {NUMBER})))")
+        self._lines += [f"(local.set {at} (i32.const 0))", recorder.for_each_of(members, function, body)]
+        count = f"(i64.extend_i32_u (i32.shr_u (local.get {at}) (i32.const 3)))"
+        place = function.number(recorder.measure(picking.best_place, count, by_lot), {}, taking := list[Any]())
+        best, first = f"(i32.shl (i32.wrap_i64 {place}) (i32.const 3))", function.number(members, {}, taking)
+        taking.append(f"(if (i64.ge_s {place} (i64.const 0)) (then")
+        taking.append(picked.adding(f"(i32.shl (i32.load (i32.add (i32.wrap_i64 {first}) {best})) (i32.const 3))"))
+        if most > 1:
+            taking.append(f"(i64.store {ranks} {best} {ruled_out})(br_if 1 {picked.are_fewer_than(most)})")
+        self._lines += ["(loop", taking, ")))"]
 
     def _is_one_of(self, kinds: Sequence[Kind]) -> Any:
         return sum(self.recorder.of_creature("kind", "c") == kind.number for kind in kinds) > 0
-
-    def _rank(self, pick: Pick, candidate: InMemory) -> Any:
-        """Unless equals fall by lot, the first listed comes first. Foes are listed from the next side round."""
-        recorder, place = self.recorder, candidate.identity
-        if pick.group == "foes":
-            place = place + 256 * (place < recorder.identity("a"))
-        return (pick.rank(candidate) if pick.rank else 0) * 512 + place * is_false(pick.by_lot)
 
     def foes_with(self, moment: str) -> Iterable[Self]:
         return self._choose(Pick("foes_by_name", _is_standing, None, 1_000, by_lot=False), self._kinds_with([moment]))
@@ -256,7 +255,7 @@ class RecordedScene(Scene):
         target, looping = self._function.variable("i32"), self._inner()
         self._lines += [
             f"(local.set {target} (local.get $b))",
-            self.recorder.for_everyone(self._function, looping._lines, "b"),
+            self.recorder.for_each_of(self.recorder.members("everyone", False), self._function, looping._lines, "b"),
             f"(local.set $b (local.get {target}))",
         ]
         borne = self.recorder.bears("b", kinds, may_be_borne, self.recorder.identity("a") if from_actor else None)
@@ -380,6 +379,9 @@ class _Picked(Generic[S]):
         count, first = f"(local.get {self._count})", f"(local.get {self._first})"
         kept = f"(i32.store (i32.add {first} {count}) {who})" if self.is_a_list else f"(local.set {self._first} {who})"
         return f"{kept}(local.set {self._count} (i32.add {count} (i32.const {NUMBER})))"
+
+    def are_fewer_than(self, most: int) -> str:
+        return f"(i32.lt_u (local.get {self._count}) (i32.const {most * NUMBER}))"
 
     def __iter__(self) -> Iterator[S]:
         if not self._kinds:

@@ -76,7 +76,7 @@ class InMemory(Status):
     def any_of(self, group: str, test: Test) -> Any:
         recorder = self._recorder
         passes = test(InMemory(self._scene, "c", self._scene.kinds_in(group)))
-        return recorder.over_everyone(self.role, recorder.and_then(recorder.is_in(group), passes), is_any=True)
+        return recorder.over(group, self.role, passes, is_any=True)
 
     def ask(self, question: Callable[..., Any], *args: Any) -> Any:
         return self._by_kind(lambda kind: self._recorder.ask_of(self.role, kind, question, *args))
