@@ -7,7 +7,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.rules.table import Identity
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter
-from thwack.engine.turn.features import held_back_by, is_chosen_by
+from thwack.engine.turn.features import can_afford, held_back_by, is_chosen_by
 from thwack.engine.turn.scene import Tactics
 from thwack.fight.state import FightState
 
@@ -40,6 +40,10 @@ class SavedEncounter(Encounter):
 
     def with_features_for_others(self) -> Iterable[Creature]:
         return self._indexed("features_for_others")
+
+    def user_of(self, owner: Creature, feature: Effect) -> Creature:
+        allies = (one for one in self.group(owner, "allies") if feature.name in one.held_features)
+        return next((one for one in allies if can_afford(one, one.held_features[feature.name])), owner)
 
     def allows(self, owner: Creature, feature: Effect, situation: Situation) -> bool:
         if (owner.name, feature.name) in self.named_features:

@@ -13,6 +13,7 @@ from thwack.engine.turn.features import features_of, is_an_aura
 
 OF_A_TURN = {"turn_start", "turn_end"}
 OF_A_FIELD = {"foe_leaves", "foe_enters"}
+OF_NO_ROLL = {*OF_A_FIELD, "using"}
 OF_ALLIES = ("ally_near_target", "ally_down")
 MOST_NAMED = 8
 
@@ -68,7 +69,7 @@ def _reason(duel: Duel, owner: Creature, feature: Effect, *, is_attacker: bool) 
 def _has_a_part(feature: Effect, *, is_attacker: bool) -> bool:
     if not (moments := set(feature.common.moments)):
         return any(feature.changes_to(attacks=True)) == is_attacker
-    return any(moment in OF_A_TURN or (moment in OF_THE_ATTACKER) == is_attacker for moment in moments - OF_A_FIELD)
+    return any(moment in OF_A_TURN or (moment in OF_THE_ATTACKER) == is_attacker for moment in moments - OF_NO_ROLL)
 
 
 def left_out_in_words(left_out: list[LeftOut], *, typed: bool = True) -> Iterator[str]:

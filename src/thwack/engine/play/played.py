@@ -65,6 +65,13 @@ class _Remembered(Surroundings):
     def auras_on(self, creature: Creature) -> Any:
         return self._answer(self._around.auras_on, creature)
 
+    def user_of(self, owner: Creature, feature: Effect) -> Any:
+        if not feature.is_lent:
+            return owner
+        if (key := ("lender", owner.identity, feature.name)) not in self._answers:
+            self._answers[key] = self._around.user_of(owner, feature)
+        return owner if self._answers[key].identity == owner.identity else self._answers[key]
+
     def allows(self, owner: Creature, feature: Effect, situation: Any) -> Any:
         if (key := ("allows", owner.identity, feature.name)) not in self._answers:
             self._answers[key] = self._around.allows(owner, feature, situation)

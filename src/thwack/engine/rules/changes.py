@@ -7,7 +7,7 @@ from typing import Any, Final
 from thwack.dice.formula import Formula
 from thwack.engine.fields.adding import AsWritten, added
 from thwack.engine.fields.containers import MOST_ENTRIES, ListOf, SetOf, TableOf
-from thwack.engine.fields.damage import Damage, DamagePart
+from thwack.engine.fields.damage import Damage, DamagePart, TypedDamage
 from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.kinds import Choice, Flag, Kind, Text, Whole
 from thwack.engine.fields.names import fold
@@ -67,6 +67,10 @@ def changed_values(record: Record, changes: Iterable[tuple[StatChange, Any]]) ->
             now, amount := field.kind.parse(raw) if isinstance(now, Formula | Damage) else None
         ):
             values[field.name] = _added_where(holds, now, amount)
+            continue
+        elif isinstance(holds, ManyValued) and isinstance(getattr(field.kind, "value", None), TypedDamage):
+            each = field.kind.parse(raw).items()
+            values[field.name] = now | {key: _added_where(holds, now.get(key, Damage(())), more) for key, more in each}
             continue
         else:
             now = _with_absent_entries(field.kind, now, raw)

@@ -25,16 +25,16 @@ ENDINGS = ("turn_end", "turn_start", "source_turn_end", "source_turn_start")
 LONGEST_CLOCK = 100_000
 
 IN_EVERY_SYSTEM: Final = (
-    *("attacking", "attacked", "damaged", "critical", "drops_foe"),
+    *("using", "attacking", "attacked", "damaged", "critical", "drops_foe"),
     *("foe_uses", "foe_leaves", "foe_enters", "turn_start", "turn_end"),
 )
 JUDGED_AGAIN: Final = ("misses", "hit_by", "fails_save")
-MOMENTS: Final = (*IN_EVERY_SYSTEM, *JUDGED_AGAIN, "hits", "taking_damage", "dropping")
+MOMENTS: Final = (*IN_EVERY_SYSTEM, *JUDGED_AGAIN, "hits", "taking_damage", "unharmed", "dropping")
 OF_THE_ATTACKER: Final = ("attacking", "misses", "hits", "critical", "drops_foe")
 """The other moments of an attack are its target's."""
 BEFORE_DAMAGE: Final = ("hit_by", "hits", "taking_damage", "dropping")
 """What a feature inflicts at these moments waits until the damage is dealt."""
-PICKS_AFRESH: Final = ("critical", "drops_foe", "turn_start", "turn_end")
+PICKS_AFRESH: Final = ("using", "critical", "drops_foe", "turn_start", "turn_end")
 """At these moments, what a feature does is aimed as its owner's tactics would aim it."""
 
 
@@ -84,6 +84,8 @@ class Effect(Usable):
 
     adjustments: Mapping[str, Any] | None = None
     """For an effect made up or changed on the spot, the fields that were given."""
+    is_lent: bool = False
+    """Whether an ally's feature is being used for its bearer."""
 
     set: Mapping[str, Any] = stat(Changes(), "Stats that it replaces.", default={})
     add: Mapping[str, Any] = stat(Changes(), "Stats that it adds to, after every `set`.", default={})
@@ -124,7 +126,7 @@ class Effect(Usable):
     )
     rerolls: bool = stat(Flag(), "Whether the roll is made again.", default=False)
     cancels: bool = stat(Flag(), "Whether the use, the hit, the failure or the drop does not happen.", default=False)
-    aura: int | None = stat(Distance(), "How far its changes, or its attack, reach.", default=None)
+    aura: int | None = stat(Distance(), "How far its changes, its moments or its attack reach.", default=None)
     on: str = stat(Choice("allies", "foes"), "Whom its aura is for. Its bearer counts as an ally.", default="allies")
 
     # What a system may say
@@ -146,6 +148,11 @@ class Effect(Usable):
     @property
     def keeps_from_source(self) -> bool:
         """Whether its bearer will not step nearer to whoever put it on."""
+        return False
+
+    @property
+    def spares_source(self) -> bool:
+        """Whether its bearer will not attack whoever put it on."""
         return False
 
     @property
@@ -211,6 +218,12 @@ class Effect(Usable):
         return not common.when and common.only_if is None and common.aura is None
 
     @property
+    def serves_allies(self) -> bool:
+        """Whether its owner can use it at the moments of allies within its `aura`."""
+        common = self.common
+        return common.aura is not None and bool(common.when) and common.on == "allies" and not self.makes_attacks
+
+    @property
     def runs_out(self) -> bool:
         common = self.common
         return bool(common.uses or common.spends or common.recharge)
@@ -263,7 +276,7 @@ class Effect(Usable):
             "reduces": {"taking_damage"},
             "rerolls": set(JUDGED_AGAIN),
             "adds_to_roll": set(JUDGED_AGAIN),
-            "cancels": {"attacking", "attacked", "hit_by", "fails_save", "dropping", "foe_uses"},
+            "cancels": {"attacking", "attacked", *JUDGED_AGAIN, "dropping", "foe_uses"},
         }
         for key, possible in needs_one_of.items():
             if getattr(common, key) not in (None, False) and not moments & possible:

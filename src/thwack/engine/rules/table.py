@@ -78,6 +78,10 @@ class Surroundings:
         """Each aura that may reach a creature, and whether it does."""
         return ()
 
+    def user_of(self, owner: Any, feature: Any) -> Any:
+        """Whose word a feature needs. At the table, that of the ally who lends it."""
+        return owner
+
     def allows(self, owner: Any, feature: Any, situation: Any) -> bool:
         """Whether whoever decides for a creature has it use a feature that it could use now."""
         return bool(feature.applies_unasked)

@@ -16,6 +16,7 @@ from thwack.engine.turn import clocks
 from thwack.engine.turn.conditions import Situation, all_hold
 from thwack.engine.turn.features import UNDER_WAY, WAITING, attack_of, waiting_keys
 from thwack.engine.turn.harm import help_target
+from thwack.engine.turn.lending import IN_DEBT, pay_debts
 from thwack.engine.turn.limits import Use, cleared, has_not_paid, is_available, marked, use_of
 from thwack.engine.turn.moments import Moment, in_force_alone, offer
 from thwack.engine.turn.scene import Pick, Scene
@@ -39,6 +40,8 @@ def follow_tactic(scene: Scene, tactic: Tactic, use: Use) -> None:
 
 def carry_out(scene: Scene, use: Use, aim: Aim = BY_TACTICS) -> None:
     scene.pay(use)
+    if use.cost is not None and any("using" in feature.common.when for feature in scene.features()):
+        play(scene.part("using"), _using, use.usable)
     if use.cost is None or not scene.foe_has("foe_uses"):
         _take_effect(scene, use, aim)
         return
@@ -111,7 +114,11 @@ def _afterwards(scene: Scene) -> None:
 
 
 def _has_something_to_follow(one: Status) -> Any:
-    return clocks.needs_checking(one) | _has_more_to_do(one)
+    return clocks.needs_checking(one) | _has_more_to_do(one) | _is_in_debt(one)
+
+
+def _is_in_debt(one: Status) -> Any:
+    return one.used(IN_DEBT) > 0
 
 
 def _has_more_to_do(one: Status) -> Any:
@@ -121,6 +128,10 @@ def _has_more_to_do(one: Status) -> Any:
 def follow_up(scene: Scene) -> None:
     """End what the actor can no longer keep up, and make the attacks that its features have asked for."""
     clocks.check_sustained(scene)
+    if debtor := scene.where(_is_in_debt):
+        for ally in debtor.choose(Pick("side", is_able, None, EVERYONE, by_lot=False)):
+            ally.play_on_both(pay_debts)
+        debtor.use_up(cleared, (IN_DEBT,))
     if not (busy := scene.where(_has_more_to_do)):
         return
     busy.use_up(cleared, (HAS_MORE_TO_DO,))
@@ -141,6 +152,11 @@ def _follow_through(scene: Scene, feature: Effect, key: str, picks_afresh: bool)
     if use.entries:
         _take_effect(scene, use, BY_TACTICS if picks_afresh else AT_THE_OTHER)
     scene.use_up(cleared, (key,))
+
+
+def _using(table: Table[Any], user: Creature, used: Usable) -> Creature:
+    after: Creature = offer(table, Moment("using", user, None, used)).owner
+    return after
 
 
 def _foe_uses(table: Table[Any], user: Creature, foe: Creature, used: Usable) -> tuple[Creature, Creature]:

@@ -13,7 +13,7 @@ from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table, is_false
 from thwack.engine.rules.tactics import read_tactic
 from thwack.engine.turn.conditions import Situation, any_holds
-from thwack.engine.turn.limits import after_use, is_available, use_of
+from thwack.engine.turn.limits import after_use, is_available, limits_of, use_of
 from thwack.engine.turn.scene import Tactics
 from thwack.engine.turn.status import CreatureStatus
 
@@ -28,7 +28,16 @@ def features_of(creature: Creature, which: Callable[[Effect], object]) -> Iterat
     held = [(feature, True) for feature in creature.held_features.values() if which(feature)]
     for feature, borne in (*held, *creature.effects_where(which)):
         is_barred = creature.can_be_barred(feature.name) and creature.is_barred(feature.name)
-        yield feature, borne & is_false(is_barred)
+        counts = borne & is_false(is_barred)
+        yield feature, counts & can_afford(creature, feature) if feature.serves_allies else counts
+
+
+def can_afford(owner: Creature, feature: Effect) -> Any:
+    """As `can_pay`, for when it is another's turn and moment."""
+    can = owner.can_react if feature.common.cost == "reaction" else owner.common.can_act
+    for key, amount, most, _ in limits_of(owner, feature, with_cost=False):
+        can = can & (owner.used_up.get(key, 0) <= most - amount)
+    return can
 
 
 def with_features_named_for_it(table: Table[Any], creature: C) -> C:
@@ -41,8 +50,8 @@ def with_features_named_for_it(table: Table[Any], creature: C) -> C:
 
 
 def is_an_aura(feature: Effect) -> bool:
-    """Whether it changes the stats of those around its bearer."""
-    return feature.common.aura is not None and not feature.common.moments
+    """Whether it changes the stats of those around its bearer, or can be used for them."""
+    return feature.common.aura is not None and (feature.serves_allies or not feature.common.moments)
 
 
 def without_overlaps(auras: Iterable[tuple[Effect, Any]]) -> list[tuple[Effect, Any]]:

@@ -66,7 +66,7 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
     use = Use(
         usable,
         None if is_entry else common.cost,
-        tuple(_limits(user, usable, with_cost=not is_entry)),
+        tuple(limits_of(user, usable, with_cost=not is_entry)),
         sustained and not isinstance(usable, Effect),
         once_a_turn=(*own_turn, *shared),
         once_a_round=(f"{MARK}round_{usable.uses_key}",) * (common.once == "round"),
@@ -90,7 +90,7 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
     return use._replace(entries=tuple(entries[entry.name] for entry in listed))
 
 
-def _limits(user: Creature, usable: Usable, *, with_cost: bool) -> Iterator[Limit]:
+def limits_of(user: Creature, usable: Usable, *, with_cost: bool) -> Iterator[Limit]:
     common = usable.common
     if common.uses:
         yield Limit(usable.uses_key, 1, common.uses, f"uses of {usable.name}")

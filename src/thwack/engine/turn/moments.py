@@ -27,6 +27,7 @@ from thwack.engine.turn.features import (
     with_features_named_for_it,
 )
 from thwack.engine.turn.harm import heal_by, resolve
+from thwack.engine.turn.lending import lent_to, owing_for
 from thwack.engine.turn.ranges import check_distance, range_of
 from thwack.engine.turn.status import CreatureStatus
 
@@ -116,7 +117,7 @@ def judge_attack(
     rolled = judging.roll(table, attacker, attack, target) if rolled is None else rolled
     hit = judging.succeeds(table, attacker, attack, target, rolled)
     parties: Any = attacker, attack, target
-    if attacker.has_features or target.has_features:
+    if attacker.has_features or target.has_features or table.around.has_auras:
         *parties, rolled, hit = _judged_again(table, "misses", parties, rolled, hit, judging)
         *parties, rolled, hit = _judged_again(table, "hit_by", parties, rolled, hit, judging)
         missed = Moment.of("misses", *parties, rolled=rolled)
@@ -128,7 +129,7 @@ def judge_save(table: Table[Any], attacker: Any, attack: Any, target: C, judging
     """The target saves, with the moment `fails_save`. There may be no attacker. Returns both, and whether it saves."""
     rolled = judging.roll(table, attacker, attack, target)
     saved = judging.succeeds(table, attacker, attack, target, rolled)
-    if not target.has_features:
+    if not (target.has_features or table.around.has_auras):
         return attacker, target, saved
     before = len(target.in_force)
     attacker, _, target, _, saved = _judged_again(
@@ -260,7 +261,8 @@ def _with_conditions_met(
         is_against = bool(common.against) and not is_attacker
         return is_against or common.ends_after == ends_after or not owner.is_always_changed_by(feature)
 
-    for feature, borne in (*features_of(owner, matters), *table.around.auras_on(owner)):
+    auras = (each for each in table.around.auras_on(owner) if not each[0].serves_allies)
+    for feature, borne in (*features_of(owner, matters), *auras):
         common = feature.common
         holds = borne & any_holds(common.only_if, _situation(table, owner, other, attack, feature))
         if holds is False:
@@ -305,23 +307,25 @@ def _situation(table: Table[Any], owner: Creature, other: Creature | None, used:
 
 def offer(table: Table[Any], moment: Moment, when: Any = True, which: Callable[[Effect], bool] | None = None) -> Moment:
     """The moment after each of its owner's features has had its chance."""
-    if when is False or not moment.owner.has_features or _is_closed_to_its_owner(moment):
+    if when is False or not (moment.owner.has_features or table.around.has_auras):
         return moment
-    for feature, counts in features_at(moment.owner, moment.name):
+    for feature, counts in _features_for(table, moment):
         if which is None or which(feature):
             moment, _ = _offered(table, moment, feature, counts & when & is_false(moment.cancelled), None)
     return moment
 
 
-def _is_closed_to_its_owner(moment: Moment) -> bool:
-    """The attack that a feature makes opens no moments for its maker."""
-    return moment.name in OF_THE_ATTACKER and moment.attack is not None and moment.attack.by_feature
+def _features_for(table: Table[Any], moment: Moment) -> list[tuple[Effect, Any]]:
+    """Its owner's, and then its allies'. The attack that a feature makes opens no moments for its maker."""
+    if moment.name in OF_THE_ATTACKER and moment.attack is not None and moment.attack.by_feature:
+        return []
+    return features_at(moment.owner, moment.name) + lent_to(table, moment.owner, moment.name, moment.attack)
 
 
 def _judged_again(table: Table[Any], name: str, parties: Any, rolled: Any, succeeds: Any, judging: Judging) -> Any:
     """The three parties, the roll and whether it succeeds, after each feature that is there to change that."""
     moment = Moment.of(name, *parties, rolled=rolled)
-    for feature, counts in () if _is_closed_to_its_owner(moment) else features_at(moment.owner, name):
+    for feature, counts in _features_for(table, moment):
         changes_the_roll = feature.changes_the_roll
         if name == "misses" and not changes_the_roll:  # It waits until the miss stands.
             continue
@@ -397,10 +401,11 @@ def _try(table: Table[Any], moment: Moment, feature: Effect, ready: Any, judging
     is_attacking = moment.name in OF_THE_ATTACKER and not moment.attack.by_reaction
     can = ready & can_pay(table, owner, feature, is_attacking=is_attacking)
     if can & _could_do_something(table, moment, feature) and _could_matter(table, moment, feature, judging):
-        if table.around.allows(owner, feature, _situation(table, owner, moment.other, moment.attack, feature)):
+        user = table.around.user_of(owner, feature)
+        if table.around.allows(user, feature, _situation(table, owner, moment.other, moment.attack, feature)):
             moment, used = _use(table, moment, feature, judging), True
         else:
-            table.note_offer(owner, feature, lambda: would(moment.name, feature))
+            table.note_offer(user, feature, lambda: would(moment.name, feature))
     return moment.owner, moment.other, moment.rolled, moment.damage, moment.cancelled, used
 
 
@@ -451,9 +456,10 @@ def _could_matter(table: Table[Any], moment: Moment, feature: Effect, judging: J
 @step
 def _use(table: Table[Any], moment: Moment, feature: Effect, judging: Judging | None) -> Moment:
     common, other = feature.common, moment.other
-    owner = paying_for(table, moment.owner, feature)
-    tell(table, owner, feature, "uses", True)
-    table.note_use(owner, feature)
+    owner = owing_for(moment.owner, feature) if feature.is_lent else paying_for(table, moment.owner, feature)
+    user = table.around.user_of(owner, feature)
+    tell(table, user, feature, "gains from" if feature.is_lent and user is owner else "uses", True)
+    table.note_use(user, feature)
     cancels: Any = common.cancels
     if common.grants:
         owner = put_on(table, owner, common.grants, owner)

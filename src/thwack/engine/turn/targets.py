@@ -255,7 +255,11 @@ def _is_exposed_to_its_chooser(one: Status) -> Any:
     is_held_by_another = one.chooser.bears(shuts_away)
     if is_held_by_another is not False:
         is_held_by_another = is_held_by_another & is_false(one.chooser.bears(shuts_away, one.identity))
-    return is_false(one.bears(shuts_away) | is_held_by_another)
+    return is_false(one.bears(shuts_away) | is_held_by_another | one.chooser.bears(_spares_source, one.identity))
+
+
+def _spares_source(effect: Effect) -> bool:
+    return effect.spares_source
 
 
 def shuts_away(effect: Effect) -> bool:

@@ -21,6 +21,7 @@ from thwack.engine.rules.name_checks import effects_named_by
 from thwack.engine.rules.putting_on import is_told_apart
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn.features import UNDER_WAY, attack_of, waiting_keys
+from thwack.engine.turn.lending import IN_DEBT, debt_key
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.moving import DODGING
 from thwack.errors import LimitError
@@ -297,12 +298,17 @@ class Possibilities:
         for feature in features:
             for name, where in effects_named_by(system, feature).items():
                 if not where.startswith("attack."):
-                    may_give(defined[name], foes if "inflicts" in where else [kind])
+                    may_give(
+                        defined[name], foes if "inflicts" in where else allies if feature.serves_allies else [kind]
+                    )
             for key in waiting_keys(feature):
                 self.may_use(number, key, UNDER_WAY)
                 self.may_use(number, HAS_MORE_TO_DO, 1)
             for foe in foes if "foe_uses" in feature.common.moments else ():
                 self.may_use(foe.number, CANCELLED, 2)
+            for ally in allies if feature.serves_allies else ():
+                self.may_use(ally.number, IN_DEBT, 1)
+                self.may_use(ally.number, debt_key(feature), 1)
         for name in sample.effects_of_rules():
             self.may_bear(number, defined[name])
         if kind.plan.grid and DODGING in defined:

@@ -225,7 +225,11 @@ class RecordedScene(Scene):
         body, scope, ranking = list[Any](), dict[int, str](), list[Any]()
         test = function.flag(eligible, scope, body)
         ranking.append(function.number(rank, scope, ranking))
-        body += [f"(i64.store {ranks} (local.get {at}) (if (result i64) {test} (then", ranking, f")(else {ruled_out})))"]
+        body += [
+            f"(i64.store {ranks} (local.get {at}) (if (result i64) {test} (then",
+            ranking,
+            f")(else {ruled_out})))",
+        ]
         body.append(f"(local.set {at} (i32.add (local.get {at}) (i32.const {NUMBER})))")
         self._lines += [f"(local.set {at} (i32.const 0))", recorder.for_each_of(members, function, body)]
         count = f"(i64.extend_i32_u (i32.shr_u (local.get {at}) (i32.const 3)))"
