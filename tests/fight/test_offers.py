@@ -209,3 +209,16 @@ def test_the_save_against_a_features_attack_is_entered_and_asked_as_its_makers(d
         fight.react("ana", "rebuke", dice={"ogre.save": [face]})
         assert fight.creature("ogre").hp == hp
         fight.undo()
+
+
+def test_a_feature_at_several_levels_is_one_offer_with_a_choice_of_slot():
+    creatures = {"ana": {"class": "paladin", "level": 9, "weapons": ["longsword"]}, "ogre": {"like": "ogre"}}
+    fight = Fight.start({"system": "5e", "creatures": creatures})
+    entry = fight.attack("ana", "ogre", using="longsword", hit=True, damage=1)
+    (offer,) = (one for one in entry.offers if "divine" in one["feature"])
+    assert offer["text"] == "Divine smite would add 2d8 radiant damage, or more with a slot of level 2 or 3"
+    assert offer["slots"] == [{"level": 1, "left": 4}, {"level": 2, "left": 3}, {"level": 3, "left": 2}]
+    with pytest.raises(ThwackError, match="level 4"):
+        fight.react("ana", "divine smite", slot=4)
+    assert len(fight.answer(fight.questions()[-1].id, slot=3).events[0]["rolls"]["damage"]) == 4
+    assert fight.creature("ana").left_of("3rd_slots") == 1

@@ -167,3 +167,23 @@ def test_the_save_against_a_secret_effect_is_neither_asked_for_nor_told():
         assert any(event["rolls"] for event in entry.events) == is_cursed
         told.append(fight.log(players=True))
     assert told[0] == told[1]
+
+
+@pytest.mark.parametrize("to_hit", ["miss,17,crit", ["miss", "hit", "Critical"]])
+def test_each_attack_of_several_can_be_called_a_miss_a_hit_or_a_critical(to_hit):
+    ana = {"attacks": {"sword": {"bonus": 5, "damage": "1d8"}}, "actions": {"all": {"does": ["sword"] * 3}}}
+    fight = Fight.start({"system": "5e", "creatures": {"ana": ana, "imp": {"ac": 9, "max_hp": 50}}})
+    attacks = fight.do("ana", "all", "imp", to_hit=to_hit).events[0]["attacks"]
+    assert [len(one["rolls"].get("damage", ())) for one in attacks] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("system", "half"), [("sagas", {"area": True}), ("rise", {"half_on_miss": True})])
+def test_players_are_told_of_a_miss_that_still_deals_damage(start, system, half):
+    fight = start(system)
+    attacker, *_, target = fight.order
+    fight.hide(target, numbers=True)
+    fight.edit(target, {"defense" if system == "sagas" else "defenses.armor": 40})
+    for changes in (half, {}):
+        fight.attack(attacker, target, using=next(iter(fight.creature(attacker).attacks)), to_hit=12, set=changes)
+    told = [entry["events"][0]["headline"] for entry in fight.log(players=True, last=2)["entries"]]
+    assert told == [f"Miss on {target} that still deals damage", f"Miss on {target}"]

@@ -170,6 +170,49 @@ def test_a_seat_can_cancel_its_own_prompt_and_ask_for_an_undo(shared, fight):
     assert (hp(shared, fight, "ogre"), ana.view()["undone"], ana.questions()) == (73_519, 1, [])
 
 
+@pytest.mark.parametrize("face", ["3", "19"])
+def test_once_a_seat_has_rolled_its_action_counts(shared, fight, face):
+    ana, flurry = Seat(shared, "ana", own_dice=True), {"name": "ana", "action": "flurry", "targets": ["ogre"]}
+    assert ana.act("do", **flurry).json()["seat"]["roll"]["may_cancel"]
+    asked = ana.roll(face).json()["seat"]["roll"]
+    ways_out = [ana.post("cancel", id=asked["id"]), ana.act("do", **flurry), ana.act("next")]
+    assert ([one.status_code for one in ways_out], asked["may_cancel"]) == ([403] * 3, False)
+    ana.roll("", rest=True)
+    assert shared.get(f"{fight}/log")["entries"][-1]["events"][0]["rolls"]["attack"][0] == int(face)
+
+
+def test_what_a_seat_is_told_while_it_may_still_cancel_depends_on_no_secret(shared):
+    heard = []
+    for is_plain in (True, False):
+        given = roster()
+        given["creatures"]["ana"]["attacks"]["word"] = {"damage": "4d6 psychic", "kills_up_to": 20}
+        if not is_plain:
+            given["creatures"]["ogre"] |= {"hp": 9, "features": {"blur": {"against": {"disadvantage": True}}}}
+            given["creatures"]["lurker"]["features"] = {
+                "dread": {"aura": 30, "on": "foes", "add": {"attack.bonus": -2}}
+            }
+        fight = shared.start(given, initiative=ORDER | {"ana": 1, "lurker": 0 if is_plain else 5})
+        shared.act(fight, "effect", names="ana", effect="marked" if is_plain else "stunned", secret=True)
+        while shared.get(f"{fight}?players=true")["turn"] != "ana":
+            shared.act(fight, "next")
+        ana = Seat(shared, "ana", own_dice=True)
+        ana.heard.clear()
+        for using in ("sword", "blast", "word"):
+            ana.act("attack", attacker="ana", targets=["ogre"], using=using)
+            assert ana.post("cancel", id=ana.questions()[0]["id"]).is_success
+        assert ana.act("delay").status_code == 422
+        heard.append(re.sub(r'"(id|by)": "\w+"', "", "\n".join(ana.heard)))
+    assert heard[0] == heard[1]
+
+
+def test_what_only_a_secret_forbids_goes_to_the_game_master_and_cannot_be_withdrawn(shared, fight):
+    shared.act(fight, "effect", names="ana", effect="stunned", secret=True)
+    ana = Seat(shared, "ana")
+    (asked,) = ana.act("attack", attacker="ana", targets=["ogre"], using="sword").json()["seat"]["questions"]
+    assert ana.post("cancel", id=asked["id"]).status_code == 403
+    assert "stunned" in shared.get(fight)["questions"][0]["text"] and "stunned" not in str(ana.heard)
+
+
 def test_a_request_that_is_sent_again_lands_once_and_is_told_so(shared, fight):
     ana = Seat(shared, "ana")
     swing = {"attacker": "ana", "targets": ["ogre"], "using": "sword", "request": "one"}
@@ -384,6 +427,7 @@ def test_whatever_a_seat_sends_it_learns_no_secret_and_acts_for_nobody_else(shar
             assert entry["actor"] == "ana"
             assert "lurker" not in json.dumps(entry["events"])
             shared.act(fight, "undo")
+        assert all(one["may_cancel"] for one in ana.questions())
 
     send()
     assert statuses == {200, 403, 422}

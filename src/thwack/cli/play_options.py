@@ -61,7 +61,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 def called_options(command: Callable[..., Any]) -> Any:
     """The totals that players call out. The command takes them as `to_hit`, `hit`, `critical` and `damage`."""
     options = (
-        click.option("--to-hit", metavar="N", help="The total to hit, modifiers included. For several attacks: 27,14."),
+        click.option("--to-hit", metavar="N", help="The total to hit, modifiers included. For several: 27,crit,miss."),
         click.option("--hit", is_flag=True, help="It hits, with no roll."),
         click.option("--critical", is_flag=True, help="It is a critical hit, with no roll."),
         click.option("--damage", metavar="N", help="The damage, modifiers included, before the target's defences."),

@@ -14,7 +14,7 @@ from thwack.fight.running import Run
 from thwack.fight.state import FightState, several
 from thwack.roster.matchup import Matchup, Pairing
 
-Totals = int | str | Sequence[int] | None
+Totals = int | str | Sequence[int | str | None] | None
 AttackChanges = Annotated[
     Changes | None,
     Given(
@@ -27,7 +27,7 @@ _TARGETS = "Creatures, sides or patterns. `claw:NAME` aims one entry of an actio
 
 
 class Calling(Shared, total=False):
-    to_hit: Annotated[Totals, Given("--to-hit N", "The total to hit, modifiers included. For several attacks: 27,14.")]
+    to_hit: Annotated[Totals, Given("--to-hit N", "The total to hit, modifiers included. For several: 27,crit,miss.")]
     hit: Annotated[bool, Given("--hit", "It hits, with no roll.")]
     critical: Annotated[bool, Given("--critical", "It is a critical hit, with no roll.")]
     damage: Annotated[Totals, Given("--damage N", "The damage with modifiers, before defences: 9, or 5 cold + 4 fire.")]

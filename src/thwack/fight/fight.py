@@ -27,14 +27,24 @@ from thwack.fight import (
     views,
 )
 from thwack.fight import order as ordering
-from thwack.fight.declaring import DECLARED, Declaration, DiceArguments, Given, Names, Request, Revision, declared
+from thwack.fight.declaring import (
+    DECLARED,
+    Declaration,
+    DiceArguments,
+    Given,
+    Level,
+    Names,
+    Request,
+    Revision,
+    declared,
+)
 from thwack.fight.declaring import Source as Source
 from thwack.fight.dice import CommandDice, NeededRoll, RollNeededError
 from thwack.fight.entries import Entry
 from thwack.fight.migration import migrate
 from thwack.fight.players import for_players
 from thwack.fight.players_log import PlayersLog
-from thwack.fight.questions import Question, keep, question_with, waiting
+from thwack.fight.questions import ForbiddenError, Question, WrongAnswerError, keep, question_with, waiting
 from thwack.fight.running import Run
 from thwack.fight.snapshot import Snapshot
 from thwack.fight.state import FightState
@@ -317,12 +327,18 @@ class Fight:
         *,
         total: Annotated[int | None, Given("--total N", "The roll's total, with its `bonus` if it has one.")] = None,
         rest: Annotated[bool, Given("--rest", "Thwack makes the other rolls too.")] = False,
+        slot: Level = None,
         own_dice: Sequence[str] | None = None,
+        by: str | None = None,
         request: Request = None,
     ) -> Entry | Question:
         """Answer a question that waits: enter a roll, take an offer, or approve what a player has asked for."""
         with self._state(write=True, request=request) as (state, store):
             question = question_with(state, store, id)
+            if slot not in (None, *(one["level"] for one in question.slots)):
+                raise WrongAnswerError(f"That is not offered with a slot of level {slot}.")
+            if question.kind == "offer":
+                question = replace(question, by=by, arguments=question.arguments | ({"slot": slot} if slot else {}))
             if rest:
                 own_dice = ()
             if own_dice is not None:
@@ -334,6 +350,8 @@ class Fight:
         """Drop a question that waits: give up its action, pass over an offer, or turn a player's request down."""
         with self._state(write=True, request=request) as (state, store):
             question = question_with(state, store, id, refused_too=True)
+            if by is not None and not question.may_cancel:
+                raise ForbiddenError("It is too late to cancel. Finish it, and then ask the game master for an undo.")
             store.drop_question(id)
             if question.by not in (None, by) and not question.refused:
                 keep(store, replace(question, refused=True))

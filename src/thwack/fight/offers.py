@@ -1,5 +1,6 @@
 """Features at the table: those that people name, and those that are offered because they need their owner's word."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from thwack.engine.play.played import Offer, Played
 from thwack.engine.play.results import AttackResult
 from thwack.engine.turn.features import features_of
 from thwack.errors import RosterError
-from thwack.fight.shapes import Offered
+from thwack.fight.shapes import Offered, Slot
 from thwack.fight.state import FightState
 
 
@@ -34,6 +35,38 @@ def read_features(state: FightState, written: Iterable[str], user: str | None) -
 def offered(offer: Offer, played: Played[Any], *, in_secret: bool) -> Offered:
     told = Offered(name=offer.name, feature=offer.feature, text=offer.text)
     return told | {"secret": True} if in_secret or offer.secret or _shows_a_secret(offer, played) else told
+
+
+def slot_of_counter(counter: str) -> int:
+    """A counter such as `2nd_slots` holds slots of that level. For any other this is 0."""
+    return int(counter[0]) if counter.endswith("_slots") and counter[0].isdecimal() else 0
+
+
+def at_each_level(owner: Creature, feature: str) -> dict[int, Effect]:
+    """By the slot that each spends: `smite` and `smite_2` are one feature at two levels."""
+    plain = re.sub(r"_\d$", "", feature)
+    found = {
+        level: one
+        for name, one in usable_features(owner).items()
+        for level in map(slot_of_counter, one.common.spends)
+        if level and name in (plain, f"{plain}_{level}")
+    }
+    return dict(sorted(found.items()))
+
+
+def with_levels_joined(state: FightState, offers: dict[tuple[str, str], Offered]) -> Iterator[Offered]:
+    """A feature at several levels is offered once, at the lowest."""
+    for (name, feature), offer in offers.items():
+        owner = state.get(name)
+        levels = {level: one for level, one in at_each_level(owner, feature).items() if (name, one.name) in offers}
+        if len(levels) < 2:
+            yield offer
+        elif levels[min(levels)].name == feature:
+            slots = [
+                Slot(level=level, left=min(map(owner.left_of, one.common.spends))) for level, one in levels.items()
+            ]
+            higher = " or ".join(map(str, list(levels)[1:]))
+            yield offer | {"text": f"{offer['text']}, or more with a slot of level {higher}", "slots": slots}
 
 
 def _shows_a_secret(offer: Offer, played: Played[Any]) -> bool:

@@ -55,6 +55,25 @@ def for_players(state: FightState, revision: int, undone: int) -> FightView:
     }
 
 
+def as_players_know_it(state: FightState, own: str | None) -> None:
+    """Take every secret out of a state that will not be stored. Hidden creatures get the numbers of an open one."""
+    unseen = dict(state.names_in("unseen"))
+    if state.turn.name in unseen:
+        was, state.turn = state.turn, shown_turn(state, unseen)
+        for key in ("had_turn", "waiting") if state.turn.round > was.round else ():
+            state.clear(key)
+    state.places = {name: score for name, score in state.order.items() if name not in unseen}
+    for name in filter(state.has, unseen):
+        state.leave(name)
+    known = {one.name: without_secret_effects(one) for one in state.everyone()}
+    hidden = {name for name, one in known.items() if is_hidden(state, one)}
+    model = known[own or next(name for name in known if name not in hidden)].as_stored()
+    numbers = {name: value for name, value in vars(model).items() if name in model.stored and name != "side"}
+    for name, one in known.items():
+        stand_in = one.as_stored().but(**numbers, held_features={}) if name in hidden else one
+        state.put(stand_in.bearing(one.active_effects))
+
+
 def shown_turn(state: FightState, unseen: Container[str]) -> Turn:
     """During an unseen creature's turn, players are already shown the next one that they will see."""
     turn = Turn(state.turn.round, state.turn.name)

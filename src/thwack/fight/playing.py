@@ -14,8 +14,9 @@ from thwack.fight.declaring import DECLARED
 from thwack.fight.dice import CommandDice, DueRoll, Kept, RollNeededError
 from thwack.fight.entries import Entry, whose_turn
 from thwack.fight.offers import usable_features
+from thwack.fight.players import as_players_know_it
 from thwack.fight.players_log import PlayersLog
-from thwack.fight.questions import Question, keep, read_roll, turn_for, waiting
+from thwack.fight.questions import OF_ONE_TURN, ForbiddenError, Question, keep, read_roll, turn_for, waiting
 from thwack.fight.running import Run
 from thwack.fight.state import FightState, state_before
 from thwack.fight.store import Store
@@ -62,7 +63,11 @@ def log(store: Store, state: FightState, entry: Entry) -> Entry:
     for offer in entry.offers:
         name, text = offer["name"], f"{offer['name']}: {offer['text']}"
         arguments = {"name": name, "feature": offer["feature"]}
-        words: Any = {"text": text, "players_text": "" if offer.get("secret") else text}
+        words: Any = {
+            "text": text,
+            "players_text": "" if offer.get("secret") else text,
+            "slots": offer.get("slots", ()),
+        }
         keep(
             store, Question(kind="offer", command="react", arguments=arguments, name=name, entry=entry.number, **words)
         )
@@ -72,9 +77,18 @@ def log(store: Store, state: FightState, entry: Entry) -> Entry:
 def put(state: FightState, store: Store, question: Question) -> Entry | Question:
     for other in waiting(state, store) if question.by is not None else ():
         if other.by == question.by and (other.refused or other.kind != "roll" or question.kind == "roll"):
-            store.drop_question(other.id)
+            if other.may_cancel:
+                store.drop_question(other.id)
+            elif question.command != "undo":
+                raise ForbiddenError("Your last action is not finished, so nothing was done.")
     question = replace(question, turn=turn_for(state, question.by))
-    return _Pending(state.system, store, question).go_on() if question.kind == "roll" else keep(store, question)
+    if question.kind != "roll":
+        return keep(store, question)
+    pending = _Pending(state.system, store, question)
+    if question.by is not None and (first := pending.first_roll_with_no_secrets()):
+        asking = question.asking(first, first.due.rolled_by, ())
+        return keep(store, replace(asking, may_withdraw=True))
+    return pending.go_on(for_a_player=question.by is not None)
 
 
 def answer(
@@ -87,18 +101,15 @@ def answer(
         store.drop_question(question.id)
     else:
         for other in waiting(FightState(system, store.get, store.done + 1), store):
-            if other.kind == "roll" and (other.command, other.arguments) == (question.command, question.arguments):
+            if other.kind != "offer" and (other.command, other.arguments) == (question.command, question.arguments):
                 return other
     if question.command == "undo":
         store.move_to(question.entry - 1)
         return Entry(**store.entries(question.entry, question.entry)[0])
-    pending = _Pending(system, store, question)
+    pending = _Pending(system, store, replace(question, may_withdraw=False))
     if question.kind == "roll":
-        # An edit since it was asked may have taken the roll away, or put another before it.
-        stopped = pending.as_far_as_it_goes()
-        if isinstance(stopped, RollNeededError) and stopped.due.place == question.place:
-            pending.keep_dice({question.place: read_roll(stopped, faces, total)})
-    return pending.go_on()
+        pending.take_answer(faces, total, is_first=question.may_withdraw)
+    return pending.go_on(for_a_player=question.kind != "approval" and question.by is not None)
 
 
 class _Pending:
@@ -108,9 +119,39 @@ class _Pending:
         self._system, self._store, self.question = system, store, question
         self._play, self._shared = DECLARED[question.command].bound((), question.arguments)
 
-    def go_on(self) -> Entry | Question:
+    def first_roll_with_no_secrets(self) -> RollNeededError | None:
+        """A player's action is first tried on what players know, so its first roll, or a refusal, tells nothing.
+
+        Until that roll is made the player may cancel. Once it has been played on the real fight, it counts.
+        """
+        question = self.question
+        dice = CommandDice(seed=0, waits_for=question.is_for_a_player if question.own_dice else lambda due: True)
+        run = new_run(self._system, self._store, dice)
+        as_players_know_it(run.state, question.in_turn_of)
+        try:
+            self._play(run)
+        except RollNeededError as stopped:
+            # Whose turn comes next, and so who rolls in it, may be a secret.
+            return stopped if question.is_for_a_player(stopped.due) and question.command not in OF_ONE_TURN else None
+        return None
+
+    def take_answer(self, faces: str | Sequence[object] | None, total: int | None, *, is_first: bool) -> None:
+        """An edit since it was asked may have taken the roll away, or put another before it."""
+        stopped = self.first_roll_with_no_secrets() if is_first else self.as_far_as_it_goes()
+        if isinstance(stopped, RollNeededError) and stopped.due.place == self.question.place:
+            self.keep_dice({self.question.place: read_roll(stopped, faces, total)})
+
+    def go_on(self, *, for_a_player: bool) -> Entry | Question:
         """Its entry if it needs nobody's roll, and otherwise the question that now waits."""
-        if isinstance(result := self.as_far_as_it_goes(), RollNeededError):
+        try:
+            result = self.as_far_as_it_goes()
+        except ThwackError as refusal:
+            if not for_a_player:
+                raise
+            # Only a secret can be the cause, so the game master must hear of it, and the player must not.
+            text = f"A player's action needs your ruling. {refusal}"
+            return keep(self._store, self.question.for_approval(text, "Your last action", may_withdraw=False))
+        if isinstance(result, RollNeededError):
             name = result.due.rolled_by if self.question.is_for_a_player(result.due) else None
             return keep(self._store, self.question.asking(result, name, self._secrets(result.due)))
         return log(self._store, *result)

@@ -7,16 +7,16 @@ nothing that was typed, and it is played on the fight as that stands when the an
 import secrets
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from thwack.engine import spoken
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.play.entered import check_total, whole_numbers
-from thwack.errors import DiceError, StaleError
+from thwack.errors import DiceError, StaleError, ThwackError
 from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_faces, kept_total
 from thwack.fight.players import shown_turn
 from thwack.fight.reacting import has_had_a_turn_since
-from thwack.fight.shapes import ShownQuestion
+from thwack.fight.shapes import ShownQuestion, Slot
 from thwack.fight.state import FightState, state_before
 from thwack.fight.store import Store
 
@@ -24,8 +24,12 @@ OF_ONE_TURN = ("next", "auto", "delay")
 """These commands mean something else once the turn has passed."""
 
 
-class WrongRollError(DiceError):
-    """Its message tells only of the roll that was asked for, so a player may see it."""
+class WrongAnswerError(DiceError):
+    """Its message tells only of what was asked, so a player may see it."""
+
+
+class ForbiddenError(ThwackError):
+    """What a player may not do, or not now."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +51,9 @@ class Question:
     """The creature whose turn that player takes it to be."""
     refused: bool = False
     """A request that was turned down is kept until its player has seen that."""
+    may_withdraw: bool = False
+    """Whether that player may drop it: only if nothing has been played on the fight with its secrets."""
+    slots: Sequence[Slot] = ()
     roll: dict[str, Any] = field(default_factory=dict)
     """What is to be rolled: its `dice`, `bonus` and so on."""
     own_dice: Sequence[str] = ()
@@ -65,9 +72,21 @@ class Question:
 
     def to_dict(self, *, players: bool = False) -> ShownQuestion:
         text = self.players_text if players else self.text
-        shown = ShownQuestion(id=self.id, kind=self.kind, text=text, name=self.name, by=self.by, refused=self.refused)
-        more: Any = {"feature": self.arguments["feature"]} if self.kind == "offer" else self.roll
-        return {**shown, **more}
+        shown: Any = {key: getattr(self, key) for key in ("id", "kind", "name", "by", "refused", "may_cancel")}
+        shown |= {"feature": self.arguments["feature"]} if self.kind == "offer" else self.roll
+        shown |= {"slots": self.slots} if self.slots else {}
+        return cast(ShownQuestion, shown | {"text": text})
+
+    @property
+    def may_cancel(self) -> bool:
+        return self.may_withdraw or self.refused or self.kind == "offer"
+
+    def for_approval(self, text: str, players_text: str, *, may_withdraw: bool) -> "Question":
+        arguments = self.arguments | ({"override": True} if self.command in ("attack", "do") else {})
+        words: Any = {"text": text, "players_text": players_text, "id": secrets.token_hex(3)}
+        return replace(
+            self, kind="approval", arguments=arguments, name=None, roll={}, may_withdraw=may_withdraw, **words
+        )
 
     def waits_for(self, due: DueRoll) -> bool:
         return self.ask_all or self.is_for_a_player(due)
@@ -118,7 +137,7 @@ def read_roll(stopped: RollNeededError, faces: str | Sequence[object] | None, to
         pass
     called = f"{needed.dice}{bonus:+}" if total is not None and bonus else needed.dice
     advice = "Type each face" + ", or their sum without modifiers" * (takes_total and _is_a_sum_of_several(stopped))
-    raise WrongRollError(f"{quoted(typed or total)} is not a roll of {called}. {advice}.")
+    raise WrongAnswerError(f"{quoted(typed or total)} is not a roll of {called}. {advice}.")
 
 
 def _is_a_sum_of_several(stopped: RollNeededError) -> bool:

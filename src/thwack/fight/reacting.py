@@ -7,9 +7,9 @@ from thwack.engine import Afterthought, Creature, spoken
 from thwack.engine.fields.names import fold, named
 from thwack.errors import FightError, RuleError
 from thwack.fight import turns
-from thwack.fight.declaring import DECLARED, Given, Shared, command
+from thwack.fight.declaring import DECLARED, Given, Level, Shared, command
 from thwack.fight.entries import Entry, afterthought_title
-from thwack.fight.offers import read_features, usable_features
+from thwack.fight.offers import at_each_level, read_features, usable_features
 from thwack.fight.running import Run
 from thwack.fight.state import TURN_SLOTS, FightState
 
@@ -19,6 +19,8 @@ def react(
     run: Run,
     name: Annotated[str, Given("NAME", "Whose feature it is.")],
     feature: Annotated[str, Given("FEATURE", "One that was offered.")],
+    *,
+    slot: Level = None,
     **_: Unpack[Shared],
 ) -> Entry:
     """Play the last action again with the same dice, and this feature. One undo goes back to the action without it."""
@@ -30,6 +32,10 @@ def react(
         raise FightError(f"Nothing has happened that {owner.name} could use {spoken(feature)} on.")
     then = run.earlier(last["first"])
     ((name, feature),) = read_features(then if then.has(owner.name) else state, [f"{owner.name}.{feature}"], None)
+    if slot is not None:
+        if (chosen := at_each_level(owner, feature).get(slot)) is None:
+            raise RuleError(f"{name} cannot use {spoken(feature)} with a slot of level {slot}.")
+        feature = chosen.name
     if has_had_a_turn_since(name, run.earlier(last["number"] + 1), state):
         raise FightError(f"{name}'s turn has started or ended since the last action. Undo back to that first.")
     return _with_feature(run, last, name, feature)

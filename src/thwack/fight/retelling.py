@@ -229,8 +229,12 @@ class Retelling:
         if "hit" not in event:
             return words
         verdict = "Critical hit" if event["critical"] else "Hit" if event["hit"] else "Miss"
-        saving = f"{name} {'fails its save' if event['hit'] else 'saves'}"
-        return (saving if event.get("by_save") else f"{verdict} on {name}") + (f". {words}" if words else "")
+        verdict += f" on {name}"
+        if event.get("by_save"):
+            verdict = f"{name} {'fails its save' if event['hit'] else 'saves'}"
+        elif not event["hit"] and (event["damage"] or "damage" in event["rolls"] | event["totals"]):
+            verdict += " that still deals damage"
+        return verdict + (f". {words}" if words else "")
 
     @cached_property
     def _within(self) -> dict[str, Any]:

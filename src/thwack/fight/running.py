@@ -18,7 +18,7 @@ from thwack.fight.declaring import Names
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter
 from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps
-from thwack.fight.offers import offered, read_features, usable_features
+from thwack.fight.offers import offered, read_features, usable_features, with_levels_joined
 from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, is_unseen, several, slot_of
@@ -113,7 +113,8 @@ class Run:
             for offer in played.offers:
                 in_secret = use is not None and self._is_secret_use(use)
                 found.setdefault((offer.name, offer.feature), offered(offer, played, in_secret=in_secret))
-        return [offer for offer in found.values() if not self._costs_what_a_named_feature_took(offer)]
+        found = {key: offer for key, offer in found.items() if not self._costs_what_a_named_feature_took(offer)}
+        return list(with_levels_joined(self.state, found))
 
     def _costs_what_a_named_feature_took(self, offer: Offered) -> bool:
         """A feature that comes before the named one is offered while the reaction, say, is still there."""

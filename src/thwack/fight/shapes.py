@@ -13,12 +13,19 @@ class Left(TypedDict):
     """Of the action that it has started. Until then, the most that its action could make."""
 
 
+class Slot(TypedDict):
+    level: int
+    left: int
+
+
 class Offered(TypedDict):
     """A feature that could have mattered, and needs its owner's word."""
 
     name: str
     feature: str
     text: str
+    slots: NotRequired[list[Slot]]
+    """If it can be used at several levels. `react` takes one as its `slot`."""
     secret: NotRequired[bool]
     """True if players are not shown it."""
 
@@ -36,8 +43,12 @@ class ShownQuestion(TypedDict):
     """The id of the seat that began it, or null for the game master."""
     refused: bool
     """Whether the game master has turned it down. Only its seat still sees it."""
+    may_cancel: bool
+    """Whether a seat may drop it. It may not once its action could have shown a secret."""
     feature: NotRequired[str]
     """What is offered."""
+    slots: NotRequired[list[Slot]]
+    """If that can be used at several levels. `answer` takes one as its `slot`."""
     roll: NotRequired[str]
     """The name of the roll. This and the keys after it are only for a roll."""
     dice: NotRequired[str]

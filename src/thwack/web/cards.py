@@ -8,6 +8,7 @@ from thwack.engine import Creature, Effect, House, Record, System, count, spoken
 from thwack.engine.fields.declaring import NO_DEFAULT
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
+from thwack.fight.offers import slot_of_counter
 from thwack.fight.text import clock_text
 from thwack.fight.views import View
 from thwack.lab.wording import key_in_words
@@ -113,8 +114,8 @@ def _slots(creature: Creature, usable: Usable) -> Iterator[View]:
     """What has a `slot` spends a counter such as `2nd_slots`, and may spend one of a higher level instead."""
     if (lowest := vars(usable).get("slot")) and isinstance(lowest, int):
         for name in creature.common.counters:
-            if name.endswith("_slots") and name[0].isdecimal() and int(name[0]) >= lowest:
-                yield {"level": int(name[0]), "left": max(creature.left_of(name), 0)}
+            if (level := slot_of_counter(name)) >= lowest:
+                yield {"level": level, "left": max(creature.left_of(name), 0)}
 
 
 def defense_stats(creature: type[Creature]) -> list[str]:

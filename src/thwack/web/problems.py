@@ -10,16 +10,13 @@ from starlette.exceptions import HTTPException
 
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError, LimitError, StaleError, ThwackError, nearest
+from thwack.fight.questions import ForbiddenError
 from thwack.web import limits
 from thwack.web.workers import BusyError
 
 
 class MissingError(ThwackError):
     """An address that names nothing."""
-
-
-class ForbiddenError(ThwackError):
-    """What a seat may not do, or not now."""
 
 
 NEEDS_SEAT = "This needs a seat's key, as `Authorization: Bearer KEY`. The seat may have been revoked."

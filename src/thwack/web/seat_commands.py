@@ -6,7 +6,6 @@ passed on. So no answer tells an unseen creature from one that is not there, or 
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 from thwack.engine import spoken
@@ -19,10 +18,9 @@ from thwack.fight import Fight, Question
 from thwack.fight.entries import use_title
 from thwack.fight.means import Means
 from thwack.fight.offers import usable_features
-from thwack.fight.questions import WrongRollError
+from thwack.fight.questions import ForbiddenError, WrongAnswerError
 from thwack.fight.state import several
 from thwack.web import limits
-from thwack.web.problems import ForbiddenError
 from thwack.web.seats import Seat, Seats
 from thwack.web.table import PlayersTable, players_actions
 
@@ -72,6 +70,7 @@ def ask_for_undo(table: PlayersTable, seat: Seat, request: str | None) -> None:
         entry=entry["number"],
         text=text,
         players_text="Undo your last action",
+        may_withdraw=True,
     )
     table.fight.put(question, request=request and seat.request_key(request))
 
@@ -83,12 +82,12 @@ def answer(
         raise ForbiddenError("That is for someone else to answer.")
     rollers = [name for name in own_rollers(table.view, seats) if not (rest and name in seat.creatures)]
     with _keeping_secrets():
-        table.fight.answer(id, **roll, own_dice=rollers, request=request and seat.request_key(request))
+        table.fight.answer(id, **roll, own_dice=rollers, by=seat.id, request=request and seat.request_key(request))
 
 
 def cancel(table: PlayersTable, seat: Seat, id: str, request: str | None) -> None:
     question = _shown_question(table, seat, id)
-    if question.by != seat.id and question.kind != "offer" and question.command != "react":
+    if question.by != seat.id and question.kind != "offer":
         raise ForbiddenError("Only whoever began it can cancel it. Leave the box empty, and Thwack rolls.")
     table.fight.cancel(id, by=seat.id, request=request and seat.request_key(request))
 
@@ -135,10 +134,7 @@ def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
         named(usable_features(means.creature), written.removeprefix(f"{actor}."), f"{actor} has no feature")
     title = use_title("do", actor, usable.name, list(dict.fromkeys(targets)))
     reason = means.lacking_for(usable, len(plain), arguments.get("set") or {})
-    # A refusal would give away the secret effect that keeps it from acting.
-    secret = "" if table.secret_snapshot.roster.creatures[actor].common.can_act else f"{actor} cannot act"
-    overriding = replace(question, arguments=arguments | {"override": True})
-    return _for_approval(overriding, seat, title, reason, secret) if reason or secret else question
+    return _for_approval(question, seat, title, reason) if reason else question
 
 
 def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
@@ -165,9 +161,8 @@ def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
     return _for_approval(question, seat, title, reason) if reason else question
 
 
-def _for_approval(question: Question, seat: Seat, title: str, reason: str, secret: str = "") -> Question:
-    text, players_text = f"{seat.player} asks: {title}. {reason or secret}.", f"{title}. {reason}".rstrip(". ") + "."
-    return replace(question, kind="approval", text=text, players_text=players_text)
+def _for_approval(question: Question, seat: Seat, title: str, reason: str) -> Question:
+    return question.for_approval(f"{seat.player} asks: {title}. {reason}.", f"{title}. {reason}.", may_withdraw=True)
 
 
 def _means(table: PlayersTable, name: str) -> Means:
@@ -192,7 +187,7 @@ def _check_seen(table: PlayersTable, name: str) -> None:
 def _keeping_secrets() -> Iterator[None]:
     try:
         yield
-    except (ForbiddenError, StaleError, WrongRollError):
+    except (ForbiddenError, StaleError, WrongAnswerError):
         raise
     except ThwackError:
         raise RuleError("The rules do not allow that now, so nothing was done. Ask the game master.") from None

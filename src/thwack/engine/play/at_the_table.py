@@ -9,7 +9,7 @@ from thwack.engine.fields.damage import TYPE_FIELDS, Damage, TypedDamage
 from thwack.engine.fields.kinds import Flag, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
-from thwack.engine.play.entered import whole_numbers
+from thwack.engine.play.entered import separate, whole_number, whole_numbers
 from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.actions import Attack, Called, CreatureAction, Usable
@@ -24,11 +24,19 @@ from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import Aim
 from thwack.errors import DiceError, RosterError, RuleError, nearest
 
+VERDICTS = {
+    "hit": Called(hit=True),
+    "crit": Called(critical=True),
+    "critical": Called(critical=True),
+    "miss": Called(0),
+}
+"""What may be called for an attack in place of its total."""
+
 
 class CalledTotals(TypedDict, total=False):
     """What players call out, modifiers included. For several attacks, list the totals in order."""
 
-    to_hit: int | str | Sequence[int] | None
+    to_hit: int | str | Sequence[int | str] | None
     hit: bool
     critical: bool
     damage: int | str | Sequence[int] | None
@@ -247,31 +255,31 @@ class Calls:
                 f"There is no option {quoted(min(unknown))}. {nearest(min(unknown), CalledTotals.__annotations__)}"
             )
         with inside("hit"):
-            self._hit, self._critical = (Flag().parse(called.get(flag) or False) for flag in ("hit", "critical"))
-        to_hit, damage = called.get("to_hit"), called.get("damage")
-        self._to_hit = deque([] if to_hit is None else whole_numbers(to_hit, "a called total to hit"))
-        self._damage = deque(_called_damages(damage))
+            hit, critical = (Flag().parse(called.get(flag) or False) for flag in ("hit", "critical"))
+        self._for_all = Called(hit=hit, critical=critical)
+        self._to_hit = deque(_called_hits(called.get("to_hit")))
+        self._damage = deque(_called_damages(called.get("damage")))
+        self._has_hits, self._has_damage = bool(self._to_hit), bool(self._damage)
         self._are_paired = None in self._damage or 1 < len(self._damage) == len(self._to_hit)
         self.damage_by_attack: list[Damage | None] = []
         """Called so, the same attacks would deal the same, even if others then hit or missed."""
-        with inside("to_hit"):
-            for total in self._to_hit:
-                Whole().parse(total)
-        if self._hit and self._to_hit:
+        if hit and self._has_hits:
             raise DiceError("Call either a hit or a total to hit, not both.")
-        self.are_any = bool(self._hit or self._critical or self._to_hit or self._damage)
-        self._lists: dict[str, tuple[Sequence[object], int]] = {
-            "total to hit": (self._to_hit, len(self._to_hit)),
-            "damage": (self._damage, len(self._damage)),
-        }
-        for what, (_, given) in self._lists.items():
-            if given > 1 and not several:
+        self.are_any = hit or critical or self._has_hits or self._has_damage
+        for what, given in self._left().items():
+            if len(given) > 1 and not several:
                 raise DiceError(f"There is one attack, so call one {what}.")
 
+    def _left(self) -> dict[str, Sequence[object]]:
+        return {"total to hit": self._to_hit, "damage": self._damage}
+
     def next(self, attack: Attack) -> Called:
-        if not self._to_hit and self._lists["total to hit"][1]:
-            raise DiceError("There is another attack to make, so call a total to hit for each, in order.")
-        called = Called(next(iter(self._to_hit), None), self._hit, self._critical)
+        called = self._for_all
+        if self._has_hits:
+            if not self._to_hit:
+                raise DiceError("There is another attack to make, so call a total to hit for each, in order.")
+            own = self._to_hit[0]
+            called = called._replace(to_hit=own) if isinstance(own, int) else VERDICTS[own]
         if (damage := next(iter(self._damage), None)) is None:
             return called
         return called._replace(damage=damage.formula.flat, by_type=_by_type(attack, damage))
@@ -281,13 +289,21 @@ class Calls:
             self._to_hit.popleft()
         takes_one = bool(self._damage) and (dealt or self._are_paired)
         self.damage_by_attack.append(self._damage.popleft() if takes_one else None)
-        if dealt and not (takes_one or self._are_paired) and self._lists["damage"][1]:
+        if dealt and not (takes_one or self._are_paired) and self._has_damage:
             raise DiceError("Another attack deals damage, so call the damage for each, in order.")
 
     def unused(self) -> list[str]:
         """Notes on the totals that were not needed."""
-        spare = {what: [str(one) for one in left if one is not None] for what, (left, _) in self._lists.items()}
+        spare = {what: [str(one) for one in left if one is not None] for what, left in self._left().items()}
         return [f"The called {what} of {', '.join(left)} was not needed." for what, left in spare.items() if left]
+
+
+def _called_hits(called: object) -> list[int | str]:
+    """From `17`, `17,crit` or a list."""
+    each = [] if called is None else separate(called)
+    totals = (fold(one) if fold(one) in VERDICTS else whole_number(one, "a called total to hit") for one in each)
+    with inside("to_hit"):
+        return [one if isinstance(one, str) else Whole().parse(one) for one in totals]
 
 
 def _called_damages(called: object) -> list[Damage | None]:

@@ -85,14 +85,18 @@ def _pairs(given: object) -> Iterable[tuple[object, Any]]:
     return given.items()
 
 
-def whole_numbers(given: object, role: str) -> list[int]:
-    """From one number, a list, or text such as `4,7`."""
+def separate(given: object) -> Iterable[Any]:
+    """From one value, a list, or text such as `4,7`."""
     if isinstance(given, str):
-        given = re.sub(r"(?<=[-+]) ", "", given).replace(",", " ").split()
-    return [_number(number, role) for number in (given if isinstance(given, Iterable) else [given])]
+        return re.sub(r"(?<=[-+]) ", "", given).replace(",", " ").split()
+    return given if isinstance(given, Iterable) else [given]
 
 
-def _number(raw: object, role: str) -> int:
+def whole_numbers(given: object, role: str) -> list[int]:
+    return [whole_number(number, role) for number in separate(given)]
+
+
+def whole_number(raw: object, role: str) -> int:
     try:
         return Whole(-(10**12), 10**12).parse(raw)
     except FieldError:

@@ -11,9 +11,10 @@ from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError, StaleError, ThwackError
 from thwack.fight import Fight
 from thwack.fight.declaring import DECLARED
+from thwack.fight.questions import ForbiddenError
 from thwack.web import limits, seat_commands
 from thwack.web.access import PLAYERS_PATH, seat_of
-from thwack.web.problems import NEEDS_SEAT, ForbiddenError, MissingError, json_response
+from thwack.web.problems import NEEDS_SEAT, MissingError, json_response
 from thwack.web.routes.bodies import Body, Name, arguments_in, body_of
 from thwack.web.routes.systems import describe
 from thwack.web.saved_fights import current_path

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from thwack.web.shapes.base import Shape, Table, about, sometimes
+from thwack.fight import shapes
+from thwack.web.shapes.base import Shape, Table, about, shape_of, sometimes
 from thwack.web.shapes.fights import Card, Entry, FightView, Question
 
 _OPEN = "Not for a creature whose numbers are hidden."
@@ -24,9 +25,7 @@ class SeatList(Shape):
     seats: list[ListedSeat]
 
 
-class Slot(Shape):
-    level: int
-    left: int
+Slot: Any = shape_of(shapes.Slot)
 
 
 class Offer(Shape):
