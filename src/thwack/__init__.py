@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 from thwack.errors import DiceError, FightError, LimitError, NotationError, RosterError, RuleError, ThwackError
 
 if TYPE_CHECKING:
-    from thwack.dice import odds, roll, roll_many
+    from thwack.dice.bulk import roll_many
+    from thwack.dice.distribution import odds
+    from thwack.dice.rolling import roll
     from thwack.fight import Fight
     from thwack.lab import build, compare, day, simulate, sweep, tune
     from thwack.roster import Roster, load
@@ -47,9 +49,9 @@ _HOMES = {
     "import_stat_blocks": "thwack.roster.importing",
     "load": "thwack.roster",
     "load_system": "thwack.systems",
-    "odds": "thwack.dice",
-    "roll": "thwack.dice",
-    "roll_many": "thwack.dice",
+    "odds": "thwack.dice.distribution",
+    "roll": "thwack.dice.rolling",
+    "roll_many": "thwack.dice.bulk",
     "simulate": "thwack.lab",
     "sweep": "thwack.lab",
     "tune": "thwack.lab",

@@ -35,10 +35,8 @@ def offers(message):
         ("1d8+3 slashing plus 2d6 fire", ["1d8+3[slashing] + 2d6 fire"]),
         ("2d6 and 1d4", ["2d6 + 1d4"]),
         ("1d8 fire +3", ["1d8[fire] +3"]),
-        ("2d6 minus one", ["2d6 - 1"]),
         ("(2d6 plus 3)*2", ["(2d6 + 3)*2"]),
         ("2d6 times 10", ["2d6 * 10"]),
-        ("2d6+3 times 2", ["(2d6+3) * 2", "2d6+3 * 2"]),
         ("8d6+2 halved", ["(8d6+2) / 2"]),
         ("4d6 drop lowest", ["4d6dl1"]),
         ("4d6+2 keep the best three", ["4d6kh3+2"]),
@@ -56,13 +54,15 @@ def offers(message):
         ("5½d6", ["5d6+1d3"]),
         *((text, ["2d6+1d3"]) for text in ("2.5d6", "2 1/2d6", "21/2d6", "2½D")),
         ("10-2.5d6", ["10-(2d6+1d3)"]),
-        ("(1/2)d6", ["1d3", "(floor(1/2))d6", "(ceil(1/2))d6"]),
         ("2d6ro1 plus 1d4 plus 1d8 minus 2", ["2d6ro1 + 1d4 + 1d8 - 2"]),
         # Where the meaning is in doubt, no roll is offered.
         *(
             (text, [])
             for text in (
                 "2d6 plus strength",
+                "2d6 minus one",
+                "2d6+3 times 2",
+                "(1/2)d6",
                 "1d8 or 1d10",
                 "1d20 vs 15",
                 "2d6 fire, 1d4 cold",
@@ -118,13 +118,13 @@ def test_plain_words_stay_a_comment(words):
 @pytest.mark.parametrize(
     ("text", "dialect", "meant"),
     [
-        ("3d6! >=5", None, ["3d6!>=5", "3d6!cs>=5", "3d6! >= 5"]),
+        ("3d6! >=5", None, ["3d6! >= 5"]),
         ("4d6 >=4", "foundry", ["4d6cs>=4", "4d6 >= 4"]),
         ("4d6>4f1", None, ["4d6>=4f1", "4d6>=5f1"]),
         ("2d6r1+1d8r1", None, ["2d6ro1+1d8ro1", "2d6rr1+1d8rr1"]),
         ("2d6x10", None, ["2d6*10"]),
         ("4d6!s>4", "roll20", []),
-        ("{2d6}>=4 + 1", "roll20", ["{1d6, 1d6}>=4 + 1", "(2d6 >= 4) + 1"]),
+        ("{2d6}>=4 + 1", "roll20", []),
     ],
 )
 def test_each_offer_is_one_of_the_readings(text, dialect, meant):
@@ -133,7 +133,7 @@ def test_each_offer_is_one_of_the_readings(text, dialect, meant):
 
 @pytest.mark.parametrize("rest", [" + strength", " + 1" * 60], ids=["another fault", "long"])
 def test_a_roll_that_cannot_be_quoted_gets_the_change_to_make(rest):
-    assert "put ro in place of r to reroll once" in refusal("2d6r1" + rest)
+    assert "put ro to reroll once, or rr to reroll until clear" in refusal("2d6r1" + rest)
 
 
 def test_a_formula_is_offered_labels_and_no_comment():

@@ -117,7 +117,7 @@ def test_a_table_made_in_pieces_and_summed_in_strides_is_the_same(monkeypatch):
     whole = odds("9d6 + 7d10")
     expected = [whole.ways(20, total) for total in range(130)]
     monkeypatch.setattr("thwack.dice.exact.work.Work.product", lambda *_: 3)
-    monkeypatch.setattr("thwack.dice.distribution._RUNNING_BITS", 700)
+    monkeypatch.setattr("thwack.dice.chances._RUNNING_BITS", 700)
     pieced = odds("9d6 + 7d10")
     assert [pieced.ways(20, total) for total in range(130)] == expected
 

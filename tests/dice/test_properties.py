@@ -24,9 +24,9 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from thwack import LimitError, NotationError, ThwackError, odds, roll, roll_many
-from thwack.dice import bulk, rolls
+from thwack.dice import bulk
 from thwack.dice.parser import DIALECTS, parse
-from thwack.dice.rolling import PreparedExpression, Roll, random_throw, uniform
+from thwack.dice.rolling import PreparedExpression, Roll, random_throw, rolls, uniform
 from thwack.dice.spelling import spell_expression
 
 ANY = st.one_of(POOL, EXPRESSION)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from thwack import DiceError, LimitError, NotationError, ThwackError, roll, roll_many
-from thwack.dice import rolls
 from thwack.dice.formula import FUDGE, parse_formula
+from thwack.dice.rolling import rolls
 
 
 @pytest.mark.parametrize(

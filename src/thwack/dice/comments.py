@@ -54,8 +54,7 @@ _OPERATORS = {
     "times|x|multipl(?:y|ied) by": "*",
     "divided? by": "/",
 }
-_OPERAND = rf"(?P<word>{'|'.join(_NUMBER_WORDS)}) *$|(?=[0-9]*d[0-9%f]|[0-9]+(?![0-9a-z'])|[(\xbd])"
-_SCALES = {"halved?": "/ 2", "doubled": "* 2", "tripled": "* 3"}
+_OPERAND = r"(?=[0-9]*d[0-9%f]|[0-9]+(?![0-9a-z'])|[(\xbd])"
 _HIGH, _LOW = "high(?:est|er)?|best|top|largest", "low(?:est|er)?|worst|bottom|smallest"
 _SELECTION = (
     r"(?:(?P<keep>keep(?:ing)?|tak(?:e|ing))|(?P<drop>drop(?:ping)?|discard(?:ing)?))? ?(?:the )?"
@@ -135,7 +134,6 @@ def unexpected(cursor: Cursor, expected: str, comment_note: str = "") -> Unreada
     at, gap, rest = cursor.at, cursor.gap(), cursor.text[cursor.at :]
     word = re.split(r"(?<=.)[ +\-*/,)}\[]", rest)[0]
     shown = repr(cursor.original[at : at + len(word)][:20])
-    added = Fix(gap, at, " + ", "to add it")
     if rest[0] in ")}]":
         return cursor.error(f"this {rest[0]} has no opening bracket to match. Remove it or add one.")
     if foreign := rest[0] in "@?&" and advice_on_chat_text(rest):
@@ -143,51 +141,35 @@ def unexpected(cursor: Cursor, expected: str, comment_note: str = "") -> Unreada
     if rest[0] in "%^":
         return cursor.error("remainders, percentages and powers are not supported.")
     if re.match(r"x *[0-9(]", rest) and not re.match("x[0-9]+[<>=]", rest):
-        fixes = _phrase_fixes(cursor, at)
-        if cursor.dialect == "foundry" and word[1:].isdigit():
-            fixes = [fix._replace(purpose=fix.purpose or "to multiply") for fix in fixes]
-            fixes += _on_dice(cursor, word, at + len(word), purpose="to explode on that face")
-        return cursor.error("* multiplies, and x does not.", *fixes, note="For several rolls, use --times.")
-    if gap == at and re.match(r"\([^a-z]|\(d[0-9]", rest):
-        return cursor.error("an operator is missing.", Fix(at, at, "*", "to multiply"))
+        return cursor.error(
+            "* multiplies, and x does not.", *_phrase_fixes(cursor, at), note="For several rolls, use --times."
+        )
     if gap < at and rest[0].isdigit() and re.search(r"[a-z!]$(?<!df)", cursor.text[:gap]) and "d" not in word:
         return cursor.error("dice and their modifiers have no space inside.", Fix(gap, at, ""))
-    if rest.startswith("[[") or (gap < at and rest[0].isdigit()):
-        is_operand = re.match(r"\[\[|[0-9]+(?:d|(?![\w.]))", rest) and not re.match("[0-9]+ +[a-z]", rest)
-        return cursor.error("an operator is missing.", *([added] if is_operand else []), note=comment_note)
-    if gap < at and re.match(r"d(?:[0-9%]|f\b)", rest):
-        if cursor.follows_pool(gap):
-            return cursor.error(f"{shown} stands alone.", added, Fix(gap, at, "", "to drop dice"))
-        return cursor.error(f"{shown} stands alone.", Fix(gap, at, "", "for that many dice"), added)
+    if gap < at and re.match(r"d[0-9%]", rest) and not cursor.follows_pool(gap):
+        return cursor.error(f"{shown} stands alone.", Fix(gap, at, "", "for that many dice"))
+    if re.match(r"\[\[|\(|[0-9]|d[0-9%]", rest):
+        is_operand = gap < at and re.match(r"\[\[|[0-9]+(?:d|(?![\w.]| +[a-z]))", rest)
+        fixes = [Fix(gap, at, " + ", "to add it")] if is_operand else []
+        return cursor.error("an operator is missing, or a space is out of place.", *fixes, note=comment_note)
     if rest[0].isalpha() or rest[0] == "!":
         return _unexpected_word(cursor, word, shown, comment_note)
     return cursor.error(f"{shown} is not dice notation. {expected}", note=comment_note)
 
 
 def _unexpected_word(cursor: Cursor, word: str, shown: str, comment_note: str) -> Unreadable:
-    at, gap, stop = cursor.at, cursor.gap(), cursor.at + len(word)
+    at, stop = cursor.at, cursor.at + len(word)
     if fixes := _advantage_fixes(cursor, at) or _phrase_fixes(cursor, at):
         return cursor.error(f"{shown} is not dice notation.", *fixes, note=comment_note)
     refuse_unsupported(cursor)
-    if word[0] == "!" or not starts_other_word(cursor):
-        is_clamp = word[0] == "m"
-        fixes = _on_dice(cursor, cursor.original[at:stop], stop, purpose="for each die" if is_clamp else "")
-        if is_clamp and not cursor.follows_pool(gap):
-            fixes = []  # it may well be meant for the total
-        if fixes and cursor.text[fixes[0].start - 1] + word[0] in ("!!", "!p"):
-            fixes = []  # joined up, it would be another modifier
-        return cursor.error(
-            f"{shown} looks like a modifier, and a modifier touches its dice.", *fixes, note=comment_note
-        )
-    if doubled := re.fullmatch(r"([kd])\1*([hl])\2*([0-9]*)", word):
-        return cursor.error(f"{shown} is not a modifier.", *_on_dice(cursor, "".join(doubled.groups()), stop))
-    is_name = len(word) > 2 and word.isalpha() and not is_like_modifier(word) and not _first_roll_part(word)
-    is_name = is_name and not re.match(" *[0-9]", cursor.text[stop:])
-    return cursor.error(
-        f"{shown} is not a modifier, such as kh3, ro1 or !.",
-        *([Fix(gap, stop, f"[{cursor.original[at:stop]}]", "to make it a label")] if is_name else []),
-        note=comment_note,
-    )
+    if word[0] != "!" and starts_other_word(cursor):
+        is_name = re.fullmatch("[a-z]{3,}", word) and not _first_roll_part(word)
+        fixes = [Fix(cursor.gap(), stop, f"[{cursor.original[at:stop]}]", "to make it a label")] if is_name else []
+        return cursor.error(f"{shown} is not a modifier, such as kh3, ro1 or !.", *fixes, note=comment_note)
+    # A floor or cap may be meant for the total, and after ! a further ! or p would make another modifier.
+    is_unclear = word[0] == "m" or (word[0] in "!p" and "!" in cursor.text[:at])
+    fixes = [] if is_unclear else _on_dice(cursor, cursor.original[at:stop], stop)
+    return cursor.error(f"{shown} looks like a modifier, and a modifier touches its dice.", *fixes, note=comment_note)
 
 
 def _number_of(word: str) -> int:
@@ -202,12 +184,13 @@ def _phrase_fixes(cursor: Cursor, at: int) -> list[Fix]:
     if name and re.match(r"[-+*/<>=]", rest):
         return [Fix(gap, at, label + " " * (cursor.text[at - 1] == " "))]
     for words, sign in _OPERATORS.items():
-        if found := re.match(rf"(?:{words}) *(?:{_OPERAND})", rest):
-            operand = str(_number_of(found["word"])) if found["word"] else ""
-            return _arithmetic(cursor, at + found.end(), label, f"{sign} {operand}", may_be_last_term=True)
-    for words, operation in _SCALES.items():
-        if found := re.match(rf"(?:{words}) *$", rest):
-            return _arithmetic(cursor, at + found.end(), label, operation, may_be_last_term=False)
+        found = re.match(rf"(?:{words}) *{_OPERAND}", rest)
+        # After a sum, `times 2` may be for all of it or for its last term.
+        if found and (sign in "+-" or not re.search(r".[-+]", cursor.text[cursor.start : gap])):
+            return [Fix(gap, at + found.end(), f"{label} {sign} ")]
+    if found := re.match("(?:(?P<halved>halved?)|doubled) *$", rest):
+        roll, scale = cursor.original[cursor.start : gap], "/ 2" if found["halved"] else "* 2"
+        return [Fix(cursor.start, at + found.end(), f"({roll}{label}) {scale}")]
     return [
         fix
         for modifier, length, purpose in _modifiers(rest)
@@ -242,18 +225,6 @@ def _advantage_fixes(cursor: Cursor, at: int) -> list[Fix]:
         return []  # it already chooses, and the other way
     once = cursor.original[cursor.start : gap]
     return [Fix(cursor.start, stop, f"{{{once}, {once}}}{keep}{before}", "to roll twice and keep one")]
-
-
-def _arithmetic(cursor: Cursor, stop: int, label: str, operation: str, *, may_be_last_term: bool) -> list[Fix]:
-    gap = cursor.gap()
-    roll = cursor.original[cursor.start : gap]
-    in_place = Fix(gap, stop, f"{label} {operation}")
-    if operation[0] in "+-" or not re.search(r".[-+]", cursor.text[cursor.start : gap]):
-        return [in_place]
-    fixes = [in_place._replace(purpose="for the last term")] if may_be_last_term else []
-    if roll.count("(") == roll.count(")") and roll.count("{") == roll.count("}"):
-        fixes.insert(0, Fix(cursor.start, stop, f"({roll}{label}) {operation}", "for the whole roll"))
-    return fixes
 
 
 def _modifiers(rest: str) -> list[tuple[str, int, str]]:

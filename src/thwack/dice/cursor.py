@@ -1,8 +1,8 @@
 """A position in the text of an expression, and errors that point at it. Each fix is read back before it is offered."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from collections.abc import Callable
+from itertools import groupby
 from typing import NamedTuple
 
 from thwack.dice.limits import MAX_DIGITS
@@ -15,10 +15,9 @@ _MOST_OFFERS = 4
 _MOST_TRIES = 60  # each is a whole parse, and every ambiguous spelling doubles them
 
 # Each character becomes exactly one, so a column in the tidied text is a column in the original.
-_TIDY = str.maketrans(
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZ\u2212\u2010\u2011\u2012\u2013\u2014\xd7\xf7"
-    "\t\n\r\f\xa0\u2002\u2003\u2007\u2009\u200a\u200b\u202f\u3000\ufeff",
-    "abcdefghijklmnopqrstuvwxyz------*/" + " " * 14,
+_SPACES = dict.fromkeys(map(ord, "\t\n\r\f\xa0\u2002\u2003\u2007\u2009\u200a\u200b\u202f\u3000\ufeff"), " ")
+_TIDY = _SPACES | str.maketrans(
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZ\u2212\u2010\u2011\u2012\u2013\u2014\xd7\xf7", "abcdefghijklmnopqrstuvwxyz------*/"
 )
 _DIGITS = re.compile("[0-9]*")
 
@@ -46,64 +45,37 @@ class Unreadable(Exception):
 
 def with_advice(fault: Unreadable, read: Callable[[str], object]) -> ThwackError:
     """The error for `fault`. It quotes only whole expressions that `read` accepts."""
-    message = " ".join(filter(None, (fault.problem, _Advisor(read).advice(fault), fault.note)))
+    message = " ".join(filter(None, (fault.problem, _advice(fault, read), fault.note)))
     before, after = fault.text[: fault.at], fault.text[fault.at :]
     before = plain(before if len(before) <= _SHOWN else "..." + before[-_SHOWN:])
     after = plain(after if len(after) <= _SHOWN else after[:_SHOWN] + "...")
     return fault.kind(f"Column {fault.at + 1}: {message}\n  {before}{after}\n  {' ' * len(before)}^")
 
 
-class _Advisor:
-    def __init__(self, read: Callable[[str], object]) -> None:
-        self.read = read
-        self.tries = 0
-
-    def advice(self, fault: Unreadable) -> str:
-        offers: dict[str, str] = {}
-        for text, purposes in islice(self.mended(fault, ()), _MOST_OFFERS + 1):
-            offers.setdefault(re.sub(r"[\s\u200b\ufeff]", " ", text).strip(), " and ".join(purposes))
-        complete = self.tries <= _MOST_TRIES and len(offers) <= _MOST_OFFERS
-        if offers and complete and max(map(len, offers)) <= _LONGEST_OFFER:
-            return _choices("Write", [(repr(text), purpose) for text, purpose in offers.items()])
-        # Too long to quote, or with a fault further on that has no fix: say what to change here.
-        changes = [(_change(fix, fault.text), fix.purpose) for fix in fault.fixes if self.helps(fix, fault.text)]
-        return _choices("Here,", changes) if changes else ""
-
-    def mended(self, fault: Unreadable, purposes: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Each way to fix this fault and all that follow it, with one reading for faults that are alike."""
-        for fix in [fix for fix in fault.fixes if fix.purpose in purposes] or fault.fixes:
-            self.tries += 1
-            if self.tries > _MOST_TRIES:
-                return
-            text = fix.applied(fault.text)
-            chosen = (*purposes, fix.purpose) if fix.purpose not in ("", *purposes) else purposes
-            try:
-                self.read(text)
-            except Unreadable as next_fault:
-                yield from self.mended(next_fault, chosen)
-            except ThwackError:
-                continue
-            else:
-                yield text, chosen
-
-    def helps(self, fix: Fix, text: str) -> bool:
-        """Whether the fix is short, and leaves no fault until a later term of the sum."""
-        if max(len(fix.new), fix.stop - fix.start) > _SHOWN:
-            return False
+def _advice(fault: Unreadable, read: Callable[[str], object]) -> str:
+    """Each way to fix this fault and all that follow it, with one reading for faults that are alike."""
+    offers: list[tuple[str, str]] = []
+    waiting: list[tuple[Unreadable, Fix, tuple[str, ...]]] = [(fault, fix, ()) for fix in fault.fixes]
+    for _ in range(_MOST_TRIES):
+        if not waiting:
+            break
+        later, fix, purposes = waiting.pop(0)
+        text = fix.applied(later.text)
+        purposes = purposes if fix.purpose in ("", *purposes) else (*purposes, fix.purpose)
         try:
-            self.read(fix.applied(text))
-        except Unreadable as later:
-            return any(sign in later.text[fix.start + len(fix.new) : later.at] for sign in "+-*/,")
+            read(text)
+            offers.append((repr(" ".join(text.translate(_SPACES).split())), " and ".join(purposes)))
+        except Unreadable as next_fault:
+            alike = [one for one in next_fault.fixes if one.purpose in purposes]
+            waiting[:0] = [(next_fault, one, purposes) for one in alike or next_fault.fixes]
         except ThwackError:
-            return False
-        return True
-
-
-def _change(fix: Fix, text: str) -> str:
-    old, new = plain(text[fix.start : fix.stop].strip()), plain(fix.new.strip())
-    if old == new:
-        return "put a space on each side" if fix.new.startswith(" ") else "take out the space"
-    return f"put {new} in place of {old}" if old and new else f"add {new}" if new else f"take out {old}"
+            continue
+    is_short = len(offers) <= _MOST_OFFERS and all(len(text) <= _LONGEST_OFFER for text, _ in offers)
+    if offers and is_short and not waiting:
+        return _choices("Write", list(dict.fromkeys(offers)))
+    # Too long to quote, or with a fault further on that has no fix: say what to change here.
+    changes = [(plain(fix.new.strip()), fix.purpose) for fix in fault.fixes if fix.purpose and fix.new.strip()]
+    return _choices("Here, put", changes) if changes and all(len(new) <= _SHOWN for new, _ in changes) else ""
 
 
 def _choices(opening: str, choices: list[tuple[str, str]]) -> str:

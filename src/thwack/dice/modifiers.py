@@ -101,11 +101,7 @@ class ModifierReader:
         if not word:
             return False
         if word == "!p" and cursor.peek() in ("h", "l"):
-            raise self._fault(
-                f"!p{cursor.peek()} is either an explosion and a drop, or a penetrating explosion.",
-                self._fix("!d", "to explode and drop"),
-                self._fix("!pd", "to penetrate and drop"),
-            )
+            raise self._fault("!p before h or l is read two ways. Put !d to explode and drop, or !pd to penetrate.")
         if word in ("cs", "cf", "f", "df"):
             self._count(word)
         elif word[0] in "kdp":
@@ -152,7 +148,7 @@ class ModifierReader:
     def _clamp(self, word: str) -> None:
         number = self.cursor.number()
         if number is None:
-            raise self._fault(f"{word} needs a number straight after it, as in {word}2.", *self._closing_up())
+            raise self._fault(f"{word} needs a number straight after it, as in {word}2.")
         self._add("raise" if word[1] == "i" else "cap", Pick("=", number))
 
     def _roll_more(self, word: str) -> None:
@@ -165,8 +161,7 @@ class ModifierReader:
         if word == "x" and (cursor.peek() == "(" or (cursor.peek().isdigit() and self.dialect != "foundry")):
             raise self._times_or_explosion()
         if word == "e" and not (cursor.peek().isdigit() or cursor.peek() in ("<", ">", "=")):
-            top = [] if cursor.text[self.start - 1] == "!" else [self._fix("!", "for the top face")]
-            raise self._fault("e needs the face that explodes, as in e6.", *(self._closing_up() or top))
+            raise self._fault("e needs the face that explodes, as in e6. For the top face, put ! in its place.")
         if word == "r" and self.dialect not in ("roll20", "foundry"):
             raise self._fault(
                 "r is read two ways.",
@@ -184,12 +179,6 @@ class ModifierReader:
         if face and (self.sides is None or int(face[0]) <= self.sides):
             fixes.append(self._fix("!", "to explode on that face"))
         return self._fault("x before a number is read two ways.", *fixes, note="For several rolls, use --times.")
-
-    def _closing_up(self) -> list[Fix]:
-        """The fix for a space between a modifier and its number, if there is one."""
-        at = self.cursor.at
-        spaces = re.match(" +(?=[0-9])", self.cursor.text[at:])
-        return [Fix(at, at + spaces.end(), "")] if spaces else []
 
     def _count(self, word: str) -> None:
         if self.dialect == "avrae":
@@ -288,19 +277,12 @@ class ModifierReader:
 
 def one_sided(cursor: Cursor, at: int, sign: str) -> Unreadable:
     """The error for a comparison after dice that has a space on only one side."""
-    before = cursor.text[:at].rstrip()
-    start, stop = len(before), len(cursor.text) - len(cursor.text[at + len(sign) :].lstrip())
-    total = Fix(start, stop, f" {sign} ", _TEST_TOTAL)
-    if sign in ("==", "!="):  # neither counts dice
-        fixes = [total]
-    elif re.search(r"(?:[0-9%)}\]]|(?<![\w<>=])[0-9]*df)$", before):  # it follows a number, a bracket or Fudge dice
-        fixes = [Fix(start, stop, sign, _COUNT_DICE), total]
-    elif re.search(r"(?:cs|f)$", before):
-        fixes = [Fix(start, stop, sign)]
-    else:  # a modifier with no number takes a comparison that touches it
-        count = [] if cursor.dialect == "roll20" else [Fix(start, stop, f"cs{sign}", _COUNT_DICE)]
-        fixes = [Fix(start, stop, sign, "for the faces that the modifier acts on"), *count, total]
-    return cursor.error(f"{sign} has a space on one side only.", *fixes, at=at)
+    start, stop = len(cursor.text[:at].rstrip()), len(cursor.text) - len(cursor.text[at + len(sign) :].lstrip())
+    # After a modifier with no number, a comparison that touches it would be its own.
+    counts = sign not in ("==", "!=") and cursor.text[start - 1].isdigit()
+    fixes = [Fix(start, stop, sign, _COUNT_DICE)] * counts + [Fix(start, stop, f" {sign} ", _TEST_TOTAL)]
+    note = "" if counts else "With no spaces, it is for each die."
+    return cursor.error(f"{sign} has a space on one side only.", *fixes, at=at, note=note)
 
 
 def starts_other_word(cursor: Cursor) -> bool:

@@ -10,7 +10,6 @@ from thwack.dice.tree import FUDGE, TENS, Call, Dice, Expression, Group, Labelle
 from thwack.dice.unsupported import (
     advice_on_chat_text,
     is_one_die,
-    one_item_group,
     refuse_fractional_size,
     refuse_partial_die,
     refuse_repetition,
@@ -132,7 +131,7 @@ class _Parser(Cursor):
         if self.opener():
             items = self.bracketed()
             if character == "{" or len(items) > 1:
-                return self.group(items, start)
+                return self.group(items)
             if self.peek() != "d":
                 return items[0]
             refuse_fractional_size(self, items[0], start)
@@ -187,13 +186,17 @@ class _Parser(Cursor):
             raise self.error(f"{name} takes one value, as in {name}(1d6 / 2).", at=start)
         return Call(name, arguments)
 
-    def group(self, items: tuple[Node, ...], opening: int) -> Node:
+    def group(self, items: tuple[Node, ...]) -> Node:
         start = self.at
         suffixed = self.peek() in ("<", ">", "=") or is_like_modifier(self.text[start:].split(" ")[0])
         tests_total = self.text.startswith(("==", "!="), start) or (self.dialect == "avrae" and self.peek() in "<>=")
         if len(items) == 1 and suffixed and not (tests_total or self.dialect == "foundry" or is_one_die(items[0])):
             refuse_unsupported(self)
-            raise one_item_group(self, items[0], opening)
+            raise self.error(
+                "on a group of one, this could apply to each die or to the total.",
+                note="For each die, put it on the dice, as in 4d6kh3. To test the total, leave a space on each side, "
+                "as in 4d6 >= 15. To choose among totals, part them with commas, as in {2d6, 1d12}kh1.",
+            )
         group = Group(items, *ModifierReader(self, len(items), None, group=True).read())
         self.pool_ends.append(self.at)
         return group
