@@ -7,7 +7,9 @@ up: a fight that comes to it is played the ordinary way.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from itertools import count
+from operator import or_
 from traceback import walk_tb
 from typing import Any, NamedTuple, NoReturn
 
@@ -15,8 +17,8 @@ from thwack.dice.formula import Formula
 from thwack.engine.batch.column import OPERATIONS, Column
 from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping
 from thwack.engine.recording.formulas import Varying
-from thwack.engine.recording.structures import IN_MEMORY, LOCAL, CannotJoin, CannotShare, Joined, Structures, joined
-from thwack.engine.recording.text import ARGUMENTS, Function, Lines, Scope, and_then, by_number, call, select
+from thwack.engine.recording.structures import CannotJoin, CannotShare, Joined, Structures, joined
+from thwack.engine.recording.text import ARGUMENTS, CALLED, IN_MEMORY, LOCAL, Function, Lines, Scope, by_number, call, select
 from thwack.engine.rules.house import House
 from thwack.engine.rules.table import UNREPEATABLE, Table
 from thwack.errors import LimitError, RuleError
@@ -111,7 +113,7 @@ class Recorder(Table[House]):
         """What a function that changes nothing returns. An argument may be text."""
         key = (function, *(id(each) if type(each) is Column else (each,) for each in arguments))
         if key not in self.memo:
-            axes = IN_MEMORY | max((each.axes for each in arguments if type(each) is Column), default=0)
+            axes = IN_MEMORY | CALLED | _axes(arguments)
             self.memo[key] = Column(self, axes, low, high, flag, (call, function, tuple(arguments)))
         return self.memo[key]
 
@@ -134,16 +136,8 @@ class Recorder(Table[House]):
         key = (select, id(flag), *(id(way) if type(way) is Column else (way,) for way in (yes, no)))
         if key not in self.memo:
             low, high, is_flag = _bounds((yes, no))
-            axes = max(each.axes for each in (flag, yes, no) if type(each) is Column)
+            axes = _axes((flag, yes, no))
             self.memo[key] = yes if low == high else Column(self, axes, low, high, is_flag, (select, flag, (yes, no)))
-        return self.memo[key]
-
-    def and_then(self, flag: Any, other: Any) -> Any:
-        """For two flags, of which the second costs too much to work out when it cannot matter."""
-        if type(flag) is not Column or type(other) is not Column:
-            return flag & other
-        if (key := (and_then, id(flag), id(other))) not in self.memo:
-            self.memo[key] = Column(self, flag.axes | other.axes, 0, 1, True, (and_then, flag, other))
         return self.memo[key]
 
     def only_if(self, flag: Column, formula: Formula) -> Formula:
@@ -514,6 +508,10 @@ def _bounds(values: Sequence[Any]) -> tuple[int, int, bool]:
     low = min([value.low if type(value) is Column else value for value in values])
     high = max([value.high if type(value) is Column else value for value in values])
     return int(low), int(high), all(map(_is_flag, values))
+
+
+def _axes(values: Sequence[Any]) -> int:
+    return reduce(or_, [value.axes for value in values if type(value) is Column], 0)
 
 
 def _is_flag(value: Any) -> bool:

@@ -13,10 +13,8 @@ from thwack.engine.batch.column import Column
 from thwack.engine.batch.rule_needs import SkippedBookkeeping
 from thwack.engine.fields.records import Record
 from thwack.engine.recording.formulas import Varying
+from thwack.engine.recording.text import LOCAL
 from thwack.engine.rules.effects import Effect
-
-IN_MEMORY, LOCAL = 1, 2
-"""What a column depends on, as bits of its `axes`. One that only reads memory means the same in every function."""
 
 Shape = Any
 """A number stands for a value with no local column in it, and LEAF for such a column. A tuple has parts."""

@@ -17,6 +17,9 @@ Lines = list[Any]
 Scope = dict[int, str]
 """The variables that hold numbers which have been worked out on the way here."""
 
+IN_MEMORY, LOCAL, CALLED = 1, 2, 4
+"""What a column depends on, as bits of its `axes`. One with nothing local means the same in every function."""
+
 _AS_NUMBER = "(i64.extend_i32_u "
 _HOLDS_ONLY_HERE = re.compile(r"t\d+\)|\(call ")
 _COMPARISONS = {"lt": "lt_s", "le": "le_s", "gt": "gt_s", "ge": "ge_s", "eq": "eq", "ne": "ne"}
@@ -24,10 +27,6 @@ _COMPARISONS = {"lt": "lt_s", "le": "le_s", "gt": "gt_s", "ge": "ge_s", "eq": "e
 
 def select(flag: Any, ways: Any) -> None:
     """Stands in a column's recipe for a choice between two numbers."""
-
-
-def and_then(flag: Any, other: Any) -> None:
-    """Stands in a column's recipe for `flag and other`, where the other is worked out only if it matters."""
 
 
 def call(name: Any, arguments: Any) -> None:
@@ -85,23 +84,39 @@ class Function:
         if function is call:
             arguments = (each if type(each) is str else self.number(each, scope, lines) for each in second)
             return calling(first, "".join(arguments))
-        if function is and_then:
-            test, later = self.flag(first, scope, lines), list[Any]()
-            later.append(self.number(second, scope.copy(), later))
-            return f"(if (result i64) {test} (then {''.join(_flattened(later, []))})(else (i64.const 0)))"
         if function is select:
             yes, no = (self.number(way, scope, lines) for way in second)
             return f"(select {yes} {no} {self.flag(first, scope, lines)})"
-        a, b, name = self.number(first, scope, lines), self.number(second, scope, lines), OPERATIONS[function]
+        if (name := OPERATIONS[function]) in ("and_", "or_") and _is_called(first, second):
+            # A call is made only if the other flag leaves the answer open.
+            first, second = (first, second) if _is_called(second) else (second, first)
+            test, later = self.flag(first, scope, lines), list[Any]()
+            later.append(self.number(second, scope.copy(), later))
+            ways = "".join(_flattened(later, [])), f"(i64.const {name == 'or_':d})"
+            return f"(if (result i64) {test} (then {ways[name == 'or_']})(else {ways[name == 'and_']}))"
+        a, b = self.number(first, scope, lines), self.number(second, scope, lines)
         if name in _COMPARISONS:
             return f"{_AS_NUMBER}(i64.{_COMPARISONS[name]} {a} {b}))"
         if name in ("max", "min"):
             return f"(select {a} {b} (i64.{'gt_s' if name == 'max' else 'lt_s'} {a} {b}))"
         if name in ("floordiv", "mod"):
+            if getattr(first, "low", first) >= 0:
+                return f"(i64.{'div_u' if name == 'floordiv' else 'rem_u'} {a} {b})"
             is_halved = type(second) is int and second == 2
             quotient = f"(i64.shr_s {a} (i64.const 1))" if is_halved else floor_division(a, b)
             return quotient if name == "floordiv" else f"(i64.sub {a} (i64.mul {quotient} {b}))"
         return f"(i64.{name.rstrip('_')} {a} {b})"
+
+
+def _is_called(*values: Any) -> bool:
+    return any(type(value) is Column and value.axes & CALLED for value in values)
+
+
+def conjuncts(flag: Any) -> list[Any]:
+    """Flags that are all true just when this is, to be tested in order. Those that need a call come last."""
+    if not (_is_called(flag) and flag.recipe and OPERATIONS.get(flag.recipe[0]) == "and_"):
+        return [flag]
+    return sorted([one for half in flag.recipe[1:] for one in conjuncts(half)], key=_is_called)
 
 
 def calling(name: str, arguments: str) -> str:

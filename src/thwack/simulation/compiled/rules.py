@@ -113,7 +113,7 @@ class RuleRecorder(Recorder):
             return False if is_any else 0
         if group == "allies":
             is_another = self.identity("c") != self.identity("a")
-            group, number = "side", self.and_then(is_another, number) if is_any else is_another * number
+            group, number = "side", is_another & number if is_any else is_another * number
 
         def write() -> str:
             with self.new_function() as function:
@@ -385,10 +385,10 @@ class _Around(OnAField):
 
         def reaches(bearer: Kind, aura: Effect) -> Any:
             has_it = (recorder.of_creature("kind", "c") == bearer.number) & recorder.of_creature("able", "c")
-            near = recorder.and_then(has_it, recorder.ask_of("c", bearer, _has_aura, aura))
+            near = has_it & recorder.ask_of("c", bearer, _has_aura, aura)
             if self.grid:
                 away = recorder.measure(squares.gap, recorder.identity("c"), recorder.identity("a"))
-                near = recorder.and_then(near, away <= (aura.common.aura or 0) // self.grid.square)
+                near = near & (away <= (aura.common.aura or 0) // self.grid.square)
             return recorder.over("everyone", role, near, is_any=True)
 
         return recorder.once(

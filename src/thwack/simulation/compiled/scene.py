@@ -7,7 +7,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from thwack.engine import Attack, Creature, Effect, Grid, House, System, is_false
 from thwack.engine.batch.column import Column
-from thwack.engine.recording.text import ARGUMENTS, Function, Lines, by_number
+from thwack.engine.recording.text import ARGUMENTS, Function, Lines, by_number, conjuncts
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import picking
 from thwack.engine.turn.limits import Use
@@ -152,8 +152,10 @@ class RecordedScene(Scene):
     def _if(self, flag: Any, before: str = "", after: str = "", **changes: Any) -> Self | None:
         if type(flag) is not Column and not flag:
             return None
-        scene, test = self._inner(**changes), self._function.flag(flag, {}, self._lines)
-        self._lines += [f"(if {test} (then {before}", scene._lines, f"{after}))"]
+        scene, scope, tests = self._inner(**changes), dict[int, str](), conjuncts(flag)
+        for test in tests:
+            self._lines.append(f"(if {self._function.flag(test, scope, self._lines)} (then")
+        self._lines += [before, scene._lines, after, "))" * len(tests)]
         return scene
 
     def where(self, test: Test, *args: Any) -> Self | None:
@@ -196,7 +198,7 @@ class RecordedScene(Scene):
             return picked
         candidate = InMemory(self, "c", kinds)
         is_of_a_kind = kinds == self.kinds_in(pick.group) or self._is_one_of(kinds)
-        eligible = bool(kinds) and recorder.and_then(is_of_a_kind, pick.eligible(candidate))
+        eligible = bool(kinds) and is_of_a_kind & pick.eligible(candidate)
         if eligible is False:
             self._lines.append(f"(local.set {count} (i32.const 0))")
             return _Picked(self, (), count, first)
@@ -269,7 +271,7 @@ class RecordedScene(Scene):
         recorder = self.recorder
         for kind in self._targets:
             is_it = not self._targets[1:] or recorder.of_creature("kind", "b") == kind.number
-            flag = recorder.and_then(is_it, test(InMemory(self, "b", [kind], is_the_actor=True)))
+            flag = is_it & test(InMemory(self, "b", [kind], is_the_actor=True))
             if scene := self._if(flag, SWAP, SWAP, _kind=kind, _targets=[self._kind]):
                 yield scene
 

@@ -87,7 +87,7 @@ class InMemory(Status):
             return flags[0] if flags else False
         joined: Any = False
         for kind, flag in zip(self.kinds, flags, strict=True):
-            joined = joined | recorder.and_then(recorder.of_creature("kind", self.role) == kind.number, flag)
+            joined = joined | (recorder.of_creature("kind", self.role) == kind.number) & flag
         return joined
 
     def says(self, word: str, used: Usable | None, other: Status | None) -> Any:
@@ -102,9 +102,6 @@ class InMemory(Status):
 
     def measure(self, function: Callable[..., Any], *args: Any) -> Any:
         return self._recorder.measure(function, *args)
-
-    def and_then(self, flag: Any, test: Test, *args: Any) -> Any:
-        return flag is not False and self._recorder.and_then(flag, test(*args))
 
     def has_ally_near(self, other: Status) -> Any:
         if self._recorder.grid is None:
