@@ -99,11 +99,7 @@ class _Search:
         estimates = self._estimates(side, choices, fights)
 
         dice = self._fresh(max(round(fights * SHARE_TO_CONFIRM), 16))
-        lineup, decided = self._made(choices, self._confirmed(side, choices, estimates, dice))
-        if decided != self.decided:
-            ((before, after),) = self._run(side, [([self.lineup, lineup], self._fresh(len(dice)))])
-            if (gains := after - before).mean() > -gains.std() / len(gains) ** 0.5:  # Unless it is plainly worse.
-                self.lineup, self.decided = lineup, decided
+        self.lineup, self.decided = self._made(choices, self._confirmed(side, choices, estimates, dice))
 
     def _what_a_win_is_worth(self, side: int) -> float:
         dice = self._fresh(max(round(FIGHTS_TO_JUDGE_THE_ODDS * self._scale), 16))
