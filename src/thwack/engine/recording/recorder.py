@@ -93,7 +93,7 @@ class Recorder(Table[House]):
         """Why each path that gives up does so."""
         self.within = ""
         self.decisions = 0
-        self._steps: dict[Any, _Step | None] = {}
+        self._steps: dict[Any, list[_Step | None]] = {}
         self._need_exact_bounds: set[Any] = set()
         self._names: dict[tuple[str, int, int], str] = {}
         self._too_branched: dict[object, Write] = {}
@@ -313,14 +313,14 @@ class Recorder(Table[House]):
             is_exact = self._exact_bounds or rule.__code__ in self._need_exact_bounds
             bounds = tuple([(one.low, one.high, one.flag) if is_exact or one.flag else _widened(one) for one in given])
             try:
-                if (key := (shape, bounds, self.has_the_best_luck, self.within)) not in self._steps:
-                    self._steps[key] = self._record_step(shape, bounds)
+                recorded = self._steps.setdefault((shape, bounds, self.has_the_best_luck, self.within), [])
+                recorded += () if recorded else [self._record_step(shape, bounds)]
                 break
             except TooWide:
                 if is_exact or all(one.flag for one in given):
                     raise
                 self._need_exact_bounds.add(rule.__code__)
-        if (step := self._steps[key]) is None:
+        if (step := recorded[0]) is None:
             return Node(rule.__code__, [_IN_PLACE], _nothing)
         results = [self.new_variable(low, high, flag=flag) for low, high, flag in step.results]
         answers = [

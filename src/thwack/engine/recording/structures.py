@@ -5,6 +5,8 @@ Two calls with arguments of one shape can share a function. Two paths that retur
 
 from collections.abc import Iterator, Sequence
 from dataclasses import is_dataclass
+from itertools import compress, repeat
+from operator import is_not
 from types import FunctionType
 from typing import Any
 
@@ -101,8 +103,8 @@ class Structures:
 
     def _of_table(self, kind: type, values: dict[Any, Any], usual: dict[Any, Any], leaves: list[Any]) -> Shape:
         parts: list[Any] = [kind, self._number_for(("itself", id(usual)), usual) if usual else None]
-        for name, value in [item for item in values.items() if usual.get(item[0], _MISSING) is not item[1]]:
-            inner = usual.get(name)
+        for name in _differing(values, usual):
+            value, inner = values[name], usual.get(name)
             if type(value) is dict and type(inner) is dict and inner.keys() <= value.keys():
                 parts.append((name, self._of_table(dict, value, inner, leaves)))
             else:
@@ -129,6 +131,11 @@ class Structures:
         for name, part in parts:
             values[name] = self.built(part, leaves)
         return values if kind is dict else _holding(kind, values)
+
+
+def _differing(table: dict[Any, Any], other: dict[Any, Any]) -> Iterator[Any]:
+    """The names for which the other has not the very same value. Records have a hundred, so this loops in C."""
+    return compress(table, map(is_not, table.values(), map(other.get, table, repeat(_MISSING))))
 
 
 def _holding(kind: type, values: dict[str, Any]) -> Any:
@@ -172,9 +179,7 @@ def joined(values: Sequence[Any]) -> Any:
 def _joined_tables(tables: Sequence[dict[Any, Any]], defaults: type | None = None) -> dict[Any, Any]:
     """A record's attribute that is no field has its default on its class."""
     first = tables[0]
-    differing = {
-        name: None for table in tables[1:] for name, value in table.items() if first.get(name, _MISSING) is not value
-    }
+    differing = {name: None for table in tables[1:] for name in _differing(table, first)}
     for table in tables[1:]:
         if table.keys() != first.keys():
             differing |= dict.fromkeys(name for name in first if name not in table)
