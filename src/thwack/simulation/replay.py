@@ -229,6 +229,7 @@ class Replay:
             "sides": sides,
             "field": self.field,
             "start": self.field and self.field["start"],
+            "states": {one.name: _state_of(one) for one in self.plan.creatures},
             "log": [line.to_dict() for line in self.log],
             "creatures": {name: creature.state() for name, creature in self.creatures.items()},
         }

@@ -1,6 +1,7 @@
+// @ts-check
 // The game master's page: one screen at a time, chosen by the address after the #.
 
-import { fill, h } from "./common/dom.js";
+import { allIn, fill, h } from "./common/dom.js";
 import { sayRefusals } from "./common/refusals.js";
 import { keepToken, Problem } from "./common/server.js";
 import { button, problemLine, themeButton } from "./common/widgets.js";
@@ -11,29 +12,46 @@ import { labScreen } from "./lab/screen.js";
 import { sendUnsent } from "./roster/draft.js";
 import { rosterScreen } from "./roster/screen.js";
 
-// Each takes an element to fill, the rest of the address, and a signal that is aborted when the user leaves it.
+/** @typedef {{part?: string, query: URLSearchParams, signal: AbortSignal}} Address `signal` is aborted when it is left. */
+/** Each fills an element. @type {Record<string, (screen: HTMLElement, address: Address) => Promise<void>>} */
 const SCREENS = { fight: fightScreen, new: startScreen, roster: rosterScreen, lab: labScreen };
+/** The tabs that lead back to where they were left. */
+const RETURNED_TO = ["roster", "lab"];
 
-let showing;
+let showing = new AbortController();
 
-async function route() {
-  showing?.abort();
-  showing = new AbortController();
-  const [path, query] = location.hash.split("?");
+/** @param {string} hash */
+function partsOf(hash) {
+  const [path, query] = hash.split("?");
   const [, wanted, part] = path.split("/");
-  const name = Object.hasOwn(SCREENS, wanted) ? wanted : "fight";
-  for (const link of document.querySelectorAll("header nav a")) {
-    link.ariaCurrent = link.hash === `#/${name === "new" ? "fight" : name}` ? "page" : null;
+  return { name: Object.hasOwn(SCREENS, wanted) ? wanted : "fight", part, query: new URLSearchParams(query) };
+}
+
+/** The tab of the screen on show leads to its start. @type {(name: string, left?: string) => void} */
+function showTabs(name, left = "") {
+  if (RETURNED_TO.includes(partsOf(left).name)) sessionStorage.setItem(`left ${partsOf(left).name}`, left);
+  for (const link of allIn(document, "header nav [data-screen]")) {
+    const own = link.dataset.screen;
+    link.ariaCurrent = own === (name === "new" ? "fight" : name) ? "page" : null;
+    link.setAttribute("href", (own !== name && sessionStorage.getItem(`left ${own}`)) || `#/${own}`);
   }
+}
+
+/** @param {HashChangeEvent} [event] */
+async function route(event) {
+  showing.abort();
+  showing = new AbortController();
+  const { name, ...address } = partsOf(location.hash);
+  showTabs(name, event?.oldURL && new URL(event.oldURL).hash);
   document.querySelectorAll("dialog").forEach((box) => box.close());
   const screen = h("div.screen");
-  fill(document.querySelector("main"), screen);
+  fill(allIn(document, "main")[0], screen);
   try {
-    await SCREENS[name](screen, { part, query: new URLSearchParams(query), signal: showing.signal });
+    await SCREENS[name](screen, { ...address, signal: showing.signal });
   } catch (problem) {
     const words = problem instanceof Problem ? problem.message : "This address cannot be shown.";
     fill(screen, h("div.empty", problemLine(words), h("a", { href: "#/new" }, "Go to the start")));
-    if (!(problem instanceof Problem) && problem.name !== "AbortError") reportError(problem);
+    if (!(problem instanceof Problem) && Object(problem).name !== "AbortError") reportError(problem);
   }
 }
 
@@ -42,7 +60,7 @@ const token = new URLSearchParams(location.search).get("token");
 if (token) keepToken(token);
 history.replaceState(history.state, "", `/${location.hash}`);
 
-fill(document.getElementById("tools"), button("Players", invite, { icon: "phone", kind: "quiet" }), themeButton());
+fill(allIn(document, "#tools")[0], button("Players", invite, { icon: "phone", kind: "quiet" }), themeButton());
 sayRefusals();
 addEventListener("hashchange", route);
 route();

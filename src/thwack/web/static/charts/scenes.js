@@ -22,6 +22,7 @@
  * @property {string} headline
  * @property {{length: number, width: number, square: number} | null} [field]
  * @property {Record<string, Square>} [start]
+ * @property {Record<string, State>} states Of each creature as the fight begins.
  * @property {Record<string, string[]>} sides
  * @property {Entry[]} log
  */
@@ -34,10 +35,12 @@
  * @property {Square[]} area That of the use under way.
  */
 
-/** The start, and then one scene for each entry. @type {(replay: Pick<Replay, "start" | "log">) => Scene[]} */
-export function scenesOf({ start = {}, log }) {
+/** The start, and then one scene for each entry. @type {(replay: Pick<Replay, "start" | "states" | "log">) => Scene[]} */
+export function scenesOf({ start = {}, states = {}, log }) {
   /** @type {Scene[]} */
-  const scenes = [{ places: new Map(Object.entries(start ?? {})), states: new Map(), trail: [], area: [] }];
+  const scenes = [
+    { places: new Map(Object.entries(start ?? {})), states: new Map(Object.entries(states)), trail: [], area: [] },
+  ];
   for (const entry of log) {
     const before = scenes[scenes.length - 1];
     const [from, to] = [before.places.get(entry.actor), entry.path?.at(-1)];

@@ -4,17 +4,18 @@
 import { rewriteAddress, wasShownBefore } from "../common/address.js";
 import { allIn, debounced, download, fill, h } from "../common/dom.js";
 import { call, callOr, Problem } from "../common/server.js";
-import { form, labelled, problemLine, select, submit } from "../common/widgets.js";
+import { form, labelled, notice, problemLine, select, submit } from "../common/widgets.js";
 import { rosterChoices } from "../roster/sources.js";
 import { addressOf, choicesIn, linkTo, readAddress, withChoices } from "./address.js";
 import { answerPanel } from "./answer.js";
 import { diceLab } from "./dice.js";
-import { recall, store } from "./memory.js";
+import { recall, store, storeInThisTab } from "./memory.js";
 import { answerActions } from "./offers.js";
 import { apart, counted, foesIn, partyOf } from "./plan.js";
 import { STEPS, TOOLS } from "./questions.js";
 import { plannedValues } from "./steps.js";
 import { frozen, readSubject } from "./subject.js";
+import { works } from "./work.js";
 
 /** @import { Question } from "./address.js" */
 /** @import { Kind, Lab } from "./questions.js" */
@@ -42,7 +43,7 @@ export async function labScreen(screen, { part = "", query, signal }) {
   if (current) sources.push([`fight:${current}`, "The fight as it stands"]);
   const source = given.source ?? (sources.find(([key]) => key === recall("source")) ?? sources[0])[0];
   if (!sources.some(([key]) => key === source)) sources.unshift([source, "From this link"]);
-  store("source", source);
+  const kind = STEPS.get(tab) ?? TOOLS.get(tab);
 
   const sourceOf = (/** @type {string} */ name) => (name === "dice" ? undefined : source);
   const place = addressOf(tab, sourceOf(tab));
@@ -51,8 +52,9 @@ export async function labScreen(screen, { part = "", query, signal }) {
     if (signal.aborted) return;
     rewriteAddress(addressOf(tab, sourceOf(tab), chosen));
     const [plan, own] = apart(chosen);
+    store("source", source);
     store(place, own);
-    if (tab !== "dice") store(source, plan);
+    if (kind) store(source, plan);
   }
   // An address that Back leads to holds the plan as it was then. What has been chosen since must stand.
   const latest = {
@@ -60,10 +62,17 @@ export async function labScreen(screen, { part = "", query, signal }) {
     ...(recall(source) ?? apart(given.chosen ?? {})[0]),
   };
   const chosen = isReturn ? latest : (given.chosen ?? latest);
+  const question = kind ? withChoices(kind.usual(), chosen) : chosen;
+  // Before any link is drawn: the next step has only what is remembered, and the roster may be slow to come.
+  if (kind) remember(choicesIn(kind.usual(), question));
 
   const link = (/** @type {[string, {title: string}]} */ [name, { title }]) =>
-    h("a", { href: addressOf(name, sourceOf(name)), "aria-current": name === tab ? "page" : null }, title);
-  const [body, kind] = [h("div.lab"), STEPS.get(tab) ?? TOOLS.get(tab)];
+    h(
+      "a",
+      { href: addressOf(name, sourceOf(name)), "aria-current": name === tab ? "page" : null, "data-tab": name },
+      title,
+    );
+  const body = h("div.lab");
   document.title = `${(kind ?? DICE).title} · Thwack`;
   fill(
     screen,
@@ -74,6 +83,10 @@ export async function labScreen(screen, { part = "", query, signal }) {
     ),
     body,
   );
+  works.follow((all) => {
+    for (const one of allIn(screen, ".tabs a"))
+      one.classList.toggle("at-work", Boolean(all.get(`/page/lab/${one.dataset.tab}`)?.isRunning));
+  }, signal);
   const visit = { tab, chosen, choices, remember, signal };
   if (!kind) return diceLab(body, visit);
 
@@ -81,7 +94,6 @@ export async function labScreen(screen, { part = "", query, signal }) {
     "Roster",
     select(sources, source, (other) => (location.hash = addressOf(tab, other))),
   );
-  const question = withChoices(kind.usual(), chosen);
   try {
     rosterLab(body, visit, kind, question, await readSubject(source, question.monsters), picker);
   } catch (problem) {
@@ -102,13 +114,14 @@ function soFar(lab, tab, question) {
   ];
   const steps = [...STEPS];
   const [next, step] = steps[TOOLS.has(tab) ? 2 : steps.findIndex(([name]) => name === tab) + 1] ?? [];
-  const tuning = addressOf("tune", lab.source, { ...choicesIn({}, apart(question)[0]), about: "battle" });
+  const tuning = addressOf("tune", lab.source);
+  const tuneTheBattle = () => recall(tuning)?.about === "battle" || store(tuning, { about: "battle" });
   return [
     h(
       "dl",
       rows.map(([label, text]) => [h("dt", label), h("dd", text)]),
     ),
-    tab === "simulate" && h("a", { href: tuning }, "Make it harder or easier"),
+    tab === "simulate" && h("a", { href: tuning, onclick: tuneTheBattle }, "Make it harder or easier"),
     step && h("a.next", { href: addressOf(next, lab.source) }, `Next: ${step.title}`),
   ];
 }
@@ -118,13 +131,15 @@ function rosterLab(body, { tab, choices, remember, signal }, kind, question, sub
   /** @type {Lab} */
   const lab = { ...subject, choices, redraw: () => (show(), changed()), reload: () => catchUp().then(lab.redraw) };
   const [controls, summary] = [h("div.stack"), h("section.panel.so-far", { "aria-label": "So far" })];
-  const answerKey = `answer ${addressOf(tab, subject.source)}`;
-  const earlier = recall(answerKey) ?? undefined;
+  const place = addressOf(tab, subject.source);
   const newSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0]);
   /** Stands in for a blank seed, so that a link gives the answer that is on show. */
-  let anySeed = earlier?.anySeed ?? newSeed();
+  let anySeed = recall(`seed ${place}`) ?? newSeed();
   let hasAsked = false;
-  const asked = () => ("seed" in question && !question.seed.trim() ? { ...question, seed: anySeed } : question);
+  function asked() {
+    storeInThisTab(`seed ${place}`, anySeed);
+    return "seed" in question && !question.seed.trim() ? { ...question, seed: anySeed } : question;
+  }
 
   function show() {
     const opened = allIn(controls, "details").map((fold) => fold.hasAttribute("open"));
@@ -153,13 +168,18 @@ function rosterLab(body, { tab, choices, remember, signal }, kind, question, sub
 
   const answer = answerPanel({
     address: `/page/lab/${tab}`,
+    subject: subject.source,
     request: () => catchUp().then(() => ({ ...lab.content, ...kind.request?.(lab, asked()) })),
     link: () => catchUp().then(async () => linkTo(tab, asked(), await frozen(lab))),
     saveCsv: ({ csv = "" }) => download(`${tab}.csv`, csv),
     actions: answerActions(lab, tab, kind, question, () => answer.asked()),
     go: kind.go,
-    earlier,
-    onAnswer: (answered) => store(answerKey, { ...answered, anySeed }),
+    earlier: recall(`answer ${place}`),
+    onAnswer(answered) {
+      storeInThisTab(`answer ${place}`, answered);
+      if (!location.hash.startsWith(`#/lab/${tab}?`))
+        notice(`${kind.title}: the answer is ready.`, { offer: ["Show it", () => (location.hash = place)] });
+    },
     signal,
   });
   const follow = () => (hasAsked && kind.isQuick?.(question) ? answer.ask() : answer.check());
