@@ -100,10 +100,13 @@ def test_each_lab_tab_is_ready_to_ask_and_waits_to_be_asked(server, open_page, s
         assert fits_the_screen(page)
 
 
-def test_a_long_simulation_shows_progress_and_is_cancelled(server, open_page):
+def test_a_long_simulation_shows_progress_goes_on_behind_another_step_and_is_cancelled(server, open_page):
     page = open_page(f"{server.link}#/lab/simulate?roster=starter:rise")
     field(page, "Fights").fill("900,000,000")
     page.keyboard.press("Enter")
+    expect(page.locator("progress")).to_have_attribute("value", re.compile(r"\d"))
+    page.get_by_role("link", name="The day", exact=True).click()
+    page.locator(".tabs .at-work").click()
     expect(page.locator("progress")).to_have_attribute("value", re.compile(r"\d"))
     press(page, "Cancel")
     expect(page.locator(".answer > div:visible:not(.tools)")).to_have_text("Cancelled.")
@@ -127,6 +130,38 @@ def test_simulate_follows_the_roster_and_keeps_only_what_was_chosen(server, open
     expect(field(page, "Number of pack")).to_have_value("3")
     names = [row["of"] for row in sheet(page) if row["measure"] == "down"]
     assert (len(names), names[-1]) == (18, "pack-3")
+
+
+def test_a_plan_outlasts_a_hasty_click_another_screen_and_its_tab(server, open_page):
+    saved = Saved(server)
+    page = open_page("about:blank")
+    page.route("**/page/lab/subject", lambda route: None)  # The roster is slow to come.
+    page.goto(lab(server, "build", saved, counts=[["droid", "7"]]))
+    page.get_by_role("link", name="How it goes").click()
+    page.unroute_all(behavior="ignoreErrors")
+    page.get_by_role("link", name="Party").click()
+    page.get_by_role("link", name="Next: Encounter").click()
+    page.get_by_role("link", name="Next: How it goes").click()
+    expect(page.locator(".so-far")).to_contain_text("droid x7")
+    page.get_by_label("Where").select_option(label="Open ground")
+    page.get_by_role("link", name="Make it harder or easier").click()
+    expect(field(page, "A simulated battle")).to_be_checked()
+    expect(page.get_by_label("Where")).to_have_value("open")
+
+    page.get_by_role("link", name="Roster", exact=True).click()
+    page.get_by_role("link", name=saved.name).click()
+    press(page, "droid foes")
+    page.get_by_role("link", name="Lab", exact=True).click()
+    expect(page.locator(".tabs [aria-current]")).to_have_text("Tune")
+    page.get_by_role("link", name="Roster", exact=True).click()
+    expect(field(page, "Creature\u2019s name")).to_have_value("droid")
+
+    other = page.context.new_page()
+    other.goto(f"{server.url}/#/lab/simulate")
+    expect(field(other, "Number of droid")).to_have_value("7")
+    field(other, "Number of droid").fill("8")
+    page.get_by_role("link", name="Lab", exact=True).click()
+    expect(page.locator(".so-far")).to_contain_text("droid x7")
 
 
 def test_sides_are_never_guessed_and_slips_are_told_in_the_pages_own_words(server, open_page):
@@ -236,12 +271,15 @@ def test_whole_turns_and_tactics_are_compared_and_swept(server, open_page):
     saved = Saved(server, {"knight": fighter("party", attacks=attacks, tactics=["bow"]), "trooper": fighter("foes")})
     page = open_page(lab(server, "compare", saved, trials="200"))
     press(page, "Try a list of tactics")
-    field(page, "Tactics").fill("bomb, bow")
+    for name in ("bomb", "bow"):
+        press(page, "Add a tactic")
+        field(page, "It uses").last.select_option(name)
     ranked = [row["option"] for row in sheet(page)]
     assert ranked.index("tactics: bomb, bow") < ranked.index("bow")
     field(page, "A simulated battle").check()
     assert [row["option"] for row in sheet(page)] == ["knight: bomb first", "as written"]
-    field(page, "Tactics").fill("bomb")
+    press(page, "Add a tactic")
+    field(page, "It uses").select_option("bomb")
     assert "knight: bomb" in [row["option"] for row in sheet(page)]
 
     page.get_by_role("link", name="Sweep").click()
@@ -417,6 +455,7 @@ def test_a_named_fight_is_watched_on_the_field_that_was_chosen(server, open_page
     page.get_by_label("Where").select_option(label="Close quarters")
     press(ask(page), "A win for foes")
     expect(page.locator(".map")).to_have_attribute("viewBox", re.compile(r" 8\.2 8\.2$"))
+    expect(page.locator(".replay .tag")).to_contain_text(["30/30", "30/30"])
     press(page, "Play")
     expect(page.locator(".trail")).to_have_count(1)
     press(page, "Pause")

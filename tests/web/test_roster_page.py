@@ -233,7 +233,7 @@ def test_a_taken_name_changes_nothing_and_a_new_one_is_followed_everywhere(serve
     name.fill("paladin")
     field(page, "Attack\u2019s name").fill("bow")
     page.keyboard.press("Enter")
-    expect(field(page, "Does")).to_have_value("bow, bow")
+    expect(field(page, "Does").locator(":checked")).to_have_text(["bow", "bow"])
     choose(page, "Effects")
     field(page, "Effect\u2019s name").fill("rattled")
     page.reload()  # The name is not even finished.
@@ -261,17 +261,36 @@ def test_the_editor_reaches_a_whole_turn(saved, open_page):
     own.get_by_text("Counters and tactics").click()
     press(field(own, "Counters"), "Add one")
     page.keyboard.type("shells")
-    field(own, "Value").fill("2")
-    for name, label, value in [("volley", "Does", "rifle\nrifle"), ("duck", "Grants", "ducked")]:
-        press(page, "Add an action")
-        page.keyboard.type(name)
-        field(part(page, "action"), label).fill(value)
+    field(own, "How many").fill("2")
+    press(page, "Add an action")
+    page.keyboard.type("volley")
+    for _ in range(2):
+        press(page, "Add a part")
+        field(page, "Part").last.select_option("rifle")
+    press(page, "Add an action")
+    page.keyboard.type("duck")
+    field(part(page, "action"), "Grants").fill("ducked")
     press(page, "Start from Thwack\u2019s own")
-    expect(field(page, "Tactics")).to_have_value(re.compile("volley"))
+    expect(field(page, "It uses").locator(":checked").filter(has_text="volley")).to_have_count(1)
+    while field(own, "It uses").count() > 1:
+        press(field(own, "Tactics"), "Remove")
+    field(own, "It uses").focus()
+    field(own, "It uses").select_option("volley")
+    press(own, "Add a tactic")
+    field(own, "It uses").last.select_option("duck")
+    press(own, "Add a condition")
+    field(own, "How it counts").select_option(label="unless")
+    field(field(own, "Tactics"), "Condition").select_option(label="standing foes are at most…")
+    field(own, "Number or name").fill("2")
+    press(field(own, "Tactics"), "Move up")
+    press(own, "Go for someone first")
+    field(own, "First").select_option("knight")
+    field(own, "It picks").select_option(label="the weakest")
     part(page, "attack").get_by_text("Cost and limits").click()
-    field(part(page, "attack"), "Spends").fill("shell")
+    press(field(part(page, "attack"), "Spends"), "Add one")
+    page.keyboard.type("shell")
     expect(part(page, "attack").locator("[data-field=spends]")).to_contain_text("Did you mean 'shells'?")
-    field(part(page, "attack"), "Spends").fill("shells")
+    page.keyboard.type("s")
     assert fits_the_screen(page)
 
     press(page, "Add a creature")
@@ -292,6 +311,8 @@ def test_the_editor_reaches_a_whole_turn(saved, open_page):
     }
     trooper = exported["creatures"]["trooper"]
     assert (trooper["count"], trooper["notes"], trooper["counters"]) == (4, "They flee.\nOr not.", {"shells": 2})
+    assert (trooper["tactics"], trooper["targeting"]) == (["duck if not foes <= 2", "volley"], ["knight", "weakest"])
+    assert trooper["attacks"]["rifle"]["spends"] == {"shells": 1}
     assert trooper["actions"] == {"volley": {"does": ["rifle", "rifle"]}, "duck": {"grants": "ducked"}}
 
 

@@ -1,8 +1,10 @@
 // @ts-check
 // The control for each kind of declared field. What is typed goes to the server as it is, and the server reads it.
 
-import { allIn, fill, h, newId, spoken } from "./dom.js";
-import { button, chip, iconButton, prose, select, textArea, textBox } from "./widgets.js";
+import { fill, h, newId, spoken } from "./dom.js";
+import { rowList, storing } from "./rows.js";
+import { conditions, parts, tactics, targeting } from "./tactics.js";
+import { chip, iconButton, prose, select, textArea, textBox } from "./widgets.js";
 import { choiceInWords } from "./words.js";
 
 /** @import { Attributes, Content } from "./dom.js" */
@@ -111,45 +113,46 @@ const dotted = (table, prefix = "") =>
     value && isTable(value) ? dotted(value, `${prefix}${key}.`) : [[prefix + key, value]],
   );
 
-/** A line for each of an effect's changes, or for each name and its amount. @type {Control} */
+/** A line for each of an effect's changes. @type {Control} */
 const statLines = (field, value, set, attributes) => {
-  /** @type {[string, unknown][]} */
   const lines = dotted(value ?? {});
-  const element = h("div.rows", { role: "group", ...attributes });
+  /** @type {string[][]} */
+  const stats = field.stats ?? [];
+  const statsWith = (/** @type {string} */ key) =>
+    stats.some(([one]) => one === key) ? stats : [[key, spoken(key) || "Choose…"], ...stats];
+  const controls = (/** @type {[string, unknown]} */ one) => [
+    select(statsWith(one[0]), one[0], (key) => (one[0] = key), { "aria-label": "Stat" }),
+    textBox(typed(one[1]), (text) => (one[1] = text), { "aria-label": "Value", placeholder: "value" }),
+  ];
+  const more = field.name === "add" ? "Add a stat" : "Set a stat";
+  return tableRows(field, lines, rowList("", lines, controls, { more, fresh: () => blankLine("") }), set, attributes);
+};
+
+/** A line for each name and its amount, such as a counter. A name by itself stands for one of it. @type {Control} */
+const amounts = (field, value, set, attributes) => {
+  const lines = dotted(typeof value === "string" ? { [value]: 1 } : (value ?? {}));
+  const controls = (/** @type {[string, unknown]} */ one) => [
+    suggestingBox(spoken(one[0]), (name) => (one[0] = name), field.suggestions, {
+      "aria-label": "Name",
+      placeholder: field.example || "name",
+    }),
+    textBox(typed(one[1]), (text) => (one[1] = text), { "aria-label": "How many", class: ["how-many"] }),
+  ];
+  const rows = rowList("", lines, controls, { more: "Add one", fresh: () => blankLine(1) });
+  return tableRows(field, lines, rows, set, attributes);
+};
+
+/** @type {(value: unknown) => [string, unknown]} */
+const blankLine = (value) => ["", value];
+
+/** @type {(field: Field, lines: [string, unknown][], rows: HTMLElement, set: (value: unknown) => unknown, attributes: Attributes) => Content} */
+function tableRows(field, lines, rows, set, attributes) {
   function store() {
     const named = lines.filter(([key]) => key.trim());
     set(named.length ? Object.fromEntries(named) : undefined);
   }
-  /** @type {string[][]} */
-  const stats = field.stats ?? [];
-  const isNamed = "additionalProperties" in field;
-  const verb = isNamed ? "Add one" : field.name === "add" ? "Add a stat" : "Set a stat";
-  const statsWith = (/** @type {string} */ key) =>
-    stats.some(([one]) => one === key) ? stats : [[key, spoken(key) || "Choose…"], ...stats];
-  const line = (/** @type {[string, unknown]} */ one) =>
-    h(
-      "div.row",
-      isNamed
-        ? textBox(spoken(one[0]), (name) => ((one[0] = name), store()), { "aria-label": "Name", placeholder: "name" })
-        : select(statsWith(one[0]), one[0], (key) => ((one[0] = key), store()), { "aria-label": "Stat" }),
-      textBox(typed(one[1]), (text) => ((one[1] = text), store()), { "aria-label": "Value", placeholder: "value" }),
-      iconButton("Remove this line", "close", () => (lines.splice(lines.indexOf(one), 1), store(), show())),
-    );
-  function add() {
-    lines.push(["", ""]);
-    show();
-    allIn(element, ".row > :first-child").at(-1)?.focus();
-  }
-  /** @returns {HTMLElement} */
-  const show = () =>
-    fill(
-      element,
-      inherited(field) && h("span.muted", inherited(field)),
-      lines.map(line),
-      button(verb, add, { icon: "plus", kind: "quiet" }),
-    );
-  return show();
-};
+  return storing(h("div", inherited(field) && h("p.muted", inherited(field)), rows), store, attributes);
+}
 
 /** A list in order: an item to a line, or all on one line with commas. @type {Control} */
 const lines = (field, value, set, attributes) => {
@@ -245,7 +248,7 @@ const namesWithDetails = (field, value, set, attributes) => {
 /** @type {Control} */
 const text = (field, value, set, attributes) => {
   const words = field.examples ?? field.anyOf?.find((/** @type {Field} */ kind) => kind.enum)?.enum;
-  const example = field.type === "array" ? "a, b" : "";
+  const example = field.type === "array" ? "With commas" : "";
   return suggestingBox(
     typed(value),
     (written) => set(unlessBlank(written)),
@@ -259,6 +262,9 @@ const text = (field, value, set, attributes) => {
   );
 };
 
+/** For fields that every game has. @type {Record<string, Control>} */
+const BY_NAME = { tactics, targeting, does: parts, if: conditions, target_if: conditions, short_rest: names };
+
 /**
  * A value of a shape that a control cannot hold, as from a file with a mistake in it, is shown as text.
  * @type {(field: Field, value: unknown) => Control}
@@ -266,13 +272,16 @@ const text = (field, value, set, attributes) => {
 export function controlFor(field, value) {
   const isBlank = value === undefined || value === null;
   if (field.long) return notes;
+  if (field.common && Object.hasOwn(BY_NAME, field.name) && (isBlank || !isTable(value))) return BY_NAME[field.name];
   if (field.type === "boolean")
     return field.default !== undefined && (isBlank || typeof value === "boolean") ? tick : choice;
   if (field.enum) return choice;
   if (field.items?.enum && (isBlank || Array.isArray(value) || field.items.enum.includes(value))) return choices;
   if (field.propertyNames?.enum && (isBlank || isTable(value))) return entries;
+  if (field.common && field.name === "spends" && (isBlank || isTable(value) || /^[^=,\d]+$/.test(typed(value))))
+    return amounts;
   if (field.type === "object" && field.additionalProperties?.type !== "object" && (isBlank || isTable(value)))
-    return statLines;
+    return field.additionalProperties ? amounts : statLines;
   if (
     field.additionalProperties?.properties ||
     (field.common && field.name === "features") ||
@@ -285,7 +294,8 @@ export function controlFor(field, value) {
 }
 
 /** @param {Control} control */
-export const takesWholeRow = (control) => [choices, entries, notes].includes(control);
+export const takesWholeRow = (control) => [choices, entries, notes, tactics, conditions].includes(control);
 /** @type {(control: Control, value: unknown) => boolean} */
 export const takesTwoColumns = (control, value) =>
-  [statLines, lines, names].includes(control) || (control === text && typed(value).length > LONGEST_IN_ONE_COLUMN);
+  [statLines, amounts, lines, names, parts, targeting].includes(control) ||
+  (control === text && typed(value).length > LONGEST_IN_ONE_COLUMN);

@@ -6,6 +6,7 @@ import { spoken } from "./dom.js";
 /** By the field that holds them. @type {Record<string, Record<string, string>>} */
 const CHOICES = {
   cost: { extra: "bonus action", legendary: "legendary action", part: "only as part of another" },
+  targeting: { focus: "foes in the order listed", weakest: "the weakest", nearest: "the nearest", random: "at random" },
   ends: {
     turn_end: "the end of its turn",
     turn_start: "the start of its turn",

@@ -104,17 +104,26 @@ const isUsed = (field, values) =>
   typed(values[field.name] ?? field.default) !== typed(field.default);
 
 /** @type {(table: Table, edits: Edits) => HTMLElement} */
-function editTab({ system, sheet: sheetOf }, edits) {
+function editTab({ system, view, sheet: sheetOf }, edits) {
+  const usable = () => view.cards[edits.name].offers.map(({ name }) => name);
+  /** @type {Record<string, () => string[]>} */
+  const suggestions = { tactics: usable, does: usable, targeting: () => view.order };
   const body = h("div.stack");
   /** @type {(fields: Field[], values: any, prefix: string) => () => HTMLElement} */
   const part = (fields, values, prefix) => () => {
-    const grid = (/** @type {Field[]} */ some) => editor(some, values, edits.under(prefix), true);
+    const grid = (/** @type {Field[]} */ some) =>
+      editor(
+        some.map((one) => ({ ...one, suggestions: suggestions[one.name] })),
+        values,
+        edits.under(prefix),
+        true,
+      );
     const [used, others] = [fields.filter((one) => isUsed(one, values)), fields.filter((one) => !isUsed(one, values))];
     return h("div.stack", grid(used), others.length > 0 && folded("More fields", grid(others)));
   };
   sheetOf(edits.name).then((sheet) => {
     const own = system.creature.filter(({ name }) => !NOT_EDITED.includes(name));
-    const usable = (/** @type {string} */ key, /** @type {Field[]} */ fields) =>
+    const partsIn = (/** @type {string} */ key, /** @type {Field[]} */ fields) =>
       Object.entries(sheet[key] ?? {}).map(([name, values]) => ({
         name,
         make: part(fields, values, `${key}.${name}.`),
@@ -122,8 +131,8 @@ function editTab({ system, sheet: sheetOf }, edits) {
     const stateFirst = firstOf(own, ({ state }) => state);
     const parts = [
       { name: "Its own fields", make: part(stateFirst, sheet, "") },
-      ...usable("attacks", system.attack),
-      ...usable("actions", system.creature_action),
+      ...partsIn("attacks", system.attack),
+      ...partsIn("actions", system.creature_action),
     ];
     /** @type {HTMLElement[]} */
     const made = [];

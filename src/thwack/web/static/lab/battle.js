@@ -2,11 +2,13 @@
 // A question about a whole battle, between those whom the plan names.
 
 import { h } from "../common/dom.js";
+import { rowList } from "../common/rows.js";
 import { bestiarySearch } from "../common/monsters.js";
 import { button, dialog, folded, iconButton, pairs, select, textBox } from "../common/widgets.js";
+import { choiceInWords } from "../common/words.js";
 import { fold } from "../roster/changes.js";
 import { battleDials } from "./dials.js";
-import { dropLostFields, numberBox, picker, rowList, tableOf, unfinished, whatIf, wholeNumber } from "./parts.js";
+import { dropLostFields, numberBox, picker, tableOf, unfinished, whatIf, wholeNumber } from "./parts.js";
 import { enlist, fighters, foesIn, isInParty, listed, usualPlan, withRow } from "./plan.js";
 
 /** @import { Content } from "../common/dom.js" */
@@ -118,7 +120,10 @@ export const samplingForm = ({ choices }, question, trials = "Fights", more) =>
     "div.pickers",
     more,
     numberBox(trials, question, "trials"),
-    picker("Targeting", question, "targeting", [["", "usual"], ...pairs(choices.targetings)]),
+    picker("Targeting", question, "targeting", [
+      ["", "usual"],
+      ...choices.targetings.map((/** @type {string} */ way) => [way, choiceInWords("targeting", way)]),
+    ]),
     numberBox("Seed", question, "seed", { placeholder: "any" }),
   );
 

@@ -1,13 +1,17 @@
 // @ts-check
 // Comparing: one creature's attacks and whole turns by exact odds, or tactics and variants of a simulated battle.
 
+import { typed } from "../common/controls.js";
 import { h } from "../common/dom.js";
+import { rowList } from "../common/rows.js";
 import { stillOffered } from "../common/source.js";
-import { chip, group, pairs, select, textBox } from "../common/widgets.js";
+import { tactics as tacticRows } from "../common/tactics.js";
+import { chip, group, pairs, select } from "../common/widgets.js";
+import { tableAt } from "../roster/changes.js";
 import { armed, ATTACK, attacksOf, checkArmed, foesOf } from "./attack.js";
 import { BATTLE } from "./battle.js";
 import { attackDials } from "./dials.js";
-import { dropLostFields, picker, rowList, tableOf, topicChoice, unfinished, varied, whatIf } from "./parts.js";
+import { dropLostFields, picker, tableOf, topicChoice, unfinished, varied, whatIf } from "./parts.js";
 import { fighters } from "./plan.js";
 
 /** @import { Question } from "./address.js" */
@@ -16,9 +20,13 @@ import { fighters } from "./plan.js";
 
 const MOST_TARGETS_AT_FIRST = 3;
 
-/** @type {(row: string[], placeholder: string) => HTMLElement} */
-const listBox = (row, placeholder) =>
-  textBox(row[1], (text) => (row[1] = text), { "aria-label": "Tactics", placeholder });
+/** For a `row` of a creature and its list. @type {(lab: Lab, row: string[]) => import("../common/dom.js").Content} */
+function listBox({ roster }, row) {
+  const suggestions = () =>
+    ["attacks", "actions"].flatMap((part) => Object.keys(tableAt(roster, "creatures", row[0], part)));
+  const field = { name: "tactics", label: "Tactics", description: "", suggestions };
+  return tacticRows(field, row[1], (list) => (row[1] = typed(list)), { "aria-label": "Tactics", class: ["list"] });
+}
 
 /** @type {Comparison} */
 const OF_ATTACKS = {
@@ -33,20 +41,20 @@ const OF_ATTACKS = {
     question.tactics = question.tactics.filter((/** @type {string[]} */ [name]) => name === question.attacker);
     dropLostFields(OF_ATTACKS.dials(lab, question), question.set);
   },
-  form({ roster, redraw }, question) {
+  form(lab, question) {
+    const { roster, redraw } = lab;
     const toggle = (/** @type {string} */ name) => (/** @type {boolean} */ on) =>
       (question.targets = [
         ...question.targets.filter((/** @type {string} */ one) => one !== name),
         ...(on ? [name] : []),
       ]);
-    const example = attacksOf(roster, question.attacker).slice(0, 2).reverse().join(", ");
     return [
       picker("Attacker", question, "attacker", pairs(armed(roster)), () => ((question.targets = []), redraw())),
       group(
         "Against",
         Object.keys(roster.creatures).map((name) => chip(name, question.targets.includes(name), toggle(name))),
       ),
-      rowList("Whole turns, besides its own", question.tactics, (row) => listBox(row, example), {
+      rowList("Whole turns, besides its own", question.tactics, (row) => listBox(lab, row), {
         more: "Try a list of tactics",
         fresh: () => [question.attacker, ""],
       }),
@@ -84,16 +92,20 @@ const OF_BATTLES = {
   },
   form(lab, question) {
     const names = tacticians(lab, question);
-    const controls = (/** @type {string[]} */ row) => [
-      select(pairs(names), row[0], (name) => (row[0] = name), { "aria-label": "Whose tactics" }),
-      listBox(row, "Thwack’s ideas"),
-    ];
+    const controls = (/** @type {string[]} */ row) =>
+      h(
+        "div.rows.list",
+        select(pairs(names), row[0], (name) => (row.splice(0, 2, name, ""), lab.redraw()), {
+          "aria-label": "Whose tactics",
+        }),
+        listBox(lab, row),
+      );
     return [
       rowList("Other tactics for", question.tactics, controls, {
         more: "Try other tactics",
         fresh: () => [names[0] ?? "", ""],
       }),
-      h("small", "Type a list of its actions, best first, or leave it to Thwack to think of some."),
+      h("small", "List its actions, best first, or list none and Thwack thinks of some."),
       BATTLE.form(lab, question),
     ];
   },

@@ -2,11 +2,12 @@
 // The odds of dice, as they are typed.
 
 import { debounced, download, fill, h } from "../common/dom.js";
+import { rowList } from "../common/rows.js";
 import { call } from "../common/server.js";
 import { button, chip, form, group, labelled, pairs, textBox } from "../common/widgets.js";
 import { choicesIn, linkTo, withChoices } from "./address.js";
 import { answerPanel } from "./answer.js";
-import { picker, rowList, unfinished } from "./parts.js";
+import { picker, unfinished } from "./parts.js";
 
 const EXAMPLES = [["4d6kh3"], ["2d6", "1d12"], ["2d20kh1+5", "1d20+8"], ["8d6!"], ["10d10cs>=8"], ["100d6"]];
 const USUAL = { expressions: [["4d6kh3"]], dialect: "", table: "exactly", total: "" };

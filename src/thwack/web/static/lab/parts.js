@@ -2,9 +2,10 @@
 // The controls that the lab's forms share. Each edits its part of the question in place.
 
 import { typed } from "../common/controls.js";
-import { allIn, fill, h } from "../common/dom.js";
+import { fill, h } from "../common/dom.js";
+import { rowList } from "../common/rows.js";
 import { Problem } from "../common/server.js";
-import { button, chip, folded, group, iconButton, labelled, pairs, select, textBox } from "../common/widgets.js";
+import { chip, folded, group, labelled, pairs, select, textBox } from "../common/widgets.js";
 import { rangeFor } from "./dials.js";
 
 /** @import { Attributes, Content } from "../common/dom.js" */
@@ -14,35 +15,6 @@ import { rangeFor } from "./dials.js";
 
 /** For a question that cannot be sent as it is. @param {string} error */
 export const unfinished = (error) => new Problem({ error });
-
-/**
- * A line of `controls(row)` for each of `rows`, which the user can add to and take from.
- * @template Row
- * @param {string} label
- * @param {Row[]} rows
- * @param {(row: Row) => Content} controls
- * @param {{least?: number, most?: number, more: string, fresh: () => Row}} options
- */
-export function rowList(label, rows, controls, { least = 0, most = Infinity, more, fresh }) {
-  const element = h("div.rows", { role: "group", "aria-label": label });
-  function change(/** @type {() => unknown} */ edit) {
-    edit();
-    show();
-    allIn(allIn(element, ".row").at(-1) ?? element, "input, select")[0]?.focus();
-    element.dispatchEvent(new Event("change", { bubbles: true }));
-  }
-  const remove = (/** @type {number} */ place) =>
-    iconButton("Remove", "close", () => change(() => rows.splice(place, 1)));
-  /** @returns {HTMLElement} */
-  const show = () =>
-    fill(
-      element,
-      label && h("span.label", label),
-      rows.map((row, place) => h("div.row", controls(row), rows.length > least && remove(place))),
-      rows.length < most && button(more, () => change(() => rows.push(fresh())), { icon: "plus", kind: "quiet" }),
-    );
-  return show();
-}
 
 /**
  * A field and what to type for it, as the `row` `[key, text]`. Choosing a field fills in `suggest(dial)`.

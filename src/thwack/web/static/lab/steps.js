@@ -3,6 +3,7 @@
 
 import { suggestingBox } from "../common/controls.js";
 import { h } from "../common/dom.js";
+import { rowList } from "../common/rows.js";
 import { button, chip, folded, group, labelled, select, textBox } from "../common/widgets.js";
 import { musterDialog } from "../fight/muster.js";
 import {
@@ -15,7 +16,7 @@ import {
   wherePicker,
   whoFights,
 } from "./battle.js";
-import { numberBox, picker, rowList, unfinished, wholeNumber } from "./parts.js";
+import { numberBox, picker, unfinished, wholeNumber } from "./parts.js";
 import {
   counted,
   fighters,

@@ -5,7 +5,7 @@ import { spoken } from "../common/dom.js";
 import { likeMonster } from "../common/monsters.js";
 import { Source } from "../common/source.js";
 import { fold, freeName, tableAt } from "./changes.js";
-import { adding, removing, renaming } from "./references.js";
+import { adding, featuresOf, removing, renaming } from "./references.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { System } from "../common/systems.js" */
@@ -109,6 +109,9 @@ export class Editing {
   /** @type {(path: string[], name: string) => void} */
   rename(path, name) {
     if (path.length === 2 && this.findings.heir === path[1]) this.findings.heir = name;
+    // A name is finished by pressing elsewhere. If its warnings went until the next check, that would move from under the press.
+    for (const found of [...this.findings.problems, ...this.findings.blanks])
+      if (path.every((key, place) => fold(found.path[place]) === fold(key))) found.path[path.length - 1] = name;
     this.edit(`Rename ${path.at(-1)} to ${name}`, ...renaming(this.system, this.roster, path, name));
   }
 
@@ -117,6 +120,14 @@ export class Editing {
     const { system } = this;
     const creatures = () => Object.entries(tableAt(this.roster, "creatures"));
     const effects = () => [...this.namesAt(["effects"]), ...system.effects];
+    const others = () => creatures().flatMap(([name]) => (fold(name) === fold(path[1]) ? [] : name));
+    /** A feature or an effect may come to anyone. @param {string[]} parts */
+    const owned = (...parts) => {
+      const owners = path[0] === "creatures" ? [path[1]] : creatures().map(([name]) => name);
+      const places = owners.flatMap((name) => parts.map((part) => ["creatures", name, part]));
+      return [...new Set(places.flatMap((place) => [...Object.keys(this.inheritedAt(place)), ...this.namesAt(place)]))];
+    };
+    const [counters, usable] = [() => owned("counters"), () => owned("attacks", "actions")];
     if (field.names_effects && !field.fields) return effects;
     /** @type {Record<string, () => string[]>} */
     const byName = {
@@ -124,8 +135,13 @@ export class Editing {
       needs: effects,
       features: () => [...this.namesAt(["features"]), ...system.features].map(spoken),
       side: () => [...new Set(creatures().flatMap(([, fields]) => fields?.side ?? []))],
-      like: () => creatures().flatMap(([name]) => (fold(name) === fold(path[1]) ? [] : name)),
-      spends: () => Object.keys(tableAt(this.roster, ...path.slice(0, 2), "counters")),
+      like: others,
+      spends: counters,
+      used_up: () => [...counters(), ...usable()],
+      short_rest: () => [...counters(), ...usable()],
+      does: () => usable().filter((name) => name !== path[3]),
+      tactics: () => [...usable(), ...featuresOf(tableAt(this.roster, ...path))],
+      targeting: others,
     };
     return field.common ? byName[field.name] : undefined;
   }

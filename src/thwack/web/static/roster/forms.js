@@ -44,8 +44,9 @@ const AT_A_MOMENT = [
 const ON_THE_FIELD = "Distances";
 /** @type {Record<string, string>} */
 const EXAMPLES = {
+  counters: "grenades",
   spends: "grenades",
-  if: "melee and target hurt",
+  at: "10, 25",
   range: "60",
   shape: "sphere 20",
 };
@@ -81,6 +82,7 @@ function effectFields({ system }, first) {
   /** @type {Record<string, object>} */
   const controls = {
     when: { items: { enum: system.moments }, keepsItsPlace: true },
+    if: { keepsItsPlace: true },
     against: { stats: ofAttacks },
     attack: {
       fields: system.attack.filter(
@@ -242,7 +244,7 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
         return "";
       if (hasShortForm ? field.group === SHORT_FORM : field.group !== SHORT_FORM && isUsual(field, examples)) return "";
       if (field.state) return "How it starts a fight";
-      if (field.group) return field.group;
+      if (field.group) return field.group === SHORT_FORM ? "Class, gear and spells" : field.group;
       if (field.common && FIELD_FIELDS.includes(field.name)) return ON_THE_FIELD;
       return field.common && TURN_FIELDS.includes(field.name) ? "Counters and tactics" : "More fields";
     },

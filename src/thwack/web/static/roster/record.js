@@ -14,6 +14,7 @@ import { fold, tableAt, valueAt } from "./changes.js";
 /** @import { Editing } from "./editing.js" */
 
 const CONTROLS = "input, select, textarea";
+const LAST_FOLDS = ["More fields", "For effects"];
 
 /**
  * The problems under `keys`, with those keys taken off their paths.
@@ -49,6 +50,7 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
   function gridCalled(title) {
     const grid = grids.get(title) ?? h("div.fields");
     if (!grids.has(title)) folds.append(folded(title, grid));
+    if (LAST_FOLDS.includes(title)) grid.closest("details")?.classList.add("last");
     grids.set(title, grid);
     return grid;
   }
