@@ -6,7 +6,7 @@ import pytest
 from starters import SYSTEMS
 
 import thwack
-from thwack.roster.editing import as_section
+from thwack.roster.saving_back.layout import as_section
 from thwack.roster.writing import write_roster
 from thwack.systems import find_system
 

@@ -6,33 +6,24 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from keyword import iskeyword
 from typing import Any
 
 import click
 
 from thwack.errors import ThwackError, nearest
 
-# Each is the `command` of the module with its name, imported only when it runs.
-COMMANDS = (
-    "new",
-    "attack",
-    "fight",
-    "roll",
-    "odds",
-    "compare",
-    "sweep",
-    "tune",
-    "simulate",
-    "day",
-    "build",
-    "serve",
-    "rules",
-    "bestiary",
-    "import",
-    "convert",
-    "schema",
-)
+# Where each one is. Its module is imported only when it runs.
+COMMANDS = {
+    "new": "rosters.new",
+    "attack": "attack.command",
+    "fight": "fight.command",
+    **{name: f"dice.{name}" for name in ("roll", "odds")},
+    **{name: f"lab.{name}" for name in ("compare", "sweep", "tune", "simulate", "day", "build")},
+    "serve": "serve.command",
+    **{name: f"looking_up.{name}" for name in ("rules", "bestiary")},
+    "import": "rosters.import_",
+    **{name: f"rosters.{name}" for name in ("convert", "schema")},
+}
 
 
 class BadInput(click.ClickException):
@@ -97,7 +88,8 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            command: click.Command = import_module(f"thwack.cli.{cmd_name}{'_' * iskeyword(cmd_name)}").command
+            module, function = COMMANDS[cmd_name].split(".")
+            command: click.Command = getattr(import_module(f"thwack.cli.{module}"), function)
             if all(param.name != "system_file" for param in command.params):
                 command.params.append(_system_file())
             return completing(ctx, command)

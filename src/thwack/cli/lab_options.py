@@ -3,14 +3,14 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple
 
 import click
 
 from thwack.cli import play_options
-from thwack.cli.output import echo_csv
+from thwack.cli.output import echo_csv, plot_options
 from thwack.display.text import terminal_width
 from thwack.errors import ThwackError
 
@@ -115,9 +115,62 @@ running_options = together(
 )
 
 
-def subjects(usage: str) -> Decorator:
-    """One argument for the roster and the names after it, since --fight lets the roster be left out."""
-    return click.argument("subjects", metavar=usage, nargs=-1)
+class Asked(NamedTuple):
+    """What every command of the lab is told."""
+
+    subjects: tuple[str, ...]
+    """The roster and the names after it, as one argument, since --fight lets the roster be left out."""
+    fight: bool
+    as_csv: bool
+    as_json: bool
+    plot: str | None
+
+    def source_and_names(self, *, one_will_do: bool = False) -> tuple[Any, list[str]]:
+        is_the_file = len(self.subjects) == 1 and not one_will_do  # Most questions name two creatures, or none.
+        file, names = (self.subjects[0], []) if is_the_file else split_subjects(self.subjects, self.fight)
+        if self.fight:
+            from thwack.fight import Fight
+
+            return Fight(file), names
+        if file is None:
+            raise ThwackError("Name a roster file, or use --fight for the current fight.")
+        return file, names
+
+    def run(self, ask: Callable[..., Any], /, *subjects: Any, **options: Any) -> Any:
+        """Call the library with the options that were given, with a progress bar if a person is watching."""
+        if self.as_csv and self.as_json:
+            raise ThwackError("Choose one of --csv and --json.")
+        given = {name: value for name, value in options.items() if value not in (None, ())}
+        try:
+            with ExitStack() as leaving:
+                return ask(*subjects, **given | ({"progress": _progress_bar(leaving)} if sys.stderr.isatty() else {}))
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            raise click.exceptions.Exit(INTERRUPTED) from None
+
+    def echo(self, result: Any, **drawing: bool) -> None:
+        if self.as_csv:
+            echo_csv(result.to_csv())
+        else:
+            play_options.echo_results([result], as_json=self.as_json)
+        if self.plot:
+            result.plot(self.plot, **drawing)
+
+
+def question(usage: str, short_help: str) -> Callable[[Callable[..., None]], click.Command]:
+    """Make a command of a function that takes what was `Asked`, and then its own options."""
+
+    def command_of(function: Callable[..., None]) -> click.Command:
+        @click.argument("subjects", metavar=usage, nargs=-1)
+        @plot_options
+        @running_options
+        def run(**options: Any) -> None:
+            function(Asked(*map(options.pop, Asked._fields)), **options)
+
+        own = click.command(function)
+        return click.command(own.name, params=own.params, help=own.help, short_help=short_help)(run)
+
+    return command_of
 
 
 def split_subjects(words: Sequence[str], fight: bool) -> tuple[str | None, list[str]]:
@@ -127,18 +180,6 @@ def split_subjects(words: Sequence[str], fight: bool) -> tuple[str | None, list[
     if words and (not fight or os.path.isfile(words[0]) or words[0].endswith(ENDING)):  # noqa: PTH113
         return words[0], list(words[1:])
     return None, list(words)
-
-
-def source_and_names(words: Sequence[str], fight: bool, *, one_will_do: bool = False) -> tuple[Any, list[str]]:
-    is_the_file = len(words) == 1 and not one_will_do  # Most questions name two creatures, or none.
-    file, names = (words[0], []) if is_the_file else split_subjects(words, fight)
-    if fight:
-        from thwack.fight import Fight
-
-        return Fight(file), names
-    if file is None:
-        raise ThwackError("Name a roster file, or use --fight for the current fight.")
-    return file, names
 
 
 def attacks(using: tuple[str, ...], *, battle: bool) -> Any:
@@ -154,20 +195,6 @@ def attacks(using: tuple[str, ...], *, battle: bool) -> Any:
                 f'--with is given twice for {owner}. To compare, use --tactics "{owner}: {attack} first".'
             )
     return table
-
-
-@contextmanager
-def working(options: dict[str, Any], as_csv: bool, as_json: bool) -> Iterator[dict[str, Any]]:
-    """The library's options from those given, with a progress bar if a person is watching."""
-    if as_csv and as_json:
-        raise ThwackError("Choose one of --csv and --json.")
-    given = {name: value for name, value in options.items() if value not in (None, ())}
-    try:
-        with ExitStack() as leaving:
-            yield given | ({"progress": _progress_bar(leaving)} if sys.stderr.isatty() else {})
-    except KeyboardInterrupt:
-        click.echo("Stopped.", err=True)
-        raise click.exceptions.Exit(INTERRUPTED) from None
 
 
 def _progress_bar(leaving: ExitStack) -> Callable[[int, int], None]:
@@ -188,14 +215,3 @@ def _progress_bar(leaving: ExitStack) -> Callable[[int, int], None]:
             bar = leaving.enter_context(tqdm(total=total, initial=done, leave=False, miniters=0, delay=0.01, **layout))
 
     return progress
-
-
-def echo(result: Any, as_csv: bool, as_json: bool, plot: str | None = None) -> None:
-    if as_json:
-        play_options.echo_json(result.to_dict())
-    elif as_csv:
-        echo_csv(result.to_csv())
-    else:
-        play_options.echo_explained(str(result))
-    if plot:
-        result.plot(plot)

@@ -12,8 +12,8 @@ from thwack.errors import RosterError, ThwackError
 from thwack.fight.packing import unpack_creature
 from thwack.fight.state import FightState, slot_of
 from thwack.roster import Roster
-from thwack.roster.carried import with_sources_among
 from thwack.roster.files import LARGEST_FILE
+from thwack.roster.saving_back.carried import with_sources_among
 
 
 class Saved(NamedTuple):
@@ -53,7 +53,7 @@ def save(
 def _update(
     state: FightState, path: str | os.PathLike[str], everyone: Roster, kept: Roster, *, all_named: bool
 ) -> tuple[list[str], dict[str, list[str]]]:
-    from thwack.roster.updating import update_roster  # Only this needs the library that keeps comments.
+    from thwack.roster.saving_back.updating import update_roster  # Only this needs the library that keeps comments.
 
     party = {name for name, one in everyone.creatures.items() if _is_of_the_party(state, one)}
     templates = {name: state[slot_of(name, "template")] for name in state.names_in("templates")}

@@ -18,8 +18,8 @@ from thwack.fight.running import Run
 from thwack.fight.state import FightState, several, slot_of
 from thwack.fight.templates import checked_count, keep_as_templates, template_for
 from thwack.roster import Roster, load
-from thwack.roster.carried import with_sources_among
 from thwack.roster.parsing import MOST_CREATURES
+from thwack.roster.saving_back.carried import with_sources_among
 from thwack.simulation.copies import numbered, read_members
 
 

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Unpack
 from thwack.engine import Creature, Whole
 from thwack.engine.fields.initiative import THOUSANDTHS, InitiativeKind, score_of
 from thwack.engine.fields.refusing import inside, quoted
-from thwack.engine.rules.keys import refuse_leading_plus, split_sign
+from thwack.engine.rules.edits import refuse_leading_plus
+from thwack.engine.rules.keys import split_sign
 from thwack.engine.turn.initiative import roll_initiative
 from thwack.errors import FieldError, FightError, ThwackError
 from thwack.fight.declaring import Creatures, Given, Shared, command

@@ -12,7 +12,7 @@ from thwack.fight.packing import pack_creature, unpack_creature
 from thwack.fight.running import Run
 from thwack.fight.state import FightState, slot_of
 from thwack.roster import Roster, load
-from thwack.roster.files import READERS
+from thwack.roster.files import ENDINGS
 from thwack.simulation.copies import numbered, split_count
 
 
@@ -48,7 +48,7 @@ def template_for(run: Run, text: str, source: Roster | None = None) -> tuple[Cre
 
 
 def _advice(run: Run, name: str) -> str:
-    if name.lower().endswith(tuple(READERS)):
+    if name.lower().endswith(tuple(ENDINGS)):
         return "For several rosters, name them in one with `include`, or use `fight add NAME --from ROSTER`."
     own, bestiary = run.state.names_in("templates"), run.system.bestiary
     if bestiary is None:

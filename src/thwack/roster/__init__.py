@@ -24,11 +24,10 @@ from thwack.engine.play.scene import Playing
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.turn.encounter import Encounter
 from thwack.errors import RosterError, nearest
-from thwack.roster.including import read_parts
+from thwack.roster.files import read_parts
 from thwack.roster.matchup import Features, Matchup, Pairing
-from thwack.roster.newcomers import newcomers_named
 from thwack.roster.parsing import notices_on, parse_parts, parse_roster
-from thwack.systems import find_system, system_names
+from thwack.systems import every_system
 
 if TYPE_CHECKING:
     from thwack.engine.odds import AttackOdds
@@ -73,6 +72,8 @@ class Roster:
         """With any monsters that a battle's sides name, or with no sides, a key such as `wolf.count`."""
         if not self.system.bestiary:
             return self
+        from thwack.roster.bestiary import newcomers_named
+
         return self.with_monsters(newcomers_named(self.creatures.values(), sides, keys), side)
 
     def matchup(
@@ -246,7 +247,7 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any]) -> Roster:
 
 def _ready_made(name: str) -> Path | dict[str, str] | None:
     """Where no file has that name: one of a system's other starters, or just the system, for its bestiary."""
-    for system in () if os.path.exists(name) else map(find_system, system_names()):  # noqa: PTH110 - it never raises
+    for system in () if os.path.exists(name) else every_system():  # noqa: PTH110 - it never raises
         if name == system.name and system.bestiary:
             return {"system": system.name}
         if name in system.other_starters:

@@ -1,15 +1,20 @@
-"""Reading a roster file into a plain table."""
+"""Reading a roster's file, and those that it includes, into plain tables."""
 
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from thwack.errors import LimitError, RosterError, nearest
-from thwack.roster.parts import SheetTable
+from thwack.engine import Text
+from thwack.engine.fields.refusing import inside, quoted
+from thwack.errors import FieldError, LimitError, RosterError, nearest
+from thwack.roster.parts import RosterPart, SheetTable, in_file, read_sections
 
 LARGEST_FILE = 20_000_000
+MOST_FILES = 100
+DEEPEST_INCLUDE = 10
+SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".ods")
+ENDINGS = (".toml", ".json", *SHEETS)
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".numbers")
 _EXCEL_ADVICE = "Excel calls that 'CSV UTF-8'."
 _POWERSHELL_ADVICE = "Windows PowerShell's > writes UTF-16, so let Thwack write the file: thwack new SYSTEM -o FILE."
@@ -26,7 +31,7 @@ def read_content(path: str | os.PathLike[str], limit: int) -> bytes:
         with path.open("rb") as file:
             return file.read(limit + 1)
     except FileNotFoundError:
-        nearby = [other.name for other in path.parent.glob("*") if other.suffix.lower() in READERS]
+        nearby = [other.name for other in path.parent.glob("*") if other.suffix.lower() in ENDINGS]
         raise RosterError(
             f"There is no file {str(path)!r}. {nearest(path.name, nearby) if nearby else ''}".strip()
         ) from None
@@ -44,9 +49,9 @@ def read_bytes(content: bytes, name: str, *, for_editing: bool = False) -> objec
     if (ending := Path(name).suffix.lower()) in OTHER_WORKBOOKS:
         raise RosterError(f"{name} is a kind of workbook that cannot be read. Save it as .xlsx, .ods or .csv.")
     try:
-        table = READERS.get(ending, _toml)(content)
+        table = _sheet(content, ending) if ending in SHEETS else _json(content) if ending == ".json" else _toml(content)
     except UnicodeError:
-        advice = _EXCEL_ADVICE if READERS.get(ending) is _csv else _POWERSHELL_ADVICE
+        advice = _EXCEL_ADVICE if ending in SHEETS else _POWERSHELL_ADVICE
         raise RosterError(f"{name} is not UTF-8 text. Save it as UTF-8. {advice}") from None
     except RecursionError:
         raise LimitError(f"{name} is nested far more deeply than any roster.") from None
@@ -79,6 +84,12 @@ def _quoting_advice(text: str, fault: str) -> str:
     return f'. Put quotes round text and dice: "{value}"' if is_bare else ""
 
 
+def _sheet(content: bytes, ending: str) -> object:
+    from thwack.roster.sheets import read_csv, read_workbook
+
+    return read_csv(content) if ending in (".csv", ".tsv") else read_workbook(content)
+
+
 def _json(content: bytes) -> object:
     import json
 
@@ -94,24 +105,67 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
-def _csv(content: bytes) -> object:
-    from thwack.roster.sheets import read_csv
+def read_parts(path: str | os.PathLike[str]) -> list[RosterPart]:
+    """Each file's sections, after those of the files that it includes. A file that is included twice counts once."""
+    parts: dict[Path, RosterPart] = {}
+    sizes: list[int] = []
 
-    return read_csv(content)
+    def read(source: str, table: object, within: tuple[str, ...]) -> None:
+        with in_file(source, table):
+            sections = read_sections(table)
+            with inside("include"):
+                included = [_beside(source, name) for name in _names(sections.get("include", []))]
+        for other in included:
+            if _real(other) in parts:
+                continue
+            with in_file(source, table), inside("include"):
+                sizes.append(_size_of(other))
+                _check_room(other, (*within, source), sizes)
+                its_table = _table_in(other)
+            read(other, its_table, (*within, source))
+        parts[_real(source)] = RosterPart(sections, source, table)
+
+    read(os.fspath(path), _table_in(os.fspath(path)), ())
+    return list(parts.values())
 
 
-def _workbook(content: bytes) -> object:
-    from thwack.roster.sheets import read_workbook
+def _table_in(source: str) -> object:
+    with in_file(source):
+        return read_file(source)
 
-    return read_workbook(content)
+
+def _real(path: str) -> Path:
+    return Path(os.path.realpath(path))
 
 
-READERS: dict[str, Callable[[bytes], object]] = {
-    ".toml": _toml,
-    ".json": _json,
-    ".csv": _csv,
-    ".tsv": _csv,
-    ".xlsx": _workbook,
-    ".xlsm": _workbook,
-    ".ods": _workbook,
-}
+def _beside(source: str, name: str) -> str:
+    path = str(Path(source).parent / name)
+    tidy = os.path.normpath(path)
+    return tidy if _real(tidy) == _real(path) else path  # After a linked folder, `..` leads somewhere else.
+
+
+def _size_of(path: str) -> int:
+    if not os.path.exists(path):  # noqa: PTH110 - unlike Path's, it never raises. Reading it will say why.
+        return 0
+    if not Path(path).is_file():
+        raise FieldError(f"{quoted(path)} is not an ordinary file.")
+    return Path(path).stat().st_size
+
+
+def _names(given: object) -> list[str]:
+    listed = [given] if isinstance(given, str) else given
+    if not isinstance(listed, list):
+        raise FieldError(f'{quoted(given)} is not a list of files, such as ["party.toml"].')
+    if len(listed) > MOST_FILES:
+        raise FieldError(f"It names {len(listed):,} files, and the limit is {MOST_FILES}.")
+    # A roster that was written on Windows is then read anywhere.
+    return [Text().parse(name).replace("\\", "/") for name in listed]
+
+
+def _check_room(path: str, within: tuple[str, ...], sizes: list[int]) -> None:
+    if _real(path) in map(_real, within):
+        raise FieldError(f"It loops: {' → '.join([*within, path])}. Take one of these out.")
+    if len(within) > DEEPEST_INCLUDE or len(sizes) > MOST_FILES:
+        raise FieldError(f"It is past the limit of {MOST_FILES} files, {DEEPEST_INCLUDE} deep.")
+    if sum(sizes) > LARGEST_FILE:
+        raise FieldError(f"The included files come to more than the limit of {LARGEST_FILE // 1_000_000} MB.")

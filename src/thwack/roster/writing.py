@@ -1,7 +1,7 @@
 """Writing a roster to a file that `load` reads back: TOML, JSON or CSV."""
 
+import json
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,22 +14,20 @@ from thwack.roster import Roster
 from thwack.roster.creatures import parse_creature
 from thwack.saving import write_file
 
+ENDINGS = (".toml", ".json", ".csv")
+
 
 def roster_text(roster: Roster, ending: str = ".toml") -> str:
     """The roster as a file with that ending holds it, without the values that go without saying."""
-    if ending.lower() not in WRITERS:
-        raise RosterError(f"A roster cannot be written as {ending!r}. {nearest('', WRITERS)}")
-    table: dict[str, Any] = {"system": roster.system.name}
-    if house := roster.house.to_dict(defaults=False):
-        table["house"] = house
-    if roster.house.ground:
-        table["field"] = roster.house.ground.to_dict(defaults=False)
-    if effects := roster.own_effects():
-        table["effects"] = effects
-    if features := roster.own_features():
-        table["features"] = features
+    if (ending := ending.lower()) not in ENDINGS:
+        raise RosterError(f"A roster cannot be written as {ending!r}. {nearest('', ENDINGS)}")
+    table = {section: part for section, part in roster.to_dict(defaults=False).items() if part or section != "house"}
     table["creatures"] = {name: briefly(roster.system, creature) for name, creature in roster.creatures.items()}
-    return WRITERS[ending.lower()](roster.system, table)
+    if ending == ".csv":
+        from thwack.roster.sheets.writing import sheet_text
+
+        return sheet_text(roster.system, table)
+    return json.dumps(table, indent=2, ensure_ascii=False) + "\n" if ending == ".json" else table_text(table)
 
 
 def file_content(roster: Roster, ending: str) -> bytes:
@@ -69,22 +67,3 @@ def briefly(system: System, creature: Creature) -> dict[str, Any]:
         for item in table[name] if isinstance(table.get(name), list) else ():
             table = unless_changed(table | {name: [other for other in table[name] if other != item]})
     return table
-
-
-def _toml(system: System, table: dict[str, Any]) -> str:
-    return table_text(table)
-
-
-def _json(system: System, table: dict[str, Any]) -> str:
-    import json
-
-    return json.dumps(table, indent=2, ensure_ascii=False) + "\n"
-
-
-def _csv(system: System, table: dict[str, Any]) -> str:
-    from thwack.roster.sheet_writing import sheet_text
-
-    return sheet_text(system, table)
-
-
-WRITERS: dict[str, Callable[[System, dict[str, Any]], str]] = {".toml": _toml, ".json": _json, ".csv": _csv}

@@ -10,7 +10,7 @@ from typing import Any
 from thwack.engine import Creature, Record, System
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.keys import FieldChange, Given, gathered
+from thwack.engine.rules.edits import FieldChange, Given, values_from
 from thwack.errors import FieldError
 from thwack.roster.creatures import parse_creature
 
@@ -95,7 +95,7 @@ class Written:
         if self.like and (inherited := [change for change in changes if change.who in originals]):
             written = replace(self, like=self.like._with_changes(inherited))._with_values({})
         if own := [change for change in changes if change.who not in originals]:
-            values = gathered(written.creature, own, lambda given: written._with_values(given).creature)
+            values = values_from(written.creature, own, lambda given: written._with_values(given).creature)
             return written._with_values(values)
         return written
 

@@ -6,7 +6,7 @@ They know no rules. Each encounter leaves a row of figures, which `simulation/to
 from thwack.engine.field.squares import note_signs
 from thwack.simulation.arena import NOBODY, Arena
 from thwack.simulation.placing import form_up
-from thwack.simulation.streams import OWN, next_bits, roll_die, scrambled, start_streams
+from thwack.simulation.streams import OWN, next_bits, scrambled, start_streams
 
 UPDATE, PREPARE, INITIATIVE, TAKE_TURN, FINISH_TURN, LEAVE, TEND, SHORT_REST, LONG_REST, START_TURN = range(10)
 """The parts that an arena plays for a creature."""

@@ -1,6 +1,7 @@
 """The registered systems: each folder here, those that packages add by entry point, and users' own."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -55,9 +56,15 @@ def find_system(name: object) -> System:
     return _registered.get(key) or register(_installed(name))
 
 
+def every_system() -> Iterator[System]:
+    """The built-in ones first, since looking for others takes longer than an attack does."""
+    yield from map(find_system, BUILT_IN)
+    yield from (find_system(name) for name in system_names() if name not in BUILT_IN)
+
+
 def system_with(feature: str, what: str, name: str | None = None) -> System:
     """The system of this name, or else the only one whose field `feature` is set."""
-    candidates = [find_system(one) for one in ([name] if name else system_names())]
+    candidates = [find_system(name)] if name else list(every_system())
     having = [system for system in candidates if getattr(system, feature)]
     if not having:
         raise RosterError(f"{candidates[0].title} has no {what}. Leave out --system to use a system that has one.")

@@ -1,7 +1,7 @@
 """Whom an area catches, and where to aim it."""
 
 from thwack.engine.field.routes import can_get_to, go_to, is_threatened, moves_left
-from thwack.engine.field.squares import FAR, Field, gap_to, is_free, is_standing_foe, sign
+from thwack.engine.field.squares import FAR, Field, gap_to, is_free, sign
 
 SPHERE, CUBE, CONE, LINE, EMANATION = range(5)
 AVOIDED, SPARED, HEEDLESS = range(3)

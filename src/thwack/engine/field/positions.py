@@ -10,7 +10,7 @@ from thwack.engine.field.routes import (
     is_within,
     moves_left,
 )
-from thwack.engine.field.squares import DISENGAGED, FAR, Field, gap, gap_to, is_free, is_standing_foe
+from thwack.engine.field.squares import DISENGAGED, FAR, Field, gap, gap_to, is_free
 
 HIGH_ENOUGH = 4
 """A flyer climbs no higher than this to keep away. It is past the longest usual reach."""

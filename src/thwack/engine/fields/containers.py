@@ -1,7 +1,7 @@
 """The kinds of value that hold other values: sets, lists and tables."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from thwack.engine.fields.kinds import JOINER, Choice, Kind, Text, Whole, Word
@@ -9,37 +9,6 @@ from thwack.engine.fields.refusing import inside, quoted
 from thwack.errors import FieldError
 
 MOST_ENTRIES = 200
-
-
-class SetOf(Kind):
-    """A list whose order does not matter. Commas part its items, and `/`, `+` or `and` part words too."""
-
-    def __init__(self, item: Kind) -> None:
-        self.item, self.names_effects = item, item.names_effects
-        self.description = f"a list, each {item.description}"
-
-    def parse(self, raw: object) -> frozenset[Any]:
-        if isinstance(raw, str):
-            raw = _items(raw.strip().removeprefix("[").removesuffix("]"))
-        if not isinstance(raw, list | tuple | set | frozenset):
-            raise self.refuse(raw)
-        _limit_entries(len(raw))
-        if isinstance(self.item, Word):
-            raw = [word for item in raw for word in re.split(JOINER, Text.parse(self.item, item))]
-            _limit_entries(len(raw))
-        return frozenset(map(self.item.parse, raw))
-
-    def dump(self, value: frozenset[Any]) -> object:
-        return [self.item.dump(item) for item in sorted(value)]
-
-    def restore(self, dumped: Any) -> frozenset[Any]:
-        return frozenset(map(self.item.restore, dumped))
-
-    def effects_named(self, value: Iterable[Any]) -> Iterable[str]:
-        return [name for item in sorted(value) for name in self.item.effects_named(item)]
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "array", "items": self.item.schema(), "uniqueItems": True}
 
 
 class ListOf(Kind):
@@ -50,12 +19,7 @@ class ListOf(Kind):
         self.description = f"a list in order, each {item.description}"
 
     def parse(self, raw: object) -> tuple[Any, ...]:
-        if isinstance(raw, str):
-            raw = _items(raw.strip().removeprefix("[").removesuffix("]"))
-        if not isinstance(raw, list | tuple):
-            raise self.refuse(raw)
-        _limit_entries(len(raw))
-        return tuple(map(self.item.parse, raw))
+        return tuple(map(self.item.parse, _listed(self, raw)))
 
     def dump(self, value: tuple[Any, ...]) -> object:
         return [self.item.dump(item) for item in value]
@@ -68,6 +32,32 @@ class ListOf(Kind):
 
     def schema(self) -> dict[str, Any]:
         return {"type": "array", "items": self.item.schema()}
+
+
+class SetOf(Kind):
+    """A list whose order does not matter. Commas part its items, and `/`, `+` or `and` part words too."""
+
+    def __init__(self, item: Kind) -> None:
+        self.item, self.names_effects, self._in_order = item, item.names_effects, ListOf(item)
+        self.description = f"a list, each {item.description}"
+
+    def parse(self, raw: object) -> frozenset[Any]:
+        items = _listed(self, list(raw) if isinstance(raw, set | frozenset) else raw)
+        if isinstance(self.item, Word):
+            items = [word for item in items for word in re.split(JOINER, Text.parse(self.item, item))]
+        return frozenset(self._in_order.parse(items))
+
+    def dump(self, value: frozenset[Any]) -> object:
+        return [self.item.dump(item) for item in sorted(value)]
+
+    def restore(self, dumped: Any) -> frozenset[Any]:
+        return frozenset(map(self.item.restore, dumped))
+
+    def effects_named(self, value: Iterable[Any]) -> Iterable[str]:
+        return self._in_order.effects_named(sorted(value))
+
+    def schema(self) -> dict[str, Any]:
+        return self._in_order.schema() | {"uniqueItems": True}
 
 
 class TableOf(Kind):
@@ -116,6 +106,15 @@ class TableOf(Kind):
     def schema(self) -> dict[str, Any]:
         keys = {"propertyNames": self.key.schema()} if isinstance(self.key, Choice) else {}
         return {"type": "object", **keys, "additionalProperties": self.value.schema()}
+
+
+def _listed(kind: Kind, raw: object) -> Sequence[Any]:
+    if isinstance(raw, str):
+        raw = _items(raw.strip().removeprefix("[").removesuffix("]"))
+    if not isinstance(raw, list | tuple):
+        raise kind.refuse(raw)
+    _limit_entries(len(raw))
+    return raw
 
 
 def _items(text: str) -> list[str]:

@@ -1,12 +1,9 @@
 """Declaring a record's fields: `stat`, `state` and `derived`."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final, TypeVar
+from typing import Any, Final, TypeVar
 
 from thwack.engine.fields.kinds import Kind
-
-if TYPE_CHECKING:
-    from thwack.engine.fields.records import Record
 
 T = TypeVar("T")
 
@@ -46,7 +43,7 @@ class Field:
         self.name = name
         self.in_every_system = owner.__module__.startswith("thwack.engine.")
 
-    def __get__(self, record: "Record | None", owner: type) -> Any:
+    def __get__(self, record: Any, owner: type) -> Any:
         if record is None:
             return self
         if self.derive:

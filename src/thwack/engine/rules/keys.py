@@ -4,33 +4,23 @@ WHO is a creature, a side, `house`, or a role that the command adds, such as `ta
 as `defense+=2` leaves it, adds to the field or takes from it. `hp=max` fills a pool.
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from thwack.engine.fields.adding import added, is_amount
 from thwack.engine.fields.containers import TableOf
-from thwack.engine.fields.declaring import Field
-from thwack.engine.fields.kinds import LONGEST_TEXT, Kind
+from thwack.engine.fields.kinds import LONGEST_TEXT
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
-from thwack.engine.fields.refusing import inside, quoted
+from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.edits import CreatureEdit, Edits, FieldChange
 from thwack.engine.rules.house import House
-from thwack.engine.rules.name_checks import checked
-from thwack.engine.rules.shorthand import Expansion, expanded
 from thwack.engine.rules.system import System
-from thwack.errors import FieldError, NoSuchAttack, RosterError, ThwackError, nearest
-
-R = TypeVar("R", bound=Record)
+from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest
 
 SIGNS = {"+": 1, "-": -1}
-
-Given = dict[tuple[str, str] | None, dict[str, Any]]
-"""Fields and their new values: a creature's own under None, and the others under `("attacks", "bite")` and the like."""
 
 
 class Address(NamedTuple):
@@ -51,135 +41,6 @@ class Address(NamedTuple):
             return house
         creature = creatures[self.places[0]]
         return creature.usable_named(self.attack) if self.attack else creature
-
-
-class FieldChange(NamedTuple):
-    field: str
-    sign: int
-    """1 to add the value, -1 to take it away, and 0 to set it."""
-    value: Any
-    written: str
-    """The whole key without its sign, for advice."""
-    attack: str | None = None
-    who: str = ""
-    """As in its `Address`."""
-
-
-@dataclass
-class _Edit:
-    """Some changes to one creature."""
-
-    before: Creature
-    changes: Sequence[FieldChange]
-    checked_with: tuple[House, Creature] | None = None
-
-    @cached_property
-    def unchecked(self) -> Creature:
-        before = self.before
-        changes = [change for change in self.changes if not _fills_a_pool(before, change)]
-        if before.as_written and before.as_written.still_describes(before):
-            try:
-                after: Creature = before.as_written.edit(before, changes)
-                return after
-            except FieldError as error:  # A pool that no longer fits, or a type beside new damage, gives way below.
-                if not (error.path and error.path[-1] in (*before.gauges(), "damage")):
-                    raise
-        stored = before.as_stored().but(as_written=None)
-        return _as_it_stands(stored, gathered(stored, changes, partial(_as_it_stands, stored)))
-
-    def after(self, system: System, house: House) -> Creature:
-        if self.checked_with is None or self.checked_with[0] is not house:
-            after = checked(system, house, self.unchecked.bearing(self.unchecked.active_effects))
-            after = after.as_written.attached_to(after) if after.as_written else after
-            for change in self.changes:  # Last, since the other changes may move the maximum.
-                after = _filled(after, after.field(change.field)) if _fills_a_pool(after, change) else after
-            self.checked_with = house, after
-        return self.checked_with[1]
-
-
-class Edits:
-    """Changes sorted by whom each reaches. Those already `made`, as in a sweep's earlier rows, are not made again."""
-
-    def __init__(self, system: System, creatures: Sequence[Creature], made: dict[tuple[int, str], _Edit]) -> None:
-        self._system, self._creatures, self._made = system, creatures, made
-        self._by_place: dict[int | None, list[FieldChange]] = {}
-
-    def add(self, places: Sequence[int] | None, change: FieldChange) -> None:
-        for place in (None,) if places is None else places:
-            self._by_place.setdefault(place, []).append(change)
-
-    def take(self, place: int, attack: str) -> list[FieldChange]:
-        """Remove and return the changes to one attack, for a caller that makes them after the others."""
-        changes = self._by_place.pop(place, [])
-        if others := [change for change in changes if change.attack != attack]:
-            self._by_place[place] = others
-        return [change for change in changes if change.attack == attack]
-
-    @property
-    def places(self) -> list[int]:
-        """The creatures that any change reaches."""
-        return sorted(place for place in self._by_place if place is not None)
-
-    def sets(self, place: int, field: str) -> bool:
-        return any(not one.attack and fold(one.field) == field for one in self._by_place.get(place, ()))
-
-    def house(self, house: House) -> House:
-        """With its changes, and with any effect that a change to a creature's shorthand brings, as a spell does."""
-        with inside("house"):
-            house = changed(house, self._by_place.get(None, ()))
-        needed = self._effects_of_shorthand() if self._system.creature.has_shorthand else {}
-        new = {
-            name: self._system.read_effect(name, needed[name]) for name in needed if name not in house.defined_effects
-        }
-        return house.but(defined_effects={**house.defined_effects, **new}) if new else house
-
-    def _effects_of_shorthand(self) -> dict[str, Mapping[str, Any]]:
-        effects: dict[str, Mapping[str, Any]] = {}
-        for place in self.places:
-            with suppress(ThwackError):  # `creature` reports it, with the creature's name.
-                effects |= (self._edit(place).unchecked.expand_shorthand() or Expansion()).effects
-        return effects
-
-    def creature(self, house: House, place: int, creature: Creature, called: str = "") -> Creature:
-        """The creature at `place` with its changes. Errors name it, or say what it is `called`."""
-        if place not in self._by_place:
-            return creature
-        with inside(called or creature.name):
-            return self._edit(place).after(self._system, house)
-
-    def _edit(self, place: int) -> _Edit:
-        creature, changes = self._creatures[place], self._by_place[place]
-        return self._made.setdefault((id(creature), repr(changes)), _Edit(creature, changes))
-
-
-def _as_it_stands(creature: Creature, given: Given) -> Creature:
-    """A creature that has no table to edit, as in a fight. Whatever differs from its shorthand counts as written."""
-    if own := given.get(None):
-        creature = expanded(creature, creature.edit(own), own)
-    parts: dict[str, dict[str, Any]] = {"attacks": {**creature.attacks}, "actions": {**creature.roster_actions}}
-    for part, name in filter(None, given):
-        with inside(name):
-            parts[part][name] = creature.usable_named(name).edit(given[part, name])
-    return creature.but(attacks=parts["attacks"], roster_actions=parts["actions"])
-
-
-def gathered(creature: Creature, changes: Sequence[FieldChange], read: Callable[[Given], Creature]) -> Given:
-    """The values that changes come to. `read` gives the creature with some values, for a later change to build on."""
-    own: dict[str, Any] = {}
-    given: Given = {None: own}
-    for change in (change for change in changes if not change.attack):
-        if change.sign and own:
-            with suppress(FieldError):  # A higher `hp` may have to wait for its `max_hp`.
-                creature = read(given)
-        _gather(own, creature, change)
-    if of_attacks := [change for change in changes if change.attack]:
-        creature = read(given) if own else creature  # A new level may bring other attacks, or other numbers.
-        for change in of_attacks:
-            usable = creature.usable_named(change.attack)
-            part = "attacks" if usable.name in creature.attacks else "actions"
-            with inside(usable.name):
-                _gather(given.setdefault((part, usable.name), {}), usable, change)
-    return given
 
 
 class Keys:
@@ -203,7 +64,7 @@ class Keys:
     ) -> None:
         self._system, self._creatures, self._subject, self._absent = system, creatures, subject, absent
         self._roles, self._groups, self._apart = roles or {}, groups or {}, apart
-        self.made: dict[tuple[int, str], _Edit] = {}
+        self.made: dict[tuple[int, str], CreatureEdit] = {}
 
     def edits(self, *tables: Mapping[str, Any] | None) -> Edits:
         """The changes in these tables of keys to values. Each builds on those before it."""
@@ -220,13 +81,13 @@ class Keys:
     def locate(self, key: str) -> Address:
         """Where a key with no sign leads."""
         if found := _starting_with(key, self._roles):
-            return self._within(self._roles[found[0]], found[1])
-        if self._subject and (address := self._reached(self._subject, key)):
+            return self._field_or_error(self._roles[found[0]], found[1])
+        if self._subject and (address := self._field_of(self._subject, key)):
             return address
         if (found := _starting_with(key, self._named_or_copied)) and fold(found[1]) != "count":  # It is not inherited.
-            return self._within(self._named_or_copied[found[0]], found[1])
+            return self._field_or_error(self._named_or_copied[found[0]], found[1])
         if found := _starting_with(key, self._named):
-            return self._within(self._named[found[0]], found[1])
+            return self._field_or_error(self._named[found[0]], found[1])
         raise self._unknown(key)
 
     @cached_property
@@ -251,14 +112,14 @@ class Keys:
                     everyone[name] = Address(places if place in places else (*places, place), who=name)
         return everyone
 
-    def _within(self, owner: Address, key: str) -> Address:
+    def _field_or_error(self, owner: Address, key: str) -> Address:
         if not owner.places or owner.attack:
             return owner._replace(field=key)
-        if address := self._reached(owner, key):
+        if address := self._field_of(owner, key):
             return address
         raise self._not_of_creature(self._creatures[owner.places[0]], key)
 
-    def _reached(self, owner: Address, key: str) -> Address | None:
+    def _field_of(self, owner: Address, key: str) -> Address | None:
         """Where a key leads from the house, some creatures or an attack of theirs. None if it names nothing there."""
         if owner.places is None:
             return None if _starting_with(key, ["house"]) else owner._replace(field=key)
@@ -334,72 +195,6 @@ def split_sign(key: object) -> tuple[str, int]:
     return (text[:-1].rstrip(), SIGNS[text[-1]]) if text[-1:] in SIGNS else (text, 0)
 
 
-def changed(record: R, changes: Sequence[FieldChange]) -> R:
-    """A record with changes made in order, and then checked together."""
-    given: dict[str, Any] = {}
-    for change in changes:
-        _gather(given, record, change)
-    return record.edit(given) if given else record
-
-
-def _gather(given: dict[str, Any], record: Record, change: FieldChange) -> None:
-    name, dot, entry = change.field.partition(".")
-    field = record.field(name)
-    key, value = field.name + dot + entry, change.value
-    with inside(field.name):
-        if not change.sign:
-            kind = field.kind.value if dot and isinstance(field.kind, TableOf) else field.kind
-            refuse_leading_plus(kind, change.written, value)
-        else:
-            total = added(field.kind, _so_far(record, field, given), {entry: value} if dot else value, change.sign)
-            if dot and isinstance(field.kind, TableOf):
-                value = field.kind.value.dump(total[field.kind.key.parse(entry)])
-            else:
-                value = field.dump(total)
-    # What replaces a whole table also replaces its entries that were given before.
-    for other in [other for other in given if other == key or other.startswith(f"{key}.")]:
-        del given[other]
-    given[key] = value
-
-
-def _fills_a_pool(creature: Creature, change: FieldChange) -> bool:
-    field = None if change.attack or change.sign else creature.spellings.get(fold(change.field))
-    return bool(field and field.out_of) and fold(change.value) == "max"
-
-
-def _filled(creature: Creature, pool: Field) -> Creature:
-    """A derived pool is stored as what is missing, which effects do not change."""
-    return creature.edit({pool.name: getattr(creature.as_stored() if pool.derive else creature, pool.out_of)})
-
-
-def refuse_leading_plus(kind: Kind, key: str, raw: object) -> None:
-    """People write `defense=+2` both for "2 more" and for "2"."""
-    if not (isinstance(raw, str) and raw.lstrip().startswith("+")):
-        return
-    amount = None
-    with suppress(ThwackError):
-        amount = kind.parse(raw)
-    if is_amount(amount) or (amount is None and raw.strip()[1:].isdecimal()):
-        shown = raw.strip()[1:] if amount is None else kind.dump(amount)
-        raise FieldError(
-            f"{quoted(raw)} can be read in two ways. To add {shown}, write {key}+={shown}."
-            f" To make it {shown}, write {key}={shown}."
-        )
-
-
-def _so_far(record: Record, field: Field, given: Mapping[str, Any]) -> Any:
-    """A field's value once the changes gathered for it are made, or None if it has none."""
-    dumped = given.get(field.name, record.dump(field.name))
-    if field.name in vars(record) and field.name not in given:
-        value = vars(record)[field.name]  # Not read back from its dump, since a rule may have taken it out of range.
-    else:
-        value = None if dumped in (None, "none") else field.kind.parse(dumped)
-    for key, raw in given.items():
-        if key.startswith(f"{field.name}.") and isinstance(field.kind, TableOf):
-            value = (value or {}) | field.kind.parse({key.partition(".")[2]: raw})
-    return value
-
-
 def _is_field(record: type[Record], key: str) -> bool:
     name, dot, _ = key.partition(".")
     field = record.spellings.get(name) or record.spellings.get(fold(name))
@@ -408,10 +203,10 @@ def _is_field(record: type[Record], key: str) -> bool:
 
 def _starting_with(key: str, names: Container[str]) -> tuple[str, str] | None:
     """The longest of the folded `names` that stands before a dot, and what follows. A name may hold dots itself."""
-    return next(((name, rest) for name, rest in _cuts(key) if name in names), None)
+    return next(((name, rest) for name, rest in _splits_at_dots(key) if name in names), None)
 
 
-def _cuts(key: str) -> Iterator[tuple[str, str]]:
+def _splits_at_dots(key: str) -> Iterator[tuple[str, str]]:
     dot = min(len(key), 2 * LONGEST_TEXT)
     while (dot := key.rfind(".", 0, dot)) > 0:
         yield fold(key[:dot]), key[dot + 1 :]

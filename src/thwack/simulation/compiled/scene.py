@@ -5,7 +5,7 @@ from copy import copy
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from thwack.engine import Attack, Creature, Effect, Grid, House, System, is_false
+from thwack.engine import Attack, Creature, Effect, Grid, House, System
 from thwack.engine.batch.column import Column
 from thwack.engine.recording.text import ARGUMENTS, Function, Lines, by_number, conjuncts
 from thwack.engine.rules.tactics import Tactic
@@ -13,7 +13,7 @@ from thwack.engine.turn import picking
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status, Test, WhichEffects
-from thwack.simulation import rounds, streams
+from thwack.simulation import streams
 from thwack.simulation.compiled import rules
 from thwack.simulation.compiled.kinds import Kind
 from thwack.simulation.compiled.memory import NUMBER

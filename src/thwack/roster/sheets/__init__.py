@@ -10,8 +10,9 @@ from thwack.engine import Record, System
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.errors import FieldError, nearest
-from thwack.roster.cells import BLANKS
-from thwack.roster.columns import (
+from thwack.roster.parts import SheetTable
+from thwack.roster.sheets.cells import BLANKS, Cell, Draft
+from thwack.roster.sheets.columns import (
     SheetColumn,
     field_key,
     header_width,
@@ -20,10 +21,8 @@ from thwack.roster.columns import (
     read_header,
     records,
 )
-from thwack.roster.drafts import Cell, Draft
-from thwack.roster.parts import SheetTable
-from thwack.roster.sheet_rows import Row, RowReader, is_remark
-from thwack.roster.worksheets import ROWS_TO_SEARCH, Worksheet, csv_worksheet, plain_number
+from thwack.roster.sheets.rows import Row, RowReader, is_remark
+from thwack.roster.sheets.worksheets import ROWS_TO_SEARCH, Worksheet, csv_worksheet, plain_number
 from thwack.systems import find_system, system_names
 
 FOOTERS = frozenset({"total", "totals", "subtotal", "grand_total", "sum", "average"})
@@ -35,7 +34,7 @@ def read_csv(content: bytes) -> SheetTable:
 
 
 def read_workbook(content: bytes) -> SheetTable:
-    from thwack.roster.workbooks import workbook_worksheets  # a CSV file needs no workbook reader
+    from thwack.roster.sheets.workbooks import workbook_worksheets  # a CSV file needs no workbook reader
 
     return _read(workbook_worksheets(content))
 

@@ -12,13 +12,12 @@ from thwack.engine import Creature
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, RosterError
 from thwack.roster import Roster
-from thwack.roster.carried import carried, definitions_needed, with_sources_among
-from thwack.roster.editing import edited, has_comment
-from thwack.roster.fewest_keys import Values, rewritten, values_of
-from thwack.roster.files import READERS, read_bytes
-from thwack.roster.including import read_parts
+from thwack.roster.files import SHEETS, read_bytes, read_parts
 from thwack.roster.parsing import parse_parts, parse_roster
 from thwack.roster.parts import RosterPart, read_sections
+from thwack.roster.saving_back.carried import carried, definitions_needed, with_sources_among
+from thwack.roster.saving_back.fewest_keys import Values, rewritten, values_of
+from thwack.roster.saving_back.layout import edited, has_comment
 from thwack.roster.writing import briefly, file_content
 from thwack.roster.written import key_in
 from thwack.saving import write_file
@@ -198,7 +197,7 @@ class _Files:
 
 
 def _is_toml(source: str) -> bool:
-    return READERS.get(Path(source).suffix.lower(), READERS[".toml"]) is READERS[".toml"]
+    return Path(source).suffix.lower() not in (".json", *SHEETS)
 
 
 def _text(source: str) -> str:

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from thwack.errors import LimitError
-from thwack.roster.worksheets import Misread, Worksheet, check_cells, tidied
+from thwack.roster.sheets.worksheets import Misread, Worksheet, check_cells, tidied
 
 LARGEST_UNPACKED = 100_000_000
 

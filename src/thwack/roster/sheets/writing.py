@@ -8,10 +8,10 @@ from thwack.display.sheet import csv_text
 from thwack.engine import Record, System, TableOf
 from thwack.engine.rules.effects import AttackFields, FeatureNames
 from thwack.errors import RosterError
-from thwack.roster.cells import cell_for
-from thwack.roster.columns import field_key, read_heading, records
 from thwack.roster.files import read_bytes
 from thwack.roster.parsing import parse_roster
+from thwack.roster.sheets.cells import cell_for
+from thwack.roster.sheets.columns import field_key, read_heading, records
 
 
 def sheet_text(system: System, table: Mapping[str, Any]) -> str:

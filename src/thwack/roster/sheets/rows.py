@@ -8,16 +8,26 @@ from thwack.engine import Record, SetOf, System, Text
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.errors import FieldError
-from thwack.roster.cells import BLANKS, TYPE_IN_DAMAGE, cell_value, printed_damage, reads, type_key, with_type
-from thwack.roster.columns import USABLES, SheetColumn, records
-from thwack.roster.drafts import Cell, Draft
 from thwack.roster.parsing import MOST_CREATURES
-from thwack.roster.worksheets import Misread, plain_number
+from thwack.roster.sheets.cells import (
+    BLANKS,
+    TYPE_IN_DAMAGE,
+    Cell,
+    Draft,
+    cell_value,
+    printed_damage,
+    reads,
+    type_key,
+    with_type,
+)
+from thwack.roster.sheets.columns import USABLES, SheetColumn, records
+from thwack.roster.sheets.worksheets import Misread, plain_number
 
 UNNAMED_ATTACK = "attack"
 OFTEN_PROSE = ("speed", "fly", "at", "features", "reach", "range", "shape", "distance")
 LONGEST_REACH = 5
 """A range such as `5 ft.` is how a sheet says that an attack is melee."""
+_UNFIT_FOR_NOTES = re.compile(rf"(?![\n\t]){Text.UNPRINTABLE.pattern}")
 
 
 class Row(NamedTuple):
@@ -204,11 +214,7 @@ class RowReader:
 
     def _note(self, draft: Draft, filled: Filled, creature: Draft) -> None:
         for column, cell in (*_owned_by(filled, "notes"), *_owned_by(filled, "other")):
-            text = (
-                "\n".join(Text.UNPRINTABLE.sub(" ", line) for line in cell.text.splitlines())
-                if _is_odd(cell)
-                else cell.text
-            )
+            text = _UNFIT_FOR_NOTES.sub(" ", "\n".join(cell.text.splitlines()))
             if column.owners == ("other",):
                 self.other_headings[column.heading] = None
                 text = f"{' '.join(Text.UNPRINTABLE.sub(' ', column.heading).split())}: {text}"
@@ -218,11 +224,6 @@ class RowReader:
 
 def _is_of_a_usable(column: SheetColumn) -> bool:
     return column.owners[0].removesuffix(" name") in USABLES
-
-
-def _is_odd(cell: Cell) -> bool:
-    """Whether it holds a control character that notes cannot."""
-    return bool(Text.UNPRINTABLE.search(cell.text.replace("\n", "").replace("\t", "")))
 
 
 def _has(record: type[Record], column: SheetColumn) -> bool:

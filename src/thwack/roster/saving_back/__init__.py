@@ -1,0 +1,1 @@
+"""Saving a fight back onto the roster files that it came from. `updating` is the way in."""
