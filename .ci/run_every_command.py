@@ -52,6 +52,7 @@ LINES = [
     ("simulate --system-file d20.py d20.toml --trials 100 --csv", "win"),
     ("bestiary goblin", "goblin warrior"),
     ("import rat.txt", "bite"),
+    ("attack party-5 ogre fighter --with greatclub --to-hit 3", "Miss"),
     ("fight start party.toml --seed 1", "Started"),
     ("fight attack knight trooper --dice attack=14 --dice damage=4,7", "Hit: 17 damage"),
     ("fight damage droid 3", "droid"),

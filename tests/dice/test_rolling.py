@@ -117,7 +117,7 @@ def test_bulk_totals_never_wrap_round():
 
 def test_rolling_imports_nothing_heavy():
     script = (
-        "import sys, thwack.cli.roll, thwack.dice.formula; str(thwack.roll('4d6!kh3'));"
+        "import sys, thwack.cli.dice, thwack.dice.formula; str(thwack.roll('4d6!kh3'));"
         "print({'numpy', 'flint', 'matplotlib', 'fractions', 'dataclasses'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -18,7 +18,18 @@ from thwack.engine.batch.column import OPERATIONS, Column
 from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping
 from thwack.engine.recording.formulas import Varying
 from thwack.engine.recording.structures import CannotJoin, CannotShare, Joined, Structures, joined
-from thwack.engine.recording.text import ARGUMENTS, CALLED, IN_MEMORY, LOCAL, Function, Lines, Scope, by_number, call, select
+from thwack.engine.recording.text import (
+    ARGUMENTS,
+    CALLED,
+    IN_MEMORY,
+    LOCAL,
+    Function,
+    Lines,
+    Scope,
+    by_number,
+    call,
+    select,
+)
 from thwack.engine.rules.house import House
 from thwack.engine.rules.table import UNREPEATABLE, Table
 from thwack.errors import LimitError, RuleError
