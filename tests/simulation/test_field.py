@@ -244,6 +244,18 @@ def test_an_area_is_aimed_to_catch_the_most_foes_and_no_friend(area, foes, frien
     assert (len(hit), all("foes" in line for line in hit)) == (caught, True)
 
 
+@pytest.mark.parametrize(("immune", "caught"), [(["fire"], {"friend", "x", "y"}), (["cold"], set())])
+def test_an_area_may_catch_a_friend_only_if_it_cannot_harm_it(immune, caught):
+    breath = {"save": "dex", "dc": 12, "damage": "2d6 fire", "shape": "line 30"}
+    still = {"speed": 0, "saves": {"dex": 0}}
+    hound = one("party", (0, 0), immune=["fire"], attacks={"breath": breath, "bite": SWORD}, **still)
+    hound["tactics"] = ["breath", "bite"]
+    others = {name: one("foes", (at, 0), None, **still) for at, name in ((2, "x"), (3, "y"))}
+    roster = roster_of({"hound": hound, "friend": one("party", (1, 0), None, immune=immune, **still), **others})
+    assert {entry["target"] for entry in watch(roster)["log"] if "attack" in entry} == caught
+    assert both_ways([stage_of(roster, rounds=3)], 3) == ([], {})
+
+
 def test_a_battle_in_which_nobody_can_reach_anybody_is_a_draw_that_says_so():
     creatures = {"a": one("party", (0, 0), speed=0), "b": one("foes", (9, 9), speed=0)}
     result = roster_of(creatures).simulate(trials=20, seed=1, workers=1)

@@ -8,7 +8,7 @@ from random_battles import both_ways, stage_of
 
 import thwack
 from thwack import LimitError
-from thwack.engine.recording import recorder
+from thwack.engine.recording import paths
 from thwack.simulation.compiled import program
 
 MILLION = 1_000_000
@@ -41,7 +41,7 @@ def test_a_rule_that_cannot_be_recorded_is_played_and_its_line_is_named(d20, tmp
 
 
 def test_a_rule_with_too_many_paths_is_played_and_its_line_is_named(d20, tmp_path, monkeypatch):
-    monkeypatch.setattr(recorder, "MOST_PATHS_IN_A_STEP", 100)
+    monkeypatch.setattr(paths, "MOST_PATHS_IN_A_STEP", 100)
     odd = 'soaked = sum(1 for _ in range(40) if table.roll("attack", D20) > 19)'
     d20(SOAKING, odd, "temp_hp=target.temp_hp - soaked, ", "")
     line = (tmp_path / "d20.py").read_text("utf-8").splitlines().index(f"    {odd}") + 1
@@ -156,6 +156,6 @@ def test_too_many_effects_are_refused(d20, nothing_is_compiled):
 
 def test_a_battle_with_too_many_paths_in_all_is_refused(d20, nothing_is_compiled, monkeypatch):
     d20()
-    monkeypatch.setattr(recorder, "MOST_PATHS", 5)
+    monkeypatch.setattr(paths, "MOST_PATHS", 5)
     with pytest.raises(LimitError, match="rules take more than 5 paths"):
         d20_duel().simulate()

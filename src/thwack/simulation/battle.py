@@ -198,7 +198,11 @@ class BattlePlan:
         foes = self.foes_of(kind)
         if battle.rest_of_round is not None:  # So that a tracked fight is not compiled again after every blow.
             sample, foes = _unhurt(sample), list(map(_unhurt, foes))
-        return Repertoire(battle.system, battle.house, sample, foes, self.grid, written, is_ordered=is_ordered)
+        friends = [one for other, one in self.samples.items() if self.side_of[other] == self.side_of[kind]]
+        friends = [one for one in friends if not one.common.scenery]
+        return Repertoire(
+            battle.system, battle.house, sample, foes, self.grid, written, is_ordered=is_ordered, friends=friends
+        )
 
     def is_on_the_players_side(self, kind: int) -> bool:
         names = fold(self.battle.sides[self.side_of[kind]].name), fold(self.battle.creatures[kind].side)

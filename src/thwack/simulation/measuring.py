@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 LUCK = (0.22, 0.48, 0.72, 0.93)
 """How far up its faces each of an attacker's dice falls, in the few tries that measure an attack."""
+BEST_LUCK = (0.999,)
 MOST_FOES_MEASURED = 4
 ANYWHERE = 10_000
 UNRESOLVED = -1.0
@@ -45,17 +46,19 @@ class _SetLuck(Table[House]):
         return rule(self, *args, **kwargs)
 
 
-def damage_of(system: System, house: House, user: Creature, attack: Attack, foe: Creature) -> float:
+def damage_of(
+    system: System, house: House, user: Creature, attack: Attack, foe: Creature, lucks: Sequence[float] = LUCK
+) -> float:
     """Roughly the share of a foe that one attack takes."""
     total, (left, full, _) = 0.0, foe.common.health()
-    for luck in LUCK:
+    for luck in lucks:
         try:
             outcome = strike(_SetLuck(system, house, luck), user, attack, foe)
         except ThwackError:  # The foe lacks a field that it needs. If it is used all the same, the fight will say so.
             return UNRESOLVED
         lost = (left - outcome.target.common.health()[0]) / max(full, 1)
         total += 1.0 if outcome.target.out else lost + 1e-4 * outcome.damage * attack.does_harm()
-    return total / len(LUCK)
+    return total / len(lucks)
 
 
 class Measures:
@@ -123,6 +126,13 @@ class Measures:
     def can_be_resolved(self, usable: Usable) -> bool:
         """False if some foe lacks a field that it needs."""
         return all(self._damage(attack, foe) != UNRESOLVED for attack in self.attacks(usable) for foe in self.foes)
+
+    def harms_none_of(self, friends: Sequence[Creature], attack: Attack) -> bool:
+        """For an area, such as fire among those who are immune to it."""
+        if not area_of(attack, self.grid) or attack.common.spares_allies or attack.effects_named():
+            return False
+        harmed = (damage_of(self.system, self.house, self.creature, attack, one, BEST_LUCK) for one in friends)
+        return attack.deals_damage and not any(harmed)
 
     def best_first(self, usables: Sequence[Usable]) -> list[Usable]:
         return sorted(usables, key=self.worth, reverse=True) if usables[1:] else list(usables)

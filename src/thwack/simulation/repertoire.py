@@ -1,6 +1,7 @@
 """The entries that a creature's tactics may have in a battle: its roster's, or all that Thwack may choose."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from thwack.engine import Attack, Creature, Effect, Grid, House, System
 from thwack.engine.rules.tactics import Tactic, read_tactic
@@ -25,6 +26,7 @@ class Repertoire:
         written: Sequence[str] | None,
         *,
         is_ordered: bool,
+        friends: Sequence[Creature] = (),
     ) -> None:
         self._measures = Measures(system, house, creature, foes, grid)
         self.is_open, self.is_ordered = written is None, is_ordered
@@ -35,7 +37,9 @@ class Repertoire:
         self._written = [tactic.text for tactic, _ in entries]
         harmful = [use.attacks()[0] for _, use in entries if use.cost == "action" and use.attacks()]
         if harmful and all(area_of(attack, grid) for attack in harmful):
-            entries = [(tactic, _with_no_choice(use)) for tactic, use in entries]
+            entries = [(tactic, _marked(use, "has_no_choice", bool)) for tactic, use in entries]
+        is_harmless = partial(self._measures.harms_none_of, friends)
+        entries = [(tactic, _marked(use, "harms_no_friend", is_harmless)) for tactic, use in entries]
         self._by_text = {entry[0].text: entry for entry in entries}
         self.entries = list(self._by_text.values())
 
@@ -62,6 +66,7 @@ class Repertoire:
         return tuple(entry for entry in self.first_guess() if any(attack.deals_damage for attack in entry[1].attacks()))
 
 
-def _with_no_choice(use: Use) -> Use:
-    usable = use.usable.but(has_no_choice=True) if isinstance(use.usable, Attack) else use.usable
-    return use._replace(usable=usable, entries=tuple(map(_with_no_choice, use.entries)))
+def _marked(use: Use, mark: str, test: Callable[[Attack], object]) -> Use:
+    """With a flag set on each of its attacks that passes a test."""
+    usable = use.usable.but(**{mark: True}) if isinstance(use.usable, Attack) and test(use.usable) else use.usable
+    return use._replace(usable=usable, entries=tuple(_marked(entry, mark, test) for entry in use.entries))

@@ -4,8 +4,8 @@ from thwack.engine.field.routes import can_get_to, go_to, is_threatened, moves_l
 from thwack.engine.field.squares import FAR, Field, gap_to, is_free, sign
 
 SPHERE, CUBE, CONE, LINE, EMANATION = range(5)
-AVOIDED, SPARED, HEEDLESS = range(3)
-"""What an area makes of its user's friends. One that is heedless still avoids them where it can."""
+AVOIDED, HEEDLESS, HARMLESS, SPARED = range(4)
+"""What an area makes of its user's friends. A heedless one avoids them where it can. The last two need not."""
 MOST_AIMED_AT = 8
 """Of many foes, only so many are tried as points to aim by."""
 A_FOE, SPARES_FRIENDS = 256, 256 * 256
@@ -112,7 +112,7 @@ def _find_best(field: Field, who: int, longest: int, moves: int) -> None:
 def _list_those_at_stake(field: Field, who: int) -> None:
     count = 0
     for friend in field.friends[who]:
-        if field.treats_friends != SPARED and friend != who and field.alive[friend]:
+        if field.treats_friends < HARMLESS and friend != who and field.alive[friend]:
             field.at_stake[count] = friend
             count += 1
     field.friends_at_stake = count
@@ -209,7 +209,7 @@ def _try(field: Field, who: int, x: int, y: int, z: int, longest: int) -> None:
         dx, dy = max(x - field.from_x, field.from_x - x - last), max(y - field.from_y, field.from_y - y - last)
         if max(dx, dy, z - field.from_z, field.from_z - z - last) > longest:
             return
-        friends = field.treats_friends != SPARED and holds(field, field.from_x, field.from_y, field.from_z)
+        friends = field.treats_friends < HARMLESS and holds(field, field.from_x, field.from_y, field.from_z)
     foes = _held(field, field.friends_at_stake, field.all_at_stake)
     if SPARES_FRIENDS + foes * A_FOE <= field.best_worth:
         return

@@ -100,9 +100,10 @@ class _Writer(NamedTuple):
                 return hold + first + _loop(f"(i64.lt_s {self._number(target)} {end})", self.block(body), step)
             case ast.For(ast.Name(name), ast.Subscript() as members, body, []):
                 at = self.function.variable("i32")
-                test = f"(i64.ge_s (local.tee {self._variable(name)} (i64.load (local.get {at}))) {_ZERO})"
+                has_next = f"(i64.ge_s (local.tee {self._variable(name)} (i64.load (local.get {at}))) {_ZERO})"
                 step = f"(local.set {at} (i32.add (local.get {at}) (i32.const 8)))"
-                return f"(local.set {at} (i32.load {self._address(members)})){_loop(test, self.block(body), step)}"
+                first = f"(local.set {at} (i32.load {self._address(members)}))"
+                return first + _loop(has_next, self.block(body), step)
             case ast.Break():
                 return "(br $break)"
             case ast.Continue():

@@ -154,6 +154,7 @@ class Attack(Usable):
 
     has_no_choice: bool = False
     """Whether its user has nothing but areas, and so may have to catch a friend."""
+    harms_no_friend: bool = False
     by_feature: bool = False
     by_reaction: bool = False
     """Whether it is a feature's own `attack`, and whether a reaction makes it."""

@@ -48,6 +48,10 @@ class Area(NamedTuple):
     longest: int
     friends: int
 
+    @property
+    def catches_friends(self) -> bool:
+        return self.friends in (areas.HEEDLESS, areas.HARMLESS)
+
     def foes_caught(self, user: Status) -> Any:
         return user.measure(areas.foes_caught, user.identity, *self)
 
@@ -58,8 +62,8 @@ def area_of(usable: Usable, grid: Grid | None) -> Area | None:
         return None
     limit = range_of(usable, grid) if common.range or common.reach else None
     size = min(max(common.shape.size // grid.square, 1), squares.FAR - 1)
-    is_heedless = usable.has_no_choice or usable.by_feature
-    friends = areas.SPARED if common.spares_allies else areas.HEEDLESS if is_heedless else areas.AVOIDED
+    friends = areas.HEEDLESS if usable.has_no_choice or usable.by_feature else areas.AVOIDED
+    friends = areas.SPARED if common.spares_allies else areas.HARMLESS if usable.harms_no_friend else friends
     return Area(SHAPES.index(common.shape.name), size, limit.longest if limit else squares.FAR, friends)
 
 

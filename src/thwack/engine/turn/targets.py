@@ -57,15 +57,8 @@ class ByTactics(Aim):
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
         if area := area_of(usable, scene.grid):
             scene.do(_take_aim, area)
-            return scene.choose(
-                Pick(
-                    "everyone" if area.friends == areas.HEEDLESS else "foes_by_name",
-                    is_caught,
-                    None,
-                    EVERYONE,
-                    by_lot=False,
-                )
-            )
+            caught = Pick("everyone", is_caught, None, EVERYONE, by_lot=False)
+            return scene.choose(caught if area.catches_friends else caught._replace(group="foes_by_name"))
         pick = self._pick(scene, usable, self._eligible(scene, usable))
         if _is_for_itself(usable) or not (limit := range_of(usable, scene.grid)):
             return scene.choose(pick)

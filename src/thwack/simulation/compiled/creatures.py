@@ -12,7 +12,7 @@ from thwack.engine import Creature, Effect, Whole
 from thwack.engine.batch.column import Column
 from thwack.engine.batch.rule_needs import SkippedBookkeeping
 from thwack.engine.batch.states import made_plain
-from thwack.engine.recording.recorder import GiveUp, TooWide
+from thwack.engine.recording.paths import GiveUp, TooWide
 from thwack.engine.rules.changes import changed_values
 from thwack.engine.rules.creature import PUSHED, WhichEffects
 from thwack.engine.rules.effects import LONGEST_CLOCK, ActiveEffect

@@ -24,6 +24,7 @@ from thwack.engine.turn.features import UNDER_WAY, attack_of, waiting_keys
 from thwack.engine.turn.lending import IN_DEBT, debt_key
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.moving import DODGING
+from thwack.engine.turn.ranges import area_of
 from thwack.errors import LimitError
 from thwack.simulation.battle import BattlePlan
 
@@ -82,7 +83,7 @@ def _marks(plan: BattlePlan, use: Use) -> list[Any]:
     kinds = {creature.name: kind for creature, kind in zip(plan.creatures, plan.kinds, strict=True)}
     order = {kind: number for number, kind in enumerate(plan.samples)}
     return [
-        (attack.has_no_choice, {order[kinds[foe]]: other.name for foe, other in attack.by_target.items()})
+        (area_of(attack, plan.grid), {order[kinds[foe]]: other.name for foe, other in attack.by_target.items()})
         for attack in use.attacks()
     ]
 
@@ -332,8 +333,7 @@ class Possibilities:
 
 
 def catches_friends(usable: Usable, plan: BattlePlan) -> bool:
-    is_heedless = isinstance(usable, Attack) and (usable.has_no_choice or usable.by_feature)
-    return bool(plan.grid and usable.common.shape and is_heedless and not usable.common.spares_allies)
+    return (area := area_of(usable, plan.grid)) is not None and area.catches_friends
 
 
 def is_a_label(creature: Creature, name: str) -> bool:

@@ -77,7 +77,8 @@ class Machine:
     def _image(self, number: int) -> Array:
         memory, plan, kinds = self._program.memory, self._stages[number].plan, self._cast.kind_at[number]
         image = np.zeros(self._program.image_size // NUMBER, dtype=np.int64)
-        numbers = numbers_at_start(self._stages[number]) | {"kind": [kind.number for kind in kinds]}
+        numbers = numbers_at_start(self._stages[number])
+        numbers["kind"] = [kind.number for kind in kinds]
         numbers["first_tally"] = self._put_away(self._tally_addresses(self._stages[number]))
         addresses: dict[int, int] = {}
         for name, value in numbers.items():

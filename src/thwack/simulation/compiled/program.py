@@ -12,7 +12,7 @@ import wasmtime
 
 from thwack.engine.batch.rule_needs import StartOver
 from thwack.engine.recording.inlining import text_of
-from thwack.engine.recording.recorder import TooManyPaths, TooWide
+from thwack.engine.recording.paths import TooManyPaths, TooWide
 from thwack.engine.recording.text import ARGUMENTS, by_number
 from thwack.engine.recording.translating import name_of, with_all_that_they_call
 from thwack.engine.turn.initiative import roll_initiative

@@ -8,7 +8,8 @@ from thwack.engine import Attack, Creature, Effect, RollRequest, Table, is_false
 from thwack.engine.batch.column import Column
 from thwack.engine.field import squares
 from thwack.engine.recording.inlining import whole_text
-from thwack.engine.recording.recorder import Node, Recorder, Write
+from thwack.engine.recording.paths import Node, Write
+from thwack.engine.recording.recorder import Recorder
 from thwack.engine.recording.text import Function, Lines, Scope, calling
 from thwack.engine.recording.translating import name_of
 from thwack.engine.rules.table import NOBODY, StatusName
