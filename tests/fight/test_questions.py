@@ -96,7 +96,7 @@ def test_the_parts_of_a_multiattack_can_be_made_one_at_a_time(squad_fight):
 def test_auto_finishes_a_multiattack_of_its_tactics(squad_fight):
     fight = squad_fight({"initiative": {"rat": 30}})
     fight.attack("rat", "bo", using="claw")
-    assert [event["attack"] for event in fight.auto().events if "hit" in event] == ["bite"]
+    assert [one["attack"] for event in fight.auto().events for one in event.get("attacks", ())] == ["bite"]
 
 
 @pytest.mark.parametrize(("damage", "dealt"), [("9,12", 12), ("9", 9)])

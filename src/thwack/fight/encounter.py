@@ -1,15 +1,42 @@
 """A saved fight, as the engine's turn sees it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from thwack.engine import Creature, Effect
-from thwack.engine.fields.names import fold
 from thwack.engine.rules.table import Identity
+from thwack.engine.turn import rounds
 from thwack.engine.turn.conditions import Situation
-from thwack.engine.turn.encounter import Encounter
+from thwack.engine.turn.encounter import Encounter, side_of
 from thwack.engine.turn.features import can_afford, held_back_by, is_chosen_by
+from thwack.engine.turn.ranges import moved_with_no_field
 from thwack.engine.turn.scene import Tactics
 from thwack.fight.state import FightState
+
+
+class Sides:
+    """Who is standing on each. A creature with no side is one of its own."""
+
+    def __init__(self, creatures: Iterable[Creature]) -> None:
+        everyone, numbers = list(creatures), dict[object, int]()
+        self._places = {one.name: place for place, one in enumerate(everyone)}
+        self.side = [numbers.setdefault(side_of(one), len(numbers)) for one in everyone]
+        self.scenery = [int(one.common.scenery) for one in everyone]
+        self.standing, self.standing_on_side, self.sides_standing = [0] * len(everyone), [0] * len(numbers), 0
+        for creature in everyone:
+            self.note(creature)
+
+    def note(self, creature: Creature) -> None:
+        if creature.name in self._places:
+            rounds.change_standing(self, self._places[creature.name], not creature.out)
+
+
+def ending(present: Sequence[Creature], gone: Iterable[Creature]) -> tuple[bool, str | None]:
+    """Whether the fight is over, and any side that is left standing. One that only ever had one side goes on."""
+    standing = [one for one in present if not (one.out or one.common.scenery)]
+    ever = {side_of(one) for one in (*present, *gone) if not one.common.scenery}
+    if not (rounds.is_over(Sides(present)) and len(ever) > bool(standing)):
+        return False, None
+    return True, next((one.side or one.name for one in standing), None)
 
 
 class SavedEncounter(Encounter):
@@ -22,6 +49,8 @@ class SavedEncounter(Encounter):
         self._state, self.named_features = state, frozenset()
         self.stops_when_won = False
         """Set while Thwack chooses what creatures do. Like a simulated battle, that ends with the last foe."""
+        self.is_on_auto = False
+        self._sides: Sides | None = None
         self.decides_for: Callable[[Creature], bool] = lambda creature: False
         """Whose features Thwack uses without asking."""
 
@@ -59,10 +88,14 @@ class SavedEncounter(Encounter):
         return self.stops_when_won and self.is_won()
 
     def is_won(self) -> bool:
-        """Whether at most one side has anyone standing."""
-        sides = (fold(one.side) if one.side else (one.name,) for one in self.everyone() if not one.out)
-        first = next(sides, None)
-        return all(side == first for side in sides)
+        self._sides = self._sides or Sides(self.everyone())
+        for creature in self._state.touched.values():
+            self._sides.note(creature)
+        return rounds.is_over(self._sides)
+
+    def moved(self, creature: Creature) -> int:
+        """Nobody knows, but Thwack plays as it does in a battle with no field."""
+        return moved_with_no_field(self.round) if self.is_on_auto else super().moved(creature)
 
     def _indexed(self, key: str) -> list[Creature]:
         names = self._state.names_in(key)

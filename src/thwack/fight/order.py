@@ -9,7 +9,7 @@ from thwack.engine.fields.initiative import THOUSANDTHS, InitiativeKind, score_o
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.edits import refuse_leading_plus
 from thwack.engine.rules.keys import split_sign
-from thwack.engine.turn.initiative import roll_initiative
+from thwack.engine.turn.rounds import NO_SCORE, rank, roll_initiative
 from thwack.errors import FieldError, FightError, ThwackError
 from thwack.fight.declaring import Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, Event, event
@@ -82,7 +82,7 @@ class Placing:
         return score_of(played.value)
 
     def finish(self) -> None:
-        """Highest first, and those with no score last. A tie falls by lot once, and then stands."""
+        """A tie falls by lot once, and then stands."""
         state, places = self._run.state, self._run.state.places
         moving = [
             (score, [name for name in names if places.get(name, ...) != score])
@@ -99,10 +99,13 @@ class Placing:
             tied.insert(self._run.dice.random.randint(0, len(tied)) if by_lot else len(tied), names)
         for name in moved:
             state.mark("delayed", name, False)
-        highest_first = sorted(by_score, key=lambda score: (score is None, -(score or 0)))
-        _set_places(
-            state, {name: score for score in highest_first for names in by_score[score] for name in names}, moved
-        )
+        ranks = {
+            name: (rank(self, NO_SCORE if score is None else round(score * THOUSANDTHS), len(tied) - place), score)
+            for score, tied in by_score.items()
+            for place, names in enumerate(tied)
+            for name in names
+        }
+        _set_places(state, {name: ranks[name][1] for name in sorted(ranks, key=lambda name: -ranks[name][0])}, moved)
 
 
 def _set_places(state: FightState, places: dict[str, Score], moved: Container[str]) -> None:

@@ -4,6 +4,7 @@ Both copy only what is known to be safe, so a key that a view gains later stays 
 """
 
 from collections.abc import Container
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record, spoken
@@ -13,9 +14,10 @@ from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.engine.rules.table import NOBODY
 from thwack.errors import RosterError
 from thwack.fight.dice import KeepingRoller, RollNeededError
+from thwack.fight.encounter import ending
 from thwack.fight.shapes import Card, FightView
 from thwack.fight.state import FightState, Turn
-from thwack.fight.views import View, card, ending, state_of
+from thwack.fight.views import View, card, state_of
 
 R = TypeVar("R", bound=Record)
 
@@ -39,7 +41,8 @@ def for_players(state: FightState, revision: int, undone: int) -> FightView:
             cards[name] = card(shown, None if name in delayed else score, hidden=False)
         states[name]["out"] = bool(creature.out)
     turn = shown_turn(state, unseen)
-    over, winner = ending(state, [name for name in state.names_in("gone") if name not in unseen], order)
+    gone = (state.get(name) for name in state.names_in("gone") if name not in unseen)
+    over, winner = ending(list(map(state.get, order)), gone)
     return {
         "system": state.system.name,
         "title": state.system.title,
@@ -60,8 +63,8 @@ def as_players_know_it(state: FightState, own: str | None) -> None:
     unseen = dict(state.names_in("unseen"))
     if state.turn.name in unseen:
         was, state.turn = state.turn, shown_turn(state, unseen)
-        for key in ("had_turn", "waiting") if state.turn.round > was.round else ():
-            state.clear(key)
+        if state.turn.round > was.round:
+            state.begin_round()
     state.places = {name: score for name, score in state.order.items() if name not in unseen}
     for name in filter(state.has, unseen):
         state.leave(name)
@@ -79,10 +82,7 @@ def shown_turn(state: FightState, unseen: Container[str]) -> Turn:
     turn = Turn(state.turn.round, state.turn.name)
     if turn.name is None or turn.name not in unseen:
         return turn
-    following = [
-        *(Turn(turn.round, name) for name in state.still_to_go()),
-        *(Turn(turn.round + 1, name) for name in state.order),
-    ]
+    following = takewhile(lambda one: one.round <= turn.round + 1, (Turn(*one) for one in state.turns_to_come()))
     seen = (one for one in following if one.name not in unseen and state.has(one.name))
     first = last = next(seen, Turn(turn.round))
     while last.name and (creature := state.get(last.name)).out and not turn_stops_at(state, creature):

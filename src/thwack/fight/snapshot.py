@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from thwack.engine.turn.multiattacks import with_attacks_to_come
 from thwack.roster import Roster
 
 if TYPE_CHECKING:
@@ -31,4 +32,6 @@ class Snapshot(NamedTuple):
         roster = self.roster
         under_way = UnderWay(list(roster.creatures), self.turn, self.round, self.had_turn, self.players)
         creatures = {name: roster.creatures[name] for name in self.listed}
+        if self.turn:
+            creatures[self.turn] = with_attacks_to_come(creatures[self.turn], roster.house, self.attacks_made)
         return Lineup(roster.system, roster.house, creatures, sides, using, options, under_way)

@@ -1,9 +1,11 @@
 """A fight at one moment, read from its slots only as far as a command needs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from thwack.display.text import plain
@@ -11,6 +13,8 @@ from thwack.engine import Creature, House, System
 from thwack.engine.fields.names import fold, fold_case
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.creature import MARK, PAID, UNSEEN
+from thwack.engine.rules.table import NOBODY
+from thwack.engine.turn import rounds
 from thwack.engine.turn.features import features_of, is_for_others
 from thwack.errors import RosterError, nearest
 from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature, unpack_part
@@ -55,6 +59,15 @@ INDEXES: dict[str, Callable[[Creature], object]] = {
     "mid_turn": _has_used_part_of_a_turn,
 }
 """Slots that list the creatures that pass a test, so that a turn need not read everyone to find them."""
+
+
+@dataclass
+class _Order:
+    size: int
+    order: list[int]
+    had_turn: list[int]
+    round: int
+    place: int = 0
 
 
 class FightState:
@@ -120,10 +133,6 @@ class FightState:
             else:
                 del names[name]
 
-    def clear(self, key: str) -> None:
-        for name in list(self.names_in(key)):
-            self.mark(key, name, False)
-
     # The table
 
     @property
@@ -167,10 +176,24 @@ class FightState:
         departed = self.names_in("departed")
         return {name: score for name, score in self.places.items() if name not in departed}
 
+    def turns_to_come(self, last: Container[str] = ()) -> Iterator[tuple[int, str]]:
+        """The round and place of each turn that has not ended, with no end. Some may be put `last`."""
+        names = sorted(self.places, key=last.__contains__)
+        had_turn = self.names_in("had_turn") | self.names_in("waiting")
+        order = _Order(len(names), list(range(len(names))), [name in had_turn for name in names], self.turn.round)
+        while names:
+            while (who := rounds.next_to_go(order)) != NOBODY:
+                yield order.round, names[who]
+            rounds.begin_round(order)
+
     def still_to_go(self) -> list[str]:
         """The places whose turn has not ended this round, highest first."""
-        had_turn, waiting = self.names_in("had_turn"), self.names_in("waiting")
-        return [name for name in self.places if name not in had_turn and name not in waiting]
+        this_round = self.turn.round
+        return [name for _, name in takewhile(lambda turn: turn[0] == this_round, self.turns_to_come())]
+
+    def begin_round(self) -> None:
+        for key in ("had_turn", "waiting", "taken_back"):
+            self[key] = None
 
     @property
     def players_side(self) -> str | None:

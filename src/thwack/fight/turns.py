@@ -4,11 +4,10 @@ from collections.abc import Container
 from typing import Annotated, Unpack
 
 from thwack.engine.turn import clocks, phases
-from thwack.engine.turn.actions import carry_out
+from thwack.engine.turn.multiattacks import finish_multiattack, with_attacks_to_come
 from thwack.errors import FightError
 from thwack.fight.declaring import Features, Given, Shared, command
 from thwack.fight.entries import Entry
-from thwack.fight.left import attacks_to_come
 from thwack.fight.players import shown_turn, turn_stops_at
 from thwack.fight.running import Occasion, Run
 from thwack.fight.starts import kept_to_take_back, take_back_start
@@ -45,9 +44,13 @@ def auto(
     name, encounter = _present(run.state, "play"), run.encounter
     run.use_features(features, name)
     encounter.decides_for = lambda one: everyone or not run.state.is_on_players_side(one)
-    was_won, creature = encounter.is_won(), run.state.get(name)
+    encounter.is_on_auto, was_won, creature = True, encounter.is_won(), run.state.get(name)
     encounter.stops_when_won = not was_won
-    _finish_multiattack(run, name)
+    if made := run.state.turn.attacks:
+        among = {use.usable.name for _, use in run.tactics_of(creature).entries}
+        run.state.put(with_attacks_to_come(creature, run.state.house, made, among))
+        run.state.turn = run.state.turn._replace(attacks=())
+        finish_multiattack(run.scene(name))
     phases.act(run.scene(name))
     encounter.stops_when_won = False
     run.tell_happenings(_part(run.state))
@@ -123,17 +126,6 @@ def start_again(run: Run) -> None:
     _start(run, _present(run.state, "start"))
 
 
-def _finish_multiattack(run: Run, name: str) -> None:
-    """If it has begun one of its tactics' multiattacks, one attack at a time."""
-    state = run.state
-    if made := state.turn.attacks:
-        tactics = {use.usable.name for _, use in run.tactics_of(state.get(name)).entries}
-        for number, attack in enumerate(attacks_to_come(state.get(name), state.house, made, tactics)):
-            if state.get(name).common.can_act and not (attack.run_out(state.get(name)) or run.encounter.is_won()):
-                carry_out(run.scene(name).part(f"rest {number}"), attack._replace(cost="action"))
-                state.turn = state.turn._replace(attacks=[*state.turn.attacks, attack.usable.name])
-
-
 def _present(state: FightState, verb: str) -> str:
     if (name := state.turn.name) is None:
         raise FightError(f"Nobody is in the fight, so there is no turn to {verb}. Add a creature first.")
@@ -150,24 +142,21 @@ def _give_turn(run: Run, *, with_legendary: bool = False, passing: Container[str
     if not state.names_in("listed"):
         state.turn = Turn(state.turn.round)
         return
-    while True:
-        for name in sorted(state.still_to_go(), key=passing.__contains__):
-            state.turn, before = Turn(state.turn.round, name), state.get(name)
-            _start(run, name)
-            if state.has(name):
-                creature = state.get(name)
-                if may_pass is None and creature.out:  # With nobody standing, the turn would go round for ever.
-                    may_pass = len(state.places) * any(not one.out for one in state.everyone())
-                if not (creature.out and may_pass) or turn_stops_at(state, before if before.out else creature):
-                    if not creature.common.can_act:
-                        run.notes.append(f"{name} cannot attack: {creature.summary()}.")
-                    return
-                may_pass -= 1
-            _end(run, name, _part(state), with_legendary=with_legendary)
-        state.turn = Turn(state.turn.round + 1)
-        state.clear("had_turn")
-        state.clear("waiting")
-        state["taken_back"] = None
+    for round, name in state.turns_to_come(passing):
+        if round > state.turn.round:
+            state.begin_round()
+        state.turn, before = Turn(round, name), state.get(name)
+        _start(run, name)
+        if state.has(name):
+            creature = state.get(name)
+            if may_pass is None and creature.out:  # With nobody standing, the turn would go round for ever.
+                may_pass = len(state.places) * any(not one.out for one in state.everyone())
+            if not (creature.out and may_pass) or turn_stops_at(state, before if before.out else creature):
+                if not creature.common.can_act:
+                    run.notes.append(f"{name} cannot attack: {creature.summary()}.")
+                return
+            may_pass -= 1
+        _end(run, name, _part(state), with_legendary=with_legendary)
 
 
 def _start(run: Run, name: str) -> None:

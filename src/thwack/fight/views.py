@@ -1,11 +1,10 @@
 """A fight and its log as plain tables, with everything that the game master may see."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from thwack.engine import Creature, Whole
-from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
+from thwack.fight.encounter import ending
 from thwack.fight.left import left_of_turn
 from thwack.fight.shapes import Card, FightView, ShownQuestion
 from thwack.fight.state import FightState, is_unseen
@@ -17,7 +16,7 @@ View = dict[str, Any]
 def for_game_master(state: FightState, store: Store, questions: list[ShownQuestion]) -> FightView:
     order, turn = state.order, state.turn
     creatures = {name: state.get(name) for name in order}
-    over, winner = ending(state, state.names_in("gone"), order)
+    over, winner = ending(list(creatures.values()), map(state.get, state.names_in("gone")))
     return {
         "system": state.system.name,
         "title": state.system.title,
@@ -47,14 +46,6 @@ def state_of(fight: FightState, creature: Creature) -> View:
     """Its state, with `effects`, `counters` and `uses` even when it has none, and what is `left` of its turn."""
     state, left = creature.state(), left_of_turn(creature, fight.house, fight.turn)
     return state | {name: table for name, table in {**creature.turn_state(), "left": left}.items() if name not in state}
-
-
-def ending(state: FightState, gone: Iterable[str], present: Iterable[str]) -> tuple[bool, str | None]:
-    """A fight is `over` once its other sides have fallen or left. The `winner` is the side left standing, if any is."""
-    sides = {name: state.get(name).side or name for name in (*present, *gone)}
-    standing = {fold(side): side for name, side in sides.items() if state.has(name) and not state.get(name).out}
-    over = len(standing) < 2 and any(fold(side) not in standing for side in sides.values())
-    return over, next(iter(standing.values()), None) if over else None
 
 
 def card(creature: Creature, initiative: float | None, *, hidden: bool) -> Card:

@@ -40,12 +40,11 @@ class Arena(Field, Candidates):
     sides: int
     has_field: int
     apart: int
-    first_round: int
     round_limit: int
     has_order: int
-    resumed: int
-    """How many have yet to finish a round that is under way, plus 1. Otherwise 0."""
-    has_started: int
+    first_turn: int
+    """In a fight that is under way, the creature whose turn has started. Otherwise NOBODY."""
+    place: int
     first_rest: int
     second_rest: int
     tallies: int
@@ -62,7 +61,7 @@ class Arena(Field, Candidates):
     salt: list[int]
     character: list[int]
     order: list[int]
-    rest_of_round: list[int]
+    had_turn: list[int]
     start_x: list[int]
     start_y: list[int]
     start_z: list[int]

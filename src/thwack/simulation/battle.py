@@ -53,10 +53,10 @@ class Battle(NamedTuple):
     """None for a battle with no field."""
     order: tuple[int, ...] | None = None
     """The turn order, unless it is drawn afresh for each fight."""
-    rest_of_round: tuple[int, ...] | None = None
-    """In a fight that is under way, those who have yet to finish their turn in this round, in order."""
-    has_started: bool = False
-    """Whether the first of those has already had the start of its turn."""
+    had_turn: frozenset[int] | None = None
+    """In a fight that is under way, those who start no turn in this round."""
+    first_turn: int | None = None
+    """The one of them that has yet to finish its turn."""
     first_round: int = 1
     players: str | None = None
     """The folded name of the players' side, where a tracked fight has settled it."""
@@ -196,7 +196,7 @@ class BattlePlan:
             own = sample.common.tactics
             written, is_ordered = None if own is None or battle.choose else list(own), False  # type: ignore[assignment]
         foes = self.foes_of(kind)
-        if battle.rest_of_round is not None:  # So that a tracked fight is not compiled again after every blow.
+        if battle.had_turn is not None:  # So that a tracked fight is not compiled again after every blow.
             sample, foes = _unhurt(sample), list(map(_unhurt, foes))
         friends = [one for other, one in self.samples.items() if self.side_of[other] == self.side_of[kind]]
         friends = [one for one in friends if not one.common.scenery]

@@ -14,9 +14,9 @@ from thwack.engine.rules.plugins import call
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.features import is_chosen_by
-from thwack.engine.turn.initiative import roll_initiative
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.ranges import OnAField
+from thwack.engine.turn.rounds import NO_SCORE, roll_initiative
 from thwack.engine.turn.scene import Pick, Tactics
 from thwack.engine.turn.status import CreatureStatus
 from thwack.engine.turn.targets import is_caught
@@ -86,7 +86,7 @@ class PlayedArena(Arena):
                 self.encounter.put(self.before_the_fight(creature, system.prepare).value)
         elif part == rounds.INITIATIVE:
             score: int | None = self.before_the_fight(creature, roll_initiative, system).value
-            return rounds.NO_SCORE if score is None else score
+            return NO_SCORE if score is None else score
         else:
             scene = _Scene(self.playing, who, grid=self.plan.grid if part in parts.ON_THE_FIELD else None)
             (parts.ON_THE_FIELD | parts.AFTERWARDS)[part](scene)

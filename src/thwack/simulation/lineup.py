@@ -176,10 +176,9 @@ class Lineup:
         names, turn, round, had_turn, players = self._under_way
         ranks = {name: rank for rank, name in enumerate(names)}
         order = tuple(sorted(places, key=lambda place: ranks[originals[place]]))
-        now = [place for place in order if originals[place] == turn][:1]
-        later = [place for place in order if originals[place] not in had_turn and place not in now]
-        battle = battle._replace(players=players)
-        return battle._replace(order=order, rest_of_round=(*now, *later), has_started=bool(now), first_round=round)
+        now = next((place for place in order if originals[place] == turn), None)
+        gone = frozenset(place for place in order if originals[place] in had_turn or place == now)
+        return battle._replace(order=order, had_turn=gone, first_turn=now, first_round=round, players=players)
 
     def _read_sides(self, sides: Sides) -> list[tuple[str | None, Members]]:
         if isinstance(sides, str) or not isinstance(sides, Mapping | Sequence):

@@ -67,7 +67,7 @@ def _long_rest(scene: Scene) -> None:
 ON_THE_FIELD: dict[int, Callable[[Scene], None]] = {
     rounds.START_TURN: phases.start_turn,
     rounds.TAKE_TURN: phases.take_turn,
-    rounds.FINISH_TURN: phases.finish_turn,
+    rounds.FINISH_TURN: phases.resume_turn,
 }
 AFTERWARDS: dict[int, Callable[[Scene], None]] = {
     rounds.LEAVE: _leave,

@@ -9,13 +9,11 @@ from thwack.engine.field import areas
 from thwack.engine.field.squares import CARRIED, WITHDRAWING
 from thwack.engine.play.played import FeatureAttack, Played, Step
 from thwack.engine.play.results import AttackResult
-from thwack.engine.play.roller import Rolled
 from thwack.engine.play.scene import Happening
 from thwack.engine.rules.table import NOBODY
 from thwack.simulation import rounds
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.in_play import PlayedArena
-from thwack.simulation.luck import StreamRoller
 from thwack.simulation.maps import Square, drawn
 from thwack.simulation.setting_out import Stage
 from thwack.simulation.simulator import key_of
@@ -38,42 +36,12 @@ class Line(NamedTuple):
         return own | self.details | {"steps": [step.to_dict() for step in self.steps]}
 
 
-class ReplayedTurn(NamedTuple):
-    """The rolls of one `auto`: a creature's acting and its end, what comes between turns, and the next start."""
-
-    actor: str
-    dice: dict[str, list[int]]
-    totals: dict[str, list[int]]
-
-
-class _Noting(StreamRoller):
-    """Keeps the rolls as they would be entered: an attacker's once, however many targets share it."""
-
-    def note(self, actor: str) -> ReplayedTurn:
-        self._turn, self._seen = ReplayedTurn(actor, {}, {}), set[object]()
-        return self._turn
-
-    def roll(self, name: str, roll: Any) -> Rolled:
-        rolled = super().roll(name, roll)
-        self._times[name] += 1
-        shared = (self._arena.sharing, name, self._times[name], roll)
-        if roll.has_dice and not (
-            self._arena.sharing and self.system.rolls_by_name[name].is_shared and shared in self._seen
-        ):
-            self._seen.add(shared)
-            entered = self._turn.totals if rolled.faces is None else self._turn.dice
-            entered.setdefault(name, []).extend(rolled.faces or [rolled.value])
-        return rolled
-
-
 class _Watched(PlayedArena):
     """Writes a log. It stops as the fight does, before anyone is tended."""
 
     def __init__(self, plan: BattlePlan, seed: int) -> None:
         super().__init__([Stage(plan)], key_of(seed), is_a_day=False, charts=False)
-        self.roller = self._noting = _Noting(plan.battle.system, self)
         self.log: list[Line] = []
-        self.turns = [self._noting.note("")]
         self.start: dict[str, Square] = {}
         self.ended: list[Creature] | None = None
         self._whose: str | None = None
@@ -93,11 +61,10 @@ class _Watched(PlayedArena):
                 self._name(at): (self.x[at], self.y[at], self.z[at]) for at in range(self.size) if not self.scenery[at]
             }
         self._whose = name = self._name(who)
-        if part == rounds.TAKE_TURN:  # In two halves, since one `auto` ends after the next start.
+        if part == rounds.TAKE_TURN:  # In two halves, to see whether it can then act.
             super().play(rounds.START_TURN, who)
         if not ((actor := self.encounter.get(who)).out or actor.common.can_act or self.is_over):
             self._add(name, f"{name} loses its action: {actor.summary()}")
-        self.turns.append(self._noting.note(name))
         return super().play(rounds.FINISH_TURN, who)
 
     def before_the_fight(self, creature: Creature, rule: Callable[..., Any], *args: Any) -> Played[Any]:
@@ -192,8 +159,6 @@ class Replay:
         self.winner = None if figures[rounds.WINNER] == NOBODY else plan.battle.sides[figures[rounds.WINNER]].name
         self.order = [names[place] for place in fight.order[: len(names)]]
         self.log, self.start = _moves_first(fight.log), fight.start
-        self.opening, *self.turns = fight.turns
-        """The rolls up to the first turn's start, and those that `fight auto` would need for each turn."""
         ended = zip(fight.ended or fight.encounter.everyone(), plan.battle.creatures, strict=True)
         self.creatures = {one.name: _by_name(one, names).but(side=given.side) for one, given in ended}
         """Each as the fight left it."""

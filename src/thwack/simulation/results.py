@@ -153,7 +153,7 @@ class Simulation(Report):
     def rating(self) -> BookRating | None:
         """How hard the game's own rulebook calls it."""
         battle = self.plan.battle
-        if battle.system.rate_encounter is None or battle.party is None or battle.rest_of_round is not None:
+        if battle.system.rate_encounter is None or battle.party is None or battle.had_turn is not None:
             return None
         party, foes = battle.sides[battle.party].members, battle.foes(battle.party)
         return battle.system.rate_encounter(*([battle.creatures[at] for at in side] for side in (party, foes)))

@@ -4,13 +4,13 @@ They know no rules. Each encounter leaves a row of figures, which `simulation/to
 """
 
 from thwack.engine.field.squares import note_signs
+from thwack.engine.turn.rounds import begin_round, change_standing, is_over, next_to_go, rank
 from thwack.simulation.arena import NOBODY, Arena
 from thwack.simulation.placing import form_up
 from thwack.simulation.streams import OWN, next_bits, scrambled, start_streams
 
 UPDATE, PREPARE, INITIATIVE, TAKE_TURN, FINISH_TURN, LEAVE, TEND, SHORT_REST, LONG_REST, START_TURN = range(10)
 """The parts that an arena plays for a creature."""
-NO_SCORE = -(2**40)
 ROUNDS_OF_TENDING = 10
 QUIET_ROUNDS = 5
 """A draw in which nobody has attacked for so long is one in which nobody could."""
@@ -68,16 +68,15 @@ def _play_encounter(arena: Arena) -> None:
 
 
 def _roll_for_order(arena: Arena) -> None:
-    """Highest initiative first, then those with none. Ties fall by lot."""
     for number in range(arena.size):
         who = arena.by_name[number]
         start_streams(arena, who, ORDERING)
         lot = next_bits(arena, OWN) >> 10
-        rank, at = min(max(arena.play(INITIATIVE, who), NO_SCORE), -NO_SCORE) * 4_194_304 + lot, number
-        while at > 0 and arena.ranks[at - 1] < rank:
+        its, at = rank(arena, arena.play(INITIATIVE, who), lot), number
+        while at > 0 and arena.ranks[at - 1] < its:
             arena.ranks[at], arena.order[at] = arena.ranks[at - 1], arena.order[at - 1]
             at -= 1
-        arena.ranks[at], arena.order[at] = rank, who
+        arena.ranks[at], arena.order[at] = its, who
 
 
 def _fight(arena: Arena) -> int:
@@ -85,15 +84,18 @@ def _fight(arena: Arena) -> int:
     if arena.is_over:
         return 0
     for rounds in range(1, arena.round_limit + 1):
-        arena.round, attacks = arena.first_round + rounds - 1, arena.attacks
-        is_resumed = rounds == 1 and arena.resumed > 0
-        for number in range(arena.resumed - 1 if is_resumed else arena.size):
-            who = arena.rest_of_round[number] if is_resumed else arena.order[number]
+        attacks, who, part = arena.attacks, arena.first_turn, FINISH_TURN
+        if rounds > 1:
+            begin_round(arena)
+        if rounds > 1 or who == NOBODY:
+            who, part = next_to_go(arena), TAKE_TURN
+        while who != NOBODY:
             arena.turn = who
             start_streams(arena, who, FIGHTING + rounds)
-            arena.play(FINISH_TURN if is_resumed and arena.has_started and number == 0 else TAKE_TURN, who)
+            arena.play(part, who)
             if arena.is_over:
                 return rounds
+            who, part = next_to_go(arena), TAKE_TURN
         if arena.attacks > attacks:
             arena.last_attack = rounds
         _chart(arena, rounds)
@@ -101,20 +103,11 @@ def _fight(arena: Arena) -> int:
 
 
 def note_standing(arena: Arena, who: int, stands: int) -> None:
-    """A fight is over the moment that only one side has anyone standing."""
     if arena.has_field:
         note_signs(arena, who, stands)
     if stands != arena.standing[who]:
-        _change_standing(arena, who, stands)
-
-
-def _change_standing(arena: Arena, who: int, stands: int) -> None:
-    arena.standing[who], side = stands, arena.side[who]
-    if not arena.scenery[who]:
-        arena.sides_standing -= arena.standing_on_side[side] > 0
-        arena.standing_on_side[side] += 2 * stands - 1
-        arena.sides_standing += arena.standing_on_side[side] > 0
-        arena.is_over = arena.sides_standing <= 1 and not arena.is_tending
+        change_standing(arena, who, stands)
+        arena.is_over = is_over(arena) and not arena.is_tending
 
 
 def _tend(arena: Arena, only_the_dying: int, most: int) -> int:

@@ -70,7 +70,7 @@ def numbers_at_start(stage: Stage) -> dict[str, Any]:
         "is_over": 1,
         "clock": 1,
         "round": battle.first_round,
-        "first_round": battle.first_round,
+        "first_turn": NOBODY if battle.first_turn is None else battle.first_turn,
         "round_limit": battle.round_limit,
         "first_rest": rests[0],
         "second_rest": rests[1],
@@ -79,9 +79,8 @@ def numbers_at_start(stage: Stage) -> dict[str, Any]:
     }
     if battle.order is not None:
         numbers |= {"has_order": 1, "order": list(battle.order)}
-    if battle.rest_of_round is not None:
-        resumed = list(battle.rest_of_round)
-        numbers |= {"resumed": len(resumed) + 1, "rest_of_round": resumed, "has_started": battle.has_started}
+    if battle.had_turn is not None:
+        numbers["had_turn"] = [place in battle.had_turn for place in places]
     return numbers | _of_the_field(plan) if plan.grid else numbers
 
 

@@ -32,7 +32,7 @@ def changed(name: str, stages: Sequence[Stage], workers: Workers | None = None) 
         is_the_same = all(plan.tactics == stage.plan.tactics for plan, stage in zip(plans, stages, strict=True))
         return stages if is_the_same else [stage._replace(plan=plan) for stage, plan in zip(stages, plans, strict=True)]
     battle, ground = stages[0].plan.battle, Ground(setting=name)
-    if battle.system.grid is None or battle.rest_of_round is not None:
+    if battle.system.grid is None or battle.had_turn is not None:
         return None
     if battle.ground == ground and not any(stage.plan.starts for stage in stages):
         return stages

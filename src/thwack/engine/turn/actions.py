@@ -58,7 +58,7 @@ def _take_effect(scene: Scene, use: Use, aim: Aim) -> None:
     if use.sustained:
         clocks.end_sustained(scene)
     for number, entry in enumerate(use.entries):
-        if ready := scene.part(number).where(_can_use, entry, aim):
+        if ready := scene.part(number).where(can_use, entry, aim):
             ready.call(carry_out, entry, aim)
     if not use.has_targets_of_its_own:
         return
@@ -196,14 +196,14 @@ def _is_worth_using(one: Status, tactic: Tactic, use: Use, aim: ByTactics) -> An
     own = tuple(condition for condition in tactic.conditions if not condition.is_of_the_target)
     situation = Situation(one, used=next(iter(use.attacks()), use.usable))
     worth = has_not_paid(one, str(use.cost)) & all_hold(own, situation)
-    return one.and_then(worth, _can_use, one, use, aim)
+    return one.and_then(worth, can_use, one, use, aim)
 
 
-def _can_use(one: Status, use: Use, aim: Aim) -> Any:
+def can_use(one: Status, use: Use, aim: Aim) -> Any:
     """Whether it is available and has a target."""
     has_target = use.has_targets_of_its_own and aim.has_target(one, use.usable)
     for entry in {id(entry): entry for entry in use.entries}.values():
-        has_target = has_target | _can_use(one, entry, aim)
+        has_target = has_target | can_use(one, entry, aim)
     by_tactics = isinstance(aim, ByTactics) or aim is AT_THE_OTHER
     can = one.able & is_available(one, use, by_tactics=by_tactics) & has_target
     # Using it would end the effect that it is keeping up. At the table, that is the game master's choice.

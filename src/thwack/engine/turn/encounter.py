@@ -61,13 +61,13 @@ class Encounter(Surroundings):
             return sorted(members, key=lambda one: one.name)
         sides: dict[object, list[Creature]] = {}
         for one in self.everyone():
-            members = sides.setdefault(_side_of(one), [])
+            members = sides.setdefault(side_of(one), [])
             members += [] if one.common.scenery else [one]
-        own = sides.setdefault(_side_of(creature), [])
+        own = sides.setdefault(side_of(creature), [])
         if name != "foes":
             return [one for one in own if name == "side" or one.identity != creature.identity]
         # From the next side round, so that among three sides none is everybody's first choice.
-        listed, place = list(sides.values()), list(sides).index(_side_of(creature))
+        listed, place = list(sides.values()), list(sides).index(side_of(creature))
         return [foe for side in (*listed[place + 1 :], *listed[:place]) for foe in side]
 
     def whose_turn(self) -> Identity:
@@ -78,7 +78,7 @@ class Encounter(Surroundings):
 
     def count(self, creature: Creature, group: str, status_name: StatusName) -> int:
         are_allies = group == "allies"
-        onlookers = (one for one in self._onlookers() if (_side_of(one) == _side_of(creature)) == are_allies)
+        onlookers = (one for one in self._onlookers() if (side_of(one) == side_of(creature)) == are_allies)
         return sum(
             getattr(self.status(self._as_judged(one)), status_name)
             for one in (*self.group(creature, group), *onlookers)
@@ -113,7 +113,7 @@ class Encounter(Surroundings):
         return True
 
     def are_allies(self, creature: Creature, other: Creature) -> bool:
-        return _side_of(creature) == _side_of(other)
+        return side_of(creature) == side_of(other)
 
     def allows(self, owner: Creature, feature: Effect, situation: Situation) -> bool:
         """As for a lone attack: what runs out, or is its owner's choice, counts only if it is named."""
@@ -126,7 +126,7 @@ class Encounter(Surroundings):
         return CreatureStatus(self, creature, actor)
 
 
-def _side_of(creature: Creature) -> object:
+def side_of(creature: Creature) -> object:
     """A creature with no side fights alone."""
     return fold(creature.side) if creature.side else (creature.identity,)
 

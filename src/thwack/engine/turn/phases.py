@@ -11,6 +11,7 @@ from thwack.engine.turn.actions import follow_tactics, play
 from thwack.engine.turn.harm import suffer_effect, suffer_healing
 from thwack.engine.turn.limits import Use, cleared, use_of
 from thwack.engine.turn.moments import Moment, offer
+from thwack.engine.turn.multiattacks import finish_multiattack
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import EVERYONE, is_able, is_alive, is_standing
@@ -21,6 +22,12 @@ ON_ITS_TURN = ("action", "extra", "free")
 
 def take_turn(scene: Scene) -> None:
     scene.call(start_turn)
+    scene.call(finish_turn)
+
+
+def resume_turn(scene: Scene) -> None:
+    """For a turn that was started at the table."""
+    finish_multiattack(scene)
     scene.call(finish_turn)
 
 

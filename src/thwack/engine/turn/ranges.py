@@ -87,6 +87,11 @@ def check_distance(attack: Attack, grid: Grid | None) -> None:
         )
 
 
+def moved_with_no_field(round: int) -> int:
+    """The sides close in during the first round."""
+    return FAR * (round == 1)
+
+
 class OnAField(Surroundings):
     """A battle's answers about distance. With no `grid` there is no field, and everyone is near."""
 
@@ -102,8 +107,8 @@ class OnAField(Surroundings):
         return self.measure(squares.gap, creature.identity, other.identity) * self.grid.square
 
     def moved(self, creature: Creature) -> Any:
-        if self.grid is None:  # The sides close in during the first round.
-            return FAR * (self.this_round() == 1)
+        if self.grid is None:
+            return moved_with_no_field(self.this_round())
         return self.measure(squares.moved, creature.identity) * self.grid.square
 
     def has_ally_near(self, creature: Creature, other: Creature) -> Any:

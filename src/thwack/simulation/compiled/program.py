@@ -15,7 +15,7 @@ from thwack.engine.recording.inlining import text_of
 from thwack.engine.recording.paths import TooManyPaths, TooWide
 from thwack.engine.recording.text import ARGUMENTS, by_number
 from thwack.engine.recording.translating import name_of, with_all_that_they_call
-from thwack.engine.turn.initiative import roll_initiative
+from thwack.engine.turn.rounds import NO_SCORE, roll_initiative
 from thwack.simulation import parts, placing, rounds, streams
 from thwack.simulation.arena import GROUPS, LENGTHS
 from thwack.simulation.compiled.kinds import MOST_SOURCES, Cast, Kind, NumberPath, Possibilities
@@ -196,7 +196,7 @@ def capacity_for(cast: Cast) -> int:
 
 
 def _score(score: Any) -> Any:
-    return rounds.NO_SCORE if score is None else score
+    return NO_SCORE if score is None else score
 
 
 _kept: deque[Program] = deque(maxlen=KEPT_PROGRAMS)
