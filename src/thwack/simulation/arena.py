@@ -23,6 +23,7 @@ class Arena(Field, Candidates):
 
     # The fight under way
     number: int
+    stop: int
     stage: int
     key: int
     row: int
@@ -105,7 +106,7 @@ class Arena(Field, Candidates):
 
 
 LASTING: Final = (
-    *("stages", "is_a_day", "charts", "seed", "row_width", "number", "stage", "key", "row", "sharing"),
+    *("stages", "is_a_day", "charts", "seed", "row_width", "number", "stop", "stage", "key", "row", "sharing"),
     *("shared_streams", "picks", "reason", "candidates", "ranks"),
 )
 """These, and the lists in LENGTHS, are not set afresh for each encounter."""

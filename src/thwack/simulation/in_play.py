@@ -53,7 +53,8 @@ class PlayedArena(Arena):
     def fight(self, number: int) -> list[int]:
         """Its rows of figures."""
         self.figures, self.row = [0] * self.row_width * self.stages, 0
-        call(rounds.play_fights, self, number, number + 1)
+        self.number, self.stop = number, number + 1
+        call(rounds.play_fights, self)
         figures = list(map(int, self.figures))
         if max(map(abs, figures)) > LARGEST_FIGURE:
             raise LimitError(f"A creature's health or damage grows too large to add up: past {LARGEST_FIGURE:,}.")

@@ -1,6 +1,6 @@
 """Rough measures of a creature's attacks and actions. They only put in order what is then tried in earnest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -125,7 +125,23 @@ class Measures:
 
     def can_be_resolved(self, usable: Usable) -> bool:
         """False if some foe lacks a field that it needs."""
-        return all(self._damage(attack, foe) != UNRESOLVED for attack in self.attacks(usable) for foe in self.foes)
+        tried = (
+            damage_of(self.system, self.house, self.creature, attack, foe, BEST_LUCK)
+            for attack in self.attacks(usable)
+            for foe in self._foes_that_differ_in_fields
+        )
+        return UNRESOLVED not in tried
+
+    @cached_property
+    def _foes_that_differ_in_fields(self) -> list[Creature]:
+        """One for each set of fields that a foe has. A table's keys count as fields."""
+
+        def given(foe: Creature) -> Iterator[object]:
+            for name, field in foe.stored.items():
+                if not (field.in_every_system or field.state) and (value := vars(foe).get(name)) is not None:
+                    yield (name, *value) if isinstance(value, dict) else name
+
+        return list({frozenset(given(foe)): foe for foe in self.foes}.values())
 
     def harms_none_of(self, friends: Sequence[Creature], attack: Attack) -> bool:
         """For an area, such as fire among those who are immune to it."""

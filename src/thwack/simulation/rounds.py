@@ -26,8 +26,8 @@ WHOLE = 10_000
 MOST_ROUNDS_CHARTED = 40
 
 
-def play_fights(arena: Arena, first: int, stop: int) -> None:
-    for number in range(first, stop):
+def play_fights(arena: Arena) -> None:
+    for number in range(arena.number, arena.stop):
         arena.number, goes_on = number, True
         for stage in range(arena.stages):
             arena.figures[arena.row + REACHED] = goes_on

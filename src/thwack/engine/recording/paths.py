@@ -15,8 +15,9 @@ from thwack.errors import LimitError, RuleError
 
 MOST_PATHS_IN_A_STEP = 4_000
 """A step with more is not recorded."""
-MOST_PATHS = 100_000
+MOST_PATHS = 200_000
 """A battle with more is refused."""
+ENOUGH_TO_FORESEE = 4_000
 MOST_QUESTIONS, MOST_BRANCHES = 2_000, 60
 """On one path. So a loop that goes on while a die explodes is followed further than any fight will take it."""
 MOST_VALUES = 256
@@ -69,11 +70,16 @@ class PathFinder:
     """A subclass says how a fight is given up."""
 
     def __init__(self, *, exact_bounds: bool) -> None:
-        self._exact_bounds, self._paths, self.decisions, self._is_full = exact_bounds, count(), 0, False
+        self._exact_bounds, self._paths, self.decisions, self._is_full = exact_bounds, 0, 0, False
         self._too_branched: dict[object, Write] = {}
         self._trail: list[Node] = []
         self._known: dict[int, Any] = {}
         """What the branches on this path have shown of each column."""
+
+    def check_paths(self, share_done: float) -> None:
+        """Refuse a battle as soon as those so far show that it will pass the limit."""
+        if self._paths > MOST_PATHS or self._paths > max(ENOUGH_TO_FORESEE, MOST_PATHS * share_done):
+            raise TooManyPaths(f"This battle's rules take more than {MOST_PATHS:,} paths, the limit. {_FEWER}")
 
     def explore(self, run: Callable[[], Any], rule: Callable[..., Any] | None = None) -> tuple[Node, list[End]]:
         """The tree of paths through `run`, and what it returns at the end of each that does not give up."""
@@ -83,8 +89,8 @@ class PathFinder:
         try:
             for paths in count():
                 self._trail, self._known, self._is_full = [root], {}, paths >= MOST_PATHS_IN_A_STEP
-                if next(self._paths) > MOST_PATHS:
-                    raise TooManyPaths(f"This battle's rules take more than {MOST_PATHS:,} paths, the limit. {_FEWER}")
+                self._paths += 1
+                self.check_paths(1)
                 try:
                     value = run()
                     ends.append(End(end := Node(None, (), write_nothing), value))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import cached_property
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -135,6 +136,12 @@ class Cast:
         self.kinds.append(kind)
         self.likenesses.append(likeness)
         return kind
+
+    @cached_property
+    def strikes(self) -> int:
+        """About how many there are to record: each attack, on each kind of foe."""
+        attacks = ({attack.name for _, use in kind.entries for attack in use.attacks()} for kind in self.kinds)
+        return sum(len(its) * len(self.others(kind, foes=True)) for kind, its in zip(self.kinds, attacks, strict=True))
 
     def others(self, kind: Kind, *, foes: bool) -> list[Kind]:
         return [self.kinds[number] for number in kind.met if (self.kinds[number].side != kind.side) == foes]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -51,9 +52,9 @@ class Instance:
 
     def fight(self, fights: range) -> int:
         """How many it fought before it gave one up."""
-        self["row"], self["reason"] = 0, 0
+        self["row"], self["reason"], self["number"], self["stop"] = 0, 0, fights.start, fights.stop
         try:
-            self._fight(self._store, fights.start, fights.stop)
+            self._fight(self._store)  # Arguments would cost more than a few fights.
         except wasmtime.Trap:
             return self["number"] - fights.start
         return len(fights)
@@ -128,6 +129,8 @@ class Machine:
             instance.images, instance.tactics = self._images, {}
             instance.write(self._program.images, self._images.ravel())
             instance.write(self._program.lists, self._lists)
+            instance["stages"], instance["is_a_day"] = len(self._stages), self._is_a_day
+            instance["shared_streams"] = len(shared_rolls(self._stages[0].plan.battle.system))
         for stage, of_kinds in enumerate(tactics):
             for kind, its in of_kinds.items():
                 if instance.tactics.get((stage, kind)) is not its:
@@ -140,7 +143,7 @@ class Machine:
     def _in_memory(self, stage: int, kind: int, tactics: Tactics) -> tuple[Array, Array]:
         """The places in memory that hold a kind's tactics, and the number at each."""
         program, plan = self._program, self._stages[stage].plan
-        priorities = [tactics.priority_of(one.name) if tactics.first else 0 for one in plan.creatures]
+        priorities = _priorities(tactics.first, tuple(one.name for one in plan.creatures))
         first = program.tactics // NUMBER + (stage * program.capacity + kind) * ROOM_FOR_TACTICS
         written = dict(enumerate([*priorities, *plan.places_of_entries(kind, tactics), -1], first))
         assert len(written) <= ROOM_FOR_TACTICS
@@ -151,9 +154,10 @@ class Machine:
             "keeps_within": keeps_within(plan, tactics),
             "never_used": sum(never_used),
         }
+        members = [place for place, its in enumerate(plan.kinds) if its == kind]
         image = (program.images + stage * program.image_size) // NUMBER
-        for place in (place for place, its in enumerate(plan.kinds) if its == kind):
-            written |= {image + self._place_of(name) + place: number for name, number in numbers.items()}
+        for name, number in numbers.items():
+            written |= dict.fromkeys([image + self._place_of(name) + place for place in members], number)
         return np.array(list(written)), np.array(list(written.values()))
 
     @contextmanager
@@ -181,11 +185,7 @@ class Machine:
         program, stages, width = self._program, len(self._stages), self._widths[charts]
         with self._instance() as instance:
             self._load(instance, tactics)
-            asked = {"stages": stages, "is_a_day": self._is_a_day, "charts": charts, "row_width": width, "seed": seed}
-            for name, value in (
-                asked | {"shared_streams": len(shared_rolls(self._stages[0].plan.battle.system))}
-            ).items():
-                instance[name] = value
+            instance["charts"], instance["row_width"], instance["seed"] = charts, width, seed
             figures = instance.numbers[program.memory.addresses["figures"] // NUMBER :]
             while fights:
                 some, began = (
@@ -206,3 +206,8 @@ class Machine:
                     done += 1
                 yield figures[: done * stages * width].reshape(done, stages, width)
                 fights = fights[done:]
+
+
+@lru_cache(maxsize=1_000)
+def _priorities(first: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
+    return list(map(Tactics(first=first).priority_of, names))

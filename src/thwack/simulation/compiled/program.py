@@ -147,7 +147,7 @@ class Program:
               (i32.const {self.capacity * NUMBER}))))
           (i64.const 0))
         (memory (export "memory") {memory.end // PAGE + 1})
-        (func (export "fight") (param i64 i64)(result i64)(call $rounds.play_fights (local.get 0)(local.get 1)))
+        (func (export "fight") (drop (call $rounds.play_fights)))
         (global $picked i32 (i32.const {at["picked"]}))"""
         translated = with_all_that_they_call({rounds.play_fights, streams.roll_die, *recorder.translated}, at)
         if self.cast.plans[0].grid is None:  # Nobody forms up, so that need not be compiled.

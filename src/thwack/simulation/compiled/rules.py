@@ -27,6 +27,8 @@ from thwack.simulation.compiled.memory import NUMBER, Memory
 from thwack.simulation.luck import Tables, Thrower, stream_of
 
 COUNTS = ("first_count", "left", "full", "hurt_at", "entries", "priorities", "never_used", "round")
+FIRST_STRIKES = 50
+"""These record the steps that later ones share, so they would make a battle seem larger than it is."""
 ROLES = ("a", "b", "c")
 """The actor, its target, and a candidate in a loop. Each is a variable that holds 8 times a creature's place."""
 
@@ -39,6 +41,7 @@ class RuleRecorder(Recorder):
         super().__init__(cast.plans[0].battle.house, possible.rule_needs, exact_bounds=exact)
         self.cast, self.possible, self.data, self.capacity = cast, possible, data, capacity
         self.grid, self.memory, self.tables = cast.plans[0].grid, Memory(capacity), Tables()
+        self._strikes = 0
         self.translated: set[Callable[..., Any]] = set()
         self._identities: dict[int, tuple[str, Kind]] = {}
         self._functions: dict[Any, Any] = {}
@@ -237,6 +240,9 @@ class RuleRecorder(Recorder):
             return stores, [(name, role, layouts[0].as_number(name, amount)) for name, role, amount in tallies]
 
         name = self._written(run, stored)
+        if rule is striking:
+            self._strikes += 1
+            self.check_paths(max(self._strikes, FIRST_STRIKES) / max(self.cast.strikes, 1))
         return name, [self.changes_status(kind, slots) for kind, slots in zip(kinds, stored, strict=True)]
 
     def _written(self, run: Callable[[], Any], stored: Sequence[set[Slot]]) -> str:
