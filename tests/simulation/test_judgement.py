@@ -27,7 +27,7 @@ def test_the_best_options_are_found_among_many_choices_in_noisy_scores():
     chance, worth = np.random.default_rng(1), np.zeros((12, 4))
     worth[:, 1:] = -0.1
     worth[np.arange(0, 12, 2), 2] = 0.15
-    estimates = Estimates([4] * 12, [1] * 12)
+    estimates = Estimates([4] * 12, [1] * 12, 8)
     for _ in range(8):
         tried = estimates.to_try(80)
         means = worth[np.arange(12), tried].sum(axis=1).reshape(10, 8, 1)

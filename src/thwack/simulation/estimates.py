@@ -14,11 +14,11 @@ from thwack.engine.batch.column import Array
 USUAL_GAIN, DOUBT = 0.12, 0.05
 """Before any is tried: how much options differ, and by how much each is worse than the first of its choice. Both are
 shares of how much single fights differ."""
-KEPT = 0.7
-"""What earlier trials count for after each round, since the other choices have moved on."""
+KEPT = 0.07
+"""What the first trials count for by the last round, since the other choices have moved on."""
 SHARE_VARIED = (0.5, 1.2)
 """Of the choices, in one trial. With them all varied every time, a side may lose whatever it chooses."""
-SWEEPS = 3
+SWEEPS = 2
 LEAST_SPREAD = 0.01
 
 
@@ -33,7 +33,7 @@ class Gain(NamedTuple):
 
 
 class Estimates:
-    def __init__(self, sizes: Sequence[int], doubts: Sequence[float]) -> None:
+    def __init__(self, sizes: Sequence[int], doubts: Sequence[float], rounds: int) -> None:
         """Each choice has so many options, and those but its first are doubted so many times more than usual."""
         exists = np.arange(max(sizes)) < np.array(sizes)[:, None]
         self._prior = np.where(exists, -DOUBT * np.array(doubts)[:, None], -1e6)
@@ -41,7 +41,7 @@ class Estimates:
         self._means, self._errors = self._prior.copy(), np.where(exists, USUAL_GAIN, 0.0)
         self._tried, self._weights = np.zeros((0, len(sizes)), dtype=np.int64), np.zeros(0)
         self._scores, self._groups = np.zeros(0), np.zeros(0, dtype=np.int64)
-        self._spread = LEAST_SPREAD
+        self._spread, self._kept = LEAST_SPREAD, KEPT ** (1 / rounds)
         self._luck = np.random.Generator(np.random.PCG64(0))
 
     def to_try(self, how_many: int) -> Array:
@@ -70,7 +70,8 @@ class Estimates:
         self._scores = np.concatenate([self._scores, scores.mean(axis=2).ravel()])
         self._groups = np.concatenate([self._groups, len(self._groups) + np.repeat(np.arange(groups), trials)])
         # A trial's score also strays by whatever is not a sum of its parts, however many fights it has.
-        self._weights = np.concatenate([self._weights * KEPT, np.full(len(tried), 1 / (1 / fights + USUAL_GAIN**2))])
+        weights = np.full(len(tried), 1 / (1 / fights + USUAL_GAIN**2))
+        self._weights = np.concatenate([self._weights * self._kept, weights])
         self._fit()
 
     def _fit(self) -> None:

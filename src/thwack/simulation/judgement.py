@@ -17,12 +17,13 @@ from thwack.simulation.simulator import Simulator, key_of
 from thwack.simulation.totals import Figures
 from thwack.simulation.workers import Job, Workers
 
-ROUNDS_OF_TRIALS, IN_A_GROUP, FIGHTS_IN_A_TRIAL = 8, 8, 24
-"""The trials of a group are fought on the same dice."""
-FEWEST_FIGHTS, MOST_FIGHTS = 8_000, 24_000
-FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 90, 700
-EFFORT_FOR_OTHERS = 0.4
-SHARE_TO_CONFIRM, SURE = 0.03, 5
+FIGHTS_IN_A_TRIAL, IN_A_GROUP, GROUPS_IN_A_ROUND = 12, 8, 4
+"""The trials of a group are fought on the same dice. Many short rounds find more than a few long ones."""
+FEWEST_ROUNDS = 4
+FEWEST_FIGHTS, MOST_FIGHTS = 5_200, 16_000
+FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 60, 450
+EFFORT_FOR_OTHERS = 0.3
+SHARE_TO_CONFIRM, SURE = 0.007, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
 USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""
@@ -98,7 +99,7 @@ class _Search:
         )
         estimates = self._estimates(side, choices, fights)
 
-        dice = self._fresh(max(round(fights * SHARE_TO_CONFIRM), 16))
+        dice = self._fresh(max(round(fights * SHARE_TO_CONFIRM), 32))
         self.lineup, self.decided = self._made(choices, self._confirmed(side, choices, estimates, dice))
 
     def _what_a_win_is_worth(self, side: int) -> float:
@@ -126,15 +127,15 @@ class _Search:
     def _estimates(self, side: int, choices: Sequence[Choice], fights: float) -> Estimates:
         # Going for foes of its own seldom pays, and trying it often would hide what the side gains by agreeing.
         doubts = [3 if choice.name in FOR_ITSELF else 1 for choice in choices]
-        estimates = Estimates([len(choice.options) for choice in choices], doubts)
-        in_a_round = fights / ROUNDS_OF_TRIALS / IN_A_GROUP
-        groups = max(round(in_a_round / FIGHTS_IN_A_TRIAL), 2)
-        for _ in range(ROUNDS_OF_TRIALS):
-            tried = estimates.to_try(groups * IN_A_GROUP)
+        in_a_round = GROUPS_IN_A_ROUND * IN_A_GROUP
+        its_rounds = max(round(fights / FIGHTS_IN_A_TRIAL / in_a_round), FEWEST_ROUNDS)
+        each = max(round(fights / its_rounds / in_a_round), 2)
+        estimates = Estimates([len(choice.options) for choice in choices], doubts, its_rounds)
+        for _ in range(its_rounds):
+            tried = estimates.to_try(in_a_round)
             if (tried == tried[0]).all():
                 break
             lineups = [self._made(choices, row)[0] for row in tried.tolist()]
-            each = max(round(in_a_round / groups), 2)
             heats = [(lineups[at : at + IN_A_GROUP], self._fresh(each)) for at in range(0, len(lineups), IN_A_GROUP)]
             estimates.learn(tried, np.array(self._run(side, heats)))
         return estimates

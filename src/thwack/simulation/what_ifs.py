@@ -14,6 +14,8 @@ IN_WORDS = {
     "focused": "if its foes all attack the weakest",
     "careless": "if it only goes for damage, on the nearest",
 }
+EFFORT_TO_FIT = 0.25
+"""The search starts from the tactics found, and need only catch what the new ground changes a lot."""
 FEWEST_FIGHTS, MOST_FIGHTS = 2_000, 10_000
 """Within these, a fifth of the fights are fought again."""
 
@@ -39,7 +41,7 @@ def changed(name: str, stages: Sequence[Stage], workers: Workers | None = None) 
     moved = [stage._replace(plan=stage.plan.on(ground)) for stage in stages]
     if workers is None:
         return [stage._replace(plan=stage.plan.with_tactics(stage.plan.tactics)) for stage in moved]
-    return judged_day(moved, workers, is_a_day=False, effort=0.4)
+    return judged_day(moved, workers, is_a_day=False, effort=EFFORT_TO_FIT)
 
 
 def _focused(plan: BattlePlan) -> BattlePlan:
