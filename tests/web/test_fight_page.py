@@ -90,7 +90,7 @@ def test_attacks_are_called_one_at_a_time_and_what_has_run_out_can_be_used(serve
     page.keyboard.type("crit 15 on hero 3\n")
     expect(card(page, "hero-3")).to_contain_text("25/40")
     expect(page.locator(".left s")).to_contain_text("action")
-    page.keyboard.type("13 9 on hero 4; 14 12 on hero 5\n")
+    page.keyboard.type("13 9 on hero 4; crit 12 on hero 5\n")
     expect(page.locator(".card .amount b")).to_have_text(["60", "31", "40", "25", "40", "28"])
     card(page, "drake").get_by_text("roars").click()
     page.get_by_role("dialog").get_by_label("Roars").fill("0")
@@ -101,6 +101,22 @@ def test_attacks_are_called_one_at_a_time_and_what_has_run_out_can_be_used(serve
     press(page, "Use anyway")
     expect(card(page, "drake")).to_contain_text("dodging")
     assert state(server, fight, "drake")["counters"] == {"roars": 0}
+
+
+def test_a_smite_is_one_offer_with_its_levels_and_a_legendary_action_is_a_press_away(server, open_page):
+    paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["mace"], "initiative": 30}
+    drake = DRAKE | {"legendary": 1, "actions": {"snap": {"does": ["claw"], "cost": "legendary"}}}
+    creatures = {"ana": paladin | {"spells": ["divine smite"]}, "drake": drake}
+    _, page = opened(server, open_page, {"system": "5e", "creatures": creatures})
+    page.keyboard.type("25 9\n")
+    expect(page.locator(".questions li", has_text="Divine smite")).to_have_count(1)
+    press(page, "Level 2")
+    expect(card(page, "ana")).to_contain_text("2nd slots 1/2")
+    press(page, "Legendary action: drake")
+    page.keyboard.type("25 7\n")
+    expect(newest(page)).to_contain_text("snap")
+    expect(field(page, "Attacker")).to_have_value("ana")
+    expect(page.get_by_role("button", name="Legendary action")).to_have_count(0)
 
 
 def test_typed_dice_count_for_a_heal_and_for_each_scale(server, open_page):
@@ -176,7 +192,9 @@ def test_initiative_is_typed_first_and_twelve_creatures_fit_a_laptop(server, ope
     press(page, "Start a fight")
     press(page, "Start the fight")
     expect(page.locator("h1")).to_have_text("Roll initiative")
-    page.keyboard.type("3\n25\n\n")
+    page.keyboard.type("3\n25")
+    page.reload()
+    press(page, "Next turn")  # It begins the fight, and skips nobody.
     expect(page.locator("h1")).to_have_text("hero-2\u2019s turn")
     expect(page.locator(".card.targeted")).to_have_count(0)
     expect(page.locator(".card .defenses")).to_have_text(["AC14", *["AC15"] * 7, *["AC14"] * 4])

@@ -74,6 +74,10 @@ test("damage goes to the server with the types that were called", () => {
 });
 
 test("each of several attacks keeps its own damage", () => {
-  assert.deepEqual(commandFor(read("17 9; miss; 22 12"), false), { to_hit: [17, 0, 22], damage: [9, 0, 12] });
-  assert.ok(read("17 9; 22").problem);
+  assert.deepEqual(commandFor(read("17 9; miss; crit 22 fire; hit; 22"), false), {
+    to_hit: [17, "miss", "critical", "hit", 22],
+    damage: [9, null, "22 fire", null, null],
+  });
+  assert.deepEqual(commandFor(read("3; 4; 5", false), false), { to_hit: [], damage: [3, 4, 5] });
+  assert.ok(read("17 9; 8 damage").problem);
 });

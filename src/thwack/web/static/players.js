@@ -17,6 +17,7 @@ const TROUBLE = {
   lost: "Not connected, so this may be out of date. Trying again…",
   refused: "This link no longer works. Ask the game master for the new one.",
 };
+const MOST_HEADLINES = 3;
 const BUZZ_MILLISECONDS = [150, 80, 150];
 
 const part = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -68,8 +69,12 @@ function show(view) {
     latest,
     Boolean(view.undone) && h("p.undone", "The game master has taken something back. The last thing that stands:"),
     h("p.muted", title),
-    kind !== "start" &&
-      events.slice(0, 3).map((/** @type {{headline: string}} */ { headline }) => h("p.headline", headline)),
+    kind !== "start" && [
+      events
+        .slice(0, MOST_HEADLINES)
+        .map((/** @type {{headline: string}} */ { headline }) => h("p.headline", headline)),
+      events.length > MOST_HEADLINES && h("p.muted", `and ${events.length - MOST_HEADLINES} more, in the log below`),
+    ],
     view.over && h("h2", `Left standing: ${view.winner ?? "nobody"}`),
   );
   seat.show(view);

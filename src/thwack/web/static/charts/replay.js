@@ -8,6 +8,7 @@ import { badges, scenesOf, spanInUse } from "./scenes.js";
 /** @import { Replay, Scene, Square } from "./scenes.js" */
 
 const MILLISECONDS_A_STEP = 900;
+const STEPS_RECALLED = 4;
 const COLOURS = 4;
 
 /** @type {(block: {examples: [string, number][]}, read: (number: string) => any) => HTMLElement} */
@@ -99,7 +100,11 @@ function map({ field, sides, start }, scenes) {
         name,
         h("small", ` ${states.get(name)?.summary ?? ""}`),
       );
-    fill(key, [...names].map(tag));
+    fill(
+      key,
+      [...names].map(tag),
+      field && field.square > 1 && h("li.fact", `A square is ${field.square} ${field.unit}`),
+    );
   }
   const [[left, across], [top, down]] = [spanInUse(scenes, 0, length), spanInUse(scenes, 1, width)];
   const viewBox = `${left - 0.1} ${top - 0.1} ${across + 0.2} ${down + 0.2}`;
@@ -142,6 +147,13 @@ function player(title, replay) {
         entry?.steps.map(({ text }) => h("li", text)),
       ),
       now === last && h("p.headline", replay.headline),
+      h(
+        "ol.before",
+        scenes
+          .slice(Math.max(1, now - STEPS_RECALLED), now)
+          .reverse()
+          .map((one) => h("li.muted", one.entry?.headline)),
+      ),
     );
   }
   const jump = (/** @type {number} */ step) => (pause(), show(step));

@@ -20,7 +20,7 @@
 /**
  * @typedef {object} Replay
  * @property {string} headline
- * @property {{length: number, width: number, square: number} | null} [field]
+ * @property {{length: number, width: number, square: number, unit: string} | null} [field]
  * @property {Record<string, Square>} [start]
  * @property {Record<string, State>} states Of each creature as the fight begins.
  * @property {Record<string, string[]>} sides

@@ -207,8 +207,8 @@ const names = (field, value, set, attributes) => {
     return h(
       "li",
       h("span", spoken(name), said && h("small", ` ${spoken(said)}`)),
-      details.length > 0 && iconButton(`Details of ${name}`, "edit", unfold),
-      iconButton(`Remove ${name}`, "close", () => (chosen.delete(name), store(), show())),
+      details.length > 0 && iconButton(`Details of ${spoken(name)}`, "edit", unfold),
+      iconButton(`Remove ${spoken(name)}`, "close", () => (chosen.delete(name), store(), show())),
       boxes,
     );
   }
@@ -249,8 +249,9 @@ const namesWithDetails = (field, value, set, attributes) => {
 const text = (field, value, set, attributes) => {
   const words = field.examples ?? field.anyOf?.find((/** @type {Field} */ kind) => kind.enum)?.enum;
   const example = field.type === "array" ? "With commas" : "";
+  const holdsNames = field.names_effects || field.items?.type === "string";
   return suggestingBox(
-    typed(value),
+    holdsNames ? spoken(typed(value)) : typed(value),
     (written) => set(unlessBlank(written)),
     field.suggestions ?? (words && (() => words)),
     {

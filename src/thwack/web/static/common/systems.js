@@ -1,6 +1,7 @@
 // @ts-check
 // What each system declares: its fields, rolls, actions and rules. Every form is made from this.
 
+import { spoken } from "./dom.js";
 import { at, call } from "./server.js";
 
 /** @import { ListedSystem, SystemDescription } from "thwack-api" */
@@ -43,7 +44,7 @@ export function statsOf({ creature, attack }) {
         [prefix + name, whose + label],
         ...(propertyNames?.enum ?? []).map((/** @type {string} */ key) => [
           `${prefix}${name}.${key}`,
-          `${whose}${label}: ${key}`,
+          `${whose}${label}: ${spoken(key)}`,
         ]),
       ]);
   return [...listed(creature, "", ""), ...listed(attack, "attack.", "Its attacks: ")];

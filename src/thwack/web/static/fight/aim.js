@@ -13,8 +13,12 @@ export class Aim extends EventTarget {
   /** Those that the user has picked since the last action. @type {string[]} */
   picked = [];
   #view = /** @type {MastersView} */ ({});
-  /** @type {Map<string | null, Habit>} */
-  #habits = new Map();
+
+  /** @param {Map<string | null, Habit>} habits Each attacker's last choices. */
+  constructor(habits = new Map()) {
+    super();
+    this.habits = habits;
+  }
 
   get offers() {
     return this.attacker === null ? [] : this.#view.cards[this.attacker].offers.filter(({ part }) => !part);
@@ -54,6 +58,15 @@ export class Aim extends EventTarget {
   get rolled() {
     const left = this.#view.creatures[this.attacker ?? ""]?.left;
     return left && !left.action && left.attacks > 0 ? this.single : this.offer;
+  }
+
+  /** Others who could use a legendary action now, each with the first that it has. */
+  get legends() {
+    const { order, cards, turn } = this.#view;
+    return order.flatMap((name) => {
+      const offer = cards[name].offers.find(({ cost, available }) => cost === "legendary" && available);
+      return offer && name !== turn && name !== this.attacker && !cards[name].out ? [{ name, offer }] : [];
+    });
   }
 
   /** Keep the choices that still make sense in this state of the fight. @param {MastersView} view */
@@ -131,7 +144,7 @@ export class Aim extends EventTarget {
    * @type {(attacker: string, offer: Offer, targets: string[]) => void}
    */
   used(attacker, offer, targets) {
-    const habit = this.#habits.get(attacker) ?? this.#habit;
+    const habit = this.habits.get(attacker) ?? this.#habit;
     if (offer.attacks && offer.targets === 1) habit.lastFoe = new Set(targets).size === 1 ? targets[0] : undefined;
     if (!isUsual(offer) && habit.using === offer.name) Object.assign(habit, { using: null, isChosen: false });
     if (this.attacker === attacker) [this.attacker, this.picked] = [this.#view.turn ?? attacker, []];
@@ -139,8 +152,8 @@ export class Aim extends EventTarget {
   }
 
   get #habit() {
-    const habit = this.#habits.get(this.attacker) ?? { using: null, isChosen: false };
-    this.#habits.set(this.attacker, habit);
+    const habit = this.habits.get(this.attacker) ?? { using: null, isChosen: false };
+    this.habits.set(this.attacker, habit);
     return habit;
   }
 

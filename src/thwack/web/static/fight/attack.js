@@ -28,7 +28,7 @@ const waitsForRoll = ({ questions = [] }) => questions.some(({ kind, by }) => ki
  */
 export function attackPanel(table, aim, signal) {
   const [left, pickers, slotHolder, about, trouble] = [
-    h("div"),
+    h("div.turn-left"),
     h("div.pickers"),
     h("div"),
     h("p.about-offer"),
@@ -101,7 +101,7 @@ export function attackPanel(table, aim, signal) {
       [slotsShown, slot] = [now + JSON.stringify(offer?.slots), slotChoice(offer, weigh)];
       fill(slotHolder, slot.element);
     }
-    fill(left, leftOfTurn(table.view.creatures[attacker ?? ""]?.left, aim.offers));
+    fill(left, leftOfTurn(table.view.creatures[attacker ?? ""]?.left, aim.offers), legendButtons(aim));
     fill(pickers, pickersFor(table, aim));
     const remarks = [
       targets.length > 1 && `On ${targets.join(", ")}`,
@@ -197,6 +197,14 @@ export function attackPanel(table, aim, signal) {
   aim.addEventListener("pick", () => line.box.value && line.box.focus({ preventScroll: true }));
   return { element, use, call: () => line.box.focus() };
 }
+
+/** A reminder, as a game master easily forgets them. @param {Aim} aim */
+const legendButtons = (aim) =>
+  aim.legends.map(({ name, offer }) =>
+    button(`Legendary action: ${name}`, () => (aim.chooseAttacker(name), aim.chooseAttack(offer.name)), {
+      kind: "link",
+    }),
+  );
 
 /** @type {(table: Table, aim: Aim) => HTMLElement[]} */
 function pickersFor({ view: { order, cards } }, aim) {

@@ -48,14 +48,10 @@ export function readCall(line, context) {
     .filter((part) => part.trim())
     .map((part) => readOne(part, context));
   if (each.length < 2) return each[0] ?? { amounts: [] };
-  const landing = each.filter(({ verdict }) => verdict !== "miss");
+  const isJudged = each.map(({ toHit, verdict }) => toHit !== undefined || Boolean(verdict));
   const problem =
     each.find((one) => one.problem)?.problem ??
-    (landing.some(({ toHit, verdict }) => toHit === undefined || verdict)
-      ? "Give each attack its total to hit. For a critical among several, ask for the table’s dice."
-      : new Set(landing.map(({ amounts }) => amounts.length > 0)).size > 1
-        ? "Give each attack its damage, or call it a miss."
-        : undefined);
+    (new Set(isJudged).size > 1 && "Give each attack its total to hit, or call it a hit, a crit or a miss.");
   return { amounts: [], each, ...(problem && { problem }) };
 }
 
@@ -111,24 +107,19 @@ function readOne(line, { names, rollsToHit }) {
 export const callsTotals = ({ toHit, verdict, amounts, each }) =>
   toHit !== undefined || Boolean(verdict ?? each) || amounts.length > 0;
 
-/** @param {Call["amounts"]} amounts */
-const sum = (amounts) => amounts.reduce((total, { amount }) => total + amount, 0);
+/** A plain sum, unless types were called. @param {Call} call */
+function amountOf({ amounts }) {
+  if (amounts.some(({ type }) => type))
+    return amounts.map(({ amount, type }) => `${amount} ${type}`.trim()).join(" + ");
+  return amounts.length ? amounts.reduce((total, { amount }) => total + amount, 0) : null;
+}
 
-/** As the fight's commands take it. @type {(call: Call, heals: boolean) => Record<string, unknown>} */
-export function commandFor({ toHit, verdict, amounts, each }, heals) {
-  if (each) {
-    const damage = each.some((one) => one.amounts.length) ? each.map((one) => sum(one.amounts)) : undefined;
-    return { to_hit: each.map((one) => one.toHit ?? 0), damage };
-  }
-  const total = amounts.length ? sum(amounts) : undefined;
-  if (heals) return { heal: total };
-  const typed = amounts.map(({ amount, type }) => `${amount} ${type}`.trim());
-  return {
-    to_hit: verdict === "miss" ? 0 : toHit,
-    hit: verdict === "hit",
-    critical: verdict === "critical",
-    damage: amounts.some(({ type }) => type) ? typed.join(" + ") : total,
-  };
+/** As the fight's commands take it. Null is for Thwack to roll. @type {(call: Call, heals: boolean) => Record<string, unknown>} */
+export function commandFor(call, heals) {
+  const { toHit, verdict, amounts, each } = call;
+  if (heals) return { heal: amountOf({ amounts: amounts.map(({ amount }) => ({ amount, type: "" })) }) };
+  if (each) return { to_hit: each.flatMap((one) => one.verdict ?? one.toHit ?? []), damage: each.map(amountOf) };
+  return { to_hit: toHit ?? verdict, critical: verdict === "critical", damage: amountOf(call) };
 }
 
 /** How it was understood. @type {(call: Call, heals: boolean) => string} */

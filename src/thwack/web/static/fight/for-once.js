@@ -30,7 +30,9 @@ export function callLine(table, aim, onInput) {
     box.placeholder = heals
       ? "13"
       : isOfSeveral
-        ? "17 9; miss; 21 7"
+        ? offer?.rolls_to_hit
+          ? "17 9; miss; crit 15"
+          : "3; 4; 5"
         : offer?.rolls_to_hit
           ? "17 to hit, 9 damage"
           : "28 damage";

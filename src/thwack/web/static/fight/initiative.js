@@ -4,16 +4,16 @@
 import { allIn, fill, h } from "../common/dom.js";
 import { actionForm } from "../common/dialogs.js";
 import { button, dialog, labelled, textBox } from "../common/widgets.js";
+import { settingUp } from "./settings.js";
 
 /** @import { MastersView } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
 
-const KEY = "asks for initiative";
 /** None of these is anyone's turn. */
 const SETTING_UP = ["start", "add", "remove", "edit", "initiative", "order", "effect"];
 
 /** @param {string} id A fight's. */
-export const askForInitiative = (id) => sessionStorage.setItem(KEY, id);
+export const askForInitiative = (id) => settingUp.set({ id, scores: [] });
 
 /** A box for each creature, the players' first. Enter moves down them. @type {(view: MastersView, scores: Map<string, string>) => HTMLElement} */
 function boxes({ order, cards }, scores) {
@@ -47,12 +47,14 @@ export function initiativeDialog(table) {
 
 /** @param {Table} table */
 export function initiativePanel(table) {
-  const [scores, holder] = [new Map(), h("div")];
+  const isAsking = () => settingUp.value?.id === table.view.id;
+  const [scores, holder] = [new Map(isAsking() ? settingUp.value?.scores : []), h("div")];
+  holder.addEventListener("input", () => settingUp.set({ id: table.view.id, scores: [...scores] }));
   let drawn = "";
   async function begin() {
     const given = [...scores].filter(([name]) => table.view.order.includes(name));
     if (given.length) await table.send("initiative", { scores: Object.fromEntries(given) });
-    sessionStorage.removeItem(KEY);
+    settingUp.set(null);
     await table.refresh();
   }
   const about = h(
@@ -63,9 +65,8 @@ export function initiativePanel(table) {
 
   /** Returns whether it is asking. @param {MastersView} view */
   function show(view) {
-    if (sessionStorage.getItem(KEY) === view.id && !view.entries.every(({ kind }) => SETTING_UP.includes(kind)))
-      sessionStorage.removeItem(KEY);
-    element.hidden = sessionStorage.getItem(KEY) !== view.id;
+    if (isAsking() && !view.entries.every(({ kind }) => SETTING_UP.includes(kind))) settingUp.set(null);
+    element.hidden = !isAsking();
     if (element.hidden) allIn(holder, "input").forEach((box) => box.blur());
     if (element.hidden || drawn === view.order.join()) return !element.hidden;
     fill(holder, boxes(view, scores));
@@ -73,5 +74,5 @@ export function initiativePanel(table) {
     drawn = view.order.join();
     return true;
   }
-  return { element, show };
+  return { element, show, begin };
 }

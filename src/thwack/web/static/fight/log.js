@@ -71,14 +71,11 @@ function entry(
 ) {
   const open = isLatest && events.length <= 3 && !["start", "add", "initiative"].includes(kind);
   // The detail of a turn that Thwack played is its whole list of tactics.
-  const heading =
-    kind === "auto"
-      ? h("h3", { title: detail }, title)
-      : h("h3", title, detail && h("span.muted", ` (${detailInWords(editInWords(detail))})`));
+  const said = detail && kind !== "auto" && h("span.muted", ` (${detailInWords(editInWords(detail))})`);
   return h(
     "li.entry",
     { value: number, class: [isLatest && "newest", !events.length && "brief", isReplaced && "replaced"] },
-    h("div.entry-top", heading, h("span.when", `Round ${round}`)),
+    h("div.entry-top", h("h3", title, said), h("span.when", `Round ${round}`)),
     events.map((one) => event(kind === "edit" ? { ...one, headline: editInWords(one.headline) } : one, open, rules)),
     leftOut > 0 && h("p.muted", `and ${leftOut} more`),
     [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),

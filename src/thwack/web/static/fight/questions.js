@@ -106,20 +106,34 @@ export function questionList(reply) {
   const element = h("ul.questions", { "aria-live": "polite" });
   const update = keyedList(
     element,
-    (/** @type {Question & {waits?: boolean}} */ { id, kind, text, feature, refused, waits }) => {
-      const no = (/** @type {string} */ label) => button(label, () => reply("cancel", { id }));
-      const yes = (/** @type {string} */ label) => button(label, () => reply("answer", { id }), { kind: "strong" });
+    (
+      /** @type {Question & {waits?: boolean}} */ {
+        id,
+        kind,
+        text,
+        feature,
+        slots,
+        refused,
+        waits,
+        may_cancel: mayCancel,
+      },
+    ) => {
+      const cancel = () => reply("cancel", { id });
+      /** @type {(label: string, more?: {slot: number}, title?: string) => HTMLElement} */
+      const yes = (label, more, title) =>
+        button(label, () => reply("answer", { id, ...more }), { kind: "strong", title });
+      const ways = () =>
+        slots?.map(({ level, left }) => yes(`Level ${level}`, { slot: level }, `${left} left`)) ?? yes(titled(feature));
       const [words, ...buttons] = refused
-        ? [`The game master said no: ${text}`, no("Dismiss")]
+        ? [`The game master said no: ${text}`, button("Dismiss", cancel)]
         : waits
-          ? [`${kind === "roll" ? "Waiting for a roll" : "Asked of the game master"}: ${text}`, no("Cancel")]
+          ? [
+              `${kind === "roll" ? "Waiting for a roll" : "Asked of the game master"}: ${text}`,
+              mayCancel && button("Cancel", cancel),
+            ]
           : kind === "offer"
-            ? [
-                text,
-                yes(titled(feature)),
-                iconButton(`Pass over ${spoken(feature)}`, "close", () => reply("cancel", { id })),
-              ]
-            : [text, yes("Allow"), no("Refuse")];
+            ? [text, ways(), iconButton(`Pass over ${spoken(feature)}`, "close", cancel)]
+            : [text, yes("Allow"), button("Refuse", cancel)];
       return h("li", h("span", words), h("div.buttons", buttons));
     },
   );

@@ -28,6 +28,9 @@ const TROUBLE = {
   refused: "Not connected. If Thwack was started again, open the new link that it printed.",
 };
 
+/** Each fight’s, so that they last through a look at another screen. @type {Map<string, Aim["habits"]>} */
+const habits = new Map();
+
 /** @type {(screen: HTMLElement, address: {signal: AbortSignal}) => Promise<void>} */
 export async function fightScreen(screen, { signal }) {
   const table = new Table();
@@ -38,7 +41,8 @@ export async function fightScreen(screen, { signal }) {
   // This follows first, so that no part of the screen is shown another fight than its own.
   table.follow((view) => view?.id !== id && dispatchEvent(new HashChangeEvent("hashchange")), signal);
 
-  const aim = new Aim();
+  const aim = new Aim(habits.get(id));
+  habits.set(id, aim.habits);
   const panel = attackPanel(table, aim, signal);
   const cards = cardList({ controls: cardControls(table, aim) });
   const log = logList({ rules: () => table.system.rules, onLatestAttack: () => afterthoughts(table) });
@@ -103,7 +107,7 @@ export async function fightScreen(screen, { signal }) {
   const { chances, winner } = meter(table, afterwards, signal);
   fill(
     screen,
-    h("div.toolbar", banner, chances, turnButtons(table, aim, panel, prompt.focus, signal)),
+    h("div.toolbar", banner, chances, turnButtons(table, aim, { panel, initiative, prompt }, signal)),
     [trouble, claims.element],
     h(
       "div.fight",
@@ -119,13 +123,16 @@ export async function fightScreen(screen, { signal }) {
 
 /**
  * The toolbar's buttons, and the keys for them and for the rest.
- * @type {(table: Table, aim: Aim, panel: ReturnType<typeof attackPanel>, focusPrompt: () => boolean, signal: AbortSignal) => HTMLElement}
+ * @type {(table: Table, aim: Aim, parts: {panel: ReturnType<typeof attackPanel>, initiative: ReturnType<typeof initiativePanel>, prompt: ReturnType<typeof rollPrompt>}, signal: AbortSignal) => HTMLElement}
  */
-function turnButtons(table, aim, panel, focusPrompt, signal) {
+function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
   const step = (/** @type {string} */ command, /** @type {string} */ words) => async () =>
     notice(`${words}: ${(await table.send(command)).entries[0]?.title ?? "the last action"}.`);
   const [undo, redo] = [step("undo", "Undone"), step("redo", "Redone")];
-  const [next, auto] = [() => table.send("next"), () => table.send("auto")];
+  /** Before the first turn, it begins the fight with the scores that were typed. @type {(command: string, how?: {ask: boolean}) => () => unknown} */
+  const onward = (command, how) => () =>
+    initiative.element.hidden ? table.send(command, {}, how) : initiative.begin();
+  const [next, auto] = [onward("next"), onward("auto")];
   const onTargets =
     (/** @type {string} */ tab, /** @type {number} */ most = Infinity) =>
     () => {
@@ -138,7 +145,7 @@ function turnButtons(table, aim, panel, focusPrompt, signal) {
     ["T", "The same, with the table’s dice", () => panel.use({ ask: true })],
     ["C", "Type what a player calls out", panel.call],
     ["N", "Next turn", next],
-    ["Shift N", "Next turn, with the table’s dice", () => table.send("next", {}, { ask: true })],
+    ["Shift N", "Next turn, with the table’s dice", onward("next", { ask: true })],
     ["P", "Thwack plays this turn", auto],
     ["D", "Damage the targets", onTargets("Damage")],
     ["H", "Heal the targets", onTargets("Heal")],
@@ -167,7 +174,7 @@ function turnButtons(table, aim, panel, focusPrompt, signal) {
       "More",
       moreActions(
         table,
-        useKeys(shortcuts, onNumber, () => focusPrompt() || panel.call(), signal),
+        useKeys(shortcuts, onNumber, () => prompt.focus() || panel.call(), signal),
       ),
       { icon: "more", only: true },
     ),

@@ -15,12 +15,21 @@ function remembered(key, usual) {
   setting.follow((value) =>
     value === usual ? localStorage.removeItem(key) : localStorage.setItem(key, JSON.stringify(value)),
   );
+  addEventListener(
+    "storage",
+    (event) => event.key === key && setting.set(JSON.parse(event.newValue ?? "null") ?? usual),
+  );
   return setting;
 }
 
 export const asksForDice = remembered("asks-for-dice", /** @type {boolean} */ (false));
 export const showsMeter = remembered("shows-meter", /** @type {boolean} */ (true));
 export const playersSide = remembered("players-side", /** @type {string} */ (""));
+/** The fight whose initiative is still being typed, and the scores so far. */
+export const settingUp = remembered(
+  "setting-up",
+  /** @type {{id: string, scores: [string, string][]} | null} */ (null),
+);
 
 /** @param {AbortSignal} [signal] Without one, it does not follow a change that is made elsewhere. */
 export function diceChip(signal) {

@@ -53,22 +53,30 @@ export function seatView(table) {
           onclick: oncePerPress(() => useDialog(table, now(), name, one)),
         },
         h("strong", spoken(one.name)),
-        h("small", [costInWords(one.cost), one.left].filter(Boolean).join(" · ")),
+        h("small", one.left),
       );
-    const [reactions, others] = [true, false].map((wanted) =>
-      offers.filter(({ cost }) => OUT_OF_TURN.includes(cost) === wanted),
+    const costs = firstOf(
+      [...new Set(offers.map(({ cost }) => cost))],
+      (cost) => OUT_OF_TURN.includes(cost) !== isTurn,
+    );
+    const byCost = costs.map((cost) =>
+      h(
+        "section.of-cost",
+        h("h2.label", costInWords(cost)),
+        h("div.offers", offers.filter((one) => one.cost === cost).map(offer)),
+      ),
     );
     if (!isTurn)
       return (
         offers.length > 0 &&
         folded(
           `Act out of turn${Object.keys(seat.cards).length > 1 ? ` as ${name}` : ""}`,
-          h("div.stack", leftOfTurn(left, []), h("div.offers", [...reactions, ...others].map(offer))),
+          h("div.stack", leftOfTurn(left, []), byCost),
         )
       );
     return [
       !isOut && leftOfTurn(left, offers),
-      h("div.offers", [...others, ...reactions].map(offer)),
+      byCost,
       h(
         "div.ending",
         button("Other actions", () => otherActionsDialog(table, now(), name)),
@@ -104,7 +112,7 @@ export function seatView(table) {
     cards.show(view, () => ({ isOwn: true }), Object.keys(seat?.cards ?? {}));
     const asked = seat?.questions ?? [];
     const roll = asked.find(({ kind, mine }) => mine && kind === "roll");
-    prompt.show(roll, { mayCancel: roll?.by === seat?.id });
+    prompt.show(roll, { mayCancel: roll?.by === seat?.id && Boolean(roll?.may_cancel) });
     questions.show(
       asked.filter(({ kind, mine }) => !mine || kind !== "roll").map((one) => ({ ...one, waits: !one.mine })),
     );

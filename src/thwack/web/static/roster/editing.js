@@ -119,7 +119,7 @@ export class Editing {
   suggestionsFor(field, path) {
     const { system } = this;
     const creatures = () => Object.entries(tableAt(this.roster, "creatures"));
-    const effects = () => [...this.namesAt(["effects"]), ...system.effects];
+    const effects = () => [...this.namesAt(["effects"]), ...system.effects].map(spoken);
     const others = () => creatures().flatMap(([name]) => (fold(name) === fold(path[1]) ? [] : name));
     /** A feature or an effect may come to anyone. @param {string[]} parts */
     const owned = (...parts) => {

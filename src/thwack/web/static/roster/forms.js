@@ -128,7 +128,12 @@ function recordTop(editing, kind, { path, onRename, onCopy }) {
   const taken = () => editing.takenAt(path().slice(0, -1));
   return h(
     "div.record-top",
-    nameBox(`${titled(kind)}’s name`, { name, taken, rename, signal: editing.signal }),
+    nameBox(`${titled(kind)}’s name`, {
+      name: kind === "creature" ? name : () => spoken(name()),
+      taken,
+      rename,
+      signal: editing.signal,
+    }),
     iconButton(`Copy this ${kind}`, "copy", () => onCopy(editing.copy(path()))),
     iconButton(`Delete this ${kind}`, "bin", remove),
   );
@@ -143,7 +148,7 @@ function inheritedPanel(editing, path, record) {
   const element = h(
     "details.panel.part.inherited",
     { ontoggle: show },
-    h("summary", h("h3", path().at(-1)), about),
+    h("summary", h("h3", spoken(path().at(-1))), about),
     record.element,
   );
   element.open = Object.keys(tableAt(editing.roster, ...path())).length > 0;
