@@ -49,7 +49,7 @@ def test_a_full_lab_leaves_the_fight_alone_and_hanging_up_stops_it(server):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_work_and_live_connections_end_with_the_server(tmp_path, name):
     ending = signal.Signals[name]
     with serving(tmp_path) as server, endless_question(server, "last") as running, server.listening("/page/news"):
@@ -57,16 +57,15 @@ def test_work_and_live_connections_end_with_the_server(tmp_path, name):
         server.process.send_signal(ending)
         assert server.process.wait(30) == (0 if ending == signal.SIGINT else -ending)
         eventually(lambda: not running())
-        assert "Traceback" not in server.errors()
+        assert server.errors() == "" or name == "SIGKILL"
 
 
 def test_a_question_past_the_time_limit_or_the_queue_is_refused(server, monkeypatch):
-    monkeypatch.setattr(limits, "WORKERS_IN_A_LANE", 1)
     monkeypatch.setattr(limits, "MOST_WAITING", 1)
     endless = Task(lab.answered, {"kind": "simulate", "source": server.starter("rise"), "trials": 10**9}, True)
 
     async def main():
-        lane = Lane(dict, seconds=0.3, niceness=0)
+        lane = Lane(dict, workers=1, seconds=0.3, niceness=0)
 
         async def ask():
             return [report async for report in lane.run(endless)]

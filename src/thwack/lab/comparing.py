@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Unpack
 from thwack.display import blocks
 from thwack.display.blocks import Block
 from thwack.display.report import Report
+from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.display.text import listed
 from thwack.engine.odds.large_numbers import log10_of
@@ -16,6 +17,7 @@ from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import DuelQuestion, ways_to_attack, with_duellists
 from thwack.lab.options import battle_options, duel_options, whose_tactics
 from thwack.lab.question import Changes, Measure, Question, Reading, Readings, Source, as_json, table_of
+from thwack.lab.shapes import ComparisonShape, RankedRow
 from thwack.lab.values import check_size, combinations, read_axes
 from thwack.roster.matchup import TACTICS, Features
 from thwack.simulation.battle import Battle, Side
@@ -205,25 +207,8 @@ class Comparison(Report):
         return f"Best by {by}: " + "; ".join(f"{option} against {_listed(its)}" for option, its in targets.items())
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "headline": self.headline,
-            **self._question.details(),
-            "by": self.by.name,
-            "best": self.best,
-            "measures": [measure.to_dict() for measure in self.measures],
-            "rows": [
-                {
-                    "target": row.target,
-                    "rank": row.rank,
-                    "option": row.option,
-                    "attack": row.attack,
-                    "changes": dict(row.changes),
-                    "measures": as_json(row.readings),
-                }
-                for row in self.rows
-            ],
-            "notes": self.notes,
-        }
+        rows = [shaped(RankedRow, row, measures=as_json(row.readings)) for row in self.rows]
+        return shaped(ComparisonShape, self, **self._question.details(), by=self.by.name, rows=rows)
 
     def to_csv(self) -> str:
         rows = ([row.target, row.rank, row.option, *as_json(row.readings).values()] for row in self.rows)

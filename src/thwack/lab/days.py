@@ -1,11 +1,12 @@
 """An adventuring day: several encounters in a row, with rests between."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from thwack.display import blocks
 from thwack.display.blocks import Block
 from thwack.display.report import Report
+from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import Choice, Whole, count, spoken
 from thwack.engine.fields.names import fold
@@ -32,7 +33,7 @@ from thwack.simulation.days import PARTY, DayTotals, play_days
 from thwack.simulation.intervals import Interval, share, span, wilson
 from thwack.simulation.judgement import judged_day
 from thwack.simulation.lineup import Members, option
-from thwack.simulation.results import WhatIf, as_plain
+from thwack.simulation.results import Sampled, WhatIf
 from thwack.simulation.rounds import ROUNDS_OF_TENDING, WHOLE
 from thwack.simulation.setting_out import Stage
 from thwack.simulation.simulator import Simulator
@@ -151,6 +152,27 @@ def _rest_named(step: object, roster: Roster) -> str | None:
     return next((kind for kind in RESTS if word in (kind, f"{kind}_rest")), None)
 
 
+class DayFigures(TypedDict):
+    trials: int
+    through: float
+    """The share of days on which the party wins every fight."""
+    loses_someone: float
+    death: float
+    wipe: float
+    breaks_at: int | None
+    """The number of the encounter that most often ends the day."""
+
+
+class DayShape(Sampled, DayFigures):
+    interval: Interval
+    encounters: list[Encounter]
+    what_ifs: list[WhatIf]
+    slow: dict[str, int]
+    """How many fights were played the slow way, by the reason."""
+    focused: DayFigures | None
+    """The first days again, with the party's foes all attacking the weakest."""
+
+
 class Day(Report):
     def __init__(
         self, stages: list[Stage], foes: list[Members], seed: int, trials: int, totals: DayTotals, hands: int
@@ -267,13 +289,7 @@ class Day(Report):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        keys = ("trials", "seed", "through", "interval", "loses_someone", "death", "wipe", "breaks_at")
-        again = self.focused
-        focused = again and {
-            key: getattr(again, key) for key in ("trials", "through", "loses_someone", "death", "wipe", "breaks_at")
-        }
-        figures = {key: as_plain(getattr(self, key)) for key in (*keys, "encounters", "what_ifs", "slow")}
-        return {"headline": self._with_swing(), **figures, "focused": focused}
+        return shaped(DayShape, self, headline=self._with_swing())
 
     def to_csv(self) -> str:
         """A row for each encounter."""

@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from thwack.display.shapes import shaped
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError
 from thwack.lab.question import Measure, Reading
+from thwack.lab.shapes import Condition
 
 ROUNDING = 1e-9
 CAUTION = 1.5
@@ -50,7 +52,7 @@ class Goal(NamedTuple):
         return not low <= self.number <= high
 
     def to_dict(self) -> dict[str, object]:
-        return {"measure": self.measure.name, "relation": self.relation, "number": self.number}
+        return shaped(Condition, self, measure=self.measure.name)
 
     @property
     def amount(self) -> str:

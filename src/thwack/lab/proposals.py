@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from thwack.display import blocks
 from thwack.display.blocks import Block
 from thwack.display.report import Report
+from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import BookRating, Whole, count
 from thwack.errors import ThwackError
@@ -16,13 +17,14 @@ from thwack.lab.difficulty import Difficulty, verdict
 from thwack.lab.goals import Goal
 from thwack.lab.party import written
 from thwack.lab.question import Readings, as_json
+from thwack.lab.shapes import BuildShape, Proposed
 from thwack.lab.wording import goal_in_words, members_in_words
 from thwack.roster import Roster
 from thwack.simulation import describing
 from thwack.simulation.copies import original_name
 from thwack.simulation.intervals import share
 from thwack.simulation.lineup import Members, option
-from thwack.simulation.results import Simulation, WhatIf, as_plain
+from thwack.simulation.results import Simulation, WhatIf
 from thwack.simulation.what_ifs import IN_WORDS
 
 SHOWN = {"win": "Wins", "loses_someone": "Loses someone", "wipe": "Wiped out", "hp_lost": "Health lost"}
@@ -88,13 +90,8 @@ class Proposal:
         return Fight.start(self.roster, path, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        keys: tuple[str, ...] = ("number", "name", "foes", "met", "verdict", "rating", "seed", "tactics", "not_played")
-        keys += ("what_ifs", "warnings")
-        return {key: as_plain(getattr(self, key)) for key in keys} | {
-            "measures": as_json(self.readings),
-            "focused": self.focused and as_json(self.focused),
-            "roster": self.roster.to_dict(defaults=False),
-        }
+        figures = {"measures": as_json(self.readings), "focused": self.focused and as_json(self.focused)}
+        return shaped(Proposed, self, **figures, roster=self.roster.to_dict(defaults=False))
 
     def __repr__(self) -> str:
         return f"<Proposal {self.number}: {self.name}>"
@@ -178,16 +175,9 @@ class Build(Report):
         yield f"Each was checked on {count(self.trials, 'fresh fight')}. Seed: {self.seed}."
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "headline": self.headline,
-            "goal": self.goal.text,
-            "conditions": [goal.to_dict() for goal in self.goal.conditions],
-            "trials": self.trials,
-            "seed": self.seed,
-            "tried": len(self.tried),
-            "proposals": [one.to_dict() for one in self.proposals],
-            "closest": self.closest and self.closest.to_dict(),
-        }
+        asked = {"goal": self.goal.text, "conditions": [goal.to_dict() for goal in self.goal.conditions]}
+        proposals, closest = [one.to_dict() for one in self.proposals], self.closest and self.closest.to_dict()
+        return shaped(BuildShape, self, **asked, tried=len(self.tried), proposals=proposals, closest=closest)
 
     def to_csv(self) -> str:
         rows = (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from thwack.display.blocks import Point
+from thwack.display.shapes import shaped
 from thwack.display.text import percent
 from thwack.engine import Creature, Kind, Record, TableOf
 from thwack.engine.fields.names import fold
@@ -15,6 +16,7 @@ from thwack.engine.rules.keys import Address, split_sign
 from thwack.errors import FieldError, NotationError
 from thwack.fight import fight
 from thwack.fight.snapshot import Snapshot
+from thwack.lab.shapes import Label
 from thwack.simulation.intervals import share
 from thwack.simulation.workers import Workers
 
@@ -58,7 +60,7 @@ class Measure(NamedTuple):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "label": self.label, "is_chance": self.is_chance}
+        return shaped(Label, self)
 
 
 class Reading(NamedTuple):

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, Unpack
 from thwack.display import blocks
 from thwack.display.blocks import Block, Point
 from thwack.display.report import Report, fits_the_terminal
+from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.errors import FieldError, NoSuchAttack, ThwackError
 from thwack.lab.asking import Using, ask
 from thwack.lab.battles import COSTS
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes, Measure, Question, Readings, Source, as_json, table_of
+from thwack.lab.shapes import SweepShape
 from thwack.lab.values import Axis, combinations, for_sheet, read_axes, shown, written
 from thwack.lab.wording import key_in_words
 from thwack.roster.matchup import Features
@@ -111,24 +113,14 @@ class Sweep(Report):
         return self.title
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "title": self.title,
-            **self._question.details(),
-            "axes": [
-                {"field": key, "values": values, **({"along": along} if along else {})}
-                for key, values, along in self.axes
-            ],
-            "measures": [measure.to_dict() for measure in self.measures],
-            "cells": [
-                {
-                    "values": dict(cell.values),
-                    "measures": numbers,
-                    **({} if cell.readings else {"problem": NO_SUCH_ACTION}),
-                }
-                for cell, numbers in zip(self.cells, self._numbers(), strict=True)
-            ],
-            "notes": self.notes,
-        }
+        axes = [
+            {"field": key, "values": values} | ({"along": along} if along else {}) for key, values, along in self.axes
+        ]
+        cells = [
+            {"values": dict(cell.values), "measures": numbers} | ({} if cell.readings else {"problem": NO_SUCH_ACTION})
+            for cell, numbers in zip(self.cells, self._numbers(), strict=True)
+        ]
+        return shaped(SweepShape, self, **self._question.details(), axes=axes, cells=cells)
 
     def _numbers(self) -> list[dict[str, float | None]]:
         measured = [as_json(cell.readings) for cell in self.cells]

@@ -8,6 +8,7 @@ from typing import Any, cast
 from thwack.display import blocks
 from thwack.display.blocks import Block, Point
 from thwack.display.report import Report
+from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import Whole
 from thwack.errors import FieldError, ThwackError
@@ -16,6 +17,7 @@ from thwack.lab.difficulty import one_condition
 from thwack.lab.goals import Goal, read_goal
 from thwack.lab.question import Changes, Dial, Question, Source, as_json, table_of
 from thwack.lab.searching import NEIGHBOURS_SHOWN, Search, Tried, changes_at
+from thwack.lab.shapes import TuningShape
 from thwack.lab.values import Values, for_sheet, read_varied, shown
 from thwack.lab.wording import aim_in_words, changes_in_words, goal_in_words, key_in_words
 from thwack.roster.matchup import Features
@@ -155,20 +157,10 @@ class Tuning(Report):
         return key_in_words(key) if self.in_words else key
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "headline": self.headline,
-            "title": self._question.title,
-            **self._question.details(),
-            "field": self.field,
-            "goal": self.goal.to_dict(),
-            "met": self.met,
-            "value": self.value,
-            "changes": self.changes,
-            "closest": self._plainly(self.closest),
-            "measures": [self.goal.measure.to_dict()],
-            "tried": list(map(self._plainly, self.tried)),
-            "notes": self.notes,
-        }
+        goal, measures = self.goal.to_dict(), [self.goal.measure.to_dict()]
+        asked = {"title": self._question.title, "goal": goal, "measures": measures, **self._question.details()}
+        closest, *tried = map(self._plainly, (self.closest, *self.tried))
+        return shaped(TuningShape, self, **asked, closest=closest, tried=tried)
 
     def _plainly(self, tried: Tried) -> dict[str, Any]:
         along = {key: value for key, value in tried.changes.items() if key != self.field}

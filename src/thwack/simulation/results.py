@@ -2,10 +2,11 @@
 
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from thwack.display.blocks import Block
 from thwack.display.report import Report
+from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import Attack, BookRating, Whole
 from thwack.simulation import describing, rounds, what_ifs
@@ -99,6 +100,54 @@ class Length(NamedTuple):
     pmf: dict[int, float]
 
 
+class Sampled(TypedDict):
+    headline: str
+    """The answer in one line."""
+    trials: int
+    seed: int
+    """Ask again with it for the same answer."""
+
+
+class Focused(TypedDict):
+    """The first fights again, with the party's foes all attacking the weakest."""
+
+    trials: int
+    sides: list[SideResult]
+
+
+class FieldShape(TypedDict):
+    """In squares."""
+
+    length: int
+    width: int
+    apart: int
+    ceiling: int
+    square: int
+    """Its size, in the game's `unit`."""
+    unit: str
+
+
+class SimulationShape(Sampled):
+    sides: list[SideResult]
+    party: str | None
+    """The players' side."""
+    draw: float
+    draw_interval: Interval
+    draw_example: int | None
+    """The number of a fight that was drawn, to replay."""
+    round_limit: int
+    rounds: Length
+    creatures: list[CreatureResult]
+    focused: Focused | None
+    what_ifs: list[WhatIf]
+    field: FieldShape | None
+    quiet_draws: float
+    """The share of fights that were drawn because nobody could attack anybody."""
+    slow: dict[str, int]
+    """How many fights were played the slow way, by the reason."""
+    rating: BookRating | None
+
+
 class Simulation(Report):
     def __init__(self, plan: BattlePlan, seed: int, totals: Totals, hands: int | None = 1) -> None:
         self.plan, self.seed, self.totals, self._hands = plan, seed, totals, hands
@@ -175,30 +224,9 @@ class Simulation(Report):
         return describing.describe(self)
 
     def to_dict(self) -> dict[str, Any]:
-        focused = self.focused and {
-            "trials": self.focused.trials,
-            "sides": [{key: its[key] for key in its if key != "strength"} for its in as_plain(self.focused.sides)],
-        }
-        return {
-            "headline": describing.headline(self, with_swing=True),
-            "trials": self.trials,
-            "seed": self.seed,
-            "sides": as_plain(self.sides),
-            "party": self.party and self.party.name,
-            "draw": self.draw,
-            "draw_interval": list(self.draw_interval),
-            "draw_example": self.draw_example,
-            "round_limit": self.round_limit,
-            "rounds": as_plain(self.rounds),
-            "creatures": as_plain(self.creatures),
-            "focused": focused,
-            "what_ifs": as_plain(self.what_ifs),
-            "field": self.plan.grid
-            and {**self.plan.size._asdict(), "square": self.plan.grid.square, "unit": self.plan.grid.unit},
-            "quiet_draws": self.quiet_draws,
-            "slow": self.slow,
-            "rating": as_plain(self.rating),
-        }
+        grid, headline = self.plan.grid, describing.headline(self, with_swing=True)
+        field = grid and shaped(FieldShape, self.plan.size, square=grid.square, unit=grid.unit)
+        return shaped(SimulationShape, self, headline=headline, party=self.party and self.party.name, field=field)
 
     def to_csv(self) -> str:
         """A row for each measure, with its 95% interval if it has one."""
@@ -215,15 +243,6 @@ class Simulation(Report):
         for one in self.creatures:
             rows += [("spent", f"{one.name}.{name}", amount, "", "") for name, amount in one.spent.items()]
         return csv_text(("measure", "of", "value", "low", "high"), rows)
-
-
-def as_plain(value: Any) -> Any:
-    """As JSON holds it, with a table for each named tuple."""
-    if isinstance(value, dict) or hasattr(value, "_asdict"):
-        return {
-            str(key): as_plain(item) for key, item in (value if isinstance(value, dict) else value._asdict()).items()
-        }
-    return list(map(as_plain, value)) if isinstance(value, list | tuple) else value
 
 
 def _side_result(plan: BattlePlan, totals: Totals, number: int, last_charted: int) -> SideResult:

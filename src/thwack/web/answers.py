@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 
 from thwack.errors import ThwackError
 from thwack.web.problems import described, refusal
-from thwack.web.workers import Lane, Task, WorkerMessage
+from thwack.web.workers import Lane, Task
 
 LINES = "application/x-ndjson"
 
@@ -29,8 +29,8 @@ async def answer(request: Request, lane: Lane, task: Task) -> Response:
         gone.cancel()
 
 
-async def _result(reports: AsyncGenerator[WorkerMessage]) -> Response:
-    results = [report.json async for report in reports if report.kind == "result"]
+async def _result(reports: AsyncGenerator[tuple[str, str]]) -> Response:
+    results = [text async for kind, text in reports if kind == "result"]
     return Response(results[0], media_type="application/json")
 
 
@@ -39,10 +39,10 @@ async def _until_gone(request: Request) -> None:
         pass
 
 
-async def _lines(reports: AsyncGenerator[WorkerMessage]) -> AsyncIterator[str]:
+async def _lines(reports: AsyncGenerator[tuple[str, str]]) -> AsyncIterator[str]:
     try:
         async with aclosing(reports):
-            async for report in reports:
-                yield f'{{"{report.kind}": {report.json}}}\n'
+            async for kind, text in reports:
+                yield f'{{"{kind}": {text}}}\n'
     except ThwackError as error:
         yield json.dumps(described(error)) + "\n"

@@ -4,7 +4,6 @@ LARGEST_BODY = 5_000_000
 QUICK_SECONDS = 30
 """For a roll, an attack or odds."""
 LAB_SECONDS = 600
-WORKERS_IN_A_LANE = 2
 MOST_WAITING = 64
 """Questions that may queue for one lane's workers."""
 MOST_WATCHERS = 200

@@ -1,6 +1,7 @@
 """What one server's routes share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -19,12 +20,13 @@ class Services:
     def __init__(self, access: Access, prepare_worker: Callable[[], None]) -> None:
         self.access = access
         self.followers = Followers()
-        self.quick = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=5)
+        lane = partial(Lane, prepare_worker, seconds=limits.QUICK_SECONDS)
+        self.quick = lane(workers=2, niceness=5)
         # Apart from `quick`, so that a tough target's rounds to drop never hold up the odds of the next attack.
-        self.outlooks = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=10)
-        self.lab = Lane(prepare_worker, seconds=limits.LAB_SECONDS, niceness=19)
-        # A worker keeps the battle that it has compiled, so it may finish although the fight has moved on.
-        self.meter = Lane(prepare_worker, seconds=limits.QUICK_SECONDS, niceness=19, grace=limits.QUICK_SECONDS)
+        self.outlooks = lane(workers=1, niceness=10)
+        self.lab = lane(workers=2, niceness=19, seconds=limits.LAB_SECONDS)
+        # Its worker keeps the battle that it has compiled, so it may finish although the fight has moved on.
+        self.meter = lane(workers=1, niceness=19, grace=limits.QUICK_SECONDS)
         self.seats = Seats()
         self.masters_news = live.Broadcast(self._for_master, lambda: self.seats.changes)
         self.players_news = live.Broadcast(self._for_players, lambda: self.seats.changes)

@@ -4,25 +4,24 @@ import asyncio
 import json
 import multiprocessing
 import os
-import signal
+import pickle
 import threading
-import time
 import traceback
-from collections.abc import AsyncGenerator, Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from multiprocessing.connection import Connection
-from typing import Literal, NamedTuple
+from collections.abc import AsyncGenerator, Callable, MutableSequence
+from concurrent.futures import Future
+from functools import partial
+from typing import NamedTuple
+
+from pebble import ProcessExpired, ProcessPool
 
 from thwack.errors import LimitError, ThwackError
 from thwack.web import limits
 
-Progress = Callable[[int, int], None]
-"""Told how much is done, and of how much."""
-
 GRACE_SECONDS = 0.2
 """A cancelled question that ends this soon keeps its worker. Most odds asked while typing do."""
 SECONDS_BETWEEN_PROGRESS = 0.1
+# A forked copy of a server would inherit its sockets and its threads' locks.
+_SPAWN = multiprocessing.get_context("spawn")
 
 
 class BusyError(LimitError):
@@ -37,148 +36,77 @@ class Task(NamedTuple):
     reports_progress: bool = False
 
 
-class WorkerMessage(NamedTuple):
-    kind: Literal["progress", "result"]
-    json: str
-
-
-_STOPPED = "Thwack was stopped before the answer was ready. Start it again, and ask again."
-_KILLED = "The work was stopped from outside, perhaps for lack of memory."
-
-
-class _Worker:
-    _is_dismissed = False
-
-    def __init__(self, prepare: Callable[[], None], niceness: int) -> None:
-        # A forked copy of a server would inherit its sockets and its threads' locks.
-        context = multiprocessing.get_context("spawn")
-        self._connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, prepare, niceness), daemon=True)
-        self._process.start()
-        theirs.close()
-        self._thread = ThreadPoolExecutor(1)
-        self._finished = threading.Event()
-
-    @property
-    def alive(self) -> bool:
-        return self._process.is_alive()
-
-    def start(self, task: Task) -> asyncio.Queue[WorkerMessage | Exception]:
-        """Hand over a task. Its reports arrive on the queue, ending with its result or an exception."""
-        loop = asyncio.get_running_loop()
-        queue: asyncio.Queue[WorkerMessage | Exception] = asyncio.Queue()
-        self._finished.clear()
-
-        def relay() -> None:
-            try:
-                self._connection.send(task)
-                while isinstance(report := self._connection.recv(), WorkerMessage) and report.kind == "progress":
-                    loop.call_soon_threadsafe(queue.put_nowait, report)
-            except (EOFError, OSError):
-                report = LimitError(_STOPPED if self._is_dismissed else _KILLED)
-            except RecursionError as error:
-                report = error
-            self._finished.set()
-            loop.call_soon_threadsafe(queue.put_nowait, report)
-
-        self._thread.submit(relay)
-        return queue
-
-    @property
-    def finished(self) -> bool:
-        return self._finished.is_set()
-
-    def kill(self) -> None:
-        self._is_dismissed = True
-        self._process.kill()
-        self._process.join()
-        self._thread.shutdown(wait=False)
-
-
 class Lane:
     """A few workers and the queue for them. Each lane has its own, so that the lab never delays a fight's odds."""
 
     def __init__(
-        self, prepare: Callable[[], None], *, seconds: float, niceness: int, grace: float = GRACE_SECONDS
+        self, prepare: Callable[[], None], *, workers: int, seconds: float, niceness: int, grace: float = GRACE_SECONDS
     ) -> None:
-        self._prepare, self._seconds, self._niceness, self._grace = prepare, seconds, niceness, grace
-        self._places = asyncio.Semaphore(limits.WORKERS_IN_A_LANE)
-        self._idle: list[_Worker] = []
-        self._busy: set[_Worker] = set()
-        self._waiting = 0
+        self._seconds, self._grace = seconds, grace
+        self._progress = _SPAWN.RawArray("q", 2 * workers)
+        """For each question under way, how much is done and of how much."""
+        self._places, self._waiting = asyncio.Queue[int](), 0
+        for place in range(workers):
+            self._places.put_nowait(2 * place)
+        self._new_pool = partial(ProcessPool, workers, 0, _get_ready, (prepare, niceness, self._progress), _SPAWN)
+        self._pool: ProcessPool | None = None
 
-    def warm_up(self) -> None:
-        """Start a worker ahead of the next question, as it takes a moment to load the library."""
-        if not self._idle and len(self._busy) < limits.WORKERS_IN_A_LANE:
-            self._idle.append(_Worker(self._prepare, self._niceness))
+    def warm_up(self) -> ProcessPool:
+        """Start the workers ahead of the next question, as it takes a moment to load the library."""
+        while not (self._pool and self._pool.active):  # Asking starts it.
+            self._pool = self._new_pool()
+        return self._pool
 
-    async def run(self, task: Task) -> AsyncGenerator[WorkerMessage]:
-        """The task's progress, then its result. Closing this early stops the work."""
-        worker = await self._take()
-        deadline = asyncio.get_running_loop().time() + self._seconds
+    async def run(self, task: Task) -> AsyncGenerator[tuple[str, str]]:
+        """The task's `progress` and then its `result`, as JSON. Closing this early stops the work."""
+        pickled = pickle.dumps(task)  # The pool's own thread would not survive one that is nested too deeply.
+        place, loop = await self._take_a_place(), asyncio.get_running_loop()
+        self._progress[place : place + 2] = told = [0, 0]
+        work: Future[str] = self.warm_up().schedule(_perform, (pickled, place), timeout=self._seconds)
+        ended = asyncio.wrap_future(work)
+        ended.add_done_callback(lambda _: self._places.put_nowait(place))
+        ended.add_done_callback(lambda _: ended.cancelled() or ended.exception())  # Nobody may be left to read it.
         try:
-            reports = worker.start(task)
-            while True:
-                try:
-                    async with asyncio.timeout_at(deadline):
-                        report = await reports.get()
-                except TimeoutError:
-                    raise LimitError(f"This took longer than the limit of {self._seconds:g} seconds.") from None
-                if isinstance(report, Exception):
-                    raise report
-                yield report
-                if report.kind == "result":
-                    return
+            while not (await asyncio.wait([ended], timeout=SECONDS_BETWEEN_PROGRESS))[0]:
+                if self._pool is None:
+                    raise LimitError("Thwack was stopped before the answer was ready. Start it again, and ask again.")
+                if told != (told := self._progress[place : place + 2]):
+                    yield "progress", json.dumps({"done": told[0], "total": told[1]})
+            yield "result", ended.result()
+        except TimeoutError:
+            raise LimitError(f"This took longer than the limit of {self._seconds:g} seconds.") from None
+        except ProcessExpired:
+            raise LimitError("The work was stopped from outside, perhaps for lack of memory.") from None
         finally:
-            self._give_back_soon(worker, self._grace)
+            if not ended.done():
+                loop.call_later(self._grace, ended.cancel)
 
-    def _give_back_soon(self, worker: _Worker, seconds: float) -> None:
-        if worker.finished or seconds <= 0:
-            self._give_back(worker)
-        else:
-            later = seconds - SECONDS_BETWEEN_PROGRESS
-            asyncio.get_running_loop().call_later(SECONDS_BETWEEN_PROGRESS, self._give_back_soon, worker, later)
-
-    async def _take(self) -> _Worker:
+    async def _take_a_place(self) -> int:
         if self._waiting >= limits.MOST_WAITING:
             raise BusyError(f"{limits.MOST_WAITING} questions are already waiting. Try again in a moment.")
         self._waiting += 1
         try:
-            await self._places.acquire()
+            return await self._places.get()
         finally:
             self._waiting -= 1
-        self._idle = [worker for worker in self._idle if worker.alive]
-        self.warm_up()
-        worker = self._idle.pop()
-        self._busy.add(worker)
-        return worker
-
-    def _give_back(self, worker: _Worker) -> None:
-        if worker not in self._busy:  # The lane has closed.
-            return
-        self._busy.remove(worker)
-        if worker.finished and worker.alive:
-            self._idle.append(worker)
-        else:
-            worker.kill()
-            self.warm_up()
-        self._places.release()
 
     def close(self) -> None:
-        for worker in (*self._idle, *self._busy):
-            worker.kill()
-        self._idle, self._busy = [], set()
+        if pool := self._pool:
+            self._pool = None
+            pool.stop()
+            pool.join()
 
 
-def _serve(connection: Connection, prepare: Callable[[], None], niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the server ends its own.
+_progress: MutableSequence[int] = []
+
+
+def _get_ready(prepare: Callable[[], None], niceness: int, progress: MutableSequence[int]) -> None:
+    global _progress
+    _progress = progress
     threading.Thread(target=_end_with_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(niceness)
     prepare()
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            connection.send(_perform(connection.recv(), connection))
 
 
 def _end_with_server() -> None:
@@ -187,19 +115,14 @@ def _end_with_server() -> None:
         os._exit(0)
 
 
-def _perform(task: Task, connection: Connection) -> WorkerMessage | Exception:
-    reported = 0.0
-
+def _perform(pickled: bytes, place: int) -> str:
     def progress(done: int, total: int) -> None:
-        nonlocal reported
-        if time.monotonic() - reported > SECONDS_BETWEEN_PROGRESS:
-            reported = time.monotonic()
-            connection.send(WorkerMessage("progress", json.dumps({"done": done, "total": total})))
+        _progress[place : place + 2] = int(done), int(total)
 
+    task: Task = pickle.loads(pickled)
     try:
-        result = task.function(**task.arguments, **({"progress": progress} if task.reports_progress else {}))
-        return WorkerMessage("result", json.dumps(result))
-    except ThwackError as error:
-        return error
-    except Exception:  # A fault in a rule, perhaps a user's own. The server logs it, and this worker carries on.
-        return RuntimeError(traceback.format_exc())
+        return json.dumps(task.function(**task.arguments, **({"progress": progress} if task.reports_progress else {})))
+    except ThwackError:
+        raise
+    except Exception:  # A fault in a user's own rule may be of a class that the server cannot load.
+        raise RuntimeError(traceback.format_exc()) from None

@@ -29,7 +29,7 @@ class LeftOut(NamedTuple):
     name: str
     feature: str
     reason: str
-    """A key of REASONS."""
+    """`not_named`, `strikes_back`, `third_creature` or `field`."""
 
 
 def left_out_of(duel: Duel) -> list[LeftOut]:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
 from thwack.fight import Fight, set_current_fight
 from thwack.fight.declaring import DECLARED
+from thwack.simulation.results import SimulationShape
 from thwack.web import saved_fights
 from thwack.web.answers import answer
 from thwack.web.log_events import Follower
@@ -14,8 +15,8 @@ from thwack.web.routes.bodies import Aim, Name, arguments_in, body_of
 from thwack.web.saved_fights import fight_id, find_fight
 from thwack.web.services import Shared
 from thwack.web.shapes.attacks import AttackOdds
+from thwack.web.shapes.base import shape_of
 from thwack.web.shapes.fights import CurrentFight, FightList, FightView, Log, LogChange, StartedFight
-from thwack.web.shapes.lab import Simulation
 from thwack.web.shapes.streams import events_of
 from thwack.web.shapes.systems import Roster
 from thwack.web.work import attacks
@@ -98,6 +99,6 @@ async def fight_odds(fight: Found, body: FightOddsQuestion, request: Request, sh
     return await answer(request, shared.quick, Task(attacks.weighed_in_fight, {"fight": fight, **dict(body)}))
 
 
-@api.post("/{fight}/chances", response_model=Simulation, description=DECLARED["chances"].about)
+@api.post("/{fight}/chances", response_model=shape_of(SimulationShape), description=DECLARED["chances"].about)
 async def fight_chances(fight: Found, body: Chances, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.lab, Task(attacks.chances, {"fight": fight, **arguments_in(body)}))

@@ -12,15 +12,18 @@ from thwack.dice.report import TABLES
 from thwack.engine.rules.ground import SETTINGS
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.errors import FieldError
+from thwack.lab.days import DayShape
 from thwack.lab.duels import MEASURES
+from thwack.lab.shapes import BuildShape, ComparisonShape, SweepShape, TuningShape
 from thwack.simulation.lineup import ATTACK_CHOICES, ORDERS
+from thwack.simulation.results import SimulationShape
 from thwack.web.answers import LINES, answer
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Body, Name, Names, RosterTable, Seed
 from thwack.web.routes.questions import MOST_EXPRESSIONS
 from thwack.web.saved_fights import find_fight
 from thwack.web.services import Shared
-from thwack.web.shapes.lab import ANSWERS
+from thwack.web.shapes.base import shape_of
 from thwack.web.work import lab
 from thwack.web.work.moments import Moment, moment_of
 from thwack.web.workers import Task
@@ -191,13 +194,15 @@ def _endpoint(kind: type[LabQuestion], name: str, work: Callable[..., object]) -
     return ask
 
 
-for _kind in (Simulate, Day, Build, Compare, Sweep, Tune):
+ANSWERS: dict[type[LabQuestion], Any] = {Simulate: SimulationShape, Day: DayShape, Build: BuildShape}
+ANSWERS |= {Compare: ComparisonShape, Sweep: SweepShape, Tune: TuningShape}
+for _kind, _shape in ANSWERS.items():
     _name = _kind.__name__.lower()
     _about = (
         f"{_kind.__doc__} The answer is what `thwack {_name} --json` prints."
         f" Accept `{LINES}` to hear of its progress, and close the connection to cancel it."
     )
-    api.post(f"/{_name}", name=_name, description=_about, response_model=ANSWERS[_name])(
+    api.post(f"/{_name}", name=_name, description=_about, response_model=shape_of(_shape))(
         _endpoint(_kind, _name, lab.answered)
     )
     page.post(f"/{_name}")(_endpoint(create_model(_name, __base__=(OnThePage, _kind)), _name, lab.illustrated))

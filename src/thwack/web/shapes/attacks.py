@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from thwack.engine.odds import rounds_to_drop
+from thwack.engine.odds import left_out, rounds_to_drop
 from thwack.engine.play import played
 from thwack.fight import shapes
 from thwack.web.shapes.base import Chance, OpenShape, Shape, about, shape_like, shape_of, sometimes
@@ -70,10 +70,7 @@ class DamageOdds(Shape):
     pmf: dict[str, Chance] = about("The chance of each amount.")
 
 
-class LeftOut(Shape):
-    name: str
-    feature: str
-    reason: str = about("`not_named`, `strikes_back`, `third_creature` or `field`.")
+LeftOut: Any = shape_of(left_out.LeftOut)
 
 
 class AttackOdds(Shape):

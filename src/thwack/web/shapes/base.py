@@ -54,18 +54,19 @@ def shape_like(declared: Any, name: str, /, **differences: Any) -> Any:
         for key, kind in kinds.items()
         if kind is not None
     }
-    return create_model(name, __base__=Shape, __doc__=notes.get(""), **fields)
+    return create_model(name, __base__=Shape, __doc__=notes[""], **fields)
 
 
 def _notes(declared: Any) -> dict[str, str]:
     """The docstring under each field, which Python does not keep, and under "" the first paragraph of its own."""
-    body = _classes_in(inspect.getmodule(declared))[declared.__name__]
-    own = ast.get_docstring(body)
-    return ({"": own.partition("\n\n")[0]} if own else {}) | {
-        ast.unparse(field.target): inspect.cleandoc(ast.literal_eval(note.value))
-        for field, note in pairwise(body.body)
-        if isinstance(field, ast.AnnAssign) and isinstance(note, ast.Expr)
-    }
+    module: Any = inspect.getmodule(declared)
+    body = _classes_in(module)[declared.__name__]
+    bases = filter(is_typeddict, (vars(module).get(ast.unparse(base)) for base in body.bases))
+    notes = {key: note for base in bases for key, note in _notes(base).items()}
+    for field, note in pairwise(body.body):
+        if isinstance(field, ast.AnnAssign) and isinstance(note, ast.Expr):
+            notes[ast.unparse(field.target)] = inspect.cleandoc(ast.literal_eval(note.value))
+    return notes | {"": (ast.get_docstring(body) or "").partition("\n\n")[0]}
 
 
 @cache

@@ -14,9 +14,9 @@ from thwack.lab import Build, Simulation, Tuning
 from thwack.lab.proposals import Proposal
 from thwack.lab.values import shown
 from thwack.simulation.intervals import share
+from thwack.simulation.workers import Progress
 from thwack.web.work.moments import Moment, snapshot_at
 from thwack.web.work.rosters import in_full
-from thwack.web.workers import Progress
 
 
 def answered(kind: str, progress: Progress, **question: Any) -> object:
