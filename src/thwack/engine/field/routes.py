@@ -45,10 +45,16 @@ def moves_left(field: Field, who: int) -> int:
 
 def is_threatened(field: Field, who: int) -> bool:
     """Whether a foe would get a free attack if it walked off."""
-    if _provokes(field, who):
-        for foe in field.foes[who]:
-            if gap(field, who, foe) <= field.reach[foe] and _watches(field, foe, LEAVING):
-                return True
+    if field.threatened_at != field.clock * FAR + who:
+        field.threatened_at = field.clock * FAR + who
+        field.threatened = _provokes(field, who) and _is_in_a_watchful_reach(field, who)
+    return field.threatened > 0
+
+
+def _is_in_a_watchful_reach(field: Field, who: int) -> bool:
+    for foe in field.foes[who]:
+        if gap(field, who, foe) <= field.reach[foe] and _watches(field, foe, LEAVING):
+            return True
     return False
 
 
@@ -73,7 +79,7 @@ def can_get_within(field: Field, who: int, target: int, squares: int, is_melee: 
     moves = moves_left(field, who)
     if not moves or gap(field, who, target) - squares > moves:
         return False
-    asked = ((field.clock * field.size + who) * (FAR + 1) + squares) * 2 + is_melee  # It differs if the answer might.
+    asked = _question(field, who, squares, is_melee)
     if field.asked[target] != asked:
         is_near_enough = find_goal(field, who, target, squares, is_melee) <= moves
         field.asked[target], field.can_be_reached[target] = asked, is_near_enough and _trace(field, who, False) == 0
@@ -82,10 +88,19 @@ def can_get_within(field: Field, who: int, target: int, squares: int, is_melee: 
 
 def has_foe_in_range(field: Field, who: int, squares: int, is_melee: int) -> bool:
     """One whom it would attack: not asleep, and with neither of them shut away."""
-    for foe in field.foes[who]:
-        if field.able[foe] and is_within(field, who, foe, squares, is_melee) and not field.shut_away[foe]:
-            return not field.shut_away[who]
-    return False
+    asked = _question(field, who, squares, is_melee)
+    if field.looked_at != asked:
+        field.looked_at, field.foe_is_near = asked, 0
+        for foe in field.foes[who]:
+            if is_within(field, who, foe, squares, is_melee) and field.able[foe] and not field.shut_away[foe]:
+                field.foe_is_near = not field.shut_away[who]
+                break
+    return field.foe_is_near > 0
+
+
+def _question(field: Field, who: int, squares: int, is_melee: int) -> int:
+    """A number that differs whenever the answer might."""
+    return ((field.clock * field.size + who) * (FAR + 1) + squares) * 2 + is_melee
 
 
 def find_goal(field: Field, who: int, target: int, squares: int, is_melee: int) -> int:

@@ -64,6 +64,10 @@ class Field:
     attacks: int
     """How many have been made in the whole fight."""
     attacks_before: int
+    threatened: int
+    threatened_at: int
+    looked_at: int
+    foe_is_near: int
     asked: list[int]
     """What was last asked about getting within range of each creature, and when."""
     can_be_reached: list[int]

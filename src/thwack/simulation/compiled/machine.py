@@ -30,7 +30,7 @@ class Instance:
 
     def __init__(self, program: Program) -> None:
         self._store = store = wasmtime.Store(engine())
-        exports: Any = wasmtime.Instance(store, program.module, []).exports(store)
+        exports: Any = wasmtime.Instance(store, program.compiled(), []).exports(store)
         self._fight, memory = exports["fight"], exports["memory"]
         buffer = memory.get_buffer_ptr(store)
         buffer.store = store  # So that the memory lasts as long as any array that looks into it.
@@ -66,6 +66,7 @@ class Machine:
     def __init__(self, stages: Sequence[Stage], *, is_a_day: bool) -> None:
         self._stages, self._is_a_day, self._cast = stages, is_a_day, Cast([stage.plan for stage in stages])
         self._program = program_for(self._cast, is_a_day=is_a_day)
+        self._program.compiled()
         self._lists: list[int] = []
         """What its images point to."""
         self._tactics: dict[tuple[int, int, int], tuple[Tactics, Array, Array]] = {}

@@ -48,11 +48,19 @@ class Program:
         self.memory, self.reasons, self.tables = recorder.memory, recorder.reasons, recorder.tables.entries
         self.layouts = recorder.layouts
         try:
-            self.module = wasmtime.Module(engine(), self._text(recorder, cases))
+            self._module: wasmtime.Module | str = self._text(recorder, cases)
         finally:
             recorder.close()
+        self._compiling = threading.Lock()
         self.idle: list[Any] = []
         """Its instances that no thread is using."""
+
+    def compiled(self) -> wasmtime.Module:
+        """Compiling frees the interpreter, so another thread can record meanwhile."""
+        with self._compiling:
+            if isinstance(self._module, str):
+                self._module = wasmtime.Module(engine(), self._module)
+            return self._module
 
     def _record(self) -> tuple[RuleRecorder, list[str]]:
         exact, recordings = False, 0
