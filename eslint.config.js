@@ -1,19 +1,13 @@
-// Lints the page's tests, and each of its files that starts with `// @ts-check`. Start every new file that way.
-
-import { readdirSync, readFileSync } from "node:fs";
+// Lints the page and its tests.
 
 import js from "@eslint/js";
 import globals from "globals";
 
 const PAGE = "src/thwack/web/static";
-const unmarked = readdirSync(PAGE, { recursive: true })
-  .map((name) => `${PAGE}/${name.replaceAll("\\", "/")}`)
-  .filter((path) => path.endsWith(".js") && !readFileSync(path, "utf8").startsWith("// @ts-check"));
-
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
-  { ignores: [...unmarked, ".venv*/", "dist/"] },
+  { ignores: [".venv*/", "dist/"] },
   js.configs.recommended,
   {
     rules: {

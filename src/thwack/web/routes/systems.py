@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Response
 from thwack.engine import Creature, Record, RecordOf, System
 from thwack.engine.fields.kinds import Notes
 from thwack.engine.fields.names import named
+from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.effects import IN_EVERY_SYSTEM
 from thwack.engine.rules.ground import Ground
 from thwack.engine.rules.turn_rules import EVERY_SYSTEM
@@ -69,6 +70,7 @@ def describe(system: System) -> dict[str, Any]:
         "effects": list(system.effects_by_name),
         "features": list(system.features_as_written),
         "moments": [*IN_EVERY_SYSTEM, *system.moments],
+        "players_sides": list(PLAYERS_SIDES),
         "has_field": system.grid is not None,
         "has_shorthand": system.creature.has_shorthand,
         "has_bestiary": system.bestiary is not None,

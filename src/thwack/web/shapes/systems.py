@@ -69,6 +69,7 @@ class SystemDescription(NamedSystem):
     effects: list[str] = about("Those that are built in.")
     features: list[str] = about("Its own, which a creature can list by name.")
     moments: list[str] = about("Those that a feature's `when` can name.")
+    players_sides: list[str] = about("The names that mark a side as the players'.")
     has_field: bool = about("Whether its battles are fought on one.")
     has_shorthand: bool = about("Whether some of a creature's fields stand for others.")
     has_bestiary: bool

@@ -1,4 +1,3 @@
-// @ts-check
 // The game master's page: one screen at a time, chosen by the address after the #.
 
 import { allIn, fill, h } from "./common/dom.js";

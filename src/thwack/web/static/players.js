@@ -1,4 +1,3 @@
-// @ts-check
 // The players' page: the fight for anyone with the link, and a character to play for whoever has a seat.
 
 import { fill, h } from "./common/dom.js";

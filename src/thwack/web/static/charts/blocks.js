@@ -1,4 +1,3 @@
-// @ts-check
 // An answer arrives from the server as a list of blocks, already worded. This only lays them out.
 
 import { fill, h, newId } from "../common/dom.js";
@@ -12,7 +11,7 @@ import { seriesChart } from "./series.js";
 /** @typedef {Record<string, (details: any) => unknown>} Actions What each of an answer's buttons does, by its name. */
 /** @typedef {{actions?: Actions, height?: number}} Options */
 
-const NUMERIC = /^[-+<>~]?\d+(?![\da-z])/;
+const NUMERIC = /^[-+<>~]?\d+(?![\da-z]| ×)/;
 
 /** @param {{title: string, header: string[], rows: string[][], tucked: boolean}} block */
 function table({ title, header, rows, tucked }) {

@@ -6,21 +6,26 @@ import { bottomAxis, chart, shortened, widthOf } from "./frame.js";
 /** How much of the full colour the top of the scale takes, in percent. Any more, and numbers on it are hard to read. */
 const STRONGEST = 62;
 
+/** @param {import("./series.js").Plotted & {up: string}} block */
 export function heatChart({ title, across, up, labels, series, percent }) {
   const cells = series.flatMap(({ name, values, texts }, row) =>
     values.map((value, column) => ({ row, column, name, value, text: texts[column] })),
   );
-  const ranked = cells.filter(({ value }) => value !== null).sort((one, other) => one.value - other.value);
-  const [least, most] = [ranked[0], ranked.at(-1)];
-  const strength = (value) => (value - least.value) / (most.value - least.value) || 0;
-  /** A cell has room only for the number, without its interval or its decimals. The pointer shows the rest. */
+  const ranked = cells
+    .flatMap(({ value, text }) => (value === null ? [] : { value, text }))
+    .sort((one, other) => one.value - other.value);
+  const [least, most] = [ranked[0], ranked[ranked.length - 1]];
+  const strength = (/** @type {number} */ value) => (value - least.value) / (most.value - least.value) || 0;
+  /** A cell has room only for the number, without its interval or its decimals. The pointer shows the rest. @type {((text: string) => string)[]} */
   const wordings = [
     (text) => text,
     (text) => text.split(" ")[0],
-    (text) => text.split(" ")[0].replace(/\d+\.\d+(?=%)/, Math.round),
+    (text) => text.split(" ")[0].replace(/\d+\.\d+(?=%)/, (number) => Number(number).toFixed()),
   ];
-  const roomFor = (wording) => widthOf([...new Set(cells.map(({ text }) => wording(text)))]) + 2;
+  const roomFor = (/** @type {typeof wordings[0]} */ wording) =>
+    widthOf([...new Set(cells.map(({ text }) => wording(text)))]) + 2;
 
+  /** @param {number} width */
   function draw(width) {
     const tall = Math.max(4, Math.min(38, 440 / series.length));
     const box = {
@@ -30,8 +35,8 @@ export function heatChart({ title, across, up, labels, series, percent }) {
     };
     const wide = (box.right - box.left) / labels.length;
     const wording = tall > 13 && wordings.slice(0, percent ? 3 : 2).find((one) => roomFor(one) < wide);
-    const x = (column) => box.left + (column + 0.5) * wide;
-    const y = (row) => box.bottom - (row + 0.5) * tall;
+    const x = (/** @type {number} */ column) => box.left + (column + 0.5) * wide;
+    const y = (/** @type {number} */ row) => box.bottom - (row + 0.5) * tall;
     const spots = cells.map(({ row, column, name, text }) => ({
       x: x(column) - wide / 2,
       y: y(row) - tall / 2,
@@ -66,6 +71,7 @@ export function heatChart({ title, across, up, labels, series, percent }) {
 
   const legend =
     least && h("div.legend", least.text, h("span.ramp", { style: { "--share": `${STRONGEST}%` } }), most.text);
+  /** @returns {[null, string][]} */
   const key = () => (least ? [[null, `From ${least.text} (pale) to ${most.text} (strong)`]] : []);
   return chart({ title, draw, legend, key, columns: labels.length });
 }

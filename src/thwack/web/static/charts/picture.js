@@ -1,4 +1,3 @@
-// @ts-check
 // Saving a chart as a picture, with its title and legend, in the colours that are on screen.
 
 import { download, h, svg } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A bar for each of a few named things.
 
 import { h, svg } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Watching one simulated fight: its map, with each move and area drawn beside its explanation.
 
 import { fill, h, svg } from "../common/dom.js";

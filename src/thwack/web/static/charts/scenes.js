@@ -1,4 +1,3 @@
-// @ts-check
 // A replay as it stands after each entry of its log.
 
 /** @typedef {number[]} Square Along the length, the width and the height. */

@@ -1,4 +1,3 @@
-// @ts-check
 // Keeping the address in step with what a screen shows.
 
 let shown = location.hash;

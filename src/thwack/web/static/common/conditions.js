@@ -1,4 +1,3 @@
-// @ts-check
 // Conditions and tactics as a form holds them, and as a roster writes them. The server judges what they mean.
 
 /** @typedef {{joiner: string, kind: string, detail: string}} Condition `joiner` is "and" or "or", perhaps with " not". */

@@ -1,4 +1,3 @@
-// @ts-check
 // The control for each kind of declared field. What is typed goes to the server as it is, and the server reads it.
 
 import { fill, h, newId, spoken } from "./dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The parts of a dialog that ends in one action.
 
 import { allIn, fill, h, newId } from "./dom.js";

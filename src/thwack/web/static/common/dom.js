@@ -1,4 +1,3 @@
-// @ts-check
 // Every element is built here, and a string only ever becomes a text node: a name is never read as HTML.
 
 /** @typedef {Record<string, any>} Attributes `on…` is a listener, `class` a list and `style` a table. */

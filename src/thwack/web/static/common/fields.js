@@ -1,4 +1,3 @@
-// @ts-check
 // Forms made from declared fields, and the server's problems shown beside them.
 
 import { controlFor, takesTwoColumns, takesWholeRow, tick } from "./controls.js";

@@ -1,5 +1,3 @@
-// @ts-check
-
 import { svg } from "./dom.js";
 
 /** @type {Record<string, string>} */

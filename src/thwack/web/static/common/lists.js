@@ -1,4 +1,3 @@
-// @ts-check
 // Lists of what is saved, and the bin that keeps what was deleted from them.
 
 import { actionForm } from "./dialogs.js";

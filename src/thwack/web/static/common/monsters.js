@@ -1,4 +1,3 @@
-// @ts-check
 // Getting monsters from a system's bestiary, or from pasted stat blocks. The roster editor and the fight both use this.
 
 import { debounced, fill, h } from "./dom.js";

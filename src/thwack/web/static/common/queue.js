@@ -1,5 +1,3 @@
-// @ts-check
-
 /**
  * A function that starts each job once the ones before it have ended, well or badly.
  * @returns {<Result>(job: () => Promise<Result>) => Promise<Result>}

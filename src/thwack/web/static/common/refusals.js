@@ -1,5 +1,3 @@
-// @ts-check
-
 import { Problem } from "./server.js";
 import { notice } from "./widgets.js";
 

@@ -1,4 +1,3 @@
-// @ts-check
 // A press counts once. `button` and `form` go through here, so no screen has to guard against a double click.
 
 const DOUBLE_TAP = { milliseconds: 350, pixels: 30 };

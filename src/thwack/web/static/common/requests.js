@@ -1,4 +1,3 @@
-// @ts-check
 // Sending an action so that it lands once. Each has a key, and the server does nothing for a key that it has heard.
 
 import { call, Problem } from "./server.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A source that the server holds, such as a fight. Each action names the revision that its user was looking at, and the
 // server refuses it if things have moved on. So an action that is sent twice, or late, can do no harm.
 

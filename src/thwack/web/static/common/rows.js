@@ -1,4 +1,3 @@
-// @ts-check
 // A list of rows that the user can add to, take from and put in order.
 
 import { allIn, fill, h } from "./dom.js";

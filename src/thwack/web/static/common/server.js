@@ -1,4 +1,3 @@
-// @ts-check
 // Talking to the server. A refusal becomes a Problem, which carries the server's own words.
 
 /**

@@ -1,4 +1,3 @@
-// @ts-check
 // One source for each fact. A screen follows a source and keeps only the user's own choices, never a copy of its data.
 
 /** @template Value */

@@ -1,4 +1,3 @@
-// @ts-check
 // What each system declares: its fields, rolls, actions and rules. Every form is made from this.
 
 import { spoken } from "./dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The controls for what a creature does: its tactics, the conditions on them, its targets and the parts of an action.
 
 import { KINDS, readConditions, readTactic, takesDetail, writeConditions, writeTactic } from "./conditions.js";

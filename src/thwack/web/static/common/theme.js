@@ -5,8 +5,8 @@
   const preferred = () => (prefersDark.matches ? "dark" : "light");
   const apply = () => (root.dataset.theme = localStorage.getItem("theme") ?? preferred());
   prefersDark.addEventListener("change", apply);
-  document.addEventListener("click", (event) => {
-    if (!event.target.closest("#theme")) return;
+  document.addEventListener("click", ({ target }) => {
+    if (!(target instanceof Element && target.closest("#theme"))) return;
     const other = root.dataset.theme === "dark" ? "light" : "dark";
     if (other === preferred()) localStorage.removeItem("theme");
     else localStorage.setItem("theme", other);

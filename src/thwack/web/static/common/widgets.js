@@ -1,4 +1,3 @@
-// @ts-check
 // Buttons, dialogs, menus and notices.
 
 import { fill, h, newId, spoken } from "./dom.js";

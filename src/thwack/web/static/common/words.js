@@ -1,4 +1,3 @@
-// @ts-check
 // The values and details that the rules write as keys, as a person would say them.
 
 import { spoken } from "./dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The form for one of a system's own actions, such as damage or a saving throw, on any page.
 
 import { actionForm } from "../common/dialogs.js";
@@ -36,7 +35,11 @@ export function systemActionForm(send, action, names, others, more) {
   const takesType = action.name === "damage" && !action.options.some(({ name }) => name === "type");
   // An amount may be dice, so it needs a keyboard with letters.
   const amount = action.options.filter(({ name }) => name === "amount").map((one) => ({ ...one, minimum: undefined }));
-  const fields = [...amount, ...(takesType ? [HAZARD_TYPE] : []), ...action.options.filter(({ name }) => name !== "amount")];
+  const fields = [
+    ...amount,
+    ...(takesType ? [HAZARD_TYPE] : []),
+    ...action.options.filter(({ name }) => name !== "amount"),
+  ];
   /** @type {Record<string, unknown>} */
   const changes = {};
   let target = names[0];

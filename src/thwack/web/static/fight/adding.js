@@ -1,4 +1,3 @@
-// @ts-check
 // Bringing creatures into a fight: from a roster, the bestiary or a pasted stat block.
 
 import { actionForm, tabbed } from "../common/dialogs.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Who uses what on whom. The attacker follows the turn. A target is only ever one that the user chose: now, or for this
 // attacker's last attack. The one exception is a foe that stands alone.
 

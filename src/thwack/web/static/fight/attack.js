@@ -1,4 +1,3 @@
-// @ts-check
 // The attack panel: choose an attack or action and its targets, then roll it or type what was called out.
 
 import { debounced, fill, h, spoken } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Reading what a player calls out: "17 to hit, 9 slashing", "crit, 22 on goblin 2", or only "17 9".
 
 import { fold } from "../roster/changes.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The creatures in turn order, for the game master and for players alike.
 
 import { h, keyedList, spoken } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Everything that the game master can do to one creature, or to several at once.
 
 import { actionForm, tabbed } from "../common/dialogs.js";

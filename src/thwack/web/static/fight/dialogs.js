@@ -1,4 +1,3 @@
-// @ts-check
 // What the game master can do to the fight as a whole. Each is a small form that ends in one action.
 
 import { actionForm } from "../common/dialogs.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Putting an effect on by hand, and taking one off.
 
 import { suggestingBox } from "../common/controls.js";

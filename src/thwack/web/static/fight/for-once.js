@@ -1,4 +1,3 @@
-// @ts-check
 // What can be said of one attack only: the totals that a player calls out, and changes to its fields.
 
 import { fill, h } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Typing the initiative that the table rolled. A fight that is started on this page asks for it before its first turn.
 
 import { allIn, fill, h } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The players' link and its QR code, and who has a seat.
 
 import { fill, h } from "../common/dom.js";

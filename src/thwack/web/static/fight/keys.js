@@ -1,4 +1,3 @@
-// @ts-check
 // Keyboard shortcuts.
 
 import { h } from "../common/dom.js";

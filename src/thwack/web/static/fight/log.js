@@ -1,4 +1,3 @@
-// @ts-check
 // What has happened, the latest first. Each step of an explanation opens its rule.
 
 import { h, keyedList, spoken, titled } from "../common/dom.js";

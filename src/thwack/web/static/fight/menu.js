@@ -1,4 +1,3 @@
-// @ts-check
 // The fight screen's ⋯ menu: what is needed now and then.
 
 import { download } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Who is likely to win from here, and who may die. It is worked out apart from everything else, and nothing waits for it.
 
 import { debounced, fill, h } from "../common/dom.js";

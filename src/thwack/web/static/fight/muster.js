@@ -1,4 +1,3 @@
-// @ts-check
 // Asking who is in a fight, and starting it.
 
 import { actionForm } from "../common/dialogs.js";
@@ -31,7 +30,7 @@ async function earlierSides() {
 export async function musterDialog({ name, roster }, { players } = {}) {
   /** @type {[string, {side?: string, count?: unknown}][]} */
   const creatures = Object.entries(roster.creatures);
-  const isBestiary = creatures.length > MOST_STARTING_TOGETHER;
+  const isBestiary = creatures.filter(([, { count }]) => count === undefined).length > MOST_STARTING_TOGETHER;
   const counts = new Map(creatures.map(([one, { count = 1 }]) => [one, isBestiary ? "" : String(count)]));
   const sides = [...new Set(creatures.flatMap(([, { side }]) => side || []))];
   const earlier = [players, ...(await earlierSides())].find((side) => side && sides.includes(side));

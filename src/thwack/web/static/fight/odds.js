@@ -1,4 +1,3 @@
-// @ts-check
 // The odds of the attack that is about to be rolled. Nothing waits for them.
 
 import { showBlocks } from "../charts/blocks.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A creature's attacks and actions, and whom they are aimed at. The game master's panel and a phone both use this.
 
 import { fill, h } from "../common/dom.js";

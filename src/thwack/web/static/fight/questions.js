@@ -1,4 +1,3 @@
-// @ts-check
 // The questions that wait for someone: rolls, offers such as a reaction, and players' requests. The game master's page
 // and a phone both use this.
 

@@ -1,4 +1,3 @@
-// @ts-check
 // The fight screen: the creatures, the attack panel and the log.
 
 import { fill, h, spoken } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The game master's say over seats: approving a claim, moving a player and revoking a seat.
 
 import { h, keyedList } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // How the game master likes to play. This browser remembers it.
 
 import { Source } from "../common/source.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The page's names for what the server sends of a fight. `npm run check` makes "thwack-api" from the API's schema.
 
 /** @import * as Api from "thwack-api" */

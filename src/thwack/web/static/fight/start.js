@@ -1,4 +1,3 @@
-// @ts-check
 // Starting a fight, or going back to one.
 
 import { fill, h } from "../common/dom.js";

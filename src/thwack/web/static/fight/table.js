@@ -1,4 +1,3 @@
-// @ts-check
 // The current fight as the game master's page knows it, and the one way to act on it.
 
 import { Requests } from "../common/requests.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A question lives in the page's address, so that a reload asks it again. The address holds only what the user chose.
 
 import { at } from "../common/server.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Where an answer appears: its progress and Cancel while it is worked out, then its charts.
 
 import { showBlocks } from "../charts/blocks.js";

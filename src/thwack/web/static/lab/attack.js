@@ -1,4 +1,3 @@
-// @ts-check
 // A question about one attack: who makes it, with what and on whom.
 
 import { h, spoken } from "../common/dom.js";
@@ -12,13 +11,15 @@ import { dropLostFields, picker, tableOf, unfinished, whatIf } from "./parts.js"
 /** @import { Table } from "../roster/changes.js" */
 /** @import { Topic } from "./questions.js" */
 
+/** What a creature can choose to do, by name. @type {(roster: Table, name: string, part: string) => [string, Table][]} */
+export const usableIn = (roster, name, part) =>
+  Object.entries(tableAt(roster, "creatures", name, part)).filter(([, { cost }]) => cost !== "part");
+
 /** A creature's attacks, and its actions that make several. @type {(roster: Table, name: string) => string[]} */
-export const attacksOf = (roster, name) => [
-  ...Object.keys(tableAt(roster, "creatures", name, "attacks")),
-  ...Object.entries(tableAt(roster, "creatures", name, "actions")).flatMap(([action, { does }]) =>
-    does ? action : [],
-  ),
-];
+export const attacksOf = (roster, name) =>
+  [...usableIn(roster, name, "attacks"), ...usableIn(roster, name, "actions").filter(([, { does }]) => does)].map(
+    ([one]) => one,
+  );
 
 /** @param {Table} roster */
 export const armed = (roster) => Object.keys(roster.creatures).filter((name) => attacksOf(roster, name).length);

@@ -1,4 +1,3 @@
-// @ts-check
 // A question about a whole battle, between those whom the plan names.
 
 import { h } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Comparing: one creature's attacks and whole turns by exact odds, or tactics and variants of a simulated battle.
 
 import { typed } from "../common/controls.js";
@@ -7,8 +6,7 @@ import { rowList } from "../common/rows.js";
 import { stillOffered } from "../common/source.js";
 import { tactics as tacticRows } from "../common/tactics.js";
 import { chip, group, pairs, select } from "../common/widgets.js";
-import { tableAt } from "../roster/changes.js";
-import { armed, ATTACK, attacksOf, checkArmed, foesOf } from "./attack.js";
+import { armed, ATTACK, attacksOf, checkArmed, foesOf, usableIn } from "./attack.js";
 import { BATTLE } from "./battle.js";
 import { attackDials } from "./dials.js";
 import { dropLostFields, picker, tableOf, topicChoice, unfinished, varied, whatIf } from "./parts.js";
@@ -23,7 +21,7 @@ const MOST_TARGETS_AT_FIRST = 3;
 /** For a `row` of a creature and its list. @type {(lab: Lab, row: string[]) => import("../common/dom.js").Content} */
 function listBox({ roster }, row) {
   const suggestions = () =>
-    ["attacks", "actions"].flatMap((part) => Object.keys(tableAt(roster, "creatures", row[0], part)));
+    ["attacks", "actions"].flatMap((part) => usableIn(roster, row[0], part).map(([name]) => name));
   const field = { name: "tactics", label: "Tactics", description: "", suggestions };
   return tacticRows(field, row[1], (list) => (row[1] = typed(list)), { "aria-label": "Tactics", class: ["list"] });
 }

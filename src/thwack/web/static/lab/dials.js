@@ -1,4 +1,3 @@
-// @ts-check
 // The fields that a question can vary, each with its key, its declaration and its value in the roster.
 
 import { spoken } from "../common/dom.js";

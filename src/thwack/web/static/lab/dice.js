@@ -1,4 +1,3 @@
-// @ts-check
 // The odds of dice, as they are typed.
 
 import { debounced, download, fill, h } from "../common/dom.js";

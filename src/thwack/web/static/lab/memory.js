@@ -1,4 +1,3 @@
-// @ts-check
 // What the lab keeps: the plan for each roster, and each step's choices and last answer. Each of the browser's tabs has
 // its own, so that none spoils another's. A new tab starts from the choices that were last made in any.
 

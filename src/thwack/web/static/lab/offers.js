@@ -1,4 +1,3 @@
-// @ts-check
 // What the buttons in an answer do: each carries a proposal or a tuned value on to another step.
 
 import { follow, Problem } from "../common/server.js";

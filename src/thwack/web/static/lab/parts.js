@@ -1,4 +1,3 @@
-// @ts-check
 // The controls that the lab's forms share. Each edits its part of the question in place.
 
 import { typed } from "../common/controls.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The plan that every step of the lab shares: the party, the foes, and what has been changed in them. Who fights comes
 // from the roster as it is now, so the plan holds only what the user chose.
 

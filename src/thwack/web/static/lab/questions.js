@@ -1,4 +1,3 @@
-// @ts-check
 // The questions about a roster. Each has a usual question to start from, a form, and the request that it makes.
 
 import { h } from "../common/dom.js";

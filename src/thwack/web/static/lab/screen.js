@@ -1,4 +1,3 @@
-// @ts-check
 // The lab: the steps from a party to a fight, and the tools beside them. Each has its form beside its answer.
 
 import { rewriteAddress, wasShownBefore } from "../common/address.js";

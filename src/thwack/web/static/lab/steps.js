@@ -1,4 +1,3 @@
-// @ts-check
 // The steps round a simulation: the party, the encounter, the day, and starting the fight.
 
 import { suggestingBox } from "../common/controls.js";

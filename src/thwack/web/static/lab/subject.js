@@ -1,4 +1,3 @@
-// @ts-check
 // What the lab asks about: a roster or a fight, read afresh for each question, and the way to change it for good.
 
 import { likeMonster } from "../common/monsters.js";

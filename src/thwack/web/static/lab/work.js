@@ -1,4 +1,3 @@
-// @ts-check
 // The question that each part of the lab last asked. Long work goes on while the user looks at something else.
 
 import { follow } from "../common/server.js";

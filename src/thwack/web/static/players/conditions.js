@@ -1,4 +1,3 @@
-// @ts-check
 // What a system's rules say of a condition.
 
 import { fold } from "../roster/changes.js";

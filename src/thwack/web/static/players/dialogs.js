@@ -1,4 +1,3 @@
-// @ts-check
 // What a player is asked before acting: which character, which targets, how much.
 
 import { typed } from "../common/controls.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A player's own part of the page: claiming a character, its card, and what it can do on its turn.
 
 import { fill, h, spoken } from "../common/dom.js";

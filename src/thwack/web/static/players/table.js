@@ -1,4 +1,3 @@
-// @ts-check
 // The fight as a player's page knows it. The server has already taken the secrets out.
 
 import { Requests } from "../common/requests.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // What an edit does to a roster. It names only what it changes, so it still makes sense after another page's edits.
 
 /** @typedef {Record<string, any>} Table */

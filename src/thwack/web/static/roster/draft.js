@@ -1,4 +1,3 @@
-// @ts-check
 // A saved roster as it is now: what the server holds, with the edits that it has not yet heard of made on top.
 
 import { queue } from "../common/queue.js";

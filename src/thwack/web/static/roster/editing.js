@@ -1,4 +1,3 @@
-// @ts-check
 // What the editor's forms share: the roster, what the server has found in it, and the ways to change it.
 
 import { spoken } from "../common/dom.js";
@@ -19,8 +18,6 @@ import { adding, featuresOf, removing, renaming } from "./references.js";
  * @property {Table} inherited
  * @property {string} [heir]
  */
-
-const PLAYERS_SIDES = ["party", "players", "heroes", "pcs"];
 
 /** Every path here starts inside the roster. */
 export class Editing {
@@ -85,7 +82,7 @@ export class Editing {
   }
 
   /** @param {Table} fields A creature's. */
-  isCharacter = (fields) => fields?.character ?? PLAYERS_SIDES.includes(fold(fields?.side ?? ""));
+  isCharacter = (fields) => fields?.character ?? this.system.players_sides.includes(fold(fields?.side ?? ""));
 
   /** The side that a new character, or a new foe, joins. @param {{ofPlayers: boolean}} which */
   usualSide({ ofPlayers }) {

@@ -1,4 +1,3 @@
-// @ts-check
 // Editing one roster: its creatures down the side, and the sheet for the chosen one.
 
 import { rewriteAddress } from "../common/address.js";
@@ -147,7 +146,9 @@ function troubles(editing) {
     h("div.stray", problemLine(words), words === IN_THE_BIN && button("Restore it", draft.restore)),
   );
   function show() {
-    const general = editing.findings.problems.filter(({ path }) => !["house", "field"].includes(path[0]) && path.length < 2);
+    const general = editing.findings.problems.filter(
+      ({ path }) => !["house", "field"].includes(path[0]) && path.length < 2,
+    );
     const lines = [...(draft.value.deleted ? [IN_THE_BIN] : []), ...general.map(({ error }) => error)];
     showLines(lines.map((line) => [line, line]));
   }

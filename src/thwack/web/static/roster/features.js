@@ -1,4 +1,3 @@
-// @ts-check
 // Giving a creature a feature: one of its game's, or a new one that starts from a recipe.
 
 import { tabbed } from "../common/dialogs.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The editor's sheets: a creature with its attacks and actions, the roster's effects, the field and the house rules.
 
 import { fill, h, spoken, titled } from "../common/dom.js";

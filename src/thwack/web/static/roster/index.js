@@ -1,4 +1,3 @@
-// @ts-check
 // The list down the side of the editor: the creatures, then the features, effects, field and house rules.
 
 import { h, keyedList } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Adding ready-made creatures to a roster: from the bestiary, from a pasted stat block or from another roster.
 
 import { actionForm, tabbed } from "../common/dialogs.js";

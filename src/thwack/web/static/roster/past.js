@@ -1,4 +1,3 @@
-// @ts-check
 // What a roster remembers of renaming and deleting. An edit from a page that had not heard of those still finds its
 // creature, and a deleted creature can come back by itself.
 

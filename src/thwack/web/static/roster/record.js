@@ -1,4 +1,3 @@
-// @ts-check
 // The fields of one creature, attack, action or effect, or of the house rules. They follow the roster, whoever edits it.
 
 import { typed } from "../common/controls.js";

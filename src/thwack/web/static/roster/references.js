@@ -1,4 +1,3 @@
-// @ts-check
 // Renaming, deleting or adding something, together with every field that refers to it by name.
 
 import { changed, fold, freeName, isSame, isTable, tableAt, valueAt } from "./changes.js";
@@ -86,7 +85,10 @@ export function renaming(system, roster, path, name) {
   if (path.length === 2) {
     // One that is like its own name is like the bestiary's monster, which keeps that name.
     const others = Object.keys(tableAt(roster, "creatures")).filter((other) => other !== old);
-    return [...rewritten(others.map((other) => ["creatures", other, "like"])), { path, rename: name }];
+    return [
+      ...rewritten(others.flatMap((other) => ["like", "targeting"].map((field) => ["creatures", other, field]))),
+      { path, rename: name },
+    ];
   }
   const heirs = withLikenesses(roster, path[1]);
   // A feature that others have too may mean their attack of that name.
@@ -103,6 +105,7 @@ export function renaming(system, roster, path, name) {
     ...rewritten([["creatures", creature, "tactics"]], inTactic),
     ...rewritten([
       ["creatures", creature, "short_rest"],
+      ["creatures", creature, "used_up"],
       ...pathsOf(roster, creature, "actions").map((at) => [...at, "does"]),
     ]),
     { path: ["creatures", creature, path[2], old], rename: name },

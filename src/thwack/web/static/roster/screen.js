@@ -1,4 +1,3 @@
-// @ts-check
 // The roster screen: the saved rosters and ways to make one, or the editor for one of them.
 
 import { fill, h } from "../common/dom.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Where a roster can come from: `saved:ID`, `starter:SYSTEM`, `fight:ID`, a link that holds one, or a file.
 
 import { h } from "../common/dom.js";

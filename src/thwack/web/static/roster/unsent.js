@@ -1,4 +1,3 @@
-// @ts-check
 // Edits that the server has not yet heard of. Each has a key of its own in the browser's storage, so that no tab can
 // overwrite another's, and any tab can send them.
 
