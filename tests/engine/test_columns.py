@@ -71,7 +71,7 @@ def test_a_rule_that_does_not_repeat_itself_is_refused():
 
 def test_bookkeeping_is_carried_until_it_is_read():
     rule_needs = RuleNeeds(find_system("rise"))
-    injuries = SkippedBookkeeping("injuries", rule_needs)
+    injuries = SkippedBookkeeping("injuries", rule_needs.need)
     assert higher(0, frozenset() | (injuries + 1).anything()) is injuries
     assert not rule_needs.needed
     with pytest.raises(StartOver):

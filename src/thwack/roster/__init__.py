@@ -22,6 +22,7 @@ from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller, Seed
 from thwack.engine.play.scene import Playing
 from thwack.engine.rules.creature import PLAYERS_SIDES
+from thwack.engine.rules.keys import usable_to_use
 from thwack.engine.turn.encounter import Encounter
 from thwack.errors import RosterError, nearest
 from thwack.roster.files import read_parts
@@ -91,6 +92,8 @@ class Roster:
         names = [target.name for target in found]
         if len({*names}) < len(names):
             raise RosterError(f"{max(names, key=names.count)} is named twice as a target.")
+        if set is None:
+            return Matchup(self.system, roster.house, creature, usable_to_use(creature, using), found)
         return Pairing(self.system, roster.house, creature, using, found).matchup(set)
 
     def attack(

@@ -35,6 +35,8 @@ class Matchup(NamedTuple):
         """Creatures' names and features, from `NAME.FEATURE`. Those of `absent` folded names are passed over."""
         if not isinstance(texts, str | Sequence | None):
             raise FieldError(f"Features are a list of NAME.FEATURE, not {quoted(texts)}.")
+        if not texts:
+            return frozenset()
         everyone = (self.attacker, *self.targets)
         owners: dict[str, Sequence[Creature]] = {"attacker": everyone[:1], "target": everyone[1:], "": everyone}
         owners |= {fold(one.name): [one] for one in everyone}

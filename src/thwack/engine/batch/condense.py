@@ -14,23 +14,35 @@ from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.paths import ROWS, Paths
 from thwack.engine.rules.table import higher
 
+FEWEST_TO_CONDENSE = 300
+"""Ways that the dice fall, if they have the same chances in every row. If not, it takes many rows to pay."""
+FEWEST_WORLDS = 20_000
+
 
 def condense(table: Paths, values: list[Any], weight: Array) -> tuple[list[Any], Array]:
-    """The same values over fewer worlds, and those worlds' chances. `weight` must not differ between rows."""
-    values = [_regrouped(value) for value in values]
+    """The same values over fewer worlds, and those worlds' chances, if that is likely to be worth the work."""
+    ways = weight.size // weight.shape[-1]
+    if table.rows == 1 or ways == 1 or (ways < FEWEST_TO_CONDENSE and ways * table.rows < FEWEST_WORLDS):
+        return values, weight
+    regrouped = [_regrouped(value) for value in values]
     of_dice: dict[int, Column] = {}
-    for value in values:
+    for value in regrouped:
         _find_dice(value, of_dice)
+    by_way = weight.reshape(ways, -1)
     if not of_dice:
-        return values, weight.sum().reshape(1)
+        return regrouped, by_way.sum(axis=0)
     numbering = Numbering([list(of_dice.values())])
     _, code = numbering.code(list(of_dice.values()), table.make_room)
-    distinct, which = numbering.distinct(np.broadcast_to(code, weight.shape).ravel())
+    distinct, which = numbering.distinct(np.broadcast_to(code, (*weight.shape[:-1], 1)).ravel())
+    if 4 * distinct.shape[1] > 3 * ways:
+        return values, weight
     merged = {
         key: Column(table, 2, old.low, old.high, old.flag, (row != 0 if old.flag else row).reshape(-1, 1))
         for (key, old), row in zip(of_dice.items(), distinct, strict=True)
     }
-    return [_rebuilt(value, merged) for value in values], np.bincount(which, weight.ravel()).reshape(-1, 1)
+    places = which[:, None] * by_way.shape[1] + np.arange(by_way.shape[1])
+    chances = np.bincount(places.ravel(), by_way.ravel()).reshape(-1, by_way.shape[1])
+    return [_rebuilt(value, merged) for value in regrouped], chances
 
 
 def _on_rows(value: Any) -> bool:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from operator import is_not
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +12,8 @@ from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths, TooManyWorlds, joint_lengths
-from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping
-from thwack.engine.batch.stages import End, Shape, sort_ends
-from thwack.engine.fields.records import Record
-from thwack.engine.rules.effects import ActiveEffect
+from thwack.engine.batch.rule_needs import RuleNeeds
+from thwack.engine.batch.stages import End, ReadsPools, Shape, plain_call, sort_ends, with_pools_hidden
 from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import Surroundings, Table
@@ -38,11 +38,18 @@ class Merged(NamedTuple):
     left_out: float
 
 
-Remembered = dict[tuple[Any, ...], tuple[list[Merged], object]]
-"""Stages that were given only plain values, which come out the same in every run."""
+class Remembered:
+    """What the runs of one question have found out about its stages."""
+
+    def __init__(self) -> None:
+        self.stages: dict[tuple[Any, ...], tuple[list[Merged], object]] = {}
+        """Those that were given only plain values, and so come out the same in every run."""
+        self.reading_pools: set[Callable[..., Any]] = set()
 
 
 class Exact(Paths):
+    has_field = False
+
     def __init__(
         self,
         house: House,
@@ -137,7 +144,7 @@ class Exact(Paths):
     def _on_new_axis(self, values: Array, path: Path) -> Any:
         if path.depth > MOST_AXES:
             self.stop(LimitError(f"A rule makes more than {MOST_AXES} rolls on one path. Mark some as a `stage`."))
-        low, high = int(np.minimum.reduce(values)), int(np.maximum.reduce(values))
+        low, high = values.item(values.argmin()), values.item(values.argmax())
         return self.column(values, low, high, flag=values.dtype.kind == "b", axis=path.depth)
 
     def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -153,24 +160,41 @@ class Exact(Paths):
     def around(self, around: Surroundings) -> None:
         self._around = around
 
-    def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
-        outer, asked = self.path, self._asked_of_more
-        key = _plain_call(rule, args, kwargs) if self.on_roll is None else None
-        if key and key in self._remembered:
-            return [self._option(merged, outer) for merged in self._remembered[key][0]]
+    @property
+    def has_auras(self) -> bool:
+        return self._around.has_auras
 
-        ends = self.explore(lambda: rule(self, *args, **kwargs), Path(outer.masks, (), outer.depth))
+    def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
+        if rule not in self._remembered.reading_pools and not self.system.spot_checked:
+            # Most stages come out the same whatever hit points are left, and then one run serves every state.
+            with suppress(ReadsPools):
+                return self._run_stage(rule, tuple(map(with_pools_hidden, args)), kwargs, args)
+            self._remembered.reading_pools.add(rule)
+        return self._run_stage(rule, args, kwargs, args)
+
+    def _run_stage(
+        self, rule: Callable[..., Any], seen: tuple[Any, ...], kwargs: dict[str, Any], args: tuple[Any, ...]
+    ) -> list[Option]:
+        """The stage is given `seen`. Where it returns one of those, its caller gets that one of `args`."""
+        outer, asked = self.path, self._asked_of_more
+        key = plain_call(rule, seen) if not (self.on_roll or kwargs or self.has_auras) else None
+        if key and key in self._remembered.stages:
+            return [self._option(merged, outer, args) for merged in self._remembered.stages[key][0]]
+
+        ends = self.explore(lambda: rule(self, *seen, **kwargs), Path(outer.masks, (), outer.depth))
+        groups, apart = sort_ends(self, seen, ends)
+        if any(map(is_not, seen, args)) and (apart or any(shape.has_a_pool for shape, _ in groups)):
+            raise ReadsPools
         outer_axes = (1 << outer.depth) - 1
-        groups, apart = sort_ends(self, args, ends)
         merged, unmerged = [], [(value, _nested(outer, inner)) for value, inner in apart]
         for shape, group in groups:
             if not _worth_merging(group, outer_axes):
-                unmerged += [(shape.filled(numbers), _nested(outer, inner)) for numbers, inner in group]
-            else:
-                merged.append(self._merge(shape, group, outer))
+                unmerged += [(shape.filled(numbers, args), _nested(outer, inner)) for numbers, inner in group]
+            elif (each := self._merge(shape, group, outer)).numbers.shape[1]:
+                merged.append(each)
         if key and not unmerged and self._asked_of_more == asked:
-            self._remembered[key] = merged, args
-        return unmerged + [self._option(each, outer) for each in merged if each.numbers.shape[1]]
+            self._remembered.stages[key] = merged, seen
+        return unmerged + [self._option(each, outer, args) for each in merged]
 
     def _merge(self, shape: Shape, ends: list[End], outer: Path) -> Merged:
         outer_axes = (1 << outer.depth) - 1
@@ -206,7 +230,7 @@ class Exact(Paths):
         chances = np.bincount(places, weights[kept], distinct.shape[1] * width).reshape(-1, *beside)
         return Merged(shape, distinct, _axes_of(chances) & outer_axes, chances, left_out)
 
-    def _option(self, merged: Merged, outer: Path) -> Option:
+    def _option(self, merged: Merged, outer: Path, args: tuple[Any, ...]) -> Option:
         axes, chances, depth = merged.axes, merged.chances, outer.depth
         if not axes:  # It may have been remembered from another depth.
             chances = chances.reshape((-1,) + (1,) * depth)
@@ -218,7 +242,7 @@ class Exact(Paths):
         if merged.axes and np.count_nonzero(chances) < chances.size:
             joined, possible, others = self.masks_on(axes, chances, outer)
             masks = (*others, (joined, chances > 0 if possible is None else possible & (chances > 0)))
-        value = merged.shape.filled([self._on_new_axis(row, outer) for row in merged.numbers])
+        value = merged.shape.filled([self._on_new_axis(row, outer) for row in merged.numbers], args)
         return value, Path(masks, (*outer.chances, (axes, chances)), depth, outer.left_out + merged.left_out)
 
 
@@ -241,27 +265,3 @@ def _worth_merging(ends: list[End], outer_axes: int) -> bool:
 
 def _nested(outer: Path, inner: Path) -> Path:
     return Path(inner.masks, outer.chances + inner.chances, inner.depth, outer.left_out + inner.left_out)
-
-
-def _holds_column(values: dict[Any, Any]) -> bool:
-    kinds = set(map(type, values.values()))
-    if ActiveEffect in kinds:
-        return any(Column in map(type, one) for active in values.values() for one in active.by_source())
-    return Column in kinds or (
-        dict in kinds and any(_holds_column(v) for v in values.values() if type(v) is dict and v)
-    )
-
-
-def _plain_call(rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...] | None:
-    """A key for this call if it can see no column, and so does the same in every world."""
-    if kwargs or rule.__closure__:
-        return None
-    key: list[Any] = [rule]
-    for arg in args:
-        if type(arg) is SkippedBookkeeping or (isinstance(arg, Record) and not _holds_column(vars(arg))):
-            key.append((id(arg),))
-        elif type(arg) in (int, bool, str):
-            key += type(arg), arg
-        else:
-            return None
-    return tuple(key)

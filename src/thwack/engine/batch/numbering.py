@@ -47,7 +47,7 @@ class Numbering:
 
     def distinct(self, codes: Array) -> tuple[Array, Array]:
         """The combinations among these codes, a row for each digit, and which of them each code is."""
-        if self.size > 8 * len(codes) + 20_000:
+        if self.size > 64 * len(codes) + 20_000:
             found, which = np.unique(codes, return_inverse=True)
         else:
             seen = np.zeros(self.size, dtype=bool)
@@ -55,7 +55,7 @@ class Numbering:
             (found,) = seen.nonzero()
             places = np.empty(self.size, dtype=np.intp)
             places[found] = np.arange(len(found))
-            which = places[codes]
+            which = places.take(codes)
         digits = np.empty((len(self.spans), len(found)), dtype=np.int64)
         for row, (low, span) in enumerate(zip(self.lows, self.spans, strict=True)):
             if span == 1:

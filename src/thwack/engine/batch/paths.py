@@ -118,6 +118,11 @@ class Paths(Table[House]):
         finally:
             self._tape, self._position, self.path = outer
 
+    @property
+    def has_asked(self) -> bool:
+        """Whether this run has come to any roll or branch yet."""
+        return self._position > 0
+
     def ask(self, question: object, find_options: Callable[..., list[Option]], *args: Any) -> Any:
         """The answer on this path: from the tape, or the first of the options."""
         if self._position == len(self._tape):
@@ -225,7 +230,7 @@ class Paths(Table[House]):
 
     def _bookkeeping(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if not (self.keep_books or rule.__qualname__ in self.rule_needs.needed):
-            return SkippedBookkeeping(rule.__qualname__, self.rule_needs)
+            return SkippedBookkeeping(rule.__qualname__, self.rule_needs.need)
         outer, self.within = self.within, rule.__qualname__
         try:
             return rule(self, *args, **kwargs)

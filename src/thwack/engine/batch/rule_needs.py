@@ -54,10 +54,10 @@ class RuleNeeds:
 class SkippedBookkeeping(ManyValued):
     """Bookkeeping that this run leaves out. Whatever is made from it is left out too, until something reads it."""
 
-    __slots__ = ("_name", "_rule_needs")
+    __slots__ = ("_name", "_need")
 
-    def __init__(self, name: str, rule_needs: RuleNeeds) -> None:
-        self._name, self._rule_needs = name, rule_needs
+    def __init__(self, name: str, need: Callable[[str], NoReturn]) -> None:
+        self._name, self._need = name, need
 
     @property
     def waits_for(self) -> str:
@@ -75,7 +75,7 @@ class SkippedBookkeeping(ManyValued):
         return self
 
     def is_needed(self, *others: Any) -> NoReturn:
-        self._rule_needs.need(self._name)
+        self._need(self._name)
 
     __call__ = __getitem__ = __neg__ = __pos__ = __abs__ = __invert__ = as_flag = absorb
     __bool__ = __index__ = __float__ = __len__ = __iter__ = __contains__ = __format__ = __hash__ = __str__ = is_needed

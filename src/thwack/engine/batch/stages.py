@@ -1,14 +1,68 @@
-"""Sorting the ends of a stage's paths by what they return, so that like ones can be merged."""
+"""What a stage is given and what it returns, in forms that let like calls be remembered and like results merged."""
 
+from collections.abc import Callable
 from enum import Enum
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn, cast
 
 from thwack.engine.batch.column import Column
 from thwack.engine.batch.paths import Option, Path, Paths
 from thwack.engine.batch.rule_needs import SkippedBookkeeping
+from thwack.engine.fields.records import Record
+from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.effects import ActiveEffect
 
 _LABELS = (bool, str, type(None), frozenset, Enum, float, Fraction, SkippedBookkeeping)
+
+
+class ReadsPools(BaseException):
+    """A stage depends on what was hidden from it. It is no `Exception`, so that a rule's own `except` lets it by."""
+
+
+def _reads_pools(name: str) -> NoReturn:
+    raise ReadsPools
+
+
+_HIDDEN = SkippedBookkeeping("pools", _reads_pools)
+
+
+def with_pools_hidden(arg: Any) -> Any:
+    """A creature's hit points and its bookkeeping. Anything else stays as it is."""
+    if not isinstance(arg, Creature) or arg.has_features:
+        return arg
+    values = vars(arg)
+    hidden = {name: _HIDDEN for name in _pools(cast(Any, type(arg))) if values.get(name, _HIDDEN) is not _HIDDEN}
+    return arg.but(**hidden) if hidden else arg
+
+
+@lru_cache(maxsize=64)
+def _pools(creature: Any) -> list[str]:
+    return [name for name, field in creature.stored.items() if field.out_of or field.bookkeeping]
+
+
+def plain_call(rule: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """A key for this call if it can see no column, and so does the same in every world."""
+    if rule.__closure__:
+        return None
+    key: list[Any] = [rule]
+    for arg in reversed(args):  # The target comes last, and is the likeliest to hold one.
+        if isinstance(arg, Record) and not _holds_column(values := vars(arg)):
+            key.append((*values, *map(id, values.values())))
+        elif type(arg) is SkippedBookkeeping:
+            key.append((id(arg),))
+        elif type(arg) in (int, bool, str, type(None)):
+            key += type(arg), arg
+        else:
+            return None
+    return tuple(key)
+
+
+def _holds_column(values: dict[Any, Any]) -> bool:
+    kinds = set(map(type, values.values()))
+    if ActiveEffect in kinds:
+        return any(Column in map(type, one) for active in values.values() for one in active.by_source())
+    return Column in kinds or any(_holds_column(its) for its in values.values() if type(its) is dict and its)
 
 
 class Shape(NamedTuple):
@@ -16,11 +70,15 @@ class Shape(NamedTuple):
 
     container: type | None
     parts: tuple[Any, ...]
-    """`int` stands wherever a number goes."""
+    """`int` stands wherever a number goes, and a number for the argument at that place."""
 
-    def filled(self, numbers: list[Any]) -> Any:
+    @property
+    def has_a_pool(self) -> bool:
+        return any(part is _HIDDEN for part in self.parts)
+
+    def filled(self, numbers: list[Any], args: tuple[Any, ...]) -> Any:
         remaining = iter(numbers)
-        parts = [next(remaining) if part is int else part for part in self.parts]
+        parts = [next(remaining) if part is int else args[part] if type(part) is int else part for part in self.parts]
         return getattr(self.container, "_make", tuple)(parts) if self.container else parts[0]
 
 
@@ -33,30 +91,28 @@ def sort_ends(
 ) -> tuple[list[tuple[Shape, list[End]]], list[Option]]:
     """The ends that can be merged, by shape, and the others, such as those that return a changed creature."""
     groups: dict[tuple[Any, ...], tuple[Shape, list[End]]] = {}
-    apart, given = [], set(map(id, args))
+    apart, places = [], {id(arg): place for place, arg in enumerate(args)}
     for value, path in ends:
         container = type(value) if isinstance(value, tuple) else None
-        returned = value if container else (value,)
-        if not all(isinstance(part, (Column, int, *_LABELS)) or id(part) in given for part in returned):
-            apart.append((value, path))
-            continue
-        numbers = []
-        branches: list[tuple[tuple[Any, ...], Path]] = [((), path)]
-        for part in returned:
-            if type(part) is Column and part.flag:
-                branches = [((*parts, side), way) for parts, at in branches for side, way in table.split(part, at)]
-                continue
-            if type(part) is Column or type(part) is int:
+        parts, numbers, flags = list[Any](), list[Any](), list[int]()
+        for part in value if container else (value,):
+            if type(part) is int or (type(part) is Column and not part.flag):
                 numbers.append(part)
                 part = int
-            branches = [((*parts, part), at) for parts, at in branches]
-        for parts, at in branches:
-            key = (container, *map(_as_a_key, parts))
-            groups.setdefault(key, (Shape(container, parts), []))[1].append((numbers, at))
+            elif type(part) is Column:
+                flags.append(len(parts))
+            elif type(part) is not bool and id(part) in places:
+                part = places[id(part)]
+            elif not isinstance(part, _LABELS):
+                apart.append((value, path))
+                break
+            parts.append(part)
+        else:
+            branches = [(parts, path)]
+            for flag in flags:
+                sides = ((its, side) for its, at in branches for side in table.split(its[flag], at))
+                branches = [([*its[:flag], side, *its[flag + 1 :]], at) for its, (side, at) in sides]
+            for its, at in branches:
+                key = (container, *[(type(part), type(part) is SkippedBookkeeping or part) for part in its])
+                groups.setdefault(key, (Shape(container, tuple(its)), []))[1].append((numbers, at))
     return list(groups.values()), apart
-
-
-def _as_a_key(part: object) -> object:
-    return (
-        SkippedBookkeeping if type(part) is SkippedBookkeeping else part if isinstance(part, _LABELS) else (id(part),)
-    )

@@ -1,6 +1,8 @@
 """A creature's state as a list of whole numbers, so that it can differ from world to world."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress, repeat
+from operator import is_not
 from typing import Any, Final, NamedTuple
 
 from thwack.engine.batch.column import Column
@@ -48,7 +50,7 @@ class Layout:
             if not (self.flags[slot] or _is_always(Whole, declared.get(name)))
         }
         self._blank = stored.but(
-            **{name: SkippedBookkeeping(name, rule_needs) for name in self.left_out}, active_effects={}
+            **{name: SkippedBookkeeping(name, rule_needs.need) for name in self.left_out}, active_effects={}
         )
         self._may_change = {*self.names, *self.left_out, *_HELD_APART}
         self.start: list[int] = [self._number(slot, values[name]) for slot, name in enumerate(self.names)]
@@ -142,7 +144,8 @@ class Layout:
         if after.stored_stats is not before.stored_stats or self._stats:
             before, after = before.as_stored(), after.as_stored()
         was, now = vars(before), vars(after)
-        for name in [name for name, value in now.items() if was.get(name, self) is not value]:
+        earlier = was.values() if list(was) == list(now) else map(was.get, now, repeat(self))
+        for name in compress(now, map(is_not, earlier, now.values())):
             if name in self.names:
                 slot = self.names.index(name)
                 changes.append((slot, self._number(slot, now[name])))

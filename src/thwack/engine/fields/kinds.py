@@ -127,6 +127,8 @@ class Flag(Kind):
     }
 
     def parse(self, raw: object) -> bool:
+        if type(raw) is bool:
+            return raw
         word = (raw if isinstance(raw, str) else quoted(raw)).strip().casefold()
         if word not in self.WORDS:
             raise self.refuse(raw)

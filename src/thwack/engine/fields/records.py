@@ -22,6 +22,7 @@ class Record:
     stored: ClassVar[dict[str, Field]] = {}
     """The fields that hold a value of their own."""
     _defaults: ClassVar[dict[str, Any]] = {}
+    _naming_effects: ClassVar[tuple[Field, ...]] = ()
     spellings: ClassVar[dict[str, Field]] = {}
     """The fields by each spelling of their names."""
 
@@ -46,6 +47,7 @@ class Record:
         cls.fields = {name: field for name, field in declared.items() if not field.internal}
         cls.stored = {name: field for name, field in declared.items() if not field.derive}
         cls._defaults = {name: f.default for name, f in cls.stored.items() if f.default is not NO_DEFAULT}
+        cls._naming_effects = tuple(field for field in cls.stored.values() if field.kind.names_effects)
         cls.spellings = {key: field for field in cls.fields.values() for key in (field.name, *field.spelled)}
         plain = (name for name in cls.__annotations__ if not isinstance(vars(cls).get(name), Field))
         cls._attributes = cls._attributes.union(plain, cls.stored)
@@ -61,9 +63,9 @@ class Record:
         return fields | {name for name in others if not isinstance(vars(cls)[name], FunctionType)}
 
     def __init__(self, **values: Any) -> None:
-        if self._checks_rules or not values.keys() <= self._attributes:
+        if self._checks_rules or not self._attributes.issuperset(values):
             values = self._checked(values)
-        self.__dict__.update(self._defaults, **values)
+        object.__setattr__(self, "__dict__", self._defaults | values)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"{type(self).__name__} is frozen: use .but({name}=...) for a changed copy")
@@ -84,10 +86,10 @@ class Record:
 
     def but(self, **changes: Any) -> Self:
         """A copy with some values changed. Their ranges are not checked."""
-        if self._checks_rules or not changes.keys() <= self._attributes:
+        if self._checks_rules or not self._attributes.issuperset(changes):
             changes = self._checked(changes)
         copy = object.__new__(type(self))
-        copy.__dict__.update(self.__dict__, **changes)
+        object.__setattr__(copy, "__dict__", self.__dict__ | changes)
         return copy
 
     @classmethod
@@ -119,9 +121,9 @@ class Record:
     def effects_named(self) -> dict[str, str]:
         """Each effect that its fields refer to, and the field that does."""
         return {
-            effect: name
-            for name, field in self.stored.items()
-            if field.kind.names_effects and (value := self.__dict__.get(name))
+            effect: field.name
+            for field in self._naming_effects
+            if (value := self.__dict__.get(field.name))
             for effect in field.kind.effects_named(value)
         }
 

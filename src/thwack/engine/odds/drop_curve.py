@@ -165,12 +165,13 @@ def _by_squaring(leaking: Leaking, start: Array) -> DropCurve:
     one_round[:size, size], one_round[:size, size + 1] = drops, leaking.spared
     matrix, at = _with_staying(one_round), np.append(start, [0, 0])
     by_round = at[None] @ matrix
-    while len(by_round) < MOST_LISTED and by_round[-1, :size].sum() >= LEFT_TO_COME / 2:
+    while (left := by_round[-1, :size].sum()) >= SETTLED and len(by_round) < MOST_LISTED:
         if len(by_round) > 1:
             matrix = _with_staying(matrix @ matrix)
         by_round = np.concatenate([by_round, by_round @ matrix])
     listed = np.maximum.accumulate(by_round[:, size])
-    return DropCurve(listed, lambda level: _search_by_squaring(leaking, one_round, at, level))
+    mean = 1 + float(by_round[:, :size].sum()) if left < SETTLED else None
+    return DropCurve(listed, lambda level: _search_by_squaring(leaking, one_round, at, level), mean)
 
 
 def _with_staying(matrix: Array) -> Array:

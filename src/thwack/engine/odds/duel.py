@@ -113,7 +113,8 @@ class SimilarDuels:
         self.counts_rounds = False
         """Whether the first of the round's own numbers says which round it is."""
         self.creatures = _placed(self.duel)
-        self._keep_books = keep_books
+        self.keep_books = keep_books
+        """Whether every field is followed. Otherwise bookkeeping is done only for the first attack's own odds."""
         self._layouts: dict[int, Layout] = {}
         self._needed = -1
 
@@ -137,7 +138,7 @@ class SimilarDuels:
             if part not in self._layouts:
                 creature = self.creatures[part]
                 self._layouts[part] = Layout(
-                    creature, self.rule_needs, self._unread(creature), follow_all=self._keep_books
+                    creature, self.rule_needs, self._unread(creature), follow_all=self.keep_books
                 )
         return self._layouts
 
@@ -191,7 +192,7 @@ class SimilarDuels:
         """Each row of these states as a rule should see it, and the fields that vary, by whose they are."""
         flags = [flag for layout in self.layouts.values() for flag in layout.flags]
         flags += [False] * (len(states) - len(flags))
-        lows, highs = states.min(axis=1).tolist(), states.max(axis=1).tolist()
+        lows, highs = np.minimum.reduce(states, axis=1).tolist(), np.maximum.reduce(states, axis=1).tolist()
         numbers = [
             table.column(row != 0 if flag and low < high else row, low, high, flag=flag)
             for flag, row, low, high in zip(flags, states, lows, highs, strict=True)

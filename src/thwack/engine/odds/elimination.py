@@ -43,8 +43,6 @@ class Ending(NamedTuple):
 
 def ending(leaking: Leaking, start: Array) -> Ending:
     """From the chance to `start` in each state. The order of the states decides the time taken, and not the answer."""
-    if len(start) <= BLOCK and (quick := _in_one_block(leaking, start)):
-        return quick
     # A second start, in every state at once, bounds the longest wait from any of them.
     starts = np.array([start, np.ones(len(start))])
     with np.errstate(all="ignore"):
@@ -53,18 +51,6 @@ def ending(leaking: Leaking, start: Array) -> Ending:
             return Ending(dropped, spared, mean)
         dropped, spared, mean = _Elimination(leaking, starts[:1], _LOGARITHMS).run()[0].tolist()
     return Ending(math.exp(dropped), math.exp(spared), from_log10(mean / math.log(10)))
-
-
-def _in_one_block(leaking: Leaking, start: Array) -> Ending | None:
-    """Most chains are small, and planning blocks for them would take longer than the work itself."""
-    chain, size = leaking.chain, len(start)
-    moves = _summed(chain.sources(), chain.ends, chain.chances, size, size)
-    with np.errstate(all="ignore"):
-        within = _visits_within(moves, chain.drops + leaking.spared)
-        if not within.sum() < LONGEST_IN_FLOATS:
-            return None
-    visits = start @ within
-    return Ending(float(visits @ chain.drops), float(visits @ leaking.spared), float(visits.sum()))
 
 
 def _visits_within(moves: Array, exits: Array) -> Array:

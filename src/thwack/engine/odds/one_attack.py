@@ -42,21 +42,20 @@ class OneAttack(NamedTuple):
 def weigh_attack(table: Exact, ends: list[tuple[AttackEvents, Path]]) -> OneAttack:
     names = list({name: None for report, _ in ends for name in report.events})
     numbering = Numbering([[report.damage] for report, _ in ends])
-    totals = np.empty((len(ends), table.rows))
-    sums = np.zeros((2, len(names), table.rows))
+    totals, sums = np.empty((len(ends), table.rows)), np.zeros((2, len(names), table.rows))
     blocks, plain = [], []
     for end, ((damage, events), path) in enumerate(ends):
         axes, code = numbering.code([damage], table.make_room)
-        weight = table.weigh(path, axes | ROWS)
-        blocks.append((weight, code))
-        totals[end] = _over_dice(weight)
+        by_axes = {axes | ROWS: table.weigh(path, axes | ROWS)}
+        blocks.append((by_axes[axes | ROWS], code))
+        totals[end] = _over_dice(by_axes[axes | ROWS])
         answers = [events.get(name) for name in names]
         plain.append([(answer is True, answer is False or answer is None, answer is not None) for answer in answers])
         for place, event in enumerate(answers):
             if type(event) is Column:
-                weight = table.weigh(path, event.axes | ROWS)
-                happening = weight * event.array()
-                sums[0, place] += _over_dice(happening)
+                if (weight := by_axes.get(event.axes | ROWS)) is None:
+                    weight = by_axes[event.axes | ROWS] = table.weigh(path, event.axes | ROWS)
+                sums[0, place] += _over_dice(happening := weight * event.array())
                 sums[1, place] += _over_dice(weight - happening)
     happens, fails, asked = np.array(plain, dtype=float).T @ totals
 

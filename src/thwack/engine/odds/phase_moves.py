@@ -24,7 +24,6 @@ from thwack.engine.turn.phases import recharge
 
 ROOM = 250_000
 """Worlds in a batch of several states. Much more falls out of the processor's cache."""
-FEWEST_TO_CONDENSE = 300
 
 
 class Moves(NamedTuple):
@@ -60,7 +59,7 @@ class Rounds:
 
     def __init__(self, similar: SimilarDuels, write: Callable[[SimilarDuels], Script], depth: Depth) -> None:
         self.similar, self._write, self._depth = similar, write, depth
-        self._remembered: Remembered = {}
+        self._remembered = Remembered()
         self._rolling: set[Any] = {recharge, suffer_effect, suffer_healing, help_target}
         self._known: tuple[int, ...] = ()
         self._runs: Counter[tuple[int, ...]] = Counter()
@@ -75,7 +74,7 @@ class Rounds:
         self._known = self._state_of_knowledge()
         self._left_out: dict[int, float] = {}
         """For each run, by its first line."""
-        self._remembered.clear()
+        self._remembered.stages.clear()
         self._after_first_attack: Callable[[], Array] | None = None
 
     def _state_of_knowledge(self) -> tuple[int, ...]:
@@ -164,6 +163,7 @@ class Rounds:
         similar, rows = self.similar, states.shape[1]
 
         def run(table: Any, columns: Any) -> End:
+            table.keep_books = keep_books
             play = PhasePlay(similar, table, columns, self._rolling, self.spare_pool)
             play.play(phase)
             return finish(play)
@@ -203,12 +203,7 @@ class Rounds:
                     axes |= value.axes
             weight = table.weigh(path, axes)
             alike[key] = values, weight + alike[key][1] if key in alike else weight
-        groups = [
-            condense(table, values, weight)
-            if weight.shape[-1] == 1 and weight.size > FEWEST_TO_CONDENSE and table.rows > 1
-            else (values, weight)
-            for values, weight in alike.values()
-        ]
+        groups = [condense(table, values, weight) for values, weight in alike.values()]
         if not groups:
             nothing = np.zeros(0, dtype=np.intp)
             return Moves(np.zeros(table.rows, dtype=np.intp), nothing, np.zeros(0), self.similar.starts[:, :0], drops)
@@ -218,7 +213,7 @@ class Rounds:
             (weight, numbering.code(values[:-1], table.make_room)[1], array_of(values[-1])) for values, weight in groups
         ]
         chances, codes, out = side_by_side(table, blocks, float, np.int64, bool)
-        drops += np.einsum("ij,ij->i", chances, out)
+        drops += np.vecdot(chances, out)
         going_on = (chances > 0) > out
         states, which = numbering.distinct(codes[going_on])
         return Moves(np.add.reduce(going_on, axis=1, dtype=np.intp), which, chances[going_on], states, drops)

@@ -113,6 +113,9 @@ def _likeness(line: Any) -> Hashable:
     return (line.place, *map(_likeness, line.lines)) if isinstance(line, WhileFlagged) else id(line)
 
 
+_THE_TWO = ("the attacker and the target",)
+
+
 class PhasePlay:
     """One run of a phase, on one path. Afterwards `numbers` gives the state that it leads to."""
 
@@ -126,7 +129,7 @@ class PhasePlay:
     ) -> None:
         self._similar, self._table, self._rolling, self._spare_pool = similar, table, rolling, spare_pool
         self._numbers, self._varied = columns
-        self._before = [similar.creature(table, part, self._numbers, self._varied.get(part, {})) for part in (0, 1)]
+        self._before = table.memo.get(_THE_TWO) or self._the_two()
         self._counts = self._numbers[similar.counts]
         self._encounter = DuelEncounter(self._before, similar.duel)
         self._encounter.round = self._counts[0] if similar.counts_rounds else 1
@@ -137,6 +140,13 @@ class PhasePlay:
         """Whether the target has dropped at any point."""
         self.struck: tuple[Outcome, Creature, Any] | None = None
         """The first attack's outcome, its target beforehand, and whether it put that out."""
+
+    def _the_two(self) -> list[Creature]:
+        table = self._table
+        two = [self._similar.creature(table, part, self._numbers, self._varied.get(part, {})) for part in (0, 1)]
+        if not table.has_asked:  # They are the same on every path.
+            table.memo[_THE_TWO] = two
+        return two
 
     @property
     def target(self) -> Creature:
@@ -191,6 +201,7 @@ class PhasePlay:
             self.out = out if self.out is False else self.out | out
         if step.kind == "strike" and self.struck is None:
             self.struck = outcome, before, self.out
+            table.keep_books = self._similar.keep_books
 
     def _play_rule(self, step: Step, creatures: tuple[Creature, ...]) -> Any:
         def needs_its_own_run() -> None:

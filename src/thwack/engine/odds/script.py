@@ -198,7 +198,10 @@ class _Notes:
 
     def __init__(self, similar: SimilarDuels, tactics: Tactics) -> None:
         self.similar, self.tactics, self.layouts = similar, tactics, similar.layouts
-        self.attackers = [similar.creatures[ATTACKER]]
+        attacker, target = similar.creatures
+        self.actors = attacker, target.but(attacks={}, roster_actions={})
+        """The target uses nothing, so it has nothing to get back."""
+        self.attackers = [attacker]
         if not similar.attacker_changes:
             others = {
                 id(duel.attacker): duel.attacker for duel in similar.duels if duel.attacker is not similar.duel.attacker
@@ -213,6 +216,9 @@ class _Notes:
         if part in self.layouts:
             return [slots.effect for slots in self.layouts[part].effects]
         return [active.effect for active in self.attackers[0].active_effects.values()]
+
+    def may_have_effects(self, part: int) -> bool:
+        return bool(self.layouts[part].effects if part in self.layouts else self.attackers[0].active_effects)
 
     def encounter(self, attacker: Creature, turn: int) -> Encounter:
         return DuelEncounter((attacker, self.similar.creatures[TARGET]), self.similar.duel, turn)
@@ -240,9 +246,7 @@ class _Writer(Scene):
 
     @property
     def actor(self) -> Creature:
-        creature = self._notes.similar.creatures[self._actor]
-        # The target uses nothing, so it has nothing to get back.
-        return creature if self._actor == ATTACKER else creature.but(attacks={}, roster_actions={})
+        return self._notes.actors[self._actor]
 
     @property
     def tactics(self) -> Tactics:
@@ -288,7 +292,7 @@ class _Writer(Scene):
             yield scene
 
     def bearers(self, which: WhichEffects, *, from_actor: bool) -> Iterator[Self]:
-        for who in (ATTACKER, TARGET):
+        for who in filter(self._notes.may_have_effects, (ATTACKER, TARGET)):
             if scene := self._if(who, _bears, (which, self._actor if from_actor else None), self._actor, who):
                 yield scene
 
@@ -309,9 +313,10 @@ class _Writer(Scene):
 
     def call(self, part: Callable[..., None], *args: Any) -> None:
         """A feature cannot start again while it is under way, so its part need not be written within itself."""
-        features = [id(arg) for arg in args if isinstance(arg, Effect)]
-        if not features or (key := (self._actor, *features)) not in self._notes.under_way:
-            self._notes.under_way.append(key if features else ())
+        if not (features := [id(arg) for arg in args if isinstance(arg, Effect)]):
+            part(self, *args)
+        elif (key := (self._actor, *features)) not in self._notes.under_way:
+            self._notes.under_way.append(key)
             part(self, *args)
             self._notes.under_way.pop()
 
@@ -343,14 +348,12 @@ class _Writer(Scene):
         self._write("play_on_both", rule, args)
 
     def strike(self, attack: Attack) -> None:
-        attack, defined = (
-            attack.for_target(self._notes.similar.duel.target),
-            self._notes.similar.duel.house.defined_effects,
-        )
-        for name in attack.effects_named():
-            if defined[name].minds_its_source:
+        target, defined = self._notes.similar.duel.target, self.house.defined_effects
+        attack = attack.for_target(target)
+        for effect in attack.effects_left(defined):
+            if effect.minds_its_source:
                 self._notes.similar.follow_attacker()
-            self._notes.layouts[TARGET].slots_for_effect(defined[name])
+            self._notes.layouts[TARGET].slots_for_effect(effect)
         self._write("strike", attack)
 
     def use_up(self, change: Callable[..., Mapping[str, Any]], *args: Any) -> None:
@@ -449,7 +452,7 @@ class _Possibly(Status):
         return self._notes.encounter(self._notes.attackers[0], self._turn).this_turn()
 
     def holds_up(self, which: WhichEffects) -> Any:
-        return any(which(effect) for who in (ATTACKER, TARGET) for effect in self._notes.effects(who)) and MAYBE
+        return any(map(which, self._notes.effects(ATTACKER) + self._notes.effects(TARGET))) and MAYBE
 
     def ask(self, question: Callable[..., Any], *args: Any) -> Any:
         return self.anything

@@ -42,10 +42,14 @@ class StateTable:
 
     def __init__(self, height: int) -> None:
         self._places: dict[bytes, int] = {}
-        self.states: Array = np.empty((height, 0), dtype=np.int64)
+        self._held: Array = np.empty((height, 0), dtype=np.int64)
 
     def __len__(self) -> int:
         return len(self._places)
+
+    @property
+    def states(self) -> Array:
+        return self._held[:, : len(self._places)]
 
     def place(self, states: Array) -> Array:
         """The number of each of these states, given afresh to any that are new."""
@@ -55,11 +59,11 @@ class StateTable:
         found = np.array([places.setdefault(key, len(places)) for key in keys], dtype=np.intp)
         if len(places) > MOST_STATES:
             raise TooLarge(f"{MOST_STATES:,} states")
+        if len(places) > self._held.shape[1]:
+            held, self._held = self._held, np.empty((height, len(places) + known), dtype=np.int64)
+            self._held[:, :known] = held[:, :known]
         if len(places) > known:
-            grown = np.empty((height, len(places)), dtype=np.int64)
-            grown[:, :known] = self.states
-            grown[:, found] = states
-            self.states = grown
+            self._held[:, found] = states
         return found
 
 
@@ -112,6 +116,7 @@ class StateSearch:
         most_batches: int = MOST_BATCHES,
     ) -> None:
         self._rounds, self._guesser, self._most_moves = rounds, guesser, most_moves
+        self._has_guessed = False
         self._batch_size, self._move_count, self._most_batches = MOST_STATES, 0, most_batches
         starts, rounds.spare_pool = rounds.similar.starts, None
         self._table = StateTable(len(starts))
@@ -157,7 +162,7 @@ class StateSearch:
             size = len(self._table)
             played, wanted = grown(played, size), grown(wanted, size) | ends
             played[batch] = True
-            if self._guesser and (wanted > played).any():  # What follows from a wrong guess need not be played.
+            if self._has_guessed and (wanted > played).any():  # What follows from a wrong guess need not be played.
                 reached = self._reached_from(waiting, grown(reached, size))
             else:
                 reached = wanted | played
@@ -231,9 +236,11 @@ class StateSearch:
 
     def _guesses(self, guesser: Guesser, before: Array, after: Array) -> Array:
         try:
-            return guesser.likely(before, after, min(MOST_STATES, 2 * self._most_moves // self._ends_of_each))
+            likely = guesser.likely(before, after, min(MOST_STATES, 2 * self._most_moves // self._ends_of_each))
         except TooManyStates:
             raise TooLarge(f"{MOST_STATES:,} states or {MOST_MOVES:,} moves between them") from None
+        self._has_guessed |= likely.shape[1] > 0
+        return likely
 
     def _play(self, phase: Phase, states: Array) -> None:
         known = self._known[id(phase)]
@@ -241,7 +248,7 @@ class StateSearch:
         while len(waiting):
             batch = waiting[: self._batch_size]
             try:
-                moves = self._rounds.play(phase, self._table.states.take(batch, axis=1))
+                moves = self._rounds.play(phase, self._table.states[:, batch])
             except TooManyWorlds as error:
                 if len(batch) == 1:
                     raise

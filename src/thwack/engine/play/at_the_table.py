@@ -86,13 +86,18 @@ def use_at_the_table(
 def results_by_target(
     playing: Playing, usable: Usable, targets: Sequence[Creature]
 ) -> list[AttackResult | ActionResult]:
-    """An attack that a target makes in answer is a note on the last of them."""
+    """An attack that a target makes in answer is a note on the last of them, and its dice count among the rolls."""
     user = playing.happenings[0].actor
     results = results_among([one for one in playing.happenings if one.actor == user], usable)
     results = results or [_stopped(playing, usable, target) for target in targets]
+    answered = [own for own in results[:1] if isinstance(own, AttackResult)]
     for one in playing.happenings:
-        if one.actor != user and isinstance(one.played, AttackResult):
+        if isinstance(one.played, AttackResult) and one.actor == user:
+            answered = [one.played]
+        elif isinstance(one.played, AttackResult):
             results[-1].notes.append(f"{one.actor} answers with {one.played.attack.name}. {one.headline}.")
+            for own in answered:
+                own.answers += (one.played,)
     return results
 
 
@@ -128,7 +133,7 @@ def check_can_act(creature: Creature, verb: str = "attack") -> None:
 
 
 def check_makes_attacks(house: House, user: Creature, usable: Usable) -> None:
-    if not use_of(user, usable, house.defined_effects).attacks():
+    if not isinstance(usable, Attack) and not use_of(user, usable, house.defined_effects).attacks():
         raise RosterError(f"{user.name}'s {usable.name} makes no attack. In a fight, `thwack fight do` uses it.")
 
 

@@ -223,7 +223,29 @@ class _Replay(Table[House]):
         return self._latest[name].faces or ()
 
 
-class Played(Generic[T]):
+class Rolls:
+    """The dice of a result, by the names that they are entered under."""
+
+    @property
+    def every_roll(self) -> Sequence[Rolled]:
+        raise NotImplementedError
+
+    @property
+    def rolls(self) -> dict[str, list[int]]:
+        """The faces of every roll made."""
+        return faces_by_name(self.every_roll)
+
+    @property
+    def totals(self) -> dict[str, Any]:
+        """The rolls that were entered as sums: a number for one that was made once, and otherwise a list."""
+        totals: dict[str, list[int]] = {}
+        for one in self.every_roll:
+            if one.faces is None:
+                totals.setdefault(one.name, []).append(one.value)
+        return {name: each if each[1:] else each[0] for name, each in totals.items()}
+
+
+class Played(Rolls, Generic[T]):
     """A rule that has been played: what it returned, the dice it used, and its reasons."""
 
     def __init__(
@@ -247,14 +269,8 @@ class Played(Generic[T]):
         self.house, self._rule, self._args, self.rolled = house, rule, args, table.rolled
 
     @property
-    def rolls(self) -> dict[str, list[int]]:
-        """The faces of every roll made."""
-        return faces_by_name(self.rolled)
-
-    @property
-    def totals(self) -> dict[str, Any]:
-        """The rolls that were entered as sums."""
-        return totals_by_name(self.rolled)
+    def every_roll(self) -> Sequence[Rolled]:
+        return self.rolled
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -355,12 +371,3 @@ def faces_by_name(rolled: Iterable[Rolled]) -> dict[str, list[int]]:
         if one.faces:
             faces.setdefault(one.name, []).extend(one.faces)
     return faces
-
-
-def totals_by_name(rolled: Iterable[Rolled]) -> dict[str, Any]:
-    """A number for a roll that was made once, and otherwise a list."""
-    totals: dict[str, list[int]] = {}
-    for one in rolled:
-        if one.faces is None:
-            totals.setdefault(one.name, []).append(one.value)
-    return {name: each if each[1:] else each[0] for name, each in totals.items()}

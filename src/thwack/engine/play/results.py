@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from thwack.engine.play.played import Played, Step, faces_by_name, totals_by_name
+from thwack.engine.play.played import Played, Rolls, Step, faces_by_name
+from thwack.engine.play.roller import Rolled
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.outcome import Outcome
@@ -59,6 +60,13 @@ class _Told:
 class AttackResult(Played[Outcome], _Told):
     """One attack on one target: the rule `strike`, played. The keys that its system adds are attributes too."""
 
+    answers: tuple["AttackResult", ...] = ()
+    """The attacks that were made in answer to it."""
+
+    @property
+    def every_roll(self) -> list[Rolled]:
+        return [roll for one in (self, *self.answers) for roll in one.rolled]
+
     @property
     def attacker(self) -> Creature:
         """As it was before the attack."""
@@ -100,7 +108,9 @@ class AttackResult(Played[Outcome], _Told):
     def _keys(self) -> dict[str, Any]:
         outcome = self.value
         own = {name: outcome.dump(name) for name in outcome.fields}
-        return {"hit": self.hit, "critical": self.critical} | own | outcome.remarks(self.house, self.rolls)
+        return (
+            {"hit": self.hit, "critical": self.critical} | own | outcome.remarks(self.house, faces_by_name(self.rolled))
+        )
 
     @property
     def verdict(self) -> str:
@@ -122,7 +132,7 @@ class AttackResult(Played[Outcome], _Told):
         return _as_json(self, self._keys()) | ({} if changed is None else {"attacker_state": changed.state()})
 
 
-class ActionResult(_Told):
+class ActionResult(Rolls, _Told):
     """What the attacks of one action did to one target. It reads like one attack, and `attacks` has each."""
 
     def __init__(self, action: Usable, attacks: Sequence[AttackResult], target: Creature) -> None:
@@ -131,12 +141,14 @@ class ActionResult(_Told):
         self.hit = any(one.hit for one in attacks)
         self.critical = any(one.critical for one in attacks)
         self.damage = sum(one.damage for one in attacks)
-        rolled = [roll for one in attacks for roll in one.rolled]
-        self.rolls, self.totals = faces_by_name(rolled), totals_by_name(rolled)
         self.notes = [note for one in attacks for note in one.notes]
         self.remarks = list(dict.fromkeys(remark for one in attacks for remark in one.remarks))
         hits = f"{sum(one.hit for one in attacks)} of {len(attacks)} attacks hit: {self.damage or 'no'} damage"
         self.verdict = hits if len(attacks) > 1 else attacks[0].verdict
+
+    @property
+    def every_roll(self) -> list[Rolled]:
+        return [roll for one in self.attacks for roll in one.every_roll]
 
     @property
     def headline(self) -> str:

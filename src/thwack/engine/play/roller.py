@@ -1,6 +1,6 @@
 """Where faces come from in play: what the table typed in, and chance for the rest."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
@@ -66,13 +66,13 @@ class Roller:
     def begin(self, target: str, step: str = "") -> None:
         """Start on a rule. Within one `step`, the attacker's rolls are made once for all targets."""
         self._target, self._step = target, step
-        self._times: Counter[str] = Counter()
+        self._times: dict[str, int] = defaultdict(int)
         self._notes: list[str] = []
 
     def roll(self, name: str, roll: RollRequest[Any]) -> Rolled:
         declared = declared_roll(self.system, name)
         self._times[name] += 1
-        key = self._entered.find(self._about(name), name) if roll.has_dice else None
+        key = self._entered.find(self._about(name), name) if self._left and roll.has_dice else None
         if key and self.has_unforeseen_rolls and not self._left[key] and not self._stands_for_all(key, declared):
             key = None
         if not declared.is_shared or (key and key[0]):
@@ -81,12 +81,12 @@ class Roller:
                 self._left[key] = deque(self._latest[key].from_here)
             return self._make(name, roll, key)
         shared = (self._step, name, self._times[name], roll)
-        if shared not in self._shared:
+        if (rolled := self._shared.get(shared)) is None:
             if key and self._is_spent_on_another_target(key):
                 self._notes.append(f"The {name} dice differ here, so they were rolled afresh. {self._own(name)}")
                 key = None
-            self._shared[shared] = self._make(name, roll, key)
-        return self._shared[shared]
+            rolled = self._shared[shared] = self._make(name, roll, key)
+        return rolled
 
     def is_entered(self, name: str) -> bool:
         key = self._entered.find(self._target, name)
@@ -148,10 +148,11 @@ class Roller:
         faces: list[int] = []
 
         def draw(sides: int) -> int:
-            possible = faces_of(sides)
             if key is None or (self._tops_up and not typed):
-                face = self._chance(sides)
-            elif typed:
+                faces.append(self._chance(sides))
+                return faces[-1]
+            possible = faces_of(sides)
+            if typed:
                 face = typed.popleft()
             elif self._ask:
                 face = self._ask(f"{name} roll, {roll}: die {len(faces) + 1}", possible)

@@ -1,7 +1,7 @@
 """The turn in one world, with real dice and a record of all that happens."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from thwack.engine.play.played import Played
@@ -102,8 +102,11 @@ class PlayScene(Scene):
     def legendary(self) -> Sequence[Creature]:
         return self.playing.encounter.legendary()
 
+    def _but(self, **changes: Any) -> Self:
+        return type(self)(**vars(self) | changes)
+
     def at(self, target: Identity) -> Self:
-        return replace(self, _target=target)
+        return self._but(_target=target)
 
     def where(self, test: Test, *args: Any) -> Self | None:
         return self if test(self.playing.encounter.status(self.actor), *args) and not self._is_over() else None
@@ -113,7 +116,7 @@ class PlayScene(Scene):
         return encounter.before_the_use is None and encounter.is_over()
 
     def part(self, label: object) -> Self:
-        return replace(self, step=f"{self.step}/{label}")
+        return self._but(step=f"{self.step}/{label}")
 
     def choose(self, pick: Pick) -> list[Self]:
         encounter, actor = self.playing.encounter, self.actor
@@ -143,7 +146,7 @@ class PlayScene(Scene):
         return [self.at(one.identity) for one in encounter.with_effects() if encounter.status(one).bears(which, source)]
 
     def target_as_actor(self, test: Test) -> Iterator[Self]:
-        if scene := replace(self, _actor=self._target, _target=self._actor, _using=None).where(test):
+        if scene := self._but(_actor=self._target, _target=self._actor, _using=None).where(test):
             yield scene
 
     def effects(self) -> Iterable[Effect]:
@@ -153,7 +156,7 @@ class PlayScene(Scene):
         return self.playing.encounter.has_auras or super().has_conditional_features()
 
     def foe_has(self, *moments: str) -> bool:
-        return any(map(self.foes_with, moments))
+        return bool(self.playing.encounter.with_features_for_others()) and any(map(self.foes_with, moments))
 
     def foes_with(self, moment: str) -> list[Self]:
         encounter = self.playing.encounter

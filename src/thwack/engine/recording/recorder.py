@@ -140,7 +140,7 @@ class Recorder(PathFinder, Table[House]):
 
     def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if rule.__qualname__ not in self.rule_needs.needed:
-            return SkippedBookkeeping(rule.__qualname__, self.rule_needs)
+            return SkippedBookkeeping(rule.__qualname__, self.rule_needs.need)
         outer, self.within = self.within, rule.__qualname__
         try:
             return self._step(rule, args, kwargs)

@@ -317,7 +317,7 @@ class Creature(Record):
     def bears(self, which: WhichEffects, source: Identity | None = None) -> bool:
         """Whether it has such an effect, from anyone or from that source."""
         borne: Any = False
-        for effect, its_source, is_there in self._each_borne():
+        for effect, its_source, is_there in self._each_borne() if self.has_features else ():
             if effect.name == which if isinstance(which, str) else which(effect):
                 borne = borne | (is_there if source is None else is_there & (its_source == source))
         flag: bool = borne

@@ -5,11 +5,13 @@ type that the target treats differently from the attack's own.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, cast
 
 from thwack.dice.formula import Formula
 from thwack.engine.fields.containers import SetOf, TableOf
 from thwack.engine.fields.damage import TYPE_FIELDS, USUAL_TYPES
-from thwack.engine.fields.kinds import Choice, Kind, Word
+from thwack.engine.fields.kinds import Choice, DiceFormula, Kind, Word
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.creature import Creature
@@ -17,15 +19,20 @@ from thwack.errors import RuleError
 
 
 def check_labels(attack: Attack, target: Creature) -> None:
-    for name, formula in vars(attack).items():
-        if isinstance(formula, Formula):
-            for label in formula.labels:
-                if cause := _why_it_matters(fold(label), attack, target):
-                    raise RuleError(
-                        f"The {name} of {attack.name} is {formula}, and {cause}. This system gives a whole attack the"
-                        f" same type, so [{label}] would be ignored. Remove the label, or give each type an attack of"
-                        " its own and join them with `does`."
-                    )
+    for name in _formula_fields(cast(Any, type(attack))):
+        formula = vars(attack).get(name)
+        for label in formula.labels if isinstance(formula, Formula) else ():
+            if cause := _why_it_matters(fold(label), attack, target):
+                raise RuleError(
+                    f"The {name} of {attack.name} is {formula}, and {cause}. This system gives a whole attack the same"
+                    f" type, so [{label}] would be ignored. Remove the label, or give each type an attack of its own"
+                    " and join them with `does`."
+                )
+
+
+@lru_cache(maxsize=64)
+def _formula_fields(attack: Any) -> list[str]:
+    return [name for name, field in attack.stored.items() if isinstance(field.kind, DiceFormula)]
 
 
 def _why_it_matters(label: str, attack: Attack, target: Creature) -> str:

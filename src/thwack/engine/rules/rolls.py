@@ -103,10 +103,11 @@ class Pool(RollRequest[int]):
         object.__setattr__(self, "groups", tuple(kept))
 
     def play(self, draw: Draw) -> int:
-        due = deque((die, True) for count, die in self.groups for _ in range(count))
+        due = []
+        for count, die in self.groups:
+            due += [(die, True)] * count
         total = 0
-        while due:
-            die, may_reroll = due.popleft()
+        for die, may_reroll in due:  # It grows as dice fall due.
             face = draw(die.sides)
             if face == die.rerolls and may_reroll:
                 due.append((die, die.until_clear))
@@ -167,8 +168,8 @@ class Tally(RollRequest[T]):
         return self.count, self.scores, read
 
     def play(self, draw: Draw) -> T:
-        faces = [draw(len(self.scores[0])) for _ in range(self.count)]
-        return self.read(*(sum(score[face - 1] for face in faces) for score in self.scores))
+        places = [draw(len(self.scores[0])) - 1 for _ in range(self.count)]
+        return self.read(*[sum(map(score.__getitem__, places)) for score in self.scores])
 
     @property
     def is_sum(self) -> bool:

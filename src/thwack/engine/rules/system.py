@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -51,7 +51,7 @@ class RollName(NamedTuple):
 
     @property
     def is_shared(self) -> bool:
-        return self.by == "attacker" if self.by else bool(_ATTACKERS_ROLL.search(self.name))
+        return self.by == "attacker" if self.by else _sounds_like_the_attackers(self.name)
 
     @property
     def is_attackers(self) -> bool:
@@ -59,7 +59,10 @@ class RollName(NamedTuple):
         return self.is_shared or self.name.partition("_")[0] == "attack"
 
 
-_ATTACKERS_ROLL = re.compile(r"attack|(?<![a-z])hit(?!_points)|damage|dmg|crit|offen[cs]e|strike|weapon|heal")
+@lru_cache(maxsize=256)
+def _sounds_like_the_attackers(name: str) -> bool:
+    return bool(re.search(r"attack|(?<![a-z])hit(?!_points)|damage|dmg|crit|offen[cs]e|strike|weapon|heal", name))
+
 
 TURN_ROLLS = (
     RollName("initiative", "For turn order.", "target"),

@@ -142,6 +142,11 @@ class Table(Generic[H]):
     def has_field(self) -> bool:
         return self.around.has_field
 
+    @property
+    def has_auras(self) -> bool:
+        """Whether a creature with no features of its own may still be reached by another's."""
+        return self.around.has_auras
+
     def has_foe_within(self, creature: Any, distance: int) -> bool:
         """Whether a foe that can act is so near, in the game's unit. With no field, any is."""
         return self.around.has_foe_within(creature, distance)
@@ -260,6 +265,7 @@ def bookkeeping(rule: Callable[Concatenate[Table[H], P], T]) -> Callable[Concate
     """Mark a part of a rule whose result is reported but seldom decides a fight.
 
     It changes no answer. Rounds to drop and simulation skip it, unless a rule turns out to depend on its result.
+    One that is named after a `bookkeeping` field is skipped for just as long as that field is.
     """
 
     @wraps(rule)
@@ -285,25 +291,25 @@ class ManyValued:
         """A formula that counts where this flag holds, or None if that is nowhere."""
         return formula if self else None
 
-    def higher(self, other: Any) -> Any:
+    def higher(self, other: Any) -> int:
         raise NotImplementedError
 
-    def lower(self, other: Any) -> Any:
+    def lower(self, other: Any) -> int:
         raise NotImplementedError
 
 
 def higher(a: int, b: int) -> int:
     """`max`, in one step for all worlds. The builtin gives the same answers, more slowly."""
-    many: Any = a if isinstance(a, ManyValued) else b
-    result: int = many.higher(b if many is a else a) if isinstance(many, ManyValued) else max(a, b)
-    return result
+    if isinstance(a, ManyValued):
+        return a.higher(b)
+    return b.higher(a) if isinstance(b, ManyValued) else b if b > a else a
 
 
 def lower(a: int, b: int) -> int:
     """`min`, in one step for all worlds. The builtin gives the same answers, more slowly."""
-    many: Any = a if isinstance(a, ManyValued) else b
-    result: int = many.lower(b if many is a else a) if isinstance(many, ManyValued) else min(a, b)
-    return result
+    if isinstance(a, ManyValued):
+        return a.lower(b)
+    return b.lower(a) if isinstance(b, ManyValued) else b if b < a else a
 
 
 def either(flag: object, yes: T, no: T) -> T:

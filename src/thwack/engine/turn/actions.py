@@ -18,10 +18,11 @@ from thwack.engine.turn.features import UNDER_WAY, WAITING, attack_of, waiting_k
 from thwack.engine.turn.harm import help_target
 from thwack.engine.turn.lending import IN_DEBT, pay_debts
 from thwack.engine.turn.limits import Use, cleared, has_not_paid, is_available, marked, use_of
-from thwack.engine.turn.moments import Moment, in_force_alone, offer
+from thwack.engine.turn.moments import in_force_alone, offer
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import AT_THE_OTHER, BY_TACTICS, EVERYONE, Aim, ByTactics, is_able
+from thwack.engine.turn.using_features import Moment
 
 
 def follow_tactics(scene: Scene, costs: tuple[str, ...]) -> None:

@@ -48,6 +48,8 @@ def check_sustained(scene: Scene) -> None:
 
 
 def needs_checking(one: Status) -> Any:
+    if one.holds_up(_depends_on_source) is False:
+        return _is_dead_with_effects(one)
     return _stops_sustaining(one) | _lets_go(one) | _is_dead_with_effects(one)
 
 
@@ -85,6 +87,10 @@ def bears(one: Status, name: str) -> Any:
 
 def ends_with_source(effect: Effect) -> bool:
     return effect.common.ends_with_source
+
+
+def _depends_on_source(effect: Effect) -> bool:
+    return is_sustained(effect) or ends_with_source(effect)
 
 
 def _is_any(effect: Effect) -> bool:

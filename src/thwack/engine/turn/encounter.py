@@ -2,9 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import reduce
-from operator import or_
-from typing import Any
 
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import Creature
@@ -91,7 +88,10 @@ class Encounter(Surroundings):
                 yield creature.but(name=f"{creature.name} onlooker {copy}")
 
     def holds_up(self, creature: Creature, which: WhichEffects) -> bool:
-        return _any(one.bears(which, creature.identity) for one in self.with_effects())
+        held = False
+        for one in self.with_effects():
+            held = held | one.bears(which, creature.identity)
+        return held
 
     def with_features_for_others(self) -> Iterable[Creature]:
         """Those that may have an aura, or a feature that answers what a foe does."""
@@ -99,7 +99,8 @@ class Encounter(Surroundings):
 
     @property
     def has_auras(self) -> bool:  # type: ignore[override]
-        return any(any(features_of(one, is_an_aura)) for one in self.with_features_for_others())
+        bearers = self.with_features_for_others()
+        return bool(bearers) and any(features_of(one, is_an_aura) for one in bearers)
 
     def auras_on(self, creature: Creature) -> list[tuple[Effect, bool]]:
         return without_overlaps(
@@ -129,7 +130,3 @@ class Encounter(Surroundings):
 def side_of(creature: Creature) -> object:
     """A creature with no side fights alone."""
     return fold(creature.side) if creature.side else (creature.identity,)
-
-
-def _any(flags: Iterable[Any]) -> bool:
-    return reduce(or_, flags, False)

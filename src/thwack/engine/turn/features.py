@@ -1,6 +1,6 @@
 """Which features a creature has, whether it can use one, and what that takes. An effect that it bears counts as one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from json import dumps, loads
 from typing import Any, TypeVar
@@ -23,13 +23,15 @@ WAITING, UNDER_WAY = 1, 2
 """How far a feature has got with what it leaves for the turn to do."""
 
 
-def features_of(creature: Creature, which: Callable[[Effect], object]) -> Iterator[tuple[Effect, Any]]:
+def features_of(creature: Creature, which: Callable[[Effect], object]) -> list[tuple[Effect, Any]]:
     """Each feature and effect that passes a test, and whether it counts now."""
     held = [(feature, True) for feature in creature.held_features.values() if which(feature)]
-    for feature, borne in (*held, *creature.effects_where(which)):
-        is_barred = creature.can_be_barred(feature.name) and creature.is_barred(feature.name)
-        counts = borne & is_false(is_barred)
-        yield feature, counts & can_afford(creature, feature) if feature.serves_allies else counts
+    return [(feature, borne & _works(creature, feature)) for feature, borne in held + creature.effects_where(which)]
+
+
+def _works(owner: Creature, feature: Effect) -> Any:
+    works = is_false(owner.can_be_barred(feature.name) and owner.is_barred(feature.name))
+    return works & can_afford(owner, feature) if feature.serves_allies else works
 
 
 def can_afford(owner: Creature, feature: Effect) -> Any:
@@ -42,9 +44,7 @@ def can_afford(owner: Creature, feature: Effect) -> Any:
 
 def with_features_named_for_it(table: Table[Any], creature: C) -> C:
     """For one attack, it has those of its game's `features_for_anyone` that someone has named."""
-    if not (named := table.around.named_features):
-        return creature
-    wanted = (name for name in table.system.features_for_anyone if (creature.name, name) in named)
+    wanted = (name for name in table.system.features_for_anyone if (creature.name, name) in table.around.named_features)
     lent = {name: table.house.defined_features.get(name) or table.system.feature_named(name) for name in wanted}
     return creature.but(held_features=lent | {**creature.held_features}) if lent else creature
 
@@ -78,7 +78,7 @@ def is_for_others(feature: Effect) -> bool:
 def features_at(creature: Creature, moment: str) -> list[tuple[Effect, Any]]:
     """Free ones first, and then as listed."""
     found = features_of(creature, lambda feature: moment in feature.common.moments)
-    return sorted(found, key=lambda each: each[0].common.cost != "free")
+    return found and sorted(found, key=lambda each: each[0].common.cost != "free")
 
 
 def can_pay(table: Table[Any], owner: Creature, feature: Effect, *, is_attacking: bool) -> Any:

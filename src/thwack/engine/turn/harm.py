@@ -24,7 +24,7 @@ _NOT_CALLED = Called()
 def resolve(table: Table[Any], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     """The game's own rule for an attack."""
     system: System = table.system
-    if attack.common.called == _NOT_CALLED or system.takes_called_totals:
+    if system.takes_called_totals or attack.common.called == _NOT_CALLED:
         return system.resolve(table, attacker, attack, target)
     return called_totals.resolve_as_called(table, system, attacker, attack, target)
 

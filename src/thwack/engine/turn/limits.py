@@ -61,7 +61,7 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
     """`effects` has the roster's, by name."""
     common = usable.common
     sustained = any(effects[name].sustained for name in usable.effects_named())
-    own_turn = [f"{MARK}turn_{usable.uses_key}"] * (common.once == "turn")
+    own_turn = [f"{MARK}turn_{usable.uses_key}"] if common.once == "turn" else []
     shared = [f"{MARK}turn_{group}" for counter in common.spends if (group := user.one_in_a_turn(counter))]
     use = Use(
         usable,
@@ -69,7 +69,7 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
         tuple(limits_of(user, usable, with_cost=not is_entry)),
         sustained and not isinstance(usable, Effect),
         once_a_turn=(*own_turn, *shared),
-        once_a_round=(f"{MARK}round_{usable.uses_key}",) * (common.once == "round"),
+        once_a_round=(f"{MARK}round_{usable.uses_key}",) if common.once == "round" else (),
         can_be_barred=user.can_be_barred(usable.name),
     )
     if isinstance(usable, Attack) or not (does := common.does):  # type: ignore[attr-defined]
@@ -128,7 +128,8 @@ def has_not_paid(one: Status, cost: str) -> Any:
 
 def after_use(one: Status, use: Use) -> dict[str, Any]:
     used = {key: one.used(key) + amount for key, amount, _, _ in use.limits}
-    used |= dict.fromkeys(use.once_a_turn, one.this_turn) | dict.fromkeys(use.once_a_round, 1)
+    if use.once_a_turn or use.once_a_round:
+        used |= dict.fromkeys(use.once_a_turn, one.this_turn) | dict.fromkeys(use.once_a_round, 1)
     if use.cost == "reaction":
         used[REACTION] = 1
     elif use.cost == "legendary":

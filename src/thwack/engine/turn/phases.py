@@ -10,11 +10,12 @@ from thwack.engine.turn import clocks, moving
 from thwack.engine.turn.actions import follow_tactics, play
 from thwack.engine.turn.harm import suffer_effect, suffer_healing
 from thwack.engine.turn.limits import Use, cleared, use_of
-from thwack.engine.turn.moments import Moment, offer
+from thwack.engine.turn.moments import offer
 from thwack.engine.turn.multiattacks import finish_multiattack
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import EVERYONE, is_able, is_alive, is_standing
+from thwack.engine.turn.using_features import Moment
 
 D6 = Pool((1, Die(6)))
 ON_ITS_TURN = ("action", "extra", "free")

@@ -101,7 +101,7 @@ class Layout:
         recorder, sample = self.recorder, self.kind.sample
         values = vars(self.with_data(sample, None, role)).copy()
         values["attacks"] = {name: self.with_data(attack, name, role) for name, attack in sample.attacks.items()}
-        values |= {name: SkippedBookkeeping(name, recorder.rule_needs) for name in self.left_out}
+        values |= {name: SkippedBookkeeping(name, recorder.rule_needs.need) for name in self.left_out}
         later: dict[str, Callable[[Any], Any]] = {}
         labels = {}
         for name in self.kept:

@@ -1,6 +1,6 @@
 """Whether a Star Wars D6 attack hits: its skill against a difficulty, a dodge or a parry."""
 
-from thwack.engine import Judging, Table, higher, judge_attack, rule, stage
+from thwack.engine import Judging, Table, bookkeeping, higher, judge_attack, rule, stage
 from thwack.systems.d6.codes import PIPS_PER_DIE, average, code
 from thwack.systems.d6.fields import RANGES, WOUNDED, WOUNDED_TWICE, Attack, Creature, House
 from thwack.systems.d6.rolling import roll_code, shown
@@ -32,10 +32,20 @@ def try_to_hit(
     skill = "parry" if attack.is_melee and target.parry is not None else "dodge"
     harder = 0 if is_called_a_hit(attack) else higher(-larger, 0) + cover_of(table, target)
     attacker, attack, target, hit, reacts, total = roll_to_hit(table, attacker, attack, target, skill, harder)
-    if reacts:
-        table.explain("d6.reaction", lambda: f"The {skill} stands until {target.name}'s next turn, and costs 1D in it.")
-        target = target.but(**{HAS_USED[skill]: True, f"{skill}_total": total - average(harder)})
-    return attacker, attack, target, hit
+    if getattr(target, skill) is None:
+        return attacker, attack, target, hit
+    table.explain(
+        "d6.reaction", lambda: f"The {skill} stands until {target.name}'s next turn, and costs 1D in it.", when=reacts
+    )
+    stands = getattr(target, HAS_USED[skill]) | (reacts > 0)
+    total += getattr(target, f"{skill}_total")  # It is 0 until one stands.
+    return attacker, attack, target.but(**{HAS_USED[skill]: stands, f"{skill}_total": total}), hit
+
+
+@bookkeeping
+def dodge_total(table: Table[House], rolled: int, harder: int) -> int:
+    """Or a parry's. Only a later attack in the same round reads it."""
+    return rolled - average(harder)
 
 
 def is_called_a_hit(attack: Attack) -> bool:
@@ -46,17 +56,17 @@ def is_called_a_hit(attack: Attack) -> bool:
 @stage
 def roll_to_hit(
     table: Table[House], attacker: Creature, attack: Attack, target: Creature, skill: str, harder: int
-) -> tuple[Creature, Attack, Creature, bool, bool, int]:
+) -> tuple[Creature, Attack, Creature, bool, int, int]:
     """An attack hits if its `skill` roll is at least the `difficulty`, or the target's `dodge` roll if it dodges. It
     dodges when that would help: when its `dodge`, after penalties and at 3.5 a die, reaches the difficulty. To dodge
     anyway, enter the roll.
 
-    Returns the three, whether it hit, whether the target rolled its dodge or parry, and that total if it did.
+    Returns the three, whether it hit, 1 if the target rolled its dodge or parry, and then the total that stands.
     """
     if is_called_a_hit(attack):
         table.explain("turn.called", lambda: "The attack is called as a hit.")
         attacker, attack, target, _, hit = judge_attack(table, attacker, attack, target, TO_HIT, SURE_TO_HIT)
-        return attacker, attack, target, hit, False, 0
+        return attacker, attack, target, hit, 0, 0
     if (total := attack.called.to_hit) is None:
         pips = skill_pips(table, attacker, attack, target)
         total = roll_code(table, "attack", pips, "Attack roll")
@@ -84,13 +94,16 @@ def roll_to_hit(
         return f"Attack {rolled} {total} against {against()}: {verdict(total, needed)}."
 
     table.explain("d6.attack", explanation)
-    return *judge(table, attacker, attack, target, total, needed), reacts, needed if reacts else 0
+    standing = dodge_total(table, needed, harder) if reacts else dodge_total(table, 0, 0)
+    return *judge(table, attacker, attack, target, total, needed), int(reacts), standing
 
 
 def judge(
     table: Table[House], attacker: Creature, attack: Attack, target: Creature, total: int, needed: int
 ) -> tuple[Creature, Attack, Creature, bool]:
     """Features meet what the roll must reach as the attack's `difficulty`."""
+    if not (attacker.has_features or target.has_features or table.has_auras):
+        return attacker, attack, target, total >= needed
     facing = attack.but(difficulty=needed)
     attacker, changed, target, final, hit = judge_attack(table, attacker, facing, target, TO_HIT, total)
     table.explain(

@@ -65,14 +65,10 @@ def wound(table: Table[House], target: Creature, margin: int) -> Creature:
     """
     result, old = by_margin(margin, WOUNDED, INCAPACITATED, MORTALLY_WOUNDED, DEAD), target.harm
     table.explain("d6.wound", lambda: f"The result is {spoken(target.statuses[result])}.")
-    if result == WOUNDED:
-        harm = higher(old, lower(old + 1, MORTALLY_WOUNDED))
-    elif old >= result:
-        harm = lower(old + 1, DEAD)
-    else:
-        harm = result
-    after = accumulate(table, "d6.accumulate", target, result, harm)
-    return knock_down(table, after) if result == WOUNDED else after
+    if result > WOUNDED:
+        return accumulate(table, "d6.accumulate", target, result, higher(result, lower(old + 1, DEAD)))
+    harm = higher(old, lower(old + 1, MORTALLY_WOUNDED))
+    return knock_down(table, accumulate(table, "d6.accumulate", target, result, harm))
 
 
 @rule("d6.knocked_down", "game")
@@ -104,13 +100,7 @@ def damage_vehicle(table: Table[House], target: Creature, margin: int) -> Creatu
     """
     result, old = by_margin(margin, LIGHT, HEAVY, SEVERE, DESTROYED), target.harm
     table.explain("d6.vehicle", lambda: f"The result is {target.statuses[result]}.")
-    if old >= SEVERE:
-        harm = DESTROYED
-    elif old == HEAVY:
-        harm = higher(result, SEVERE)
-    else:
-        harm = higher(result, old)
-    return accumulate(table, "d6.vehicle", target, result, harm)
+    return accumulate(table, "d6.vehicle", target, result, higher(result, lower(old + (old >= HEAVY), DESTROYED)))
 
 
 def accumulate(table: Table[House], cited: str, target: Creature, result: int, harm: int) -> Creature:

@@ -7,6 +7,7 @@ from thwack.engine import (
     Hazard,
     Pool,
     Table,
+    bookkeeping,
     count,
     dropping,
     either,
@@ -84,13 +85,18 @@ def start_countdown(table: Table[House], creature: Creature) -> Creature:
     master rolls 2d6 in secret for `segments_left`. A dying creature is awake and can say a little, and can be hurt,
     but cannot act or react. So it rolls no defense and every attack hits it, as on the unconscious.
     """
+    return creature.but(dying=True, segments_left=segments_left(table))
+
+
+@bookkeeping
+def segments_left(table: Table[House]) -> int:
     segments = table.roll("segments", Pool((2, D6)))
     table.explain(
         "elemental.dying",
         lambda: f"In secret, {table.shown('segments')} gives it {count(segments, 'segment')} to live.",
         secret=True,
     )
-    return creature.but(dying=True, segments_left=segments)
+    return segments
 
 
 @rule(

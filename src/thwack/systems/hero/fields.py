@@ -62,9 +62,6 @@ class Creature(engine.Creature):
     bracing: bool = state(Flag(), "Whether it has braced on a field.", default=False, internal=True, bookkeeping=True)
     has_moved: bool = state(Flag(), "From where it was `braced`.", default=False, internal=True, bookkeeping=True)
 
-    def effects_of_rules(self) -> list[str]:
-        return ["prone"]
-
     @property
     def out(self) -> bool:
         return (self.has("stun") and self.stun <= 0) | (self.has("body") and self.body <= 0) | self.dead
@@ -164,8 +161,9 @@ class Attack(engine.Attack):
         return self.kind == "mental" and not self.inflicts
 
     def effects_left(self, defined: Mapping[str, Any]) -> list[Any]:
-        by_degree = self.kind == "presence" and not self.inflicts
-        return [defined[name] for name in DEGREES] if by_degree else super().effects_left(defined)
+        if self.kind == "presence" and not self.inflicts:
+            return [defined[name] for name in DEGREES]
+        return super().effects_left(defined) + [defined["prone"]] * (self.does_harm() and self.knockback)
 
     def as_inflicted(self, effect: Effect) -> Effect:
         if self.does_harm() or effect.until_breakout:
