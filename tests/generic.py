@@ -56,17 +56,11 @@ def check_attack(roster, attacker, target, using):
     declared = {rule.id for rule in (*roster.system.rules, *TURN_RULES)}
     for result in results[:40]:
         again = roster.attack(attacker, target, using=using, dice=result.rolls)
-        assert without_answers(again) == without_answers(result)
+        assert again.to_dict() == result.to_dict()
         assert {step.rule for step in result.steps} <= declared
 
     dropped = sum(drops_within(odds.duel, chance) for _ in range(FIGHTS))
     assert_likely(dropped, FIGHTS, odds.rounds_to_drop.cdf[:ROUNDS][-1], f"{attacker}'s {using}: rounds")
-
-
-def without_answers(result):
-    """An attack that the target makes in answer has dice of its own, which are not among the result's."""
-    table = result.to_dict()
-    return table | {"notes": [note for note in table["notes"] if " answers with " not in note]}
 
 
 def drops_within(duel, chance):

@@ -134,3 +134,13 @@ def test_a_lone_attack_that_is_cancelled_is_a_miss_and_an_answer_is_a_note():
     stopped, answered = attacked({"when": "foe_uses", "cancels": True}), attacked({"when": "damaged", "does": ["jab"]})
     assert (stopped.hit, "a's jab is stopped" in str(stopped)) == (False, True)
     assert answered.notes[0].startswith("b answers with jab.")
+
+
+def test_the_dice_of_an_answer_are_among_the_rolls_under_the_attackers_name():
+    result = ELEMENTAL.attack("chief", "monk", set={"offense": "1d6", "target.features": "counterattack"}, seed=1)
+    assert (len(result.rolls["attack"]), "chief.attack" in result.rolls) == (1, True)
+
+
+def test_an_effect_of_a_stat_block_is_explained_by_its_condition():
+    told = str(thwack.load("5e").attack("ghoul", "ogre", using="claw", hit=True, set={"target.saves": {"con": -20}}))
+    assert "Paralyzed is put on ogre until the end of ogre's next turn." in told

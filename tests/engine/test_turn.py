@@ -1,5 +1,8 @@
 """The turn in play, mostly with the tutorial's system as the first release printed it."""
 
+from contextlib import redirect_stdout
+from io import StringIO
+
 import pytest
 
 import thwack
@@ -404,3 +407,26 @@ def test_a_system_with_other_names_takes_no_called_totals_and_its_hazards_are_di
     assert battle.rule("f", hazard, TypedDamage().parse("9 cold")).hp == 11
     with pytest.raises(thwack.RuleError, match=r"f's resists has fire.*`hazard` rule"):
         battle.rule("f", hazard, TypedDamage().parse("9 fire"))
+
+
+def test_a_called_total_plays_the_rule_once_whichever_it_reads_first(d20):
+    roll = '    face = table.roll("attack", D20)'
+    d20(roll, f"    print('bonus', attack.bonus)\n{roll}")
+    roster, printed = Battle(a=fighter([]), f={"ac": 15}).roster, StringIO()
+    with redirect_stdout(printed):
+        assert [roster.attack("a", "f", to_hit=total).hit for total in (14, 15)] == [False, True]
+    assert printed.getvalue().count("bonus") == 2
+
+
+def test_a_called_total_leaves_the_attacker_its_numbers(d20):
+    d20("hit=True, critical", "attacker=attacker.but(hp=attacker.hp - 1), hit=True, critical")
+    result = Battle(a=fighter([], None, {"ac": 17}), f={}).roster.attack("a", "f", to_hit=30)
+    assert result.value.attacker == result.attacker.but(hp=result.attacker.hp - 1)
+
+
+def test_a_called_total_for_small_dice_says_what_to_declare(d20):
+    d20('"1d20"', '"1d10"')
+    roster = Battle(a=fighter([]), f={}).roster
+    assert roster.attack("a", "f", hit=True).hit
+    with pytest.raises(thwack.RuleError, match=r"read `attack\.called` and set `takes_called_totals`"):
+        roster.attack("a", "f", to_hit=12)

@@ -144,7 +144,7 @@ class Roster:
         check_makes_attacks(house, creature, attack)
         if any(target.name == creature.name for target in found):  # It meets its own double.
             creature = creature.but(battle_place=0)
-        roller = Roller(system, [target.name for target in found], dice=dice, totals=totals, seed=seed, ask=ask)
+        roller = Roller(system, [one.name for one in (*found, creature)], dice=dice, totals=totals, seed=seed, ask=ask)
         encounter = Encounter((creature, *found), creature.identity, roster=self.creatures)
         encounter.named_features = matchup.features_named(features)
         playing = Playing(system, house, encounter, roller)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
 from thwack.engine import Whole
 from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.plugins import call
-from thwack.errors import RuleError, ThwackError
+from thwack.engine.rules.plugins import call, call_back
+from thwack.errors import ThwackError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -94,7 +94,7 @@ class Workers:
         else:
             results = []
             for job in jobs:
-                results.append(self._here(job))
+                results.append(call(job.work, self.report))
                 self.done += job.size
         self.report()
         return results
@@ -106,15 +106,7 @@ class Workers:
 
     def report(self, under_way: int = 0) -> None:
         if self._progress and self.total:
-            self._progress(self.done + under_way, self.total)
-
-    def _here(self, job: Job) -> Any:
-        try:
-            return call(job.work, self.report)
-        except RuleError as error:  # Any code that is not Thwack's is taken for a user's rule.
-            if isinstance(cause := error.__cause__, Exception) and self._is_the_callers(cause):
-                raise cause from None
-            raise
+            call_back(self._progress, self.done + under_way, self.total)
 
     def _on_threads(self, jobs: Sequence[Job]) -> list[Any]:
         """Not with futures: a Ctrl-C can leave their locks held, and the threads would then never end."""

@@ -320,7 +320,7 @@ class Played(Rolls, Generic[T]):
                     alike[key] = without if self._differs(told, place, without) else None
                 if mattered := alike[key]:
                     changes = _changes(effect, mattered, creature)
-                    text = f"{spoken(effect.name).capitalize()} on {creature.name}: {changes}."
+                    text = f"{effect.in_words.capitalize()} on {creature.name}: {changes}."
                     yield Step("turn.effect", text, secret=effect.secret)
 
     def _differs(self, told: object, place: int, creature: Creature) -> bool:

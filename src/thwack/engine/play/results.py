@@ -16,13 +16,14 @@ def changes_between(before: Creature, after: Creature, also: Sequence[str] = ())
     if before is after:
         return list(dict.fromkeys(also))
     had, has = before.active_effects, after.active_effects
-    phrases = [*after.changes_since(before), *also, *(spoken(name) for name in has if name not in had)]
+    phrases = [*after.changes_since(before), *also, *(has[name].effect.in_words for name in has if name not in had)]
     was, now = before.afflictions(), after.afflictions()
     # An affliction that gave way to another has not ended, and only single words read well after "no longer".
     ended = [word for word in was if word not in now and word.isalpha()] if set(now) <= set(was) else []
     if ended:
         phrases.append(f"no longer {' or '.join(ended)}")
-    phrases += [f"{spoken(name)} ends" for name in had if name not in has and spoken(name) not in ended]
+    lost = (had[name].effect.in_words for name in had if name not in has)
+    phrases += [f"{words} ends" for words in lost if words not in ended]
     phrases += spending_between(before, after)
     if bool(before.out) != bool(after.out):
         phrases.append("out" if after.out else "back in the fight")
@@ -65,7 +66,9 @@ class AttackResult(Played[Outcome], _Told):
 
     @property
     def every_roll(self) -> list[Rolled]:
-        return [roll for one in (self, *self.answers) for roll in one.rolled]
+        """An answer's dice have their target's name before them, as when they are entered."""
+        theirs = (roll._replace(name=f"{one.before.name}.{roll.name}") for one in self.answers for roll in one.rolled)
+        return [*self.rolled, *theirs]
 
     @property
     def attacker(self) -> Creature:

@@ -17,6 +17,7 @@ from thwack.engine.rules.actions import Usable, cost_field
 from thwack.engine.rules.changes import ATTACK_PREFIX, Changes, StatChange, check_change
 from thwack.engine.rules.conditions import AnyOf, Conditions
 from thwack.engine.rules.table import NOBODY, Identity, Table
+from thwack.engine.rules.wording import spoken
 from thwack.errors import FieldError
 
 R = TypeVar("R", bound=Record)
@@ -130,6 +131,11 @@ class Effect(Usable):
     on: str = stat(Choice("allies", "foes"), "Whom its aura is for. Its bearer counts as an ally.", default="allies")
 
     # What a system may say
+
+    @property
+    def in_words(self) -> str:
+        """Its name in an explanation."""
+        return spoken(self.name)
 
     @property
     def sustained(self) -> bool:

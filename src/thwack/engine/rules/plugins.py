@@ -69,6 +69,11 @@ def call(rule: Callable[..., Any], *args: Any, home: str = "") -> Any:
         raise
 
 
+def call_back(function: Callable[..., Any], *args: Any) -> Any:
+    """Call a program's own function, such as one that shows progress. No rule is blamed for an error in it."""
+    return function(*args)
+
+
 def run_file(path: str | os.PathLike[str]) -> ModuleType:
     """Run a user's Python file as a module, which travels to worker processes with the work that needs it."""
     import cloudpickle
@@ -110,7 +115,10 @@ def blame(error: Exception, home: str = "") -> RuleError | None:
     """A message that names the line of another system's code where a crash began, if it passed through any."""
     from traceback import walk_tb
 
-    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+    frames = list(walk_tb(error.__traceback__))
+    if any(frame.f_code is call_back.__code__ for frame, _ in frames):
+        return None
+    for frame, line in reversed(frames):
         module, code = str(frame.f_globals.get("__name__")), frame.f_code
         if module == home or module.startswith(MODULE_PREFIX) or module.partition(".")[0] in packages:
             where = f"{code.co_filename}, line {line}" + f", in {code.co_name}" * code.co_name.isidentifier()

@@ -8,7 +8,6 @@ from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import ActiveEffect, Effect
 from thwack.engine.rules.house import House
 from thwack.engine.rules.table import NOBODY, Identity, Table, step
-from thwack.engine.rules.wording import spoken
 
 C = TypeVar("C", bound=Creature)
 
@@ -33,7 +32,7 @@ def _put_on(
 ) -> C:
     """Each source's effect stands by itself. Where nothing could tell two apart, only the longer need be kept."""
     if bearer.common.ignores(effect):
-        table.explain("turn.effect", lambda: f"{bearer.name} is immune to {spoken(effect.name)}.", secret=effect.secret)
+        table.explain("turn.effect", lambda: f"{bearer.name} is immune to {effect.in_words}.", secret=effect.secret)
         return bearer
     new, had = ActiveEffect(effect, clock, source), bearer.active_effects.get(effect.name)
     each = had.by_source() if had else []
@@ -44,7 +43,7 @@ def _put_on(
         )
         if is_alike or old.source == source:
             if effect.lasts is not None and (old.effect.lasts is None or old.clock > clock):
-                longer = f"{bearer.name} already has {spoken(effect.name)} for longer."
+                longer = f"{bearer.name} already has {effect.in_words} for longer."
                 table.explain("turn.effect", lambda: longer, secret=effect.secret)  # noqa: B023
                 return bearer
             each[place] = new
@@ -53,7 +52,7 @@ def _put_on(
         each.append(new)
     table.explain(
         "turn.effect",
-        lambda: f"{spoken(effect.name).capitalize()} is put on {bearer.name}{_for_how_long(effect, timer)}.",
+        lambda: f"{effect.in_words.capitalize()} is put on {bearer.name}{_for_how_long(effect, timer)}.",
         secret=effect.secret,
     )
     after = bearer.with_effect(effect.name, ActiveEffect.joined(each))
@@ -92,15 +91,12 @@ def take_off(table: Table[Any], bearer: C, name: str) -> C:
 
 @step
 def _take_off(table: Table[Any], bearer: C, name: str) -> C:
-    for effect, borne in bearer.effects_where(name):
-        if borne:
-            table.explain(
-                "turn.effect", lambda: f"{spoken(name).capitalize()} ends on {bearer.name}.", secret=effect.secret
-            )
-            after = bearer.with_effect(name, None).within_maximums(_stats_changed_by(effect, bearer))
-            ended: C = effect.when_taken_off(table, after)
-            return ended
-    return bearer
+    if (effect := next((effect for effect, borne in bearer.effects_where(name) if borne), None)) is None:
+        return bearer
+    table.explain("turn.effect", lambda: f"{effect.in_words.capitalize()} ends on {bearer.name}.", secret=effect.secret)
+    after = bearer.with_effect(name, None).within_maximums(_stats_changed_by(effect, bearer))
+    ended: C = effect.when_taken_off(table, after)
+    return ended
 
 
 def keep_only(table: Table[Any], bearer: C, name: str, each: list[ActiveEffect]) -> C:

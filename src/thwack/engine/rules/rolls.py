@@ -25,13 +25,13 @@ class RollRequest(Generic[T]):
     def play(self, draw: Draw) -> T:
         raise NotImplementedError
 
-    def at_best(self) -> T:
-        """What it gives if its dice show their highest faces. Dice that explode do come to rest."""
+    def as_if(self, *, highest: bool) -> T:
+        """What it gives if its dice show their highest faces, or their middle ones. Dice that explode come to rest."""
         thrown = counting()
 
         def draw(sides: int) -> int:
             faces, number = faces_of(sides), next(thrown)
-            return faces[-1] if number < LUCKIEST_RUN else faces[number % len(faces)]
+            return faces[-1 if highest else len(faces) // 2] if number < LUCKIEST_RUN else faces[number % len(faces)]
 
         return self.play(draw)
 

@@ -181,7 +181,7 @@ class Table(Generic[H]):
     def roll(self, name: str, dice: Formula | str | RollRequest[Any]) -> Any:
         """Ask for the roll that players know as `name`. A formula gives its total, flat part included."""
         if isinstance(dice, RollRequest):
-            return dice.at_best() if self.has_the_best_luck else self._roll(name, dice)
+            return dice.as_if(highest=True) if self.has_the_best_luck else self._roll(name, dice)
         if not isinstance(dice, Formula):
             dice = parse_formula(dice)
         return self.roll(name, Total(dice.dice)) + dice.flat

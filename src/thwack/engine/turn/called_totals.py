@@ -1,13 +1,14 @@
 """Called totals for a system whose rule does not read them.
 
-They go by three names that it declares: the roll `attack`, and an attack's fields `bonus` and `damage`.
+They go by three names that it declares: the roll `attack`, and an attack's fields `bonus` and `damage`. The rule is
+played once, and the call is refused if it turns out to need more than those.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import count
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NoReturn, TypeVar
 
-from thwack.dice.formula import Formula, faces_of
+from thwack.dice.formula import Formula
 from thwack.engine.fields.containers import SetOf
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage, DamagePart, TypedDamage
 from thwack.engine.fields.kinds import DiceFormula, Whole
@@ -18,12 +19,14 @@ from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table
-from thwack.errors import RosterError, RuleError
+from thwack.errors import RuleError
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
 SURE_TO_HIT = 10_000
+ORDINARY_ROLL = 10
+"""What the dice of a called total are taken to show. `bonus` makes up the rest."""
 
 
 def declares_usual_names(system: System) -> bool:
@@ -32,46 +35,51 @@ def declares_usual_names(system: System) -> bool:
     return has_damage and "bonus" in fields and "attack" in system.rolls_by_name
 
 
-def resolve_as_called(
-    table: Table[Any], system: System, attacker: Creature, attack: Attack, target: Creature
-) -> Outcome:
-    called, attack = attack.called, attack.but(called=Called())
+def resolve_as_called(table: Table[Any], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
+    called, attack, system = attack.called, attack.but(called=Called()), table.system
     if not declares_usual_names(system):
         raise _refusal(system, "has no roll `attack` with a `bonus` and a `damage`")
     if called.damage is not None:
         attack = dealing(attack, DamagePart(Formula(flat=called.damage)))
-    if called.to_hit is not None or called.damage is not None:
-        _check_nothing_is_added(table, system, attacker, attack.but(bonus=SURE_TO_HIT), target)
+    has_modifiers_in_it = called.to_hit is not None or called.damage is not None
+    by = _without_modifiers(system, attacker) if has_modifiers_in_it else attacker
+    attack = _without_modifiers(system, attack) if has_modifiers_in_it else attack
     if called.hit or called.critical:
         table.explain("turn.called", lambda: called.verdict("", 0))
-        outcome = resolve_with_total(table, system, attacker, attack, target, critical=called.critical)
+        outcome = resolve_as_a_hit(table, by, attack, target, critical=called.critical)
     elif called.to_hit is not None:
         table.explain("turn.called", lambda: f"The attack is called as {called.to_hit} to hit.")
-        outcome = resolve_with_total(table, system, attacker, attack, target, called.to_hit)
+        attack = attack.but(bonus=called.to_hit - ORDINARY_ROLL)
+        outcome = system.resolve(_WithAttackRoll(table, partial(_ordinary_roll, system)), by, attack, target)
+        if outcome.critical:
+            raise _refusal(system, f"takes a roll of {ORDINARY_ROLL} for a critical")
     else:
-        outcome = system.resolve(table, attacker, attack, target)
+        outcome = system.resolve(table, by, attack, target)
     if outcome.critical and called.damage is not None and outcome.damage > called.damage:
         raise _refusal(system, "would add a critical to a called damage, which has it already")
-    return outcome
+    if outcome.attacker is None or by is attacker:
+        return outcome
+    changes = {name: value for name, value in vars(outcome.attacker).items() if name != "worked_out_later"}
+    return outcome.but(attacker=attacker.but(**changes))
 
 
-def resolve_with_total(
-    table: Table[Any],
-    system: System,
-    attacker: Creature,
-    attack: Attack,
-    target: Creature,
-    total: int = SURE_TO_HIT,
-    critical: bool = False,
+def resolve_as_a_hit(
+    table: Table[Any], attacker: Creature, attack: Attack, target: Creature, *, critical: bool = False
 ) -> Outcome:
-    """The attack dice show their middle faces, or their highest for a critical, and `bonus` makes up the total."""
-    system.resolve(trial := _Trial(table, critical), attacker, attack, target)
-    if type(rolled := trial.attack_roll) is not int:
-        raise _refusal(system, "has an attack roll that is not a number")
-    outcome = system.resolve(_WithAttackRoll(table, rolled), attacker, attack.but(bonus=total - rolled), target)
-    if bool(outcome.critical) != critical or (total == SURE_TO_HIT and not outcome.hit):
-        raise _refusal(system, f"needs more than a high roll for {'a critical' if critical else 'an ordinary'} hit")
+    """The attack dice show their middle faces, or their highest for a critical, and no `bonus` could be higher."""
+    settled = _WithAttackRoll(table, lambda dice: dice.as_if(highest=critical))
+    outcome: Outcome = table.system.resolve(settled, attacker, attack.but(bonus=SURE_TO_HIT), target)
+    if bool(outcome.critical) != critical or not outcome.hit:
+        raise _refusal(
+            table.system, f"needs more than a high roll for {'a critical' if critical else 'an ordinary'} hit"
+        )
     return outcome
+
+
+def _ordinary_roll(system: System, dice: RollRequest[Any]) -> int:
+    if type(highest := dice.as_if(highest=True)) is not int or highest <= ORDINARY_ROLL:
+        raise _refusal(system, f"has an attack roll that is never above {ORDINARY_ROLL}")
+    return ORDINARY_ROLL
 
 
 def dealing(attack: Attack, part: DamagePart) -> Attack:
@@ -86,58 +94,31 @@ def dealing(attack: Attack, part: DamagePart) -> Attack:
     return attack.but(damage=part.formula)
 
 
-def _check_nothing_is_added(
-    table: Table[Any], system: System, attacker: Creature, attack: Attack, target: Creature
-) -> None:
-    """A called total has its modifiers in it, so a hit may read no number of the attacker's but `bonus`."""
-    system.resolve(_Trial(table), attacker, attack, target)  # A field that the roster left out is reported as such.
-    try:
-        system.resolve(_Trial(table), _without_numbers(attacker), _without_numbers(attack, "bonus"), target)
-    except RosterError:
-        raise _refusal(system, "reads a number besides `bonus` that may be in the total already") from None
+def _without_modifiers(system: System, record: R) -> R:
+    """A called total has its modifiers in it, so the rule may read no number of the attacker's but `bonus`."""
 
+    def refuse(record: Record) -> NoReturn:
+        raise _refusal(system, "reads a number besides `bonus` that may be in the total already")
 
-def _without_numbers(record: R, *kept: str) -> R:
-    bare, needed = record.but(), {*kept, *(field.out_of for field in record.stored.values())}
-    for name, field in record.stored.items():
-        is_modifier = isinstance(field.kind, Whole) and not (field.in_every_system or field.out_of or name in needed)
-        if is_modifier and vars(bare).get(name):
-            del vars(bare)[name]
+    kept = {"bonus", *(field.out_of for field in record.stored.values())}
+    numbers = (name for name, field in record.stored.items() if isinstance(field.kind, Whole) and name not in kept)
+    own = (name for name in numbers if not (record.stored[name].in_every_system or record.stored[name].out_of))
+    bare, modifiers = record.but(), list(filter(vars(record).get, own))
+    vars(bare)["worked_out_later"] = dict.fromkeys(modifiers, refuse)
+    for name in modifiers:
+        del vars(bare)[name]
     return bare
-
-
-class _Trial(Table[Any]):
-    """Takes no dice from the real table, and notes what the attack roll comes to."""
-
-    def __init__(self, table: Table[Any], critical: bool = False) -> None:
-        self.house, self.around, self._critical = table.house, table.around, critical
-        self.system = table.system
-        self.attack_roll: object = None
-
-    def _roll(self, name: str, dice: RollRequest[T]) -> T:
-        thrown = count()
-
-        def draw(sides: int) -> int:
-            faces, number = faces_of(sides), next(thrown)
-            if number > 200:  # Dice that explode or are rerolled on that face must still come to rest.
-                return faces[number % len(faces)]
-            return faces[-1 if self._critical and name == "attack" else len(faces) // 2]
-
-        rolled = dice.play(draw)
-        self.attack_roll = rolled if name == "attack" else self.attack_roll
-        return rolled
 
 
 class _WithAttackRoll(Table[Any]):
     """The table that it is given, but with the attack roll settled and unmentioned."""
 
-    def __init__(self, table: Table[Any], result: object) -> None:
-        self.house, self.around, self._table, self._result = table.house, table.around, table, result
-        self.system = table.system
-        self._mentioned = False
+    def __init__(self, table: Table[Any], settle: Callable[[RollRequest[Any]], object]) -> None:
+        self.house, self.around, self.system = table.house, table.around, table.system
+        self._table, self._settle, self._mentioned = table, settle, False
 
     def _roll(self, name: str, dice: RollRequest[T]) -> Any:
-        return self._result if name == "attack" else self._table._roll(name, dice)
+        return self._settle(dice) if name == "attack" else self._table._roll(name, dice)
 
     def explain(self, rule: str, text: Callable[[], str], **details: Any) -> None:
         def unless_of_the_roll() -> str:

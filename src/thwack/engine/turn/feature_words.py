@@ -11,7 +11,7 @@ from thwack.engine.rules.wording import said, spoken
 def tell(table: Table[Any], owner: Creature, feature: Effect, verb: str, when: Any) -> None:
     def explanation() -> str:
         changes = ", ".join(changes_in_words(feature))
-        return f"{owner.name} {verb} {spoken(feature.name)}{': ' * bool(changes)}{changes}."
+        return f"{owner.name} {verb} {feature.in_words}{': ' * bool(changes)}{changes}."
 
     table.explain("turn.feature", explanation, when=not feature.explains_itself and when, secret=feature.secret)
 
@@ -61,4 +61,4 @@ def would(moment: str, feature: Effect) -> str:
 
 
 def title(feature: Effect) -> str:
-    return spoken(feature.name).capitalize()
+    return feature.in_words.capitalize()

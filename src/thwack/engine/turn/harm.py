@@ -12,7 +12,7 @@ from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import put_on
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table, higher
-from thwack.engine.rules.wording import plus, spoken
+from thwack.engine.rules.wording import plus
 from thwack.engine.turn import called_totals
 from thwack.errors import RuleError
 
@@ -26,7 +26,7 @@ def resolve(table: Table[Any], attacker: Creature, attack: Attack, target: Creat
     system: System = table.system
     if system.takes_called_totals or attack.common.called == _NOT_CALLED:
         return system.resolve(table, attacker, attack, target)
-    return called_totals.resolve_as_called(table, system, attacker, attack, target)
+    return called_totals.resolve_as_called(table, attacker, attack, target)
 
 
 def help_target(table: Table[Any], user: Creature, target: Creature, action: CreatureAction) -> Creature:
@@ -62,7 +62,7 @@ def _as_a_sure_hit(table: Table[Any], target: Creature, system: System, damage: 
     nobody = system.creature(name="the hazard", **full)
     for part in damage.parts:
         attack = called_totals.dealing(system.attack(name="hazard"), part)
-        target = called_totals.resolve_with_total(table, system, nobody, attack, target).target
+        target = called_totals.resolve_as_a_hit(table, nobody, attack, target).target
     return target
 
 
@@ -81,7 +81,7 @@ def suffer_effect(table: Table[Any], bearer: Creature, name: str) -> Creature:
     effect = _counting(bearer, name)
     if effect is None or effect.damage is None:
         return bearer
-    table.explain("turn.effect", lambda: f"{spoken(name).capitalize()} deals {effect.damage}.", secret=effect.secret)
+    table.explain("turn.effect", lambda: f"{effect.in_words.capitalize()} deals {effect.damage}.", secret=effect.secret)
     return hazard(table, bearer, table.system, effect.damage)
 
 
@@ -103,7 +103,7 @@ def heal_by(table: Table[Any], bearer: C, effect: Effect) -> C:
 
     def explanation() -> str:
         rolled = f"{table.shown('heal')}{plus((formula.flat, ''))} = " if formula.count else ""
-        return f"{spoken(effect.name).capitalize()} heals {rolled}{amount}."
+        return f"{effect.in_words.capitalize()} heals {rolled}{amount}."
 
     table.explain("turn.effect", explanation, secret=effect.secret)
     return cast(C, heal(table, bearer, table.system, higher(amount, 0)))

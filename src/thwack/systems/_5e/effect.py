@@ -1,5 +1,6 @@
 """What a roster can say about an effect or a feature."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -26,6 +27,9 @@ from thwack.systems._5e.kinds import (
 
 def cures_field() -> Any:
     return stat(SetOf(Choice(*CONDITIONS)), "It ends the effects that bring these conditions.", default=())
+
+
+_DETAILS = re.compile(r"_(until_(source_)?turn_|for_\d+_round|save_[a-z]{3}_\d|escape_\d|ends_on_|out_of_reach)")
 
 
 class SpatOut(Record):
@@ -64,6 +68,14 @@ class Effect(engine.Effect):
 
     def counts_as(self, word: str) -> bool:
         return word in self.conditions or super().counts_as(word)
+
+    @property
+    def in_words(self) -> str:
+        """A stat block's effect is named after all of its fields, and an explanation tells those by itself."""
+        if not (details := _DETAILS.search(self.name)):
+            return super().in_words
+        words = self.name[: details.start()].split("_")
+        return " and ".join(word for word in words if word in self.conditions) or " ".join(words)
 
     @property
     def keeps_from_source(self) -> bool:
