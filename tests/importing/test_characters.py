@@ -282,3 +282,12 @@ def test_hidden_feats_are_left_out_and_a_fighting_style_is_one():
 def test_a_slow_species_keeps_its_speed():
     race = {"fullName": "Hill Dwarf", "weightSpeeds": {"normal": {"walk": 25}}}
     assert read(BEYOND_PALADIN | {"race": race}).speed == 25
+
+
+def test_a_hoard_is_cut_short_and_a_list_past_the_limit_is_refused():
+    def hoarder(items):
+        return BEYOND_PALADIN | {"inventory": [gear(f"Trinket {number}", magic=True) for number in range(items)]}
+
+    assert "Trinket 0" in read(hoarder(1_000)).not_played
+    with pytest.raises(thwack.RosterError, match="1,001 items or the like, and the limit is 1,000"):
+        read(hoarder(1_001))

@@ -12,7 +12,7 @@ from thwack.systems._5e.sources.beyond import beyond_character
 from thwack.systems._5e.sources.foundry_actor import Actor
 from thwack.systems._5e.sources.foundry_character import foundry_character
 from thwack.systems._5e.sources.unread import refuse_other_json, refuse_other_text
-from thwack.systems._5e.sources.values import listed, table, words
+from thwack.systems._5e.sources.values import table, words
 
 _JSON_START = re.compile(r'(?:\s*+(?:```|//).*+)*+\s*+(?=\{\s*+["}]|\[\s*+[{\]])')
 """It may be pasted with a code fence round it, or a comment above it."""
@@ -49,7 +49,7 @@ def _creatures_in(text: str) -> list[Any]:
         ) from None
     if isinstance(content, dict):
         content = next((content[key] for key in ("results", "monsters", "monster") if key in content), [content])
-    creatures = listed(content)
+    creatures = content if isinstance(content, list) else []
     if not any(map(_tool_of, map(table, creatures))):
         refuse_other_json(table(creatures[0]) if creatures else {})
     return creatures

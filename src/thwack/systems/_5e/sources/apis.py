@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from thwack.systems._5e.sources.values import decoded, listed, table, words
+from thwack.systems._5e.sources.values import LONGEST_DESCRIPTION, decoded, listed, table, words
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
 from thwack.systems._5e.statblocks.cleanup import clean_lines, clean_text
 from thwack.systems._5e.statblocks.paragraphs import split_entries
@@ -121,7 +121,9 @@ def _entries(section: Section, item: dict[str, Any]) -> list[Entry]:
         notes.append(f"Costs {_text(item['legendary_action_cost'])} Actions")
     title += "".join(f" ({note})" for note in notes if note and note.lower()[:5] not in title.lower())
     description = item.get("desc")
-    text, others = split_entries(section, clean_lines(description if isinstance(description, str) else ""))
+    text, others = split_entries(
+        section, clean_lines(description[:LONGEST_DESCRIPTION] if isinstance(description, str) else "")
+    )
     is_one_entry = title.lower() == "multiattack" or (len(others) == 1 and "(" not in others[0].title)
     if title and not text and others and is_one_entry:  # Its first words only look like a title, as "Two Claws." does.
         text, others = " ".join(clean_text(str(description)).split()), []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from thwack.engine import Expansion
+from thwack.engine.fields.containers import MOST_ENTRIES
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
 from thwack.errors import FieldError, RosterError
@@ -18,8 +19,8 @@ from thwack.systems._5e.sources.values import proficiency_at
 
 Table = dict[str, Any]
 
-MOST_LISTED = 300
-"""Of weapons, spells, feats and the like."""
+MOST_NOT_PLAYED = 100
+"""The rest are the least important."""
 
 _POTIONS = {"supreme": "10d4+20", "superior": "8d4+8", "greater": "4d4+4", "": "2d4+2"}
 _NAMED = ("subclass", "feats", "fighting_style", "masteries", "invocations", "metamagic", "weapons", "spells")
@@ -97,7 +98,7 @@ class Character:
         gaps = sorted(standard.stats.get("not_played", ()), key=lambda gap: "played as" not in gap)
         in_part = [gap for gap in gaps if ": " in gap and "played as" not in gap]
         listed = [*self.unread, *(gap for gap in gaps if gap not in in_part), *self.worn, *in_part, *self.carried]
-        table["not_played"] = list(dict.fromkeys(name[:200] for name in listed if name))[:MOST_LISTED]
+        table["not_played"] = list(dict.fromkeys(name[:200] for name in listed if name))[:MOST_NOT_PLAYED]
         if table.get("hp") == table["max_hp"]:
             del table["hp"]
         creature = {"character": True} | {key: value for key, value in table.items() if value or key == "hp"}
@@ -131,8 +132,8 @@ class Character:
 
     def _accepted(self, table: Table) -> Table:
         """A roster refuses a name that looks like a slip. In a tool's file it is only something from another book."""
-        if any(len(table.get(key, ())) > MOST_LISTED for key in _NAMED):
-            raise RosterError(f"It has more than the limit of {MOST_LISTED} weapons, spells or feats.")
+        if any(len(table.get(key, ())) > MOST_ENTRIES for key in _NAMED):
+            raise RosterError(f"It has more than the limit of {MOST_ENTRIES} weapons, spells or feats.")
         while True:
             try:
                 _expansion(table)

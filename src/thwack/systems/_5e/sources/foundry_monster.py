@@ -6,7 +6,7 @@ from typing import Any
 
 from thwack.systems._5e.sources.foundry_actor import SIZES, Actor, Item
 from thwack.systems._5e.sources.values import at, each_word, listed, table, tables, whole, words
-from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
+from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock, check_entries
 from thwack.systems._5e.statblocks.cleanup import clean_text
 from thwack.systems._5e.statblocks.vocabulary import SAVES, SENSES
 
@@ -44,7 +44,8 @@ def foundry_block(actor: Actor, place: str) -> StatBlock:
     block = StatBlock(actor.name, place, header)
     if uses := whole(actor["resources.legact.max"]):
         block.loose_text["legendary"] = f"Uses: {uses}"
-    block.entries = [_Description(actor, item).entry() for item in actor.of_type("weapon", "feat")]
+    check_entries(len(items := actor.of_type("weapon", "feat")))
+    block.entries = [_Description(actor, item).entry() for item in items]
     spells = [item.name for item in actor.of_type("spell") if not item.flags.get("cachedFor")]
     said = " ".join(entry.text for entry in block.entries).lower()
     unread = actor.unread + [name for name in spells if name.lower() not in said]

@@ -5,6 +5,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from thwack.errors import LimitError
+
+LONGEST_LIST = 1_000
+"""Of one creature's items, spells, effects and the like."""
+LONGEST_DESCRIPTION = 20_000
+
 
 def table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
@@ -19,12 +25,14 @@ def decoded(value: object) -> object:
 
 def listed(value: object) -> list[Any]:
     value = decoded(value)
+    if isinstance(value, list) and len(value) > LONGEST_LIST:
+        raise LimitError(f"It has a list of {len(value):,} items or the like, and the limit is {LONGEST_LIST:,}.")
     return value if isinstance(value, list) else []
 
 
 def tables(value: object) -> list[dict[str, Any]]:
     """The tables in a list, or in a table of them by id."""
-    return [one for one in (value.values() if isinstance(value, dict) else listed(value)) if isinstance(one, dict)]
+    return [one for one in listed([*value.values()] if isinstance(value, dict) else value) if isinstance(one, dict)]
 
 
 def at(value: object, path: str) -> Any:
@@ -40,11 +48,12 @@ def words(value: object) -> str:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    return "".join(filter(str.isprintable, " ".join(str(value).split()))).replace("\u2019", "'")
+    text = " ".join(str(value)[:LONGEST_DESCRIPTION].split())
+    return (text if text.isprintable() else "".join(filter(str.isprintable, text))).replace("\u2019", "'")
 
 
 def each_word(value: object) -> list[str]:
-    return [word for word in map(words, value if isinstance(value, list) else [value]) if word]
+    return [word for word in map(words, listed(value) if isinstance(value, list) else [value]) if word]
 
 
 def whole(value: object, otherwise: int = 0) -> int:

@@ -5,11 +5,9 @@ an attack, a trait, a routine or a list of spells.
 """
 
 from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
-from thwack.errors import LimitError, RosterError, ThwackError
-from thwack.systems._5e.statblocks.block import StatBlock
+from thwack.errors import RosterError, ThwackError
+from thwack.systems._5e.statblocks.block import StatBlock, check_entries
 from thwack.systems._5e.statblocks.creature import read_creature
-
-MOST_ENTRIES = 100
 
 
 def read_block(block: StatBlock) -> ReadBlock:
@@ -17,8 +15,7 @@ def read_block(block: StatBlock) -> ReadBlock:
     try:
         if not name:
             raise RosterError("It has no name. In text, that goes on the line above its size and type.")
-        if len(block.entries) > MOST_ENTRIES:
-            raise LimitError(f"It has more than the limit of {MOST_ENTRIES} traits and actions.")
+        check_entries(len(block.entries))
         sheet = read_creature(block)
     except ThwackError as error:
         return ReadBlock(name, block.place, problem=str(error))

@@ -4,6 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from thwack.errors import LimitError
+
+MOST_ENTRIES = 100
+
 Section = Literal["trait", "action", "bonus", "reaction", "legendary", "other"]
 """`other` holds lair, mythic and villain actions and the like, which are never played."""
 
@@ -35,3 +39,8 @@ class StatBlock:
     entries: list[Entry] = field(default_factory=list)
     loose_text: dict[Section, str] = field(default_factory=dict)
     """What each section says outside any entry, such as how many legendary actions there are."""
+
+
+def check_entries(number: int) -> None:
+    if number > MOST_ENTRIES:
+        raise LimitError(f"It has more than the limit of {MOST_ENTRIES} traits and actions.")

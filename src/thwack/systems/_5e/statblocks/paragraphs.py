@@ -2,7 +2,7 @@
 
 import re
 
-from thwack.systems._5e.statblocks.block import Entry, Section
+from thwack.systems._5e.statblocks.block import MOST_ENTRIES, Entry, Section
 from thwack.systems._5e.statblocks.cleanup import Line, mend_hyphens
 
 _BOLD = "\x01"  # Marks the lines that began in bold. Cleaned text has no control characters of its own.
@@ -46,6 +46,8 @@ def split_entries(section: Section, lines: list[Line]) -> tuple[str, list[Entry]
     titles: list[tuple[int, re.Match[str]]] = []
     for start in re.finditer(r"^\x01?(?=.)|(?<=\.) (?=[A-Z])|(?<=[a-z]\.)(?=[A-Z])", text, re.M):
         at_line_start = start.start() == 0 or text[start.start() - 1] == "\n"
+        if len(titles) > 2 * MOST_ENTRIES:  # It will be refused.
+            break
         if titles and start.end() <= titles[-1][1].end():
             continue
         title = _title_at(text, start.end(), bold=start[0] == _BOLD)
