@@ -103,6 +103,24 @@ def test_attacks_are_called_one_at_a_time_and_what_has_run_out_can_be_used(serve
     assert state(server, fight, "drake")["counters"] == {"roars": 0}
 
 
+def test_calls_typed_ahead_of_the_server_or_across_a_turn_lose_no_digit(server, open_page):
+    fight, page = opened(server, open_page)
+    held = []
+    page.route("**/play/do*", lambda route: held.append(route), times=1)
+    aim_at(page, "hero-1")
+    with page.expect_request("**/play/do*"):
+        page.keyboard.type("17 9\n")
+    page.keyboard.type("21 7\n2")
+    held.pop().continue_()
+    expect(card(page, "hero-1")).to_contain_text("24/40")
+    server.act(fight, "next")
+    expect(page.locator("h1")).to_contain_text("hero")
+    page.keyboard.type("5 11\n")
+    expect(page.get_by_role("alert")).to_contain_text("The turn has passed")
+    page.keyboard.press("Enter")
+    expect(card(page, "drake")).to_contain_text("49/60")
+
+
 def test_a_smite_is_one_offer_with_its_levels_and_a_legendary_action_is_a_press_away(server, open_page):
     paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["mace"], "initiative": 30}
     drake = DRAKE | {"legendary": 1, "actions": {"snap": {"does": ["claw"], "cost": "legendary"}}}

@@ -47,10 +47,8 @@ function callPlayer(view) {
   const asked = view?.seat?.questions.find(({ mine }) => mine);
   document.title = `${isTurn ? "Your turn" : asked ? `Your ${asked.kind === "roll" ? "roll" : "choice"}` : "The fight"} · Thwack`;
   const now = isTurn ? `${view.round} ${view.turn}` : (asked?.id ?? "");
-  if (now && now !== calledFor) {
-    scrollTo(0, 0);
-    if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(BUZZ_MILLISECONDS);
-  }
+  if (now !== calledFor) scrollTo(0, 0);
+  if (now && now !== calledFor && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(BUZZ_MILLISECONDS);
   calledFor = now;
 }
 

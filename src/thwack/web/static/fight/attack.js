@@ -2,9 +2,9 @@
 
 import { debounced, fill, h, spoken } from "../common/dom.js";
 import { showRefusal } from "../common/fields.js";
-import { oneAtATime } from "../common/repeats.js";
+import { queue } from "../common/queue.js";
 import { at, call, latestOnly, Problem, STALE } from "../common/server.js";
-import { button, form, labelled, notice, select, submit } from "../common/widgets.js";
+import { button, form, labelled, select, submit } from "../common/widgets.js";
 import { callsTotals, commandFor } from "./calls.js";
 import { attackOptions, callLine } from "./for-once.js";
 import { oddsView } from "./odds.js";
@@ -37,7 +37,9 @@ export function attackPanel(table, aim, signal) {
   const line = callLine(table, aim, () => (aim.keep(), showButton(), fill(trouble)));
   const odds = oddsView(table, (problem) => showRefusal(options.element, trouble, problem), signal);
   const [aims, advising] = [entryAims(weigh), latestOnly(signal)];
-  let [chosen, slotsShown, advised, caller] = ["", "", "", ""];
+  let [chosen, slotsShown, advised, shownTurn] = ["", "", "", ""];
+  /** Whether the turn passed while a call was being typed. */
+  let isLate = false;
   let slot = slotChoice(undefined);
   const changes = () => ({ ...options.values(), ...slot.changes() });
 
@@ -95,7 +97,11 @@ export function attackPanel(table, aim, signal) {
     const { attacker, offer, rolled, targets } = aim;
     const now = JSON.stringify([attacker, offer?.name]);
     if (now !== chosen) ((chosen = now), options.clear());
-    if (caller !== String(attacker)) [caller, line.box.value] = [String(attacker), ""];
+    if (shownTurn !== String(table.view.turn)) {
+      // Emptied under the fingers, it would leave the end of a number to be sent.
+      if (document.activeElement !== line.box) line.box.value = "";
+      [shownTurn, isLate] = [String(table.view.turn), Boolean(line.box.value)];
+    }
     if (slotsShown !== now + JSON.stringify(offer?.slots)) {
       [slotsShown, slot] = [now + JSON.stringify(offer?.slots), slotChoice(offer, weigh)];
       fill(slotHolder, slot.element);
@@ -118,12 +124,16 @@ export function attackPanel(table, aim, signal) {
     advise();
   }
 
-  /** The command for what is on screen. It throws if that is unfinished. */
-  function command() {
-    const said = line.element.hidden ? { amounts: [] } : line.read();
+  /** The command for what is on screen. It throws if that is unfinished. @param {string} text What was called. */
+  function command(text) {
+    const said = line.element.hidden ? { amounts: [] } : line.read(text);
     const offer = callsTotals(said) && !said.each ? aim.single : aim.rolled;
     const refuse = (/** @type {string} */ error) => new Problem({ error });
     if (said.problem || !offer) throw refuse(said.problem ?? String(obstacle()));
+    if (text && isLate) {
+      isLate = false;
+      throw refuse(`The turn has passed. If that is for ${aim.attacker}, press Enter again.`);
+    }
     let [targets, aimed] = said.target
       ? [[said.target], [said.target]]
       : [aim.targets, offer === aim.rolled ? aims.aimed() : aim.targets];
@@ -146,41 +156,63 @@ export function attackPanel(table, aim, signal) {
       override: !offer.available,
       ...commandFor(said, !offer.attacks),
     };
-    return { body, offer, targets };
+    return { body, offer, targets, text };
   }
 
   /** An attack that waits for dice keeps what was chosen for it, in case it is cancelled. */
   let waiting = /** @type {{sent: ReturnType<typeof command>, revision: number} | null} */ (null);
 
-  const use = oneAtATime(async (/** @type {{ask?: boolean}} */ how = {}) => {
-    if (obstacle() || element.hidden) return;
-    if (waiting) return notice("The last action is still waiting for a roll. Answer that, or cancel it.");
+  const inOrder = queue();
+  let underWay = 0;
+
+  /** A call leaves its box at once, as the next may be typed before this one is done. @param {{ask?: boolean}} how */
+  function use(how = {}) {
+    const text = line.box.value.trim();
+    if (obstacle() || element.hidden || (underWay && !text)) return;
+    line.box.value = "";
+    underWay++;
+    inOrder(() => send(text, how)).finally(() => underWay--);
+  }
+
+  /** @param {string} text */
+  function giveBack(text) {
+    line.box.value = [line.box.value, text].filter(Boolean).join("; ");
+    line.show();
+    showButton();
+  }
+
+  /** @type {(text: string, how: {ask?: boolean}) => Promise<void>} */
+  async function send(text, how) {
     try {
+      if (waiting) throw new Problem({ error: "The last action still waits for a roll. Answer that, or cancel it." });
       let sent = /** @type {ReturnType<typeof command> | undefined} */ (undefined);
-      const { played } = await table.send("do", () => (sent = command()).body, how);
+      const { played } = await table.send("do", () => (sent = command(text)).body, how);
       if (sent && played) finish(sent);
       else if (sent && waitsForRoll(table.view)) waiting = { sent, revision: table.view.revision };
     } catch (problem) {
+      giveBack(text);
       if (!(problem instanceof Problem) || problem.status === STALE) throw problem;
       showRefusal(options.element, trouble, problem);
     }
-  });
+  }
 
   table.follow((view) => {
     if (!waiting || !view || waitsForRoll(view)) return;
     const { sent, revision } = waiting;
     waiting = null;
-    if (view.revision !== revision && view.entries.at(-1)?.actor === sent.body.name) queueMicrotask(() => finish(sent));
+    const isDone = view.revision !== revision && view.entries.at(-1)?.actor === sent.body.name;
+    queueMicrotask(() => (isDone ? finish(sent) : giveBack(sent.text)));
   }, signal);
 
   /** Options last for one attack, so that none is applied unseen to the next. @param {ReturnType<typeof command>} sent */
-  function finish({ body, offer, targets }) {
+  function finish({ body, offer, targets, text }) {
     const left = table.view.creatures[body.name]?.left;
-    const callsAgain = line.box.value && left && !left.action && left.attacks > 0;
+    const callsAgain = line.box.value || (text && left && !left.action && left.attacks > 0);
     // Unless another attack is to be called, the next key is meant for the fight.
     if (callsAgain) line.box.focus();
-    else if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
-    line.box.value = "";
+    else if (element.contains(document.activeElement) && document.activeElement instanceof HTMLInputElement)
+      document.activeElement.blur();
+    isLate = false;
     options.clear();
     aim.used(body.name, offer, targets);
     element.dispatchEvent(new Event("rolled"));

@@ -9,7 +9,7 @@ import { callInWords, callsTotals, meansNextTurn, readCall } from "./calls.js";
 /** @import { Aim } from "./aim.js" */
 /** @import { Table } from "./table.js" */
 
-/** @type {(table: Table, aim: Aim, onInput: () => unknown) => {element: HTMLElement, box: HTMLInputElement, read: () => import("./calls.js").Call, show: () => void}} */
+/** @type {(table: Table, aim: Aim, onInput: () => unknown) => {element: HTMLElement, box: HTMLInputElement, read: (text?: string) => import("./calls.js").Call, show: () => void}} */
 export function callLine(table, aim, onInput) {
   const reading = h("small", { "aria-live": "polite" });
   const box = textBox("", () => (show(), onInput()), {
@@ -18,7 +18,8 @@ export function callLine(table, aim, onInput) {
     class: ["call"],
   });
   const element = h("div", labelled("Called out", box), reading);
-  const read = () => readCall(box.value, { names: table.view.order, rollsToHit: Boolean(aim.single?.rolls_to_hit) });
+  const read = (text = box.value) =>
+    readCall(text, { names: table.view.order, rollsToHit: Boolean(aim.single?.rolls_to_hit) });
 
   function show() {
     const call = read();

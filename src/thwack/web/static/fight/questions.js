@@ -12,8 +12,8 @@ import { diceInWords } from "../common/words.js";
 /** @param {Question} roll */
 function whatToType({ takes_total: total, entered = [], dice = "" }) {
   if (entered.length) return `After ${entered.join(", ")}: the next face`;
-  if (/^-?1d\d+$/.test(dice)) return "What the die shows";
-  return total ? "Each face, or their sum" : "Each face";
+  if (/^-?1d\d+$/.test(dice)) return "Its face";
+  return total ? "Faces, or sum" : "Each face";
 }
 
 /** The server says which roll comes next, so nobody is asked for damage after a miss. @param {Reply} reply */
