@@ -33,7 +33,7 @@ class Gain(NamedTuple):
 
 
 class Estimates:
-    def __init__(self, sizes: Sequence[int], doubts: Sequence[float], rounds: int) -> None:
+    def __init__(self, sizes: Sequence[int], doubts: Sequence[float], rounds: int, seed: int = 0) -> None:
         """Each choice has so many options, and those but its first are doubted so many times more than usual."""
         exists = np.arange(max(sizes)) < np.array(sizes)[:, None]
         self._prior = np.where(exists, -DOUBT * np.array(doubts)[:, None], -1e6)
@@ -42,7 +42,7 @@ class Estimates:
         self._tried, self._weights = np.zeros((0, len(sizes)), dtype=np.int64), np.zeros(0)
         self._scores, self._groups = np.zeros(0), np.zeros(0, dtype=np.int64)
         self._spread, self._kept = LEAST_SPREAD, KEPT ** (1 / rounds)
-        self._luck = np.random.Generator(np.random.PCG64(0))
+        self._luck = np.random.Generator(np.random.PCG64(seed))
 
     def to_try(self, how_many: int) -> Array:
         """A row of options for each trial."""

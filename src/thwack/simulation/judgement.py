@@ -25,6 +25,8 @@ FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 60, 450
 EFFORT_FOR_OTHERS = 0.3
 SHARE_TO_CONFIRM, SURE = 0.007, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
+MOST_SEARCHES, SHARE_TO_COMPARE = 3, 0.04
+"""A search can miss two changes that pay only together. Where it is cheap it is made again, and the finds compared."""
 USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""
 WORTH_OF_A_SURE_WIN, WORTH_OF_A_CLOSE_WIN = 0.15, 0.7
@@ -83,7 +85,7 @@ class _Search:
         self.decided: Decided = [
             {kind: dict(plan.chosen.get(kind, {})) for kind in plan.samples} for plan in self._plans
         ]
-        self._scale = min(USUAL_CREATURES / sum(len(plan.creatures) for plan in self._plans) * len(stages) ** 0.5, 1.0)
+        self._scale = USUAL_CREATURES / sum(len(plan.creatures) for plan in self._plans) * len(stages) ** 0.5
 
     def improve(self, side: int, effort: float) -> None:
         choices = list(self._choices(side))
@@ -92,18 +94,30 @@ class _Search:
         self._simulator.get_ready()
         self._worth_of_a_win = self._what_a_win_is_worth(side)
         options = sum(len(choice.options) - 1 for choice in choices)
-        fights = (
-            min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
-            * effort
-            * self._scale
-        )
-        estimates = self._estimates(side, choices, fights)
+        fights = min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
+        searches = min(max(int(MOST_FIGHTS * effort**2 * self._scale / fights), 1), MOST_SEARCHES)
+        fights = round(fights * effort * min(self._scale, 1))
+        found = [[0] * len(choices)]
+        for number in range(searches):
+            estimates = self._estimates(side, choices, fights, number)
+            row = self._confirmed(side, choices, estimates, self._fresh(max(round(fights * SHARE_TO_CONFIRM), 32)))
+            if number and self._made(choices, row)[0] == self._made(choices, found[-1])[0]:
+                break
+            found.append(row)
+        best = self._best_of(side, choices, found, max(round(fights * SHARE_TO_COMPARE * searches), 32))
+        self.lineup, self.decided = self._made(choices, best)
 
-        dice = self._fresh(max(round(fights * SHARE_TO_CONFIRM), 32))
-        self.lineup, self.decided = self._made(choices, self._confirmed(side, choices, estimates, dice))
+    def _best_of(self, side: int, choices: Sequence[Choice], rows: list[list[int]], fights: int) -> list[int]:
+        """The first is what the side has already, and it stays unless another does better."""
+        if not any(map(any, rows)):
+            return rows[0]
+        dice = self._fresh(fights)
+        means = [scores.mean() for scores in self._run(side, [([self._made(choices, row)[0]], dice) for row in rows])]
+        means[0] += LEAST_GAIN
+        return rows[means.index(max(means))]
 
     def _what_a_win_is_worth(self, side: int) -> float:
-        dice = self._fresh(max(round(FIGHTS_TO_JUDGE_THE_ODDS * self._scale), 16))
+        dice = self._fresh(max(round(FIGHTS_TO_JUDGE_THE_ODDS * min(self._scale, 1)), 16))
         last = self._rows([self.lineup], dice, lambda done: None)[:, -1]
         wins = max(float(((last[:, rounds.REACHED] == 1) & (last[:, rounds.WINNER] == side)).mean()), 0.5)
         return WORTH_OF_A_SURE_WIN + 4 * wins * (1 - wins) * (WORTH_OF_A_CLOSE_WIN - WORTH_OF_A_SURE_WIN)
@@ -124,13 +138,13 @@ class _Search:
                     row, scores = shorter, without
         return row
 
-    def _estimates(self, side: int, choices: Sequence[Choice], fights: float) -> Estimates:
+    def _estimates(self, side: int, choices: Sequence[Choice], fights: int, seed: int) -> Estimates:
         # Going for foes of its own seldom pays, and trying it often would hide what the side gains by agreeing.
         doubts = [3 if choice.name in FOR_ITSELF else 1 for choice in choices]
         in_a_round = GROUPS_IN_A_ROUND * IN_A_GROUP
         its_rounds = max(round(fights / FIGHTS_IN_A_TRIAL / in_a_round), FEWEST_ROUNDS)
         each = max(round(fights / its_rounds / in_a_round), 2)
-        estimates = Estimates([len(choice.options) for choice in choices], doubts, its_rounds)
+        estimates = Estimates([len(choice.options) for choice in choices], doubts, its_rounds, seed)
         for _ in range(its_rounds):
             tried = estimates.to_try(in_a_round)
             if (tried == tried[0]).all():
