@@ -3,7 +3,8 @@
 import pytest
 
 import thwack
-from thwack.systems._5e.library.sheet import read_data
+from thwack.systems._5e.data import read_data
+from thwack.systems._5e.library.classes import CLASSES
 
 SCORES = {"str": 18, "dex": 16, "con": 14, "int": 16, "wis": 16, "cha": 16}
 DUMMY = {"side": "foes", "ac": 15, "max_hp": 500, "attacks": {"club": {"bonus": 5, "damage": "10 bludgeoning"}}}
@@ -27,9 +28,9 @@ def mean(a, using, b=None):
     return roster(a, b).odds("a", "b", using=using).damage.mean
 
 
-@pytest.mark.parametrize("name", read_data("classes"))
+@pytest.mark.parametrize("name", CLASSES)
 def test_every_class_loads_at_every_level_and_fights(name):
-    subclass = read_data("classes")[name]["subclass"]["name"]
+    subclass = read_data(f"classes/{name}")["subclass"]["name"]
     for level in range(1, 21):
         loaded = roster(character(name, level, subclass=subclass, weapons=["greataxe", "rapier"], masteries="greataxe"))
         assert loaded.creature("a").max_hp > level * 5
@@ -43,12 +44,11 @@ def test_every_class_loads_at_every_level_and_fights(name):
 
 
 def test_every_option_loads():
-    options = read_data("options")
-    lists = {part: list(options[part]) for part in ("feats", "invocations", "metamagic")}
+    lists = {part: list(read_data(part)) for part in ("feats", "invocations", "metamagic")}
     spells = ["eldritch blast", "fireball", "hold person"]
     everything = {"classes": {"warlock": 12, "sorcerer": 8}, "scores": SCORES, "weapons": ["glaive"], "spells": spells}
     assert "fireball quickened" in " ".join(roster(everything | lists).creature("a").usable()).replace(" 5", "")
-    for name, species in options["species"].items():
+    for name, species in read_data("species").items():
         for kind in species.get("kinds", [""]):
             assert not roster(character("wizard", 1, species=f"{kind} {name}")).creature("a").not_played
             assert roster(character("fighter", 17, species=f"{kind} {name}", weapons=["maul"]))

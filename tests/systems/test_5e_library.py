@@ -13,11 +13,11 @@ from thwack.cli import main
 from thwack.errors import RosterError
 from thwack.fight.text import creature_text
 from thwack.roster.writing import roster_text, write_roster
-from thwack.systems._5e.library.sheet import read_data
+from thwack.systems._5e.data import read_data
+from thwack.systems._5e.library.classes import CLASSES
 
 WIZARD = {"class": "wizard", "level": 5, "ac": 15, "modifiers": {"dex": 2, "con": 1, "int": 4}}
 MONSTER = {"max_hp": 50, "cr": 9, "spell_dc": 16}
-CLASSES = list(read_data("classes"))
 TARGET = {"ac": 10, "max_hp": 500}
 
 
@@ -111,7 +111,7 @@ def test_figures(creature, name, fields):
 
 @pytest.mark.parametrize("step", [0, 1])
 def test_every_spell_can_be_cast(step):
-    spells = read_data("spells")["spells"]
+    spells = read_data("spells")
     for title, spell in spells.items():
         casting = {"at_will": True, "level": min(spell["level"] + step, 9)} if spell["level"] else {}
         loaded = roster(MONSTER | {"spells": {title: casting}, "caster_level": 1 + 16 * step, "weapons": ["club"]})

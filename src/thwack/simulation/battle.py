@@ -92,7 +92,7 @@ class BattlePlan:
     def __init__(self, battle: Battle) -> None:
         self.battle, self.grid = battle, battle.system.grid if battle.ground else None
         self.side_of = [number for number, side in enumerate(battle.sides) for _ in side.members]
-        self.creatures = [self._drawn_up(place) for place in range(len(battle.creatures))]
+        self.creatures = [_without_features_for_people(self._drawn_up(place)) for place in range(len(battle.creatures))]
         likenesses = [(one.but(name="", at=None), battle.using.get(place)) for place, one in enumerate(self.creatures)]
         self.kinds = [likenesses.index(likeness) for likeness in likenesses]
         """For each creature, the first that is like it."""
@@ -295,6 +295,13 @@ def _unhurt(creature: Creature) -> Creature:
     needed = {one.common.needs for one in creature.usable().values()}
     kept = {name: active for name, active in creature.active_effects.items() if name in needed}
     return creature.as_stored().but(**fresh).bearing(kept)
+
+
+def _without_features_for_people(creature: Creature) -> Creature:
+    """Thwack uses those only if its tactics name them, and each would add to the time that compiling takes."""
+    named, held = held_back_by(creature), creature.held_features
+    kept = {name: one for name, one in held.items() if name in named or not (one.common.by_hand and one.common.when)}
+    return creature.but(held_features=kept) if len(kept) < len(held) else creature
 
 
 def _placed(creature: Creature, place: int, places: Mapping[str, int]) -> Creature:

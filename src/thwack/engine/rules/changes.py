@@ -68,7 +68,7 @@ def changed_values(record: Record, changes: Iterable[tuple[StatChange, Any]]) ->
         ):
             values[field.name] = _added_where(holds, now, amount)
             continue
-        elif isinstance(holds, ManyValued) and isinstance(getattr(field.kind, "value", None), TypedDamage):
+        elif isinstance(getattr(field.kind, "value", None), TypedDamage):
             each = field.kind.parse(raw).items()
             values[field.name] = now | {key: _added_where(holds, now.get(key, Damage(())), more) for key, more in each}
             continue
@@ -84,7 +84,9 @@ def _can_be_kept_apart(now: Any, amount: Any) -> bool:
     return isinstance(now, Formula) or (isinstance(now, Damage) and bool(now.types or not amount.types))
 
 
-def _added_where(holds: ManyValued, now: Any, amount: Any) -> Any:
+def _added_where(holds: Any, now: Any, amount: Any) -> Any:
+    if not isinstance(holds, ManyValued):
+        return now + amount if holds else now
     if isinstance(now, Formula):
         return now if (formula := holds.only_if(amount)) is None else now + formula
     parts = ((holds.only_if(formula), type) for formula, type in amount.parts)

@@ -295,6 +295,13 @@ class Creature(Record):
     def spending(self, counter: str, amount: int = 1) -> Self:
         return self.but(used_up={**self.used_up, counter: self.used_up.get(counter, 0) + amount})
 
+    def most_of(self, key: str) -> int:
+        """Of a counter, or else of the `uses` of the attack, action or feature of that name."""
+        if key in (counters := self.common.counters):
+            return counters[key]
+        each = (*self.usable().values(), *self.held_features.values())
+        return next((one.common.uses for one in each if one.uses_key == key and one.common.uses), 0)
+
     def left_of(self, counter: str) -> int:
         return self.common.counters.get(counter, 0) - self.used_up.get(counter, 0)
 

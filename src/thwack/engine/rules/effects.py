@@ -83,6 +83,9 @@ class Effect(Usable):
 
     _read_through_common: ClassVar[tuple[str, ...]] = ("only_if", "moments", "runs_out", "unlimited")
 
+    unspoken: ClassVar[tuple[str, ...]] = ("attack.tags",)
+    """Changes that are only for rules and other features to ask about."""
+
     adjustments: Mapping[str, Any] | None = None
     """For an effect made up or changed on the spot, the fields that were given."""
     is_lent: bool = False

@@ -100,7 +100,7 @@ def _check_what_it_names(house: House, creature: Creature, usable: Usable) -> No
     check_defined(house, {needs: "needs"} if (needs := usable.common.needs) else {})
     counters = creature.common.counters
     for counter in usable.common.spends:
-        if counter not in counters:
+        if counter not in counters and not creature.most_of(counter):
             advice = nearest(counter, counters) if counters else f"Give it `counters = {{ {counter} = 1 }}`."
             raise FieldError(f"{creature.name} has no counter {quoted(counter)}. {advice}", ("spends",))
 

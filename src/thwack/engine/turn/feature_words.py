@@ -21,7 +21,7 @@ def changes_in_words(feature: Effect) -> list[str]:
     phrases = []
     for verb, changes in (("set", feature.set), ("add", feature.add), ("set", feature.common.against)):
         for key, raw in changes.items():
-            if key == "attack.tags":  # They are only for other features to ask about.
+            if key in feature.unspoken:
                 continue
             if key.startswith("attack.") and isinstance(raw, dict):  # The rule that reads it says what it did.
                 continue

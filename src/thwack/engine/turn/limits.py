@@ -97,7 +97,7 @@ def limits_of(user: Creature, usable: Usable, *, with_cost: bool) -> Iterator[Li
     if common.recharge:
         yield Limit(usable.recharge_key, 1, 1, f"{usable.name} until it recharges")
     for counter, amount in common.spends.items():
-        yield Limit(counter, amount, user.common.counters.get(counter, 0), spoken(counter))
+        yield Limit(counter, amount, user.most_of(counter), spoken(counter))
     if with_cost and common.cost == "legendary":
         yield Limit(LEGENDARY_USES, common.legendary_uses, user.common.legendary, "legendary uses")
 

@@ -3,29 +3,27 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from thwack.engine import Grid, RollName, System, rules_in
+from thwack.engine import Expansion, Grid, RollName, System, parse_formula, rules_in
 from thwack.engine.rules.bestiary import ReadBlock
 from thwack.systems._5e import (
+    actions,
     attack,
     attack_roll,
     budget,
+    character,
     conditions,
+    creature,
     d20,
     damage,
     feature_rules,
+    fields,
     healing,
     hit_points,
-    holds,
-    maximum,
-    saves,
     shorthand_features,
     turn,
 )
-from thwack.systems._5e.actions import ACTIONS, AFTERTHOUGHTS
 from thwack.systems._5e.bestiary import Monsters
-from thwack.systems._5e.character import Creature
-from thwack.systems._5e.effect import Effect
-from thwack.systems._5e.fields import Attack, CreatureAction, House, Outcome
+from thwack.systems._5e.data import read_data
 from thwack.systems._5e.kinds import ADJACENT, USUAL_SPEED
 
 # The licence asks for this statement, word for word.
@@ -34,6 +32,23 @@ CREDIT = (
     " available at https://www.dndbeyond.com/srd. The SRD 5.2.1 is licensed under the Creative Commons Attribution 4.0"
     " International License, available at https://creativecommons.org/licenses/by/4.0/legalcode."
 )
+
+
+class Creature(character.Character):
+    """Only a roster that uses the library pays to load it."""
+
+    def expand_shorthand(self) -> Expansion | None:
+        if not any(vars(self)[name] for name in character.ENOUGH_TO_EXPAND):
+            return None
+        from thwack.systems._5e.library import expand
+
+        return expand(self)
+
+    @classmethod
+    def usual_values(cls) -> Mapping[str, Iterable[str]]:
+        from thwack.systems._5e.library import usual_values
+
+        return usual_values()
 
 
 def _read_stat_blocks(text: str) -> Iterable[ReadBlock]:
@@ -52,30 +67,30 @@ SYSTEM = System(
     name="5e",
     title="Compatible with fifth edition",
     creature=Creature,
-    attack=Attack,
-    creature_action=CreatureAction,
-    effect=Effect,
-    effects=conditions.EFFECTS,
-    features=Path(__file__).with_name("features.toml"),
+    attack=fields.Attack,
+    creature_action=actions.CreatureAction,
+    effect=feature_rules.Effect,
+    effects=read_data("conditions"),
+    features=read_data("features"),
     features_for_anyone=("knock_out", "unresisted"),
-    moments=("misses", "hit_by", "hits", "taking_damage", "dropping", "fails_save"),
+    moments=("misses", "hit_by", "hits", "taking_damage", "unharmed", "dropping", "fails_save"),
     condition_words=shorthand_features.WORDS,
     grid=Grid("feet", ADJACENT, USUAL_SPEED, cone_degrees=53, leaving_provokes=True),
     first_aid=turn.first_aid,
-    house=House,
-    outcome=Outcome,
+    house=fields.House,
+    outcome=fields.Outcome,
     resolve=attack.resolve_attack,
     takes_called_totals=True,
     hazard=attack.suffer_hazard,
     start_turn=turn.start_turn,
     before_acting=turn.struggle,
     turn=turn.end_turn,
-    prepare=maximum.roll_hit_points,
+    prepare=healing.roll_hit_points,
     rest=healing.rest,
     initiative=d20.roll_initiative,
-    initiative_die=d20.D20,
-    actions=ACTIONS,
-    afterthoughts=AFTERTHOUGHTS,
+    initiative_die=parse_formula("1d20"),
+    actions=actions.ACTIONS,
+    afterthoughts=actions.AFTERTHOUGHTS,
     rolls=(
         RollName("attack", "The d20 to hit, or two with advantage or disadvantage.", "target"),
         RollName("attack_extra", "The dice of the attacker's `attack_rolls`.", "target"),
@@ -94,21 +109,9 @@ SYSTEM = System(
         RollName("escape", "The d20 of a check to escape.", "target"),
         RollName("hit_dice", "Each hit die that is spent, or that a monster rolls.", "target"),
     ),
-    rules=shorthand_features.RULES
-    + rules_in(
-        d20,
-        attack_roll,
-        saves,
-        damage,
-        feature_rules,
-        attack,
-        holds,
-        hit_points,
-        maximum,
-        healing,
-        turn,
-        conditions,
-        budget,
+    rules=rules_in(
+        *(d20, attack_roll, damage, attack, hit_points, healing, turn),
+        *(conditions, feature_rules, shorthand_features, creature, budget),
     ),
     out_when="it is at 0 hit points, knocked out or dead",
     credit=f"{CREDIT} Its rules are restated here in other words, with rulings where a game needs a map.",

@@ -1,24 +1,101 @@
-"""What the game master can do to a creature in a fight, besides its attacks and its roster's actions."""
+"""What is done besides attacking: the actions that a roster gives a creature, and the game master's own."""
 
-from thwack.engine import Action, Afterthought, Amount, EffectName, Flag, Record, Table, Whole, count, stat, take_off
+from collections.abc import Mapping
+from typing import Any, Self, cast
+
+from thwack import engine
+from thwack.engine import (
+    Action,
+    Afterthought,
+    Amount,
+    DiceFormula,
+    EffectName,
+    Formula,
+    Record,
+    SetOf,
+    Table,
+    Whole,
+    Word,
+    count,
+    higher,
+    lower,
+    stat,
+    take_off,
+)
 from thwack.engine.fields.names import named
-from thwack.errors import RuleError
+from thwack.errors import FieldError, RuleError
 from thwack.systems._5e import healing, turn
+from thwack.systems._5e.conditions import cures_field, having, restores_field
 from thwack.systems._5e.creature import LEGENDARY_RESISTANCE, Creature
-from thwack.systems._5e.fields import Attack, House
+from thwack.systems._5e.d20 import saving_throw
+from thwack.systems._5e.fields import Attack, House, upcast
 from thwack.systems._5e.hit_points import Harm, take_damage
-from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS
-from thwack.systems._5e.saves import saving_throw
+from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS, TAG, flag
+
+
+class CreatureAction(engine.CreatureAction):
+    innate: bool = Attack.innate
+    per_slot: Any = Attack.per_slot
+
+    temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for each target, rolled once.", default=None)
+    slot: int | None = Attack.slot
+    up_to_half: int = stat(Whole(0), "Healing that stops at half of the target's maximum.", default=0)
+    cures: frozenset[str] = cures_field()
+    restores: Mapping[str, int] = restores_field()
+    stabilizes: bool = flag("Whether it makes the dying stable.")
+    revives: bool = flag("Whether it brings the dead back, with 1 hit point.")
+    tags: frozenset[str] = stat(SetOf(TAG), "For features, such as `spell`.", default=())
+    by_hand: bool = Attack.by_hand
+    pool: str | None = stat(Word(), "A counter that pays a point for each point of its `heal`.", default=None)
+
+    def edit(self, given: object) -> Self:
+        return cast(Self, upcast(self, super().edit(given), given))
+
+    def settle(self, given: Mapping[str, Any]) -> Self:
+        action = self if self.by_hand else super().settle(given)
+        if self.pool is None:
+            return action
+        if self.heal is None or self.heal.count or self.heal.flat < 1:
+            raise FieldError("Healing from a `pool` is a number of points, with no dice.", ("heal",))
+        return action.but(spends={**self.spends, self.pool: self.heal.flat})
+
+    @property
+    def helps(self) -> bool:
+        return super().helps or any(
+            (self.temp_hp, self.up_to_half, self.cures, self.restores, self.stabilizes, self.revives)
+        )
+
+    def matches(self, word: str) -> bool | None:
+        known = {"bonus_action": self.cost == "extra", "healing": bool(self.heal and self.heal.maximum != 0)}
+        known["with_a_slot"] = self.slot is not None
+        return known[word] if word in known else super().matches(word)
+
+    @property
+    def is_a_casting(self) -> bool:
+        return "spell" in self.tags and self.needs is None
+
+    def is_played_by_hand(self) -> bool:
+        return self.by_hand
+
+    def help(self, table: Table[Any], user: Any, target: Any) -> Any:
+        if self.revives and target.dead:
+            table.explain("5e.healing", lambda: f"{target.name} returns to life.")
+            target = healing.heal(table, target.but(dead=False, hp=0, exhaustion=lower(target.exhaustion, 5)), 1)
+        if self.stabilizes and target.is_dying:
+            target = turn.stabilize(table, target)
+        if self.up_to_half:
+            target = healing.heal(table, target, lower(self.up_to_half, higher(target.full_hp // 2 - target.hp, 0)))
+        return healing.give_back(table, healing.mend(table, self, target), self.restores, self.name.capitalize())
 
 
 class DirectDamage(Amount):
-    critical: bool = stat(Flag(), "Count it as a critical hit, which matters at 0 hit points.", default=False)
+    critical: bool = flag("Count it as a critical hit, which matters at 0 hit points.")
 
 
 class SavingThrow(Record):
     ability: str | None = stat(ABILITY, "The ability to save with.", default=None)
     dc: int = stat(DIFFICULTY_CLASS, "What it must reach.", default=10)
-    magical: bool = stat(Flag(), "Whether magic resistance applies.", default=False)
+    magical: bool = flag("Whether magic resistance applies.")
 
 
 class HitDice(Record):
@@ -30,7 +107,7 @@ class Resisted(Record):
 
 
 def damage(table: Table[House], actor: Creature, target: Creature, options: DirectDamage) -> Creature:
-    blow = Attack(name="damage", ranged=True, tags=frozenset(["critical"] * options.critical))
+    blow = Attack(name="damage", ranged=True, is_critical=options.critical)
     return take_damage(table, None, blow, target, Harm(options.amount))[1]
 
 
@@ -55,7 +132,7 @@ def stabilize(table: Table[House], actor: Creature, target: Creature, options: R
 
 
 def escape(table: Table[House], actor: Creature, target: Creature, options: Record) -> Creature:
-    for effect, _ in target.effects_where(lambda effect: effect.escape):
+    for effect, _ in target.effects_where(having("escape")):
         return turn.escape(table, target, effect)
     raise RuleError(f"{target.name} has no effect with an `escape` DC.")
 

@@ -1,30 +1,20 @@
 """The shorthand by which a character takes a dozen lines, and a monster casts spells by name."""
 
-from collections.abc import Container, Iterable, Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Container, Mapping
+from functools import partial
+from typing import Any, ClassVar, Final, Self
 
-from thwack.engine import (
-    Expansion,
-    Flag,
-    Kind,
-    ListOf,
-    Record,
-    RecordOf,
-    SetOf,
-    TableOf,
-    Text,
-    Whole,
-    stat,
-)
+from thwack.engine import Kind, ListOf, Record, RecordOf, SetOf, TableOf, Text, Whole, stat
 from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.kinds import Name
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.shorthand import expanded
 from thwack.errors import FieldError
-from thwack.systems._5e import creature
+from thwack.systems._5e import shorthand_features
+from thwack.systems._5e.actions import CreatureAction
 from thwack.systems._5e.fields import Attack
-from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS, HIGHEST_SLOT
+from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS, HIGHEST_SLOT, flag
 
 HIGHEST_LEVEL = 20
 
@@ -33,10 +23,12 @@ _ON_A_CHARACTER_SHEET = {
     "background": "Put it in `notes`, and list its feat in `feats`.",
 }
 """What people copy from a character sheet, for which the nearest field's name would mislead."""
+_DODGE: Final = {"dodge": CreatureAction(name="dodge", grants="dodging", on="self", by_hand=True)}
 
-
-def _names(about: str, *spelled: str, group: str = "Character options") -> Any:
-    return stat(Names(), about, default=(), spelled=spelled, group=group)
+_basic = partial(stat, group="Character", default=None)
+_option = partial(stat, group="Character options", default=())
+_casting = partial(stat, group="Spellcasting", default=None)
+_trait = partial(stat, group="Traits", default=None)
 
 
 class Names(ListOf):
@@ -67,7 +59,7 @@ class Casting(Record):
 
     spell: str | None = stat(Text(), "Which spell it is, if it is listed under another name.", default=None)
     level: int | None = stat(Whole(1, HIGHEST_SLOT), "The level that it is cast at.", default=None)
-    at_will: bool = stat(Flag(), "Whether it needs no slot.", default=False)
+    at_will: bool = flag("Whether it needs no slot.")
     uses: int | None = stat(Attack.fields["uses"].kind, "Times a day, with no slot.", default=None)
     recharge: int | None = stat(Attack.fields["recharge"].kind, "As for an attack, with no slot.", default=None)
     cost: str | None = stat(Attack.fields["cost"].kind, "In place of its usual casting time.", default=None)
@@ -97,104 +89,54 @@ class SpellList(Kind):
         return self._TABLE.schema() | {"type": ["array", "object"], "items": {"type": "string"}}
 
 
-class Creature(creature.Creature):
+class Character(shorthand_features.Creature):
     has_shorthand: ClassVar = True
 
-    own_features: Any = Field(
-        SetOf(Text()), "Its choices that its roster defines as features.", default=(), internal=True
-    )
+    own_features: Any = Field(SetOf(Text()), "Its choices that its roster defines.", default=(), internal=True)
 
-    character_class: str | None = stat(
-        Text(),
-        "With `level`, it gives hit points, hit dice, saves, slots and features.",
-        default=None,
-        spelled=("class",),
-        group="Character",
+    character_class: str | None = _basic(Text(), "With `level`, it gives all that its class does.", spelled=("class",))
+    subclass: tuple[str, ...] = _basic(Names(), "One for each class.", default=(), spelled=("subclasses",))
+    species: str | None = _basic(Text(), "Such as `dwarf` or `blue dragonborn`.", spelled=("race",))
+    scores: Mapping[str, int] = _basic(
+        TableOf(ABILITY, Whole(1, 30)), "Ability scores.", default={}, spelled=("ability_scores",)
     )
-    classes: Mapping[str, int] = stat(
-        TableOf(Name(), Whole(1, HIGHEST_LEVEL)),
-        "For several, its level in each. The first gives its saves.",
-        default={},
-        group="Character options",
+    armor: str | None = _basic(
+        Text(), "Such as `plate`, `leather +1` or `none`, in place of `ac`.", spelled=("armour",)
     )
-    subclass: tuple[str, ...] = _names(
-        "One for each class. Another book's is played as the reference's.", "subclasses", group="Character"
-    )
-    species: str | None = stat(
-        Text(), "Such as `dwarf` or `blue dragonborn`.", default=None, spelled=("race",), group="Character"
-    )
-    scores: Mapping[str, int] = stat(
-        TableOf(ABILITY, Whole(1, 30)), "Ability scores.", default={}, spelled=("ability_scores",), group="Character"
-    )
-    modifiers: Mapping[str, int] = stat(
-        TableOf(ABILITY, Whole(-5, 10), absent=0),
-        "In place of `scores`. A missing one is 0.",
-        default={},
-        group="Character options",
-    )
-    armor: str | None = stat(
-        Text(),
-        "Such as `plate`, `leather +1` or `unarmored`, in place of `ac`.",
-        default=None,
-        spelled=("armour",),
-        group="Character",
-    )
-    shield: bool = stat(Flag(), "Adds 2 to what its `armor` gives.", default=False, group="Character")
-    weapons: tuple[str, ...] = _names(
-        "Such as `longbow`, `longsword +1 two handed` or `dagger off hand`.", group="Character"
-    )
-    masteries: tuple[str, ...] = _names("The weapons whose mastery it uses.")
-    fighting_style: tuple[str, ...] = _names("Such as `archery`.", "fighting_styles")
-    feats: tuple[str, ...] = _names("Such as `savage attacker`.")
-    invocations: tuple[str, ...] = _names("Such as `agonizing blast`.")
-    metamagic: tuple[str, ...] = _names("Such as `quickened spell`.")
-    spells: Mapping[str, Casting] = stat(
-        SpellList(), "Each becomes an attack, action or feature.", default=(), group="Character"
-    )
-    proficiency: int | None = stat(
-        Whole(0, 20), "Its bonus. Without it, its `level` or `cr` says.", default=None, group="Traits"
-    )
-    attacks_per_action: int | None = stat(
-        Whole(1, 10), "With a weapon. Without it, its class and level say.", default=None, group="Traits"
-    )
-    slots: tuple[int, ...] | None = stat(
-        ListOf(Whole(0, 99)),
-        "Spell slots of each level from 1. Without it, its class and level say.",
-        default=None,
-        group="Spellcasting",
-    )
-    casts_with: str | None = stat(
-        ABILITY, "Its spellcasting ability, if not its class's.", default=None, group="Spellcasting"
-    )
-    spell_dc: int | None = stat(
-        DIFFICULTY_CLASS, "Without it, its spellcasting ability says.", default=None, group="Spellcasting"
-    )
-    spell_bonus: int | None = stat(
-        Whole(-8), "For spell attacks. Without it, `spell_dc` less 8.", default=None, group="Spellcasting"
-    )
-    caster_level: int | None = stat(
-        Whole(1, 20), "For cantrips. Without it, its `level`, or 1.", default=None, group="Spellcasting"
-    )
+    shield: bool = flag("Adds 2 to what its `armor` gives.", "Character")
+    weapons: tuple[str, ...] = _basic(Names(), "Such as `longbow` or `longsword +1 two handed`.", default=())
+    spells: Mapping[str, Casting] = _basic(SpellList(), "Each becomes an attack, action or feature.", default=())
 
-    @classmethod
-    def usual_values(cls) -> Mapping[str, Iterable[str]]:
-        from thwack.systems._5e.library.sheet import read_data
+    classes: Mapping[str, int] = _option(
+        TableOf(Name(), Whole(1, HIGHEST_LEVEL)), "For several, its level in each. The first gives saves.", default={}
+    )
+    modifiers: Mapping[str, int] = _option(TableOf(ABILITY, Whole(-5, 10), absent=0), "Or else `scores`.", default={})
+    masteries: tuple[str, ...] = _option(Names(), "The weapons whose mastery it uses.")
+    fighting_style: tuple[str, ...] = _option(Names(), "Such as `archery`.", spelled=("fighting_styles",))
+    feats: tuple[str, ...] = _option(Names(), "Such as `savage attacker`.")
+    invocations: tuple[str, ...] = _option(Names(), "Such as `agonizing blast`.")
+    metamagic: tuple[str, ...] = _option(Names(), "Such as `quickened spell`.")
+    beasts: tuple[str, ...] = _option(Names(), "The bestiary's that a druid can turn into, such as `dire wolf`.")
+    proficiency: int | None = _trait(Whole(0, 20), "Its bonus. Without it, its `level` or `cr` says.")
+    attacks_per_action: int | None = _trait(Whole(1, 10), "With a weapon. Without it, its class and level say.")
 
-        classes, options, weapons = map(read_data, ("classes", "options", "weapons"))
-        spoken_weapons = [name.replace("_", " ") for name in weapons]
-        return {
-            "character_class": classes,
-            "level": map(str, range(1, HIGHEST_LEVEL + 1)),
-            "subclass": [one["subclass"]["name"] for one in classes.values()],
-            "species": options["species"],
-            "scores": (),
-            "armor": ["unarmored", *options["armor"]],
-            "shield": (),
-            "weapons": spoken_weapons,
-            "spells": sorted(read_data("spells")["spells"]),
-            "masteries": spoken_weapons,
-            **{name: options[name] for name in ("feats", "invocations", "metamagic")},
-        }
+    slots: tuple[int, ...] | None = _casting(ListOf(Whole(0, 99)), "Of each level from 1. Without it, its class says.")
+    casts_with: str | None = _casting(ABILITY, "Its spellcasting ability, if not its class's.")
+    spell_dc: int | None = _casting(DIFFICULTY_CLASS, "Without it, its spellcasting ability says.")
+    spell_bonus: int | None = _casting(Whole(-8), "For spell attacks. Without it, `spell_dc` less 8.")
+    caster_level: int | None = _casting(Whole(1, 20), "For cantrips. Without it, its `level`, or 1.")
+
+    def usable(self) -> dict[str, Any]:
+        """Anyone can dodge. That is listed last, since it is seldom what is wanted."""
+        own = super().usable()
+        return own if "dodge" in own or "Dodge" in own else own | _DODGE
+
+    def edit(self, given: object) -> Self:
+        """For any other field, `none` takes its value away."""
+        if isinstance(given, Mapping):
+            is_bare = [key for key in given if given[key] == "none" and fold(key) in ("armor", "armour")]
+            given = {**given, **dict.fromkeys(is_bare, "unarmored")}
+        return super().edit(given)
 
     @property
     def class_levels(self) -> Mapping[str, int]:
@@ -254,17 +196,7 @@ class Creature(creature.Creature):
             raise FieldError(f"There is no field {quoted(key)}. {advice}")
         return super().field(key)
 
-    def expand_shorthand(self) -> Expansion | None:
-        if not any(vars(self)[name] for name in _ENOUGH_TO_EXPAND):
-            return None
-        from thwack.systems._5e.library import expand  # Only a roster that uses the library pays to load it.
 
-        return expand(self)
-
-
-SHORTHAND = ("level", "cr", "tactics", *(name for name in Creature.fields if name not in creature.Creature.fields))
+SHORTHAND = ("level", "cr", "tactics", *(Character.fields.keys() - shorthand_features.Creature.fields.keys()))
 """The fields that an expansion follows from."""
-_ENOUGH_TO_EXPAND = (
-    *(name for name, field in Creature.fields.items() if field.group == "Character" and name != "level"),
-    "slots",
-)
+ENOUGH_TO_EXPAND = ("slots", *(name for name in SHORTHAND[1:] if Character.fields[name].group == "Character"))

@@ -2,29 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any, Final, Self
 
 from thwack import engine
-from thwack.engine import (
-    Damage,
-    DiceFormula,
-    Flag,
-    Formula,
-    Ratio,
-    SetOf,
-    TableOf,
-    Text,
-    Whole,
-    Word,
-    count,
-    stat,
-    state,
-)
+from thwack.engine import Damage, DiceFormula, Flag, Formula, Ratio, SetOf, TableOf, Text, Whole, count, stat, state
 from thwack.errors import FieldError
-from thwack.systems._5e import shorthand_features
-from thwack.systems._5e.conditions import CANNOT_MOVE, CONDITIONS, UNDONE_BY, WHEN_DOWN, Brings
-from thwack.systems._5e.fields import CreatureAction
-from thwack.systems._5e.kinds import ABILITY, DAMAGE, DAMAGE_TYPE, FEET, ROLL_KIND, SIZES, USUAL_SPEED, Defence
+from thwack.systems._5e.conditions import CANNOT_MOVE, CONDITIONS, UNDONE_BY, WHEN_DOWN, bringing
+from thwack.systems._5e.kinds import (
+    ABILITY,
+    AMOUNTS,
+    DAMAGE,
+    DAMAGE_TYPE,
+    FEET,
+    ROLL_KIND,
+    SIZES,
+    USUAL_SPEED,
+    Defence,
+    flag,
+)
 
 FATAL_EXHAUSTION = 6
 DEATH_SAVES = 3
@@ -33,115 +29,78 @@ DEATH_SAVES = 3
 LEGENDARY_RESISTANCE: Final = "legendary_resistance"
 HIT_DICE: Final = "hit_dice"
 
-_DODGE: Final = {"dodge": CreatureAction(name="dodge", grants="dodging", on="self", by_hand=True)}
+TRAITS, FOR_EFFECTS = "Traits", "For effects"
+_defense = partial(stat, group="Defenses", default=())
+_trait = partial(stat, group=TRAITS, default=0)
+_for_effects = partial(stat, group=FOR_EFFECTS, default=0)
+_monster = partial(stat, group="Monster", default=None)
+_for_rests = partial(stat, group="Rests", default=0)
 
 
 class Creature(engine.Creature):
     ac: int = stat(Whole(0), "Armor class.", needed_by="5e.attack", spelled=("armor_class",))
     max_hp: int = stat(Whole(1), "Hit points when unhurt.", needed_by="5e.hit_points")
-    saves: Mapping[str, int] = stat(
-        TableOf(ABILITY, Whole(), absent=0), "The whole bonus, or else 0.", default={}, group="Defenses"
+
+    saves: Mapping[str, int] = _defense(TableOf(ABILITY, Whole(), absent=0), "The whole bonus, or else 0.", default={})
+    resists: frozenset[str] = _defense(SetOf(Defence()), "Damage that it halves.", spelled=("resistances",))
+    vulnerable: frozenset[str] = _defense(SetOf(Defence()), "Damage that it doubles.", spelled=("vulnerabilities",))
+    immune: frozenset[str] = _defense(
+        SetOf(Defence(*CONDITIONS, "exhaustion")), "Damage and conditions that it ignores.", spelled=("immunities",)
     )
-    resists: frozenset[str] = stat(
-        SetOf(Defence()), "Damage that it halves.", default=(), spelled=("resistances",), group="Defenses"
+
+    speed: int = _trait(FEET, "How far it moves in a turn.", default=USUAL_SPEED)
+    blindsight: int = _trait(FEET, "How far it sees while blinded, and sees the invisible.")
+    truesight: int = _trait(FEET, "The same, and it sees through illusions.")
+    d20: Formula = _trait(DiceFormula(), "Its d20, such as 1d20ro1 for one that rerolls a 1.", default="1d20")
+    advantage_on: frozenset[str] = _trait(
+        SetOf(ROLL_KIND), "Saves that it has advantage on, and initiative.", default=()
     )
-    vulnerable: frozenset[str] = stat(
-        SetOf(Defence()), "Damage that it takes twice over.", default=(), spelled=("vulnerabilities",), group="Defenses"
-    )
-    immune: frozenset[str] = stat(
-        SetOf(Defence(*CONDITIONS, "exhaustion")),
-        "Damage that it ignores. Conditions may be listed too.",
-        default=(),
-        spelled=("immunities",),
-        group="Defenses",
-    )
-    advantage_on: frozenset[str] = stat(
-        SetOf(ROLL_KIND), "The saves on which it has advantage, and initiative.", default=(), group="Traits"
-    )
-    disadvantage_on: frozenset[str] = stat(
-        SetOf(ROLL_KIND), "The saves on which it has disadvantage.", default=(), group="For effects"
-    )
-    speed: int = stat(FEET, "How far it moves in a turn.", default=USUAL_SPEED, group="Traits")
-    nimble_escape: bool = stat(Flag(), "Whether it can Disengage as a bonus action.", default=False, group="Traits")
-    nimble: bool = stat(Flag(), "Whether it can Dash or Disengage as a bonus action.", default=False, group="Traits")
-    disengaged: bool = stat(Flag(), "Whether its moves provoke no opportunity attack.", default=False, group="Traits")
-    elusive: bool = stat(Flag(), "Whether attack rolls cannot have advantage on it.", default=False, group="Traits")
-    d20: Formula = stat(
-        DiceFormula(), "Its d20, such as 1d20ro1 for one that rerolls a 1.", default="1d20", group="Traits"
-    )
-    magic_armor: int = stat(
-        Whole(0), "Armor that replaces worse, with its Dexterity added.", default=0, group="For effects"
-    )
-    least_ac: int = stat(Whole(0), "What its armor class cannot be below.", default=0, group="For effects")
-    half_speed: bool = stat(Flag(), "Whether its speed is halved.", default=False, group="For effects")
-    extra_attack: bool = stat(
-        Flag(), "Whether it makes one more weapon attack in its turn.", default=False, group="For effects"
-    )
-    silenced: bool = stat(Flag(), "Whether it can cast no spells.", default=False, group="For effects")
-    no_reactions: bool = stat(Flag(), "Whether it can take no reactions.", default=False, group="For effects")
-    out_of_reach: bool = stat(Flag(), "Whether no attack touches it.", default=False, group="For effects")
-    no_healing: bool = stat(Flag(), "Whether it can regain no hit points.", default=False, group="For effects")
-    attack_rolls: Formula = stat(
-        DiceFormula(), "Added to its attack rolls. For effects to change.", default=0, group="For effects"
-    )
-    save_rolls: Formula = stat(
-        DiceFormula(), "Added to its saves. For effects to change.", default=0, group="For effects"
-    )
-    melee_damage: int = stat(
-        Whole(), "Added to the damage of its melee attacks. For effects to change.", default=0, group="For effects"
-    )
-    hit_damage: Damage = stat(
-        DAMAGE, "Added to its attack rolls that hit. For effects to change.", default=0, group="For effects"
-    )
-    exposed: bool = stat(
-        Flag(), "Whether attack rolls on it have advantage. For effects to change.", default=False, group="For effects"
-    )
-    blurred: bool = stat(
-        Flag(),
-        "Whether attack rolls on it have disadvantage. For effects to change.",
-        default=False,
-        group="For effects",
-    )
-    cover: int = stat(
-        Whole(0, 5),
-        "Added to its armor class and Dexterity saves. For effects to change.",
-        default=0,
-        group="For effects",
-    )
-    regeneration: int = stat(Whole(0), "Hit points regained as its turn starts.", default=0, group="Traits")
-    regeneration_stopped_by: frozenset[str] = stat(
-        SetOf(DAMAGE_TYPE), "Damage that stops it for a turn.", default=(), group="Traits"
-    )
-    regenerates_at_zero: bool = stat(
-        Flag(), "Whether it dies only once it fails to regenerate.", default=False, group="Traits"
-    )
-    legendary_resistance: int = stat(
-        Whole(0, 100), "Failed saves that it can make succeed, each day.", default=0, group="Monster"
-    )
-    magic_resistance: bool = stat(Flag(), "Advantage on saves against magic.", default=False, group="Traits")
-    evasion: bool = stat(Flag(), "Less damage from Dexterity saves.", default=False, group="Traits")
-    pack_tactics: bool = stat(Flag(), "Advantage on attack rolls while it has an ally.", default=False, group="Traits")
-    undead_fortitude: bool = stat(Flag(), "A save to stay at 1 hit point.", default=False, group="Traits")
-    blindsight: int = stat(FEET, "How far it sees while blinded, and sees the invisible.", default=0, group="Traits")
-    truesight: int = stat(FEET, "The same, and it sees through illusions.", default=0, group="Traits")
+    least_saves: Mapping[str, int] = _trait(TableOf(ABILITY, Whole(0)), "What a save cannot be below.", default={})
+    rises_on: int = _trait(Whole(2, 20), "The lowest face of a death save that gives 1 hit point.", default=20)
+    nimble_escape: bool = flag("Whether it can Disengage as a bonus action.", TRAITS)
+    nimble: bool = flag("Whether it can Dash or Disengage as a bonus action.", TRAITS)
+    disengaged: bool = flag("Whether its moves provoke no opportunity attack.", TRAITS)
+    elusive: bool = flag("Whether attack rolls cannot have advantage on it.", TRAITS)
+    regeneration: int = _trait(Whole(0), "Hit points regained as its turn starts.")
+    regeneration_stopped_by: frozenset[str] = _trait(SetOf(DAMAGE_TYPE), "Damage that stops it for a turn.", default=())
+    regenerates_at_zero: bool = flag("Whether it dies only once it fails to regenerate.", TRAITS)
+    magic_resistance: bool = flag("Advantage on saves against magic.", TRAITS)
+    evasion: bool = flag("Less damage from Dexterity saves.", TRAITS)
+    pack_tactics: bool = flag("Advantage on attack rolls while it has an ally.", TRAITS)
+    undead_fortitude: bool = flag("A save to stay at 1 hit point.", TRAITS)
+
+    attack_rolls: Formula = _for_effects(DiceFormula(), "Added to its attack rolls.")
+    save_rolls: Formula = _for_effects(DiceFormula(), "Added to its saves.")
+    disadvantage_on: frozenset[str] = _for_effects(SetOf(ROLL_KIND), "Saves that it has disadvantage on.", default=())
+    melee_damage: int = _for_effects(Whole(), "Added to the damage of its melee attacks.")
+    hit_damage: Damage = _for_effects(DAMAGE, "Added to its attack rolls that hit.")
+    cover: int = _for_effects(Whole(0, 5), "Added to its armor class and Dexterity saves.")
+    magic_armor: int = _for_effects(Whole(0), "Armor that replaces worse, with its Dexterity added.")
+    least_ac: int = _for_effects(Whole(0), "What its armor class cannot be below.")
+    exposed: bool = flag("Whether attack rolls on it have advantage.", FOR_EFFECTS)
+    blurred: bool = flag("Whether attack rolls on it have disadvantage.", FOR_EFFECTS)
+    half_speed: bool = flag("Whether its speed is halved.", FOR_EFFECTS)
+    dazed: bool = flag("Whether it has no bonus action, and either moves or acts.", FOR_EFFECTS)
+    extra_attack: bool = flag("Whether it makes one more weapon attack in its turn.", FOR_EFFECTS)
+    silenced: bool = flag("Whether it can cast no spells.", FOR_EFFECTS)
+    no_reactions: bool = flag("Whether it can take no reactions.", FOR_EFFECTS)
+    no_opportunity_attacks: bool = flag("Whether it lets foes walk away.", FOR_EFFECTS)
+    no_healing: bool = flag("Whether it can regain no hit points.", FOR_EFFECTS)
+    out_of_reach: bool = flag("Whether no attack touches it.", FOR_EFFECTS)
+
     level: int | None = stat(Whole(1, 20), "A character's level.", default=None, group="Character")
-    cr: Fraction | None = stat(
-        Ratio(), "A monster's challenge rating.", default=None, spelled=("challenge",), group="Monster"
-    )
-    xp: int | None = stat(Whole(0), "What it is worth. Without it, its `cr` says.", default=None, group="Monster")
-    type: str | None = stat(Text(), "Such as dragon or undead.", default=None, group="Monster")
-    size: str | None = stat(Text(), "Such as medium or huge.", default=None, group="Monster")
-    hit_dice: Formula | None = stat(DiceFormula(), "For short rests, such as 5d10.", default=None, group="Rests")
-    short_rest_one: frozenset[str] = stat(
-        SetOf(Text()), "The attacks and actions that a short rest gives one use back to.", default=(), group="Rests"
-    )
-    short_rest_gives: Mapping[str, int] = stat(
-        TableOf(Word(), Whole(1)), "How much of each counter a short rest gives back.", default={}, group="Rests"
-    )
-    slot_recovery: int = stat(
-        Whole(0, 100), "Levels of spell slot that one short rest in a day gives back.", default=0, group="Rests"
-    )
-    con_modifier: int = stat(Whole(-5, 20), "Added to each hit die that it spends.", default=0, group="Rests")
+    cr: Fraction | None = _monster(Ratio(), "A monster's challenge rating.", spelled=("challenge",))
+    xp: int | None = _monster(Whole(0), "What it is worth. Without it, its `cr` says.")
+    type: str | None = _monster(Text(), "Such as dragon or undead.")
+    size: str | None = _monster(Text(), "Such as medium or huge.")
+    legendary_resistance: int = _monster(Whole(0, 100), "Failed saves that it can make succeed, each day.", default=0)
+
+    hit_dice: Formula | None = _for_rests(DiceFormula(), "For short rests, such as 5d10.", default=None)
+    con_modifier: int = _for_rests(Whole(-5, 20), "Added to each hit die that it spends.")
+    short_rest_one: frozenset[str] = _for_rests(SetOf(Text()), "What a short rest gives one use back to.", default=())
+    short_rest_gives: Mapping[str, int] = _for_rests(AMOUNTS, "What it gives back of each counter.", default={})
+    recovery: Mapping[str, int] = _for_rests(AMOUNTS, "The same, for one short rest in a day.", default={})
+    slot_recovery: int = _for_rests(Whole(0, 100), "Levels of spell slot that this rest gives back.")
 
     hp: int = state(Whole(0), "Hit points now.", out_of="max_hp", needed_by="5e.hit_points")
     temp_hp: int = state(Whole(0), "Temporary hit points.", default=0)
@@ -156,7 +115,7 @@ class Creature(engine.Creature):
     has_stood_up: bool = state(Flag(), "It has stood up in this turn.", default=False, each_turn=True, internal=True)
     hurt_inside: int = state(Whole(0), "By one it swallowed, in this turn.", default=0, each_turn=True, internal=True)
     hp_is_rolled: bool = state(Flag(), "Its `max_hp` has been rolled, by the house rule.", default=False)
-    has_recovered: bool = state(Flag(), "It has had its `slot_recovery` today.", default=False)
+    has_recovered: bool = state(Flag(), "It has had its `recovery` today.", default=False)
 
     @property
     def full_hp(self) -> int:
@@ -164,8 +123,8 @@ class Creature(engine.Creature):
 
     @property
     def own_ac(self) -> int:
-        own: int = self.stored_stats.get("ac") or self.ac
-        return own
+        own: int | None = self.stored_stats.get("ac")
+        return self.ac if own is None else own
 
     def modifier(self, ability: str) -> int:
         """Without a character's `modifiers`, its save stands in."""
@@ -213,7 +172,7 @@ class Creature(engine.Creature):
         return has | self.is_down
 
     def _is_given(self, conditions: tuple[str, ...]) -> bool:
-        return self.bears(Brings(conditions)) is not False and self.bears(Brings(conditions, self.immune))
+        return self.bears(bringing(*conditions)) is not False and self.bears(bringing(*conditions, immune=self.immune))
 
     @property
     def conditions(self) -> frozenset[str]:
@@ -227,20 +186,13 @@ class Creature(engine.Creature):
     def can_react(self) -> bool:
         return super().can_react & engine.is_false(self.no_reactions)
 
-    @property
-    def may_stay_up(self) -> bool:
-        """Whether anything could happen as it drops."""
-        return any(map(_acts_on_dropping, self.held_features.values())) or self.bears(_acts_on_dropping) is not False
-
-    @property
-    def minds_radiance(self) -> bool:
+    def asks_about(self, word: str) -> bool:
+        """Whether the `if` of one of its features has this word. If not, no rule need work that out."""
         ways = (feature.only_if for feature in self.held_features.values() if feature.only_if)
-        return any(condition.name == "radiant_damage" for way in ways for condition in way.conditions())
+        return any(condition.name == word for way in ways for condition in way.conditions())
 
-    def usable(self) -> dict[str, Any]:
-        """Anyone can dodge. That is listed last, since it is seldom what is wanted."""
-        own = super().usable()
-        return own if "dodge" in own or "Dodge" in own else own | _DODGE
+    def can_regain(self, key: str, most: int) -> int:
+        return engine.higher(engine.lower(self.used_up.get(key, 0), most), 0)
 
     def movement(self, speed: int) -> int:
         """How much of a speed it can use now. Crawling takes half, and so does having stood up."""
@@ -251,33 +203,26 @@ class Creature(engine.Creature):
     def can_as_its_extra(self, move: str) -> bool:
         return self.nimble | (move == "disengage" and self.nimble_escape)
 
-    def is_held_by_another_than(self, other: engine.Creature) -> bool:
-        return self.has_condition("grappled") and not self.bears(Brings(("grappled",)), other.identity)
+    @property
+    def moves_or_acts(self) -> bool:
+        return self.dazed
 
     @property
     def provokes(self) -> bool:
         return engine.is_false(self.disengaged)
 
-    def natural_features(self) -> Mapping[str, Mapping[str, Any]]:
-        return dict(shorthand_features.of_stats(self))
-
-    def features_for_a_change(self, key: str) -> Mapping[str, Mapping[str, Any]]:
-        return dict(shorthand_features.of_changes(self, key))
-
     def has_word(self, word: str) -> bool:
-        if word == "raging":
-            return self.bears(_is_a_rage)
         return self.has_condition(word) if word in CONDITIONS else super().has_word(word)
 
-    def meets(self, word: str, used: Any, other: engine.Creature | None) -> bool | None:
-        return shorthand_features.meets(self, word, other)
-
+    @engine.rule("5e.one_slot", "game")
     def one_in_a_turn(self, counter: str) -> str | None:
+        """A creature spends at most one spell slot in a turn. A reaction on another's turn is in another turn."""
         return "slot" if counter.endswith("_slots") else None
 
     def can_be_barred(self, name: str) -> bool:
         """Every other caster is spared the question, which would slow its odds."""
-        if self.silenced is not True and self.roster_actions.keys().isdisjoint(("rage", "wild shape")):
+        actions: Iterable[Any] = self.roster_actions.values()
+        if self.silenced is not True and not any("silences" in one.tags for one in actions):
             return False
         usable: Any = self.attacks.get(name) or self.roster_actions.get(name) or self.held_features.get(name)
         return usable is not None and usable.is_a_casting
@@ -361,11 +306,3 @@ class Creature(engine.Creature):
     def tracks(self) -> dict[str, tuple[int, int]]:
         shown = {"successes": self.is_dying, "failures": self.is_dying, "exhaustion": self.exhaustion}
         return {name: track for name, track in super().tracks().items() if shown[name]}
-
-
-def _is_a_rage(effect: engine.Effect) -> bool:
-    return effect.name.rpartition("_")[2] == "rage"
-
-
-def _acts_on_dropping(feature: engine.Effect) -> bool:
-    return "dropping" in feature.when

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from thwack.engine import Damage, Formula, Table, Total, Twice, higher, plus, rule, step
+from thwack.engine import Damage, Formula, Table, Total, Twice, either, higher, plus, rule, step
 from thwack.errors import DiceError, RuleError
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.fields import Attack, House
@@ -11,7 +11,6 @@ from thwack.systems._5e.kinds import DAMAGE, defence_against
 ByType = dict[str | None, int]
 """An amount for each damage type. Damage that names no type is under None."""
 
-NO_TAGS: frozenset[str] = frozenset()
 NO_DAMAGE = DAMAGE.parse(0)
 
 
@@ -25,21 +24,18 @@ def roll_attack_damage(table: Table[House], attacker: Creature, attack: Attack, 
     every attack roll that hits. `melee_damage` joins an attack that is tagged `strength`, or is melee and neither
     `nimble` nor a `spell`.
     """
-    parts = attack.rolls_of_damage(attacker.hit_damage, target)
+    parts, critical = attack.rolls_of_damage(attacker.hit_damage, target), attack.is_critical
     types: list[str | None] = [*dict.fromkeys(type for _, _, type in parts if type)] or [None]
     if attack.called.damage is not None:
         called = _called_damage(table, attack, target, types, attack.called.damage)
-        on_top = attack.left_to_roll(damage=NO_DAMAGE, more_against={}, first_hit=None).rolls_of_damage(
-            NO_DAMAGE, target
-        )
-        more = ((formula, type or types[0]) for _, formula, type in on_top if formula.count or formula.flat)
-        rolled = [
-            (type, roll_term(table, "damage", formula, type, "critical" in attack.tags)) for formula, type in more
-        ]
+        on_top = attack.left_to_roll(damage=NO_DAMAGE, more_against={}, first_hit=None)
+        parts = on_top.rolls_of_damage(NO_DAMAGE, target)
+        more = ((formula, type or types[0]) for _, formula, type in parts if formula.count or formula.flat)
+        rolled = [(type, roll_term(table, "damage", formula, type, critical)) for formula, type in more]
         return _summed([*called.items(), *rolled])
-    critical, terms = "critical" in attack.tags, []
+    terms = []
     for place, (name, formula, type) in enumerate(parts):
-        is_best_of_two = place == 0 and bool(attack.best_of_two)
+        is_best_of_two = place == 0 and attack.best_of_two
         terms.append((type or types[0], roll_term(table, name, formula, type or types[0], critical, is_best_of_two)))
     if terms and attack.uses_strength:
         flat = attacker.melee_damage
@@ -70,7 +66,7 @@ def roll_term(
     """A critical hit rolls twice as many dice for damage, those that features add too, and counts the flat parts
     once. The house rule `criticals` can instead double what the dice show, or add their maximum.
     """
-    style = table.house.criticals if critical and formula.count else None
+    style = table.house.criticals if formula.count and critical else None
     request = Total(_twice_the_dice(formula) if style == "roll_twice" else formula.dice)
     if formula.count:
         table.announce(f"{type} damage".capitalize() if type else "Damage", None if style else formula.flat)
@@ -116,7 +112,8 @@ def _called_damage(
 
 def _how_it_takes(target: Creature, type: str | None, tags: frozenset[str]) -> tuple[bool, ...]:
     defences = (defence_against(entries, type, tags) for entries in (target.immune, target.resists, target.vulnerable))
-    return *map(bool, defences), type in target.regeneration_stopped_by, target.minds_radiance and type == "radiant"
+    minds_radiance = type == "radiant" and target.asks_about("radiant_damage")
+    return *map(bool, defences), type in target.regeneration_stopped_by, minds_radiance
 
 
 @rule("5e.half", "game", rulings="Each type is halved by itself.")
@@ -124,26 +121,21 @@ def after_save(table: Table[House], attack: Attack, damage: ByType) -> ByType:
     """A successful save halves the damage, rounding down, or avoids it all if `half` is false. A miss with
     `half_on_miss` deals half too.
     """
-    if "saved" not in attack.tags or not damage:
-        return damage
-    if attack.save and not attack.half:
+    if damage and attack.save and not attack.half and attack.is_saved:
         table.explain("5e.half", lambda: "A successful save takes no damage.")
         return {}
-    halved = {type: amount // 2 for type, amount in damage.items()}
-    table.explain(
-        "5e.half",
-        lambda: (
-            f"{'A successful save takes' if attack.save else 'A miss still deals'} half: "
-            + ", ".join(f"{damage[type]} → {_of_type(left, type)}" for type, left in halved.items())
-            + "."
-        ),
-        ruling=len(halved) > 1,
-    )
-    return halved
+    left = {type: either(attack.is_saved, amount // 2, amount) for type, amount in damage.items()}
+
+    def explanation() -> str:
+        halves = ", ".join(f"{damage[type]} → {_of_type(half, type)}" for type, half in left.items())
+        return f"{'A successful save takes' if attack.save else 'A miss still deals'} half: {halves}."
+
+    table.explain("5e.half", explanation, when=bool(damage) and attack.is_saved, ruling=len(left) > 1)
+    return left
 
 
 @rule("5e.resistance", "game")
-def after_defences(table: Table[House], target: Creature, damage: ByType, tags: frozenset[str] = NO_TAGS) -> ByType:
+def after_defences(table: Table[House], target: Creature, damage: ByType, tags: frozenset[str]) -> ByType:
     """After any save, each type of damage is nothing if the target is `immune`, is halved (down) if it `resists`, and
     is then doubled if it is `vulnerable`. An entry may read `slashing unless magical or silvered`. The petrified
     resist all damage.

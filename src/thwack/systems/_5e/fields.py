@@ -1,13 +1,12 @@
-"""What a roster can say about an attack, an action and the table's house rules."""
+"""What a roster can say about an attack, and the table's house rules."""
 
 from collections.abc import Mapping
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from thwack import engine
 from thwack.engine import (
     Choice,
     Damage,
-    DiceFormula,
     EffectName,
     Flag,
     Formula,
@@ -26,37 +25,12 @@ from thwack.engine.fields.adding import AsWritten
 from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
-from thwack.systems._5e.conditions import CONDITIONS
-from thwack.systems._5e.effect import Effect, cures_field
-from thwack.systems._5e.kinds import (
-    ABILITY,
-    ADJACENT,
-    CREATURE_TYPE,
-    DAMAGE,
-    DIFFICULTY_CLASS,
-    DRAINED,
-    HIGHEST_SLOT,
-    SIZES,
-    TAG,
-)
+from thwack.systems._5e import kinds
+from thwack.systems._5e.conditions import CONDITIONS, Effect
+from thwack.systems._5e.kinds import ABILITY, ADJACENT, CREATURE_TYPE, DAMAGE, DIFFICULTY_CLASS, SIZES, TAG, flag
 
-U = TypeVar("U", bound="Attack | CreatureAction")
-
-
-def _drains() -> Any:
-    return stat(DRAINED, "The damage that also lowers the target's maximum: `all`, or one type.", default=None)
-
-
-def _only() -> Any:
-    return stat(SetOf(CREATURE_TYPE), "The only types of creature that it affects.", default=())
-
-
-def _unaffected() -> Any:
-    return stat(SetOf(CREATURE_TYPE), "Types of creature that it does nothing to.", default=(), spelled=("except",))
-
-
-def _immunity() -> Any:
-    return stat(EffectName(), "Put on a target that saves. It does nothing to one that has this.", default=None)
+Part = tuple[str, Formula, str | None]
+"""Of an attack's damage: the name of its roll, its formula and its type."""
 
 
 class Rider(Record):
@@ -67,10 +41,10 @@ class Rider(Record):
     damage: Damage | None = stat(DAMAGE, "Added to the hit.", default=None)
     half: bool = stat(Flag(), "Whether a successful save still takes half.", default=True)
     inflicts: str | None = stat(EffectName(), "Put on a target that fails.", default=None)
-    drains: str | None = _drains()
-    only: frozenset[str] = _only()
-    unaffected: frozenset[str] = _unaffected()
-    immunity: str | None = _immunity()
+    drains: str | None = stat(kinds.DRAINED, "The damage that also lowers the maximum: `all`, or a type.", default=None)
+    only: frozenset[str] = stat(SetOf(CREATURE_TYPE), "The only types of creature that it affects.", default=())
+    unaffected: frozenset[str] = stat(SetOf(CREATURE_TYPE), "Types that it spares.", default=(), spelled=("except",))
+    immunity: str | None = stat(EffectName(), "Put on a target that saves, which it then spares.", default=None)
 
     def settle(self, given: Mapping[str, Any]) -> Self:
         if not (self.has("save") and self.has("dc")):
@@ -78,40 +52,20 @@ class Rider(Record):
         return self
 
 
-def _innate() -> Any:
-    return Field(Flag(), "Whether a trait gives it, and not the roster.", default=False, internal=True)
-
-
-def _per_slot() -> Any:
-    about = "For one of its user's `spells`, what each higher level of slot adds."
-    return Field(TableOf(Text(), AsWritten()), about, default=None, internal=True)
-
-
-def _by_hand() -> Any:
-    return stat(Flag(), "Whether only people use it, and never Thwack.", default=False)
-
-
-def _slot() -> Any:
-    return stat(
-        Whole(1, HIGHEST_SLOT), "For one of its `spells`, the level of slot. Changing it upcasts.", default=None
-    )
-
-
-def _upcast(before: U, after: U, given: object) -> U:
+def upcast(before: Any, after: Any, given: object) -> Any:
     """An attack or action that a user has edited, with all that follows from a change of `slot`."""
     if after.slot in (None, before.slot) or before == type(before)(name=before.name):  # The last is still being read.
         return after
-    is_unplayed = isinstance(before, CreatureAction) and before.by_hand and before.per_slot == {}
-    if after.slot is None or (before.slot is None and not is_unplayed):
+    if before.slot is None and not (before.by_hand and before.per_slot == {}):  # Other books' spells take any slot.
         raise FieldError(f"{before.name} takes no spell slot, so it cannot be cast with another.", ("slot",))
     from thwack.systems._5e.library.spell_list import changes_for_slot  # Most rosters never load the library.
 
     with inside("slot"):
-        upcast = Record.edit(before, changes_for_slot(before, before.name, before.slot or after.slot, after.slot))
-    return Record.edit(upcast, given)
+        changes = changes_for_slot(before, before.name, before.slot or after.slot, after.slot)
+    return Record.edit(Record.edit(before, changes), given)
 
 
-def _less_dice(parts: list[tuple[str, Formula, str | None]], number: int) -> list[tuple[str, Formula, str | None]]:
+def _less_dice(parts: list[Part], number: int) -> list[Part]:
     """They come off the last part that is only dice, and names no type."""
     for place, (name, formula, type) in reversed(list(enumerate(parts))):
         if type is None and not formula.flat and formula.plain and formula.count >= number:
@@ -121,51 +75,55 @@ def _less_dice(parts: list[tuple[str, Formula, str | None]], number: int) -> lis
 
 
 class Attack(engine.Attack):
-    innate: bool = _innate()
-    per_slot: Mapping[str, Any] | None = _per_slot()
+    is_critical: bool = False
+    is_natural_20: bool = False
+    is_saved: bool = False
+    """Once it is rolled: how well it hit, and whether it was saved against, or missed and still deals half."""
+
+    innate: Any = Field(Flag(), "Whether a trait gives it.", default=False, internal=True)
+    per_slot: Any = Field(TableOf(Text(), AsWritten()), "What each higher slot adds.", default=None, internal=True)
 
     bonus: int | None = stat(Whole(), "Makes it an attack roll, with this added.", default=None, spelled=("to_hit",))
     save: str | None = stat(ABILITY, "Makes the target save. With no `bonus` or `save`, it always hits.", default=None)
     dc: int | None = stat(DIFFICULTY_CLASS, "What the save must reach.", default=None)
     damage: Damage | None = stat(DAMAGE, "As a stat block writes it.", default=None)
     half: bool = stat(Flag(), "Whether a successful save still takes half.", default=True)
-    ranged: bool = stat(Flag(), "If not, it is made from within 5 feet.", default=False)
-    magical: bool = stat(Flag(), "For magic resistance, and for defences that say `unless magical`.", default=False)
-    advantage: bool = stat(Flag(), "On its attack roll.", default=False)
-    disadvantage: bool = stat(Flag(), "On its attack roll.", default=False)
+    ranged: bool = flag("If not, it is made from within 5 feet.")
+    magical: bool = flag("For magic resistance, and for defences that say `unless magical`.")
+    advantage: bool = flag("On its attack roll.")
+    disadvantage: bool = flag("On its attack roll.")
     tags: frozenset[str] = stat(SetOf(TAG), "For defences and features: `silvered`, `heavy`, `spell`.", default=())
     critical_on: int = stat(Whole(2, 20), "The lowest face that is a critical hit.", default=20)
     first_hit: Damage | None = stat(DAMAGE, "More damage, once a turn, such as a sneak attack.", default=None)
-    is_first_hit: bool = stat(Flag(), "Whether its `first_hit` counts. A feature sets this.", default=False)
-    best_of_two: bool = stat(
-        Flag(), "Whether its first dice of damage are rolled twice, for the better.", default=False
-    )
-    more_against: Mapping[str, Damage] = stat(
-        TableOf(CREATURE_TYPE, DAMAGE), "More damage to these types of creature.", default={}
-    )
+    is_first_hit: bool = flag("Whether its `first_hit` counts. A feature sets this.")
+    best_of_two: bool = flag("Whether its first dice of damage are rolled twice, for the better.")
+    more_against: Mapping[str, Damage] = stat(TableOf(CREATURE_TYPE, DAMAGE), "More to these types.", default={})
     forgoes: int = stat(Whole(0, 100), "How many of the dice that a feature has added are given up.", default=0)
+    tricks: int = stat(Whole(0, 100), 'How many more features with `if = "trick"` may join it.', default=0)
     stopped_by: str | None = stat(Word(), "An effect whose bearer it does nothing to.", default=None)
-    half_on_miss: bool = stat(Flag(), "Whether an attack roll that misses still deals half.", default=False)
-    by_hand: bool = _by_hand()
+    half_on_miss: bool = flag("Whether an attack roll that misses still deals half.")
+    by_hand: bool = flag("Whether only people use it, and never Thwack.")
     smites: tuple[str, ...] = stat(
         ListOf(Text()), "Its user's smite spells. A hit adds the first that has a slot left.", default=()
     )
     rider: Rider | None = stat(RecordOf(Rider), "A save that follows a hit.", default=None)
-    drains: str | None = _drains()
+    drains: str | None = Rider.drains
     leeches: str | None = stat(
         Choice("all", "half"), "Its user regains this much of what it drains, or else of its damage.", default=None
     )
-    only: frozenset[str] = _only()
-    unaffected: frozenset[str] = _unaffected()
-    immunity: str | None = _immunity()
-    slays: bool = stat(Flag(), "Whether a creature that it drops to 0 dies.", default=False)
+    only: frozenset[str] = Rider.only
+    unaffected: frozenset[str] = Rider.unaffected
+    immunity: str | None = Rider.immunity
+    if_saved: str | None = stat(EffectName(), "Put on a target that saves.", default=None)
+    dispels: int = stat(Whole(0, 9), "It ends the effects of spells up to this level.", default=0)
+    slays: bool = flag("Whether a creature that it drops to 0 dies.")
     subdues: str | None = stat(EffectName(), "Put on a character that it drops, who is stable.", default=None)
     up_to_size: str | None = stat(Choice(*SIZES), "Its effects take hold of nothing larger.", default=None)
-    slot: int | None = _slot()
+    slot: int | None = stat(Whole(1, 9), "For one of its `spells`, the slot. Changing it upcasts.", default=None)
     works_up_to: int | None = stat(Whole(1), "It misses a target with more hit points than this.", default=None)
     kills_up_to: int | None = stat(Whole(1), "A hit kills a target with this many hit points or fewer.", default=None)
-    knock_out: bool = stat(Flag(), "Whether it knocks out a creature that it would drop.", default=False)
-    unresisted: bool = stat(Flag(), "Whether the target keeps its legendary resistance.", default=False)
+    knock_out: bool = flag("Whether it knocks out a creature that it would drop.")
+    unresisted: bool = flag("Whether the target keeps its legendary resistance.")
 
     @property
     def is_melee(self) -> bool:
@@ -178,9 +136,7 @@ class Attack(engine.Attack):
 
     @property
     def is_up_close(self) -> bool:
-        if "floating" in self.tags:
-            return True
-        return self.is_hand_to_hand if self.distance is None else self.distance <= ADJACENT
+        return "floating" in self.tags or (self.is_hand_to_hand if self.distance is None else self.distance <= ADJACENT)
 
     @property
     def is_at_long_range(self) -> bool:
@@ -210,32 +166,23 @@ class Attack(engine.Attack):
     def can_affect(self, target: Any) -> bool:
         return not target.is_any_of(self.unaffected) and (not self.only or target.is_any_of(self.only))
 
-    def tagged(self, tag: str) -> Self:
-        return self.but(tags=self.tags | {tag})
-
     def as_its_rider(self) -> "Attack":
         """Its rider, as an attack by itself."""
         assert self.rider
         fields = {name: getattr(self.rider, name) for name in Rider.fields}
-        tags = (self.all_tags - {"critical"}) | {"rider"}
         same = {name: getattr(self, name) for name in ("name", "unresisted", "distance", "features_under_way")}
-        return Attack(tags=tags, **same, **fields)
+        return Attack(tags=self.all_tags | {"rider"}, **same, **fields)
 
-    def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[tuple[str, Formula, str | None]]:
-        """The name of the roll, the formula and the type of each part of its damage."""
+    def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[Part]:
         parts = [("damage", *part) for part in self.damage.parts] if self.damage else []
         if self.forgoes:
             parts = _less_dice(parts, self.forgoes)
         more = next((damage for type, damage in self.more_against.items() if target.is_any_of({type})), None)
         parts += [("damage", *part) for part in more.parts] if more else []
-        if self.bonus is None or "saved" in self.tags:
-            return parts
-        parts += [("damage", formula, type) for formula, type in on_any_hit.parts if formula.count or formula.flat]
-        return (
-            parts + [("first_hit", *part) for part in self.first_hit.parts]
-            if self.first_hit and self.is_first_hit
-            else parts
-        )
+        on_a_hit = [("damage", formula, type) for formula, type in on_any_hit.parts if formula.count or formula.flat]
+        if self.first_hit and self.is_first_hit:
+            on_a_hit += [("first_hit", *part) for part in self.first_hit.parts]
+        return parts + on_a_hit if on_a_hit and self.bonus is not None and not self.is_saved else parts
 
     def matches(self, word: str) -> bool | None:
         known = {
@@ -245,6 +192,12 @@ class Attack(engine.Attack):
             "with_strength": self.uses_strength,
             "hand_to_hand": self.is_hand_to_hand,
             "no_field": self.distance is None,
+            "critical": self.is_critical,
+            "natural_20": self.is_natural_20,
+            "saved": self.is_saved,
+            "trick": self.tricks > 0,
+            "by_reaction": self.by_reaction,
+            "bonus_action": self.cost == "extra",
             f"{self.save}_save": True,
         }
         if word.startswith("against_"):
@@ -257,7 +210,7 @@ class Attack(engine.Attack):
         return self.tags | {"magical"} if self.magical else self.tags
 
     def edit(self, given: object) -> Self:
-        return _upcast(self, super().edit(given), given)
+        return cast(Self, upcast(self, super().edit(given), given))
 
     def as_inflicted(self, effect: Effect) -> Effect:
         return effect.with_dc(self.dc)
@@ -269,7 +222,7 @@ class Attack(engine.Attack):
         if self.inflicts and self.dc is not None:  # An effect on its user, such as innate sorcery, may raise its DC.
             raises = {int(effect.add["attack.dc"]) for effect in defined.values() if "attack.dc" in effect.add}
             own += [defined[self.inflicts].with_dc(self.dc + more) for more in sorted(raises)]
-        return [*own, *by_rider, *(defined[name] for name in (self.subdues, self.immunity) if name)]
+        return [*own, *by_rider, *(defined[name] for name in (self.subdues, self.immunity, self.if_saved) if name)]
 
     def for_target(self, target: Any) -> "Attack":
         attack = cast(Attack, super().for_target(target))
@@ -289,48 +242,6 @@ class Attack(engine.Attack):
         if self.knock_out and not self.is_hand_to_hand:
             raise FieldError("Only a melee attack can knock a creature out.", ("knock_out",))
         return self
-
-
-class CreatureAction(engine.CreatureAction):
-    innate: bool = _innate()
-    per_slot: Mapping[str, Any] | None = _per_slot()
-
-    temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for each target, rolled once.", default=None)
-    slot: int | None = _slot()
-    up_to_half: int = stat(Whole(0), "Healing that stops at half of the target's maximum.", default=0)
-    cures: frozenset[str] = cures_field()
-    stabilizes: bool = stat(Flag(), "Whether it makes the dying stable.", default=False)
-    revives: bool = stat(Flag(), "Whether it brings the dead back, with 1 hit point.", default=False)
-    tags: frozenset[str] = stat(SetOf(TAG), "For features, such as `spell`.", default=())
-    by_hand: bool = _by_hand()
-    pool: str | None = stat(Word(), "A counter that pays a point for each point of its `heal`.", default=None)
-
-    def edit(self, given: object) -> Self:
-        return _upcast(self, super().edit(given), given)
-
-    def settle(self, given: Mapping[str, Any]) -> Self:
-        action = self if self.by_hand else super().settle(given)
-        if self.pool is None:
-            return action
-        if self.heal is None or self.heal.count or self.heal.flat < 1:
-            raise FieldError("Healing from a `pool` is a number of points, with no dice.", ("heal",))
-        return action.but(spends={**self.spends, self.pool: self.heal.flat})
-
-    @property
-    def helps(self) -> bool:
-        return super().helps or bool(self.temp_hp or self.up_to_half or self.cures or self.stabilizes or self.revives)
-
-    @property
-    def is_a_casting(self) -> bool:
-        return "spell" in self.tags and self.needs is None
-
-    def is_played_by_hand(self) -> bool:
-        return self.by_hand
-
-    def help(self, table: engine.Table[Any], user: Any, target: Any) -> Any:
-        from thwack.systems._5e.healing import mend  # Those rules import these fields.
-
-        return mend(table, self, target)
 
 
 class Outcome(engine.Outcome):

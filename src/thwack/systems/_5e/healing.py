@@ -1,12 +1,12 @@
-"""Regaining hit points: by healing, and by resting."""
+"""Regaining hit points and uses, by healing and by resting, and the maximum that they stop at."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from thwack.engine import Die, Formula, Pool, Table, end_effects, higher, lower, plus, put_on, rule, spoken, step
+from thwack.engine import Die, Pool, Table, end_effects, higher, lower, plus, put_on, rule, spoken, step
 from thwack.engine.fields.names import fold
-from thwack.systems._5e.conditions import Brings
+from thwack.systems._5e.conditions import Effect, bringing, having
 from thwack.systems._5e.creature import HIT_DICE, Creature
-from thwack.systems._5e.effect import Effect
 from thwack.systems._5e.fields import House
 from thwack.systems._5e.kinds import slot_counter
 
@@ -22,12 +22,8 @@ def heal(table: Table[House], creature: Creature, amount: int) -> Creature:
     if creature.dead:
         table.explain("5e.healing", lambda: f"{creature.name} is dead, and past healing.")
         return creature
-    healed = end_effects(table, regain(table, creature, amount), _ends_on_healing)
+    healed = end_effects(table, regain(table, creature, amount), having("ends_on_healing"))
     return put_on(table, healed, "prone") if creature.is_down and not healed.is_down else healed
-
-
-def _ends_on_healing(effect: Effect) -> bool:
-    return effect.ends_on_healing
 
 
 @step
@@ -57,7 +53,12 @@ def gain_temporary_hit_points(table: Table[House], creature: Creature, amount: i
     return creature.but(temp_hp=higher(creature.temp_hp, amount))
 
 
-def roll_temporary_hit_points(table: Table[House], creature: Creature, formula: Formula) -> Creature:
+def mend(table: Table[House], source: Any, creature: Creature) -> Creature:
+    """The `cures` and `temp_hp` of an action or a feature."""
+    if source.cures:
+        creature = end_effects(table, creature, bringing(*sorted(source.cures)))
+    if (formula := source.temp_hp) is None:
+        return creature
     amount = table.roll("temp_hp", formula)
     table.explain(
         "5e.temporary_hit_points",
@@ -65,6 +66,18 @@ def roll_temporary_hit_points(table: Table[House], creature: Creature, formula: 
         when=formula.count,
     )
     return gain_temporary_hit_points(table, creature, amount)
+
+
+def give_back(table: Table[House], creature: Creature, amounts: Mapping[str, int], cause: str) -> Creature:
+    """Up to so much of each counter, or of each thing's uses."""
+    back = {key: creature.can_regain(key, most) for key, most in amounts.items()}
+
+    def explanation() -> str:
+        return f"{cause} restores {' and '.join(f'{back[key]} of {spoken(key)}' for key in back if back[key])}."
+
+    table.explain("5e.rest", explanation, when=sum(back.values()))
+    used = {key: was - back[key] if key in back else was for key, was in creature.used_up.items()}
+    return creature.but(used_up=used) if back else creature
 
 
 @rule(
@@ -76,28 +89,25 @@ def roll_temporary_hit_points(table: Table[House], creature: Creature, formula: 
 def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     """A stable character regains 1 hit point before it rests, and a creature that was knocked out wakes. On a short
     rest, each hit die that it spends heals its roll + `con_modifier`, at least 1, and each thing in `short_rest_one`,
-    such as a rage, regains one use. Its `slot_recovery` goes to the highest slots, up to level 5.
-    A long rest restores hit points, hit dice and legendary resistance, ends temporary
-    hit points and drains, and removes one level of exhaustion.
+    such as a rage, regains one use. Its `slot_recovery` goes to the highest slots, up to level 5. A long rest
+    restores hit points, hit dice and legendary resistance, ends temporary hit points and drains, and removes one level
+    of exhaustion.
     """
     if creature.is_dying:
-        table.explain(
-            "5e.rest", lambda: f"{creature.name} is dying, and must be healed or stable to rest.", ruling=True
-        )
+        table.explain("5e.rest", lambda: f"{creature.name} must be healed or stable to rest.", ruling=True)
         return creature
-    creature = end_effects(table, creature, _ends_at_a_long_rest if long else _ends_at_any_rest)
+    creature = end_effects(table, creature, _ends_at_a_long_rest if long else having("ends_at_rest"))
     creature = regain(table, creature, 1) if creature.hp == 0 else creature
     creature = creature.but(knocked_out=False, regeneration_stopped=False)
     if long:
         table.explain("5e.rest", lambda: "A long rest removes one level of exhaustion.", when=creature.exhaustion)
         rested = regain(table, creature.but(drained=0), creature.max_hp)
         return rested.but(temp_hp=0, has_recovered=False, exhaustion=higher(creature.exhaustion - 1, 0))
-    for name in sorted(creature.short_rest_one):
-        creature = _given_back(table, creature, fold(name), 1)
-    for counter, amount in creature.short_rest_gives.items():
-        creature = _given_back(table, creature, counter, amount)
-    if creature.slot_recovery and not creature.has_recovered:
-        creature = _recover_slots(table, creature)
+    gives = dict.fromkeys(map(fold, sorted(creature.short_rest_one)), 1) | {**creature.short_rest_gives}
+    creature = creature.but(exhaustion=higher(creature.exhaustion - gives.pop("exhaustion", 0), 0))
+    creature = give_back(table, creature, gives, "A short rest")
+    if (creature.slot_recovery or creature.recovery) and not creature.has_recovered:
+        creature = _recover(table, creature)
     for sides in hit_dice_left(creature) if table.house.spend_hit_dice else ():
         if creature.full_hp - creature.hp < higher(sides // 2 + 1 + creature.con_modifier, 1):
             break
@@ -105,42 +115,16 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     return creature
 
 
-def _ends_at_any_rest(effect: Effect) -> bool:
-    return effect.ends_at_rest
-
-
 def _ends_at_a_long_rest(effect: Effect) -> bool:
     return effect.ends_at_rest or effect.ends_at_long_rest or effect.is_a_drain
 
 
-def _given_back(table: Table[House], creature: Creature, key: str, most: int) -> Creature:
-    amount = lower(creature.used_up.get(key, 0), most)
-    table.explain("5e.rest", lambda: f"A short rest restores {amount} of {spoken(key)}.", when=amount)
-    return creature.spending(key, -amount)
-
-
-def _recover_slots(table: Table[House], creature: Creature) -> Creature:
-    levels = creature.slot_recovery
+def _recover(table: Table[House], creature: Creature) -> Creature:
+    levels, back = creature.slot_recovery, {key: creature.can_regain(key, n) for key, n in creature.recovery.items()}
     for level in range(HIGHEST_RECOVERED_SLOT, 0, -1):
-        if (counter := slot_counter(level)) in creature.counters:
-            slots = lower(creature.used_up.get(counter, 0), levels // level)
-            creature, levels = _given_back(table, creature, counter, slots), levels - slots * level
-    return creature.but(has_recovered=levels < creature.slot_recovery)
-
-
-def mend(table: Table[House], action: Any, creature: Creature) -> Creature:
-    """What an action does for a creature besides its `heal` and `grants`."""
-    if action.revives and creature.dead:
-        table.explain("5e.healing", lambda: f"{creature.name} returns to life.")
-        creature = heal(table, creature.but(dead=False, hp=0, exhaustion=lower(creature.exhaustion, 5)), 1)
-    if action.stabilizes and creature.is_dying:
-        table.explain("5e.death_save", lambda: f"{creature.name} is stable.")
-        creature = creature.but(stable=True, successes=0, failures=0)
-    if action.up_to_half:
-        creature = heal(table, creature, lower(action.up_to_half, higher(creature.full_hp // 2 - creature.hp, 0)))
-    if action.cures:
-        creature = end_effects(table, creature, Brings(tuple(sorted(action.cures))))
-    return creature if action.temp_hp is None else roll_temporary_hit_points(table, creature, action.temp_hp)
+        back[slot_counter(level)] = slots = creature.can_regain(slot_counter(level), levels // level)
+        levels -= slots * level
+    return give_back(table, creature, back, "A short rest").but(has_recovered=sum(back.values()) > 0)
 
 
 def hit_dice_left(creature: Creature) -> list[int]:
@@ -157,3 +141,49 @@ def spend_hit_die(table: Table[House], creature: Creature, sides: int) -> Creatu
         lambda: f"A hit die, {table.shown('hit_dice')}{plus((creature.con_modifier, 'Constitution'))}, heals {amount}.",
     )
     return regain(table, creature.spending(HIT_DICE), amount)
+
+
+@rule("5e.maximum", "game")
+@step
+def drain(table: Table[House], creature: Creature, amount: int) -> Creature:
+    """An attack that `drains` lowers its target's hit point maximum by that damage. Drains add up, and last until a
+    long rest. So does an effect with no clock that takes from `max_hp`. A creature dies when its maximum falls to 0.
+    An effect that raises the maximum, such as aid, raises hit points with it.
+    """
+    after = creature.but(drained=lower(creature.drained + amount, creature.max_hp))
+    table.explain("5e.maximum", lambda: f"Hit point maximum {creature.full_hp} → {after.full_hp}.", when=amount)
+    return _die(table, after) if after.full_hp == 0 else after.but(hp=lower(after.hp, after.full_hp))
+
+
+def follow_maximum(table: Table[House], effect: Effect, before: Creature, bearer: Creature) -> Creature:
+    change = effect.change_to_maximum
+    if change > 0:
+        return heal(table, bearer, higher(bearer.max_hp - before.max_hp, 0))
+    if before.bears(effect.name):
+        return drain(table, bearer, -change) if effect.is_a_drain else bearer
+    return _die(table, bearer) if before.full_hp + change <= 0 else drain(table, bearer, 0)
+
+
+@rule("5e.monster_hp", "game")
+def roll_hit_points(table: Table[House], creature: Creature) -> Creature:
+    """With the house rule `monster_hp = "rolled"`, an unhurt monster rolls its `hit_dice` as it joins a fight or a
+    battle. It keeps whatever its `max_hp` has beyond their average.
+    """
+    dice = creature.hit_dice
+    if table.house.monster_hp != "rolled" or dice is None or creature.is_character or creature.hp_is_rolled:
+        return creature
+    if not creature.has("hp") or creature.hp < creature.max_hp:
+        return creature
+    average = sum(amount * (sides + 1) for amount, sides in dice.plain or ()) // 2
+    full = higher(table.roll("hit_dice", dice.dice) + creature.max_hp - average, 1)
+    table.explain(
+        "5e.monster_hp",
+        lambda: f"Hit dice {table.shown('hit_dice')}{plus((creature.max_hp - average, ''))} give {full} hit points.",
+        house="monster_hp",
+    )
+    return creature.but(max_hp=full, hp=full, hp_is_rolled=True)
+
+
+def _die(table: Table[House], creature: Creature) -> Creature:
+    table.explain("5e.maximum", lambda: f"With a hit point maximum of 0, {creature.name} dies.")
+    return creature.but(hp=0, dead=True)

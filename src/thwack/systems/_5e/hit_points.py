@@ -2,12 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from thwack.engine import Table, count, dropping, end_effects, higher, is_false, lower, rule, step
+from thwack.engine import Table, dropping, end_effects, higher, is_false, lower, rule, step
+from thwack.engine.turn.features import features_at
+from thwack.engine.turn.lending import lent_to
+from thwack.systems._5e.conditions import having
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
+from thwack.systems._5e.d20 import saving_throw
 from thwack.systems._5e.damage import ByType
-from thwack.systems._5e.effect import Effect
 from thwack.systems._5e.fields import Attack, House
-from thwack.systems._5e.saves import saving_throw
 
 
 class Harm(NamedTuple):
@@ -24,11 +26,11 @@ class Harm(NamedTuple):
 
 def harm_of(attack: Attack, target: Creature, damage: ByType) -> Harm:
     drained = sum(amount for type, amount in damage.items() if attack.drains and attack.drains in ("all", type))
-    return Harm(sum(damage.values()), drained, lower(damage.get("radiant", 0), 1) if target.minds_radiance else 0)
+    radiant = lower(damage.get("radiant", 0), 1) if target.asks_about("radiant_damage") else 0
+    return Harm(sum(damage.values()), drained, radiant)
 
 
 @rule("5e.hit_points", "game")
-@step
 def take_damage(
     table: Table[House], attacker: Any, attack: Attack, target: Creature, harm: Harm
 ) -> tuple[Any, Creature]:
@@ -46,25 +48,33 @@ def take_damage(
         return f"{harm.damage} damage takes {' and '.join(pools)}." if pools else ""
 
     table.explain("5e.hit_points", explanation)
-    if target.hp == 0:
-        return attacker, take_damage_at_zero(table, after, harm.damage, "critical" in attack.tags)
-    if (attack.knock_out or target.may_stay_up) and after.hp == 0:
-        attacker, after = _last_chance(table, attacker, attack, after, harm, left_over)
-    after = end_on_damage(table, check_for_zero(table, after, left_over), harm.damage)
-    return attacker, check_concentration(table, after, harm.damage)
+    if attack.knock_out or features_at(target, "dropping") or lent_to(table, target, "dropping", attack):
+        attacker, after = _last_chance(table, attacker, attack, after, harm, left_over, target.hp > 0)
+    return attacker, _aftermath(table, after, harm.damage, left_over, target.hp == 0, attack.is_critical)
 
 
+@step
 def _last_chance(
-    table: Table[House], attacker: Any, attack: Attack, target: Creature, harm: Harm, left_over: int
+    table: Table[House], attacker: Any, attack: Attack, target: Creature, harm: Harm, left_over: int, was_up: bool
 ) -> tuple[Any, Creature]:
-    if target.is_character and left_over >= target.full_hp:
-        attack = attack.tagged("deadly")
-    if harm.radiant:
-        attack = attack.tagged("radiant_damage")
+    if is_false(was_up & (target.hp == 0)):
+        return attacker, target
+    words = {"deadly": target.is_character and left_over >= target.full_hp, "radiant_damage": harm.radiant}
+    attack = attack.but(tags=attack.tags.union(filter(words.get, words)))
     attacker, target, stays_up = dropping(table, attacker, attack, target.but(hp=1), harm.damage)
     if stays_up:
         return attacker, target
     return attacker, knock_unconscious(table, target) if attack.knock_out else target.but(hp=0)
+
+
+@step
+def _aftermath(
+    table: Table[House], creature: Creature, damage: int, left_over: int, was_at_zero: bool, critical: bool
+) -> Creature:
+    if was_at_zero:
+        return take_damage_at_zero(table, creature, damage, critical)
+    creature = end_on_damage(table, check_for_zero(table, creature, left_over), damage)
+    return check_concentration(table, creature, damage)
 
 
 @rule("5e.zero", "game")
@@ -98,23 +108,15 @@ def take_damage_at_zero(table: Table[House], creature: Creature, damage: int, cr
     """A character at 0 hit points that takes damage is no longer stable and fails a death save, or two for a critical
     hit, even if temporary hit points absorb it. Damage that reaches its `max_hp` kills it. So do three failures.
     """
-    if not creature.is_character or creature.dead or damage == 0:
+    if not creature.is_character or creature.dead | (damage == 0):
         return creature
     if damage >= creature.full_hp:
-        table.explain(
-            "5e.dying",
-            lambda: f"{damage} damage reaches {creature.full_hp} full hit points: {creature.name} dies.",
-        )
+        full, name = creature.full_hp, creature.name
+        table.explain("5e.dying", lambda: f"{damage} damage reaches {full} full hit points: {name} dies.")
         return creature.but(stable=False, dead=True)
-    failures = 2 if critical else 1
-    table.explain(
-        "5e.dying",
-        lambda: (
-            f"{'A critical hit' if critical else 'Damage'} at 0 hit points counts as"
-            f" {count(failures, 'failed death save', spelled=True)}."
-        ),
-    )
-    return fail_death_saves(table, creature.but(stable=False), failures)
+    once, twice = "Damage at 0 hit points counts as one", "A critical hit at 0 hit points counts as two"
+    table.explain("5e.dying", lambda: f"{twice} failed death saves." if critical else f"{once} failed death save.")
+    return fail_death_saves(table, creature.but(stable=False), 1 + critical)
 
 
 @step
@@ -131,19 +133,11 @@ def end_on_damage(table: Table[House], creature: Creature, damage: int) -> Creat
     """An effect with `ends_on_damage`, such as a magical sleep, ends on any damage. One with `ends_if_incapacitated`,
     such as a rage, ends when its bearer is. One with `ends_on_attack` ends once its bearer has attacked.
     """
-    if creature.bears(_ends_on_damage) and damage > 0:
-        creature = end_effects(table, creature, _ends_on_damage)
-    if creature.bears(Effect.needs_its_wits) and creature.is_down:
-        creature = end_effects(table, creature, Effect.needs_its_wits)
+    if creature.bears(having("ends_on_damage")) & (damage > 0):
+        creature = end_effects(table, creature, having("ends_on_damage"))
+    if creature.bears(having("needs_to_be_awake")) & creature.is_down:
+        creature = end_effects(table, creature, having("needs_to_be_awake"))
     return creature
-
-
-def _ends_on_damage(effect: Effect) -> bool:
-    return effect.ends_on_damage
-
-
-def _ends_if_distracted(effect: Effect) -> bool:
-    return effect.ends_if_distracted
 
 
 @rule("5e.concentration", "game")
@@ -154,8 +148,10 @@ def check_concentration(table: Table[House], creature: Creature, damage: int) ->
     Constitution save against half the damage (at least 10, at most 30), or the effect ends. It ends at once if the
     creature is incapacitated or out.
     """
-    if not (table.is_sustaining(creature) and damage > 0 and not creature.out):
+    if is_false(table.is_sustaining(creature) & (damage > 0)) | creature.out:
         return creature
     creature, keeps = saving_throw(table, creature, "con", lower(higher(damage // 2, 10), 30), "concentration")
     table.explain("5e.concentration", lambda: f"{creature.name} {'keeps' if keeps else 'loses'} its concentration.")
-    return creature if keeps else end_effects(table, creature, _ends_if_distracted).stopping_sustained_effects()
+    return (
+        creature if keeps else end_effects(table, creature, having("ends_if_distracted")).stopping_sustained_effects()
+    )

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Set
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from thwack.engine import Choice, Kind, Text, TypedDamage, Whole, Word
+from thwack.engine import Choice, Flag, Kind, TableOf, Text, TypedDamage, Whole, Word, stat
 
 ABILITY_NAMES = {
     "str": "Strength",
@@ -38,9 +38,14 @@ CREATURE_TYPE = Word(*CREATURE_TYPES)
 ROLL_KIND = Choice(
     *ABILITY_NAMES,
     *("magic", "concentration", "death", "initiative"),
-    *("charmed", "frightened", "paralyzed", "poisoned", "stunned"),
+    *("charmed", "frightened", "grappled", "paralyzed", "poisoned", "stunned"),
 )
 DRAINED = Choice("all", *DAMAGE_TYPES)
+AMOUNTS = TableOf(Word(), Whole(1))
+
+
+def flag(about: str, group: str = "") -> Any:
+    return stat(Flag(), about, default=False, group=group)
 
 
 def slot_counter(level: int) -> str:

@@ -1,24 +1,21 @@
 """What happens to a creature as its turn starts and ends, and the saves and checks that free it."""
 
-from collections.abc import Iterator
-
 from thwack.engine import Table, end_effects, for_each_effect, higher, plus, put_on, rule, spoken, stage, step, take_off
-from thwack.systems._5e.conditions import CANNOT_MOVE
+from thwack.systems._5e import d20
+from thwack.systems._5e.conditions import CANNOT_MOVE, Effect, having
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
-from thwack.systems._5e.d20 import being, exhaustion_penalty, extra_shown, roll_d20, weigh, with_extra_dice
-from thwack.systems._5e.effect import Effect
 from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import regain
 from thwack.systems._5e.hit_points import fail_death_saves
 from thwack.systems._5e.kinds import ADJACENT
-from thwack.systems._5e.saves import saving_throw
 
 DEATH_SAVE_DC = 10
 FIRST_AID_DC = 10
 
 
 def start_turn(table: Table[House], creature: Creature) -> Creature:
-    return stand_up(table, death_save(table, creature))
+    creature = stand_up(table, death_save(table, creature))
+    return creature.paying("extra") if creature.dazed else creature
 
 
 @rule("5e.death_save", "game")
@@ -48,23 +45,23 @@ def wake(table: Table[House], creature: Creature, amount: int) -> Creature:
 
 @stage
 def _roll_death_save(table: Table[House], creature: Creature) -> tuple[bool, int]:
-    """Whether it is a 20, and the failures that it counts as."""
+    """Whether it gives a hit point, and the failures that it counts as."""
     table.announce("Death save")
-    face = roll_d20(table, "death", creature.d20, "death" in creature.advantage_on, False)
-    penalty = exhaustion_penalty(table, creature)
-    rolled = with_extra_dice(table, face, "save_extra", creature, "save_rolls")
-    total = rolled.dice - penalty
+    face = d20.roll_d20(table, "death", creature.d20, "death" in creature.advantage_on, False)
+    penalty = d20.exhaustion_penalty(table, creature)
+    rolled = d20.with_extra_dice(table, face, "save_extra", creature, "save_rolls")
+    total, rises = rolled.dice - penalty, face >= creature.rises_on
 
     def explanation() -> str:
-        added = extra_shown(table, "save_extra", creature.save_rolls, rolled) + plus((-penalty, "exhaustion"))
-        verdict = {1: "a natural 1 is two failures", 20: "a natural 20 gives 1 hit point"}.get(face)
+        added = d20.extra_shown(table, "save_extra", creature, "save_rolls", rolled) + plus((-penalty, "exhaustion"))
+        natural = "a natural 1 is two failures" * (face == 1) or f"a natural {face} gives 1 hit point" * rises
         return (
             f"Death save {table.shown('death')}{added}{f' = {total}' if added else ''} against DC {DEATH_SAVE_DC}:"
-            f" {verdict or ('a success' if total >= DEATH_SAVE_DC else 'a failure')}."
+            f" {natural or d20.verdict(total >= DEATH_SAVE_DC)}."
         )
 
     table.explain("5e.death_save", explanation)
-    return face == 20, 2 if face == 1 else 0 if total >= DEATH_SAVE_DC else 1
+    return rises, 2 if face == 1 else 0 if total >= DEATH_SAVE_DC else 1
 
 
 def stabilize(table: Table[House], creature: Creature) -> Creature:
@@ -107,33 +104,23 @@ def escape(table: Table[House], creature: Creature, effect: Effect) -> Creature:
 @stage
 def _breaks_free(table: Table[House], creature: Creature, name: str, dc: int) -> bool:
     bonus = higher(creature.saves.get("str", 0), creature.saves.get("dex", 0))
-    face = roll_d20(table, "escape", creature.d20, *weigh(table, _is_strong, _is_shaken, creature))
-    total = face + bonus - exhaustion_penalty(table, creature)
-    table.explain(
-        "5e.escape",
-        lambda: (
-            f"To escape {spoken(name)}, {table.shown('escape')}{plus((bonus, ''))} = {total} against DC {dc}:"
-            f" {'a success' if total >= dc else 'a failure'}."
-        ),
-    )
+    face = d20.roll_d20(table, "escape", creature.d20, *d20.weigh(table, _on_an_escape, creature))
+    total = face + bonus - d20.exhaustion_penalty(table, creature)
+
+    def explanation() -> str:
+        rolled = f"{table.shown('escape')}{plus((bonus, ''))} = {total}"
+        return f"To escape {spoken(name)}, {rolled} against DC {dc}: {d20.verdict(total >= dc)}."
+
+    table.explain("5e.escape", explanation)
     return total >= dc
 
 
-def _is_strong(creature: Creature) -> Iterator[str]:
-    if "str" in creature.advantage_on:
-        yield "it has that on Strength"
-
-
-def _is_shaken(creature: Creature) -> Iterator[str]:
-    return being(creature, "frightened", "poisoned")
+def _on_an_escape(creature: Creature) -> tuple[d20.Reasons, d20.Reasons]:
+    return d20.named_in(creature.advantage_on, ("str", "grappled")), d20.being(creature, "frightened", "poisoned")
 
 
 def struggle(table: Table[House], creature: Creature) -> Creature:
-    return for_each_effect(table, creature, _can_be_escaped, _struggle_with)
-
-
-def _can_be_escaped(effect: Effect) -> bool:
-    return bool(effect.escape)
+    return for_each_effect(table, creature, having("escape"), _struggle_with)
 
 
 def _struggle_with(table: Table[House], creature: Creature, effect: Effect) -> Creature:
@@ -147,11 +134,7 @@ def end_turn(table: Table[House], creature: Creature) -> Creature:
     """As its turn ends, a standing creature repeats the save of each effect on it that has `save_ends`. A success ends
     that effect. A failure turns it into its `worsens_to`, if it has one.
     """
-    return for_each_effect(table, creature, _has_a_save_to_end, save_to_end)
-
-
-def _has_a_save_to_end(effect: Effect) -> bool:
-    return effect.save_ends is not None
+    return for_each_effect(table, creature, having("save_ends"), save_to_end)
 
 
 def save_to_end(table: Table[House], creature: Creature, effect: Effect) -> Creature:
@@ -163,7 +146,7 @@ def save_to_end(table: Table[House], creature: Creature, effect: Effect) -> Crea
         table.explain("5e.save_ends", lambda: f"No attack gave {name} a DC, so make that save by hand.")
         return creature
     table.explain("5e.save_ends", lambda: f"{creature.name} tries to end {name}.")
-    creature, saved = saving_throw(table, creature, ability, dc, *sorted(effect.conditions))
+    creature, saved = d20.saving_throw(table, creature, ability, dc, *sorted(effect.conditions))
     if effect.worsens_to and not saved:
         return put_on(table, take_off(table, creature, effect.name), effect.worsens_to)
     return take_off(table, creature, effect.name) if saved else creature

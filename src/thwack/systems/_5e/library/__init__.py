@@ -1,44 +1,58 @@
 """The classes, weapons and spells that a creature can name, as figures and names only."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 
 from thwack.engine import Expansion, spoken
-from thwack.systems._5e.character import SHORTHAND, Creature
+from thwack.systems._5e.character import HIGHEST_LEVEL, SHORTHAND, Character
+from thwack.systems._5e.data import read_data
 from thwack.systems._5e.library import classes, spells, traits, weapons
-from thwack.systems._5e.library.sheet import CharacterSheet, read_data
+from thwack.systems._5e.library.sheet import CharacterSheet
+from thwack.systems._5e.library.spell_list import unplayed_spells
+
+LISTS = ("species", "feats", "invocations", "metamagic", "armor")
 
 
 def known_names() -> dict[str, list[str]]:
-    options, listed = read_data("options"), read_data("spells")
     return {
-        "subclasses": [f"{figures['subclass']['name']} ({name})" for name, figures in read_data("classes").items()],
-        **{part: list(options[part]) for part in ("species", "feats", "invocations", "metamagic", "armor")},
-        "weapons": [spoken(name) for name in read_data("weapons")],
-        "spells that are played": list(listed["spells"]),
-        "spells that are not played": sorted(
-            name for part in ("unplayed", "peaceful") for names in listed[part].values() for name in names
-        ),
+        "subclasses": [f"{classes.figures_of(name)['subclass']['name']} ({name})" for name in classes.CLASSES],
+        **{part: list(read_data(part)) for part in LISTS},
+        "weapons": [*map(spoken, read_data("weapons"))],
+        "spells that are played": [*read_data("spells")],
+        "spells that are not played": [spell.title for spell in unplayed_spells().values()],
     }
 
 
-def expand(creature: Creature) -> Expansion:
+def usual_values() -> dict[str, Iterable[str]]:
+    known = known_names()
+    return {
+        "character_class": classes.CLASSES,
+        "level": map(str, range(1, HIGHEST_LEVEL + 1)),
+        "subclass": [name.partition(" (")[0] for name in known["subclasses"]],
+        **{"species": known["species"], "scores": (), "armor": ["unarmored", *known["armor"]], "shield": ()},
+        **{"weapons": known["weapons"], "spells": sorted(read_data("spells")), "masteries": known["weapons"]},
+        **{name: known[name] for name in ("feats", "invocations", "metamagic")},
+    }
+
+
+def expand(creature: Character) -> Expansion:
     return _expand(json.dumps({name: creature.dump(name) for name in SHORTHAND}), creature.own_features)
 
 
 @lru_cache(maxsize=256)
 def _expand(shorthand: str, own_features: frozenset[str]) -> Expansion:
     """Every edit, copy and save of a creature asks again, and nearly always of the same shorthand."""
-    sheet = CharacterSheet(Creature.parse(json.loads(shorthand)).but(own_features=own_features))
-    given = classes.gather_traits(sheet)
-    classes.add_basics(sheet, given)
-    classes.add_armor_class(sheet, given)
+    sheet = CharacterSheet(Character.parse(json.loads(shorthand)).but(own_features=own_features))
+    classes.gather_traits(sheet)
+    classes.add_basics(sheet)
+    classes.add_armor_class(sheet)
     weapons.add_weapons(sheet)
-    for trait in given:
+    for trait in sheet.traits:
         traits.add_stats(sheet, trait)
         traits.add_usables(sheet, trait)
     spells.add_spells(sheet)
     weapons.add_fists(sheet)
-    for trait in given:
+    for trait in sheet.traits:
         traits.make_changes(sheet, trait)
     return sheet.expansion()

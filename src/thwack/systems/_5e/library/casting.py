@@ -5,15 +5,16 @@ from typing import NamedTuple
 from thwack.engine import parse_formula
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError
+from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import slot_counter
-from thwack.systems._5e.library.names import key_of
-from thwack.systems._5e.library.sheet import CharacterSheet, Fields, filled, read_data
-from thwack.systems._5e.library.spell_list import NamedSpell, plus_damage
+from thwack.systems._5e.library.sheet import CharacterSheet, filled
+from thwack.systems._5e.library.spell_list import NamedSpell, key_of, plus_damage
 
 _AIM = ("targets", "range", "reach", "shape", "spares_allies", "target_if")
 _HARM = (
     *("save", "half", "half_on_miss", "more_against", "damage", "works_up_to", "kills_up_to"),
     *("only", "unaffected", "slays", "stopped_by", "up_to_size", "pushes", "drains", "leeches"),
+    *("if_saved", "dispels"),
 )
 _HELP = ("on", "heal", "temp_hp", "cures", "stabilizes", "revives")
 _KEPT_UP = {"concentration": True, "ends_at_rest": True}
@@ -51,8 +52,8 @@ class Spellcasting(NamedTuple):
 def add_unplayed(sheet: CharacterSheet, name: str, spell: NamedSpell, price: Fields) -> None:
     """It can still be cast at the table, for its slot and its concentration."""
     fields = price | {"by_hand": True, "tags": ["spell", *["cantrip"] * (spell.lowest == 0)], "per_slot": {}}
-    fields |= {"cost": "extra"} if spell.title in read_data("spells")["quick"] else {}
-    if spell.title in read_data("spells")["kept_up"]:
+    fields |= {"cost": "extra"} if spell.title in read_data("other_spells")["quick"] else {}
+    if spell.title in read_data("other_spells")["kept_up"]:
         sheet.effects["concentrating"] = _KEPT_UP
         fields |= {"grants": "concentrating", "on": "self"}
     if spell.lowest != 0:
@@ -85,8 +86,8 @@ def _add_effect(sheet: CharacterSheet, cast: Cast) -> str | None:
     if cast.steps and cast.figures.get("more", {}).keys() & {"lingering", "effect"}:
         name += f"_{cast.figures['level'] + cast.steps}"
     own = {key: getattr(_spellcasting(sheet), key) for key in ("dc", "modifier") if f"{{{key}}}" in str(effect)}
-    name += "".join(f"_{figure}" for figure in own.values())
-    sheet.effects[name] = filled(effect, own | {"fives": 5 + 5 * cast.steps})
+    name += "".join(f"_dc_{figure}" if key == "dc" else f"_for_{figure}" for key, figure in own.items())
+    sheet.effects[name] = filled(effect, own | {"fives": 5 + 5 * cast.steps}) | {"spell_level": cast.figures["level"]}
     return name
 
 
@@ -98,10 +99,10 @@ def _add_help(sheet: CharacterSheet, cast: Cast, effect: str | None) -> None:
     spell, fields = cast.figures, _picked(cast.figures, *_AIM, *_HELP) | cast.as_a_whole
     if spell.get("adds_modifier"):
         fields["heal"] = f"{fields['heal']}{_spellcasting(sheet).modifier:+}"
-    if "heal" in fields and cast.slot and sheet.has("disciple of life"):
-        fields["heal"] = plus_damage(fields["heal"], str(2 + cast.slot), 1)
+    if "heal" in fields and cast.slot and (beyond := sheet.figures("heals_beyond_its_slot")):
+        fields["heal"] = plus_damage(fields["heal"], str(beyond[0] + cast.slot), 1)
         fields["per_slot"] = fields["per_slot"] | {"heal": f"{fields['per_slot'].get('heal', 0)}+1"}
-    if "heal" in fields and sheet.has("supreme healing"):
+    if "heal" in fields and sheet.figures("heals_its_most"):
         more = {key: str(parse_formula(value).maximum) for key, value in fields["per_slot"].items() if key == "heal"}
         fields |= {"heal": str(parse_formula(fields["heal"]).maximum), "per_slot": fields["per_slot"] | more}
     if "cures" in spell and not (effect or "heal" in spell):
@@ -118,12 +119,8 @@ def _add_weapon_strike(sheet: CharacterSheet, cast: Cast) -> None:
     damage = plus_damage(plus_damage(weapon["damage"], str(change), 1), f"{cast.figures['damage']} radiant", 1)
     whole = cast.as_a_whole
     tags = [tag for tag in (*weapon["tags"], *whole["tags"]) if tag != "strength"]
-    sheet.add_attack(
-        cast.name,
-        **weapon
-        | whole
-        | {"bonus": weapon["bonus"] + change, "damage": damage.removesuffix(" + 0 radiant"), "tags": tags},
-    )
+    own = {"bonus": weapon["bonus"] + change, "damage": damage.removesuffix(" + 0 radiant"), "tags": tags}
+    sheet.add_attack(cast.name, **weapon | whole | own)
 
 
 def _add_parts(sheet: CharacterSheet, cast: Cast, effect: str | None) -> None:
@@ -168,9 +165,8 @@ def _add_feature(sheet: CharacterSheet, cast: Cast, effect: str | None) -> None:
     if "on" in spell:
         feature["grants"] = effect
     elif spell.get("joins_a_hit"):
-        feature |= {"add": {"attack.damage": attack.pop("damage")}} if "damage" in attack else {}
+        feature["add"] = {f"attack.{key}": attack.pop(key) for key in ("damage", "more_against") if key in attack}
         feature |= {"attack": attack} if effect else {}
-        feature |= {"set": {"attack.more_against": attack["more_against"]}} if "more_against" in attack else {}
     else:
         feature |= {"attack": attack} | _picked(spell, "range")
     if cast.innate and cast.steps and cast.price["cost"] == "reaction":

@@ -1,33 +1,26 @@
 """A creature's shorthand being written out in full."""
 
-import re
-import tomllib
 from collections.abc import Iterator, Mapping
-from functools import cache
 from math import ceil
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from thwack.engine import Expansion
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError
-from thwack.systems._5e.character import Casting, Creature
-from thwack.systems._5e.conditions import EFFECTS
-from thwack.systems._5e.fields import Attack, CreatureAction
+from thwack.systems._5e.actions import CreatureAction
+from thwack.systems._5e.character import Casting, Character
+from thwack.systems._5e.data import Fields, read_data
+from thwack.systems._5e.fields import Attack
 from thwack.systems._5e.kinds import USUAL_SPEED
-from thwack.systems._5e.library.names import key_of
 
-Fields = dict[str, Any]
-
-
-@cache
-def read_data(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+_NAMING_EFFECTS = ("inflicts", "grants", "needs", "leaves", "if_saved", "worsens_to")
 
 
-def at_level(steps: Fields, level: int, otherwise: Any = None) -> Any:
-    """A figure that is listed by the levels at which it changes."""
-    return next((value for first, value in reversed(steps.items()) if int(first) <= level), otherwise)
+def at_level(figure: Any, level: int) -> Any:
+    """A figure may be listed by the levels at which it changes."""
+    if not (isinstance(figure, dict) and all(map(str.isdigit, figure))):
+        return figure
+    return next((value for first, value in reversed(figure.items()) if int(first) <= level), None)
 
 
 def joined(own: Mapping[str, Any], more: Mapping[str, Any]) -> Fields:
@@ -38,24 +31,34 @@ def joined(own: Mapping[str, Any], more: Mapping[str, Any]) -> Fields:
 
 def filled(value: Any, figures: Fields) -> Any:
     """With each figure in place of its name in braces."""
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return {filled(key, figures): filled(item, figures) for key, item in value.items()}
     if isinstance(value, list):
         return [filled(item, figures) for item in value]
-    if not isinstance(value, str):
+    if not (isinstance(value, str) and "{" in value):
         return value
-    return figures[value[1:-1]] if re.fullmatch(r"{\w+}", value) else value.format_map(figures)
+    return figures[value[1:-1]] if value[1:-1] in figures else value.format_map(figures)
+
+
+class Trait(NamedTuple):
+    """What a class, species or option gives. `README.md` says what it may hold."""
+
+    name: str
+    gives: Fields
+    figures: Fields
+
+    def part(self, key: str, **figures: Any) -> Any:
+        return filled(self.gives[key], self.figures | figures) if key in self.gives else {}
 
 
 class CharacterSheet:
     """Everything here is as a roster would hold it."""
 
-    def __init__(self, creature: Creature) -> None:
+    def __init__(self, creature: Character) -> None:
         self.creature, self.level = creature, creature.level or 0
         self.classes: dict[str, int] = {}
         """Its level in each class that Thwack knows."""
-        self.chosen: set[str] = set()
-        """The keys of the names of its traits."""
+        self.traits: list[Trait] = []
         self.stats: Fields = {}
         self.counters: dict[str, int] = {}
         self.not_played: list[str] = []
@@ -71,24 +74,16 @@ class CharacterSheet:
         self.weapon_modifiers: dict[str, int] = {}
         self.beams: set[str] = set()
         """The attacks that one spell makes several of."""
-
-    @property
-    def proficiency(self) -> int:
-        if self.creature.proficiency is not None:
-            return self.creature.proficiency
-        return 1 + ceil(max(self.level or self.creature.cr or 0, 1) / 4)
+        by_level = 1 + ceil(max(self.level or creature.cr or 0, 1) / 4)
+        self.proficiency = by_level if creature.proficiency is None else creature.proficiency
 
     def modifier(self, ability: str) -> int:
         return self.creature.modifiers.get(ability, 0)
 
-    def has(self, trait: str) -> bool:
-        return key_of(trait) in self.chosen
-
     def figures(self, name: str) -> list[Any]:
-        """That figure of each of its classes that has it by now."""
-        given = ((read_data("classes")[one].get(name), level) for one, level in self.classes.items())
-        reached = (at_level(figure, level) if isinstance(figure, dict) else figure for figure, level in given)
-        return [figure for figure in reached if figure]
+        """That figure of each of its traits that has it by now."""
+        given = (at_level(trait.gives[name], trait.figures["level"]) for trait in self.traits if name in trait.gives)
+        return [figure for figure in given if figure]
 
     def add_to(self, stat: str, more: list[str] | int) -> None:
         usual: Any = {"speed": USUAL_SPEED}.get(stat, 0) if isinstance(more, int) else []
@@ -108,17 +103,23 @@ class CharacterSheet:
             raise FieldError(f"It has {name!r} twice.")
         return name
 
+    def _can_pay(self, spends: Any) -> bool:
+        """Not so for a trait that takes a level of slot that the roster has not given."""
+        return {*([spends] if isinstance(spends, str) else spends)} <= {*self.counters, *self.actions, "hit_dice"}
+
     def expansion(self) -> Expansion:
+        for usables in (self.attacks, self.actions, self.features):
+            for name in [name for name, fields in usables.items() if not self._can_pay(fields.get("spends", ()))]:
+                del usables[name]
         gaps = sorted(dict.fromkeys(self.not_played), key=lambda gap: ": " in gap and "none is given" not in gap)
         lists = {"counters": self.counters, "features": self.features, "not_played": gaps}
         if "initiative" in self.stats:
             self.stats["initiative"] = f"{self.stats['initiative']:+}"
-        effects = self.effects | _effects_for([self.attacks, self.actions, self.features, self.effects])
         return Expansion(
             self.stats | {name: value for name, value in lists.items() if value},
             {name: _read(Attack, name, fields) for name, fields in self.attacks.items()},
             {name: _read(CreatureAction, name, fields) for name, fields in self.actions.items()},
-            effects,
+            self.effects | _effects_for([self.attacks, self.actions, self.features, self.effects]),
         )
 
 
@@ -134,13 +135,13 @@ def _effects_for(tables: Any) -> dict[str, Fields]:
 
 
 def _effect(name: str) -> Fields:
-    effect = dict(read_data("effects")[name])
-    return joined(EFFECTS[effect.pop("like")], effect) if "like" in effect else effect
+    effect = dict(read_data("effects").get(name) or read_data("conditions")[name])
+    return joined(_effect(effect.pop("like")), effect) if "like" in effect else effect
 
 
 def _effects_named(tables: Any) -> Iterator[str]:
     for key, value in tables.items() if isinstance(tables, dict) else enumerate(tables):
         if isinstance(value, dict | list):
             yield from _effects_named(value)
-        elif str(key).removeprefix("attack.") in ("inflicts", "grants", "needs", "leaves") and value:
+        elif key in _NAMING_EFFECTS and value:
             yield value

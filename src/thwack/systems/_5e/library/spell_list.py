@@ -1,18 +1,20 @@
-"""Finding a spell's figures, and what it gains at higher levels."""
+"""Finding what a name on a character sheet means, and what a spell gains at higher levels."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from thwack.engine import Damage, DamagePart, DiceFormula, Formula, Record, parse_formula, spoken
+from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError
+from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import DAMAGE, slot_counter
-from thwack.systems._5e.library.names import key_of, refuse_a_slip
-from thwack.systems._5e.library.sheet import Fields, read_data
 
+MOST_SLIPS = 2
+_PUNCTUATION = str.maketrans("/()*,:", "      ", "'\u2019")
 _LEVEL = re.compile(r"(?:_level)?_(\d{1,2})(?:_version)?$")
 _PERSON = re.compile(r"\s*\w+['\u2019]s?\s")
 
@@ -28,14 +30,49 @@ class NamedSpell(NamedTuple):
     is_peaceful: bool = False
 
 
+def key_of(name: str) -> str:
+    return fold(name.translate(_PUNCTUATION))
+
+
+def has_word(name: str, word: str) -> bool:
+    """Whether `Path of the Berserker` has `berserker`."""
+    return f"_{key_of(word)}_" in f"_{key_of(name)}_"
+
+
+def refuse_a_slip(name: str, known: Iterable[str], what: str) -> None:
+    """A name that Thwack does not know may be from another book, unless it is very like one that it does."""
+    key = key_of(name)
+    close = ((_letters_apart(key, key_of(one)), one) for one in known if abs(len(one) - len(key)) <= MOST_SLIPS + 1)
+    apart, nearest = min(close, default=(MOST_SLIPS + 1, ""))
+    if apart <= MOST_SLIPS:
+        raise FieldError(f"There is no {what} {quoted(name)}. Did you mean {nearest!r}?")
+
+
+def _letters_apart(one: str, other: str) -> int:
+    """How many must be added, dropped or changed, or else some number above the most that is a slip."""
+    if len({*one} ^ {*other}) > 2 * MOST_SLIPS:
+        return MOST_SLIPS + 1
+    row = list(range(len(other) + 1))
+    for done, letter in enumerate(one, 1):
+        above, row = row, [done]
+        for place, its in enumerate(other):
+            row.append(min(above[place + 1] + 1, row[place] + 1, above[place] + (letter != its)))
+    return row[-1]
+
+
 @cache
-def _known() -> dict[str, NamedSpell]:
-    data = read_data("spells")
-    spells = [NamedSpell(title, figures, None, figures["level"]) for title, figures in data["spells"].items()]
-    for part in ("unplayed", "peaceful"):
-        listed = ((title, int(level)) for level, titles in data[part].items() for title in titles)
-        spells += [NamedSpell(title, None, None, level, part == "peaceful") for title, level in listed]
-    return {key_of(spell.title): spell for spell in spells}
+def _played() -> dict[str, str]:
+    return {key_of(title): title for title in read_data("spells")}
+
+
+@cache
+def unplayed_spells() -> dict[str, NamedSpell]:
+    return {
+        key_of(title): NamedSpell(title, None, None, int(level), part == "peaceful")
+        for part in ("unplayed", "peaceful")
+        for level, titles in read_data("other_spells")[part].items()
+        for title in titles
+    }
 
 
 def _without_level(name: str) -> tuple[str, int | None]:
@@ -46,18 +83,20 @@ def _without_level(name: str) -> tuple[str, int | None]:
 def look_up_spell(name: str) -> NamedSpell | None:
     """From `Fireball`, `fireball 5`, `Fireball (level 5 version)`, or a name that starts with a person's."""
     key, level = _without_level(name)
-    if key not in _known():
+    if key not in _played() and key not in unplayed_spells():
         key = key.partition("_")[2] if _PERSON.match(name) else key
-        key = key_of(read_data("spells")["renamed"].get(spoken(key), key))
-    return _known()[key]._replace(level=level) if key in _known() else None
+        key = key_of(read_data("other_spells")["renamed"].get(spoken(key), key))
+    if title := _played().get(key):
+        return NamedSpell(title, read_data("spells")[title], level, read_data("spells")[title]["level"])
+    return unplayed_spells()[key]._replace(level=level) if key in unplayed_spells() else None
 
 
 def find_spell(name: str) -> NamedSpell:
     if found := look_up_spell(name):
         return found
     key, level = _without_level(name)
-    if spoken(key) not in read_data("spells")["not_slips"]:
-        refuse_a_slip(spoken(key), (spell.title for spell in _known().values()), "spell")
+    if spoken(key) not in read_data("other_spells")["not_slips"]:
+        refuse_a_slip(spoken(key), (*read_data("spells"), *(one.title for one in unplayed_spells().values())), "spell")
     return NamedSpell(spoken(key), None, level)
 
 
@@ -74,6 +113,8 @@ def stronger(spell: Fields, steps: int) -> Fields:
             continue
         elif key == "damage":
             spell[key] = plus_damage(spell[key], more, steps)
+        elif isinstance(more, dict):
+            spell[key] = {name: spell[key][name] + amount * steps for name, amount in more.items()}
         elif isinstance(more, str):
             spell[key] = str(_plus(DiceFormula().parse(spell[key]), parse_formula(more), steps))
         else:

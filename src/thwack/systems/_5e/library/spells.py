@@ -1,4 +1,4 @@
-"""Spells by name: which slot each takes, and which higher slots are worth having ready."""
+"""Spells by name: which slot each takes, and which higher slots and other forms are worth having ready."""
 
 import re
 from collections.abc import Iterator
@@ -8,29 +8,61 @@ from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError
 from thwack.systems._5e.character import Casting
+from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import HIGHEST_SLOT, slot_counter
 from thwack.systems._5e.library.casting import Cast, add_cast, add_unplayed
-from thwack.systems._5e.library.forms import of_a_master, with_metamagic, worth
-from thwack.systems._5e.library.sheet import CharacterSheet, Fields
-from thwack.systems._5e.library.slots import add_slots
-from thwack.systems._5e.library.spell_list import NamedSpell, find_spell, look_up_spell, stronger
+from thwack.systems._5e.library.forms import best_for, in_form, worth
+from thwack.systems._5e.library.sheet import CharacterSheet, joined
+from thwack.systems._5e.library.spell_list import find_spell, look_up_spell, stronger
 
 CANTRIP_STEPS = (5, 11, 17)
-HIGHEST_SMITE = 5
 FEATS_GIVE_UP_TO = 2
 
 
 def add_spells(sheet: CharacterSheet) -> None:
-    slots, casts = add_slots(sheet), []
+    slots, casts = _add_slots(sheet), list[Cast]()
+    forms = {word: form for trait in sheet.traits for word, form in trait.part("form").items()}
     for name, casting in sheet.spells.items():
         with inside("spells", name):
-            casts += _add_spell(sheet, name, casting, slots)
-    for name, cast, slot in (*_named_by_tactics(sheet, casts), *_higher_slots(casts, slots)):
+            casts += _add_spell(sheet, _without_forms(name, forms)[0], casting, slots)
+    in_tactics = (re.split(r" again\b| if ", tactic, maxsplit=1)[0] for tactic in sheet.creature.tactics or ())
+    named = [_without_forms(name, forms) for name in (*in_tactics, *sheet.spells)]
+    for name, cast, slot in (*_named_with_a_slot([name for name, _ in named], casts), *_higher_slots(casts, slots)):
         if slot in slots and not sheet.is_taken(name):
             casts += _add_spell(sheet, name, Casting(spell=cast.title, level=slot, innate=True), slots)
-    for cast in (*with_metamagic(sheet, casts), *of_a_master(sheet, casts)):
-        add_cast(sheet, cast)
+    wanted = [(cast, [word]) for word, form in forms.items() for cast in best_for(form, casts)]
+    wanted += [(cast, words) for name, words in named if words for cast in casts if fold(cast.name) == fold(name)]
+    for cast, words in wanted:
+        for word in words:
+            cast = in_form(cast, word, forms[word])
+        if not sheet.is_taken(cast.name):
+            add_cast(sheet, cast)
+            sheet.add_to("short_rest", [cast.name] * any(forms[word].get("rest") for word in words))
     _add_smiting(sheet, casts)
+
+
+def _without_forms(name: str, forms: Fields) -> tuple[str, list[str]]:
+    words = [word for word in name.casefold().split()[1:] if word in forms]
+    return " ".join(word for word in name.split() if word.casefold() not in words) if words else name, words
+
+
+def _add_slots(sheet: CharacterSheet) -> list[int]:
+    """Give it a counter for each level of slot that it has, and return those levels."""
+    level = sum(ceil(trait.figures["level"] * trait.gives.get("caster", 0)) for trait in sheet.traits)
+    own = dict(enumerate(read_data("tables")["slots"][level - 1], 1)) if level else {}
+    pact = dict(zip(sheet.figures("pact_level"), sheet.figures("pact_slots"), strict=True))
+    slots = {level: own.get(level, 0) + pact.get(level, 0) for level in sorted({*own, *pact})}
+    if (given := sheet.creature.slots) is not None:
+        if len(given) > HIGHEST_SLOT:
+            raise FieldError(f"There are only {HIGHEST_SLOT} levels of spell slot.", ("slots",))
+        slots = {level: amount for level, amount in enumerate(given, 1) if amount}
+    sheet.counters = {slot_counter(level): amount for level, amount in slots.items()} | sheet.counters
+    if pact and not own:
+        sheet.add_to("short_rest", [*map(slot_counter, slots)])
+    elif pact:
+        back = {slot_counter(level): amount for level, amount in pact.items() if level in slots}
+        sheet.stats = joined(sheet.stats, {"short_rest_gives": back})
+    return list(slots)
 
 
 def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[int]) -> list[Cast]:
@@ -56,17 +88,16 @@ def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[i
     if spell.figures is None:
         add_unplayed(sheet, name, spell, price)
         return []
-    cast = _cast(sheet, name, spell, casting, level, price)
-    if (
-        sheet.level
-        and "uses" in price
-        and not casting.uses
-        and (lowest or 0) > max(ceil(sheet.level / 2), FEATS_GIVE_UP_TO)
-    ):
-        cast = cast._replace(figures=cast.figures | {"by_hand": True})
+
+    lowest, caster_level = spell.figures["level"], sheet.creature.caster_level or sheet.level
+    steps = (level or lowest) - lowest if lowest else sum(caster_level >= step for step in CANTRIP_STEPS)
+    figures = stronger(spell.figures, steps) | ({"targets": casting.targets} if casting.targets else {})
+    if sheet.level and "uses" in price and not casting.uses and lowest > max(ceil(sheet.level / 2), FEATS_GIVE_UP_TO):
+        figures["by_hand"] = True
         sheet.not_played.append(f"{name}: it is above its level")
-    add_cast(sheet, cast)
-    if gap := spell.figures.get("not_played"):
+    price["cost"] = casting.cost or figures.get("cost", "action")
+    add_cast(sheet, cast := Cast(name, spell.title, figures, steps, price, casting.innate))
+    if gap := figures.get("not_played"):
         sheet.not_played.append(f"{spell.title}: {gap}")
     return [cast]
 
@@ -80,28 +111,15 @@ def _paid_for(sheet: CharacterSheet, level: int | None, lowest: int, slots: list
     return level, {"uses": 1} if level in (None, lowest) else {}
 
 
-def _cast(
-    sheet: CharacterSheet, name: str, spell: NamedSpell, casting: Casting, level: int | None, price: Fields
-) -> Cast:
-    assert spell.figures
-    lowest, caster_level = spell.figures["level"], sheet.creature.caster_level or sheet.level
-    steps = (level or lowest) - lowest if lowest else sum(caster_level >= step for step in CANTRIP_STEPS)
-    figures = stronger(spell.figures, steps) | ({"targets": casting.targets} if casting.targets else {})
-    price = price | {"cost": casting.cost or figures.get("cost", "action")}
-    return Cast(name, spell.title, figures, steps, price, casting.innate)
-
-
-def _named_by_tactics(sheet: CharacterSheet, casts: list[Cast]) -> Iterator[tuple[str, Cast, int]]:
-    for tactic in sheet.creature.tactics or ():
-        name = re.split(r" again\b| if ", tactic, maxsplit=1)[0]
-        if (spell := look_up_spell(name)) and spell.level and spell.level > (spell.lowest or HIGHEST_SLOT):
+def _named_with_a_slot(names: list[str], casts: list[Cast]) -> Iterator[tuple[str, Cast, int]]:
+    for name in names:
+        spell = look_up_spell(name) if name[-1:].isdigit() else None
+        if spell and spell.level and spell.level > (spell.lowest or HIGHEST_SLOT):
             yield from ((name, cast, spell.level) for cast in casts if cast.title == spell.title)
 
 
 def _higher_slots(casts: list[Cast], slots: list[int]) -> Iterator[tuple[str, Cast, int]]:
-    """For each level of slot, the best way to spend it on one foe and on several. Every spell at every level would
-    only slow a battle down.
-    """
+    """For each level of slot, the best way to spend it on one foe and on several, and spells that are `ready`."""
     casts = [cast for cast in casts if cast.slot and not cast.figures.get("by_hand")]
     for slot in slots:
         lower = [cast for cast in casts if cast.slot <= slot]
@@ -113,26 +131,20 @@ def _higher_slots(casts: list[Cast], slots: list[int]) -> Iterator[tuple[str, Ca
             for is_wide in (False, True)
             if (some := [cast for cast in harmful if (cast.figures.get("targets", 1) > 1) == is_wide])
         ]
-        chosen += [cast for cast in lower if cast.title == "divine smite" and slot <= HIGHEST_SMITE]
-        # When their own slots run out, these are still worth the next.
-        chosen += [
-            cast
-            for cast in lower
-            if cast.slot == slot - 1 and (cast.title == "healing word" or cast.price["cost"] == "reaction")
-        ]
+        chosen += [cast for cast in lower if slot - cast.slot <= cast.figures.get("ready", 0)]
         listed = {cast.title for cast in casts if cast.slot == slot}
         yield from ((f"{cast.title} {slot}", cast, slot) for cast in chosen if cast.title not in listed)
 
 
 def _add_smiting(sheet: CharacterSheet, casts: list[Cast]) -> None:
     """Features go in order, so the highest smite is put first. A form of its first melee weapon smites unasked."""
-    smites = sorted((cast for cast in casts if cast.title == "divine smite" and cast.slot), key=lambda cast: -cast.slot)
+    smites = sorted((cast for cast in casts if "smiting" in cast.figures and cast.slot), key=lambda cast: -cast.slot)
     for cast in smites:
         sheet.features[fold(cast.name)] = sheet.features.pop(fold(cast.name))
     if not (smites and (weapon := sheet.melee_weapon)):
         return
     names = [cast.name for cast in smites if cast.name in sheet.attacks]
     sheet.add_attack(f"{weapon} smiting", **sheet.attacks[weapon], smites=names, by_hand=True, innate=True)
-    if several := next((name for name, one in sheet.actions.items() if name.startswith(f"{weapon} x")), None):
+    if several := next((name for name in sheet.actions if name.startswith(f"{weapon} x")), None):
         does = [f"{weapon} smiting"] * len(sheet.actions[several]["does"])
         sheet.add_action(f"{several} smiting", does=does, by_hand=True)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from thwack.engine import parse_formula, spoken
 from thwack.engine.fields.refusing import inside
 from thwack.errors import FieldError, nearest
-from thwack.systems._5e.library.names import key_of, refuse_a_slip
-from thwack.systems._5e.library.sheet import CharacterSheet, Fields, read_data
-from thwack.systems._5e.library.spell_list import plus_damage
+from thwack.systems._5e.data import Fields, read_data
+from thwack.systems._5e.library.sheet import CharacterSheet, filled
+from thwack.systems._5e.library.spell_list import key_of, plus_damage, refuse_a_slip
 
 UNARMED = "unarmed strike"
 HEAVY = 13
@@ -16,12 +16,6 @@ HEAVY = 13
 _WAYS = re.compile(r"\b(?:two handed|off hand|thrown|silvered|adamantine|magical)\b")
 _ENCHANTMENT = re.compile(r"\+ ?([1-3])\b")
 _NEEDS = {"two handed": "versatile", "off hand": "light", "thrown": "thrown"}
-_MASTERED: dict[str, Fields] = {
-    "push": {"pushes": 10, "up_to_size": "large"},
-    "sap": {"inflicts": "sapped"},
-    "slow": {"inflicts": "slowed"},
-    "vex": {"inflicts": "vexed"},
-}
 
 
 class Weapon(NamedTuple):
@@ -41,7 +35,7 @@ class Weapon(NamedTuple):
 
 def add_weapons(sheet: CharacterSheet) -> None:
     names = list({key_of(name): name for name in reversed(sheet.creature.weapons)}.values())[::-1]
-    if "monk" in sheet.classes:
+    if sheet.figures("martial_arts"):
         names = [*(name for name in names if key_of(name) != key_of(UNARMED)), UNARMED]
     mastered = _mastered(sheet)
     for name in names:
@@ -81,39 +75,50 @@ def _mastered(sheet: CharacterSheet) -> set[str]:
                 advice = nearest(name, map(spoken, read_data("weapons")))
                 raise FieldError(f"List the weapons that it has mastered, and {name!r} is not one. {advice}")
         kinds.add(weapon.kind)
-    if sheet.figures("masters_weapons") and sheet.creature.weapons and not kinds:
-        sheet.not_played.append("weapon mastery: none is given")
     return kinds
 
 
 def _add_weapon(sheet: CharacterSheet, name: str, weapon: Weapon, is_mastered: bool) -> None:
-    attack = _attack_with(sheet, weapon)
-    sheet.add_attack(name, **attack)
+    own, is_first = weapon.figures.get("mastery") if is_mastered else None, not sheet.main_attack
     sheet.weapon_modifiers[name] = sheet.modifier(_ability(sheet, weapon))
-    if is_mastered:
-        _add_mastery(sheet, name, weapon)
-    if "cost" in attack:
+    _add_mastered(sheet, name, weapon, own)
+    if "off hand" in weapon.ways:
         return
-    times = 1 if weapon.has("loading") else _attacks_per_action(sheet, weapon)
+    extra = [*sheet.figures("attacks"), *sheet.figures("melee_attacks") * weapon.is_melee]
+    times = 1 if weapon.has("loading") else sheet.creature.attacks_per_action or max(extra, default=1)
     if times > 1:
         sheet.add_action(f"{name} x{times}", does=[name] * times)
     sheet.melee_weapon = sheet.melee_weapon or name * weapon.is_melee
     sheet.main_attack = sheet.main_attack or [name] * times
+    for other in (one for some in sheet.figures("other_masteries") for one in some if own and is_first and one != own):
+        _add_mastered(sheet, f"{name} {other}", weapon, other, by_hand=True, innate=True)
+        sheet.add_action(f"{name} {other} x{times}", does=[f"{name} {other}"] * times, by_hand=True)
 
 
-def _attacks_per_action(sheet: CharacterSheet, weapon: Weapon) -> int:
-    of_pact = 1 + sheet.has("thirsting blade") + sheet.has("devouring blade") if weapon.is_melee else 1
-    return sheet.creature.attacks_per_action or max([of_pact, *sheet.figures("attacks")])
+def _add_mastered(sheet: CharacterSheet, name: str, weapon: Weapon, mastery: str | None, **fields: bool) -> None:
+    attack: Fields = _attack_with(sheet, weapon) | fields
+    modifier = sheet.modifier(_ability(sheet, weapon))
+    figures = attack | {"modifier": max(modifier, 0), "dc": 8 + sheet.proficiency + modifier, **weapon.figures}
+    gives = filled(read_data("masteries")[mastery], figures) if mastery else {}
+    sheet.add_attack(name, **attack)
+    sheet.attacks[name] |= gives.get("attack", {}) | (gives.get("off_hand", {}) if "off hand" in weapon.ways else {})
+    if mastery and "feature" in gives:
+        sheet.attacks[name]["tags"] = [*attack["tags"], mastery]
+        sheet.features[mastery] = gives["feature"]
+    if "second_attack" in gives:
+        damage = plus_damage(attack["damage"], str(-max(modifier, 0)), 1)
+        sheet.add_attack(f"{name} {mastery}", **attack | gives["second_attack"] | {"damage": damage, "innate": True})
 
 
 def _is_monks(sheet: CharacterSheet, weapon: Weapon) -> bool:
-    return "monk" in sheet.classes and not weapon.has("ranged") and (weapon.has("simple") or weapon.has("light"))
+    is_light = weapon.has("simple") or weapon.has("light")
+    return bool(sheet.figures("martial_arts")) and is_light and not weapon.has("ranged")
 
 
 def _ability(sheet: CharacterSheet, weapon: Weapon) -> str:
     choices = ["dex"] if weapon.has("ranged") else ["str"]
     choices += ["str", "dex"] * (weapon.has("finesse") or _is_monks(sheet, weapon))
-    choices += ["cha"] * (sheet.has("pact of the blade") and weapon.is_melee and weapon.kind != "unarmed_strike")
+    choices += sheet.figures("weapon_ability") * (weapon.is_melee and weapon.kind != "unarmed_strike")
     return max(choices, key=sheet.modifier)
 
 
@@ -123,10 +128,10 @@ def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
     dice = figures["versatile" if "two handed" in ways else "dice"]
     if _is_monks(sheet, weapon):
         dice = max(dice, f"1d{sheet.figures('martial_arts')[0]}", key=lambda one: parse_formula(one).maximum or 0)
-    if sheet.has("great weapon fighting") and weapon.is_melee and ("two handed" in ways or weapon.has("two_handed")):
-        dice += "min3"
-    is_weaker = "off hand" in ways and not sheet.has("two-weapon fighting")
-    type = "force" if is_unarmed and sheet.has("empowered strikes") else figures["type"]
+    if weapon.is_melee and ("two handed" in ways or weapon.has("two_handed")):
+        dice += "".join(sheet.figures("two_handed_dice"))
+    is_weaker = "off hand" in ways and not sheet.figures("full_off_hand")
+    type, *_ = *sheet.figures("unarmed_type") * is_unarmed, figures["type"]
     tags = {
         "weapon": True,
         "ranged_weapon" if weapon.has("ranged") else "melee_weapon": True,
@@ -150,34 +155,6 @@ def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
     if weapon.has("heavy") and sheet.creature.scores.get("dex" if weapon.has("ranged") else "str", HEAVY) < HEAVY:
         attack["disadvantage"] = True
     return attack | ({"cost": "extra"} if "off hand" in ways else {})
-
-
-def _add_mastery(sheet: CharacterSheet, name: str, weapon: Weapon) -> None:
-    attack, mastery = sheet.attacks[name], weapon.figures.get("mastery")
-    modifier, type = sheet.modifier(_ability(sheet, weapon)), weapon.figures["type"]
-    attack |= _MASTERED.get(mastery or "", {})
-    if mastery == "topple":
-        attack["rider"] = {"save": "con", "dc": 8 + sheet.proficiency + modifier, "inflicts": "prone"}
-    elif mastery == "nick" and "off hand" in weapon.ways:
-        attack |= {"cost": "free", "once": "turn"}
-    elif mastery == "graze" and modifier > 0:
-        attack["tags"].append("graze")  # Every weapon that grazes is slashing, and swung with the same ability.
-        graze = {"damage": f"{modifier} {type}", "magical": attack["magical"], "ranged": True}
-        sheet.features["graze"] = {"when": "misses", "if": "graze", "attack": graze}
-    elif mastery == "cleave":
-        damage = plus_damage(attack["damage"], str(-max(modifier, 0)), 1)
-        second = {"cost": "free", "once": "turn", "needs": "cleaving", "target_if": "not target has cleaved"}
-        sheet.add_attack(
-            f"{name} cleave", **attack | second | {"damage": damage, "tags": [*attack["tags"]], "innate": True}
-        )
-        attack["tags"].append("cleave")
-        sheet.features["cleave"] = {
-            "when": "hits",
-            "if": "cleave",
-            "once": "turn",
-            "grants": "cleaving",
-            "inflicts": "cleaved",
-        }
 
 
 def _read(name: str) -> Weapon | None:

@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from thwack.errors import RosterError
-from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES, USUAL_SPEED
-from thwack.systems._5e.library.slots import slot_counter
+from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES, USUAL_SPEED, slot_counter
 from thwack.systems._5e.sources.character import Character, Table, Weapon
 from thwack.systems._5e.sources.values import at, proficiency_at, table, tables, whole, words
 

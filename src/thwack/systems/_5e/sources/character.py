@@ -9,12 +9,11 @@ from thwack.engine.fields.containers import MOST_ENTRIES
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
 from thwack.errors import FieldError, RosterError
-from thwack.systems._5e.character import Creature
+from thwack.systems._5e import Creature
 from thwack.systems._5e.conditions import CONDITIONS
-from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT, USUAL_SPEED
-from thwack.systems._5e.library.names import has_word
-from thwack.systems._5e.library.sheet import read_data
-from thwack.systems._5e.library.slots import slot_counter
+from thwack.systems._5e.data import read_data
+from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT, USUAL_SPEED, slot_counter
+from thwack.systems._5e.library.spell_list import has_word
 from thwack.systems._5e.sources.values import proficiency_at
 
 Table = dict[str, Any]
@@ -107,7 +106,7 @@ class Character:
     def _name_lineage(self) -> None:
         """The tools call it just a Goliath or a Dragonborn, and the library would give it the usual lineage."""
         called = self.fields.get("species", "")
-        species = read_data("options")["species"]
+        species = read_data("species")
         kinds: Table = next((one.get("kinds", {}) for name, one in species.items() if has_word(called, name)), {})
         if any(has_word(called, kind) for kind in kinds):
             return

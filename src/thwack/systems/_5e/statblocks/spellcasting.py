@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from thwack.systems._5e.library.slots import slot_counter
+from thwack.systems._5e.kinds import slot_counter
 from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.block import Entry
 from thwack.systems._5e.statblocks.harm import Table
