@@ -74,7 +74,14 @@ def test_what_comes_back_as_a_fight_starts(name, level, used, key, afterwards):
         ("sorcerer", 5, {"sorcery_points": 4}, "slot into points", {"slot": 3}, {"3rd_slots": 1, "sorcery_points": 4}),
         ("bard", 5, {"inspiration": 3}, "font of inspiration", {"slot": 2}, {"2nd_slots": 2, "inspiration": 1}),
         ("druid", 5, {"wild_shapes": 2}, "wild resurgence", {}, {"1st_slots": 3, "wild_shapes": 1}),
-        ("barbarian", 14, {"intimidating presence": 1}, "renewed presence", {}, {"rage": 4, "intimidating_presence": 1}),
+        (
+            "barbarian",
+            14,
+            {"intimidating presence": 1},
+            "renewed presence",
+            {},
+            {"rage": 4, "intimidating_presence": 1},
+        ),
     ],
 )
 def test_one_thing_is_traded_for_another(name, level, used, action, changes, afterwards):
@@ -123,10 +130,10 @@ def test_cutting_words_protect_an_ally():
 
 @pytest.mark.parametrize(("die", "inspiration"), [(1, 3), (9, 2)])
 def test_peerless_skill_is_spent_only_if_it_works(die, inspiration):
-    loaded = roster(character("bard", 14, weapons=["club"]))
+    fight = started(character("bard", 14, weapons=["club"]))
     dice = {"attack": [2], "feature": [die]} | ({"damage": [1]} if die > 1 else {})
-    result = loaded.attack("a", "b", using="club", features=["a.peerless_skill"], dice=dice)
-    assert result.attacker.left_of("inspiration") == inspiration
+    fight.attack("a", "b", using="club", features=["a.peerless_skill"], dice=dice)
+    assert left(fight, "inspiration") == inspiration
 
 
 def test_a_blessed_healer_heals_too_and_a_god_can_spare_the_slot():
@@ -227,7 +234,7 @@ def test_any_spell_takes_metamagic_by_name():
     assert left(fight, "sorcery_points") == 19  # Its apotheosis paid for the second.
 
 
-def test_overchanneling_again_hurts():
+def test_overchannel_again_hurts():
     fight = started(character("wizard", 14, spells=["magic missile"], slots=[4]))
     for dice, lost in ((2, 2), (3, 5)):
         fight.do("a", "magic missile reoverchanneled", "b", dice={"feature": [1] * dice})
@@ -237,8 +244,10 @@ def test_overchanneling_again_hurts():
 def test_boons():
     boons = ["boon of combat prowess", "boon of irresistible offense", "boon of spell recall"]
     loaded = roster(character("paladin", 5, weapons=["club"], feats=boons, spells=["inflict wounds"]))
-    damages = [loaded.attack("a", "b", using="club", dice={"attack": [face], "damage": dice}).damage
-               for face, dice in ((1, [1]), (20, [1, 1]))]
+    damages = [
+        loaded.attack("a", "b", using="club", dice={"attack": [face], "damage": dice}).damage
+        for face, dice in ((1, [1]), (20, [1, 1]))
+    ]
     assert damages == [5, 2 + 4 + 18]
     casts = [loaded.attack("a", "b", using="inflict wounds", dice={"feature": [face]}, seed=1) for face in (1, 2)]
     assert [cast.attacker.left_of("1st_slots") for cast in casts] == [4, 3]

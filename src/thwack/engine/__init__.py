@@ -19,7 +19,15 @@ from thwack.engine.rules.shorthand import Expansion
 from thwack.engine.rules.system import Action, Afterthought, Amount, BookRating, Grid, RollName, Rule, System
 from thwack.engine.rules.table import Table, bookkeeping, either, higher, is_false, lower, newly, stage, step
 from thwack.engine.rules.wording import count, plus, spoken
-from thwack.engine.turn.moments import dropping, hits, judge_attack, judge_save, offer, taking_damage, unless_it_stays_up
+from thwack.engine.turn.moments import (
+    dropping,
+    hits,
+    judge_attack,
+    judge_save,
+    offer,
+    taking_damage,
+    unless_it_stays_up,
+)
 from thwack.engine.turn.using_features import Judging, Moment
 
 __all__ = [
