@@ -13,7 +13,7 @@ from thwack import engine
 from thwack.cli import main
 from thwack.engine import Action, Flag, Record, System, Whole, stat, state
 from thwack.fight import Fight
-from thwack.fight.declaring import DECLARED
+from thwack.fight.commands import DECLARED
 from thwack.systems import register
 
 

@@ -116,6 +116,8 @@ def test_a_fight_starts_on_a_macs_fat_drive(monkeypatch):
 
     def connect_and_write_a_byte(*arguments, **options):
         database = connect(*arguments, **options)
+        if arguments[0] == ":memory:":
+            return database
         opened.append(path := Path(database.execute("PRAGMA database_list").fetchone()[2]))
         assert len(set(opened)) <= 2, "It is making file after file."
         if not path.stat().st_size:

@@ -1,4 +1,4 @@
-"""A system's own actions, such as direct damage and healing, and hazards."""
+"""A system's own actions, such as direct damage and healing, and hazards and rests."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -10,6 +10,7 @@ from typing import Annotated, Any, Unpack
 from thwack.engine import (
     Action,
     Amount,
+    Choice,
     Creature,
     Damage,
     DiceFormula,
@@ -27,12 +28,14 @@ from thwack.engine import (
 from thwack.engine.fields.damage import TYPE_FIELDS
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.refusing import inside
+from thwack.engine.turn import rests
 from thwack.engine.turn.harm import hazard
 from thwack.engine.turn.moments import in_force_alone
 from thwack.errors import FieldError, RuleError, ThwackError
-from thwack.fight.declaring import Changes, Creatures, Given, Names, Shared, command
+from thwack.fight.commands import Changes, Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, assigned, names_of
-from thwack.fight.running import Run
+from thwack.fight.run import Run
+from thwack.fight.state import Names
 
 HowMuch = Annotated[int | str, Given("", "A number, or dice that are rolled once for all.")]
 Options = Annotated[Changes | None, Given("", "The system's options for this action.")]
@@ -180,3 +183,19 @@ def _said(options: dict[str, Any]) -> str:
     amount = [str(options.pop("amount"))] if "amount" in options else []
     others = (spoken(name) if value is True else assigned({name: value}) for name, value in options.items())
     return ", ".join([*amount, *others])
+
+
+@command("rest", "rest short party", "rest long")
+def rest(
+    run: Run,
+    length: Annotated[str, Given("short|long", "`short` or `long`.")],
+    names: Annotated[Names, Given("[NAME]...", "Who rests. By default, everyone.")] = (),
+    **_: Unpack[Shared],
+) -> Entry:
+    """Take a rest: clocks run out, uses and counters come back, and the game's own rule applies."""
+    with inside("length"):
+        length = Choice("short", "long").parse(length)
+    resting = run.state.creatures(names or list(run.state.order))
+    for creature in resting:
+        run.change(creature, rests.rest, creature, run.system, length == "long")
+    return Entry(kind="rest", title=f"{names_of(resting)}: {length} rest", using=f"{length} rest")

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Unpack, cast
 from thwack.engine import Creature
 from thwack.engine.play.at_the_table import CalledTotals, Calls, Target, check_makes_attacks, use_at_the_table
 from thwack.engine.rules.actions import Attack, Usable
-from thwack.fight.declaring import Changes, Features, Given, Names, Shared, command
+from thwack.errors import FightError
+from thwack.fight.commands import Changes, Features, Given, Shared, command
 from thwack.fight.entries import Entry, assigned, use_title
-from thwack.fight.left import already_used, as_made_alone
-from thwack.fight.one_attack_changes import check_no_state_changes, without_the_changes
-from thwack.fight.running import Run
-from thwack.fight.state import FightState, several
+from thwack.fight.means import already_used, as_made_alone
+from thwack.fight.run import Run
+from thwack.fight.state import FightState, Names, several
 from thwack.roster.matchup import Matchup, Pairing
 
 Totals = int | str | Sequence[int | str | None] | None
@@ -138,10 +138,10 @@ def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[st
     state, user, playing = run.state, matchup.attacker.name, run.scene(matchup.attacker.name).playing
     given: dict[str, tuple[Creature, Creature]] = {}
     for changed in (matchup.attacker, *matchup.targets):
-        if changed != (own := state.get(changed.name)):
+        if changed is not (own := state.get(changed.name)) and changed != own:
             given[own.name] = own, changed
-    for target in matchup.targets:
-        check_no_state_changes(state.get(target.name), target)
+    for target in (one for one in matchup.targets if one.name in given):
+        _check_no_state_changes(state.get(target.name), target)
     for _, changed in given.values():
         state.put(changed)
     house, playing.house = playing.house, matchup.house
@@ -149,5 +149,42 @@ def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[st
     playing.house = house
     run.tell_happenings(titled=True)
     for name, (own, changed) in given.items():
-        state.put(without_the_changes(own, changed, state.get(name)))
+        state.put(_without_the_changes(own, changed, state.get(name)))
     return calls
+
+
+_TABLES = ("attacks", "roster_actions", "held_features", "active_effects")
+
+
+def _check_no_state_changes(own: Creature, changed: Creature) -> None:
+    maximums = {field.out_of for field in own.fields.values()}
+    for name in _differing(own.as_stored(), changed.as_stored()):
+        if own.stored[name].state or name in maximums:
+            raise _builds_on(own, name)
+
+
+def _without_the_changes(own: Creature, changed: Creature, after: Creature) -> Creature:
+    tables = {name: _merged(*(getattr(one, name) for one in (own, changed, after))) for name in _TABLES}
+    own, changed, after = own.as_stored(), changed.as_stored(), after.as_stored()
+    by_rules = _differing(changed, after)
+    for name in _differing(own, changed):
+        if name in by_rules:
+            raise _builds_on(own, name)
+    lasting = own.but(**{name: vars(after)[name] for name in by_rules}, **tables)
+    return lasting.bearing(lasting.active_effects)
+
+
+def _merged(own: Mapping[str, Any], changed: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {name: (own if after.get(name) == changed.get(name) else after).get(name) for name in {**own, **after}}
+    return {name: value for name, value in kept.items() if value is not None}
+
+
+def _differing(before: Creature, after: Creature) -> list[str]:
+    return [name for name in after.stored if vars(before).get(name) != vars(after).get(name)]
+
+
+def _builds_on(creature: Creature, field: str) -> FightError:
+    return FightError(
+        f"In a fight, {creature.name}'s {field} cannot be changed for just one attack, because the"
+        " attack's result builds on it. Edit the creature first (`thwack fight set`)."
+    )

@@ -14,9 +14,9 @@ from thwack.engine.rules.keys import split_sign
 from thwack.engine.rules.name_checks import MOST_EFFECTS_BORNE, adjusted_effect
 from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, nearest
-from thwack.fight.declaring import Changes, Creatures, Given, Shared, command
+from thwack.fight.commands import Changes, Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, assigned, names_of
-from thwack.fight.running import Run
+from thwack.fight.run import Run
 
 SURPRISED = "surprised"
 

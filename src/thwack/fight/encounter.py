@@ -1,16 +1,23 @@
-"""A saved fight, as the engine's turn sees it."""
+"""A saved fight as the engine's turn sees it, and the tactics that `auto` plays it by."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
-from thwack.engine import Creature, Effect
+from thwack.engine import Creature, Effect, House, System
+from thwack.engine.fields.names import fold
+from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.table import Identity
+from thwack.engine.rules.tactics import split_targeting
 from thwack.engine.turn import rounds
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter, side_of
 from thwack.engine.turn.features import can_afford, held_back_by, is_chosen_by
 from thwack.engine.turn.ranges import moved_with_no_field
 from thwack.engine.turn.scene import Tactics
-from thwack.fight.state import FightState
+from thwack.fight.packing import pack_creature, unpack_creature, unpack_house
+from thwack.fight.state import FightState, slot_of
+from thwack.simulation.repertoire import Repertoire
 
 
 class Sides:
@@ -100,3 +107,38 @@ class SavedEncounter(Encounter):
     def _indexed(self, key: str) -> list[Creature]:
         names = self._state.names_in(key)
         return [self._state.get(name) for name in self._state.names_in("listed") if name in names] if names else []
+
+
+def tactics_at_the_table(
+    system: System, house: House, creature: Creature, foes: Sequence[Creature], *, is_players: bool
+) -> Tactics:
+    """A search would keep the table waiting, and would find tactics for a field that the tracker does not have."""
+    own, (first, targeting) = creature.common.tactics, split_targeting(creature.common.targeting)
+    entries = Repertoire(system, house, creature, foes, None, own, is_ordered=False).first_guess()
+    usual, by_lot = "weakest" if is_players else "random", targeting is None or bool(first)
+    return Tactics(entries, targeting or usual, by_lot, own is None, held_back_by(creature), first)
+
+
+def tactics_in_fight(state: FightState, creature: Creature, foes: Sequence[Creature]) -> Tactics:
+    def as_it_joined(now: Creature) -> Creature:
+        """So tactics do not change with each wound. One whose stats were edited is taken as it is."""
+        then = state.before(state[slot_of(now.name)]["joined"] + 1).get(now.name)
+        return then if _stats(then) == _stats(now) else now
+
+    is_players = state.is_on_players_side(creature) or fold(creature.side) in PLAYERS_SIDES
+    creatures = [pack_creature(as_it_joined(one)) for one in (creature, *foes)]
+    given = {"creatures": creatures} | {key: state[key] for key in ("house", "effects", "features")}
+    return _tactics(state.system, json.dumps(given), is_players)
+
+
+def _stats(creature: Creature) -> list[object]:
+    names = [name for name, field in creature.stored.items() if not field.state and name != "hidden"]
+    return list(map(vars(creature.as_stored()).get, (*names, "attacks", "roster_actions", "held_features")))
+
+
+@lru_cache(maxsize=32)
+def _tactics(system: System, packed: str, is_players: bool) -> Tactics:
+    """Writing them tries each attack on each foe, which is too slow to repeat every turn."""
+    given = json.loads(packed)
+    creature, *foes = (unpack_creature(system, one) for one in given["creatures"])
+    return tactics_at_the_table(system, unpack_house(system, given.get), creature, foes, is_players=is_players)

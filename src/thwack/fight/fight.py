@@ -12,43 +12,30 @@ from thwack.engine.fields.names import named
 from thwack.engine.fields.refusing import inside
 from thwack.engine.play.roller import Seed
 from thwack.errors import FightError, RepeatedError, StaleError
-from thwack.fight import (
-    actions,
-    attacks,
-    carrying,
-    editing,
-    effects,
-    folder,
-    lineup,
-    playing,
-    reacting,
-    resting,
-    turns,
-    views,
-)
+from thwack.fight import actions, attacks, edits, effects, folder, lineup, playing, reactions, turns, views
 from thwack.fight import order as ordering
-from thwack.fight.declaring import (
+from thwack.fight.commands import (
     DECLARED,
     Declaration,
     DiceArguments,
     Given,
     Level,
-    Names,
     Request,
     Revision,
     declared,
 )
-from thwack.fight.declaring import Source as Source
-from thwack.fight.dice import CommandDice, NeededRoll, RollNeededError
+from thwack.fight.commands import Source as Source
+from thwack.fight.dice import CommandDice, NeededRoll
 from thwack.fight.entries import Entry
 from thwack.fight.migration import migrate
 from thwack.fight.players import for_players
 from thwack.fight.players_log import PlayersLog
 from thwack.fight.questions import ForbiddenError, Question, WrongAnswerError, keep, question_with, waiting
-from thwack.fight.running import Run
+from thwack.fight.run import Run
 from thwack.fight.snapshot import Snapshot
-from thwack.fight.state import FightState
-from thwack.fight.store import FORMAT, IN_MEMORY, Memory, Store, TakenError, created, opened
+from thwack.fight.state import FightState, Names
+from thwack.fight.store import FORMAT, IN_MEMORY, Memory, TakenError, created, opened
+from thwack.fight.survivors import Saved, save_survivors, survivors_of
 from thwack.roster import Roster, load
 from thwack.roster.matchup import Features
 from thwack.systems import find_system
@@ -110,16 +97,16 @@ class Fight:
         game, dice = roster_of(roster), CommandDice(**rolling)
 
         def begin() -> tuple[FightState, Entry]:
-            state = FightState(game.system, lambda key: None, number=1)
-            run = Run(state, dice, earlier=lambda number: state)
-            details = (creatures, sides, players, initiative, shared_initiative, surprised)
-            return state, playing.played(run, lambda run: lineup.start(run, game, *details))
+            with created(Memory(), game.system.name) as nothing:  # A refusal leaves no file.
+                run = Run(FightState(game.system, nothing), dice)
+                details = (creatures, sides, players, initiative, shared_initiative, surprised)
+                return run.state, playing.played(run, lambda run: lineup.start(run, game, *details))
 
         state, entry = dice.run(begin)
 
         def save(path: Path | Memory) -> Path | Memory:
-            with created(path, game.system.name) as store:
-                playing.log(store, state, entry)
+            with created(path, game.system.name) as state.store:
+                playing.log(state, entry)
             return path
 
         if path is not None:
@@ -165,27 +152,27 @@ class Fight:
 
     @property
     def round(self) -> int:
-        with self._state() as (state, _):
+        with self._state() as state:
             return state.turn.round
 
     @property
     def turn(self) -> str | None:
         """Whose turn it is."""
-        with self._state() as (state, _):
+        with self._state() as state:
             return state.turn.name
 
     @property
     def order(self) -> list[str]:
-        with self._state() as (state, _):
+        with self._state() as state:
             return list(state.order)
 
     def creature(self, name: str) -> Creature:
-        with self._state() as (state, _):
+        with self._state() as state:
             return state.creature(name)
 
     def snapshot(self) -> Snapshot:
-        with self._state() as (state, store):
-            return _snapshot(state, store)
+        with self._state() as state:
+            return _snapshot(state)
 
     def roster(self) -> Roster:
         """Every creature as it now is, in turn order."""
@@ -196,8 +183,8 @@ class Fight:
 
         `fallen` keeps everyone.
         """
-        with self._state() as (state, _):
-            return carrying.survivors(state, side, fallen)
+        with self._state() as state:
+            return survivors_of(state, side, fallen)
 
     def save(
         self,
@@ -207,14 +194,14 @@ class Fight:
         fallen: bool = False,
         force: bool = False,
         replace: bool = False,
-    ) -> carrying.Saved:
+    ) -> Saved:
         """Write the `survivors` to a roster file.
 
         With `force`, a roster that is there is brought up to date, and keeps its comments, layout and other
         creatures. With `replace` it is written afresh.
         """
-        with self._state() as (state, _):
-            return carrying.save(state, path, side, fallen, force, replace)
+        with self._state() as state:
+            return save_survivors(state, path, side, fallen, force, replace)
 
     def odds(
         self,
@@ -237,7 +224,7 @@ class Fight:
         set: Mapping[str, Any] | None = None,
         features: Features = None,
     ) -> "list[AttackOdds]":
-        with self._state() as (state, _):
+        with self._state() as state:
             targets = [target.name for target in state.creatures(targets)]
             roster = state.roster(state.order)  # A rule may count the others.
         return roster.odds_each(attacker, targets, using=using, set=set, features=features)
@@ -262,40 +249,36 @@ class Fight:
 
     def show(self, *, players: bool = False) -> dict[str, Any]:
         """The fight as `show --json` prints it."""
-        with self._state() as (state, store):
-            return _shown(state, store, players)
+        with self._state() as state:
+            return _shown(state, players)
 
     def log(
         self, *, players: bool = False, last: int | None = None, before: int | None = None, after: int | None = None
     ) -> dict[str, Any]:
         """The log as `log --json` prints it: all of it, or the `last` few, of those `after` and `before` numbers."""
-        with self._state() as (state, store):
-            return _log(state, store, players, views.Span(last, before, after))
+        with self._state() as state:
+            return _log(state, players, views.Span(last, before, after))
 
     def at_one_moment(self, *, players: bool, last: int | None) -> tuple[Snapshot, dict[str, Any], dict[str, Any]]:
         """Its `snapshot`, `show` and `log`, read together."""
-        with self._state() as (state, store):
-            log = _log(state, store, players, views.Span(last, None, None))
-            return _snapshot(state, store), _shown(state, store, players), log
+        with self._state() as state:
+            log = _log(state, players, views.Span(last, None, None))
+            return _snapshot(state), _shown(state, players), log
 
     def next_roll(self, command: str, /, *args: Any, **kwargs: Any) -> NeededRoll | None:
         """The first roll that a command would need beyond the dice that it is given, if any. Nothing is changed."""
-        play, shared = _playable(command).bound(args, kwargs)
-        shared.pop("request", None)
-        try:
-            with self._state(revision=shared.pop("revision", None)) as (_, store):
-                dice = CommandDice(**shared, waits_for=lambda due: True)
-                playing.played(playing.new_run(self.system, store, dice), play)
-        except RollNeededError as stopped:
-            return stopped.needed
-        return None
+        declaration = _playable(command)
+        arguments = declaration.by_name(args, kwargs)
+        with self._state(revision=arguments.pop("revision", None)) as state:
+            arguments.pop("request", None)
+            return playing.next_roll(state, Question(command=declaration.name, arguments=arguments, ask_all=True))
 
     # Questions that wait
 
     def questions(self) -> list[Question]:
         """The rolls, offers and requests for approval that wait for an answer, oldest first."""
-        with self._state() as (state, store):
-            return waiting(state, store)
+        with self._state() as state:
+            return waiting(state)
 
     def begin(
         self,
@@ -314,8 +297,8 @@ class Fight:
 
     def put(self, question: Question, *, revision: int | None = None, request: str | None = None) -> Entry | Question:
         """Put a question. A player has one request at a time, so it replaces any other of theirs."""
-        with self._state(write=True, revision=revision, request=request) as (state, store):
-            return playing.put(state, store, question)
+        with self._state(write=True, revision=revision, request=request) as state:
+            return playing.put(state, question)
 
     @declared("answer", "answer 3fa2c1 14", "answer 3fa2c1 --total 17")
     def answer(
@@ -333,8 +316,8 @@ class Fight:
         request: Request = None,
     ) -> Entry | Question:
         """Answer a question that waits: enter a roll, take an offer, or approve what a player has asked for."""
-        with self._state(write=True, request=request) as (state, store):
-            question = question_with(state, store, id)
+        with self._state(write=True, request=request) as state:
+            question = question_with(state, id)
             if slot not in (None, *(one["level"] for one in question.slots)):
                 raise WrongAnswerError(f"That is not offered with a slot of level {slot}.")
             if question.kind == "offer":
@@ -343,39 +326,40 @@ class Fight:
                 own_dice = ()
             if own_dice is not None:
                 question = replace(question, own_dice=own_dice, ask_all=question.ask_all and not rest)
-            return playing.answer(self.system, store, question, faces, total)
+            return playing.answer(state, question, faces, total)
 
     @declared("cancel")
     def cancel(self, id: QuestionId, *, by: str | None = None, request: Request = None) -> Question:
         """Drop a question that waits: give up its action, pass over an offer, or turn a player's request down."""
-        with self._state(write=True, request=request) as (state, store):
-            question = question_with(state, store, id, refused_too=True)
+        with self._state(write=True, request=request) as state:
+            question = question_with(state, id, refused_too=True)
             if by is not None and not question.may_cancel:
                 raise ForbiddenError("It is too late to cancel. Finish it, and then ask the game master for an undo.")
-            store.drop_question(id)
+            state.store.drop_question(id)
             if question.by not in (None, by) and not question.refused:
-                keep(store, replace(question, refused=True))
+                keep(state, replace(question, refused=True))
             return question
 
     def has_done(self, request: str) -> bool:
-        with self._state() as (_, store):
-            return store.has_request(request)
+        with self._state() as state:
+            return state.store.has_request(request)
 
     # Commands. Each is declared once, beside the code that plays it.
 
-    do, attack, afterthought = attacks.do, attacks.attack, reacting.afterthought
-    react = reacting.react
+    do, attack, afterthought = attacks.do, attacks.attack, reactions.afterthought
+    react = reactions.react
     act, damage, heal = actions.act, actions.damage, actions.heal
-    effect, rest = effects.effect, resting.rest
+    effect, rest = effects.effect, actions.rest
     next, auto, delay = turns.next, turns.auto, turns.delay
     add, remove = lineup.add, lineup.remove
-    edit, hide, reveal, edit_house = editing.edit, editing.hide, editing.reveal, editing.edit_house
+    edit, hide, reveal, edit_house = edits.edit, edits.hide, edits.reveal, edits.edit_house
     initiative, reorder = ordering.initiative, ordering.reorder
 
     @declared("undo")
     def undo(self, steps: Steps = 1, *, revision: Revision = None, request: Request = None) -> list[Entry]:
         """Take back the last action, or the last few."""
-        with self._state(write=True, revision=revision, request=request) as (_, store):
+        with self._state(write=True, revision=revision, request=request) as state:
+            store = state.store
             steps = _within(steps, store.done - 1, "undo")
             store.move_to(store.done - steps)
             return [Entry(**entry) for entry in reversed(store.entries(store.done + 1, store.done + steps))]
@@ -383,7 +367,8 @@ class Fight:
     @declared("redo")
     def redo(self, steps: Steps = 1, *, revision: Revision = None, request: Request = None) -> list[Entry]:
         """Put back what was undone, with the same dice."""
-        with self._state(write=True, revision=revision, request=request) as (_, store):
+        with self._state(write=True, revision=revision, request=request) as state:
+            store = state.store
             steps = _within(steps, store.undone, "redo")
             store.move_to(store.done + steps)
             return [Entry(**entry) for entry in store.entries(store.done - steps + 1, store.done)]
@@ -393,16 +378,15 @@ class Fight:
         dice = CommandDice(**shared)
 
         def transaction() -> Entry:
-            with self._state(write=True, revision=revision, request=request) as (_, store):
-                run = playing.new_run(self.system, store, dice)
-                return playing.log(store, run.state, playing.played(run, command))
+            with self._state(write=True, revision=revision, request=request) as state:
+                return playing.log(state, playing.played(Run(state, dice), command))
 
         return dice.run(transaction)
 
     @contextmanager
     def _state(
         self, *, write: bool = False, revision: int | None = None, request: str | None = None
-    ) -> Iterator[tuple[FightState, Store]]:
+    ) -> Iterator[FightState]:
         with ExitStack() as stack:
             store = stack.enter_context(opened(self._place, write=write))
             if store.system != self.system.name:
@@ -416,26 +400,26 @@ class Fight:
                 store.add_request(request)
             if revision is not None and revision != store.revision:
                 raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
-            yield FightState(self.system, store.get, store.done + 1), store
+            yield FightState(self.system, store)
 
 
-def _snapshot(state: FightState, store: Store) -> Snapshot:
+def _snapshot(state: FightState) -> Snapshot:
     order, turn, to_go = state.order, state.turn, set(state.still_to_go())
     had_turn, listed = tuple(name for name in order if name not in to_go), tuple(state.names_in("listed"))
     details = (had_turn, listed, state.players_side, tuple(turn.attacks))
-    return Snapshot(state.roster(order), turn.round, turn.name, store.revision, *details)
+    return Snapshot(state.roster(order), turn.round, turn.name, state.store.revision, *details)
 
 
-def _shown(state: FightState, store: Store, players: bool) -> dict[str, Any]:
+def _shown(state: FightState, players: bool) -> dict[str, Any]:
     if players:
-        log = PlayersLog(state, store)
+        log = PlayersLog(state)
         return dict(for_players(state, log.total, log.undone))
-    questions = [one.to_dict() for one in waiting(state, store) if not one.refused]
-    return dict(views.for_game_master(state, store, questions))
+    questions = [one.to_dict() for one in waiting(state) if not one.refused]
+    return dict(views.for_game_master(state, questions))
 
 
-def _log(state: FightState, store: Store, players: bool, span: views.Span) -> dict[str, Any]:
-    return PlayersLog(state, store).view(span) if players else views.log(store, span)
+def _log(state: FightState, players: bool, span: views.Span) -> dict[str, Any]:
+    return PlayersLog(state).view(span) if players else views.log(state.store, span)
 
 
 def _playable(command: str) -> Declaration:

@@ -1,26 +1,27 @@
-"""Who is in a fight: starting it, joining and leaving."""
+"""Who is in a fight: starting it, joining it from a roster or the bestiary, and leaving."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
-from thwack.engine import Creature, Text
+from thwack.engine import Creature, Effect, Record, Text, Whole, spoken
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.creature import PLAYERS_SIDES
+from thwack.engine.fields.refusing import inside, quoted
+from thwack.engine.rules.creature import MOST_COPIES, PLAYERS_SIDES
 from thwack.engine.rules.keys import Address, Keys
 from thwack.engine.turn import clocks
-from thwack.errors import FieldError, LimitError, RosterError
-from thwack.fight.declaring import Changes, Creatures, Given, Names, Shared, Source, command
+from thwack.errors import FieldError, FightError, LimitError, RosterError, nearest
+from thwack.fight.commands import Changes, Creatures, Given, Shared, Source, command
 from thwack.fight.effects import surprise
 from thwack.fight.entries import Entry, arrival, event, names_of
 from thwack.fight.order import Placing, Scores, SharedInitiative
-from thwack.fight.running import Run
-from thwack.fight.state import FightState, several, slot_of
-from thwack.fight.templates import checked_count, keep_as_templates, template_for
+from thwack.fight.packing import pack_creature, unpack_creature
+from thwack.fight.run import Run
+from thwack.fight.state import FightState, Names, several, slot_of
 from thwack.roster import Roster, load
+from thwack.roster.files import ENDINGS
 from thwack.roster.parsing import MOST_CREATURES
 from thwack.roster.saving_back.carried import with_sources_among
-from thwack.simulation.copies import numbered, read_members
+from thwack.simulation.copies import numbered, read_members, split_count
 
 
 def start(
@@ -40,7 +41,7 @@ def start(
         known = {creature.side: creature.side for creature in creatures.values() if creature.side}
         players = named(known, players, "There is no side")
     state["players"] = [fold(players)] if players else PLAYERS_SIDES
-    keep_as_templates(state, creatures.values())
+    _keep_as_templates(state, creatures.values())
     entering = [(one, copies.get(name, one.common.count)) for name, one in creatures.items()]
     if wanted:
         asked = [pair for text in several(wanted) for pair in _asked_for(run, text, creatures)]
@@ -75,7 +76,7 @@ def add(
 ) -> Entry:
     """Bring in a fresh creature, or numbered copies of one."""
     state = run.state
-    template, written = template_for(run, name, source if isinstance(source, Roster | None) else load(source))
+    template, written = _template_for(run, name, source if isinstance(source, Roster | None) else load(source))
     if called is not None:
         with inside("name"):
             template = _one_of(template).but(name=Text().parse(called))
@@ -85,8 +86,8 @@ def add(
     if house != state.house:  # A new spell, say, has brought its effect.
         state.house = house
     template = edits.creature(house, 0, template)
-    number = (written or template.common.count or 1) if copies is None else (written or 1) * checked_count(copies)
-    joining = _bring_in(state, [(template, checked_count(number))])
+    number = (written or template.common.count or 1) if copies is None else (written or 1) * _checked_count(copies)
+    joining = _bring_in(state, [(template, _checked_count(number))])
     _join(run, joining, Placing(run, shared=shared_initiative), joining if surprised else ())
     return Entry(kind="add", title=f"Enter {names_of(joining)}")
 
@@ -120,7 +121,7 @@ def _asked_for(run: Run, text: str, creatures: Mapping[str, Creature]) -> list[t
     on_side = [one for one in creatures.values() if one.side and fold(one.side) == fold(text) and one.common.count]
     if on_side and run.state[slot_of(text, "template")] is None:
         return [(one, None) for one in on_side]
-    return [template_for(run, text)]
+    return [_template_for(run, text)]
 
 
 def _on_sides(roster: Roster, sides: Mapping[str, Names]) -> tuple[dict[str, Creature], dict[str, int]]:
@@ -132,7 +133,7 @@ def _on_sides(roster: Roster, sides: Mapping[str, Names]) -> tuple[dict[str, Cre
                 raise RosterError(f"{name} is put on two sides, {creatures[name].side} and {side}. Choose one.")
             with inside(name):
                 creatures[name] = creatures[name].edit({"side": side})
-            copies[name] = copies.get(name, 0) + (number and checked_count(number))
+            copies[name] = copies.get(name, 0) + (number and _checked_count(number))
     return creatures, copies
 
 
@@ -172,3 +173,111 @@ def _join(run: Run, joining: Sequence[Creature], placing: Placing, surprised: It
         run.tell(creature, creature, told)
     placing.finish()
     settle_sides(run, joining)
+
+
+def _keep_as_templates(state: FightState, creatures: Iterable[Creature]) -> None:
+    """Keep creatures as their roster had them, so that fresh ones can join later."""
+    for creature in creatures:
+        state[slot_of(creature.name, "template")] = pack_creature(creature)
+        state.mark("templates", creature.name)
+
+
+def _checked_count(copies: object) -> int:
+    with inside("copies"):
+        return Whole(1, MOST_COPIES).parse(copies)
+
+
+def _template_for(run: Run, text: str, source: Roster | None = None) -> tuple[Creature, int | None]:
+    """The creature in `trooper` or `trooper x6`, and its number if one is written."""
+    state, bestiary = run.state, run.system.bestiary
+    is_whole_name = fold(text) in map(fold, source.creatures) if source else state[slot_of(text, "template")]
+    name, written = (None if is_whole_name else split_count(text)) or (text, None)
+    copies = None if written is None else _checked_count(written)
+    if source is not None:
+        return _from_roster(run, source, name), copies
+    if packed := state[slot_of(name, "template")]:
+        return unpack_creature(run.system, packed), copies
+    if bestiary and isinstance(name, str) and bestiary.entry(name):
+        monsters = load({"system": run.system.name, "creatures": {name: {"like": name, "side": _foes_side(state)}}})
+        return _from_roster(run, monsters, name), copies
+    raise RosterError(
+        f"The fight's roster has no creature {quoted(name)}{', nor has the bestiary' * bool(bestiary)}."
+        f" {_advice(run, str(name))}"
+    )
+
+
+def _advice(run: Run, name: str) -> str:
+    if name.lower().endswith(tuple(ENDINGS)):
+        return "For several rosters, name them in one with `include`, or use `fight add NAME --from ROSTER`."
+    own, bestiary = run.state.names_in("templates"), run.system.bestiary
+    if bestiary is None:
+        return nearest(name, own)
+    close = nearest(name, [*own, *bestiary.names()])
+    return close if close.startswith("Did you mean") else f"{nearest(name, own)} `thwack bestiary WORD` finds others."
+
+
+def _foes_side(state: FightState) -> str:
+    """The first side in the fight's roster that is not the players'."""
+    sides = (state[slot_of(name, "template")]["fields"].get("side") for name in state.names_in("templates"))
+    return next((side for side in sides if side and fold(side) not in state["players"]), "foes")
+
+
+def _from_roster(run: Run, source: Roster, name: str) -> Creature:
+    if source.system.name != run.system.name:
+        raise FightError(f"That roster is for {source.system.name}, and this fight is {run.system.name}.")
+    creature = _with_its_effects(run, source, source.creature(name))
+    if run.state[slot_of(name, "template")] is None:  # The fight's own creature of that name is never replaced.
+        _keep_as_templates(run.state, [creature])
+    return creature
+
+
+def _with_its_effects(run: Run, source: Roster, creature: Creature) -> Creature:
+    """Define the roster's effects in the fight. Where the fight has another of the same name, they take a number."""
+    house, renamed = run.state.house, {}
+    defined = dict(house.defined_effects)
+    used = {
+        name
+        for record in (creature, *creature.usable().values(), *creature.held_features.values())
+        for name in record.effects_named()
+    }
+    for name in source.own_effects():
+        effect = source.house.defined_effects[name]
+        if defined.setdefault(name, effect) != effect and name in {*used, *creature.active_effects}:
+            other = renamed[name] = _free_name(defined, effect)
+            defined[other] = effect.but(name=other)
+            run.notes.append(f"The fight has its own {spoken(name)}, so {creature.name}'s is {spoken(renamed[name])}.")
+    run.state.house = house.but(
+        defined_effects=defined, defined_features={**source.house.defined_features, **house.defined_features}
+    )
+    if not renamed:
+        return creature
+    parts = {
+        part: _renamed(getattr(creature, part), renamed) for part in ("attacks", "roster_actions", "held_features")
+    }
+    borne = {renamed.get(name, name): active for name, active in creature.active_effects.items()}
+    own: Creature = _renamed(creature.as_stored(), renamed).but(**parts)
+    return own.bearing({name: one._replace(effect=one.effect.but(name=name)) for name, one in borne.items()})
+
+
+def _free_name(defined: Mapping[str, Effect], effect: Effect) -> str:
+    """A numbered name that no other effect has. One that came in before keeps its number."""
+
+    def is_taken(name: str) -> bool:
+        return fold(name) in defined and defined[fold(name)] != effect.but(name=fold(name))
+
+    return fold(next(numbered(effect.name, is_taken, 2)))
+
+
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    """With new names for the effects that it refers to."""
+    if isinstance(value, Record):
+        return value.but(**{field: _renamed(vars(value)[field], names) for field in _naming_effects(value)})
+    if isinstance(value, Mapping):
+        return {key: _renamed(item, names) for key, item in value.items()}
+    if isinstance(value, tuple | frozenset):
+        return type(value)(_renamed(item, names) for item in value)
+    return names.get(value, value) if isinstance(value, str) else value
+
+
+def _naming_effects(record: Record) -> list[str]:
+    return [name for name, field in record.stored.items() if field.kind.names_effects and record.has(name)]

@@ -11,9 +11,9 @@ from thwack.engine.rules.edits import refuse_leading_plus
 from thwack.engine.rules.keys import split_sign
 from thwack.engine.turn.rounds import NO_SCORE, rank, roll_initiative
 from thwack.errors import FieldError, FightError, ThwackError
-from thwack.fight.declaring import Creatures, Given, Shared, command
+from thwack.fight.commands import Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, Event, event
-from thwack.fight.running import Run
+from thwack.fight.run import Run
 from thwack.fight.state import FightState, Score
 from thwack.simulation.copies import original_name
 

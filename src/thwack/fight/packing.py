@@ -4,18 +4,18 @@ A roster's form would not do. Reading one checks ranges and settles fields by to
 reopen as it was left.
 """
 
-import json
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from thwack.engine import Creature, Record, System
+from thwack.engine import Creature, House, Record, System
 from thwack.engine.rules.effects import ActiveEffect
 from thwack.engine.rules.feature_checks import features_held_by
 from thwack.errors import FightError
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Record)
-_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 def pack(record: Record) -> dict[str, Any]:
@@ -29,41 +29,82 @@ def pack(record: Record) -> dict[str, Any]:
 
 
 def unpack(kind: type[R], packed: Mapping[str, Any], **fixed: Any) -> R:
-    packed = kind.from_older_store(packed)
-    if unknown := packed.keys() - kind.stored.keys():
+    packed, stored = kind.from_older_store(packed), kind.stored
+    if unknown := packed.keys() - stored.keys():
         raise FightError(f"This fight stores the field {min(unknown)!r}, which its system does not have here.")
-    values = {name: None if value is None else kind.stored[name].kind.restore(value) for name, value in packed.items()}
+    values = {name: None if value is None else stored[name].kind.restore(value) for name, value in packed.items()}
     return kind(**values, **fixed)
 
 
-def unpack_part(kind: Any, name: str, packed: Mapping[str, Any]) -> Any:
-    """A creature is stored whole at each change, but its attacks, actions and features seldom differ."""
-    return _part_in(kind, name, _as_json(packed))
-
-
 @lru_cache(maxsize=4096)
-def _part_in(kind: type[Record], name: str, text: str) -> Record:
-    return unpack(kind, json.loads(text), name=name)
+def _lately(kind: Any, name: str) -> deque[tuple[Any, Any]]:
+    """The last few things of this name that were unpacked. From one command to the next, most are the same."""
+    return deque(maxlen=8)
+
+
+def _unpacked_once(kind: Any, name: str, packed: Any, make: Callable[[], T]) -> T:
+    for known, made in tuple(lately := _lately(kind, name)):
+        if known == packed:
+            return cast(T, made)
+    lately.appendleft((packed, new := make()))
+    return new
+
+
+def _pack_part(part: Any) -> Any:
+    kind: Any = type(part)
+    return next((packed for packed, made in tuple(_lately(kind, part.name)) if made is part), None) or pack(part)
+
+
+def _unpack_part(kind: type[R], name: str, packed: Mapping[str, Any]) -> Any:
+    return _unpacked_once(kind, name, packed, lambda: unpack(kind, packed, name=name))
+
+
+def _pack_parts(parts: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _pack_part(part) for name, part in parts.items()}
+
+
+def _unpack_parts(kind: type[Record], packed: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: _unpack_part(kind, name, part) for name, part in packed.items()} if packed else {}
+
+
+def pack_house(system: System, house: House) -> dict[str, Any]:
+    """The house rules, and the effects and features that the roster defines."""
+    own = {name: one for name, one in house.defined_effects.items() if system.effects_by_name.get(name) != one}
+    return {"house": pack(house), "effects": _pack_parts(own), "features": _pack_parts(house.defined_features) or None}
+
+
+def unpack_house(system: System, read: Callable[[str], Any]) -> House:
+    house, effects, features = packed = [read(key) for key in ("house", "effects", "features")]
+
+    def make() -> House:
+        own, defined_features = (_unpack_parts(system.effect, parts) for parts in (effects, features))
+        defined_effects = {**system.effects_by_name, **own}
+        return unpack(system.house, house, defined_effects=defined_effects, defined_features=defined_features)
+
+    return _unpacked_once(system, "", packed, make)
 
 
 def pack_creature(creature: Creature) -> dict[str, Any]:
     parts = {
-        "actions": {name: pack(action) for name, action in creature.roster_actions.items()},
-        "features": {name: pack(feature) for name, feature in creature.held_features.items()},
+        "actions": _pack_parts(creature.roster_actions),
+        "features": _pack_parts(creature.held_features),
         "effects": {name: _pack_active(active) for name, active in creature.active_effects.items()},
     }
-    attacks = {name: pack(attack) for name, attack in creature.attacks.items()}
-    packed = {"name": creature.name, "fields": pack(creature.as_stored()), "attacks": attacks}
+    packed = {"name": creature.name, "fields": pack(creature.as_stored()), "attacks": _pack_parts(creature.attacks)}
     return packed | {name: part for name, part in parts.items() if part}
 
 
 def unpack_creature(system: System, packed: Mapping[str, Any]) -> Creature:
-    attacks = {name: unpack_part(system.attack, name, attack) for name, attack in packed["attacks"].items()}
-    actions = {name: unpack_part(system.creature_action, name, one) for name, one in packed.get("actions", {}).items()}
+    return _unpacked_once(system, packed["name"], packed, lambda: _creature_from(system, packed))
+
+
+def _creature_from(system: System, packed: Mapping[str, Any]) -> Creature:
+    attacks = _unpack_parts(system.attack, packed["attacks"])
+    actions = _unpack_parts(system.creature_action, packed.get("actions"))
     creature = unpack(system.creature, packed["fields"], name=packed["name"], attacks=attacks, roster_actions=actions)
     effects = {name: _unpack_active(system, name, active) for name, active in packed.get("effects", {}).items()}
     # A creature that was stored before it had features gains those that follow from its stats.
-    features = {name: unpack_part(system.effect, name, one) for name, one in packed.get("features", {}).items()}
+    features = _unpack_parts(system.effect, packed.get("features"))
     if features := features or features_held_by(system, system.house(), creature):
         creature = creature.but(held_features=features)
     return creature.bearing(effects) if effects or features else creature
@@ -71,12 +112,12 @@ def unpack_creature(system: System, packed: Mapping[str, Any]) -> Creature:
 
 def _pack_active(active: ActiveEffect) -> dict[str, Any]:
     effect, clock, source, others = active
-    packed = {"fields": pack(effect), "adjustments": effect.adjustments, "clock": clock, "source": source}
+    packed = {"fields": _pack_part(effect), "adjustments": effect.adjustments, "clock": clock, "source": source}
     return packed | {"others": list(map(_pack_active, others))} if others else packed
 
 
 def _unpack_active(system: System, name: str, packed: Mapping[str, Any]) -> ActiveEffect:
-    effect = unpack_part(system.effect, name, packed["fields"])
+    effect = _unpack_part(system.effect, name, packed["fields"])
     effect = effect if packed["adjustments"] is None else effect.but(adjustments=packed["adjustments"])
     others = tuple(_unpack_active(system, name, other) for other in packed.get("others", ()))
     return ActiveEffect(effect, packed["clock"], packed["source"], others)

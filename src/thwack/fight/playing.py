@@ -3,34 +3,28 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from thwack.engine import System, spoken
+from thwack.engine import spoken
 from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.errors import DiceError, ThwackError
-from thwack.fight import turns
-from thwack.fight.declaring import DECLARED
-from thwack.fight.dice import CommandDice, DueRoll, Kept, RollNeededError
+from thwack.fight.commands import DECLARED
+from thwack.fight.dice import CommandDice, DueRoll, Kept, NeededRoll, RollNeededError
 from thwack.fight.entries import Entry, whose_turn
 from thwack.fight.offers import usable_features
 from thwack.fight.players import as_players_know_it
 from thwack.fight.players_log import PlayersLog
 from thwack.fight.questions import OF_ONE_TURN, ForbiddenError, Question, keep, read_roll, turn_for, waiting
-from thwack.fight.running import Run
-from thwack.fight.state import FightState, state_before
-from thwack.fight.store import Store
-
-
-def new_run(system: System, store: Store, dice: CommandDice) -> Run:
-    return Run(FightState(system, store.get, store.done + 1), dice, partial(state_before, system, store))
+from thwack.fight.run import Run
+from thwack.fight.state import FightState
+from thwack.fight.turns import come_to_shown_turn, settle
 
 
 def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     """Play a command and all that follows from it, and give its entry its place in the log."""
     state, was = run.state, run.state.turn
     entry = command(run)
-    turns.settle(run)
+    settle(run)
     run.keep_changes_within()
     offers = run.offers()
     if offers or run.replayable or any("hit" in event for event in run.events):
@@ -57,66 +51,68 @@ def _keep_to_play_again(run: Run) -> None:
     state["last_action"] = last | {"features": features, "number": state.number, "dice": run.roller.made}
 
 
-def log(store: Store, state: FightState, entry: Entry) -> Entry:
-    store.append(entry.to_dict(), state.changes())
-    PlayersLog(state, store).count_in(entry)
+def log(state: FightState, entry: Entry) -> Entry:
+    state.store.append(entry.to_dict(), state.changes())
+    PlayersLog(state).count_in(entry)
     for offer in entry.offers:
         name, text = offer["name"], f"{offer['name']}: {offer['text']}"
         arguments = {"name": name, "feature": offer["feature"]}
-        words: Any = {
-            "text": text,
-            "players_text": "" if offer.get("secret") else text,
-            "slots": offer.get("slots", ()),
-        }
-        keep(
-            store, Question(kind="offer", command="react", arguments=arguments, name=name, entry=entry.number, **words)
-        )
+        words: Any = {"text": text, "players_text": "" if offer.get("secret") else text}
+        about: Any = {"name": name, "entry": entry.number, "slots": offer.get("slots", ())}
+        keep(state, Question(kind="offer", command="react", arguments=arguments, **about, **words))
     return entry
 
 
-def put(state: FightState, store: Store, question: Question) -> Entry | Question:
-    for other in waiting(state, store) if question.by is not None else ():
+def put(state: FightState, question: Question) -> Entry | Question:
+    for other in waiting(state) if question.by is not None else ():
         if other.by == question.by and (other.refused or other.kind != "roll" or question.kind == "roll"):
             if other.may_cancel:
-                store.drop_question(other.id)
+                state.store.drop_question(other.id)
             elif question.command != "undo":
                 raise ForbiddenError("Your last action is not finished, so nothing was done.")
     question = replace(question, turn=turn_for(state, question.by))
     if question.kind != "roll":
-        return keep(store, question)
-    pending = _Pending(state.system, store, question)
+        return keep(state, question)
+    pending = _Pending(state, question)
     if question.by is not None and (first := pending.first_roll_with_no_secrets()):
         asking = question.asking(first, first.due.rolled_by, ())
-        return keep(store, replace(asking, may_withdraw=True))
+        return keep(state, replace(asking, may_withdraw=True))
     return pending.go_on(for_a_player=question.by is not None)
 
 
 def answer(
-    system: System, store: Store, question: Question, faces: str | Sequence[object] | None, total: int | None
+    state: FightState, question: Question, faces: str | Sequence[object] | None, total: int | None
 ) -> Entry | Question:
     """The entry that comes of it, or the next question. For an undo, it is the earliest entry that was taken back."""
+    store = state.store
     if question.kind != "roll" and (faces or total is not None):
         raise DiceError("That question is not about a roll, so it takes no dice.")
     if question.kind != "offer":  # After an undo, an offer can be taken again.
         store.drop_question(question.id)
     else:
-        for other in waiting(FightState(system, store.get, store.done + 1), store):
+        for other in waiting(state):
             if other.kind != "offer" and (other.command, other.arguments) == (question.command, question.arguments):
                 return other
     if question.command == "undo":
         store.move_to(question.entry - 1)
         return Entry(**store.entries(question.entry, question.entry)[0])
-    pending = _Pending(system, store, replace(question, may_withdraw=False))
+    pending = _Pending(state, replace(question, may_withdraw=False))
     if question.kind == "roll":
         pending.take_answer(faces, total, is_first=question.may_withdraw)
     return pending.go_on(for_a_player=question.kind != "approval" and question.by is not None)
 
 
+def next_roll(state: FightState, question: Question) -> NeededRoll | None:
+    """The roll that a question would ask for, if it were put."""
+    stopped = _Pending(state, question).as_far_as_it_goes()
+    return stopped.needed if isinstance(stopped, RollNeededError) else None
+
+
 class _Pending:
     """A question's command, on the fight as it now stands."""
 
-    def __init__(self, system: System, store: Store, question: Question) -> None:
-        self._system, self._store, self.question = system, store, question
+    def __init__(self, state: FightState, question: Question) -> None:
+        self._state, self.question = state, question
         self._play, self._shared = DECLARED[question.command].bound((), question.arguments)
 
     def first_roll_with_no_secrets(self) -> RollNeededError | None:
@@ -126,7 +122,7 @@ class _Pending:
         """
         question = self.question
         dice = CommandDice(seed=0, waits_for=question.is_for_a_player if question.own_dice else lambda due: True)
-        run = new_run(self._system, self._store, dice)
+        run = Run(self._state.before(), dice)
         as_players_know_it(run.state, question.in_turn_of)
         try:
             self._play(run)
@@ -150,11 +146,11 @@ class _Pending:
                 raise
             # Only a secret can be the cause, so the game master must hear of it, and the player must not.
             text = f"A player's action needs your ruling. {refusal}"
-            return keep(self._store, self.question.for_approval(text, "Your last action", may_withdraw=False))
+            return keep(self._state, self.question.for_approval(text, "Your last action", may_withdraw=False))
         if isinstance(result, RollNeededError):
             name = result.due.rolled_by if self.question.is_for_a_player(result.due) else None
-            return keep(self._store, self.question.asking(result, name, self._secrets(result.due)))
-        return log(self._store, *result)
+            return keep(self._state, self.question.asking(result, name, self._secrets(result.due)))
+        return log(*result)
 
     def as_far_as_it_goes(self) -> RollNeededError | tuple[FightState, Entry]:
         while True:
@@ -175,11 +171,11 @@ class _Pending:
     def _run(self, waits_for: Callable[[DueRoll], bool]) -> Run:
         asks = self.question.ask_all or self.question.own_dice
         dice = CommandDice(**self._shared, kept=self.question.kept, waits_for=waits_for if asks else None)
-        return new_run(self._system, self._store, dice)
+        return Run(self._state.before(), dice)
 
     def _command(self, run: Run) -> Entry:
         if self.question.in_turn_of is not None:
-            turns.come_to_shown_turn(run, self.question.in_turn_of)
+            come_to_shown_turn(run, self.question.in_turn_of)
         return self._play(run)
 
     def _as_players_know_it(self, stopped: RollNeededError) -> RollNeededError | None:

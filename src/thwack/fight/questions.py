@@ -15,10 +15,9 @@ from thwack.engine.play.entered import check_total, whole_numbers
 from thwack.errors import DiceError, StaleError, ThwackError
 from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_faces, kept_total
 from thwack.fight.players import shown_turn
-from thwack.fight.reacting import has_had_a_turn_since
+from thwack.fight.reactions import has_had_a_turn_since
 from thwack.fight.shapes import ShownQuestion, Slot
-from thwack.fight.state import FightState, state_before
-from thwack.fight.store import Store
+from thwack.fight.state import FightState
 
 OF_ONE_TURN = ("next", "auto", "delay")
 """These commands mean something else once the turn has passed."""
@@ -147,15 +146,16 @@ def _is_a_sum_of_several(stopped: RollNeededError) -> bool:
     return dice != 1
 
 
-def waiting(state: FightState, store: Store) -> list[Question]:
+def waiting(state: FightState) -> list[Question]:
     """Those that can still be answered, oldest first."""
+    store = state.store
     if not store.has_questions():
         return []
     last = (state["last_action"] or {}).get("number", 0)
 
     def is_open(question: Question) -> bool:
         if question.command == "react" and last < store.done:
-            then, owner = state_before(state.system, store, last + 1), question.arguments["name"]
+            then, owner = state.before(last + 1), question.arguments["name"]
             return state.has(owner) and not has_had_a_turn_since(owner, then, state)
         is_late = question.command in OF_ONE_TURN and list(question.turn) != turn_for(state, question.by)
         return question.entry <= store.done and not is_late
@@ -163,8 +163,8 @@ def waiting(state: FightState, store: Store) -> list[Question]:
     return list(filter(is_open, (Question(**fields) for fields in store.questions(last))))
 
 
-def question_with(state: FightState, store: Store, id: str, *, refused_too: bool = False) -> Question:
-    found = (one for one in waiting(state, store) if one.id == id and (refused_too or not one.refused))
+def question_with(state: FightState, id: str, *, refused_too: bool = False) -> Question:
+    found = (one for one in waiting(state) if one.id == id and (refused_too or not one.refused))
     if (question := next(found, None)) is None:
         raise StaleError("That question is no longer waiting for an answer.")
     return question
@@ -176,6 +176,6 @@ def turn_for(state: FightState, by: str | None) -> list[Any]:
     return [turn.round, turn.name]
 
 
-def keep(store: Store, question: Question) -> Question:
-    store.put_question(question.id, question.entry, question.command == "react", vars(question))
+def keep(state: FightState, question: Question) -> Question:
+    state.store.put_question(question.id, question.entry, question.command == "react", vars(question))
     return question

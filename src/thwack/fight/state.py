@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -17,11 +17,13 @@ from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import rounds
 from thwack.engine.turn.features import features_of, is_for_others
 from thwack.errors import RosterError, nearest
-from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature, unpack_part
+from thwack.fight.packing import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.fight.store import Store
 from thwack.roster import Roster
 
 Score = int | float | None
+Names = str | Sequence[str]
+"""A name or a list of them. A side's name, or a pattern such as `trooper-*`, stands for its creatures."""
 
 
 class Turn(NamedTuple):
@@ -39,7 +41,12 @@ TURN_SLOTS = ("turn", "order", "had_turn", "started", "waiting", "departed", "de
 
 
 def slot_of(name: object, kind: str = "creature") -> str:
-    return f"{kind}:{plain(fold_case(str(name)))}"
+    return f"{kind}:{_as_key(str(name))}"
+
+
+@lru_cache(maxsize=1024)
+def _as_key(name: str) -> str:
+    return plain(fold_case(name))
 
 
 def _bears_what_others_end(creature: Creature) -> bool:
@@ -84,12 +91,15 @@ class FightState:
     - `gone`: everyone who has left.
     """
 
-    def __init__(self, system: System, read: Callable[[str], Any], number: int) -> None:
-        self.system, self._read = system, read
-        self.number = number
+    def __init__(self, system: System, store: Store, before: int | None = None) -> None:
+        """As it is now, or as it was just `before` an entry."""
+        self.system, self.store, self._before = system, store, before
+        self.number = store.done + 1 if before is None else before
         """The number that the command under way will have in the log."""
         self.touched: dict[str, Creature] = {}
         """The creatures that it has changed."""
+        self.has_changed_secrecy = False
+        """Whether it may have changed what players know of a creature's past."""
         self._slots: dict[str, Any] = {}
         self._changed: set[str] = set()
         self._creatures: dict[str, Creature] = {}
@@ -99,13 +109,17 @@ class FightState:
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._slots:
-            self._slots[key] = self._read(key)
+            self._slots[key] = self.store.get(key) if self._before is None else self.store.get_before(self._before, key)
         return self._slots[key]
 
     def __setitem__(self, key: str, value: object) -> None:
         self._slots[key] = value
         self._lists.pop(key, None)
         self._changed.add(key)
+
+    def before(self, number: int | None = None) -> "FightState":
+        """The fight just before an entry, or else before the command under way."""
+        return FightState(self.system, self.store, number)
 
     def has_changed(self, key: str) -> bool:
         return key in self._changed
@@ -114,7 +128,8 @@ class FightState:
         """The new value of each slot that may have changed."""
         for name, creature in self.touched.items():
             stay = self[slot_of(name)]
-            self[slot_of(name)] = pack_creature(creature) | {"joined": stay["joined"], "left": stay["left"]}
+            self[slot_of(name)] = now = pack_creature(creature) | {"joined": stay["joined"], "left": stay["left"]}
+            self.has_changed_secrecy |= "fields" in stay and _secrecy(stay) != _secrecy(now)
         return {key: list(self._lists[key]) if key in self._lists else self[key] for key in sorted(self._changed)}
 
     def names_in(self, key: str) -> dict[str, None]:
@@ -138,20 +153,14 @@ class FightState:
     @property
     def house(self) -> House:
         if self._house is None:
-            system = self.system
-            own = {name: unpack_part(system.effect, name, fields) for name, fields in (self["effects"] or {}).items()}
-            features = {name: unpack_part(system.effect, name, one) for name, one in (self["features"] or {}).items()}
-            effects = {**system.effects_by_name, **own}
-            self._house = unpack(system.house, self["house"], defined_effects=effects, defined_features=features)
+            self._house = unpack_house(self.system, self.__getitem__)
         return self._house
 
     @house.setter
     def house(self, house: House) -> None:
-        built_in, self._house = self.system.effects_by_name, None
-        self["house"] = pack(house)
-        self["effects"] = {name: pack(one) for name, one in house.defined_effects.items() if built_in.get(name) != one}
-        if house.defined_features:
-            self["features"] = {name: pack(one) for name, one in house.defined_features.items()}
+        self._house = None
+        for key, packed in pack_house(self.system, house).items():
+            self[key] = packed
 
     @property
     def turn(self) -> Turn:
@@ -273,6 +282,7 @@ class FightState:
             # Players must not learn of the unseen creature that had this name before.
             self["unseen_until"] = (self["unseen_until"] or {}) | {earlier["name"]: self.number}
             self.mark("unseen", earlier["name"], False)
+        self.has_changed_secrecy |= bool(earlier)
         self[slot_of(creature.name)] = {"name": creature.name, "joined": self.number, "left": False}
         self.mark("listed", creature.name)
         self.put(creature)
@@ -294,9 +304,8 @@ class FightState:
         return not self.is_on_players_side(creature) if creature.hidden is None else bool(creature.hidden)
 
 
-def state_before(system: System, store: Store, number: int) -> FightState:
-    """The fight as it was just before an entry."""
-    return FightState(system, partial(store.get_before, number), number)
+def _secrecy(packed: dict[str, Any]) -> tuple[object, object]:
+    return packed["fields"].get("hidden"), packed["fields"].get("side")
 
 
 def is_unseen(creature: Creature) -> bool:

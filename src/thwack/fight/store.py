@@ -43,7 +43,7 @@ def _as_written(value: object) -> object:
     return dict(value) if isinstance(value, Mapping) else list(value) if isinstance(value, Set) else str(value)
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), default=_as_written).encode
+_encode = json.JSONEncoder(separators=(",", ":"), default=_as_written, check_circular=False).encode
 
 
 class Logged(NamedTuple):
@@ -57,19 +57,20 @@ class Store:
     system: str
     revision: int
     done: int
+    _newest: int
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._run = database, database.execute
         self._texts: dict[str, str] = {}
         """The slots that this transaction has read."""
         self.format: int = self._run("PRAGMA user_version").fetchone()[0]
-        self.system, self.revision, self.done = self._run("SELECT system, revision, done FROM fight").fetchone()
+        query = "SELECT system, revision, done, (SELECT coalesce(max(number), 0) FROM entries) FROM fight"
+        self.system, self.revision, self.done, self._newest = self._run(query).fetchone()
 
     @property
     def undone(self) -> int:
         """How many entries can be redone."""
-        newest: int = self._run("SELECT max(number) FROM entries").fetchone()[0] or 0
-        return newest - self.done
+        return self._newest - self.done
 
     def get(self, key: str) -> Any:
         """A slot's value, or None if it is empty."""
@@ -95,20 +96,20 @@ class Store:
         if self.undone > 0:
             for table, column in (("entries", "number"), ("changes", "number"), ("questions", "entry")):
                 self._run(f"DELETE FROM {table} WHERE {column} > ?", (self.done,))
-        number = self.done + 1
+        number = self._newest = self.done + 1
         self._run("INSERT INTO entries VALUES (?, ?)", (number, _encode(entry)))
         self._record(number, values)
-        self.move_to(number)
+        self._stand_at(number)
 
     def amend(self, key: str, value: object) -> None:
         """Give one more slot a new value, as part of the entry that was just logged."""
         self._record(self.done, {key: value})
-        self._set(key, value)
 
     def _record(self, number: int, values: Mapping[str, object]) -> None:
         for key, value in values.items():
             if (old := self._text(key)) != (new := _encode(value)):
                 self._run("INSERT INTO changes VALUES (?, ?, ?, ?)", (number, key, old, new))
+                self._set(key, new)
 
     def has_questions(self) -> bool:
         return self._run("SELECT 1 FROM questions LIMIT 1").fetchone() is not None
@@ -132,7 +133,7 @@ class Store:
         return self.get(_QUESTIONS_CHANGED) or 0
 
     def _count_question(self) -> None:
-        self._set(_QUESTIONS_CHANGED, self.questions_changed + 1)
+        self._set(_QUESTIONS_CHANGED, str(self.questions_changed + 1))
 
     def has_request(self, key: str) -> bool:
         return self._run("SELECT 1 FROM requests WHERE key = ?", (_encode(key),)).fetchone() is not None
@@ -154,7 +155,7 @@ class Store:
             self._run(f"DELETE FROM {table}")
         for statement in _SINCE_FORMAT_1:
             self._run(statement)
-        self.done, self._texts = 0, {}
+        self.done, self._newest, self._texts = 0, 0, {}
         for entry, values in history:
             self.append(entry, values)
         self.revision = revision - 1
@@ -178,6 +179,9 @@ class Store:
             sorted((self.done, number)),
         )
         self._texts.clear()
+        self._stand_at(number)
+
+    def _stand_at(self, number: int) -> None:
         self.done, self.revision = number, self.revision + 1
         self._run("UPDATE fight SET done = ?, revision = ?", (self.done, self.revision))
 
@@ -187,9 +191,9 @@ class Store:
             self._texts[key] = row[0] if row else _EMPTY
         return self._texts[key]
 
-    def _set(self, key: str, value: object) -> None:
-        self._texts[key] = _encode(value)
-        self._run("REPLACE INTO slots VALUES (?, ?)", (key, self._texts[key]))
+    def _set(self, key: str, text: str) -> None:
+        self._texts[key] = text
+        self._run("REPLACE INTO slots VALUES (?, ?)", (key, text))
 
 
 class Memory:

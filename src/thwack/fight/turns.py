@@ -1,16 +1,20 @@
-"""Passing the turn on. Each creature has one start and one end a round, whatever happens to the order."""
+"""Passing the turn on. Each creature has one start and one end a round, whatever happens to the order.
 
-from collections.abc import Container
-from typing import Annotated, Unpack
+One that gives way before it has done anything has its start taken back, to run with the same dice when its turn comes.
+"""
+
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any, Unpack
 
 from thwack.engine.turn import clocks, phases
 from thwack.engine.turn.multiattacks import finish_multiattack, with_attacks_to_come
 from thwack.errors import FightError
-from thwack.fight.declaring import Features, Given, Shared, command
-from thwack.fight.entries import Entry
+from thwack.fight.commands import Features, Given, Shared, command
+from thwack.fight.entries import Entry, Event, change, event, phrases_between
+from thwack.fight.packing import pack_creature, unpack_creature
 from thwack.fight.players import shown_turn, turn_stops_at
-from thwack.fight.running import Occasion, Run
-from thwack.fight.starts import kept_to_take_back, take_back_start
+from thwack.fight.run import Occasion, Run
 from thwack.fight.state import FightState, Turn
 
 
@@ -98,7 +102,7 @@ def settle(run: Run) -> None:
         _end(run, turn.name, _part(state))
         _give_turn(run)
     elif turn.name is None or (state.has_changed("order") and not turn.acted and state.still_to_go()[0] != turn.name):
-        take_back_start(run)
+        _take_back_start(run)
         _give_turn(run)
     _drop_places_with_no_clocks(state)
 
@@ -116,13 +120,13 @@ def come_to_shown_turn(run: Run, name: str) -> None:
             _give_turn(run)
         else:
             run.notes.append(f"A player has taken the next turn, so {turn.name} goes after it.")
-            take_back_start(run)
+            _take_back_start(run)
             _give_turn(run, passing=unseen)
 
 
 def start_again(run: Run) -> None:
     """Take back the start of the present turn, and run it again."""
-    take_back_start(run, tells=False)
+    _take_back_start(run, tells=False)
     _start(run, _present(run.state, "start"))
 
 
@@ -165,7 +169,7 @@ def _start(run: Run, name: str) -> None:
         return
     run.state.mark("started", name)
     if run.state.has(name):
-        with kept_to_take_back(run, name):
+        with _kept_to_take_back(run, name):
             phases.start_turn(run.scene(name))
     else:
         clocks.run_clocks_as_source(run.scene(name), "start")
@@ -202,3 +206,75 @@ def _drop_places_with_no_clocks(state: FightState) -> None:
         for name in idle:
             for key in ("departed", "had_turn", "started", "waiting", "delayed"):
                 state.mark(key, name, False)
+
+
+Differences = dict[str, Any]
+"""By key: the values before and after as a list of two, or the `Differences` within a table."""
+_MERGED_BY_KEY = ("fields", "effects", "used_up")
+
+
+@contextmanager
+def _kept_to_take_back(run: Run, name: str) -> Iterator[None]:
+    """Keep what the start that is played in this block changes, and its dice."""
+    state, roller, taken_back = run.state, run.roller, dict(run.state["taken_back"] or {})
+    if name in taken_back:
+        roller.kept |= taken_back.pop(name)
+        state["taken_back"] = taken_back
+    rolled_before = len(roller.made)
+    with state.watching() as before:
+        yield
+    changed = {
+        other: _differences(pack_creature(was), pack_creature(now)) | {"out": bool(now.out)}
+        for other, was in before.items()
+        if (now := state.get(other)) != was
+    }
+    state["start"] = {"changed": changed, "dice": dict(list(roller.made.items())[rolled_before:])}
+
+
+def _take_back_start(run: Run, *, tells: bool = True) -> None:
+    """What has been done to anyone since it ran is kept."""
+    state, turn = run.state, run.state.turn
+    if turn.name is None or (start := state["start"]) is None:  # Fights of older formats did not keep it.
+        return
+    for name, changed in start["changed"].items():
+        if not state.has(name):
+            continue
+        now, differences = state.get(name), {key: one for key, one in changed.items() if key != "out"}
+        # If it has since dropped or been lifted, that settles its hit points.
+        packed = _undone(pack_creature(now), differences, moves_numbers=bool(now.out) == changed["out"])
+        after = unpack_creature(run.system, packed).within_maximums(now.stored)
+        state.put(after)
+        if tells and phrases_between(now, after):
+            told: Event = event(after, change(now, after)) | {"actor": turn.name}
+            told["notes"].append(f"{turn.name} gives way, so the start of its turn is taken back until that comes.")
+            run.tell(now, after, told, {"round": turn.round, "actor": turn.name})
+    if start["dice"]:
+        state["taken_back"] = (state["taken_back"] or {}) | {turn.name: start["dice"]}
+    state["start"] = None
+    state.mark("started", turn.name, False)
+
+
+def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> Differences:
+    found: Differences = {}
+    for key in {**before, **after}:
+        was, now = before.get(key), after.get(key)
+        if was != now:
+            are_tables = isinstance(was or {}, dict) and isinstance(now or {}, dict) and key in _MERGED_BY_KEY
+            found[key] = _differences(was or {}, now or {}) if are_tables else [was, now]
+    return found
+
+
+def _undone(now: Mapping[str, Any], differences: Differences, *, moves_numbers: bool) -> dict[str, Any]:
+    """A value that has changed again since stays, except that a number moves back by as much as the start moved it."""
+    undone = dict(now)
+    for key, difference in differences.items():
+        value: Any = now.get(key)
+        if isinstance(difference, dict):
+            undone[key] = _undone(value or {}, difference, moves_numbers=moves_numbers)
+        elif value == difference[1] and difference[0] is None:
+            del undone[key]
+        elif value == difference[1]:
+            undone[key] = difference[0]
+        elif moves_numbers and all(type(number) is int for number in (value, *difference)):
+            undone[key] = max(value + difference[0] - difference[1], min(value, *difference, 0))
+    return undone

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from thwack.engine import Creature, Whole
 from thwack.engine.fields.refusing import inside
 from thwack.fight.encounter import ending
-from thwack.fight.left import left_of_turn
+from thwack.fight.means import left_of_turn
 from thwack.fight.shapes import Card, FightView, ShownQuestion
 from thwack.fight.state import FightState, is_unseen
 from thwack.fight.store import Store
@@ -13,8 +13,8 @@ from thwack.fight.store import Store
 View = dict[str, Any]
 
 
-def for_game_master(state: FightState, store: Store, questions: list[ShownQuestion]) -> FightView:
-    order, turn = state.order, state.turn
+def for_game_master(state: FightState, questions: list[ShownQuestion]) -> FightView:
+    order, turn, store = state.order, state.turn, state.store
     creatures = {name: state.get(name) for name in order}
     over, winner = ending(list(creatures.values()), map(state.get, state.names_in("gone")))
     return {

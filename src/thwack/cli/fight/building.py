@@ -11,7 +11,8 @@ from thwack.cli.fight.shared import chosen_fight, report
 from thwack.engine.fields.names import fold
 from thwack.engine.play.roller import Seed
 from thwack.errors import ThwackError
-from thwack.fight.declaring import DECLARED, Declaration, Names, Parameter, Source
+from thwack.fight.commands import DECLARED, Declaration, Parameter, Source
+from thwack.fight.state import Names
 
 Perform = Callable[..., None]
 """Takes the declared arguments as a table, `as_json`, and any further options."""

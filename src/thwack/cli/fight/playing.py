@@ -13,7 +13,7 @@ from thwack.display.text import plain
 from thwack.engine.play.at_the_table import CalledTotals
 from thwack.errors import ThwackError
 from thwack.fight import Entry, Fight
-from thwack.fight.declaring import DECLARED
+from thwack.fight.commands import DECLARED
 from thwack.fight.entries import assigned, whose_turn
 from thwack.fight.text import standing_text
 

@@ -15,7 +15,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.rules.system import PLAIN_ACTIONS
 from thwack.errors import ThwackError
 from thwack.fight.actions import HAZARD_TYPE
-from thwack.fight.declaring import DECLARED
+from thwack.fight.commands import DECLARED
 
 _FIELD = "field_"
 _AMOUNT = re.compile(r"[-+(.]*[dD]?[\d%]")

@@ -217,7 +217,7 @@ class _NamedTargets(Aim):
         self._struck.update(targets)
         yield from map(scene.at, targets)
         results = [one.played for one in self._playing.happenings[first:] if isinstance(one.played, AttackResult)]
-        if results:
+        if results and self.called.are_any:
             self.called.move_on(dealt=any(result.hit or result.damage for result in results))
 
     def _is_still_a_target(self, identity: Identity) -> bool:
@@ -255,6 +255,11 @@ class Calls:
     """
 
     def __init__(self, called: CalledTotals, *, several: bool) -> None:
+        self.are_any = False
+        self.damage_by_attack: list[Damage | None] = []
+        """Called so, the same attacks would deal the same, even if others then hit or missed."""
+        if not called:
+            return
         if unknown := called.keys() - CalledTotals.__annotations__.keys():
             raise DiceError(
                 f"There is no option {quoted(min(unknown))}. {nearest(min(unknown), CalledTotals.__annotations__)}"
@@ -266,8 +271,6 @@ class Calls:
         self._damage = deque(_called_damages(called.get("damage")))
         self._has_hits, self._has_damage = bool(self._to_hit), bool(self._damage)
         self._are_paired = None in self._damage or 1 < len(self._damage) == len(self._to_hit)
-        self.damage_by_attack: list[Damage | None] = []
-        """Called so, the same attacks would deal the same, even if others then hit or missed."""
         if hit and self._has_hits:
             raise DiceError("Call either a hit or a total to hit, not both.")
         self.are_any = hit or critical or self._has_hits or self._has_damage
@@ -299,6 +302,8 @@ class Calls:
 
     def unused(self) -> list[str]:
         """Notes on the totals that were not needed."""
+        if not self.are_any:
+            return []
         spare = {what: [str(one) for one in left if one is not None] for what, left in self._left().items()}
         return [f"The called {what} of {', '.join(left)} was not needed." for what, left in spare.items() if left]
 

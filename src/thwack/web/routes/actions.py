@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from thwack.fight import Entry, Fight, Question, RepeatedError
-from thwack.fight.declaring import DECLARED, Declaration
+from thwack.fight.commands import DECLARED, Declaration
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import arguments_in, body_of
 from thwack.web.routes.fights import Found

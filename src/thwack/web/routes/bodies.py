@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from thwack.engine.fields.kinds import LONGEST_TEXT
 from thwack.engine.play import roller
-from thwack.fight import declaring
+from thwack.fight import commands, state
 from thwack.web.routes.examples import add_example
 
 MOST_NAMES = 1_000
@@ -44,15 +44,15 @@ class Aim(Body):
 
 _NARROWER: dict[Any, Any] = {
     str: Name,
-    declaring.Names: Annotated[list[Name], Field(max_length=MOST_NAMES)] | Name,
-    declaring.Source: RosterTable,
+    state.Names: Annotated[list[Name], Field(max_length=MOST_NAMES)] | Name,
+    commands.Source: RosterTable,
     roller.Seed: Seed,
 }
 """What a request may hold, where that is less than Python may pass."""
 _NEXT_ROLL = "Change nothing, and answer with the `next_roll` that is needed beyond `dice` and `totals`, or null."
 
 
-def body_of(command: declaring.Declaration, *, without: Container[str] = (), prefix: str = "") -> type[Body]:
+def body_of(command: commands.Declaration, *, without: Container[str] = (), prefix: str = "") -> type[Body]:
     """The body of a fight's command. Unlike Python, it must give the revision."""
     fields: dict[str, Any] = {}
     for one in command.parameters:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
 from thwack.fight import Fight, set_current_fight
-from thwack.fight.declaring import DECLARED
+from thwack.fight.commands import DECLARED
 from thwack.simulation.results import SimulationShape
 from thwack.web import saved_fights
 from thwack.web.answers import answer

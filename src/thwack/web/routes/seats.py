@@ -10,7 +10,7 @@ from pydantic import Field, StringConstraints
 from thwack.engine.fields.refusing import quoted
 from thwack.errors import FieldError, StaleError, ThwackError
 from thwack.fight import Fight
-from thwack.fight.declaring import DECLARED
+from thwack.fight.commands import DECLARED
 from thwack.fight.questions import ForbiddenError
 from thwack.web import limits, seat_commands
 from thwack.web.access import PLAYERS_PATH, seat_of

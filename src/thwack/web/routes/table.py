@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from thwack.fight import Fight
-from thwack.fight.declaring import DECLARED
+from thwack.fight.commands import DECLARED
 from thwack.fight.text import log_markdown
 from thwack.web import saved_fights
 from thwack.web.answers import answer

@@ -13,7 +13,7 @@ from thwack.engine.odds.left_out import left_out_in_words
 from thwack.engine.turn.limits import Use
 from thwack.errors import LimitError
 from thwack.fight import Fight
-from thwack.fight.tactics import tactics_at_the_table
+from thwack.fight.encounter import tactics_at_the_table
 from thwack.roster import load
 
 MOST_TARGETS_WEIGHED = 8

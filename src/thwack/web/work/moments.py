@@ -4,7 +4,7 @@ from typing import Any
 
 from thwack.errors import FieldError
 from thwack.fight.fight import Fight
-from thwack.fight.packing import pack, pack_creature, unpack, unpack_creature
+from thwack.fight.packing import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.fight.snapshot import Snapshot
 from thwack.roster import Roster, load
 from thwack.systems import find_system
@@ -21,25 +21,16 @@ class Moment(dict[str, Any]):
 def moment_of(fight: Fight) -> dict[str, Any]:
     snapshot = fight.snapshot()
     roster = snapshot.roster
-    return snapshot._asdict() | {
-        "roster": {
-            "system": roster.system.name,
-            "house": pack(roster.house),
-            "effects": {name: pack(roster.house.defined_effects[name]) for name in roster.own_effects()},
-            "features": {name: pack(one) for name, one in roster.house.defined_features.items()},
-            "creatures": list(map(pack_creature, roster.creatures.values())),
-        }
-    }
+    creatures = list(map(pack_creature, roster.creatures.values()))
+    packed = {"system": roster.system.name, **pack_house(roster.system, roster.house), "creatures": creatures}
+    return snapshot._asdict() | {"roster": packed}
 
 
 def snapshot_at(moment: Moment) -> Snapshot:
     try:
         packed = moment["roster"]
         system = find_system(packed["system"])
-        effects = {name: unpack(system.effect, fields, name=name) for name, fields in packed["effects"].items()}
-        features = {name: unpack(system.effect, one, name=name) for name, one in packed.get("features", {}).items()}
-        defined: Any = {"defined_effects": {**system.effects_by_name, **effects}, "defined_features": features}
-        house = unpack(system.house, packed["house"], **defined)
+        house = unpack_house(system, packed.get)
         creatures = [unpack_creature(system, one) for one in packed["creatures"]]
         snapshot = Snapshot(**moment)._replace(roster=Roster(system, house, {one.name: one for one in creatures}))
     except (AttributeError, KeyError, TypeError, ValueError):

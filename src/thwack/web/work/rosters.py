@@ -6,7 +6,7 @@ from typing import Any
 from thwack.engine import Creature, Expansion, Record
 from thwack.engine.fields.names import fold
 from thwack.errors import ThwackError
-from thwack.fight.tactics import tactics_at_the_table
+from thwack.fight.encounter import tactics_at_the_table
 from thwack.roster import Roster, load
 from thwack.roster.creatures import parse_creature
 from thwack.roster.files import read_bytes

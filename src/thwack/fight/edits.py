@@ -11,12 +11,12 @@ from thwack.engine.rules.creature import LEGENDARY_USES, UNSEEN
 from thwack.engine.rules.edits import refuse_leading_plus
 from thwack.engine.rules.keys import Address, Keys, split_sign
 from thwack.errors import FieldError
-from thwack.fight.declaring import Changes, Creatures, Given, Names, Shared, command
+from thwack.fight.commands import Changes, Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, differences, edit_headline, event, names_of
 from thwack.fight.lineup import settle_sides
 from thwack.fight.order import Placing
-from thwack.fight.running import Run
-from thwack.fight.state import FightState, is_unseen
+from thwack.fight.run import Run
+from thwack.fight.state import FightState, Names, is_unseen
 
 _AMOUNT_LEFT = re.compile(r"(?:(.+)\.)??(counters|uses)\.(.+)", re.IGNORECASE)
 

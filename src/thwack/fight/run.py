@@ -14,24 +14,21 @@ from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import clocks
 from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.scene import Tactics
-from thwack.fight.declaring import Names
 from thwack.fight.dice import CommandDice, KeepingRoller
-from thwack.fight.encounter import SavedEncounter
+from thwack.fight.encounter import SavedEncounter, tactics_in_fight
 from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps
 from thwack.fight.offers import offered, read_features, usable_features, with_levels_joined
 from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
-from thwack.fight.state import FightState, is_unseen, several, slot_of
-from thwack.fight.tactics import tactics_in_fight
+from thwack.fight.state import FightState, Names, is_unseen, several, slot_of
 
 Occasion = dict[str, Any]
 """Marks the events of a turn or use that a command brings on: its `round`, its `actor`, and any `using`."""
 
 
 class Run:
-    def __init__(self, state: FightState, dice: CommandDice, earlier: Callable[[int], FightState]) -> None:
-        """`earlier` gives the fight as it was just before an entry."""
-        self.state, self.system, self.dice, self.earlier = state, state.system, dice, earlier
+    def __init__(self, state: FightState, dice: CommandDice) -> None:
+        self.state, self.system, self.dice = state, state.system, dice
         self.encounter = SavedEncounter(state)
         self.events: list[Event] = []
         self.notes: list[str] = []
@@ -81,7 +78,7 @@ class Run:
     def tactics_of(self, creature: Creature) -> Tactics:
         if creature.name not in self._tactics:
             foes = self.encounter.group(creature, "foes")
-            self._tactics[creature.name] = tactics_in_fight(self.state, self.earlier, creature, foes)
+            self._tactics[creature.name] = tactics_in_fight(self.state, creature, foes)
         return self._tactics[creature.name]
 
     def note_acted(self, name: str) -> None:
@@ -194,9 +191,9 @@ class Run:
         self, results: Sequence[AttackResult | ActionResult], attacks: Sequence[AttackResult], part: Occasion | None
     ) -> None:
         for result in results:
-            # A change to the attacker has an event of its own, below.
-            told = result.to_dict() | {"headline": on_the_target(result)}
-            told |= {"verdict": result.verdict, "effects": result.remarks}
+            told = result.to_dict() | {"verdict": result.verdict, "effects": result.remarks}
+            if "attacker_state" in told:  # A change to the attacker has an event of its own, below.
+                told["headline"] = on_the_target(result)
             each = [result] if isinstance(result, AttackResult) else result.attacks
             told |= players_steps(each) | ({"by_save": True} if all(map(_is_by_save, each)) else {})
             self.tell(result.before, result.target, told, part)

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import (
-    TYPE_CHECKING,
     Annotated,
     Any,
     Concatenate,
@@ -25,17 +24,14 @@ from typing import (
 
 from thwack.engine.play.entered import Ask
 from thwack.engine.play.roller import Seed
+from thwack.fight.entries import Entry
+from thwack.fight.run import Run
+from thwack.fight.state import Names
 from thwack.roster import Roster
-
-if TYPE_CHECKING:
-    from thwack.fight.entries import Entry
-    from thwack.fight.running import Run
 
 P = ParamSpec("P")
 F = TypeVar("F", bound=Callable[..., Any])
 
-Names = str | Sequence[str]
-"""A name or a list of them. A side's name, or a pattern such as `trooper-*`, stands for its creatures."""
 Changes = Mapping[str, Any]
 Source = Roster | str | os.PathLike[str] | Mapping[str, Any]
 """A roster, or anything that `thwack.load` reads."""
@@ -139,16 +135,19 @@ class Declaration:
         *_, last = inspect.signature(self.function).parameters.values()
         return None if last.annotation is Any else {name for name, _, _ in self._annotations()}
 
-    def bound(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> "tuple[Callable[[Run], Entry], dict[str, Any]]":
+    def by_name(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+        return dict(zip(self._names[1:], args, strict=False)) | dict(kwargs)
+
+    def bound(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Callable[[Run], Entry], dict[str, Any]]:
         """The command with its own arguments, and apart from them those that every command takes."""
         if self._keywords is not None and (unknown := kwargs.keys() - self._keywords):
             raise TypeError(f"{self.name}() got an unexpected keyword argument {min(unknown)!r}")
         shared = {key: value for key, value in kwargs.items() if key in Shared.__annotations__}
         own = {key: value for key, value in kwargs.items() if key not in shared}
 
-        def play(run: "Run") -> "Entry":
+        def play(run: Run) -> Entry:
             if self.name in PLAYED_AGAIN:
-                run.asked = self.name, dict(zip(self._names[1:], args, strict=False)) | own
+                run.asked = self.name, self.by_name(args, own)
             entry: Entry = self.function(run, *args, **own)
             return entry
 
@@ -176,14 +175,14 @@ def declared(word: str, *examples: str, is_played: bool = False) -> Callable[[F]
 
 def command(
     word: str, *examples: str
-) -> "Callable[[Callable[Concatenate[Run, P], Entry]], Callable[Concatenate[Any, P], Entry]]":
+) -> Callable[[Callable[Concatenate[Run, P], Entry]], Callable[Concatenate[Any, P], Entry]]:
     """Declare a function that is played as one transaction, and turn it into a method for `Fight`."""
 
-    def as_method(function: "Callable[Concatenate[Run, P], Entry]") -> "Callable[Concatenate[Any, P], Entry]":
+    def as_method(function: Callable[Concatenate[Run, P], Entry]) -> Callable[Concatenate[Any, P], Entry]:
         declaration = DECLARED[declared(word, *examples, is_played=True)(function).__name__]
 
         @wraps(function)
-        def method(fight: Any, /, *args: P.args, **kwargs: P.kwargs) -> "Entry":
+        def method(fight: Any, /, *args: P.args, **kwargs: P.kwargs) -> Entry:
             entry: Entry = fight._play(*declaration.bound(args, kwargs))
             return entry
 

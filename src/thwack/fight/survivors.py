@@ -23,7 +23,7 @@ class Saved(NamedTuple):
     """If a roster was brought up to date, each file that changed and the creatures that did."""
 
 
-def survivors(state: FightState, side: str | None, fallen: bool) -> Roster:
+def survivors_of(state: FightState, side: str | None, fallen: bool) -> Roster:
     kept = list(state.roster(state.order).creatures.values())
     if side is not None:
         side = named({one.side: fold(one.side) for one in kept if one.side}, side, "There is no side")
@@ -33,12 +33,12 @@ def survivors(state: FightState, side: str | None, fallen: bool) -> Roster:
     return Roster(state.system, state.house, {one.name: with_sources_among(one, names) for one in kept})
 
 
-def save(
+def save_survivors(
     state: FightState, path: str | os.PathLike[str], side: str | None, fallen: bool, force: bool, replace: bool
 ) -> Saved:
     from thwack.roster.writing import write_roster
 
-    kept, everyone = survivors(state, side, fallen), survivors(state, side, True)
+    kept, everyone = survivors_of(state, side, fallen), survivors_of(state, side, True)
     saved, changed = list(kept.creatures), None
     if replace or not _holds_creatures(Path(path)):
         write_roster(kept, path, replace=force or replace)

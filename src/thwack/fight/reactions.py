@@ -6,12 +6,12 @@ from typing import Annotated, Any, Unpack
 from thwack.engine import Afterthought, Creature, spoken
 from thwack.engine.fields.names import fold, named
 from thwack.errors import FightError, RuleError
-from thwack.fight import turns
-from thwack.fight.declaring import DECLARED, Given, Level, Shared, command
+from thwack.fight.commands import DECLARED, Given, Level, Shared, command
 from thwack.fight.entries import Entry, afterthought_title
 from thwack.fight.offers import at_each_level, read_features, usable_features
-from thwack.fight.running import Run
+from thwack.fight.run import Run
 from thwack.fight.state import TURN_SLOTS, FightState
+from thwack.fight.turns import come_to_shown_turn, settle, start_again
 
 
 @command("react", "react wizard shield")
@@ -30,13 +30,13 @@ def react(
         return _after_all(run, thoughts[fold(feature)], owner.name)
     if (last := state["last_action"]) is None:
         raise FightError(f"Nothing has happened that {owner.name} could use {spoken(feature)} on.")
-    then = run.earlier(last["first"])
+    then = state.before(last["first"])
     ((name, feature),) = read_features(then if then.has(owner.name) else state, [f"{owner.name}.{feature}"], None)
     if slot is not None:
         if (chosen := at_each_level(owner, feature).get(slot)) is None:
             raise RuleError(f"{name} cannot use {spoken(feature)} with a slot of level {slot}.")
         feature = chosen.name
-    if has_had_a_turn_since(name, run.earlier(last["number"] + 1), state):
+    if has_had_a_turn_since(name, state.before(last["number"] + 1), state):
         raise FightError(f"{name}'s turn has started or ended since the last action. Undo back to that first.")
     return _with_feature(run, last, name, feature)
 
@@ -93,19 +93,19 @@ def _play_again(
     run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], features: tuple[tuple[str, str], ...]
 ) -> Run:
     """Play it on the fight as it then was, and put what comes of it in place of what did."""
-    state, again = run.state, Run(run.earlier(last["first"]), run.dice, run.earlier)
+    state, again = run.state, Run(run.state.before(last["first"]), run.dice)
     again.roller = run.roller = run.dice.roller(run.system, list(again.state.places), last.get("entered"))
     again.roller.kept, again.roller.is_replay = last["dice"] | again.roller.kept, True
     again.encounter.named_features = frozenset((*map(tuple, last.get("features", ())), *features))
     if last["command"] is None:
-        turns.start_again(again)
+        start_again(again)
     else:
         if last.get("in_turn_of"):
-            turns.come_to_shown_turn(again, last["in_turn_of"])
+            come_to_shown_turn(again, last["in_turn_of"])
         again.is_in_secret = DECLARED[last["command"]].function(again, **last["arguments"] | changed).secret
-    turns.settle(again)
+    settle(again)
 
-    left_by_it = run.earlier(last["number"] + 1)
+    left_by_it = state.before(last["number"] + 1)
     attacked = {told["target_name"] for told in again.events if "hit" in told}
     for name in dict.fromkeys([*again.state.touched, *last["touched"]]):
         was, revised, now = (one.get(name) for one in (left_by_it, again.state, state))
