@@ -134,6 +134,33 @@ def test_a_lost_reply_lands_once_and_more_than_a_turn_holds_is_put_to_the_game_m
     expect(card(master, "ogre")).to_contain_text("900/900")
 
 
+def test_the_game_masters_prompts_go_on_round_a_seated_player_who_has_offers_out_of_turn(shared, open_page):
+    wizard = {"side": "party", "class": "wizard", "level": 3, "ac": 12, "max_hp": 30, "spells": ["shield"]}
+    attacks = {"claw": {"bonus": 5, "damage": "2d6 slashing"}, "breath": BREATH}
+    creatures = {
+        "ana": wizard,
+        "bo": HERO,
+        "drake": ROSTER["creatures"]["drake"] | {"attacks": attacks, "initiative": 40},
+    }
+    fight, master, phone = seated(shared, open_page, {"system": "5e", "creatures": creatures}, "ana")
+    with phone.expect_response("**/api/seat/dice"):
+        field(phone, "I roll my own dice").check()
+    field(master, "Attack").last.select_option("breath")
+    field(master, "Target").select_option(label="All of party")
+    master.keyboard.press("t")
+    for _ in range(3):
+        [asked] = eventually(lambda: shared.get(fight)["questions"])
+        who = phone if asked["name"] == "ana" else master
+        faces = "10" if asked["roll"] == "damage" else "20" if who is phone else "1"
+        expect(phone.locator(".roll-prompt:visible")).to_have_count(int(who is phone))
+        roll_at_the_table(who, re.escape(asked["text"]), faces)
+    expect(card(master, "bo")).to_contain_text("10/20")
+    master.keyboard.type("14 9 on ana\n")
+    expect(phone.locator(".own .card")).to_contain_text("16/30")
+    press(phone, "Shield")
+    expect(card(master, "ana")).to_contain_text("25/30")
+
+
 def test_the_game_master_declines_moves_and_revokes(shared, open_page):
     shared.start(ROSTER)
     master, phone = open_page(shared.link), open_page(shared.url + shared.players_path, phone=True)

@@ -42,8 +42,10 @@ export async function editor(screen, draft, { query, signal }) {
 
   /** @param {string[]} path */
   function open(path) {
+    const before = sheet;
     wanted = path;
     show();
+    if (sheet !== before && holder.getBoundingClientRect().top < 0) holder.scrollIntoView();
   }
 
   /** @param {string} name */

@@ -4,7 +4,7 @@ import { fill, h, spoken, titled } from "../common/dom.js";
 import { firstOf, typed } from "../common/fields.js";
 import { call } from "../common/server.js";
 import { statsOf } from "../common/systems.js";
-import { button, iconButton, notice } from "../common/widgets.js";
+import { button, folded, iconButton, notice, prose } from "../common/widgets.js";
 import { fold, tableAt } from "./changes.js";
 import { featureDialog } from "./features.js";
 import { nameBox, recordForm, under } from "./record.js";
@@ -282,7 +282,15 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
     "Give it a side. With none it fights alone, and is not treated as a player’s character.",
   );
 
+  const unplayed = h("ul.muted");
+  const unplayedFold = folded("What Thwack does not play of it", unplayed);
+
   function show() {
+    const left = [tableAt(editing.roster, ...path()).not_played ?? editing.inheritedAt(path()).not_played ?? []].flat();
+    unplayedFold.hidden = !fill(
+      unplayed,
+      left.map((words) => h("li", prose(typed(words)))),
+    ).firstChild;
     sideless.hidden = Boolean(tableAt(editing.roster, ...path()).side ?? editing.inheritedAt(path()).side);
     for (const part of [own, attacks, actions, features]) part.show();
     featuresTitle.hidden = !features.element.firstChild;
@@ -294,7 +302,7 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
   const top = recordTop(editing, "creature", { path, onCopy, onRename: (wanted) => onRename((name = wanted)) });
   const element = h(
     "div.stack",
-    h("section.panel.stack", top, sideless, own.element),
+    h("section.panel.stack", top, sideless, own.element, unplayedFold),
     [h("h2.label", "Attacks"), attacks.element, actionsTitle, actions.element, featuresTitle, features.element],
     h("div.adders", attacks.adder, actions.adder, addFeature),
   );
