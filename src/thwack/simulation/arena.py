@@ -57,9 +57,13 @@ class Arena(Field, Candidates):
     sides_standing: int
     standing_on_side: list[int]
     tending: list[int]
+    first_of: list[int]
+    """For each side, one of its members."""
     kind: list[int]
     sides_in_order: list[int]
     salt: list[int]
+    lacks_something: list[int]
+    """That is rolled before the fight, such as its hit points."""
     character: list[int]
     order: list[int]
     had_turn: list[int]

@@ -10,8 +10,7 @@ import numpy as np
 from thwack.simulation import rounds
 from thwack.simulation.setting_out import tallies_of
 from thwack.simulation.simulator import Simulator, key_of
-from thwack.simulation.totals import Figures
-from thwack.simulation.trials import in_batches
+from thwack.simulation.totals import Figures, in_batches
 from thwack.simulation.workers import Workers
 
 PARTY = 0

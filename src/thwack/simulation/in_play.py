@@ -83,8 +83,7 @@ class PlayedArena(Arena):
         if part == rounds.UPDATE:
             self.update(creature)
         elif part == rounds.PREPARE:
-            if self.plan.lacks_something(self.plan.kinds[who]):
-                self.encounter.put(self.before_the_fight(creature, system.prepare).value)
+            self.encounter.put(self.before_the_fight(creature, system.prepare).value)
         elif part == rounds.INITIATIVE:
             score: int | None = self.before_the_fight(creature, roll_initiative, system).value
             return NO_SCORE if score is None else score
@@ -110,6 +109,7 @@ class PlayedArena(Arena):
             if name != "standing":
                 getattr(self, name)[who] = int(read(creature))
         rounds.note_standing(self, who, int(self._status_fields["standing"](creature)))
+        squares.note_status(self, who)
 
     def tally(self, number: int) -> int:
         place, name, key = self._tallies[number]

@@ -4,11 +4,14 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple, TypedDict
 
+import numpy as np
+
 from thwack.display.blocks import Block
 from thwack.display.report import Report
 from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import Attack, BookRating, Whole
+from thwack.engine.batch.column import Array
 from thwack.simulation import describing, rounds, what_ifs
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.intervals import Interval, round_a_mean, wilson
@@ -16,13 +19,24 @@ from thwack.simulation.lineup import option
 from thwack.simulation.replay import Replay
 from thwack.simulation.rounds import WHOLE
 from thwack.simulation.setting_out import Stage, tallies_of
-from thwack.simulation.strength import Strength, summarised
-from thwack.simulation.totals import DRAW, Figures, Totals
+from thwack.simulation.simulator import Simulator
+from thwack.simulation.totals import DRAW, Figures, Totals, totals_of
 from thwack.simulation.workers import Workers
 
 MOST_TRIALS = 1_000_000_000
+SPREAD = (10, 90)
+"""The percentiles that a chart's band lies between."""
 SHARE_CHARTED = 0.98
 """The chart of strength ends once this many of the fights have."""
+
+
+class Strength(NamedTuple):
+    """The share of its health that a side has standing, at the start and after each round. A fight stays as it ends."""
+
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+    """Eight fights in ten lie between those two."""
 
 
 class SideResult(NamedTuple):
@@ -177,15 +191,13 @@ class Simulation(Report):
 
     def what_if(self, name: str, *, fit_tactics: bool = True) -> "Simulation | None":
         """The first fights again, `close`, `open`, `focused` or `careless`. None if that makes no sense here."""
-        from thwack.simulation.trials import fight  # It is above this module.
-
         if name not in self._what_ifs:
-            workers = Workers(self._hands)
-            stages = what_ifs.changed(name, own := [Stage(self.plan)], workers if fit_tactics else None)
-            trials = what_ifs.fights_for_a_what_if(self.trials)
-            self._what_ifs[name] = stages and (
-                self if stages is own else fight(stages[0].plan, self.seed, trials, workers)
-            )  # type: ignore[assignment]
+            workers, own, other = Workers(self._hands), [Stage(self.plan)], None
+            if (stages := what_ifs.changed(name, own, workers if fit_tactics else None)) and stages is not own:
+                fights = range(what_ifs.fights_for_a_what_if(self.trials))
+                totals = totals_of(Simulator(stages), workers, self.seed, fights)
+                other = Simulation(stages[0].plan, self.seed, totals, self._hands)
+            self._what_ifs[name] = self if stages is own else other
         return self._what_ifs[name]
 
     @property
@@ -272,7 +284,7 @@ def _side_result(plan: BattlePlan, totals: Totals, number: int, last_charted: in
         wilson(wipes, trials),
         lost / trials / WHOLE,
         (max(low / WHOLE, 0.0), min(high / WHOLE, 1.0)),
-        summarised(totals.strength[: last_charted + 1, number]),
+        _strength(totals.strength[: last_charted + 1, number]),
     )
 
 
@@ -323,3 +335,10 @@ def _length(lengths: dict[int, int], trials: int) -> Length:
     )
     pmf = {rounds: times / trials for rounds, times in lengths.items()}
     return Length(total / trials, round_a_mean(total, squares, trials), median, pmf)
+
+
+def _strength(by_round: Array) -> Strength:
+    """From one side's strengths, with a row for each round."""
+    in_order, last = np.sort(by_round, axis=1) / WHOLE, by_round.shape[1] - 1
+    low, high = (in_order[:, round(last * percentile / 100)] for percentile in SPREAD)
+    return Strength(*(each.round(4).tolist() for each in (in_order.mean(axis=1), low, high)))

@@ -3,7 +3,6 @@
 They know no rules. Each encounter leaves a row of figures, which `simulation/totals.py` reads.
 """
 
-from thwack.engine.field.squares import note_signs
 from thwack.engine.turn.rounds import begin_round, change_standing, is_over, next_to_go, rank
 from thwack.simulation.arena import NOBODY, Arena
 from thwack.simulation.placing import form_up
@@ -42,7 +41,7 @@ def play_fights(arena: Arena) -> None:
 def _play_encounter(arena: Arena) -> None:
     arena.draw_up(arena.stage)
     for who in range(arena.size):
-        if arena.stage == 0 or arena.side[who] > 0:
+        if arena.lacks_something[who] and (arena.stage == 0 or arena.side[who] > 0):
             start_streams(arena, who, PREPARING)
             arena.play(PREPARE, who)
         arena.play(UPDATE, who)
@@ -62,7 +61,7 @@ def _play_encounter(arena: Arena) -> None:
     rounds_left = _tend(arena, 1, ROUNDS_OF_TENDING)
     for side in range(arena.sides):
         at = _of_side(arena, side)
-        arena.figures[at + LOSES_SOMEONE] = _has_a_death(arena, side) or not arena.figures[at + SIDE_STANDS]
+        arena.figures[at + LOSES_SOMEONE] = not arena.figures[at + SIDE_STANDS] or _has_a_death(arena, side)
     if arena.is_a_day:
         _recover(arena, rounds_left)
 
@@ -103,11 +102,13 @@ def _fight(arena: Arena) -> int:
 
 
 def note_standing(arena: Arena, who: int, stands: int) -> None:
-    if arena.has_field:
-        note_signs(arena, who, stands)
     if stands != arena.standing[who]:
-        change_standing(arena, who, stands)
-        arena.is_over = is_over(arena) and not arena.is_tending
+        _note_a_change(arena, who, stands)
+
+
+def _note_a_change(arena: Arena, who: int, stands: int) -> None:
+    change_standing(arena, who, stands)
+    arena.is_over = is_over(arena) and not arena.is_tending
 
 
 def _tend(arena: Arena, only_the_dying: int, most: int) -> int:
@@ -195,19 +196,18 @@ def _chart(arena: Arena, rounds: int) -> None:
 
 
 def _has_a_death(arena: Arena, side: int) -> bool:
-    for who in range(arena.size):
-        if arena.side[who] == side and arena.character[who] and not arena.alive[who]:
-            return True
-    return False
+    deaths = 0
+    for who in arena.friends[arena.first_of[side]]:
+        deaths += arena.character[who] > arena.alive[who]
+    return deaths > 0
 
 
 def _strength(arena: Arena, side: int) -> int:
     """What those who are standing have left. A creature with no pool counts for one."""
     have, most = 0, 0
-    for who in range(arena.size):
-        if arena.side[who] == side and not arena.scenery[who]:
-            have += max(arena.left[who], 1) * arena.standing[who]
-            most += max(arena.full[who], 1)
+    for who in arena.friends[arena.first_of[side]]:
+        have += max(arena.left[who], 1) * arena.standing[who]
+        most += max(arena.full[who], 1)
     return min((2 * have * WHOLE + most) // max(2 * most, 1), WHOLE)
 
 

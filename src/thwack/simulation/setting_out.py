@@ -58,14 +58,17 @@ def numbers_at_start(stage: Stage) -> dict[str, Any]:
     """Those that are not 0, but for what follows from tactics."""
     plan, battle, creatures = stage.plan, stage.plan.battle, stage.plan.creatures
     places, rests = range(len(creatures)), [*map(RESTS.get, stage.rests), 0, 0]
+    lacking = {kind: plan.lacks_something(kind) for kind in plan.samples}
     numbers: dict[str, Any] = {
         "size": len(creatures),
         "sides": len(battle.sides),
         "side": plan.side_of,
+        "first_of": [side.members[0] for side in battle.sides],
         "scenery": [one.common.scenery for one in creatures],
         "character": [one.is_character for one in creatures],
         "by_name": sorted(places, key=lambda place: creatures[place].name),
         "salt": [crc32(one.name.encode(errors="replace")) for one in creatures],
+        "lacks_something": list(map(lacking.get, plan.kinds)),
         "turn": NOBODY,
         "is_over": 1,
         "clock": 1,

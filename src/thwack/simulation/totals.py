@@ -1,10 +1,12 @@
 """Adding up how fights ended, from the rows of figures that they leave."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import reduce
+from functools import partial, reduce
 from operator import add
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,10 +14,17 @@ from thwack.engine.batch.column import Array
 from thwack.simulation import rounds
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.setting_out import tallies_of
-from thwack.simulation.simulator import Simulator
+from thwack.simulation.simulator import Simulator, key_of
+from thwack.simulation.workers import Job, Workers
+
+T = TypeVar("T")
 
 DRAW = -1
 FIGHTS_CHARTED = 2_000
+FEWEST_IN_A_PART = 2_000
+"""Fewer fights than this are not worth sharing out."""
+PARTS_FOR_EACH_HAND = 4
+MOST_IN_A_PART = 2_000_000
 
 
 class Figures:
@@ -66,7 +75,24 @@ class Totals:
         return Totals(other.firsts | self.firsts, strength, *sums)
 
 
-def fight_out(simulator: Simulator, key: int, fights: range, report: Callable[[int], None]) -> Totals:
+def totals_of(simulator: Simulator, workers: Workers, seed: int, fights: range) -> Totals:
+    return in_batches(partial(_fight_out, simulator, key_of(seed)), simulator, fights, workers)
+
+
+def in_batches(
+    work: Callable[[range, Callable[[int], None]], T], simulator: Simulator, fights: range, workers: Workers
+) -> T:
+    """The sum of `work(some_fights, report)` over enough batches to go round."""
+    if not workers.is_a_cluster:
+        simulator.get_ready()
+    wanted = min(workers.hands * PARTS_FOR_EACH_HAND, len(fights) // FEWEST_IN_A_PART) if workers.hands > 1 else 1
+    size = min(math.ceil(len(fights) / max(wanted, 1)), MOST_IN_A_PART)
+    parts = [fights[start : start + size] for start in range(0, len(fights), size)]
+    total: T = reduce(add, workers.run([Job(partial(work, part), len(part)) for part in parts]))
+    return total
+
+
+def _fight_out(simulator: Simulator, key: int, fights: range, report: Callable[[int], None]) -> Totals:
     plan, slow, totals, done = simulator.stages[0].plan, Counter[str](), list[Totals](), 0
     charted, tallies = max(FIGHTS_CHARTED - fights.start, 0), len(tallies_of(plan))
     for some, charts in ((fights[:charted], True), (fights[charted:], False)):

@@ -3,10 +3,6 @@
 import math
 import re
 import secrets
-from collections.abc import Callable
-from functools import partial, reduce
-from operator import add
-from typing import TypeVar
 
 from thwack.engine import Whole
 from thwack.engine.fields.refusing import quoted
@@ -16,20 +12,14 @@ from thwack.simulation.judgement import judged
 from thwack.simulation.lineup import BattleOptions, option
 from thwack.simulation.results import MOST_TRIALS, Simulation
 from thwack.simulation.setting_out import Stage
-from thwack.simulation.simulator import Simulator, key_of
-from thwack.simulation.totals import Totals, fight_out
-from thwack.simulation.workers import Job, Running, Workers, workers_for
-
-T = TypeVar("T")
+from thwack.simulation.simulator import Simulator
+from thwack.simulation.totals import totals_of
+from thwack.simulation.workers import Running, Workers, workers_for
 
 USUAL_TRIALS = 10_000
 FINEST_PRECISION = 0.0001
 FIRST_LOOK = 2_000
 """Fights before the precision is first checked."""
-FEWEST_IN_A_PART = 2_000
-"""Fewer fights than this are not worth sharing out."""
-PARTS_FOR_EACH_HAND = 4
-MOST_IN_A_PART = 2_000_000
 
 
 class Sampling(BattleOptions, Running, total=False):
@@ -81,13 +71,13 @@ def fight(plan: BattlePlan, seed: int, trials: int, workers: Workers) -> Simulat
     workers.total = max(workers.total, workers.done + trials)
     simulator = Simulator([Stage(judged(plan, workers))])
     return Simulation(
-        simulator.stages[0].plan, seed, _totals(simulator, workers, seed, range(trials)), workers.here().hands
+        simulator.stages[0].plan, seed, totals_of(simulator, workers, seed, range(trials)), workers.here().hands
     )
 
 
 def fight_on(so_far: Simulation, trials: int, workers: Workers) -> Simulation:
     """The same as if all of `trials` had been fought at once."""
-    more = _totals(Simulator([Stage(so_far.plan)]), workers, so_far.seed, range(so_far.trials, trials))
+    more = totals_of(Simulator([Stage(so_far.plan)]), workers, so_far.seed, range(so_far.trials, trials))
     return Simulation(so_far.plan, so_far.seed, so_far.totals + more, workers.here().hands)
 
 
@@ -100,20 +90,3 @@ def _read_precision(given: object) -> float:
     if not FINEST_PRECISION <= margin < 0.5:
         raise FieldError(f"{quoted(given)} is not a margin from 0.01% to under 50%, such as 0.5%.", ("precision",))
     return margin
-
-
-def _totals(simulator: Simulator, workers: Workers, seed: int, fights: range) -> Totals:
-    return in_batches(partial(fight_out, simulator, key_of(seed)), simulator, fights, workers)
-
-
-def in_batches(
-    work: Callable[[range, Callable[[int], None]], T], simulator: Simulator, fights: range, workers: Workers
-) -> T:
-    """The sum of `work(some_fights, report)` over enough batches to go round."""
-    if not workers.is_a_cluster:
-        simulator.get_ready()
-    wanted = min(workers.hands * PARTS_FOR_EACH_HAND, len(fights) // FEWEST_IN_A_PART) if workers.hands > 1 else 1
-    size = min(math.ceil(len(fights) / max(wanted, 1)), MOST_IN_A_PART)
-    parts = [fights[start : start + size] for start in range(0, len(fights), size)]
-    total: T = reduce(add, workers.run([Job(partial(work, part), len(part)) for part in parts]))
-    return total

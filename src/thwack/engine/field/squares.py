@@ -44,7 +44,7 @@ class Field:
     moves_or_acts: list[int]
     provokes: list[int]
     shut_away: list[int]
-    signs: list[int]
+    status: list[int]
     """Those eight in one number, to tell when any of them changes."""
     reach: list[int]
     watches: list[int]
@@ -121,11 +121,12 @@ class Field:
         """A creature has entered a square."""
 
 
-def note_signs(field: Field, who: int, stands: int) -> None:
-    signs = field.speed[who] * 128 + field.shut_away[who] * 64 + field.moves_or_acts[who] * 32 + field.flies[who] * 16
-    signs += field.provokes[who] * 8 + field.alive[who] * 4 + field.able[who] * 2 + stands
-    field.clock += signs != field.signs[who]
-    field.signs[who] = signs
+def note_status(field: Field, who: int) -> None:
+    """Move the clock on if anything that matters here has changed."""
+    status = field.speed[who] * 128 + field.shut_away[who] * 64 + field.moves_or_acts[who] * 32 + field.flies[who] * 16
+    status += field.provokes[who] * 8 + field.alive[who] * 4 + field.able[who] * 2 + field.standing[who]
+    field.clock += status != field.status[who]
+    field.status[who] = status
 
 
 def gap(field: Field, who: int, other: int) -> int:

@@ -303,9 +303,10 @@ class RuleRecorder(Recorder):
                     if name != "standing":
                         text = function.number(value, scope, lines)
                         lines.append(f"(i64.store offset={self.memory.addresses[name]} (local.get $a) {text})")
-                function.number(
-                    self.measure(rounds.note_standing, self.identity("a"), status_fields["standing"]), scope, lines
-                )
+                who = self.identity("a")
+                function.number(self.measure(rounds.note_standing, who, status_fields["standing"]), scope, lines)
+                if self.grid:
+                    function.number(self.measure(squares.note_status, who), scope, lines)
                 self.functions.append(function.finished(lines))
             return function.name
 
