@@ -4,11 +4,11 @@ from explanations import check_explained
 
 import thwack
 from thwack.engine import TypedDamage
-from thwack.engine.planning import tactics_for
+from thwack.engine.odds.tactics import tactics_for
 from thwack.engine.play.played import Played, faces_by_name
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Playing
-from thwack.engine.rules.turn_rules import TURN_RULES
+from thwack.engine.rules.reference import TURN_RULES
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.rests import rest
 

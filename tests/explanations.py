@@ -2,7 +2,7 @@
 
 import re
 
-from thwack.engine.rules.turn_rules import TURN_RULES
+from thwack.engine.rules.reference import TURN_RULES
 from thwack.systems import find_system
 
 LEFT_UNWRITTEN = re.compile(r"\b(None|True|False|nan)\b|[{}]|<.*>|\S  +\S")

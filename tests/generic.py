@@ -12,7 +12,7 @@ from plain_odds import Duelling, whole_round
 import thwack
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Playing
-from thwack.engine.rules.turn_rules import TURN_RULES
+from thwack.engine.rules.reference import TURN_RULES
 
 PLAYS = 600
 FIGHTS = 150

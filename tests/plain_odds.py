@@ -8,9 +8,8 @@ import pytest
 
 from thwack.engine import Table
 from thwack.engine.batch.outcomes import Depth, outcomes_of
-from thwack.engine.odds.duel import may_run_out
-from thwack.engine.odds.script import DuelEncounter
-from thwack.engine.planning import tactics_for
+from thwack.engine.odds.duel import DuelEncounter, may_run_out
+from thwack.engine.odds.tactics import tactics_for
 from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import phases

@@ -41,9 +41,10 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.setenv("THWACK_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("COLUMNS", "100")
     names = {}
+    if "../examples/" in page.read_text("utf-8"):
+        shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     for kind, title, text in examples(page):
         if title.endswith(", in part"):
-            shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
             assert text in Path(title.removesuffix(", in part")).read_text("utf-8")
         elif title:
             Path(title).write_text(text, "utf-8")

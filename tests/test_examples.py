@@ -25,8 +25,8 @@ def example(monkeypatch):
     return load
 
 
-@pytest.mark.parametrize("name", ["d20.py", "d20.toml"])
-def test_the_tutorial_shows_the_example_files(name):
+def test_the_tutorial_shows_the_example_file():
+    name = "d20.py"
     page = (ROOT / "docs" / "your-own-system.md").read_text("utf-8")
     pieces = re.findall(rf'^```\w+ title="{name}"\n(.*?)^```$', page, re.M | re.S)
     assert pieces == [(ROOT / "examples" / name).read_text("utf-8")]

@@ -25,9 +25,9 @@ from thwack.engine import (
     state,
 )
 from thwack.engine.odds import AttackOdds, Duel
+from thwack.engine.odds.attack_odds import odds_of_similar
 from thwack.engine.odds.chain import Chain
 from thwack.engine.odds.rounds_to_drop import rounds_to_drop
-from thwack.engine.odds.similar_duels import odds_of_similar
 
 CASES = (Path(__file__).parents[1] / "cases" / "attacks.jsonl").read_text("utf-8").splitlines()
 SOLDIER = {"max_hp": 40, "defense": 12, "threshold": 9}

@@ -15,9 +15,9 @@ import thwack
 from thwack import engine
 from thwack.engine import DiceFormula, Formula, RollName, System, Whole, lower, parse_formula, stat, state
 from thwack.engine.odds import elimination
+from thwack.engine.odds.attack_odds import amount
 from thwack.engine.odds.chain import Chain
 from thwack.engine.odds.large_numbers import Huge, log10_of
-from thwack.engine.odds.report import amount
 from thwack.engine.odds.rounds_to_drop import quick_rounds_to_drop, rounds_to_drop
 from thwack.roster import Roster
 

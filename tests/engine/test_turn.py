@@ -7,7 +7,7 @@ import pytest
 
 import thwack
 from thwack.engine import TypedDamage
-from thwack.engine.planning import tactics_for
+from thwack.engine.odds.tactics import tactics_for
 from thwack.engine.play.at_the_table import Target, use_at_the_table
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Playing
@@ -173,7 +173,7 @@ def test_effects_change_stats_and_leave_the_stored_ones(system, stats, changes, 
         {"system": system, "effects": {"x": changes}, "creatures": creatures}
     ).creatures.values()
     assert {name: bearer.dump(name) for name in after} == after
-    assert bearer.bearing({}).to_dict() == plain.to_dict()
+    assert bearer.with_effects({}).to_dict() == plain.to_dict()
 
 
 def test_every_set_comes_before_any_add():

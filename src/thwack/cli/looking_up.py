@@ -10,7 +10,7 @@ from thwack.display.text import terminal_width
 from thwack.engine import Ratio, System
 from thwack.engine.fields.names import fold
 from thwack.engine.rules import reference
-from thwack.engine.rules.turn_rules import EVERY_SYSTEM
+from thwack.engine.rules.reference import EVERY_SYSTEM
 from thwack.errors import ThwackError, nearest
 from thwack.roster.bestiary import find_monsters, monsters_table
 from thwack.roster.writing import table_text

@@ -9,16 +9,16 @@ from thwack.engine.fields.records import Record, RecordOf
 from thwack.engine.rules.actions import Attack, Called, CreatureAction
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.hazards import Hazard, roll_hazard
 from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import end_effects, for_each_effect, put_on, take_off
 from thwack.engine.rules.rolls import Die, Draw, Mixture, Pool, RollRequest, Tally, Total, Twice
-from thwack.engine.rules.rulebook import rule, rules_in
+from thwack.engine.rules.rulebook import declared_in, rule, rules_in
 from thwack.engine.rules.shorthand import Expansion
 from thwack.engine.rules.system import Action, Afterthought, Amount, BookRating, Grid, RollName, Rule, System
 from thwack.engine.rules.table import Table, bookkeeping, either, higher, is_false, lower, newly, stage, step
 from thwack.engine.rules.wording import count, plus, spoken
+from thwack.engine.turn.harm import Hazard, roll_hazard
 from thwack.engine.turn.moments import (
     dropping,
     hits,
@@ -80,6 +80,7 @@ __all__ = [
     "Word",
     "bookkeeping",
     "count",
+    "declared_in",
     "derived",
     "dropping",
     "either",

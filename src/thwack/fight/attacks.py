@@ -171,7 +171,7 @@ def _without_the_changes(own: Creature, changed: Creature, after: Creature) -> C
         if name in by_rules:
             raise _builds_on(own, name)
     lasting = own.but(**{name: vars(after)[name] for name in by_rules}, **tables)
-    return lasting.bearing(lasting.active_effects)
+    return lasting.with_effects(lasting.active_effects)
 
 
 def _merged(own: Mapping[str, Any], changed: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:

@@ -256,7 +256,7 @@ def _with_its_effects(run: Run, source: Roster, creature: Creature) -> Creature:
     }
     borne = {renamed.get(name, name): active for name, active in creature.active_effects.items()}
     own: Creature = _renamed(creature.as_stored(), renamed).but(**parts)
-    return own.bearing({name: one._replace(effect=one.effect.but(name=name)) for name, one in borne.items()})
+    return own.with_effects({name: one._replace(effect=one.effect.but(name=name)) for name, one in borne.items()})
 
 
 def _free_name(defined: Mapping[str, Effect], effect: Effect) -> str:

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from thwack.engine import Creature, House, Record, System
+from thwack.engine.rules.checks import features_held_by
 from thwack.engine.rules.effects import ActiveEffect
-from thwack.engine.rules.feature_checks import features_held_by
 from thwack.errors import FightError
 
 T = TypeVar("T")
@@ -107,7 +107,7 @@ def _creature_from(system: System, packed: Mapping[str, Any]) -> Creature:
     features = _unpack_parts(system.effect, packed.get("features"))
     if features := features or features_held_by(system, system.house(), creature):
         creature = creature.but(held_features=features)
-    return creature.bearing(effects) if effects or features else creature
+    return creature.with_effects(effects) if effects or features else creature
 
 
 def _pack_active(active: ActiveEffect) -> dict[str, Any]:

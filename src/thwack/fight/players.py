@@ -74,7 +74,7 @@ def as_players_know_it(state: FightState, own: str | None) -> None:
     numbers = {name: value for name, value in vars(model).items() if name in model.stored and name != "side"}
     for name, one in known.items():
         stand_in = one.as_stored().but(**numbers, held_features={}) if name in hidden else one
-        state.put(stand_in.bearing(one.active_effects))
+        state.put(stand_in.with_effects(one.active_effects))
 
 
 def shown_turn(state: FightState, unseen: Container[str]) -> Turn:

@@ -294,7 +294,7 @@ class FightState:
         self.mark("listed", name, False)
         self.mark("departed", name)
         self.mark("gone", name)
-        self.put(creature.bearing({}))
+        self.put(creature.with_effects({}))
 
     def is_on_players_side(self, creature: Creature) -> bool:
         return creature.side is not None and fold(creature.side) == self.players_side

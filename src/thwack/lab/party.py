@@ -7,7 +7,7 @@ from thwack.engine import Creature
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.creature import PLAYERS_SIDES
-from thwack.engine.rules.ground import Ground
+from thwack.engine.rules.house import Ground
 from thwack.engine.rules.keys import Keys
 from thwack.errors import RosterError
 from thwack.fight.fight import roster_of

@@ -10,8 +10,7 @@ from thwack.display.text import percent
 from thwack.engine import Creature, Kind, Record, TableOf
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
-from thwack.engine.odds.large_numbers import log10_of
-from thwack.engine.odds.report import ASTRONOMIC, amount
+from thwack.engine.odds.large_numbers import ASTRONOMIC, amount, log10_of
 from thwack.engine.rules.keys import Address, split_sign
 from thwack.errors import FieldError, NotationError
 from thwack.fight import fight

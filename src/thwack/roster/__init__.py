@@ -178,7 +178,7 @@ class Roster:
     ) -> "list[AttackOdds]":
         """The odds against each of several targets. In `set`, `NAME.FIELD` reaches one of them."""
         from thwack.engine.odds import AttackOdds, Duel  # NumPy is slow to import, and play does without it.
-        from thwack.engine.planning import own_tactics
+        from thwack.engine.odds.tactics import own_tactics
 
         system, house, creature, attack, found = matchup = self.matchup(attacker, targets, using, set)
         check_can_act(creature)

@@ -10,7 +10,7 @@ from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.rules.conditions import AnyOf, Condition
 from thwack.engine.rules.creature import PLAYERS_SIDES
-from thwack.engine.rules.ground import SETTINGS, Ground
+from thwack.engine.rules.house import SETTINGS, Ground
 from thwack.engine.rules.tactics import split_targeting
 from thwack.engine.turn.features import held_back_by
 from thwack.engine.turn.ranges import range_of
@@ -136,7 +136,7 @@ class BattlePlan:
         usual = {name: value for name, value in own.items() if name not in creature._replaced}
         creature = creature.but(**usual, side=f"side {self.side_of[place]}")
         if self.grid and "speed" not in creature._replaced and creature.as_stored().speed is None:
-            return creature.as_stored().but(speed=self.grid.speed).bearing(creature.active_effects)
+            return creature.as_stored().but(speed=self.grid.speed).with_effects(creature.active_effects)
         return creature
 
     def _prepared(self, creature: Creature) -> Creature:
@@ -294,7 +294,7 @@ def _unhurt(creature: Creature) -> Creature:
     fresh |= {name: own[field.out_of] for name, field in state.items() if name in own and field.out_of in own}
     needed = {one.common.needs for one in creature.usable().values()}
     kept = {name: active for name, active in creature.active_effects.items() if name in needed}
-    return creature.as_stored().but(**fresh).bearing(kept)
+    return creature.as_stored().but(**fresh).with_effects(kept)
 
 
 def _without_features_for_people(creature: Creature) -> Creature:

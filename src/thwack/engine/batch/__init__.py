@@ -1,1 +1,1 @@
-"""Running a rule in many worlds at once, on NumPy: every outcome for odds, or a sample each for simulation."""
+"""Running a rule in many worlds at once, on NumPy, for exact odds. A recording follows its paths in the same way."""

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from thwack.engine.batch.arrays import Numbering
 from thwack.engine.batch.column import ADD, SUBTRACT, Array, Column
-from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.paths import ROWS, Paths
 from thwack.engine.rules.table import higher
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from thwack.engine.batch.arrays import Numbering
 from thwack.engine.batch.column import Array, Column
-from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths, TooManyWorlds, joint_lengths
 from thwack.engine.batch.rule_needs import RuleNeeds

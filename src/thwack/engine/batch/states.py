@@ -125,9 +125,9 @@ class Layout:
             first = active.get(effect.name)
             active[effect.name] = first._replace(others=(*first.others, one)) if first else one
         if self._stats or stats:  # Its effects build on stats that differ between worlds.
-            return self._blank.but(**values).bearing(active)
+            return self._blank.but(**values).with_effects(active)
         if effect_set not in self._affected:
-            self._affected[effect_set] = self._blank.bearing(
+            self._affected[effect_set] = self._blank.with_effects(
                 {name: ActiveEffect(one.effect) for name, one in active.items()}
             )
         return self._affected[effect_set].but(**values, active_effects=active)

@@ -6,11 +6,11 @@ import numpy as np
 
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.outcomes import Depth
-from thwack.engine.batch.rule_needs import RuleNeeds, StartOver
-from thwack.engine.odds.duel import TARGET, Duel, SimilarDuels
-from thwack.engine.odds.phase_moves import End, Rounds
-from thwack.engine.odds.phases import PhasePlay, RollsDice
+from thwack.engine.odds.duel import TARGET, Duel
+from thwack.engine.odds.phase_moves import Rounds
+from thwack.engine.odds.phases import End, PhasePlay
 from thwack.engine.odds.script import write_round
+from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.rules.creature import Creature
 from thwack.errors import RosterError
 
@@ -20,19 +20,10 @@ STURDY = 100_000
 
 def damage_by_round(duel: Duel, last: int) -> list[float]:
     """It is what the target's first pool loses, so riders and lasting damage count, and so do its defences."""
-    rule_needs = RuleNeeds(duel.system)
-    similar = SimilarDuels([duel], rule_needs)
+    similar = SimilarDuels([duel])
     similar.creatures[TARGET] = _sturdy(similar.creatures[TARGET])  # Tactics are still chosen for the real one.
     rounds = Rounds(similar, write_round, Depth())
-
-    def follow() -> list[float]:
-        rounds.bring_up_to_date()
-        try:
-            return _follow(rounds, last)
-        except RollsDice:
-            raise StartOver from None
-
-    return rule_needs.until_it_holds(follow)
+    return rounds.work_out(lambda: _follow(rounds, last))
 
 
 def _sturdy(target: Creature) -> Creature:

@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.odds.chain import Leaking
+from thwack.engine.odds.chain import FEWEST_TO_BAND, MOST_WORK, NEGLIGIBLE, SETTLED, Leaking, step_chain, too_long
 from thwack.engine.odds.elimination import ending
 from thwack.engine.odds.large_numbers import Huge, from_log10, log10_of
-from thwack.engine.odds.stepping import FEWEST_TO_BAND, MOST_WORK, NEGLIGIBLE, SETTLED, step_chain, too_long
 
 MOST_LISTED = 1_000
 LEFT_TO_COME = 1e-9

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thwack.engine.batch.blocks import spans
+from thwack.engine.batch.arrays import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.odds.chain import Leaking
 from thwack.engine.odds.large_numbers import from_log10

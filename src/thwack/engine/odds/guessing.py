@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thwack.engine.batch.blocks import spans
+from thwack.engine.batch.arrays import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.odds.duel import TARGET
 from thwack.engine.odds.phase_moves import Rounds
@@ -97,17 +97,17 @@ class Guesser:
     def _in_every_mode(self, modes: list[int]) -> Array:
         together = [row for row in modes if self._rounds.similar.is_of_an_effect(row)]
         modes = [row for row in modes if row not in together]
-        bearings = np.unique(self._offsets[together], axis=1) if together else np.zeros((0, 1), dtype=np.int64)
+        mixes = np.unique(self._offsets[together], axis=1) if together else np.zeros((0, 1), dtype=np.int64)
         short = {
             trend.row: range(0, (trend.run + 1) * trend.step, trend.step)
             for trend in self._trends
             if trend.run and trend.run < SHORT_RUN
         }
         values = [list(short.get(row) or self._seen[row]) for row in modes]
-        states = self._cone(self._progress, SMALL_GUESS // (math.prod(map(len, values)) * bearings.shape[1]))
+        states = self._cone(self._progress, SMALL_GUESS // (math.prod(map(len, values)) * mixes.shape[1]))
         if together:
-            states = states.repeat(bearings.shape[1], axis=1)
-            states[together] += np.tile(bearings, states.shape[1] // bearings.shape[1])
+            states = states.repeat(mixes.shape[1], axis=1)
+            states[together] += np.tile(mixes, states.shape[1] // mixes.shape[1])
         for row, offsets in zip(modes, values, strict=True):
             states = states.repeat(len(offsets), axis=1)
             states[row].reshape(-1, len(offsets))[:] += offsets

@@ -4,6 +4,9 @@ import math
 from sys import float_info
 from typing import Self
 
+ASTRONOMIC = 1e9
+LARGE_NUMBERS = {3: "billion", 4: "trillion"}
+
 
 class Huge(float):
     """Infinity to arithmetic. It keeps its power of ten, so that it can still be shown and ranked."""
@@ -31,3 +34,17 @@ def log10_of(number: float) -> float:
     if isinstance(number, Huge):
         return number.log10
     return math.log10(number) if number > 0 else -math.inf
+
+
+def amount(number: float) -> str:
+    """A mean or a count, to as many figures as are worth reading: `3.4`, `1,250`, `2.3 billion`, `1.5 × 10^37`."""
+    if 0 < number < 0.1:
+        return f"{number:.2g}"
+    if number < ASTRONOMIC:
+        return f"{number:,.0f}" if number >= 1000 else f"{number:.1f}"
+    power, part = divmod(log10_of(number), 1)
+    if (digits := round(10**part, 1)) == 10:
+        digits, power = 1, power + 1
+    if word := LARGE_NUMBERS.get(int(power) // 3):
+        return f"{digits * 10 ** (power % 3):.3g} {word}"
+    return f"{digits:.1f} × 10^{power:.0f}"

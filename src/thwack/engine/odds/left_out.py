@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from thwack.display.text import listed
-from thwack.engine.odds.duel import Duel
-from thwack.engine.odds.script import DuelEncounter
+from thwack.engine.odds.duel import Duel, DuelEncounter
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import OF_THE_ATTACKER, Effect
 from thwack.engine.rules.wording import spoken

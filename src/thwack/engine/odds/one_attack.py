@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from thwack.engine.batch.blocks import side_by_side
+from thwack.engine.batch.arrays import Numbering, side_by_side
 from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.exact import Exact
-from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.paths import ROWS, Path
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.outcome import Outcome

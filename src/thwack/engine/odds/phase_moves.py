@@ -2,25 +2,37 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from thwack.engine.batch.blocks import side_by_side, spans
+from thwack.engine.batch.arrays import Numbering, side_by_side, spans
 from thwack.engine.batch.column import Array, Column, array_of
 from thwack.engine.batch.condense import condense
 from thwack.engine.batch.exact import Exact, Remembered
-from thwack.engine.batch.numbering import Numbering
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.paths import MOST_WORLDS, ROWS, Path
-from thwack.engine.odds.duel import ATTACKER, TARGET, SimilarDuels
-from thwack.engine.odds.one_attack import AttackEvents, OneAttack, weigh_attack
-from thwack.engine.odds.phases import Phase, PhasePlay, RollsDice, cut_into_phases, runs_of
-from thwack.engine.odds.script import Script, Step
+from thwack.engine.odds.duel import ATTACKER, TARGET
+from thwack.engine.odds.one_attack import OneAttack, weigh_attack
+from thwack.engine.odds.phases import (
+    End,
+    Phase,
+    PhasePlay,
+    RollsDice,
+    cut_into_phases,
+    end_of,
+    reported_end_of,
+    runs_of,
+)
+from thwack.engine.odds.script import Script
+from thwack.engine.odds.script_scene import Step
+from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.odds.spare_pool import SparePool
 from thwack.engine.odds.spot_check import spot_check
 from thwack.engine.turn.harm import help_target, suffer_effect, suffer_healing
 from thwack.engine.turn.phases import recharge
+
+T = TypeVar("T")
 
 ROOM = 250_000
 """Worlds in a batch of several states. Much more falls out of the processor's cache."""
@@ -38,22 +50,6 @@ class Moves(NamedTuple):
     """For each state, the chance that it is put out instead."""
 
 
-class End(NamedTuple):
-    """Where one path through a phase leads."""
-
-    out: Any
-    numbers: list[Any]
-    report: AttackEvents | None = None
-
-
-def end_of(play: PhasePlay) -> End:
-    return End(play.out, [] if play.out is True else play.numbers())
-
-
-def reported_end_of(play: PhasePlay) -> End:
-    return end_of(play)._replace(report=play.struck and AttackEvents.of(*play.struck))
-
-
 class Rounds:
     """The script of some similar duels, cut into phases that can be played."""
 
@@ -64,6 +60,15 @@ class Rounds:
         self._known: tuple[int, ...] = ()
         self._runs: Counter[tuple[int, ...]] = Counter()
         self.spare_pool: SparePool | None = None
+
+    def work_out(self, work: Callable[[], T]) -> T:
+        """Do some work, again whenever it shows that more must be followed."""
+
+        def up_to_date() -> T:
+            self.bring_up_to_date()
+            return work()
+
+        return self.similar.rule_needs.until_it_holds(up_to_date)
 
     def bring_up_to_date(self) -> None:
         """Write the script again if a run has shown that more must be followed."""

@@ -10,8 +10,11 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, M
 from typing import Any, NamedTuple
 
 from thwack.engine.batch.rule_needs import StartOver
-from thwack.engine.odds.duel import TARGET, SimilarDuels
-from thwack.engine.odds.script import DuelEncounter, If, Line, Script, Step
+from thwack.engine.odds.duel import TARGET, DuelEncounter
+from thwack.engine.odds.one_attack import AttackEvents
+from thwack.engine.odds.script import Script
+from thwack.engine.odds.script_scene import If, Line, Step
+from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.odds.spare_pool import SparePool
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.outcome import Outcome
@@ -46,7 +49,7 @@ class Round(NamedTuple):
     """The starts of the round's own numbers: its number if that matters, and then the flags."""
 
 
-class RollsDice(BaseException):
+class RollsDice(StartOver):
     """A rule that was taken to roll no dice has asked for some, so it needs a run of its own."""
 
 
@@ -226,3 +229,19 @@ class PhasePlay:
                     raise StartOver
                 numbers[span.start + slot] = number
         return numbers
+
+
+class End(NamedTuple):
+    """Where one path through a phase leads."""
+
+    out: Any
+    numbers: list[Any]
+    report: AttackEvents | None = None
+
+
+def end_of(play: PhasePlay) -> End:
+    return End(play.out, [] if play.out is True else play.numbers())
+
+
+def reported_end_of(play: PhasePlay) -> End:
+    return end_of(play)._replace(report=play.struck and AttackEvents.of(*play.struck))

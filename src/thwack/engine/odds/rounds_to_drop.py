@@ -1,21 +1,34 @@
-"""How many rounds a chain takes to drop its target. It needs only the chain's moves."""
+"""How many rounds it takes to drop a target, from the chain of moves for each phase of a round."""
 
 from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise
 from sys import float_info
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.odds.chain import Chain, Leaking
+from thwack.engine.odds.chain import (
+    FEWEST_TO_BAND,
+    MOST_ROUNDS_IN_A_PACE,
+    NEGLIGIBLE,
+    SETTLED,
+    Chain,
+    Leaking,
+    quickest_step,
+)
 from thwack.engine.odds.drop_curve import LEFT_TO_COME, MOST_LISTED, DropCurve, drop_curve
 from thwack.engine.odds.elimination import Ending, ending
 from thwack.engine.odds.large_numbers import Huge
-from thwack.engine.odds.stepping import SETTLED
+from thwack.engine.odds.phase_moves import Moves, one_after_another
+from thwack.engine.odds.search import MOST_MOVES, TooLarge
 
 HALF = 0.5 - 1e-12
 """An even chance, less rounding."""
 MOST_QUICK_ROUNDS = 400
+MOST_AT_ONCE = 2_000_000
+"""Moves to hold while two chains are joined, before equal ones are merged."""
 MEAN_ERROR = 2e-10
 """The share of a mean that may be lost by not following a fight to its very end."""
 
@@ -58,6 +71,90 @@ def rounds_to_drop(chain: Chain) -> RoundsToDrop:
     if curve.mean is not None and leaking.waits_at_most(curve.mean * MEAN_ERROR / SETTLED):
         return summed_up(curve, Ending(1.0, 0.0, curve.mean))
     return summed_up(curve, ending(leaking, start)._replace(dropped=1.0))
+
+
+def rounds_to_drop_in_phases(phases: Sequence[Chain], starting: Array) -> RoundsToDrop:
+    """From state 0. `starting` says which states a round can start in.
+
+    Joining the phases into one chain would multiply their moves, so a fight that is soon over is stepped through
+    them instead.
+    """
+    if len(phases) == 1:
+        return rounds_to_drop(phases[0])
+    phases = _with_plain_phases_joined(phases)
+    if len(phases) > 1 and (answer := _by_stepping(phases, starting)):
+        return answer
+    return rounds_to_drop(reduce(_joined, phases).among(starting.nonzero()[0]))
+
+
+def _with_plain_phases_joined(phases: Sequence[Chain]) -> list[Chain]:
+    """A phase with about one move from each state joins the one before it for nothing, unless that one repeats."""
+    joined = [phases[0]]
+    for before, phase in pairwise(phases):
+        is_plain = len(phase.ends) <= 1.5 * np.count_nonzero(phase.ways)
+        if is_plain and not phase.drops.any() and np.array_equal(phase.ends, phase.sources()):
+            continue
+        if is_plain and sum(other is before for other in phases) == 1:
+            joined[-1] = _joined(joined[-1], phase)
+        else:
+            joined.append(phase)
+    return joined
+
+
+def _by_stepping(phases: Sequence[Chain], starting: Array) -> RoundsToDrop | None:
+    size = len(starting)
+    if not _is_surely_soon_over(phases, starting):
+        return None
+    steps = {}
+    for key, chain in {id(chain): chain for chain in phases}.items():
+        stays = chain.sources() == chain.ends
+        moving = chain._replace(chances=chain.chances * ~stays)
+        steps[key] = quickest_step(moving, chain.summed(chain.chances * stays), chain.drops[:, None])[0]
+    band, first, dropped = np.zeros(size), 0, list[float]()
+    band[0] = 1
+    while np.add.reduce(band) >= SETTLED:
+        if len(dropped) == 10 * MOST_QUICK_ROUNDS:
+            return None
+        dropped.append(0.0)
+        for phase in phases:
+            if size > FEWEST_TO_BAND:
+                occupied = band > NEGLIGIBLE
+                skipped = int(occupied.argmax())
+                band, first = band[skipped : len(band) - int(occupied[::-1].argmax())], first + skipped
+            band, first, (drop, *_) = steps[id(phase)](band, first)
+            dropped[-1] += drop
+    listed, mean = np.cumsum(dropped), float(np.dot(dropped, np.arange(1, len(dropped) + 1)))
+    return summed_up(DropCurve(listed, lambda level: len(listed)), Ending(1.0, 0.0, mean))
+
+
+def _is_surely_soon_over(phases: Sequence[Chain], starting: Array) -> bool:
+    """Whether rounds move every state so steadily towards the end of the list that a rare one cannot last an age."""
+    size = len(starting)
+    places = np.arange(size, dtype=float)
+    place_then = places
+    for rounds in range(1, MOST_ROUNDS_IN_A_PACE + 1):
+        for chain in reversed(phases):  # Being out counts as a place past them all.
+            place_then = chain.summed(chain.chances * place_then.take(chain.ends)) + chain.drops * 2 * size
+        headway = float((place_then - places)[starting].min())
+        if headway * MEAN_ERROR / SETTLED * MOST_QUICK_ROUNDS >= 2 * size * rounds:
+            return True
+    return False
+
+
+def _joined(first: Chain, second: Chain) -> Chain:
+    """One after the other, a block of states at a time. Both are in order, as `among` leaves them."""
+    size, work = len(first.ways), float(second.ways.take(first.ends).sum())
+    if work > 50 * MOST_MOVES:
+        raise TooLarge(f"{MOST_MOVES:,} moves between states")
+    then, parts = Moves(second.ways, second.ends, second.chances, np.empty((0, size)), second.drops), []
+    for block in np.array_split(np.arange(size), min(int(work // MOST_AT_ONCE) + 1, size)):
+        these = slice(first.firsts[block[0]], first.firsts[block[-1]] + first.ways[block[-1]])
+        moves = Moves(first.ways[block], first.ends[these], first.chances[these], then.states, first.drops[block])
+        parts.append(one_after_another(moves, then))
+        if sum(len(part.ends) for part in parts) > MOST_MOVES:
+            raise TooLarge(f"{MOST_MOVES:,} moves between states")
+    ways, ends, chances, _, drops = (np.concatenate(each) for each in zip(*parts, strict=True))
+    return Chain(ways.cumsum() - ways, ways, ends, chances, drops)
 
 
 def quick_rounds_to_drop(phases: Sequence[Chain], starts: Array) -> list[RoundsToDrop | None]:

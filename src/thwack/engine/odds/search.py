@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from thwack.engine.batch.blocks import spans
+from thwack.engine.batch.arrays import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.paths import TooManyWorlds
 from thwack.engine.batch.rule_needs import Unrepeatable

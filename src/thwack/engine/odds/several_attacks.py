@@ -4,17 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from thwack.engine.batch.blocks import spans
+from thwack.engine.batch.arrays import spans
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.paths import TooManyWorlds
-from thwack.engine.batch.rule_needs import RuleNeeds, StartOver
-from thwack.engine.odds.duel import Duel, SimilarDuels
+from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.one_attack import AttackEvents, OneAttack
-from thwack.engine.odds.phase_moves import End, Rounds
-from thwack.engine.odds.phases import Phase, PhasePlay, RollsDice
+from thwack.engine.odds.phase_moves import Rounds
+from thwack.engine.odds.phases import End, Phase, PhasePlay
 from thwack.engine.odds.script import write_one_use
 from thwack.engine.odds.search import MOST_MOVES, StateTable, TooLarge
+from thwack.engine.odds.similar_duels import SimilarDuels
 
 MOST_EVENTS = 40
 FEWEST_TO_CONVOLVE = 200_000
@@ -32,16 +32,8 @@ class _Moves(NamedTuple):
 
 
 def weigh_action(duel: Duel, depth: Depth) -> OneAttack:
-    rule_needs = RuleNeeds(duel.system)
-    rounds = Rounds(SimilarDuels([duel], rule_needs, keep_books=True), write_one_use, depth)
-
-    def weigh() -> OneAttack:
-        try:
-            return _Action(rounds).weigh()
-        except RollsDice:
-            raise StartOver from None
-
-    return rule_needs.until_it_holds(weigh)
+    rounds = Rounds(SimilarDuels([duel], keep_books=True), write_one_use, depth)
+    return rounds.work_out(lambda: _Action(rounds).weigh())
 
 
 def _convolved(moves: _Moves, states: Array, damages: Array, chances: Array) -> tuple[Array, Array, Array]:
@@ -64,7 +56,6 @@ class _Action:
     """A state has one more row, which is 1 once the target is out. All such states are the same, and go nowhere."""
 
     def __init__(self, rounds: Rounds) -> None:
-        rounds.bring_up_to_date()
         self._rounds, starts = rounds, rounds.similar.starts
         self._table = StateTable(len(starts) + 1)
         out = np.zeros((len(starts) + 1, 1), dtype=np.int64)

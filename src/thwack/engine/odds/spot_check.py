@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +10,11 @@ from thwack.engine.batch.column import Array, array_of
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import Option, Paths
 from thwack.engine.batch.rule_needs import SkippedBookkeeping, Unrepeatable
-from thwack.engine.odds.duel import SimilarDuels
+from thwack.engine.odds.phases import End
+from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import UNREPEATABLE, is_false
 from thwack.errors import RuleError
-
-if TYPE_CHECKING:
-    from thwack.engine.odds.phase_moves import End
 
 WORLDS = 120
 
@@ -47,7 +45,7 @@ class _SomeWorlds(Paths):
         return rule(self, *args, **kwargs)
 
 
-def spot_check(similar: SimilarDuels, states: Array, run: Callable[[Any, Any], "End"], *, keep_books: bool) -> None:
+def spot_check(similar: SimilarDuels, states: Array, run: Callable[[Any, Any], End], *, keep_books: bool) -> None:
     """Play a phase in some worlds at once, and in each of them again with plain numbers."""
     states = states.take(np.linspace(0, states.shape[1] - 1, WORLDS).round().astype(np.intp), axis=1)
     places: dict[object, Array] = {}
@@ -71,7 +69,7 @@ def spot_check(similar: SimilarDuels, states: Array, run: Callable[[Any, Any], "
             raise RuleError("A rule gives one result in play and another in a batch.")
 
 
-def _as_numbers(end: "End", height: int) -> list[Any]:
+def _as_numbers(end: End, height: int) -> list[Any]:
     """A target that is out has no state worth comparing. A slot found on the way is checked next time."""
     standing = is_false(end.out)
     damage, events = end.report or (0, {})

@@ -1,22 +1,18 @@
 """Working out the odds of a duel, or of similar ones together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from thwack.engine.batch.outcomes import DEEPER, Depth
-from thwack.engine.batch.rule_needs import RuleNeeds
-from thwack.engine.odds.duel import Duel, SimilarDuels
+from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.phase_moves import Rounds
-from thwack.engine.odds.rounds_to_drop import RoundsToDrop, quick_rounds_to_drop
+from thwack.engine.odds.rounds_to_drop import RoundsToDrop, quick_rounds_to_drop, rounds_to_drop_in_phases
 from thwack.engine.odds.script import write_round
 from thwack.engine.odds.search import StateSearch, search
 from thwack.engine.odds.several_attacks import weigh_action
-from thwack.engine.odds.several_phases import rounds_to_drop_in_phases
+from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.errors import LimitError, ThwackError
-
-T = TypeVar("T")
 
 FEWEST_TOGETHER = 4
 MOST_MOVES_TOGETHER = 1_500_000
@@ -32,8 +28,8 @@ class Study:
     """Each answer is worked out for all its duels when the first asks. If they prove too many, it halves."""
 
     def __init__(self, duels: Sequence[Duel], depth: Depth = Depth()) -> None:  # noqa: B008
-        self._duels, self._depth, self._rule_needs = duels, depth, RuleNeeds(duels[0].system)
-        self._rounds = Rounds(SimilarDuels(duels, self._rule_needs), write_round, depth)
+        self._duels, self._depth = duels, depth
+        self._rounds = Rounds(SimilarDuels(duels), write_round, depth)
         self._latest_part: dict[int, Study] = {}
         self._quicker_alone = False
 
@@ -73,19 +69,12 @@ class Study:
         study = Study([self._duels[duel]], depth)
         return study._shallow(0), study._rounds.left_out
 
-    def _work_out(self, work: Callable[[], T]) -> T:
-        def up_to_date() -> T:
-            self._rounds.bring_up_to_date()
-            return work()
-
-        return self._rule_needs.until_it_holds(up_to_date)
-
     @cached_property
     def _attack(self) -> OneAttack | None:
         if not self._duels[0].is_one_strike:
             return None if self._duels[1:] else weigh_action(self._duels[0], self._depth)
         try:
-            return self._work_out(self._rounds.first_attack)
+            return self._rounds.work_out(self._rounds.first_attack)
         except ThwackError:
             if len(self._duels) == 1:
                 raise
@@ -94,14 +83,14 @@ class Study:
     @cached_property
     def _search(self) -> StateSearch | None:
         if len(self._duels) == 1:
-            return self._work_out(lambda: search(self._rounds))
+            return self._rounds.work_out(lambda: search(self._rounds))
         try:
             if any(moves > min(MOST_MOVES_TOGETHER, worth) for moves, worth in self._moves_at_each_end):
                 self._quicker_alone = all(moves > worth for moves, worth in self._moves_at_each_end)
                 return None
             # With more batches than duels, as when each state meets very many dice, nothing is gained.
             limits = {"most_moves": 2 * MOST_MOVES_TOGETHER, "most_batches": len(self._duels)}
-            return self._work_out(lambda: StateSearch(self._rounds, None, may_leave_out=False, **limits))
+            return self._rounds.work_out(lambda: StateSearch(self._rounds, None, may_leave_out=False, **limits))
         except ThwackError as error:
             self._quicker_alone = isinstance(error, LimitError)
             return None
@@ -110,7 +99,7 @@ class Study:
     def _moves_at_each_end(self) -> list[tuple[int, int]]:
         """If every duel were like the first, or like the last: the moves in all, and the most worth taking together."""
         searches = [Study([duel])._search for duel in (self._duels[0], self._duels[-1])]
-        variants = self._work_out(lambda: self._rounds.similar.variants)
+        variants = self._rounds.work_out(lambda: self._rounds.similar.variants)
         # Dice that meet a varied number cannot be merged before they are spread across the states.
         return [
             (found.move_count(unmerged=variants > 1) * variants, MOST_MOVES_EACH * found.batches * len(self._duels))

@@ -342,7 +342,7 @@ def _with_idle(creature: Creature, effects: Sequence[Effect]) -> Creature:
             features[effect.name] = effect.but(set={}, add={})
         else:
             borne[effect.name] = borne[effect.name]._replace(effect=effect.but(set={}, add={}))
-    return creature.but(held_features=features).bearing(borne)
+    return creature.but(held_features=features).with_effects(borne)
 
 
 def _as_noticed(value: object) -> object:

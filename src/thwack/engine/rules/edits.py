@@ -13,9 +13,9 @@ from thwack.engine.fields.kinds import Kind
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
 from thwack.engine.fields.refusing import inside, quoted
+from thwack.engine.rules.checks import checked
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.house import House
-from thwack.engine.rules.name_checks import checked
 from thwack.engine.rules.shorthand import Expansion, expanded
 from thwack.engine.rules.system import System
 from thwack.errors import FieldError, ThwackError
@@ -62,7 +62,7 @@ class CreatureEdit:
 
     def after(self, system: System, house: House) -> Creature:
         if self.checked_with is None or self.checked_with[0] is not house:
-            after = checked(system, house, self.unchecked.bearing(self.unchecked.active_effects))
+            after = checked(system, house, self.unchecked.with_effects(self.unchecked.active_effects))
             after = after.as_written.attached_to(after) if after.as_written else after
             for change in self.changes:  # Last, since the other changes may move the maximum.
                 after = _filled(after, after.field(change.field)) if _fills_a_pool(after, change) else after

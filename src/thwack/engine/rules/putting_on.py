@@ -136,7 +136,7 @@ def without_secret_effects(bearer: C) -> C:
     features = {name: feature for name, feature in bearer.held_features.items() if not feature.secret}
     if len(others) + len(features) == len(bearer.active_effects) + len(bearer.held_features):
         return bearer
-    return bearer.but(held_features=features).bearing(others).within_maximums(bearer.stored_stats)
+    return bearer.but(held_features=features).with_effects(others).within_maximums(bearer.stored_stats)
 
 
 def _for_how_long(effect: Effect, timer: str) -> str:

@@ -3,14 +3,32 @@
 import json
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record
-from thwack.engine.rules.system import RollName, Rule, System
-from thwack.engine.rules.turn_rules import EVERY_SYSTEM
+from thwack.engine.rules.actions import Attack
+from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.outcome import Outcome
+from thwack.engine.rules.rulebook import declared_in
+from thwack.engine.rules.system import TURN_EFFECTS, TURN_ROLLS, RollName, Rule, System
 from thwack.engine.rules.wording import said
+
+TURN_RULES = declared_in(Path(__file__).with_name("turn.toml"))["rules"]
+EVERY_SYSTEM = System(
+    name="turn",
+    title="What every system has",
+    creature=Creature,
+    attack=Attack,
+    resolve=lambda table, attacker, attack, target: Outcome(target=target),
+    rules=TURN_RULES,
+    rolls=TURN_ROLLS,
+    effects=TURN_EFFECTS,
+)
+"""The engine's own declarations, gathered for the reference."""
+
 
 BASES = (
     "Each rule names its basis: `page` if the published page says so, `game` if the wider game does, and"

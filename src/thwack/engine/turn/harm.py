@@ -1,18 +1,18 @@
 """The rules by which one creature harms or helps another, around those that its system supplies."""
 
+from collections.abc import Iterator
 from typing import Any, TypeVar, cast
 
-from thwack.engine.fields.damage import Damage
-from thwack.engine.rules.actions import Attack, Called, CreatureAction
+from thwack.engine.fields.damage import Damage, DamagePart
+from thwack.engine.rules.actions import Attack, Called, CreatureAction, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.hazards import roll_hazard
 from thwack.engine.rules.labels import words_in_stats
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import put_on
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table, higher
-from thwack.engine.rules.wording import plus
+from thwack.engine.rules.wording import plus, spoken
 from thwack.engine.turn import called_totals
 from thwack.errors import RuleError
 
@@ -44,6 +44,30 @@ def heal(table: Table[Any], target: Creature, system: System, amount: int) -> Cr
         return target
     healing = system.actions_by_name["heal"]
     return healing.run(table, target, target, healing.options(amount=amount))
+
+
+class Hazard(Usable):
+    """Stands where a moment has an attack. Of the words of an `if`, only its `type` is true of it."""
+
+    name: str = "hazard"
+    type: str | None = None
+
+
+def roll_hazard(table: Table[Any], damage: Damage, rule: str) -> Iterator[tuple[int, str | None]]:
+    """An amount and its type, if it has one. Damage of several types gives each part in turn."""
+    for part in damage.by_type():
+        yield _roll_part(table, part, rule), part.type
+
+
+def _roll_part(table: Table[Any], part: DamagePart, rule: str) -> int:
+    formula, amount = part.formula, higher(table.roll("damage", part.formula), 0)
+
+    def explanation() -> str:
+        rolled = f"{table.shown('damage')}{plus((formula.flat, ''))} = " if formula.count else ""
+        return f"The hazard deals {rolled}{amount} {spoken(part.type) + ' ' if part.type else ''}damage."
+
+    table.explain(rule, explanation)
+    return amount
 
 
 def hazard(table: Table[Any], target: Creature, system: System, damage: Damage) -> Creature:

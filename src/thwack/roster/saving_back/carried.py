@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 from thwack.engine import Creature, Effect, Record
 from thwack.engine.fields.names import fold
+from thwack.engine.rules.checks import effects_named_by
 from thwack.engine.rules.creature import UNSEEN
 from thwack.engine.rules.effects import ActiveEffect
-from thwack.engine.rules.name_checks import effects_named_by
 from thwack.engine.rules.table import NOBODY
 from thwack.roster import Roster
 
@@ -112,7 +112,9 @@ def with_sources_among(creature: Creature, names: Iterable[str]) -> Creature:
         ]
         effects |= {name: joined} if (joined := ActiveEffect.joined(each)) else {}
     return (
-        creature if effects == creature.active_effects else creature.bearing(effects).within_maximums(creature.stored)
+        creature
+        if effects == creature.active_effects
+        else creature.with_effects(effects).within_maximums(creature.stored)
     )
 
 

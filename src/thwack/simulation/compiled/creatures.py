@@ -13,8 +13,9 @@ from thwack.engine.batch.column import Column
 from thwack.engine.batch.rule_needs import SkippedBookkeeping
 from thwack.engine.batch.states import made_plain
 from thwack.engine.recording.paths import GiveUp, TooWide
+from thwack.engine.rules.bearer import WhichEffects
 from thwack.engine.rules.changes import changed_values
-from thwack.engine.rules.creature import PUSHED, WhichEffects
+from thwack.engine.rules.creature import PUSHED
 from thwack.engine.rules.effects import LONGEST_CLOCK, ActiveEffect
 from thwack.engine.rules.table import NOBODY, Identity
 from thwack.errors import RuleError
@@ -311,8 +312,8 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
     def with_in_force(self, features: tuple[tuple[Effect, bool], ...]) -> Self:
         return self if len(features) == len(self.in_force) else self.but(in_force=features)
 
-    def bearing(self, effects: Mapping[str, ActiveEffect]) -> Self:
-        raise GiveUp("it calls bearing, where put_on and take_off would do")
+    def with_effects(self, effects: Mapping[str, ActiveEffect]) -> Self:
+        raise GiveUp("it calls with_effects, where put_on and take_off would do")
 
 
 @cache

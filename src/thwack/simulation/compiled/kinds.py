@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from thwack.engine import Attack, Choice, Creature, Effect, Record, TableOf, Whole
 from thwack.engine.batch.rule_needs import RuleNeeds
 from thwack.engine.rules.actions import Usable
+from thwack.engine.rules.checks import effects_named_by
 from thwack.engine.rules.creature import (
     CANCELLED,
     HAS_MORE_TO_DO,
@@ -18,7 +19,6 @@ from thwack.engine.rules.creature import (
     REACTION,
     STOPS_SUSTAINING,
 )
-from thwack.engine.rules.name_checks import effects_named_by
 from thwack.engine.rules.putting_on import is_told_apart
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn.features import UNDER_WAY, attack_of, waiting_keys

@@ -183,7 +183,7 @@ class Character(shorthand_features.Creature):
         own = frozenset(name for name in map(fold, filter(None, chosen)) if name in features)
         if own == self.own_features:
             return self
-        return expanded(self.as_stored(), self.as_stored().but(own_features=own), ()).bearing(self.active_effects)
+        return expanded(self.as_stored(), self.as_stored().but(own_features=own), ()).with_effects(self.active_effects)
 
     def attack_named(self, name: str | None) -> Any:
         """What a trait gives does not keep its one weapon from being meant."""

@@ -1,9 +1,8 @@
 """One Star Wars D6 attack or hazard: its damage, against the roll to resist it."""
 
 from thwack.engine import Damage, Formula, Table, higher, hits, lower, plus, rule, taking_damage, unless_it_stays_up
-from thwack.systems.d6.codes import PIPS_PER_DIE, code
+from thwack.systems.d6.codes import DAMAGE_TYPE, PIPS_PER_DIE, SORTS, code, printed_with
 from thwack.systems.d6.fields import HAZARD_DAMAGE, Attack, Creature, House, Outcome
-from thwack.systems.d6.printed import DAMAGE_TYPE, SORTS, printed_with
 from thwack.systems.d6.rolling import roll_code, shown
 from thwack.systems.d6.scale import scale_damage
 from thwack.systems.d6.to_hit import try_to_hit

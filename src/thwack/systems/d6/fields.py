@@ -21,8 +21,16 @@ from thwack.engine import (
     state,
 )
 from thwack.errors import FieldError, nearest
-from thwack.systems.d6.codes import PIPS_PER_DIE, DieCode
-from thwack.systems.d6.printed import DAMAGE_TYPE, SORTS, Armor, DamageCode, printed_with, with_printed
+from thwack.systems.d6.codes import (
+    DAMAGE_TYPE,
+    PIPS_PER_DIE,
+    SORTS,
+    Armor,
+    DamageCode,
+    DieCode,
+    printed_with,
+    with_printed,
+)
 
 SCALES = ("character", "speeder", "walker", "starfighter", "capital", "death_star")
 

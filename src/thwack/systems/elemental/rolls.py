@@ -1,17 +1,19 @@
-"""Elemental D6's rolls with advantage and disadvantage."""
-
-from __future__ import annotations
+"""Elemental D6's rolls with advantage and disadvantage, and the actions that follow from a creature's stats."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from thwack import engine
 from thwack.engine import Formula, RollRequest, Table, Total, Twice, higher, plus, rule, step
 
-if TYPE_CHECKING:
-    from thwack.systems.elemental.fields import Creature, House
-
 T = TypeVar("T")
+
+
+class Roller(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def bloodied(self) -> bool: ...
 
 
 @rule(
@@ -27,8 +29,8 @@ T = TypeVar("T")
 )
 @step
 def roll_for(
-    table: Table[House],
-    roller: Creature,
+    table: Table[Any],
+    roller: Roller,
     name: str,
     dice: RollRequest[T],
     *,
@@ -51,7 +53,7 @@ def roll_for(
     return table.roll(name, Twice(dice, better=advantage))
 
 
-def roll_healing(table: Table[House], healer: Creature, name: str, formula: Formula) -> int:
+def roll_healing(table: Table[Any], healer: Roller, name: str, formula: Formula) -> int:
     if not formula.count:
         return higher(formula.flat, 0)
     table.announce("Healing", formula.flat)
