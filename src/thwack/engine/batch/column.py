@@ -183,10 +183,9 @@ def _define(
                 return _plainly(plain, a, b)
             # A rule that runs again asks for the same sums again, and gets the same columns.
             key = (apply, id(self), id(other), None) if kind is Column else (apply, id(self), other)
-            memo = self.context.memo
-            if key not in memo:
-                memo[key] = combine(self.context, a, b), self, other
-            return memo[key][0]
+            if (known := self.context.memo.get(key)) is None:
+                known = self.context.memo[key] = combine(self.context, a, b), self, other
+            return known[0]
 
         return apply
 

@@ -256,5 +256,5 @@ def joint_lengths(a: Array, b: Array) -> list[int]:
 class _Closed(dict[Any, Any]):
     """The memo of a run that is over. Only a rule that kept one of its numbers can come here."""
 
-    def __contains__(self, key: object) -> bool:
+    def get(self, key: object, default: object = None) -> NoReturn:
         raise RuntimeError("a rolled number was kept from an earlier call, and odds and simulation cannot follow that")

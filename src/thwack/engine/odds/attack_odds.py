@@ -13,7 +13,7 @@ from thwack.engine.odds.large_numbers import ASTRONOMIC, amount
 from thwack.engine.odds.left_out import LeftOut, left_out_in_words, left_out_of
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.rounds_to_drop import RoundsToDrop
-from thwack.engine.odds.similar_duels import split_numbers
+from thwack.engine.odds.similar_duels import all_but_numbers, numbers_of
 from thwack.engine.odds.study import FEWEST_TOGETHER, SMALL_PART, Study
 from thwack.engine.rules.wording import count, spoken
 from thwack.errors import LimitError
@@ -170,18 +170,18 @@ def odds_of_similar(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
     distinct = {
         id(record): record for duel, own in zip(duels, records, strict=True) for record in (duel.house, *own.values())
     }
-    parts = {key: split_numbers(record) for key, record in distinct.items()}
+    numbers = {key: numbers_of(record) for key, record in distinct.items()}
+    others = {key: all_but_numbers(record, numbers[key]) for key, record in distinct.items()}
     by_likeness: dict[Hashable, list[int]] = {}
     for index, (duel, own) in enumerate(zip(duels, records, strict=True)):
-        house_numbers, house_rest = parts[id(duel.house)]
-        rest = ((owner, parts[id(record)][1]) for owner, record in own.items())
+        rest = ((owner, others[id(record)]) for owner, record in own.items())
         # What the attacker falls back on is chosen by its numbers, so those duels cannot share a round.
         alone = index if len(own) > 3 and duel.attacker.common.tactics is None and may_run_out(duel) else None
         key = (
             duel.system,
             id(duel.house.defined_effects),
-            house_rest,
-            *house_numbers.values(),
+            others[id(duel.house)],
+            *numbers[id(duel.house)].values(),
             duel.attack.name,
             duel.by_tactics,
             duel.features,
@@ -192,9 +192,9 @@ def odds_of_similar(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
 
     def stats(index: int) -> list[int]:
         """Duels with the same stats follow the same chain from different starts, so they are kept together."""
-        target, others = duels[index].target, [record for owner, record in records[index].items() if owner != TARGET]
-        fixed = [number for (name, _), number in parts[id(target)][0].items() if not target.stored[name].state]
-        return [*fixed, *(number for record in reversed(others) for number in parts[id(record)][0].values())]
+        target, rest = duels[index].target, [record for owner, record in records[index].items() if owner != TARGET]
+        fixed = [number for (name, _), number in numbers[id(target)].items() if not target.stored[name].state]
+        return [*fixed, *(number for record in reversed(rest) for number in numbers[id(record)].values())]
 
     for similar in by_likeness.values():
         similar.sort(key=stats)

@@ -1,8 +1,8 @@
 """Duels that differ only in whole numbers, laid side by side so that one run of a rule serves them all."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -21,28 +21,34 @@ Place = tuple[str, Any]
 """A field's name, and the key of one entry if it is a table."""
 
 
-def split_numbers(record: Record) -> tuple[dict[Place, int], Hashable]:
-    """A record's whole numbers, which can differ within a batch, and all the rest of it, which cannot."""
-    record = record.as_stored() if isinstance(record, Creature) else record
+def numbers_of(record: Record) -> dict[Place, int]:
+    """A record's whole numbers, which can differ within a batch."""
+    values = vars(record.as_stored() if isinstance(record, Creature) else record)
     numbers: dict[Place, int] = {}
-    values = vars(record)
-    rest: list[object] = [repr(values.get("active_effects")), repr(values.get("held_features"))]
-    for name, field in record.stored.items():
-        value = values.get(name)
-        is_free = not (field.bookkeeping or field.in_every_system)
-        if type(value) is int and is_free and (not field.state or isinstance(field.kind, Whole)):
+    for name, is_a_table in _may_hold_numbers(cast(Any, type(record))):
+        if type(value := values.get(name)) is int:
             numbers[name, None] = value
-        elif not isinstance(value, dict | Record):
-            rest.append(value)
-        elif is_free and value and not field.state and _holds_whole_numbers(field.kind):
-            numbers.update({(name, key): number for key, number in value.items()})  # type: ignore[union-attr]
-        else:
-            rest.append(repr(value) if value else None)
-    return numbers, (*numbers, *rest)
+        elif is_a_table and value:
+            numbers.update({(name, key): number for key, number in value.items()})
+    return numbers
 
 
-def _holds_whole_numbers(kind: object) -> bool:
-    return isinstance(kind, TableOf) and isinstance(kind.value, Whole)
+def all_but_numbers(record: Record, numbers: Collection[Place]) -> Hashable:
+    """What duels must share to be in one batch."""
+    values = vars(record.as_stored() if isinstance(record, Creature) else record)
+    differing = {name for name, _ in numbers}
+    rest = (values.get(name) for name in (*record.stored, "active_effects", "held_features") if name not in differing)
+    return *numbers, *[(repr(its) if its else None) if isinstance(its, (dict, Record)) else its for its in rest]
+
+
+@lru_cache(maxsize=64)
+def _may_hold_numbers(record: Any) -> list[tuple[str, bool]]:
+    """Each such field, and whether it is a table of them."""
+    return [
+        (name, not field.state and isinstance(field.kind, TableOf) and isinstance(field.kind.value, Whole))
+        for name, field in record.stored.items()
+        if not (field.bookkeeping or field.in_every_system) and (not field.state or isinstance(field.kind, Whole))
+    ]
 
 
 class SimilarDuels:
@@ -122,7 +128,7 @@ class SimilarDuels:
         found = []
         for owner in records[0]:
             by_id = {id(each[owner]): each[owner] for each in records}
-            numbers = {key: split_numbers(record)[0] for key, record in by_id.items()}
+            numbers = {key: numbers_of(record) for key, record in by_id.items()}
             layout = self.layouts.get(owner) if isinstance(owner, int) else None
             for place in numbers[id(records[0][owner])]:
                 if len({each[place] for each in numbers.values()}) > 1 and not (layout and place[0] in layout.names):

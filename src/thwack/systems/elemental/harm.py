@@ -74,7 +74,7 @@ def take_damage(table: Table[House], target: Creature, damage: int, *, nonlethal
     table.explain(
         "elemental.nonlethal",
         lambda: f"{target.name} has no hit points left and some non-lethal damage, so it falls unconscious.",
-        when=newly(after.out, was=target.out),
+        when=table.keeps_records and newly(after.out, was=target.out),
     )
     return after
 
