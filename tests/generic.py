@@ -57,6 +57,8 @@ def check_attack(roster, attacker, target, using):
     for result in results[:40]:
         again = roster.attack(attacker, target, using=using, dice=result.rolls)
         assert again.to_dict() == result.to_dict()
+        # To call anything, even nothing, is to go by way of the whole turn.
+        assert roster.attack(attacker, target, using=using, dice=result.rolls, hit=False).to_dict() == result.to_dict()
         assert {step.rule for step in result.steps} <= declared
 
     dropped = sum(drops_within(odds.duel, chance) for _ in range(FIGHTS))

@@ -13,8 +13,10 @@ from thwack.engine.play.at_the_table import (
     CalledTotals,
     check_can_act,
     check_makes_attacks,
+    is_only_a_strike,
     read_aims,
     results_by_target,
+    strike_alone,
     use_at_the_table,
 )
 from thwack.engine.play.entered import Ask
@@ -147,6 +149,10 @@ class Roster:
         roller = Roller(system, [one.name for one in (*found, creature)], dice=dice, totals=totals, seed=seed, ask=ask)
         encounter = Encounter((creature, *found), creature.identity, roster=self.creatures)
         encounter.named_features = matchup.features_named(features)
+        if not (called or aims[1:] or aims[0].entry or features) and is_only_a_strike(
+            house, creature, attack, found[0]
+        ):
+            return [strike_alone(house, roller, encounter, creature, attack, found[0])]
         playing = Playing(system, house, encounter, roller)
         by_name = {target.name: target.name for target in found}
         aimed = [aim._replace(name=named(by_name, aim.name, "There is no creature")) for aim in aims]

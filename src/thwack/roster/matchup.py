@@ -33,15 +33,15 @@ class Matchup(NamedTuple):
 
     def features_named(self, texts: Features, absent: Container[str] = ()) -> frozenset[tuple[str, str]]:
         """Creatures' names and features, from `NAME.FEATURE`. Those of `absent` folded names are passed over."""
-        if not isinstance(texts, str | Sequence | None):
-            raise FieldError(f"Features are a list of NAME.FEATURE, not {quoted(texts)}.")
-        if not texts:
+        if texts is None:
             return frozenset()
+        if not isinstance(texts, str | Sequence):
+            raise FieldError(f"Features are a list of NAME.FEATURE, not {quoted(texts)}.")
         everyone = (self.attacker, *self.targets)
         owners: dict[str, Sequence[Creature]] = {"attacker": everyone[:1], "target": everyone[1:], "": everyone}
         owners |= {fold(one.name): [one] for one in everyone}
         found = set[tuple[str, str]]()
-        for text in map(str, [texts] if isinstance(texts, str) else texts or ()):
+        for text in map(str, [texts] if isinstance(texts, str) else texts):
             who, _, feature = map(fold, text.rpartition("."))
             if who not in owners and who not in absent:
                 advice = nearest(who, [one.name for one in everyone])

@@ -11,6 +11,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.play.entered import separate, whole_number, whole_numbers
 from thwack.engine.play.results import ActionResult, AttackResult
+from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.actions import Attack, Called, CreatureAction, Usable
 from thwack.engine.rules.creature import Creature
@@ -18,7 +19,9 @@ from thwack.engine.rules.house import House
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.table import Identity, Table
 from thwack.engine.turn.actions import carry_out
+from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.limits import Use, use_of
+from thwack.engine.turn.moments import strike
 from thwack.engine.turn.scene import Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import Aim
@@ -81,6 +84,23 @@ def use_at_the_table(
         _check_available(scene.actor, use)
     carry_out(scene, use, aim)
     return aim.called
+
+
+def is_only_a_strike(house: House, user: Creature, usable: Usable, target: Creature) -> bool:
+    """Whether, with just these two, the turn would do nothing but take the user's action and play the attack."""
+    if user.has_features or target.has_features or not isinstance(usable, Attack) or usable.common.needs:
+        return False
+    return use_of(user, usable, house.defined_effects)[1:] == Use(usable, "action", (), False)[1:]
+
+
+def strike_alone(
+    house: House, roller: Roller, encounter: Encounter, user: Creature, attack: Usable, target: Creature
+) -> AttackResult:
+    """What `use_at_the_table` comes to for such an attack, in two thirds of the time."""
+    check_can_act(user)
+    result = AttackResult(house, roller, target.name, strike, user.paying("action"), attack, target, around=encounter)
+    result.notes += roller.unused()
+    return result
 
 
 def results_by_target(
