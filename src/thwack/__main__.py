@@ -8,7 +8,7 @@ def run() -> None:
     # Our matrices are small, so BLAS's threads cost more than they give, and battles have threads of their own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Most commands are over in a moment, and collecting while they import would take a tenth of it.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     from thwack.cli import main
 
     try:

@@ -317,3 +317,10 @@ FILLED = '<table:table-cell office:value-type="float" office:value="1" table:num
 def test_a_fault_in_an_ods_file_is_named(pattern, replacement, message):
     with pytest.raises(thwack.ThwackError, match=message):
         thwack.load(read_bytes(edited_ods(pattern, replacement), "a.ods"))
+
+
+def test_a_code_fence_round_a_sheet_is_no_row(tmp_path):
+    path = tmp_path / "fenced.csv"
+    path.write_text("```csv\nsystem,sagas\nname,max_hp\nguard,9\n\neffect,lasts\nsick,2\n```\n")
+    roster = thwack.load(path)
+    assert (list(roster.creatures), list(roster.own_effects())) == (["guard"], ["sick"])

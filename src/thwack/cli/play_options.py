@@ -1,9 +1,7 @@
 """What the commands that play rules share: options for dice rolled at the table, and how results are printed."""
 
-import json
 import re
 import sys
-import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -91,6 +89,8 @@ def asker() -> Callable[[str, range], int] | None:
 
 
 def echo_json(value: object) -> None:
+    import json
+
     click.echo(json.dumps(value))
 
 
@@ -100,6 +100,8 @@ def echo_explained(text: str) -> None:
     if not sys.stdout.isatty():
         click.echo(text)
         return
+    import textwrap
+
     width = terminal_width()
     for number, line in enumerate(text.splitlines()):
         indent = " " * (len(line) - len(line.lstrip()) + 2)
@@ -112,11 +114,7 @@ def echo_explained(text: str) -> None:
 
 def echo_results(results: Sequence[Any], *, as_json: bool) -> None:
     """Print a line of JSON, or an explanation, for each result. If one cannot be given, none is printed."""
-    texts = [json.dumps(result.to_dict()) if as_json else str(result) for result in results]
-    for number, text in enumerate(texts):
-        if as_json:
-            click.echo(text)
-            continue
-        if number:
+    for number, shown in enumerate([result.to_dict() if as_json else str(result) for result in results]):
+        if number and not as_json:
             click.echo()
-        echo_explained(text)
+        (echo_json if as_json else echo_explained)(shown)

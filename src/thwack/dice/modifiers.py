@@ -41,7 +41,7 @@ COMPARISON = re.compile(r"[<>=!]=|[<>=]")
 
 _NEEDS_NO_NUMBER = r"(?:k[hl]?|d[hlf]?|p[hl]|xo?|r[ora]?|c[sf]|f|s[ad]?)"
 # One modifier, or several with no number between them, as in `xkh3`.
-_RUN_OF_MODIFIERS = re.compile(
+_RUN_OF_MODIFIERS = (
     rf"(?!drop)(?:{_NEEDS_NO_NUMBER}*?(?:{_NEEDS_NO_NUMBER}|min?|max?|[ep](?=[0-9<>=])|{UNSUPPORTED_WORD})|[ep])"
     "(?![a-z])"
 )
@@ -288,7 +288,7 @@ def one_sided(cursor: Cursor, at: int, sign: str) -> Unreadable:
 def starts_other_word(cursor: Cursor) -> bool:
     """Whether the letters here spell something else, though they start like modifiers: `dex`, `keep`, `fire`."""
     letters = cursor.text[cursor.at : cursor.at + _MOST_LETTERS]
-    return not _RUN_OF_MODIFIERS.match(letters)
+    return not re.match(_RUN_OF_MODIFIERS, letters)
 
 
 def is_like_modifier(word: str) -> bool:

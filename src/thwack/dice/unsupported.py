@@ -7,7 +7,7 @@ from thwack.dice.limits import LimitCheck
 from thwack.dice.tree import Dice, Node, may_be_fraction, walk
 
 UNSUPPORTED_WORD = r"even|odd|ms|sf|mt?|(?:e|r[roa])[hl]"
-_UNSUPPORTED = re.compile(rf"(?P<word>{UNSUPPORTED_WORD})(?![a-z])|(?P<limited>xo?|rr?)[0-9]+[<>=]+[0-9]+|s")
+_UNSUPPORTED = rf"(?P<word>{UNSUPPORTED_WORD})(?![a-z])|(?P<limited>xo?|rr?)[0-9]+[<>=]+[0-9]+|s"
 _MEANINGS = {
     "even": "Foundry's count of even faces",
     "odd": "Foundry's count of odd faces",
@@ -21,13 +21,14 @@ _MEANINGS = {
     "ra": "Avrae's added die for the highest or lowest dice",
 }
 
-_REPETITION = re.compile(
+# These patterns are compiled only for a roll that may need them, so that a command starts sooner.
+_REPETITION = (
     r"(?:!(?:rr|multiroll) *(?P<after_command>\d+) ++"
     r"|(?P<times>\d+)(?: *(?P<sign>#|x|times|(?:rolls?|sets?) of) *+| ++(?=\d+d)))"
     r"(?=(?:[-+*/\d ,({\[]|[a-z]+\()*(?:\dd|d[\d%f(]))"  # dice come next, or arithmetic that leads to them
 )
 
-_PARTIAL_DIE = re.compile(
+_PARTIAL_DIE = (
     r"(?:(?P<whole>[0-9]{1,15}) ?)??"
     r"(?:(?P<half>\.50*|\xbd|1[/\u2044]2|(?<![0-9])1 */ *2)"
     r"|\.0*[1-9][0-9]*|[\xbc\xbe\u2153-\u215e]|(?<![0-9])(?P<above>[1-9])/(?P<below>[2-9]))"
@@ -37,7 +38,7 @@ _PARTIAL_DIE = re.compile(
 
 def refuse_unsupported(cursor: Cursor) -> None:
     """Refuse a modifier here that some program has and this notation lacks, by its name."""
-    found = _UNSUPPORTED.match(cursor.text, cursor.at)
+    found = re.compile(_UNSUPPORTED).match(cursor.text, cursor.at)
     if not found:
         return
     if word := found["word"]:
@@ -60,9 +61,14 @@ def refuse_unsupported(cursor: Cursor) -> None:
         raise cursor.error(f"{sort[0]} sorts the dice, which is not supported and does not change the total.", *fixes)
 
 
+def _is_plain(cursor: Cursor) -> bool:
+    """Whether what comes next is ordinary dice, or a number that ends its term."""
+    return cursor.text[cursor.at :].lstrip("0123456789")[:1] in ("d", "", "+", "-", ")")
+
+
 def refuse_repetition(cursor: Cursor) -> None:
     """Refuse `6#4d6` and the other ways in which chat bots are asked for several rolls."""
-    if asked := _REPETITION.match(cursor.text, cursor.at):
+    if not _is_plain(cursor) and (asked := re.compile(_REPETITION).match(cursor.text, cursor.at)):
         note = "To multiply one roll, use *." if asked["sign"] in ("x", "times") else ""
         raise repetition(cursor, *asked.span(), asked["times"] or asked["after_command"], note)
 
@@ -94,7 +100,7 @@ def advice_on_chat_text(rest: str) -> str:
 
 def refuse_partial_die(cursor: Cursor) -> None:
     """Refuse `1/2d6`, `2.5d6` or `5½d6` at this position."""
-    found = _PARTIAL_DIE.match(cursor.text, cursor.at)
+    found = not _is_plain(cursor) and re.compile(_PARTIAL_DIE).match(cursor.text, cursor.at)
     if not found or (found["above"] and int(found["above"]) % int(found["below"]) == 0):
         return
     fixes = _half_die(cursor, found.start("sides") - 1, int(found["whole"] or 0)) if found["half"] else []

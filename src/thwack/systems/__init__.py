@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from thwack.engine import System
@@ -63,11 +64,14 @@ def every_system() -> Iterator[System]:
 
 
 def system_with(feature: str, what: str, name: str | None = None) -> System:
-    """The system of this name, or else the only one whose field `feature` is set."""
-    candidates = [find_system(name)] if name else list(every_system())
-    having = [system for system in candidates if getattr(system, feature)]
+    """The system of this name, or else the one whose field `feature` is set. An installed one must be named."""
+    if name:
+        having = [system for system in [find_system(name)] if getattr(system, feature)]
+    else:
+        built_in = (system for system in map(find_system, BUILT_IN) if getattr(system, feature))
+        having = [*islice(built_in, 1), *(system for system in _registered.values() if getattr(system, feature))]
     if not having:
-        raise RosterError(f"{candidates[0].title} has no {what}. Leave out --system to use a system that has one.")
+        raise RosterError(f"{find_system(name).title} has no {what}. Leave out --system to use a system that has one.")
     if having[1:]:
         raise RosterError(
             f"Several systems have a {what}. Name one with --system. {nearest('', (s.name for s in having))}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from json import dumps, loads
 from typing import Any, TypeVar
 
 from thwack.engine.rules.actions import Attack
@@ -120,13 +119,17 @@ def attack_of(system: System, feature: Effect) -> Attack:
     if common.aura is not None:
         fields = {"shape": f"emanation {max(common.aura, 1)}", "spares_allies": True, **fields}
         fields.setdefault("targets", 200)
+    import json  # Most attacks meet no such feature, and start sooner without it.
+
     kind: Any = system.attack
-    return _attack(kind, feature.name, dumps(fields, default=str), common.cost == "reaction")
+    return _attack(kind, feature.name, json.dumps(fields, default=str), common.cost == "reaction")
 
 
 @lru_cache(maxsize=1024)
 def _attack(kind: Any, name: str, fields: str, by_reaction: bool) -> Attack:
-    attack: Attack = kind.parse(loads(fields), name=name)
+    import json
+
+    attack: Attack = kind.parse(json.loads(fields), name=name)
     return attack.but(by_feature=True, by_reaction=by_reaction)
 
 

@@ -33,6 +33,8 @@ def csv_worksheet(content: bytes, header_width: Callable[[Sequence[str]], int]) 
     if "\0" in text:
         raise UnicodeError
 
+    text = re.sub(r"^```\w*(?=\r?$)", "", text, flags=re.M)  # It may have been copied with a code fence round it.
+
     def widest_header(delimiter: str) -> int:
         lines = islice(io.StringIO(text, newline=None), ROWS_TO_SEARCH)
         return max((header_width([cell.strip(' \n"') for cell in line.split(delimiter)]) for line in lines), default=0)
