@@ -1,11 +1,21 @@
-"""How a fight's costs grow with its log and with its roster. Each action is a real, synced transaction."""
+"""What a fight's actions cost, and how that grows with its log, its roster and its effects.
 
+Usage: python benchmarks/fight.py [OLDER_PYTHON]...
+
+Each action is a real, synced transaction. An OLDER_PYTHON is the interpreter of an environment with an earlier release.
+"""
+
+import json
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 from timing import duration, print_table
 
@@ -31,6 +41,38 @@ ACTIONS: dict[str, Callable[[Fight], object]] = {
 
 def army(size: int) -> dict:
     return {"system": "sagas", "creatures": {f"soldier {number}": SOLDIER for number in range(1, size + 1)}}
+
+
+def with_effects(effects: int) -> dict:
+    """Four soldiers share them out."""
+    kinds = ({"add": {"defense": -1}}, {"add": {"attack.bonus": 1}}, {"damage": 1}, {"lasts": 999}, {})
+    defined = {f"effect {number}": kinds[number % len(kinds)] for number in range(effects)}
+    soldiers = {
+        f"soldier {number}": SOLDIER | {"side": ("party", "foes")[number % 2], "effects": list(defined)[number::4]}
+        for number in range(4)
+    }
+    return {"system": "sagas", "effects": defined, "creatures": soldiers}
+
+
+def seconds_for_each_action(folder: Path) -> dict[str, float]:
+    fight, taken = Fight.start(army(8), folder / "timed.fight", seed=1), {}
+    for name, work in ACTIONS.items():
+        taken[name] = median(repeat(partial(work, fight), number=1, repeat=101))
+    return taken
+
+
+def beside_older(pythons: list[str]) -> None:
+    """The best of five runs each, taken in turns."""
+    runs = [
+        [json.loads(subprocess.check_output([python, __file__, "--one-run"])) for python in (sys.executable, *pythons)]
+        for _ in range(5)
+    ]
+    rows = []
+    for name in ACTIONS:
+        now, *older = (min(run[name] for run in each) for each in zip(*runs, strict=True))
+        rows.append([name, duration(now), *(f"{duration(one)} ({now / one:.2f}x)" for one in older)])
+    print_table(["Work", "Now", *pythons], rows)
+    print()
 
 
 def compare(name: str, work: Callable, small: object, large: object, limit: float, runs: int = 101) -> list[str]:
@@ -65,7 +107,17 @@ def main(folder: Path) -> None:
     rows += [compare(name, work, small, large, 10) for name, work in ACTIONS.items()]
     print_table(["Work", "100 creatures", "1,000 creatures", "Ratio", "Target"], rows)
 
+    print()
+    few, many = start(with_effects(20)), start(with_effects(200))
+    print_table(
+        ["Work", "20 effects", "200 effects", "Ratio", "Target"], [compare("auto", Fight.auto, few, many, 12, 21)]
+    )
+
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        if sys.argv[1:] == ["--one-run"]:
+            print(json.dumps(seconds_for_each_action(Path(scratch))))
+        else:
+            beside_older(sys.argv[1:])
+            main(Path(scratch))

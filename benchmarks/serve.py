@@ -1,5 +1,8 @@
 """How quickly `thwack serve` answers on loopback, and how little an attack slows down while it is busy.
 
+Usage: python benchmarks/serve.py [OLDER_PYTHON] [--pages] [--polite]
+
+OLDER_PYTHON is the interpreter of an environment with an earlier release, whose server takes turns with this one.
 The 20 players are live connections like those that their pages hold. With --pages they are real pages in Chromium,
 which then draws all of them on this computer's cores, as phones would not. --polite gives Chromium the lowest priority.
 """
@@ -14,9 +17,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from statistics import median, quantiles
 
 import httpx
@@ -34,8 +38,8 @@ def army(size: int, **fields: object) -> dict:
 
 
 @contextmanager
-def serving() -> Iterator[httpx.Client]:
-    command = [sys.executable, "-m", "thwack", "serve", "--port", "0", "--no-browser"]
+def serving(python: str) -> Iterator[httpx.Client]:
+    command = [python, "-m", "thwack", "serve", "--port", "0", "--no-browser"]
     token = secrets.token_urlsafe()
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"THWACK_DATA_DIR": folder, "THWACK_TOKEN": token}
@@ -103,38 +107,41 @@ def players_as_pages(link: str, last_revision: int, ready, done) -> None:
             done.value += 1
 
 
-def under_load(client: httpx.Client, players: Callable) -> None:
-    """Idle and busy spells take turns, so that a slow disk or a noisy neighbour slows both alike."""
-    table = Table(client, army(8))
-    link = client.get("/page/invitation").json()["links"][0]["link"]
-    simulation = {"roster": army(8, max_hp=60), "trials": 10**9}
-    idle, busy, caught_up = [], [], 0
-    for _ in range(ROUNDS):
-        idle += times(table.attack, ATTACKS_IN_A_ROUND, SECONDS_BETWEEN_ATTACKS)
-        ready, done = multiprocessing.Semaphore(0), multiprocessing.Value("i", 0)
-        watching = multiprocessing.Process(
-            target=players, args=(link, table.revision + ATTACKS_IN_A_ROUND, ready, done)
-        )
-        watching.start()
-        assert all(ready.acquire(timeout=120) for _ in range(PLAYERS))
-        with client.stream("POST", "/api/simulate", json=simulation, headers={"accept": "application/x-ndjson"}) as lab:
-            reports = lab.iter_lines()
-            assert "progress" in json.loads(next(reports))
-            busy += times(table.attack, ATTACKS_IN_A_ROUND, SECONDS_BETWEEN_ATTACKS)
-        watching.join()
-        caught_up += done.value
-        time.sleep(2)  # The cancelled worker's successor is starting.
+def while_busy(table: Table, players: Callable) -> tuple[list[float], int]:
+    """The attacks' times, and how many of the players saw the last of them."""
+    link = table.client.get("/page/invitation").json()["links"][0]["link"]
+    ready, done = multiprocessing.Semaphore(0), multiprocessing.Value("i", 0)
+    watching = multiprocessing.Process(target=players, args=(link, table.revision + ATTACKS_IN_A_ROUND, ready, done))
+    watching.start()
+    assert all(ready.acquire(timeout=120) for _ in range(PLAYERS))
+    simulation, lines = {"roster": army(8, max_hp=60), "trials": 10**9}, {"accept": "application/x-ndjson"}
+    with table.client.stream("POST", "/api/simulate", json=simulation, headers=lines) as lab:
+        reports = lab.iter_lines()
+        assert "progress" in json.loads(next(reports))
+        taken = times(table.attack, ATTACKS_IN_A_ROUND, SECONDS_BETWEEN_ATTACKS)
+    watching.join()
+    time.sleep(2)  # The cancelled worker's successor is starting.
+    return taken, done.value
 
-    low, high = (quantiles(taken, n=20)[-1] for taken in (idle, busy))
-    verdict = f"at most 3x: {'met' if high <= 3 * low else 'MISSED'}"
-    rows = [
-        ["median", duration(median(idle)), duration(median(busy)), f"{median(busy) / median(idle):.2f}x", ""],
-        ["95th percentile", duration(low), duration(high), f"{high / low:.2f}x", verdict],
-    ]
-    print_table(["An attack", "Idle", f"{PLAYERS} players and a simulation", "Ratio", "Target"], rows)
-    logged = client.get(f"/api/fights/{table.id}/log", params={"last": 0}).json()["total"] - 1
-    print(f"\n{logged:,} of {len(idle) + len(busy):,} attacks are in the log.", end=" ")
-    print(f"{caught_up} of {ROUNDS * PLAYERS} players saw their last one.\n")
+
+def under_load(clients: dict[str, httpx.Client], players: Callable) -> None:
+    """Servers, and idle and busy spells, take turns, so that a slow disk or a noisy neighbour slows all alike."""
+    tables = {name: Table(client, army(8)) for name, client in clients.items()}
+    idle, busy, caught_up = defaultdict(list), defaultdict(list), Counter()
+    for _ in range(ROUNDS):
+        for name, table in tables.items():
+            idle[name] += times(table.attack, ATTACKS_IN_A_ROUND, SECONDS_BETWEEN_ATTACKS)
+            taken, seen = while_busy(table, players)
+            busy[name] += taken
+            caught_up[name] += seen
+
+    rows = []
+    for spell, taken in (("idle", idle), (f"with {PLAYERS} players and a simulation", busy)):
+        for label, figure in (("median", median), ("95th percentile", lambda each: quantiles(each, n=20)[-1])):
+            now, *older = map(figure, taken.values())
+            rows.append([f"{spell}, {label}", *map(duration, (now, *older)), *(f"{now / one:.2f}x" for one in older)])
+    print_table(["An attack", *clients, *["Ratio"] * (len(clients) - 1)], rows)
+    print(f"\n{caught_up['Now']} of {ROUNDS * PLAYERS} players saw their last attack.\n")
 
 
 def by_size(client: httpx.Client) -> None:
@@ -165,6 +172,9 @@ def by_size(client: httpx.Client) -> None:
 
 
 if __name__ == "__main__":
-    with serving() as served:
+    older = [word for word in sys.argv[1:] if not word.startswith("--")]
+    with ExitStack() as servers:
+        pythons = zip(("Now", "Older"), (sys.executable, *older), strict=False)
+        served = {name: servers.enter_context(serving(python)) for name, python in pythons}
         under_load(served, players_as_pages if "--pages" in sys.argv else players_as_connections)
-        by_size(served)
+        by_size(served["Now"])

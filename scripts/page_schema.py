@@ -4,12 +4,12 @@ import json
 
 from pydantic.json_schema import models_json_schema
 
-from thwack.web.shapes import fights, seats, systems
+from thwack.web.shapes import fights, systems
 from thwack.web.shapes.base import Shape
 
 shapes = dict.fromkeys(
     (one, "validation")
-    for module in (fights, seats, systems)
+    for module in (fights, systems)
     for one in vars(module).values()
     if isinstance(one, type) and issubclass(one, Shape)
 )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 
-from thwack.web.routes import actions, fights, filing, lab, pages, questions, rosters, seats, systems, table
+from thwack.web.routes import fights, lab, pages, questions, rosters, seats, systems
 
 HERE = Path(__file__).parent
 SYSTEM_FILES = (HERE.parents[1] / "examples" / "d20.py", HERE / "endless.py")
@@ -109,13 +109,14 @@ def serving(folder, *options, share=False, in_browser=False):
 
 
 def every_route():
-    modules = (actions, fights, filing, lab, questions, rosters, seats, systems, table)
+    modules = (fights, lab, pages, questions, rosters, seats, systems)
     routers = [
         (f"/{part}", getattr(module, part)) for module in modules for part in ("api", "page") if hasattr(module, part)
     ]
+    routers += [("", pages.site), ("/api", fights.acting), ("/api", seats.seated), ("", seats.players)]
     listed = [
         (method, prefix + route.path)
-        for prefix, router in [*routers, ("", pages.site), ("/api", seats.seated), ("", seats.players)]
+        for prefix, router in routers
         for route in router.routes
         for method in route.methods
     ]

@@ -213,3 +213,12 @@ def test_a_fight_gives_its_chances_and_the_next_roll_without_changing(server):
     asked = server.act(fight, "attack", attacker="knight", targets="trooper", next_roll=True)
     assert (asked["next_roll"]["key"], asked["next_roll"]["dice"], asked["entries"]) == ("attack", "1d20", [])
     assert server.get(fight)["revision"] == asked["revision"] == 1
+
+
+def test_the_meter_gives_the_figures_of_chances(server):
+    fight = server.start("sagas")
+    meter = server.get(f"{fight.replace('/api/', '/page/')}/meter")
+    chances = server.post(f"{fight}/chances", trials=meter["fights"], seed=0)
+    party = next(side for side in chances["sides"] if side["name"] == chances["party"])
+    assert 0 < meter["loses_someone"] == party["loses_someone"]
+    assert [side["win"] for side in meter["sides"]] == [side["win"] for side in chances["sides"]]

@@ -8,7 +8,7 @@ import pytest
 from web.serving import serving, status
 
 from thwack import ThwackError
-from thwack.web.origins import read_origin
+from thwack.web.access import read_origin
 
 TABLETOP = "https://tabletop.example"
 FROM_TABLETOP = {"origin": TABLETOP, "sec-fetch-site": "cross-site", "sec-fetch-mode": "cors"}

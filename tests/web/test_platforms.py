@@ -11,8 +11,8 @@ import pytest
 from thwack import ThwackError
 from thwack.web import network
 from thwack.web.access import Access
-from thwack.web.app import MEDIA_TYPES, create_app
 from thwack.web.routes.pages import ASSETS
+from thwack.web.server import MEDIA_TYPES, create_app
 from thwack.web.services import Services
 
 

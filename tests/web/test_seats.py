@@ -108,8 +108,12 @@ def test_a_bot_plays_its_turn_and_the_game_master_undoes_it(shared, fight):
 
 def test_a_seat_makes_its_attacks_one_at_a_time_and_no_more(shared, fight):
     ana, swing = Seat(shared, "ana"), {"attacker": "ana", "targets": ["ogre"], "using": "sword"}
-    left = [ana.act("attack", **swing).json()["creatures"]["ana"]["left"]["attacks"] for _ in range(3)]
+    views = [ana.act("attack", **swing).json() for _ in range(3)]
+    left = [view["creatures"]["ana"]["left"]["attacks"] for view in views]
+    assert [view["cards"]["ana"]["next_attack"] for view in views] == ["sword", None, None]
+    assert not views[0]["seat"]["cards"]["ana"]["offers"][0]["beyond"]
     assert (left, shared.get(fight)["revision"]) == ([1, 0, 0], 3)
+    assert all(offer["beyond"] for offer in ana.view()["seat"]["cards"]["ana"]["offers"])
     (asked,) = shared.get(fight)["questions"]
     assert asked["text"] == "Player of ana asks: ana uses sword on ogre. ana has no attacks left this turn."
     assert ana.post("answer", id=asked["id"]).status_code == 403

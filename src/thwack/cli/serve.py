@@ -32,8 +32,7 @@ def command(port: int | None, no_browser: bool, share: bool, fight: str | None, 
     """
     from thwack.fight import Fight, set_current_fight
     from thwack.web import network
-    from thwack.web.access import Access, chosen_token
-    from thwack.web.origins import read_origin
+    from thwack.web.access import Access, chosen_token, read_origin
     from thwack.web.server import Server
 
     origins = set(map(read_origin, sites))

@@ -1,6 +1,6 @@
 """What is left of a creature's turn, and so what it could really do. The game master may do more; a player must ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -68,8 +68,7 @@ class Means(NamedTuple):
     system: System
     house: House
     creature: Creature
-    turn: str | None
-    attacks_made: Sequence[str]
+    turn: Turn
 
     def lacking_for(self, usable: Usable, targets: int, changes: Mapping[str, Any]) -> str:
         usable, others = as_made_alone(self.creature, self.house, usable), {}
@@ -85,9 +84,9 @@ class Means(NamedTuple):
             return lacks
         if usable.common.cost == "part":
             return f"{usable.name} is only a part of something else"
-        if usable.common.cost not in ("reaction", "legendary") and self.turn != creature.name:
+        if usable.common.cost not in ("reaction", "legendary") and self.turn.name != creature.name:
             return f"It is not {creature.name}'s turn"
-        if used := already_used(creature, self.house, Turn(name=self.turn, attacks=self.attacks_made), usable):
+        if used := already_used(creature, self.house, self.turn, usable):
             return used
         if targets > (most := _most_targets(use)):
             return f"{usable.name} takes {count(most, 'target')}"
@@ -96,7 +95,7 @@ class Means(NamedTuple):
     def lacking_for_action(self, action: Action, options: Record) -> str:
         """A system's action is the creature's to take if its rule takes a part of the turn, or changes nothing."""
         before = self.creature
-        if self.turn != before.name:
+        if self.turn.name != before.name:
             return f"It is not {before.name}'s turn"
         if not issubclass(action.options, Amount):
             with suppress(ThwackError):

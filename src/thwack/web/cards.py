@@ -1,13 +1,15 @@
 """What a page shows of a creature beyond the library's card: its clocks, what it has left and what it can do."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from thwack.engine import Creature, Effect, House, Record, System, count, spoken
 from thwack.engine.fields.declaring import NO_DEFAULT
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
+from thwack.engine.turn.multiattacks import attacks_to_come
+from thwack.fight.means import Means
 from thwack.fight.offers import slot_of_counter
 from thwack.fight.text import clock_text
 from thwack.fight.views import View
@@ -57,8 +59,13 @@ def offers(creature: Creature, house: House) -> list[View]:
     return [_offer(creature, use, left.get(use.usable.name)) for use in uses if not use.lacks(creature)]
 
 
-def own_card(creature: Creature, house: House) -> View:
+def next_attack(creature: Creature, house: House, made: Sequence[str]) -> str | None:
+    return next((use.usable.name for use in attacks_to_come(creature, house, made)[1].values()), None)
+
+
+def own_card(means: Means) -> View:
     """What its player sees besides, from a creature that is already without its secrets."""
+    creature, house = means.creature, means.house
     secret = {name for name, effect in house.defined_effects.items() if effect.secret}
 
     def about(name: str) -> str:
@@ -73,7 +80,13 @@ def own_card(creature: Creature, house: House) -> View:
         for name, field in creature.stored.items()
         if not (field.state or field.secret or field.in_every_system) and _differs_from_default(creature, name)
     }
-    return {"stats": stats, "offers": [one | {"about": about(one["name"])} for one in offers(creature, house)]}
+
+    def is_beyond(offer: View) -> bool:
+        lowest_left = next(({"slot": slot["level"]} for slot in offer["slots"] if slot["left"]), {})
+        return bool(means.lacking_for(creature.usable()[offer["name"]], 1, lowest_left))
+
+    own = [one | {"about": about(one["name"]), "beyond": is_beyond(one)} for one in offers(creature, house)]
+    return {"stats": stats, "offers": own}
 
 
 def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:

@@ -16,7 +16,6 @@ from thwack.engine.play.at_the_table import check_can_act
 from thwack.errors import FieldError, FightError, RuleError, StaleError, ThwackError
 from thwack.fight import Fight, Question
 from thwack.fight.entries import use_title
-from thwack.fight.means import Means
 from thwack.fight.offers import usable_features
 from thwack.fight.questions import ForbiddenError, WrongAnswerError
 from thwack.fight.state import several
@@ -118,7 +117,7 @@ def _check_turn(table: PlayersTable, question: Question) -> None:
 def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
     arguments = question.arguments
     actor = _only(arguments.get("attacker", arguments.get("name")), table.own_cards(seat))
-    means = _means(table, actor)
+    means = table.means_of(actor)
     usable = means.creature.usable_named(arguments.get("action", arguments.get("using")))
     check_can_act(means.creature, f"use {usable.name}")
     if len(words := several(arguments.get("targets", ()))) > limits.MOST_SEAT_TARGETS:
@@ -156,19 +155,13 @@ def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
     )
     is_own = actor in own and target == actor and amount is None
     reason = (
-        _means(table, actor).lacking_for_action(action, options) if is_own else "It is for the game master to allow"
+        table.means_of(actor).lacking_for_action(action, options) if is_own else "It is for the game master to allow"
     )
     return _for_approval(question, seat, title, reason) if reason else question
 
 
 def _for_approval(question: Question, seat: Seat, title: str, reason: str) -> Question:
     return question.for_approval(f"{seat.player} asks: {title}. {reason}.", f"{title}. {reason}.", may_withdraw=True)
-
-
-def _means(table: PlayersTable, name: str) -> Means:
-    snapshot, turn = table.secret_snapshot, table.view["turn"]
-    attacks = snapshot.attacks_made if turn == snapshot.turn else ()
-    return Means(table.fight.system, snapshot.roster.house, table.open_creature(name), turn, attacks)
 
 
 def _only(names: Any, allowed: Any) -> str:

@@ -1,19 +1,26 @@
-"""What one server's routes share."""
+"""What one server's routes share, and answering a request from a worker."""
 
-from collections.abc import Callable
+import asyncio
+import json
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
 
+from thwack.errors import ThwackError
 from thwack.fight import Fight
 from thwack.web import limits, live
 from thwack.web.access import Access
-from thwack.web.log_events import Followers
+from thwack.web.live import Followers
+from thwack.web.problems import described, refusal
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seats
 from thwack.web.table import PlayersTable
-from thwack.web.workers import Lane
+from thwack.web.workers import Lane, Task
 
 
 class Services:
@@ -55,3 +62,52 @@ async def _services(request: Request) -> Services:
 
 
 Shared = Annotated[Services, Depends(_services)]
+
+
+LINES = "application/x-ndjson"
+
+
+async def answer(request: Request, lane: Lane, task: Task) -> Response:
+    """The task's result. A client that accepts `LINES` gets a line for each report of progress first.
+
+    The work lasts only as long as the client is there to hear the answer.
+    """
+    if LINES in request.headers.get("accept", ""):
+        return StreamingResponse(_lines(lane.run(task)), media_type=LINES)
+    result = asyncio.create_task(_result(lane.run(task)))
+    gone = asyncio.create_task(_until_gone(request))
+    try:
+        await asyncio.wait((result, gone), return_when=asyncio.FIRST_COMPLETED)
+        return result.result() if result.done() else refusal(400, "The client left before the answer was ready.")
+    finally:
+        result.cancel()
+        gone.cancel()
+
+
+def answered_by(work: Callable[..., object], body: type[BaseModel]) -> Callable[..., Awaitable[Response]]:
+    """An endpoint whose body holds the arguments of some quick work."""
+
+    async def ask(given: Any, request: Request, shared: Shared) -> Response:
+        return await answer(request, shared.quick, Task(work, dict(given)))
+
+    ask.__annotations__["given"] = body  # FastAPI reads the body's shape from here.
+    return ask
+
+
+async def _result(reports: AsyncGenerator[tuple[str, str]]) -> Response:
+    results = [text async for kind, text in reports if kind == "result"]
+    return Response(results[0], media_type="application/json")
+
+
+async def _until_gone(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+async def _lines(reports: AsyncGenerator[tuple[str, str]]) -> AsyncIterator[str]:
+    try:
+        async with aclosing(reports):
+            async for kind, text in reports:
+                yield f'{{"{kind}": {text}}}\n'
+    except ThwackError as error:
+        yield json.dumps(described(error)) + "\n"

@@ -7,7 +7,9 @@ from hashlib import sha256
 from thwack.engine import Action, Creature, System
 from thwack.engine.fields.names import fold
 from thwack.fight import Fight, Question, Snapshot
+from thwack.fight.means import Means
 from thwack.fight.players import without_secrets
+from thwack.fight.state import Turn
 from thwack.fight.views import View
 from thwack.web import cards
 from thwack.web.saved_fights import fight_id
@@ -24,6 +26,7 @@ def masters_table(fight: Fight, last: int | None, seats: Seats) -> View:
         view["cards"][name] |= cards.details(fight.system, creature) | {
             "offers": cards.offers(creature, house),
             "sustaining": kept_up.get(name, []),
+            "next_attack": cards.next_attack(creature, house, snapshot.attacks_made * (name == snapshot.turn)),
             "in_party": fold(creature.side or "") == snapshot.players,
         }
     about = {"id": fight_id(fight.path), "name": fight.name, "seats": [seat.to_dict() for seat in seats]}
@@ -35,8 +38,8 @@ class PlayersTable:
 
     def __init__(self, fight: Fight) -> None:
         self.fight = fight
-        self.secret_snapshot, self.view = _read(fight, PLAYERS_ENTRIES, players=True)
-        creatures = self.secret_snapshot.roster.creatures
+        self._snapshot, self.view = _read(fight, PLAYERS_ENTRIES, players=True)
+        creatures = self._snapshot.roster.creatures
         unseen = creatures.keys() - self.view["cards"].keys()
         self._open: dict[str, Creature] = {
             name: without_secrets(creatures[name], unseen)
@@ -44,24 +47,29 @@ class PlayersTable:
             if not card["hidden"]
         }
         kept_up = cards.sustained((creatures[name] for name in self.view["cards"]), secret_too=False)
+        house, turn = self._snapshot.roster.house, self._snapshot.turn
         for name, creature in self._open.items():
-            self.view["cards"][name] |= cards.details(fight.system, creature) | {"sustaining": kept_up.get(name, [])}
+            self.view["cards"][name] |= cards.details(fight.system, creature) | {
+                "sustaining": kept_up.get(name, []),
+                "next_attack": cards.next_attack(creature, house, self._snapshot.attacks_made * (name == turn)),
+            }
 
     def is_open(self, name: str) -> bool:
         """Whether players may see its numbers. A seat plays no other, even one of its character's name."""
         return name in self._open
 
     def own_cards(self, seat: Seat) -> dict[str, View]:
-        house = self.secret_snapshot.roster.house
-        return {name: cards.own_card(self._open[name], house) for name in seat.creatures if self.is_open(name)}
+        return {name: cards.own_card(self.means_of(name)) for name in seat.creatures if self.is_open(name)}
 
     def revision_for(self, seat: Seat) -> int:
         """It is made from what the seat sees. So it tells nothing more, and differs in another fight."""
         seen = json.dumps([self._text, self.own_cards(seat)])
         return int.from_bytes(sha256(seen.encode()).digest()[:6])
 
-    def open_creature(self, name: str) -> Creature:
-        return self._open[name]
+    def means_of(self, name: str) -> Means:
+        snapshot, turn = self._snapshot, self.view["turn"]
+        made = snapshot.attacks_made if turn == snapshot.turn else ()
+        return Means(self.fight.system, snapshot.roster.house, self._open[name], Turn(name=turn, attacks=made))
 
     def is_asked(self, seat: Seat, question: Question) -> bool:
         return question.name in seat.creatures and self.is_open(str(question.name)) and not question.refused

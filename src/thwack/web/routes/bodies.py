@@ -1,13 +1,20 @@
-"""The parts that request bodies share. They check only a body's shape: the library reads what is in it."""
+"""What a request may hold. Only its shape is checked here: the library reads what is in it."""
 
+import json
 from collections.abc import Container
+from contextlib import suppress
 from typing import Annotated, Any
 
+from fastapi import Request
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from thwack.engine.fields.kinds import LONGEST_TEXT
 from thwack.engine.play import roller
+from thwack.errors import FieldError, nearest
 from thwack.fight import commands, state
+from thwack.roster.files import without_repeats
+from thwack.web.access import TOKEN_KEY
 from thwack.web.routes.examples import add_example
 
 MOST_NAMES = 1_000
@@ -85,3 +92,40 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Refusal, "description": "Refused, and nothing was changed."},
     422: {"model": Refusal, "description": "Bad input, and nothing was changed."},
 }
+
+
+_EMPTY = (b"", b"{}", b"null")
+_PLAYERS_ADVICE = "Only `GET /api/fights/ID`, its `log` and its `events` have a version for players."
+
+
+async def refuse_unknown_parts(request: Request) -> None:
+    """A client may be counting on a part that its route would not read to hide a secret."""
+    route: APIRoute = request.scope["route"]
+    _check_query(request, route)
+    if route.body_field:
+        _check_no_key_repeats(await request.body())
+    elif "requestBody" not in (route.openapi_extra or {}) and b"".join((await request.body()).split()) not in _EMPTY:
+        raise FieldError("This address takes no body. Any options go in its query, after the ?.")
+
+
+def _check_query(request: Request, route: APIRoute) -> None:
+    known = [field.alias for field in route.dependant.query_params]
+    for key in request.query_params:
+        if key not in (*known, TOKEN_KEY):
+            if key == "players":
+                advice = _PLAYERS_ADVICE
+            elif known:
+                advice = nearest(key, known)
+            else:
+                advice = "Its options go in the JSON body." if route.body_field else "It takes none."
+            raise FieldError(f"This address has no such query key. {advice}", (key,))
+        if len(request.query_params.getlist(key)) > 1:
+            raise FieldError("This query key is given twice.", (key,))
+
+
+def _check_no_key_repeats(body: bytes) -> None:
+    try:
+        with suppress(json.JSONDecodeError, UnicodeError):  # The check of the body's shape reports these.
+            json.loads(body, object_pairs_hook=without_repeats)
+    except ValueError as error:
+        raise FieldError(f"The body cannot be read: {error}.") from None

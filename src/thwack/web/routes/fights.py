@@ -1,29 +1,31 @@
-"""Starting, finding and reading fights."""
+"""Fights: starting, reading and filing them, and a route for each declared command."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
+from pydantic import BaseModel, Field
 
-from thwack.fight import Fight, set_current_fight
-from thwack.fight.commands import DECLARED
+from thwack.fight import Entry, Fight, Question, RepeatedError, set_current_fight
+from thwack.fight.commands import DECLARED, Declaration
 from thwack.simulation.results import SimulationShape
 from thwack.web import saved_fights
-from thwack.web.answers import answer
-from thwack.web.log_events import Follower
+from thwack.web.live import Follower
 from thwack.web.problems import json_response
-from thwack.web.routes.bodies import Aim, Name, arguments_in, body_of
+from thwack.web.routes.bodies import Aim, Body, Name, arguments_in, body_of
 from thwack.web.saved_fights import fight_id, find_fight
-from thwack.web.services import Shared
-from thwack.web.shapes.attacks import AttackOdds
-from thwack.web.shapes.base import shape_of
-from thwack.web.shapes.fights import CurrentFight, FightList, FightView, Log, LogChange, StartedFight
-from thwack.web.shapes.streams import events_of
+from thwack.web.seat_commands import own_rollers_in
+from thwack.web.services import Shared, answer
+from thwack.web.shapes.base import events_of, shape_of
+from thwack.web.shapes.fights import CurrentFight, Done, FightList, FightView, Log, LogChange, StartedFight
+from thwack.web.shapes.questions import AttackOdds
 from thwack.web.shapes.systems import Roster
 from thwack.web.work import attacks
 from thwack.web.work.rosters import roster_table
 from thwack.web.workers import Task
 
-api = APIRouter(prefix="/fights", tags=["Fights"])
+api = APIRouter(tags=["Fights"])
+acting = APIRouter(tags=["Actions in a fight"])
 
 Found = Annotated[Fight, Depends(find_fight)]
 Players = Annotated[bool, Query(description="Leave out what players may not see.")]
@@ -38,26 +40,26 @@ class FightOddsQuestion(Aim):
     target: Name
 
 
-@api.get("", response_model=FightList)
+@api.get("/fights", response_model=FightList)
 def list_fights() -> Response:
     """The fights in the data folder, and the id of the current one."""
     return json_response(saved_fights.listing())
 
 
-@api.post("", response_model=StartedFight, status_code=201)
+@api.post("/fights", response_model=StartedFight, status_code=201)
 def start_fight(body: Start) -> Response:
     """Start a fight, and make it the current one unless `current` is false. The answer is the fight, with its `id`."""
     fight = Fight.start(**arguments_in(body))
     return json_response({"id": fight_id(fight.path)} | fight.show(), 201)
 
 
-@api.get("/{fight}", response_model=FightView)
+@api.get("/fights/{fight}", response_model=FightView)
 def show_fight(fight: Found, players: Players = False) -> Response:
     """What `thwack fight show --json` prints. Every action needs its `revision`."""
     return json_response(fight.show(players=players))
 
 
-@api.get("/{fight}/log", response_model=Log)
+@api.get("/fights/{fight}/log", response_model=Log)
 def fight_log(
     fight: Found, players: Players = False, last: Count = None, before: Count = None, after: Count = None
 ) -> Response:
@@ -65,7 +67,7 @@ def fight_log(
     return json_response(fight.log(players=players, last=last, before=before, after=after))
 
 
-@api.get("/{fight}/events", **events_of(LogChange))
+@api.get("/fights/{fight}/events", **events_of(LogChange))
 async def fight_events(
     fight: Found,
     shared: Shared,
@@ -80,25 +82,112 @@ async def fight_events(
     return shared.followers.response(Follower(fight, players, after if last_event_id is None else last_event_id))
 
 
-@api.get("/{fight}/roster", response_model=Roster)
+@api.get("/fights/{fight}/roster", response_model=Roster)
 def fight_roster(fight: Found, survivors: bool = False) -> Response:
     """Its creatures as they now are, as a roster. `survivors` leaves out those that are out, except the party."""
     return json_response(roster_table(fight.survivors(fallen=not survivors)))
 
 
-@api.post("/{fight}/current", response_model=CurrentFight)
+@api.post("/fights/{fight}/current", response_model=CurrentFight)
 def make_current(fight: Found) -> Response:
     """Make this the fight that the page, the players and `thwack fight` follow."""
     set_current_fight(fight.path)
     return json_response({"current": fight_id(fight.path)})
 
 
-@api.post("/{fight}/odds", response_model=AttackOdds)
+@api.post("/fights/{fight}/odds", response_model=AttackOdds)
 async def fight_odds(fight: Found, body: FightOddsQuestion, request: Request, shared: Shared) -> Response:
     """The exact odds of an attack from the fight's current state."""
     return await answer(request, shared.quick, Task(attacks.weighed_in_fight, {"fight": fight, **dict(body)}))
 
 
-@api.post("/{fight}/chances", response_model=shape_of(SimulationShape), description=DECLARED["chances"].about)
+@api.post("/fights/{fight}/chances", response_model=shape_of(SimulationShape), description=DECLARED["chances"].about)
 async def fight_chances(fight: Found, body: Chances, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.lab, Task(attacks.chances, {"fight": fight, **arguments_in(body)}))
+
+
+class NewName(Body):
+    name: Name = Field(description="Spaces and punctuation become hyphens.")
+
+
+class Filed(BaseModel):
+    id: str = Field(description="What the fight is now known by.")
+
+
+class DeletedFight(Filed):
+    name: str
+    deleted: float = Field(description="When, in seconds since 1970.")
+
+
+class Bin(BaseModel):
+    fights: list[DeletedFight]
+
+
+@api.post("/fights/{fight}/rename")
+def rename_fight(fight: str, body: NewName) -> Filed:
+    """Give a fight another name, and so another id."""
+    return Filed(id=saved_fights.rename(fight, body.name))
+
+
+@api.delete("/fights/{fight}")
+def delete_fight(fight: str) -> Filed:
+    """Move a fight to the bin. The answer is its id there."""
+    return Filed(id=saved_fights.move_to_bin(fight))
+
+
+@api.get("/bin")
+def list_bin() -> Bin:
+    """The deleted fights, the latest first."""
+    return Bin.model_validate({"fights": saved_fights.in_bin()})
+
+
+@api.post("/bin/{deleted}/restore")
+def restore_fight(deleted: str) -> Filed:
+    """Bring a deleted fight back. If its name has been taken, a number is added."""
+    return Filed(id=saved_fights.restore(deleted))
+
+
+@api.delete("/bin/{deleted}")
+def erase_fight(deleted: str) -> Bin:
+    """Erase a deleted fight for good. The answer is what is left in the bin."""
+    saved_fights.erase(deleted)
+    return list_bin()
+
+
+def done(fight: Fight, action: Callable[[], Entry | list[Entry] | Question], revision: int | None = None) -> Response:
+    """What came of an action: its entries, or a question that waits, or only word that it had been done before."""
+    try:
+        result = action()
+    except RepeatedError:
+        return json_response({"revision": fight.revision, "entries": [], "played": True, "repeated": True})
+    if isinstance(result, Question):
+        return json_response({"revision": fight.revision, "entries": [], "played": False, "question": result.to_dict()})
+    entries = [entry.to_dict() for entry in (result if isinstance(result, list) else [result])]
+    now = fight.revision if revision is None else revision + 1
+    return json_response({"revision": now, "entries": entries, "played": True})
+
+
+def _endpoint(command: Declaration) -> Callable[..., Response]:
+    def act(id: Annotated[str, Path(alias="fight")], body: Any, shared: Shared) -> Response:
+        fight, arguments = find_fight(id), arguments_in(body)  # A dependency would take a thread of its own.
+        if arguments.pop("next_roll", False):
+            needed = fight.next_roll(command.name, **arguments)
+            nothing = {"revision": body.revision, "entries": [], "played": False}
+            return json_response(nothing | {"next_roll": needed and needed._asdict()})
+        if command.name == "answer":
+            arguments["own_dice"] = own_rollers_in(fight, shared.seats)
+        return done(fight, lambda: getattr(fight, command.name)(**arguments), arguments.get("revision"))
+
+    act.__annotations__["body"] = body_of(command)  # FastAPI reads the body's shape from here.
+    return act
+
+
+for _name, _command in DECLARED.items():
+    if any(one.name == "request" for one in _command.parameters):  # The others change no fight that exists.
+        acting.post(
+            f"/fights/{{fight}}/{_name}",
+            name=f"fight_{_name}",
+            summary=_name.replace("_", " ").capitalize(),
+            description=_command.about,
+            response_model=Done,
+        )(_endpoint(_command))

@@ -17,15 +17,14 @@ from thwack.lab.duels import MEASURES
 from thwack.lab.shapes import BuildShape, ComparisonShape, SweepShape, TuningShape
 from thwack.simulation.lineup import ATTACK_CHOICES, ORDERS
 from thwack.simulation.results import SimulationShape
-from thwack.web.answers import LINES, answer
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Body, Name, Names, RosterTable, Seed
 from thwack.web.routes.questions import MOST_EXPRESSIONS
 from thwack.web.saved_fights import find_fight
-from thwack.web.services import Shared
+from thwack.web.services import LINES, Shared, answer
 from thwack.web.shapes.base import shape_of
 from thwack.web.work import lab
-from thwack.web.work.moments import Moment, moment_of
+from thwack.web.work.lab import Moment, moment_of
 from thwack.web.workers import Task
 
 api = APIRouter(tags=["Lab"])

@@ -1,14 +1,26 @@
-"""The three pages: the game master's, the players' and the API's."""
+"""The three pages, and what the game master's fight screen asks for beyond the API."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import segno
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
+from thwack.fight import Fight
+from thwack.fight.commands import DECLARED
+from thwack.fight.text import log_markdown
+from thwack.web import saved_fights
 from thwack.web.access import PLAYERS_PATH
 from thwack.web.problems import json_response
-from thwack.web.services import Shared
+from thwack.web.routes.bodies import Aim, Body, Name, Names, arguments_in, body_of
+from thwack.web.routes.fights import Count, Found, Players, done
+from thwack.web.seat_commands import own_rollers_in
+from thwack.web.services import Shared, answer
+from thwack.web.table import masters_table
+from thwack.web.work import attacks
+from thwack.web.workers import Task
 
 ASSETS = Path(__file__).parent.parent / "static"
 
@@ -42,3 +54,82 @@ def invitation(shared: Shared) -> Response:
 @site.get(PLAYERS_PATH + "{token}")
 async def players_page() -> Response:
     return FileResponse(ASSETS / "players.html")
+
+
+page = APIRouter()
+
+ASKING = ("attack", "do", "act", "damage", "heal", "next", "auto", "delay", "rest")
+"""The commands whose dice can be asked for."""
+
+
+class Preview(Aim):
+    targets: Names
+    entries: Names | None = None
+
+
+class Facing(Body):
+    attacker: Name
+    target: Name
+
+
+@page.get("/table")
+def table(shared: Shared, last: Count = None) -> Response:
+    """The current fight and the end of its log, or null if there is none."""
+    if (path := saved_fights.current_path()) is None:
+        return json_response(None)
+    fight = Fight(path)
+    changes = shared.changes(fight)  # Read first: if it changes meanwhile, the page asks again.
+    return json_response(masters_table(fight, last, shared.seats) | {"changes": changes})
+
+
+@page.get("/news")
+async def news(shared: Shared) -> Response:
+    shared.meter.warm_up()  # A page is open, and will ask for it as soon as there is a fight.
+    return shared.masters_news.response()
+
+
+@page.get("/fights/{fight}/creature")
+def creature(fight: Found, name: str) -> Response:
+    return json_response(fight.creature(name).to_dict())
+
+
+@page.get("/fights/{fight}/markdown")
+def markdown(fight: Found, players: Players) -> Response:
+    return Response(log_markdown(fight.log(players=players), fight.system.title), media_type="text/markdown")
+
+
+@page.post("/fights/{fight}/preview")
+async def preview(fight: Found, body: Preview, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.quick, Task(attacks.preview, {"fight": fight, **dict(body)}))
+
+
+@page.post("/fights/{fight}/outlooks")
+async def outlooks(fight: Found, body: Preview, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.outlooks, Task(attacks.outlooks, {"fight": fight, **dict(body)}))
+
+
+@page.post("/fights/{fight}/usual-attack")
+async def usual_attack(fight: Found, body: Facing, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.outlooks, Task(attacks.usual, {"fight": fight, **dict(body)}))
+
+
+@page.get("/fights/{fight}/meter")
+async def meter(fight: Found, request: Request, shared: Shared) -> Response:
+    return await answer(request, shared.meter, Task(attacks.meter, {"fight": fight}))
+
+
+def _endpoint(name: str) -> Callable[..., Response]:
+    def play(fight: Found, body: Any, shared: Shared, ask: bool = False) -> Response:
+        """As in the API, but it waits for any roll that a player makes, and with `ask` for every other too."""
+        rollers = own_rollers_in(fight, shared.seats)
+        if ask and name == "auto":  # Thwack plays the foes, but the table still rolls the party's dice.
+            rollers = [name for name, card in fight.show()["cards"].items() if not card["hidden"]]
+            ask = False
+        return done(fight, lambda: fight.begin(name, own_dice=rollers, ask_all=ask, **arguments_in(body)))
+
+    play.__annotations__["body"] = body_of(DECLARED[name], without=("dice", "totals", "seed", "roll_rest", "next_roll"))
+    return play
+
+
+for _name in ASKING:
+    page.post(f"/fights/{{fight}}/play/{_name}")(_endpoint(_name))

@@ -2,17 +2,14 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from pydantic import Field
 
 from thwack.dice.parser import DIALECTS
-from thwack.web.answers import answer
 from thwack.web.routes.bodies import Aim, Body, Name, Names, RosterTable, Seed, WithDice
-from thwack.web.services import Shared
-from thwack.web.shapes.attacks import AttackOdds, AttackResult
-from thwack.web.shapes.dice import Distribution, RollResult
+from thwack.web.services import answered_by
+from thwack.web.shapes.questions import AttackOdds, AttackResult, Distribution, RollResult
 from thwack.web.work import attacks, dice
-from thwack.web.workers import Task
 
 api = APIRouter()
 page = APIRouter()
@@ -53,37 +50,18 @@ class DiceChart(Body):
     total: int | None = Field(None, gt=-(10**15), lt=10**15)
 
 
-@api.post("/roll", response_model=RollResult, tags=["Dice"])
-async def roll(body: RollQuestion, request: Request, shared: Shared) -> Response:
-    """Roll an expression. The answer is what `thwack roll --json` prints."""
-    return await answer(request, shared.quick, Task(dice.rolled, dict(body)))
-
-
-@api.post("/odds", response_model=Distribution, tags=["Dice"])
-async def odds(body: OddsQuestion, request: Request, shared: Shared) -> Response:
-    """The exact odds of an expression. The answer is what `thwack odds --json` prints."""
-    return await answer(request, shared.quick, Task(dice.weighed, dict(body)))
-
-
-@api.post("/attack", response_model=AttackResult | list[AttackResult], tags=["Attacks"])
-async def attack(body: AttackQuestion, request: Request, shared: Shared) -> Response:
-    """Resolve one attack, and explain it. The answer is what `thwack attack --json` prints."""
-    return await answer(request, shared.quick, Task(attacks.played, dict(body)))
-
-
-@api.post("/attack/odds", response_model=AttackOdds, tags=["Attacks"])
-async def attack_odds(body: AttackOddsQuestion, request: Request, shared: Shared) -> Response:
-    """The exact odds of one attack. The answer is what `thwack attack --odds --json` prints."""
-    return await answer(request, shared.quick, Task(attacks.weighed, dict(body)))
-
-
-@page.post("/dice")
-async def dice_chart(body: DiceChart, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(dice.shown, dict(body)))
-
-
-@page.post("/dice/csv")
-async def dice_sheet(body: DiceChart, request: Request, shared: Shared) -> Response:
-    return await answer(
-        request, shared.quick, Task(dice.sheet, {"expressions": body.expressions, "dialect": body.dialect})
-    )
+for _name, _work, _body, _shape, _tag, _about in (
+    ("roll", dice.rolled, RollQuestion, RollResult, "Dice", "Roll an expression"),
+    ("odds", dice.weighed, OddsQuestion, Distribution, "Dice", "The exact odds of an expression"),
+    ("attack", attacks.played, AttackQuestion, AttackResult | list[AttackResult], "Attacks", "One attack, explained"),
+    ("attack_odds", attacks.weighed, AttackOddsQuestion, AttackOdds, "Attacks", "The exact odds of one attack"),
+):
+    api.post(
+        f"/{_name.replace('_', '/')}",
+        name=_name,
+        description=f"{_about}. The answer is what `thwack {_name.replace('_', ' --')} --json` prints.",
+        response_model=_shape,
+        tags=[_tag],
+    )(answered_by(_work, _body))
+page.post("/dice")(answered_by(dice.shown, DiceChart))
+page.post("/dice/csv")(answered_by(dice.sheet, DiceChart))

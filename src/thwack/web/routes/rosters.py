@@ -6,11 +6,10 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
 
 from thwack.web import drafts
-from thwack.web.answers import answer
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Body, Name, Names, RosterTable
-from thwack.web.services import Shared
-from thwack.web.work import monsters, recipes, rosters
+from thwack.web.services import Shared, answer, answered_by
+from thwack.web.work import library, rosters
 from thwack.web.workers import Task
 
 page = APIRouter()
@@ -105,34 +104,14 @@ def erase_roster(key: Key) -> Response:
     return json_response({})
 
 
-@page.post("/tactics")
-async def usual_tactics(body: OfCreature, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(rosters.usual_tactics, dict(body)))
-
-
-@page.post("/extract")
-async def extract(body: Extracted, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(rosters.extracted, dict(body)))
-
-
 @page.get("/bestiary")
 async def search_bestiary(system: Name, search: Name, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(monsters.searched, {"system": system, "search": search}))
+    return await answer(request, shared.quick, Task(library.searched, {"system": system, "search": search}))
 
 
 @page.get("/recipes")
 async def list_recipes(system: Name, attack: Name, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(recipes.recipes, {"system": system, "attack": attack}))
-
-
-@page.post("/stat-blocks")
-async def read_stat_blocks(body: Pasted, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(monsters.pasted, dict(body)))
-
-
-@page.post("/check")
-async def check(body: Checked, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(rosters.checked, dict(body)))
+    return await answer(request, shared.quick, Task(library.recipes, {"system": system, "attack": attack}))
 
 
 @page.post("/import", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})
@@ -141,6 +120,8 @@ async def read_file(name: Annotated[str, Query(max_length=255)], request: Reques
     return await answer(request, shared.quick, Task(rosters.imported, {"content": await request.body(), "name": name}))
 
 
-@page.post("/export")
-async def write_file(body: Exported, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(rosters.exported, dict(body)))
+page.post("/tactics")(answered_by(rosters.usual_tactics, OfCreature))
+page.post("/extract")(answered_by(rosters.extracted, Extracted))
+page.post("/stat-blocks")(answered_by(library.pasted, Pasted))
+page.post("/check")(answered_by(rosters.checked, Checked))
+page.post("/export")(answered_by(rosters.exported, Exported))

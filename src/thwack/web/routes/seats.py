@@ -20,8 +20,8 @@ from thwack.web.routes.systems import describe
 from thwack.web.saved_fights import current_path
 from thwack.web.seats import Seat
 from thwack.web.services import Shared
-from thwack.web.shapes.seats import ListedSeat, SeatList, SeatView, SeatWithKey
-from thwack.web.shapes.streams import events_of
+from thwack.web.shapes.base import events_of
+from thwack.web.shapes.fights import ListedSeat, SeatList, SeatView, SeatWithKey
 from thwack.web.table import PlayersTable
 
 api = APIRouter(prefix="/seats", tags=["Seats"])

@@ -8,6 +8,7 @@ from itertools import pairwise
 from types import ModuleType
 from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
 
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 Chance = Annotated[float, Field(description="From 0 to 1.")]
@@ -72,3 +73,15 @@ def _notes(declared: Any) -> dict[str, str]:
 @cache
 def _classes_in(module: ModuleType) -> dict[str, ast.ClassDef]:
     return {one.name: one for one in ast.parse(inspect.getsource(module)).body if isinstance(one, ast.ClassDef)}
+
+
+class _Events(JSONResponse):
+    """Only for the specification, where FastAPI calls the answer of any other class a string."""
+
+    media_type = "text/event-stream"
+
+
+def events_of(shape: Any) -> dict[str, Any]:
+    """The options of a route whose events hold that shape."""
+    about = "Server-sent events. The `data` of each is this, as JSON. Those named `heartbeat` hold nothing."
+    return {"response_class": _Events, "responses": {200: {"model": shape, "description": about}}}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thwack.systems import load_system
 
-MODULES = ("dice", "attacks", "chances", "rosters", "lab")
+MODULES = ("dice", "attacks", "rosters", "lab")
 
 
 def prepare(system_files: Sequence[Path]) -> None:

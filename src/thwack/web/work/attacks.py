@@ -1,4 +1,4 @@
-"""One attack: played, or weighed before it is rolled."""
+"""One attack, played or weighed before it is rolled, and a fight's chances."""
 
 from collections.abc import Mapping
 from itertools import repeat
@@ -109,3 +109,24 @@ def _outlook(odds: AttackOdds) -> str:
     except LimitError:
         return "lasts too long to work out"
     return words if words[0].isalpha() else f"is {words}"  # "12% never to drop" has no verb.
+
+
+METER_FIGHTS = 1_000
+"""Enough for a share to be right within about three points."""
+
+
+def meter(fight: Fight) -> object:
+    """For the fight screen: who is likely to win, and who may die."""
+    if (view := fight.show())["over"]:
+        return {"fights": 0, "sides": [{"name": view["winner"], "win": 1}] if view["winner"] else [], "risks": []}
+    snapshot = fight.snapshot()
+    result = fight.chances(trials=METER_FIGHTS, seed=0)  # With one seed, the meter moves only if the fight does.
+    characters = {name for name, one in snapshot.roster.creatures.items() if one.is_character and not one.is_dead}
+    return {
+        "fights": METER_FIGHTS,
+        "loses_someone": result.party and result.party.loses_someone,
+        "sides": [{"name": side.name, "win": side.win} for side in result.sides],
+        "risks": [
+            {"name": one.name, "down": one.down, "dead": one.dead} for one in result.creatures if one.name in characters
+        ],
+    }

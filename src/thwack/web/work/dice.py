@@ -62,5 +62,5 @@ def _spelled_out(heading: str) -> str:
     return "Std. dev." if heading == "sd" else heading.capitalize()
 
 
-def sheet(expressions: list[str], dialect: str | None) -> object:
+def sheet(expressions: list[str], dialect: str | None, **_: object) -> object:
     return {"csv": report.spreadsheet([odds(expression, dialect=dialect) for expression in expressions])}

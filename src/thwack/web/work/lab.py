@@ -8,15 +8,57 @@ from thwack.display.blocks import Block
 from thwack.display.report import Report
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import PLAYERS_SIDES
-from thwack.fight.fight import roster_of
+from thwack.errors import FieldError
+from thwack.fight.fight import Fight, roster_of
+from thwack.fight.packing import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.fight.snapshot import Snapshot
 from thwack.lab import Build, Simulation, Tuning
 from thwack.lab.proposals import Proposal
 from thwack.lab.values import shown
+from thwack.roster import Roster, load
 from thwack.simulation.intervals import share
 from thwack.simulation.workers import Progress
-from thwack.web.work.moments import Moment, snapshot_at
+from thwack.systems import find_system
 from thwack.web.work.rosters import in_full
+
+
+class Moment(dict[str, Any]):
+    """A fight at one moment, as JSON, so that a link to the lab gives the same answer anywhere.
+
+    Unlike a plain table, it is not taken for a roster. `newcomers` is a roster of those who would join it.
+    """
+
+    def __init__(self, packed: dict[str, Any], newcomers: dict[str, Any] | None = None) -> None:
+        super().__init__(packed)
+        self.newcomers = newcomers
+
+
+def moment_of(fight: Fight) -> dict[str, Any]:
+    snapshot = fight.snapshot()
+    roster = snapshot.roster
+    creatures = list(map(pack_creature, roster.creatures.values()))
+    packed = {"system": roster.system.name, **pack_house(roster.system, roster.house), "creatures": creatures}
+    return snapshot._asdict() | {"roster": packed}
+
+
+def snapshot_at(moment: Moment) -> Snapshot:
+    try:
+        packed = moment["roster"]
+        system = find_system(packed["system"])
+        house = unpack_house(system, packed.get)
+        creatures = [unpack_creature(system, one) for one in packed["creatures"]]
+        snapshot = Snapshot(**moment)._replace(roster=Roster(system, house, {one.name: one for one in creatures}))
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise FieldError("This is not a fight as this version of Thwack writes one.") from None
+    return _joined_by(snapshot, load(moment.newcomers)) if moment.newcomers else snapshot
+
+
+def _joined_by(snapshot: Snapshot, newcomers: Roster) -> Snapshot:
+    """They come last in the turn order."""
+    roster = snapshot.roster
+    house = roster.house.but(defined_effects={**newcomers.house.defined_effects, **roster.house.defined_effects})
+    everyone = Roster(roster.system, house, {**roster.creatures, **newcomers.creatures})
+    return snapshot._replace(roster=everyone, listed=(*snapshot.listed, *newcomers.creatures))
 
 
 def answered(kind: str, progress: Progress, **question: Any) -> object:
