@@ -8,7 +8,9 @@ from typing import Any
 from thwack.display import blocks
 from thwack.display.text import percent
 from thwack.engine import Attack
-from thwack.engine.odds import AttackOdds, report
+from thwack.engine.odds import AttackOdds
+from thwack.engine.odds.attack_odds import MAIN_LABELS, outlook, shown_chances
+from thwack.engine.odds.large_numbers import amount
 from thwack.engine.odds.left_out import left_out_in_words
 from thwack.engine.turn.limits import Use
 from thwack.errors import LimitError
@@ -83,9 +85,9 @@ def _weigh_each(
 
 def _figures(odds: AttackOdds) -> tuple[dict[str, str], dict[str, str]]:
     """The three that every attack has, and the system's other chances."""
-    chances = report.shown_chances(odds)
-    hit, out = (chances.pop(report.MAIN_LABELS[name]) for name in ("hit", "out"))
-    return {"To hit": hit, "Mean damage": report.amount(odds.damage.mean), "Out in one": out}, chances
+    chances = shown_chances(odds)
+    hit, out = (chances.pop(MAIN_LABELS[name]) for name in ("hit", "out"))
+    return {"To hit": hit, "Mean damage": amount(odds.damage.mean), "Out in one": out}, chances
 
 
 def _in_detail(odds: AttackOdds) -> list[blocks.Block]:
@@ -105,7 +107,7 @@ def _outlook(odds: AttackOdds) -> str:
     if odds.duel.target.out:
         return "is already out"
     try:
-        words = report.outlook(odds.rounds_to_drop)
+        words = outlook(odds.rounds_to_drop)
     except LimitError:
         return "lasts too long to work out"
     return words if words[0].isalpha() else f"is {words}"  # "12% never to drop" has no verb.
