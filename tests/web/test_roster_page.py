@@ -133,6 +133,26 @@ def test_two_browsers_edit_one_roster_without_a_copy_or_a_scrambled_name(saved, 
     assert saved.creatures["knight"]["max_hp"] == "41"
 
 
+def test_what_is_half_typed_follows_another_tabs_rename_and_a_mistake_holds_up_only_its_own_creature(server, open_page):
+    ana = {"side": "party", "class": "fighter", "level": 5, "ac": 18}
+    saved = Saved(server, {"ana": ana, "bo": {"max_hp": "lots"}}, system="5e")
+    first = open_page(saved.link)
+    second = first.context.new_page()
+    second.goto(saved.link)
+    field(second, "Weapons").press_sequentially("long")
+    field(first, "Creature\u2019s name").fill("anna")
+    first.keyboard.press("Tab")
+    expect(field(second, "Creature\u2019s name")).to_have_value("anna")
+    second.keyboard.type("bow\n")
+    eventually(lambda: saved.creatures == {"anna": ana | {"weapons": ["longbow"]}, "bo": {"max_hp": "lots"}})
+    press(second, "Start a fight")
+    press(second, "Start the fight")
+    expect(second.get_by_role("dialog").get_by_role("alert")).to_contain_text("lots")
+    field(second.get_by_role("dialog"), "bo").fill("0")
+    press(second, "Start the fight")
+    expect(second.locator(".card h3")).to_have_text(["anna"])
+
+
 def test_a_double_click_deletes_one_and_undo_goes_back_any_depth_after_a_reload(saved, open_page):
     at_first = saved.creatures
     page = open_page(saved.link)

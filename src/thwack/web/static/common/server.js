@@ -10,7 +10,8 @@ export function forThePage(text, path) {
     ? text.replace(`${path.join(".")}: `, () => (place.length ? `${place.join(", ").replaceAll("_", " ")}: ` : ""))
     : text;
   const kept = placed.split(/(?<=[.?] )/).filter((sentence) => !/(^|[ `(])--[a-z]{2}|`thwack (?!serve)/.test(sentence));
-  return (kept.length ? kept.join("") : placed).trimEnd();
+  const plain = (kept.length ? kept.join("") : placed).trimEnd();
+  return plain.replace(/`([^`]+?)(?: = true)?`/g, (_, key) => `“${key.replaceAll("_", " ")}”`);
 }
 
 export class Problem extends Error {

@@ -46,7 +46,8 @@ export const detailInWords = (detail) =>
   detail.replace(/([\p{L}\d_.]+)([-+]?)=(\[[^\]]*\]|[^,]*)/gu, (_, key, sign, written) => {
     const [words, value] = [keyInWords(key), written.replace(/^\[|\]$/g, "")];
     if (value === "true" || value === "false") return value === "true" ? words : `no ${words}`;
-    if (key === "damage" && !sign && /[a-z]{2}/.test(value)) return value;
+    if (["to_hit", "damage"].includes(key) && !sign && /[a-z]{2}/.test(value))
+      return value.replaceAll(/none|null/gi, "–");
     return ["to_hit", "damage"].includes(key) && !sign ? `${value} ${words}` : `${words} ${sign}${value}`;
   });
 

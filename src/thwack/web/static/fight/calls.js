@@ -118,7 +118,12 @@ export function commandFor(call, heals) {
   const { toHit, verdict, amounts, each } = call;
   if (heals) return { heal: amountOf({ amounts: amounts.map(({ amount }) => ({ amount, type: "" })) }) };
   if (each) return { to_hit: each.flatMap((one) => one.verdict ?? one.toHit ?? []), damage: each.map(amountOf) };
-  return { to_hit: toHit ?? verdict, critical: verdict === "critical", damage: amountOf(call) };
+  return {
+    to_hit: verdict === "miss" ? verdict : toHit,
+    hit: verdict === "hit",
+    critical: verdict === "critical",
+    damage: amountOf(call),
+  };
 }
 
 /** How it was understood. @type {(call: Call, heals: boolean) => string} */

@@ -12,6 +12,7 @@ import { icon } from "../common/icons.js";
 
 const SIDE_COLOURS = 4;
 const MOST_COUNTED = 2;
+const LONGEST_BESIDE_A_SIDE = 14;
 
 /** @param {[number, number]} pool */
 const share = ([now, most]) => Math.max(0, Math.min(1, now / most));
@@ -127,10 +128,10 @@ function card(creature, before, controls, explain) {
     h("span.initiative", { title: initiative === null ? null : "Initiative" }, initiative),
     h(
       "div.who",
-      h("h3", { title: [name, notes].filter(Boolean).join("\n") }, name),
+      h("h3", { title: [name, side, notes].filter(Boolean).join("\n") }, name),
       h(
         "span.side",
-        side && h("span.words", side),
+        side && name.length <= LONGEST_BESIDE_A_SIDE && h("span.words", side),
         hidden && controls && h("span", { title: secrecy, role: "img" }, icon("hidden")),
         player && [icon("phone"), h("span.words.muted", player)],
         [unseen && h("span.flag", "Unseen"), isTurn && h("span.flag.now", "Turn"), out && h("span.flag", "Out")],

@@ -4,6 +4,8 @@ import { actionForm } from "../common/dialogs.js";
 import { h } from "../common/dom.js";
 import { call, Problem } from "../common/server.js";
 import { chip, dialog, labelled, pairs, select, textBox } from "../common/widgets.js";
+import { changed, valueAt } from "../roster/changes.js";
+import { removing } from "../roster/references.js";
 import { askForInitiative } from "./initiative.js";
 import { playersSide } from "./settings.js";
 
@@ -16,6 +18,17 @@ export async function start(body) {
   askForInitiative((await call("/api/fights", { body })).id);
   location.hash = "#/fight";
 }
+
+/** A mistake in a creature that stays out is no reason to hold up the fight. @type {(chosen: string[], body: Record<string, any>) => Promise<void>} */
+const startWithoutTheUnfinished = (chosen, body) =>
+  start(body).catch((problem) => {
+    const path = problem.path?.slice(0, 2) ?? [];
+    if (path[0] !== "creatures" || chosen.includes(path[1]) || !valueAt(body.roster, path)) throw problem;
+    return startWithoutTheUnfinished(chosen, {
+      ...body,
+      roster: removing(body.roster, path).reduce(changed, body.roster),
+    });
+  });
 
 /** The players' side in the fight before: the current one, or else the last that was started here. */
 async function earlierSides() {
@@ -42,14 +55,17 @@ export async function musterDialog({ name, roster }, { players } = {}) {
     const [wrong, typed] = chosen.find(([, count]) => !/^\s*\d+\s*$/.test(count)) ?? [];
     if (wrong) throw new Problem({ error: `How many of ${wrong}? “${typed}” is not a whole number.` });
     if (!chosen.length) throw new Problem({ error: "Give at least one creature a number." });
-    await start({
-      name,
-      roster,
-      creatures: chosen.map(([one, count]) => `${one} x${Number(count)}`),
-      players: wanted.players || undefined,
-      surprised: wanted.surprised || undefined,
-      shared_initiative: wanted.shared,
-    });
+    await startWithoutTheUnfinished(
+      chosen.map(([one]) => one),
+      {
+        name,
+        roster,
+        creatures: chosen.map(([one, count]) => `${one} x${Number(count)}`),
+        players: wanted.players || undefined,
+        surprised: wanted.surprised || undefined,
+        shared_initiative: wanted.shared,
+      },
+    );
     if (wanted.players) playersSide.set(wanted.players);
   }
 

@@ -128,9 +128,16 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
   const step = (/** @type {string} */ command, /** @type {string} */ words) => async () =>
     notice(`${words}: ${(await table.send(command)).entries[0]?.title ?? "the last action"}.`);
   const [undo, redo] = [step("undo", "Undone"), step("redo", "Redone")];
-  /** Before the first turn, it begins the fight with the scores that were typed. @type {(command: string, how?: {ask: boolean}) => () => unknown} */
-  const onward = (command, how) => () =>
-    initiative.element.hidden ? table.send(command, {}, how) : initiative.begin();
+  let warnedOf = "";
+  /** @type {(command: string, how?: {ask: boolean}) => () => unknown} */
+  const onward = (command, how) => () => {
+    if (!initiative.element.hidden) return initiative.begin();
+    const { questions = [], seats } = table.view;
+    const open = questions.find(({ kind, name }) => kind === "offer" && playerOf(seats, name ?? ""));
+    if (!open || open.id === warnedOf) return table.send(command, {}, how);
+    warnedOf = open.id;
+    notice(`${playerOf(seats, open.name ?? "")} may still use ${spoken(open.feature)}. Press again to go on.`);
+  };
   const [next, auto] = [onward("next"), onward("auto")];
   const onTargets =
     (/** @type {string} */ tab, /** @type {number} */ most = Infinity) =>

@@ -3,7 +3,7 @@
 import { fill, h, spoken } from "../common/dom.js";
 import { firstOf } from "../common/fields.js";
 import { oncePerPress } from "../common/repeats.js";
-import { button, chip, folded } from "../common/widgets.js";
+import { button, chip, folded, notice } from "../common/widgets.js";
 import { cardList } from "../fight/cards.js";
 import { costInWords, isSpent, leftOfTurn } from "../fight/offers.js";
 import { questionList, rollPrompt } from "../fight/questions.js";
@@ -20,7 +20,13 @@ export const isOwnTurn = ({ seat, turn }) => turn !== null && Object.hasOwn(seat
 /** @param {PlayersTable} table */
 export function seatView(table) {
   const [cards, turn, foot] = [cardList({ explain: explainer(table) }), h("div.stack"), h("div.stack")];
-  const [prompt, questions] = [rollPrompt(table.tell), questionList(table.tell)];
+  /** The features on offer, by their questions. @type {Map<string, string | undefined>} */
+  let offered = new Map();
+  const answered = new Set();
+  const prompt = rollPrompt(table.tell);
+  const questions = questionList(
+    (verb, body) => (offered.forEach((_, id) => answered.add(id)), table.tell(verb, body)),
+  );
   const element = h(
     "section.own",
     { "aria-label": "Your seat" },
@@ -110,6 +116,13 @@ export function seatView(table) {
     const { seat } = view;
     cards.show(view, () => ({ isOwn: true }), Object.keys(seat?.cards ?? {}));
     const asked = seat?.questions ?? [];
+    const lapsed = [...offered].filter(
+      ([id, feature]) => !answered.has(id) && !asked.some((one) => one.feature === feature),
+    );
+    if (lapsed.length) notice(`The chance to use ${spoken(lapsed[0][1])} has passed.`);
+    offered = new Map(
+      asked.filter(({ kind, mine }) => mine && kind === "offer").map(({ id, feature }) => [id, feature]),
+    );
     const roll = asked.find(({ kind, mine }) => mine && kind === "roll");
     prompt.show(roll, { mayCancel: roll?.by === seat?.id && Boolean(roll?.may_cancel) });
     questions.show(

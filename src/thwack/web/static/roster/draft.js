@@ -63,14 +63,15 @@ export class Draft extends Source {
   }
 
   /**
-   * An edit to one field. Typing on in the same field is all one step to undo.
-   * @type {(label: string, path: string[], value: unknown) => void}
+   * An edit to one field. Typing on in the same field is all one step to undo. `seen` is the roster as the
+   * field's control last showed it: that may have been before another page renamed or deleted what it belongs to.
+   * @type {(label: string, path: string[], value: unknown, seen?: Shown) => void}
    */
-  type(label, path, value) {
+  type(label, path, value, seen = this.value) {
     const continues = this.#typingIn === JSON.stringify(path);
     this.#typingIn = JSON.stringify(path);
     this.#undone = [];
-    const change = asSeenIn(this.value, { path, value, was: valueAt(this.value, path) ?? null });
+    const change = asSeenIn(seen, { path, value, was: valueAt(seen, path) ?? null });
     this.#keep({ label, changes: [change], continues });
   }
 

@@ -54,9 +54,6 @@ export class Editing {
   edit = (label, ...changes) =>
     this.draft.edit(label, ...changes.map((change) => ({ ...change, path: ["roster", ...change.path] })));
 
-  /** @type {(label: string, path: string[], value: unknown) => void} */
-  type = (label, path, value) => this.draft.type(label, ["roster", ...path], value);
-
   /** The names that one at `within` may not take. Attacks and actions share theirs. @param {string[]} within */
   takenAt(within) {
     const places = within.length > 1 ? ["attacks", "actions"].map((part) => [...within.slice(0, 2), part]) : [within];
@@ -105,7 +102,6 @@ export class Editing {
 
   /** @type {(path: string[], name: string) => void} */
   rename(path, name) {
-    if (path.length === 2 && this.findings.heir === path[1]) this.findings.heir = name;
     // A name is finished by pressing elsewhere. If its warnings went until the next check, that would move from under the press.
     for (const found of [...this.findings.problems, ...this.findings.blanks])
       if (path.every((key, place) => fold(found.path[place]) === fold(key))) found.path[path.length - 1] = name;

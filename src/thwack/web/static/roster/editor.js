@@ -6,7 +6,7 @@ import { at, call, latestOnly } from "../common/server.js";
 import { systemNamed } from "../common/systems.js";
 import { button, menu, notice, problemLine, textBox } from "../common/widgets.js";
 import { musterDialog } from "../fight/muster.js";
-import { fold, tableAt, valueAt } from "./changes.js";
+import { fold, isSame, tableAt, valueAt } from "./changes.js";
 import { openNewDraft } from "./draft.js";
 import { Editing } from "./editing.js";
 import { creatureSheet, effectsSheet, featuresSheet, fieldSheet, houseSheet } from "./forms.js";
@@ -29,7 +29,7 @@ export async function editor(screen, draft, { query, signal }) {
   const holder = h("div");
   /** The path of what the user chose to see. The sheet is of the first creature if that has gone. */
   let wanted = query.has("section") ? [query.get("section") ?? ""] : ["creatures", query.get("open") ?? ""];
-  /** @type {import("./forms.js").Sheet & {of: string} | undefined} */
+  /** @type {import("./forms.js").Sheet & {place: {path: string[]}} | undefined} */
   let sheet;
 
   function chosen() {
@@ -54,20 +54,20 @@ export async function editor(screen, draft, { query, signal }) {
     holder.querySelector("input")?.select();
   }
 
-  /** @param {string} name */
-  function onRename(name) {
-    wanted = ["creatures", name];
-    if (sheet) sheet.of = wanted.join("\n");
-  }
-
   function show() {
-    const [part, name] = chosen();
-    if (sheet?.of !== chosen().join("\n")) {
+    const path = chosen();
+    const [part, name] = path;
+    // A sheet outlasts a new name, whoever gives it, and so does what is being typed there.
+    if (sheet && isSame(followed(draft.value, ["roster", ...sheet.place.path]).slice(1), path)) {
+      if (editing.findings.heir === sheet.place.path[1]) editing.findings.heir = name;
+      sheet.place.path = path;
+    } else {
+      const place = { path };
       const made =
         part === "creatures"
-          ? creatureSheet(editing, name, { onRename, onCopy: openToName })
+          ? creatureSheet(editing, () => place.path, openToName)
           : SECTIONS[/** @type {keyof SECTIONS} */ (part)](editing);
-      sheet = { ...made, of: chosen().join("\n") };
+      sheet = { ...made, place };
       fill(holder, made.element);
     }
     sheet.show();

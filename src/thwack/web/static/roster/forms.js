@@ -111,13 +111,13 @@ const featurePanels = (editing, only) =>
  * The name of the record at `path()`, with buttons to copy and delete it.
  * @param {Editing} editing
  * @param {string} kind
- * @param {{path: () => string[], onRename: (name: string) => unknown, onCopy: (name: string) => unknown}} record
+ * @param {{path: () => string[], onRename?: (name: string) => unknown, onCopy: (name: string) => unknown}} record
  */
 function recordTop(editing, kind, { path, onRename, onCopy }) {
   const name = () => path()[path().length - 1];
   function rename(/** @type {string} */ wanted) {
     const old = path();
-    onRename(wanted);
+    onRename?.(wanted);
     editing.rename(old, wanted);
   }
   function remove() {
@@ -125,17 +125,15 @@ function recordTop(editing, kind, { path, onRename, onCopy }) {
     editing.remove(path());
   }
   const taken = () => editing.takenAt(path().slice(0, -1));
-  return h(
+  const shownName = kind === "creature" ? name : () => spoken(name());
+  const box = nameBox(`${titled(kind)}’s name`, { name: shownName, taken, rename, signal: editing.signal });
+  const element = h(
     "div.record-top",
-    nameBox(`${titled(kind)}’s name`, {
-      name: kind === "creature" ? name : () => spoken(name()),
-      taken,
-      rename,
-      signal: editing.signal,
-    }),
+    box.element,
     iconButton(`Copy this ${kind}`, "copy", () => onCopy(editing.copy(path()))),
     iconButton(`Delete this ${kind}`, "bin", remove),
   );
+  return { element, show: box.show };
 }
 
 /**
@@ -186,7 +184,7 @@ function panelList(editing, kind, { within, fields, foldOf, only }) {
       : {
           element: h(
             "section.panel.stack.part",
-            recordTop(editing, kind, { path, onRename, onCopy: selectName }),
+            recordTop(editing, kind, { path, onRename, onCopy: selectName }).element,
             record.element,
           ),
           show: record.show,
@@ -222,13 +220,12 @@ function panelList(editing, kind, { within, fields, foldOf, only }) {
 
 /**
  * @param {Editing} editing
- * @param {string} name
- * @param {{onRename: (name: string) => unknown, onCopy: (name: string) => unknown}} listeners
+ * @param {() => string[]} path Where it is in the roster, which a new name changes.
+ * @param {(name: string) => unknown} onCopy
  * @returns {Sheet}
  */
-export function creatureSheet(editing, name, { onRename, onCopy }) {
+export function creatureSheet(editing, path, onCopy) {
   const { system } = editing;
-  const path = () => ["creatures", name];
   const isCharacter = editing.isCharacter(tableAt(editing.roster, ...path()));
   const hasShortForm = isCharacter && system.creature.some(({ group }) => group === SHORT_FORM);
   const { side, like } = tableAt(editing.roster, ...path());
@@ -266,14 +263,14 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
 
   const features = featurePanels(editing, () => featuresOf(tableAt(editing.roster, ...path())));
   const featuresTitle = h("h2.label", "Features, shared with any other creature that lists them");
-  const addFeature = button("Add a feature", () => featureDialog(editing, name, features.selectName), {
+  const addFeature = button("Add a feature", () => featureDialog(editing, path()[1], features.selectName), {
     icon: "plus",
     kind: "dashed",
   });
 
   async function writeTactics() {
-    const { tactics } = await call("/page/tactics", { body: { roster: editing.roster, creature: name } });
-    editing.edit(`Tactics of ${name}`, { path: [...path(), "tactics"], value: tactics });
+    const { tactics } = await call("/page/tactics", { body: { roster: editing.roster, creature: path()[1] } });
+    editing.edit(`Tactics of ${path()[1]}`, { path: [...path(), "tactics"], value: tactics });
   }
   const tacticsButton = button("Start from Thwack’s own", writeTactics, { kind: "link" });
   const actionsTitle = h("h2.label", "Actions");
@@ -292,17 +289,17 @@ export function creatureSheet(editing, name, { onRename, onCopy }) {
       left.map((words) => h("li", prose(typed(words)))),
     ).firstChild;
     sideless.hidden = Boolean(tableAt(editing.roster, ...path()).side ?? editing.inheritedAt(path()).side);
-    for (const part of [own, attacks, actions, features]) part.show();
+    for (const part of [top, own, attacks, actions, features]) part.show();
     featuresTitle.hidden = !features.element.firstChild;
     actionsTitle.hidden = !actions.element.firstChild;
     const about = own.cellOf("tactics")?.querySelector(".about");
     if (about && !about.contains(tacticsButton)) about.append(tacticsButton);
   }
 
-  const top = recordTop(editing, "creature", { path, onCopy, onRename: (wanted) => onRename((name = wanted)) });
+  const top = recordTop(editing, "creature", { path, onCopy });
   const element = h(
     "div.stack",
-    h("section.panel.stack", top, sideless, own.element, unplayedFold),
+    h("section.panel.stack", top.element, sideless, own.element, unplayedFold),
     [h("h2.label", "Attacks"), attacks.element, actionsTitle, actions.element, featuresTitle, features.element],
     h("div.adders", attacks.adder, actions.adder, addFeature),
   );

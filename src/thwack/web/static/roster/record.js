@@ -36,6 +36,7 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
   const values = () => tableAt(editing.roster, ...path());
   const inherited = () => editing.inheritedAt(path());
   const [trouble, main, folds] = [h("div.stack"), h("div.fields"), h("div.folds")];
+  let seen = editing.draft.value;
   const grids = new Map([["", main]]);
   /** What each control shows, so that only a change from elsewhere replaces it. */
   const cells = new Map(
@@ -60,7 +61,7 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
       if (!cell || cell.shows === summary(field, value)) continue;
       const set = (/** @type {unknown} */ given) => {
         cell.shows = summary(field, given);
-        editing.type(`${field.label} of ${path().at(-1)}`, [...path(), field.name], given);
+        editing.draft.type(`${field.label} of ${path().at(-1)}`, ["roster", ...path(), field.name], given, seen);
       };
       const usual = inherited()[field.name] ?? field.default;
       const element = fieldCell(
@@ -93,6 +94,7 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
   });
 
   function show() {
+    seen = editing.draft.value;
     showFields();
     const own = under(editing.findings.problems, path()).filter((one) => !(parts.includes(one.path[0]) && one.path[1]));
     const others = showProblems(element, own).map(({ path: [key, ...rest], problem }) => {
@@ -141,5 +143,11 @@ export function nameBox(label, { name, taken, rename, signal }) {
   });
   addEventListener("pagehide", finish, { signal });
   signal.addEventListener("abort", finish);
-  return h("div.name-box", box, trouble);
+  let shown = name();
+  /** It follows a new name from elsewhere, unless another is being typed. */
+  function show() {
+    if (box.value === shown) box.value = name();
+    shown = name();
+  }
+  return { element: h("div.name-box", box, trouble), show };
 }
