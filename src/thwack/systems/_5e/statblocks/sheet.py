@@ -8,7 +8,7 @@ from itertools import product
 from thwack.engine.fields.kinds import LONGEST_NOTES
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.bestiary import LONGEST_NAME
-from thwack.systems._5e import SYSTEM
+from thwack.systems._5e.data import read_data
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.block import Entry
 from thwack.systems._5e.statblocks.harm import Affliction, Table
@@ -87,7 +87,7 @@ class Sheet:
             self.effects |= granted.effects()
         name = name[:LONGEST_NAME]
         # Under the name of one of the game's own features, it would keep any field of that which it does not give.
-        is_safe = feature.keys() >= SYSTEM.features_as_written.get(fold(name), {}).keys()
+        is_safe = feature.keys() >= read_data("features").get(fold(name), {}).keys()
         while not is_safe or self.has(name) or fold(name) in map(fold, self.features):
             name, is_safe = f"{name} trait", True
         self._name_immunity(name, feature.get("attack", {}))
