@@ -1,10 +1,9 @@
-"""How far the tactics that Thwack finds are from the best that we could write by hand, in rosters/by_hand.toml.
+"""How far the tactics that Thwack finds are from the best of some written plans.
 
 The foes keep the tactics that were found for them. A gap is the most that any written plan gains, in points.
-Name some battles to run only those.
 """
 
-import sys
+import argparse
 import time
 import tomllib
 from pathlib import Path
@@ -16,8 +15,6 @@ from thwack.simulation.copies import original_name
 from thwack.systems import BUILT_IN, find_system
 
 ROSTERS = Path(__file__).with_name("rosters")
-WRITTEN = tomllib.loads((ROSTERS / "by_hand.toml").read_text("utf-8"))
-TRIALS = 6_000
 
 
 def roster_for(battle):
@@ -35,25 +32,32 @@ def roster_for(battle):
     return written | {"creatures": creatures}
 
 
-def simulate(roster, battle, orders):
+def simulate(roster, battle, orders, trials):
     creatures = {name: creature | orders.get(name, {}) for name, creature in roster["creatures"].items()}
     return thwack.load(roster | {"creatures": creatures}).simulate(
-        field=battle.get("field", "room"), trials=TRIALS, seed=1, workers=1
+        field=battle.get("field", "room"), trials=trials, seed=1, workers=1
     )
 
 
-def by_hand(roster, battle, found):
+def orders_for(plan, targeting):
+    """A plan gives each creature a list of tactics, or a table that may also have its own `targeting`."""
+    return {
+        name: {"targeting": targeting} | (orders if isinstance(orders, dict) else {"tactics": orders})
+        for name, orders in plan.items()
+    }
+
+
+def as_written(roster, battle, plans, found, trials):
     foes = {original_name(one.name): {"tactics": one.tactics} for one in found.creatures if one.side != "party"}
     for plan, *targeting in battle["plans"]:
-        party = {name: {"tactics": tactics, "targeting": targeting} for name, tactics in WRITTEN["plans"][plan].items()}
-        yield simulate(roster, battle, foes | party).party
+        yield simulate(roster, battle, foes | orders_for(plans[plan], targeting), trials).party
 
 
-def rows(names):
-    for name in names:
-        battle, began = WRITTEN["battles"][name], time.process_time()
-        found = simulate(roster := roster_for(battle), battle, {})
-        seconds, written = time.process_time() - began, list(by_hand(roster, battle, found))
+def rows(file, names, trials):
+    for name in names or file["battles"]:
+        battle, began = file["battles"][name], time.process_time()
+        found = simulate(roster := roster_for(battle), battle, {}, trials)
+        seconds, written = time.process_time() - began, list(as_written(roster, battle, file["plans"], found, trials))
         win, lost = max(one.win for one in written), min(one.hp_lost for one in written)
         ours = found.party
         shares = (f"{share:.1%}" for share in (ours.win, win, ours.hp_lost, lost))
@@ -61,5 +65,10 @@ def rows(names):
 
 
 if __name__ == "__main__":
-    header = ["Battle", "Wins", "By hand", "Health lost", "By hand", "Gap in wins", "Gap in health", "Took"]
-    print_table(header, rows(sys.argv[1:] or WRITTEN["battles"]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("battles", nargs="*", help="run only these")
+    parser.add_argument("--file", type=Path, default=ROSTERS / "by_hand.toml", help="or rosters/unseen.toml")
+    parser.add_argument("--trials", type=int, default=6_000)
+    asked = parser.parse_args()
+    header = ["Battle", "Wins", "Written", "Health lost", "Written", "Gap in wins", "Gap in health", "Took"]
+    print_table(header, rows(tomllib.loads(asked.file.read_text("utf-8")), asked.battles, asked.trials))
