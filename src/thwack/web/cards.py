@@ -1,11 +1,13 @@
 """What a page shows of a creature beyond the library's card: its clocks, what it has left and what it can do."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from thwack.engine import Creature, Effect, House, Record, System, count, spoken
 from thwack.engine.fields.declaring import NO_DEFAULT
+from thwack.engine.fields.names import named
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.multiattacks import attacks_to_come
@@ -71,9 +73,21 @@ def own_card(means: Means) -> View:
     def about(name: str) -> str:
         usable = creature.usable()[name]
         unsaid = {"cost", "uses", "recharge", "spends", "notes", "slot", "tags", "needs", "on", "target_if"}
-        fields = {key: value for key, value in usable.to_dict(defaults=False).items() if key not in unsaid}
-        named = {effect for effect in usable.effects_named() if effect in secret}
-        return " · ".join(_in_words(key, value) for key, value in fields.items() if not _mentions(value, named))
+        unsaid |= {"by_hand", "once"}
+        hidden = {effect for effect in usable.effects_named() if effect in secret}
+        fields = usable.to_dict(defaults=False).items()
+        said = (in_words(key, value) for key, value in fields if key not in unsaid and not _mentions(value, hidden))
+        return " · ".join(filter(None, said))
+
+    def in_words(key: str, value: Any) -> str:
+        if key == "does":
+            parts = Counter(named(creature.usable(), part, "There is no attack or action").name for part in value)
+            return ", then ".join(f"{times} times: " * (times > 1) + about(part) for part, times in parts.items())
+        if key == "grants" and isinstance(value, str) and value in house.defined_effects:
+            return _explained(means.system, house.defined_effects[value]).removesuffix(".")
+        if key == "heal" and str(value) == "0":
+            return ""
+        return f"{_signed(value)} to hit" if key == "bonus" else _in_words(key, value)
 
     stats = {
         name: creature.dump(name)

@@ -24,10 +24,15 @@ const OFFERS = [
   offer("cure", { attacks: false }),
 ];
 
-function view({ turn = "ana", out = [], left = { action: true, attacks: 2 } } = {}) {
+function view({ turn = "ana", out = [], left = { action: true, attacks: 2 }, next = null } = {}) {
   const order = ["ana", "bo", "g1", "g2", "g3"];
   const each = (make) => Object.fromEntries(order.map((name) => [name, make(name)]));
-  const cards = each((name) => ({ side: name[0] === "g" ? "foes" : "party", out: out.includes(name), offers: OFFERS }));
+  const cards = each((name) => ({
+    side: name[0] === "g" ? "foes" : "party",
+    out: out.includes(name),
+    offers: OFFERS,
+    next_attack: next,
+  }));
   return { round: 1, turn, order, cards, creatures: each(() => ({ left })) };
 }
 
@@ -82,7 +87,7 @@ test("an attacker comes back to its last foe while that stands, and a heal never
 test("a multiattack is called one attack at a time, and Roll then makes only the next", () => {
   const aim = aiming();
   assert.deepEqual([aim.rolled.name, aim.single.name], ["maul", "claw"]);
-  aim.follow(view({ left: { action: false, attacks: 1 } }));
+  aim.follow(view({ left: { action: false, attacks: 1 }, next: "bite" }));
   assert.deepEqual([aim.rolled.name, aim.single.name], ["bite", "bite"]);
   aim.chooseAttack("pounce"); // Its claws alone would not pay for it.
   assert.deepEqual([aim.rolled.name, aim.single.name], ["pounce", "pounce"]);

@@ -51,17 +51,17 @@ export const detailInWords = (detail) =>
     return ["to_hit", "damage"].includes(key) && !sign ? `${value} ${words}` : `${words} ${sign}${value}`;
   });
 
-/** An edit's headline: "claw.max_hp 4 → 5" has its keys as words. @param {string} headline */
+/** What changed: "claw.max_hp 4 → 5" has its keys as words. @param {string} headline */
 export const editInWords = (headline) =>
   headline.replace(/(?<=^| )\S*[_.]\S*[a-z](?= (?:\[[^\]]*\]|\S+) →)/g, keyInWords);
 
 /** Dice to roll at the table: `2d20kh1` is "2d20 (the higher counts)". @param {string} dice */
 export const diceInWords = (dice) =>
-  dice.replace(/(d\d+)((?:k[hl]1|ro\d+|!)+)(?![\w<>=])/g, (_, die, /** @type {string} */ rules) => {
-    const words = (rules.match(/k[hl]1|ro\d+|!/g) ?? []).map(
-      (rule) =>
+  dice.replace(/(d\d+)((?:k[hl]1|ro\d+|min\d+|!)+)(?![\w<>=])/g, (_, die, /** @type {string} */ rules) => {
+    const words = [...rules.matchAll(/k[hl]1|(ro|min)(\d+)|!/g)].map(
+      ([rule, kind, face]) =>
         ({ kh1: "the higher counts", kl1: "the lower counts", "!": "it explodes" })[rule] ??
-        `a ${rule.slice(2)} is rolled again`,
+        (kind === "ro" ? `a ${face} is rolled again` : `each at least ${face}`),
     );
     return `${die} (${words.join("; ")})`;
   });

@@ -47,9 +47,8 @@ export class Aim extends EventTarget {
   get single() {
     const { attacker, offer } = this;
     if (attacker === null || !offer || offer.entries.length < 2 || offer.left || offer.cost !== "action") return offer;
-    const left = this.#view.creatures[attacker].left;
-    const made = left && !left.action ? offer.entries.length - left.attacks : 0;
-    const name = offer.entries[made] ?? offer.entries[0];
+    const next = this.#view.cards[attacker].next_attack ?? "";
+    const name = offer.entries.includes(next) ? next : offer.entries[0];
     return this.offers.find((one) => one.name === name) ?? offer;
   }
 

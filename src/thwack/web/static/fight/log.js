@@ -51,7 +51,7 @@ function event({ headline, hit, critical, steps, notes }, open, rules) {
   const [, verdict, rest] = (hit !== undefined && headline.match(/^(.*?\.) (.*)$/)) || [
     null,
     hit !== undefined && headline,
-    hit === undefined && headline,
+    hit === undefined && headline.replace(/ .*/, editInWords), // It starts with a name, which stays as typed.
   ];
   const words = h("span.words", verdict && h("b", verdict), verdict && rest && " ", rest);
   if (!steps.length && !notes.length) return h("div.event", { class: [outcome] }, words);
@@ -62,6 +62,9 @@ function event({ headline, hit, critical, steps, notes }, open, rules) {
   );
   return h("details.event", { class: [outcome], open }, h("summary", words), reasons);
 }
+
+/** An attack that is saved against has not hit either, but it may yet be taken another way. @param {Event} event */
+const didNotMiss = ({ hit, damage, headline }) => hit || damage || (hit === false && !headline.startsWith("Miss"));
 
 /** @type {(entry: Entry & {isLatest: boolean, isReplaced: boolean}, options: Options) => HTMLElement} */
 function entry(
@@ -75,10 +78,10 @@ function entry(
     "li.entry",
     { value: number, class: [isLatest && "newest", !events.length && "brief", isReplaced && "replaced"] },
     h("div.entry-top", h("h3", title, said), h("span.when", `Round ${round}`)),
-    events.map((one) => event(kind === "edit" ? { ...one, headline: editInWords(one.headline) } : one, open, rules)),
+    events.map((one) => event(one, open, rules)),
     leftOut > 0 && h("p.muted", `and ${leftOut} more`),
     [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),
-    isLatest && kind === "attack" && onLatestAttack?.(),
+    isLatest && kind === "attack" && events.some(didNotMiss) && onLatestAttack?.(),
   );
 }
 

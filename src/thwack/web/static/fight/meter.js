@@ -9,7 +9,7 @@ import { showsMeter } from "./settings.js";
 /** @import { MastersView } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
 /** @typedef {{name: string, down: number, dead: number}} Risk */
-/** @typedef {{fights: number, sides: {name: string, win: number}[], risks: Risk[]}} Chances */
+/** @typedef {{fights: number, sides: {name: string, win: number}[], risks: Risk[], loses_someone: number | null}} Chances */
 
 const PAUSE_MILLISECONDS = 500;
 const MOST_AT_RISK = 3;
@@ -31,7 +31,7 @@ const likeliest = (risks, kind) =>
     .join(", ");
 
 /** @type {(view: MastersView, chances: Chances) => Content} */
-function drawn(view, { fights, sides, risks }) {
+function drawn(view, { fights, sides, risks, loses_someone: loss }) {
   const colourOf = sideColours(view);
   const standing = risks.filter(({ name }) => !view.cards[name]?.out);
   const [dead, down] = [likeliest(risks, "dead"), likeliest(standing, "down")];
@@ -45,7 +45,11 @@ function drawn(view, { fights, sides, risks }) {
       "Likely to win: ",
       sides.map(({ name, win }) => h("b", { class: [colourOf(name)] }, `${name} ${percent(win)} `)),
     ),
-    h("span.risks", dead ? `May die: ${dead}` : down && `May fall: ${down}`),
+    h(
+      "span.risks",
+      Number(loss) >= WORTH_SAYING.dead && `${percent(Number(loss))} to lose someone. `,
+      dead ? `May die: ${dead}` : down && `May fall: ${down}`,
+    ),
   ];
 }
 

@@ -16,13 +16,6 @@ export const limitsOf = ({ cost, left, available }) =>
 /** @param {Offer} offer */
 export const takesSeveral = ({ targets, entries }) => targets > 1 || entries.length > 1;
 
-/** Whether the part of the turn that it costs has gone. @type {(left: Left | undefined, offer: Offer) => boolean} */
-export function isSpent(left, { cost, attacks, entries, left: limit }) {
-  if (!left || !["action", "extra", "reaction"].includes(cost)) return false;
-  const couldGoOn = cost === "action" && attacks && !entries.length && !limit && left.attacks > 0;
-  return !left[/** @type {keyof Left} */ (cost)] && !couldGoOn;
-}
-
 /** What is left of a turn. @type {(left: Left | undefined, offers: Offer[]) => HTMLElement | undefined} */
 export function leftOfTurn(left, offers) {
   if (!left) return;

@@ -133,10 +133,14 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
   const onward = (command, how) => () => {
     if (!initiative.element.hidden) return initiative.begin();
     const { questions = [], seats } = table.view;
-    const open = questions.find(({ kind, name }) => kind === "offer" && playerOf(seats, name ?? ""));
+    const player = (/** @type {{name: string | null}} */ { name }) => playerOf(seats, name ?? "");
+    const open = questions.find((one) => !one.refused && (one.kind !== "offer" || player(one)));
     if (!open || open.id === warnedOf) return table.send(command, {}, how);
     warnedOf = open.id;
-    notice(`${playerOf(seats, open.name ?? "")} may still use ${spoken(open.feature)}. Press again to go on.`);
+    const waits = open.feature
+      ? `${player(open)} may still use ${spoken(open.feature)}`
+      : `This still waits: ${open.text}`;
+    notice(`${waits}. Press again to go on.`);
   };
   const [next, auto] = [onward("next"), onward("auto")];
   const onTargets =

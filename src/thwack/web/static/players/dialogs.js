@@ -6,9 +6,10 @@ import { h, newId, spoken, titled } from "../common/dom.js";
 import { firstOf } from "../common/fields.js";
 import { Problem } from "../common/server.js";
 import { chip, dialog, group, labelled, pairs, prose, select, textBox } from "../common/widgets.js";
+import { diceInWords } from "../common/words.js";
 import { systemActionForm } from "../fight/actions.js";
 import { EDGES } from "../fight/for-once.js";
-import { costInWords, entryAims, isFoe, isSpent, slotChoice, takesSeveral } from "../fight/offers.js";
+import { costInWords, entryAims, isFoe, slotChoice, takesSeveral } from "../fight/offers.js";
 import { rulesAbout } from "./conditions.js";
 
 /** @import { Field } from "../common/controls.js" */
@@ -67,16 +68,12 @@ export async function useDialog(table, view, user, offer) {
   const ticks = fields
     .filter((field) => EDGES.includes(field.name) && field.type === "boolean")
     .map((field) => chip(field.label, false, (on) => (edges[field.name] = on || undefined)));
-  const isBeyond =
-    !offer.available ||
-    isSpent(view.creatures[user].left, offer) ||
-    (view.turn !== user && !["reaction", "legendary"].includes(offer.cost));
   dialog(
     spoken(offer.name),
     actionForm(
-      isBeyond ? "Ask the game master" : offer.attacks ? "Attack" : "Use",
+      offer.beyond ? "Ask the game master" : offer.attacks ? "Attack" : "Use",
       use,
-      h("p.muted", [costInWords(offer.cost), offer.about].filter(Boolean).join(" · ")),
+      h("p.muted", [costInWords(offer.cost), diceInWords(offer.about)].filter(Boolean).join(" · ")),
       !offer.only_self && [
         likely.length > 0 && group(several ? "Targets" : "Target", likely.map(choice)),
         others.length > 0 && group("Others", others.map(choice)),
@@ -137,7 +134,7 @@ export async function statsDialog(table, name, stats, offers) {
       field.label,
       stats[field.name],
     ]),
-    ...offers.filter(({ part }) => !part).map((offer) => [spoken(offer.name), offer.about]),
+    ...offers.filter(({ part }) => !part).map((offer) => [spoken(offer.name), diceInWords(offer.about)]),
   ];
   const row = (/** @type {unknown[]} */ [label, value]) => [
     h("dt", label),

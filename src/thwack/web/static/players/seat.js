@@ -5,7 +5,7 @@ import { firstOf } from "../common/fields.js";
 import { oncePerPress } from "../common/repeats.js";
 import { button, chip, folded, notice } from "../common/widgets.js";
 import { cardList } from "../fight/cards.js";
-import { costInWords, isSpent, leftOfTurn } from "../fight/offers.js";
+import { costInWords, leftOfTurn } from "../fight/offers.js";
 import { questionList, rollPrompt } from "../fight/questions.js";
 import { claimable, claimDialog, explainer, otherActionsDialog, statsDialog, useDialog } from "./dialogs.js";
 
@@ -54,7 +54,7 @@ export function seatView(table) {
         "button",
         {
           type: "button",
-          class: [(!one.available || isSpent(left, one)) && "spent"],
+          class: [one.beyond && "spent"],
           onclick: oncePerPress(() => useDialog(table, now(), name, one)),
         },
         h("strong", spoken(one.name)),
