@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -38,13 +37,12 @@ class FieldChange(NamedTuple):
     """As in its `Address`."""
 
 
-@dataclass
 class CreatureEdit:
     """Some changes to one creature."""
 
-    before: Creature
-    changes: Sequence[FieldChange]
-    checked_with: tuple[House, Creature] | None = None
+    def __init__(self, before: Creature, changes: Sequence[FieldChange]) -> None:
+        self.before, self.changes = before, changes
+        self.checked_with: tuple[House, Creature] | None = None
 
     @cached_property
     def unchecked(self) -> Creature:

@@ -11,7 +11,7 @@ from thwack.errors import LimitError, RosterError, ThwackError
 from thwack.systems._5e.sources.beyond import beyond_character
 from thwack.systems._5e.sources.foundry_actor import Actor
 from thwack.systems._5e.sources.foundry_character import foundry_character
-from thwack.systems._5e.sources.unread import refuse_other_json, refuse_other_text
+from thwack.systems._5e.sources.other_tools import refuse_other_json, refuse_other_text
 from thwack.systems._5e.sources.values import table, words
 
 _JSON_START = re.compile(r'(?:\s*+(?:```|//).*+)*+\s*+(?=\{\s*+["}]|\[\s*+[{\]])')
