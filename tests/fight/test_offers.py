@@ -19,6 +19,7 @@ FEATURES = {
     "stubborn": {"when": "fails_save", "uses": 1, "rerolls": True},
     "rebuke": {"when": "damaged", "cost": "reaction", "attack": {"save": 12, "damage": 5}},
     "rage": {"when": "turn_start", "uses": 1, "grants": "shielded"},
+    "trip": {"when": "hits", "uses": 1, "inflicts": "shielded"},
     "ward": {"when": "taking_damage", "uses": 1, "reduces": "half", "secret": True},
 }
 
@@ -222,3 +223,9 @@ def test_a_feature_at_several_levels_is_one_offer_with_a_choice_of_slot():
         fight.react("ana", "divine smite", slot=4)
     assert len(fight.answer(fight.questions()[-1].id, slot=3).events[0]["rolls"]["damage"]) == 4
     assert fight.creature("ana").left_of("3rd_slots") == 1
+
+
+def test_an_effect_is_not_offered_for_a_target_that_the_hit_has_put_out(duel):
+    fight = duel(ogre=["trip"])
+    offers = [offered(fight.attack("ogre", "ana", using="sword", hit=True, damage=20)) for _ in range(2)]
+    assert offers == [[("ogre", "trip")], []]

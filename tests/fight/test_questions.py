@@ -3,7 +3,8 @@
 import pytest
 
 from thwack import ThwackError
-from thwack.fight import Entry, Fight, RepeatedError, StaleError
+from thwack.engine.play.roller import CHANCE
+from thwack.fight import Entry, Fight, Question, RepeatedError, StaleError
 
 
 def left(fight, name):
@@ -187,3 +188,15 @@ def test_players_are_told_of_a_miss_that_still_deals_damage(start, system, half)
         fight.attack(attacker, target, using=next(iter(fight.creature(attacker).attacks)), to_hit=12, set=changes)
     told = [entry["events"][0]["headline"] for entry in fight.log(players=True, last=2)["entries"]]
     assert told == [f"Miss on {target} that still deals damage", f"Miss on {target}"]
+
+
+def test_a_players_first_roll_is_left_to_real_chance(squad_fight):
+    fight, faces = squad_fight(), set()
+    swing = {"attacker": "ana", "targets": "rat", "using": "sword"}
+    CHANCE.seed(1)
+    for _ in range(5):
+        asked = fight.put(Question(command="attack", arguments=swing, by="a seat", own_dice=["ana"]))
+        faces.add(fight.answer(asked.id, rest=True).events[0]["rolls"]["attack"][0])
+        fight.undo()
+    CHANCE.seed()
+    assert len(faces) > 2

@@ -77,8 +77,11 @@ class DueRoll(NamedTuple):
 class RollNeededError(BaseException):
     """Not an `Exception`, so that no rule can swallow it."""
 
-    def __init__(self, due: DueRoll, needed: NeededRoll, suggestion: KeptRoll) -> None:
-        self.due, self.needed, self.suggestion = due, needed, suggestion
+    def __init__(self, due: DueRoll, needed: NeededRoll) -> None:
+        self.due, self.needed = due, needed
+
+    def left_to_chance(self) -> KeptRoll:
+        return kept_faces(self.due.request, self.needed.entered, roll_rest=True)
 
 
 class KeepingRoller(Roller):
@@ -132,7 +135,7 @@ class KeepingRoller(Roller):
                 written, total = f"{owner}.{name}" if owner else name, rolled.value if roll.is_sum else None
                 takes_total = roll.is_sum and key not in self._entered.faces
                 needed = NeededRoll(name, str(roll), self._target, written, takes_total, typed, suggested, total)
-                raise RollNeededError(due, needed, made)
+                raise RollNeededError(due, needed)
         self.made[place] = made
         return rolled
 
@@ -171,23 +174,24 @@ class KeepingRoller(Roller):
         return rolled, KeptRoll(dice=dice, faces=drawn, total=None), reused
 
 
-class _NoMoreFacesError(Exception):
+class _FaceNeededError(Exception):
     pass
 
 
-def kept_faces(roll: RollRequest[Any], faces: Sequence[int]) -> KeptRoll:
+def kept_faces(roll: RollRequest[Any], faces: Sequence[int], *, roll_rest: bool = False) -> KeptRoll:
     """They may be too few, but not too many."""
     drawn: list[list[int]] = []
 
     def draw(sides: int) -> int:
-        if len(drawn) == len(faces):
-            raise _NoMoreFacesError
-        if faces[len(drawn)] not in faces_of(sides):
-            raise DiceError(f"No die of {roll} shows {faces[len(drawn)]}.")
-        drawn.append([sides, faces[len(drawn)]])
-        return drawn[-1][1]
+        if len(drawn) >= len(faces) and not roll_rest:
+            raise _FaceNeededError
+        face = faces[len(drawn)] if len(drawn) < len(faces) else CHANCE.choice(faces_of(sides))
+        if face not in faces_of(sides):
+            raise DiceError(f"No die of {roll} shows {face}.")
+        drawn.append([sides, face])
+        return face
 
-    with suppress(_NoMoreFacesError):
+    with suppress(_FaceNeededError):
         roll.play(draw)
     if len(drawn) < len(faces):
         raise DiceError(f"That is too many faces for {roll}.")
@@ -213,10 +217,6 @@ def kept_total(roll: RollRequest[Any], total: int) -> KeptRoll:
         if roll.play(lambda _: faces.popleft()) == total:
             return KeptRoll(dice=str(roll), faces=drawn, total=total)
     return KeptRoll(dice=str(roll), faces=[], total=total)
-
-
-class _FaceNeededError(Exception):
-    pass
 
 
 class CommandDice:

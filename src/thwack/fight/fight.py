@@ -14,23 +14,12 @@ from thwack.engine.play.roller import Seed
 from thwack.errors import FightError, RepeatedError, StaleError
 from thwack.fight import actions, attacks, edits, effects, folder, lineup, playing, reactions, turns, views
 from thwack.fight import order as ordering
-from thwack.fight.commands import (
-    DECLARED,
-    Declaration,
-    DiceArguments,
-    Given,
-    Level,
-    Request,
-    Revision,
-    declared,
-)
+from thwack.fight.commands import DECLARED, Declaration, DiceArguments, Given, Level, Request, Revision, declared
 from thwack.fight.commands import Source as Source
 from thwack.fight.dice import CommandDice, NeededRoll
 from thwack.fight.entries import Entry
 from thwack.fight.migration import migrate
-from thwack.fight.players import for_players
-from thwack.fight.players_log import PlayersLog
-from thwack.fight.questions import ForbiddenError, Question, WrongAnswerError, keep, question_with, waiting
+from thwack.fight.questions import Question, question_with, waiting
 from thwack.fight.run import Run
 from thwack.fight.snapshot import Snapshot
 from thwack.fight.state import FightState, Names
@@ -172,7 +161,7 @@ class Fight:
 
     def snapshot(self) -> Snapshot:
         with self._state() as state:
-            return _snapshot(state)
+            return Snapshot.of(state)
 
     def roster(self) -> Roster:
         """Every creature as it now is, in turn order."""
@@ -250,20 +239,19 @@ class Fight:
     def show(self, *, players: bool = False) -> dict[str, Any]:
         """The fight as `show --json` prints it."""
         with self._state() as state:
-            return _shown(state, players)
+            return views.shown(state, players)
 
     def log(
         self, *, players: bool = False, last: int | None = None, before: int | None = None, after: int | None = None
     ) -> dict[str, Any]:
         """The log as `log --json` prints it: all of it, or the `last` few, of those `after` and `before` numbers."""
         with self._state() as state:
-            return _log(state, players, views.Span(last, before, after))
+            return views.log(state, players, last, before, after)
 
     def at_one_moment(self, *, players: bool, last: int | None) -> tuple[Snapshot, dict[str, Any], dict[str, Any]]:
         """Its `snapshot`, `show` and `log`, read together."""
         with self._state() as state:
-            log = _log(state, players, views.Span(last, None, None))
-            return _snapshot(state), _shown(state, players), log
+            return Snapshot.of(state), views.shown(state, players), views.log(state, players, last)
 
     def next_roll(self, command: str, /, *args: Any, **kwargs: Any) -> NeededRoll | None:
         """The first roll that a command would need beyond the dice that it is given, if any. Nothing is changed."""
@@ -318,27 +306,19 @@ class Fight:
         """Answer a question that waits: enter a roll, take an offer, or approve what a player has asked for."""
         with self._state(write=True, request=request) as state:
             question = question_with(state, id)
-            if slot not in (None, *(one["level"] for one in question.slots)):
-                raise WrongAnswerError(f"That is not offered with a slot of level {slot}.")
             if question.kind == "offer":
-                question = replace(question, by=by, arguments=question.arguments | ({"slot": slot} if slot else {}))
+                question = replace(question, by=by)
             if rest:
                 own_dice = ()
             if own_dice is not None:
                 question = replace(question, own_dice=own_dice, ask_all=question.ask_all and not rest)
-            return playing.answer(state, question, faces, total)
+            return playing.answer(state, question, faces, total, slot)
 
     @declared("cancel")
     def cancel(self, id: QuestionId, *, by: str | None = None, request: Request = None) -> Question:
         """Drop a question that waits: give up its action, pass over an offer, or turn a player's request down."""
         with self._state(write=True, request=request) as state:
-            question = question_with(state, id, refused_too=True)
-            if by is not None and not question.may_cancel:
-                raise ForbiddenError("It is too late to cancel. Finish it, and then ask the game master for an undo.")
-            state.store.drop_question(id)
-            if question.by not in (None, by) and not question.refused:
-                keep(state, replace(question, refused=True))
-            return question
+            return playing.cancel(state, question_with(state, id, refused_too=True), by)
 
     def has_done(self, request: str) -> bool:
         with self._state() as state:
@@ -401,25 +381,6 @@ class Fight:
             if revision is not None and revision != store.revision:
                 raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
             yield FightState(self.system, store)
-
-
-def _snapshot(state: FightState) -> Snapshot:
-    order, turn, to_go = state.order, state.turn, set(state.still_to_go())
-    had_turn, listed = tuple(name for name in order if name not in to_go), tuple(state.names_in("listed"))
-    details = (had_turn, listed, state.players_side, tuple(turn.attacks))
-    return Snapshot(state.roster(order), turn.round, turn.name, state.store.revision, *details)
-
-
-def _shown(state: FightState, players: bool) -> dict[str, Any]:
-    if players:
-        log = PlayersLog(state)
-        return dict(for_players(state, log.total, log.undone))
-    questions = [one.to_dict() for one in waiting(state) if not one.refused]
-    return dict(views.for_game_master(state, questions))
-
-
-def _log(state: FightState, players: bool, span: views.Span) -> dict[str, Any]:
-    return PlayersLog(state).view(span) if players else views.log(state.store, span)
 
 
 def _playable(command: str) -> Declaration:

@@ -69,6 +69,16 @@ def with_levels_joined(state: FightState, offers: dict[tuple[str, str], Offered]
             yield offer | {"text": f"{offer['text']}, or more with a slot of level {higher}", "slots": slots}
 
 
+def comes_too_late(offer: Offer, played: Played[Any]) -> bool:
+    """Whether all that it would add to a hit is an effect on a target that the hit has put out."""
+    if not (isinstance(played, AttackResult) and played.target.out and played.attacker.name == offer.name):
+        return False
+    feature = usable_features(played.attacker).get(offer.feature)
+    if feature is None or feature.common.moments != ("hits",) or feature.common.grants or feature.heal:
+        return False
+    return bool(feature.common.inflicts or feature.common.attack)
+
+
 def _shows_a_secret(offer: Offer, played: Played[Any]) -> bool:
     """Whether it comes of a secret effect: of the save against one, say, or because its `if` asks for one."""
     if not (secret := played.secret_effects):

@@ -1,7 +1,4 @@
-"""What players may see of a fight as it stands. `players_log` does the same for its past.
-
-Both copy only what is known to be safe, so a key that a view gains later stays with the game master.
-"""
+"""What players may know of a creature and of the turn."""
 
 from collections.abc import Container
 from itertools import takewhile
@@ -14,48 +11,9 @@ from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.engine.rules.table import NOBODY
 from thwack.errors import RosterError
 from thwack.fight.dice import KeepingRoller, RollNeededError
-from thwack.fight.encounter import ending
-from thwack.fight.shapes import Card, FightView
 from thwack.fight.state import FightState, Turn
-from thwack.fight.views import View, card, state_of
 
 R = TypeVar("R", bound=Record)
-
-
-def for_players(state: FightState, revision: int, undone: int) -> FightView:
-    """The fight without secrets, hidden numbers or unseen creatures. The true revision would count secret actions."""
-    states: dict[str, View] = {}
-    cards: dict[str, Card] = {}
-    unseen, delayed = state.names_in("unseen"), state.names_in("delayed")
-    order = {name: score for name, score in state.order.items() if name not in unseen}
-    for name, score in order.items():
-        creature = state.get(name)
-        shown = without_secrets(creature, unseen)
-        if is_hidden(state, creature):
-            effects: View = {"effects": {name: {} for name in shown.active_effects}} if shown.active_effects else {}
-            states[name], cards[name] = {"conditions": shown.obvious(), **effects}, hidden_card(creature)
-        else:
-            secrets = _secrets(creature)
-            states[name] = {field: value for field, value in state_of(state, shown).items() if field not in secrets}
-            # One that has delayed has taken the score of another, which may be hidden.
-            cards[name] = card(shown, None if name in delayed else score, hidden=False)
-        states[name]["out"] = bool(creature.out)
-    turn = shown_turn(state, unseen)
-    gone = (state.get(name) for name in state.names_in("gone") if name not in unseen)
-    over, winner = ending(list(map(state.get, order)), gone)
-    return {
-        "system": state.system.name,
-        "title": state.system.title,
-        "revision": revision,
-        "round": turn.round,
-        "turn": turn.name,
-        "order": list(order),
-        "creatures": states,
-        "cards": cards,
-        "undone": undone,
-        "over": over,
-        "winner": winner,
-    }
 
 
 def as_players_know_it(state: FightState, own: str | None) -> None:
@@ -111,20 +69,8 @@ def turn_stops_at(state: FightState, fallen: Creature) -> bool:
         return True
 
 
-def hidden_card(creature: Creature) -> Card:
-    obvious, out = noticeable(creature), bool(creature.out)
-    return {
-        "side": creature.side,
-        "summary": ", ".join([*obvious, "out"] if out else obvious) or "standing",
-        "gauges": {},
-        "tracks": {},
-        "afflictions": obvious,
-        "attacks": [],
-        "actions": [],
-        "out": out,
-        "initiative": None,
-        "hidden": True,
-    }
+def hidden_summary(creature: Creature) -> str:
+    return ", ".join([*noticeable(creature), *["out"] * bool(creature.out)]) or "standing"
 
 
 def noticeable(creature: Creature) -> list[str]:
@@ -135,7 +81,7 @@ def noticeable(creature: Creature) -> list[str]:
 
 def is_hidden(state: FightState, creature: Creature) -> bool:
     # A secret with no default cannot be masked, and may show in any summary.
-    return state.hides(creature) or not _secrets(creature) <= vars(type(creature)()).keys()
+    return state.hides(creature) or not secret_fields(creature) <= vars(type(creature)()).keys()
 
 
 def without_secrets(creature: Creature, unseen: Container[object] = ()) -> Creature:
@@ -146,7 +92,7 @@ def without_secrets(creature: Creature, unseen: Container[object] = ()) -> Creat
 
     creature = without_secret_effects(creature)
     defaults = vars(type(creature)())
-    plain: dict[str, Any] = {name: defaults[name] for name in _secrets(creature) if name in defaults}
+    plain: dict[str, Any] = {name: defaults[name] for name in secret_fields(creature) if name in defaults}
     for part in ("attacks", "roster_actions", "held_features"):
         plain[part] = {name: _without_notes(usable) for name, usable in getattr(creature, part).items()}
     plain["active_effects"] = {
@@ -160,5 +106,5 @@ def _without_notes(record: R) -> R:
     return record.but(notes="") if vars(record.common).get("notes") else record
 
 
-def _secrets(creature: Creature) -> set[str]:
+def secret_fields(creature: Creature) -> set[str]:
     return {name for name, field in creature.stored.items() if field.secret}

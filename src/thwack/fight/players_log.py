@@ -25,10 +25,9 @@ from thwack.fight.entries import (
     whose_turn,
 )
 from thwack.fight.packing import unpack_creature
-from thwack.fight.players import hidden_card, is_hidden, noticeable, shown_turn, without_secrets
+from thwack.fight.players import hidden_summary, is_hidden, noticeable, shown_turn, without_secrets
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, slot_of
-from thwack.fight.views import Span, View
 
 COUNT_SLOT = "players_log"
 
@@ -60,12 +59,10 @@ class PlayersLog:
             told = self._count()
         self._store.amend(COUNT_SLOT, {"told": told, "of": entry.number})
 
-    def view(self, span: Span) -> View:
-        first, end = span.ends(self.total)
+    def entries(self, first: int, end: int) -> list[dict[str, Any]]:
         each = (told for retelling in self._latest_first() for told in reversed(retelling.entries()))
         latest_first = zip(range(self.total, first - 1, -1), each, strict=False)
-        entries = [replace(told, number=number) for number, told in latest_first if number <= end]
-        return {"revision": self.total, "total": self.total, "entries": [entry.to_dict() for entry in entries[::-1]]}
+        return [replace(told, number=number).to_dict() for number, told in latest_first if number <= end][::-1]
 
     def _rewrites_the_past(self, entry: Entry) -> bool:
         has_new_side = self._state.has_changed("players") and self._store.change(entry.number, "players") is not None
@@ -277,7 +274,7 @@ class Retelling:
         """What anyone could see happen to a hidden creature. Even the damage dealt would give its defences away."""
         name, (before, after) = event["target_name"], self._change(event)
         if part.kind in ("start", "add") and "actor" not in event:
-            return f"{name} joins: {hidden_card(after)['summary']}"
+            return f"{name} joins: {hidden_summary(after)}"
         was, now = noticeable(before), noticeable(after)
         phrases = [word for word in now if word not in was] + [f"no longer {word}" for word in was if word not in now]
         if bool(before.out) != bool(after.out):

@@ -1,6 +1,6 @@
 """Playing a command into the log, or as far as the first roll that somebody must be asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -14,9 +14,18 @@ from thwack.fight.entries import Entry, whose_turn
 from thwack.fight.offers import usable_features
 from thwack.fight.players import as_players_know_it
 from thwack.fight.players_log import PlayersLog
-from thwack.fight.questions import OF_ONE_TURN, ForbiddenError, Question, keep, read_roll, turn_for, waiting
+from thwack.fight.questions import (
+    OF_ONE_TURN,
+    ForbiddenError,
+    Question,
+    WrongAnswerError,
+    keep,
+    read_roll,
+    turn_for,
+    waiting,
+)
 from thwack.fight.run import Run
-from thwack.fight.state import FightState
+from thwack.fight.state import FightState, Names
 from thwack.fight.turns import come_to_shown_turn, settle
 
 
@@ -81,18 +90,22 @@ def put(state: FightState, question: Question) -> Entry | Question:
 
 
 def answer(
-    state: FightState, question: Question, faces: str | Sequence[object] | None, total: int | None
+    state: FightState, question: Question, faces: Names | None, total: int | None, slot: int | None
 ) -> Entry | Question:
     """The entry that comes of it, or the next question. For an undo, it is the earliest entry that was taken back."""
     store = state.store
     if question.kind != "roll" and (faces or total is not None):
         raise DiceError("That question is not about a roll, so it takes no dice.")
+    if slot is not None:
+        if slot not in (one["level"] for one in question.slots):
+            raise WrongAnswerError(f"That is not offered with a slot of level {slot}.")
+        question = replace(question, arguments=question.arguments | {"slot": slot})
     if question.kind != "offer":  # After an undo, an offer can be taken again.
         store.drop_question(question.id)
     else:
-        for other in waiting(state):
-            if other.kind != "offer" and (other.command, other.arguments) == (question.command, question.arguments):
-                return other
+        begun = (one for one in waiting(state) if one.kind != "offer" and one.command == "react")
+        if other := next((one for one in begun if one.arguments["name"] == question.arguments["name"]), None):
+            return other
     if question.command == "undo":
         store.move_to(question.entry - 1)
         return Entry(**store.entries(question.entry, question.entry)[0])
@@ -100,6 +113,15 @@ def answer(
     if question.kind == "roll":
         pending.take_answer(faces, total, is_first=question.may_withdraw)
     return pending.go_on(for_a_player=question.kind != "approval" and question.by is not None)
+
+
+def cancel(state: FightState, question: Question, by: str | None) -> Question:
+    if by is not None and not question.may_cancel:
+        raise ForbiddenError("It is too late to cancel. Finish it, and then ask the game master for an undo.")
+    state.store.drop_question(question.id)
+    if question.by not in (None, by) and not question.refused:
+        keep(state, replace(question, refused=True))
+    return question
 
 
 def next_roll(state: FightState, question: Question) -> NeededRoll | None:
@@ -131,7 +153,7 @@ class _Pending:
             return stopped if question.is_for_a_player(stopped.due) and question.command not in OF_ONE_TURN else None
         return None
 
-    def take_answer(self, faces: str | Sequence[object] | None, total: int | None, *, is_first: bool) -> None:
+    def take_answer(self, faces: Names | None, total: int | None, *, is_first: bool) -> None:
         """An edit since it was asked may have taken the roll away, or put another before it."""
         stopped = self.first_roll_with_no_secrets() if is_first else self.as_far_as_it_goes()
         if isinstance(stopped, RollNeededError) and stopped.due.place == self.question.place:
@@ -163,7 +185,7 @@ class _Pending:
                     return stopped
                 if asked := self._as_players_know_it(stopped):
                     return asked
-                self.keep_dice({stopped.due.place: stopped.suggestion})
+                self.keep_dice({stopped.due.place: stopped.left_to_chance()})
 
     def keep_dice(self, dice: Kept) -> None:
         self.question = replace(self.question, kept=self.question.kept | dice)

@@ -17,7 +17,7 @@ from thwack.engine.turn.scene import Tactics
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter, tactics_in_fight
 from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps
-from thwack.fight.offers import offered, read_features, usable_features, with_levels_joined
+from thwack.fight.offers import comes_too_late, offered, read_features, usable_features, with_levels_joined
 from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, Names, is_unseen, several, slot_of
@@ -107,7 +107,7 @@ class Run:
             return self._replayed.offers()
         found: dict[tuple[str, str], Offered] = {}
         for played, use in self._all_played():
-            for offer in played.offers:
+            for offer in (one for one in played.offers if not comes_too_late(one, played)):
                 in_secret = use is not None and self._is_secret_use(use)
                 found.setdefault((offer.name, offer.feature), offered(offer, played, in_secret=in_secret))
         found = {key: offer for key, offer in found.items() if not self._costs_what_a_named_feature_took(offer)}

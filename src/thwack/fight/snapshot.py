@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from thwack.engine.turn.multiattacks import with_attacks_to_come
+from thwack.fight.state import FightState
 from thwack.roster import Roster
 
 if TYPE_CHECKING:
@@ -24,6 +25,13 @@ class Snapshot(NamedTuple):
     """The players' side, folded."""
     attacks_made: tuple[str, ...] = ()
     """Those that the present creature has made one at a time, for its action."""
+
+    @classmethod
+    def of(cls, state: FightState) -> "Snapshot":
+        order, turn, to_go = state.order, state.turn, set(state.still_to_go())
+        had_turn, listed = tuple(name for name in order if name not in to_go), tuple(state.names_in("listed"))
+        details = (had_turn, listed, state.players_side, tuple(turn.attacks))
+        return cls(state.roster(order), turn.round, turn.name, state.store.revision, *details)
 
     def lineup(self, sides: "Sides | None", using: Any, options: "BattleOptions") -> "Lineup":
         """Drawn up for simulating the rest of it."""

@@ -1,54 +1,89 @@
-"""A fight and its log as plain tables, with everything that the game master may see."""
+"""A fight and its log as plain tables, for the game master or for players.
 
-from typing import Any, NamedTuple
+The players' copies only what is known to be safe, so a key that the game master's gains later stays out of it.
+"""
+
+from collections.abc import Container
+from typing import Any
 
 from thwack.engine import Creature, Whole
 from thwack.engine.fields.refusing import inside
 from thwack.fight.encounter import ending
 from thwack.fight.means import left_of_turn
-from thwack.fight.shapes import Card, FightView, ShownQuestion
-from thwack.fight.state import FightState, is_unseen
-from thwack.fight.store import Store
+from thwack.fight.players import hidden_summary, is_hidden, noticeable, secret_fields, shown_turn, without_secrets
+from thwack.fight.players_log import PlayersLog
+from thwack.fight.questions import waiting
+from thwack.fight.shapes import Card, FightView
+from thwack.fight.state import FightState, Turn, is_unseen
 
 View = dict[str, Any]
 
 
-def for_game_master(state: FightState, questions: list[ShownQuestion]) -> FightView:
-    order, turn, store = state.order, state.turn, state.store
-    creatures = {name: state.get(name) for name in order}
-    over, winner = ending(list(creatures.values()), map(state.get, state.names_in("gone")))
+def shown(state: FightState, players: bool) -> View:
+    return dict(_for_players(state) if players else _for_game_master(state))
+
+
+def _standing(state: FightState, turn: Turn, revision: int, without: Container[str] = ()) -> FightView:
+    """What both views have, with no `creatures` or `cards` yet."""
+    order, gone = ([name for name in names if name not in without] for names in (state.order, state.names_in("gone")))
+    over, winner = ending(list(map(state.get, order)), map(state.get, gone))
     return {
         "system": state.system.name,
         "title": state.system.title,
-        "revision": store.revision,
+        "revision": revision,
         "round": turn.round,
         "turn": turn.name,
-        "order": list(order),
-        "had_turn": [name for name in order if name in state.names_in("had_turn")],
-        "creatures": {name: state_of(state, creature) for name, creature in creatures.items()},
-        "cards": {
-            name: card(creature, order[name], hidden=state.hides(creature))
-            | {"unseen": is_unseen(creature), "notes": creature.common.notes}
-            for name, creature in creatures.items()
-        },
-        "questions": questions,
-        "house": state.house.to_dict(),
-        "effects": list(state.house.defined_effects),
-        "templates": list(state.names_in("templates")),
-        "undoable": store.done - 1,
-        "redoable": store.undone,
+        "order": order,
+        "creatures": {},
+        "cards": {},
         "over": over,
         "winner": winner,
     }
 
 
-def state_of(fight: FightState, creature: Creature) -> View:
+def _for_game_master(state: FightState) -> FightView:
+    view = _standing(state, state.turn, state.store.revision)
+    for name, score in state.order.items():
+        creature = state.get(name)
+        secrets: Any = {"unseen": is_unseen(creature), "notes": creature.common.notes}
+        view["creatures"][name] = _state_of(state, creature)
+        view["cards"][name] = _card(creature, score, hidden=state.hides(creature)) | secrets
+    return view | {
+        "had_turn": [name for name in view["order"] if name in state.names_in("had_turn")],
+        "questions": [one.to_dict() for one in waiting(state) if not one.refused],
+        "house": state.house.to_dict(),
+        "effects": list(state.house.defined_effects),
+        "templates": list(state.names_in("templates")),
+        "undoable": state.store.done - 1,
+        "redoable": state.store.undone,
+    }
+
+
+def _for_players(state: FightState) -> FightView:
+    """Without secrets, hidden numbers or unseen creatures. The true revision would count secret actions."""
+    unseen, scores, told = state.names_in("unseen"), state.order, PlayersLog(state)
+    view = _standing(state, shown_turn(state, unseen), told.total, unseen)
+    for name in view["order"]:
+        creature = state.get(name)
+        known, secret = without_secrets(creature, unseen), secret_fields(creature)
+        if is_hidden(state, creature):
+            effects: View = {"effects": {name: {} for name in known.active_effects}} if known.active_effects else {}
+            its, card = {"conditions": known.obvious(), **effects}, _hidden_card(creature)
+        else:
+            its = {field: value for field, value in _state_of(state, known).items() if field not in secret}
+            # One that has delayed has taken the score of another, which may be hidden.
+            card = _card(known, None if name in state.names_in("delayed") else scores[name], hidden=False)
+        view["creatures"][name], view["cards"][name] = its | {"out": bool(creature.out)}, card
+    return view | {"undone": told.undone}
+
+
+def _state_of(fight: FightState, creature: Creature) -> View:
     """Its state, with `effects`, `counters` and `uses` even when it has none, and what is `left` of its turn."""
     state, left = creature.state(), left_of_turn(creature, fight.house, fight.turn)
     return state | {name: table for name, table in {**creature.turn_state(), "left": left}.items() if name not in state}
 
 
-def card(creature: Creature, initiative: float | None, *, hidden: bool) -> Card:
+def _card(creature: Creature, initiative: float | None, *, hidden: bool) -> Card:
     return {
         "side": creature.side,
         "summary": creature.summary(),
@@ -63,23 +98,31 @@ def card(creature: Creature, initiative: float | None, *, hidden: bool) -> Card:
     }
 
 
-class Span(NamedTuple):
-    """The entries of a log that are asked for."""
+def _hidden_card(creature: Creature) -> Card:
+    return {
+        "side": creature.side,
+        "summary": hidden_summary(creature),
+        "gauges": {},
+        "tracks": {},
+        "afflictions": noticeable(creature),
+        "attacks": [],
+        "actions": [],
+        "out": bool(creature.out),
+        "initiative": None,
+        "hidden": True,
+    }
 
-    last: int | None
-    before: int | None
-    after: int | None
 
-    def ends(self, total: int) -> tuple[int, int]:
-        """The numbers of the first and last."""
-        end = total if self.before is None else min(_counted("before", self.before) - 1, total)
-        first = 1 if self.after is None else _counted("after", self.after) + 1
-        return first if self.last is None else max(first, end - _counted("last", self.last) + 1), end
-
-
-def log(store: Store, span: Span) -> View:
-    entries = store.entries(*span.ends(store.done))
-    return {"revision": store.revision, "total": store.done, "entries": entries}
+def log(
+    state: FightState, players: bool, last: int | None, before: int | None = None, after: int | None = None
+) -> View:
+    """All of it, or the `last` few, of the entries `after` and `before` numbers."""
+    told, store = PlayersLog(state), state.store
+    revision, total = (told.total, told.total) if players else (store.revision, store.done)
+    end = total if before is None else min(_counted("before", before) - 1, total)
+    first = 1 if after is None else _counted("after", after) + 1
+    first = first if last is None else max(first, end - _counted("last", last) + 1)
+    return {"revision": revision, "total": total, "entries": (told if players else store).entries(first, end)}
 
 
 def _counted(name: str, number: object) -> int:

@@ -21,7 +21,7 @@ from thwack.fight.questions import ForbiddenError, WrongAnswerError
 from thwack.fight.state import several
 from thwack.web import limits
 from thwack.web.seats import Seat, Seats
-from thwack.web.table import PlayersTable, players_actions
+from thwack.web.views import PlayersTable, players_actions
 
 ARGUMENTS = {
     "attack": ("attacker", "targets", "using", "set", "features"),

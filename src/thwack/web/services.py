@@ -19,7 +19,7 @@ from thwack.web.live import Followers
 from thwack.web.problems import described, refusal
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seats
-from thwack.web.table import PlayersTable
+from thwack.web.views import PlayersTable
 from thwack.web.workers import Lane, Task
 
 

@@ -7,7 +7,7 @@ import click
 
 from thwack.cli import completing
 from thwack.cli.fight import playing, reading
-from thwack.cli.fight.shared import chosen_fight, remember_file
+from thwack.cli.fight.building import chosen_fight, remember_file
 from thwack.cli.fight.system_actions import declared_commands
 from thwack.engine.fields.names import fold
 from thwack.errors import ThwackError, nearest

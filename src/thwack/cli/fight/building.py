@@ -1,18 +1,46 @@
-"""Turning a fight command's declaration into a command for the terminal."""
+"""Turning a fight command's declaration into a command for the terminal, on the fight that is meant."""
 
 import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 import click
 
 from thwack.cli import play_options
-from thwack.cli.fight.shared import chosen_fight, report
+from thwack.display.text import plain
 from thwack.engine.fields.names import fold
 from thwack.engine.play.roller import Seed
 from thwack.errors import ThwackError
+from thwack.fight import Entry, Fight, Question
 from thwack.fight.commands import DECLARED, Declaration, Parameter, Source
 from thwack.fight.state import Names
+from thwack.fight.text import question_text
+
+_FILE = "thwack.fight.file"
+
+
+def remember_file(ctx: click.Context, param: click.Parameter, path: str | None) -> None:
+    ctx.meta[_FILE] = path
+
+
+def chosen_file(ctx: click.Context | None = None) -> str | None:
+    path: str | None = (ctx or click.get_current_context()).meta.get(_FILE)
+    return path
+
+
+def chosen_fight() -> Fight:
+    return Fight(chosen_file())
+
+
+def report(entry: Entry | Question, as_json: bool) -> None:
+    if as_json:
+        play_options.echo_json(entry.to_dict())
+    else:
+        play_options.echo_explained(str(entry) if isinstance(entry, Entry) else question_text(entry.to_dict()))
+        for offer in entry.offers[:1] if isinstance(entry, Entry) else ():
+            click.echo(plain(f"To take an offer: thwack fight react {shlex.join([offer['name'], offer['feature']])}"))
+
 
 Perform = Callable[..., None]
 """Takes the declared arguments as a table, `as_json`, and any further options."""

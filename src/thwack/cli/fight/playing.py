@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from thwack.cli import play_options
-from thwack.cli.fight.building import DeclaredCommand
-from thwack.cli.fight.shared import chosen_fight, chosen_file, report
+from thwack.cli.fight.building import DeclaredCommand, chosen_fight, chosen_file, report
 from thwack.display.text import plain
 from thwack.engine.play.at_the_table import CalledTotals
 from thwack.errors import ThwackError

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from thwack.cli import play_options
-from thwack.cli.fight.shared import chosen_fight
+from thwack.cli.fight.building import chosen_fight
 from thwack.display.fitting import fitted_table
 from thwack.display.text import plain
 from thwack.engine import count

@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from thwack.cli import play_options
-from thwack.cli.fight.building import options_of
-from thwack.cli.fight.shared import chosen_fight, report
+from thwack.cli.fight.building import chosen_fight, options_of, report
 from thwack.engine import Action, Afterthought, Amount, Flag, System
 from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.names import fold

@@ -18,7 +18,7 @@ from thwack.web.routes.bodies import Aim, Body, Name, Names, arguments_in, body_
 from thwack.web.routes.fights import Count, Found, Players, done
 from thwack.web.seat_commands import own_rollers_in
 from thwack.web.services import Shared, answer
-from thwack.web.table import masters_table
+from thwack.web.views import masters_table
 from thwack.web.work import attacks
 from thwack.web.workers import Task
 

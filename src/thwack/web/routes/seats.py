@@ -22,7 +22,7 @@ from thwack.web.seats import Seat
 from thwack.web.services import Shared
 from thwack.web.shapes.base import events_of
 from thwack.web.shapes.fights import ListedSeat, SeatList, SeatView, SeatWithKey
-from thwack.web.table import PlayersTable
+from thwack.web.views import PlayersTable
 
 api = APIRouter(prefix="/seats", tags=["Seats"])
 seated = APIRouter(prefix="/seat", tags=["Playing from a seat"])
