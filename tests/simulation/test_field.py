@@ -300,3 +300,20 @@ def test_the_map_names_each_creature_or_in_a_crowd_each_kind():
     assert "K knight, r rat-1, 2 rat-2, _ fallen" in first_map(2)
     crowd, _, key = first_map(16).partition("K knight, ")
     assert (crowd.count("r"), key) == (16, "r rat, _ fallen, ")
+
+
+@pytest.mark.parametrize(("away", "told"), [(1, "sword"), (6, "bow")])
+def test_an_archer_draws_its_sword_on_a_foe_who_is_next_to_it(away, told):
+    archer = one("party", (0, 0), None, speed=0, attacks={"bow": BOW | {"damage": 5}, "sword": SWORD | {"damage": 4}})
+    log = watch(roster_of({"a": archer, "b": one("foes", (away, 0), speed=0)}))["log"]
+    assert [entry["attack"] for entry in log if entry["actor"] == "a" and "attack" in entry] == [told]
+
+
+@pytest.mark.parametrize(("away", "healed"), [(1, ["fallen"]), (9, [])])
+def test_healing_for_the_fallen_goes_to_nobody_else(away, healed):
+    cure = {"actions": {"cure": {"heal": 5, "reach": 5}}, "tactics": ["cure if ally_down"], "hp": 9, "initiative": 9}
+    creatures = {"a": one("party", (0, 0), speed=0, **cure), "fallen": one("party", (away, 0), hp=0, stable=True)}
+    roster = roster_of(creatures | {"b": one("foes", (15, 11), speed=0)})
+    log = (entry for entry in watch(roster)["log"] if entry["turn"] == "a")
+    assert [name for entry in log for name, its in entry.get("states", {}).items() if its["left"] != 9] == healed
+    assert both_ways([stage_of(roster, rounds=2)], 2) == ([], {})

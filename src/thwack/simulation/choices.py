@@ -12,6 +12,8 @@ FOR_THE_FALLEN, BEFORE_ACTING, AHEAD, IN_ORDER, LAST_RESORT, AFTER_ACTING = rang
 """The parts of a list. What it falls back on comes between those `IN_ORDER` and the `LAST_RESORT`."""
 FIRST, SECOND, FALLBACK, SAVES = ("first",), ("second",), ("fallback",), ("saves",)
 """The choices that are not about one ability: which to put ahead, what to fall back on, and whether to spend."""
+KEEPS_SHOOTING, WORTH_DRAWING = ("keeps shooting",), 0.65
+"""Unless it keeps shooting, an archer with a foe next to it turns to a melee attack worth this share of its bow."""
 CROWDS = {f" if catches >= {foes}": foes for foes in (2, 3)}
 ONLY_FOR_MOVING = {"speed", "fly"}
 WORTH_USING_ON_ONE = 1.5
@@ -46,8 +48,9 @@ class Choices:
         """A monster that can paralyse at will does so, as a game master would have it, whatever is best."""
         abilities = ((name, self._ability(levels)) for name, levels in self._by_name().items())
         self._abilities = dict(sorted(abilities, key=lambda each: _cheapest_healing_first(each[1])))
-        usable = filter(self._is_worth_falling_back_on, self._fallbacks)
+        usable = list(filter(self._is_worth_falling_back_on, self._fallbacks))
         self._fallback_texts = {one.name: self._texts_falling_back_on(one) for one in usable}
+        self._melee_texts = {one.name: self._in_melee_in_place_of(one) for one in usable}
 
     def options(self, *, is_a_day: bool = False) -> dict[Any, list[Any]]:
         """Each choice that there is to make, with its options."""
@@ -57,6 +60,7 @@ class Choices:
             FIRST: [None, *ahead],
             SECOND: [None, *ahead] if ahead[2:] else [],
             FALLBACK: list(self._fallback_texts),
+            KEEPS_SHOOTING: [False, True] if any(self._melee_texts.values()) else [],
             SAVES: [False, True] if is_a_day and spends and self._fallbacks else [],
             **{name: list(filter(self._has_foes_enough, one.ways)) for name, one in self._abilities.items()},
         }
@@ -75,15 +79,17 @@ class Choices:
                 way = tuple(place for place in way if place[0] == FOR_THE_FALLEN)
             for part, condition in way:
                 parts[part] += _written(ability, condition)
-        usual: list[str] = next(iter(self._fallback_texts.values()), [])
-        parts[IN_ORDER] += self._fallback_texts.get(chosen.get(FALLBACK, ""), usual)
+        if self._fallback_texts:
+            fallback = chosen[FALLBACK] if chosen.get(FALLBACK) in self._fallback_texts else self._fallbacks[0].name
+            parts[IN_ORDER] += self._melee_texts[fallback] * (not chosen.get(KEEPS_SHOOTING))
+            parts[IN_ORDER] += self._fallback_texts[fallback]
         return list(dict.fromkeys(text for part in parts for text in part))
 
     def all_texts(self) -> Iterator[str]:
         """They are the same for any number of foes, so that another head count needs nothing compiled."""
         for ability in self._abilities.values():
             yield from (text for way in ability.ways for _, condition in way for text in _written(ability, condition))
-        yield from (text for texts in self._fallback_texts.values() for text in texts)
+        yield from (text for texts in (*self._fallback_texts.values(), *self._melee_texts.values()) for text in texts)
 
     def _has_foes_enough(self, way: Way) -> bool:
         return all(CROWDS.get(condition, 0) <= len(self._measures.foes) for _, condition in way)
@@ -141,6 +147,13 @@ class Choices:
                 texts, longest = [*texts, one.name], measures.range(one)
         return texts
 
+    def _in_melee_in_place_of(self, fallback: Usable) -> list[str]:
+        measures = self._measures
+        if measures.grid is None or measures.is_melee(fallback):
+            return []
+        good = (one for one in self._fallbacks if measures.worth(one) >= WORTH_DRAWING * measures.worth(fallback))
+        return [f"{one.name} if foe_near" for one in good if measures.is_melee(one)][:1]
+
     # The ways to use each
 
     def _ways_to_attack(self, usable: Usable, follow_ups: Sequence[Usable]) -> list[Way]:
@@ -149,7 +162,7 @@ class Choices:
             return [((IN_ORDER, f" if not target has {measures.disabling_effect(usable)}"),)]
         conditions = self._conditions_for(usable)
         if cost in ("extra", "free"):
-            parts = (AFTER_ACTING, BEFORE_ACTING) if measures.deals_damage(usable) else (BEFORE_ACTING, AFTER_ACTING)
+            parts = (AFTER_ACTING, BEFORE_ACTING) if measures.deals_damage(usable) else self._times_to_help(usable)
             return [*(((part, condition),) for part in parts for condition in conditions[:2]), ()]
         fallback = next((one for one in self._lasting if one.common.cost == cost), None)
         if fallback is None or fallback is usable:
@@ -204,8 +217,17 @@ class Choices:
         if usable.common.cost == "action":
             ways: list[Way] = [((IN_ORDER, condition),) for condition in conditions]
             return [(), *ways] if self._fallbacks or usable.is_played_by_hand() else [((LAST_RESORT, ""),), *ways, ()]
-        ways = [*(((BEFORE_ACTING, condition),) for condition in conditions), ((AFTER_ACTING, ""),)]
+        ways = [((BEFORE_ACTING, condition),) for condition in conditions]
+        ways += [((part, ""),) for part in self._times_to_help(usable)]
         return [*ways, ()] if self._is_plainly_worth_it(usable) else [(), *ways]
+
+    def _times_to_help(self, usable: Usable) -> tuple[int, ...]:
+        """What will last is put on before the attacks that it may help."""
+        return (BEFORE_ACTING, AFTER_ACTING) if self._is_brief(usable) else (BEFORE_ACTING,)
+
+    def _is_brief(self, usable: Usable) -> bool:
+        effects = (self._measures.house.defined_effects[name] for name in self._measures.effects_of(usable))
+        return any(effect.lasts is not None and effect.lasts < 2 for effect in effects)
 
     def _times_to_dodge(self) -> list[str]:
         """Nobody dodges a whole fight away, unless something that it keeps up does the fighting."""
@@ -223,9 +245,8 @@ class Choices:
         changes_its_attacks = any(one.common.needs in names and one.common.cost == "action" for one in self._tried)
         if measures.use(usable).once_a_turn or changes_its_attacks or changes & ONLY_FOR_MOVING:
             return False
-        is_brief = any(effect.lasts is not None and effect.lasts < 2 for effect in effects)
         rivals = (one for one in self._tried if one.common.cost == usable.common.cost == "extra")
-        return not is_brief or not any(map(measures.deals_damage, rivals))
+        return not self._is_brief(usable) or not any(map(measures.deals_damage, rivals))
 
 
 def _written(ability: Ability, condition: str) -> list[str]:

@@ -25,6 +25,7 @@ _TARGETINGS = {"focus": "the first foe listed", "random": "any foe", "weakest": 
 _CONDITIONS = {
     r"\bally_down\b": "an ally is down",
     r"\bally_hurt\b": "an ally is hurt",
+    r"\bfoe_near\b": "a foe is next to it",
     r"\bfoes >= (\d+)": r"\1 or more foes stand",
     r"\bfoes <= (\d+)": r"at most \1 foes stand",
     r"\bcatches >= (\d+)": r"it catches \1 or more",
@@ -142,6 +143,10 @@ def _creatures(creatures: Sequence["CreatureResult"]) -> Iterator[Block]:
         for one in creatures
     ]
     yield blocks.table("Creatures", ("Creature", "Side", "Goes down", "Dies", "Left", "Dealt", "Taken"), rows)
+    yield blocks.remark(
+        "Those are as the fight ends. A side loses someone if it is wiped out, or if a character dies then or while"
+        " being tended."
+    )
 
 
 def _strength(result: "Simulation") -> Block:

@@ -87,6 +87,12 @@ class Measures:
         parts = (name for entry in self.use(usable).entries for name in self.effects_of(entry.usable))
         return list(dict.fromkeys([*usable.effects_named(), *parts]))
 
+    @cached_property
+    def granted_anyway(self) -> set[str]:
+        """The effects that it may have without using anything for them, and no name for what `needs` none."""
+        features = self.creature.held_features.values()
+        return {"", *self.creature.active_effects, *filter(None, (one.common.grants for one in features))}
+
     def disabling_effect(self, usable: Usable) -> str | None:
         """One that it puts on, and that would keep some foe from acting."""
         table = _SetLuck(self.system, self.house, LUCK[0])
@@ -105,6 +111,9 @@ class Measures:
     def range(self, usable: Usable) -> int:
         limits = (range_of(attack, self.grid) for attack in self.attacks(usable))
         return max((limit.longest if limit else ANYWHERE for limit in limits), default=0)
+
+    def is_melee(self, usable: Usable) -> bool:
+        return all((limit := range_of(attack, self.grid)) and limit.is_melee for attack in self.attacks(usable))
 
     def most_caught(self, usable: Usable) -> int:
         attack = self.attacks(usable)[0]

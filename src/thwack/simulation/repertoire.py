@@ -42,6 +42,7 @@ class Repertoire:
         entries = [(tactic, _marked(use, "harms_no_friend", is_harmless)) for tactic, use in entries]
         self._by_text = {entry[0].text: entry for entry in entries}
         self.entries = list(self._by_text.values())
+        self._grants = {tactic.text: self._measures.effects_of(use.usable) for tactic, use in self.entries}
 
     def _entry(self, text: str) -> Entry | None:
         """None if it only holds a feature back."""
@@ -56,7 +57,12 @@ class Repertoire:
         return tactic, use._replace(cost="action") if self.is_ordered else use
 
     def entries_for(self, chosen: Chosen) -> tuple[Entry, ...]:
-        return tuple(self._by_text[text] for text in (self.choices.texts(chosen) if self.choices else self._written))
+        if self.choices is None:
+            return tuple(self._by_text[text] for text in self._written)
+        texts = self.choices.texts(chosen)
+        granted = self._measures.granted_anyway.union(*(self._grants[text] for text in texts))
+        entries = (self._by_text[text] for text in texts)
+        return tuple(entry for entry in entries if (entry[1].usable.common.needs or "") in granted)
 
     def first_guess(self) -> tuple[Entry, ...]:
         return self.entries_for({})

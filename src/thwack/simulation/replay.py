@@ -8,7 +8,7 @@ from thwack.engine import Creature, count, spoken
 from thwack.engine.field import areas
 from thwack.engine.field.squares import CARRIED, WITHDRAWING
 from thwack.engine.play.played import FeatureAttack, Played, Step
-from thwack.engine.play.results import AttackResult
+from thwack.engine.play.results import AttackResult, changes_between
 from thwack.engine.play.scene import Happening
 from thwack.engine.rules.table import NOBODY
 from thwack.simulation import rounds
@@ -138,7 +138,11 @@ class _Watched(PlayedArena):
         elif one.is_worth_telling and (
             one.using or not (played and played.features_used) or one.before.summary() != one.after.summary()
         ):
-            self._add(one.actor, one.headline, played.steps if played else [], **states)
+            steps = played.steps if played else []
+            if steps and not changes_between(one.before, one.after):  # The roll that failed says more than that.
+                self._add(one.actor, f"{one.after.name}: {steps[-1].text}", steps[:-1], **states)
+            else:
+                self._add(one.actor, one.headline, steps, **states)
 
     def _add(self, actor: str, headline: str, steps: list[Step] | None = None, **details: Any) -> None:
         self.log.append(Line(self.round, self._whose, actor, headline, steps or [], details))

@@ -22,10 +22,9 @@ def can_be_chosen(usable: Usable) -> bool:
 
 def shortlist(measures: Measures) -> list[Usable]:
     """By cost. Within each, those that attack come first, and the best of them first."""
-    chosen, creature = _worth_choosing(measures), measures.creature
+    chosen = _worth_choosing(measures)
     tried = [one for cost in COSTS for one in _of_one_cost(measures, [it for it in chosen if it.common.cost == cost])]
-    granted = {name for one in tried for name in measures.effects_of(one)}
-    granted |= {*creature.active_effects, *filter(None, (one.common.grants for one in creature.held_features.values()))}
+    granted = measures.granted_anyway.union(*map(measures.effects_of, tried))
     names = {one.name for one in tried} | {one.name for one in chosen if one.common.needs in granted}
     by_cost = ([one for one in chosen if one.name in names and one.common.cost == cost] for cost in COSTS)
     return [one for usables in by_cost for one in _attacks_first(measures, usables)]
@@ -70,6 +69,7 @@ def _of_one_cost(measures: Measures, usables: list[Usable]) -> Iterator[Usable]:
     for place, one in enumerate(lasting):
         if place < 2 or one.common.cost == "free" or measures.range(one) > max(map(measures.range, lasting[:place])):
             yield one
+    yield from list(filter(measures.is_melee, lasting))[:1]
     yield from [one for one in lasting if measures.effects_of(one)][:MOST_LASTING_WITH_EFFECTS]
     yield from measures.with_those_better_against_some(lasting[0], lasting) if lasting else ()
     limited = [one for one in usables if not any(one is other for other in lasting)]

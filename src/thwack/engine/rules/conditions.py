@@ -11,7 +11,7 @@ from thwack.errors import FieldError, nearest
 
 MOST_CONDITIONS = 20
 
-OF_THE_SIDE = ("ally_down", "ally_hurt", "hurt", "never")
+OF_THE_SIDE = ("ally_down", "ally_hurt", "hurt", "foe_near", "never")
 COUNTS = ("foes", "round", "moved", "catches")
 OF_THE_TARGET = ("target_hurt", "target_has", "target_has_my", "ally_near_target", "from_source")
 CHOICES = (

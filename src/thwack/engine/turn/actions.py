@@ -7,6 +7,7 @@ from typing import Any
 from thwack.engine.field import routes as field_routes
 from thwack.engine.field import squares
 from thwack.engine.rules.actions import Attack, Usable
+from thwack.engine.rules.conditions import Condition
 from thwack.engine.rules.creature import CANCELLED, HAS_MORE_TO_DO, PUSHED, Creature
 from thwack.engine.rules.effects import PICKS_AFRESH, Effect
 from thwack.engine.rules.system import unchanged
@@ -32,7 +33,8 @@ def follow_tactics(scene: Scene, costs: tuple[str, ...]) -> None:
 
 
 def follow_tactic(scene: Scene, tactic: Tactic, use: Use) -> None:
-    aim = ByTactics(tuple(condition for condition in tactic.conditions if condition.is_of_the_target))
+    of_the_target = tuple(condition for condition in tactic.conditions if condition.is_of_the_target)
+    aim = ByTactics(of_the_target, is_for_the_fallen=Condition("ally_down") in tactic.conditions)
     # On a field, looking for a target costs more than all the rest.
     looking = scene.where(_is_available, use) if scene.grid else scene
     if looking and (ready := looking.where(_is_worth_using, tactic, use, aim)):

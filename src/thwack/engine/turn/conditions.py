@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from thwack.engine.field import squares
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.conditions import AllOf, AnyOf, Condition
 from thwack.engine.rules.table import lower
@@ -46,6 +47,8 @@ def _holds(condition: Condition, situation: Situation) -> Any:
             return own.hurt | (own.count("allies", "hurt") > 0)
         case "ally_down":
             return own.count("allies", "down") > 0
+        case "foe_near":
+            return own.grid is None or own.measure(squares.has_foe_within, own.identity, 1)
         case "foes" | "round" | "moved" | "catches":
             number = _number(condition.name, own, used)
             reached = number >= condition.at_least

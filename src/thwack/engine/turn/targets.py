@@ -41,6 +41,8 @@ class ByTactics(Aim):
     """Picks targets by the actor's tactics, among those who meet the conditions of one entry."""
 
     conditions: AllOf = ()
+    is_for_the_fallen: bool = False
+    """Healing that waits until an ally is down goes to nobody else, though that one is out of reach."""
 
     def routes(self, scene: Scene, usable: Usable) -> Iterator[Scene] | None:
         if scene.grid is None or getattr(usable, "by_feature", False) or _is_for_itself(usable):
@@ -103,7 +105,14 @@ class ByTactics(Aim):
     def _eligible(self, where: Scene | Status, usable: Usable) -> Any:
         ways = usable.common.target_if
         if isinstance(usable, CreatureAction):
-            return Gains(usable.heal is not None, usable.grants, self.conditions, ways)
+            lifts = self.is_for_the_fallen and where.grid is not None and usable.on != "self"
+            return Gains(
+                usable.heal is not None,
+                usable.grants,
+                self.conditions,
+                ways,
+                lifts=lifts and usable.common.targets == 1,
+            )
         assert isinstance(usable, Attack)
         effect = None if usable.deals_damage else usable.common.inflicts
         # With no field, it is enough that those who sleep are picked last.
@@ -139,9 +148,12 @@ class Gains:
     conditions: AllOf = ()
     ways: AnyOf | None = None
     lets_sleep: bool = False
+    lifts: bool = False
 
     def __call__(self, one: Status) -> Any:
         gains = one.hurt_at_all if self.healing else one.standing
+        if self.healing and self.lifts:
+            gains = gains & one.down
         if self.effect and not self.healing:
             gains = gains & is_false(one.bears(Named(self.effect)))
         if self.lets_sleep and (sleeps := one.bears(_is_a_sleep)) is not False:

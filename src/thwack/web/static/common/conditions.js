@@ -8,6 +8,7 @@ export const KINDS = [
   ["hurt", "it is down to half health"],
   ["ally hurt", "an ally is down to half health"],
   ["ally down", "an ally is down"],
+  ["foe near", "a foe is next to it"],
   ["foes >= ", "standing foes are at least…"],
   ["foes <= ", "standing foes are at most…"],
   ["catches >= ", "the foes that it catches are at least…"],
