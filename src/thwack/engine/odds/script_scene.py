@@ -74,7 +74,8 @@ class _Notes:
     def __init__(self, similar: SimilarDuels, tactics: Tactics) -> None:
         self.similar, self.tactics, self.layouts = similar, tactics, similar.layouts
         attacker, target = similar.creatures
-        self.actors = attacker, target.but(attacks={}, roster_actions={})
+        own = {name: one for name, one in target.held_features.items() if not one.common.does}
+        self.actors = attacker, target.but(attacks={}, roster_actions={}, held_features=own)
         """The target uses nothing, so it has nothing to get back."""
         self.attackers = [attacker]
         if not similar.attacker_changes:

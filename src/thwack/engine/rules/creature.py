@@ -239,8 +239,14 @@ class Creature(Bearer):
         return {**self.natural_actions(), **self.attacks, **self.roster_actions}
 
     def nameable_in_tactics(self) -> dict[str, Usable]:
-        """Those, and the features that it can hold back. One with no moment just holds, and hides no action."""
-        return self.usable() | {name: one for name, one in self.held_features.items() if one.common.moments}
+        """Those, and the features that it can hold back. One with no moment just holds, and hides no action.
+
+        Nor does one that only people use, unless that is so of the action too.
+        """
+        usable = self.usable()
+        for_thwack = {one.uses_key for one in usable.values() if not one.is_played_by_hand()}
+        features = ((name, one) for name, one in self.held_features.items() if one.common.moments)
+        return usable | {name: one for name, one in features if not (one.common.by_hand and name in for_thwack)}
 
     def attack_named(self, name: str | None) -> Any:
         """One of its attacks, which need not be named if it is the only one."""

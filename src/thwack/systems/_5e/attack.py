@@ -36,13 +36,20 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
     attacker, attack, target, hit = land(table, attacker, attack, target)
     deals_half = bool(attack.save or attack.half_on_miss)
     if deals_half or hit:
-        attack = attack.but(is_saved=deals_half and is_false(hit))
-        attacker, attack, target = hits(table, attacker, attack, target, when=is_false(attack.is_saved))
+        critical, saved = _case_by_case(table, attack.is_critical, deals_half and is_false(hit))
+        attack = attack.but(is_critical=critical, is_saved=saved)
+        attacker, attack, target = hits(table, attacker, attack, target, when=is_false(saved))
         attacker, target, harm = deal_damage(table, attacker, attack, target)
     if not attack.by_feature:
         attacker = end_effects(table, attacker, having("ends_on_attack"))
     result = Outcome(hit=hit, by_save=attack.save is not None, critical=attack.is_critical, target=target)
     return result.but(damage=harm.damage, attacker=None if attacker is before else attacker)
+
+
+@step
+def _case_by_case(table: Table[House], critical: bool, saved: bool) -> tuple[bool, bool]:
+    """Odds are far quicker if they take each case by itself from here. A simulation joins them again at once."""
+    return bool(critical), bool(saved)
 
 
 def land(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:

@@ -60,7 +60,7 @@ def weigh(table: Table[House], reasons: Callable[..., tuple[Reasons, Reasons]], 
         return f"{'Advantage' if advantage else 'Disadvantage'}: {advantage or disadvantage}."
 
     table.explain("5e.advantage", explanation, when=helped | hindered)
-    return (False, False) if helped == hindered else (helped, hindered)
+    return (False, False) if helped == hindered else (bool(helped), not helped)
 
 
 def _is_there_any(reasons: Reasons) -> bool:

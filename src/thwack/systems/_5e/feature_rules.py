@@ -99,7 +99,8 @@ class Effect(conditions.Effect):
             rolled = rolled._replace(dice=rolled.dice + self.becomes - rolled.face, face=self.becomes)
             moment = moment._replace(rolled=rolled)
         if self.spares_the_slot and moment.name == "foe_uses" and moment.attack.slot and moment.cancelled:
-            moment = moment._replace(other=moment.other.spending(slot_counter(moment.attack.slot), -1))
+            slot = {slot_counter(moment.attack.slot): 1}
+            moment = moment._replace(other=healing.give_back(table, moment.other, slot, "Being countered"))
         moment = moment._replace(owner=owner)
         return moment if self.rule is None else RULES[self.rule](table, self, moment)
 

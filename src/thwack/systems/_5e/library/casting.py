@@ -85,7 +85,7 @@ def _add_effect(sheet: CharacterSheet, cast: Cast) -> str | None:
         return effect
     if cast.steps and cast.figures.get("more", {}).keys() & {"lingering", "effect"}:
         name += f"_{cast.figures['level'] + cast.steps}"
-    own = {key: getattr(_spellcasting(sheet), key) for key in ("dc", "modifier") if f"{{{key}}}" in str(effect)}
+    own = {key: max(getattr(_spellcasting(sheet), key), 0) for key in ("dc", "modifier") if f"{{{key}}}" in str(effect)}
     name += "".join(f"_dc_{figure}" if key == "dc" else f"_for_{figure}" for key, figure in own.items())
     sheet.effects[name] = filled(effect, own | {"fives": 5 + 5 * cast.steps}) | {"spell_level": cast.figures["level"]}
     return name

@@ -91,7 +91,8 @@ def _add_shape(sheet: CharacterSheet, trait: Trait, name: str, beast: str) -> No
     (stats, effects), shape = entry, f"{key_of(beast)}_shape"
     sheet.add_action(name, grants=shape, **trait.part("action_for_each"))
     own = {stat: stats[stat] for stat in ("ac", "speed", "fly", "blindsight") if stat in stats}
-    sheet.effects |= {**effects, shape: joined(trait.part("shape"), {"set": own})}
+    sheet.effects |= {fold(name): effect for name, effect in effects.items()}
+    sheet.effects[shape] = joined(trait.part("shape"), {"set": own})
     for title, attack in stats.get("attacks", {}).items():
         sheet.add_attack(f"{beast} {title}", **attack | {"needs": shape, "tags": ["beast"], "innate": True})
     for title, action in stats.get("actions", {}).items():
