@@ -18,6 +18,8 @@ SYSTEM_FILES = (HERE.parents[1] / "examples" / "d20.py", HERE / "endless.py")
 SYSTEMS = ("d6", "elemental", "hero", "rise", "sagas", "d20")
 NETWORK_ADDRESS = "192.0.2.7"
 """From a range kept for documentation. It is only ever a name in a link or a header."""
+FRESH = httpx.Limits(keepalive_expiry=2)
+"""The server closes an idle connection after five seconds, and may do so just as it is used again."""
 
 # The real command, on a computer that seems to have a network. It still listens only on loopback. Its workers have
 # the usual priority, as the other tests would starve them at a lower one.
@@ -41,9 +43,9 @@ class Served:
             self.printed += line
         self.link, self.url, self.port = re.search(r"((http://[\d.]+:(\d+))/\S+)", self.printed).groups()
         self.token = httpx.URL(self.link).params["token"]
-        self.stranger = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+        self.stranger = httpx.Client(base_url=self.url, timeout=60, trust_env=False, limits=FRESH)
         headers = {"authorization": f"Bearer {self.token}"}
-        self.client = httpx.Client(base_url=self.url, timeout=60, trust_env=False, headers=headers)
+        self.client = httpx.Client(base_url=self.url, timeout=60, trust_env=False, headers=headers, limits=FRESH)
         self.players_path = httpx.URL(self.get("/page/invitation")["links"][0]["link"]).path
 
     def errors(self):

@@ -437,6 +437,7 @@ def test_a_proposal_and_a_tuned_value_carry_from_step_to_step_and_survive_back(s
     press(page, "Next turn")
     expect(page.locator(".told")).to_contain_text(re.compile("ana|" + re.escape(foe)))
     press(page, "Close")
+    page.wait_for_function("() => history.state !== 'watching'")
     page.go_back()
     page.get_by_role("link", name="The day", exact=True).click()
     expect(field(page, "Foes").first).to_have_attribute("placeholder", re.compile(re.escape(foe)))
@@ -462,6 +463,9 @@ def test_a_named_fight_is_watched_on_the_field_that_was_chosen(server, open_page
     field(page, "Step").last.press("End")
     expect(page.locator(".told")).to_contain_text("won by foes")
     expect(page.locator(".token.out")).to_have_attribute("data-name", "knight")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(headline(page)).to_be_visible()
 
 
 def test_a_long_form_hides_neither_its_last_foe_nor_its_answer(server, open_page):

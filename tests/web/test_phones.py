@@ -153,6 +153,9 @@ def test_the_game_masters_prompts_go_on_round_a_seated_player_who_has_offers_out
         who = phone if asked["name"] == "ana" else master
         faces = "10" if asked["roll"] == "damage" else "20" if who is phone else "1"
         expect(phone.locator(".roll-prompt:visible")).to_have_count(int(who is phone))
+        if who is phone:
+            press(master, "Next turn")
+            expect(master.locator(".notice")).to_contain_text("this roll first")
         roll_at_the_table(who, re.escape(asked["text"]), faces)
     expect(card(master, "bo")).to_contain_text("10/20")
     field(master, "Attack").last.select_option("claw")
@@ -162,6 +165,7 @@ def test_the_game_masters_prompts_go_on_round_a_seated_player_who_has_offers_out
     expect(master.locator(".notice")).to_contain_text("Kim may still use shield")
     master.keyboard.press("n")
     expect(phone.locator(".notice")).to_contain_text("The chance to use shield has passed")
+    expect(phone.locator(".latest")).to_contain_text("9 damage")
     master.keyboard.press("z")
     press(phone, "Shield")
     expect(card(master, "ana")).to_contain_text("25/30")

@@ -1,6 +1,7 @@
 // The players' page: the fight for anyone with the link, and a character to play for whoever has a seat.
 
 import { fill, h } from "./common/dom.js";
+import { firstOf } from "./common/fields.js";
 import { sayRefusals } from "./common/refusals.js";
 import { problemLine, themeButton } from "./common/widgets.js";
 import { cardList, turnBanner } from "./fight/cards.js";
@@ -60,16 +61,19 @@ function show(view) {
     return fill(content, h("div.empty", h("h1", "No fight yet"), h("p", "This page will show it when it starts.")));
   }
   if (!content.contains(latest)) fill(content, sections);
-  const { kind, title, events = [] } = view.entries.at(-1) ?? {};
+  // The end of a turn would at once hide what was done in it.
+  const told = view.undone
+    ? undefined
+    : view.entries.slice(-2).findLast((entry) => entry.events.length && entry.kind !== "start");
+  const { kind, title, events: all = [] } = told ?? view.entries.at(-1) ?? {};
+  const events = firstOf(all, ({ headline }) => view.seat?.creatures.some((name) => headline.includes(name)));
   const before = latest.textContent;
   fill(
     latest,
     Boolean(view.undone) && h("p.undone", "The game master has taken something back. The last thing that stands:"),
     h("p.muted", title),
     kind !== "start" && [
-      events
-        .slice(0, MOST_HEADLINES)
-        .map((/** @type {{headline: string}} */ { headline }) => h("p.headline", headline)),
+      events.slice(0, MOST_HEADLINES).map(({ headline }) => h("p.headline", headline)),
       events.length > MOST_HEADLINES && h("p.muted", `and ${events.length - MOST_HEADLINES} more, in the log below`),
     ],
     view.over && h("h2", `Left standing: ${view.winner ?? "nobody"}`),

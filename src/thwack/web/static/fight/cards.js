@@ -12,7 +12,6 @@ import { icon } from "../common/icons.js";
 
 const SIDE_COLOURS = 4;
 const MOST_COUNTED = 2;
-const LONGEST_BESIDE_A_SIDE = 14;
 
 /** @param {[number, number]} pool */
 const share = ([now, most]) => Math.max(0, Math.min(1, now / most));
@@ -131,10 +130,10 @@ function card(creature, before, controls, explain) {
       h("h3", { title: [name, side, notes].filter(Boolean).join("\n") }, name),
       h(
         "span.side",
-        side && name.length <= LONGEST_BESIDE_A_SIDE && h("span.words", side),
+        [unseen && h("span.flag", "Unseen"), isTurn && h("span.flag.now", "Turn"), out && h("span.flag", "Out")],
         hidden && controls && h("span", { title: secrecy, role: "img" }, icon("hidden")),
         player && [icon("phone"), h("span.words.muted", player)],
-        [unseen && h("span.flag", "Unseen"), isTurn && h("span.flag.now", "Turn"), out && h("span.flag", "Out")],
+        side && h("span.words", side),
       ),
     ),
     h("div.defenses", Object.entries(defenses).map(defense)),

@@ -19,16 +19,16 @@ export async function keepSurvivors({ view: { id, name, order } }) {
   if (leftOut.length) notice(`Out of the fight, so left out: ${leftOut.join(", ")}.`);
 }
 
-/** @type {(table: Table, showKeys: () => unknown) => (Offer | null)[]} */
-export function moreActions(table, showKeys) {
+/** @type {(table: Table, onward: Record<"auto" | "nextAsking", () => unknown>, showKeys: () => unknown) => (Offer | null)[]} */
+export function moreActions(table, { auto, nextAsking }, showKeys) {
   const { id, name } = table.view;
   const saveLog = (/** @type {boolean} */ players) => async () => {
     const response = await request(at`/page/fights/${id}/markdown?players=${players}`);
     download(`${name}${players ? "-players" : ""}.md`, await response.text());
   };
   return [
-    ["Play this turn by its tactics", () => table.send("auto")],
-    ["Next turn, with the table’s dice…", () => table.send("next", {}, { ask: true })],
+    ["Play this turn by its tactics", auto],
+    ["Next turn, with the table’s dice…", nextAsking],
     ["Delay this turn…", () => delayDialog(table)],
     null,
     ["Turn order…", () => initiativeDialog(table)],

@@ -13,6 +13,7 @@ import { useKeys } from "./keys.js";
 import { logList } from "./log.js";
 import { keepSurvivors, moreActions } from "./menu.js";
 import { meter } from "./meter.js";
+import { waysOnward } from "./onward.js";
 import { questionList, rollPrompt } from "./questions.js";
 import { claimList, playerOf } from "./seats.js";
 import { Table } from "./table.js";
@@ -128,21 +129,7 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
   const step = (/** @type {string} */ command, /** @type {string} */ words) => async () =>
     notice(`${words}: ${(await table.send(command)).entries[0]?.title ?? "the last action"}.`);
   const [undo, redo] = [step("undo", "Undone"), step("redo", "Redone")];
-  let warnedOf = "";
-  /** @type {(command: string, how?: {ask: boolean}) => () => unknown} */
-  const onward = (command, how) => () => {
-    if (!initiative.element.hidden) return initiative.begin();
-    const { questions = [], seats } = table.view;
-    const player = (/** @type {{name: string | null}} */ { name }) => playerOf(seats, name ?? "");
-    const open = questions.find((one) => !one.refused && (one.kind !== "offer" || player(one)));
-    if (!open || open.id === warnedOf) return table.send(command, {}, how);
-    warnedOf = open.id;
-    const waits = open.feature
-      ? `${player(open)} may still use ${spoken(open.feature)}`
-      : `This still waits: ${open.text}`;
-    notice(`${waits}. Press again to go on.`);
-  };
-  const [next, auto] = [onward("next"), onward("auto")];
+  const { next, nextAsking, auto } = waysOnward(table, initiative);
   const onTargets =
     (/** @type {string} */ tab, /** @type {number} */ most = Infinity) =>
     () => {
@@ -155,7 +142,7 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
     ["T", "The same, with the table’s dice", () => panel.use({ ask: true })],
     ["C", "Type what a player calls out", panel.call],
     ["N", "Next turn", next],
-    ["Shift N", "Next turn, with the table’s dice", onward("next", { ask: true })],
+    ["Shift N", "Next turn, with the table’s dice", nextAsking],
     ["P", "Thwack plays this turn", auto],
     ["D", "Damage the targets", onTargets("Damage")],
     ["H", "Heal the targets", onTargets("Heal")],
@@ -184,6 +171,7 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
       "More",
       moreActions(
         table,
+        { auto, nextAsking },
         useKeys(shortcuts, onNumber, () => prompt.focus() || panel.call(), signal),
       ),
       { icon: "more", only: true },

@@ -126,9 +126,13 @@ export const samplingForm = ({ choices }, question, trials = "Fights", more) =>
     numberBox("Seed", question, "seed", { placeholder: "any" }),
   );
 
-/** With the plan's changes. @type {(question: Question, changes?: string[][]) => Question} */
-export const sampling = ({ trials, targeting, seed, setting, ...question }, changes = question.changes) => ({
-  trials: wholeNumber("Fights", trials) || null,
+/** With the plan's changes. @type {(question: Question, changes?: string[][], label?: string) => Question} */
+export const sampling = (
+  { trials, targeting, seed, setting, ...question },
+  changes = question.changes,
+  label = "Fights",
+) => ({
+  trials: wholeNumber(label, trials) || null,
   targeting: targeting || null,
   seed: wholeNumber("The seed", seed),
   field: setting || null,

@@ -117,7 +117,7 @@ export const day = {
       foes.trim() || others,
       ...(rest && rows[place + 1] ? [`${rest} rest`] : []),
     ]);
-    return { party, encounters: steps, ...sampling(question) };
+    return { party, encounters: steps, ...sampling(question, question.changes, "Days") };
   },
 };
 
