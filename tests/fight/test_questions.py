@@ -1,10 +1,12 @@
 """Questions that wait, what is left of a turn, and called totals."""
 
 import pytest
+from starters import starter
 
 from thwack import ThwackError
 from thwack.engine.play.roller import CHANCE
 from thwack.fight import Entry, Fight, Question, RepeatedError, StaleError
+from thwack.systems import BUILT_IN
 
 
 def left(fight, name):
@@ -45,6 +47,15 @@ def test_a_turn_that_waits_for_dice_is_dropped_when_the_turn_has_passed(squad_fi
     fight.next()
     with pytest.raises(StaleError):
         fight.answer(asked.id, "4")
+
+
+def test_the_turn_cannot_pass_while_thwacks_playing_of_it_waits_for_a_roll(squad_fight):
+    fight = squad_fight()
+    asked = fight.begin("auto", own_dice=["ana"])
+    for passing in (fight.next, fight.auto, fight.delay):
+        with pytest.raises(ThwackError, match="still waits for a roll"):
+            passing()
+    assert fight.answer(asked.id, rest=True).turn
 
 
 def test_a_request_is_carried_out_once_and_a_refused_one_may_be_sent_again(squad_fight):
@@ -200,3 +211,21 @@ def test_a_players_first_roll_is_left_to_real_chance(squad_fight):
         fight.undo()
     CHANCE.seed()
     assert len(faces) > 2
+
+
+@pytest.mark.parametrize("system", BUILT_IN)
+def test_a_players_first_prompt_is_the_same_whatever_the_foe_and_then_the_action_is_played(system):
+    fight = Fight.start(starter(system), ":memory:", seed=1)
+    foes = [name for name, card in fight.show()["cards"].items() if card["hidden"]]
+    for name in (name for name in fight.order if name not in foes):
+        for using in list(fight.creature(name).attacks)[:2]:
+            prompts = []
+            for foe in foes[:2]:
+                arguments = {"name": name, "action": using, "targets": foe}
+                asked = fight.put(Question(command="do", arguments=arguments, by="a", own_dice=[name], in_turn_of=name))
+                if isinstance(asked, Question):
+                    prompts.append((asked.may_cancel, asked.roll))
+                    asked = fight.answer(asked.id, rest=True)
+                assert asked.using == using
+                fight.undo()
+            assert all(prompt == (True, prompts[0][1]) for prompt in prompts)

@@ -268,7 +268,11 @@ class Retelling:
         if was_named:
             is_a_try = part.kind == "action" and not self._is_by_amount(part)
             return outcome_of(before, after, explanation.get("steps", ()) if is_a_try else ())
-        return change(before, after) if is_explained or phrases_between(before, after) else ""
+        return (
+            outcome_of(before, after, explanation.get("steps", ()))
+            if is_explained or phrases_between(before, after)
+            else ""
+        )
 
     def _hidden_headline(self, part: Entry, event: Event) -> str:
         """What anyone could see happen to a hidden creature. Even the damage dealt would give its defences away."""

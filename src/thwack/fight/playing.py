@@ -7,7 +7,7 @@ from typing import Any
 
 from thwack.engine import spoken
 from thwack.engine.rules.putting_on import without_secret_effects
-from thwack.errors import DiceError, ThwackError
+from thwack.errors import DiceError, FightError, ThwackError
 from thwack.fight.commands import DECLARED
 from thwack.fight.dice import CommandDice, DueRoll, Kept, NeededRoll, RollNeededError
 from thwack.fight.entries import Entry, whose_turn
@@ -34,6 +34,8 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     state, was = run.state, run.state.turn
     entry = command(run)
     settle(run)
+    if has_passed := (state.turn.round, state.turn.name) != (was.round, was.name):
+        _check_no_turn_is_lost(state)
     run.keep_changes_within()
     offers = run.offers()
     if offers or run.replayable or any("hit" in event for event in run.events):
@@ -45,10 +47,16 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     if entry.kind == "attack":  # Its JSON is its events alone.
         last = [event for event in run.events if "hit" in event][-1]
         last["notes"], notes = last["notes"] + notes, []
-    turn = whose_turn(now.round, now.name) if now.name and (now.round, now.name) != (was.round, was.name) else ""
+    turn = whose_turn(now.round, now.name) if now.name and has_passed else ""
     return replace(
         entry, events=run.events, notes=notes, offers=offers, number=state.number, round=was.round, turn=turn
     )
+
+
+def _check_no_turn_is_lost(state: FightState) -> None:
+    for question in waiting(state.before()):
+        if question.command == "auto":
+            raise FightError(f"This turn still waits for a roll ({question}). Answer that or cancel it first.")
 
 
 def _keep_to_play_again(run: Run) -> None:
@@ -166,7 +174,7 @@ class _Pending:
         except ThwackError as refusal:
             if not for_a_player:
                 raise
-            # Only a secret can be the cause, so the game master must hear of it, and the player must not.
+            # A secret may be the cause, so the game master must hear of it, and the player must not.
             text = f"A player's action needs your ruling. {refusal}"
             return keep(self._state, self.question.for_approval(text, "Your last action", may_withdraw=False))
         if isinstance(result, RollNeededError):

@@ -184,7 +184,8 @@ class Run:
                 its = {"round": self.state.turn.round, "actor": one.actor, "using": attack.attack.name}
                 self._tell_attacks([attack], [attack], its | {"secret": True} if _is_of_a_secret(attack) else its)
             elif one.played and one.is_worth_telling:
-                told = event(one.after, change(one.before, one.after), one.played)
+                told = event(one.after, "", one.played)
+                told["headline"] = outcome_of(one.before, one.after, told["steps"])
                 self.tell(one.before, one.after, told | {"actor": one.actor}, part)
 
     def _tell_attacks(

@@ -362,5 +362,5 @@ def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ..
     given = [attack.dump(name) for name in TYPE_FIELDS if name in attack.fields and attack.has(name)]
     own = {fold(word) for value in given for word in (value if isinstance(value, list) else [value])}
     if others := [type for type in damage.types if fold(type) not in own]:
-        raise DiceError(f"{attack.name} deals no {others[0]} damage. Call only the number.")
+        raise DiceError(f"{attack.name} has no damage type {others[0]!r}. Call one number: the rest follows.")
     return ()
