@@ -75,7 +75,7 @@ class Audit:
             self.reacted.add(name)
         elif cost in ("action", "extra") and not entry.get("by_feature"):
             assert name == entry["turn"] and self.paid[name, cost] == 1
-        used = self.creature(name).usable().get(entry["using"])
+        used = {**self.creature(name).held_features, **self.creature(name).usable()}.get(entry["using"])
         if effect := self.roster.house.defined_effects.get(getattr(used, "grants", None)):
             self.faster.update(dict.fromkeys(self.at, max(int(effect.add.get("speed", 0)), 0)))
         if used and any("slot" in counter for counter in used.spends):

@@ -208,16 +208,16 @@ class PlayScene(Scene):
         self._play(self.actor, rule, self.actor, *args)
 
     def play_on_target(self, rule: Callable[..., Creature], *args: Any) -> None:
-        self._play(self.target, rule, self.actor, self.target, *args)
+        self._play(self.target, rule, self.actor, self.target, *args, has_target=True)
 
-    def _play(self, before: Creature, rule: Callable[..., Creature], *args: Any) -> None:
+    def _play(self, before: Creature, rule: Callable[..., Creature], *args: Any, has_target: bool = False) -> None:
         playing, encounter = self.playing, self.playing.encounter
         if self._is_over():
             return
         played = Played(playing.house, playing.roller, before.name, rule, *args, around=encounter, step=self.step)
         if played.value is not before:
             encounter.put(played.value)
-        using = self._using if any(arg is self._using for arg in args) else None
+        using = self._using if has_target and any(arg is self._using for arg in args) else None
         playing.happenings.append(Happening(self.actor.name, before, played.value, played, using))
 
     def strike(self, attack: Attack) -> None:

@@ -99,11 +99,24 @@ class Bearer(Record):
         changed = changed_values(stored, [*stored.lasting_changes(attacks=False), *stored.changes_in_force()])
         return stored.but(**changed, stored_stats={name: vars(stored).get(name) for name in changed})
 
-    def with_effect(self, name: str, active: ActiveEffect | None) -> Self:
-        if active and (had := self.active_effects.get(name)) and had.effect is active.effect:  # Only a clock has run.
+    def effect_at(self, name: str, place: int) -> ActiveEffect | None:
+        """The effect as one of its sources put it on. They are counted from 0."""
+        each = active.by_source() if (active := self.active_effects.get(name)) else []
+        return each[place] if place < len(each) else None
+
+    def with_effect_at(self, name: str, place: int, one: ActiveEffect | None) -> Self:
+        """With one source's effect replaced or added. With None, later sources move up."""
+        each = had.by_source() if (had := self.active_effects.get(name)) else []
+        active = ActiveEffect.joined([*each[:place], *filter(None, [one]), *each[place + 1 :]])
+        if active and had and had.effect is active.effect:  # Only a clock has run.
             return self.but(active_effects={**self.active_effects, name: active})
-        others = {other: one for other, one in self.active_effects.items() if other != name}
-        return self.with_effects(others if active is None else {**others, name: active})
+        after = self.without_effect(name)
+        return after.with_effects({**after.active_effects, name: active}) if active else after
+
+    def without_effect(self, name: str) -> Self:
+        if name not in self.active_effects:
+            return self
+        return self.with_effects({other: one for other, one in self.active_effects.items() if other != name})
 
     def with_in_force(self, features: tuple[tuple[Effect, bool], ...]) -> Self:
         if len(features) == len(self.in_force):  # They are only ever added to, or cut back.

@@ -30,36 +30,38 @@ def put_on(table: Table[Any], bearer: C, effect: str | Effect, source: Creature 
 def _put_on(
     table: Table[Any], bearer: C, effect: Effect, clock: int, source: Identity, stands_alone: bool, timer: str
 ) -> C:
-    """Each source's effect stands by itself. Where nothing could tell two apart, only the longer need be kept."""
     if bearer.common.ignores(effect):
         table.explain("turn.effect", lambda: f"{bearer.name} is immune to {effect.in_words}.", secret=effect.secret)
         return bearer
-    new, had = ActiveEffect(effect, clock, source), bearer.active_effects.get(effect.name)
-    each = had.by_source() if had else []
-    for place, old in enumerate(each):
-        is_alike = (
-            not (stands_alone or effect.minds_its_source or old.effect.minds_its_source)
-            and old.effect.ends == effect.ends
-        )
-        if is_alike or old.source == source:
-            if effect.lasts is not None and (old.effect.lasts is None or old.clock > clock):
-                longer = f"{bearer.name} already has {effect.in_words} for longer."
-                table.explain("turn.effect", lambda: longer, secret=effect.secret)  # noqa: B023
-                return bearer
-            each[place] = new
-            break
-    else:
-        each.append(new)
+    place = 0
+    while not _belongs_at(table, bearer, effect, source, stands_alone, place):
+        place += 1
+    old = bearer.effect_at(effect.name, place)
+    if old and effect.lasts is not None and (old.effect.lasts is None or old.clock > clock):
+        longer = f"{bearer.name} already has {effect.in_words} for longer."
+        table.explain("turn.effect", lambda: longer, secret=effect.secret)
+        return bearer
     table.explain(
         "turn.effect",
         lambda: f"{effect.in_words.capitalize()} is put on {bearer.name}{_for_how_long(effect, timer)}.",
         secret=effect.secret,
     )
-    after = bearer.with_effect(effect.name, ActiveEffect.joined(each))
+    after = bearer.with_effect_at(effect.name, place, ActiveEffect(effect, clock, source))
     if effect.common.uses:
         after = after.but(used_up={**after.used_up, effect.uses_key: 0})
     after = after.within_maximums(_stats_changed_by(effect, bearer))
     return effect.when_put_on(table, bearer, after)
+
+
+@step
+def _belongs_at(
+    table: Table[Any], bearer: Creature, effect: Effect, source: Identity, stands_alone: bool, place: int
+) -> bool:
+    """Each source's effect stands by itself. Where nothing could tell two apart, only the longer need be kept."""
+    if (old := bearer.effect_at(effect.name, place)) is None:
+        return True
+    are_told_apart = stands_alone or effect.minds_its_source or old.effect.minds_its_source
+    return (not are_told_apart and old.effect.ends == effect.ends) or old.source == source
 
 
 def is_told_apart(house: House, effect: Effect, source: Creature) -> bool:
@@ -94,14 +96,9 @@ def _take_off(table: Table[Any], bearer: C, name: str) -> C:
     if (effect := next((effect for effect, borne in bearer.effects_where(name) if borne), None)) is None:
         return bearer
     table.explain("turn.effect", lambda: f"{effect.in_words.capitalize()} ends on {bearer.name}.", secret=effect.secret)
-    after = bearer.with_effect(name, None).within_maximums(_stats_changed_by(effect, bearer))
+    after = bearer.without_effect(name).within_maximums(_stats_changed_by(effect, bearer))
     ended: C = effect.when_taken_off(table, after)
     return ended
-
-
-def keep_only(table: Table[Any], bearer: C, name: str, each: list[ActiveEffect]) -> C:
-    """The bearer with an effect from only these sources. With none, it ends."""
-    return bearer.with_effect(name, ActiveEffect.joined(each)) if each else take_off(table, bearer, name)
 
 
 def for_each_effect(

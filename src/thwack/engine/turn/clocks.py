@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from thwack.engine.rules.creature import STOPS_SUSTAINING, Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.putting_on import end_effects, keep_only
+from thwack.engine.rules.putting_on import end_effects, take_off
 from thwack.engine.rules.table import NOBODY, Identity, Table, is_sustained, step
 from thwack.engine.turn.limits import cleared
 from thwack.engine.turn.scene import Scene
@@ -145,8 +145,10 @@ def _run_clock(
     at_once: bool,
 ) -> Creature:
     """The one at this place among the effect's sources."""
-    each = active.by_source() if (active := bearer.active_effects.get(name)) else []
-    if place >= len(each) or not (which((one := each[place]).effect) and (source is None or one.source == source)):
+    one = bearer.effect_at(name, place)
+    if one is None or not (which(one.effect) and (source is None or one.source == source)):
         return bearer
-    left = [] if at_once or one.clock <= 1 else [one._replace(clock=one.clock - 1)]
-    return keep_only(table, bearer, name, [*each[:place], *left, *each[place + 1 :]])
+    if not at_once and one.clock > 1:
+        return bearer.with_effect_at(name, place, one._replace(clock=one.clock - 1))
+    is_the_only_one = place == 0 and bearer.effect_at(name, 1) is None
+    return take_off(table, bearer, name) if is_the_only_one else bearer.with_effect_at(name, place, None)

@@ -6,6 +6,7 @@ cost of a recording grows with the number of effects, and not with their mixes.
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any, Self
 
 from thwack.engine import Creature, Effect, Whole
@@ -87,9 +88,12 @@ class Layout:
         return value
 
     def variant_of(self, effect: Effect, giver: int | None = None) -> int:
-        if Column in map(type, vars(effect).values()):
+        """An effect is kept for later turns, so any number in it that differs between fights is made plain."""
+        is_known = any(effect is other for other in self.possible.variants.get(effect.name, ()))
+        if not is_known and Column in map(type, vars(effect).values()):
             raise TooWide
-        return self.possible.may_bear(self.kind.number, effect, giver)
+        plain = effect if is_known else effect.but(adjustments=made_plain(effect.adjustments))
+        return self.possible.may_bear(self.kind.number, plain, giver)
 
     # Reading
 
@@ -297,17 +301,32 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
     def most_sources(self, name: str) -> int:
         return len(self.recorded_effects.get(name, ()))
 
-    def with_effect(self, name: str, active: ActiveEffect | None) -> Self:
-        layout, each, room = self.recorded_by, active.by_source() if active else [], self.most_sources(name)
-        givers = [layout.recorder.kind_of(one.source) for one in each]
-        slots = [(layout.variant_of(one.effect, giver), *one[1:3]) for one, giver in zip(each, givers, strict=True)]
-        if any(variant not in layout.effects.get(name, ()) for variant, _, _ in slots):
+    def effect_at(self, name: str, place: int) -> ActiveEffect | None:
+        if place >= self.most_sources(name):
+            return None
+        its, clock, source = self.recorded_effects[name][place]
+        if its == 0:
+            return None
+        *others, (_, last) = self._variants(name)
+        return ActiveEffect(next((effect for variant, effect in others if its == variant), last), clock, source)
+
+    def with_effect_at(self, name: str, place: int, one: ActiveEffect | None) -> Self:
+        layout, slots = self.recorded_by, list(self.recorded_effects.get(name, ()))
+        if one is None:
+            slots[place:] = *slots[place + 1 :], EMPTY
+        elif (variant := layout.variant_of(one.effect, layout.recorder.kind_of(one.source))) not in layout.effects.get(
+            name, ()
+        ):
             raise GiveUp("it puts on an effect that was not foreseen")
-        if len(slots) > room:
-            raise GiveUp(f"more than {room} sources put {name} on one creature")
-        if not room:
-            return self
-        return self.but(recorded_effects=self.recorded_effects | {name: (*slots, *[EMPTY] * (room - len(slots)))})
+        elif place == len(slots):
+            raise GiveUp(f"more than {place} sources put {name} on one creature")
+        else:
+            slots[place] = variant, one.clock, one.source
+        return self.but(recorded_effects=self.recorded_effects | {name: tuple(slots)})
+
+    def without_effect(self, name: str) -> Self:
+        room = self.most_sources(name)
+        return self.but(recorded_effects=self.recorded_effects | {name: (EMPTY,) * room}) if room else self
 
     def with_in_force(self, features: tuple[tuple[Effect, bool], ...]) -> Self:
         return self if len(features) == len(self.in_force) else self.but(in_force=features)
@@ -335,15 +354,8 @@ class _Borne(Mapping[str, ActiveEffect]):
         return active
 
     def get(self, name: str, default: Any = None) -> Any:
-        each = []
-        for its, clock, source in self._creature.recorded_effects.get(name, ()):
-            if its == 0:
-                break
-            *others, (_, last) = self._creature._variants(name)
-            each.append(
-                ActiveEffect(next((effect for variant, effect in others if its == variant), last), clock, source)
-            )
-        return ActiveEffect.joined(each) or default
+        each = takewhile(bool, (self._creature.effect_at(name, place) for place in count()))
+        return ActiveEffect.joined(list(each)) or default  # type: ignore[arg-type]
 
     def __contains__(self, name: object) -> bool:
         return bool(self._creature.bears(str(name)))
