@@ -158,7 +158,11 @@ class Effect(engine.Effect):
 
     def with_dc(self, dc: int | None) -> Self:
         """With the DC of what inflicts it, where it has none of its own."""
+        lacks_a_save_dc = self.save_ends is not None and self.save_ends.dc is None
+        if dc is None or not (self.escape == 0 or lacks_a_save_dc):
+            return self
+        dc = int(dc)  # The effect outlasts whatever has raised it for this attack.
         given: dict[str, object] = {"escape": dc} if self.escape == 0 else {}
-        if self.save_ends and self.save_ends.dc is None:
+        if self.save_ends and lacks_a_save_dc:
             given["save_ends"] = SaveAndDC().dump(self.save_ends._replace(dc=dc))
-        return self.edit(given).but(adjustments=given) if given and dc is not None else self
+        return self.edit(given).but(adjustments=given)
