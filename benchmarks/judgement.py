@@ -67,7 +67,7 @@ def rows(file, names, trials):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("battles", nargs="*", help="run only these")
-    parser.add_argument("--file", type=Path, default=ROSTERS / "by_hand.toml", help="or rosters/unseen.toml")
+    parser.add_argument("--file", type=Path, default=ROSTERS / "tuned_on.toml", help="or rosters/unseen.toml")
     parser.add_argument("--trials", type=int, default=6_000)
     asked = parser.parse_args()
     header = ["Battle", "Wins", "Written", "Health lost", "Written", "Gap in wins", "Gap in health", "Took"]

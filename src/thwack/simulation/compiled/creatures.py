@@ -23,7 +23,7 @@ from thwack.errors import RuleError
 from thwack.simulation.compiled.kinds import LARGEST_STATE, Kind, is_a_label
 
 if TYPE_CHECKING:
-    from thwack.simulation.compiled.rules import RuleRecorder
+    from thwack.simulation.compiled.reading import ArenaReader
 
 NONE = -LARGEST_STATE
 """In the slot of a number that may be None."""
@@ -41,7 +41,7 @@ Store = tuple[Any, ...]
 class Layout:
     """Where one kind's values are kept, and how to read and write them for the actor, the target or a candidate."""
 
-    def __init__(self, recorder: "RuleRecorder", kind: Kind) -> None:
+    def __init__(self, recorder: "ArenaReader", kind: Kind) -> None:
         self.recorder, self.kind, self.possible = recorder, kind, recorder.possible
         sample, needed = kind.sample, recorder.rule_needs.needed
         state = [

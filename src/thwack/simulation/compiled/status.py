@@ -9,7 +9,7 @@ from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.table import FAR, Identity, StatusName, is_sustained
 from thwack.engine.turn.status import Status, Test, WhichEffects
 from thwack.simulation.arena import STATUS_FIELDS
-from thwack.simulation.compiled import rules
+from thwack.simulation.compiled import reading
 from thwack.simulation.compiled.kinds import Kind
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class InMemory(Status):
         return self._by_kind(lambda kind: self._recorder.holds_up(self.role, kind, which))
 
     def count(self, group: str, status_name: StatusName) -> Any:
-        return rules.count(self._recorder, self.role, group, status_name)
+        return reading.count(self._recorder, self.role, group, status_name)
 
     def any_of(self, group: str, test: Test) -> Any:
         recorder = self._recorder
