@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 import socket
 import sys
@@ -78,3 +79,21 @@ def test_a_question_past_the_time_limit_or_the_queue_is_refused(server, monkeypa
     refusals = asyncio.run(main())
     assert list(map(type, refusals)) == [LimitError, LimitError, BusyError]
     assert "0.3 seconds" in str(refusals[0])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_lane_goes_on_after_its_idle_worker_is_killed():
+    async def main():
+        lane = Lane(dict, workers=1, seconds=60, niceness=0)
+
+        async def worker():
+            return int([text async for _, text in lane.run(Task(os.getpid, {}))][-1])
+
+        try:
+            os.kill(first := await worker(), signal.SIGKILL)
+            await asyncio.sleep(0.5)
+            return first, await worker()
+        finally:
+            lane.close()
+
+    assert len(set(asyncio.run(main()))) == 2

@@ -8,7 +8,7 @@ import pickle
 import threading
 import traceback
 from collections.abc import AsyncGenerator, Callable, MutableSequence
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from functools import partial
 from typing import NamedTuple
 
@@ -53,7 +53,8 @@ class Lane:
 
     def warm_up(self) -> ProcessPool:
         """Start the workers ahead of the next question, as it takes a moment to load the library."""
-        while not (self._pool and self._pool.active):  # Asking starts it.
+        while not (self._pool and self._pool.active):  # Asking starts it. It breaks if an idle worker is killed.
+            self.close()
             self._pool = self._new_pool()
         return self._pool
 
@@ -75,7 +76,7 @@ class Lane:
             yield "result", ended.result()
         except TimeoutError:
             raise LimitError(f"This took longer than the limit of {self._seconds:g} seconds.") from None
-        except ProcessExpired:
+        except (ProcessExpired, BrokenExecutor):
             raise LimitError("The work was stopped from outside, perhaps for lack of memory.") from None
         finally:
             if not ended.done():
