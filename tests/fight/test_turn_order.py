@@ -194,3 +194,11 @@ def test_one_that_gives_way_and_drops_makes_its_death_save(drops_first):
         step()
     fight.next(dice={"death": [3]})
     assert (fight.turn, fight.creature("ana").failures) == ("ana", 1)
+
+
+def test_a_fight_can_wait_for_initiative_and_players_are_told(squad_fight):
+    fight = squad_fight({"begun": False})
+    fight.add("rat")
+    assert not fight.show(players=True)["begun"]
+    fight.initiative({"bo": 30})
+    assert fight.show()["begun"]

@@ -119,7 +119,8 @@ def edit_house(
 def _set_hidden(run: Run, wanted: list[tuple[Creature, bool | str]]) -> Entry:
     for before, hidden in wanted:
         run.state.put(after := before.but(hidden=hidden))
-        run.tell(before, after, event(after, edit_headline(before, after)))
+        seen = "unseen" if hidden == UNSEEN else "seen, with its numbers hidden" if hidden else "in the open"
+        run.tell(before, after, event(after, f"{after.name} is {seen}"))
     return Entry(kind="edit", title=f"Edit {names_of([creature for creature, _ in wanted])}")
 
 

@@ -77,6 +77,7 @@ class Fight:
         shared_initiative: ordering.SharedInitiative = False,
         surprised: Annotated[Names, Given("--surprised NAME", "A side or creature that is surprised.")] = (),
         current: Annotated[bool, Given("", "If false, the fight that is current stays so.")] = True,
+        begun: Annotated[bool, Given("", "If false, views say so until `initiative` or any action.")] = True,
         **rolling: Unpack[DiceArguments],
     ) -> Self:
         """Start a new fight from a roster. Unless it is given a file of its own, it becomes the current one.
@@ -88,6 +89,7 @@ class Fight:
         def begin() -> tuple[FightState, Entry]:
             with created(Memory(), game.system.name) as nothing:  # A refusal leaves no file.
                 run = Run(FightState(game.system, nothing), dice)
+                run.state["not_begun"] = None if begun else True
                 details = (creatures, sides, players, initiative, shared_initiative, surprised)
                 return run.state, playing.played(run, lambda run: lineup.start(run, game, *details))
 

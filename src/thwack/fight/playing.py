@@ -28,6 +28,9 @@ from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names
 from thwack.fight.turns import come_to_shown_turn, settle
 
+SETTING_UP = ("start", "add", "remove", "edit", "effect", "house")
+"""The kinds of entry that do not begin a fight."""
+
 
 def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     """Play a command and all that follows from it, and give its entry its place in the log."""
@@ -36,6 +39,8 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     settle(run)
     if has_passed := (state.turn.round, state.turn.name) != (was.round, was.name):
         _check_no_turn_is_lost(state)
+    if entry.kind not in SETTING_UP and state["not_begun"]:
+        state["not_begun"] = None
     run.keep_changes_within()
     offers = run.offers()
     if offers or run.replayable or any("hit" in event for event in run.events):

@@ -112,7 +112,7 @@ def _asking_words(due: DueRoll, secret: Container[str | None]) -> str:
         return f"{due.user}: {roll} for {due.using}{target}"
     if due.user in secret or due.using in secret:
         return f"{due.target}: {roll}"
-    return f"{due.target}: {roll} against {due.user}'s {due.using}"
+    return f"{due.target}: {roll} {'from' if 'against' in roll else 'against'} {due.user}'s {due.using}"
 
 
 def read_roll(stopped: RollNeededError, faces: Names | None, total: int | None) -> KeptRoll:

@@ -96,6 +96,8 @@ class FightView(TypedDict):
     order: list[str]
     creatures: dict[str, dict[str, Any]]
     cards: dict[str, Card]
+    begun: bool
+    """False while initiative is still being entered, so that the order and the turn are provisional."""
     over: bool
     """Whether all sides but one have fallen or left."""
     winner: str | None

@@ -36,6 +36,7 @@ def _standing(state: FightState, turn: Turn, revision: int, without: Container[s
         "order": order,
         "creatures": {},
         "cards": {},
+        "begun": not state["not_begun"],
         "over": over,
         "winner": winner,
     }
