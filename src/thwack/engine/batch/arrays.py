@@ -25,7 +25,9 @@ class Numbering:
             self.spans.append(high - low + 1)
         self.size = math.prod(self.spans)
         if self.size > LARGEST:
-            raise LimitError("The numbers in this attack range too widely for exact odds.")
+            raise LimitError(
+                "This attack changes too many numbers at once for exact odds. Leave out some effects, or simulate it."
+            )
 
     def code(self, numbers: Sequence[Any], make_room: Any) -> tuple[int, Any]:
         """The axes that the code spans, and the code: an array, or an int if it spans none."""

@@ -13,7 +13,7 @@ from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths, TooManyWorlds, joint_lengths
 from thwack.engine.batch.rule_needs import RuleNeeds
-from thwack.engine.batch.stages import End, ReadsPools, Shape, plain_call, sort_ends, with_pools_hidden
+from thwack.engine.batch.stages import Argument, End, ReadsPools, Shape, as_given, sort_ends, with_pools_hidden
 from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import Surroundings, Table
@@ -25,6 +25,7 @@ MOST_BYTES = 600_000_000
 FEWEST_TO_COUNT = 50_000
 FEWEST_TO_THIN = 1_000
 MOST_TO_MERGE_ACROSS = 32
+_FEWER_ROLLS = "Join the features that add dice, or simulate it. In a system of your own, mark some rolls as a `stage`."
 
 
 class Merged(NamedTuple):
@@ -143,7 +144,11 @@ class Exact(Paths):
 
     def _on_new_axis(self, values: Array, path: Path) -> Any:
         if path.depth > MOST_AXES:
-            self.stop(LimitError(f"A rule makes more than {MOST_AXES} rolls on one path. Mark some as a `stage`."))
+            self.stop(
+                LimitError(
+                    f"One attack rolls more than {MOST_AXES} sets of dice, the limit for exact odds. {_FEWER_ROLLS}"
+                )
+            )
         low, high = values.item(values.argmin()), values.item(values.argmax())
         return self.column(values, low, high, flag=values.dtype.kind == "b", axis=path.depth)
 
@@ -165,22 +170,41 @@ class Exact(Paths):
         return self._around.has_auras
 
     def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
+        if kwargs or rule.__closure__ or self.on_roll or self.has_auras:
+            return self._run_stage(rule, args, kwargs, args)
         if rule not in self._remembered.reading_pools and not self.system.spot_checked:
             # Most stages come out the same whatever hit points are left, and then one run serves every state.
             with suppress(ReadsPools):
-                return self._run_stage(rule, tuple(map(with_pools_hidden, args)), kwargs, args)
+                return self._recall_stage(rule, args, with_pools_hidden)
             self._remembered.reading_pools.add(rule)
-        return self._run_stage(rule, args, kwargs, args)
+        return self._recall_stage(rule, args, as_given)
+
+    def _recall_stage(
+        self, rule: Callable[..., Any], args: tuple[Any, ...], see: Callable[[Any], Argument]
+    ) -> list[Option]:
+        seen = []
+        for arg in reversed(args):  # The target comes last, and is the likeliest to differ between worlds.
+            if (known := self.memo.get((see, id(arg)))) is None:
+                known = self.memo[see, id(arg)] = see(arg), arg
+                self.memo[see, id(known[0].value)] = known  # For the stages within this one.
+            if known[0].key is None:
+                return self._run_stage(rule, args, {}, args)
+            seen.append(known[0])
+        key = (rule, *[one.key for one in seen])
+        if key in self._remembered.stages:
+            return [self._option(merged, self.path, args) for merged in self._remembered.stages[key][0]]
+        return self._run_stage(rule, tuple(one.value for one in reversed(seen)), {}, args, key)
 
     def _run_stage(
-        self, rule: Callable[..., Any], seen: tuple[Any, ...], kwargs: dict[str, Any], args: tuple[Any, ...]
+        self,
+        rule: Callable[..., Any],
+        seen: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        args: tuple[Any, ...],
+        key: tuple[Any, ...] = (),
     ) -> list[Option]:
         """The stage is given `seen`. Where it returns one of those, its caller gets that one of `args`."""
         outer, asked = self.path, self._asked_of_more
-        key = plain_call(rule, seen) if not (self.on_roll or kwargs or self.has_auras) else None
-        if key and key in self._remembered.stages:
-            return [self._option(merged, outer, args) for merged in self._remembered.stages[key][0]]
-
         ends = self.explore(lambda: rule(self, *seen, **kwargs), Path(outer.masks, (), outer.depth))
         groups, apart = sort_ends(self, seen, ends)
         if any(map(is_not, seen, args)) and (apart or any(shape.has_a_pool for shape, _ in groups)):

@@ -229,7 +229,8 @@ class Paths(Table[House]):
         return value.value() if type(value) is Column else value
 
     def _bookkeeping(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if not (self.keep_books or rule.__qualname__ in self.rule_needs.needed):
+        is_reported = self.keep_books and rule.__qualname__ not in self.system.creature.stored
+        if not (is_reported or rule.__qualname__ in self.rule_needs.needed):
             return SkippedBookkeeping(rule.__qualname__, self.rule_needs.need)
         outer, self.within = self.within, rule.__qualname__
         try:

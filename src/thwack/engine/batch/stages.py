@@ -1,6 +1,6 @@
 """What a stage is given and what it returns, in forms that let like calls be remembered and like results merged."""
 
-from collections.abc import Callable
+from collections.abc import Hashable
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
@@ -27,35 +27,33 @@ def _reads_pools(name: str) -> NoReturn:
 _HIDDEN = SkippedBookkeeping("pools", _reads_pools)
 
 
-def with_pools_hidden(arg: Any) -> Any:
-    """A creature's hit points and its bookkeeping. Anything else stays as it is."""
-    if not isinstance(arg, Creature) or arg.has_features:
-        return arg
-    values = vars(arg)
-    hidden = {name: _HIDDEN for name in _pools(cast(Any, type(arg))) if values.get(name, _HIDDEN) is not _HIDDEN}
-    return arg.but(**hidden) if hidden else arg
+class Argument(NamedTuple):
+    value: Any
+    key: Hashable | None
+    """The same for all that are alike. None if it differs between worlds."""
+
+
+def as_given(value: Any) -> Argument:
+    if isinstance(value, Record):
+        values = vars(value)
+        return Argument(value, None if _holds_column(values) else (*values, *map(id, values.values())))
+    if type(value) is SkippedBookkeeping:
+        return Argument(value, id(value))
+    return Argument(value, (type(value), value) if type(value) in (int, bool, str, type(None)) else None)
+
+
+def with_pools_hidden(value: Any) -> Argument:
+    """A creature's hit points, and its bookkeeping."""
+    if not isinstance(value, Creature) or value.has_features:
+        return as_given(value)
+    values = vars(value)
+    hidden = {name: _HIDDEN for name in _pools(cast(Any, type(value))) if values.get(name, _HIDDEN) is not _HIDDEN}
+    return as_given(value.but(**hidden) if hidden else value)
 
 
 @lru_cache(maxsize=64)
 def _pools(creature: Any) -> list[str]:
     return [name for name, field in creature.stored.items() if field.out_of or field.bookkeeping]
-
-
-def plain_call(rule: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    """A key for this call if it can see no column, and so does the same in every world."""
-    if rule.__closure__:
-        return None
-    key: list[Any] = [rule]
-    for arg in reversed(args):  # The target comes last, and is the likeliest to hold one.
-        if isinstance(arg, Record) and not _holds_column(values := vars(arg)):
-            key.append((*values, *map(id, values.values())))
-        elif type(arg) is SkippedBookkeeping:
-            key.append((id(arg),))
-        elif type(arg) in (int, bool, str, type(None)):
-            key += type(arg), arg
-        else:
-            return None
-    return tuple(key)
 
 
 def _holds_column(values: dict[Any, Any]) -> bool:

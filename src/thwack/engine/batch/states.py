@@ -32,15 +32,13 @@ class Layout:
     `used_up` and for effects are added as they first come up.
     """
 
-    def __init__(
-        self, creature: Creature, rule_needs: RuleNeeds, unread: Collection[str] = (), *, follow_all: bool = False
-    ) -> None:
-        """`unread` names state to treat as bookkeeping, besides what is marked so."""
+    def __init__(self, creature: Creature, rule_needs: RuleNeeds, also_bookkeeping: Collection[str] = ()) -> None:
+        """`also_bookkeeping` names state to treat as bookkeeping, besides what is marked so."""
         self._rule_needs, stored = rule_needs, creature.as_stored()
         values, declared = vars(stored), creature.stored
         state = [name for name, field in declared.items() if field.state and name in values and name != "used_up"]
-        skipped = [name for name in state if declared[name].bookkeeping or name in unread]
-        self.left_out = {name: values[name] for name in skipped if name not in rule_needs.needed and not follow_all}
+        skipped = [name for name in state if declared[name].bookkeeping or name in also_bookkeeping]
+        self.left_out = {name: values[name] for name in skipped if name not in rule_needs.needed}
         self._stats = [name for name in sorted(rule_needs.needed) if name in values and name not in state]
         self.names = [name for name in state if name not in self.left_out] + self._stats
         self.flags = [type(values[name]) is bool and _is_always(Flag, declared.get(name)) for name in self.names]

@@ -67,6 +67,8 @@ class SimilarDuels:
         self.creatures = _placed(self.duel)
         self.keep_books = keep_books
         """Whether every field is followed. Otherwise bookkeeping is done only for the first attack's own odds."""
+        if keep_books:
+            self.rule_needs.needed |= {name for name, field in self.duel.target.stored.items() if field.state}
         self._layouts: dict[int, Layout] = {}
         self._needed = -1
 
@@ -89,12 +91,10 @@ class SimilarDuels:
         for part in (TARGET, ATTACKER) if self.attacker_changes else (TARGET,):
             if part not in self._layouts:
                 creature = self.creatures[part]
-                self._layouts[part] = Layout(
-                    creature, self.rule_needs, self._unread(creature), follow_all=self.keep_books
-                )
+                self._layouts[part] = Layout(creature, self.rule_needs, self._perhaps_bookkeeping(creature))
         return self._layouts
 
-    def _unread(self, creature: Creature) -> Collection[str]:
+    def _perhaps_bookkeeping(self, creature: Creature) -> Collection[str]:
         """Nobody has marked the bookkeeping in most systems. A count that nothing reads would have no end."""
         if not self.duel.system.spot_checked:
             return ()

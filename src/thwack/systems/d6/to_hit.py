@@ -1,6 +1,6 @@
 """Whether a Star Wars D6 attack hits: its skill against a difficulty, a dodge or a parry."""
 
-from thwack.engine import Judging, Table, bookkeeping, higher, judge_attack, rule, stage
+from thwack.engine import Judging, Table, bookkeeping, higher, is_false, judge_attack, rule, stage
 from thwack.systems.d6.codes import PIPS_PER_DIE, average, code
 from thwack.systems.d6.fields import RANGES, WOUNDED, WOUNDED_TWICE, Attack, Creature, House
 from thwack.systems.d6.rolling import roll_code, shown
@@ -30,15 +30,22 @@ def try_to_hit(
     """
     larger = size_advantage(table, attack.scale or attacker.scale, target.scale)
     skill = "parry" if attack.is_melee and target.parry is not None else "dodge"
-    harder = 0 if is_called_a_hit(attack) else higher(-larger, 0) + cover_of(table, target)
-    attacker, attack, target, hit, reacts, total = roll_to_hit(table, attacker, attack, target, skill, harder)
-    if getattr(target, skill) is None:
+    if attack.called.hit or attack.called.critical:
+        table.explain("turn.called", lambda: "The attack is called as a hit.")
+        attacker, attack, target, _, hit = judge_attack(table, attacker, attack, target, TO_HIT, SURE_TO_HIT)
+        return attacker, attack, target, hit
+    harder, difficulty = higher(-larger, 0) + cover_of(table, target), difficulty_at_range(table, attack)
+    reacts = chooses_to_react(table, target, skill, difficulty, harder)
+    attacker, attack, target, hit, total = roll_to_hit(
+        table, attacker, attack, target, skill, difficulty, harder, reacts
+    )
+    if reacts is False:
         return attacker, attack, target, hit
     table.explain(
         "d6.reaction", lambda: f"The {skill} stands until {target.name}'s next turn, and costs 1D in it.", when=reacts
     )
-    stands = getattr(target, HAS_USED[skill]) | (reacts > 0)
     total += getattr(target, f"{skill}_total")  # It is 0 until one stands.
+    stands = getattr(target, HAS_USED[skill]) | reacts
     return attacker, attack, target.but(**{HAS_USED[skill]: stands, f"{skill}_total": total}), hit
 
 
@@ -48,32 +55,29 @@ def dodge_total(table: Table[House], rolled: int, harder: int) -> int:
     return rolled - average(harder)
 
 
-def is_called_a_hit(attack: Attack) -> bool:
-    return attack.called.hit or attack.called.critical
-
-
 @rule("d6.attack", "game", rulings="When it dodges.")
 @stage
 def roll_to_hit(
-    table: Table[House], attacker: Creature, attack: Attack, target: Creature, skill: str, harder: int
-) -> tuple[Creature, Attack, Creature, bool, int, int]:
+    table: Table[House],
+    attacker: Creature,
+    attack: Attack,
+    target: Creature,
+    skill: str,
+    difficulty: int,
+    harder: int,
+    reacts: bool,
+) -> tuple[Creature, Attack, Creature, bool, int]:
     """An attack hits if its `skill` roll is at least the `difficulty`, or the target's `dodge` roll if it dodges. It
     dodges when that would help: when its `dodge`, after penalties and at 3.5 a die, reaches the difficulty. To dodge
     anyway, enter the roll.
 
-    Returns the three, whether it hit, 1 if the target rolled its dodge or parry, and then the total that stands.
+    Returns the three, whether it hit, and the total of any dodge or parry that it rolled.
     """
-    if is_called_a_hit(attack):
-        table.explain("turn.called", lambda: "The attack is called as a hit.")
-        attacker, attack, target, _, hit = judge_attack(table, attacker, attack, target, TO_HIT, SURE_TO_HIT)
-        return attacker, attack, target, hit, 0, 0
     if (total := attack.called.to_hit) is None:
         pips = skill_pips(table, attacker, attack, target)
         total = roll_code(table, "attack", pips, "Attack roll")
 
-    difficulty = difficulty_at_range(table, attack)
     stands = getattr(target, skill) is not None and bool(getattr(target, HAS_USED[skill]))
-    reacts = not stands and chooses_to_react(table, target, skill, difficulty, harder)
     if stands:
         needed = getattr(target, f"{skill}_total") + average(harder)
     elif reacts:
@@ -95,7 +99,7 @@ def roll_to_hit(
 
     table.explain("d6.attack", explanation)
     standing = dodge_total(table, needed, harder) if reacts else dodge_total(table, 0, 0)
-    return *judge(table, attacker, attack, target, total, needed), int(reacts), standing
+    return *judge(table, attacker, attack, target, total, needed), standing
 
 
 def judge(
@@ -157,18 +161,19 @@ def difficulty_at_range(table: Table[House], attack: Attack) -> int:
 def chooses_to_react(table: Table[House], target: Creature, skill: str, difficulty: int, harder: int) -> bool:
     if (pips := getattr(target, skill)) is None:
         return False
+    is_free = is_false(getattr(target, HAS_USED[skill]))
     # Dice for scale or cover are entered under the same name, so then an entry says nothing.
     if table.is_entered("dodge") and not harder:
-        return True
+        return is_free
     left = higher(pips - PIPS_PER_DIE * dice_lost(target), 0)
-    helps = bool(average(left) >= difficulty)
+    helps = average(left) >= difficulty
     table.explain(
         "d6.attack",
         lambda: f"{target.name} does not {skill}: {code(left)} would likely fall short of the difficulty.",
-        when=not helps,
+        when=is_free & is_false(helps),
         ruling=True,
     )
-    return helps
+    return is_free & helps
 
 
 def dice_lost(creature: Creature) -> int:

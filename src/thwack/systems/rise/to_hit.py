@@ -100,11 +100,15 @@ def range_penalty(attack: Attack) -> int:
 
 
 @rule("rise.concealment", "game", rulings="It is rolled first, and no second attack roll gets past it.")
-@stage
 def is_lost_in_concealment(table: Table[House], attack: Attack, target: Creature) -> bool:
     """An attack on a `concealed` target misses one time in five, on a 1 or 2 of a d10, whatever its total."""
     if attack.called.hit or attack.called.critical or not target.has_word("concealed"):
         return False
+    return rolls_a_miss_for_concealment(table, target)
+
+
+@stage
+def rolls_a_miss_for_concealment(table: Table[House], target: Creature) -> bool:
     table.announce("Miss chance for concealment")
     misses = table.roll("concealment", D10) <= 2
     table.explain(
