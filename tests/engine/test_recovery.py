@@ -135,11 +135,11 @@ def test_a_rare_way_to_an_endless_fight_is_not_overlooked(far):
     assert (doubtful, quick.mean) == (None, pytest.approx(10 / 9))
 
 
-@pytest.mark.parametrize("largest_alone", [0, 600])
+@pytest.mark.parametrize("block", [7, 48])
 @pytest.mark.parametrize("seed", range(12))
-def test_any_chain_is_exact(seed, largest_alone, monkeypatch):
+def test_any_chain_is_exact(seed, block, monkeypatch):
     """Chances of very different sizes, moves both ways, and in some a way to safety."""
-    monkeypatch.setattr(elimination, "LARGEST_ALONE", largest_alone)
+    monkeypatch.setattr(elimination, "_FLOATS", elimination._FLOATS._replace(block=block))
     chance = Random(seed)
     size, back = chance.choice([5, 30, 55, 110]), chance.choice([0, 2, 6, 110])
     moves = []

@@ -424,9 +424,13 @@ def test_a_called_total_leaves_the_attacker_its_numbers(d20):
     assert result.value.attacker == result.attacker.but(hp=result.attacker.hp - 1)
 
 
-def test_a_called_total_for_small_dice_says_what_to_declare(d20):
-    d20('"1d20"', '"1d10"')
-    roster = Battle(a=fighter([]), f={}).roster
-    assert roster.attack("a", "f", hit=True).hit
+def test_a_called_total_for_small_dice_works(d20):
+    d20('"1d20"', '"1d8"')
+    roster = Battle(a=fighter([]), f={"ac": 15}).roster
+    assert [roster.attack("a", "f", to_hit=total).hit for total in (14, 15)] == [False, True]
+
+
+def test_a_called_total_that_cannot_be_played_says_what_to_declare(d20):
+    d20('"1d20"', '"1d8"', "    face = ", "    attack.bonus\n    face = ")
     with pytest.raises(thwack.RuleError, match=r"read `attack\.called` and set `takes_called_totals`"):
-        roster.attack("a", "f", to_hit=12)
+        Battle(a=fighter([]), f={}).roster.attack("a", "f", to_hit=12)

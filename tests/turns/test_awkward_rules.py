@@ -101,7 +101,8 @@ def test_odds_and_simulation_agree_with_play(game, rules):
     assert_likely(round(result.creatures[1].down * 4000), 4000, odds.rounds_to_drop.cdf[:4][-1], "wins")
 
 
-def test_a_count_with_no_end_is_refused_by_name(game):
+def test_a_count_with_no_end_is_refused_by_name(game, monkeypatch):
+    monkeypatch.setattr("thwack.engine.odds.search.MOST_STATES", 20_000)
     roster = game("after = after.but(hurt=True)", "return c.but(turns=c.turns + 1, hp=c.hp - c.hurt * (c.turns % 2))")
     with pytest.raises(LimitError, match="`turns` ranges most widely"):
         roster.odds("a", "b").to_dict()

@@ -13,7 +13,7 @@ from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths, TooManyWorlds, joint_lengths
 from thwack.engine.batch.rule_needs import RuleNeeds
-from thwack.engine.batch.stages import Argument, End, ReadsPools, Shape, as_given, sort_ends, with_pools_hidden
+from thwack.engine.batch.stages import Argument, ReadsPools, Returned, Shape, as_given, sort_ends, with_pools_hidden
 from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import Surroundings, Table
@@ -220,7 +220,7 @@ class Exact(Paths):
             self._remembered.stages[key] = merged, seen
         return unmerged + [self._option(each, outer, args) for each in merged]
 
-    def _merge(self, shape: Shape, ends: list[End], outer: Path) -> Merged:
+    def _merge(self, shape: Shape, ends: list[Returned], outer: Path) -> Merged:
         outer_axes = (1 << outer.depth) - 1
         left_out = max(path.left_out for _, path in ends)
         if not ends[0][0]:
@@ -277,7 +277,7 @@ def _axes_of(array: Any) -> int:
     return sum([1 << axis for axis, length in enumerate(array.shape[::-1]) if length > 1])
 
 
-def _worth_merging(ends: list[End], outer_axes: int) -> bool:
+def _worth_merging(ends: list[Returned], outer_axes: int) -> bool:
     columns = [number for numbers, _ in ends for number in numbers if type(number) is Column]
     if any(column.axes & outer_axes for column in columns):  # Merged, each would span all the worlds outside.
         return Numbering([numbers for numbers, _ in ends]).size <= MOST_TO_MERGE_ACROSS

@@ -80,15 +80,15 @@ class Shape(NamedTuple):
         return getattr(self.container, "_make", tuple)(parts) if self.container else parts[0]
 
 
-End = tuple[list[Any], Path]
+Returned = tuple[list[Any], Path]
 """The numbers that one path returned, and its worlds."""
 
 
 def sort_ends(
     table: Paths, args: tuple[Any, ...], ends: list[Option]
-) -> tuple[list[tuple[Shape, list[End]]], list[Option]]:
+) -> tuple[list[tuple[Shape, list[Returned]]], list[Option]]:
     """The ends that can be merged, by shape, and the others, such as those that return a changed creature."""
-    groups: dict[tuple[Any, ...], tuple[Shape, list[End]]] = {}
+    groups: dict[tuple[Any, ...], tuple[Shape, list[Returned]]] = {}
     apart, places = [], {id(arg): place for place, arg in enumerate(args)}
     for value, path in ends:
         container = type(value) if isinstance(value, tuple) else None

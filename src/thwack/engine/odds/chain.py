@@ -21,7 +21,7 @@ MOST_WORK = 2e9
 STEP_COST = 10_000
 """What a step costs besides its moves, counted in moves."""
 
-Step = Callable[[Array, int], tuple[Array, int, list[float]]]
+Stepper = Callable[[Array, int], tuple[Array, int, list[float]]]
 """Takes the chances in a band of states and where it starts, and gives the same a step later, and what left."""
 
 
@@ -137,7 +137,7 @@ def step_chain(
     return np.array(dropped), spared, standing, work
 
 
-def quickest_step(chain: Chain, staying: Array, exits: Array) -> tuple[Step, float]:
+def quickest_step(chain: Chain, staying: Array, exits: Array) -> tuple[Stepper, float]:
     """And what it costs for each state in the band, counted in moves."""
     size, moves = len(staying), len(chain.ends)
     if size <= FEWEST_TO_BAND:
@@ -149,7 +149,7 @@ def quickest_step(chain: Chain, staying: Array, exits: Array) -> tuple[Step, flo
     return _sparse_step(chain, staying, exits, back, ahead), moves / size
 
 
-def _dense_step(chain: Chain, staying: Array, exits: Array) -> Step:
+def _dense_step(chain: Chain, staying: Array, exits: Array) -> Stepper:
     size = len(staying)
     width = size + 2
     matrix = np.bincount(chain.sources() * width + chain.ends, chain.chances, size * width)
@@ -163,7 +163,7 @@ def _dense_step(chain: Chain, staying: Array, exits: Array) -> Step:
     return step
 
 
-def _diagonal_step(chain: Chain, staying: Array, exits: Array, strides: Array, back: int, ahead: int) -> Step:
+def _diagonal_step(chain: Chain, staying: Array, exits: Array, strides: Array, back: int, ahead: int) -> Stepper:
     """Each state gathers its chance from a window of the states round it."""
     size, width = len(staying), back + ahead + 1
     matrix = np.bincount(chain.ends * width + (ahead - strides), chain.chances, size * width)
@@ -183,7 +183,7 @@ def _diagonal_step(chain: Chain, staying: Array, exits: Array, strides: Array, b
     return step
 
 
-def _sparse_step(chain: Chain, staying: Array, exits: Array, back: int, ahead: int) -> Step:
+def _sparse_step(chain: Chain, staying: Array, exits: Array, back: int, ahead: int) -> Stepper:
     firsts, ways, ends, chances, _ = chain
     after = np.empty(len(ways))
 

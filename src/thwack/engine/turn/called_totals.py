@@ -4,8 +4,7 @@ They go by three names that it declares: the roll `attack`, and an attack's fiel
 played once, and the call is refused if it turns out to need more than those.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
 
 from thwack.dice.formula import Formula
@@ -26,7 +25,7 @@ R = TypeVar("R", bound=Record)
 
 SURE_TO_HIT = 10_000
 ORDINARY_ROLL = 10
-"""What the dice of a called total are taken to show. `bonus` makes up the rest."""
+"""What the dice of a called total are taken to show, if a rule reads `bonus` before it says which they are."""
 
 
 def declares_usual_names(system: System) -> bool:
@@ -49,10 +48,7 @@ def resolve_as_called(table: Table[Any], attacker: Creature, attack: Attack, tar
         outcome = resolve_as_a_hit(table, by, attack, target, critical=called.critical)
     elif called.to_hit is not None:
         table.explain("turn.called", lambda: f"The attack is called as {called.to_hit} to hit.")
-        attack = attack.but(bonus=called.to_hit - ORDINARY_ROLL)
-        outcome = system.resolve(_WithAttackRoll(table, partial(_ordinary_roll, system)), by, attack, target)
-        if outcome.critical:
-            raise _refusal(system, f"takes a roll of {ORDINARY_ROLL} for a critical")
+        outcome = _resolve_with_total(table, by, attack, target, called.to_hit)
     else:
         outcome = system.resolve(table, by, attack, target)
     if outcome.critical and called.damage is not None and outcome.damage > called.damage:
@@ -76,10 +72,21 @@ def resolve_as_a_hit(
     return outcome
 
 
-def _ordinary_roll(system: System, dice: RollRequest[Any]) -> int:
-    if type(highest := dice.as_if(highest=True)) is not int or highest <= ORDINARY_ROLL:
-        raise _refusal(system, f"has an attack roll that is never above {ORDINARY_ROLL}")
-    return ORDINARY_ROLL
+def _resolve_with_total(table: Table[Any], attacker: Creature, attack: Attack, target: Creature, total: int) -> Outcome:
+    """The attack dice show their middle faces, and `bonus` makes up the total."""
+    settled: dict[str, Any] = {}
+
+    def roll(dice: RollRequest[Any]) -> int:
+        rolled, highest = settled.setdefault("roll", dice.as_if(highest=False)), dice.as_if(highest=True)
+        if type(highest) is not int or rolled > highest:
+            raise _refusal(table.system, "has an attack roll that cannot stand for a total")
+        return int(rolled)
+
+    attack = _worked_out_later(attack, {"bonus": lambda _: total - settled.setdefault("roll", ORDINARY_ROLL)})
+    outcome: Outcome = table.system.resolve(_WithAttackRoll(table, roll), attacker, attack, target)
+    if outcome.critical:
+        raise _refusal(table.system, "takes an ordinary roll for a critical")
+    return outcome
 
 
 def dealing(attack: Attack, part: DamagePart) -> Attack:
@@ -103,11 +110,16 @@ def _without_modifiers(system: System, record: R) -> R:
     kept = {"bonus", *(field.out_of for field in record.stored.values())}
     numbers = (name for name, field in record.stored.items() if isinstance(field.kind, Whole) and name not in kept)
     own = (name for name in numbers if not (record.stored[name].in_every_system or record.stored[name].out_of))
-    bare, modifiers = record.but(), list(filter(vars(record).get, own))
-    vars(bare)["worked_out_later"] = dict.fromkeys(modifiers, refuse)
-    for name in modifiers:
-        del vars(bare)[name]
-    return bare
+    return _worked_out_later(record, dict.fromkeys(filter(vars(record).get, own), refuse))
+
+
+def _worked_out_later(record: R, fields: Mapping[str, Callable[[Record], object]]) -> R:
+    """With these fields worked out as they are read."""
+    copy = record.but()
+    vars(copy)["worked_out_later"] = {**vars(record).get("worked_out_later", {}), **fields}
+    for name in fields:
+        vars(copy).pop(name, None)
+    return copy
 
 
 class _WithAttackRoll(Table[Any]):

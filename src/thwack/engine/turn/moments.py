@@ -64,7 +64,7 @@ def unless_it_stays_up(
     table: Table[Any], attacker: Any, attack: Any, before: C, after: C, damage: Any, standing: Callable[[C, C], Any]
 ) -> tuple[Any, C]:
     """`dropping`, for a rule that has dealt its harm. `standing(before, after)` has the state that would keep it up."""
-    if not (after.has_features and features_at(after, "dropping")):
+    if not (table.has_auras or (after.has_features and features_at(after, "dropping"))):
         return attacker, after
     kept_up, drops = standing(before, after), after.out & is_false(before.out)
     attacker, owner, stays_up = dropping(table, attacker, attack, after.but(**kept_up), damage, when=drops)

@@ -39,7 +39,7 @@ RANGES = {"point_blank": 5, "short": 10, "medium": 15, "long": 20}
 CHARACTER_STATUSES = ("healthy", "wounded", "wounded_twice", "incapacitated", "mortally_wounded", "dead")
 HEALTHY, WOUNDED, WOUNDED_TWICE, INCAPACITATED, MORTALLY_WOUNDED, DEAD = range(6)
 VEHICLE_STATUSES = ("undamaged", "light", "heavy", "severe", "destroyed")
-UNDAMAGED, LIGHT, HEAVY, SEVERE, DESTROYED = range(5)
+LIGHT, HEAVY, SEVERE, DESTROYED = range(1, 5)
 STATUS = Choice(*CHARACTER_STATUSES, *VEHICLE_STATUSES)
 
 

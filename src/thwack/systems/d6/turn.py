@@ -65,12 +65,12 @@ def rest(table: Table[House], creature: Creature, long: bool) -> Creature:
     return rested.but(harm=creature.harm - 1)
 
 
-class Change(Amount):
+class Statuses(Amount):
     status: str | None = stat(STATUS, "Go straight to this status.", default=None)
     stuns: bool = stat(Flag(), "The amount is stuns, and not places along the statuses.", default=False)
 
 
-class Harm(Change):
+class Harm(Statuses):
     margin: bool = stat(Flag(), "The amount is a margin over the roll to resist.", default=False)
 
 
@@ -86,15 +86,15 @@ def damage(table: Table[House], actor: Creature, target: Creature, harm: Harm) -
     return moved(target, lower(target.harm + harm.amount, len(target.statuses) - 1))
 
 
-def heal(table: Table[House], actor: Creature, target: Creature, change: Change) -> Creature:
-    if change.status:
-        return moved(target, target.edit({"status": change.status}).harm).but(unconscious=False)
+def heal(table: Table[House], actor: Creature, target: Creature, healing: Statuses) -> Creature:
+    if healing.status:
+        return moved(target, target.edit({"status": healing.status}).harm).but(unconscious=False)
     if target.is_dead:
         raise RuleError(f"{target.name} is {target.status}. To bring it back, give it a status.")
-    target = target.but(unconscious=target.unconscious & (change.amount == 0))
-    if change.stuns:
-        return target.but(stunned=False, stuns=higher(target.stuns - change.amount, 0))
-    return moved(target, higher(target.harm - change.amount, 0))
+    target = target.but(unconscious=target.unconscious & (healing.amount == 0))
+    if healing.stuns:
+        return target.but(stunned=False, stuns=higher(target.stuns - healing.amount, 0))
+    return moved(target, higher(target.harm - healing.amount, 0))
 
 
 def moved(creature: Creature, harm: int) -> Creature:
@@ -103,5 +103,5 @@ def moved(creature: Creature, harm: int) -> Creature:
 
 ACTIONS = (
     Action("damage", "Worsen its status by that many places, or add stuns.", damage, Harm),
-    Action("heal", "Improve its status by that many places, or remove stuns. It wakes.", heal, Change),
+    Action("heal", "Improve its status by that many places, or remove stuns. It wakes.", heal, Statuses),
 )

@@ -43,7 +43,7 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
     attacker, attack, target, hit, critical = roll_to_hit(table, attacker, attack, target)
     if not hit:
         return Outcome(attacker=attacker, target=target)
-    if attacker.has_features or target.has_features:
+    if attacker.has_features or target.has_features or table.has_auras:
         attacker, attack, target = hits(table, attacker, with_net_advantage(attacker, attack, target), target)
 
     if (damage := attack.called.damage) is None:

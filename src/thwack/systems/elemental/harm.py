@@ -37,15 +37,11 @@ def suffer(
     table: Table[House], attacker: Any, cause: Attack | Hazard, target: Creature, damage: int, *, nonlethal: bool
 ) -> tuple[Any, Creature, int]:
     """The attacker, the target and the damage. A feature that keeps the target up leaves it 1 hit point."""
-    taken = damage
-    if target.has_features:
-        attacker, target, damage = taking_damage(table, attacker, cause, target, damage)
-        hurt = (
-            target.but(nonlethal=target.nonlethal + damage) if nonlethal else target.but(lethal=target.lethal + damage)
-        )
-        attacker, target, stays_up = dropping(
-            table, attacker, cause, target, damage, when=newly(hurt.out, was=target.out)
-        )
+    attacker, target, damage = taking_damage(table, attacker, cause, target, damage)
+    taken, kind = damage, "nonlethal" if nonlethal else "lethal"
+    if target.has_features or table.has_auras:
+        would_drop = newly(target.but(**{kind: getattr(target, kind) + damage}).out, was=target.out)
+        attacker, target, stays_up = dropping(table, attacker, cause, target, damage, when=would_drop)
         taken = either(stays_up, higher(target.hp - 1, 0), damage)
     return attacker, take_damage(table, target, taken, nonlethal=nonlethal), damage
 

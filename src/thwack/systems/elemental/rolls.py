@@ -9,7 +9,7 @@ from thwack.engine import Formula, RollRequest, Table, Total, Twice, higher, plu
 T = TypeVar("T")
 
 
-class Roller(Protocol):
+class MayBeBloodied(Protocol):
     @property
     def name(self) -> str: ...
     @property
@@ -30,7 +30,7 @@ class Roller(Protocol):
 @step
 def roll_for(
     table: Table[Any],
-    roller: Roller,
+    roller: MayBeBloodied,
     name: str,
     dice: RollRequest[T],
     *,
@@ -53,7 +53,7 @@ def roll_for(
     return table.roll(name, Twice(dice, better=advantage))
 
 
-def roll_healing(table: Table[Any], healer: Roller, name: str, formula: Formula) -> int:
+def roll_healing(table: Table[Any], healer: MayBeBloodied, name: str, formula: Formula) -> int:
     if not formula.count:
         return higher(formula.flat, 0)
     table.announce("Healing", formula.flat)

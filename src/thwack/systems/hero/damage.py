@@ -75,7 +75,7 @@ def suffer(
     table: Table[House], attacker: Any, cause: Attack | Hazard, target: Creature, stun: int, body: int
 ) -> tuple[Any, Creature]:
     """The attacker and the target. A feature that keeps the target up leaves it at least 1 STUN and 1 BODY."""
-    if target.has_features:
+    if target.has_features or table.has_auras:
         would_drop = newly(target.losing(stun=stun, body=body).out, was=target.out)
         attacker, target, stays_up = dropping(table, attacker, cause, target, stun, when=would_drop)
         stun, body = (
