@@ -4,6 +4,7 @@ import pytest
 from random_battles import both_ways, stage_of
 
 import thwack
+from thwack.systems import find_system
 
 GUARD = {"when": "hit_by", "aura": 10, "cost": "reaction", "uses": 2, "cancels": True}
 CLUB = {"club": {"bonus": 5, "damage": "1d6+2"}}
@@ -31,3 +32,25 @@ def test_it_is_offered_to_its_owner_who_pays():
 @pytest.mark.parametrize("field", ["none", "room"])
 def test_it_is_compiled_as_it_is_played(field):
     assert both_ways([stage_of(roster(), field=field)], 10) == ([], {})
+
+
+@pytest.mark.parametrize("system", ["sagas", "rise", "d6", "hero", "elemental"])
+def test_it_is_offered_in_every_game_for_an_ally_with_no_features(system):
+    table = thwack.load(find_system(system).starter).to_dict()
+    name, model = next((name, one) for name, one in table["creatures"].items() if one.get("attacks"))
+    plain = {key: value for key, value in model.items() if key not in ("features", "tactics", "counters", "keystones")}
+    attack = {key: value for key, value in next(iter(model["attacks"].values())).items() if key != "spends"}
+    plain |= {"attacks": {"blow": attack}, "actions": {}, "short_rest": [], "side": "party"}
+    shield = {"when": "taking_damage", "aura": 10, "cost": "reaction", "reduces": "half"}
+    creatures = {"guard": plain | {"features": {"shield": shield}}, "ward": plain, name: plain | {"side": "foes"}}
+    fight = thwack.Fight.start(thwack.load(table | {"creatures": creatures}), ":memory:", seed=1)
+    offers = fight.attack(name, "ward", hit=True, damage=8).offers
+    assert ("guard", "shield") in [(offer["name"], offer["feature"]) for offer in offers]
+
+
+def test_an_aura_is_mentioned_only_where_it_matters():
+    foes = thwack.load("5e").with_monsters(["hobgoblin captain", "ogre"]).with_monsters(["knight"], "party")
+    fight = thwack.Fight.start(foes, ":memory:", seed=1)
+    assert "aura" not in str(fight.attack("knight", "ogre", using="greatsword"))
+    told = str(fight.attack("ogre", "knight", using="greatclub"))
+    assert "ogre has aura of authority: attack advantage, advantage on str, dex, con, int, wis and cha." in told

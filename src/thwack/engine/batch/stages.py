@@ -1,6 +1,5 @@
 """What a stage is given and what it returns, in forms that let like calls be remembered and like results merged."""
 
-from collections.abc import Hashable
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
@@ -29,7 +28,7 @@ _HIDDEN = SkippedBookkeeping("pools", _reads_pools)
 
 class Argument(NamedTuple):
     value: Any
-    key: Hashable | None
+    key: object
     """The same for all that are alike. None if it differs between worlds."""
 
 

@@ -14,7 +14,8 @@ from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.engine.rules.rolls import RollRequest, Tally, Twice
 from thwack.engine.rules.table import UNREPEATABLE, Identity, StatusName, Surroundings, Table
-from thwack.engine.rules.wording import said, spoken
+from thwack.engine.rules.wording import spoken
+from thwack.engine.turn.feature_words import change_in_words
 from thwack.errors import RuleError, ThwackError
 
 T = TypeVar("T")
@@ -71,6 +72,10 @@ class _Remembered(Surroundings):
         if (key := ("lender", owner.identity, feature.name)) not in self._answers:
             self._answers[key] = self._around.user_of(owner, feature)
         return owner if self._answers[key].identity == owner.identity else self._answers[key]
+
+    def auras_met(self) -> list[list[tuple[Effect, bool]]]:
+        """The answers of `auras_on` so far."""
+        return [answer for key, answer in self._answers.items() if key[0] == "auras_on" and answer]
 
     def allows(self, owner: Creature, feature: Effect, situation: Any) -> Any:
         if (key := ("allows", owner.identity, feature.name)) not in self._answers:
@@ -274,7 +279,7 @@ class Played(Rolls, Generic[T]):
 
     @cached_property
     def steps(self) -> list[Step]:
-        told = self._told(self._args)
+        told = self._without_idle_auras(self._told(self._args))
         return [*self._effects_that_mattered(told), *told[0]]
 
     @property
@@ -305,6 +310,20 @@ class Played(Rolls, Generic[T]):
         table = _Replay(self)
         value = self._rule(table, *args)
         return table.steps, (value.hit, value.damage) if isinstance(value, Outcome) else None
+
+    def _without_idle_auras(self, told: tuple[list[Step], object]) -> tuple[list[Step], object]:
+        """An aura goes unmentioned if, without it, only the step that names it would be missing."""
+        for reaching in self._around.auras_met():
+            for place in reversed([place for place, (aura, _) in enumerate(reaching) if not aura.serves_allies]):
+                aura, plainer = reaching.pop(place), None
+                with suppress(ThwackError):
+                    plainer = self._told(self._args)
+                steps, result = told
+                if any(plainer == (steps[:at] + steps[at + 1 :], result) for at in range(len(steps))):
+                    told = plainer or told
+                else:
+                    reaching.insert(place, aura)
+        return told
 
     def _effects_that_mattered(self, told: object) -> Iterator[Step]:
         """Rules see only the stats that effects leave. An effect mattered if without its changes they say otherwise."""
@@ -357,11 +376,7 @@ def _changes(effect: Effect, without: Creature, bearer: Creature) -> str:
     for verb, changes in (("set", effect.set), ("add", effect.add)):
         for key, raw in changes.items():
             was, now = (one.dump(key) if key in one.fields else None for one in (without, bearer))
-            words, value = spoken(key).replace(".", " "), said(raw)
-            if isinstance(was, int) and not isinstance(was, bool):
-                phrases.append(f"{words} {was} → {now}")
-            else:
-                phrases.append(f"{words} {'is ' if verb == 'set' else '' if value[0] in '+-' else '+'}{value}")
+            phrases.append(f"{spoken(key)} {was} → {now}" if type(was) is int else change_in_words(verb, key, raw))
     return ", ".join(dict.fromkeys(phrases))
 
 

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from thwack.display.text import listed
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import JUDGED_AGAIN, Effect
 from thwack.engine.rules.table import Table
 from thwack.engine.rules.wording import said, spoken
+
+MOST_LISTED = 8
 
 
 def tell(table: Table[Any], owner: Creature, feature: Effect, verb: str, when: Any) -> None:
@@ -25,11 +28,16 @@ def changes_in_words(feature: Effect) -> list[str]:
                 continue
             if key.startswith("attack.") and isinstance(raw, dict):  # The rule that reads it says what it did.
                 continue
-            words, value = spoken(key).replace(".", " "), said(raw)
-            words += " against it" * (changes is feature.common.against)
-            sign = "is " if verb == "set" else "" if value[:1] in "+-" else "+"
-            phrases.append(words if raw is True else f"{words} {sign}{value}")
+            phrases.append(change_in_words(verb, key + " against it" * (changes is feature.common.against), raw))
     return phrases
+
+
+def change_in_words(verb: str, key: str, raw: object) -> str:
+    words, value = spoken(key).replace(".", " "), said(raw)
+    if verb == "add" and isinstance(raw, list):
+        return f"{words} {listed([spoken(said(one)) for one in raw], MOST_LISTED)}"
+    sign = "is " if verb == "set" else "" if value[:1] in "+-" else "+"
+    return words if raw is True else f"{words} {sign}{value}"
 
 
 def would(moment: str, feature: Effect) -> str:
