@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from numbers import Integral
 from typing import Any, NoReturn, Protocol
 
@@ -51,7 +52,8 @@ class Column(ManyValued):
         self, context: Context, axes: int, low: int, high: int, flag: bool, source: Array | tuple[Any, ...]
     ) -> None:
         """`source` is the array, or a function and its arguments."""
-        self.context, self.axes, self.low, self.high, self.flag = context, axes, low, high, flag
+        self.context, self.axes, self.flag = context, axes, flag
+        self.low, self.high = low, high
         self.worked_out, self.recipe = (None, source) if isinstance(source, tuple) else (source, ())
 
     def array(self) -> Array:
@@ -148,10 +150,10 @@ def _define(
     *,
     flag: bool = False,
     accepts: Callable[[Any, Any], bool] | None = None,
-    shortcut: Callable[[Any, Any, int, int, int, int], Any] | None = None,
+    neutral: int | None = None,
     round_to: Callable[[Any], int] | None = None,
 ) -> tuple[Any, Any]:
-    """An operator for columns, and its reflection."""
+    """An operator for columns, and its reflection. With the `neutral` number, it changes nothing."""
     OPERATIONS[function] = plain.__name__
 
     def combine(context: Context, a: Any, b: Any) -> Any:
@@ -161,29 +163,38 @@ def _define(
         low, high = bounds(a_low, a_high, b_low, b_high)
         if low == high:
             return bool(low) if flag else int(low)
-        if shortcut and (same := shortcut(a, b, a_low, a_high, b_low, b_high)) is not None and same.flag == flag:
-            return same
+        if (plain is max or plain is min) and (a_low >= b_high or b_low >= a_high):  # It is always the same one.
+            same = a if (a_low >= b_high) == (plain is max) else b
+            if not same.flag:
+                return same
         if min(low, a_low, b_low) < -LARGEST or max(high, a_high, b_high) > LARGEST:
             context.stop(LimitError("A number in this attack could pass 2^62, the limit for odds and simulation."))
         return Column(context, a_axes | b_axes, int(low), int(high), flag, (function, a, b))
 
     def method(reflected: bool) -> Callable[[Column, Any], Any]:
+        changes_nothing = None if reflected and plain is operator.sub else neutral
+
         def apply(self: Column, other: Any) -> Any:
             kind = type(other)
-            if kind is not Column and kind is not int and kind is not bool:
-                if isinstance(other, ManyValued):  # Bookkeeping that is left out absorbs whatever meets it.
-                    return other
-                if round_to and isinstance(other, float | Fraction) and math.isfinite(other):
-                    return apply(self, round_to(other))
-                if not isinstance(other, int):
-                    return _plainly(plain, other, self) if reflected else _plainly(plain, self, other)
-                other = int(other)
-            a, b = (other, self) if reflected else (self, other)
-            if not function or (accepts and not accepts(a, b)):
-                return _plainly(plain, a, b)
+            if kind is int or kind is bool:
+                if other == changes_nothing and self.flag == flag:
+                    return self
+                key: tuple[Any, ...] = apply, id(self), other
+            elif kind is Column:
+                key = apply, id(self), id(other), None
+            elif isinstance(other, ManyValued):  # Bookkeeping that is left out absorbs whatever meets it.
+                return other
+            elif round_to and isinstance(other, float | Fraction) and math.isfinite(other):
+                return apply(self, round_to(other))
+            elif isinstance(other, int):
+                return apply(self, int(other))
+            else:
+                return _plainly(plain, other, self) if reflected else _plainly(plain, self, other)
             # A rule that runs again asks for the same sums again, and gets the same columns.
-            key = (apply, id(self), id(other), None) if kind is Column else (apply, id(self), other)
             if (known := self.context.memo.get(key)) is None:
+                a, b = (other, self) if reflected else (self, other)
+                if not function or (accepts and not accepts(a, b)):
+                    return _plainly(plain, a, b)
                 known = self.context.memo[key] = combine(self.context, a, b), self, other
             return known[0]
 
@@ -194,7 +205,7 @@ def _define(
 
 def _whole(ufunc: np.ufunc) -> Callable[[Any, Any], Array]:
     # NumPy would add two flags as a flag.
-    return lambda a, b: ufunc(a, b, dtype=np.int64)
+    return partial(ufunc, dtype=np.int64)
 
 
 ADD, SUBTRACT = _whole(np.add), _whole(np.subtract)
@@ -208,13 +219,6 @@ def _corners(plain: Callable[[int, int], int]) -> Bounds:
     return bounds
 
 
-def _unless_identity(identity: int, *, either: bool = True) -> Callable[..., Any]:
-    def shortcut(a: Any, b: Any, a_low: int, a_high: int, b_low: int, b_high: int) -> Any:
-        return a if b_low == b_high == identity else b if either and a_low == a_high == identity else None
-
-    return shortcut
-
-
 def _both_flags(a: Any, b: Any) -> bool:
     return (a.flag if type(a) is Column else type(a) is bool) and (b.flag if type(b) is Column else type(b) is bool)
 
@@ -225,33 +229,18 @@ def _positive_divisor(a: Any, b: Any) -> bool:
 
 # In these bounds a and A are the lowest and highest of one operand, and b and B of the other.
 _OPERATORS = {
-    "add": _define(operator.add, ADD, lambda a, A, b, B: (a + b, A + B), shortcut=_unless_identity(0)),
-    "sub": _define(
-        operator.sub,
-        SUBTRACT,
-        lambda a, A, b, B: (a - B, A - b),
-        shortcut=_unless_identity(0, either=False),
-    ),
-    "mul": _define(operator.mul, _whole(np.multiply), _corners(operator.mul), shortcut=_unless_identity(1)),
+    "add": _define(operator.add, ADD, lambda a, A, b, B: (a + b, A + B), neutral=0),
+    "sub": _define(operator.sub, SUBTRACT, lambda a, A, b, B: (a - B, A - b), neutral=0),
+    "mul": _define(operator.mul, _whole(np.multiply), _corners(operator.mul), neutral=1),
     "floordiv": _define(
         operator.floordiv, _whole(np.floor_divide), _corners(operator.floordiv), accepts=_positive_divisor
     ),
     "mod": _define(operator.mod, _whole(np.mod), lambda a, A, b, B: (0, B - 1), accepts=_positive_divisor),
     "and": _define(
-        operator.and_,
-        np.logical_and,
-        lambda a, A, b, B: (a & b, A & B),
-        flag=True,
-        accepts=_both_flags,
-        shortcut=_unless_identity(True),
+        operator.and_, np.logical_and, lambda a, A, b, B: (a & b, A & B), flag=True, accepts=_both_flags, neutral=True
     ),
     "or": _define(
-        operator.or_,
-        np.logical_or,
-        lambda a, A, b, B: (a | b, A | B),
-        flag=True,
-        accepts=_both_flags,
-        shortcut=_unless_identity(False),
+        operator.or_, np.logical_or, lambda a, A, b, B: (a | b, A | B), flag=True, accepts=_both_flags, neutral=False
     ),
     **{name: _define(getattr(operator, name)) for name in ("xor", "truediv", "pow", "lshift", "rshift")},
 }
@@ -268,18 +257,8 @@ _METHODS = {
     ],
     "__eq__": _define(operator.eq, np.equal, lambda a, A, b, B: (0, a <= B and b <= A), flag=True)[0],
     "__ne__": _define(operator.ne, np.not_equal, lambda a, A, b, B: (a > B or b > A, 1), flag=True)[0],
-    "higher": _define(
-        max,
-        _whole(np.maximum),
-        lambda a, A, b, B: (max(a, b), max(A, B)),
-        shortcut=lambda x, y, a, A, b, B: x if a >= B else y if b >= A else None,
-    )[0],
-    "lower": _define(
-        min,
-        _whole(np.minimum),
-        lambda a, A, b, B: (min(a, b), min(A, B)),
-        shortcut=lambda x, y, a, A, b, B: x if b >= A else y if a >= B else None,
-    )[0],
+    "higher": _define(max, _whole(np.maximum), lambda a, A, b, B: (max(a, b), max(A, B)))[0],
+    "lower": _define(min, _whole(np.minimum), lambda a, A, b, B: (min(a, b), min(A, B)))[0],
 }
 
 

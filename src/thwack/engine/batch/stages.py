@@ -91,7 +91,8 @@ def sort_ends(
     apart, places = [], {id(arg): place for place, arg in enumerate(args)}
     for value, path in ends:
         container = type(value) if isinstance(value, tuple) else None
-        parts, numbers, flags = list[Any](), list[Any](), list[int]()
+        parts: list[Any] = []
+        numbers, flags = [], []
         for part in value if container else (value,):
             if type(part) is int or (type(part) is Column and not part.flag):
                 numbers.append(part)

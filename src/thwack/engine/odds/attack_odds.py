@@ -130,7 +130,7 @@ class AttackOdds:
             "hit": self.hit,
             "critical": self.critical,
             "out": self.out,
-            "chances": dict(self.chances),
+            "chances": self.chances,
             "damage": {
                 "mean": self.damage.mean,
                 "pmf": {str(damage): p for damage, p in self.damage.pmf.items()},

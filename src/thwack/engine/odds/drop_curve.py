@@ -162,7 +162,7 @@ def _by_squaring(leaking: Leaking, start: Array) -> DropCurve:
     width = size + 2  # The last two states are being out, and being spared.
     one_round = np.bincount(sources * width + ends, chances, width * width).astype(float).reshape(width, width)
     one_round[:size, size], one_round[:size, size + 1] = drops, leaking.spared
-    matrix, at = _with_staying(one_round), np.append(start, [0, 0])
+    matrix, at = _with_staying(one_round), np.concatenate([start, [0, 0]])
     by_round = at[None] @ matrix
     while (left := by_round[-1, :size].sum()) >= SETTLED and len(by_round) < MOST_LISTED:
         if len(by_round) > 1:

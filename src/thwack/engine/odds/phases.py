@@ -200,7 +200,7 @@ class PhasePlay:
                 encounter.put(after[0])
                 after = after[1]
         encounter.put(after)
-        if self.target is not before and (out := self.target.out) is not self.out:
+        if (target := self.target) is not before and (out := target.out) is not self.out:
             self.out = out if self.out is False else self.out | out
         if step.kind == "strike" and self.struck is None:
             self.struck = outcome, before, self.out

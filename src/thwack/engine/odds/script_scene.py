@@ -78,23 +78,22 @@ class _Notes:
         self.actors = attacker, target.but(attacks={}, roster_actions={}, held_features=own)
         """The target uses nothing, so it has nothing to get back."""
         self.attackers = [attacker]
+        self.effects = self._effects_on(ATTACKER), self._effects_on(TARGET)
+        """Those that each may have. If writing shows more, the script is written again."""
         if not similar.attacker_changes:
             others = {
                 id(duel.attacker): duel.attacker for duel in similar.duels if duel.attacker is not similar.duel.attacker
             }
             self.attackers += [attacker.but(battle_place=ATTACKER) for attacker in others.values()]
-            if self.attackers[0].active_effects and any(map(_has_a_clock_or_bites, self.effects(ATTACKER))):
+            if any(map(_has_a_clock_or_bites, self.effects[ATTACKER])):
                 similar.follow_attacker()
         self.paid: dict[str, int] = {}
         self.under_way: list[tuple[object, ...]] = []
 
-    def effects(self, part: int) -> list[Effect]:
+    def _effects_on(self, part: int) -> list[Effect]:
         if part in self.layouts:
             return [slots.effect for slots in self.layouts[part].effects]
         return [active.effect for active in self.attackers[0].active_effects.values()]
-
-    def may_have_effects(self, part: int) -> bool:
-        return bool(self.layouts[part].effects if part in self.layouts else self.attackers[0].active_effects)
 
     def encounter(self, attacker: Creature, turn: int) -> Encounter:
         return DuelEncounter((attacker, self.similar.creatures[TARGET]), self.similar.duel, turn)
@@ -168,13 +167,14 @@ class _Writer(Scene):
             yield scene
 
     def bearers(self, which: WhichEffects, *, from_actor: bool) -> Iterator[Self]:
-        for who in filter(self._notes.may_have_effects, (ATTACKER, TARGET)):
-            if scene := self._if(who, _bears, (which, self._actor if from_actor else None), self._actor, who):
+        for who in (ATTACKER, TARGET):
+            source = self._actor if from_actor else None
+            if self._notes.effects[who] and (scene := self._if(who, _bears, (which, source), self._actor, who)):
                 yield scene
 
     def foe_has(self, *moments: str) -> bool:
         target = self._notes.similar.creatures[TARGET]
-        features = (*target.held_features.values(), *self._notes.effects(TARGET))
+        features = (*target.held_features.values(), *self._notes.effects[TARGET])
         return self._actor == ATTACKER and any(not {*moments}.isdisjoint(one.common.moments) for one in features)
 
     def foes_with(self, moment: str) -> Iterator[Self]:
@@ -185,7 +185,7 @@ class _Writer(Scene):
             yield scene
 
     def effects(self) -> Iterable[Effect]:
-        return self._notes.effects(self._actor)
+        return self._notes.effects[self._actor]
 
     def call(self, part: Callable[..., None], *args: Any) -> None:
         """A feature cannot start again while it is under way, so its part need not be written within itself."""
@@ -328,7 +328,7 @@ class _Possibly(Status):
         return self._notes.encounter(self._notes.attackers[0], self._turn).this_turn()
 
     def holds_up(self, which: WhichEffects) -> Any:
-        return any(map(which, self._notes.effects(ATTACKER) + self._notes.effects(TARGET))) and MAYBE
+        return any(map(which, self._notes.effects[ATTACKER] + self._notes.effects[TARGET])) and MAYBE
 
     def ask(self, question: Callable[..., Any], *args: Any) -> Any:
         return self.anything
@@ -340,7 +340,7 @@ class _Possibly(Status):
         return MAYBE if key in self._notes.layouts[self._who].used else 0
 
     def bears(self, which: WhichEffects, source: Identity | None = None) -> Any:
-        return any(map(which, self._notes.effects(self._who))) and MAYBE
+        return any(map(which, self._notes.effects[self._who])) and MAYBE
 
     def count(self, group: str, status_name: StatusName) -> Any:
         return MAYBE

@@ -44,7 +44,7 @@ def roll_to_hit(
 
 
 def roll_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Rolled:
-    table.announce("Attack roll", attack_total(attacker, attack, Rolled(0, 0)))
+    table.announce("Attack roll", attack_total(attacker, attack, Rolled(0, 0)) if table.keeps_records else None)
     face = roll_d20(table, "attack", attacker)
     explain_range(table, attack)
     return Rolled(face, face)
