@@ -9,10 +9,11 @@ from thwack.engine.fields.containers import MOST_ENTRIES
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
 from thwack.errors import FieldError, RosterError
-from thwack.systems._5e import Creature
+from thwack.systems._5e.character import Character as Shorthand
 from thwack.systems._5e.conditions import CONDITIONS
 from thwack.systems._5e.data import read_data
 from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT, USUAL_SPEED, slot_counter
+from thwack.systems._5e.library import expand
 from thwack.systems._5e.library.spell_list import has_word
 from thwack.systems._5e.sources.values import proficiency_at
 
@@ -226,7 +227,7 @@ def _letters(weapon: str) -> str:
 
 def _expansion(table: Table) -> Expansion:
     shorthand = {key: value for key, value in table.items() if key != "effects"}
-    return Creature.parse(shorthand).expand_shorthand() or Expansion()
+    return expand(Shorthand.parse(shorthand))
 
 
 def _without(names: Any, name: str) -> Any:
