@@ -282,6 +282,20 @@ def test_dispel_magic_ends_spells_up_to_its_slot():
         assert list(fight.creature("b").effects) == effects
 
 
+def test_a_spell_and_an_advantage_go_by_the_names_that_players_know():
+    fight = started(character("ranger", 3), c=character("rogue", 3, weapons=["rapier"]))
+    assert "With hunter's mark: Takes effect" in str(fight.do("a", "hunter's mark", "b"))
+    fight.do("c", "steady aim")
+    assert "Advantage: from aiming" in str(fight.attack("c", "b", using="rapier", seed=1))
+
+
+def test_a_drained_maximum_stops_at_zero_when_aid_ends():
+    fight = started(FRIEND, {"attacks": {"club": {"damage": 40, "drains": "all"}}}, c=character("cleric", 3))
+    fight.do("c", "aid", "a")
+    fight.attack("b", "a")
+    assert fight.creature("a").gauges() == {"hp": (0, 0)}
+
+
 def test_no_armor_is_armor_too():
     assert roster({"class": "wizard", "level": 1, "scores": SCORES, "armor": "none"}).creature("a").ac == 13
 

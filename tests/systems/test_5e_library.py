@@ -128,7 +128,7 @@ def test_every_spell_can_be_cast(step):
             hit=True,
             set={"target.hp": 30 if "works_up_to" in spell else 500, "target.type": spell.get("only", ["ooze"])[0]},
         )
-        assert result.damage or result.target.effects or "pushes" in spell, title
+        assert result.damage or result.target.effects or spell.keys() & {"pushes", "dispels"}, title
         assert all(
             active.effect.save_ends.dc == 16
             for active in result.target.active_effects.values()

@@ -39,7 +39,9 @@ def tallies_of(plan: BattlePlan) -> list[Tally]:
 
 def spendable(creature: Creature) -> dict[str, str | None]:
     """The name of each counter, and of all that has limited uses, with its key in `used_up` if that counts it."""
-    limited = (*creature.usable().values(), *creature.held_features.values())
+    usable = creature.usable()
+    shared = {one.uses_key for one in usable.values() if one.common.uses}
+    limited = (*usable.values(), *(one for name, one in creature.held_features.items() if name not in shared))
     uses = {
         one.name: one.uses_key if one.common.uses else None for one in limited if one.common.uses or one.common.recharge
     }

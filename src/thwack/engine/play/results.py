@@ -162,7 +162,7 @@ class ActionResult(Rolls, _Told):
         return [
             step
             for one in self.attacks
-            for step in (Step("turn.action", f"With {one.attack.name}: {one.headline}."), *one.steps)
+            for step in (Step("turn.action", f"With {one.attack.in_words}: {one.headline}."), *one.steps)
         ]
 
     def to_dict(self) -> dict[str, Any]:

@@ -173,6 +173,11 @@ class Attack(Usable):
         return common.reach is not None or (common.range is None and common.shape is None)
 
     @property
+    def in_words(self) -> str:
+        """Its name as a part of an action."""
+        return self.name
+
+    @property
     def deals_damage(self) -> bool:
         return self.does_harm() and ("damage" not in self.stored or vars(self).get("damage") is not None)
 

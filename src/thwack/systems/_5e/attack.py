@@ -43,6 +43,7 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
     if not attack.by_feature:
         attacker = end_effects(table, attacker, having("ends_on_attack"))
     result = Outcome(hit=hit, by_save=attack.save is not None, critical=attack.is_critical, target=target)
+    result = result.but(is_only_an_effect=attack.bonus is None and not (attack.save or attack.damage))
     return result.but(damage=harm.damage, attacker=None if attacker is before else attacker)
 
 

@@ -22,14 +22,12 @@ class Approach(NamedTuple):
     is_crowded: bool
     advantage: bool
     disadvantage: bool
-    name: str
 
 
 def with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Attack:
     """From here on, its `advantage` and `disadvantage` are what is left once all the reasons are weighed."""
     ranges = attack.is_up_close, attack.is_at_long_range, _is_crowded(table, attacker, attack)
-    name = attack.name if table.keeps_records else ""
-    approach = Approach(attack.distance, *ranges, attack.advantage, attack.disadvantage, name)
+    approach = Approach(attack.distance, *ranges, attack.advantage, attack.disadvantage)
     advantage, disadvantage = d20.weigh(table, _reasons, attacker, approach, target)
     return attack.but(advantage=advantage, disadvantage=disadvantage, tags=attack.tags | {"rolled"})
 
@@ -117,7 +115,7 @@ def _reasons(attacker: Creature, attack: Approach, target: Creature) -> tuple[Re
         **being(target, *HELPLESS, "restrained"),
         f"{target.name} is prone": is_prone & attack.is_up_close,
         f"{target.name} is exposed": target.exposed,
-        f"{attack.name} has it": attack.advantage,
+        _granted_by("advantage", attacker, target): attack.advantage,
     }
     hindering = {
         f"{attacker.name} is blinded": attacker.has_condition("blinded") & goes_by_sight,
@@ -127,11 +125,18 @@ def _reasons(attacker: Creature, attack: Approach, target: Creature) -> tuple[Re
         f"{target.name} is dodging": target.has_condition("dodging") & is_false(is_invisible | is_blinded),
         f"{target.name} is prone, and not near": is_prone & is_false(attack.is_up_close),
         f"{attacker.name} is grappled by another": is_held,
-        f"{attack.name} has it": attack.disadvantage,
+        _granted_by("disadvantage", attacker, target): attack.disadvantage,
         "long range": attack.is_at_long_range,
         "a foe is within 5 feet": attack.is_crowded,
     }
     return {} if target.elusive and not target.has_condition("incapacitated") else helping, hindering
+
+
+def _granted_by(key: str, attacker: Creature, target: Creature) -> str:
+    """An effect that holds only sometimes has said so for itself."""
+    own = attacker.effects_where(lambda effect: effect.always_holds and effect.set.get(f"attack.{key}"))
+    its = target.effects_where(lambda effect: effect.always_holds and effect.against.get(key))
+    return next((f"from {effect.in_words}" for effect, _ in (*own, *its)), "this attack has it")
 
 
 @rule("5e.senses", "game")

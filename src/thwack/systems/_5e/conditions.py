@@ -105,9 +105,15 @@ class Effect(engine.Effect):
     def in_words(self) -> str:
         """A stat block's effect is named after all of its fields, and an explanation tells those by itself."""
         if not (details := _DETAILS.search(self.name)):
-            return re.sub("^casting ", "concentration on ", super().in_words)
+            return re.sub(
+                "^casting ", "concentration on ", "rage" if self.is_a_rage and not self.when else super().in_words
+            )
         words = self.name[: details.start()].split("_")
         return " and ".join(word for word in words if word in self.conditions) or " ".join(words)
+
+    @property
+    def is_a_rage(self) -> bool:
+        return self.name.rpartition("_")[2] == "rage"
 
     @property
     def keeps_from_source(self) -> bool:

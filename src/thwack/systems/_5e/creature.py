@@ -119,7 +119,7 @@ class Creature(engine.Creature):
 
     @property
     def full_hp(self) -> int:
-        return self.max_hp - self.drained
+        return engine.higher(self.max_hp - self.drained, 0)
 
     @property
     def own_ac(self) -> int:

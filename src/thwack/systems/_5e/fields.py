@@ -126,6 +126,11 @@ class Attack(engine.Attack):
     unresisted: bool = flag("Whether the target keeps its legendary resistance.")
 
     @property
+    def in_words(self) -> str:
+        """A spell's rays, and its first use, go by its own name."""
+        return self.name.removesuffix(" hit").removesuffix(" again") if self.is_a_casting else self.name
+
+    @property
     def is_melee(self) -> bool:
         return self.reach is not None or (self.bonus is not None and not self.ranged and self.range is None)
 
@@ -246,8 +251,11 @@ class Attack(engine.Attack):
 
 class Outcome(engine.Outcome):
     by_save: bool = False
+    is_only_an_effect: bool = False
 
     def verdict(self) -> str:
+        if self.is_only_an_effect:
+            return "Takes effect"
         if not self.by_save:
             return super().verdict()
         return ("Failed save" if self.hit else "Saved") + (f": {self.damage} damage" if self.damage else "")

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from thwack import engine
 from thwack.engine import rule
 from thwack.engine.fields.names import fold
 from thwack.systems._5e import creature
-from thwack.systems._5e.conditions import CONDITIONS
+from thwack.systems._5e.conditions import CONDITIONS, having
 from thwack.systems._5e.data import read_data
 from thwack.systems._5e.kinds import ABILITY_NAMES, CREATURE_TYPES, SIZES
 
@@ -71,7 +70,7 @@ class Creature(creature.Creature):
 
     def meets(self, word: str, used: Any, other: Any) -> Any:
         if word == "raging":
-            return self.bears(_is_a_rage)
+            return self.bears(having("is_a_rage"))
         if word.startswith("no_") and (word[3:] in self.counters or word.endswith("_slots")):
             return self.left_of(word[3:]) <= 0
         if not word.startswith("target_is_"):
@@ -86,7 +85,3 @@ class Creature(creature.Creature):
         if what == "self":
             return other.identity == self.identity
         return getattr(other, f"is_{what}") if what in _STATES else other.is_any_of({what})
-
-
-def _is_a_rage(effect: engine.Effect) -> bool:
-    return effect.name.rpartition("_")[2] == "rage"

@@ -93,7 +93,7 @@ def _is_only_prone(effect: Effect) -> bool:
     "5e.escape",
     "game",
     rulings="The check adds the better of its Strength and Dexterity saves, for want of skills. When Thwack plays, it"
-    " tries to escape a snare, or a grappler that is out of its reach. It fights on against any other.",
+    " fights on while a foe is next to it, and otherwise tries to escape. With no field, it stays only in a grapple.",
 )
 def escape(table: Table[House], creature: Creature, effect: Effect) -> Creature:
     """With its action, a creature can try a Strength or Dexterity check against an effect's `escape`, to end it."""
@@ -124,7 +124,7 @@ def struggle(table: Table[House], creature: Creature) -> Creature:
 
 
 def _struggle_with(table: Table[House], creature: Creature, effect: Effect) -> Creature:
-    if "grappled" in effect.conditions and (not table.has_field or table.has_foe_within(creature, ADJACENT)):
+    if table.has_foe_within(creature, ADJACENT) if table.has_field else "grappled" in effect.conditions:
         return creature
     return escape(table, creature, effect) if creature.can_act and not creature.has_paid("action") else creature
 
