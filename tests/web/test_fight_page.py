@@ -210,10 +210,13 @@ def test_initiative_is_typed_first_and_twelve_creatures_fit_a_laptop(server, ope
     press(page, "Start a fight")
     press(page, "Start the fight")
     expect(page.locator("h1")).to_have_text("Roll initiative")
+    phone = open_page(server.url + server.players_path, phone=True)
+    expect(phone.locator("h1")).to_have_text("Roll initiative")
     page.keyboard.type("3\n25")
     page.reload()
     press(page, "Next turn")  # It begins the fight, and skips nobody.
-    expect(page.locator("h1")).to_have_text("hero-2\u2019s turn")
+    for one in (page, phone):
+        expect(one.locator("h1")).to_have_text("hero-2\u2019s turn")
     expect(page.locator(".card.targeted")).to_have_count(0)
     expect(page.locator(".card .defenses")).to_have_text(["AC14", *["AC15"] * 7, *["AC14"] * 4])
     for part in (page.locator(".card").last, field(page, "Called out")):
@@ -388,6 +391,7 @@ def test_the_muster_speaks_plainly_and_remembers_the_players_side(server, open_p
         lines.append(f'creatures.{name} = {{ side = "{side}", max_hp = 9, ac = 10{more} }}')
     page = open_page(f"{server.link}#/new")
     open_file(page, "base.toml", "\n".join(lines))
+    expect(page.locator(".index")).to_contain_text("kit")
     press(page, "Start a fight")
     expect(field(page.get_by_role("dialog"), "guard")).to_have_value("3")
     field(page.get_by_role("dialog"), "guard").fill("two")

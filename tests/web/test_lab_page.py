@@ -409,6 +409,10 @@ def test_a_day_has_the_encounters_and_rests_that_were_typed(server, open_page):
     expect(page.get_by_role("group", name="What is left")).to_contain_text("trooper")
     expect(page.locator(".answer")).to_contain_text("all attack the weakest")
     assert fits_the_screen(page)
+    page.get_by_role("link", name="Next: Start it").click()
+    press(page, "Or, from the day: droid x2")
+    expect(page.locator(".card")).to_have_count(4)
+    expect(card(page, "droid-2")).to_be_visible()
 
 
 def test_a_proposal_and_a_tuned_value_carry_from_step_to_step_and_survive_back(server, open_page):

@@ -191,7 +191,8 @@ export function attackPanel(table, aim, signal) {
       else if (sent && waitsForRoll(table.view)) waiting = { sent, revision: table.view.revision };
     } catch (problem) {
       giveBack(text);
-      if (!(problem instanceof Problem) || problem.status === STALE) throw problem;
+      // A prompt would cover the panel, so then it is said in a notice.
+      if (!(problem instanceof Problem) || problem.status === STALE || waiting) throw problem;
       showRefusal(options.element, trouble, problem);
     }
   }

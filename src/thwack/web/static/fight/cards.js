@@ -16,8 +16,9 @@ const MOST_COUNTED = 2;
 /** @param {[number, number]} pool */
 const share = ([now, most]) => Math.max(0, Math.min(1, now / most));
 
-/** @type {(view: Pick<View, "round" | "turn">, words?: string) => HTMLElement} */
-export function turnBanner({ round, turn }, words = turn === null ? "Nobody is fighting" : `${turn}’s turn`) {
+/** @type {(view: Pick<View, "round" | "turn" | "begun">, own?: string) => HTMLElement} */
+export function turnBanner({ round, turn, begun }, own) {
+  const words = !begun ? "Roll initiative" : (own ?? (turn === null ? "Nobody is fighting" : `${turn}’s turn`));
   return h("div.banner", h("span.round", `Round ${round}`), h("h1", { title: words }, words));
 }
 
@@ -162,7 +163,13 @@ export function cardList({ controls, explain }) {
     const colourOf = sideColours(view);
     const shown = (/** @type {string} */ name) => {
       const card = view.cards[name];
-      return { ...card, name, isTurn: name === view.turn, colour: colourOf(card.side), ...more?.(name) };
+      return {
+        ...card,
+        name,
+        isTurn: name === view.turn && view.begun,
+        colour: colourOf(card.side),
+        ...more?.(name),
+      };
     };
     update(names.map((name) => [name, shown(name)]));
   }

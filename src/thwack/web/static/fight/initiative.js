@@ -3,16 +3,10 @@
 import { allIn, fill, h } from "../common/dom.js";
 import { actionForm } from "../common/dialogs.js";
 import { button, dialog, labelled, textBox } from "../common/widgets.js";
-import { settingUp } from "./settings.js";
+import { typedScores } from "./settings.js";
 
 /** @import { MastersView } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
-
-/** None of these is anyone's turn. */
-const SETTING_UP = ["start", "add", "remove", "edit", "initiative", "order", "effect"];
-
-/** @param {string} id A fight's. */
-export const askForInitiative = (id) => settingUp.set({ id, scores: [] });
 
 /** A box for each creature, the players' first. Enter moves down them. @type {(view: MastersView, scores: Map<string, string>) => HTMLElement} */
 function boxes({ order, cards }, scores) {
@@ -46,15 +40,17 @@ export function initiativeDialog(table) {
 
 /** @param {Table} table */
 export function initiativePanel(table) {
-  const isAsking = () => settingUp.value?.id === table.view.id;
-  const [scores, holder] = [new Map(isAsking() ? settingUp.value?.scores : []), h("div")];
-  holder.addEventListener("input", () => settingUp.set({ id: table.view.id, scores: [...scores] }));
+  const earlier = typedScores.value?.id === table.view.id ? typedScores.value.scores : [];
+  const [scores, holder] = [new Map(earlier), h("div")];
+  holder.addEventListener("input", () => typedScores.set({ id: table.view.id, scores: [...scores] }));
   let drawn = "";
   async function begin() {
     const given = [...scores].filter(([name]) => table.view.order.includes(name));
-    if (given.length) await table.send("initiative", { scores: Object.fromEntries(given) });
-    settingUp.set(null);
-    await table.refresh();
+    // Any score begins the fight, so with none typed the first is given its own again.
+    const { order, cards } = table.view;
+    const unchanged = { [order[0]]: cards[order[0]].initiative ?? 0 };
+    await table.send("initiative", { scores: given.length ? Object.fromEntries(given) : unchanged });
+    typedScores.set(null);
   }
   const about = h(
     "p.muted",
@@ -64,8 +60,7 @@ export function initiativePanel(table) {
 
   /** Returns whether it is asking. @param {MastersView} view */
   function show(view) {
-    if (isAsking() && !view.entries.every(({ kind }) => SETTING_UP.includes(kind))) settingUp.set(null);
-    element.hidden = !isAsking();
+    element.hidden = view.begun;
     if (element.hidden) allIn(holder, "input").forEach((box) => box.blur());
     if (element.hidden || drawn === view.order.join()) return !element.hidden;
     fill(holder, boxes(view, scores));

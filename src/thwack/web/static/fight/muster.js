@@ -6,8 +6,7 @@ import { call, Problem } from "../common/server.js";
 import { chip, dialog, labelled, pairs, select, textBox } from "../common/widgets.js";
 import { changed, valueAt } from "../roster/changes.js";
 import { removing } from "../roster/references.js";
-import { askForInitiative } from "./initiative.js";
-import { playersSide } from "./settings.js";
+import { playersSide, typedScores } from "./settings.js";
 
 /** @import { View } from "./shapes.js" */
 
@@ -15,7 +14,8 @@ const MOST_STARTING_TOGETHER = 20;
 
 /** @param {object} body */
 export async function start(body) {
-  askForInitiative((await call("/api/fights", { body })).id);
+  await call("/api/fights", { body: { ...body, begun: false } });
+  typedScores.set(null);
   location.hash = "#/fight";
 }
 

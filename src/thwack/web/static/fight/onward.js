@@ -6,13 +6,13 @@ import { playerOf } from "./seats.js";
 
 /**
  * @param {import("./table.js").Table} table
- * @param {{element: HTMLElement, begin: () => unknown}} initiative
+ * @param {{begin: () => unknown}} initiative
  */
 export function waysOnward(table, initiative) {
   let warnedOf = "";
   /** @type {(command: string, how?: {ask: boolean}) => () => unknown} */
   const onward = (command, how) => () => {
-    if (!initiative.element.hidden) return initiative.begin();
+    if (!table.view.begun) return initiative.begin();
     const { questions = [], seats } = table.view;
     const roll = questions.find(({ kind }) => kind === "roll");
     if (roll) return notice(`Answer or cancel this roll first. ${roll.text}`, { bad: true });

@@ -24,9 +24,9 @@ function remembered(key, usual) {
 export const asksForDice = remembered("asks-for-dice", /** @type {boolean} */ (false));
 export const showsMeter = remembered("shows-meter", /** @type {boolean} */ (true));
 export const playersSide = remembered("players-side", /** @type {string} */ (""));
-/** The fight whose initiative is still being typed, and the scores so far. */
-export const settingUp = remembered(
-  "setting-up",
+/** The initiative that has been typed for a fight that is still to begin. */
+export const typedScores = remembered(
+  "typed-scores",
   /** @type {{id: string, scores: [string, string][]} | null} */ (null),
 );
 

@@ -4,7 +4,8 @@ import { suggestingBox } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { rowList } from "../common/rows.js";
 import { button, chip, folded, group, labelled, select, textBox } from "../common/widgets.js";
-import { musterDialog } from "../fight/muster.js";
+import { musterDialog, start as startFight } from "../fight/muster.js";
+import { addressOf } from "./address.js";
 import {
   BATTLE,
   changesAmong,
@@ -15,6 +16,7 @@ import {
   wherePicker,
   whoFights,
 } from "./battle.js";
+import { recall } from "./memory.js";
 import { numberBox, picker, unfinished, wholeNumber } from "./parts.js";
 import {
   counted,
@@ -210,13 +212,25 @@ export const start = {
   usual: usualPlan,
   settle: BATTLE.settle,
   form(lab, question) {
+    const roster = () => planned(lab, lab.content.roster ?? lab.roster, question, BATTLE.dials(lab, question));
+    /** @param {string} foes As they were typed for the day. */
+    const ofTheDay = (foes) =>
+      button(`Or, from the day: ${foes}`, async () => {
+        const named = foes.split(",").map((foe) => foe.trim());
+        await startFight({
+          name: named[0],
+          roster: roster(),
+          creatures: [...partyIn(lab, question), ...named],
+          players: playersSide(lab),
+        });
+      });
+    /** @type {string[][]} */
+    const encounters = (!isFight(lab) && recall(addressOf("day", lab.source))?.encounters) || [];
     async function begin() {
       if (!foesIn(lab, question).length) throw unfinished("There are no foes yet. Choose some under Encounter.");
       members(fighters(lab, question)); // It refuses a number that is not one.
-      if (!isFight(lab)) {
-        const roster = planned(lab, lab.content.roster ?? lab.roster, question, BATTLE.dials(lab, question));
-        return musterDialog({ name: foesIn(lab, question)[0].name, roster }, { players: playersSide(lab) });
-      }
+      if (!isFight(lab))
+        return musterDialog({ name: BATTLE.owner(lab, question), roster: roster() }, { players: playersSide(lab) });
       await keep(lab, question, plannedValues(lab, question));
       Object.assign(question, usualPlan());
       lab.redraw();
@@ -226,6 +240,7 @@ export const start = {
       "div.go",
       isFight(lab) && h("small", "The monsters that you added join it, and your changes are made. Nobody leaves."),
       button(isFight(lab) ? "Bring it into the fight" : "Start a fight", begin, { icon: "sword", kind: "primary" }),
+      [...new Set(encounters.map(([foes]) => foes.trim()))].filter(Boolean).map(ofTheDay),
     );
   },
 };

@@ -15,7 +15,8 @@ import { claimable, claimDialog, explainer, otherActionsDialog, statsDialog, use
 const OUT_OF_TURN = ["reaction", "legendary"];
 
 /** @param {PlayersView} view */
-export const isOwnTurn = ({ seat, turn }) => turn !== null && Object.hasOwn(seat?.cards ?? {}, turn);
+export const isOwnTurn = ({ seat, turn, begun }) =>
+  begun && turn !== null && Object.hasOwn(seat?.cards ?? {}, turn);
 
 /** @param {PlayersTable} table */
 export function seatView(table) {
@@ -128,7 +129,9 @@ export function seatView(table) {
     questions.show(
       asked.filter(({ kind, mine }) => !mine || kind !== "roll").map((one) => ({ ...one, waits: !one.mine })),
     );
-    const names = Object.keys(seat?.cards ?? {}).filter((name) => !isOwnTurn(view) || name === view.turn);
+    const names = Object.keys(seat?.cards ?? {}).filter(
+      (name) => view.begun && (!isOwnTurn(view) || name === view.turn),
+    );
     const states = names.map((name) => [name === view.turn, view.creatures[name].left, view.cards[name].out]);
     redraw(
       turn,
