@@ -173,7 +173,7 @@ def test_a_double_click_counts_once_and_a_dialog_belongs_to_its_turn(server, ope
     expect(newest(page)).to_contain_text("ends its turn")
     listed = server.get("/api/fights")
     fight = f"/api/fights/{listed['current']}"
-    assert (len(listed["fights"]), server.get(fight)["revision"]) == (before + 1, 2)
+    assert (len(listed["fights"]), server.get(fight)["revision"]) == (before + 1, 3)
 
     press(page, "More")
     press(page, "Delay this turn…")
@@ -181,7 +181,7 @@ def test_a_double_click_counts_once_and_a_dialog_belongs_to_its_turn(server, ope
     expect(page.locator("h1")).to_contain_text(server.get(fight)["turn"])
     press(page, "Delay")
     expect(page.get_by_role("alert")).to_contain_text("has changed")
-    assert server.get(fight)["revision"] == 3
+    assert server.get(fight)["revision"] == 4
 
 
 def test_a_prompt_outlasts_an_edit_and_a_restart_and_takes_a_total(tmp_path, open_page, monkeypatch):

@@ -45,7 +45,7 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
     at_last = server.get(fight)
 
     page.keyboard.type("zzz")
-    expect(newest).to_contain_text("The fight starts")
+    expect(newest).to_contain_text("The turn order")
     assert server.get(fight)["creatures"] == at_first["creatures"]
     page.keyboard.type("yyy")
     expect(newest).to_contain_text("ends its turn")

@@ -46,10 +46,11 @@ export function initiativePanel(table) {
   let drawn = "";
   async function begin() {
     const given = [...scores].filter(([name]) => table.view.order.includes(name));
-    // Any score begins the fight, so with none typed the first is given its own again.
-    const { order, cards } = table.view;
-    const unchanged = { [order[0]]: cards[order[0]].initiative ?? 0 };
-    await table.send("initiative", { scores: given.length ? Object.fromEntries(given) : unchanged });
+    // Setting the order begins the fight, so with nothing typed it is set to what it is.
+    const [first] = table.view.order;
+    const sent = given.length ? given : [[first, table.view.cards[first].initiative]];
+    if (sent[0][1] === null) await table.send("order", { names: [first] });
+    else await table.send("initiative", { scores: Object.fromEntries(sent) });
     typedScores.set(null);
   }
   const about = h(
