@@ -49,7 +49,7 @@ export function initiativePanel(table) {
     // Setting the order begins the fight, so with nothing typed it is set to what it is.
     const [first] = table.view.order;
     const sent = given.length ? given : [[first, table.view.cards[first].initiative]];
-    if (sent[0][1] === null) await table.send("order", { names: [first] });
+    if (sent[0][1] === null) await table.send("reorder", { names: [first] });
     else await table.send("initiative", { scores: Object.fromEntries(sent) });
     typedScores.set(null);
   }
