@@ -59,6 +59,6 @@ def test_nothing_outside_a_system_knows_its_name():
     for path in package.rglob("*.py"):
         if package / "systems" not in path.parent.parents:
             source = path.read_text("utf-8")
-            if path.name == "other_columns.py":  # There, an elemental is a kind of creature.
+            if path.name == "columns.py":  # There, an elemental is a kind of creature.
                 source = source.replace(" elemental ", " ")
             assert not re.search(r"sagas|elemental|[\"'.](rise|hero)\b|systems\.d6", source), path
