@@ -16,9 +16,11 @@ test("a refusal names its place in words, and gives no advice for the terminal",
     "ana, max hp: It is too low.",
   );
   assert.equal(forThePage("It has run out. In a fight, --override uses it anyway.", []), "It has run out.");
+  assert.equal(forThePage("Give it `max_hp`, or `at_will = true`.", []), "Give it “max hp”, or “at will”.");
 });
 
 test("dice that are asked for have their rules in words", () => {
   assert.equal(diceInWords("2d20ro1kh1+1d4"), "2d20 (a 1 is rolled again; the higher counts)+1d4");
+  assert.equal(diceInWords("2d6min3+4"), "2d6 (each at least 3)+4");
   assert.equal(diceInWords("4d6kh3"), "4d6kh3");
 });

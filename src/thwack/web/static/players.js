@@ -79,7 +79,7 @@ function show(view) {
     view.over && h("h2", `Left standing: ${view.winner ?? "nobody"}`),
   );
   seat.show(view);
-  cards.show(view);
+  cards.show(view, () => (view.begun ? {} : { initiative: null }));
   log.show(view.entries);
   // On a small screen, a long list of spells would hide how the player's own attack went.
   const isOwnResult = isOwnTurn(view) && view.entries.at(-1)?.actor === view.turn && latest.textContent !== before;

@@ -4,8 +4,6 @@ import { controlFor, takesTwoColumns, takesWholeRow, tick } from "./controls.js"
 import { allIn, fill, h, newId } from "./dom.js";
 import { problemLine, prose } from "./widgets.js";
 
-export { typed } from "./controls.js";
-
 /** @import { Field } from "./controls.js" */
 /** @typedef {{path: string[], problem: string}} FieldProblem */
 

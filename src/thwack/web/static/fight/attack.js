@@ -194,6 +194,7 @@ export function attackPanel(table, aim, signal) {
       // A prompt would cover the panel, so then it is said in a notice.
       if (!(problem instanceof Problem) || problem.status === STALE || waiting) throw problem;
       showRefusal(options.element, trouble, problem);
+      trouble.scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -220,8 +221,19 @@ export function attackPanel(table, aim, signal) {
   }
 
   const roll = submit("Roll", { icon: "die", key: "R" });
-  const go = h("div.go", trouble, h("div.chips", diceChip(signal)), roll);
-  const parts = [left, pickers, slotHolder, about, aims.element, line.element, options.element, odds.element, go];
+  const go = h("div.go", h("div.chips", diceChip(signal)), roll);
+  const parts = [
+    left,
+    pickers,
+    slotHolder,
+    about,
+    aims.element,
+    line.element,
+    trouble,
+    options.element,
+    odds.element,
+    go,
+  ];
   const element = form("form.panel.attack", use, parts);
   element.ariaLabel = "Attack";
   aim.addEventListener("change", show);

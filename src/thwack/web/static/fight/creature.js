@@ -1,8 +1,9 @@
 // Everything that the game master can do to one creature, or to several at once.
 
+import { typed } from "../common/controls.js";
 import { actionForm, tabbed } from "../common/dialogs.js";
 import { allIn, fill, h, newId, spoken, titled } from "../common/dom.js";
-import { firstOf, typed } from "../common/fields.js";
+import { firstOf } from "../common/fields.js";
 import { chip, dialog, folded, group, labelled, select, textBox } from "../common/widgets.js";
 import { editor, systemActionForm } from "./actions.js";
 import { effectsTab } from "./effects.js";

@@ -1,7 +1,8 @@
 // What can be said of one attack only: the totals that a player calls out, and changes to its fields.
 
+import { typed } from "../common/controls.js";
 import { fill, h } from "../common/dom.js";
-import { fieldGrid, orDefault, typed } from "../common/fields.js";
+import { fieldGrid, orDefault } from "../common/fields.js";
 import { chip, folded, labelled, prose, textBox } from "../common/widgets.js";
 import { callInWords, callsTotals, meansNextTurn, readCall } from "./calls.js";
 

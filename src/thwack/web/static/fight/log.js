@@ -45,15 +45,23 @@ function step({ rule, text, decided_by: decidedBy, secret }, rules) {
   );
 }
 
-/** @type {(event: Event, open: boolean, rules: Rules) => HTMLElement} */
-function event({ headline, hit, critical, steps, notes }, open, rules) {
+/** @type {(event: Event, open: boolean, rules: Rules, kind: string) => HTMLElement} */
+function event({ headline, hit, critical, steps, notes }, open, rules, kind) {
   const outcome = hit === undefined ? "plain" : critical ? "critical" : hit ? "hit" : "miss";
   const [, verdict, rest] = (hit !== undefined && headline.match(/^(.*?\.) (.*)$/)) || [
     null,
     hit !== undefined && headline,
     hit === undefined && headline.replace(/ .*/, editInWords), // It starts with a name, which stays as typed.
   ];
-  const words = h("span.words", verdict && h("b", verdict), verdict && rest && " ", rest);
+  // What happens by itself as a turn passes has no title to say why.
+  const cause = ["next", "auto"].includes(kind) && hit === undefined && steps[0]?.rule.split(".")[1];
+  const words = h(
+    "span.words",
+    verdict && h("b", verdict),
+    verdict && rest && " ",
+    rest,
+    cause && h("span.muted", ` (${spoken(cause)})`),
+  );
   if (!steps.length && !notes.length) return h("div.event", { class: [outcome] }, words);
   const reasons = h(
     "ol.steps",
@@ -78,7 +86,7 @@ function entry(
     "li.entry",
     { value: number, class: [isLatest && "newest", !events.length && "brief", isReplaced && "replaced"] },
     h("div.entry-top", h("h3", title, said), h("span.when", `Round ${round}`)),
-    events.map((one) => event(one, open, rules)),
+    events.map((one) => event(one, open, rules, kind)),
     leftOut > 0 && h("p.muted", `and ${leftOut} more`),
     [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),
     isLatest && kind === "attack" && events.some(didNotMiss) && onLatestAttack?.(),

@@ -47,7 +47,7 @@ function drawn(view, { fights, sides, risks, loses_someone: loss }) {
     ),
     h(
       "span.risks",
-      Number(loss) >= WORTH_SAYING.dead && `${percent(Number(loss))} to lose someone. `,
+      Number(loss) >= WORTH_SAYING.dead && `A death or a wipe-out: ${percent(Number(loss))}. `,
       dead ? `May die: ${dead}` : down && `May fall: ${down}`,
     ),
   ];

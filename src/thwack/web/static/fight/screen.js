@@ -28,9 +28,6 @@ const TROUBLE = {
   refused: "Not connected. If Thwack was started again, open the new link that it printed.",
 };
 
-/** Each fight’s, so that they last through a look at another screen. @type {Map<string, Aim["habits"]>} */
-const habits = new Map();
-
 /** @type {(screen: HTMLElement, address: {signal: AbortSignal}) => Promise<void>} */
 export async function fightScreen(screen, { signal }) {
   const table = new Table();
@@ -41,8 +38,8 @@ export async function fightScreen(screen, { signal }) {
   // This follows first, so that no part of the screen is shown another fight than its own.
   table.follow((view) => view?.id !== id && dispatchEvent(new HashChangeEvent("hashchange")), signal);
 
-  const aim = new Aim(habits.get(id));
-  habits.set(id, aim.habits);
+  const aim = new Aim(new Map(JSON.parse(sessionStorage.getItem(`habits ${id}`) ?? "[]")));
+  aim.addEventListener("change", () => sessionStorage.setItem(`habits ${id}`, JSON.stringify([...aim.habits])));
   const panel = attackPanel(table, aim, signal);
   const cards = cardList({ controls: cardControls(table, aim) });
   const log = logList({ rules: () => table.system.rules, onLatestAttack: () => afterthoughts(table) });

@@ -151,7 +151,7 @@ export function changesAmong(lab, { changes }, some) {
 }
 
 /** For a question in which who fights is not the point. @type {(lab: Lab, question: Question) => Content} */
-export const foldedBattle = (lab, question) =>
+const foldedBattle = (lab, question) =>
   folded(
     "Who fights, where and how often",
     h("div.stack", wherePicker(lab, question), whoFights(lab, question), samplingForm(lab, question)),

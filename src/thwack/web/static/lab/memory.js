@@ -31,7 +31,7 @@ export function storeInThisTab(key, value) {
 export function store(key, value) {
   const isNew = JSON.stringify(recall(key) ?? {}) !== JSON.stringify(value);
   storeInThisTab(key, value);
-  if (!isNew) return;
+  if (!isNew || JSON.stringify([key, value]).length > MOST_SHARED_CHARACTERS / 2) return;
   const kept = [...shared().filter(([other]) => other !== key), [key, value]];
   while (JSON.stringify(kept).length > MOST_SHARED_CHARACTERS) kept.shift();
   try {

@@ -69,8 +69,7 @@ export const partyOf = (cast, plan) => fighters(cast, plan).filter((one) => isIn
 /** @type {(cast: Cast, plan: Question) => Fighter[]} */
 export const foesIn = (cast, plan) => fighters(cast, plan).filter((one) => !isInParty(cast, one));
 /** @type {(cast: Cast, plan: Question) => string} */
-export const foesSide = (cast, plan) =>
-  listed(cast, plan).find((one) => one.side && !isInParty(cast, one))?.side ?? "foes";
+const foesSide = (cast, plan) => listed(cast, plan).find((one) => one.side && !isInParty(cast, one))?.side ?? "foes";
 
 /** As a person would list them. @param {{name: string, count: string}[]} some */
 export const counted = (some) =>

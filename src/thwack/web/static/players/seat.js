@@ -15,8 +15,7 @@ import { claimable, claimDialog, explainer, otherActionsDialog, statsDialog, use
 const OUT_OF_TURN = ["reaction", "legendary"];
 
 /** @param {PlayersView} view */
-export const isOwnTurn = ({ seat, turn, begun }) =>
-  begun && turn !== null && Object.hasOwn(seat?.cards ?? {}, turn);
+export const isOwnTurn = ({ seat, turn, begun }) => begun && turn !== null && Object.hasOwn(seat?.cards ?? {}, turn);
 
 /** @param {PlayersTable} table */
 export function seatView(table) {
@@ -115,7 +114,7 @@ export function seatView(table) {
   /** @param {PlayersView} view */
   function show(view) {
     const { seat } = view;
-    cards.show(view, () => ({ isOwn: true }), Object.keys(seat?.cards ?? {}));
+    cards.show(view, () => ({ isOwn: true, ...(!view.begun && { initiative: null }) }), Object.keys(seat?.cards ?? {}));
     const asked = seat?.questions ?? [];
     const lapsed = [...offered].filter(
       ([id, feature]) => !answered.has(id) && !asked.some((one) => one.feature === feature),

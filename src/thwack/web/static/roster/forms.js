@@ -1,7 +1,8 @@
 // The editor's sheets: a creature with its attacks and actions, the roster's effects, the field and the house rules.
 
+import { typed } from "../common/controls.js";
 import { fill, h, spoken, titled } from "../common/dom.js";
-import { firstOf, typed } from "../common/fields.js";
+import { firstOf } from "../common/fields.js";
 import { call } from "../common/server.js";
 import { statsOf } from "../common/systems.js";
 import { button, folded, iconButton, notice, prose } from "../common/widgets.js";
