@@ -229,3 +229,13 @@ def test_a_players_first_prompt_is_the_same_whatever_the_foe_and_then_the_action
                 assert asked.using == using
                 fight.undo()
             assert all(prompt == (True, prompts[0][1]) for prompt in prompts)
+
+
+def test_a_call_may_name_a_type_that_the_game_lacks_and_is_told_if_it_proves_critical():
+    fight = Fight.start(starter("rise"), ":memory:", seed=1)
+    armor = fight.creature("ogre").defenses["armor"]
+    told = [
+        fight.attack("fighter", "ogre", using="greatsword", to_hit=armor + more, damage="9 slashing").events[0]
+        for more in (0, 10)
+    ]
+    assert [(one["critical"], "taken as a critical" in str(one["notes"])) for one in told] == [(0, 0), (1, 1)]

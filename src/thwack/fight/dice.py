@@ -46,8 +46,6 @@ class NeededRoll(NamedTuple):
     """The faces that it already has, when more are due."""
     suggested: list[int]
     """Random faces that would complete it."""
-    suggested_total: int | None = None
-    """What it would then come to, if it is a sum."""
 
 
 class DueRoll(NamedTuple):
@@ -132,9 +130,9 @@ class KeepingRoller(Roller):
             # Dice that were added to a kept roll, by a feature or a secret effect, are Thwack's to roll.
             if self.kept.get(place, made)["dice"] == made["dice"] and self._waits_for(due):
                 owner = key[0] if key else owner
-                written, total = f"{owner}.{name}" if owner else name, rolled.value if roll.is_sum else None
+                written = f"{owner}.{name}" if owner else name
                 takes_total = roll.is_sum and key not in self._entered.faces
-                needed = NeededRoll(name, str(roll), self._target, written, takes_total, typed, suggested, total)
+                needed = NeededRoll(name, str(roll), self._target, written, takes_total, typed, suggested)
                 raise RollNeededError(due, needed)
         self.made[place] = made
         return rolled

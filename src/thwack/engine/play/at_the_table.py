@@ -238,6 +238,8 @@ class _NamedTargets(Aim):
         yield from map(scene.at, targets)
         results = [one.played for one in self._playing.happenings[first:] if isinstance(one.played, AttackResult)]
         if results and self.called.are_any:
+            for result in filter(_proves_critical, results):
+                result.notes.append("The called damage is taken as a critical's. If it is not, undo and call again.")
             self.called.move_on(dealt=any(result.hit or result.damage for result in results))
 
     def _is_still_a_target(self, identity: Identity) -> bool:
@@ -249,6 +251,12 @@ class _NamedTargets(Aim):
         if self.called.are_any and "called" in attack.stored:
             raise DiceError("This system has a field named `called`, so it takes no called totals. Enter the dice.")
         return attack.but(called=self.called.next(attack)) if self.called.are_any else attack
+
+
+def _proves_critical(result: AttackResult) -> bool:
+    """Whoever called its total may not have known."""
+    called = result.attack.common.called
+    return result.critical and not called.critical and None not in (called.to_hit, called.damage)
 
 
 def _by_entry(use: Use, targets: Sequence[Target]) -> dict[str, deque[Identity]]:
@@ -353,7 +361,7 @@ def _called_damage(called: object) -> Damage:
 
 
 def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ...]:
-    """Where a game's attacks deal all of their damage as one, a call may only name the types that the attack has."""
+    """Where a game's attacks deal all of their damage as one, a call may only name the types that it has, if any."""
     if not damage.types:
         return ()
     if isinstance(kind := getattr(attack.fields.get("damage"), "kind", None), TypedDamage):
@@ -361,6 +369,6 @@ def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ..
             return tuple((part.type, part.formula.flat) for part in kind.parse(str(damage)).parts)
     given = [attack.dump(name) for name in TYPE_FIELDS if name in attack.fields and attack.has(name)]
     own = {fold(word) for value in given for word in (value if isinstance(value, list) else [value])}
-    if others := [type for type in damage.types if fold(type) not in own]:
+    if (own or damage.parts[1:]) and (others := [type for type in damage.types if fold(type) not in own]):
         raise DiceError(f"{attack.name} has no damage type {others[0]!r}. Call one number: the rest follows.")
     return ()
