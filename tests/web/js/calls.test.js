@@ -23,6 +23,7 @@ test("a call is read as people say it", () => {
     "9 damage": "9 damage",
     "damage 9": "9 damage",
     "hit for 9": "a hit, 9 damage",
+    "crit 9+3": "a critical, 9 damage + 3 damage",
     "Crit! 22": "a critical, 22 damage",
     "nat 20, 22 piercing": "a critical, 22 piercing",
     "27 crit 22": "27 to hit, a critical, 22 damage",
@@ -53,6 +54,10 @@ test("what is not clear is refused, and never guessed", () => {
     "17, 2d6",
     "seventeen",
     "17, -3",
+    "12+5 to hit",
+    "12 + 5, 9 fire",
+    "17 to hit, 1,000 damage",
+    `17 to hit, ${"9".repeat(400)}`,
     "17 9 goblin 2",
   ])
     assert.ok(read(line).problem, line);

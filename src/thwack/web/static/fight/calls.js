@@ -20,6 +20,8 @@ const VERDICTS = [
 ];
 const FILLERS = /\b(?:a|an|and|plus|for|of|points?|it|is|that|does|deals?|dealing|total|more|i|got|rolled)\b|[!’']s?/g;
 const ONLY_AMOUNTS = /\b(?:damage|dmg|heals?|healing|healed|hp)\b/g;
+const SUM_TO_HIT = /\d\s*[-+]\s*\d+\s*to[ -]?hit|^\s*to[ -]?hit[ :]*\d+\s*\+/;
+const ADD_UP = "Add up the total to hit, as in 17 to hit, 9 slashing.";
 
 /** The text without "on NAME", and that name. @type {(text: string, names: string[]) => [string, string?]} */
 function withoutTarget(text, names) {
@@ -66,6 +68,8 @@ function readOne(line, { names, rollsToHit }) {
   const [, unknown] = text.match(/\b(?:on|at|against|vs)\s+([^,;]+)/) ?? [];
   if (unknown) return refused(`Nobody here is called “${unknown.trim()}”.`);
   if (/\dd\d|\bd\d/.test(text)) return refused("Type what the dice came to, or leave it to Thwack to roll them.");
+  if (/\d,\d{3}|\d{7}/.test(text)) return refused("Type whole numbers below a million, in digits alone.");
+  if (SUM_TO_HIT.test(text)) return refused(ADD_UP);
 
   /** @type {number[]} */
   const totals = [];
@@ -89,8 +93,12 @@ function readOne(line, { names, rollsToHit }) {
     if (digits) numbers.push({ amount: Number(digits), type, isBare: !words.trim() && !isAmountNext, plus });
     isAmountNext = !digits;
   }
-  const isSettled = totals.length > 0 || !rollsToHit || (call.verdict && call.verdict !== "miss" && !numbers[1]);
-  if (!isSettled && numbers[0]?.isBare) totals.push(Number(numbers.shift()?.amount));
+  const isOneAmount = !numbers[1] || numbers[1].plus;
+  const isSettled = totals.length > 0 || !rollsToHit || (call.verdict && call.verdict !== "miss" && isOneAmount);
+  if (!isSettled && numbers[0]?.isBare) {
+    if (numbers[1]?.plus) return refused(ADD_UP);
+    totals.push(Number(numbers.shift()?.amount));
+  }
   if (totals.length > 1 || numbers.slice(1).some(({ isBare, plus }) => isBare && !plus))
     return refused("Put ; between attacks, and + between the parts of one attack’s damage.");
   if (numbers.some(({ amount }) => amount < 0)) return refused("An amount cannot be below 0.");
