@@ -11,7 +11,7 @@ from thwack.engine.batch.column import Array, Column, array_of
 from thwack.engine.batch.condense import condense
 from thwack.engine.batch.exact import Exact, Remembered
 from thwack.engine.batch.outcomes import Depth
-from thwack.engine.batch.paths import MOST_WORLDS, ROWS, Path
+from thwack.engine.batch.paths import MOST_WORLDS, ROWS, Path, TooManyWorlds
 from thwack.engine.odds.duel import ATTACKER, TARGET
 from thwack.engine.odds.one_attack import OneAttack, weigh_attack
 from thwack.engine.odds.phases import (
@@ -112,10 +112,19 @@ class Rounds:
         """Some states that the first round leads to, with each phase played only once."""
         first, *others = {id(phase): phase for phase in self.phases}.values()
         known, self._after_first_attack = self._after_first_attack, None
-        states = known() if known else self.play(first, self.similar.starts).states
+        states = known() if known else self._some_states_after(first, self.similar.starts)
         for phase in others:
-            states = self.play(phase, states).states if states.shape[1] else states
+            states = self._some_states_after(phase, states) if states.shape[1] else states
         return states
+
+    def _some_states_after(self, phase: Phase, states: Array) -> Array:
+        """From as many of these states as fit in one batch."""
+        try:
+            return self.play(phase, states).states
+        except TooManyWorlds as error:
+            if states.shape[1] == 1:
+                raise
+            return self._some_states_after(phase, states[:, :: int(error.excess) + 1])
 
     def play(self, lines: Phase, states: Array, room: int = ROOM) -> Moves:
         table, ends, rest = self._first_run(lines, states, end_of, room=room)

@@ -7,6 +7,7 @@ from thwack.engine.play.played import Played, Rolls, Step, faces_by_name
 from thwack.engine.play.roller import Rolled
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.wording import spoken
 
@@ -16,7 +17,7 @@ def changes_between(before: Creature, after: Creature, also: Sequence[str] = ())
     if before is after:
         return list(dict.fromkeys(also))
     had, has = before.active_effects, after.active_effects
-    phrases = [*after.changes_since(before), *also, *(has[name].effect.in_words for name in has if name not in had)]
+    phrases = [*after.changes_since(before), *also, *(_now(has[name].effect) for name in has if name not in had)]
     was, now = before.afflictions(), after.afflictions()
     # An affliction that gave way to another has not ended, and only single words read well after "no longer".
     ended = [word for word in was if word not in now and word.isalpha()] if set(now) <= set(was) else []
@@ -28,6 +29,13 @@ def changes_between(before: Creature, after: Creature, also: Sequence[str] = ())
     if bool(before.out) != bool(after.out):
         phrases.append("out" if after.out else "back in the fight")
     return list(dict.fromkeys(phrases))
+
+
+def _now(effect: Effect) -> str:
+    """A creature is `prone` or `flat footed`, but `has total defense`."""
+    words = effect.in_words.split()
+    is_a_thing = len(words) > 1 and words[0] != "on" and not any(word.endswith(("ed", "ing", "ly")) for word in words)
+    return "has " * is_a_thing + effect.in_words
 
 
 def spending_between(before: Creature, after: Creature) -> list[str]:
@@ -179,7 +187,8 @@ class ActionResult(Rolls, _Told):
 def on_the_target(result: AttackResult | ActionResult) -> str:
     """Its headline, without what it did to the attacker."""
     changes = changes_between(result.before, result.target, result.remarks)
-    return f"{result.verdict}. {result.before.name} {', '.join(changes) or 'is unchanged'}"
+    nothing = "shrugs it off" if result.damage and not result.before.out else "is unchanged"
+    return f"{result.verdict}. {result.before.name} {', '.join(changes) or nothing}"
 
 
 def _as_json(result: AttackResult | ActionResult, keys: dict[str, Any]) -> dict[str, Any]:

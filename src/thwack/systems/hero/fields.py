@@ -186,6 +186,10 @@ class Outcome(engine.Outcome):
     degree: int = stat(Whole(0, 4), "A presence attack's degree of effect.", default=0)
     broke_free: bool = stat(Flag(), "Whether the target broke out at once.", default=False)
 
+    def verdict(self) -> str:
+        is_on_its_mind = self.affected or self.shrugged_off
+        return f"Hit: {self.damage} against its mind" if is_on_its_mind else super().verdict()
+
     def leaves_its_effect(self) -> bool:
         return self.hit & is_false(self.shrugged_off)
 
