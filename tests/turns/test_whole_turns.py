@@ -6,6 +6,8 @@ from plain_odds import assert_odds_are_right
 from turn_rosters import GAMES, battle, fighter, roster
 
 import thwack
+from thwack.engine.batch.paths import TooManyWorlds
+from thwack.engine.odds.phase_moves import Rounds
 
 
 def duel(system, using, *, tactics=("jab",), a=None, b=None):
@@ -33,6 +35,20 @@ def test_the_odds_of_a_whole_turn_equal_plain_enumeration(system, using, options
 )
 def test_nested_and_limited_actions_equal_plain_enumeration(using, tactics):
     assert_odds_are_right(duel("d20", using, tactics=tactics, a={"hp": 5}), rounds=5)
+
+
+def test_a_turn_with_more_states_than_fit_in_a_batch_has_the_same_odds(monkeypatch):
+    def cdf():
+        return duel("d20", "combo", b={"effects": ["mending"]}).rounds_to_drop.cdf[:6]
+
+    def play_few(rounds, lines, states, *room):
+        if states.shape[1] > 3 and not room:
+            raise TooManyWorlds("Too wide.", states.shape[1] / 3)
+        return play(rounds, lines, states, *room)
+
+    expected, play = cdf(), Rounds.play
+    monkeypatch.setattr(Rounds, "play", play_few)
+    assert cdf() == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("system", GAMES)
