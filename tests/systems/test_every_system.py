@@ -40,7 +40,7 @@ def test_each_rule_has_a_test_named_for_it(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_rules_cite_only_declared_ids_and_all_of_them(name):
     folder = Path(importlib.util.find_spec(BUILT_IN[name]).origin).parent
-    source = "".join(path.read_text("utf-8") for path in folder.glob("*.py"))
+    source = "".join(path.read_text("utf-8") for path in [*folder.glob("*.py"), *folder.glob("game.toml")])
     cited = re.findall(rf'"({name}\.\w+)"', re.sub(r'@rule\(\s*"', "", source))
     declared = {rule.id for rule in find_system(name).rules if rule.text}
     assert set(re.findall(rf'"({name}\.\w+)"', source)) == declared
