@@ -65,8 +65,10 @@ function show(view) {
   const told = view.undone
     ? undefined
     : view.entries.slice(-2).findLast((entry) => entry.events.length && entry.kind !== "start");
-  const { kind, title, events: all = [] } = told ?? view.entries.at(-1) ?? {};
-  const events = firstOf(all, ({ headline }) => view.seat?.creatures.some((name) => headline.includes(name)));
+  const { kind, title, actor, events: all = [] } = told ?? view.entries.at(-1) ?? {};
+  const events = firstOf(all, ({ headline }) =>
+    view.seat?.creatures.some((name) => name !== actor && headline.includes(name)),
+  );
   const before = latest.textContent;
   fill(
     latest,

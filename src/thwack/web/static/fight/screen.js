@@ -13,7 +13,6 @@ import { useKeys } from "./keys.js";
 import { logList } from "./log.js";
 import { keepSurvivors, moreActions } from "./menu.js";
 import { meter } from "./meter.js";
-import { waysOnward } from "./onward.js";
 import { questionList, rollPrompt } from "./questions.js";
 import { claimList, playerOf } from "./seats.js";
 import { Table } from "./table.js";
@@ -122,7 +121,13 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
   const step = (/** @type {string} */ command, /** @type {string} */ words) => async () =>
     notice(`${words}: ${(await table.send(command)).entries[0]?.title ?? "the last action"}.`);
   const [undo, redo] = [step("undo", "Undone"), step("redo", "Redone")];
-  const { next, nextAsking, auto } = waysOnward(table, initiative);
+  /** @type {(command: string, how?: {ask: boolean}) => () => unknown} */
+  const onward = (command, how) => () => {
+    const roll = table.view.questions?.find(({ kind }) => kind === "roll");
+    if (roll) return notice(`Answer or cancel this roll first. ${roll.text}`, { bad: true });
+    return table.view.begun ? table.send(command, {}, how) : initiative.begin();
+  };
+  const [next, nextAsking, auto] = [onward("next"), onward("next", { ask: true }), onward("auto")];
   const onTargets =
     (/** @type {string} */ tab, /** @type {number} */ most = Infinity) =>
     () => {

@@ -1,10 +1,12 @@
 // The current fight as the game master's page knows it, and the one way to act on it.
 
+import { spoken } from "../common/dom.js";
 import { Requests } from "../common/requests.js";
 import { Revised } from "../common/revised.js";
 import { at, call, Problem, STALE, watch } from "../common/server.js";
 import { systemNamed } from "../common/systems.js";
 import { notice } from "../common/widgets.js";
+import { playerOf } from "./seats.js";
 import { asksForDice } from "./settings.js";
 
 /** @import { Act } from "../common/revised.js" */
@@ -50,6 +52,7 @@ export const sender =
 export class Table extends Revised {
   system = /** @type {System} */ ({});
   #entries = ENTRIES_AT_A_TIME;
+  #warnedOf = new Set();
 
   constructor() {
     super(() => this.#read());
@@ -61,10 +64,26 @@ export class Table extends Revised {
   }
 
   /** Act on the fight as it is on screen. `body` may be a function, which is called once earlier presses are done. */
-  send = sender(this.act);
+  send = this.#mindingPlayers(sender(this.act));
 
   /** The `send` for a dialog that is opening now. */
-  forDialog = () => sender(refusedOnceIfChanged(this));
+  forDialog = () => this.#mindingPlayers(sender(refusedOnceIfChanged(this)));
+
+  /** Playing on ends the chance of a reaction, so the first press only warns that a player still has one. @param {Send} send @returns {Send} */
+  #mindingPlayers(send) {
+    return async (command, ...rest) => {
+      const { questions = [], seats } = this.view;
+      const player = (/** @type {string | null} */ name) => playerOf(seats, name ?? "");
+      const open = questions.filter(
+        ({ id, kind, name }) => kind === "offer" && player(name) && !this.#warnedOf.has(id),
+      );
+      if (!open.length || !ASKING.includes(command)) return send(command, ...rest);
+      for (const { id } of open) this.#warnedOf.add(id);
+      throw new Problem({
+        error: `${player(open[0].name)} may still use ${spoken(open[0].feature)}. Press again to go on.`,
+      });
+    };
+  }
 
   /** A question outlasts changes to the fight, so its answer names no revision. @type {import("./questions.js").Reply} */
   reply = (verb, body) => requests.post(at`/api/fights/${this.view.id}/${verb}`, body).finally(this.refresh);

@@ -119,7 +119,7 @@ export function seatView(table) {
     const lapsed = [...offered].filter(
       ([id, feature]) => !answered.has(id) && !asked.some((one) => one.feature === feature),
     );
-    if (lapsed.length) notice(`The chance to use ${spoken(lapsed[0][1])} has passed.`);
+    if (lapsed.length) notice(`The chance to use ${spoken(lapsed[0][1])} has passed.`, { bad: true });
     offered = new Map(
       asked.filter(({ kind, mine }) => mine && kind === "offer").map(({ id, feature }) => [id, feature]),
     );

@@ -1,7 +1,7 @@
 // Editing one roster: its creatures down the side, and the sheet for the chosen one.
 
 import { rewriteAddress } from "../common/address.js";
-import { debounced, download, fill, h, keyedList } from "../common/dom.js";
+import { allIn, debounced, download, fill, h, keyedList } from "../common/dom.js";
 import { at, call, latestOnly } from "../common/server.js";
 import { systemNamed } from "../common/systems.js";
 import { button, menu, notice, problemLine, textBox } from "../common/widgets.js";
@@ -110,7 +110,23 @@ export async function editor(screen, draft, { query, signal }) {
   onDrop((file) => addFile(editing, file, open), signal);
   draft.follow(show, signal);
   editing.found.follow(show, signal);
+  editing.found.follow(pointer(holder), signal);
   addEventListener("focus", () => draft.refresh().catch(() => {}), { signal }); // The status tells of a lost server.
+}
+
+/** A function that points out a new mistake which is off the screen, as when one field has spoilt another. @param {HTMLElement} sheet */
+function pointer(sheet) {
+  const seen = new WeakSet();
+  const isInView = (/** @type {DOMRect} */ { top, bottom }) => bottom > 0 && top < innerHeight;
+  return () => {
+    const fresh = allIn(sheet, ".verdict .problem").filter((line) => !seen.has(line) && seen.add(line));
+    if (!fresh.length || !sheet.contains(document.activeElement)) return;
+    if (fresh.some((line) => isInView(line.getBoundingClientRect()))) return;
+    const label = fresh[0].closest("[data-field]")?.querySelector(".label")?.textContent;
+    notice(`${label}: ${fresh[0].textContent}`, {
+      offer: ["Show it", () => fresh[0].scrollIntoView({ block: "center" })],
+    });
+  };
 }
 
 /**
@@ -218,6 +234,10 @@ function toolbar(editing, open) {
     ["Make a copy", () => openNewDraft(`${draft.value.name} (copy)`, editing.roster)],
     ["Move to the bin", () => draft.moveToBin().then(() => (location.hash = "#/roster/all"))],
   ];
+  function tryInTheLab() {
+    const sides = new Set(Object.values(tableAt(editing.roster, "creatures")).map((fields) => fields?.side));
+    location.hash = `#/lab/${sides.size > 1 ? "simulate" : "build"}?roster=saved:${draft.value.id}`;
+  }
   const about = h("span.muted", h("a", { href: "#/roster/all" }, "All rosters"), ` · ${system.title} · `, status);
   return h(
     "div.toolbar",
@@ -225,7 +245,7 @@ function toolbar(editing, open) {
     h(
       "div.buttons",
       [undo, redo, menu("More", more, { icon: "more", only: true })],
-      button("Try in the lab", () => (location.hash = `#/lab/simulate?roster=saved:${draft.value.id}`), {
+      button("Try in the lab", tryInTheLab, {
         icon: "chart",
         kind: "icon-on-phones",
       }),
