@@ -16,7 +16,7 @@ def left(fight, name):
 def test_a_waiting_roll_outlasts_an_edit_an_undo_and_a_restart(squad_fight):
     fight = squad_fight()
     asked = fight.begin("do", own_dice=["ana"], name="ana", action="flurry", targets="rat")
-    assert str(asked) == "ana: Attack roll for sword on rat"
+    assert str(asked) == "ana: Attack roll for sword on rat (attack 1)"
     asked = fight.answer(asked.id, "15")
     fight.edit("rat", {"armor": 1})
     fight.damage("bo", 1)
@@ -187,6 +187,7 @@ def test_each_attack_of_several_can_be_called_a_miss_a_hit_or_a_critical(to_hit)
     fight = Fight.start({"system": "5e", "creatures": {"ana": ana, "imp": {"ac": 9, "max_hp": 50}}})
     attacks = fight.do("ana", "all", "imp", to_hit=to_hit).events[0]["attacks"]
     assert [len(one["rolls"].get("damage", ())) for one in attacks] == [0, 1, 2]
+    assert fight.log(players=True)["entries"][-1]["events"][0]["headline"].startswith("Miss, hit, critical hit on imp")
 
 
 @pytest.mark.parametrize(("system", "half"), [("sagas", {"area": True}), ("rise", {"half_on_miss": True})])

@@ -217,6 +217,16 @@ def test_what_only_a_secret_forbids_goes_to_the_game_master_and_cannot_be_withdr
     assert "stunned" in shared.get(fight)["questions"][0]["text"] and "stunned" not in str(ana.heard)
 
 
+def test_a_seat_waits_for_the_fight_to_begin_and_may_cancel_what_was_approved(shared):
+    fight, ana = shared.start(roster(), initiative=ORDER, begun=False), Seat(shared, "ana", own_dice=True)
+    assert ana.act("next").status_code == 403
+    shared.act(fight, "next")
+    (asked,) = ana.act("attack", attacker="ana", targets=["ogre"], using="sword").json()["seat"]["questions"]
+    shared.post(f"{fight}/answer", id=asked["id"])
+    assert ana.asked() == ("attack", "1d20")
+    assert ana.post("cancel", id=ana.questions()[0]["id"]).json()["seat"]["questions"] == []
+
+
 def test_a_request_that_is_sent_again_lands_once_and_is_told_so(shared, fight):
     ana = Seat(shared, "ana")
     swing = {"attacker": "ana", "targets": ["ogre"], "using": "sword", "request": "one"}

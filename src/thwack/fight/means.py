@@ -8,7 +8,7 @@ from thwack.engine import Action, Amount, Creature, House, Record, System, count
 from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.rules.actions import MOST_TARGETS, Attack, Usable
-from thwack.engine.rules.creature import REACTION
+from thwack.engine.rules.creature import MARK, REACTION
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.multiattacks import attacks_to_come, multiattacks
@@ -40,8 +40,9 @@ def already_used(creature: Creature, house: House, turn: Turn, usable: Usable) -
     """What it would take that the creature no longer has, in words. Empty if it has enough left."""
     cost, use = usable.common.cost, use_of(creature, usable, house.defined_effects)
     for keys, span in ((use.once_a_turn, "turn"), (use.once_a_round, "round")):
-        if any(map(creature.used_up.get, keys)):
-            return f"{creature.name} has already used {usable.name}, or something like it, this {span}"
+        for what in (key.removeprefix(f"{MARK}{span}_") for key in keys if creature.used_up.get(key)):
+            what = usable.name if what == usable.uses_key else f"a {spoken(what)}"
+            return f"{creature.name} has already used {what} this {span}"
     if cost not in ("action", "extra", "reaction") or not _has_paid(creature, cost):
         return ""
     if cost == "action" and turn.attacks and isinstance(usable, Attack):

@@ -288,8 +288,9 @@ class Retelling:
         words = f"{name} is {', '.join(phrases)}" if phrases else ""
         if "hit" not in event:
             return words
-        verdict = "Critical hit" if event["critical"] else "Hit" if event["hit"] else "Miss"
-        verdict += f" on {name}"
+        each = event.get("attacks", [event])
+        verdicts = ("critical hit" if one["critical"] else "hit" if one["hit"] else "miss" for one in each)
+        verdict = f"{', '.join(verdicts).capitalize()} on {name}"
         if event.get("by_save"):
             verdict = f"{name} {'fails its save' if event['hit'] else 'saves'}"
         elif not event["hit"] and (event["damage"] or "damage" in event["rolls"] | event["totals"]):

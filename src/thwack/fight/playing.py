@@ -96,10 +96,8 @@ def put(state: FightState, question: Question) -> Entry | Question:
     if question.kind != "roll":
         return keep(state, question)
     pending = _Pending(state, question)
-    if question.by is not None and (first := pending.first_roll_with_no_secrets()):
-        asking = question.asking(first, first.due.rolled_by, ())
-        return keep(state, replace(asking, may_withdraw=True))
-    return pending.go_on(for_a_player=question.by is not None)
+    first = pending.first_question() if question.by is not None else None
+    return first or pending.go_on(for_a_player=question.by is not None)
 
 
 def answer(
@@ -123,6 +121,10 @@ def answer(
         store.move_to(question.entry - 1)
         return Entry(**store.entries(question.entry, question.entry)[0])
     pending = _Pending(state, replace(question, may_withdraw=False))
+    if question.kind == "approval" and question.may_withdraw:
+        with suppress(ThwackError):  # The game master is given the real fight's refusal, if it has one.
+            if first := pending.first_question():
+                return first
     if question.kind == "roll":
         pending.take_answer(faces, total, is_first=question.may_withdraw)
     return pending.go_on(for_a_player=question.kind != "approval" and question.by is not None)
@@ -165,6 +167,11 @@ class _Pending:
             # Whose turn comes next, and so who rolls in it, may be a secret.
             return stopped if question.is_for_a_player(stopped.due) and question.command not in OF_ONE_TURN else None
         return None
+
+    def first_question(self) -> Question | None:
+        if (first := self.first_roll_with_no_secrets()) is None:
+            return None
+        return keep(self._state, replace(self.question.asking(first, first.due.rolled_by, ()), may_withdraw=True))
 
     def take_answer(self, faces: Names | None, total: int | None, *, is_first: bool) -> None:
         """An edit since it was asked may have taken the roll away, or put another before it."""

@@ -4,6 +4,7 @@ Each is a command that has not been played yet. It is stored beside the log, so 
 nothing that was typed, and it is played on the fight as that stands when the answer comes.
 """
 
+import re
 import secrets
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
@@ -109,7 +110,8 @@ def _asking_words(due: DueRoll, secret: Container[str | None]) -> str:
         return f"{due.target}: {roll}"
     if due.is_the_users:
         target = f" on {due.target}" * (due.target != due.user and due.target not in secret)
-        return f"{due.user}: {roll} for {due.using}{target}"
+        entry = re.search(r"/(\d+)$", due.place.partition("|")[0])
+        return f"{due.user}: {roll} for {due.using}{target}{f' (attack {int(entry[1]) + 1})' if entry else ''}"
     if due.user in secret or due.using in secret:
         return f"{due.target}: {roll}"
     return f"{due.target}: {roll} {'from' if 'against' in roll else 'against'} {due.user}'s {due.using}"

@@ -40,6 +40,8 @@ def start(table: PlayersTable, seats: Seats, seat: Seat, command: str, arguments
     request, turn = arguments.pop("request", None), table.view["turn"]
     if arguments.pop("revision") != table.revision_for(seat):
         raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
+    if not table.view["begun"]:
+        raise ForbiddenError("The fight has not begun. The game master is still taking initiative.")
     question = Question(
         command=command,
         arguments=arguments,
