@@ -11,7 +11,7 @@ import { diceInWords } from "../common/words.js";
 
 /** @param {Question} roll */
 function whatToType({ takes_total: total, entered = [], dice = "" }) {
-  if (entered.length) return `After ${entered.join(", ")}: the next face`;
+  if (entered.length) return "The next face";
   if (/^-?1d\d+$/.test(dice)) return "Its face";
   return total ? "Faces, or sum" : "Each face";
 }
@@ -88,6 +88,8 @@ export function rollPrompt(reply) {
     fill(
       heading,
       h("h2", `${roll.text}: ${diceInWords(roll.dice ?? "")}`),
+      Boolean(roll.entered?.length) &&
+        h("p.needed", `You have ${roll.entered?.join(", ")}. That calls for one more die.`),
       player && h("p.muted", `${player} is asked on their phone.`),
     );
     box.placeholder = whatToType(roll);

@@ -11,15 +11,18 @@ import { Work, works } from "./work.js";
 /** @import { Answer } from "./work.js" */
 /** @typedef {{sent: string, answer: Answer}} Answered */
 
-const MILLISECONDS_A_TICK = 300;
+const [MILLISECONDS_A_TICK, MILLISECONDS_STILL] = [300, 8000];
 
 /** @type {(work: Work, onCancel: () => unknown) => {element: HTMLElement, show: () => void}} */
 function progressOf(work, onCancel) {
   const [bar, words] = [h("progress", { "aria-label": "Progress" }), h("span.muted")];
   function show() {
     const seconds = Math.round((Date.now() - work.began) / 1000);
-    if (work.share) bar.value = work.share;
-    fill(words, work.share ? `${Math.floor(work.share * 100)}%` : "Working…", seconds > 2 && ` · ${seconds} s`);
+    // A search cannot tell how much is left, and a bar that stands near its end looks like a hang.
+    const isKnown = work.share > 0 && work.share < 0.95 && Date.now() - work.rose < MILLISECONDS_STILL;
+    if (isKnown) bar.value = work.share;
+    else bar.removeAttribute("value");
+    fill(words, isKnown ? `${Math.floor(work.share * 100)}%` : "Working…", seconds > 2 && ` · ${seconds} s`);
   }
   const hint = h("small", "It goes on while you look at other screens.");
   return { element: h("div", h("div.working", bar, words, button("Cancel", onCancel)), hint), show };

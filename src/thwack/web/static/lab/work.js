@@ -13,6 +13,8 @@ export class Work {
   share = 0;
   isRunning = true;
   began = Date.now();
+  /** When `share` last rose. */
+  rose = this.began;
   #stop = new AbortController();
 
   /**
@@ -28,7 +30,9 @@ export class Work {
     this.answer = follow(address, {
       body,
       signal: this.#stop.signal,
-      onProgress: ({ done, total }) => (this.share = Math.max(this.share, done / total || 0)),
+      onProgress: ({ done, total }) => {
+        if (done / total > this.share) [this.share, this.rose] = [done / total, Date.now()];
+      },
     })
       .catch((problem) => (this.isCancelled ? undefined : Promise.reject(problem)))
       .finally(() => ((this.isRunning = false), works.set(works.value)));
