@@ -43,7 +43,7 @@ class Imported:
         return {name: one["not_played"] for name, one in self.table["creatures"].items() if one.get("not_played")}
 
     def __str__(self) -> str:
-        lines = [f"{name}: not played: {', '.join(parts)}" for name, parts in self.not_played.items()]
+        lines = [f"{name}: not played: {'; '.join(parts)}" for name, parts in self.not_played.items()]
         return "\n".join([*lines, *map(_skipped_line, self.skipped)])
 
 

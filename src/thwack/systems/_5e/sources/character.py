@@ -101,6 +101,9 @@ class Character:
         table["not_played"] = list(dict.fromkeys(name[:200] for name in listed if name))[:MOST_NOT_PLAYED]
         if table.get("hp") == table["max_hp"]:
             del table["hp"]
+        if len(table["classes"]) == 1:
+            [(name, level)] = table.pop("classes").items()
+            table = {"class": name, "level": level} | table
         creature = {"character": True} | {key: value for key, value in table.items() if value or key == "hp"}
         return ReadBlock(self.name.lower()[:LONGEST_NAME].strip() or "character", place, creature)
 
