@@ -320,6 +320,11 @@ class _Possibly(Status):
         return self.holds_up(is_sustained) if name == "sustaining" else MAYBE
 
     @property
+    def alive(self) -> Any:
+        """Nothing counts once the target has dropped."""
+        return self._who == TARGET or MAYBE
+
+    @property
     def chooser(self) -> Status:
         return self
 
