@@ -98,7 +98,7 @@ class EveryWay(PlayScene):
             encounter.put(creature)
         self.playing.happenings.extend([did] if did else [])
 
-    def _play(self, before, rule, *args):
+    def _play(self, before, rule, *args, has_target=False):
         self._step((rule, self.step, *filter(callable, args)), lambda table: ([rule(table, *args)], None))
 
     def play_on_both(self, rule, *args):
