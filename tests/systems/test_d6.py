@@ -130,6 +130,12 @@ def test_reaction_that_stands_gains_and_loses_the_dice_for_scale(duel):
     assert not shoot(fight, "a", "cannon", attack=[5, 5, 5])
 
 
+def test_reaction_that_stands_is_never_less_than_its_dice_could_show(duel):
+    fight = duel()
+    assert shoot(fight, "a", "cannon", attack=[2, 1, 1], dodge=[1, 1, 1, 1])
+    assert "against the dodge that stands, 2:" in str(fight.attack("a", "b", using="gun", seed=1))
+
+
 def test_reaction_odds_of_two_shots_against_one_dodge():
     volley = {"actions": {"volley": {"does": ["x", "x"]}}}
     roster = GAME.roster(volley, {"skill": "2D", "damage": "0D"}, {"dodge": "1D"}, {"wild_die": False})

@@ -17,7 +17,7 @@ HAS_USED = {"dodge": "dodged", "parry": "parried"}
     "d6.reaction",
     "game",
     rulings="The cost falls on the next turn. Where a later shot has more or fewer dice for scale or cover, each counts"
-    " as 3.5.",
+    " as 3.5, but the total is never less than the dice could show.",
 )
 def try_to_hit(
     table: Table[House], attacker: Creature, attack: Attack, target: Creature
@@ -79,7 +79,7 @@ def roll_to_hit(
 
     stands = getattr(target, skill) is not None and bool(getattr(target, HAS_USED[skill]))
     if stands:
-        needed = getattr(target, f"{skill}_total") + average(harder)
+        needed = higher(getattr(target, f"{skill}_total") + average(harder), lowest_roll(table, target, skill, harder))
     elif reacts:
         dodge = after_penalties(table, target, skill, getattr(target, skill)) + harder
         needed = roll_code(table, "dodge", dodge, skill.title())
@@ -100,6 +100,12 @@ def roll_to_hit(
     table.explain("d6.attack", explanation)
     standing = dodge_total(table, needed, harder) if reacts else dodge_total(table, 0, 0)
     return *judge(table, attacker, attack, target, total, needed), standing
+
+
+def lowest_roll(table: Table[House], target: Creature, skill: str, harder: int) -> int:
+    pips = higher(getattr(target, skill) - PIPS_PER_DIE * dice_lost(target), 0) + harder
+    dropped = 2 if table.house.wild_die and table.house.wild_one == "drop" else 0
+    return higher(pips // PIPS_PER_DIE - dropped, 0) + pips % PIPS_PER_DIE
 
 
 def judge(
