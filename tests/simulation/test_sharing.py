@@ -16,14 +16,14 @@ from starters import starter
 
 import thwack
 from thwack.lab import duels
-from thwack.simulation import trials, workers
+from thwack.simulation import totals, workers
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture(autouse=True)
 def small_jobs(monkeypatch):
-    monkeypatch.setattr(trials, "MOST_IN_A_PART", 3000)
+    monkeypatch.setattr(totals, "MOST_IN_A_PART", 3000)
     monkeypatch.setattr(duels, "BLOCK", 8)
 
 
@@ -58,7 +58,7 @@ def test_any_number_of_workers_gives_the_same():
 
 def test_the_size_of_a_part_changes_nothing(monkeypatch):
     whole = duel(trials=100).to_dict()
-    monkeypatch.setattr(trials, "MOST_IN_A_PART", 7)
+    monkeypatch.setattr(totals, "MOST_IN_A_PART", 7)
     assert duel(trials=100, workers=1).to_dict() == whole
 
 
@@ -79,7 +79,7 @@ def test_an_error_from_progress_stops_the_work_on_every_thread(monkeypatch, thre
             raise ZeroDivisionError
 
     thwack.load_system(EXAMPLES / "d20.py")  # With a user's system loaded, it must not pass for a slip in a rule.
-    monkeypatch.setattr(trials, "MOST_IN_A_PART", 10**9)
+    monkeypatch.setattr(totals, "MOST_IN_A_PART", 10**9)
     before = set(threading.enumerate())
     with pytest.raises(ZeroDivisionError):
         duel(trials=10**9, workers=threads, progress=cancel)

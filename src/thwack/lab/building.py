@@ -30,6 +30,8 @@ USUAL_PROPOSALS, MOST_PROPOSALS = 4, 20
 USUAL_MOST_FOES = 12
 MIXES_FOR_EACH_PROPOSAL = 6
 FEWEST_MIXES = 12
+USUAL_TRIES = 3
+"""About so many mixes are tried for each that is proposed. Progress is told by that."""
 MOST_PASSED_OVER = 200
 """Mixes that are dealt for one wave, in search of some that earlier tries have not ruled out."""
 FIGHTS_TO_SCREEN = 400
@@ -122,6 +124,7 @@ def build(
             ):
                 break
             allowed -= len(wave)
+            workers.expect(min(lacking * USUAL_TRIES, allowed + len(wave)) * trials)
             rosters = (foes.roster_with(list(dict(mix.members(1)))) for mix in wave)
             jobs = [Job(partial(_try_mix, brief, *pair), trials) for pair in zip(rosters, wave, strict=True)]
             topped_up = []
@@ -134,6 +137,7 @@ def build(
         if not chosen:
             closest = min(screened, key=lambda one: one.miss).foes
             chosen = [_check(brief, BattlePlan(lineup_of(encounter(closest), rules).battle()), closest, workers)]
+        workers.expect(0)
     found = [Proposal(number, one, encounter(one.foes)) for number, one in enumerate(chosen, 1)]
     return Build(brief.goal, found, wanted, [one.foes for one in screened], seed, trials)
 

@@ -101,6 +101,9 @@ class Search:
             self._read([self.answer], in_full=True)
             if not (edge and self._is_as_near_as_can_be_told(self.answer)):
                 edge = self._look_for_the_edge(roughly=False)
+            if edge and self._goal.relation == "=":  # Chance may have left one beside it nearer still.
+                beside = (place for place in self.tried if abs(place - self.answer) <= NEIGHBOURS_SHOWN)
+                self.answer = min(beside, key=lambda place: (self._miss(place), place != self.answer))
 
     def _is_as_near_as_can_be_told(self, place: int, share: float = CAUTION) -> bool:
         """Whether a value that was fought in full meets a goal with `=`, within that share of its interval."""

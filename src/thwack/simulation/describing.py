@@ -144,8 +144,8 @@ def _creatures(creatures: Sequence["CreatureResult"]) -> Iterator[Block]:
     ]
     yield blocks.table("Creatures", ("Creature", "Side", "Goes down", "Dies", "Left", "Dealt", "Taken"), rows)
     yield blocks.remark(
-        "Those are as the fight ends. A side loses someone if it is wiped out, or if a character dies then or while"
-        " being tended."
+        "Goes down and Dies are as the fight ends. A side loses someone if it is wiped out, or if a character is dead"
+        " once the fallen have been tended."
     )
 
 

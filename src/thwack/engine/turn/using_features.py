@@ -230,7 +230,10 @@ def _reduced(table: Table[Any], damage: Any, feature: Effect) -> Any:
         for type, amount in by_type.items():
             taken = lower(amount, to_take)
             left[type], to_take = amount - taken, to_take - taken
-    table.explain("turn.feature", lambda: f"The damage goes {_total(damage)} → {_total(left)}.", secret=feature.secret)
+    how = ", with each type halved and rounded down" * (reduction == "half" and len(by_type) > 1)
+    table.explain(
+        "turn.feature", lambda: f"The damage goes {_total(damage)} → {_total(left)}{how}.", secret=feature.secret
+    )
     return left if isinstance(damage, dict) else left[None]
 
 
