@@ -22,6 +22,8 @@ GRACE_SECONDS = 0.2
 SECONDS_BETWEEN_PROGRESS = 0.1
 # A forked copy of a server would inherit its sockets and its threads' locks.
 _SPAWN = multiprocessing.get_context("spawn")
+_STOPPED = "Thwack was stopped before the answer was ready. Start it again, and ask again."
+_KILLED = "The work was stopped from outside, perhaps for lack of memory."
 
 
 class BusyError(LimitError):
@@ -70,14 +72,14 @@ class Lane:
         try:
             while not (await asyncio.wait([ended], timeout=SECONDS_BETWEEN_PROGRESS))[0]:
                 if self._pool is None:
-                    raise LimitError("Thwack was stopped before the answer was ready. Start it again, and ask again.")
+                    raise LimitError(_STOPPED)
                 if told != (told := self._progress[place : place + 2]):
                     yield "progress", json.dumps({"done": told[0], "total": told[1]})
             yield "result", ended.result()
         except TimeoutError:
             raise LimitError(f"This took longer than the limit of {self._seconds:g} seconds.") from None
         except (ProcessExpired, BrokenExecutor):
-            raise LimitError("The work was stopped from outside, perhaps for lack of memory.") from None
+            raise LimitError(_KILLED if self._pool else _STOPPED) from None
         finally:
             if not ended.done():
                 loop.call_later(self._grace, ended.cancel)
