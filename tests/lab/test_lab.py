@@ -227,15 +227,9 @@ def test_tune_looks_past_a_leap_to_infinity_and_past_a_limit(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_no_value_beside_a_tuned_battles_answer_is_shown_as_nearer(seed):
-    roster = duel("sagas", {"max_hp": 30, "side": "a"}, {"damage": "2d6", "bonus": 5}, {"max_hp": 30, "side": "b"})
-    changes = {
-        "a.defense": 12,
-        "a.threshold": 50,
-        "b.defense": 12,
-        "b.threshold": 50,
-        "b.attacks": {"x": {"damage": 4}},
-    }
-    tuning = thwack.tune(roster, field="b.max_hp", goal="win=60%", set=changes, trials=200, seed=seed, setting="none")
+    each = {"max_hp": 30, "defense": 12, "threshold": 50, "attacks": {"it": {"damage": "2d6", "bonus": 5}}}
+    roster = thwack.load({"system": "sagas", "creatures": {name: each | {"side": name} for name in "ab"}})
+    tuning = thwack.tune(roster, field="b.max_hp", goal="win=60%", trials=200, seed=seed, setting="none")
     beside = [one for one in tuning.tried if abs(one.value - tuning.value) <= 2]
     assert abs(tuning.closest.reading.value - 0.6) == min(abs(one.reading.value - 0.6) for one in beside)
 

@@ -180,3 +180,9 @@ def test_bad_input(options, message):
 def test_a_missing_field_names_the_creature_and_the_rule():
     with pytest.raises(thwack.RosterError, match=r"b has no defenses\.armor, which the rule rise\.attack needs"):
         rise(a=sure(5, 1), b={"max_hp": 3}).simulate(["a", "b"])
+
+
+@pytest.mark.parametrize("written", ["trooper x3", "trooper*3", "3 trooper", "3 × trooper", "3x trooper"])
+def test_copies_are_counted_before_or_after_the_name(written):
+    result = starter("sagas").simulate(["knight", written], trials=1, choose="first", targeting="focus", field="none")
+    assert result.sides[1].creatures == ["trooper-1", "trooper-2", "trooper-3"]

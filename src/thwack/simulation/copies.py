@@ -42,9 +42,11 @@ def _split_names(text: str, known: Mapping[str, str]) -> list[str]:
 
 
 def split_count(text: object) -> tuple[str, int] | None:
-    """The name and the number in `trooper x6` or `trooper*6`."""
-    counted = re.fullmatch(r"(.*?\S)(?:\s?[×*:]| [xX])\s?(\d{1,30})", str(text)[:500])
-    return (counted[1], int(counted[2])) if counted else None
+    """The name and the number in `trooper x6`, `trooper*6`, `6 trooper` or `6 × trooper`."""
+    for pattern in (r"(?P<name>.*?\S)(\s?[×*:]| [xX])\s?(?P<n>\d{1,30})", r"(?P<n>\d{1,30})( ?[×*xX])? (?P<name>\S.*)"):
+        if counted := re.fullmatch(pattern, str(text)[:500]):
+            return counted["name"], int(counted["n"])
+    return None
 
 
 def numbered(name: str, is_taken: Callable[[str], object], first: int = 1) -> Iterator[str]:
