@@ -177,3 +177,12 @@ def test_features_that_answer_each_other_do_so_once_each():
 def test_a_system_cannot_offer_a_moment_that_does_not_exist(moments):
     with pytest.raises(thwack.ThwackError, match="Did you mean 'hit_by'"):
         replace(moments, moments=("hit_bye",))
+
+
+@pytest.mark.parametrize(("damage", "half"), [("9 slashing + 3 cold", 6), ("9 slashing + 3 cold + 1 fire", 6)])
+def test_damage_of_several_types_is_halved_as_one(damage, half):
+    a = {"max_hp": 9, "ac": 9, "attacks": {"claw": {"bonus": 5, "damage": damage}}}
+    b = {"max_hp": 30, "ac": 9, "features": {"roll": {"when": "taking_damage", "reduces": "half"}}}
+    game = thwack.load({"system": "5e", "creatures": {"a": a, "b": b}})
+    assert game.attack("a", "b", dice={"attack": [15]}).damage == half
+    assert set(game.odds("a", "b").damage.pmf) == {0, half}
