@@ -179,8 +179,8 @@ def test_a_system_cannot_offer_a_moment_that_does_not_exist(moments):
         replace(moments, moments=("hit_bye",))
 
 
-@pytest.mark.parametrize(("damage", "half"), [("9 slashing + 3 cold", 6), ("9 slashing + 3 cold + 1 fire", 6)])
-def test_damage_of_several_types_is_halved_as_one(damage, half):
+@pytest.mark.parametrize(("damage", "half"), [("9 slashing + 3 cold", 5), ("8 slashing + 4 cold + 1 fire", 6)])
+def test_each_type_of_damage_is_halved_and_rounded_down(damage, half):
     a = {"max_hp": 9, "ac": 9, "attacks": {"claw": {"bonus": 5, "damage": damage}}}
     b = {"max_hp": 30, "ac": 9, "features": {"roll": {"when": "taking_damage", "reduces": "half"}}}
     game = thwack.load({"system": "5e", "creatures": {"a": a, "b": b}})

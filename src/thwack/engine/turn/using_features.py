@@ -224,9 +224,7 @@ def _rolled_again(table: Table[Any], moment: Moment, feature: Effect, judging: J
 def _reduced(table: Table[Any], damage: Any, feature: Effect) -> Any:
     by_type, reduction = damage if isinstance(damage, dict) else {None: damage}, feature.common.reduces
     if reduction == "half":
-        left, odd = {}, 0
-        for type, amount in by_type.items():  # It is the total that is rounded down.
-            left[type], odd = (amount + odd) // 2, (amount + odd) % 2
+        left = {type: amount // 2 for type, amount in by_type.items()}
     else:
         left, to_take = {}, higher(_roll(table, feature, reduction, "takes off"), 0)
         for type, amount in by_type.items():
