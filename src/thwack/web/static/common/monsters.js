@@ -52,7 +52,7 @@ export function bestiarySearch(system, onPick, signal) {
         "button",
         { type: "button", onclick: oncePerPress(() => pick(name)) },
         [h("strong", name), h("span.muted", about)],
-        not_played.length > 0 && h("small", `Not played: ${not_played.join(", ")}`),
+        not_played.length > 0 && h("small", `Not played: ${not_played.join("; ")}`),
       ),
     );
 
@@ -98,7 +98,7 @@ function pasteBox(system, onPick, signal) {
       h(
         "li",
         [h("strong", name), h("span.muted", about)],
-        not_played.length > 0 && h("small", `Kept as notes, not played: ${not_played.join(", ")}`),
+        not_played.length > 0 && h("small", `Kept as notes, not played: ${not_played.join("; ")}`),
       );
     fill(found, skipped.map(problemLine), h("ul.choices", monsters.map(line)));
     return roster;
