@@ -1,8 +1,7 @@
 """Using an attack or an action, by tactics or as the game master says, and what features make of that."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from thwack.engine.field import routes as field_routes
 from thwack.engine.field import squares
@@ -233,8 +232,7 @@ def _advance(one: Status, target: Status | None) -> Any:
     return one.measure(field_routes.advance, one.identity)
 
 
-@dataclass(frozen=True)
-class _Provoked:
+class _Provoked(NamedTuple):
     move: int
 
     def __call__(self, foe: Status) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from thwack.engine.field import areas, routes, squares
 from thwack.engine.rules.actions import Attack, CreatureAction, Usable
@@ -139,8 +139,7 @@ class AtTheOther(Aim):
 BY_TACTICS, AT_THE_OTHER = ByTactics(), AtTheOther()
 
 
-@dataclass(frozen=True)
-class Gains:
+class Gains(NamedTuple):
     """A test for whether a use would do something to a creature: heal it, or put on an effect that it lacks."""
 
     healing: bool
@@ -166,8 +165,7 @@ class Gains:
         return gains & all_hold(self.conditions, situation) & any_holds(self.ways, situation)
 
 
-@dataclass(frozen=True, eq=False)
-class Reachable:
+class Reachable(NamedTuple):
     """Another test, for those who are in range, or can be brought within it in this turn."""
 
     test: Any
@@ -200,8 +198,7 @@ def _would_stay(user: Status, tactics: Any) -> Any:
     return _or_else(user, tactics.is_content_with_any, user.measure, routes.is_threatened, user.identity)
 
 
-@dataclass(frozen=True, eq=False)
-class Preference:
+class Preference(NamedTuple):
     """Ranks foes: those it can touch, then the awake, those to go for first, the near, and last by its targeting."""
 
     tactics: Any
