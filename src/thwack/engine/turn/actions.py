@@ -1,7 +1,8 @@
 """Using an attack or an action, by tactics or as the game master says, and what features make of that."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from thwack.engine.field import routes as field_routes
 from thwack.engine.field import squares
@@ -232,7 +233,8 @@ def _advance(one: Status, target: Status | None) -> Any:
     return one.measure(field_routes.advance, one.identity)
 
 
-class _Provoked(NamedTuple):
+@dataclass(frozen=True)
+class _Provoked:
     move: int
 
     def __call__(self, foe: Status) -> Any:

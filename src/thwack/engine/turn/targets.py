@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from thwack.engine.field import areas, routes, squares
 from thwack.engine.rules.actions import Attack, CreatureAction, Usable
@@ -139,7 +139,8 @@ class AtTheOther(Aim):
 BY_TACTICS, AT_THE_OTHER = ByTactics(), AtTheOther()
 
 
-class Gains(NamedTuple):
+@dataclass(frozen=True)
+class Gains:
     """A test for whether a use would do something to a creature: heal it, or put on an effect that it lacks."""
 
     healing: bool
@@ -165,7 +166,8 @@ class Gains(NamedTuple):
         return gains & all_hold(self.conditions, situation) & any_holds(self.ways, situation)
 
 
-class Reachable(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Reachable:
     """Another test, for those who are in range, or can be brought within it in this turn."""
 
     test: Any
@@ -198,7 +200,8 @@ def _would_stay(user: Status, tactics: Any) -> Any:
     return _or_else(user, tactics.is_content_with_any, user.measure, routes.is_threatened, user.identity)
 
 
-class Preference(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Preference:
     """Ranks foes: those it can touch, then the awake, those to go for first, the near, and last by its targeting."""
 
     tactics: Any
