@@ -17,14 +17,14 @@ def clear_caches(*packages: str) -> None:
 
 
 def best_time(work: Callable[[], Any], *packages: str, budget: float = 1.0, most: int = 7) -> tuple[float, Any]:
-    """The shortest of a few runs, each with cold caches, and the result. Slow work is run only once."""
+    """The least processor time of a few runs, each with cold caches, and the result. Slow work is run only once."""
     times: list[float] = []
     while len(times) < most and sum(times) < budget:
         clear_caches(*packages)
         gc.collect()
-        start = time.perf_counter()
+        start = time.process_time()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times), result
 
 
