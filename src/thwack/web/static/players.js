@@ -10,7 +10,7 @@ import { explainer } from "./players/dialogs.js";
 import { isOwnTurn, seatView } from "./players/seat.js";
 import { PlayersTable } from "./players/table.js";
 
-/** @import { PlayersView } from "./fight/shapes.js" */
+/** @import { Entry, PlayersView } from "./fight/shapes.js" */
 
 /** @type {Record<string, string>} */
 const TROUBLE = {
@@ -53,6 +53,30 @@ function callPlayer(view) {
   calledFor = now;
 }
 
+/** The last entry, after the one before it if that is an action which it would hide at once. @param {PlayersView} view */
+function news({ entries, undone }) {
+  const [last, before] = entries.toReversed();
+  const hasAttack = (/** @type {Entry} */ { events }) => events.some((one) => one.hit !== undefined);
+  const isHidden = !undone && before?.events.length && before.kind !== "start" && !hasAttack(last);
+  if (isHidden && !last.events.length) return [before];
+  return isHidden && hasAttack(before) ? [before, last] : entries.slice(-1);
+}
+
+/** What it did to the player's own characters comes first. @type {(view: PlayersView, entry: Entry) => unknown} */
+function inBrief({ seat }, { kind, title, actor, events }) {
+  const isOwn = (/** @type {{headline: string}} */ { headline }) =>
+    seat?.creatures.some((name) => name !== actor && headline.includes(name));
+  return [
+    h("p.muted", title),
+    kind !== "start" && [
+      firstOf(events, isOwn)
+        .slice(0, MOST_HEADLINES)
+        .map(({ headline }) => h("p.headline", headline)),
+      events.length > MOST_HEADLINES && h("p.muted", `and ${events.length - MOST_HEADLINES} more, in the log below`),
+    ],
+  ];
+}
+
 /** @param {PlayersView | null} view */
 function show(view) {
   callPlayer(view);
@@ -61,23 +85,11 @@ function show(view) {
     return fill(content, h("div.empty", h("h1", "No fight yet"), h("p", "This page will show it when it starts.")));
   }
   if (!content.contains(latest)) fill(content, sections);
-  // The end of a turn would at once hide what was done in it.
-  const told = view.undone
-    ? undefined
-    : view.entries.slice(-2).findLast((entry) => entry.events.length && entry.kind !== "start");
-  const { kind, title, actor, events: all = [] } = told ?? view.entries.at(-1) ?? {};
-  const events = firstOf(all, ({ headline }) =>
-    view.seat?.creatures.some((name) => name !== actor && headline.includes(name)),
-  );
   const before = latest.textContent;
   fill(
     latest,
     Boolean(view.undone) && h("p.undone", "The game master has taken something back. The last thing that stands:"),
-    h("p.muted", title),
-    kind !== "start" && [
-      events.slice(0, MOST_HEADLINES).map(({ headline }) => h("p.headline", headline)),
-      events.length > MOST_HEADLINES && h("p.muted", `and ${events.length - MOST_HEADLINES} more, in the log below`),
-    ],
+    news(view).map((entry) => inBrief(view, entry)),
     view.over && h("h2", `Left standing: ${view.winner ?? "nobody"}`),
   );
   seat.show(view);

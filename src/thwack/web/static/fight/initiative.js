@@ -51,7 +51,6 @@ export function initiativePanel(table) {
     const sent = given.length ? given : [[first, table.view.cards[first].initiative]];
     if (sent[0][1] === null) await table.send("reorder", { names: [first] });
     else await table.send("initiative", { scores: Object.fromEntries(sent) });
-    typedScores.set(null);
   }
   const about = h(
     "p.muted",
