@@ -12,6 +12,7 @@ import { icon } from "../common/icons.js";
 
 const SIDE_COLOURS = 4;
 const MOST_COUNTED = 2;
+const COPY_NUMBER = /[- ]\d{1,4}$/;
 
 /** @param {[number, number]} pool */
 const share = ([now, most]) => Math.max(0, Math.min(1, now / most));
@@ -128,7 +129,12 @@ function card(creature, before, controls, explain) {
     h("span.initiative", { title: initiative === null ? null : "Initiative" }, initiative),
     h(
       "div.who",
-      h("h3", { title: [name, side, notes].filter(Boolean).join("\n") }, name),
+      h(
+        "h3",
+        { title: [name, side, notes].filter(Boolean).join("\n"), "aria-label": COPY_NUMBER.test(name) ? name : null },
+        h("span", name.replace(COPY_NUMBER, "")),
+        name.match(COPY_NUMBER)?.[0],
+      ),
       h(
         "span.side",
         [unseen && h("span.flag", "Unseen"), isTurn && h("span.flag.now", "Turn"), out && h("span.flag", "Out")],

@@ -58,7 +58,7 @@ export async function fightScreen(screen, { signal }) {
     const others = h("a", { href: "#/new" }, "Other fights");
     const isSettingUp = (panel.element.hidden = initiative.show(view));
     fill(acting, isSettingUp ? "Initiative" : "Attack");
-    fill(banner, turnBanner(view), h("span.muted", `${view.name} · `, others));
+    fill(banner, turnBanner(view), h("span.muted", others, ` · ${view.name}`));
     const { title, events, turn } = view.entries[view.entries.length - 1];
     const headlines = events.slice(0, 5).map((/** @type {{headline: string}} */ event) => event.headline);
     const said = [title, ...headlines, turn].join(". ");
