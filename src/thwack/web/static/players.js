@@ -94,7 +94,7 @@ function show(view) {
   );
   seat.show(view);
   cards.show(view, () => (view.begun ? {} : { initiative: null }));
-  log.show(view.entries);
+  log.show(view);
   // On a small screen, a long list of spells would hide how the player's own attack went.
   const isOwnResult = isOwnTurn(view) && view.entries.at(-1)?.actor === view.turn && latest.textContent !== before;
   if (before && isOwnResult) latest.scrollIntoView({ block: "nearest" });

@@ -99,12 +99,12 @@ export function logList(options) {
   const update = keyedList(element, (/** @type {Entry & {isLatest: boolean, isReplaced: boolean}} */ data) =>
     entry(data, options),
   );
-  const show = (/** @type {Entry[]} */ entries) =>
+  const show = (/** @type {{entries: Entry[], begun: boolean}} */ { entries, begun }) =>
     update(
       entries.toReversed().map((one, place, all) => {
         const isReplaced =
           PLAYED_AGAIN.includes(all[place - 1]?.kind) && ["attack", "do", "auto", ...PLAYED_AGAIN].includes(one.kind);
-        return [one.number, { ...one, isLatest: !place, isReplaced }];
+        return [one.number, { ...one, turn: begun ? one.turn : "", isLatest: !place, isReplaced }];
       }),
     );
   return { element, show };

@@ -64,7 +64,7 @@ export async function fightScreen(screen, { signal }) {
     const said = [title, ...headlines, turn].join(". ");
     if (announcement.textContent !== said) fill(announcement, said);
     earlier.hidden = view.entries[0].number === 1;
-    log.show(view.entries);
+    log.show(view);
     claims.show(view.seats);
     const waiting = (/** @type {string} */ kind) =>
       view.questions?.filter((one) => one.kind === kind && !one.refused) ?? [];
