@@ -229,3 +229,14 @@ def test_an_effect_is_not_offered_for_a_target_that_the_hit_has_put_out(duel):
     fight = duel(ogre=["trip"])
     offers = [offered(fight.attack("ogre", "ana", using="sword", hit=True, damage=20)) for _ in range(2)]
     assert offers == [[("ogre", "trip")], []]
+
+
+def test_a_second_feature_never_takes_the_place_of_the_first_without_a_word(tmp_path):
+    rogue = {"side": "party", "class": "rogue", "level": 5, "ac": 15, "weapons": ["rapier"], "initiative": 20}
+    foe = {"side": "foes", "ac": 10, "max_hp": 90, "initiative": 1}
+    fight = Fight.start({"system": "5e", "creatures": {"ana": rogue, "orc": foe}}, path=tmp_path / "a.fight", seed=1)
+    fight.attack("ana", "orc", using="rapier", set={"advantage": True}, to_hit=22, damage=8)
+    assert any("inflict prone and give up 1d6" in question.text for question in fight.questions())
+    fight.react("ana", "cunning trip")
+    with pytest.raises(ThwackError, match="cannot use both cunning trip and cunning poison"):
+        fight.react("ana", "cunning poison")

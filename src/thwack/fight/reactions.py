@@ -85,6 +85,9 @@ def _with_feature(run: Run, last: Mapping[str, Any], name: str, feature: str) ->
     again = _play_again(run, last, {}, ((name, feature),))
     if (used := again.features_used().get((name, feature))) is None:
         raise RuleError(f"{name} cannot use {spoken(feature)} on the last action, or it would change nothing there.")
+    for owner, earlier in last.get("features", ()):
+        if owner == name and (owner, earlier) not in again.features_used():
+            raise RuleError(f"{name} cannot use both {spoken(earlier)} and {spoken(feature)}. Undo the first.")
     title = f"{name} uses {spoken(feature)}"
     return Entry(kind="react", title=title, actor=name, using=feature, secret=used.secret or again.is_in_secret)
 

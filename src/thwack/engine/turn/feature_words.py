@@ -52,11 +52,13 @@ def would(moment: str, feature: Effect) -> str:
         }
         return f"{title(feature)} {'would' if is_sure else 'could'} turn {turn[moment]}"
     is_a_change = not (feature.makes_attacks or common.inflicts)
+    risk = None if "damage" in common.attack else common.attack.get("inflicts")
+    attacking = f"try to inflict {spoken(risk)}" if isinstance(risk, str) else "make an attack"
     more_damage = feature.add.get("attack.damage") if moment == "hits" else None
     ways = {
         "halve the damage" if common.reduces == "half" else "lessen the damage": common.reduces is not None,
         "keep it standing" if moment == "dropping" else "stop it": common.cancels,
-        "make an attack": feature.makes_attacks and not common.cancels,
+        attacking: feature.makes_attacks and not common.cancels,
         f"add {more_damage} damage": more_damage,
         f"give {', '.join(changes_in_words(feature))}": is_a_change and not more_damage and changes_in_words(feature),
         f"give it the effect {spoken(common.grants or '')}": common.grants,

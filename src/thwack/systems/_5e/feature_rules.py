@@ -57,6 +57,8 @@ class Effect(conditions.Effect):
         return self.adds_to_roll or (DiceFormula().parse(rolls[0]) if rolls else None)
 
     def could_do(self) -> str:
+        if dice := self.add.get("attack.forgoes"):
+            return f"give up {dice}d6 of sneak attack, which a called total must leave out"
         restored = " and ".join(map(spoken, (*self.restores, *self.tops_up)))
         return f"restore {restored}" if restored else "give back what was spent" * bool(self.refunds)
 
