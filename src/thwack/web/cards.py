@@ -155,7 +155,7 @@ def defense_stats(creature: type[Creature]) -> list[str]:
 
 def _defenses(creature: Creature) -> Iterator[tuple[str, object]]:
     for name in defense_stats(type(creature)):
-        value = creature.dump(name) if creature.has(name) else None
+        value = creature.as_attacked(name) if creature.has(name) else None
         if isinstance(value, Mapping):
             yield from ((spoken(key), its) for key, its in value.items())
         elif value is not None:

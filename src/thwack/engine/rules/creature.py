@@ -313,6 +313,10 @@ class Creature(Bearer):
         """A word or two for each thing that ails it, beyond its hit points."""
         return [name for name, value in self.own_state().items() if value is True]
 
+    def as_attacked(self, stat: str) -> object:
+        """A stat on its card as an attack now meets it, where the game's rules change it and no effect does."""
+        return self.dump(stat)
+
     def obvious(self) -> list[str]:
         """The afflictions that players see even when its numbers are hidden."""
         return []

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from thwack.engine import Judging, Table, either, higher, is_false, judge_attack, plus, rule, stage
+from thwack.engine import Judging, Table, higher, is_false, judge_attack, plus, rule, stage
 from thwack.systems._5e import d20
 from thwack.systems._5e.conditions import HELPLESS, bringing
 from thwack.systems._5e.creature import Creature
@@ -84,8 +84,7 @@ def armor_class(table: Table[House], target: Creature) -> int:
     counts. A `magic_armor` takes the place of worse armor, and has Dexterity added. Armor class is never below
     `least_ac`.
     """
-    gain = higher(target.magic_armor + target.modifier("dex") - target.own_ac, 0)
-    warded = higher(target.ac + either(target.magic_armor > 0, gain, 0), target.least_ac)
+    warded = target.warded_ac
     table.explain("5e.cover", lambda: f"Magic takes AC {target.ac} → {warded}.", when=warded > target.ac)
     table.explain("5e.cover", lambda: f"Cover takes AC {warded} → {warded + target.cover}.", when=target.cover)
     return warded + target.cover

@@ -126,6 +126,14 @@ class Creature(engine.Creature):
         own: int | None = self.stored_stats.get("ac")
         return self.ac if own is None else own
 
+    @property
+    def warded_ac(self) -> int:
+        gain = engine.higher(self.magic_armor + self.modifier("dex") - self.own_ac, 0)
+        return engine.higher(self.ac + engine.either(self.magic_armor > 0, gain, 0), self.least_ac)
+
+    def as_attacked(self, stat: str) -> object:
+        return self.warded_ac + self.cover if stat == "ac" else super().as_attacked(stat)
+
     def modifier(self, ability: str) -> int:
         """Without a character's `modifiers`, its save stands in."""
         modifiers: Mapping[str, int] = getattr(self, "modifiers", None) or self.saves

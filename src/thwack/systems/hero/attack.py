@@ -8,7 +8,6 @@ from thwack.engine import (
     Pool,
     Table,
     Tally,
-    either,
     higher,
     hits,
     judge_attack,
@@ -165,10 +164,7 @@ def range_modifier(attack: Attack) -> int:
 
 
 def defence_against(attack: Attack, target: Creature) -> int:
-    if attack.kind == "mental":
-        return target.dmcv
-    is_halved = target.bears("prone") | target.bears("awed")
-    return either(is_halved, lower((target.dcv + 1) // 2, target.dcv), target.dcv)
+    return target.dmcv if attack.kind == "mental" else target.present_dcv
 
 
 @rule("hero.called", "ruling")

@@ -116,6 +116,14 @@ class Creature(engine.Creature):
     def changes_since(self, before: Self) -> list[str]:
         return super().changes_since(before) + ["braces"] * newly(self.bracing, was=before.bracing)
 
+    @property
+    def present_dcv(self) -> int:
+        is_halved = self.bears("prone") | self.bears("awed")
+        return engine.either(is_halved, engine.lower((self.dcv + 1) // 2, self.dcv), self.dcv)
+
+    def as_attacked(self, stat: str) -> object:
+        return self.present_dcv
+
     def afflictions(self) -> list[str]:
         affected = [f"affected (breakout TN {self.breakout_tn})"] if self.breakout_tn else []
         return affected + super().afflictions()

@@ -137,6 +137,9 @@ class Creature(engine.Creature):
             raise self.lacks(f"defenses.{name}", "rise.attack")
         return self.defenses[name]
 
+    def as_attacked(self, stat: str) -> object:
+        return {name: value - self.vital_penalty(name) for name, value in self.defenses.items()}
+
     def vital_penalty(self, name: str) -> int:
         """To its `accuracy`, or to a defense."""
         if not (self.is_character or self.vital_wounds):  # So odds against a monster need not follow the penalties.

@@ -123,6 +123,13 @@ class Creature(engine.Creature):
             return self.but(**{saves: given.get(saves, 0) for saves in ("death_successes", "death_failures")})
         return self
 
+    @property
+    def present_defense(self) -> int:
+        return self.defense - self.condition
+
+    def as_attacked(self, stat: str) -> object:
+        return self.present_defense if stat == "defense" else super().as_attacked(stat)
+
     def afflictions(self) -> list[str]:
         dying = self.dying
         numbers = {

@@ -87,7 +87,7 @@ def modifiers(attacker: Creature, attack: Attack) -> tuple[tuple[int, str], ...]
 
 
 def defense_against(attack: Attack, target: Creature) -> int:
-    return target.defense - target.condition + prone_defense(attack, target)
+    return target.present_defense + prone_defense(attack, target)
 
 
 @rule("sagas.range", "game")
