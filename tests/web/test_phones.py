@@ -162,8 +162,11 @@ def test_the_game_masters_prompts_go_on_round_a_seated_player_who_has_offers_out
     master.keyboard.type("14 9 on ana\n")
     expect(phone.locator(".own .card")).to_contain_text("16/30")
     expect(phone.locator(".latest")).to_contain_text("9 damage")
-    master.keyboard.type("1 on bo\n")
+    master.clock.set_fixed_time(1000)
+    master.keyboard.type("1 on bo\n\n")
     expect(master.get_by_role("alert")).to_contain_text("Kim may still use shield")
+    assert shared.get(fight)["undoable"] == 2
+    master.clock.set_fixed_time(1002)
     master.keyboard.press("Enter")
     expect(phone.locator(".notice")).to_contain_text("The chance to use shield has passed")
     master.keyboard.press("z")

@@ -37,8 +37,12 @@ export function statsOf({ creature, attack }) {
     fields
       .filter(
         (field) =>
-          !field.state && !field.long && (!field.common || field.name === "speed") && field.group !== "Character",
+          !field.state &&
+          !field.long &&
+          (!field.common || field.name === "speed") &&
+          !field.group.startsWith("Character"),
       )
+      .toSorted((one, other) => other.needed - one.needed || one.label.localeCompare(other.label))
       .flatMap(({ name, label, propertyNames }) => [
         [prefix + name, whose + label],
         ...(propertyNames?.enum ?? []).map((/** @type {string} */ key) => [

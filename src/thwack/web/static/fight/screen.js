@@ -124,7 +124,7 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
   /** @type {(command: string, how?: {ask: boolean}) => () => unknown} */
   const onward = (command, how) => () => {
     const roll = table.view.questions?.find(({ kind }) => kind === "roll");
-    if (roll) return notice(`Answer or cancel this roll first. ${roll.text}`, { bad: true });
+    if (roll) return notice(`Answer or cancel this roll first. ${roll.text}`);
     return table.view.begun ? table.send(command, {}, how) : initiative.begin();
   };
   const [next, nextAsking, auto] = [onward("next"), onward("next", { ask: true }), onward("auto")];

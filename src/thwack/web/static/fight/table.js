@@ -13,6 +13,7 @@ import { asksForDice } from "./settings.js";
 /** @import { System } from "../common/systems.js" */
 /** @import { MastersView, Send } from "./shapes.js" */
 
+const MILLISECONDS_TO_READ = 700;
 const ENTRIES_AT_A_TIME = 30;
 /** The commands that can wait for dice from the table, or from a player's phone. */
 const ASKING = ["attack", "do", "act", "damage", "heal", "next", "auto", "delay", "rest"];
@@ -52,7 +53,8 @@ export const sender =
 export class Table extends Revised {
   system = /** @type {System} */ ({});
   #entries = ENTRIES_AT_A_TIME;
-  #warnedOf = new Set();
+  /** When it warned of each offer. @type {Map<string, number>} */
+  #warnedOf = new Map();
 
   constructor() {
     super(() => this.#read());
@@ -74,16 +76,17 @@ export class Table extends Revised {
     return async (command, ...rest) => {
       const { questions = [], seats } = this.view;
       const player = (/** @type {string | null} */ name) => playerOf(seats, name ?? "");
-      const open = questions.filter(
-        ({ id, kind, name }) => kind === "offer" && player(name) && !this.#warnedOf.has(id),
-      );
+      const open = questions.filter(({ id, kind, name }) => kind === "offer" && player(name) && !this.#couldBeRead(id));
       if (!open.length || !ASKING.includes(command)) return send(command, ...rest);
-      for (const { id } of open) this.#warnedOf.add(id);
+      for (const { id } of open) this.#warnedOf.set(id, this.#warnedOf.get(id) ?? Date.now());
       throw new Problem({
         error: `${player(open[0].name)} may still use ${spoken(open[0].feature)}. Press again to go on.`,
       });
     };
   }
+
+  /** A double press must not dismiss the warning that its first half raised. @param {string} id */
+  #couldBeRead = (id) => Date.now() - (this.#warnedOf.get(id) ?? Infinity) > MILLISECONDS_TO_READ;
 
   /** A question outlasts changes to the fight, so its answer names no revision. @type {import("./questions.js").Reply} */
   reply = (verb, body) => requests.post(at`/api/fights/${this.view.id}/${verb}`, body).finally(this.refresh);
