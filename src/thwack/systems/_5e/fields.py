@@ -1,5 +1,6 @@
 """What a roster can say about an attack, and the table's house rules."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Self, cast
 
@@ -128,7 +129,7 @@ class Attack(engine.Attack):
     @property
     def in_words(self) -> str:
         """A spell's rays, and its first use, go by its own name."""
-        return self.name.removesuffix(" hit").removesuffix(" again") if self.is_a_casting else self.name
+        return re.sub(" (beam|attack|again)$", "", self.name) if self.is_a_casting else self.name
 
     @property
     def is_melee(self) -> bool:

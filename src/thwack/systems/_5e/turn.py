@@ -40,7 +40,12 @@ def death_save(table: Table[House], creature: Creature) -> Creature:
 def wake(table: Table[House], creature: Creature, amount: int) -> Creature:
     """Regain hit points as its turn starts. One that was down gets up at once, if it can."""
     after = regain(table, creature, amount)
-    return put_on(table, after, "prone") if creature.is_down and after.has_condition(*CANNOT_MOVE) else after
+    if not creature.is_down or after.is_down:
+        return after
+    if after.has_condition(*CANNOT_MOVE):
+        return put_on(table, after, "prone")
+    table.explain("5e.prone", lambda: f"{creature.name} stands up.", ruling=True)
+    return after.but(has_stood_up=table.has_field)
 
 
 @stage

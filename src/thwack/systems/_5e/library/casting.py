@@ -124,7 +124,8 @@ def _add_weapon_strike(sheet: CharacterSheet, cast: Cast) -> None:
 
 
 def _add_parts(sheet: CharacterSheet, cast: Cast, effect: str | None) -> None:
-    spell, part = cast.figures, f"{cast.name} hit"
+    spell = cast.figures
+    part = f"{cast.name} {'beam' if 'beams' in spell else 'attack'}"
     as_a_part = {"cost": "part", "innate": cast.innate, "tags": cast.as_a_whole["tags"]}
     sheet.add_attack(part, **_attack(sheet, cast, effect) | as_a_part)
     does = [part] * spell.get("beams", 1)
