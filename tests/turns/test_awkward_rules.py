@@ -1,11 +1,13 @@
 """A rule that works in play works in odds and simulation, or is refused with its cause and its line."""
 
+import numpy as np
 import pytest
 from generic import assert_likely
 from plain_odds import assert_odds_are_right
 
 import thwack
 from thwack import LimitError, RuleError, systems
+from thwack.engine.odds.search import StateTable
 
 SYSTEM = """
 import functools
@@ -106,6 +108,16 @@ def test_a_count_with_no_end_is_refused_by_name(game, monkeypatch):
     roster = game("after = after.but(hurt=True)", "return c.but(turns=c.turns + 1, hp=c.hp - c.hurt * (c.turns % 2))")
     with pytest.raises(LimitError, match="`turns` ranges most widely"):
         roster.odds("a", "b").to_dict()
+
+
+def test_states_past_the_limit_are_not_left_half_placed(monkeypatch):
+    monkeypatch.setattr("thwack.engine.odds.search.MOST_STATES", 4)
+    table = StateTable(1)
+    table.place(np.array([[1, 2]]))
+    table.place(np.array([[3]]))
+    with pytest.raises(LimitError):
+        table.place(np.array([[4, 5]]))
+    assert table.states.tolist() == [[1, 2, 3]]
 
 
 def test_the_attackers_own_turn_rule_does_not_wear_it_down_in_odds(game):

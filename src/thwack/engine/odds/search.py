@@ -1,6 +1,6 @@
 """Finding the states that a duel can reach, and the moves between them."""
 
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -58,6 +58,7 @@ class StateTable:
         keys = rows.view(f"V{8 * height}").ravel().tolist() if height else [b""] * states.shape[1]
         found = np.array([places.setdefault(key, len(places)) for key in keys], dtype=np.intp)
         if len(places) > MOST_STATES:
+            self._places = dict(islice(places.items(), known))  # The others were never held.
             raise TooLarge(f"{MOST_STATES:,} states")
         if len(places) > self._held.shape[1]:
             held, self._held = self._held, np.empty((height, len(places) + known), dtype=np.int64)
@@ -131,7 +132,7 @@ class StateSearch:
     def _widest(self) -> str:
         """Advice that names the number which most needs to be smaller."""
         names, states = self._rounds.similar.layouts[TARGET].names, self._table.states
-        spreads = dict(zip(names, np.ptp(states, axis=1).tolist(), strict=False))
+        spreads = dict(zip(names, np.ptp(states, axis=1).tolist() if states.size else (), strict=False))
         widest = max(spreads, key=spreads.__getitem__, default="")
         field = self._rounds.similar.duel.target.stored.get(widest)
         if field is None or field.out_of or not self._rounds.similar.duel.system.spot_checked:
