@@ -20,7 +20,7 @@ from thwack.simulation.workers import Job, Workers
 FIGHTS_IN_A_TRIAL, IN_A_GROUP, GROUPS_IN_A_ROUND = 12, 8, 4
 """The trials of a group are fought on the same dice. Many short rounds find more than a few long ones."""
 FEWEST_ROUNDS = 4
-FEWEST_FIGHTS, MOST_FIGHTS = 5_200, 16_000
+FEWEST_FIGHTS, USUAL_FIGHTS, MOST_FIGHTS = 5_200, 16_000, 40_000
 FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 60, 450
 EFFORT_FOR_OTHERS = 0.3
 SHARE_TO_CONFIRM, SURE = 0.007, 5
@@ -95,7 +95,7 @@ class _Search:
         self._worth_of_a_win = self._what_a_win_is_worth(side)
         options = sum(len(choice.options) - 1 for choice in choices)
         fights = min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
-        searches = min(max(int(MOST_FIGHTS * effort**2 * self._scale / fights), 1), MOST_SEARCHES)
+        searches = min(max(int(USUAL_FIGHTS * effort**2 * self._scale / fights), 1), MOST_SEARCHES)
         fights = round(fights * effort * min(self._scale, 1))
         found = [[0] * len(choices)]
         for number in range(searches):
