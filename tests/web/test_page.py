@@ -26,7 +26,7 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
 
     press(page, "Roll")
     expect(newest).to_contain_text(f"{at_first['turn']} attacks")
-    [event] = server.get(f"{fight}/log")["entries"][-1]["events"]
+    event = next(one for one in server.get(f"{fight}/log")["entries"][-1]["events"] if one["steps"])
     expect(newest).to_contain_text(event["headline"])
     newest.locator("button.rule").first.click()
     rules = {rule["id"]: rule["text"] for rule in server.get(f"/api/systems/{system}")["rules"]}

@@ -31,7 +31,7 @@ export function rollPrompt(reply) {
   /** @type {(faces: string, total?: string, rest?: boolean) => Promise<void>} */
   async function answer(faces, total = "", rest = false) {
     if (!asked || asked.id === answered) return;
-    answered = asked.id;
+    const id = (answered = asked.id);
     fill(trouble);
     box.value = totalBox.value = ""; // At once, as the next roll may be typed before it is asked for.
     try {
@@ -39,8 +39,9 @@ export function rollPrompt(reply) {
       if (!/^\s*(-?\d+)?\s*$/.test(total)) throw new Problem({ error: `“${total}” is not a whole number.` });
       // A number pad may have no space.
       const given = total.trim() ? { total: Number(total) } : { faces: faces.replaceAll(".", " ").trim() || undefined };
-      await reply("answer", { id: answered, ...given, rest });
+      await reply("answer", { id, ...given, rest });
     } catch (problem) {
+      if (problem instanceof Problem && asked && asked.id !== id) return; // That roll is no longer asked for.
       answered = "";
       if (!(problem instanceof Problem) || !asked) throw problem;
       fill(trouble, problemLine(problem.message));
