@@ -20,13 +20,14 @@ from thwack.simulation.workers import Job, Workers
 FIGHTS_IN_A_TRIAL, IN_A_GROUP, GROUPS_IN_A_ROUND = 12, 8, 4
 """The trials of a group are fought on the same dice. Many short rounds find more than a few long ones."""
 FEWEST_ROUNDS = 4
-FEWEST_FIGHTS, USUAL_FIGHTS, MOST_FIGHTS = 5_200, 16_000, 40_000
+FEWEST_FIGHTS, MOST_FIGHTS = 5_200, 16_000
 FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 60, 450
 EFFORT_FOR_OTHERS = 0.3
 SHARE_TO_CONFIRM, SURE = 0.007, 5
 """Each option that is found is tried again by itself, unless it gains so many standard errors."""
-MOST_SEARCHES, SHARE_TO_COMPARE = 3, 0.04
-"""A search can miss two changes that pay only together. Where it is cheap it is made again, and the finds compared."""
+MOST_SEARCHES, IN_ALL_FOR_AN_OPTION, SHARE_TO_COMPARE = 3, 200, 0.04
+"""A search can miss two changes that pay only together, and a longer one misses them as often. So where it is cheap, or
+there are many options, it is made again, and the finds are compared."""
 USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""
 WORTH_OF_A_SURE_WIN, WORTH_OF_A_CLOSE_WIN = 0.15, 0.7
@@ -95,7 +96,8 @@ class _Search:
         self._worth_of_a_win = self._what_a_win_is_worth(side)
         options = sum(len(choice.options) - 1 for choice in choices)
         fights = min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
-        searches = min(max(int(USUAL_FIGHTS * effort**2 * self._scale / fights), 1), MOST_SEARCHES)
+        in_all = max(MOST_FIGHTS * self._scale, IN_ALL_FOR_AN_OPTION * options / len(self._plans))
+        searches = min(max(int(in_all * effort**2 / fights), 1), MOST_SEARCHES)
         fights = round(fights * effort * min(self._scale, 1))
         found = [[0] * len(choices)]
         for number in range(searches):
