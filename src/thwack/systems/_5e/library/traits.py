@@ -105,7 +105,7 @@ def _add_shape(sheet: CharacterSheet, trait: Trait, name: str, beast: str) -> No
 def make_changes(sheet: CharacterSheet, trait: Trait) -> None:
     if not (changes := trait.part("changes")):
         return
-    pattern = f"({key_of(changes['to']).replace('_', '_(.*_)?')})(_.*_hit|_hit|_[1-9])?"
+    pattern = f"({key_of(changes['to']).replace('_', '_(.*_)?')})((_.*)?_(beam|attack)|_[1-9])?"
     for part in changes.get("among", ("attacks", "actions", "features")):
         for name, fields in getattr(sheet, part).items():
             is_named = re.fullmatch(pattern, key_of(name))
