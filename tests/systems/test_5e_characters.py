@@ -4,7 +4,7 @@ import pytest
 
 import thwack
 from thwack.systems._5e.data import read_data
-from thwack.systems._5e.library.classes import CLASSES
+from thwack.systems._5e.library.traits import CLASSES
 
 SCORES = {"str": 18, "dex": 16, "con": 14, "int": 16, "wis": 16, "cha": 16}
 DUMMY = {"side": "foes", "ac": 15, "max_hp": 500, "attacks": {"club": {"bonus": 5, "damage": "10 bludgeoning"}}}

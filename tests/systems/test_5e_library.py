@@ -14,7 +14,7 @@ from thwack.errors import RosterError
 from thwack.fight.text import creature_text
 from thwack.roster.writing import roster_text, write_roster
 from thwack.systems._5e.data import read_data
-from thwack.systems._5e.library.classes import CLASSES
+from thwack.systems._5e.library.traits import CLASSES
 
 WIZARD = {"class": "wizard", "level": 5, "ac": 15, "modifiers": {"dex": 2, "con": 1, "int": 4}}
 MONSTER = {"max_hp": 50, "cr": 9, "spell_dc": 16}

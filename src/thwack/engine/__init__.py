@@ -3,21 +3,42 @@
 from thwack.dice.formula import Formula, parse_formula
 from thwack.engine.fields.containers import ListOf, SetOf, TableOf
 from thwack.engine.fields.damage import PHYSICAL_OR_ENERGY, Damage, DamagePart, TypedDamage, take_types_off
-from thwack.engine.fields.declaring import derived, stat, state
 from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Kind, Ratio, Text, Whole, Word
-from thwack.engine.fields.records import Record, RecordOf
-from thwack.engine.rules.actions import Attack, Called, CreatureAction
+from thwack.engine.fields.records import Record, RecordOf, derived, stat, state
+from thwack.engine.rules.actions import Attack, Called, CreatureAction, Outcome
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import House
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import end_effects, for_each_effect, put_on, take_off
 from thwack.engine.rules.rolls import Die, Draw, Mixture, Pool, RollRequest, Tally, Total, Twice
-from thwack.engine.rules.rulebook import declared_in, rule, rules_in
 from thwack.engine.rules.shorthand import Expansion
-from thwack.engine.rules.system import Action, Afterthought, Amount, BookRating, Grid, RollName, Rule, System
-from thwack.engine.rules.table import Table, bookkeeping, either, higher, is_false, lower, newly, stage, step
-from thwack.engine.rules.wording import count, plus, spoken
+from thwack.engine.rules.system import (
+    Action,
+    Afterthought,
+    Amount,
+    BookRating,
+    Grid,
+    House,
+    RollName,
+    Rule,
+    System,
+    declared_in,
+    rule,
+    rules_in,
+)
+from thwack.engine.rules.table import (
+    Table,
+    bookkeeping,
+    count,
+    either,
+    higher,
+    is_false,
+    lower,
+    newly,
+    plus,
+    spoken,
+    stage,
+    step,
+)
 from thwack.engine.turn.harm import Hazard, roll_hazard
 from thwack.engine.turn.moments import (
     dropping,

@@ -27,11 +27,10 @@ from thwack.engine import (
 )
 from thwack.engine.fields.damage import TYPE_FIELDS
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import inside
 from thwack.engine.turn import rests
 from thwack.engine.turn.harm import hazard
 from thwack.engine.turn.moments import in_force_alone
-from thwack.errors import FieldError, RuleError, ThwackError
+from thwack.errors import FieldError, RuleError, ThwackError, inside
 from thwack.fight.commands import Changes, Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, assigned, names_of
 from thwack.fight.run import Run

@@ -6,11 +6,9 @@ from typing import Annotated, Any, NamedTuple, Unpack
 
 from thwack.engine import Creature, House, Whole
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.creature import LEGENDARY_USES, UNSEEN
-from thwack.engine.rules.edits import refuse_leading_plus
-from thwack.engine.rules.keys import Address, Keys, split_sign
-from thwack.errors import FieldError
+from thwack.engine.rules.keys import Address, Keys, refuse_leading_plus, split_sign
+from thwack.errors import FieldError, inside, quoted
 from thwack.fight.commands import Changes, Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, differences, edit_headline, event, names_of
 from thwack.fight.lineup import settle_sides

@@ -7,13 +7,11 @@ from typing import Annotated, Any, Unpack
 
 from thwack.engine import Creature, Effect, EffectName, Table, Whole, put_on, spoken, take_off
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.checks import MOST_EFFECTS_BORNE, adjusted_effect
-from thwack.engine.rules.edits import refuse_leading_plus
 from thwack.engine.rules.effects import ENDINGS
-from thwack.engine.rules.keys import split_sign
+from thwack.engine.rules.keys import refuse_leading_plus, split_sign
 from thwack.engine.turn import clocks
-from thwack.errors import FieldError, FightError, LimitError, nearest
+from thwack.errors import FieldError, FightError, LimitError, inside, nearest, quoted
 from thwack.fight.commands import Changes, Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, assigned, names_of
 from thwack.fight.run import Run

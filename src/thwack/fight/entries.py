@@ -9,7 +9,7 @@ from thwack.display.text import listed
 from thwack.engine import Creature, Record, spoken
 from thwack.engine.play.played import Played, Step
 from thwack.engine.play.results import changes_between, spending_between
-from thwack.engine.rules.wording import said
+from thwack.engine.rules.table import said
 from thwack.fight.shapes import Offered
 
 MOST_NAMES_IN_A_TITLE = 9

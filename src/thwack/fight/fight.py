@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, Unpack
 
 from thwack.engine import Creature, System, Whole, count
 from thwack.engine.fields.names import named
-from thwack.engine.fields.refusing import inside
 from thwack.engine.play.roller import Seed
-from thwack.errors import FightError, RepeatedError, StaleError
+from thwack.errors import FightError, RepeatedError, StaleError, inside
 from thwack.fight import actions, attacks, edits, effects, folder, lineup, playing, reactions, turns, views
 from thwack.fight import order as ordering
 from thwack.fight.commands import DECLARED, Declaration, DiceArguments, Given, Level, Request, Revision, declared

@@ -5,11 +5,10 @@ from typing import Annotated, Any, Unpack
 
 from thwack.engine import Creature, Effect, Record, Text, Whole, spoken
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.creature import MOST_COPIES, PLAYERS_SIDES
 from thwack.engine.rules.keys import Address, Keys
 from thwack.engine.turn import clocks
-from thwack.errors import FieldError, FightError, LimitError, RosterError, nearest
+from thwack.errors import FieldError, FightError, LimitError, RosterError, inside, nearest, quoted
 from thwack.fight.commands import Changes, Creatures, Given, Shared, Source, command
 from thwack.fight.effects import surprise
 from thwack.fight.entries import Entry, arrival, event, names_of

@@ -5,12 +5,10 @@ from contextlib import suppress
 from typing import Annotated, Any, Unpack
 
 from thwack.engine import Creature, Whole
-from thwack.engine.fields.initiative import THOUSANDTHS, InitiativeKind, score_of
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.engine.rules.edits import refuse_leading_plus
-from thwack.engine.rules.keys import split_sign
+from thwack.engine.fields.kinds import THOUSANDTHS, InitiativeKind, score_of
+from thwack.engine.rules.keys import refuse_leading_plus, split_sign
 from thwack.engine.turn.rounds import NO_SCORE, rank, roll_initiative
-from thwack.errors import FieldError, FightError, ThwackError
+from thwack.errors import FieldError, FightError, ThwackError, inside, quoted
 from thwack.fight.commands import Creatures, Given, Shared, command
 from thwack.fight.entries import Entry, Event, event
 from thwack.fight.run import Run

@@ -11,9 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast
 
 from thwack.engine import spoken
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.play.entered import check_total, whole_numbers
-from thwack.errors import DiceError, StaleError, ThwackError
+from thwack.errors import DiceError, StaleError, ThwackError, quoted
 from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_faces, kept_total
 from thwack.fight.players import shown_turn
 from thwack.fight.reactions import has_had_a_turn_since

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 from thwack.display.text import plain
 from thwack.engine import Creature, House, System
 from thwack.engine.fields.names import fold, fold_case
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.creature import MARK, PAID, UNSEEN
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import rounds
 from thwack.engine.turn.features import features_of, is_for_others
-from thwack.errors import RosterError, nearest
+from thwack.errors import RosterError, nearest, quoted
 from thwack.fight.packing import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.fight.store import Store
 from thwack.roster import Roster

@@ -7,7 +7,7 @@ from collections.abc import Container
 from typing import Any
 
 from thwack.engine import Creature, Whole
-from thwack.engine.fields.refusing import inside
+from thwack.errors import inside
 from thwack.fight.encounter import ending
 from thwack.fight.means import left_of_turn
 from thwack.fight.players import hidden_summary, is_hidden, noticeable, secret_fields, shown_turn, without_secrets

@@ -6,8 +6,7 @@ from operator import attrgetter
 from statistics import fmean
 
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, nearest, quoted
 from thwack.lab.question import Measure, Reading, Readings
 from thwack.simulation.battle import Battle
 from thwack.simulation.copies import original_name

@@ -10,8 +10,7 @@ from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import Choice, Whole, count, spoken
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, LimitError, RosterError
+from thwack.errors import FieldError, LimitError, RosterError, quoted
 from thwack.fight.fight import roster_of
 from thwack.lab.party import (
     Names,

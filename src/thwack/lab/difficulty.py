@@ -6,8 +6,7 @@ from contextlib import suppress
 from statistics import fmean
 from typing import NamedTuple
 
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError
+from thwack.errors import FieldError, quoted
 from thwack.lab.goals import NUMBER, Goal, read_goal
 from thwack.lab.question import Measure, Reading, Readings
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from thwack.engine import Choice, count, spoken
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.odds.attack_odds import odds_of_similar
 from thwack.engine.odds.damage_by_round import damage_by_round
@@ -17,7 +16,7 @@ from thwack.engine.odds.left_out import LeftOut, left_out_in_words, left_out_of
 from thwack.engine.odds.tactics import own_tactics, with_best_tactics
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
 from thwack.engine.turn.limits import use_of
-from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest
+from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest, quoted
 from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Dial, Measure, Question, Reading, Readings, Source, dial_on, table_of, unsigned
 from thwack.roster import Roster

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from thwack.engine import Creature
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import inside
-from thwack.errors import FieldError, RosterError
+from thwack.errors import FieldError, RosterError, inside
 from thwack.lab.party import Names, checked_names
 from thwack.lab.question import table_of
 from thwack.roster import Roster

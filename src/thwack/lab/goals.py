@@ -6,8 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from thwack.display.shapes import shaped
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError
+from thwack.errors import FieldError, quoted
 from thwack.lab.question import Measure, Reading
 from thwack.lab.shapes import Condition
 

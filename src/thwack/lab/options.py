@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from thwack.display.text import listed
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.odds.duel import may_run_out
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.engine.turn.scene import Tactics
-from thwack.errors import FieldError, NoSuchAttack, nearest
+from thwack.errors import FieldError, NoSuchAttack, nearest, quoted
 from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import ATTACK, TARGET, DuelQuestion
 from thwack.lab.question import Changes

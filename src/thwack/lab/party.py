@@ -5,11 +5,10 @@ from itertools import islice
 
 from thwack.engine import Creature
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.creature import PLAYERS_SIDES
-from thwack.engine.rules.house import Ground
 from thwack.engine.rules.keys import Keys
-from thwack.errors import RosterError
+from thwack.engine.rules.system import Ground
+from thwack.errors import RosterError, quoted
 from thwack.fight.fight import roster_of
 from thwack.lab.question import Changes, Source
 from thwack.roster import Roster

@@ -9,10 +9,9 @@ from thwack.display.shapes import shaped
 from thwack.display.text import percent
 from thwack.engine import Creature, Kind, Record, TableOf
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.odds.large_numbers import ASTRONOMIC, amount, log10_of
 from thwack.engine.rules.keys import Address, split_sign
-from thwack.errors import FieldError, NotationError
+from thwack.errors import FieldError, NotationError, inside, quoted
 from thwack.fight import fight
 from thwack.fight.snapshot import Snapshot
 from thwack.lab.shapes import Label

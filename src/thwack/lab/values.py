@@ -8,8 +8,7 @@ from itertools import islice, product
 from typing import Any, NamedTuple
 
 from thwack.engine import Choice, Flag, count
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.errors import FieldError, LimitError
+from thwack.errors import FieldError, LimitError, inside, quoted
 from thwack.lab.duels import ATTACK
 from thwack.lab.question import Changes, Dial, Question, table_of
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 from thwack.display.text import plain
 from thwack.engine import Creature, House, System
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.play.at_the_table import (
     CalledTotals,
     check_can_act,
@@ -26,7 +25,7 @@ from thwack.engine.play.scene import Playing
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.keys import usable_to_use
 from thwack.engine.turn.encounter import Encounter
-from thwack.errors import RosterError, nearest
+from thwack.errors import RosterError, nearest, quoted
 from thwack.roster.files import read_parts
 from thwack.roster.matchup import Features, Matchup, Pairing
 from thwack.roster.parsing import notices_on, parse_parts, parse_roster

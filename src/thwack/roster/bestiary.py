@@ -6,10 +6,9 @@ from typing import Any
 
 from thwack.engine import Creature, Ratio, System
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.bestiary import Bestiary, Listing
 from thwack.engine.rules.keys import split_sign
-from thwack.errors import FieldError, RosterError, nearest
+from thwack.errors import FieldError, RosterError, inside, nearest, quoted
 from thwack.simulation.copies import split_count
 
 

@@ -5,10 +5,9 @@ from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record, RecordOf, System, TableOf, Text
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside
 from thwack.engine.rules.actions import Spending
 from thwack.engine.rules.shorthand import expanded
-from thwack.errors import FieldError
+from thwack.errors import FieldError, inside
 from thwack.roster.parts import as_table
 
 R = TypeVar("R", bound=Record)

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from thwack.engine import Text
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.errors import FieldError, LimitError, RosterError, nearest
+from thwack.errors import FieldError, LimitError, RosterError, inside, nearest, quoted
 from thwack.roster.parts import RosterPart, SheetTable, in_file, read_sections
 
 LARGEST_FILE = 20_000_000

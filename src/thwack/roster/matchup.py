@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 from thwack.display.text import listed
 from thwack.engine import Attack, Creature, House, Record, System
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Usable
-from thwack.engine.rules.edits import Edits, FieldChange
-from thwack.engine.rules.keys import Address, Keys, usable_to_use
+from thwack.engine.rules.keys import Address, Edits, FieldChange, Keys, usable_to_use
 from thwack.engine.turn.limits import use_of
-from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest
+from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest, quoted
 
 TACTICS = "tactics"
 """In place of an attack's name, the attacker's whole turn as its tactics play it."""

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from thwack.engine import Creature, House, System, Text
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.checks import check_defined, check_words, checked, effects_named_by
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import Ground
-from thwack.errors import FieldError, nearest
+from thwack.engine.rules.system import Ground
+from thwack.errors import FieldError, inside, nearest, quoted
 from thwack.roster.creatures import by_name, check_total, pop_part
 from thwack.roster.parts import RosterPart, SheetTable, as_table, read_sections
 from thwack.roster.written import Written

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, nearest, quoted
 
 SECTIONS = ("system", "include", "house", "field", "effects", "features", "creatures")
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from thwack.engine import System
-from thwack.engine.rules.house import Ground
+from thwack.engine.rules.system import Ground
 from thwack.roster.creatures import MOST_ATTACKS
 from thwack.roster.parsing import MOST_CREATURES, MOST_EFFECTS
 

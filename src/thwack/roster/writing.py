@@ -8,8 +8,7 @@ from typing import Any
 
 from thwack.display.sheet import BYTE_ORDER_MARK
 from thwack.engine import Creature, System
-from thwack.engine.fields.refusing import inside
-from thwack.errors import FieldError, RosterError, ThwackError, nearest
+from thwack.errors import FieldError, RosterError, ThwackError, inside, nearest
 from thwack.roster import Roster
 from thwack.roster.creatures import parse_creature
 from thwack.saving import write_file

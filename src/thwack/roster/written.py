@@ -9,9 +9,8 @@ from typing import Any
 
 from thwack.engine import Creature, Record, System
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.edits import FieldChange, Given, values_from
-from thwack.errors import FieldError
+from thwack.engine.rules.keys import FieldChange, Given, values_from
+from thwack.errors import FieldError, inside
 from thwack.roster.creatures import parse_creature
 
 Fields = Mapping[Any, Any]

@@ -10,7 +10,7 @@ from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.rules.conditions import AnyOf, Condition
 from thwack.engine.rules.creature import PLAYERS_SIDES
-from thwack.engine.rules.house import SETTINGS, Ground
+from thwack.engine.rules.system import SETTINGS, Ground
 from thwack.engine.rules.tactics import split_targeting
 from thwack.engine.turn.features import held_back_by
 from thwack.engine.turn.ranges import range_of

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from thwack.engine import Creature, Grid
-from thwack.engine.rules.house import SETTINGS, Ground, Size
+from thwack.engine.rules.system import SETTINGS, Ground, Size
 from thwack.errors import LimitError, RosterError
 from thwack.simulation.placing import DEPTH_OF_A_RANK
 

@@ -6,12 +6,10 @@ from typing import Any, NamedTuple, TypedDict
 
 from thwack.engine import Choice, Creature, House, System, Whole
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.engine.rules.edits import FieldChange, changed
-from thwack.engine.rules.house import SETTINGS, Ground
-from thwack.engine.rules.keys import Keys, split_sign, usable_to_use
+from thwack.engine.rules.keys import FieldChange, Keys, changed, split_sign, usable_to_use
+from thwack.engine.rules.system import SETTINGS, Ground
 from thwack.engine.rules.tactics import TARGETINGS, split_targeting
-from thwack.errors import FieldError, LimitError, RosterError, nearest
+from thwack.errors import FieldError, LimitError, RosterError, inside, nearest, quoted
 from thwack.simulation.battle import Battle, Side
 from thwack.simulation.copies import numbered, original_name, read_members
 

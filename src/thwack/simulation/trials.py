@@ -5,8 +5,7 @@ import re
 import secrets
 
 from thwack.engine import Whole
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, LimitError, nearest
+from thwack.errors import FieldError, LimitError, nearest, quoted
 from thwack.simulation.battle import Battle, BattlePlan
 from thwack.simulation.judgement import judged
 from thwack.simulation.lineup import BattleOptions, option

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from thwack.engine.rules.house import Ground
+from thwack.engine.rules.system import Ground
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.judgement import judged_day
 from thwack.simulation.setting_out import Stage

@@ -11,9 +11,8 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
 from thwack.engine import Whole
-from thwack.engine.fields.refusing import inside
 from thwack.engine.rules.plugins import call, call_back
-from thwack.errors import ThwackError
+from thwack.errors import ThwackError, inside
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from thwack.engine import System
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules import plugins
-from thwack.errors import FieldError, RosterError, RuleError, nearest
+from thwack.errors import FieldError, RosterError, RuleError, nearest, quoted
 
 ENTRY_POINT_GROUP = "thwack.systems"
 

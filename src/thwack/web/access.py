@@ -14,8 +14,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import ThwackError
+from thwack.errors import ThwackError, quoted
 from thwack.web import limits
 from thwack.web.problems import NEEDS_SEAT, NEEDS_TOKEN, TOO_LARGE, refusal
 from thwack.web.seats import Seat, Seats

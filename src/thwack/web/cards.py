@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from thwack.engine import Creature, Effect, House, Record, System, count, spoken
-from thwack.engine.fields.declaring import NO_DEFAULT
 from thwack.engine.fields.names import named
+from thwack.engine.fields.records import NO_DEFAULT
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.multiattacks import attacks_to_come

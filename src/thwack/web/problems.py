@@ -8,8 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, LimitError, StaleError, ThwackError, nearest
+from thwack.errors import FieldError, LimitError, StaleError, ThwackError, nearest, quoted
 from thwack.fight.questions import ForbiddenError
 from thwack.web import limits
 from thwack.web.workers import BusyError

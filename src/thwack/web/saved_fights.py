@@ -10,8 +10,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, FightError, ThwackError, nearest
+from thwack.errors import FieldError, FightError, ThwackError, nearest, quoted
 from thwack.fight import Fight, current_fight, data_folder, list_fights, set_current_fight
 from thwack.fight.folder import ENDING, file_stem, free_paths, using_folder
 from thwack.web.problems import MissingError

@@ -11,9 +11,8 @@ from typing import Any
 from thwack.engine import spoken
 from thwack.engine.fields.kinds import DiceFormula
 from thwack.engine.fields.names import named
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.play.at_the_table import check_can_act
-from thwack.errors import FieldError, FightError, RuleError, StaleError, ThwackError
+from thwack.errors import FieldError, FightError, RuleError, StaleError, ThwackError, inside, quoted
 from thwack.fight import Fight, Question
 from thwack.fight.entries import use_title
 from thwack.fight.offers import usable_features

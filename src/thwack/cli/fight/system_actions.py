@@ -9,8 +9,8 @@ import click
 from thwack.cli import play_options
 from thwack.cli.fight.building import chosen_fight, options_of, report
 from thwack.engine import Action, Afterthought, Amount, Flag, System
-from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.names import fold
+from thwack.engine.fields.records import Field
 from thwack.engine.rules.system import PLAIN_ACTIONS
 from thwack.errors import ThwackError
 from thwack.fight.actions import HAZARD_TYPE

@@ -14,8 +14,8 @@ from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import MOST_WORLDS, Factor, Option, Path, Paths, TooManyWorlds, joint_lengths
 from thwack.engine.batch.rule_needs import RuleNeeds
 from thwack.engine.batch.stages import Argument, ReadsPools, Returned, Shape, as_given, sort_ends, with_pools_hidden
-from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
+from thwack.engine.rules.system import House
 from thwack.engine.rules.table import Surroundings, Table
 from thwack.errors import LimitError
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping, Unrepeatable
-from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
+from thwack.engine.rules.system import House
 from thwack.engine.rules.table import UNREPEATABLE, Table
 from thwack.errors import LimitError
 

@@ -9,8 +9,7 @@ from thwack.engine.fields.containers import ListOf, SetOf, TableOf
 from thwack.engine.fields.damage import Damage, DamagePart
 from thwack.engine.fields.kinds import DiceFormula, Kind, Text, Whole
 from thwack.engine.fields.names import named
-from thwack.engine.fields.refusing import inside
-from thwack.errors import FieldError
+from thwack.errors import FieldError, inside
 
 
 def is_amount(value: object) -> bool:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from thwack.engine.fields.kinds import JOINER, Choice, Kind, Text, Whole, Word
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.errors import FieldError
+from thwack.errors import FieldError, inside, quoted
 
 MOST_ENTRIES = 200
 

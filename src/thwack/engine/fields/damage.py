@@ -11,8 +11,7 @@ from thwack.dice.formula import Formula
 from thwack.dice.limits import MAX_DICE
 from thwack.engine.fields.kinds import LONGEST_TEXT, DiceFormula, Kind, Text, Word
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.errors import FieldError
+from thwack.errors import FieldError, inside, quoted
 
 _JOINING_WORDS = re.compile(r"\b(?:plus|and)\b|,", re.IGNORECASE)
 _TYPE = re.compile(r"\[([^\[\]]*)\]|\b(?![dD][fF]\b)([^\W\d]{2,}(?:[ -][^\W\d]{2,})*)\b")

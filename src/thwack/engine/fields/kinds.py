@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from thwack.dice.formula import Formula, parse_formula
 from thwack.dice.limits import MAX_LENGTH
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, nearest, quoted
 
 LARGEST_NUMBER = 1_000_000
 LONGEST_TEXT = 200
@@ -273,3 +272,52 @@ class DiceFormula(Kind):
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["string", "integer"], "format": "dice"}
+
+
+THOUSANDTHS = 1000
+"""Scores are compared as whole numbers of these."""
+
+
+class Initiative(NamedTuple):
+    formula: Formula
+    thousandths: int = 0
+    """Decimals, which tables use to settle ties."""
+    is_bonus: bool = False
+
+    def __str__(self) -> str:
+        if not (self.thousandths or self.is_bonus):
+            return str(self.formula)
+        flat = score_of(self.formula.flat * THOUSANDTHS + self.thousandths)
+        if self.formula.count:
+            return f"{self.formula.dice}{flat:+}"
+        return f"{flat:+}" if self.is_bonus else str(flat)
+
+
+def score_of(thousandths: int) -> int | float:
+    return thousandths / THOUSANDTHS if thousandths % THOUSANDTHS else thousandths // THOUSANDTHS
+
+
+class InitiativeKind(Kind):
+    description = 'a formula such as 1d20+3, a fixed score such as 15.5, or a bonus such as "+3"'
+
+    def parse(self, raw: object) -> Initiative:
+        if isinstance(raw, float):
+            whole = Whole().parse(int(raw) if abs(raw) < 1e18 else raw)
+            return Initiative(DiceFormula().parse(whole), round((raw - whole) * THOUSANDTHS))
+        if not isinstance(raw, str):
+            return Initiative(DiceFormula().parse(raw))
+        text, thousandths = Text().parse(raw).replace("−", "-").replace("–", "-"), 0
+        if decimals := re.search(r"(?:^|([-+]) ?)\d{1,7}(\.\d{1,3})$", text):
+            thousandths = round(float(decimals[2]) * THOUSANDTHS) * (-1 if decimals[1] == "-" else 1)
+            text = text.removesuffix(decimals[2])
+        formula = DiceFormula().parse(text)
+        return Initiative(formula, thousandths, is_bonus=text[0] in "+-" and not formula.count)
+
+    def dump(self, value: Initiative) -> object:
+        """A fixed score is a number, since as text a negative one would be a bonus."""
+        if value.formula.count or value.is_bonus:
+            return str(value)
+        return score_of(value.formula.flat * THOUSANDTHS + value.thousandths)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["string", "number"]}

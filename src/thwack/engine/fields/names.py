@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import TypeVar
 from unicodedata import normalize
 
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import RosterError, nearest
+from thwack.errors import RosterError, nearest, quoted
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.rounds_to_drop import RoundsToDrop
 from thwack.engine.odds.similar_duels import all_but_numbers, numbers_of
 from thwack.engine.odds.study import FEWEST_TOGETHER, SMALL_PART, Study
-from thwack.engine.rules.wording import count, spoken
+from thwack.engine.rules.table import count, spoken
 from thwack.errors import LimitError
 
 MAIN_EVENTS = ("hit", "critical", "out")

@@ -7,8 +7,7 @@ from thwack.engine.fields.records import Record
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import House
-from thwack.engine.rules.system import System
+from thwack.engine.rules.system import House, System
 from thwack.engine.rules.table import FAR, NOBODY
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter

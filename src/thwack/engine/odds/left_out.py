@@ -7,7 +7,7 @@ from thwack.display.text import listed
 from thwack.engine.odds.duel import Duel, DuelEncounter
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import OF_THE_ATTACKER, Effect
-from thwack.engine.rules.wording import spoken
+from thwack.engine.rules.table import spoken
 from thwack.engine.turn.features import features_of, is_an_aura
 
 OF_A_TURN = {"turn_start", "turn_end"}

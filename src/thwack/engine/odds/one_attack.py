@@ -8,8 +8,8 @@ from thwack.engine.batch.arrays import Numbering, side_by_side
 from thwack.engine.batch.column import Array, Column
 from thwack.engine.batch.exact import Exact
 from thwack.engine.batch.paths import ROWS, Path
+from thwack.engine.rules.actions import Outcome
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.outcome import Outcome
 
 
 class AttackEvents(NamedTuple):

@@ -16,8 +16,8 @@ from thwack.engine.odds.script import Script
 from thwack.engine.odds.script_scene import If, Line, Step
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.odds.spare_pool import SparePool
+from thwack.engine.rules.actions import Outcome
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.moments import strike
 

@@ -13,9 +13,8 @@ from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import RollRequest
-from thwack.engine.rules.system import System
+from thwack.engine.rules.system import House, System
 from thwack.engine.rules.table import Identity, ManyValued, StatusName, Table, is_sustained
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.limits import Use

@@ -11,8 +11,7 @@ from thwack.engine.odds.large_numbers import log10_of
 from thwack.engine.rules.actions import CreatureAction, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import House
-from thwack.engine.rules.system import System
+from thwack.engine.rules.system import House, System
 from thwack.engine.rules.tactics import Tactic, read_tactic, split_targeting
 from thwack.engine.turn.features import held_back_by
 from thwack.engine.turn.limits import use_of

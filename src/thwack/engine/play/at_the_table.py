@@ -8,15 +8,13 @@ from typing import Any, NamedTuple, TypedDict
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage, TypedDamage
 from thwack.engine.fields.kinds import Flag, Whole
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.play.entered import separate, whole_number, whole_numbers
 from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Happening, Playing, PlayScene
-from thwack.engine.rules.actions import Attack, Called, CreatureAction, Usable
+from thwack.engine.rules.actions import Attack, Called, CreatureAction, Outcome, Usable
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.house import House
-from thwack.engine.rules.outcome import Outcome
+from thwack.engine.rules.system import House
 from thwack.engine.rules.table import Identity, Table
 from thwack.engine.turn.actions import carry_out
 from thwack.engine.turn.encounter import Encounter
@@ -25,7 +23,7 @@ from thwack.engine.turn.moments import strike
 from thwack.engine.turn.scene import Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import Aim
-from thwack.errors import DiceError, RosterError, RuleError, nearest
+from thwack.errors import DiceError, RosterError, RuleError, inside, nearest, quoted
 
 VERDICTS = {
     "hit": Called(hit=True),

@@ -6,10 +6,9 @@ from typing import Any
 
 from thwack.engine.fields.kinds import Whole
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.rolls import RollRequest, Total, Twice
 from thwack.engine.rules.system import System
-from thwack.errors import DiceError, FieldError, nearest
+from thwack.errors import DiceError, FieldError, nearest, quoted
 
 Ask = Callable[[str, range], int]
 """Asks a person for one more face, given a prompt and the die's faces."""

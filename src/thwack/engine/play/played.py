@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from thwack.engine.play.roller import UNANNOUNCED, Rolled, Roller
+from thwack.engine.rules.actions import Outcome
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import House
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.engine.rules.rolls import RollRequest, Tally, Twice
-from thwack.engine.rules.table import UNREPEATABLE, Identity, StatusName, Surroundings, Table
-from thwack.engine.rules.wording import spoken
+from thwack.engine.rules.system import House
+from thwack.engine.rules.table import UNREPEATABLE, Identity, StatusName, Surroundings, Table, spoken
 from thwack.engine.turn.feature_words import change_in_words
 from thwack.errors import RuleError, ThwackError
 

@@ -5,11 +5,10 @@ from typing import Any
 
 from thwack.engine.play.played import Played, Rolls, Step, faces_by_name
 from thwack.engine.play.roller import Rolled
-from thwack.engine.rules.actions import Attack, Usable
+from thwack.engine.rules.actions import Attack, Outcome, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.outcome import Outcome
-from thwack.engine.rules.wording import spoken
+from thwack.engine.rules.table import spoken
 
 
 def changes_between(before: Creature, after: Creature, also: Sequence[str] = ()) -> list[str]:

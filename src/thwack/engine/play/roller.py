@@ -10,7 +10,7 @@ from thwack.engine.play.entered import Ask, EnteredDice, Key, check_total
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import RollName, System
-from thwack.engine.rules.wording import count
+from thwack.engine.rules.table import count
 from thwack.errors import DiceError, RuleError, nearest
 
 Seed = int | Random | None

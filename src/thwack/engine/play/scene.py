@@ -10,9 +10,8 @@ from thwack.engine.play.roller import Roller
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import House
 from thwack.engine.rules.rolls import Die, Pool
-from thwack.engine.rules.system import System
+from thwack.engine.rules.system import House, System
 from thwack.engine.rules.table import NOBODY, Identity, Table
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.features import features_at

@@ -38,7 +38,7 @@ from thwack.engine.recording.text import (
     call,
     select,
 )
-from thwack.engine.rules.house import House
+from thwack.engine.rules.system import House
 from thwack.engine.rules.table import Table
 
 WIDE = (2**22, 2**32, 2**42)

@@ -1,20 +1,18 @@
-"""What a creature can do on its turn: its attacks, and the actions that its roster gives it."""
+"""What a creature can do on its turn: its attacks and actions, and the outcome of an attack."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 from thwack.dice.formula import Formula
 from thwack.engine.fields.containers import ListOf, TableOf
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage
-from thwack.engine.fields.declaring import stat
 from thwack.engine.fields.distances import LONGEST_DISTANCE, Bands, Distance, Shape, ShapeKind
 from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.records import Record
+from thwack.engine.fields.records import Record, stat
 from thwack.engine.rules.changes import StatChange, changed_values
 from thwack.engine.rules.conditions import AnyOf, Conditions
-from thwack.engine.rules.table import Table, higher
-from thwack.engine.rules.wording import plus
+from thwack.engine.rules.table import Table, higher, plus
 from thwack.errors import FieldError, RosterError
 
 COSTS = ("action", "extra", "free", "reaction", "legendary", "part")
@@ -246,3 +244,42 @@ class CreatureAction(Usable):
         if not (self.does or self.helps):
             raise FieldError("An action needs `does`, `heal` or `grants`. One that deals damage goes under `attacks`.")
         return self
+
+
+class Outcome(Record):
+    """What one attack did. A system's subclass declares the keys that its results add."""
+
+    target: Any = None
+    attacker: Any = None
+    """The attacker afterwards, if the attack changed it."""
+
+    damage_back: int = 0
+    """What the target's features dealt to the attacker."""
+    pushes: int = 0
+    """How far the game's rule moves the target away on a field, besides the attack's own `pushes`."""
+
+    hit: bool = stat(Flag(), "Whether the attack hit.", default=False)
+    critical: bool = stat(Flag(), "Whether it was a critical.", default=False)
+    damage: int = stat(Whole(0), "The damage dealt.", default=0)
+
+    def leaves_its_effect(self) -> bool:
+        """Whether the attack's `inflicts` goes on the target."""
+        return self.hit
+
+    def chances(self, before: Any) -> dict[str, bool]:
+        """Each event whose chance players would ask for, and whether it happened."""
+        return {}
+
+    def remarks(self, house: Any, faces: Mapping[str, Sequence[int]]) -> dict[str, Any]:
+        """Result keys that only describe the dice and change nothing, so that odds need not follow them."""
+        return {}
+
+    def verdict(self) -> str:
+        """The start of the headline: `Critical hit: 31 damage`."""
+        if not self.hit:
+            return f"Miss: {self.damage} damage" if self.damage else "Miss"
+        return f"{'Critical hit' if self.critical else 'Hit'}: {self.damage or 'no'} damage"
+
+    def effects(self) -> list[str]:
+        """Phrases for the headline about what the target's state does not show."""
+        return []

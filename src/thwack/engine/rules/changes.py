@@ -8,10 +8,9 @@ from thwack.dice.formula import Formula
 from thwack.engine.fields.adding import AsWritten, added
 from thwack.engine.fields.containers import MOST_ENTRIES, ListOf, SetOf, TableOf
 from thwack.engine.fields.damage import Damage, DamagePart, TypedDamage
-from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.kinds import Choice, Flag, Kind, Text, Whole
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.records import Record
+from thwack.engine.fields.records import Field, Record
 from thwack.engine.rules.table import ManyValued, either, higher, lower
 from thwack.errors import FieldError
 

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from thwack.engine.fields.kinds import Kind, Text
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, nearest, quoted
 
 MOST_CONDITIONS = 20
 

@@ -4,21 +4,17 @@ from collections.abc import Container, Iterable, Mapping
 from typing import Any, ClassVar, Final, Self
 
 from thwack.engine.fields.containers import ListOf, SetOf, TableOf
-from thwack.engine.fields.declaring import derived, stat, state
 from thwack.engine.fields.distances import Distance, Place
-from thwack.engine.fields.initiative import Initiative, InitiativeKind
-from thwack.engine.fields.kinds import Flag, Kind, Name, Notes, Text, Whole, Word
+from thwack.engine.fields.kinds import Flag, Initiative, InitiativeKind, Kind, Name, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.records import Record
-from thwack.engine.fields.refusing import inside
+from thwack.engine.fields.records import Record, derived, stat, state
 from thwack.engine.rules.actions import CreatureAction, Usable
 from thwack.engine.rules.bearer import Bearer, as_given
 from thwack.engine.rules.effects import Effect, FeatureNames, StartingEffects
 from thwack.engine.rules.shorthand import Expansion, written_beside
-from thwack.engine.rules.table import Identity, is_false
+from thwack.engine.rules.table import Identity, is_false, said, spoken
 from thwack.engine.rules.tactics import Targeting
-from thwack.engine.rules.wording import said, spoken
-from thwack.errors import RosterError, nearest
+from thwack.errors import RosterError, inside, nearest
 
 LONGEST_TRACK = 20
 MOST_COPIES = 1_000

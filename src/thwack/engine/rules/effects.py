@@ -7,18 +7,15 @@ from thwack.dice.formula import Formula
 from thwack.engine.fields.adding import AsWritten
 from thwack.engine.fields.containers import ListOf, TableOf
 from thwack.engine.fields.damage import Damage, TypedDamage
-from thwack.engine.fields.declaring import stat
 from thwack.engine.fields.distances import Distance
 from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Kind, Text, Whole
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.records import Record
-from thwack.engine.fields.refusing import inside
+from thwack.engine.fields.records import Record, stat
 from thwack.engine.rules.actions import Usable, cost_field
 from thwack.engine.rules.changes import ATTACK_PREFIX, Changes, StatChange, check_change
 from thwack.engine.rules.conditions import AnyOf, Conditions
-from thwack.engine.rules.table import NOBODY, Identity, Table
-from thwack.engine.rules.wording import spoken
-from thwack.errors import FieldError
+from thwack.engine.rules.table import NOBODY, Identity, Table, spoken
+from thwack.errors import FieldError, inside
 
 R = TypeVar("R", bound=Record)
 

@@ -10,8 +10,8 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
+from thwack.engine.rules.actions import Outcome
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.system import System, unchanged
 from thwack.errors import RuleError, ThwackError
 

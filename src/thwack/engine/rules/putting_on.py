@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from thwack.engine.fields.names import named
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import ActiveEffect, Effect
-from thwack.engine.rules.house import House
+from thwack.engine.rules.system import House
 from thwack.engine.rules.table import NOBODY, Identity, Table, step
 
 C = TypeVar("C", bound=Creature)

@@ -6,15 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from thwack.engine.fields.declaring import Field
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.records import Record
-from thwack.engine.rules.actions import Attack
+from thwack.engine.fields.records import Field, Record
+from thwack.engine.rules.actions import Attack, Outcome
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.outcome import Outcome
-from thwack.engine.rules.rulebook import declared_in
-from thwack.engine.rules.system import TURN_EFFECTS, TURN_ROLLS, RollName, Rule, System
-from thwack.engine.rules.wording import said
+from thwack.engine.rules.system import TURN_EFFECTS, TURN_ROLLS, RollName, Rule, System, declared_in
+from thwack.engine.rules.table import said
 
 TURN_RULES = declared_in(Path(__file__).with_name("turn.toml"))["rules"]
 EVERY_SYSTEM = System(

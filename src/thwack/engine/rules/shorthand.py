@@ -7,8 +7,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from thwack.engine.fields.containers import ListOf, SetOf, TableOf
-from thwack.engine.fields.declaring import Field
-from thwack.engine.fields.records import Record
+from thwack.engine.fields.records import Field, Record
 from thwack.engine.rules.actions import Usable
 
 if TYPE_CHECKING:

@@ -1,28 +1,58 @@
 """How a game declares itself to the engine."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from types import ModuleType
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from thwack.dice.formula import Formula
 from thwack.engine.fields.damage import Damage
-from thwack.engine.fields.declaring import stat
-from thwack.engine.fields.kinds import Whole
+from thwack.engine.fields.distances import Distance
+from thwack.engine.fields.kinds import Choice, Whole
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.records import Record
-from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.actions import Attack, CreatureAction
+from thwack.engine.fields.records import Record, stat
+from thwack.engine.rules.actions import Attack, CreatureAction, Outcome
 from thwack.engine.rules.bestiary import Bestiary, ReadBlock
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import IN_EVERY_SYSTEM, MOMENTS, Effect, check_changes
-from thwack.engine.rules.house import House
-from thwack.engine.rules.outcome import Outcome
-from thwack.engine.rules.table import Table, lower
-from thwack.engine.rules.wording import plus
-from thwack.errors import FieldError, RuleError, nearest
+from thwack.engine.rules.table import Table, lower, plus
+from thwack.errors import FieldError, RuleError, inside, nearest
+
+
+class Size(NamedTuple):
+    """In squares."""
+
+    length: int
+    width: int
+    apart: int
+    ceiling: int
+
+
+SETTINGS = {"close": Size(8, 8, 2, 0), "room": Size(16, 12, 6, 0), "open": Size(48, 24, 24, 12)}
+
+
+class Ground(Record):
+    """The roster's `[field]`. Its distances are in the game's unit, and replace the setting's."""
+
+    setting: str = stat(Choice(*SETTINGS, "none"), "What sort of place it is, or `none` for no field.", default="room")
+    length: int | None = stat(Distance(1), "From one side's end to the other's.", default=None)
+    width: int | None = stat(Distance(1), "Across it.", default=None)
+    apart: int | None = stat(Distance(1), "Between the front ranks, as the battle starts.", default=None)
+    ceiling: int | None = stat(Distance(), "How high a flyer can climb.", default=None)
+
+
+class House(Record):
+    """A table's house rules. A system's subclass declares them."""
+
+    defined_effects: Mapping[str, Effect] = {}
+    """The effects that its roster defines, and the system's own, by folded name."""
+    ground: Ground | None = None
+    """Its roster's `[field]`."""
+    defined_features: Mapping[str, Effect] = {}
+    """Those that its roster defines."""
 
 
 class Rule(NamedTuple):
@@ -302,3 +332,55 @@ PLAIN_ACTIONS = (
     Action("damage", "Take hit points off directly.", _damage, Amount),
     Action("heal", "Give hit points back, up to the maximum.", _heal, Amount),
 )
+
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def rule(id: str, basis: str = "page", *, rulings: str = "", text: str = "") -> Callable[[F], F]:
+    """Declare the rule that a function plays. Its text is the first paragraph of the function's docstring.
+
+    A function that plays several rules takes this once for each, with the `text` of all but one given here.
+    """
+
+    def declare(function: F) -> F:
+        words = text or (function.__doc__ or "").partition("\n\n")[0]
+        declared = Rule(id, " ".join(words.split()), basis, rulings)
+        vars(function)["declared_rules"] = (declared, *vars(function).get("declared_rules", ()))
+        return function
+
+    return declare
+
+
+def rules_in(*places: object) -> tuple[Rule, ...]:
+    """The rules declared in these modules, classes and functions, in the order written, for `System(rules=...)`."""
+    found: dict[str, Rule] = {}
+    for place in places:
+        for declared in _rules_of(place):
+            if found.setdefault(declared.id, declared) != declared:
+                raise RuleError(f"Two rules have the id {declared.id}.")
+    return tuple(found.values())
+
+
+def declared_in(path: Path, rules: tuple[Rule, ...] = ()) -> dict[str, Any]:
+    """Arguments for `System` from a TOML file, such as its `effects` and `rolls`. Any `rules` there follow these."""
+    import tomllib
+
+    given = tomllib.loads(path.read_text("utf-8"))
+    return given | {
+        "rolls": tuple(RollName(name, **fields) for name, fields in given.get("rolls", {}).items()),
+        "rules": (*rules, *(Rule(**fields) for fields in given.get("rules", ()))),
+        "slips": tuple(given.get("slips", ())),
+    }
+
+
+def _rules_of(place: object) -> Iterator[Rule]:
+    if isinstance(place, ModuleType):
+        members = [each for each in vars(place).values() if getattr(each, "__module__", None) == place.__name__]
+    elif isinstance(place, type):
+        members = [each.fget if isinstance(each, property) else each for each in vars(place).values()]
+    else:
+        yield from getattr(place, "declared_rules", ())
+        return
+    for member in members:
+        yield from _rules_of(member)

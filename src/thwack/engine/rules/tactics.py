@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from thwack.engine.fields.containers import ListOf
 from thwack.engine.fields.kinds import Choice, Kind, Text
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.conditions import AllOf, read_conditions
 from thwack.engine.rules.effects import Effect
-from thwack.errors import FieldError
+from thwack.errors import FieldError, quoted
 
 TARGETINGS = ("focus", "random", "weakest", "nearest")
 

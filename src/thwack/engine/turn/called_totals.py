@@ -12,9 +12,8 @@ from thwack.engine.fields.containers import SetOf
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage, DamagePart, TypedDamage
 from thwack.engine.fields.kinds import DiceFormula, Whole
 from thwack.engine.fields.records import Record
-from thwack.engine.rules.actions import Attack, Called
+from thwack.engine.rules.actions import Attack, Called, Outcome
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table

@@ -5,8 +5,7 @@ from typing import Any
 from thwack.display.text import listed
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import JUDGED_AGAIN, Effect
-from thwack.engine.rules.table import Table
-from thwack.engine.rules.wording import said, spoken
+from thwack.engine.rules.table import Table, said, spoken
 
 MOST_LISTED = 8
 

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from typing import Any, TypeVar, cast
 
 from thwack.engine.fields.damage import Damage, DamagePart
-from thwack.engine.rules.actions import Attack, Called, CreatureAction, Usable
+from thwack.engine.rules.actions import Attack, Called, CreatureAction, Outcome, Usable
+from thwack.engine.rules.checks import words_in_stats
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.labels import words_in_stats
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import put_on
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import Table, higher
-from thwack.engine.rules.wording import plus, spoken
+from thwack.engine.rules.table import Table, higher, plus, spoken
 from thwack.engine.turn import called_totals
 from thwack.errors import RuleError
 

@@ -7,7 +7,7 @@ from thwack.engine.fields.names import named
 from thwack.engine.rules.actions import Attack, CreatureAction, Usable
 from thwack.engine.rules.creature import LEGENDARY_USES, MARK, PAID, REACTION, Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.wording import spoken
+from thwack.engine.rules.table import spoken
 from thwack.engine.turn.status import Named, Status
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from thwack.engine.rules.actions import Attack
+from thwack.engine.rules.actions import Attack, Outcome
+from thwack.engine.rules.checks import check_labels
 from thwack.engine.rules.creature import PUSHED, Creature
 from thwack.engine.rules.effects import BEFORE_DAMAGE, OF_THE_ATTACKER, Effect
-from thwack.engine.rules.labels import check_labels
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import take_off
 from thwack.engine.rules.table import Table, either, is_false, step
 from thwack.engine.turn.conditions import any_holds

@@ -7,7 +7,7 @@ from typing import Any
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.creature import MARK, Creature
-from thwack.engine.rules.house import House
+from thwack.engine.rules.system import House
 from thwack.engine.turn import moving
 from thwack.engine.turn.actions import can_use, carry_out
 from thwack.engine.turn.limits import Use, cleared, use_of

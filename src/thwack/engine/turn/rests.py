@@ -7,8 +7,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import Table
-from thwack.engine.rules.wording import spoken
+from thwack.engine.rules.table import Table, spoken
 from thwack.engine.turn.clocks import end_each
 
 

@@ -6,7 +6,7 @@ to the small part of Python that `engine/recording/translating.py` reads.
 
 from typing import Any, Final, Protocol
 
-from thwack.engine.fields.initiative import THOUSANDTHS
+from thwack.engine.fields.kinds import THOUSANDTHS
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import NOBODY, Table

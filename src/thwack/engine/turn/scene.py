@@ -13,8 +13,7 @@ from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.conditions import AnyOf, Condition
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.house import House
-from thwack.engine.rules.system import Grid, System
+from thwack.engine.rules.system import Grid, House, System
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn.limits import Use, after_use
 from thwack.engine.turn.status import Status, Test, WhichEffects

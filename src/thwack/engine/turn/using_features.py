@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from thwack.engine.rules.actions import Attack, Usable
+from thwack.engine.rules.actions import Attack, Outcome, Usable
 from thwack.engine.rules.changes import changed_values
 from thwack.engine.rules.creature import HAS_MORE_TO_DO, Creature
 from thwack.engine.rules.effects import BEFORE_DAMAGE, JUDGED_AGAIN, OF_THE_ATTACKER, PICKS_AFRESH, Effect
-from thwack.engine.rules.outcome import Outcome
 from thwack.engine.rules.putting_on import put_on, take_off
-from thwack.engine.rules.table import Table, either, higher, is_false, lower, step
-from thwack.engine.rules.wording import plus
+from thwack.engine.rules.table import Table, either, higher, is_false, lower, plus, step
 from thwack.engine.turn.conditions import Situation, any_holds
 from thwack.engine.turn.feature_words import tell, title, would
 from thwack.engine.turn.features import (

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from thwack.engine import Record, System
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, inside, nearest, quoted
 from thwack.roster.parts import SheetTable
 from thwack.roster.sheets.cells import BLANKS, Cell, Draft
 from thwack.roster.sheets.columns import (

@@ -12,9 +12,8 @@ from thwack.engine.fields.adding import AsWritten
 from thwack.engine.fields.damage import TYPE_FIELDS, USUAL_TYPES
 from thwack.engine.fields.kinds import LONGEST_NOTES
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
 from thwack.engine.rules.changes import Changes
-from thwack.errors import FieldError, ThwackError
+from thwack.errors import FieldError, ThwackError, inside, quoted
 
 BLANKS = frozenset({"", "-", "–", "—", "n/a", "N/A"})
 TYPE_IN_DAMAGE = "damage.type"

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from thwack.engine import Attack, CreatureAction, Effect, Record, RecordOf, System, TableOf
 from thwack.engine.fields.damage import USUAL_TYPES
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
 from thwack.engine.rules.changes import Changes
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, nearest, quoted
 from thwack.roster.sheets.cells import type_key
 
 NAME_HEADINGS = ("name", "creature", "creature_name", "character", "character_name")

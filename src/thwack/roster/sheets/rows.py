@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from thwack.engine import Record, SetOf, System, Text
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside, quoted
-from thwack.errors import FieldError
+from thwack.errors import FieldError, inside, quoted
 from thwack.roster.parsing import MOST_CREATURES
 from thwack.roster.sheets.cells import (
     BLANKS,

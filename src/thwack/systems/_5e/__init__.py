@@ -19,7 +19,6 @@ from thwack.systems._5e import (
     fields,
     healing,
     hit_points,
-    shorthand_features,
     turn,
 )
 from thwack.systems._5e.bestiary import Monsters
@@ -74,7 +73,7 @@ SYSTEM = System(
     features=read_data("features"),
     features_for_anyone=("knock_out", "unresisted"),
     moments=("misses", "hit_by", "hits", "taking_damage", "unharmed", "dropping", "fails_save"),
-    condition_words=shorthand_features.WORDS,
+    condition_words=character.WORDS,
     grid=Grid("feet", ADJACENT, USUAL_SPEED, cone_degrees=53, leaving_provokes=True),
     first_aid=turn.first_aid,
     house=fields.House,
@@ -111,7 +110,7 @@ SYSTEM = System(
     ),
     rules=rules_in(
         *(d20, attack_roll, damage, attack, hit_points, healing, turn),
-        *(conditions, feature_rules, shorthand_features, creature, budget),
+        *(conditions, feature_rules, character, creature, budget),
     ),
     out_when="it is at 0 hit points, knocked out or dead",
     credit=f"{CREDIT} Its rules are restated here in other words, with rulings where a game needs a map.",

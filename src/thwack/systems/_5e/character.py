@@ -1,21 +1,35 @@
-"""The shorthand by which a character takes a dozen lines, and a monster casts spells by name."""
+"""Shorthand: a character in a dozen lines, spells by name, and flags that stand for features."""
 
 from collections.abc import Container, Mapping
 from functools import partial
 from typing import Any, ClassVar, Final, Self
 
-from thwack.engine import Kind, ListOf, Record, RecordOf, SetOf, TableOf, Text, Whole, stat
-from thwack.engine.fields.declaring import Field
+from thwack.engine import Kind, ListOf, Record, RecordOf, SetOf, TableOf, Text, Whole, rule, stat
 from thwack.engine.fields.kinds import Name
 from thwack.engine.fields.names import fold, named
-from thwack.engine.fields.refusing import quoted
+from thwack.engine.fields.records import Field
 from thwack.engine.rules.shorthand import expanded
-from thwack.errors import FieldError
-from thwack.systems._5e import shorthand_features
+from thwack.errors import FieldError, quoted
 from thwack.systems._5e.actions import CreatureAction
+from thwack.systems._5e.conditions import CONDITIONS, having
+from thwack.systems._5e.creature import Creature
+from thwack.systems._5e.data import read_data
 from thwack.systems._5e.fields import Attack
-from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS, HIGHEST_SLOT, flag
+from thwack.systems._5e.kinds import ABILITY, ABILITY_NAMES, CREATURE_TYPES, DIFFICULTY_CLASS, HIGHEST_SLOT, SIZES, flag
 
+FLAGS = ("evasion", "magic_resistance", "pack_tactics", "undead_fortitude")
+_STATES = ("wounded", "dying", "self", "character")
+WORDS = (
+    "weapon|melee_weapon|ranged_weapon|finesse|precise|heavy|light|unarmed|monk|beast|strength|nimble|off_hand",
+    "graze|cleave|silvered|adamantine|with_strength|hand_to_hand|has_first_hit|no_field|trick",
+    "spell|cantrip|evocation|darts|subtle|extended|reoverchanneled|palm|healing|with_a_slot|bonus_action|by_reaction",
+    "rolled|critical|natural_20|saved|rider|concentration|from_attack|deadly|radiant_damage|raging",
+    *CONDITIONS,
+    f"({'|'.join(ABILITY_NAMES)})_save",
+    f"against_({'|'.join(CONDITIONS)})",
+    f"target_is_({'|'.join((*CREATURE_TYPES, *SIZES, *_STATES))})",
+    r"no_(\d(st|nd|rd|th)_slots|focus|inspiration|sorcery_points|wild_shapes)",
+)
 HIGHEST_LEVEL = 20
 
 _ON_A_CHARACTER_SHEET = {
@@ -89,7 +103,7 @@ class SpellList(Kind):
         return self._TABLE.schema() | {"type": ["array", "object"], "items": {"type": "string"}}
 
 
-class Character(shorthand_features.Creature):
+class Character(Creature):
     has_shorthand: ClassVar = True
 
     own_features: Any = Field(SetOf(Text()), "Its choices that its roster defines.", default=(), internal=True)
@@ -196,7 +210,69 @@ class Character(shorthand_features.Creature):
             raise FieldError(f"There is no field {quoted(key)}. {advice}")
         return super().field(key)
 
+    # Fields that stand for a feature, and the words that its `if` may use
 
-SHORTHAND = ("level", "cr", "tactics", *(Character.fields.keys() - shorthand_features.Creature.fields.keys()))
+    @rule(
+        "5e.first_hit", "game", text="An attack's `first_hit` joins the first hit in each turn, of all that have one."
+    )
+    @rule(
+        "5e.magic_resistance",
+        "game",
+        text="A creature with `magic_resistance` has advantage on saves against a `magical` attack and its rider.",
+        rulings="It does not help with `save_ends`.",
+    )
+    @rule(
+        "5e.pack_tactics",
+        "game",
+        text="One with `pack_tactics` has advantage while an ally that can act is within 5 feet of its target.",
+        rulings="With no field, any such ally is near enough.",
+    )
+    @rule("5e.smite", "game", rulings="Thwack smites on the first hit that it can, with its highest slot.")
+    def natural_features(self) -> Mapping[str, Mapping[str, Any]]:
+        """A smite is cast as a melee attack hits, for a bonus action and a slot. Its dice join the attack's, so a
+        critical hit doubles them. An attack's `smites` are cast without asking.
+        """
+        attacks = self.attacks.values()
+        has = {name: getattr(self, name) for name in (*FLAGS, "legendary_resistance")}
+        has["regeneration"] = self.regeneration or self.regenerates_at_zero
+        has["first_hit"] = any(attack.first_hit for attack in attacks)
+        features: dict[str, Mapping[str, Any]] = {name: {} for name in has if has[name]}
+        for name in dict.fromkeys(name for attack in attacks for name in attack.smites):
+            smite, weapons = self.attack_named(name), [fold(one.name) for one in attacks if name in one.smites]
+            price = {"cost": "extra", "spends": dict(smite.spends), "unasked": True}
+            damage = {"attack.damage": str(smite.damage or 0)}
+            features[f"smiting_with_{fold(name)}"] = {"when": "hits", "if": weapons, "add": damage, **price}
+        return features
+
+    def features_for_a_change(self, key: str) -> Mapping[str, Mapping[str, Any]]:
+        if key in FLAGS:
+            return {key: {"if": " and ".join(filter(None, (key, read_data("features")[key].get("if"))))}}
+        if key in ("regeneration", "attack.first_hit"):
+            return {key.removeprefix("attack."): {}}
+        for one in self.attacks.values() if key == "extra_attack" else ():
+            if one.bonus is not None and one.cost == "action" and one == one.unlimited() and "spell" not in one.tags:
+                return {"hasted_attack": {"when": "turn_end", "if": key, "does": [one.name], "optional": True}}
+        return {}
+
+    def meets(self, word: str, used: Any, other: Any) -> Any:
+        if word == "raging":
+            return self.bears(having("is_a_rage"))
+        if word.startswith("no_") and (word[3:] in self.counters or word.endswith("_slots")):
+            return self.left_of(word[3:]) <= 0
+        if not word.startswith("target_is_"):
+            return None
+        return other is not None and self._finds(other, word.removeprefix("target_is_"))
+
+    def _finds(self, other: Any, what: str) -> Any:
+        if what in SIZES:
+            return other.size_rank == SIZES.index(what)
+        if what == "wounded":
+            return other.hp < other.full_hp
+        if what == "self":
+            return other.identity == self.identity
+        return getattr(other, f"is_{what}") if what in _STATES else other.is_any_of({what})
+
+
+SHORTHAND = ("level", "cr", "tactics", *(Character.fields.keys() - Creature.fields.keys()))
 """The fields that an expansion follows from."""
 ENOUGH_TO_EXPAND = ("slots", *(name for name in SHORTHAND[1:] if Character.fields[name].group == "Character"))

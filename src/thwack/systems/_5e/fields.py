@@ -23,9 +23,8 @@ from thwack.engine import (
     stat,
 )
 from thwack.engine.fields.adding import AsWritten
-from thwack.engine.fields.declaring import Field
-from thwack.engine.fields.refusing import inside
-from thwack.errors import FieldError
+from thwack.engine.fields.records import Field
+from thwack.errors import FieldError, inside
 from thwack.systems._5e import kinds
 from thwack.systems._5e.conditions import CONDITIONS, Effect
 from thwack.systems._5e.kinds import ABILITY, ADJACENT, CREATURE_TYPE, DAMAGE, DIFFICULTY_CLASS, SIZES, TAG, flag

@@ -25,8 +25,7 @@ from thwack.engine import (
     take_types_off,
 )
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside
-from thwack.errors import FieldError
+from thwack.errors import FieldError, inside
 from thwack.systems.rise.vital_table import LASTING, ROUNDS_TO_LIVE, VitalEffects
 
 SQUARE = 5

@@ -9,7 +9,7 @@ from pydantic import Field, create_model
 
 from thwack.dice.parser import DIALECTS
 from thwack.dice.report import TABLES
-from thwack.engine.rules.house import SETTINGS
+from thwack.engine.rules.system import SETTINGS
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.errors import FieldError
 from thwack.lab.days import DayShape

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field, StringConstraints
 
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError, StaleError, ThwackError
+from thwack.errors import FieldError, StaleError, ThwackError, quoted
 from thwack.fight import Fight
 from thwack.fight.commands import DECLARED
 from thwack.fight.questions import ForbiddenError

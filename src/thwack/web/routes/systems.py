@@ -10,8 +10,8 @@ from thwack.engine.fields.kinds import Notes
 from thwack.engine.fields.names import named
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.effects import IN_EVERY_SYSTEM
-from thwack.engine.rules.house import Ground
 from thwack.engine.rules.reference import EVERY_SYSTEM
+from thwack.engine.rules.system import Ground
 from thwack.errors import FieldError
 from thwack.roster import load
 from thwack.systems import find_system, system_names

@@ -6,9 +6,8 @@ from typing import Any
 
 from thwack.engine import Record, RecordOf, TableOf
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import inside
-from thwack.engine.rules.house import Ground
-from thwack.errors import FieldError
+from thwack.engine.rules.system import Ground
+from thwack.errors import FieldError, inside
 from thwack.roster import Roster, load
 from thwack.systems import find_system
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from thwack.engine import Expansion, spoken
 from thwack.systems._5e.character import HIGHEST_LEVEL, SHORTHAND, Character
 from thwack.systems._5e.data import read_data
-from thwack.systems._5e.library import classes, spells, traits, weapons
+from thwack.systems._5e.library import spells, traits, weapons
 from thwack.systems._5e.library.sheet import CharacterSheet
 from thwack.systems._5e.library.spell_list import unplayed_spells
 
@@ -16,7 +16,7 @@ LISTS = ("species", "feats", "invocations", "metamagic", "armor")
 
 def known_names() -> dict[str, list[str]]:
     return {
-        "subclasses": [f"{classes.figures_of(name)['subclass']['name']} ({name})" for name in classes.CLASSES],
+        "subclasses": [f"{traits.figures_of(name)['subclass']['name']} ({name})" for name in traits.CLASSES],
         **{part: list(read_data(part)) for part in LISTS},
         "weapons": [*map(spoken, read_data("weapons"))],
         "spells that are played": [*read_data("spells")],
@@ -27,7 +27,7 @@ def known_names() -> dict[str, list[str]]:
 def usual_values() -> dict[str, Iterable[str]]:
     known = known_names()
     return {
-        "character_class": classes.CLASSES,
+        "character_class": traits.CLASSES,
         "level": map(str, range(1, HIGHEST_LEVEL + 1)),
         "subclass": [name.partition(" (")[0] for name in known["subclasses"]],
         **{"species": known["species"], "scores": (), "armor": ["unarmored", *known["armor"]], "shield": ()},
@@ -44,9 +44,9 @@ def expand(creature: Character) -> Expansion:
 def _expand(shorthand: str, own_features: frozenset[str]) -> Expansion:
     """Every edit, copy and save of a creature asks again, and nearly always of the same shorthand."""
     sheet = CharacterSheet(Character.parse(json.loads(shorthand)).but(own_features=own_features))
-    classes.gather_traits(sheet)
-    classes.add_basics(sheet)
-    classes.add_armor_class(sheet)
+    traits.gather_traits(sheet)
+    traits.add_basics(sheet)
+    traits.add_armor_class(sheet)
     weapons.add_weapons(sheet)
     for trait in sheet.traits:
         traits.add_stats(sheet, trait)

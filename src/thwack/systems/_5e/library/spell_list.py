@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from thwack.engine import Damage, DamagePart, DiceFormula, Formula, Record, parse_formula, spoken
 from thwack.engine.fields.names import fold
-from thwack.engine.fields.refusing import quoted
-from thwack.errors import FieldError
+from thwack.errors import FieldError, quoted
 from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import DAMAGE, slot_counter
 

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from thwack.engine import parse_formula, spoken
-from thwack.engine.fields.refusing import inside
-from thwack.errors import FieldError, nearest
+from thwack.errors import FieldError, inside, nearest
 from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.library.sheet import CharacterSheet, filled
 from thwack.systems._5e.library.spell_list import key_of, plus_damage, refuse_a_slip
