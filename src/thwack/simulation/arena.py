@@ -8,8 +8,6 @@ from thwack.engine.field.squares import Field
 from thwack.engine.turn.picking import Candidates
 from thwack.engine.turn.targets import shuts_away
 
-NOBODY: Final = -1
-
 
 class Arena(Field, Candidates):
     """Creatures are known by their places. Each list has an entry for each, but for those in LENGTHS."""
@@ -57,8 +55,8 @@ class Arena(Field, Candidates):
     sides_standing: int
     standing_on_side: list[int]
     tending: list[int]
-    first_of: list[int]
-    """For each side, one of its members."""
+    members: list[list[int]]
+    """Of each side, without its scenery."""
     kind: list[int]
     sides_in_order: list[int]
     salt: list[int]
@@ -111,7 +109,7 @@ class Arena(Field, Candidates):
 
 LASTING: Final = (
     *("stages", "is_a_day", "charts", "seed", "row_width", "number", "stop", "stage", "key", "row", "sharing"),
-    *("shared_streams", "picks", "reason", "candidates", "ranks"),
+    *("shared_streams", "picks", "reason", "candidates", "ranks", "tied"),
 )
 """These, and the lists in LENGTHS, are not set afresh for each encounter."""
 LENGTHS: Final = {
@@ -120,6 +118,7 @@ LENGTHS: Final = {
 }
 """Those of length 0 are as long as the battle needs."""
 DECLARED: Final = {name: kind for base in (Field, Candidates, Arena) for name, kind in base.__annotations__.items()}
+LISTS_OF_LISTS: Final = frozenset(name for name, kind in DECLARED.items() if kind == list[list[int]])
 GROUPS: Final = {"foes": "foes", "side": "friends", "legendary": "legendary", "everyone": "everyone"}
 """The list that holds each group by name."""
 

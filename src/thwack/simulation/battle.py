@@ -270,12 +270,6 @@ class BattlePlan:
         plan.tactics, plan.chosen, plan.is_settled = dict(tactics), chosen or {}, True
         return plan
 
-    def narrowed(self) -> Self:
-        """Settled, and with no entries but those that it uses, so that it is quicker to compile."""
-        plan = self.with_tactics(self.tactics)
-        plan.candidates = {kind: list(its.entries) for kind, its in self.tactics.items()}
-        return plan
-
     def on(self, ground: Ground) -> "BattlePlan":
         """The same battle on another field, where nobody has a place of its own."""
         creatures = tuple(one if one.common.at is None else one.but(at=None) for one in self.battle.creatures)

@@ -11,6 +11,7 @@ from thwack.engine.play.played import Played
 from thwack.engine.play.results import AttackResult
 from thwack.engine.play.scene import Playing, PlayScene
 from thwack.engine.rules.plugins import call
+from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.features import is_chosen_by
@@ -22,7 +23,7 @@ from thwack.engine.turn.status import CreatureStatus
 from thwack.engine.turn.targets import is_caught
 from thwack.errors import LimitError
 from thwack.simulation import parts, rounds, streams
-from thwack.simulation.arena import DECLARED, LASTING, LENGTHS, Arena, status_fields_on
+from thwack.simulation.arena import DECLARED, LASTING, LENGTHS, LISTS_OF_LISTS, Arena, status_fields_on
 from thwack.simulation.luck import StreamRoller
 from thwack.simulation.setting_out import Stage, keeps_within, numbers_at_start, row_width, tallies_of
 
@@ -45,7 +46,7 @@ class PlayedArena(Arena):
         for name in names:
             if DECLARED[name] is int:
                 setattr(self, name, int(given.get(name, 0)))
-            elif DECLARED[name] == list[list[int]]:
+            elif name in LISTS_OF_LISTS:
                 setattr(self, name, given.get(name))
             else:
                 setattr(self, name, [*map(int, given.get(name, ())), *[0] * self._room])
@@ -167,7 +168,7 @@ class _Scene(PlayScene):
 
     def close_turn(self) -> None:
         super().close_turn()
-        self._arena.turn = -1
+        self._arena.turn = NOBODY
 
     def all_at_once(self, targets: Iterable[Self], use_on: Callable[[Self], None], *, several: bool) -> Iterable[Self]:
         arena, aimed = self._arena, list(targets)

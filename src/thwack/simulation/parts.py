@@ -29,7 +29,7 @@ def _tend(scene: Scene) -> None:
         if not use.attacks():
             follow_tactic(scene, Tactic(action.name, (action,), (Condition("ally_down"),)), use)
     if scene.system.first_aid and (helper := scene.where(_is_free_to_help)):
-        for aimed in helper.choose(Pick("side", _is_dying, None, 1, by_lot=True)):
+        for aimed in helper.choose(Pick("side", _is_dying, by_lot=True)):
             aimed.play_on_target(scene.system.first_aid)
     scene.call(phases.end_turn)
 

@@ -3,8 +3,9 @@
 They know no rules. Each encounter leaves a row of figures, which `simulation/totals.py` reads.
 """
 
+from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.rounds import begin_round, change_standing, is_over, next_to_go, rank
-from thwack.simulation.arena import NOBODY, Arena
+from thwack.simulation.arena import Arena
 from thwack.simulation.placing import form_up
 from thwack.simulation.streams import OWN, next_bits, scrambled, start_streams
 
@@ -197,7 +198,7 @@ def _chart(arena: Arena, rounds: int) -> None:
 
 def _has_a_death(arena: Arena, side: int) -> bool:
     deaths = 0
-    for who in arena.friends[arena.first_of[side]]:
+    for who in arena.members[side]:
         deaths += arena.character[who] > arena.alive[who]
     return deaths > 0
 
@@ -205,7 +206,7 @@ def _has_a_death(arena: Arena, side: int) -> bool:
 def _strength(arena: Arena, side: int) -> int:
     """What those who are standing have left. A creature with no pool counts for one."""
     have, most = 0, 0
-    for who in arena.friends[arena.first_of[side]]:
+    for who in arena.members[side]:
         have += max(arena.left[who], 1) * arena.standing[who]
         most += max(arena.full[who], 1)
     return min((2 * have * WHOLE + most) // max(2 * most, 1), WHOLE)

@@ -7,11 +7,12 @@ from zlib import crc32
 
 from thwack.engine import Creature
 from thwack.engine.field.squares import ENTERING, FAR, LEAVING, NOWHERE
+from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.ranges import area_of, range_of
 from thwack.engine.turn.scene import Tactics
 from thwack.simulation import rounds
-from thwack.simulation.arena import GROUPS, NOBODY
+from thwack.simulation.arena import GROUPS
 from thwack.simulation.battle import BattlePlan
 
 RESTS = {"short": rounds.SHORT_REST, "long": rounds.LONG_REST}
@@ -65,7 +66,7 @@ def numbers_at_start(stage: Stage) -> dict[str, Any]:
         "size": len(creatures),
         "sides": len(battle.sides),
         "side": plan.side_of,
-        "first_of": [side.members[0] for side in battle.sides],
+        "members": [[at for at in side.members if not creatures[at].common.scenery] for side in battle.sides],
         "scenery": [one.common.scenery for one in creatures],
         "character": [one.is_character for one in creatures],
         "by_name": sorted(places, key=lambda place: creatures[place].name),

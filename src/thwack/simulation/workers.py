@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypedDict
 
@@ -15,7 +14,7 @@ from thwack.engine.rules.plugins import call, call_back
 from thwack.errors import ThwackError, inside
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Executor
 
 Progress = Callable[[int, int], object]
 """Called with the work done and the work in all. An error that it raises stops the work."""
@@ -85,11 +84,11 @@ class Workers:
         """Each job's result, in order."""
         self.total = max(self.total, self.done + sum(job.size for job in jobs))
         self.report()
-        if self._cluster is not None:
-            with self._minding_the_cluster():
-                results = self._on_the_cluster(self._cluster, jobs)
+        if self._cluster is not None:  # Each thread waits for one job, so there are enough to keep a cluster busy.
+            sent = [job._replace(work=partial(_on_the_cluster, self._cluster, job)) for job in jobs]
+            results = self._on_threads(sent, max(4 * self.hands, 64))
         elif self.hands > 1 and jobs[1:]:
-            results = self._on_threads(jobs)
+            results = self._on_threads(jobs, self.hands)
         else:
             results = []
             for job in jobs:
@@ -107,7 +106,7 @@ class Workers:
         if self._progress and self.total:
             call_back(self._progress, self.done + under_way, self.total)
 
-    def _on_threads(self, jobs: Sequence[Job]) -> list[Any]:
+    def _on_threads(self, jobs: Sequence[Job], threads: int) -> list[Any]:
         """Not with futures: a Ctrl-C can leave their locks held, and the threads would then never end."""
         waiting, under_way, is_stopping = deque(range(len(jobs))), dict[int, int](), False
         finished: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
@@ -128,8 +127,8 @@ class Workers:
 
         results: dict[int, Any] = {}
         try:
-            for _ in range(min(self.hands, len(jobs))):
-                threading.Thread(target=work).start()
+            for _ in range(min(threads, len(jobs))):
+                threading.Thread(target=work, daemon=self.is_a_cluster).start()
             while len(results) < len(jobs):
                 with suppress(Empty):
                     place, result, error = finished.get(timeout=SECONDS_BETWEEN_REPORTS)
@@ -142,41 +141,6 @@ class Workers:
         finally:
             is_stopping = True
         return [results[place] for place in range(len(jobs))]
-
-    def _on_the_cluster(self, cluster: "Executor", jobs: Sequence[Job]) -> list[Any]:
-        from concurrent.futures import FIRST_COMPLETED, wait
-
-        import cloudpickle
-
-        results: list[Any] = [None] * len(jobs)
-        waiting, running = iter(range(len(jobs))), dict["Future[Any]", int]()
-        while True:
-            for place in islice(waiting, max(4 * self.hands, 64) - len(running)):
-                running[cluster.submit(_work_on, cloudpickle.dumps(jobs[place].work))] = place
-            if not running:
-                return results
-            for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
-                place = running.pop(future)
-                results[place] = future.result()
-                self.done += jobs[place].size
-            self.report()
-
-    def _is_the_callers(self, error: Exception) -> bool:
-        """Whether it came from the function that hears of progress."""
-        from traceback import walk_tb
-
-        return any(frame.f_code is Workers.report.__code__ for frame, _ in walk_tb(error.__traceback__))
-
-    @contextmanager
-    def _minding_the_cluster(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if isinstance(error, ThwackError) or self._is_the_callers(error):
-                raise
-            failure = "The Dask cluster failed. Each of its workers needs the same Thwack and Python as here."
-            cause = str(error).strip().partition("\n")[0]
-            raise ThwackError(f"{failure} {type(error).__name__}{': ' * bool(cause)}{cause}") from error
 
     def _connect(self, address: str) -> None:
         from importlib.metadata import version
@@ -191,7 +155,7 @@ class Workers:
             raise ThwackError(f"No Dask scheduler answers at {address!r}: {error}") from None
         self._leaving.callback(client.close)
         # A worker without Thwack would crash on the first job, and the cluster would wait for it for ever.
-        with self._minding_the_cluster():
+        with _blaming_the_cluster():
             theirs = set(client.run(version, "thwack").values())
         if others := theirs - {version("thwack")}:
             raise ThwackError(f"A Dask worker has Thwack {min(others)}, and needs {version('thwack')}, as here.")
@@ -204,6 +168,25 @@ def workers_for(options: Running) -> Workers:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _on_the_cluster(cluster: "Executor", job: Job, report: Callable[[int], None]) -> Any:
+    import cloudpickle
+
+    with _blaming_the_cluster():
+        return cluster.submit(_work_on, cloudpickle.dumps(job.work)).result()
+
+
+@contextmanager
+def _blaming_the_cluster() -> Iterator[None]:
+    try:
+        yield
+    except ThwackError:
+        raise
+    except Exception as error:
+        failure = "The Dask cluster failed. Each of its workers needs the same Thwack and Python as here."
+        cause = str(error).strip().partition("\n")[0]
+        raise ThwackError(f"{failure} {type(error).__name__}{': ' * bool(cause)}{cause}") from error
 
 
 def _work_on(pickled: bytes) -> Any:

@@ -17,7 +17,7 @@ from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.features import features_at
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.moments import strike
-from thwack.engine.turn.picking import NONE_LEFT, RULED_OUT, Candidates, best_place
+from thwack.engine.turn.picking import RULED_OUT, Candidates, best_place
 from thwack.engine.turn.scene import Pick, Scene, Tactics
 from thwack.engine.turn.status import Test, WhichEffects
 
@@ -123,12 +123,12 @@ class PlayScene(Scene):
             group = [] if self._target == NOBODY else [self.target]
         else:
             group = encounter.group(actor, pick.group)
-        group = sorted(group, key=lambda one: one.name) if pick.by_lot else group
+        group = sorted(group, key=lambda one: one.name) if pick.goes_through_by_name else group
         statuses, chosen = (encounter.status(one, actor) for one in group), list[Self]()
         ranks = [(pick.rank(its) if pick.rank else 0) if pick.eligible(its) else RULED_OUT for its in statuses]
         among = _Candidates(ranks, lambda sides: self._lot(sides, len(chosen)))
         while len(chosen) < pick.most and not encounter.is_over():
-            if (place := best_place(among, len(group), pick.by_lot)) == NONE_LEFT:
+            if (place := best_place(among, len(group), pick.by_lot)) == NOBODY:
                 break
             ranks[place] = RULED_OUT
             chosen.append(self.at(group[place].identity))
@@ -253,7 +253,7 @@ class PlayScene(Scene):
 
 class _Candidates(Candidates):
     def __init__(self, ranks: list[int], lot: Callable[[int], int]) -> None:
-        self.ranks, self._lot = ranks, lot
+        self.ranks, self.tied, self._lot = ranks, [0] * len(ranks), lot
 
     def lot(self, sides: int) -> int:
         return self._lot(sides)

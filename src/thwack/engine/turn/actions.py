@@ -95,7 +95,7 @@ def _walk(scene: Scene) -> None:
     for walking in scene.as_long_as(_is_walking):
         walking.do(_advance)
         for moment, move in (("foe_leaves", squares.LEAVING), ("foe_enters", squares.ENTERING)):
-            provoked = Pick("foes_by_name", _Provoked(move), None, EVERYONE, by_lot=False)
+            provoked = Pick("foes", _Provoked(move), most=EVERYONE, by_name=True)
             for foe in walking.choose(provoked) if scene.foe_has(moment) else ():
                 foe.play_on_both(_foe_moves, moment)
                 foe.call(_afterwards)
@@ -132,7 +132,7 @@ def follow_up(scene: Scene) -> None:
     """End what the actor can no longer keep up, and make the attacks that its features have asked for."""
     clocks.check_sustained(scene)
     if debtor := scene.where(_is_in_debt):
-        for ally in debtor.choose(Pick("side", is_able, None, EVERYONE, by_lot=False)):
+        for ally in debtor.choose(Pick("side", is_able, most=EVERYONE)):
             ally.play_on_both(pay_debts)
         debtor.use_up(cleared, (IN_DEBT,))
     if not (busy := scene.where(_has_more_to_do)):

@@ -53,9 +53,8 @@ class Encounter(Surroundings):
         """Its `self`, its `side` with itself, its `allies` or `foes`, those that are `legendary`, or `everyone`."""
         if name in ("legendary", "self"):
             return self.legendary() if name == "legendary" else [creature]
-        if name in ("everyone", "foes_by_name"):
-            members = list(self.everyone()) if name == "everyone" else self.group(creature, "foes")
-            return sorted(members, key=lambda one: one.name)
+        if name == "everyone":
+            return list(self.everyone())
         sides: dict[object, list[Creature]] = {}
         for one in self.everyone():
             members = sides.setdefault(side_of(one), [])

@@ -24,7 +24,7 @@ NEXT_TO_IT, WITHIN_A_MOVE = 1, 0
 def begin_moving(scene: Scene) -> None:
     scene.do(_change, routes.begin_turn)
     if any(map(_keeps_from_source, scene.effects())):
-        for source in scene.choose(Pick("foes_by_name", _is_feared, None, 1, by_lot=False)):
+        for source in scene.choose(Pick("foes", _is_feared, by_name=True)):
             source.do(_fear)
 
 
@@ -44,7 +44,7 @@ def use_what_is_left(scene: Scene) -> None:
         nearest = Pick("foes", is_standing, _NearestOfTheFirst(scene.tactics), 1, scene.tactics.picks_foes_by_lot)
         for aimed in far.choose(nearest):
             for cost in ("extra", "action"):
-                for dashing in aimed.choose(Pick("target", _IsWorthADash(cost), None, 1, by_lot=False)):
+                for dashing in aimed.choose(Pick("target", _IsWorthADash(cost))):
                     _take(dashing, "dash", cost, positions.dash)
             aimed.do(_close_in)
             walk(aimed)

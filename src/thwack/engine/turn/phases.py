@@ -82,7 +82,7 @@ def between_turns(scene: Scene) -> None:
         return
     after.close_turn()
     by_lot = any(creature.common.targeting is None for creature in scene.legendary)
-    for number, chosen in enumerate(after.choose(Pick("legendary", _may_act, None, EVERYONE, by_lot))):
+    for number, chosen in enumerate(after.choose(Pick("legendary", _may_act, most=EVERYONE, by_lot=by_lot))):
         for other in chosen.part(f"legendary {number}").target_as_actor(is_able):
             other.call(take_legendary_action)
 

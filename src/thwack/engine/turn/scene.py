@@ -22,12 +22,18 @@ from thwack.engine.turn.status import Status, Test, WhichEffects
 class Pick(NamedTuple):
     """Whom to choose: up to `most` of a group that are `eligible`, the lowest `rank` first."""
 
-    group: Literal["foes", "side", "self", "target", "legendary", "everyone", "foes_by_name"]
+    group: Literal["foes", "side", "self", "target", "legendary", "everyone"]
     eligible: Test
-    rank: Callable[[Status], Any] | None
-    most: int
-    by_lot: bool
-    """Equals are picked by lot, or else as listed."""
+    rank: Callable[[Status], Any] | None = None
+    most: int = 1
+    by_lot: bool = False
+    by_name: bool = False
+    """Equals are picked by lot or by name, or else as listed."""
+
+    @property
+    def goes_through_by_name(self) -> Any:
+        """So does a lot, so that the roster's order changes nothing."""
+        return self.by_name or self.by_lot
 
 
 class Tactics(NamedTuple):

@@ -59,8 +59,8 @@ class ByTactics(Aim):
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
         if area := area_of(usable, scene.grid):
             scene.do(_take_aim, area)
-            caught = Pick("everyone", is_caught, None, EVERYONE, by_lot=False)
-            return scene.choose(caught if area.catches_friends else caught._replace(group="foes_by_name"))
+            group: Any = "everyone" if area.catches_friends else "foes"
+            return scene.choose(Pick(group, is_caught, most=EVERYONE, by_name=True))
         pick = self._pick(scene, usable, self._eligible(scene, usable))
         if _is_for_itself(usable) or not (limit := range_of(usable, scene.grid)):
             return scene.choose(pick)
@@ -69,7 +69,7 @@ class ByTactics(Aim):
         if not has_walked_up:
             return scene.choose(pick)
         if self._may_settle_for_another(scene, usable):
-            return scene.choose(Pick("foes", Reachable(_is_headed_for, limit, may_move=False), None, 1, by_lot=False))
+            return scene.choose(Pick("foes", Reachable(_is_headed_for, limit, may_move=False)))
         return scene.choose(pick._replace(group="target", rank=None, by_lot=False))
 
     def _may_settle_for_another(self, scene: Scene, usable: Usable) -> bool:
@@ -127,10 +127,10 @@ class AtTheOther(Aim):
 
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
         if isinstance(usable, CreatureAction):
-            return scene.choose(Pick("self", is_alive, None, 1, by_lot=False))
+            return scene.choose(Pick("self", is_alive))
         limit = range_of(usable, scene.grid)
         eligible = Reachable(is_standing, limit, may_move=False) if limit else is_standing
-        return scene.choose(Pick("target", eligible, None, 1, by_lot=False))
+        return scene.choose(Pick("target", eligible))
 
     def has_target(self, one: Status, usable: Usable) -> Any:
         return True

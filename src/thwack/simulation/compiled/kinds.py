@@ -118,6 +118,7 @@ class Cast:
 
     def __init__(self, plans: Sequence[BattlePlan]) -> None:
         self.plans, self.kinds, self.likenesses = plans, list[Kind](), list[Likeness]()
+        self.is_under_way = plans[0].battle.had_turn is not None
         self.kind_at: list[list[Kind]] = []
         for plan in plans:
             own = {first: self._kind_of(plan, first) for first in plan.samples}

@@ -12,7 +12,7 @@ import wasmtime
 from thwack.engine import Creature
 from thwack.engine.batch.column import Array
 from thwack.engine.turn.scene import Tactics
-from thwack.simulation.arena import DECLARED, LENGTHS
+from thwack.simulation.arena import LENGTHS, LISTS_OF_LISTS
 from thwack.simulation.compiled.kinds import Cast
 from thwack.simulation.compiled.memory import NUMBER
 from thwack.simulation.compiled.program import ROOM_FOR_TACTICS, Program, engine, program_for
@@ -84,7 +84,7 @@ class Machine:
         numbers["first_tally"] = self._put_away(self._tally_addresses(self._stages[number]))
         addresses: dict[int, int] = {}
         for name, value in numbers.items():
-            if DECLARED[name] == list[list[int]]:
+            if name in LISTS_OF_LISTS:
                 for members in (one for one in value if id(one) not in addresses):
                     addresses[id(members)] = self._put_away([*members, -1])
                 value = [addresses[id(members)] for members in value]

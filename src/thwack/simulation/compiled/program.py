@@ -100,16 +100,18 @@ class Program:
             name = recorder.update_function(kind)
         elif part == rounds.PREPARE:
             name = recorder.preparing_function(kind) if plan.lacks_something(kind.first) else ""
+        elif not self._is_needed(part, kind):
+            name = ""
         elif part in parts.ON_THE_FIELD:
             name = RecordedScene.function_for(recorder, kind, (), plan.grid, parts.ON_THE_FIELD[part])
-        elif self._is_needed(part, kind):
-            name = RecordedScene.function_for(recorder, kind, (), None, parts.AFTERWARDS[part])
         else:
-            name = ""
+            name = RecordedScene.function_for(recorder, kind, (), None, parts.AFTERWARDS[part])
         return name and f"(call {name} {ARGUMENTS})"
 
     def _is_needed(self, part: int, kind: Kind) -> bool:
-        """Only a day has rests, and only characters are tended."""
+        """Only a fight that is under way has a turn to finish, only a day has rests, and only characters are tended."""
+        if part in parts.ON_THE_FIELD:
+            return part == rounds.TAKE_TURN or self.cast.is_under_way
         if self.is_a_day and kind.side == 0:
             return True
         has_characters = any(other.sample.is_character for other in self.cast.others(kind, foes=False))
@@ -174,6 +176,8 @@ class Program:
             other.grid,
             len(cast.plans),
         ):
+            return None
+        if cast.is_under_way and not self.cast.is_under_way:
             return None
         if [kind.met for kind in self.cast.kinds] != [kind.met for kind in cast.kinds]:
             return None

@@ -15,7 +15,7 @@ from thwack.engine.turn.features import features_of, is_an_aura, is_chosen_by, w
 from thwack.engine.turn.ranges import OnAField
 from thwack.engine.turn.scene import Tactics
 from thwack.engine.turn.status import WhichEffects
-from thwack.simulation.arena import DECLARED, GROUPS
+from thwack.simulation.arena import GROUPS, LISTS_OF_LISTS
 from thwack.simulation.compiled.creatures import Layout, Slot
 from thwack.simulation.compiled.kinds import LARGEST_STATE, Cast, Kind, NumberPath, Possibilities
 from thwack.simulation.compiled.memory import NUMBER, Memory
@@ -44,7 +44,7 @@ class ArenaReader(Recorder):
     def of_creature(self, name: str, role: str) -> Any:
         """One of the arena's lists."""
         text = f"(i64.load offset={self.memory.addresses[name]} (local.get ${role}))"
-        if name in COUNTS or DECLARED[name] == list[list[int]]:
+        if name in COUNTS or name in LISTS_OF_LISTS:
             return self.reading(text, -LARGEST_STATE, LARGEST_STATE)
         is_flag = name not in ("side", "kind")
         return self.reading(text, 0, 1 if is_flag else self.capacity + len(self.cast.kinds), flag=is_flag)
@@ -61,6 +61,9 @@ class ArenaReader(Recorder):
         if kind:
             self._identities[id(column)] = role, kind
         return column
+
+    def is_one_of(self, role: str, kinds: Iterable[Kind]) -> Any:
+        return sum(self.of_creature("kind", role) == kind.number for kind in kinds) > 0
 
     def role_of(self, creature: Creature) -> tuple[str, Kind] | None:
         """None for one that is not in the battle, such as the attacker that stands in for a hazard."""

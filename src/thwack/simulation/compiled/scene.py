@@ -9,14 +9,15 @@ from thwack.engine import Attack, Creature, Effect, Grid, House, System
 from thwack.engine.batch.column import Column
 from thwack.engine.recording.text import ARGUMENTS, Function, Lines, by_number, conjuncts
 from thwack.engine.rules.tactics import Tactic
-from thwack.engine.turn import picking
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.scene import Pick, Scene
-from thwack.engine.turn.status import Status, Test, WhichEffects
+from thwack.engine.turn.status import Test, WhichEffects
+from thwack.engine.turn.targets import EVERYONE, is_standing
 from thwack.simulation import streams
 from thwack.simulation.compiled import rules
 from thwack.simulation.compiled.kinds import Kind
 from thwack.simulation.compiled.memory import NUMBER
+from thwack.simulation.compiled.picked import Picked, Room
 from thwack.simulation.compiled.rules import RuleRecorder
 from thwack.simulation.compiled.status import InMemory
 
@@ -46,8 +47,7 @@ class RecordedScene(Scene):
         self._lines: Lines = []
         self._changed: list[bool] | None = None
         """While a use is being judged, whether it may have changed the actor, and its target."""
-        self._room = [0]
-        """How many places its function needs, to keep those that it picks."""
+        self._room = Room()
 
     @classmethod
     def function_for(
@@ -70,18 +70,9 @@ class RecordedScene(Scene):
         if is_new:  # It has its name before it is written, as it may come to call itself.
             scene = cls(recorder, function, kind, targets, grid)
             part(scene, *args)
-            function.needs_its_own_variables = scene._room[0] > 0
-            recorder.functions.append(function.finished(scene._with_room()))
+            function.needs_its_own_variables = scene._room.size > 0
+            recorder.functions.append(function.finished(scene._room.kept_during(scene._lines, recorder)))
         return function.name
-
-    def _with_room(self) -> Lines:
-        if not self._room[0]:
-            return self._lines
-        picks = f"(i32.const {self.recorder.memory.addresses['picks']})"
-        taken = (
-            f"(i32.store {picks} (i32.add (local.tee $picks (i32.load {picks})) (i32.const {self._room[0] * NUMBER})))"
-        )
-        return [taken, self._lines, f"(i32.store {picks} (local.get $picks))"]
 
     # What is the same in every fight
 
@@ -116,9 +107,7 @@ class RecordedScene(Scene):
                 for number in self._kind.met
                 if (kind := cast.kinds[number]).sample.common.legendary or group == "everyone"
             ]
-        return [
-            kind for kind in cast.others(self._kind, foes=group.startswith("foes")) if not kind.sample.common.scenery
-        ]
+        return [kind for kind in cast.others(self._kind, foes=group == "foes") if not kind.sample.common.scenery]
 
     def effects(self) -> Iterable[Effect]:
         return self.recorder.possible.effects_on(self._kind.number)
@@ -185,69 +174,10 @@ class RecordedScene(Scene):
         return ((scene, *entry) for scene, entry in zip(scenes, entries, strict=True) if entry[1].cost in costs)
 
     def choose(self, pick: Pick) -> Iterable[Self]:
-        return self._choose(pick, self.kinds_in(pick.group))
-
-    def _choose(self, pick: Pick, kinds: Sequence[Kind]) -> "_Picked[Self]":
-        recorder, function = self.recorder, self._function
-        count, first = function.variable("i32"), function.variable("i32")
-        picked = _Picked(self, kinds, count, first)
-        if pick.group in ("self", "target"):
-            role = "a" if pick.group == "self" else "b"
-            flag = function.flag(bool(kinds) and pick.eligible(InMemory(self, role, kinds)), {}, self._lines)
-            self._lines.append(f"(local.set {count} {flag})(local.set {first} (local.get ${role}))")
-            return picked
-        candidate = InMemory(self, "c", kinds)
-        is_of_a_kind = kinds == self.kinds_in(pick.group) or self._is_one_of(kinds)
-        eligible = bool(kinds) and is_of_a_kind & pick.eligible(candidate)
-        if eligible is False:
-            self._lines.append(f"(local.set {count} (i32.const 0))")
-            return _Picked(self, (), count, first)
-        most, start = min(pick.most, recorder.capacity), self._room[0] * NUMBER
-        if pick.most > 1:
-            self._room[0] += most
-            picked.is_a_list = True
-            room = f"(i32.add (i32.add (global.get $picked) (local.get $picks)) (i32.const {start}))"
-            self._lines.append(f"(local.set {first} {room})")
-        self._lines.append(f"(local.set {count} (i32.const 0))")
-        group = pick.group.removesuffix("_by_name")
-        members = recorder.members(group, pick.by_lot if group == pick.group != "everyone" else True)
-        if pick.most > recorder.capacity and pick.rank is None and pick.by_lot is False:  # All are taken, in order.
-            body: Lines = []
-            body.append(f"(if {function.flag(eligible, {}, body)} (then {picked.adding('(local.get $c)')}))")
-            self._lines += recorder.for_each_of(members, function, body)
-        else:
-            self._take_the_best(picked, members, eligible, pick.rank(candidate) if pick.rank else 0, pick.by_lot, most)
-        return picked
-
-    def _take_the_best(
-        self, picked: "_Picked[Self]", members: Any, eligible: Any, rank: Any, by_lot: Any, most: int
-    ) -> None:
-        recorder, function, at = self.recorder, self._function, self._function.variable("i32")
-        ranks, ruled_out = f"offset={recorder.memory.addresses['ranks']}", f"(i64.const {picking.RULED_OUT})"
-        body, scope, ranking = list[Any](), dict[int, str](), list[Any]()
-        test = function.flag(eligible, scope, body)
-        ranking.append(function.number(rank, scope, ranking))
-        body += [
-            f"(i64.store {ranks} (local.get {at}) (if (result i64) {test} (then",
-            ranking,
-            f")(else {ruled_out})))",
-        ]
-        body.append(f"(local.set {at} (i32.add (local.get {at}) (i32.const {NUMBER})))")
-        self._lines += [f"(local.set {at} (i32.const 0))", recorder.for_each_of(members, function, body)]
-        count = f"(i64.extend_i32_u (i32.shr_u (local.get {at}) (i32.const 3)))"
-        place = function.number(recorder.measure(picking.best_place, count, by_lot), {}, taking := list[Any]())
-        best, first = f"(i32.shl (i32.wrap_i64 {place}) (i32.const 3))", function.number(members, {}, taking)
-        taking.append(f"(if (i64.ge_s {place} (i64.const 0)) (then")
-        taking.append(picked.adding(f"(i32.shl (i32.load (i32.add (i32.wrap_i64 {first}) {best})) (i32.const 3))"))
-        if most > 1:
-            taking.append(f"(i64.store {ranks} {best} {ruled_out})(br_if 1 {picked.are_fewer_than(most)})")
-        self._lines += ["(loop", taking, ")))"]
-
-    def _is_one_of(self, kinds: Sequence[Kind]) -> Any:
-        return sum(self.recorder.of_creature("kind", "c") == kind.number for kind in kinds) > 0
+        return _Aimed(self, pick, self.kinds_in(pick.group))
 
     def foes_with(self, moment: str) -> Iterable[Self]:
-        return self._choose(Pick("foes_by_name", _is_standing, None, 1_000, by_lot=False), self._kinds_with([moment]))
+        return _Aimed(self, Pick("foes", is_standing, most=EVERYONE, by_name=True), self._kinds_with([moment]))
 
     def bearers(self, which: WhichEffects, *, from_actor: bool) -> Iterable[Self]:
         possible, own = self.recorder.possible, self._kind.number
@@ -375,44 +305,25 @@ class RecordedScene(Scene):
             self._add_one(f"offset={self.recorder.memory.slot(('times', use.usable.name))} (local.get $a)")
 
 
-class _Picked(Generic[S]):
-    """Those that a scene has picked. Each time that it is gone through, a loop over them is written."""
+class _Aimed(Generic[S]):
+    """A scene with a target for each that is picked. Each time that it is gone through, a loop over them is written."""
 
-    def __init__(self, scene: S, kinds: Sequence[Kind], count: str, first: str) -> None:
-        self._scene, self._kinds, self._count, self._first, self.is_a_list = scene, kinds, count, first, False
-
-    def adding(self, who: str) -> str:
-        count, first = f"(local.get {self._count})", f"(local.get {self._first})"
-        kept = f"(i32.store (i32.add {first} {count}) {who})" if self.is_a_list else f"(local.set {self._first} {who})"
-        return f"{kept}(local.set {self._count} (i32.add {count} (i32.const {NUMBER})))"
-
-    def are_fewer_than(self, most: int) -> str:
-        return f"(i32.lt_u (local.get {self._count}) (i32.const {most * NUMBER}))"
-
-    def __iter__(self) -> Iterator[S]:
+    def __init__(self, scene: S, pick: Pick, kinds: Sequence[Kind]) -> None:
+        recorder, role = scene.recorder, {"self": "a", "target": "b"}.get(pick.group, "c")
+        candidate = InMemory(scene, role, kinds)
+        is_of_a_kind = kinds == scene.kinds_in(pick.group) or recorder.is_one_of(role, kinds)
+        eligible = bool(kinds) and is_of_a_kind & pick.eligible(candidate)
+        self._scene, self._kinds = scene, () if eligible is False else kinds
+        self._picked = picked = Picked(recorder, scene._function, scene._room)
         if not self._kinds:
             return
-        outer, count, first = self._scene, f"(local.get {self._count})", f"(local.get {self._first})"
-        aimed, kept, at = (
-            outer._inner(_targets=self._kinds),
-            outer._function.variable("i32"),
-            outer._function.variable("i32"),
-        )
-        if self.is_a_list:
-            loop = [
-                f"(local.set {at} (i32.const 0))(loop (local.set $b (i32.load (i32.add {first} (local.get {at}))))",
-                aimed._lines,
-                f"(br_if 0 (i32.lt_u (local.tee {at} (i32.add (local.get {at}) (i32.const {NUMBER}))) {count})))",
-            ]
+        if role == "c":
+            scene._lines += picked.taking_the_best(pick, eligible, pick.rank(candidate) if pick.rank else 0)
         else:
-            loop = [f"(local.set $b {first})", aimed._lines]
-        outer._lines += [
-            f"(if {count} (then (local.set {kept} (local.get $b))",
-            loop,
-            f"(local.set $b (local.get {kept}))))",
-        ]
-        yield aimed
+            scene._lines += picked.taking(role, eligible)
 
-
-def _is_standing(one: Status) -> Any:
-    return one.standing
+    def __iter__(self) -> Iterator[S]:
+        if self._kinds:
+            aimed = self._scene._inner(_targets=self._kinds)
+            self._scene._lines += self._picked.with_each_as_the_target(aimed._lines)
+            yield aimed
