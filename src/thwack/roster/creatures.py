@@ -5,7 +5,6 @@ from typing import Any, TypeVar
 
 from thwack.engine import Creature, Record, RecordOf, System, TableOf, Text
 from thwack.engine.fields.names import fold
-from thwack.engine.rules.actions import Spending
 from thwack.engine.rules.shorthand import expanded
 from thwack.errors import FieldError, inside
 from thwack.roster.parts import as_table
@@ -69,8 +68,7 @@ def _merged(record: R, given: object) -> R:
         if field is None or not (inherited := vars(record).get(field.name)) or raw in (None, "", "none"):
             continue
         with inside(field.name):
-            # What something spends is one price, so a new one replaces it.
-            if isinstance(field.kind, TableOf) and not isinstance(field.kind, Spending):
+            if isinstance(field.kind, TableOf) and not field.kind.is_replaced_whole:
                 fields[key] = field.dump(inherited | field.kind.parse(raw))
             elif isinstance(field.kind, RecordOf) and isinstance(raw, Mapping):
                 fields[key] = _merged(inherited, raw)

@@ -7,7 +7,7 @@ from functools import reduce
 from operator import add
 from typing import Any, NamedTuple
 
-from thwack.dice.formula import Formula
+from thwack.dice.formula import Formula, parse_formula
 from thwack.dice.limits import MAX_DICE
 from thwack.engine.fields.kinds import LONGEST_TEXT, DiceFormula, Kind, Text, Word
 from thwack.engine.fields.names import fold
@@ -86,6 +86,8 @@ class TypedDamage(Kind):
     """`types` reads each damage type. Dice and numbers belong to the type that is named next."""
 
     description = "damage such as 2d6+3 slashing + 1d6 fire"
+    json_type = ("string", "integer")
+    zero = Damage(())
 
     def __init__(self, types: Kind | None = None) -> None:
         self.types = types or Word()
@@ -119,8 +121,10 @@ class TypedDamage(Kind):
     def dump(self, value: Damage) -> object:
         return str(value)
 
-    def schema(self) -> dict[str, Any]:
-        return {"type": ["string", "integer"]}
+    def added(self, value: Any, raw: object, sign: int) -> Any:
+        parts = self.parse(raw).parts
+        negated = (DamagePart(parse_formula(f"-({formula})"), type) for formula, type in parts)
+        return value + Damage(parts if sign > 0 else tuple(negated))
 
 
 def take_types_off(given: object, types: Kind) -> tuple[Any, list[str]]:

@@ -1,7 +1,7 @@
 """Places, ranges and shapes, as rosters write them. All are in the game's own unit."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from thwack.engine.fields.containers import ListOf
 from thwack.engine.fields.kinds import Kind, Whole
@@ -25,6 +25,7 @@ class Distance(Whole):
 
 class Bands(Kind):
     description = 'a distance, or range bands such as "150/600"'
+    json_type = ("string", "integer")
 
     def parse(self, raw: object) -> tuple[int, ...]:
         written = raw.split("/") if isinstance(raw, str) else raw if isinstance(raw, list | tuple) else [raw]
@@ -38,9 +39,6 @@ class Bands(Kind):
 
     def dump(self, value: tuple[int, ...]) -> object:
         return "/".join(map(str, value)) if value[1:] else value[0]
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": ["string", "integer"]}
 
 
 class Shape(NamedTuple):

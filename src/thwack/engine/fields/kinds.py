@@ -1,8 +1,10 @@
-"""The kinds of single value that a field can hold: how each is read, written back and described."""
+"""The kinds of single value that a field can hold: how each is read, written back, added to and described."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from numbers import Rational
 from typing import Any, ClassVar, NamedTuple
 
 from thwack.dice.formula import Formula, parse_formula
@@ -22,7 +24,10 @@ class Kind:
     """A kind of value. Each also reads its value from text, as `--set` and spreadsheets give it."""
 
     description: str
+    json_type: str | tuple[str, ...] = "string"
     names_effects = False
+    zero: object = None
+    """What adding to one starts from, if it is missing from a table."""
 
     def parse(self, raw: object) -> Any:
         raise NotImplementedError
@@ -36,22 +41,46 @@ class Kind:
         return self.parse(dumped)
 
     def added(self, value: Any, raw: object, sign: int) -> Any:
-        """What `+=` makes of a value that is no number, list or table. `sign` is -1 for `-=`."""
-        raise FieldError(f"It is {self.description}, so nothing can be added to it or taken from it. Set it with =.")
+        """`value` with a user's `raw` added, or taken away if `sign` is -1. Its range is not checked."""
+        if isinstance(value, Formula):
+            amount = DiceFormula().parse(raw)
+            return value + amount if sign > 0 else _formula_less(value, amount)
+        if not is_a_number(value):
+            raise FieldError(
+                f"It is {self.description}, so nothing can be added to it or taken from it. Set it with =."
+            )
+        if (total := value + sign * self.parse(raw)) < 0 <= value:
+            raise FieldError(f"It is only {self.dump(value)}, so {raw} cannot be taken from it.")
+        return total
 
     def effects_named(self, value: Any) -> Iterable[str]:
         """The effects that a value refers to, so that a roster can check them."""
         return ()
 
     def schema(self) -> dict[str, Any]:
-        return {"type": "string"}
+        return {"type": self.json_type if isinstance(self.json_type, str) else list(self.json_type)}
 
     def refuse(self, raw: object, advice: str = "") -> FieldError:
         return FieldError(f"{quoted(raw)} is not {self.description}. {advice}".strip())
 
 
+def is_a_number(value: object) -> bool:
+    return isinstance(value, Rational) and not isinstance(value, bool)
+
+
+class AsWritten(Kind):
+    """A value that only some other field can read."""
+
+    description = "an amount"
+
+    def parse(self, raw: object) -> object:
+        return raw
+
+
 class Whole(Kind):
     """A whole number, or a word from `names` that stands for one."""
+
+    zero = 0
 
     def __init__(
         self,
@@ -93,6 +122,9 @@ class Whole(Kind):
     def restore(self, dumped: Any) -> int:
         return dumped if isinstance(dumped, int) else self.parse(dumped)
 
+    def added(self, value: Any, raw: object, sign: int) -> Any:
+        return value + sign * Whole(names=self.names).parse(raw)
+
     def schema(self) -> dict[str, Any]:
         number = {"type": "integer", "minimum": self.minimum, "maximum": self.maximum}
         return {"anyOf": [number, {"enum": list(self.names)}]} if self.names else number
@@ -120,6 +152,7 @@ class Ratio(Kind):
 
 class Flag(Kind):
     description = "true or false"
+    json_type = "boolean"
     WORDS: ClassVar = {
         **dict.fromkeys(("true", "yes", "y", "on", "x", "1", "1.0"), True),
         **dict.fromkeys(("false", "no", "n", "off", "0", "0.0"), False),
@@ -132,12 +165,6 @@ class Flag(Kind):
         if word not in self.WORDS:
             raise self.refuse(raw)
         return self.WORDS[word]
-
-    def restore(self, dumped: Any) -> bool:
-        return dumped if isinstance(dumped, bool) else self.parse(dumped)
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "boolean"}
 
 
 class Choice(Kind):
@@ -165,7 +192,7 @@ class Choice(Kind):
 class Text(Kind):
     description = "text"
     # Control characters would reach terminals, and half a surrogate pair cannot be saved.
-    UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+    UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
     def parse(self, raw: object) -> str:
         if isinstance(raw, bool) or not isinstance(raw, str | int):
@@ -175,9 +202,12 @@ class Text(Kind):
             raise FieldError("It cannot be empty.")
         if len(text) > LONGEST_TEXT:
             raise FieldError(f"{quoted(raw)} is longer than the limit of {LONGEST_TEXT} characters.")
-        if self.UNPRINTABLE.search(text):
-            raise FieldError(f"{quoted(raw)} holds a control character.")
+        self._check_printable(raw, text)
         return text
+
+    def _check_printable(self, raw: object, text: str) -> None:
+        if not text.isprintable() and re.search(self.UNPRINTABLE, text):
+            raise FieldError(f"{quoted(raw)} holds a control character.")
 
     def restore(self, dumped: Any) -> Any:
         return dumped
@@ -192,8 +222,7 @@ class Notes(Text):
         text = "\n".join((raw if isinstance(raw, str) else quoted(raw)).splitlines()).strip()
         if len(text) > LONGEST_NOTES:
             raise FieldError(f"It has {len(text):,} characters, and the limit is {LONGEST_NOTES:,}.")
-        if self.UNPRINTABLE.search(text.replace("\n", "").replace("\t", "")):
-            raise FieldError(f"{quoted(raw)} holds a control character.")
+        self._check_printable(raw, text.replace("\n", "").replace("\t", ""))
         return text
 
 
@@ -274,6 +303,21 @@ class DiceFormula(Kind):
         return {"type": ["string", "integer"], "format": "dice"}
 
 
+def _formula_less(formula: Formula, amount: Formula) -> Formula:
+    """Dice that the formula has are taken out of it, so 4d6 less 1d6 is 3d6. Others are rolled and subtracted."""
+    has, loses = _dice_by_sides(formula), _dice_by_sides(amount)
+    if not (loses and loses <= has):
+        return parse_formula(f"{formula}-({amount})")
+    left = "".join(f"{count}d{sides}+" for sides, count in (has - loses).items())
+    return parse_formula(f"{left}({formula.flat - amount.flat})")
+
+
+def _dice_by_sides(formula: Formula) -> Counter[int]:
+    """Empty unless all its dice are plain and unlabelled, and so can stand for each other."""
+    plain = formula.plain if "[" not in str(formula) else None
+    return Counter(sides for count, sides in plain or () for _ in range(count))
+
+
 THOUSANDTHS = 1000
 """Scores are compared as whole numbers of these."""
 
@@ -299,6 +343,7 @@ def score_of(thousandths: int) -> int | float:
 
 class InitiativeKind(Kind):
     description = 'a formula such as 1d20+3, a fixed score such as 15.5, or a bonus such as "+3"'
+    json_type = ("string", "number")
 
     def parse(self, raw: object) -> Initiative:
         if isinstance(raw, float):
@@ -318,6 +363,3 @@ class InitiativeKind(Kind):
         if value.formula.count or value.is_bonus:
             return str(value)
         return score_of(value.formula.flat * THOUSANDTHS + value.thousandths)
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": ["string", "number"]}

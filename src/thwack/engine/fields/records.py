@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from types import FunctionType
 from typing import Any, ClassVar, Final, NoReturn, Self, TypeVar, cast, dataclass_transform
 
@@ -25,22 +26,23 @@ class Field:
         kind: Kind,
         about: str,
         *,
-        default: object = NO_DEFAULT,
+        default: object = NO_DEFAULT,  # Without one, it is needed only once a rule reads it.
+        needed_by: str = "",  # The id of that rule, for the message.
+        spelled: tuple[str, ...] = (),  # Other keys that a roster may use for it.
+        group: str = "",  # Its heading in a form.
+        on_card: bool = False,  # If no stat is, a fight's cards show those that have no default.
+        per_use: bool = False,  # Whether it is usually chosen as an attack is made, and not written in a roster.
         state: bool = False,
-        needed_by: str = "",
-        spelled: tuple[str, ...] = (),
-        out_of: str = "",
-        secret: bool = False,
-        bookkeeping: bool = False,
-        internal: bool = False,
-        each_turn: bool = False,
+        out_of: str = "",  # The stat that is its maximum. Giving only one of the two sets both.
+        secret: bool = False,  # Whether it is kept from players.
+        bookkeeping: bool = False,  # If so, odds and simulation follow it only if a rule turns out to depend on it.
+        internal: bool = False,  # Whether it is stored, but never shown or given.
+        each_turn: bool = False,  # Whether it goes back to its default when any turn ends.
         derive: Callable[[Any], object] | None = None,
-        group: str = "",
-        on_card: bool = False,
     ) -> None:
-        self.group, self.on_card = group, on_card
-        self.kind, self.about, self.state, self.needed_by = kind, about, state, needed_by
-        self.spelled, self.out_of, self.secret = spelled, out_of, secret
+        self.kind, self.about, self.needed_by, self.spelled = kind, about, needed_by, spelled
+        self.group, self.on_card, self.per_use = group, on_card, per_use
+        self.state, self.out_of, self.secret = state, out_of, secret
         self.bookkeeping, self.internal, self.each_turn, self.derive = bookkeeping, internal, each_turn, derive
         self.default = default if default is None or default is NO_DEFAULT else kind.parse(default)
 
@@ -69,56 +71,10 @@ class Field:
         return {**self.kind.schema(), "description": self.about, **default}
 
 
-def stat(
-    kind: Kind,
-    about: str,
-    *,
-    default: object = NO_DEFAULT,
-    needed_by: str = "",
-    spelled: tuple[str, ...] = (),
-    group: str = "",
-    on_card: bool = False,
-) -> Any:
-    """A field that attacks and turns leave alone.
-
-    With no `default` it is needed only once a rule reads it; `needed_by` is that rule's id, for the
-    message. `spelled` lists other keys that a roster may use for it. A form shows it under the heading `group`.
-    A fight's cards show what is `on_card`, or if nothing is, the stats that have no default.
-    """
-    return Field(kind, about, default=default, needed_by=needed_by, spelled=spelled, group=group, on_card=on_card)
-
-
-def state(
-    kind: Kind,
-    about: str,
-    *,
-    default: object = NO_DEFAULT,
-    needed_by: str = "",
-    out_of: str = "",
-    secret: bool = False,
-    bookkeeping: bool = False,
-    internal: bool = False,
-    each_turn: bool = False,
-) -> Any:
-    """A field that attacks and turns change.
-
-    `out_of` names the stat that is its maximum: giving only one of the two sets both. A `secret` is kept
-    from players. `bookkeeping` seldom decides a fight, so odds and simulation follow it only if a rule turns out
-    to depend on it. An `internal` field is shown and set only through a `derived` one. One marked `each_turn`
-    goes back to its default when any turn ends.
-    """
-    return Field(
-        kind,
-        about,
-        default=default,
-        state=True,
-        needed_by=needed_by,
-        out_of=out_of,
-        secret=secret,
-        bookkeeping=bookkeeping,
-        internal=internal,
-        each_turn=each_turn,
-    )
+stat: Callable[..., Any] = Field
+"""Declares a field that attacks and turns leave alone."""
+state: Callable[..., Any] = partial(Field, state=True)
+"""Declares a field that they change."""
 
 
 def derived(kind: Kind, about: str, *, out_of: str = "") -> Callable[[Callable[[Any], T]], T]:
@@ -139,6 +95,8 @@ class Record:
     stored: ClassVar[dict[str, Field]] = {}
     """The fields that hold a value of their own."""
     _defaults: ClassVar[dict[str, Any]] = {}
+    _pools: ClassVar[dict[str, str]] = {}
+    """Each stored field that has a maximum, and the stat that is that."""
     _naming_effects: ClassVar[tuple[Field, ...]] = ()
     spellings: ClassVar[dict[str, Field]] = {}
     """The fields by each spelling of their names."""
@@ -164,6 +122,7 @@ class Record:
         cls.fields = {name: field for name, field in declared.items() if not field.internal}
         cls.stored = {name: field for name, field in declared.items() if not field.derive}
         cls._defaults = {name: f.default for name, f in cls.stored.items() if f.default is not NO_DEFAULT}
+        cls._pools = {name: field.out_of for name, field in cls.stored.items() if field.out_of}
         cls._naming_effects = tuple(field for field in cls.stored.values() if field.kind.names_effects)
         cls.spellings = {key: field for field in cls.fields.values() for key in (field.name, *field.spelled)}
         plain = (name for name in cls.__annotations__ if not isinstance(vars(cls).get(name), Field))
@@ -305,25 +264,24 @@ class Record:
         return edited._fill_maximums(self, changes).settle(changes)
 
     def _fill_maximums(self, before: Self, changes: Mapping[str, Any]) -> Self:
+        """Giving only one of a pool and its maximum sets both, and an unhurt creature stays unhurt."""
         record = self
-        for name, field in self.stored.items():
-            if not field.out_of or not (self.has(name) or self.has(field.out_of)):
-                continue
-            if not self.has(field.out_of):
+        for pool, most in self._pools.items():
+            if self.has(pool) and not self.has(most):
                 try:
-                    record = record.but(**{field.out_of: self.stored[field.out_of].kind.parse(vars(self)[name])})
+                    record = record.but(**{most: self.stored[most].kind.parse(vars(self)[pool])})
                 except FieldError:
-                    problem = f"{vars(self)[name]} cannot also be its maximum, so give {field.out_of} too."
-                    raise FieldError(problem, (name,)) from None
-            maximum = vars(record)[field.out_of]
-            is_kept = before.has(name) and maximum == vars(before).get(field.out_of)
-            if self._may_be_above_its_maximum() and (name in changes or is_kept):
+                    problem = f"{vars(self)[pool]} cannot also be its maximum, so give {most} too."
+                    raise FieldError(problem, (pool,)) from None
+            if not record.has(most):
                 continue
-            if name not in changes:  # An unhurt creature stays unhurt when its maximum changes.
-                unhurt = not before.has(name) or vars(before)[name] == vars(before).get(field.out_of)
-                record = record.but(**{name: maximum if unhurt else min(vars(self)[name], maximum)})
-            elif changes[name] > maximum:
-                raise FieldError(f"{changes[name]} is above {field.out_of}, which is {maximum}.", (name,))
+            maximum, was, was_most = vars(record)[most], vars(before).get(pool), vars(before).get(most)
+            if self._may_be_above_its_maximum() and (pool in changes or (was is not None and maximum == was_most)):
+                continue
+            if pool not in changes:
+                record = record.but(**{pool: maximum if was in (None, was_most) else min(vars(self)[pool], maximum)})
+            elif changes[pool] > maximum:
+                raise FieldError(f"{changes[pool]} is above {most}, which is {maximum}.", (pool,))
         return record
 
     def _may_be_above_its_maximum(self) -> bool:

@@ -22,6 +22,8 @@ MOST_TARGETS = 200
 class Spending(TableOf):
     """A table of counters to amounts, where a name alone means one."""
 
+    is_replaced_whole = True
+
     def __init__(self) -> None:
         super().__init__(Word(), Whole(1))
         self.description = "a counter's name, or a table of counters to amounts"

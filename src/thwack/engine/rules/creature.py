@@ -3,14 +3,14 @@
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, ClassVar, Final, Self
 
-from thwack.engine.fields.containers import ListOf, SetOf, TableOf
+from thwack.engine.fields.containers import FieldsAsWritten, ListOf, NamesOrTable, SetOf, TableOf
 from thwack.engine.fields.distances import Distance, Place
 from thwack.engine.fields.kinds import Flag, Initiative, InitiativeKind, Kind, Name, Notes, Text, Whole, Word
 from thwack.engine.fields.names import fold, named
 from thwack.engine.fields.records import Record, derived, stat, state
 from thwack.engine.rules.actions import CreatureAction, Usable
 from thwack.engine.rules.bearer import Bearer, as_given
-from thwack.engine.rules.effects import Effect, FeatureNames, StartingEffects
+from thwack.engine.rules.effects import Effect, StartingEffects
 from thwack.engine.rules.shorthand import Expansion, written_beside
 from thwack.engine.rules.table import Identity, is_false, said, spoken
 from thwack.engine.rules.tactics import Targeting
@@ -31,6 +31,8 @@ REACTION: Final = "its_reaction"
 CANCELLED: Final = "its_use_is_cancelled"
 PUSHED: Final = "its_push"
 HAS_MORE_TO_DO: Final = "its_features_wait"
+
+FEATURES = NamesOrTable(Name(), FieldsAsWritten(), "a list of features, or a table of features to what differs in each")
 
 
 def is_a_mark(key: str) -> bool:
@@ -87,7 +89,7 @@ class Creature(Bearer):
         SetOf(Text()), "The counters, attacks and actions that a short rest restores.", default=()
     )
     legendary: int = stat(Whole(0, 100), "Uses a round for things that cost `legendary`.", default=0)
-    features: Mapping[str, Any] = stat(FeatureNames(), "What it always has, and its reactions.", default={})
+    features: Mapping[str, Any] = stat(FEATURES, "What it always has, and its reactions.", default={})
     speed: int | None = stat(
         Distance(), "How far it moves in a turn. By default, the game's usual speed.", default=None
     )

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Final, NamedTuple, Self, TypeVar
 
 from thwack.dice.formula import Formula
-from thwack.engine.fields.adding import AsWritten
-from thwack.engine.fields.containers import ListOf, TableOf
+from thwack.engine.fields.containers import FieldsAsWritten, ListOf, TableOf
 from thwack.engine.fields.damage import Damage, TypedDamage
 from thwack.engine.fields.distances import Distance
-from thwack.engine.fields.kinds import Choice, DiceFormula, EffectName, Flag, Kind, Text, Whole
+from thwack.engine.fields.kinds import AsWritten, Choice, DiceFormula, EffectName, Flag, Kind, Text, Whole
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Record, stat
 from thwack.engine.rules.actions import Usable, cost_field
@@ -38,15 +37,13 @@ PICKS_AFRESH: Final = ("using", "critical", "drops_foe", "turn_start", "turn_end
 
 class Reduction(Kind):
     description = '"half", or a formula to take off'
+    json_type = ("string", "integer")
 
     def parse(self, raw: object) -> str | Formula:
         return "half" if fold(raw) == "half" else DiceFormula().parse(raw)
 
     def dump(self, value: str | Formula) -> object:
         return str(value)
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": ["string", "integer"]}
 
 
 class Moments(ListOf):
@@ -62,17 +59,6 @@ class Moments(ListOf):
 
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.item.schema(), super().schema()]}
-
-
-class AttackFields(TableOf):
-    """Kept as written. Only the system's attack can read them."""
-
-    def __init__(self) -> None:
-        super().__init__(Text(), AsWritten())
-        self.description = "a table of an attack's fields"
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "object"}
 
 
 class Effect(Usable):
@@ -118,7 +104,9 @@ class Effect(Usable):
     unasked: bool = stat(Flag(), "Whether it is spent without asking, at the table and in the odds.", default=False)
     by_hand: bool = stat(Flag(), "Whether only people use it, and never Thwack.", default=False)
     does: tuple[str, ...] = stat(ListOf(Text()), "Attacks or actions that it uses at its moment.", default=())
-    attack: Mapping[str, Any] = stat(AttackFields(), "An attack that it makes at its moment.", default={})
+    attack: Mapping[str, Any] = stat(
+        FieldsAsWritten("a table of an attack's fields"), "An attack that it makes at its moment.", default={}
+    )
     grants: str | None = stat(EffectName(), "Put on its owner at its moment.", default=None)
     inflicts: str | None = stat(EffectName(), "Put on the other creature of its moment.", default=None)
     reduces: str | Formula | None = stat(Reduction(), "What it does to the damage being taken.", default=None)
@@ -357,48 +345,19 @@ class StartingEffects(Kind):
         return {"type": ["array", "object"], "items": {"type": "string"}, "additionalProperties": each}
 
 
-class FeatureNames(TableOf):
-    """Names, or a table of names to the fields that differ for this creature. Fields alone make a new feature."""
-
-    def __init__(self) -> None:
-        super().__init__(_FeatureName(), AttackFields())
-        self.description = "a list of features, or a table of features to what differs in each"
-
-    def as_table(self, raw: object) -> object:
-        return raw if isinstance(raw, Mapping) else {name: {} for name in ListOf(Text()).parse(raw)}
-
-    def dump(self, value: Mapping[str, Any]) -> object:
-        return dict(value) if any(value.values()) else list(value)
-
-    def restore(self, dumped: Any) -> dict[Any, Any]:
-        return self.parse(dumped)
-
-    def added(self, value: Any, raw: object, sign: int) -> Any:
-        given = self.parse(raw)
-        return value | given if sign > 0 else {name: fields for name, fields in value.items() if name not in given}
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": ["array", "object"], "items": {"type": "string"}, "additionalProperties": {"type": "object"}}
-
-
-class _FeatureName(Text):
-    def parse(self, raw: object) -> str:
-        return fold(super().parse(raw))
-
-
 def check_changes(effect: Effect, creature: type[Record], attack: type[Record]) -> None:
     """Refuse a change that no bearer could take, and an attack that could not be made."""
-    for record in (creature, attack):
-        for verb, key, raw in effect.changes_to(attacks=record is attack):
-            name, _, entry = key.partition(".")
-            with inside(verb, ATTACK_PREFIX * (record is attack) + key):
-                if record is creature and name not in creature.spellings and name in attack.spellings:
-                    raise FieldError(f"It is a field of attacks. Did you mean '{ATTACK_PREFIX}{key}'?")
-                check_change(record.field(name), verb, entry, raw)
-    for verb, key, raw in effect.changes_against():
-        name, _, entry = key.partition(".")
-        with inside("against", key):
-            check_change(attack.field(name), verb, entry, raw)
+    for verb, key, raw in effect.changes_to(attacks=False):
+        with inside(verb, key):
+            if (name := key.partition(".")[0]) not in creature.spellings and name in attack.spellings:
+                raise FieldError(f"It is a field of attacks. Did you mean '{ATTACK_PREFIX}{key}'?")
+            check_change(creature, (verb, key, raw))
+    for verb, key, raw in effect.changes_to(attacks=True):
+        with inside(verb, ATTACK_PREFIX + key):
+            check_change(attack, (verb, key, raw))
+    for change in effect.changes_against():
+        with inside("against", change[1]):
+            check_change(attack, change)
     if effect.common.attack:
         with inside("attack"):
             attack.parse(effect.common.attack, name=effect.name)

@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
-from thwack.engine.fields.adding import added, is_amount
-from thwack.engine.fields.containers import TableOf
-from thwack.engine.fields.kinds import LONGEST_TEXT, Kind
+from thwack.dice.formula import Formula
+from thwack.engine.fields.containers import TableOf, so_far
+from thwack.engine.fields.damage import Damage
+from thwack.engine.fields.kinds import LONGEST_TEXT, Kind, is_a_number
 from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Field, Record
 from thwack.engine.rules.actions import Usable
@@ -175,7 +176,9 @@ def _note_value(given: dict[str, Any], record: Record, change: FieldChange) -> N
             kind = field.kind.value if dot and isinstance(field.kind, TableOf) else field.kind
             refuse_leading_plus(kind, change.written, value)
         else:
-            total = added(field.kind, _so_far(record, field, given), {entry: value} if dot else value, change.sign)
+            total = field.kind.added(
+                so_far(_value_now(record, field, given)), {entry: value} if dot else value, change.sign
+            )
             if dot and isinstance(field.kind, TableOf):
                 value = field.kind.value.dump(total[field.kind.key.parse(entry)])
             else:
@@ -203,7 +206,7 @@ def refuse_leading_plus(kind: Kind, key: str, raw: object) -> None:
     amount = None
     with suppress(ThwackError):
         amount = kind.parse(raw)
-    if is_amount(amount) or (amount is None and raw.strip()[1:].isdecimal()):
+    if is_a_number(amount) or isinstance(amount, Formula | Damage) or (amount is None and raw.strip()[1:].isdecimal()):
         shown = raw.strip()[1:] if amount is None else kind.dump(amount)
         raise FieldError(
             f"{quoted(raw)} can be read in two ways. To add {shown}, write {key}+={shown}."
@@ -211,7 +214,7 @@ def refuse_leading_plus(kind: Kind, key: str, raw: object) -> None:
         )
 
 
-def _so_far(record: Record, field: Field, given: Mapping[str, Any]) -> Any:
+def _value_now(record: Record, field: Field, given: Mapping[str, Any]) -> Any:
     """A field's value once the changes noted for it are made, or None if it has none."""
     dumped = given.get(field.name, record.dump(field.name))
     if field.name in vars(record) and field.name not in given:

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from thwack.engine import Damage, DiceFormula, Flag, Kind, Record, SetOf, TableOf, Text, TypedDamage
-from thwack.engine.fields.adding import AsWritten
 from thwack.engine.fields.damage import TYPE_FIELDS, USUAL_TYPES
-from thwack.engine.fields.kinds import LONGEST_NOTES
+from thwack.engine.fields.kinds import LONGEST_NOTES, AsWritten
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.changes import Changes
 from thwack.errors import FieldError, ThwackError, inside, quoted

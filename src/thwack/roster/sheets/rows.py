@@ -26,7 +26,7 @@ UNNAMED_ATTACK = "attack"
 OFTEN_PROSE = ("speed", "fly", "at", "features", "reach", "range", "shape", "distance")
 LONGEST_REACH = 5
 """A range such as `5 ft.` is how a sheet says that an attack is melee."""
-_UNFIT_FOR_NOTES = re.compile(rf"(?![\n\t]){Text.UNPRINTABLE.pattern}")
+_UNFIT_FOR_NOTES = re.compile(rf"(?![\n\t]){Text.UNPRINTABLE}")
 
 
 class Row(NamedTuple):
@@ -216,7 +216,7 @@ class RowReader:
             text = _UNFIT_FOR_NOTES.sub(" ", "\n".join(cell.text.splitlines()))
             if column.owners == ("other",):
                 self.other_headings[column.heading] = None
-                text = f"{' '.join(Text.UNPRINTABLE.sub(' ', column.heading).split())}: {text}"
+                text = f"{' '.join(re.sub(Text.UNPRINTABLE, ' ', column.heading).split())}: {text}"
             if text not in creature.notes:
                 draft.notes[text] = None
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from thwack.display.sheet import csv_text
 from thwack.engine import Record, System, TableOf
-from thwack.engine.rules.effects import AttackFields, FeatureNames
+from thwack.engine.fields.containers import FieldsAsWritten, NamesOrTable
 from thwack.errors import RosterError
 from thwack.roster.files import read_bytes
 from thwack.roster.parsing import parse_roster
@@ -73,7 +73,7 @@ def _cells(record: type[Record], fields: Mapping[str, Any]) -> Iterator[tuple[st
         if (
             isinstance(kind, TableOf)
             and value
-            and not isinstance(kind, FeatureNames | AttackFields)
+            and not isinstance(kind, NamesOrTable | FieldsAsWritten)
             and all(field_key(record, f"{name}.{key}") == f"{name}.{key}" for key in value)
         ):
             yield from ((f"{name}.{key}", cell_for(kind.value, entry)) for key, entry in value.items())

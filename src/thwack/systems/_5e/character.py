@@ -4,9 +4,10 @@ from collections.abc import Container, Mapping
 from functools import partial
 from typing import Any, ClassVar, Final, Self
 
-from thwack.engine import Kind, ListOf, Record, RecordOf, SetOf, TableOf, Text, Whole, rule, stat
+from thwack.engine import ListOf, Record, RecordOf, SetOf, TableOf, Text, Whole, rule, stat
+from thwack.engine.fields.containers import NamesOrTable
 from thwack.engine.fields.kinds import Name
-from thwack.engine.fields.names import fold, named
+from thwack.engine.fields.names import fold
 from thwack.engine.fields.records import Field
 from thwack.engine.rules.shorthand import expanded
 from thwack.errors import FieldError, quoted
@@ -46,20 +47,13 @@ _trait = partial(stat, group="Traits", default=None)
 
 
 class Names(ListOf):
-    """A list, which `+=` and `-=` change by name."""
+    """A list, in which a form's blank rows are passed over."""
 
     def __init__(self) -> None:
         super().__init__(Text())
 
     def parse(self, raw: object) -> tuple[str, ...]:
         return super().parse([name for name in raw if name != ""] if isinstance(raw, list) else raw)
-
-    def added(self, value: tuple[str, ...], raw: object, sign: int) -> tuple[str, ...]:
-        given = self.parse(raw)
-        if sign > 0:
-            return value + given
-        lost = {named({name: name for name in value}, name, "It has no") for name in given}
-        return tuple(name for name in value if name not in lost)
 
     def schema(self) -> dict[str, Any]:
         return super().schema() | {"type": ["array", "string"]}
@@ -80,33 +74,20 @@ class Casting(Record):
     targets: int | None = stat(Attack.fields["targets"].kind, "In place of the usual number.", default=None)
 
 
-class SpellList(Kind):
-    description = (
-        f"a list of spells such as `fireball` or `fireball 5`, or a table of them to {', '.join(Casting.fields)}"
-    )
-    _TABLE: ClassVar = TableOf(Text(), RecordOf(Casting))
-
-    def parse(self, raw: object) -> dict[str, Casting]:
-        return self._TABLE.parse(raw if isinstance(raw, Mapping) else {name: {} for name in Names().parse(raw)})
-
-    def dump(self, value: Mapping[str, Casting]) -> object:
-        return list(value) if all(casting == Casting() for casting in value.values()) else self._TABLE.dump(value)
-
-    def added(self, value: Mapping[str, Casting], raw: object, sign: int) -> dict[str, Casting]:
-        given = self.parse(raw)
-        if sign > 0:
-            return {**value, **given}
-        lost = {named({name: name for name in value}, name, "It has no spell") for name in given}
-        return {name: casting for name, casting in value.items() if name not in lost}
-
-    def schema(self) -> dict[str, Any]:
-        return self._TABLE.schema() | {"type": ["array", "object"], "items": {"type": "string"}}
+SPELL_LIST = NamesOrTable(
+    Text(),
+    RecordOf(Casting),
+    f"a list of spells such as `fireball` or `fireball 5`, or a table of them to {', '.join(Casting.fields)}",
+)
+SPELL_LIST.is_replaced_whole = True
 
 
 class Character(Creature):
     has_shorthand: ClassVar = True
 
-    own_features: Any = Field(SetOf(Text()), "Its choices that its roster defines.", default=(), internal=True)
+    own_features: frozenset[str] = stat(
+        SetOf(Text()), "Its choices that its roster defines.", default=(), internal=True
+    )
 
     character_class: str | None = _basic(Text(), "With `level`, it gives all that its class does.", spelled=("class",))
     subclass: tuple[str, ...] = _basic(Names(), "One for each class.", default=(), spelled=("subclasses",))
@@ -119,7 +100,7 @@ class Character(Creature):
     )
     shield: bool = flag("Adds 2 to what its `armor` gives.", "Character")
     weapons: tuple[str, ...] = _basic(Names(), "Such as `longbow` or `longsword +1 two handed`.", default=())
-    spells: Mapping[str, Casting] = _basic(SpellList(), "Each becomes an attack, action or feature.", default=())
+    spells: Mapping[str, Casting] = _basic(SPELL_LIST, "Each becomes an attack, action or feature.", default=())
 
     classes: Mapping[str, int] = _option(
         TableOf(Name(), Whole(1, HIGHEST_LEVEL)), "For several, its level in each. The first gives saves.", default={}

@@ -22,8 +22,7 @@ from thwack.engine import (
     parse_formula,
     stat,
 )
-from thwack.engine.fields.adding import AsWritten
-from thwack.engine.fields.records import Field
+from thwack.engine.fields.containers import FieldsAsWritten
 from thwack.errors import FieldError, inside
 from thwack.systems._5e import kinds
 from thwack.systems._5e.conditions import CONDITIONS, Effect
@@ -80,8 +79,8 @@ class Attack(engine.Attack):
     is_saved: bool = False
     """Once it is rolled: how well it hit, and whether it was saved against, or missed and still deals half."""
 
-    innate: Any = Field(Flag(), "Whether a trait gives it.", default=False, internal=True)
-    per_slot: Any = Field(TableOf(Text(), AsWritten()), "What each higher slot adds.", default=None, internal=True)
+    innate: bool = stat(Flag(), "Whether a trait gives it.", default=False, internal=True)
+    per_slot: Any = stat(FieldsAsWritten(), "What each higher slot adds.", default=None, internal=True)
 
     bonus: int | None = stat(Whole(), "Makes it an attack roll, with this added.", default=None, spelled=("to_hit",))
     save: str | None = stat(ABILITY, "Makes the target save. With no `bonus` or `save`, it always hits.", default=None)

@@ -8,7 +8,7 @@ from typing import Any
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, inside, nearest, quoted
 from thwack.systems._5e.bestiary import Monsters
-from thwack.systems._5e.character import SpellList
+from thwack.systems._5e.character import SPELL_LIST
 from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import ABILITY_NAMES
 from thwack.systems._5e.library.sheet import CharacterSheet, Trait, at_level, joined
@@ -191,7 +191,7 @@ def add_stats(sheet: CharacterSheet, trait: Trait) -> None:
     sheet.counters |= trait.part("counters")
     for stat, more in trait.part("add").items():
         sheet.add_to(stat, more)
-    for name, casting in SpellList().parse(trait.part("spells")).items() if trait.gives.get("spells") else ():
+    for name, casting in SPELL_LIST.parse(trait.part("spells")).items() if trait.gives.get("spells") else ():
         if key_of(name) not in map(key_of, sheet.spells):
             sheet.spells[name] = casting.but(innate=True)
     if gap := trait.gives.get("not_played"):
