@@ -63,6 +63,9 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     if len(copies) > 1:
         copies.sort(key=lambda name: (len(name), name))
         return f"Did you mean one of {copies[0]!r} to {copies[-1]!r}?"
+    sorts = [repr(choice) for folded, choice in by_folded.items() if word.casefold()[:-1] in folded.split(" ")[:2]]
+    if word.endswith("s") and len(sorts) > 1:  # A plural, such as `goblins`, that could be any of several.
+        return f"Did you mean one of {', '.join(sorts[:6])}?"
     if close := difflib.get_close_matches(word.casefold()[:80], by_folded, n=1):
         return f"Did you mean {by_folded[close[0]]!r}?"
     if not by_folded:

@@ -53,7 +53,7 @@ def test_an_offer_spends_nothing_until_it_is_taken_and_one_undo_goes_back(duel, 
     assert told["offers"] == [{"name": "ana", "feature": "shield", "text": "Shield would turn the hit into a miss"}]
     before = fight.show()
     assert (before["creatures"]["ana"]["hp"], before["creatures"]["ana"]["counters"]) == (30, {"slots": 2})
-    assert run("react", "ana", "Shield").startswith("ana uses shield\n  Miss")
+    assert run("react", "ana", "Shield").startswith("ana uses shield\n  ogre attacks ana with sword. Miss")
     ana = fight.show()["creatures"]["ana"]
     assert (ana["hp"], ana["counters"], ana["left"]["reaction"], fight.questions()) == (39, {"slots": 1}, False, [])
     fight.undo()

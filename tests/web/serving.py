@@ -22,14 +22,19 @@ FRESH = httpx.Limits(keepalive_expiry=2)
 """The server closes an idle connection after five seconds, and may do so just as it is used again."""
 
 # The real command, on a computer that seems to have a network. It still listens only on loopback. Its workers have
-# the usual priority, as the other tests would starve them at a lower one.
+# the usual priority, as the other tests would starve them at a lower one. Each fight rolls the same dice, whatever
+# test came before.
 PROGRAM = f"""
 from thwack.cli import main
+from thwack.engine.play.roller import CHANCE
+from thwack.fight import Fight
 from thwack.web import network, services, workers
 listen = network.listen
 network.network_addresses = lambda: ({NETWORK_ADDRESS!r},)
 network.listen = lambda port, everywhere: listen(port, everywhere=False)
 services.Lane = lambda prepare, **options: workers.Lane(prepare, **options | {{"niceness": 0}})
+start = Fight.start
+Fight.start = lambda *given, **options: CHANCE.seed(1) or start(*given, **options)
 main()
 """
 

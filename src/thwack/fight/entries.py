@@ -51,7 +51,7 @@ class Entry:
         """The lines under the heading, each with its depth."""
         shown: set[Step] = set()
         for event in self.events:
-            yield 1, event["headline"]
+            yield 1, ". ".join(filter(None, [event.get("title"), event["headline"]]))
             steps = [Step(**step) for step in event["steps"]]
             # An area's dice are shown for its first target only. An action of several attacks rolls each afresh.
             is_one_attack = "hit" in event and all(step.rule != "turn.action" for step in steps)
@@ -109,6 +109,30 @@ def use_title(kind: str, user: str, using: str | None, targets: Sequence[str]) -
     if kind == "attack" and targets:
         return f"{user} attacks {titled_names(targets)} with {using}"
     return f"{user} uses {using}" + (f" on {titled_names(targets)}" if list(targets) not in ([], [user]) else "")
+
+
+def with_titles(entry: Entry, events: list[Event]) -> list[Event]:
+    """Where the lines above them would leave a doubt, each attack's event says who attacks whom with what."""
+    attacks = [told for told in events if "hit" in told]
+    if entry.kind in ("attack", "afterthought") and len(attacks) == 1:
+        return events
+    parts = (told["part"] for told in events if "part" in told and "hit" not in told)
+    known = [(entry.actor, [entry.using]), *((part["actor"], [part.get("using")]) for part in parts)]
+    if entry.kind != "react" and all((told["attacker"], _attacks_in(told)) in known for told in attacks):
+        return events
+    return [told | {"title": attack_title(told)} if "hit" in told else told for told in events]
+
+
+def attack_title(told: Event) -> str:
+    return use_title("attack", told["attacker"], spoken(" and ".join(_attacks_in(told))), [told["target_name"]])
+
+
+def _attacks_in(told: Event) -> list[str]:
+    return list(dict.fromkeys(one["attack"] for one in told.get("attacks", [told])))
+
+
+def with_failures(headline: str, failures: Sequence[Sequence[str]]) -> str:
+    return ". ".join([headline, *dict.fromkeys(f"{owner}'s {feature} fails" for owner, feature in failures)])
 
 
 def afterthought_title(user: str, thought: str, targets: Sequence[str]) -> str:

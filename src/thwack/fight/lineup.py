@@ -20,7 +20,7 @@ from thwack.roster import Roster, load
 from thwack.roster.files import ENDINGS
 from thwack.roster.parsing import MOST_CREATURES
 from thwack.roster.saving_back.carried import with_sources_among
-from thwack.simulation.copies import numbered, read_members, split_count
+from thwack.simulation.copies import numbered, read_members, singular, split_count
 
 
 def start(
@@ -192,6 +192,9 @@ def _template_for(run: Run, text: str, source: Roster | None = None) -> tuple[Cr
     is_whole_name = fold(text) in map(fold, source.creatures) if source else state[slot_of(text, "template")]
     name, written = (None if is_whole_name else split_count(text)) or (text, None)
     copies = None if written is None else _checked_count(written)
+    if isinstance(name, str) and not is_whole_name:
+        own = source.creatures if source else state.names_in("templates")
+        name = singular(name, [*(bestiary.names() if bestiary else ()), *own])
     if source is not None:
         return _from_roster(run, source, name), copies
     if packed := state[slot_of(name, "template")]:

@@ -59,8 +59,9 @@ def _has_paid(creature: Creature, cost: str) -> bool:
     return bool(creature.used_up.get(REACTION)) if cost == "reaction" else creature.has_paid(cost)
 
 
-TAKEN_ON_TRUST = ("advantage", "disadvantage")
-"""The tracker has no map, so a player says when these apply. The log shows that they did."""
+def choices_of(use: Use) -> dict[str, list[Any]]:
+    """What is its user's to choose. The tracker has no map, so advantage is too. The log shows what was chosen."""
+    return {name: values for attack in use.attacks() for name, values in attack.chosen_each_time().items() if values}
 
 
 class Means(NamedTuple):
@@ -73,10 +74,11 @@ class Means(NamedTuple):
 
     def lacking_for(self, usable: Usable, targets: int, changes: Mapping[str, Any]) -> str:
         usable, others = as_made_alone(self.creature, self.house, usable), {}
+        choices = choices_of(use_of(self.creature, usable, self.house.defined_effects))
         for key, value in changes.items():
             if paid_for := _paid_for(usable, key, value):
                 usable = paid_for
-            elif key not in TAKEN_ON_TRUST:
+            elif value not in choices.get(key, ()):
                 others[key] = value
         creature, use = self.creature, use_of(self.creature, usable, self.house.defined_effects)
         if spent := use.run_out(creature):

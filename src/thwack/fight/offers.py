@@ -33,7 +33,9 @@ def read_features(state: FightState, written: Iterable[str], user: str | None) -
 
 
 def offered(offer: Offer, played: Played[Any], *, in_secret: bool) -> Offered:
-    told = Offered(name=offer.name, feature=offer.feature, text=offer.text)
+    is_multiplied = isinstance(played, AttackResult) and played.critical and re.search(r"\badd .*damage$", offer.text)
+    text = offer.text + ", before the critical counts" * bool(is_multiplied)
+    told = Offered(name=offer.name, feature=offer.feature, text=text)
     return told | {"secret": True} if in_secret or offer.secret or _shows_a_secret(offer, played) else told
 
 

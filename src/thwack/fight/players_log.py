@@ -15,6 +15,7 @@ from thwack.fight.entries import (
     Event,
     afterthought_title,
     arrival,
+    attack_title,
     change,
     edit_headline,
     edits_between,
@@ -23,6 +24,7 @@ from thwack.fight.entries import (
     titled_names,
     use_title,
     whose_turn,
+    with_failures,
 )
 from thwack.fight.packing import unpack_creature
 from thwack.fight.players import hidden_summary, is_hidden, noticeable, shown_turn, without_secrets
@@ -236,9 +238,21 @@ class Retelling:
             explanation = self._steps_and_dice(part, event) if may_explain else {}
             headline = self._hidden_headline(part, event) if hidden else self._open_headline(part, event, explanation)
             if headline:
-                seen = {"target_name": name, "headline": headline, "steps": [], "rolls": {}, "totals": {}, "notes": []}
+                known = [
+                    one for one in event.get("failures", ()) if not (one[0] in self._unseen or self._hides(one[0]))
+                ]
+                seen: Event = {"target_name": name, "headline": with_failures(headline, known)}
+                seen |= {"steps": [], "rolls": {}, "totals": {}, "notes": []}
+                if self._needs_a_title(part, event):
+                    seen["title"] = attack_title(event)
                 told.append(seen | {key: event[key] for key in ("hit", "critical") if key in event} | explanation)
         return told
+
+    def _needs_a_title(self, part: Entry, event: Event) -> bool:
+        """Players are told of each use apart, so only a reaction's attack, or one of several sorts, is in doubt."""
+        if "hit" not in event or part.secret or event["attacker"] in self._unseen:
+            return False
+        return part.kind == "react" or ("attacks" in event and sum("hit" in one for one in part.events) > 1)
 
     def _steps_and_dice(self, part: Entry, event: Event) -> Event:
         """The steps and dice that are no secret. A rolled amount is one, since hidden creatures may share it."""

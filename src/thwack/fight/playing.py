@@ -10,7 +10,7 @@ from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.errors import DiceError, FightError, ThwackError
 from thwack.fight.commands import DECLARED
 from thwack.fight.dice import CommandDice, DueRoll, Kept, NeededRoll, RollNeededError
-from thwack.fight.entries import Entry, whose_turn
+from thwack.fight.entries import Entry, whose_turn, with_titles
 from thwack.fight.offers import usable_features
 from thwack.fight.players import as_players_know_it
 from thwack.fight.players_log import PlayersLog
@@ -24,6 +24,7 @@ from thwack.fight.questions import (
     turn_for,
     waiting,
 )
+from thwack.fight.reactions import would_be_refused
 from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names
 from thwack.fight.turns import come_to_shown_turn, settle
@@ -45,6 +46,7 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     offers = run.offers()
     if offers or run.replayable or any("hit" in event for event in run.events):
         _keep_to_play_again(run)
+    offers = [one for one in offers if not would_be_refused(state, one)]
     named = run.encounter.named_features
     idle = sorted(named - run.features_used().keys()) if named and not run.replayable else []
     notes, now = [*run.roller.unused(), *run.notes], state.turn
@@ -54,7 +56,13 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
         last["notes"], notes = last["notes"] + notes, []
     turn = whose_turn(now.round, now.name) if now.name and has_passed else ""
     return replace(
-        entry, events=run.events, notes=notes, offers=offers, number=state.number, round=was.round, turn=turn
+        entry,
+        events=with_titles(entry, run.events),
+        notes=notes,
+        offers=offers,
+        number=state.number,
+        round=was.round,
+        turn=turn,
     )
 
 

@@ -3,15 +3,20 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Unpack
 
-from thwack.engine import Afterthought, Creature, spoken
+from thwack.engine import Afterthought, Creature, Effect, spoken
 from thwack.engine.fields.names import fold, named
-from thwack.errors import FightError, RuleError
+from thwack.errors import FightError, RuleError, ThwackError
 from thwack.fight.commands import DECLARED, Given, Level, Shared, command
+from thwack.fight.dice import CommandDice
 from thwack.fight.entries import Entry, afterthought_title
 from thwack.fight.offers import at_each_level, read_features, usable_features
 from thwack.fight.run import Run
+from thwack.fight.shapes import Offered
 from thwack.fight.state import TURN_SLOTS, FightState
 from thwack.fight.turns import come_to_shown_turn, settle, start_again
+
+Named = tuple[tuple[str, str], ...]
+"""Features, each after its owner's name."""
 
 
 @command("react", "react wizard shield")
@@ -83,20 +88,36 @@ def _with_feature(run: Run, last: Mapping[str, Any], name: str, feature: str) ->
     if [name, feature] in last.get("features", ()):
         raise RuleError(f"The last action already has {name}'s {spoken(feature)}.")
     again = _play_again(run, last, {}, ((name, feature),))
+    used = _check_it_joins(again, last, name, feature)
+    title = f"{name} uses {spoken(feature)}"
+    return Entry(kind="react", title=title, actor=name, using=feature, secret=used.secret or again.is_in_secret)
+
+
+def would_be_refused(state: FightState, offer: Offered) -> bool:
+    """A feature that comes before one which its owner has taken is offered while their common price is still there."""
+    last, name, feature = state["last_action"], offer["name"], offer["feature"]
+    if last["first"] > state.number or not any(owner == name for owner, _ in last["features"]):
+        return False
+    try:
+        again = _replayed(Run(state, CommandDice(seed=0)), last, {}, ((name, feature),))
+        _check_it_joins(again, last, name, feature)
+    except ThwackError:
+        return True
+    return False
+
+
+def _check_it_joins(again: Run, last: Mapping[str, Any], name: str, feature: str) -> Effect:
     if (used := again.features_used().get((name, feature))) is None:
         raise RuleError(f"{name} cannot use {spoken(feature)} on the last action, or it would change nothing there.")
     for owner, earlier in last.get("features", ()):
         if owner == name and (owner, earlier) not in again.features_used():
             raise RuleError(f"{name} cannot use both {spoken(earlier)} and {spoken(feature)}. Undo the first.")
-    title = f"{name} uses {spoken(feature)}"
-    return Entry(kind="react", title=title, actor=name, using=feature, secret=used.secret or again.is_in_secret)
+    return used
 
 
-def _play_again(
-    run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], features: tuple[tuple[str, str], ...]
-) -> Run:
-    """Play it on the fight as it then was, and put what comes of it in place of what did."""
-    state, again = run.state, Run(run.state.before(last["first"]), run.dice)
+def _replayed(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], features: Named) -> Run:
+    """The last action, played on the fight as it then was."""
+    again = Run(run.state.before(last["first"]), run.dice)
     again.roller = run.roller = run.dice.roller(run.system, list(again.state.places), last.get("entered"))
     again.roller.kept, again.roller.is_replay = last["dice"] | again.roller.kept, True
     again.encounter.named_features = frozenset((*map(tuple, last.get("features", ())), *features))
@@ -107,7 +128,12 @@ def _play_again(
             come_to_shown_turn(again, last["in_turn_of"])
         again.is_in_secret = DECLARED[last["command"]].function(again, **last["arguments"] | changed).secret
     settle(again)
+    return again
 
+
+def _play_again(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], features: Named) -> Run:
+    """Put what comes of playing it again in place of what did."""
+    state, again = run.state, _replayed(run, last, changed, features)
     left_by_it = state.before(last["number"] + 1)
     attacked = {told["target_name"] for told in again.events if "hit" in told}
     for name in dict.fromkeys([*again.state.touched, *last["touched"]]):

@@ -16,8 +16,8 @@ from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.scene import Tactics
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter, tactics_in_fight
-from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps
-from thwack.fight.offers import comes_too_late, offered, read_features, usable_features, with_levels_joined
+from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps, with_failures
+from thwack.fight.offers import comes_too_late, offered, read_features, with_levels_joined
 from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, Names, is_unseen, several, slot_of
@@ -110,16 +110,7 @@ class Run:
             for offer in (one for one in played.offers if not comes_too_late(one, played)):
                 in_secret = use is not None and self._is_secret_use(use)
                 found.setdefault((offer.name, offer.feature), offered(offer, played, in_secret=in_secret))
-        found = {key: offer for key, offer in found.items() if not self._costs_what_a_named_feature_took(offer)}
         return list(with_levels_joined(self.state, found))
-
-    def _costs_what_a_named_feature_took(self, offer: Offered) -> bool:
-        """A feature that comes before the named one is offered while the reaction, say, is still there."""
-        name, named = offer["name"], self.encounter.named_features
-        if not named or (feature := usable_features(self.state.get(name)).get(offer["feature"])) is None:
-            return False
-        taken = {one.common.cost for key, one in self.features_used().items() if key in named and key[0] == name}
-        return feature.common.cost in taken - {"free"}
 
     def _all_played(self) -> Iterator[tuple[Played[Any], Happening | None]]:
         """Each rule that has been played, with the start of the last use before it."""
@@ -197,6 +188,8 @@ class Run:
                 told["headline"] = on_the_target(result)
             each = [result] if isinstance(result, AttackResult) else result.attacks
             told |= players_steps(each) | ({"by_save": True} if all(map(_is_by_save, each)) else {})
+            if failures := _failures(each):
+                told |= {"failures": failures, "headline": with_failures(str(told["headline"]), failures)}
             self.tell(result.before, result.target, told, part)
         for attack in attacks:
             if (after := attack.value.attacker) is not None and phrases_between(attack.attacker, after):
@@ -225,6 +218,12 @@ class Run:
 
 def _is_an_attack_of_the_use(one: Happening) -> bool:
     return isinstance(one.played, AttackResult) and not one.played.attack.by_feature
+
+
+def _failures(attacks: Sequence[AttackResult]) -> list[tuple[str, str]]:
+    """The features that were tried in vain, each after its owner. A secret one is left to the steps."""
+    uses = (use for attack in attacks for use in attack.features_used if isinstance(use, FeatureUsed))
+    return [(use.owner, use.feature.in_words) for use in uses if use.failed and not use.feature.secret]
 
 
 def _is_by_save(attack: AttackResult) -> bool:

@@ -14,7 +14,7 @@ from thwack.lab.party import Names, checked_names
 from thwack.lab.question import table_of
 from thwack.roster import Roster
 from thwack.roster.bestiary import find_monsters
-from thwack.simulation.copies import read_members
+from thwack.simulation.copies import read_members, singular
 from thwack.simulation.lineup import Members
 
 
@@ -90,7 +90,7 @@ class Foes:
         rating = None if filters.get("cr") is None else str(filters["cr"])
         found = find_monsters(self._roster.system.bestiary, "", _words(filters.get("type")), rating)
         known = {place: place for one in self._roster.system.bestiary.index() for place in sorted(one.habitats)}
-        places = {named(known, word, "There is no habitat") for word in _words(filters.get("habitat"))}
+        places = {named(known, singular(word, known), "There is no habitat") for word in _words(filters.get("habitat"))}
         if places:
             found = [one._replace(habitats=one.habitats & places) for one in found if one.habitats & places]
         elif not filters.get("foes"):

@@ -76,7 +76,9 @@ class Roster:
             return self
         from thwack.roster.bestiary import newcomers_named
 
-        return self.with_monsters(newcomers_named(self.creatures.values(), sides, keys), side)
+        return self.with_monsters(
+            newcomers_named(self.creatures.values(), sides, keys, self.system.bestiary.names()), side
+        )
 
     def matchup(
         self,

@@ -9,7 +9,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.rules.bestiary import Bestiary, Listing
 from thwack.engine.rules.keys import split_sign
 from thwack.errors import FieldError, RosterError, inside, nearest, quoted
-from thwack.simulation.copies import split_count
+from thwack.simulation.copies import singular, split_count
 
 
 def find_monsters(
@@ -22,6 +22,8 @@ def find_monsters(
         if fold(wanted) not in map(fold, known_types):
             raise RosterError(f"There is no type {quoted(wanted)}. {nearest(wanted, known_types)}")
     lowest, highest = _range(challenge or "..")
+    known_words = {word for one in index for word in one.name.split()}
+    name = " ".join(singular(word, known_words) for word in name.split())
     named = [one for one in index if prefer_whole_name and fold(one.name) == fold(name)]
     named = named or [one for one in index if all(word in fold(one.name) for word in fold(name).split("_"))]
     if not named:
@@ -48,7 +50,9 @@ def monsters_table(system: System, names: Iterable[str]) -> dict[str, Any]:
     return {"system": system.name, **({"effects": effects} if effects else {}), "creatures": creatures}
 
 
-def newcomers_named(creatures: Iterable[Creature], sides: object, keys: Iterable[object]) -> list[str]:
+def newcomers_named(
+    creatures: Iterable[Creature], sides: object, keys: Iterable[object], monsters: Iterable[str]
+) -> list[str]:
     """Whoever else these sides name. With no sides, whoever else a key such as `wolf.count` names."""
     own = [name for one in creatures for name in (one.name, one.side) if name]
     parts = {fold(part.strip()) for name in own for part in (name, *name.split(","))}
@@ -57,7 +61,9 @@ def newcomers_named(creatures: Iterable[Creature], sides: object, keys: Iterable
         texts = [who for who, _, field in fields if fold(field) == "count" and who and "." not in who]
     else:
         texts = [text for text in _names_in(sides, parts) if fold(text) not in parts]
-    return [name for text in texts if fold(name := (split_count(text) or (text,))[0]) not in parts]
+    known = [*monsters, *own] if texts else []
+    names = (singular((split_count(text) or (text,))[0], known) for text in texts)
+    return [name for name in names if fold(name) not in parts]
 
 
 def _names_in(sides: object, own: set[str]) -> Iterator[str]:

@@ -1,11 +1,16 @@
 """Lists of creatures, and several of one, written and named alike in tracked and simulated fights."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count, filterfalse
 
 from thwack.engine import Creature
 from thwack.engine.fields.names import fold, named
+
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+NUMBERS = {"a": 1, "an": 1} | {word: number for number, word in enumerate(_NUMBER_WORDS, 1)}
+PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"), ("i", "us"), ("ae", "a"))
+"""Each ending, and what it stands for."""
 
 
 def read_members(side: str | Sequence[str], creatures: Mapping[str, Creature]) -> list[tuple[str, int]]:
@@ -21,7 +26,7 @@ def read_members(side: str | Sequence[str], creatures: Mapping[str, Creature]) -
             members += on_side
         else:
             name, copies = split_count(text) or (text, 1)
-            members.append((named(creatures, name, "There is no creature").name, copies))
+            members.append((named(creatures, singular(name, creatures), "There is no creature").name, copies))
     return members
 
 
@@ -42,11 +47,26 @@ def _split_names(text: str, known: Mapping[str, str]) -> list[str]:
 
 
 def split_count(text: object) -> tuple[str, int] | None:
-    """The name and the number in `trooper x6`, `trooper*6`, `6 trooper` or `6 × trooper`."""
+    """The name and the number in `trooper x6`, `trooper*6`, `6 troopers`, `six troopers` or `6 × trooper`."""
     for pattern in (r"(?P<name>.*?\S)(\s?[×*:]| [xX])\s?(?P<n>\d{1,30})", r"(?P<n>\d{1,30})( ?[×*xX])? (?P<name>\S.*)"):
         if counted := re.fullmatch(pattern, str(text)[:500]):
             return counted["name"], int(counted["n"])
-    return None
+    first, _, name = str(text).partition(" ")
+    return (name.strip(), NUMBERS[first.lower()]) if name.strip() and first.lower() in NUMBERS else None
+
+
+def singular(name: str, known: Iterable[str]) -> str:
+    """The known name of which this is the plural, as `dire wolves` and `swarms of rats` are. Otherwise, itself."""
+    names, words = {fold(one): one for one in known}, fold(name).split("_")
+    if fold(name) in names:
+        return name
+    guesses = (
+        "_".join([*words[:place], word.removesuffix(plural) + ending, *words[place + 1 :]])
+        for place, word in enumerate(words)
+        for plural, ending in PLURALS
+        if word.endswith(plural)
+    )
+    return next((names[guess] for guess in guesses if guess in names), name)
 
 
 def numbered(name: str, is_taken: Callable[[str], object], first: int = 1) -> Iterator[str]:

@@ -8,10 +8,11 @@ from typing import Any
 from thwack.engine import Creature, Effect, House, Record, System, count, spoken
 from thwack.engine.fields.names import named
 from thwack.engine.fields.records import NO_DEFAULT
+from thwack.engine.play.at_the_table import damage_types
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.multiattacks import attacks_to_come
-from thwack.fight.means import Means
+from thwack.fight.means import Means, choices_of
 from thwack.fight.offers import slot_of_counter
 from thwack.fight.text import clock_text
 from thwack.fight.views import View
@@ -73,8 +74,9 @@ def own_card(means: Means) -> View:
     def about(name: str) -> str:
         usable = creature.usable()[name]
         unsaid = {"cost", "uses", "recharge", "spends", "notes", "slot", "tags", "needs", "on", "target_if"}
-        unsaid |= {"by_hand", "once"}
+        unsaid |= {"by_hand", "once", "pool"}
         hidden = {effect for effect in usable.effects_named() if effect in secret}
+        unsaid |= {"heal"} if vars(usable).get("pool") else set()
         fields = usable.to_dict(defaults=False).items()
         said = (in_words(key, value) for key, value in fields if key not in unsaid and not _mentions(value, hidden))
         return " · ".join(filter(None, said))
@@ -95,12 +97,28 @@ def own_card(means: Means) -> View:
         if not (field.state or field.secret or field.in_every_system) and _differs_from_default(creature, name)
     }
 
-    def is_beyond(offer: View) -> bool:
-        lowest_left = next(({"slot": slot["level"]} for slot in offer["slots"] if slot["left"]), {})
-        return bool(means.lacking_for(creature.usable()[offer["name"]], 1, lowest_left))
+    def for_its_player(offer: View) -> View:
+        use = use_of(creature, creature.usable()[offer["name"]], house.defined_effects)
+        cheapest = next(({"slot": slot["level"]} for slot in offer["slots"] if slot["left"]), {})
+        if pool := vars(use.usable).get("pool"):
+            offer, cheapest = offer | {"pool": creature.left_of(pool)}, {"heal": 1}
+        return offer | {
+            "about": about(offer["name"]),
+            "beyond": bool(means.lacking_for(use.usable, 1, cheapest)),
+            "part": offer["part"] or any(one.is_a_variant_for(creature) for one in (use.usable, *use.attacks())),
+            "choices": list(_choices(use)),
+        }
 
-    own = [one | {"about": about(one["name"]), "beyond": is_beyond(one)} for one in offers(creature, house)]
-    return {"stats": stats, "offers": own}
+    return {"stats": stats, "offers": list(map(for_its_player, offers(creature, house)))}
+
+
+def _choices(use: Use) -> Iterator[View]:
+    """With the values that would change anything."""
+    for name, values in choices_of(use).items():
+        attacks = use.attacks()
+        usual = {getattr(one, name) for one in attacks}
+        if others := [value for value in values if {attacks[0].fields[name].kind.parse(value)} != usual]:
+            yield {"name": name, "values": others}
 
 
 def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
@@ -122,6 +140,7 @@ def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
         "entries": [entry.usable.name for entry in use.entries if is_single and entry.attacks()],
         "targets": MOST_TARGETS if common.shape else common.targets,
         "rolls_to_hit": any(attack.matches("attack_roll") for attack in use.attacks()),
+        "deals": next((type for attack in use.attacks()[:1] for type in damage_types(attack)), ""),
         "heals": isinstance(usable, CreatureAction) and usable.heal is not None,
         "part": common.cost == "part" or _is_upcast(creature, usable),
         "slots": slots,

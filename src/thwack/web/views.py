@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from thwack.engine import Action, Creature, System
 from thwack.engine.fields.names import fold
+from thwack.engine.turn.limits import use_of
 from thwack.fight import Fight, Question, Snapshot
 from thwack.fight.means import Means
 from thwack.fight.players import without_secrets
@@ -87,9 +88,22 @@ class PlayersTable:
             "actions": [action.name for action in players_actions(self.fight.system)],
             "questions": questions,
             "roll": next((one for one in questions if one["mine"] and one["kind"] == "roll"), None),
+            "rolling": next(filter(None, (self._rolling(seat, one) for one in self._questions)), None),
             "waiting": any(not (one["mine"] or one["refused"]) for one in questions),
         }
         return self.view | {"revision": self.revision_for(seat), "seat": seat.to_dict() | own}
+
+    def _rolling(self, seat: Seat, question: Question) -> str | None:
+        """Only of an attack by a creature in sight. That any other roll is made at all may be a secret."""
+        if question.kind != "roll" or question.command not in ("attack", "do") or question in self.questions_for(seat):
+            return None
+        given, roster = question.arguments, self._snapshot.roster
+        if not isinstance(user := given.get("attacker", given.get("name")), str) or user not in self.view["cards"]:
+            return None
+        usable = roster.creatures[user].usable().get(str(given.get("action", given.get("using"))))
+        if usable is None or not use_of(roster.creatures[user], usable, roster.house.defined_effects).attacks():
+            return None
+        return f"{question.name or 'The game master'} is rolling for {user}'s {usable.name}."
 
     @cached_property
     def _questions(self) -> list[Question]:

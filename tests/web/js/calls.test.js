@@ -1,11 +1,21 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { callInWords, commandFor, readCall } from "../../../src/thwack/web/static/fight/calls.js";
+import { callInWords, callLike, commandFor, readCall } from "../../../src/thwack/web/static/fight/calls.js";
 import { rulesAbout } from "../../../src/thwack/web/static/players/conditions.js";
 
 const names = ["goblin", "goblin-2", "Ser (Bo)"];
-const read = (line, rollsToHit = true) => readCall(line, { names, rollsToHit });
+const example = { toHit: 4, damage: 9, type: "burning" };
+const read = (line, rollsToHit = true) => readCall(line, { names, rollsToHit, example });
+
+test("advice and hints use the game's own numbers, and each hint is a call that is understood", () => {
+  assert.match(read("banana").problem, /like 4 to hit, 9 burning/);
+  assert.match(read("banana", false).problem, /like 9 burning/);
+  assert.match(read("3+2 to hit").problem, /as in 4 to hit, 9 burning/);
+  for (const rollsToHit of [true, false])
+    for (const several of [true, false])
+      assert.equal(read(callLike(example, rollsToHit, several), rollsToHit).problem, undefined);
+});
 
 test("a call is read as people say it", () => {
   const meanings = {

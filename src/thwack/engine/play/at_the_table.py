@@ -358,6 +358,13 @@ def _called_damage(called: object) -> Damage:
     return damage
 
 
+def damage_types(attack: Attack) -> list[str]:
+    if isinstance(damage := vars(attack).get("damage"), Damage):
+        return list(damage.types)
+    given = [attack.dump(name) for name in TYPE_FIELDS if name in attack.fields and attack.has(name)]
+    return [str(word) for value in given if value for word in (value if isinstance(value, list) else [value])]
+
+
 def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ...]:
     """Where a game's attacks deal all of their damage as one, a call may only name the types that it has, if any."""
     if not damage.types:
@@ -365,8 +372,8 @@ def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ..
     if isinstance(kind := getattr(attack.fields.get("damage"), "kind", None), TypedDamage):
         with inside("damage"):
             return tuple((part.type, part.formula.flat) for part in kind.parse(str(damage)).parts)
-    given = [attack.dump(name) for name in TYPE_FIELDS if name in attack.fields and attack.has(name)]
-    own = {fold(word) for value in given for word in (value if isinstance(value, list) else [value])}
+    own = list(map(fold, damage_types(attack)))
     if (own or damage.parts[1:]) and (others := [type for type in damage.types if fold(type) not in own]):
-        raise DiceError(f"{attack.name} has no damage type {others[0]!r}. Call one number: the rest follows.")
+        deals = f"deals {' and '.join(own)}, and not" if own else "has no damage type such as"
+        raise DiceError(f"{attack.name} {deals} {others[0]!r}. Call its damage as one number, with no type.")
     return ()

@@ -115,6 +115,7 @@ class Offer(NamedTuple):
 class FeatureUsed(NamedTuple):
     owner: str
     feature: Effect
+    failed: bool = False
 
 
 class FeatureAttack(NamedTuple):
@@ -146,6 +147,11 @@ class _Play(Table[House]):
             self.used.append(FeatureUsed(owner.name, feature))
             self._roller.feature = owner.name, feature
             self._roller.has_unforeseen_rolls |= feature.makes_attacks or feature.common.rerolls
+
+    def note_failure(self, feature: Effect, when: Any) -> None:
+        if when and not self.has_the_best_luck:
+            place, use = [each for each in enumerate(self.used) if each[1][1] is feature][-1]
+            self.used[place] = FeatureUsed(use[0], feature, failed=True)
 
     def note_strike(self, attacker: Creature, attack: Any, target: Creature, outcome: Any) -> Any:
         self.used.append(FeatureAttack(attacker.name, attack.name, target.name, outcome))

@@ -108,6 +108,10 @@ class Usable(Record):
         """Whether what it does is up to the game master, so that Thwack never chooses it."""
         return False
 
+    def is_a_variant_for(self, user: Any) -> bool:
+        """Whether its user has another way to the same, such as an offer after a hit. A phone leaves it out."""
+        return False
+
     def unlimited(self) -> Self:
         """The same, as if it could be used every turn."""
         limits: dict[str, Any] = {"uses": None, "recharge": None, "spends": {}}
@@ -187,6 +191,11 @@ class Attack(Usable):
         if word in ("attack_roll", "save"):
             return (vars(self).get("save") is not None) == (word == "save")
         return super().matches(word)
+
+    def chosen_each_time(self) -> dict[str, list[Any]]:
+        """The fields that its user chooses for one use, with their values. A player needs no leave for these."""
+        edges = ("advantage", "disadvantage") if self.matches("attack_roll") else ()
+        return {name: [True] for name in edges if name in self.fields and isinstance(self.fields[name].kind, Flag)}
 
     def for_target(self, target: Any) -> "Attack":
         return self.by_target.get(target.name, self)

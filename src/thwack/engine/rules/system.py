@@ -229,6 +229,8 @@ class System:
     """`rest(table, creature, long)` gives back what the game's rests do, besides counters and uses."""
     takes_called_totals: bool = False
     """Whether `resolve` reads `attack.called`. If not, they go in its fields `bonus` and `damage`."""
+    usual_call: tuple[int, int] = (17, 9)
+    """A total to hit and a damage that sound right in this game, for the page's examples."""
     initiative_die: Formula | None = None
     """What an initiative bonus such as `+3` is added to."""
     initiative: Callable[[Table[Any], Any, Formula], int] = plain_initiative

@@ -166,6 +166,9 @@ class Table(Generic[H]):
     def note_use(self, owner: Any, feature: Any) -> None:
         """A feature is being used."""
 
+    def note_failure(self, feature: Any, when: Any) -> None:
+        """A feature that was used has come to nothing."""
+
     def note_strike(self, attacker: Any, attack: Any, target: Any, outcome: T) -> T:
         """A feature has made an attack."""
         return outcome

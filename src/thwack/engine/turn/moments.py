@@ -273,6 +273,8 @@ def _judged_again(table: Table[Any], name: str, parties: Any, rolled: Any, succe
         moment, used = give_its_chance(table, moment, feature, comes, judging if changes_the_roll else None, strike)
         if used is not False and changes_the_roll:
             succeeds = _verdict(table, moment, judging, used, succeeds)
+            if table.keeps_records:
+                table.note_failure(feature, succeeds if name == "hit_by" else is_false(succeeds))
             moment = moment._replace(cancelled=False)
     return *moment.parties(), moment.rolled, succeeds
 

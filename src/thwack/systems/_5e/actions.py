@@ -74,6 +74,11 @@ class CreatureAction(engine.CreatureAction):
     def is_a_casting(self) -> bool:
         return "spell" in self.tags and self.needs is None
 
+    def is_a_variant_for(self, user: Any) -> bool:
+        """Healing from a pool can be for any amount, so one of each cost will do."""
+        alike = (one for one in user.usable().values() if vars(one).get("pool") == self.pool and one.cost == self.cost)
+        return self.pool is not None and next(alike).name != self.name
+
     def is_played_by_hand(self) -> bool:
         return self.by_hand
 

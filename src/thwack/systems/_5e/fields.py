@@ -167,6 +167,13 @@ class Attack(engine.Attack):
     def is_played_by_hand(self) -> bool:
         return self.by_hand
 
+    def is_a_variant_for(self, user: Any) -> bool:
+        return self.by_hand and (bool(self.smites) or self.uses_key in user.held_features)
+
+    def chosen_each_time(self) -> dict[str, list[Any]]:
+        can_knock_out = self.is_melee and self.matches("attack_roll") and self.deals_damage
+        return super().chosen_each_time() | ({"knock_out": [True]} if can_knock_out else {})
+
     def can_affect(self, target: Any) -> bool:
         return not target.is_any_of(self.unaffected) and (not self.only or target.is_any_of(self.only))
 

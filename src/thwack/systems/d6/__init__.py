@@ -21,6 +21,7 @@ SYSTEM = System(
     rest=turn.rest,
     actions=turn.ACTIONS,
     takes_called_totals=True,
+    usual_call=(14, 16),
     moments=("misses", "hit_by", "hits", "taking_damage", "dropping"),
     grid=Grid("metres", square=2, speed=10),
     starter=Path(__file__).with_name("starter.toml"),

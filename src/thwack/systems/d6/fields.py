@@ -188,6 +188,9 @@ class Attack(engine.Attack):
         adds_strength = self.has("damage") and printed_with(self.damage).adds_strength
         return self.reach is not None or (adds_strength and super().is_melee)
 
+    def chosen_each_time(self) -> dict[str, list[Any]]:
+        return {} if self.is_melee else {"difficulty": list(RANGES), "stun": [True, False]}
+
     def matches(self, word: str) -> bool | None:
         return word == self.sort if word in SORTS else self.stuns if word == "stun" else super().matches(word)
 

@@ -21,6 +21,7 @@ SYSTEM = System(
     prepare=turn.prepare,
     actions=turn.ACTIONS,
     takes_called_totals=True,
+    usual_call=(4, 9),
     effect=attack.Effect,
     features_for_anyone=("nonlethal",),
     moments=("misses", "hit_by", "hits", "taking_damage", "dropping"),

@@ -304,6 +304,10 @@ class Attack(engine.Attack):
     def is_melee(self) -> bool:
         return self.reach is not None
 
+    def chosen_each_time(self) -> dict[str, list[Any]]:
+        own: dict[str, list[Any]] = {"chakra": list(CHAKRAS)} if self.matches("ki") else {"nonlethal": [True, False]}
+        return super().chosen_each_time() | own
+
     def edit(self, given: object) -> Self:
         table, types = take_types_off(given, DAMAGE_TYPE)
         if not types:

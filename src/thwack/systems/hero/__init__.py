@@ -21,6 +21,7 @@ SYSTEM = System(
     rest=turn.rest,
     actions=turn.ACTIONS,
     takes_called_totals=True,
+    usual_call=(15, 28),
     features_for_anyone=("dodge", "block"),
     moments=("misses", "hit_by", "hits", "taking_damage", "dropping"),
     grid=turn.GRID,

@@ -162,6 +162,9 @@ class Attack(engine.Attack):
     def is_melee(self) -> bool:
         return self.reach is not None or (self.adds_strength and self.range is None and self.shape is None)
 
+    def chosen_each_time(self) -> dict[str, list[Any]]:
+        return {"effect": [0, 1, 2, 3]} if self.kind == "mental" else {}
+
     def does_harm(self) -> bool:
         return self.kind in ("normal", "killing")
 

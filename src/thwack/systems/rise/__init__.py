@@ -21,6 +21,7 @@ SYSTEM = System(
     rest=turn.rest,
     actions=turn.ACTIONS,
     takes_called_totals=True,
+    usual_call=(8, 6),
     initiative_die=parse_formula("1d10"),
     moments=("misses", "hit_by", "hits", "taking_damage", "dropping"),
     grid=Grid("feet", square=SQUARE, speed=30),

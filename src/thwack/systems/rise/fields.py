@@ -226,6 +226,9 @@ class Attack(engine.Attack):
     def is_projectile(self) -> bool:
         return "projectile" in self.tags or (self.power == "strike" and not self.is_melee and "thrown" not in self.tags)
 
+    def chosen_each_time(self) -> dict[str, list[Any]]:
+        return {"hands": [1, 2] if self.tags & {"heavy", "versatile_grip"} else [], "subdual": [True, False]}
+
     def settle(self, given: Mapping[str, Any]) -> Self:
         if len(self.range or ()) > 2:
             raise FieldError("It has two bands at most, such as 90/270.", ("range",))

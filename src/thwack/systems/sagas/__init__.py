@@ -21,6 +21,7 @@ SYSTEM = System(
     hazard=attack.suffer_hazard,
     rest=turn.rest,
     takes_called_totals=True,
+    usual_call=(22, 18),
     initiative_die=parse_formula("1d20"),
     moments=("misses", "hit_by", "hits", "taking_damage", "dropping"),
     grid=Grid("squares", square=1, speed=6, leaving_provokes=True, may_withdraw=True),

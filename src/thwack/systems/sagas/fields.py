@@ -204,6 +204,14 @@ class Attack(engine.Attack):
     def is_melee(self) -> bool:
         return self.reach is not None or (self.range is None and self.kind in MELEE_KINDS and not self.area)
 
+    def chosen_each_time(self) -> dict[str, list[Any]]:
+        return {
+            "special": ["none", "heavy", "super", "ultimate"],
+            "grip": ["normal", "double", "single"] if self.kind in ("melee", "improvised") else [],
+            "only_type": sorted(self.types) if len(self.types) > 1 and not self.simultaneous else [],
+            "stun": [True, False] if self.stun_setting == "optional" else [],
+        }
+
     def edit(self, given: object) -> Self:
         table, types = take_types_off(given, DAMAGE_TYPE)
         if not types:

@@ -28,7 +28,10 @@ class Effect(engine.Effect):
     def apply(self, table: Table[House], moment: Moment) -> Moment:
         if self.blocks:
             return block(table, moment)
-        return negate_energy(table, moment) if self.negates_energy else moment
+        if self.negates_energy:
+            moment = negate_energy(table, moment)
+            table.note_failure(self, is_false(moment.owner.negating))
+        return moment
 
     def could_do(self) -> str:
         return "take away the energy damage" if self.negates_energy else ""
@@ -47,7 +50,8 @@ def block(table: Table[House], moment: Moment) -> Moment:
     earlier try of either since the creature's last turn started gives -5.
     """
     owner, total = moment.owner, attack_total(moment.other, moment.attack, moment.rolled)
-    stopped = use_the_force(table, owner, total, FOR_EACH_EARLIER_TRY * owner.blocks, "sagas.block")
+    purpose = "block" if moment.attack.is_melee else "deflect"
+    stopped = use_the_force(table, owner, total, FOR_EACH_EARLIER_TRY * owner.blocks, purpose)
     return moment._replace(owner=owner.but(blocks=owner.blocks + 1), cancelled=stopped)
 
 
@@ -65,13 +69,13 @@ def negate_energy(table: Table[House], moment: Moment) -> Moment:
     """Once between rests, as a reaction, the feature `negate_energy` takes the energy share out of a hit if a Use the
     Force check reaches the damage rolled.
     """
-    passed = use_the_force(table, moment.owner, moment.damage, 0, "sagas.negate_energy")
+    passed = use_the_force(table, moment.owner, moment.damage, 0, "negate energy")
     return moment._replace(owner=moment.owner.but(negating=passed))
 
 
 @stage
-def use_the_force(table: Table[House], user: Creature, needed: int, for_earlier_tries: int, cited: str) -> bool:
-    table.announce("Use the Force check", user.use_the_force - 2 * user.condition - for_earlier_tries)
+def use_the_force(table: Table[House], user: Creature, needed: int, for_earlier_tries: int, purpose: str) -> bool:
+    table.announce(f"Use the Force check to {purpose}", user.use_the_force - 2 * user.condition - for_earlier_tries)
     face = roll_d20(table, "use_the_force", user)
     modifiers = (
         (user.use_the_force, "bonus"),
@@ -80,7 +84,7 @@ def use_the_force(table: Table[House], user: Creature, needed: int, for_earlier_
     )
     total = face + sum(amount for amount, _ in modifiers)
     table.explain(
-        cited,
+        "sagas.negate_energy" if purpose == "negate energy" else "sagas.block",
         lambda: (
             f"Use the Force {table.shown('use_the_force')}{plus(*modifiers)} = {total} against {needed}:"
             f" {'passed' if total >= needed else 'failed'}."

@@ -80,6 +80,7 @@ def describe(system: System) -> dict[str, Any]:
         "afterthoughts": [{"name": thought.name, "about": thought.about} for thought in system.afterthoughts],
         "rules": [rule._asdict() for rule in (*system.rules, *EVERY_SYSTEM.rules)],
         "takes_called_totals": system.takes_called_totals,
+        "usual_call": system.usual_call,
     }
 
 

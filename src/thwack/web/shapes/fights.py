@@ -22,6 +22,8 @@ class Event(Explained):
     """What an action did to one creature. For the game master, an attack's has all the keys of an `AttackResult`."""
 
     target: CreatureState = sometimes(f"The creature afterwards. {_MASTERS}")
+    title: str = sometimes("Who attacks whom with what, where the entry's own title does not say.")
+    failures: list[tuple[str, str]] = sometimes(f"Each creature and feature that was tried in vain. {_MASTERS}")
     hit: bool = sometimes("Only an attack has this.")
     critical: bool = sometimes("Only an attack has this.")
     damage: int = sometimes(f"Only an attack has this. {_MASTERS}")
@@ -114,6 +116,13 @@ class SeatList(Shape):
 Slot: Any = shape_of(shapes.Slot)
 
 
+class Choice(Shape):
+    """A field that `set` may change for one use, without the game master's leave."""
+
+    name: str
+    values: list[bool | int | str] = about("Those other than its own.")
+
+
 class Offer(Shape):
     """An attack or action that a creature has."""
 
@@ -125,13 +134,16 @@ class Offer(Shape):
     entries: list[str] = about("Its attacks that can each be aimed with a target of the form `ATTACK:NAME`.")
     targets: int = about("How many it catches when Thwack chooses.")
     rolls_to_hit: bool
+    deals: str = about("Its first type of damage, if it has any.")
     heals: bool
-    part: bool = about("Whether it is only a part of another, or that one at a higher level.")
+    part: bool = about("Whether it is only a part of another, or a variant that another choice covers.")
     slots: list[Slot] = about("The levels at which it can be cast, by `set` with a `slot`.")
     only_self: bool
     notes: str
     about: str = about("Its numbers, in words.")
     beyond: bool = sometimes("For a seat: whether using it now would need the game master's approval.")
+    choices: list[Choice] = sometimes("For a seat.")
+    pool: int = sometimes("For a seat: the most that it can heal, if `set` can give it any `heal`.")
 
 
 class OwnCard(Shape):
@@ -149,6 +161,7 @@ class OwnSeat(ListedSeat):
     questions: list[SeatQuestion] = about("Those that it is asked, and those that it began.")
     roll: SeatQuestion | None = about("The first of them that asks it for a roll.")
     waiting: bool = about("Whether its action waits for another player's roll, or for the game master.")
+    rolling: str | None = about("Whose roll an attack that it did not begin waits for, in words.")
 
 
 class ShownEffect(Shape):

@@ -75,6 +75,7 @@ class SystemDescription(NamedSystem):
     has_bestiary: bool
     reads_stat_blocks: bool
     takes_called_totals: bool = about("Whether an attack takes `to_hit` and `damage` as they are called out.")
+    usual_call: list[int] = about("An example of those two.")
     rolls: list[RollName]
     actions: list[SystemAction] = about("What `act` takes.")
     afterthoughts: list[SystemAfterthought]

@@ -71,7 +71,7 @@ function inBrief({ seat }, { kind, title, actor, events }) {
     kind !== "start" && [
       firstOf(events, isOwn)
         .slice(0, MOST_HEADLINES)
-        .map(({ headline }) => h("p.headline", headline)),
+        .map(({ title, headline }) => [title && h("p.muted", title), h("p.headline", headline)]),
       events.length > MOST_HEADLINES && h("p.muted", `and ${events.length - MOST_HEADLINES} more, in the log below`),
     ],
   ];

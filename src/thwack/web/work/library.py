@@ -16,6 +16,7 @@ from thwack.errors import RosterError, ThwackError
 from thwack.roster import load
 from thwack.roster.bestiary import find_monsters
 from thwack.roster.importing import import_stat_blocks
+from thwack.simulation.copies import singular, split_count
 from thwack.systems import find_system, system_with
 from thwack.web.cards import defense_stats
 
@@ -25,9 +26,13 @@ MOST_SHOWN = 60
 def searched(system: str, search: str) -> object:
     bestiary = system_with("bestiary", "bestiary", system).bestiary
     assert bestiary
-    found = _matching(bestiary, search)
+    name, copies = split_count(search.strip()) or (search, None)
+    if fold(name) in {fold(one.type) for one in bestiary.index()}:  # In `2 undead` the number is a challenge.
+        name, copies = search, None
+    found = _matching(bestiary, singular(name, bestiary.names()))
     monsters = [_described(one.name, {"type": one.type, "cr": one.challenge, **one.figures}) for one in found]
-    return {"monsters": monsters[:MOST_SHOWN], "more": len(monsters[MOST_SHOWN:]), "credit": bestiary.credit}
+    shown, more = monsters[:MOST_SHOWN], len(monsters[MOST_SHOWN:])
+    return {"monsters": shown, "more": more, "copies": copies, "credit": bestiary.credit}
 
 
 def _matching(bestiary: Bestiary, search: str) -> list[Listing]:

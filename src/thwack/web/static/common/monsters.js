@@ -41,8 +41,12 @@ async function showingRefusal(trouble, job) {
 export function bestiarySearch(system, onPick, signal) {
   const [list, trouble, foot] = [h("ul.choices"), h("div"), h("small")];
   const searching = latestOnly(signal);
+  /** As in "2 ogres". @type {number | undefined} */
+  let count;
   const pick = (/** @type {string} */ name) =>
-    showingRefusal(trouble, () => onPick({ system: system.name, creatures: { [name]: likeMonster(name) } }));
+    showingRefusal(trouble, () =>
+      onPick({ system: system.name, creatures: { [name]: { ...likeMonster(name), ...(count && { count }) } } }),
+    );
 
   /** @param {{name: string, about: string, not_played: string[]}} monster */
   const row = ({ name, about, not_played }) =>
@@ -51,7 +55,7 @@ export function bestiarySearch(system, onPick, signal) {
       h(
         "button",
         { type: "button", onclick: oncePerPress(() => pick(name)) },
-        [h("strong", name), h("span.muted", about)],
+        [h("strong", count ? `${count} × ${name}` : name), h("span.muted", about)],
         not_played.length > 0 && h("small", `Not played: ${not_played.join("; ")}`),
       ),
     );
@@ -59,7 +63,8 @@ export function bestiarySearch(system, onPick, signal) {
   /** Returns the best match. */
   async function search() {
     const address = at`/page/bestiary?system=${system.name}&search=${box.value}`;
-    const { monsters, more, credit } = await call(address, { signal: searching.next() });
+    const { monsters, more, copies, credit } = await call(address, { signal: searching.next() });
+    count = copies ?? undefined;
     fill(list, monsters.map(row));
     fill(
       foot,
@@ -77,7 +82,7 @@ export function bestiarySearch(system, onPick, signal) {
   }
   const box = textBox("", searchSoon, {
     "aria-label": "Search the bestiary",
-    placeholder: "red dragon, or undead 1-3",
+    placeholder: "2 ogres, or undead 1-3",
     autofocus: "",
   });
   searchSoon();

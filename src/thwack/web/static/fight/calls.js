@@ -21,7 +21,14 @@ const VERDICTS = [
 const FILLERS = /\b(?:a|an|and|plus|for|of|points?|it|is|that|does|deals?|dealing|total|more|i|got|rolled)\b|[!’']s?/g;
 const ONLY_AMOUNTS = /\b(?:damage|dmg|heals?|healing|healed|hp)\b/g;
 const SUM_TO_HIT = /\d\s*[-+]\s*\d+\s*to[ -]?hit|^\s*to[ -]?hit[ :]*\d+\s*\+/;
-const ADD_UP = "Add up the total to hit, as in 17 to hit, 9 slashing.";
+
+/** @typedef {{toHit: number, damage: number, type: string}} Example The game's own numbers, and the attack's own type. */
+
+/** @type {(example: Example, rollsToHit: boolean, isOfSeveral?: boolean) => string} */
+export function callLike({ toHit, damage, type }, rollsToHit, isOfSeveral) {
+  if (isOfSeveral) return rollsToHit ? `${toHit} ${damage}; miss; hit ${damage + 2}` : `${damage}; ${damage + 2}`;
+  return `${rollsToHit ? `${toHit} to hit, ` : ""}${damage} ${type}`;
+}
 
 /** The text without "on NAME", and that name. @type {(text: string, names: string[]) => [string, string?]} */
 function withoutTarget(text, names) {
@@ -40,7 +47,7 @@ function withoutTarget(text, names) {
 /** @param {string} line */
 export const meansNextTurn = (line) => /^n(ext)?$/i.test(line.trim());
 
-/** @typedef {{names: string[], rollsToHit: boolean}} Context */
+/** @typedef {{names: string[], rollsToHit: boolean, example: Example}} Context */
 
 /** @type {(line: string, context: Context) => Call} */
 export function readCall(line, context) {
@@ -60,7 +67,8 @@ export function readCall(line, context) {
  * A number with no word is the total to hit if the attack `rollsToHit` and that has not been said, and else an amount.
  * @type {(line: string, context: Context) => Call}
  */
-function readOne(line, { names, rollsToHit }) {
+function readOne(line, { names, rollsToHit, example }) {
+  const addUp = `Add up the total to hit, as in ${callLike(example, true)}.`;
   let [text, target] = withoutTarget(line.toLowerCase().replaceAll("−", "-"), names);
   /** @type {Call} */
   const call = { amounts: [], ...(target && { target }) };
@@ -69,7 +77,7 @@ function readOne(line, { names, rollsToHit }) {
   if (unknown) return refused(`Nobody here is called “${unknown.trim()}”.`);
   if (/\dd\d|\bd\d/.test(text)) return refused("Type what the dice came to, or leave it to Thwack to roll them.");
   if (/\d,\d{3}|\d{7}/.test(text)) return refused("Type whole numbers below a million, in digits alone.");
-  if (SUM_TO_HIT.test(text)) return refused(ADD_UP);
+  if (SUM_TO_HIT.test(text)) return refused(addUp);
 
   /** @type {number[]} */
   const totals = [];
@@ -89,14 +97,14 @@ function readOne(line, { names, rollsToHit }) {
   const numbers = [];
   for (const [whole, plus, digits, words] of parts) {
     const type = (words ?? whole).replace(ONLY_AMOUNTS, "").trim();
-    if (!digits && type) return refused(`“${type}” is not understood. Say it like 17 to hit, 9 slashing.`);
+    if (!digits && type) return refused(`“${type}” is not understood. Say it like ${callLike(example, rollsToHit)}.`);
     if (digits) numbers.push({ amount: Number(digits), type, isBare: !words.trim() && !isAmountNext, plus });
     isAmountNext = !digits;
   }
   const isOneAmount = !numbers[1] || numbers[1].plus;
   const isSettled = totals.length > 0 || !rollsToHit || (call.verdict && call.verdict !== "miss" && isOneAmount);
   if (!isSettled && numbers[0]?.isBare) {
-    if (numbers[1]?.plus) return refused(ADD_UP);
+    if (numbers[1]?.plus) return refused(addUp);
     totals.push(Number(numbers.shift()?.amount));
   }
   if (totals.length > 1 || numbers.slice(1).some(({ isBare, plus }) => isBare && !plus))

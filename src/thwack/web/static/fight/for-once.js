@@ -4,7 +4,7 @@ import { typed } from "../common/controls.js";
 import { fill, h } from "../common/dom.js";
 import { fieldGrid, orDefault } from "../common/fields.js";
 import { chip, folded, labelled, prose, textBox } from "../common/widgets.js";
-import { callInWords, callsTotals, meansNextTurn, readCall } from "./calls.js";
+import { callInWords, callLike, callsTotals, meansNextTurn, readCall } from "./calls.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { Aim } from "./aim.js" */
@@ -19,8 +19,12 @@ export function callLine(table, aim, onInput) {
     class: ["call"],
   });
   const element = h("div", labelled("Called out", box), reading);
+  function example() {
+    const [toHit, damage] = table.system.usual_call;
+    return { toHit, damage, type: aim.single?.deals || "damage" };
+  }
   const read = (text = box.value) =>
-    readCall(text, { names: table.view.order, rollsToHit: Boolean(aim.single?.rolls_to_hit) });
+    readCall(text, { names: table.view.order, rollsToHit: Boolean(aim.single?.rolls_to_hit), example: example() });
 
   function show() {
     const call = read();
@@ -28,15 +32,7 @@ export function callLine(table, aim, onInput) {
     const isOfSeveral = Number(offer?.entries.length) > 1;
     const heals = !offer?.attacks;
     element.hidden = !offer || (heals ? !offer.heals : !table.system.takes_called_totals);
-    box.placeholder = heals
-      ? "13"
-      : isOfSeveral
-        ? offer?.rolls_to_hit
-          ? "17 9; miss; crit 15"
-          : "3; 4; 5"
-        : offer?.rolls_to_hit
-          ? "17 to hit, 9 damage"
-          : "28 damage";
+    box.placeholder = heals ? "13" : callLike(example(), Boolean(offer?.rolls_to_hit), isOfSeveral);
     const targets = call.target ? [call.target] : aim.targets;
     const understood = `${offer?.name}${targets.length ? ` on ${targets.join(", ")}` : ""}: ${callInWords(call, heals)}`;
     const hint = callsTotals(call) ? understood : "Totals, then Enter. Thwack rolls what is not said.";
@@ -46,7 +42,7 @@ export function callLine(table, aim, onInput) {
 }
 
 /** In a game that has them, these come up so often that they stay in sight. */
-export const EDGES = ["advantage", "disadvantage"];
+const EDGES = ["advantage", "disadvantage"];
 
 /** @type {(label: string, value: unknown) => string} */
 const inWords = (label, value) =>

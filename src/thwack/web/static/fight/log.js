@@ -46,7 +46,7 @@ function step({ rule, text, decided_by: decidedBy, secret }, rules) {
 }
 
 /** @type {(event: Event, open: boolean, rules: Rules, kind: string) => HTMLElement} */
-function event({ headline, hit, critical, steps, notes }, open, rules, kind) {
+function event({ title, headline, hit, critical, steps, notes }, open, rules, kind) {
   const outcome = hit === undefined ? "plain" : critical ? "critical" : hit ? "hit" : "miss";
   const [, verdict, rest] = (hit !== undefined && headline.match(/^(.*?\.) (.*)$/)) || [
     null,
@@ -57,6 +57,7 @@ function event({ headline, hit, critical, steps, notes }, open, rules, kind) {
   const cause = ["next", "auto"].includes(kind) && hit === undefined && steps[0]?.rule.split(".")[1];
   const words = h(
     "span.words",
+    title && h("span.by", title),
     verdict && h("b", verdict),
     verdict && rest && " ",
     rest,

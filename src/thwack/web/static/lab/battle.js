@@ -43,10 +43,11 @@ export const members = (side) =>
 /** @type {(lab: Lab, question: Question) => void} */
 function addMonster(lab, question) {
   const whileOpen = new AbortController();
-  function onPick(/** @type {{creatures: object}} */ { creatures }) {
-    const name = enlist(lab, question, Object.keys(creatures)[0]);
+  function onPick(/** @type {{creatures: Record<string, {count?: number}>}} */ { creatures }) {
+    const [[monster, { count = 1 }]] = Object.entries(creatures);
+    const name = enlist(lab, question, monster);
     const already = Number(listed(lab, question).find((one) => one.name === name)?.count) || 0;
-    question.counts = withRow(question.counts, name, String(already + 1));
+    question.counts = withRow(question.counts, name, String(already + count));
     box.close();
     return lab.reload();
   }

@@ -32,6 +32,7 @@ import {
 } from "./plan.js";
 import { isFight, keep } from "./subject.js";
 
+/** @import { Table } from "../roster/changes.js" */
 /** @import { Question } from "./address.js" */
 /** @import { Dial } from "./dials.js" */
 /** @import { Kind, Lab } from "./questions.js" */
@@ -67,6 +68,22 @@ function partyIn(lab, question) {
   return members(partyOf(lab, question));
 }
 
+/** The roster with all that was chosen. @type {(lab: Lab, question: Question) => Table} */
+const plannedRoster = (lab, question) =>
+  planned(lab, lab.content.roster ?? lab.roster, question, BATTLE.dials(lab, question));
+
+/** `foes` are as typed for the day, where a blank is the chosen encounter. @type {(lab: Lab, question: Question, foes: string) => Promise<void>} */
+function startEncounter(lab, question, foes) {
+  const named = foes.trim() ? foes.split(",").map((foe) => foe.trim()) : members(foesIn(lab, question));
+  if (!named.length) throw unfinished("Name its foes, or choose some under Encounter.");
+  return startFight({
+    name: foes.trim() || BATTLE.owner(lab, question),
+    roster: plannedRoster(lab, question),
+    creatures: [...partyIn(lab, question), ...named.filter(Boolean)],
+    players: playersSide(lab),
+  });
+}
+
 /** @type {Kind} */
 export const day = {
   title: "The day",
@@ -88,7 +105,7 @@ export const day = {
         row[0],
         (text) => (row[0] = text),
         () => listed(lab, question).flatMap((one) => (isInParty(lab, one) ? [] : one.name)),
-        { "aria-label": "Foes", placeholder: counted(foesIn(lab, question)) || "wolf x3" },
+        { "aria-label": "Foes", placeholder: counted(foesIn(lab, question)) || "3 wolves" },
       ),
       select(RESTS, row[1], (rest) => (row[1] = rest), { "aria-label": "Then", class: ["rest"] }),
     ];
@@ -102,8 +119,15 @@ export const day = {
       }),
       h(
         "small",
-        `A blank is the encounter that you chose. Put commas between names, and numbers as in wolf x3.${more}`,
+        `A blank is the encounter that you chose. Put commas between names, as in 3 wolves, 1 ogre.${more}`,
       ),
+      !isFight(lab) &&
+        h(
+          "div.buttons",
+          button("Start the first encounter", () => startEncounter(lab, question, question.encounters[0][0]), {
+            icon: "sword",
+          }),
+        ),
       wherePicker(lab, question),
       samplingForm(lab, question, "Days"),
     ];
@@ -212,25 +236,15 @@ export const start = {
   usual: usualPlan,
   settle: BATTLE.settle,
   form(lab, question) {
-    const roster = () => planned(lab, lab.content.roster ?? lab.roster, question, BATTLE.dials(lab, question));
-    /** @param {string} foes As they were typed for the day. */
-    const ofTheDay = (foes) =>
-      button(`Or, from the day: ${foes}`, async () => {
-        const named = foes.split(",").map((foe) => foe.trim());
-        await startFight({
-          name: named[0],
-          roster: roster(),
-          creatures: [...partyIn(lab, question), ...named],
-          players: playersSide(lab),
-        });
-      });
+    const ofTheDay = (/** @type {string} */ foes) =>
+      button(`Or, from the day: ${foes}`, () => startEncounter(lab, question, foes));
     /** @type {string[][]} */
     const encounters = (!isFight(lab) && recall(addressOf("day", lab.source))?.encounters) || [];
     async function begin() {
       if (!foesIn(lab, question).length) throw unfinished("There are no foes yet. Choose some under Encounter.");
       members(fighters(lab, question)); // It refuses a number that is not one.
-      if (!isFight(lab))
-        return musterDialog({ name: BATTLE.owner(lab, question), roster: roster() }, { players: playersSide(lab) });
+      const fight = () => ({ name: BATTLE.owner(lab, question), roster: plannedRoster(lab, question) });
+      if (!isFight(lab)) return musterDialog(fight(), { players: playersSide(lab) });
       await keep(lab, question, plannedValues(lab, question));
       Object.assign(question, usualPlan());
       lab.redraw();

@@ -8,8 +8,8 @@ import { Problem } from "../common/server.js";
 import { chip, dialog, group, labelled, pairs, prose, select, textBox } from "../common/widgets.js";
 import { diceInWords } from "../common/words.js";
 import { systemActionForm } from "../fight/actions.js";
-import { EDGES } from "../fight/for-once.js";
 import { costInWords, entryAims, isFoe, slotChoice, takesSeveral } from "../fight/offers.js";
+import { choicesFor } from "./choices.js";
 import { rulesAbout } from "./conditions.js";
 
 /** @import { Field } from "../common/controls.js" */
@@ -45,8 +45,7 @@ export async function useDialog(table, view, user, offer) {
   const likely = view.order.filter(isLikely);
   const several = takesSeveral(offer);
   let targets = offer.only_self ? [user] : likely.length === 1 ? likely : [];
-  /** @type {Record<string, true | undefined>} */
-  const edges = {};
+  const options = choicesFor(offer, offer.choices?.length ? (await table.system()).attack : []);
   /** @type {(one: string, on: boolean) => void} */
   function choose(one, on) {
     targets = !several ? [one] : on ? [...targets, one] : targets.filter((other) => other !== one);
@@ -59,15 +58,11 @@ export async function useDialog(table, view, user, offer) {
     });
   function use() {
     if (!targets.length) throw new Problem({ error: "Choose a target." });
-    return send("do", { name: user, action: offer.name, targets: aims.aimed(), set: { ...edges, ...slot.changes() } });
+    const set = { ...options.changes(), ...slot.changes() };
+    return send("do", { name: user, action: offer.name, targets: aims.aimed(), set });
   }
   aims.show(offer, targets);
   const others = view.order.filter((one) => !isLikely(one));
-  /** @type {Field[]} */
-  const fields = offer.rolls_to_hit ? (await table.system()).attack : [];
-  const ticks = fields
-    .filter((field) => EDGES.includes(field.name) && field.type === "boolean")
-    .map((field) => chip(field.label, false, (on) => (edges[field.name] = on || undefined)));
   dialog(
     spoken(offer.name),
     actionForm(
@@ -80,7 +75,7 @@ export async function useDialog(table, view, user, offer) {
       ],
       aims.element,
       slot.element,
-      ticks.length > 0 && group("With", ticks),
+      options.element,
     ),
   );
 }

@@ -23,6 +23,7 @@ export function seatView(table) {
   /** The features on offer, by their questions. @type {Map<string, string | undefined>} */
   let offered = new Map();
   const answered = new Set();
+  const rolling = h("p.muted.rolling", { role: "status" });
   const prompt = rollPrompt(table.tell);
   const questions = questionList(
     (verb, body) => (offered.forEach((_, id) => answered.add(id)), table.tell(verb, body)),
@@ -31,6 +32,7 @@ export function seatView(table) {
     "section.own",
     { "aria-label": "Your seat" },
     questions.element,
+    rolling,
     cards.element,
     turn,
     foot,
@@ -116,6 +118,7 @@ export function seatView(table) {
     const { seat } = view;
     cards.show(view, () => ({ isOwn: true, ...(!view.begun && { initiative: null }) }), Object.keys(seat?.cards ?? {}));
     const asked = seat?.questions ?? [];
+    rolling.textContent = seat?.rolling ?? "";
     const lapsed = [...offered].filter(
       ([id, feature]) => !answered.has(id) && !asked.some((one) => one.feature === feature),
     );
