@@ -114,7 +114,8 @@ def use_title(kind: str, user: str, using: str | None, targets: Sequence[str]) -
 def with_titles(entry: Entry, events: list[Event]) -> list[Event]:
     """Where the lines above them would leave a doubt, each attack's event says who attacks whom with what."""
     attacks = [told for told in events if "hit" in told]
-    if entry.kind in ("attack", "afterthought") and len(attacks) == 1:
+    is_one_use = len({(told["attacker"], *_attacks_in(told)) for told in attacks}) == 1
+    if entry.kind in ("attack", "afterthought") and is_one_use:
         return events
     parts = (told["part"] for told in events if "part" in told and "hit" not in told)
     known = [(entry.actor, [entry.using]), *((part["actor"], [part.get("using")]) for part in parts)]
