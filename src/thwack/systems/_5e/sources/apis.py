@@ -9,7 +9,8 @@ from typing import Any
 
 from thwack.systems._5e.sources.values import LONGEST_DESCRIPTION, decoded, listed, table, words
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
-from thwack.systems._5e.statblocks.cleanup import clean_lines, clean_text
+from thwack.systems._5e.statblocks.paragraphs import clean_lines
+from thwack.systems._5e.statblocks.paragraphs import clean_text
 from thwack.systems._5e.statblocks.paragraphs import split_entries
 from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SENSES
 

@@ -7,7 +7,7 @@ from typing import Any
 from thwack.errors import RosterError
 from thwack.systems._5e.sources.values import at, each_word, listed, proficiency_at, table, tables, whole, words
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
-from thwack.systems._5e.statblocks.cleanup import clean_text
+from thwack.systems._5e.statblocks.paragraphs import clean_text
 from thwack.systems._5e.statblocks.vocabulary import SAVES, SIZES
 
 DEEPEST = 6

@@ -7,7 +7,7 @@ from typing import Any
 from thwack.systems._5e.sources.foundry_actor import SIZES, Actor, Item
 from thwack.systems._5e.sources.values import at, each_word, listed, table, tables, whole, words
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock, check_entries
-from thwack.systems._5e.statblocks.cleanup import clean_text
+from thwack.systems._5e.statblocks.paragraphs import clean_text
 from thwack.systems._5e.statblocks.vocabulary import SAVES, SENSES
 
 _SECTIONS: dict[str, Section] = {

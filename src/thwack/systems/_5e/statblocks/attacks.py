@@ -5,12 +5,22 @@ from dataclasses import dataclass, field
 
 from thwack.engine.fields.names import fold
 from thwack.systems._5e.statblocks.clauses import Consequences
-from thwack.systems._5e.statblocks.harm import Harm, Table, written
-from thwack.systems._5e.statblocks.meanings import CASES, name_for
-from thwack.systems._5e.statblocks.phrases import CALL_FOR_SAVE
-from thwack.systems._5e.statblocks.targets import Targets, read_targets, singles_out
-from thwack.systems._5e.statblocks.vocabulary import AMOUNT, CONDITION, DAMAGE, DAMAGE_TYPE, DICE, SAVE, read_amount
-from thwack.systems._5e.statblocks.wording import sentences
+from thwack.systems._5e.statblocks.harm import Harm, written
+from thwack.systems._5e.statblocks.targets import read_targets, singles_out
+from thwack.systems._5e.statblocks.vocabulary import (
+    AMOUNT,
+    CONDITION,
+    DAMAGE,
+    DAMAGE_TYPE,
+    DICE,
+    SAVE,
+    Table,
+    meaning_of,
+    name_for,
+    pattern,
+    read_amount,
+    sentences,
+)
 
 _ATTACK_ROLL = re.compile(
     r"(?P<kind>(?:m[el]{2,4}e?|ranged?)\b[a-z/ ]{0,40}?)?(?:[:.,] ?| |^)(?P<bonus>[-+] ?\d{1,2}"
@@ -20,7 +30,7 @@ _ATTACK_ROLL = re.compile(
 )
 _SAVE_2024 = re.compile(rf"(?:^|(?<=\. ))(?P<save>dc \d{{1,2}} {SAVE} save)(?P<who>.{{0,400}}?)(?=(?:first )?failure:)")
 _HOW_MANY_SWALLOWED = re.compile(r" \((?:self|it) can have ([\w ]{1,40}) swallowed at a time\)")
-_SAVE_2014 = re.compile(CALL_FOR_SAVE)
+_SAVE_2014 = pattern(r"$MUST(?:$MAKE|(?<=: ))dc:? \d{1,2} $SAVE save")
 _REACH = re.compile(r"(?:reach:? |^,? ?)(\d{1,3}) ft")
 _RANGE = re.compile(r"ranged?:? ([1-9]\d{0,3})(?:(?: ft)? ?/ ?([1-9]\d{0,3}))?")
 _SURE_DAMAGE = re.compile(rf"\btakes? {DAMAGE}")
@@ -60,12 +70,8 @@ class Reading:
     """Its fields when it is thrown, if it may be."""
 
 
-def has_attack_roll(text: str) -> bool:
-    return _attack_roll(text) is not None
-
-
 def read_attack(text: str) -> Reading | None:
-    if roll := _attack_roll(text):
+    if roll := attack_roll(text):
         return _with_attack_roll(text, roll)
     if save := _SAVE_2024.search(text):
         who, _, aside = _HOW_MANY_SWALLOWED.sub("", save["who"]).strip(" ,.").partition(". ")
@@ -85,7 +91,7 @@ def read_attack(text: str) -> Reading | None:
     return None
 
 
-def _attack_roll(text: str) -> re.Match[str] | None:
+def attack_roll(text: str) -> re.Match[str] | None:
     rolls = _ATTACK_ROLL.finditer(text)
     return next((roll for roll in rolls if roll["to_hit"] or "attack" in (roll["kind"] or "")), None)
 
@@ -96,29 +102,22 @@ def _with_attack_roll(text: str, roll: re.Match[str]) -> Reading | None:
     reading = Reading({"bonus": int(roll["bonus"].replace(" ", ""))})
     if aside := re.match(r" ?\(([^()]*)\)", reach):
         reach = reach[aside.end() :]
-        if case := read_case(aside[1].removeprefix("with advantage ")):
+        if "feature" in (case := meaning_of("case", aside[1].removeprefix("with advantage ")) or {}):
             reading.features["advantage"] = case["feature"] | {"set": {"attack.advantage": True}}
         else:
             reading.not_played += ["advantage" if "advantage" in aside[1] else "other bonus"]
     reading.not_played += ["advantage"] * ("advantage" in reach)
     before = text[: roll.start()]
-    if any(pattern.search(before) for pattern in (_OWN_RULES, _REQUIREMENT, _TRIGGER)) or singles_out(before):
+    if any(words.search(before) for words in (_OWN_RULES, _REQUIREMENT, _TRIGGER)) or singles_out(before):
         reading.not_played.append("other effects")
         reading.needs_game_master = True
-    consequences = Consequences(text[roll.end() :], "hit")
-    reading.table |= _hit(consequences, reading)
-    reading.table |= {"magical": True} if "spell" in kind else {}
+    finished = _finished(reading, Consequences(text[roll.end() :], "hit"), reach, is_magical="spell" in kind)
     near, far = _REACH.search(reach), _RANGE.search(reach)
     shot = {"ranged": True} | ({"range": f"{far[1]}/{far[2]}" if far[2] else int(far[1])} if far else {})
-    finished = _finished(reading, consequences, read_targets(reach))
     reading.table.pop("range", None)
     reading.at_range = reading.table | shot if melee and (far or "range" in kind) else None
     reading.table |= {"reach": max(int(near[1]), 5) if near else 5} if melee else shot
     return finished
-
-
-def read_case(text: str) -> Table | None:
-    return next((case.meaning(found) for case in CASES if (found := re.fullmatch(case.says, text))), None)
 
 
 def _without_attack_roll(before: str, who: str, rest: str) -> Reading | None:
@@ -131,26 +130,43 @@ def _without_attack_roll(before: str, who: str, rest: str) -> Reading | None:
         reading.needs_game_master = True
     if _OWN_RULES.search(before) or re.search(DICE, who):
         reading.not_played.append("other effects")
-    saves = not _SURE_DAMAGE.match(rest)
-    consequences = Consequences(rest, "unclear" if saves else "hit")
-    reading.table |= _save(consequences, reading) if saves else _hit(consequences, reading)
-    if re.search(r"\bmagic(?:al|ally)?\b", f"{lead_in} {rest.partition('. ')[0]}"):
-        reading.table["magical"] = True
-    return _finished(reading, consequences, read_targets(lead_in))
+    consequences = Consequences(rest, "hit" if _SURE_DAMAGE.match(rest) else "unclear")
+    is_magical = bool(re.search(r"\bmagic(?:al|ally)?\b", f"{lead_in} {rest.partition('. ')[0]}"))
+    return _finished(reading, consequences, lead_in, is_magical=is_magical)
 
 
-def _hit(consequences: Consequences, reading: Reading) -> Table:
-    table = _harm(consequences.hit, reading)
+def _finished(reading: Reading, consequences: Consequences, who: str, *, is_magical: bool) -> Reading | None:
+    """With what it does, and to whom."""
+    if not (consequences.hit or consequences.failure):
+        return None
+    table = reading.table
+    table |= _harm(consequences.hit, reading)
     if consequences.failure:
-        table["rider"] = _save(consequences, reading) | consequences.rider_fields
+        save = {"save": consequences.save, "dc": consequences.dc, **_harm(consequences.failure, reading)}
+        save |= {"half": consequences.half} if "damage" in save else {}
+        table |= {"rider": save | consequences.rider_fields} if consequences.starts_with_a_hit else save
     elif consequences.save:
         reading.notes.append(f"DC {consequences.dc} {consequences.save} save")
-    return table
-
-
-def _save(consequences: Consequences, reading: Reading) -> Table:
-    table = {"save": consequences.save, "dc": consequences.dc, **_harm(consequences.failure, reading)}
-    return table | ({"half": consequences.half} if "damage" in table else {})
+    targets, problem = read_targets(who)
+    table |= ({"magical": True} if is_magical else {}) | consequences.fields | targets
+    if consequences.subdues:
+        table["subdues"] = consequences.subdues.name
+        reading.effects |= consequences.subdues.effects()
+    saving = table.get("rider", table)
+    if (when := table.pop("immunity", "")) and "save" in saving:
+        saving["immunity"] = when
+    if consequences.holds_one:
+        held = saving.get("inflicts") or table.get("inflicts", "")
+        is_grapple = "grappled" in reading.effects.get(held, {}).get("conditions", [held])
+        reading.holds_one = "grappled" if is_grapple else fold(held)
+    reading.features |= {"follow-up" + "+" * at: feature for at, feature in enumerate(consequences.features)}
+    reading.bars = consequences.bars
+    reading.notes += consequences.notes
+    reading.not_played += [problem] * bool(problem) + consequences.not_played
+    only_until_hurt = "ending early" in consequences.not_played and not table.keys() & {"damage", "bonus"}
+    reading.needs_game_master |= problem not in ("", "area") or only_until_hurt
+    reading.needs_game_master |= bool({"its own end", "limit on use"} & set(consequences.not_played))
+    return reading
 
 
 def _harm(harm: Harm, reading: Reading) -> Table:
@@ -161,30 +177,6 @@ def _harm(harm: Harm, reading: Reading) -> Table:
         reading.effects |= first.effects()
         reading.not_played += [" and ".join(other.conditions) or other.label or "other effects" for other in others]
     return table
-
-
-def _finished(reading: Reading, consequences: Consequences, targets: Targets) -> Reading | None:
-    if not (consequences.hit or consequences.failure):
-        return None
-    reading.table |= consequences.fields | targets.fields
-    if consequences.subdues:
-        reading.table["subdues"] = consequences.subdues.name
-        reading.effects |= consequences.subdues.effects()
-    if (when := reading.table.pop("immunity", "")) and "save" in (saving := reading.table.get("rider", reading.table)):
-        saving["immunity"] = when
-    reading.features |= {"follow-up" + "+" * at: feature for at, feature in enumerate(consequences.features)}
-    if consequences.holds_one:
-        held = reading.table.get("rider", reading.table).get("inflicts") or reading.table.get("inflicts", "")
-        reading.holds_one = (
-            "grappled" if "grappled" in reading.effects.get(held, {}).get("conditions", [held]) else fold(held)
-        )
-    reading.bars = consequences.bars
-    reading.notes += consequences.notes
-    reading.not_played += [targets.problem] * bool(targets.problem) + consequences.not_played
-    only_until_hurt = "ending early" in consequences.not_played and not reading.table.keys() & {"damage", "bonus"}
-    reading.needs_game_master |= targets.problem not in ("", "area") or only_until_hurt
-    reading.needs_game_master |= bool({"its own end", "limit on use"} & set(consequences.not_played))
-    return reading
 
 
 _HEALING = re.compile(
@@ -203,7 +195,7 @@ def read_healing(text: str) -> Reading | None:
     amount = read_amount(found[key])
     reading = Reading({key: amount.formula} | ({"on": "self"} if found["who"] == "self" else {}))
     reading.not_played += ["printed average"] * (not amount.agrees)
-    if problem := read_targets(text[: found.end("who")]).problem:
+    if problem := read_targets(text[: found.end("who")])[1]:
         reading.not_played.append(problem)
         reading.needs_game_master = True
     if rest := found["rest"].strip(". "):

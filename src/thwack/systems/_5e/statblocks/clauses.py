@@ -5,29 +5,48 @@ and so is anything later that may depend on it.
 """
 
 import re
-from collections.abc import Callable
 from typing import Literal
 
 from thwack.systems._5e.library.sheet import joined
-from thwack.systems._5e.statblocks import phrases
-from thwack.systems._5e.statblocks.harm import Affliction, Duration, Harm, Table
-from thwack.systems._5e.statblocks.meanings import CLAUSES, name_for
+from thwack.systems._5e.statblocks.harm import Affliction, Harm
 from thwack.systems._5e.statblocks.targets import is_only_kind, limits_on_kind
-from thwack.systems._5e.statblocks.vocabulary import CONDITIONS, DAMAGE, DAMAGE_TYPE, SAVE, number, read_amount
-from thwack.systems._5e.statblocks.wording import sentences
+from thwack.systems._5e.statblocks.vocabulary import (
+    CONDITIONS,
+    DAMAGE,
+    DAMAGE_TYPE,
+    SAVE,
+    Table,
+    name_for,
+    number,
+    pattern,
+    phrases_at,
+    read_amount,
+    sentences,
+)
 
 Stage = Literal["hit", "failure", "success", "either", "unclear"]
 Match = re.Match[str]
 
 _ROUNDS = {"round": 1, "minute": 10, "hour": 600, "day": 14_400}
-_LINK, _SUBJECT, _UNQUALIFIED = map(re.compile, (phrases.LINK, phrases.SUBJECT, phrases.UNQUALIFIED))
+_LINK = re.compile(r"(?:[,;:]? ?(?:and|plus|also|then|in addition|additionally|but|\+)(?= |,))*[,;:]? ?")
+_SUBJECT = re.compile(
+    r"(?:(?:target|it|they|(?:an? |each )?creatures?|each target|which) )?(?:also |then |magically )?"
+)
+_UNQUALIFIED = re.compile(
+    r"$|(?![,;]? (?:and only |but only )?(?:if|unless|when|provided|instead|except|or|with|for each|for every)\b)"
+    r"(?:[,;]| (?:and|plus|\+|but|until|for|while) )|,? or (?:(?:takes? |taking )?half|until)| on a fail"
+)
+"""What may follow a clause without changing its meaning."""
+_SUBDUED = re.compile(
+    r"if (?:(?:this|the poison) damage reduces target|target is reduced) to 0 hp(?: by this attack)?, target "
+    r"(?:becomes|is) stable,? (?:and|but) (?:it )?(?=is |poisoned)"
+)
 _MAY_GOVERN_THE_REST = re.compile(r"\b(?:if|when(?:ever)?|while|until|instead|repeats?|fail\w*|save|swallow\w*)\b")
 _MAY_END_IT = re.compile(r"\b(?:ends?|ending|until|lasts?|repeats?|wakes?|(?:round|minute|hour|day)s?)\b")
-_SAVES_EACH_TURN = re.compile(rf"^(?=.*\b(?:its|each|every) (?:turn|round)).*{phrases.REPEATS}")
+_SAVES_EACH_TURN = pattern(r"^(?=.*\b(?:its|each|every) (?:turn|round)).*$REPEATS")
 _NOUNS = {"paralysis": "paralyzed", "stun": "stunned", "blindness": "blinded", "deafness": "deafened"}
 _NOUNS |= {"fear": "frightened", "charm": "charmed", **{condition: condition for condition in CONDITIONS}}
-_EFFECT_ENDS = re.compile(rf"\. {phrases.SUCCEEDS},? (?:the|this) (?:effect|condition) ends(?: on \w+)?(?=\.|$)")
-_PHRASES = [(re.compile(rf"{phrase.says}(?!\w)"), phrase) for phrase in CLAUSES]
+_EFFECT_ENDS = pattern(r"\. $SUCCEEDS,? (?:the|this) (?:effect|condition) ends(?: on \w+)?(?=\.|$)")
 
 
 class Consequences:
@@ -49,11 +68,11 @@ class Consequences:
         self.notes: list[str] = []
         self.not_played: list[str] = []
         self._stage = stage
-        self._has_attack_roll = stage == "hit"
+        self.starts_with_a_hit = stage == "hit"
         self._doubtful = self._last_about_self = False
         self._saves_once_more: list[Affliction] = []
         text, _, worse = _EFFECT_ENDS.sub(", ending the effect", text).partition("second failure:")
-        text, *subdued = re.split(phrases.SUBDUED, text, maxsplit=1)
+        text, *subdued = _SUBDUED.split(text, maxsplit=1)
         for sentence in sentences(text):
             self._read(sentence)
         if subdued:
@@ -76,13 +95,13 @@ class Consequences:
             if worse:
                 affliction.save_ends, affliction.worsens_to = f"{self.save} {self.dc}", worse
             else:
-                affliction.duration = affliction.duration or Duration(1)
+                affliction.clock = {"lasts": 1} if affliction.clock is None else affliction.clock
         self.not_played += ["later saves"] * (not worse)
 
     def _read(self, sentence: str) -> None:
         self._new: list[Affliction] = []
         self._untimed: list[Affliction] = []
-        self._during: Affliction | Duration | None = None
+        self._during: Affliction | Table | None = None
         self._stage_afterwards: Stage | None = None
         self._each_turn = self._in_outcome = False
         at = 0
@@ -100,17 +119,14 @@ class Consequences:
 
     def _clause(self, sentence: str, at: int) -> int:
         """Where the clause that starts here ends, or 0 if it is not understood."""
-        for pattern, read in _CLAUSES:
-            found = pattern.match(sentence, at)
-            if found and (read in _SETTLED or not self._doubtful) and read(self, found):
-                return found.end()
-        for pattern, phrase in _PHRASES:
-            if (found := pattern.match(sentence, at)) and self._phrase(phrase.meaning(found), found):
+        for meaning, found in phrases_at("clause", sentence, at, before=r"\W|$"):
+            if self._phrase(meaning, found):
                 return found.end()
         return 0
 
     def _phrase(self, meaning: Table, found: Match) -> bool:
-        """A clause of `phrases.toml`."""
+        if "read_by" in meaning:
+            return ("settled" in meaning or not self._doubtful) and getattr(self, f"_{meaning['read_by']}")(found)
         self.not_played += [meaning["not_played"]] if "not_played" in meaning else []
         self.notes += [meaning["note"]] if "note" in meaning and not self._doubtful else []
         if meaning.keys() <= {"note", "not_played"}:
@@ -131,9 +147,9 @@ class Consequences:
         if "effect" in meaning:
             return self._afflict(Affliction.of(meaning["effect"]))
         if "harm" in meaning:
-            is_for_rider = self._has_attack_roll and self._stage == "failure"
+            is_for_rider = self.starts_with_a_hit and self._stage == "failure"
             harm = self.failure if self._stage == "either" else self._harm
-            if harm is None or self._during or (is_for_rider and "pushes" in meaning["harm"]):
+            if harm is None or self._during is not None or (is_for_rider and "pushes" in meaning["harm"]):
                 return False
             harm.fields |= meaning["harm"]
         self.fields |= meaning.get("attack", {})
@@ -147,7 +163,7 @@ class Consequences:
         if rest.startswith("unless "):  # Without its exception, what came just before would reach too many.
             name = "an exception"
             for own in (self.hit, self.failure):
-                own.afflictions = [one for one in own.afflictions if not any(one is new for new in self._new)]
+                own.afflictions = [one for one in own.afflictions if one not in self._new]
         self._last_about_self |= rest.startswith("self ")
         if not (self._doubtful and name.startswith("other")):
             self.not_played.append(name)
@@ -159,7 +175,7 @@ class Consequences:
         if _SAVES_EACH_TURN.search(rest):
             # So it would without the saves that cut it short.
             harm.afflictions = [one for one in harm.afflictions if not one.may_await_a_save]
-        self._doubtful |= bool(_MAY_GOVERN_THE_REST.search(rest if self._during else sentence))
+        self._doubtful |= bool(_MAY_GOVERN_THE_REST.search(sentence if self._during is None else rest))
 
     @property
     def _harm(self) -> Harm | None:
@@ -186,18 +202,18 @@ class Consequences:
         self._harm.afflictions.append(affliction)
         self._new.append(affliction)
         if not affliction.has_known_end:
-            affliction.duration = self._during
+            affliction.clock = self._during
             self._untimed += [affliction] * (self._during is None)
         return True
 
     def _saving_throw(self, found: Match) -> bool:
-        if self.save or self._during:
+        if self.save or self._during is not None:
             return False
         self._in_outcome = True
         self.save, self.dc, self._stage, self._untimed = found["save"], int(found["dc"]), "unclear", []
         if found["otherwise"] is not None:
             self._stage = "failure"
-            self._stage_afterwards = "unclear" if self._has_attack_roll else None
+            self._stage_afterwards = "unclear" if self.starts_with_a_hit else None
         return True
 
     def _on_failure(self, found: Match) -> bool:
@@ -214,7 +230,7 @@ class Consequences:
             self._stage = "either" if found[0].startswith("failure") else "success"
         return bool(self.save)
 
-    def _half(self, found: Match) -> bool:
+    def _half_damage(self, found: Match) -> bool:
         if not (self.save and (found["said"] is not None or self._stage == "success")):
             return False
         self.half, self._stage = True, "success"
@@ -223,13 +239,10 @@ class Consequences:
     def _spared(self, found: Match) -> bool:
         return self._stage == "success"
 
-    def _nothing(self, found: Match) -> bool:
-        return True
-
     def _damage(self, found: Match) -> bool:
         if self._each_turn:
             return self._ongoing_damage(found)
-        if self._harm is None or self._during:
+        if self._harm is None or self._during is not None:
             return False
         # Whatever follows, the first figure after "Hit:" is what a hit deals.
         qualified = re.match(r",? (?:if|when|for|at|per|against|until)\b", found.string[found.end() :])
@@ -248,16 +261,11 @@ class Consequences:
     def _ongoing_damage(self, found: Match) -> bool:
         if not _is_whole(found):
             return False
-        if not (self._during or self._untimed or re.match(" (?:until|for) ", found.string[found.end() :])):
+        if self._during is None and not (self._untimed or re.match(" (?:until|for) ", found.string[found.end() :])):
             if not self._afflictions:
                 return False
             self._during = self._afflictions[-1]
         return self._afflict(Affliction(damage=self._terms(found[0])))
-
-    def _ignites(self, found: Match) -> bool:
-        """The game's own hazard has its damage. A block that words it otherwise goes on to give that."""
-        damage = ["1d4 fire"] if found["hazard"] else []
-        return self._afflict(Affliction(label="burning", damage=damage, fields={"escape": 1}, duration=Duration()))
 
     def _condition(self, found: Match) -> bool:
         name, kind = found["condition"], found["kind"] or ""
@@ -268,9 +276,6 @@ class Consequences:
         self.holds_one |= bool(found["limit"])
         self.not_played += ["disease"] * (name == "diseased")
         return True
-
-    def _gets_hold(self, found: Match) -> bool:
-        return _is_whole(found) and self._afflict(Affliction(label=str(found.lastgroup), duration=Duration()))
 
     def _bleeding(self, found: Match) -> bool:
         amount = read_amount(found["amount"])
@@ -283,42 +288,37 @@ class Consequences:
         """An attack has a field for the size that its effects need. Only a rider has its own for types."""
         limits = limits_on_kind(kind)
         size = {key: limits.pop(key) for key in limits.keys() & {"up_to_size"}}
-        is_for_rider = save_follows and self._has_attack_roll
+        is_for_rider = save_follows and self.starts_with_a_hit
         if not is_only_kind(kind) or (limits and not is_for_rider) or ("object" in kind and "creature" not in kind):
             return False
         self.fields |= size
         self.rider_fields |= limits
         return True
 
-    def _if_weak(self, found: Match) -> bool:
-        self.not_played.append("at low hit points")
-        return True
-
     def _otherwise(self, found: Match) -> bool:
         return self.not_played[-1:] == ["at low hit points"] or "kills_up_to" in self.fields
 
     def _duration(self, found: Match) -> bool:
-        duration = Duration()
+        clock = _for(found) if found["unit"] else {}
         if found["moment"]:
-            duration = Duration(1, f"{'source_' * (found['whose'] == 'self')}turn_{found['moment']}")
-        elif found["unit"]:
-            duration = _for(found)
-            self.notes += [found[0]] * (duration == Duration())
-        self.notes += [found[0]] * bool(found["long"])
+            ends = f"{'source_' * (found['whose'] == 'self')}turn_{found['moment']}"
+            clock = {"lasts": 1} | ({} if ends == "turn_end" else {"ends": ends})
+        if found["long"] or (found["unit"] and not clock):
+            self.notes.append(found[0])
         timed = [one for one in self._afflictions if not one.has_known_end] if found["earlier"] else self._untimed
         for affliction in timed:
-            affliction.duration = duration
+            affliction.clock = clock
         if found.start() == 0 and not found["earlier"]:
-            self._during = duration
+            self._during = clock
         self._untimed = []
         return True
 
-    def _while(self, found: Match) -> bool:
+    def _while_it_lasts(self, found: Match) -> bool:
         word = next(filter(None, found.groups()))
         word = {"grapple": "grappled", "poison": "poisoned", "curse": "cursed"}.get(word, word)
         bearer = next((one for one in self._afflictions if word in (*one.conditions, one.label)), None)
         # What only a failed save causes cannot be part of what every hit does.
-        if bearer is None or (self._in_outcome and any(one is bearer for one in self.hit.afflictions)):
+        if bearer is None or (self._in_outcome and bearer in self.hit.afflictions):
             return False
         for affliction in self._untimed:
             if affliction is not bearer and self._harm:
@@ -351,15 +351,15 @@ class Consequences:
 
     def _at_most(self, found: Match) -> bool:
         for affliction in self.failure.afflictions:
-            if (affliction.save_ends and not affliction.duration) or affliction.label == "wounded":
-                affliction.duration = _for(found)
+            if (affliction.save_ends and affliction.clock is None) or affliction.label == "wounded":
+                affliction.clock = _for(found)
             if found["stanched"]:
                 affliction.fields |= {"escape": int(found["stanched"]), "ends_on_healing": True}
         return True
 
 
-def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
-    found = pattern.match(text, at)
+def _end(words: re.Pattern[str], text: str, at: int) -> int:
+    found = words.match(text, at)
     return found.end() if found else at
 
 
@@ -367,41 +367,9 @@ def _is_whole(found: Match) -> bool:
     return bool(_UNQUALIFIED.match(found.string, found.end()))
 
 
-def _for(found: Match) -> Duration:
+def _for(found: Match) -> Table:
     """An hour outlasts any fight, and counting its rounds would only slow the odds. A short rest takes one."""
     rounds = number(found["count"]) * _ROUNDS[found["unit"]]
     if rounds == _ROUNDS["hour"]:
-        return Duration(ends="rest")
-    return Duration(rounds if 0 < rounds < _ROUNDS["hour"] else None)
-
-
-_READERS: dict[str, Callable[[Consequences, Match], bool]] = {
-    phrases.SAVING_THROW: Consequences._saving_throw,
-    phrases.ON_A_HIT: Consequences._on_a_hit,
-    phrases.SAVE_FOLLOWS: Consequences._nothing,
-    phrases.ON_FAILURE: Consequences._on_failure,
-    phrases.HALF: Consequences._half,
-    phrases.ON_SUCCESS: Consequences._on_success,
-    phrases.SPARED: Consequences._spared,
-    phrases.ONGOING_DAMAGE: Consequences._ongoing_damage,
-    f"{phrases.TURN_START}(?=,)": Consequences._each_turn_follows,
-    phrases.ONE_DAMAGE: Consequences._damage,
-    phrases.IGNITES: Consequences._ignites,
-    phrases.CONDITION_GAINED: Consequences._condition,
-    phrases.GETS_HOLD: Consequences._gets_hold,
-    phrases.BLEEDING: Consequences._bleeding,
-    phrases.IF_KIND: Consequences._if_kind,
-    phrases.IF_WEAK: Consequences._if_weak,
-    phrases.OTHERWISE: Consequences._otherwise,
-    phrases.ENDS_ON_DAMAGE: Consequences._ends_on_damage,
-    phrases.DURATION: Consequences._duration,
-    phrases.WHILE: Consequences._while,
-    phrases.SAVE_ENDS: Consequences._save_ends,
-    phrases.SAVE_ONCE_MORE: Consequences._save_once_more,
-    phrases.AT_MOST: Consequences._at_most,
-}
-_CLAUSES = [(re.compile(rf"(?:{pattern})(?!\w)"), read) for pattern, read in _READERS.items()]
-_SETTLED = {
-    _READERS[key] for key in (phrases.ON_SUCCESS, phrases.HALF, phrases.SPARED, phrases.SAVE_ENDS, phrases.AT_MOST)
-}
-"""Clauses that mean the same whatever was left unread before them."""
+        return {"ends_at_rest": True}
+    return {"lasts": rounds} if 0 < rounds < _ROUNDS["hour"] else {}

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 from zlib import crc32
 
 from thwack.systems._5e.library.sheet import joined
-
-Table = dict[str, Any]
+from thwack.systems._5e.statblocks.vocabulary import Table
 
 LONGEST_EFFECT_NAME = 90
 
@@ -20,30 +18,7 @@ def written(terms: list[str]) -> str:
     return " + ".join(sorted(terms, key=lambda term: " " not in term))
 
 
-class Duration(NamedTuple):
-    """Without `lasts`, it goes on until a `rest`, or until something that the game master judges."""
-
-    lasts: int | None = None
-    ends: str = "turn_end"
-
-    def fields(self) -> Table:
-        if self.lasts is None:
-            return {"ends_at_rest": True} if self.ends == "rest" else {}
-        return {"lasts": self.lasts} | ({"ends": self.ends} if self.ends != Duration().ends else {})
-
-    def words(self) -> list[str]:
-        if self.lasts is None:
-            return ["until rest"] * (self.ends == "rest")
-        return [
-            f"for {self.lasts} rounds"
-            if self.lasts > 1
-            else f"until {self.ends.replace('_', ' ')}"
-            if self.lasts
-            else "this turn"
-        ]
-
-
-@dataclass
+@dataclass(eq=False)
 class Affliction:
     """Conditions and the like that begin and end together."""
 
@@ -52,15 +27,18 @@ class Affliction:
     damage: list[str] = field(default_factory=list)
     fields: Table = field(default_factory=dict)
     """The effect's other fields."""
-    duration: Duration | None = None
+    clock: Table | None = None
+    """The fields for when it ends: none if the game master judges that, and None until the text has said."""
     save_ends: str = ""
     ends_on_damage: bool = False
     worsens_to: "Affliction | None" = None
 
     @classmethod
     def of(cls, effect: Table) -> "Affliction":
-        duration = Duration(effect["lasts"], effect.get("ends", "turn_end")) if "lasts" in effect else None
-        return cls(fields={key: effect[key] for key in effect if key not in ("lasts", "ends")}, duration=duration)
+        fields = dict(effect)
+        label, damage = fields.pop("label", ""), fields.pop("damage", [])
+        clock = {key: fields.pop(key) for key in ("lasts", "ends") if key in fields}
+        return cls([], label, damage, fields, clock if clock or label else None)
 
     def join(self, other: "Affliction") -> None:
         self.conditions = list(dict.fromkeys(self.conditions + other.conditions))
@@ -70,17 +48,13 @@ class Affliction:
         self.worsens_to = self.worsens_to or other.worsens_to
 
     @property
-    def ending(self) -> tuple[Duration, str, bool]:
-        return self.duration or Duration(), self.save_ends, self.ends_on_damage
-
-    @property
     def has_known_end(self) -> bool:
-        return bool(self.duration or self.save_ends or {"prone", "grappled"} & set(self.conditions))
+        return self.clock is not None or bool(self.save_ends or {"prone", "grappled"} & set(self.conditions))
 
     @property
     def may_await_a_save(self) -> bool:
         """Whether it goes on for many rounds, with no way out known so far."""
-        is_brief = self.duration and self.duration.lasts == 1
+        is_brief = self.clock and self.clock.get("lasts") == 1
         return not (is_brief or self.save_ends or {"prone", "grappled"} & set(self.conditions))
 
     @property
@@ -89,15 +63,13 @@ class Affliction:
         parts = [*filter(None, [self.label]), *sorted(self.conditions)] or ["ongoing"] * bool(self.damage)
         parts += [term.replace("+", " plus ").replace("-", " less ") for term in self.damage]
         parts += sorted(_in_words(self.fields), key=lambda words: (words[-1].isdigit(), words))
-        parts += (self.duration or Duration()).words()
+        parts += _clock_in_words(self.clock or {})
         parts += [f"save {self.save_ends}"] * bool(self.save_ends)
         parts += ["ends on damage"] * self.ends_on_damage
         name = " ".join([*parts, *(["then", self.worsens_to.name] if self.worsens_to else [])])
-        return (
-            name
-            if len(name) <= LONGEST_EFFECT_NAME
-            else f"{name[:LONGEST_EFFECT_NAME].rpartition(' ')[0]} {crc32(name.encode()) % 9973}"
-        )
+        if len(name) <= LONGEST_EFFECT_NAME:
+            return name
+        return f"{name[:LONGEST_EFFECT_NAME].rpartition(' ')[0]} {crc32(name.encode()) % 9973}"
 
     def effects(self) -> dict[str, Table]:
         """Its table and that of what it worsens to. The system has its own effect for a bare condition."""
@@ -115,7 +87,15 @@ class Affliction:
         }
         table = {key: value for key, value in table.items() if value} | self.fields
         later = self.worsens_to.effects() if self.worsens_to else {}
-        return later | {self.name: table | (self.duration or Duration()).fields()}
+        return later | {self.name: table | (self.clock or {})}
+
+
+def _clock_in_words(clock: Table) -> list[str]:
+    if "lasts" not in clock:
+        return ["until rest"] if clock else []
+    if clock["lasts"] == 1:
+        return [f"until {clock.get('ends', 'turn_end').replace('_', ' ')}"]
+    return [f"for {clock['lasts']} rounds" if clock["lasts"] else "this turn"]
 
 
 def _in_words(fields: Table, before: str = "") -> Iterator[str]:
@@ -141,13 +121,12 @@ class Harm:
 
     def by_ending(self) -> list[Affliction]:
         """One affliction for each way of ending. Prone is apart, and last, unless another keeps its bearer down."""
-        groups: dict[object, Affliction] = {}
+        groups: dict[str, Affliction] = {}
         prone = [one for one in self.afflictions if one.conditions == ["prone"]]
-        for affliction in self.afflictions:
-            if affliction.conditions != ["prone"]:
-                duration, save_ends, on_damage = affliction.ending
-                empty = Affliction(duration=duration, save_ends=save_ends, ends_on_damage=on_damage)
-                groups.setdefault(affliction.ending, empty).join(affliction)
+        for one in self.afflictions:
+            if one.conditions != ["prone"]:
+                ending = Affliction(clock=one.clock or {}, save_ends=one.save_ends, ends_on_damage=one.ends_on_damage)
+                groups.setdefault(ending.name, ending).join(one)
         holding = [group for group in groups.values() if _CANNOT_STAND & set(group.conditions)]
         if prone and holding:
             holding[0].join(prone[0])

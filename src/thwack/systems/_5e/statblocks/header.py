@@ -1,97 +1,74 @@
-"""The figures at the top of a stat block."""
+"""The figures at the top of a stat block, with its resistances and immunities."""
 
 import re
 from fractions import Fraction
-from typing import Any
 
 from thwack.engine import Ratio
 from thwack.errors import RosterError
+from thwack.systems._5e.statblocks.block import StatBlock
+from thwack.systems._5e.statblocks.sheet import Sheet
 from thwack.systems._5e.statblocks.vocabulary import (
     ABILITIES,
+    CONDITIONS,
     CREATURE_TYPE,
     CREATURE_TYPES,
+    DAMAGE_TYPES,
     SAVES,
     SENSES,
     SIZE,
     SIZES,
+    Table,
     any_of,
     respelled,
+    rewritten,
+    word_list,
 )
 
-LABELS = {
-    "ac": "armou?r ?class|ac",
-    "hp": "hit ?points|hp",
-    "initiative": "initiative",
-    "speed": "speed",
-    "saves": "saving ?throws?|saves",
-    "skills": "skills?|perception(?= \\d)|stealth(?= \\d)",
-    "vulnerable": r"(?:damage\s)?vulnerab[a-z]{2,8}",
-    "resists": r"(?:damage\s)?resist[ae]n[a-z]{1,4}",
-    "immune": r"(?:damage\s|conditions?\s)?imm?un[a-z]{1,6}",
-    "senses": "senses",
-    "languages": "languages?",
-    "gear": "gear|equipment",
-    "cr": "challenge(?: rating)?|cr",
-    "proficiency": "proficiency(?: bonus)?|maneuver dc",
-}
-LABEL = re.compile(rf"(?=[A-Z])(?i:{'|'.join(f'(?P<{key}>{label})' for key, label in LABELS.items())})\b[:.]?")
-_ANY_LABEL = re.compile(rf"(?<![\w(])(?<![Pp]assive\s)(?:{LABEL.pattern}|(?P<abilities>(?=(?:STR|Str|Strength)\b)))")
 _ABILITY = any_of((*ABILITIES, *SAVES))
+_DEFENCES = {"vulnerable": "Vulnerabilities", "resists": "Resistances", "immune": "Immunities"}
+_WEAPON_TYPES = ["bludgeoning", "piercing", "slashing"]
+_KNOWN = (*DAMAGE_TYPES, *CONDITIONS, "exhaustion", "all")
+_SPELLINGS = {"exhausted": "exhaustion", "blindness": "blinded", "deafness": "deafened", "paralysis": "paralyzed"}
+_BETWEEN = {"and", "or", "damage", "the", "condition", "conditions", "to", "none"}
+_MATERIALS = {"silver": "silvered", "silvered": "silvered", "adamantine": "adamantine", "coldiron": "cold iron"}
 _THOUSANDS = r"\d{1,3}[,. ]\d{3}|\d{1,6}"
 _FIGURE = r"(?:[-+—]{1,2} ?)?\d{1,2}\b"
 
 
-def split_header(text: str) -> dict[str, str]:
-    """The text after each label. What comes before the first is the `kind`."""
-    parts: dict[str, list[str]] = {}
-    key, start = "kind", 0
-    for label in _ANY_LABEL.finditer(text):
-        # "Str +5" among the saving throws is not the table of abilities, nor "AC 15" in a note a second armor class.
-        again = label.lastgroup in parts.keys() | {key} and label.lastgroup not in ("immune", "resists")
-        if again or (label.lastgroup == "abilities" and key == "saves" and label.start() - start < 3):
-            continue
-        parts.setdefault(key, []).append(text[start : label.start()])
-        key, start = str(label.lastgroup), label.end()
-    parts.setdefault(key, []).append(text[start:])
-    return {key: "; ".join(" ".join(part.split()) for part in found) for key, found in parts.items()}
-
-
-def read_header(header: dict[str, str]) -> tuple[dict[str, Any], dict[str, int], dict[str, str]]:
-    """The creature's fields, its ability modifiers, and the text of what could not be read by a name for it."""
-    unread: dict[str, str] = {}
-    fields = _kind(header.get("kind", "").lower()) | _challenge(header.get("cr", ""))
+def add_header(sheet: Sheet, block: StatBlock) -> None:
+    header, fields = block.header, sheet.fields
+    fields |= _kind(header.get("kind", "").lower()) | _challenge(header.get("cr", ""))
     if "cr" in header and "cr" not in fields:
-        unread["Challenge"] = header["cr"]
+        sheet.leave_text("Challenge", header["cr"])
     fields["ac"] = _first_figure(header, "ac", "armor class")
     # Mage armor lasts all day, so it is cast before any fight.
     if armored := re.search(r"\b(\d\d) with mage armou?r", header["ac"], re.I):
-        unread[f"Armor Class ({fields['ac']} without mage armor)"] = header["ac"]
+        sheet.leave_text("Armor Class", header["ac"], f"{fields['ac']} without mage armor")
         fields["ac"] = int(armored[1])
     elif len(set(re.findall(r"(?<![+\d])\d\d?\b", header["ac"]))) > 1:
-        unread["Armor Class (in some cases)"] = header["ac"]
+        sheet.leave_text("Armor Class", header["ac"], "in some cases")
     fields["max_hp"] = _first_figure(header, "hp", "hit points")
     if dice := re.search(r"([1-9]\d{0,2}) ?(d[1-9]\d?)\b", header["hp"].lower()):
         fields["hit_dice"] = dice[1] + dice[2]
     fields |= _speeds(header.get("speed", "").lower())
-    for sense in SENSES:
-        if feet := re.search(rf"{sense}\W{{0,3}}(\d{{1,4}})", header.get("senses", ""), re.I):
-            fields |= {sense: int(feet[1])} if int(feet[1]) else {}
-        elif sense in header.get("senses", "").lower():
-            unread["Senses"] = header["senses"]
-    modifiers, saves = _abilities(header.get("abilities", "").lower())
-    if len(modifiers) < len(SAVES):
-        unread["Ability scores"] = header.get("abilities", "None are given.")
+    senses = dict(re.findall(rf"({any_of(SENSES)})(?:\W{{0,3}}(\d{{1,4}}))?", header.get("senses", "").lower())[::-1])
+    fields |= {sense: feet for sense in SENSES if (feet := int(senses.get(sense) or 0))}
+    if not all(senses.values()):
+        sheet.leave_text("Senses", header["senses"])
+    sheet.modifiers, saves = _abilities(header.get("abilities", "").lower())
+    if len(sheet.modifiers) < len(SAVES):
+        sheet.leave_text("Ability scores", header.get("abilities", "None are given."))
     listed = header.get("saves", "").lower()
     bonuses = re.findall(rf"\b([a-z]{{3,13}})[.:]? ?({_FIGURE})", listed)
     named = {word[:3]: _signed(bonus) for word, bonus in bonuses if word[:3] in SAVES}
     if len(named) < len(re.findall(r"\d+", listed)):
-        unread["Saving throws"] = header["saves"]
+        sheet.leave_text("Saving throws", header["saves"])
     initiative = re.match(r"[-+—]{1,2} ?\d{1,2}", header.get("initiative", ""))
-    fields["initiative"] = f"{_signed(initiative[0]) if initiative else modifiers.get('dex', 0):+}"
-    saves = modifiers | saves | named
+    fields["initiative"] = f"{_signed(initiative[0]) if initiative else sheet.modifiers.get('dex', 0):+}"
+    saves = sheet.modifiers | saves | named
     fields["saves"] = {save: saves[save] for save in SAVES if save in saves}
-    fields["con_modifier"] = modifiers.get("con", 0)
-    return fields, modifiers, unread
+    fields["con_modifier"] = sheet.modifiers.get("con", 0)
+    _add_defences(sheet, block)
 
 
 def _first_figure(header: dict[str, str], key: str, what: str) -> int:
@@ -110,13 +87,13 @@ def _speeds(text: str) -> dict[str, int]:
     return ({} if speed is None else {"speed": speed}) | ({"fly": fly} if fly else {})
 
 
-def _kind(text: str) -> dict[str, Any]:
+def _kind(text: str) -> Table:
     text = " ".join(respelled(word, (*SIZES, *CREATURE_TYPES)) for word in re.findall("[a-z]+", text[:120]))
     found = {"type": re.search(rf"\b{CREATURE_TYPE}", text), "size": re.search(rf"\b{SIZE}\b", text)}
     return {key: match[0] for key, match in found.items() if match}
 
 
-def _challenge(text: str) -> dict[str, Any]:
+def _challenge(text: str) -> Table:
     rating = re.match(r"\d{1,2}(?: ?/ ?[248]|\.\d{1,3})?(?!\d)", text)
     if not rating:
         return {}
@@ -159,3 +136,59 @@ def _columns(figures: list[str]) -> list[list[str]]:
         if len(figures) - 6 * width in (0, 1) and (width == 1 or all(column[0].isdigit() for column in columns)):
             return columns
     return []
+
+
+def _add_defences(sheet: Sheet, block: StatBlock) -> None:
+    traits = {entry.name.lower() for entry in block.entries}
+    for key, label in _DEFENCES.items():
+        entries, unread = read_defences(block.header.get(key, ""))
+        if key != "immune":  # The rules have no resistance to a condition.
+            unread += [entry for entry in entries if entry in (*CONDITIONS, "exhaustion")]
+            entries = [entry for entry in entries if entry not in unread]
+        if entries:
+            sheet.fields[key] = entries
+        if unread := [phrase for phrase in unread if phrase not in traits]:
+            sheet.leave_text(label, ", ".join(unread), "in some cases")
+
+
+def read_defences(text: str) -> tuple[list[str], list[str]]:
+    """The entries for a roster, and the phrases that could not be read."""
+    entries: list[str] = []
+    unread: list[str] = []
+    for group in rewritten("defences", text.lower()).split(";"):
+        before, nonmagical, after = re.sub(r"\bfrom (?=nonmagical)", "", group).partition("nonmagical")
+        if nonmagical:
+            found, rest = _with_exception(before, after)
+            entries += found
+            unread += [group.strip()] * rest
+            continue
+        phrases = re.split(r",(?![^()]{0,200}\))", group)
+        qualified = next((phrase for phrase in phrases if re.search(r"\b(?:from|while|when|if|in)\b", phrase)), "")
+        for phrase in phrases:
+            words = _words(phrase)
+            # A qualification after "bludgeoning, piercing and slashing" covers all three.
+            shares_it = set(words) & set(_WEAPON_TYPES) and set(_words(qualified)) & set(_WEAPON_TYPES)
+            if all(word in _KNOWN or word in _BETWEEN for word in words) and not shares_it:
+                entries += [word for word in words if word in _KNOWN]
+            else:
+                unread.append(phrase.strip())
+    return list(dict.fromkeys(entries)), unread
+
+
+def _words(text: str) -> list[str]:
+    words = re.findall(r"[a-z']+", text)
+    return [_SPELLINGS.get(word) or respelled(word, (*_KNOWN, *_MATERIALS)) for word in words]
+
+
+def _with_exception(before: str, after: str) -> tuple[list[str], bool]:
+    """The entries of a phrase that has "nonmagical" between these, and whether some of it is left unread."""
+    first, last = _words(before), _words(after)
+    outright = [word for word in first if word in _KNOWN and word not in (*_WEAPON_TYPES, "all")]
+    types = [word for word in first + last if word in _WEAPON_TYPES]
+    materials = [_MATERIALS[word] for word in last if word in _MATERIALS]
+    negated = {"not", "non", "aren't", "arent", "isn't"} & set(last)
+    strange = set(first + last) - _BETWEEN - word_list("of_exceptions") - {*outright, *types, "all", *_MATERIALS}
+    if strange or (materials and not negated) or (outright and not types and "damage" not in first):
+        return outright if types else [], True
+    unless = " or ".join(["magical", *materials])
+    return [*outright, *(f"{kind} unless {unless}" for kind in types or _WEAPON_TYPES)], False

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from thwack.systems._5e.statblocks.block import Section, StatBlock
-from thwack.systems._5e.statblocks.cleanup import Line, clean_lines, mend_hyphens
-from thwack.systems._5e.statblocks.header import LABEL, split_header
-from thwack.systems._5e.statblocks.paragraphs import split_entries, starts_entry
+from thwack.systems._5e.statblocks.paragraphs import Line, clean_lines, mend_hyphens, split_entries, starts_entry
 from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SAVES, SIZE, any_of, respelled
 
 _SECTIONS: dict[str, Section] = {
@@ -44,6 +42,26 @@ _HEADER_END = re.compile(
 _RUN_IN_SECTION = re.compile(
     r"(?:^| )((?:Bonus |Legendary )?Actions|Reactions|Traits|(?:BONUS |LEGENDARY |RE)?ACTIONS) (?=[A-Z])"
 )
+
+
+_LABELS = {
+    "ac": "armou?r ?class|ac",
+    "hp": "hit ?points|hp",
+    "initiative": "initiative",
+    "speed": "speed",
+    "saves": "saving ?throws?|saves",
+    "skills": "skills?|perception(?= \\d)|stealth(?= \\d)",
+    "vulnerable": r"(?:damage\s)?vulnerab[a-z]{2,8}",
+    "resists": r"(?:damage\s)?resist[ae]n[a-z]{1,4}",
+    "immune": r"(?:damage\s|conditions?\s)?imm?un[a-z]{1,6}",
+    "senses": "senses",
+    "languages": "languages?",
+    "gear": "gear|equipment",
+    "cr": "challenge(?: rating)?|cr",
+    "proficiency": "proficiency(?: bonus)?|maneuver dc",
+}
+_LABEL = re.compile(rf"(?=[A-Z])(?i:{'|'.join(f'(?P<{key}>{label})' for key, label in _LABELS.items())})\b[:.]?")
+_ANY_LABEL = re.compile(rf"(?<![\w(])(?<![Pp]assive\s)(?:{_LABEL.pattern}|(?P<abilities>(?=(?:STR|Str|Strength)\b)))")
 
 
 def find_blocks(text: str) -> Iterator[StatBlock]:
@@ -104,11 +122,11 @@ def _block(name: str, number: int, lines: list[Line]) -> StatBlock:
     block = StatBlock(name[: rating.start()] if rating else name, f"line {number}")
     length = _header_length(lines)
     header = [line.text for line in lines[:length] if line.text]
-    block.header = ({"cr": rating[1]} if rating else {}) | split_header(mend_hyphens("\n".join(header)))
+    block.header = ({"cr": rating[1]} if rating else {}) | _split_header(mend_hyphens("\n".join(header)))
     body = lines[length:]
     # Some books print the challenge under the block.
     if "cr" not in block.header and (under := [line for line in body if _RATING_LINE.fullmatch(line.text)][:2]):
-        block.header["cr"] = split_header(" ".join(line.text for line in under)).get("cr", under[0].text)
+        block.header["cr"] = _split_header(" ".join(line.text for line in under)).get("cr", under[0].text)
         body = [line for line in body if line not in under]
     for section, within in _sections(_without_page_furniture(body)):
         loose, entries = split_entries(section, within)
@@ -117,13 +135,28 @@ def _block(name: str, number: int, lines: list[Line]) -> StatBlock:
     return block
 
 
+def _split_header(text: str) -> dict[str, str]:
+    """The text after each label. What comes before the first is the `kind`."""
+    parts: dict[str, list[str]] = {}
+    key, start = "kind", 0
+    for label in _ANY_LABEL.finditer(text):
+        # "Str +5" among the saving throws is not the table of abilities, nor "AC 15" in a note a second armor class.
+        again = label.lastgroup in parts.keys() | {key} and label.lastgroup not in ("immune", "resists")
+        if again or (label.lastgroup == "abilities" and key == "saves" and label.start() - start < 3):
+            continue
+        parts.setdefault(key, []).append(text[start : label.start()])
+        key, start = str(label.lastgroup), label.end()
+    parts.setdefault(key, []).append(text[start:])
+    return {key: "; ".join(" ".join(part.split()) for part in found) for key, found in parts.items()}
+
+
 def _header_length(lines: list[Line]) -> int:
     labelled = False
     for index, line in enumerate(lines):
         if not line.text or _ABILITY_TABLE.fullmatch(line.text):
             continue
         following = lines[index + 1].text if index + 1 < len(lines) else ""
-        label = LABEL.match(line.text)
+        label = _LABEL.match(line.text)
         # "Speed Burst. The hare runs" is a trait, where "Languages Common. It cannot speak" is not.
         if label and not re.match(r"(?i:speed|challenge|initiative|hit points?|armor class) [A-Z]\w+\. ", line.text):
             labelled = True

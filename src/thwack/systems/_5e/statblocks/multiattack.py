@@ -8,11 +8,9 @@ from itertools import combinations, islice, product
 
 from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.attacks import Reading
-from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
-from thwack.systems._5e.statblocks.vocabulary import NUMBER, number, respelled
-from thwack.systems._5e.statblocks.wording import sentences
+from thwack.systems._5e.statblocks.vocabulary import NUMBER, Table, number, respelled, rewritten, sentences, word_list
 
 MOST_ROUTINES = 8
 MOST_ATTACKS = 12
@@ -21,20 +19,8 @@ Routine = list[str]
 
 _NAME = r"@\d+"
 _NAMES = rf"{_NAME}(?:(?:,? or|,) {_NAME})*"
-_ASIDES = re.compile(
-    r"^(?:self|it) (?:can )?(?:moves?|fl(?:y|ies)|teleports?|swims?|jumps?|leaps?) up to [\w ]{1,80}?,? and (?:then )?"
-    r"|,? if (?:it can|able|available|it is available|possible|it is able to)\b,?|\(\w\) "
-    r"| \([\w ]{1,30} form(?: only)?\)| against (?:a|one) (?:target|creature)(?: it can (?:see"
-    r"|sense))?(?: within \d+ ft(?: of it)?)?$"
-    r"|^(?:it can )?attack like a [\w ]{1,30}?(?:$| or (?=make))|^(?:when|if) (?:its )?@\d+ is available, "
-    r"|^if it has an? @\d+ drawn, "
-)
 _ALTERNATIVE = re.compile(r"(?:alternatively|or|in [\w ]{1,30} form),? ")
-_FILLER = {
-    "self", "it", "its", "they", "can", "may", "make", "makes", "attack", "attacks", "with", "of", "the",
-    "then", "also", "either", "using", "weapon", "other", "in", "any", "combination", "to", "action", "each",
-    "from", "both",
-}  # fmt: skip
+_FILLER = word_list("filler")
 _USES = {"use", "uses", "cast", "casts", "throws"}
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
 _REPLACED = (
@@ -72,12 +58,11 @@ class Routines:
         self._attacks = attacks
         self._names: list[str] = []
         self.routines: list[Routine] = []
-        text = text.replace(", each of which it can replace with", ". it can replace any attack with")
-        text = re.sub(r",? and (?:it )?can replace ", ". it can replace ", text).replace("makes up to ", "makes ")
+        text = rewritten("multiattack", text)
         # "Two attacks with each of its claws" does not say how many claws there are.
         self.complete = not re.search(r"(?:attacks|twice|times) with each of", text)
         for sentence in _joined(sentences(self._with_names_marked(text, names))):
-            replaces = next(filter(None, (pattern.fullmatch(sentence) for pattern in _REPLACES)), None)
+            replaces = next(filter(None, (says.fullmatch(sentence) for says in _REPLACES)), None)
             self.routines += self._replaced(replaces) if replaces else self._read(sentence)
         self.routines = _distinct(self.routines)
 
@@ -244,7 +229,7 @@ def _joined(parts: list[str]) -> list[str]:
     joined: list[str] = []
     for sentence in parts:
         alternative = _ALTERNATIVE.match(sentence)
-        sentence = _ASIDES.sub("", sentence[alternative.end() if alternative else 0 :])
+        sentence = rewritten("routine", sentence[alternative.end() if alternative else 0 :])
         carries_on = re.match(r"(?:then,? (?:self|it)|(?:self|it) (?:can )?(?:then|also)) ", sentence)
         if joined and carries_on and not alternative and not re.search("replace|place of|instead", sentence):
             joined[-1] += f" and {sentence}"
@@ -275,11 +260,13 @@ def add_routines(sheet: Sheet, part: Part, parts: list[Part]) -> bool:
     text = part.text
     if heads := next(filter(None, (re.match(rf"(?:self )?has ({NUMBER}) heads", other.text) for other in parts)), None):
         text = re.sub(r"as many ([\w ]{1,30} attacks) as it has heads", rf"{heads[1]} \1", text)
-    others = [other for other in parts if other is not part and other.entry.section in ("trait", "action")]
-    names = {other.name: sheet.name_of(other.entry) for other in others}
-    names = {other.name: names[other.name] for other in others if other.entry.section == "action" or names[other.name]}
-    bonus = [other for other in parts if other is not part and other.entry.section == "bonus" and other.name in text]
-    names = {other.name: sheet.name_of(other.entry) for other in bonus} | names
+    others = [other for other in parts if other is not part]
+    names = {one.name: one.played_as for one in others if one.section == "bonus" and one.name in text}
+    names |= {
+        one.name: one.played_as
+        for one in others
+        if one.section == "action" or (one.section == "trait" and one.played_as)
+    }
     if "spellcasting to cast " in text:
         text = text.replace("spellcasting to cast ", "")
         names |= dict(_spells_by_name(sheet))

@@ -1,73 +1,20 @@
 """A block's entries in plain wording, each with the limits that apply to it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from thwack.systems._5e.statblocks.attacks import has_attack_roll
-from thwack.systems._5e.statblocks.block import Entry, StatBlock
-from thwack.systems._5e.statblocks.harm import Table
-from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE
-from thwack.systems._5e.statblocks.wording import Wording
-
-_ONCE_A_ROUND = re.compile(
-    r"(?:failure or success: )?(?:self|it) can't (?:take|use) this (?:legendary )?action again until the start of "
-    r"its next turn\.?"
-)
-_ONLY_A_NOTE = re.compile(r"\bforms?\b|shapeshifted|^or .* in lair|^(?:gaze|cantrip|[vsm]|concentration)$")
-
-
-@dataclass
-class Limits:
-    fields: Table = field(default_factory=dict)
-    short_rest: bool = False
-    notes: list[str] = field(default_factory=list)
-    not_played: list[str] = field(default_factory=list)
-    spell_level: int = 0
-    """Some books print a spell as an action. It still takes a slot."""
-
-    @property
-    def runs_out(self) -> bool:
-        return bool(self.fields.keys() & {"uses", "recharge"})
-
-
-def read_limits(brackets: str, known_to_hold: set[str]) -> Limits:
-    limits = Limits()
-    for part in re.split(r"[()\[\];,]", brackets.lower()):
-        part = part.strip(" .:")
-        if found := re.fullmatch(r"rec[a-z]{4,7}:?(?: on)?(?: an?)? ?([1-6])(?: ?(?:-{1,2}|—|to|or|/)? ?6|\+)?", part):
-            limits.fields["recharge"] = int(found[1])
-        elif found := re.fullmatch(
-            r"([1-9]\d?) ?(?:/|per|x/|times per) ?(day|(?:short|long|or| )*rest)(?: each)?", part
-        ):
-            limits.fields["uses"] = int(found[1])
-            limits.short_rest = "short" in found[2] or found[2] == "rest"
-        elif re.fullmatch(r"recharges?(?::| after| on| with| following) (?:an? )?(?:short|long|or|a|/| )*rest", part):
-            limits.fields["uses"] = 1
-            limits.short_rest = "short" in part
-        elif found := re.fullmatch(r"(?:costs? )?([1-9]) (?:legendary )?(?:actions?|uses?)|costs ([1-9])", part):
-            limits.fields |= {"legendary_uses": uses} if (uses := int(found[1] or found[2])) > 1 else {}
-        elif found := re.fullmatch(r"([1-9])\w\w[ -]level", part):
-            limits.spell_level = int(found[1])
-        elif re.fullmatch(r"1 ?/ ?(turn|round)", part):
-            limits.fields["once"] = part.partition("/")[2].strip()
-        elif part == "bonus action":
-            limits.fields["cost"] = "extra"
-        elif part in known_to_hold or _ONLY_A_NOTE.search(part):
-            limits.notes.append(part)
-        elif part:
-            limits.not_played.append("limit on use")
-    return limits
-
-
-def without_once_a_round(text: str) -> tuple[str, Table]:
-    """The text without its sentence on that, and the field for it: a d6 always reaches 1."""
-    rest, found = _ONCE_A_ROUND.subn("", text)
-    return rest.strip(), {"recharge": 1} if found else {}
-
+from thwack.systems._5e.statblocks.attacks import attack_roll
+from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
+from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE, Table, any_of, meaning_of, rewritten
 
 LONGEST_ENTRY = 4_000
 
 _COSTS = {"bonus": "extra", "legendary": "legendary", "reaction": "reaction"}
+_ONCE_A_ROUND = re.compile(
+    r"(?:failure or success: )?(?:self|it) can't (?:take|use) this (?:legendary )?action again until the start of "
+    r"its next turn\.?"
+)
 _OFFERS_CHOICE = re.compile(
     r"\w of the following(?! spells)|different effect|effect is different|\broll(?:s|ing)? (?:a |1)d\d"
 )
@@ -83,60 +30,117 @@ _ONLY_OFFERS_CHOICE = re.compile(r"self (?:uses|chooses|exhales) one of the foll
 class Part:
     entry: Entry
     text: str
-    limits: Limits
+    limits: Table
+    """The fields for its cost, uses and recharge."""
+    short_rest: bool = False
+    notes: list[str] = field(default_factory=list)
+    not_played: list[str] = field(default_factory=list)
+    spell_level: int = 0
+    """Some books print a spell as an action. It still takes a slot."""
+    played_as: str = ""
+    """Its name in the roster, once it has one."""
 
     @property
     def name(self) -> str:
         return self.entry.name.lower()
 
+    @property
+    def section(self) -> Section:
+        return self.entry.section
 
-def parts_of(block: StatBlock, wording: Wording) -> list[Part]:
+    @property
+    def is_used_in_turn(self) -> bool:
+        return self.section in ("action", "bonus", "legendary")
+
+    @property
+    def runs_out(self) -> bool:
+        return bool(self.limits.keys() & {"uses", "recharge"})
+
+
+def parts_of(block: StatBlock) -> list[Part]:
     has = {f"requires {entry.name.lower()}" for entry in block.entries if entry.section == "trait"}
-    parts = [_part(entry, wording, has) for entry in block.entries]
+    own_name = _own_name(block)
+    parts = [_part(entry, own_name, has) for entry in block.entries]
     for trait in parts:
         if types := re.search(rf"choice\): ({DAMAGE_TYPE}(?:,(?: or)? {DAMAGE_TYPE})+)", trait.text):
             chosen = f"damage of the type chosen for the {trait.name} trait"
             for part in parts:
                 part.text = part.text.replace(chosen, f"{types[1]} damage")
-    return _with_limits_handed_down(parts)
+    return list(_with_limits_handed_down(parts))
 
 
-def _part(entry: Entry, wording: Wording, has: set[str]) -> Part:
-    heading = found[0] if (found := _STRAYED_LIMIT.match(entry.text)) else ""
-    limits = read_limits(f"{entry.title.removeprefix(entry.name).lstrip(' -')}, {heading}", has)
-    text, once_a_round = without_once_a_round(wording(entry.text[len(heading) : LONGEST_ENTRY]))
+def _part(entry: Entry, own_name: re.Pattern[str], known_to_hold: set[str]) -> Part:
+    strayed = found[0] if (found := _STRAYED_LIMIT.match(entry.text)) else ""
+    text = own_name.sub(
+        lambda name: "self's" if name["owns"] else "self", entry.text[len(strayed) : LONGEST_ENTRY].lower()
+    )
+    text, is_once_a_round = _ONCE_A_ROUND.subn("", rewritten("entry", text).strip())
     cost = "extra" if text.startswith("as a bonus action") else _COSTS.get(entry.section)
-    limits.fields = ({"cost": cost} if cost else {}) | once_a_round | limits.fields
+    part = Part(entry, text.strip(), {"cost": cost} if cost else {})
+    if is_once_a_round:
+        part.limits["recharge"] = 1  # A d6 always reaches that.
+    brackets = f"{entry.title.removeprefix(entry.name).lstrip(' -')}, {strayed}".lower()
+    for words in filter(None, (words.strip(" .:") for words in re.split(r"[()\[\];,]", brackets))):
+        limit = {"note": words} if words in known_to_hold else meaning_of("limit", words)
+        if limit is None:
+            part.not_played.append("limit on use")
+            continue
+        part.limits |= limit.get("fields", {})
+        part.notes += [limit["note"]] if "note" in limit else []
+        part.spell_level = limit.get("spell_level", part.spell_level)
+        if "uses" in limit.get("fields", ()):
+            part.short_rest = bool(re.search("short|(?:/|per) ?rest", words))
     if entry.section != "legendary":
-        limits.fields.pop("legendary_uses", None)
-    limits.not_played += ["too long"] * (len(entry.text) > LONGEST_ENTRY)
-    return Part(entry, text, limits)
+        part.limits.pop("legendary_uses", None)
+    part.not_played += ["too long"] * (len(entry.text) > LONGEST_ENTRY)
+    return part
 
 
-def _with_limits_handed_down(parts: list[Part]) -> list[Part]:
+def _with_limits_handed_down(parts: list[Part]) -> Iterator[Part]:
     """An entry such as Breath Weapons has one limit for the options after it. Each gets a copy of that."""
-    kept: list[Part] = []
     parent, stem, options = None, "", 0
     for part in parts:
         last_word = part.name.rpartition(" ")[2]
-        if parent and part.entry.section == parent.entry.section and not part.limits.runs_out:
+        if parent and part.section == parent.section and not part.runs_out:
             stem = stem if options else last_word * (last_word[:3] in parent.name)
-            if last_word == stem or not (stem or has_attack_roll(part.text)):
-                shared = ["shared limit"] * bool(options and parent.limits.runs_out)
-                chance = ["chosen at random"] * bool(_BY_CHANCE.search(parent.text))
-                unread = parent.limits.not_played + part.limits.not_played + shared + chance
-                fields, notes = parent.limits.fields | part.limits.fields, parent.limits.notes + part.limits.notes
-                limits = Limits(fields, parent.limits.short_rest, notes, unread)
-                kept.append(Part(part.entry, part.text, limits))
+            if last_word == stem or not (stem or attack_roll(part.text)):
+                unread = parent.not_played + part.not_played + ["shared limit"] * bool(options and parent.runs_out)
+                unread += ["chosen at random"] * bool(_BY_CHANCE.search(parent.text))
+                limits, notes = parent.limits | part.limits, parent.notes + part.notes
+                yield Part(part.entry, part.text, limits, parent.short_rest, notes, unread)
                 options += 1
                 continue
-        parent, options = None, 0
-        if (
-            part.entry.section != "trait"
-            and _OFFERS_CHOICE.search(part.text)
-            and not re.search(r"\bdc \d|cast", part.text)
-        ):
-            parent = part
+        is_parent = (
+            part.section != "trait" and _OFFERS_CHOICE.search(part.text) and not re.search(r"\bdc \d|cast", part.text)
+        )
+        parent, options = part if is_parent else None, 0
         if not (parent and _ONLY_OFFERS_CHOICE.fullmatch(part.text)):
-            kept.append(part)
-    return kept
+            yield part
+
+
+_NEVER_THE_MONSTER = {"target", "creature", "of", "the", "and", "a", "end", "start", "attack", "save", "effect", "next"}
+
+
+def _own_name(block: StatBlock) -> re.Pattern[str]:
+    """Matches what the block calls its monster: part of its name, its type, or the subject of its Multiattack."""
+    name = block.name.lower().partition("(")[0].strip()
+    words = re.findall(r"[\w'-]+", name)
+    openings = [entry.text.lower().split()[:4] for entry in block.entries]
+    called = [*words, *name.split("-"), *re.findall(r"[a-z]+", block.header.get("kind", "").lower())[1:2]]
+    called += [start[1] for start in openings if start[:1] == ["the"] and start[2:3] in (["makes"], ["attacks"])]
+    for entry in block.entries:
+        subject = re.match(r"the ((?:(?!makes|can |attacks|uses)[\w'-]+ ){2,3})makes ", entry.text.lower())
+        called += subject[1].split() if subject and entry.name.lower() == "multiattack" else []
+    # "The horse" is a Warhorse.
+    said = set(re.findall(r"\b[Tt]he ([a-z]{4,20})\b", " ".join(entry.text for entry in block.entries)))
+    called += [ending for ending in sorted(said) if name.endswith(ending)]
+    word = any_of(
+        map(re.escape, sorted(set(called) - _NEVER_THE_MONSTER - {""}, key=len, reverse=True)[:30] or ["self"])
+    )
+    proper = {name, *(start[0] for start in openings if start and start[0] in set(words) - _NEVER_THE_MONSTER)}
+    bare = any_of(map(re.escape, sorted(proper - {""}, key=len, reverse=True) or ["self"]))
+    return re.compile(
+        rf"(?:\b(?:the|this) {word}(?: (?:of )?{word}){{0,4}}|(?:^|(?<=\. )|(?<=\bof )|(?<=\bby )"
+        rf"|(?<=from ))(?:an? )?{bare})"
+        r"(?P<owns>'s?(?!\w)|s(?= next turn| turn| space| choice))?(?![\w-])(?! damage)"
+    )

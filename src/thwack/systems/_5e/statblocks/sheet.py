@@ -11,8 +11,9 @@ from thwack.engine.rules.bestiary import LONGEST_NAME
 from thwack.systems._5e.data import read_data
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.block import Entry
-from thwack.systems._5e.statblocks.harm import Affliction, Table
+from thwack.systems._5e.statblocks.harm import Affliction
 from thwack.systems._5e.statblocks.parts import Part
+from thwack.systems._5e.statblocks.vocabulary import Table
 
 _MATTERS_MOST = re.compile(r"\d ?d\d|\bDC\b|^\d|^$")
 BY_HAND = {"by_hand": True}
@@ -28,8 +29,8 @@ def narrow(attack: Table, *ways: str) -> None:
 
 @dataclass
 class Sheet:
-    fields: Table
-    modifiers: dict[str, int]
+    fields: Table = field(default_factory=dict)
+    modifiers: dict[str, int] = field(default_factory=dict)
     spells: dict[str, Table] = field(default_factory=dict)
     attacks: dict[str, Table] = field(default_factory=dict)
     actions: dict[str, Table] = field(default_factory=dict)
@@ -50,9 +51,9 @@ class Sheet:
 
     def add(self, part: Part, reading: Reading, suffix: str = "") -> str:
         """Add an attack or action, and return the name that it gets."""
-        name, limits = self.free_name(part, f"{part.name[:LONGEST_NAME]} {suffix[:LONGEST_NAME]}"), part.limits
-        table = reading.table | limits.fields
-        if notes := ", ".join(dict.fromkeys(reading.notes + limits.notes)):
+        name = self.free_name(part, f"{part.name[:LONGEST_NAME]} {suffix[:LONGEST_NAME]}")
+        table = reading.table | part.limits
+        if notes := ", ".join(dict.fromkeys(reading.notes + part.notes)):
             table["notes"] = notes[:200]
         (self.actions if table.keys() & {"does", "heal", "temp_hp"} else self.attacks)[name] = table
         self.effects |= reading.effects
@@ -64,9 +65,9 @@ class Sheet:
         if reading.holds_one:
             again = ["target has my grappled"] * ("bonus" in table and reading.holds_one == "grappled")
             narrow(table, f"not anyone has my {reading.holds_one}", *again)
-        if reading.not_played or limits.not_played:
-            self.leave(part.entry, reading.not_played + limits.not_played)
-        if reading.needs_game_master or limits.not_played:
+        if reading.not_played or part.not_played:
+            self.leave(part.entry, reading.not_played + part.not_played)
+        if reading.needs_game_master or part.not_played:
             table |= BY_HAND
         return name
 
@@ -105,8 +106,8 @@ class Sheet:
                     self.effects[table["inflicts"]] = effect | {"leaves": immune}
 
     def note_source(self, name: str, part: Part) -> None:
-        self.sources[name] = part.entry
-        if part.limits.short_rest:
+        self.sources[name], part.played_as = part.entry, part.played_as or name
+        if part.short_rest:
             self.fields.setdefault("short_rest", []).append(name)
 
     @property
@@ -118,20 +119,20 @@ class Sheet:
 
     def free_name(self, part: Part, wanted: str) -> str:
         name = base = " ".join(wanted.replace(":", " ").split())
-        if self.has(name) and part.entry.section in ("bonus", "legendary"):
-            name = base = f"{part.entry.section} {name}"
+        if self.has(name) and part.section in ("bonus", "legendary"):
+            name = base = f"{part.section} {name}"
         copies = 1
         while self.has(name):
             copies += 1
             name = f"{base} {copies}"
         return name
 
-    def name_of(self, entry: Entry) -> str:
-        """The roster's name for the entry, or "" if it is not played."""
-        return next((name for name, source in self.sources.items() if source is entry), "")
-
     def leave(self, entry: Entry, parts: Sequence[str] = ()) -> None:
         self.left.setdefault(entry, []).extend(parts)
+
+    def leave_text(self, label: str, text: str, *parts: str) -> None:
+        """For what is not an entry, such as a line of the header."""
+        self.leave(Entry("other", label, text), parts)
 
     def creature(self) -> Table:
         names = [

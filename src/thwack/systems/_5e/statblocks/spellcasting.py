@@ -7,10 +7,9 @@ from typing import NamedTuple
 from thwack.systems._5e.kinds import slot_counter
 from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.block import Entry
-from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.parts import LONGEST_ENTRY, Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
-from thwack.systems._5e.statblocks.vocabulary import ABILITIES, any_of
+from thwack.systems._5e.statblocks.vocabulary import ABILITY, Table
 
 _ORDINAL = r"(\d{1,2})(?:st|nd|rd|th)"
 _HEADING = re.compile(
@@ -49,7 +48,7 @@ def add_spell_list(sheet: Sheet, part: Part) -> bool:
         return False
     # Such as the spells that a coven has only while it is together.
     opening, slots_return = _SLOTS_RETURN.subn("", text[: headings[0].start()])
-    if re.search(r"\b(?:if|while|when)\b", opening) or part.limits.not_played or not _add_power(sheet, text):
+    if re.search(r"\b(?:if|while|when)\b", opening) or part.not_played or not _add_power(sheet, text):
         return False
     problems = ["other spells"] * bool(re.search(r"can cast (?!the following)", opening))
     printed = {name for name, source in sheet.sources.items() if name == source.name.lower() and _is_spell(source)}
@@ -72,7 +71,7 @@ def add_spell_list(sheet: Sheet, part: Part) -> bool:
             else:
                 sheet.spells[spell.title] = _level(spell) | (paid if spell.lowest or uses else {})
                 problems += [f"limits on {spell.title}"] * bool(spell.aside and spell.lowest is not None)
-    if part.limits.runs_out:
+    if part.runs_out:
         problems.append("limit on use")
     if problems:
         sheet.leave(part.entry, problems)
@@ -83,9 +82,9 @@ def add_casting(sheet: Sheet, part: Part) -> bool:
     """Returns whether the entry casts a spell by name that Thwack can play."""
     text = part.entry.text[:LONGEST_ENTRY].lower()
     found = _CASTS.fullmatch(text)
-    if not found or re.match(r"(?:if|when|while|after)", text) or part.limits.not_played:
+    if not found or re.match(r"(?:if|when|while|after)", text) or part.not_played:
         return False
-    if part.entry.section == "reaction" and "in response to" not in text:  # Only the spell's own trigger is known.
+    if part.section == "reaction" and "in response to" not in text:  # Only the spell's own trigger is known.
         return False
     named = list(_spells(found["spells"]))
     playable = [spell for spell in named if spell.lowest is not None]
@@ -93,10 +92,10 @@ def add_casting(sheet: Sheet, part: Part) -> bool:
     limited = "uses spellcasting" in text and any("uses" in sheet.spells.get(spell.title, {}) for spell in playable)
     if not playable or limited or not _add_power(sheet, text):
         return False
-    limits = {key: value for key, value in part.limits.fields.items() if key in ("cost", "uses", "recharge")}
+    limits = {key: value for key, value in part.limits.items() if key in ("cost", "uses", "recharge")}
     problems = [spell.title[:40] for spell in named if spell not in playable]
-    problems += ["shared limit"] * (len(playable) > 1 and part.limits.runs_out)
-    problems += ["its cost"] * ("legendary_uses" in part.limits.fields)
+    problems += ["shared limit"] * (len(playable) > 1 and part.runs_out)
+    problems += ["its cost"] * ("legendary_uses" in part.limits)
     problems += ["in part"] * bool(_HOW_IT_CASTS.sub("", found["rest"]) or any(spell.aside for spell in playable))
     # Spells that share a number of uses each get a part of it, so that together they have no more.
     uses = limits.get("uses")
@@ -107,9 +106,9 @@ def add_casting(sheet: Sheet, part: Part) -> bool:
         own_name = len(named) > 1 or "spellcasting" in part.name
         name = sheet.free_name(part, spell.title if own_name else part.name)
         casting = ({} if name == spell.title else {"spell": spell.title}) | _level(spell) | limits
-        if part.entry.section == "action":
+        if part.section == "action":
             casting.setdefault("cost", "action")
-        sheet.spells[name] = casting | ({} if part.limits.runs_out or not spell.lowest else {"at_will": True})
+        sheet.spells[name] = casting | ({} if part.runs_out or not spell.lowest else {"at_will": True})
         sheet.note_source(name, part)
     if problems:
         sheet.leave(part.entry, problems)
@@ -120,7 +119,7 @@ def pay_for_printed_spells(sheet: Sheet, parts: list[Part]) -> None:
     """A spell that is printed as an action takes a slot, or the uses that the list of spells gives it."""
     slots = sheet.fields.get("slots", [])
     for part in parts:
-        level, name = part.limits.spell_level, sheet.name_of(part.entry)
+        level, name = part.spell_level, part.played_as
         table = (sheet.attacks | sheet.actions).get(name)
         if not level or table is None or table.keys() & {"uses", "recharge"}:
             continue
@@ -170,7 +169,7 @@ def _add_power(sheet: Sheet, text: str) -> bool:
         "spell_bonus": r"\+(\d{1,2}) (?:to hit|(?:to )?spell attack)",
         "caster_level": rf"{_ORDINAL}[ -]level spell ?-?caster",
     }
-    stated = {key: int(found[1]) for key, pattern in patterns.items() if (found := re.search(pattern, text))}
+    stated = {key: int(found[1]) for key, says in patterns.items() if (found := re.search(says, text))}
     if not 1 <= stated.get("caster_level", 1) <= 20:
         del stated["caster_level"]
     if any(sheet.fields.get(key, value) != value for key, value in stated.items() if key != "caster_level"):
@@ -178,7 +177,7 @@ def _add_power(sheet: Sheet, text: str) -> bool:
     sheet.fields |= {key: value for key, value in stated.items() if key not in sheet.fields}
     if sheet.fields.keys() & {"spell_dc", "spell_bonus", "casts_with"}:
         return True
-    ability = re.search(rf"\b{any_of(ABILITIES)}\b", text)
+    ability = re.search(rf"\b{ABILITY}\b", text)
     if ability and (short := ability[0][:3]) in sheet.modifiers:
         sheet.fields |= {"casts_with": short, "modifiers": dict(sheet.modifiers)}
     return "casts_with" in sheet.fields

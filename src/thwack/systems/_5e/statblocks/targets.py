@@ -2,18 +2,16 @@
 
 import re
 from math import ceil
-from typing import NamedTuple
 
-from thwack.systems._5e.statblocks.harm import Table
 from thwack.systems._5e.statblocks.vocabulary import (
     CONDITION,
     CREATURE_TYPE,
     NUMBER,
-    NUMBERS,
     SIZE,
-    SIZES,
-    any_of,
+    Table,
     number,
+    rewritten,
+    word_list,
 )
 
 FEET_PER_TARGET = {"cone": 10, "line": 30, "cube": 5, "radius": 5}
@@ -47,31 +45,6 @@ _WHO = re.compile(
     rf"|targets?(?= |$)(?! (?:{NUMBER}|an?|up) )|those|everyone|anyone)\b"
     rf"|\b(?:each|every|all|one) (?:{CREATURE_TYPE}|within|in)"
 )
-_SINGLES_NOBODY_OUT = re.compile(
-    any_of(
-        (
-            r"(?:self|it) (?:can (?:see|hear|sense)|chooses)|of (?:self's|its) choice|aware of (?:it|self)",
-            r"(?:if )?(?:target |it )?can (?:see|hear)(?: or hear)? (?:self|it\b|(?:the|its) (?:magical )?\w+)",
-            r"objects?(?: that (?:isn't|aren't) being worn or carried)?",
-            r"(?:in|within|along|under) (?:the|that|this) (?:area|line|cone|sphere|cloud|cube|cylinder|radius|path)",
-            r"(?:of|from|on|around) (?:self|itself|its?|(?:the|that|a) \w+(?: it left)?)\b",
-            r"(?:at its|in (?:self's|the|its)) (?:\w+ )?space",
-            r"whose space self enters(?: for the first time during this move)?",
-            r"is targeted(?: once by the following effect)?|isn't currently affected by this \w+",
-            r"hostile to self|not grappled by self|when the song starts|moves? through the spaces.*",
-            r"succeed automatically|with its \w+$|can strike",
-        )
-    )
-)
-_PLAIN_WORDS = {
-    "each", "every", "all", "any", "a", "an", "one", "more", "up", "to", "other", "another", "or", "and", "that",
-    "which", "who", "is", "are", "it", "they", "then", "can", "creature", "creatures", "target", "targets", "enemy",
-    "enemies", "foe", "foes", "hostile", "living", "willing", "those", "everyone", "anyone", "smaller", "within", "in",
-    "caught", "long", "wide", "high", "tall", "by", "cone", "line", "cube", "square", "sphere", "radius", "emanation",
-    "cylinder", "burst", "area", "centered", "originating", "reach", "range", "different", "point", "points", "self",
-    "itself", "of", "ft", *NUMBERS, *SIZES,
-}  # fmt: skip
-"""With `_SINGLES_NOBODY_OUT`, all that may be said of a target. Any other word may be a limit on who can be one."""
 _MOVES_THROUGH = re.compile(r"\b(?:enters|moves through) (?:a|each) creature's space")
 _KIND_WORD = re.compile(
     rf"(?:{SIZE}|(?:non-?)?(?:{CREATURE_TYPE}|creature|elf|demon)s?,?|an?|or|and|smaller|other|than|that"
@@ -80,14 +53,8 @@ _KIND_WORD = re.compile(
 )
 
 
-class Targets(NamedTuple):
-    fields: Table
-    problem: str = ""
-    """Why Thwack cannot tell when, or on whom, it can be used."""
-
-
-def read_targets(text: str) -> Targets:
-    """From the words that say who is attacked or must save."""
+def read_targets(text: str) -> tuple[Table, str]:
+    """The fields for who is attacked or must save, and any reason why Thwack cannot tell when or on whom."""
     ways = [f"target has {'my ' * bool(found['mine'])}{found['condition']}" for found in _IN_CONDITION.finditer(text)]
     ways = ways or ["not target has my grappled"] * ("not grappled by self" in text)
     rest = _IN_CONDITION.sub("", text)
@@ -100,7 +67,7 @@ def read_targets(text: str) -> Targets:
         problem = "kind of target"
     elif area is None or re.search(rf"\b(?!one|1 ){NUMBER} (?:different )?points\b", text):
         problem = problem or "area"
-    return Targets(fields | (area or {}), problem)
+    return fields | (area or {}), problem
 
 
 def _area(text: str, *, is_held: bool) -> Table | None:
@@ -118,7 +85,7 @@ def _area(text: str, *, is_held: bool) -> Table | None:
         return reach
     if everyone and (in_space or is_held):
         return reach | {"targets": FEWEST_IN_AREA}
-    sizes = ((shape, found) for shape, pattern in _SHAPES.items() if (found := re.search(pattern, text)))
+    sizes = ((shape, found) for shape, says in _SHAPES.items() if (found := re.search(says, text)))
     shape, feet = next(((shape, int(next(filter(None, found.groups())))) for shape, found in sizes), ("radius", 0))
     if not feet and not (everyone and within):
         return None if everyone else reach
@@ -135,8 +102,8 @@ def singles_out(text: str) -> bool:
     """Whether the text says something of its targets that is not understood."""
     for sentence in text.split(". "):
         if who := _WHO.search(sentence):
-            rest = _SINGLES_NOBODY_OUT.sub(" ", _EXCEPT.sub(" ", sentence[who.start() :].strip(" .")))
-            if set(re.findall(r"[a-z']+", re.sub(rf"\b{CREATURE_TYPE}s?\b", "", rest))) - _PLAIN_WORDS:
+            rest = rewritten("targets", _EXCEPT.sub(" ", sentence[who.start() :].strip(" .")))
+            if set(re.findall(r"[a-z']+", re.sub(rf"\b{CREATURE_TYPE}s?\b", "", rest))) - word_list("of_targets"):
                 return True
     return False
 

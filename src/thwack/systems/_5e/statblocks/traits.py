@@ -3,11 +3,18 @@
 import re
 
 from thwack.systems._5e.statblocks.attacks import Reading, read_attack
-from thwack.systems._5e.statblocks.defences import read_defences
-from thwack.systems._5e.statblocks.harm import Table
-from thwack.systems._5e.statblocks.meanings import TRAITS, TRIGGERS
-from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE_TYPE, read_amount
-from thwack.systems._5e.statblocks.wording import sentences
+from thwack.systems._5e.statblocks.header import read_defences
+from thwack.systems._5e.statblocks.parts import Part
+from thwack.systems._5e.statblocks.sheet import Sheet
+from thwack.systems._5e.statblocks.vocabulary import (
+    AMOUNT,
+    DAMAGE_TYPE,
+    Table,
+    phrases_at,
+    read_amount,
+    rewritten,
+    sentences,
+)
 
 _LEGENDARY_RESISTANCE = re.compile(
     r"(?:if|when) (?:self|it) fails a save,? (?:it|self|they) (?:can|may) (?:choose to )?succeed(?: instead)?"
@@ -22,47 +29,68 @@ _STOPPED = re.compile(
 )
 _AT_ZERO = re.compile(r"(?:self|it) (?:dies|is destroyed) only if it starts its turn with 0 hp and doesn't regenerate")
 _MAGIC_WEAPONS = re.compile(r"(?:self's|its) (?:weapon |natural |melee )?attacks are (?:considered )?magical")
-_WHILE_ABLE = re.compile(r",? (?:unless self is|while (?:it|self) (?:doesn't is|isn't)) incapacitated")
-"""That is so of every aura."""
-_AURA_APART = re.compile(r"^self emanates an aura in a (\d+) ft emanation\. (.{1,100}) in the aura")
 _SECOND_TRIGGER = re.compile(r"\. (?=a creature that (?:touches|hits) self)")
 _DEFENCE = re.compile(r"(?:in addition, )?(?:self|it) is (immune|resistant) to (.*)")
 
-MAGICAL_ATTACKS = "magical attacks"
-"""A key among a trait's fields that is not the creature's own, but its attacks'."""
+
+def add_trait(sheet: Sheet, part: Part) -> bool:
+    """Returns whether the entry is a trait or reaction that is understood, at least in part."""
+    reading = _read(part.text.rstrip(". "), part.limits.get("uses")) if part.section != "legendary" else None
+    if reading and not (reading.table or reading.features or reading.not_played):
+        sheet.colour.append(part.entry)
+        return True
+    if reading is None or part.not_played or any("form" in note for note in part.notes):
+        return False
+    if features := reading.features:
+        # One that always holds cannot have a cost or a limit.
+        if part.section == "action" or (part.limits and not all("when" in one for one in features.values())):
+            return False
+        sheet.effects |= reading.effects
+        if not all(sheet.add_feature(f"{part.name} {word}".strip(), features[word] | part.limits) for word in features):
+            return False
+    elif part.runs_out and "legendary_resistance" not in reading.table:
+        return False
+    for key, value in reading.table.items():
+        if key == "magical":  # That is a field of its attacks.
+            for attack in sheet.attacks.values():
+                attack |= {key: value} if "bonus" in attack else {}
+        else:
+            sheet.fields[key] = (
+                list(dict.fromkeys(sheet.fields.get(key, []) + value)) if isinstance(value, list) else value
+            )
+    if reading.not_played:
+        sheet.leave(part.entry, reading.not_played)
+    return True
 
 
-def read_trait(text: str, uses: int | None) -> Reading | None:
-    text = text.rstrip(". ")
-    for trait in TRAITS:
-        if found := re.match(rf"{trait.says}(?=$|\.|(?<=,) and)", text):
-            meaning = trait.meaning(found)
-            reading = _with_rest(meaning.get("creature", {}), text[found.end() :])
-            reading.features = {"": meaning["feature"]} if "feature" in meaning else {}
-            return reading
+def _read(text: str, uses: int | None) -> Reading | None:
+    def with_rest(fields: Table, rest: str) -> Reading:
+        return Reading(fields, not_played=["other effects"] * bool(rest.strip(". ")))
+
+    for meaning, whole in phrases_at("trait", text, before=r"$|\.|(?<=,) and"):
+        reading = with_rest(meaning.get("creature", {}), text[whole.end() :])
+        reading.features = {"": meaning["feature"]} if "feature" in meaning else {}
+        return reading
     if uses and (found := _LEGENDARY_RESISTANCE.match(text)):
-        return _with_rest({"legendary_resistance": uses}, text[found.end() :])
+        return with_rest({"legendary_resistance": uses}, text[found.end() :])
     first, *others = sentences(text) or [""]
     if found := _REGAINS.fullmatch(first):
         return _regeneration(found, others)
-    magical = {MAGICAL_ATTACKS: True} if _MAGIC_WEAPONS.match(text) else {}
+    magical = {"magical": True} if _MAGIC_WEAPONS.match(text) else {}
     if re.search(r"\((?:already )?included (?:in|below|above)[^()]{0,40}\)$", text) and len(others) <= len(magical):
         return Reading(magical)
-    if magical:
-        return _with_rest(magical, _MAGIC_WEAPONS.sub("", text))
-    return _defences(text) or _triggered(text)
+    return with_rest(magical, _MAGIC_WEAPONS.sub("", text)) if magical else _defences(text) or _triggered(text)
 
 
 def _triggered(text: str) -> Reading | None:
     """Auras, death bursts and what hurts those who hit it. One trait may have several."""
     reading = Reading({})
-    for piece in _SECOND_TRIGGER.split(_AURA_APART.sub(r"\2 in a \1 ft emanation", _WHILE_ABLE.sub("", text))):
-        trigger, found = next(((one, found) for one in TRIGGERS if (found := re.search(one.says, piece))), (None, None))
-        if not (trigger and found):
+    for piece in _SECOND_TRIGGER.split(rewritten("trigger", text)):
+        meaning, found = next(phrases_at("trigger", piece, before=""), ({}, None))
+        if not found:
             reading.not_played.append("other effects")
             continue
-        meaning = trigger.meaning(found)
-        feature, piece = meaning["feature"], piece.replace(found[0], meaning.get("means", ""), 1)
+        feature, piece = meaning["feature"], meaning.get("means", "") + piece[found.end() :]
         if "when" not in feature:  # An aura comes before its victim's turn, and not as that starts.
             piece = piece.replace("until the start of its next turn", "until the end of its next turn")
         attack = read_attack(piece)
@@ -76,10 +104,6 @@ def _triggered(text: str) -> Reading | None:
         reading.effects |= attack.effects
         reading.not_played += attack.not_played
     return reading if reading.features else None
-
-
-def _with_rest(fields: Table, rest: str) -> Reading:
-    return Reading(fields, not_played=["other effects"] * bool(rest.strip(". ")))
 
 
 def _regeneration(regains: re.Match[str], others: list[str]) -> Reading | None:

@@ -1,83 +1,111 @@
-"""Attacks that are printed as one but deal different harm in different cases, as one plain text for each case."""
+"""Adding an attack to a creature, with the other cases that are printed as part of it: thrown, two-handed, charging."""
 
 import re
-from typing import NamedTuple
+from dataclasses import replace
 
-from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE, DAMAGE_TYPE
+from thwack.systems._5e.statblocks.attacks import attack_roll, read_attack, read_healing
+from thwack.systems._5e.statblocks.block import Entry
+from thwack.systems._5e.statblocks.parts import Part
+from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
+from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE_TYPE, SIZES, Table, meaning_of, pattern
 
-CHARGE, THROWN = "charge", "at range"
+THROWN = "at range"
+MOST_CASES = 4
 
-
-class Variant(NamedTuple):
-    case: str
-    """The words that say when it holds, or a name for one of the cases below."""
-    text: str
-    is_a_choice: bool = False
-    """Whether the monster is free not to use it, so that nothing is lost by leaving it out of a simulation."""
-
-
-_MOVED = (
-    r"(?:self|it) move[sd] (?:at least )?(?P<feet>\d+)\+? ft(?: ?\+| or more)? (?:straight |directly "
-    r"|in a straight line )?towards? "
-    r"(?:it|target|a creature)"
+_USES_OTHER_ATTACKS = pattern(r"self (?:can )?makes? (?:$NUMBER|an?) [^.]{0,60}attack")
+_OTHER_DAMAGE = pattern(
+    r"($DAMAGE)(?: in melee| (?:if |when )?(?:used |wielded )?(?:one-handed|(?:with|in) one hand))?"
+    r"(?:,? (or|plus)|,| \((or)) ($DAMAGE|$AMOUNT) ((?:if|when|while|with|in|against) [^,.;()]{1,80}?|at range"
+    r"|(?:used |wielded )?two-handed|(?:used|wielded|held|using it|wielding it) (?:with|in) (?:two|both) hands[a-z ]*?)"
+    r"(?(3)\))(?=,|\.|$| plus| and)"
 )
-_CHOICES = {
-    r"(?:if |when )?(?:used|wielded|held|using it|wielding it) (?:with|in) (?:two|both) hands(?: to make a melee "
-    r"attack| in melee)?"
-    r"|with two hands|(?:if |when )?(?:used |wielded )?two-handed": "two-handed",
-    r"at range|(?:if|when) thrown": THROWN,
-}
-_USUAL_CASE = r"(?: in melee| (?:if |when )?(?:used |wielded )?(?:one-handed|(?:with|in) one hand))?"
-_OTHER_DAMAGE = re.compile(
-    rf"({DAMAGE}){_USUAL_CASE}(?:,? (or|plus)|,| \((or)) ({DAMAGE}|{AMOUNT}) "
-    rf"({'|'.join(_CHOICES)}|(?:if|when|while|with|in|against) [^,.;()]{{1,80}}?)(?(3)\))(?=,|\.|$| plus| and)"
+_OTHER_TYPE = pattern(
+    r"($AMOUNT) ($DAMAGE_TYPE)((?:, $DAMAGE_TYPE){0,4},? or $DAMAGE_TYPE) damage(?: \([\w' ]{1,40} choice\))?"
 )
-_OTHER_TYPE = re.compile(
-    rf"({AMOUNT}) ({DAMAGE_TYPE})((?:, {DAMAGE_TYPE}){{0,4}},? or {DAMAGE_TYPE}) damage(?: \([\w' ]{{1,40}} choice\))?"
+_CHARGE = pattern(
+    r"if (?:(target is [^,.]{1,60}) and )?$MOVED (?:immediately )?before the (?:hit|attack),? ([^.]{1,250})\.?"
 )
-_CHARGE = re.compile(
-    rf"if (?:(?P<kind>target is [^,.]{{1,60}}) and )?{_MOVED} (?:immediately )?before the (?:hit|attack),? "
-    r"(?P<harm>[^.]{1,250})\.?"
-)
-_CHARGE_INSTEAD = re.compile(rf"if {_MOVED} immediately before the hit")
-_CHARGE_TRAIT = re.compile(
-    rf"if {_MOVED},? and (?:then )?hits (?:it |target )?with (?:an? |its )?(?P<attack>[\w ]{{1,30}}?)(?: attack)? "
-    r"(?:on|in|during) the same turn,? (?P<harm>.*)"
+_CHARGE_TRAIT = pattern(
+    r"if $MOVED,? and (?:then )?hits (?:it |target )?with (?:an? |its )?([\w ]{1,30}?)(?: attack)? "
+    r"(?:on|in|during) the same turn,? (.*)"
 )
 
 
-class Charge(NamedTuple):
-    feet: int
-    harm: str
-    """What it adds to a hit."""
+def add_attack(sheet: Sheet, part: Part, traits: list[Part]) -> bool:
+    """Add an entry that harms or heals by itself. One with an attack roll is an action even under no heading."""
+    if _USES_OTHER_ATTACKS.match(part.text) and not attack_roll(part.text):
+        return False
+    if not (part.is_used_in_turn or (part in traits and re.match(r"(?:melee|ranged) [\w ]{0,25}attack", part.text))):
+        return False
+    text, changes = _without_other_cases(part.text)
+    if charge := _CHARGE.search(text):
+        text = text.replace(charge[0], "", 1)
+    reading = read_attack(text) or read_healing(text)
+    if reading is None:
+        return False
+    cases = [(case, read_attack(text.replace(old, new, 1))) for case, old, new in changes]
+    names = [name := sheet.add(part, reading)]
+    thrown = next((other for case, other in cases if case.get("choice") == THROWN), None) or reading
+    if thrown.at_range:
+        sheet.thrown[name] = sheet.add(part, replace(thrown, table=thrown.at_range), THROWN)
+        names.append(sheet.thrown[name])
+    for word, feature in reading.features.items():
+        if not sheet.add_feature(f"{name} {word}", feature, names):
+            sheet.leave(part.entry, ["a further attack"])
+    for case, other in cases:
+        if case.get("choice") == THROWN:
+            continue
+        if other and "choice" in case:  # Nothing is lost by leaving it to the game master.
+            sheet.add(part, replace(other, table=other.table | BY_HAND), case["choice"])
+        elif other and case and other.table.get("damage") != reading.table.get("damage"):
+            feature = case["feature"] | {"set": {"attack.damage": other.table["damage"]}}
+            sheet.add_feature(f"{name} {case['note']}", feature, names)
+        else:
+            sheet.leave(part.entry, ["other damage"])
+    if charge:
+        kind, feet, harm = charge.groups()
+        _add_charge(sheet, name, int(feet), f"if {kind}, {harm}" if kind else harm, part.entry)
+    for trait in traits if "bonus" in reading.table else ():
+        if (charge := _CHARGE_TRAIT.fullmatch(trait.text)) and charge[2].rstrip("s") in name:
+            _add_charge(sheet, name, int(charge[1]), charge[3], trait.entry)
+            sheet.used_traits.append(trait.entry)
+    return True
 
 
-def split_variants(text: str) -> tuple[str, list[Variant], Charge | None]:
-    """The text of the ordinary case, and the others."""
-    changes: list[tuple[str, bool, str, str]] = []  # Each with a phrase of the ordinary text, and what replaces that.
-    while (found := _OTHER_DAMAGE.search(text)) and len(changes) < 4:
-        text = text.replace(found[0], found[1], 1)
-        other = found[4] + (re.sub(AMOUNT, "", found[1], count=1) if re.fullmatch(AMOUNT, found[4]) else "")
-        choice = next((name for pattern, name in _CHOICES.items() if re.fullmatch(pattern, found[5])), "")
-        other = f"{found[1]} plus {other}" if found[2] == "plus" else other
-        changes.append((choice or found[5], bool(choice), found[1], other))
+def _without_other_cases(text: str) -> tuple[str, list[tuple[Table, str, str]]]:
+    """The text of the ordinary case. For each other, its meaning, a phrase of that text, and what replaces it."""
+    changes = []
+    while len(changes) < MOST_CASES and (found := _OTHER_DAMAGE.search(text)):
+        usual, link, _, other, case = found.groups()
+        text = text.replace(found[0], usual, 1)
+        other += re.sub(AMOUNT, "", usual, count=1) if re.fullmatch(AMOUNT, other) else ""
+        changes.append((meaning_of("case", case) or {}, usual, f"{usual} plus {other}" if link == "plus" else other))
     if found := _OTHER_TYPE.search(text):
-        first = f"{found[1]} {found[2]} damage"
-        text = text.replace(found[0], first, 1)
-        changes += [(kind, True, first, f"{found[1]} {kind} damage") for kind in re.findall(DAMAGE_TYPE, found[3])]
-    charge = None
-    if found := _CHARGE.search(text):
-        text = text.replace(found[0], "", 1)
-        charge = Charge(int(found["feet"]), f"if {found['kind']}, {found['harm']}" if found["kind"] else found["harm"])
-    return text, [Variant(case, text.replace(old, new, 1), choice) for case, choice, old, new in changes], charge
+        usual = f"{found[1]} {found[2]} damage"
+        text = text.replace(found[0], usual, 1)
+        changes += [
+            ({"choice": kind}, usual, f"{found[1]} {kind} damage") for kind in re.findall(DAMAGE_TYPE, found[3])
+        ]
+    return text, changes
 
 
-def feet_charged(case: str) -> int:
-    found = _CHARGE_INSTEAD.fullmatch(case)
-    return int(found["feet"]) if found else 0
-
-
-def charge_from_trait(trait: str, attack: str) -> Charge | None:
-    """What a trait such as Charge or Pounce adds to an attack, if this is one that names it."""
-    found = _CHARGE_TRAIT.fullmatch(trait)
-    return Charge(int(found["feet"]), found["harm"]) if found and found["attack"].rstrip("s") in attack else None
+def _add_charge(sheet: Sheet, name: str, feet: int, harm: str, entry: Entry) -> None:
+    own_type = re.findall(DAMAGE_TYPE, sheet.attacks[name].get("damage", ""))[:1]
+    harm = re.sub(r"(?<=[\d)]) damage", f" {''.join(own_type)} damage", harm) if own_type else harm
+    reading = read_attack(f"melee attack roll: +0. hit: {harm}")
+    if reading is None or reading.not_played:
+        sheet.leave(entry, reading.not_played if reading else ["charge"])
+    if reading is None:
+        return
+    more = reading.table
+    feature: Table = {"when": "hits", "if": f"moved >= {feet}", "once": "turn", "optional": True}
+    too_large = SIZES[SIZES.index(more.get("up_to_size", SIZES[-1])) + 1 :]
+    feature["if"] += "".join(f" and not target is {size}" for size in too_large)
+    feature |= {"add": {"attack.damage": more["damage"]}} if "damage" in more else {}
+    feature |= {"set": {"attack.pushes": more["pushes"]}} if "pushes" in more else {}
+    feature |= {"inflicts": more["inflicts"]} if "inflicts" in more else {}
+    feature |= {"attack": more["rider"]} if "rider" in more else {}
+    feature |= next(({"does": one["does"]} for one in reading.features.values() if "does" in one), {})
+    sheet.effects |= reading.effects
+    if not sheet.add_feature(f"{name} charge", feature, [name]):
+        sheet.leave(entry, ["charge"])

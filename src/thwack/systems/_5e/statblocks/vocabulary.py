@@ -1,13 +1,19 @@
-"""The game's fixed words and its amounts, such as `17 (2d10 + 6) piercing damage`, with patterns that match them."""
+"""The game's fixed words and its amounts, and the tables of `wording.toml` and `phrases.toml` that use them."""
 
 import re
-from collections.abc import Iterable
+import tomllib
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from typing import NamedTuple
+from functools import cache, partial
+from pathlib import Path
+from string import Template
+from typing import Any, NamedTuple
 
 from thwack.systems._5e.conditions import CONDITIONS as CONDITIONS
 from thwack.systems._5e.kinds import ABILITY_NAMES
 from thwack.systems._5e.kinds import DAMAGE_TYPES as DAMAGE_TYPES
+
+Table = dict[str, Any]
 
 ABILITIES = tuple(name.lower() for name in ABILITY_NAMES.values())
 SAVES = tuple(ABILITY_NAMES)
@@ -24,6 +30,7 @@ def any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(words)})"
 
 
+ABILITY = any_of(ABILITIES)
 SAVE = any_of(SAVES)
 DAMAGE_TYPE = any_of(DAMAGE_TYPES)
 CONDITION = any_of(CONDITIONS)
@@ -62,21 +69,96 @@ def read_amount(text: str) -> Amount:
     """The first amount in the text."""
     average, _, dice = re.findall(AMOUNT, text)[0].rstrip(")").rpartition("(")
     if not average:
-        return Amount(tidy_dice(dice), True)
+        return Amount(dice.replace(" ", ""), True)
     if "d" not in dice:
         return Amount(str(int(average)), True)
     # Copying often loses the sign of the modifier, and the average says which it was.
-    readings = [tidy_dice(re.sub(r"(?<=\d) (?=\d)", sign, dice)) for sign in "+-"]
-    agreeing = [formula for formula in readings if average_agrees(int(average), formula)]
+    readings = [re.sub(r"(?<=\d) (?=\d)", sign, dice).replace(" ", "") for sign in "+-"]
+    agreeing = [formula for formula in readings if _average_agrees(int(average), formula)]
     return Amount((agreeing or readings)[0], bool(agreeing))
 
 
-def tidy_dice(text: str) -> str:
-    return text.replace(" ", "")
-
-
-def average_agrees(printed: int, formula: str) -> bool:
+def _average_agrees(printed: int, formula: str) -> bool:
     """Books round either way, and never print less than 1."""
     terms = re.findall(r"(-?)(\d+)(?:d(\d+))?", formula)
     mean = sum(int(sign + count) * ((int(sides) + 1) / 2 if sides else 1) for sign, count, sides in terms)
     return abs(printed - mean) < 1 or (printed == 1 and mean < 1)
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for part in re.split(r"\.(?: |$)", text) if (sentence := part.strip())]
+
+
+_WORDING, _PHRASES = (
+    tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8")) for name in ("wording", "phrases")
+)
+_NAMED = {"ABILITY": ABILITY, "SAVE": SAVE, "CONDITION": CONDITION, "SIZE": SIZE, "CREATURE_TYPE": CREATURE_TYPE}
+_NAMED |= {"NUMBER": NUMBER, "DICE": DICE, "AMOUNT": AMOUNT, "DAMAGE_TYPE": DAMAGE_TYPE, "DAMAGE": DAMAGE}
+
+
+def _spelled_out(text: str) -> str:
+    """A pattern without its line breaks, and with what each $NAME stands for."""
+    return Template(re.sub(r"(?:^|\n) {4}", "", text)).safe_substitute(_NAMED)
+
+
+for _name, _text in _WORDING["patterns"].items():
+    _NAMED[_name] = f"(?:{_spelled_out(_text)})"
+
+
+@cache
+def pattern(text: str) -> re.Pattern[str]:
+    return re.compile(_spelled_out(text))
+
+
+@cache
+def _words_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(?<!\\)[a-z']+", Template(text).substitute(_NAMED)))
+
+
+def word_list(name: str) -> frozenset[str]:
+    return _words_in(_WORDING["words"][name])
+
+
+def rewritten(what: str, text: str) -> str:
+    for says, means in _WORDING["rewrites"][what]:
+        text = pattern(says).sub(means if isinstance(means, str) else partial(_corrected, means["slip_for"]), text)
+    return text
+
+
+def _corrected(words: str, found: re.Match[str]) -> str:
+    return found[1] + respelled(found[2], _words_in(words))
+
+
+def phrases_at(kind: str, text: str, at: int = 0, *, before: str = r"\Z") -> Iterator[tuple[Table, re.Match[str]]]:
+    """The meaning of each phrase of a kind that starts at a place, and ends where `before` matches."""
+    for says, gives in _phrases(kind, before):
+        if found := says.match(text, at):
+            yield _filled(gives, found), found
+
+
+def meaning_of(kind: str, text: str) -> Table | None:
+    return next((meaning for meaning, _ in phrases_at(kind, text)), None)
+
+
+@cache
+def _phrases(kind: str, before: str) -> list[tuple[re.Pattern[str], Table]]:
+    return [
+        (re.compile(f"(?:{_spelled_out(row['says'])})(?={before})"), {key: row[key] for key in row if key != "says"})
+        for row in _PHRASES[kind]
+    ]
+
+
+def _filled(value: Any, found: re.Match[str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(one, found) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_filled(one, found) for one in value]
+    if not (isinstance(value, str) and "\\" in value):
+        return value
+    text = re.sub(r"^ and |(?<= ) |(?<=\d) (?=[-+d])|(?<=[-+]) ", "", found.expand(value))
+    return int(text) if re.fullmatch(r"-?\d+", text) else text
+
+
+def name_for(text: str) -> str:
+    """A word or two for a clause that is not played."""
+    return next((name for name, says in _PHRASES["names"].items() if pattern(says).search(text)), "other effects")
