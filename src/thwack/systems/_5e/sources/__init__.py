@@ -8,14 +8,18 @@ from typing import Any
 
 from thwack.engine.rules.bestiary import MOST_BLOCKS, ReadBlock, check_blocks
 from thwack.errors import LimitError, RosterError, ThwackError
-from thwack.systems._5e.sources.beyond import beyond_character
+from thwack.systems._5e.sources.beyond import BeyondSheet
 from thwack.systems._5e.sources.foundry_actor import Actor
 from thwack.systems._5e.sources.foundry_character import foundry_character
-from thwack.systems._5e.sources.other_tools import refuse_other_json, refuse_other_text
-from thwack.systems._5e.sources.values import table, words
+from thwack.systems._5e.sources.values import TOOLS, Table, table, words
 
 _JSON_START = re.compile(r'(?:\s*+(?:```|//).*+)*+\s*+(?=\{\s*+["}]|\[\s*+[{\]])')
 """It may be pasted with a code fence round it, or a comment above it."""
+_COPY_IT = "which Thwack does not read. Show the stat block in that tool, copy its text, and import that."
+_UNKNOWN_JSON = (
+    "JSON, but has no creature in a form that Thwack reads: that of Foundry, D&D Beyond, 5etools, dnd5eapi.co or "
+    "Open5e. Copy the stat block's text, and import that."
+)
 
 
 def read_source(text: str) -> Iterator[ReadBlock]:
@@ -25,7 +29,9 @@ def read_source(text: str) -> Iterator[ReadBlock]:
         creatures = _creatures_in(text[start.end() :].rstrip().removesuffix("```"))
         check_blocks(len(creatures))
         return (_read(table(creature), f"entry {number}") for number, creature in enumerate(creatures, 1))
-    refuse_other_text(text)
+    for refused in TOOLS["refused"]:
+        if "text" in refused and re.search(refused["text"], text, re.M | re.I):
+            raise _refusal(**refused)
     # The reader of stat blocks is imported only where it is needed, since its patterns are slow to compile.
     from thwack.systems._5e.statblocks import read_block
     from thwack.systems._5e.statblocks.layout import find_blocks
@@ -51,11 +57,30 @@ def _creatures_in(text: str) -> list[Any]:
         content = next((content[key] for key in ("results", "monsters", "monster") if key in content), [content])
     creatures = content if isinstance(content, list) else []
     if not any(map(_tool_of, map(table, creatures))):
-        refuse_other_json(table(creatures[0]) if creatures else {})
+        raise _refusal(**_other_json(table(creatures[0]) if creatures else {}))
     return creatures
 
 
-def _tool_of(creature: dict[str, Any]) -> str:
+def _other_json(first: Table) -> Table:
+    """A file is from one tool, so its first entry tells."""
+    if any(re.match(r"(?:ImprovedInitiative|Creatures|PersistentCharacters)\.", key) for key in first):
+        return {"tool": "from Improved Initiative"}
+    if str(first.get("model")).startswith("api_v2."):
+        return {
+            "what": "from the repository of Open5e's version 2, which keeps a creature's actions in other files. "
+            "Import what its API gives at /v2/creatures/ instead."
+        }
+    if "url" in first and first.keys() <= {"index", "name", "url"}:
+        return {"what": "an API's list of names, with no figures. Import what it gives for each monster."}
+    known = (refused for refused in TOOLS["refused"] if "keys" in refused and first.keys() >= {*refused["keys"]})
+    return next(known, {"what": _UNKNOWN_JSON})
+
+
+def _refusal(tool: str = "", what: str = "", **_: object) -> RosterError:
+    return RosterError(f"It is {what or f'{tool}, {_COPY_IT}'}")
+
+
+def _tool_of(creature: Table) -> str:
     if "items" in creature and creature.keys() & {"system", "data"} and creature.get("type") in ("character", "npc"):
         return "foundry"
     if "baseHitPoints" in _unwrapped(creature):
@@ -66,27 +91,23 @@ def _tool_of(creature: dict[str, Any]) -> str:
     return "api" if has_figures and not str(creature.get("model")).startswith("api_v2.") else ""
 
 
-def _unwrapped(creature: dict[str, Any]) -> dict[str, Any]:
+def _unwrapped(creature: Table) -> Table:
     return next((creature[key] for key in ("fields", "data", "character") if table(creature.get(key))), creature)
 
 
-def _read(creature: dict[str, Any], place: str) -> ReadBlock:
+def _read(creature: Table, place: str) -> ReadBlock:
+    tool = _tool_of(creature)
     try:
-        return _read_from(_tool_of(creature), creature, place)
+        if tool == "beyond":
+            return BeyondSheet(_unwrapped(creature)).character().read(place)
+        if tool == "foundry" and creature["type"] == "character":
+            return foundry_character(Actor(creature)).read(place)
+        from thwack.systems._5e.sources.foundry_monster import foundry_block
+        from thwack.systems._5e.sources.monsters import monster_block
+        from thwack.systems._5e.statblocks import read_block
+
+        return read_block(
+            foundry_block(Actor(creature), place) if tool == "foundry" else monster_block(_unwrapped(creature), place)
+        )
     except ThwackError as error:
         return ReadBlock(words(creature.get("name"))[:70].lower(), place, problem=str(error))
-
-
-def _read_from(tool: str, creature: dict[str, Any], place: str) -> ReadBlock:
-    if tool == "beyond":
-        return beyond_character(_unwrapped(creature)).read(place)
-    if tool == "foundry" and creature["type"] == "character":
-        return foundry_character(Actor(creature)).read(place)
-    from thwack.systems._5e.sources.apis import api_block
-    from thwack.systems._5e.sources.fivetools import fivetools_block
-    from thwack.systems._5e.sources.foundry_monster import foundry_block
-    from thwack.systems._5e.statblocks import read_block
-
-    if tool == "foundry":
-        return read_block(foundry_block(Actor(creature), place))
-    return read_block(fivetools_block(creature, place) if tool == "5etools" else api_block(_unwrapped(creature), place))

@@ -1,32 +1,16 @@
 """A character from D&D Beyond's character service. A file holds only choices and modifiers, and no totals."""
 
 import re
-from typing import Any
 
 from thwack.errors import RosterError
 from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES, USUAL_SPEED, slot_counter
-from thwack.systems._5e.sources.character import Character, Table, Weapon
-from thwack.systems._5e.sources.values import at, proficiency_at, table, tables, whole, words
+from thwack.systems._5e.sources.character import Character, Weapon
+from thwack.systems._5e.sources.values import TOOLS, Table, at, proficiency_at, table, tables, whole, words
 
 _ABILITIES = dict(enumerate(ABILITY_NAMES, 1))
-_CONDITIONS = dict(
-    enumerate(
-        (
-            *("blinded", "charmed", "deafened", "exhaustion", "frightened", "grappled", "incapacitated", "invisible"),
-            *("paralyzed", "petrified", "poisoned", "prone", "restrained", "stunned", "unconscious"),
-        ),
-        1,
-    )
-)
 _MOST_DEXTERITY = {1: 99, 2: 2, 3: 0}
 """By the number for light, medium and heavy armor."""
 _SHIELD = 4
-_TYPED = {
-    **{1: "ac", 2: "ac bonus", 3: "ac bonus", 4: "base armor"},
-    **{10: "damage bonus", 11: "damage", 12: "to hit bonus", 13: "to hit", 20: "silvered", 21: "adamantine"},
-    **{38: "save", 39: "save bonus", 40: "save bonus", 41: "save proficiency"},
-}
-"""By their numbers, what a player can type in on the sheet."""
 _PROFICIENT = 3
 _ONLY_A_REMARK = re.compile(r"$|.*maximum|if not already higher|can't be an ability|that you do not have", re.I)
 """A modifier with any other restriction holds only in some cases."""
@@ -37,24 +21,28 @@ _ITEM_MODIFIERS_READ = re.compile(
 )
 
 
-def beyond_character(sheet: dict[str, Any]) -> Character:
-    return _Reader(sheet).character()
-
-
 def _name(thing: object) -> str:
     return words(at(thing, "definition.name"))
 
 
-def _key(modifier: dict[str, Any]) -> str:
+def _key(modifier: Table) -> str:
     return f"{words(modifier.get('type'))} {words(modifier.get('subType'))}"
 
 
-def _always_holds(modifier: dict[str, Any]) -> bool:
+def _is_attuned(item: Table) -> bool:
+    return bool(item.get("isAttuned") or not at(item, "definition.canAttune"))
+
+
+def _granted(item: Table) -> list[Table]:
+    return tables(at(item, "definition.grantedModifiers")) if _is_attuned(item) else []
+
+
+def _always_holds(modifier: Table) -> bool:
     return bool(_ONLY_A_REMARK.match(words(modifier.get("restriction"))))
 
 
-class _Reader:
-    def __init__(self, sheet: dict[str, Any]) -> None:
+class BeyondSheet:
+    def __init__(self, sheet: Table) -> None:
         self._sheet = sheet
         self._classes = sorted(tables(sheet.get("classes")), key=lambda one: not one.get("isStartingClass"))
         self._level = sum(whole(one.get("level")) for one in self._classes)
@@ -64,13 +52,13 @@ class _Reader:
         if "Ability Score" in str(at(sheet, "background.definition.grantedFeats")):
             groups["race"] = [one for one in groups.get("race", ()) if not _key(one).endswith("-score")]
         # The sheet's own list for items has those in the pack too, and potions that have not been drunk.
-        self._from_items = [one for item in self._items if self._works(item) for one in self._granted(item)]
+        self._from_items = [one for item in self._items if self._works(item) for one in _granted(item)]
         self._modifiers = [one for group, listed in groups.items() if group != "item" for one in listed]
         self._modifiers = [one for one in self._modifiers + self._from_items if _always_holds(one)]
         self._typed_in: dict[tuple[str | None, str], list[int]] = {}
         for one in tables(sheet.get("characterValues")):
             if one.get("value") is not None:
-                key = _TYPED.get(whole(one.get("typeId"))), words(one.get("valueId"))
+                key = TOOLS["typed_in"].get(words(one.get("typeId"))), words(one.get("valueId"))
                 self._typed_in.setdefault(key, []).append(whole(one["value"], one["value"] is True))
         self._scores = {ability: self._score(number) for number, ability in _ABILITIES.items()}
 
@@ -80,7 +68,9 @@ class _Reader:
 
     def character(self) -> Character:
         sheet, most = self._sheet, self._hit_points()
-        conditions = {_CONDITIONS.get(whole(one.get("id")), "unknown"): one for one in tables(sheet.get("conditions"))}
+        conditions = {
+            TOOLS["conditions"].get(words(one.get("id")), "unknown"): one for one in tables(sheet.get("conditions"))
+        }
         fields: Table = {
             "classes": {_name(one).lower(): whole(one.get("level")) for one in self._classes},
             "subclass": [name.lower() for one in self._classes if (name := words(at(one, "subclassDefinition.name")))],
@@ -95,7 +85,9 @@ class _Reader:
             "save_rolls": self._total("bonus saving-throws", self._from_items),
             "resists": self._subtypes("resistance"),
             "vulnerable": self._subtypes("vulnerability"),
-            "immune": [one for one in self._subtypes("immunity") if one in (*DAMAGE_TYPES, *_CONDITIONS.values())],
+            "immune": [
+                one for one in self._subtypes("immunity") if one in (*DAMAGE_TYPES, *TOOLS["conditions"].values())
+            ],
             "blindsight": self._highest("set-base blindsight"),
             "truesight": self._highest("set-base truesight"),
             "feats": list(dict.fromkeys(_name(one).lower() for one in tables(sheet.get("feats")) if _is_feat(one))),
@@ -103,16 +95,13 @@ class _Reader:
                 re.sub(r".*\(|\).*", "", name) for name in self._subtypes("weapon-mastery", "friendlySubtypeName")
             ],
             "spells": self._spells(),
+            "successes": whole(at(sheet, "deathSaves.successCount")),
+            "failures": whole(at(sheet, "deathSaves.failCount")),
         }
-        if not fields["hp"]:
-            fields["successes"] = whole(at(sheet, "deathSaves.successCount"))
-            fields["failures"] = whole(at(sheet, "deathSaves.failCount"))
         saves = {ability: self._save(number) for number, ability in _ABILITIES.items()}
         character = Character(words(sheet.get("name")), fields, saves)
-        trained = [one.removesuffix("-weapons") for one in self._subtypes("proficiency")]
-        character.trained_with = (
-            trained if any(one.endswith("-weapons") for one in self._subtypes("proficiency")) else []
-        )
+        if any(one.endswith("-weapons") for one in self._subtypes("proficiency")):
+            character.trained_with = [one.removesuffix("-weapons") for one in self._subtypes("proficiency")]
         character.lineage = [_name(one) for one in tables(at(sheet, "options.race"))]
         character.species_speed = whole(at(sheet, "race.weightSpeeds.normal.walk")) or USUAL_SPEED
         character.has_shield = bool(self._worn(_SHIELD))
@@ -127,16 +116,11 @@ class _Reader:
         character.unread += ["custom speeds"] * bool(sheet.get("customSpeeds"))
         return character
 
-    def _works(self, item: dict[str, Any]) -> bool:
-        attuned = item.get("isAttuned") or not at(item, "definition.canAttune")
+    def _works(self, item: Table) -> bool:
         is_worn = item.get("equipped") or (item.get("isAttuned") and at(item, "definition.canEquip") is False)
-        return bool(is_worn and attuned and not at(item, "definition.isConsumable"))
+        return bool(is_worn and _is_attuned(item) and not at(item, "definition.isConsumable"))
 
-    def _granted(self, item: dict[str, Any]) -> list[dict[str, Any]]:
-        attuned = item.get("isAttuned") or not at(item, "definition.canAttune")
-        return tables(at(item, "definition.grantedModifiers")) if attuned else []
-
-    def _total(self, key: str, modifiers: list[dict[str, Any]] | None = None) -> int:
+    def _total(self, key: str, modifiers: list[Table] | None = None) -> int:
         return sum(
             self._amount(one) for one in (self._modifiers if modifiers is None else modifiers) if _key(one) == key
         )
@@ -144,7 +128,7 @@ class _Reader:
     def _highest(self, key: str) -> int:
         return max((self._amount(one) for one in self._modifiers if _key(one) == key), default=0)
 
-    def _amount(self, modifier: dict[str, Any]) -> int:
+    def _amount(self, modifier: Table) -> int:
         """A figure, an ability's modifier, or both."""
         ability = _ABILITIES.get(whole(modifier.get("statId"))) if not _key(modifier).endswith("-score") else None
         return whole(modifier.get("value")) + (self._modifier(ability) if ability else 0)
@@ -187,7 +171,7 @@ class _Reader:
             return typed[0] - self._total("bonus saving-throws")
         return self._modifier(ability) + proficient * proficiency_at(self._level) + bonus
 
-    def _feature_names(self, own_class: dict[str, Any]) -> dict[str, str]:
+    def _feature_names(self, own_class: Table) -> dict[str, str]:
         return {words(at(one, "definition.id")): _name(one) for one in tables(own_class.get("classFeatures"))}
 
     def _hit_points(self) -> int:
@@ -200,7 +184,7 @@ class _Reader:
                 most += self._amount(one) * levels.get(words(one.get("componentId")), self._level)
         return most + self._modifier("con") * self._level
 
-    def _worn(self, *kinds: int) -> list[dict[str, Any]]:
+    def _worn(self, *kinds: int) -> list[Table]:
         worn = (table(item.get("definition")) for item in self._items if item.get("equipped"))
         return [one for one in worn if whole(one.get("armorTypeId")) in kinds]
 
@@ -248,7 +232,7 @@ class _Reader:
         for option in tables(at(self._sheet, "options.class")):
             feature = features.get(words(option.get("componentId")), "")
             if key := next((key for name, key in _FEATURE_LISTS.items() if name in feature), None):
-                character.fields.setdefault(key, []).append(_name(option).lower())
+                character.learn(key, _name(option).lower())
             else:
                 character.worn.append(f"{_name(option)} ({feature})" if feature else _name(option))
 
@@ -262,16 +246,16 @@ class _Reader:
             character.spent[slot_counter(whole(slots.get("level")))] = whole(slots.get("used"))
         character.pact_slots_spent = sum(whole(slots.get("used")) for slots in tables(self._sheet.get("pactMagic")))
 
-    def _add_item(self, character: Character, item: dict[str, Any]) -> None:
+    def _add_item(self, character: Character, item: Table) -> None:
         name, is_magic = _name(item), bool(at(item, "definition.magic"))
-        granted = [one for one in self._granted(item) if not one.get("restriction")]
+        granted = [one for one in _granted(item) if not one.get("restriction")]
         dice = [one for one in granted if one.get("type") == "damage" and one.get("subType") in DAMAGE_TYPES][:1]
         everything = tables(at(item, "definition.grantedModifiers"))
-        all_read = everything and all(one in granted and _ITEM_MODIFIERS_READ.match(_key(one)) for one in everything)
-        if at(item, "definition.filterType") == "Weapon":
+        all_read = {one in granted and bool(_ITEM_MODIFIERS_READ.match(_key(one))) for one in everything} == {True}
+        if is_weapon := at(item, "definition.filterType") == "Weapon":
             extra = "".join(f"{words(at(one, 'dice.diceString') or one.get('value'))} {one['subType']}" for one in dice)
             base, plus = words(at(item, "definition.type")) or name, self._total("bonus magic", granted)
-            typed = {what: sum(self._typed(what, item.get("id", "none"))) for what in _TYPED.values()}
+            typed = {what: sum(self._typed(what, item.get("id", "none"))) for what in TOOLS["typed_in"].values()}
             more = typed["damage bonus"]
             if more > 0 and not extra:
                 extra, more = str(more), 0
@@ -280,14 +264,14 @@ class _Reader:
                 Weapon(name, base, bool(item.get("equipped")), plus, is_magic, extra, typed["to hit bonus"], metal)
             )
             character.unread += [f"{name} (figures typed in)"] * bool(typed["to hit"] or typed["damage"] or more)
-            character.worn += [f"{name} (its powers)"] * (is_magic and not all_read)
-        elif is_magic and not self._works(item):
-            character.carry(name, whole(item.get("quantity"), 1))
-        elif is_magic and not all_read:
-            character.worn.append(f"{name} (its powers)" if at(item, "definition.armorClass") else name)
+        if is_magic:
+            in_use, is_gear = is_weapon or self._works(item), is_weapon or bool(at(item, "definition.armorClass"))
+            character.add_magic(
+                name, whole(item.get("quantity"), 1), in_use=in_use, is_played=all_read, is_gear=is_gear
+            )
 
 
-def _is_feat(feat: dict[str, Any]) -> bool:
+def _is_feat(feat: Table) -> bool:
     """The sheet keeps some choices that are no feats among them, and most of those have a hidden tag."""
     tags = {words(one.get("tagName")) for one in tables(at(feat, "definition.categories"))}
     is_hidden = tags & {"__DISGUISE_FEAT", "__INITIAL_ASI"} or re.search("Ability Score|Weapon Mastery", _name(feat))

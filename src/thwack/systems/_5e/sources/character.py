@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from thwack.engine import Expansion
 from thwack.engine.fields.containers import MOST_ENTRIES
@@ -15,26 +15,13 @@ from thwack.systems._5e.data import read_data
 from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT, USUAL_SPEED, slot_counter
 from thwack.systems._5e.library import expand
 from thwack.systems._5e.library.spell_list import has_word
-from thwack.systems._5e.sources.values import proficiency_at
-
-Table = dict[str, Any]
+from thwack.systems._5e.sources.values import TOOLS, Table, proficiency_at
 
 MOST_NOT_PLAYED = 100
 """The rest are the least important."""
 
 _POTIONS = {"supreme": "10d4+20", "superior": "8d4+8", "greater": "4d4+4", "": "2d4+2"}
 _NAMED = ("subclass", "feats", "fighting_style", "masteries", "invocations", "metamagic", "weapons", "spells")
-_FIGHTING_STYLES = (
-    *("archery", "blind fighting", "defense", "dueling", "great weapon fighting", "interception", "protection"),
-    *("thrown weapon fighting", "two-weapon fighting", "unarmed fighting"),
-)
-_COUNTERS = {
-    **dict.fromkeys(("monk's focus", "focus points", "ki", "ki points"), "focus"),
-    "font of magic": "sorcery points",
-    "lay on hands": "healing pool",
-    "bardic inspiration": "inspiration",
-}
-"""Where the tools' name for something that runs out is not the library's."""
 
 
 class Weapon(NamedTuple):
@@ -72,16 +59,26 @@ class Character:
     slots_left: dict[int, int] = field(default_factory=dict)
     pact_slots_left: int | None = None
     pact_slots_spent: int = 0
-    potions: list[tuple[str, int]] = field(default_factory=list)
+    potions: dict[str, Table] = field(default_factory=dict)
     unread: list[str] = field(default_factory=list)
     """What may make one of its figures wrong."""
     worn: list[str] = field(default_factory=list)
     carried: list[str] = field(default_factory=list)
     """This and `worn` are the magic items that are not played."""
 
-    def carry(self, name: str, number: int) -> None:
-        if re.search(r"potion.* healing|healing potion", name, re.I):
-            self.potions.append((next(grade for grade in _POTIONS if grade in name.lower()), number))
+    def learn(self, key: str, name: str) -> None:
+        """Add a feat, an invocation or the like."""
+        if name not in self.fields.setdefault(key, []):
+            self.fields[key].append(name)
+
+    def add_magic(self, name: str, number: int, *, in_use: bool, is_played: bool, is_gear: bool) -> None:
+        """A magic item. Gear is a weapon or armor, whose ordinary figures count whatever else it does."""
+        if in_use:
+            self.worn += [] if is_played else [f"{name} (its powers)" if is_gear else name]
+        elif re.search(r"potion.* healing|healing potion", name, re.I):
+            grade = next(grade for grade in _POTIONS if grade in name.lower())
+            potion = {"heal": _POTIONS[grade], "cost": "extra", "on": "self", "uses": 0}
+            self.potions.setdefault(f"{grade} healing potion".strip(), potion)["uses"] += min(max(number, 1), 20)
         else:
             self.carried.append(name)
 
@@ -89,7 +86,11 @@ class Character:
         if not self.fields.get("classes"):
             raise RosterError("It has no class. Give it one in that tool, and export it again.")
         self._name_lineage()
-        self._find_fighting_styles()
+        for style in [name for name in self.fields.get("feats", ()) if name in TOOLS["fighting_styles"]]:
+            self.fields["feats"].remove(style)
+            self.learn("fighting_style", style)
+        if self.fields["hp"]:
+            del self.fields["successes"], self.fields["failures"]
         table = self._known_only({key: value for key, value in self.fields.items() if value or key == "hp"})
         weapons = self._weapons()
         table = self._accepted(table | {"weapons": list(weapons)})
@@ -119,12 +120,6 @@ class Character:
         if named:
             self.fields["species"] = f"{named[0]} {called}"
 
-    def _find_fighting_styles(self) -> None:
-        """Since 2024 they are feats."""
-        styles = [name for name in self.fields.get("feats", ()) if name in _FIGHTING_STYLES]
-        self.fields["feats"] = [name for name in self.fields.get("feats", ()) if name not in styles]
-        self.fields["fighting_style"] = list(dict.fromkeys([*self.fields.get("fighting_style", ()), *styles]))
-
     def _known_only(self, table: Table) -> Table:
         known = {"resists": DAMAGE_TYPES, "vulnerable": DAMAGE_TYPES, "effects": CONDITIONS}
         for key, words in (known | {"immune": (*DAMAGE_TYPES, *CONDITIONS, "exhaustion")}).items():
@@ -147,8 +142,11 @@ class Character:
                 if refused is None:
                     raise
                 self.unread.append(refused)
-                rest = {} if key == "species" else {key: _without(table[key], refused)}
-                table = {other: value for other, value in table.items() if other != key} | rest
+                rest, table = table[key], {other: value for other, value in table.items() if other != key}
+                if isinstance(rest, dict):
+                    table[key] = {name: casting for name, casting in rest.items() if name != refused}
+                elif isinstance(rest, list):
+                    table[key] = [name for name in rest if name != refused]
             else:
                 return table
 
@@ -196,11 +194,7 @@ class Character:
                 added = {"bonus": self.spell_bonus, "dc": self.spell_dc}
                 changes = {key: own[key] + more for key, more in added.items() if more and own.get(key) is not None}
             table["attacks"] |= {name: changes} if changes else {}
-        table["actions"] = {}
-        for grade, number in self.potions:
-            potion = {"heal": _POTIONS[grade], "cost": "extra", "on": "self", "uses": 0}
-            table["actions"].setdefault(f"{grade} healing potion".strip(), potion)["uses"] += min(max(number, 1), 20)
-        return table
+        return table | {"actions": self.potions}
 
     def _used_up(self, standard: Expansion) -> dict[str, int]:
         most: dict[str, int] = dict(standard.stats.get("counters", {}))
@@ -208,7 +202,7 @@ class Character:
         features = standard.stats.get("features", {})
         most |= {name: feature["uses"] for name, feature in features.items() if "uses" in feature}
         most["hit_dice"] = sum(self.fields["classes"].values())
-        spent = {fold(_COUNTERS.get(name.lower(), name)): number for name, number in self.spent.items()}
+        spent = {fold(TOOLS["counters"].get(name.lower(), name)): number for name, number in self.spent.items()}
         slots = [level for level in range(1, HIGHEST_SLOT + 1) if slot_counter(level) in most]
         left = dict(self.slots_left)
         if warlock := self.fields["classes"].get("warlock"):
@@ -231,9 +225,3 @@ def _letters(weapon: str) -> str:
 def _expansion(table: Table) -> Expansion:
     shorthand = {key: value for key, value in table.items() if key != "effects"}
     return expand(Shorthand.parse(shorthand))
-
-
-def _without(names: Any, name: str) -> Any:
-    if isinstance(names, dict):
-        return {other: value for other, value in names.items() if other != name}
-    return [other for other in names if other != name]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from thwack.errors import RosterError
 from thwack.systems._5e.kinds import ABILITY_NAMES
-from thwack.systems._5e.sources.values import at, each_word, proficiency_at, table, tables, whole, words
+from thwack.systems._5e.sources.values import TOOLS, Table, at, each_word, proficiency_at, table, tables, whole, words
 
 LONGEST_FORMULA = 200
 
@@ -21,13 +21,6 @@ _ARITHMETIC: dict[object, Callable[..., float]] = {
     ast.USub: operator.neg, ast.UAdd: operator.pos, "max": max, "min": min, "floor": floor, "ceil": ceil,
     "multiply": operator.mul, "add": operator.add, "downgrade": min, "upgrade": max, "override": lambda _, new: new,
 }  # fmt: skip
-_UNARMORED = {
-    "mage": "13 + @abilities.dex.mod",
-    "draconic": "13 + @abilities.dex.mod",
-    "unarmoredMonk": "10 + @abilities.dex.mod + @abilities.wis.mod",
-    "unarmoredBarb": "10 + @abilities.dex.mod + @abilities.con.mod",
-    "unarmoredBard": "10 + @abilities.dex.mod + @abilities.cha.mod",
-}
 _MOST_DEXTERITY = {"light": 99, "medium": 2, "heavy": 0}
 METALS = {"sil": "silvered", "ada": "adamantine"}
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
@@ -40,7 +33,7 @@ class Change(NamedTuple):
     item: "Item | None"
 
 
-def _changes(effects: Iterable[dict[str, Any]], item: "Item | None") -> list[Change]:
+def _changes(effects: Iterable[Table], item: "Item | None") -> list[Change]:
     changes = []
     for effect in effects:
         for one in tables(effect.get("changes") or at(effect, "system.changes")) if not effect.get("disabled") else ():
@@ -51,7 +44,7 @@ def _changes(effects: Iterable[dict[str, Any]], item: "Item | None") -> list[Cha
 
 
 class Item:
-    def __init__(self, item: dict[str, Any]) -> None:
+    def __init__(self, item: Table) -> None:
         self.id, self.type, self.name = (words(item.get(key)) for key in ("_id", "type", "name"))
         self.system = table(item.get("system") or item.get("data"))
         self.source = words(at(item, "_stats.compendiumSource") or at(item, "flags.core.sourceId"))
@@ -65,7 +58,7 @@ class Item:
         for name in self.changed("name"):
             self.name = name.replace("{}", self.name)[:LONGEST_FORMULA]
 
-    def _is_lasting(self, enchantment: dict[str, Any]) -> bool:
+    def _is_lasting(self, enchantment: Table) -> bool:
         """Thwack plays spells and class features by itself."""
         origin = words(enchantment.get("origin"))
         is_own = bool(self.id) and origin.endswith(self.id) and not enchantment.get("transfer")
@@ -102,7 +95,7 @@ class Item:
 
 
 class Actor:
-    def __init__(self, actor: dict[str, Any]) -> None:
+    def __init__(self, actor: Table) -> None:
         self.name = words(actor.get("name"))
         self.system = table(actor.get("system") or actor.get("data"))
         game = words(at(actor, "_stats.systemId") or at(actor, "flags.exportSource.system")) or "dnd5e"
@@ -125,7 +118,7 @@ class Actor:
         self.scores = {ability: whole(self[f"abilities.{ability}.value"]) for ability in ABILITY_NAMES}
         self.scores = {ability: self.figure(f"abilities.{ability}.value") for ability in ABILITY_NAMES}
 
-    def _is_copy(self, effect: dict[str, Any]) -> bool:
+    def _is_copy(self, effect: Table) -> bool:
         return any(item.id and item.changes and words(effect.get("origin")).endswith(item.id) for item in self.items)
 
     def __getitem__(self, path: str) -> Any:
@@ -202,8 +195,8 @@ class Actor:
         elif way == "custom":
             own = {"attributes.ac.armor": worn, "attributes.ac.dex": dexterity, "attributes.ac.base": base}
             base = self.number("".join(self.names("attributes.ac.formula")[-1:]), "Armor Class", own) or base
-        elif way in _UNARMORED and not armor:
-            base = max(base, self.number(_UNARMORED[way], "Armor Class"))
+        elif way in TOOLS["unarmored"] and not armor:
+            base = max(base, self.number(TOOLS["unarmored"][way], "Armor Class"))
         carried = whole(shield["armor.value"]) + shield.bonus("armor.magicalBonus") if shield else 0
         return base + carried + self.figure("attributes.ac.bonus")
 

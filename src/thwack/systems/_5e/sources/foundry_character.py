@@ -3,9 +3,9 @@
 import re
 
 from thwack.systems._5e.kinds import ABILITY_NAMES, HIGHEST_SLOT, USUAL_SPEED
-from thwack.systems._5e.sources.character import Character, Table, Weapon
+from thwack.systems._5e.sources.character import Character, Weapon
 from thwack.systems._5e.sources.foundry_actor import METALS, SIZES, Actor, Item
-from thwack.systems._5e.sources.values import at, each_word, listed, table, tables, whole, words
+from thwack.systems._5e.sources.values import Table, at, each_word, listed, table, tables, whole, words
 
 _LISTS = {"fightingStyle": "fighting_style", "eldritchInvocation": "invocations", "metamagic": "metamagic"}
 _WEAPON_GROUPS = {"sim": "simple", "mar": "martial"}
@@ -43,10 +43,9 @@ def foundry_character(actor: Actor) -> Character:
             for name in actor.names("traits.weaponProf.mastery.value")
         ],
         "spells": _spells(actor),
+        "successes": whole(actor["attributes.death.success"]),
+        "failures": whole(actor["attributes.death.failure"]),
     }
-    if not fields["hp"]:
-        fields |= {"successes": whole(actor["attributes.death.success"])}
-        fields |= {"failures": whole(actor["attributes.death.failure"])}
     character = Character(actor.name, fields, {ability: actor.save(ability) for ability in ABILITY_NAMES})
     character.trained_with = [_WEAPON_GROUPS.get(one, one) for one in actor.names("traits.weaponProf.value")]
     if character.trained_with:
@@ -122,29 +121,28 @@ def _add_feat(character: Character, item: Item) -> None:
     name = item.name.lower()
     key = _LISTS.get(words(item["type.subtype"])) or ("feats" if item.kind == "feat" else "")
     if key and name != "ability score improvement":
-        names = character.fields.setdefault(key, [])
-        names += [name := re.sub(r"^(?:fighting style|eldritch invocations?|metamagic): ", "", name)] * (
-            name not in names
-        )
+        character.learn(key, re.sub(r"^(?:fighting style|eldritch invocations?|metamagic): ", "", name))
     elif not key and item.kind not in ("class", "race", "background"):
         character.worn.append(item.name)
 
 
 def _add_gear(character: Character, item: Item) -> None:
-    is_magic = "mgc" in item.properties or bool(item["rarity"])
-    plus = item.bonus("magicalBonus" if item.type == "weapon" else "armor.magicalBonus")
-    only_a_plus = bool(re.search(r"\+\d\W*$|^\+\d", item.name)) and plus > 0
-    unread = [change for change in item.changes if not _is_read(change.key)]
-    if item.type == "weapon":
-        weapon = Weapon(item.name, _base(item), bool(item["equipped"]), plus, is_magic, _extra_damage(item))
+    is_magic, is_weapon = "mgc" in item.properties or bool(item["rarity"]), item.type == "weapon"
+    plus = item.bonus("magicalBonus" if is_weapon else "armor.magicalBonus")
+    is_played = bool(re.search(r"\+\d\W*$|^\+\d", item.name)) and plus > 0
+    if is_weapon:
+        metal = next((METALS[key] for key in METALS if key in item.properties), "")
         character.weapons.append(
-            weapon._replace(metal=next((METALS[key] for key in METALS if key in item.properties), ""))
+            Weapon(item.name, _base(item), bool(item["equipped"]), plus, is_magic, _extra_damage(item), metal=metal)
         )
-        character.worn += [f"{item.name} (its powers)"] * (is_magic and not only_a_plus)
-    elif is_magic and (item.type == "consumable" or not item.works):
-        character.carry(item.name, whole(item["quantity"], 1))
-    elif is_magic and (unread or not (item.changes or only_a_plus)):
-        character.worn.append(f"{item.name} (its powers)" if item["armor.value"] else item.name)
+    elif item.changes:
+        is_played = all(_is_read(change.key) for change in item.changes)
+    if is_magic:
+        in_use, is_gear = (
+            is_weapon or (item.type != "consumable" and item.works),
+            is_weapon or bool(item["armor.value"]),
+        )
+        character.add_magic(item.name, whole(item["quantity"], 1), in_use=in_use, is_played=is_played, is_gear=is_gear)
 
 
 def _base(weapon: Item) -> str:
@@ -156,10 +154,7 @@ def _extra_damage(item: Item) -> str:
     attack = next((one for one in tables(item["activities"]) if one.get("type") == "attack"), {})
     terms = [*item.changed("damage.base.bonus"), words(item["damage.base.bonus"])]
     for part in tables(at(attack, "damage.parts")) if at(attack, "damage.includeBase") else ():
-        terms.append(
-            " ".join(
-                [f"{words(part.get('number'))}d{words(part.get('denomination'))}", *each_word(part.get("types"))[:1]]
-            )
-        )
+        dice = f"{words(part.get('number'))}d{words(part.get('denomination'))}"
+        terms.append(" ".join([dice, *each_word(part.get("types"))[:1]]))
     terms += [" ".join(each_word(part)) for part in listed(item["damage.parts"])[1:]]
     return next((term for term in terms if item.works and re.fullmatch(r"\d{1,2}d\d{1,2}(?: [a-z]+)?", term)), "")

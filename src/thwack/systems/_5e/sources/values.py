@@ -1,18 +1,24 @@
-"""Values from JSON, which may have any shape."""
+"""Values from JSON, which may have any shape, and the tables of `tools.toml`."""
 
 import json
 import re
+import tomllib
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from thwack.errors import LimitError
 
+Table = dict[str, Any]
+
+TOOLS = tomllib.loads(Path(__file__).with_name("tools.toml").read_text("utf-8"))
+SECTIONS: Table = {word: section for section, each in TOOLS["sections"].items() for word in each}
 LONGEST_LIST = 1_000
 """Of one creature's items, spells, effects and the like."""
 LONGEST_DESCRIPTION = 20_000
 
 
-def table(value: object) -> dict[str, Any]:
+def table(value: object) -> Table:
     return value if isinstance(value, dict) else {}
 
 
@@ -30,7 +36,7 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def tables(value: object) -> list[dict[str, Any]]:
+def tables(value: object) -> list[Table]:
     """The tables in a list, or in a table of them by id."""
     return [one for one in listed([*value.values()] if isinstance(value, dict) else value) if isinstance(one, dict)]
 

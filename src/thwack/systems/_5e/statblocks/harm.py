@@ -37,7 +37,7 @@ class Affliction:
     def of(cls, effect: Table) -> "Affliction":
         fields = dict(effect)
         label, damage = fields.pop("label", ""), fields.pop("damage", [])
-        clock = {key: fields.pop(key) for key in ("lasts", "ends") if key in fields}
+        clock: Table = {key: fields.pop(key) for key in ("lasts", "ends") if key in fields}
         return cls([], label, damage, fields, clock if clock or label else None)
 
     def join(self, other: "Affliction") -> None:

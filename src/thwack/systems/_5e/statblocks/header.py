@@ -57,7 +57,7 @@ def add_header(sheet: Sheet, block: StatBlock) -> None:
         sheet.leave_text("Senses", header["senses"])
     sheet.modifiers, saves = _abilities(header.get("abilities", "").lower())
     if len(sheet.modifiers) < len(SAVES):
-        sheet.leave_text("Ability scores", header.get("abilities", "None are given."))
+        sheet.leave_text("Ability scores", header.get("abilities") or "None are given.")
     listed = header.get("saves", "").lower()
     bonuses = re.findall(rf"\b([a-z]{{3,13}})[.:]? ?({_FIGURE})", listed)
     named = {word[:3]: _signed(bonus) for word, bonus in bonuses if word[:3] in SAVES}

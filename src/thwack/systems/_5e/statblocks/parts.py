@@ -81,7 +81,7 @@ def _part(entry: Entry, own_name: re.Pattern[str], known_to_hold: set[str]) -> P
         part.limits["recharge"] = 1  # A d6 always reaches that.
     brackets = f"{entry.title.removeprefix(entry.name).lstrip(' -')}, {strayed}".lower()
     for words in filter(None, (words.strip(" .:") for words in re.split(r"[()\[\];,]", brackets))):
-        limit = {"note": words} if words in known_to_hold else meaning_of("limit", words)
+        limit: Table | None = {"note": words} if words in known_to_hold else meaning_of("limit", words)
         if limit is None:
             part.not_played.append("limit on use")
             continue

@@ -74,7 +74,7 @@ def add_attack(sheet: Sheet, part: Part, traits: list[Part]) -> bool:
 
 def _without_other_cases(text: str) -> tuple[str, list[tuple[Table, str, str]]]:
     """The text of the ordinary case. For each other, its meaning, a phrase of that text, and what replaces it."""
-    changes = []
+    changes: list[tuple[Table, str, str]] = []
     while len(changes) < MOST_CASES and (found := _OTHER_DAMAGE.search(text)):
         usual, link, _, other, case = found.groups()
         text = text.replace(found[0], usual, 1)
