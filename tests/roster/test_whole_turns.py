@@ -251,7 +251,7 @@ class TestInclude:
 
     @pytest.mark.parametrize("key", ["include", "INCLUDE"])
     def test_content_cannot_name_a_file(self, key):
-        from thwack.web.work.rosters import imported
+        from thwack.web.work.editor import imported
 
         self.load(b="creatures.x.hp = 1")
         for read in (

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 
-from thwack.web.routes import fights, lab, pages, questions, rosters, seats, systems
+from thwack.web.routes import fights, lab, pages, questions, seats, systems
 
 HERE = Path(__file__).parent
 SYSTEM_FILES = (HERE.parents[1] / "examples" / "d20.py", HERE / "endless.py")
@@ -116,7 +116,7 @@ def serving(folder, *options, share=False, in_browser=False):
 
 
 def every_route():
-    modules = (fights, lab, pages, questions, rosters, seats, systems)
+    modules = (fights, lab, pages, questions, seats, systems)
     routers = [
         (f"/{part}", getattr(module, part)) for module in modules for part in ("api", "page") if hasattr(module, part)
     ]

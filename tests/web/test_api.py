@@ -147,7 +147,7 @@ def test_no_route_ignores_a_query_key(server):
     fight, seat = server.start("rise"), server.post("/api/seats", player="Bot", creatures=[])
     for method, path in every_route():
         if path.startswith(("/api/", "/page/")) and not path.endswith(("docs", "openapi.json", "invitation")):
-            address = path.format(fight=fight.split("/")[-1], name="rise", key="a", seat="a", deleted="a")
+            address = path.format(fight=fight.split("/")[-1], name="rise", key="a", seat="a", deleted="a", step="undo")
             headers = {"authorization": f"Bearer {seat['key']}"} if path.split("/")[2] == "seat" else {}
             response = server.client.request(method, address, params={"secrets": "no"}, headers=headers)
             assert (response.status_code, response.json().get("path")) == (422, ["secrets"]), path

@@ -14,7 +14,7 @@ from thwack.fight.folder import writable_folder
 from thwack.systems import find_system
 from thwack.web import drafts, limits
 from thwack.web.routes.systems import starter
-from thwack.web.work.rosters import checked
+from thwack.web.work.editor import checked
 
 RELEASED = Path(__file__).with_name("stored") / "rosters-format-0.sqlite"
 BANDITS = {
@@ -38,7 +38,7 @@ def edit(key, name, number, *, page="a", continues=False):
 
 
 def step(key, *, back):
-    return drafts.step_draft(key, drafts.read_draft(key)["revision"], back=back)
+    return drafts.step_draft(key, "undo" if back else "redo", drafts.read_draft(key)["revision"])
 
 
 def test_the_first_releases_rosters_open_whole_and_gain_undo(released):
@@ -54,7 +54,7 @@ def test_the_second_releases_rosters_open_with_their_undo_and_gain_a_past():
     back = step("camp", back=True)
     assert (back["name"], back["roster"]["creatures"], back["past"]) == ("Camp", {"ana": {"max_hp": 30}}, {})
     past = {"renamed": [{"part": "creatures", "from": "bo", "to": "ana"}]}
-    drafts.save_draft("camp", "Camp", back["roster"], back["revision"], drafts.Edit("b", 1, "Rename", past=past))
+    drafts.save_draft("camp", "Camp", back["roster"], back["revision"], drafts.Edit("b", 1, "Rename"), past)
     assert step("camp", back=True)["past"] == past
 
 
@@ -100,9 +100,9 @@ def test_a_repeated_request_does_no_harm():
     edit("k", "1", 1)
     seen = edit("k", "2", 2)["revision"]
     assert drafts.save_draft("k", "0", BANDITS, 0, None)["name"] == "2"
-    drafts.step_draft("k", seen, back=True)
+    drafts.step_draft("k", "undo", seen)
     with pytest.raises(StaleError):
-        drafts.step_draft("k", seen, back=True)
+        drafts.step_draft("k", "undo", seen)
     with pytest.raises(StaleError, match="not in the bin"):
         drafts.erase_draft("k")
     assert drafts.read_draft("k")["name"] == "1"
@@ -112,12 +112,12 @@ def test_the_bin_keeps_history_and_takes_no_room_from_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "MOST_SAVED_ROSTERS", 1)
     drafts.save_draft("k", "0", BANDITS, 0, None)
     edit("k", "1", 1)
-    drafts.move_draft("k", to_bin=True)
+    drafts.bin_draft("k")
     drafts.save_draft("other", "0", BANDITS, 0, None)
     with pytest.raises(LimitError):
-        drafts.move_draft("k", to_bin=False)
-    drafts.move_draft("other", to_bin=True)
-    assert drafts.move_draft("k", to_bin=False)["undo"] == "1"
+        drafts.restore_draft("k")
+    drafts.bin_draft("other")
+    assert drafts.restore_draft("k")["undo"] == "1"
 
 
 def paths(roster):

@@ -38,11 +38,11 @@ def command(port: int | None, no_browser: bool, share: bool, fight: str | None, 
     origins = set(map(read_origin, sites))
     addresses = network.network_addresses() if share else ()
     with network.listen(port, everywhere=share) as listener:
-        access = Access(listener.getsockname()[1], addresses, chosen_token())
+        access = Access(listener.getsockname()[1], addresses, chosen_token(), origins=origins)
         if fight is not None:
             set_current_fight(Fight(fight).path)
         with suppress(KeyboardInterrupt):
-            Server(access, origins, _welcoming(access, in_browser=not no_browser)).run([listener])
+            Server(access, _welcoming(access, in_browser=not no_browser)).run([listener])
 
 
 @contextmanager

@@ -94,6 +94,16 @@ class Parameter(NamedTuple):
         return self.type in (kind, kind | None)
 
 
+def parameters_of(function: Callable[..., Any]) -> Iterator[tuple[str, Any, Any]]:
+    """The name, type and default of each, with a typed dictionary's keys in place of `**keywords`."""
+    for one in inspect.signature(function).parameters.values():
+        if one.kind is one.VAR_KEYWORD:
+            keywords = get_args(one.annotation)[0] if get_origin(one.annotation) is Unpack else Shared
+            yield from ((name, annotation, None) for name, annotation in keywords.__annotations__.items())
+        else:
+            yield one.name, one.annotation, one.default
+
+
 @dataclass
 class Declaration:
     function: Callable[..., Any]
@@ -117,23 +127,15 @@ class Declaration:
         """Those that users give, outside Python too."""
         return [
             Parameter(name, get_args(annotation)[0], default, *get_args(annotation)[1])
-            for name, annotation, default in self._annotations()
+            for name, annotation, default in parameters_of(self.function)
             if get_origin(annotation) is Annotated
         ]
-
-    def _annotations(self) -> Iterator[tuple[str, Any, Any]]:
-        for one in inspect.signature(self.function).parameters.values():
-            if one.kind is one.VAR_KEYWORD:
-                keywords = get_args(one.annotation)[0] if get_origin(one.annotation) is Unpack else Shared
-                yield from ((name, annotation, None) for name, annotation in keywords.__annotations__.items())
-            else:
-                yield one.name, one.annotation, one.default
 
     @cached_property
     def _keywords(self) -> set[str] | None:
         """None if it takes any."""
         *_, last = inspect.signature(self.function).parameters.values()
-        return None if last.annotation is Any else {name for name, _, _ in self._annotations()}
+        return None if last.annotation is Any else {name for name, _, _ in parameters_of(self.function)}
 
     def by_name(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         return dict(zip(self._names[1:], args, strict=False)) | dict(kwargs)

@@ -67,6 +67,8 @@ class Access:
     addresses: tuple[str, ...] = ()
     master_token: str = field(default_factory=new_token)
     players_token: str = field(default_factory=new_token)
+    origins: Collection[str] = ()
+    """The other sites whose pages may call the API."""
 
     @property
     def shared(self) -> bool:
@@ -99,11 +101,22 @@ class Guard:
 
     def __init__(self, app: ASGIApp, access: Access, seats: Seats) -> None:
         self.app, self.access, self.seats = app, access, seats
+        self._for_allowed_sites = CORSMiddleware(
+            self._guard,
+            allow_origins=list(access.origins),
+            allow_methods=("GET", "POST", "PUT", "DELETE"),
+            allow_headers=("authorization", "last-event-id"),
+            allow_private_network=True,  # Chrome asks this before a site on the internet may call this computer.
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            await self.app(scope, receive, send)
-            return
+        await (self._for_allowed_sites if self._is_from_an_allowed_site(scope) else self._guard)(scope, receive, send)
+
+    def _is_from_an_allowed_site(self, scope: Scope) -> bool:
+        """Such a page is like any program: it has only the token or key that it sends itself."""
+        return scope["path"].startswith("/api/") and Headers(scope=scope).get("origin") in self.access.origins
+
+    async def _guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
         refused = self._foreign(request) or self._locked(request) or _oversized(request)
 
@@ -122,6 +135,8 @@ class Guard:
         # Any other name could be a site that has pointed itself at this computer.
         if (name if colon and port.isdigit() else host) not in (*LOOPBACK_NAMES, *self.access.addresses):
             return 403, "This server answers only at the address that `thwack serve` printed."
+        if self._is_from_an_allowed_site(request.scope):
+            return None
         # A browser sends no Origin for an image or a script, but it does say that another site asked.
         embedded = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
         embedded = embedded and request.headers.get("sec-fetch-mode") != "navigate"
@@ -157,9 +172,6 @@ def _same(offered: str, token: str) -> bool:
     return secrets.compare_digest(offered.encode(errors="replace"), token.encode())
 
 
-_ADDED_BY_BROWSERS = (b"origin", b"sec-fetch-site")
-
-
 def read_origin(text: str) -> str:
     """As a browser writes it: in lower case, with no final slash and no port that is the usual one."""
     with suppress(ValidationError):
@@ -171,34 +183,3 @@ def read_origin(text: str) -> str:
         f"--allow-origin: {quoted(text)} is not an origin. Give one site's scheme, host and any port,"
         " with no path and no wildcard, such as http://localhost:30000."
     )
-
-
-class AllowedOrigins:
-    """Passes on such a page's request as a program's, which has only the token or key that it sends itself.
-
-    Every other request goes on as it is, and the guard refuses one from another site.
-    """
-
-    def __init__(self, app: ASGIApp, origins: Collection[str]) -> None:
-        self._app, self._origins = app, origins
-        self._for_other_sites = CORSMiddleware(
-            self._as_a_programs,
-            allow_origins=list(origins),
-            allow_methods=("GET", "POST", "PUT", "DELETE"),
-            allow_headers=("authorization", "last-event-id"),
-            allow_private_network=True,  # Chrome asks this before a site on the internet may call this computer.
-        )
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (self._for_other_sites if self._is_allowed(scope) else self._app)(scope, receive, send)
-
-    def _is_allowed(self, scope: Scope) -> bool:
-        if scope["type"] != "http" or not scope["path"].startswith("/api/"):
-            return False
-        headers = Headers(scope=scope)
-        origin = headers.get("origin")
-        return origin in self._origins
-
-    async def _as_a_programs(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = [(name, value) for name, value in scope["headers"] if name not in _ADDED_BY_BROWSERS]
-        await self._app({**scope, "headers": headers}, receive, send)

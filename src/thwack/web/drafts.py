@@ -6,12 +6,15 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field, StringConstraints
 
 from thwack.errors import LimitError, RosterError, StaleError
 from thwack.fight.folder import writable_folder
 from thwack.saving import OWNER_ONLY
 from thwack.web import limits
+from thwack.web.arguments import Name, RosterTable
 from thwack.web.problems import MissingError
 
 # The statements that take the file from each format to the next. The first release's file is format 0.
@@ -31,17 +34,17 @@ _MIGRATIONS = [
 ]
 MOST_PAGES_REMEMBERED = 200
 
+Key = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]{1,32}$")]
+
 
 class Edit(NamedTuple):
     """Which page made an edit, and which of that page's edits it is."""
 
-    page: str
-    number: int
-    label: str
+    page: Key
+    number: Annotated[int, Field(ge=1, lt=2**53)]
+    label: Annotated[str, Field(max_length=1_000)]
     continues: bool = False
     """Whether it is more typing in the field of that page's last edit, so that one Undo takes back both."""
-    past: dict[str, Any] | None = None
-    """What pages remember of renaming and deleting in this roster. Undo leaves it alone."""
 
 
 class Splice(NamedTuple):
@@ -76,13 +79,23 @@ def list_drafts(*, deleted: bool = False) -> list[dict[str, Any]]:
         return list(map(dict, database.execute(query, (deleted,))))
 
 
-def read_draft(key: str) -> dict[str, Any]:
+def read_draft(key: Key) -> dict[str, Any]:
     with _opened() as database:
         return _described(database, key)
 
 
-def save_draft(key: str, name: str, roster: dict[str, Any], revision: int, edit: Edit | None) -> dict[str, Any]:
-    """Make a roster, or keep the result of an `edit` that was made to its latest `revision`."""
+def save_draft(
+    key: Key,
+    name: Name,
+    roster: RosterTable,
+    revision: int = 0,
+    edit: Edit | None = None,
+    past: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Make a roster, or keep the result of an `edit` that was made to its latest `revision`.
+
+    `past` is what pages remember of renaming and deleting in this roster. Undo leaves it alone.
+    """
     with _opened() as database:
         if not database.execute("SELECT 1 FROM rosters WHERE id = ?", (key,)).fetchone():
             _check_room(database)
@@ -95,37 +108,44 @@ def save_draft(key: str, name: str, roster: dict[str, Any], revision: int, edit:
             heard.pop(edit.page, None)
             latest = [*heard.items(), (edit.page, edit.number)][-MOST_PAGES_REMEMBERED:]
             query = "UPDATE rosters SET heard = ?, past = coalesce(?, past) WHERE id = ?"
-            database.execute(query, (json.dumps(dict(latest)), json.dumps(edit.past) if edit.past else None, key))
+            database.execute(query, (json.dumps(dict(latest)), json.dumps(past) if past else None, key))
         return _described(database, key)
 
 
-def step_draft(key: str, revision: int, *, back: bool) -> dict[str, Any]:
+def step_draft(key: Key, step: Literal["undo", "redo"], revision: int) -> dict[str, Any]:
     """Undo one step, or redo one."""
     with _opened() as database:
-        row = _latest(database, key, revision)
+        row, back = _latest(database, key, revision), step == "undo"
         splice = _splice(database, key, row["step"] + (not back))
         if splice is None:
-            raise RosterError(f"There is nothing to {'undo' if back else 'redo'}.")
+            raise RosterError(f"There is nothing to {step}.")
         text = (splice.undone if back else splice.done)(_text(row))
         _write(database, key, text, step=row["step"] + (-1 if back else 1))
         return _described(database, key)
 
 
-def move_draft(key: str, *, to_bin: bool) -> dict[str, Any]:
+def bin_draft(key: Key) -> dict[str, Any]:
     with _opened() as database:
-        if _row(database, key)["deleted"] and not to_bin:
-            _check_room(database)
-        database.execute("UPDATE rosters SET deleted = ? WHERE id = ?", (time.time() if to_bin else None, key))
+        database.execute("UPDATE rosters SET deleted = ? WHERE id = ?", (time.time(), key))
         return _described(database, key)
 
 
-def erase_draft(key: str) -> None:
+def restore_draft(key: Key) -> dict[str, Any]:
+    with _opened() as database:
+        if _row(database, key)["deleted"]:
+            _check_room(database)
+        database.execute("UPDATE rosters SET deleted = NULL WHERE id = ?", (key,))
+        return _described(database, key)
+
+
+def erase_draft(key: Key) -> dict[str, Any]:
     """For good, with its history. Only a roster in the bin can be erased."""
     with _opened() as database:
         if database.execute("SELECT 1 FROM rosters WHERE id = ? AND deleted IS NULL", (key,)).fetchone():
             raise StaleError("That roster is not in the bin, so it was not erased.")
         database.execute("DELETE FROM rosters WHERE id = ?", (key,))
         database.execute("DELETE FROM steps WHERE roster = ?", (key,))
+    return {}
 
 
 def _add_step(database: sqlite3.Connection, row: sqlite3.Row, text: str, edit: Edit) -> None:
@@ -179,10 +199,8 @@ def _described(database: sqlite3.Connection, key: str) -> dict[str, Any]:
 
 
 def _check_room(database: sqlite3.Connection) -> None:
-    if (
-        database.execute("SELECT count(*) FROM rosters WHERE deleted IS NULL").fetchone()[0]
-        >= limits.MOST_SAVED_ROSTERS
-    ):
+    (saved,) = database.execute("SELECT count(*) FROM rosters WHERE deleted IS NULL").fetchone()
+    if saved >= limits.MOST_SAVED_ROSTERS:
         raise LimitError(f"{limits.MOST_SAVED_ROSTERS} rosters are saved, which is the limit. Delete one first.")
 
 

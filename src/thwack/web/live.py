@@ -113,9 +113,7 @@ class Follower:
         """What it has not been told yet, if anything."""
         if (revision := self._fight.changes) == self._revision:
             return None
-        view, log = self._fight.show(players=self._players), self._fight.log(players=self._players)
-        if self._fight.changes != revision:  # It moved on while it was read, so the next look tells it.
-            return None
+        _, view, log = self._fight.at_one_moment(players=self._players, last=None)
         entries = log["entries"]
         had = entries[: self._after] if self._view is None else self._entries
         is_news = (view, entries) != (self._view, self._entries)  # A secret action is none to players.

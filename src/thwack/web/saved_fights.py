@@ -9,10 +9,14 @@ import time
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from thwack.errors import FieldError, FightError, ThwackError, nearest, quoted
 from thwack.fight import Fight, current_fight, data_folder, list_fights, set_current_fight
 from thwack.fight.folder import ENDING, file_stem, free_paths, using_folder
+from thwack.web.arguments import Name
 from thwack.web.problems import MissingError
 
 
@@ -39,7 +43,14 @@ def find_path(fight: str) -> Path:
     return paths[fight]
 
 
-def listing() -> dict[str, object]:
+def make_current(fight: Fight) -> object:
+    """Make this the fight that the page, the players and `thwack fight` follow."""
+    set_current_fight(fight.path)
+    return {"current": fight_id(fight.path)}
+
+
+def listing() -> object:
+    """The fights in the data folder, and the id of the current one."""
     current = current_path()
     paths = dict.fromkeys([current, *list_fights()] if current else list_fights())
     return {"current": current and fight_id(current), "fights": list(map(_listed, paths))}
@@ -58,8 +69,10 @@ def _listed(path: Path) -> dict[str, object]:
 _one_at_a_time = threading.Lock()
 
 
-def rename(fight: str, name: str) -> str:
-    """Returns its new id."""
+def rename_fight(
+    fight: str, name: Annotated[Name, Field(description="Spaces and punctuation become hyphens.")]
+) -> object:
+    """Give a fight another name, and so another id."""
     if not any(map(str.isalnum, name)):
         raise FieldError("A name needs a letter or a digit.", ("name",))
     with _one_at_a_time, using_folder():
@@ -71,35 +84,37 @@ def rename(fight: str, name: str) -> str:
         path.rename(wanted)
         if was_current:
             set_current_fight(wanted)
-    return wanted.stem
+    return {"id": wanted.stem}
 
 
-def move_to_bin(fight: str) -> str:
-    """Returns its id in the bin."""
+def delete_fight(fight: str) -> object:
+    """Move a fight to the bin. The answer is its id there."""
     with _one_at_a_time, using_folder():
         path = _movable(fight)
         _bin().mkdir(exist_ok=True)
         binned = path.rename(_bin() / f"{time.time_ns()}-{path.name}")
         if current_fight() == path:  # Otherwise the next fight to be given this name would be the current one.
             (data_folder() / "current").unlink()
-    return binned.stem
+    return {"id": binned.stem}
 
 
-def in_bin() -> list[dict[str, object]]:
-    """The latest first."""
+def list_bin() -> object:
+    """The deleted fights, the latest first."""
     parts = ((path.stem, *path.stem.split("-", 1)) for path in sorted(_binned().values(), reverse=True))
-    return [{"id": stem, "name": name, "deleted": int(moment) / 1e9} for stem, moment, name in parts]
+    return {"fights": [{"id": stem, "name": name, "deleted": int(moment) / 1e9} for stem, moment, name in parts]}
 
 
-def restore(deleted: str) -> str:
-    """Returns its id, which has a number added if another fight has taken its name."""
+def restore_fight(deleted: str) -> object:
+    """Bring a deleted fight back. If its name has been taken, a number is added."""
     with _one_at_a_time, using_folder():
-        return _found_in_bin(deleted).rename(next(free_paths(deleted.partition("-")[2]))).stem
+        return {"id": _found_in_bin(deleted).rename(next(free_paths(deleted.partition("-")[2]))).stem}
 
 
-def erase(deleted: str) -> None:
+def erase_fight(deleted: str) -> object:
+    """Erase a deleted fight for good. The answer is what is left in the bin."""
     with _one_at_a_time, using_folder():
         _found_in_bin(deleted).unlink()
+    return list_bin()
 
 
 def _movable(fight: str) -> Path:

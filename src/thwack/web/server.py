@@ -2,7 +2,6 @@
 
 import mimetypes
 import socket
-from collections.abc import Collection
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from importlib.metadata import version
@@ -17,9 +16,9 @@ from starlette.types import ASGIApp
 
 from thwack.systems import loaded_files
 from thwack.web import limits, work
-from thwack.web.access import ASSETS_PATH, Access, AllowedOrigins, Guard
+from thwack.web.access import ASSETS_PATH, Access, Guard
 from thwack.web.problems import explain_problems
-from thwack.web.routes import fights, lab, pages, questions, rosters, seats, systems
+from thwack.web.routes import fights, lab, pages, questions, seats, systems
 from thwack.web.routes.bodies import REFUSALS, refuse_unknown_parts
 from thwack.web.routes.examples import HOW_TO_SEND, add_address_examples
 from thwack.web.services import Services
@@ -62,7 +61,7 @@ def create_app(services: Services) -> ASGIApp:
     for router in (questions.api, lab.api, *stored, systems.api):
         needs_token = services.access.shared or any(router is one for one in stored)
         app.include_router(router, prefix="/api", responses=REFUSALS, dependencies=locked if needs_token else checked)
-    for router in (questions.page, lab.page, pages.page, rosters.page):
+    for router in (questions.page, lab.page, pages.page):
         app.include_router(router, prefix="/page", include_in_schema=False, dependencies=checked)
     app.include_router(seats.players, include_in_schema=False, dependencies=checked)
     app.include_router(pages.site, include_in_schema=False)
@@ -79,12 +78,12 @@ SECONDS_TO_FINISH = 5
 class Server(uvicorn.Server):
     """Enters `while_serving` once it answers, and leaves it on stopping: after a signal, `run` may not return."""
 
-    def __init__(self, access: Access, origins: Collection[str], while_serving: AbstractContextManager[None]) -> None:
+    def __init__(self, access: Access, while_serving: AbstractContextManager[None]) -> None:
         self.services = Services(access, partial(work.prepare, tuple(loaded_files)))
         self._while_serving, self._leaving = while_serving, ExitStack()
         super().__init__(
             uvicorn.Config(
-                AllowedOrigins(create_app(self.services), origins),
+                create_app(self.services),
                 log_level="warning",
                 access_log=False,  # It would print the tokens.
                 proxy_headers=False,

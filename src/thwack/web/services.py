@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel
 
 from thwack.errors import ThwackError
 from thwack.fight import Fight
@@ -20,7 +19,7 @@ from thwack.web.problems import described, refusal
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seats
 from thwack.web.views import PlayersTable
-from thwack.web.workers import Lane, Task
+from thwack.web.workers import NICEST, Lane, Task
 
 
 class Services:
@@ -31,9 +30,9 @@ class Services:
         self.quick = lane(workers=2, niceness=5)
         # Apart from `quick`, so that a tough target's rounds to drop never hold up the odds of the next attack.
         self.outlooks = lane(workers=1, niceness=10)
-        self.lab = lane(workers=2, niceness=19, seconds=limits.LAB_SECONDS)
+        self.lab = lane(workers=2, niceness=NICEST, seconds=limits.LAB_SECONDS)
         # Its worker keeps the battle that it has compiled, so it may finish although the fight has moved on.
-        self.meter = lane(workers=1, niceness=19, grace=limits.QUICK_SECONDS)
+        self.meter = lane(workers=1, niceness=NICEST, grace=limits.QUICK_SECONDS)
         self.seats = Seats()
         self.masters_news = live.Broadcast(self._for_master, lambda: self.seats.changes)
         self.players_news = live.Broadcast(self._for_players, lambda: self.seats.changes)
@@ -82,16 +81,6 @@ async def answer(request: Request, lane: Lane, task: Task) -> Response:
     finally:
         result.cancel()
         gone.cancel()
-
-
-def answered_by(work: Callable[..., object], body: type[BaseModel]) -> Callable[..., Awaitable[Response]]:
-    """An endpoint whose body holds the arguments of some quick work."""
-
-    async def ask(given: Any, request: Request, shared: Shared) -> Response:
-        return await answer(request, shared.quick, Task(work, dict(given)))
-
-    ask.__annotations__["given"] = body  # FastAPI reads the body's shape from here.
-    return ask
 
 
 async def _result(reports: AsyncGenerator[tuple[str, str]]) -> Response:

@@ -9,6 +9,7 @@ import threading
 import traceback
 from collections.abc import AsyncGenerator, Callable, MutableSequence
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from thwack.web import limits
 GRACE_SECONDS = 0.2
 """A cancelled question that ends this soon keeps its worker. Most odds asked while typing do."""
 SECONDS_BETWEEN_PROGRESS = 0.1
+NICEST = 19
 # A forked copy of a server would inherit its sockets and its threads' locks.
 _SPAWN = multiprocessing.get_context("spawn")
 _STOPPED = "Thwack was stopped before the answer was ready. Start it again, and ask again."
@@ -109,6 +111,10 @@ def _get_ready(prepare: Callable[[], None], niceness: int, progress: MutableSequ
     threading.Thread(target=_end_with_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(niceness)
+    if niceness == NICEST and hasattr(os, "SCHED_IDLE"):
+        # Linux lets even the nicest process finish its time slice, and an attack would wait for several of those.
+        with suppress(OSError):  # Some sandboxes refuse it.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     prepare()
 
 

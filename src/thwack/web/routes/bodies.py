@@ -1,52 +1,31 @@
-"""What a request may hold. Only its shape is checked here: the library reads what is in it."""
+"""Bodies and routes that are made from the signatures of functions, and refusing what no route would read."""
 
+import inspect
 import json
-from collections.abc import Container
+from collections.abc import Callable, Container
 from contextlib import suppress
 from typing import Annotated, Any
 
-from fastapi import Request
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from thwack.engine.fields.kinds import LONGEST_TEXT
 from thwack.engine.play import roller
 from thwack.errors import FieldError, nearest
-from thwack.fight import commands, state
+from thwack.fight import Fight, commands, state
 from thwack.roster.files import without_repeats
 from thwack.web.access import TOKEN_KEY
+from thwack.web.arguments import MOST_NAMES, Name, RosterTable, Seed
+from thwack.web.problems import json_response
 from thwack.web.routes.examples import add_example
-
-MOST_NAMES = 1_000
-
-Name = Annotated[str, Field(max_length=LONGEST_TEXT)]
-Names = Annotated[list[Name], Field(min_length=1, max_length=MOST_NAMES)]
-Seed = Annotated[int | None, Field(ge=0, lt=2**63, description="Makes the program's rolls repeatable.")]
-# Only ever a table: the library would read a string as the path of a file on this computer.
-RosterTable = Annotated[
-    dict[str, Any], Field(description="A table shaped like a roster file. Each system's `starter` is an example.")
-]
-Changes = Annotated[
-    dict[str, Any] | None,
-    Field(description="Fields changed for this once. `attacker.`, `target.` and `house.` reach beyond the attack's."),
-]
+from thwack.web.saved_fights import find_fight
+from thwack.web.services import Services, Shared, answer
+from thwack.web.workers import Task
 
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra=add_example)
-
-
-class WithDice(Body):
-    dice: dict[str, list[int] | str] | None = Field(None, description="Faces rolled at the table, by roll name.")
-    totals: dict[str, int | str] | None = Field(None, description="Only the sum of a roll's dice, by roll name.")
-    seed: Seed = None
-
-
-class Aim(Body):
-    attacker: Name
-    using: Name | None = Field(None, description="Which attack, if the attacker has several.")
-    set: Changes = None
-    features: Name | Names | None = Field(None, description="To use although optional or limited: `NAME.FEATURE`.")
 
 
 _NARROWER: dict[Any, Any] = {
@@ -72,13 +51,51 @@ def body_of(command: commands.Declaration, *, without: Container[str] = (), pref
             fields[one.name] = (kind | None, Field(None, description=one.about))
     if command.is_played:
         fields["next_roll"] = (bool, Field(False, description=_NEXT_ROLL))
-    title = prefix + command.name.title().replace("_", "")
     fields = {name: field for name, field in fields.items() if name not in without}
-    return create_model(title, __base__=Body, __doc__=command.about, **fields)
+    return create_model(prefix + _title(command.name), __base__=Body, __doc__=command.about, **fields)
 
 
 def arguments_in(body: Body) -> dict[str, Any]:
     return {name: value for name, value in body if value is not None}
+
+
+def route(
+    router: APIRouter, address: str, function: Callable[..., object], lane: str = "", shape: Any = None, **options: Any
+) -> None:
+    """Answer an address such as `POST /fights/{fight}/odds` with what a function returns.
+
+    Its parameters are the parts of the address, and then the keys of the body, or for `GET` those of the query. One
+    that is a `Fight` is given by its id. With a `lane` of `Services`, a worker runs it.
+    """
+    method, path = address.split()
+    options = {"name": function.__name__, "description": inspect.getdoc(function), "response_model": shape, **options}
+    outside: dict[str, Any] = {"request": (Request, ...), "shared": (Shared, ...)}
+    in_body: dict[str, Any] = {}
+    for name, kind, default in commands.parameters_of(function):
+        place = outside if f"{{{name}}}" in path or method == "GET" else in_body
+        place[name] = (str if kind is Fight else kind, ... if default is inspect.Parameter.empty else default)
+    if in_body:
+        outside["body"] = create_model(_title(f"{options['name']}_request"), __base__=Body, **in_body), ...
+
+    async def endpoint(request: Request, shared: Services, body: Body | None = None, **arguments: Any) -> Response:
+        arguments |= arguments_in(body) if body else {}
+        if inspect.get_annotations(function).get("fight") is Fight:
+            arguments["fight"] = await run_in_threadpool(find_fight, arguments["fight"])
+        if lane:
+            return await answer(request, getattr(shared, lane), Task(function, arguments))
+        return await run_in_threadpool(lambda: json_response(function(**arguments)))
+
+    vars(endpoint)["__signature__"] = inspect.Signature(  # FastAPI reads what the route takes from here.
+        [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+            for name, (kind, default) in outside.items()
+        ]
+    )
+    router.add_api_route(path, endpoint, methods=[method], **options)
+
+
+def _title(name: str) -> str:
+    return name.title().replace("_", "")
 
 
 class Refusal(BaseModel):

@@ -90,7 +90,7 @@ def _values() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         "Reorder": {"names": [foe, hero]},
         "Answer": {"id": "9b1d4e", "faces": "14"},
         "Cancel": {"id": "9b1d4e"},
-        "NewName": {"name": "ambush"},
+        "RenameFightRequest": {"name": "ambush"},
         "Simulate": {"using": None},
         "Day": {"encounters": [foe, "short", foe], "party": [hero]},
         "Build": {"goal": "hard", "foes": [name for name in creatures if name != foe][-1:], "proposals": 1},

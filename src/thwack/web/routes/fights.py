@@ -4,24 +4,23 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
-from pydantic import BaseModel, Field
 
-from thwack.fight import Entry, Fight, Question, RepeatedError, set_current_fight
+from thwack.fight import Entry, Fight, Question, RepeatedError
 from thwack.fight.commands import DECLARED, Declaration
 from thwack.simulation.results import SimulationShape
 from thwack.web import saved_fights
 from thwack.web.live import Follower
 from thwack.web.problems import json_response
-from thwack.web.routes.bodies import Aim, Body, Name, arguments_in, body_of
+from thwack.web.routes.bodies import arguments_in, body_of, route
 from thwack.web.saved_fights import fight_id, find_fight
 from thwack.web.seat_commands import own_rollers_in
 from thwack.web.services import Shared, answer
 from thwack.web.shapes.base import events_of, shape_of
-from thwack.web.shapes.fights import CurrentFight, Done, FightList, FightView, Log, LogChange, StartedFight
+from thwack.web.shapes.fights import Bin, CurrentFight, Done, FightList, FightView, Filed, Log, LogChange, StartedFight
 from thwack.web.shapes.questions import AttackOdds
 from thwack.web.shapes.systems import Roster
 from thwack.web.work import attacks
-from thwack.web.work.rosters import roster_table
+from thwack.web.work.editor import roster_table
 from thwack.web.workers import Task
 
 api = APIRouter(tags=["Fights"])
@@ -34,16 +33,6 @@ Count = Annotated[int | None, Query(ge=0, le=10**9)]
 
 Start: Any = body_of(DECLARED["start"])
 Chances: Any = body_of(DECLARED["chances"])
-
-
-class FightOddsQuestion(Aim):
-    target: Name
-
-
-@api.get("/fights", response_model=FightList)
-def list_fights() -> Response:
-    """The fights in the data folder, and the id of the current one."""
-    return json_response(saved_fights.listing())
 
 
 @api.post("/fights", response_model=StartedFight, status_code=201)
@@ -88,70 +77,19 @@ def fight_roster(fight: Found, survivors: bool = False) -> Response:
     return json_response(roster_table(fight.survivors(fallen=not survivors)))
 
 
-@api.post("/fights/{fight}/current", response_model=CurrentFight)
-def make_current(fight: Found) -> Response:
-    """Make this the fight that the page, the players and `thwack fight` follow."""
-    set_current_fight(fight.path)
-    return json_response({"current": fight_id(fight.path)})
-
-
-@api.post("/fights/{fight}/odds", response_model=AttackOdds)
-async def fight_odds(fight: Found, body: FightOddsQuestion, request: Request, shared: Shared) -> Response:
-    """The exact odds of an attack from the fight's current state."""
-    return await answer(request, shared.quick, Task(attacks.weighed_in_fight, {"fight": fight, **dict(body)}))
-
-
 @api.post("/fights/{fight}/chances", response_model=shape_of(SimulationShape), description=DECLARED["chances"].about)
 async def fight_chances(fight: Found, body: Chances, request: Request, shared: Shared) -> Response:
     return await answer(request, shared.lab, Task(attacks.chances, {"fight": fight, **arguments_in(body)}))
 
 
-class NewName(Body):
-    name: Name = Field(description="Spaces and punctuation become hyphens.")
-
-
-class Filed(BaseModel):
-    id: str = Field(description="What the fight is now known by.")
-
-
-class DeletedFight(Filed):
-    name: str
-    deleted: float = Field(description="When, in seconds since 1970.")
-
-
-class Bin(BaseModel):
-    fights: list[DeletedFight]
-
-
-@api.post("/fights/{fight}/rename")
-def rename_fight(fight: str, body: NewName) -> Filed:
-    """Give a fight another name, and so another id."""
-    return Filed(id=saved_fights.rename(fight, body.name))
-
-
-@api.delete("/fights/{fight}")
-def delete_fight(fight: str) -> Filed:
-    """Move a fight to the bin. The answer is its id there."""
-    return Filed(id=saved_fights.move_to_bin(fight))
-
-
-@api.get("/bin")
-def list_bin() -> Bin:
-    """The deleted fights, the latest first."""
-    return Bin.model_validate({"fights": saved_fights.in_bin()})
-
-
-@api.post("/bin/{deleted}/restore")
-def restore_fight(deleted: str) -> Filed:
-    """Bring a deleted fight back. If its name has been taken, a number is added."""
-    return Filed(id=saved_fights.restore(deleted))
-
-
-@api.delete("/bin/{deleted}")
-def erase_fight(deleted: str) -> Bin:
-    """Erase a deleted fight for good. The answer is what is left in the bin."""
-    saved_fights.erase(deleted)
-    return list_bin()
+route(api, "POST /fights/{fight}/odds", attacks.fight_odds, "quick", AttackOdds)
+route(api, "GET /fights", saved_fights.listing, shape=FightList, name="list_fights")
+route(api, "POST /fights/{fight}/current", saved_fights.make_current, shape=CurrentFight)
+route(api, "POST /fights/{fight}/rename", saved_fights.rename_fight, shape=Filed)
+route(api, "DELETE /fights/{fight}", saved_fights.delete_fight, shape=Filed)
+route(api, "GET /bin", saved_fights.list_bin, shape=Bin)
+route(api, "POST /bin/{deleted}/restore", saved_fights.restore_fight, shape=Filed)
+route(api, "DELETE /bin/{deleted}", saved_fights.erase_fight, shape=Bin)
 
 
 def done(fight: Fight, action: Callable[[], Entry | list[Entry] | Question], revision: int | None = None) -> Response:

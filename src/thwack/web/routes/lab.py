@@ -17,13 +17,14 @@ from thwack.lab.duels import MEASURES
 from thwack.lab.shapes import BuildShape, ComparisonShape, SweepShape, TuningShape
 from thwack.simulation.lineup import ATTACK_CHOICES, ORDERS
 from thwack.simulation.results import SimulationShape
+from thwack.web.arguments import Features, Name, Names, RosterTable, Seed
 from thwack.web.problems import json_response
-from thwack.web.routes.bodies import Body, Name, Names, RosterTable, Seed
-from thwack.web.routes.questions import MOST_EXPRESSIONS
+from thwack.web.routes.bodies import Body
 from thwack.web.saved_fights import find_fight
 from thwack.web.services import LINES, Shared, answer
 from thwack.web.shapes.base import shape_of
 from thwack.web.work import lab
+from thwack.web.work.dice import MOST_EXPRESSIONS
 from thwack.web.work.lab import Moment, moment_of
 from thwack.web.workers import Task
 
@@ -130,7 +131,7 @@ class Compare(Battle):
     attacker: Name | None = None
     targets: Name | Names | None = None
     using: Name | Names | dict[str, Name] | None = None
-    features: Name | Names | None = Field(None, description="To use although optional or limited: `NAME.FEATURE`.")
+    features: Features = None
     tactics: list[str] | None = Field(None, description="Lists to rank. In a battle, each starts with `NAME:`.")
     along: Along = None
     variants: list[dict[str, Any]] | None = Field(None, description="Sets of changes to try beside each attack.")
@@ -143,7 +144,7 @@ class AttackOrBattle(Battle):
     attacker: Name | None = Field(None, description="With a target, asks of one attack and not of a battle.")
     target: Name | None = None
     using: Name | dict[str, Name] | None = None
-    features: Name | Names | None = Field(None, description="To use although optional or limited: `NAME.FEATURE`.")
+    features: Features = None
     along: Along = None
 
 

@@ -14,13 +14,12 @@ from thwack.fight.text import log_markdown
 from thwack.web import saved_fights
 from thwack.web.access import PLAYERS_PATH
 from thwack.web.problems import json_response
-from thwack.web.routes.bodies import Aim, Body, Name, Names, arguments_in, body_of
+from thwack.web.routes.bodies import arguments_in, body_of, route
 from thwack.web.routes.fights import Count, Found, Players, done
 from thwack.web.seat_commands import own_rollers_in
-from thwack.web.services import Shared, answer
+from thwack.web.services import Shared
 from thwack.web.views import masters_table
 from thwack.web.work import attacks
-from thwack.web.workers import Task
 
 ASSETS = Path(__file__).parent.parent / "static"
 
@@ -62,16 +61,6 @@ ASKING = ("attack", "do", "act", "damage", "heal", "next", "auto", "delay", "res
 """The commands whose dice can be asked for."""
 
 
-class Preview(Aim):
-    targets: Names
-    entries: Names | None = None
-
-
-class Facing(Body):
-    attacker: Name
-    target: Name
-
-
 @page.get("/table")
 def table(shared: Shared, last: Count = None) -> Response:
     """The current fight and the end of its log, or null if there is none."""
@@ -98,24 +87,10 @@ def markdown(fight: Found, players: Players) -> Response:
     return Response(log_markdown(fight.log(players=players), fight.system.title), media_type="text/markdown")
 
 
-@page.post("/fights/{fight}/preview")
-async def preview(fight: Found, body: Preview, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(attacks.preview, {"fight": fight, **dict(body)}))
-
-
-@page.post("/fights/{fight}/outlooks")
-async def outlooks(fight: Found, body: Preview, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.outlooks, Task(attacks.outlooks, {"fight": fight, **dict(body)}))
-
-
-@page.post("/fights/{fight}/usual-attack")
-async def usual_attack(fight: Found, body: Facing, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.outlooks, Task(attacks.usual, {"fight": fight, **dict(body)}))
-
-
-@page.get("/fights/{fight}/meter")
-async def meter(fight: Found, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.meter, Task(attacks.meter, {"fight": fight}))
+route(page, "POST /fights/{fight}/preview", attacks.preview, "quick")
+route(page, "POST /fights/{fight}/outlooks", attacks.outlooks, "outlooks")
+route(page, "POST /fights/{fight}/usual-attack", attacks.usual, "outlooks")
+route(page, "GET /fights/{fight}/meter", attacks.meter, "meter")
 
 
 def _endpoint(name: str) -> Callable[..., Response]:

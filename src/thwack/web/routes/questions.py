@@ -1,67 +1,45 @@
-"""Rolls, odds and single attacks. Each carries all that it needs, and changes nothing."""
+"""Dice, single attacks and the roster editor: the routes that need no fight."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter
-from pydantic import Field
+from fastapi import APIRouter, Query, Request, Response
 
-from thwack.dice.parser import DIALECTS
-from thwack.web.routes.bodies import Aim, Body, Name, Names, RosterTable, Seed, WithDice
-from thwack.web.services import answered_by
+from thwack.web import drafts
+from thwack.web.routes.bodies import route
+from thwack.web.services import Shared, answer
 from thwack.web.shapes.questions import AttackOdds, AttackResult, Distribution, RollResult
-from thwack.web.work import attacks, dice
+from thwack.web.work import attacks, dice, editor
+from thwack.web.workers import Task
 
 api = APIRouter()
 page = APIRouter()
 
-MOST_EXPRESSIONS = 6
+route(api, "POST /roll", dice.rolled, "quick", RollResult, name="roll", tags=["Dice"])
+route(api, "POST /odds", dice.weighed, "quick", Distribution, name="odds", tags=["Dice"])
+route(api, "POST /attack", attacks.played, "quick", AttackResult | list[AttackResult], name="attack", tags=["Attacks"])
+route(api, "POST /attack/odds", attacks.weighed, "quick", AttackOdds, name="attack_odds", tags=["Attacks"])
 
-Dialect = Annotated[str | None, Field(description=f"Whose notation it is: {', '.join(DIALECTS)}.")]
+route(page, "POST /dice", dice.shown, "quick")
+route(page, "POST /dice/csv", dice.sheet, "quick")
 
+route(page, "GET /rosters", drafts.list_drafts)
+route(page, "GET /rosters/{key}", drafts.read_draft)
+route(page, "PUT /rosters/{key}", drafts.save_draft)
+route(page, "DELETE /rosters/{key}", drafts.bin_draft)
+route(page, "POST /rosters/{key}/restore", drafts.restore_draft)
+route(page, "POST /rosters/{key}/erase", drafts.erase_draft)
+route(page, "POST /rosters/{key}/{step}", drafts.step_draft)
 
-class Expression(Body):
-    expression: str = Field(examples=["4d6kh3"])
-    dialect: Dialect = None
-
-
-class RollQuestion(Expression):
-    dice: list[int] | str | None = Field(None, description="Faces rolled at the table.")
-    seed: Seed = None
-
-
-class OddsQuestion(Expression):
-    exact: bool = Field(False, description="Add each chance as a fraction.")
-
-
-class AttackQuestion(WithDice, Aim):
-    roster: RosterTable
-    target: Name | Names = Field(description="One name gives one result, and a list gives a list.")
-
-
-class AttackOddsQuestion(Aim):
-    roster: RosterTable
-    target: Name
+route(page, "GET /bestiary", editor.searched, "quick")
+route(page, "GET /recipes", editor.recipes, "quick")
+route(page, "POST /tactics", editor.usual_tactics, "quick")
+route(page, "POST /extract", editor.extracted, "quick")
+route(page, "POST /stat-blocks", editor.pasted, "quick")
+route(page, "POST /check", editor.checked, "quick")
+route(page, "POST /export", editor.exported, "quick")
 
 
-class DiceChart(Body):
-    expressions: list[str] = Field(min_length=1, max_length=MOST_EXPRESSIONS)
-    dialect: Dialect = None
-    table: Literal["exactly", "at least", "at most"] = "exactly"
-    total: int | None = Field(None, gt=-(10**15), lt=10**15)
-
-
-for _name, _work, _body, _shape, _tag, _about in (
-    ("roll", dice.rolled, RollQuestion, RollResult, "Dice", "Roll an expression"),
-    ("odds", dice.weighed, OddsQuestion, Distribution, "Dice", "The exact odds of an expression"),
-    ("attack", attacks.played, AttackQuestion, AttackResult | list[AttackResult], "Attacks", "One attack, explained"),
-    ("attack_odds", attacks.weighed, AttackOddsQuestion, AttackOdds, "Attacks", "The exact odds of one attack"),
-):
-    api.post(
-        f"/{_name.replace('_', '/')}",
-        name=_name,
-        description=f"{_about}. The answer is what `thwack {_name.replace('_', ' --')} --json` prints.",
-        response_model=_shape,
-        tags=[_tag],
-    )(answered_by(_work, _body))
-page.post("/dice")(answered_by(dice.shown, DiceChart))
-page.post("/dice/csv")(answered_by(dice.sheet, DiceChart))
+@page.post("/import", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})
+async def read_file(name: Annotated[str, Query(max_length=255)], request: Request, shared: Shared) -> Response:
+    """The body is the file's content. Its `name` only says which format that is."""
+    return await answer(request, shared.quick, Task(editor.imported, {"content": await request.body(), "name": name}))

@@ -13,8 +13,9 @@ from thwack.fight.commands import DECLARED
 from thwack.fight.questions import ForbiddenError
 from thwack.web import limits, seat_commands
 from thwack.web.access import PLAYERS_PATH, seat_of
+from thwack.web.arguments import Name
 from thwack.web.problems import NEEDS_SEAT, MissingError, json_response
-from thwack.web.routes.bodies import Body, Name, arguments_in, body_of
+from thwack.web.routes.bodies import Body, arguments_in, body_of
 from thwack.web.routes.systems import describe
 from thwack.web.saved_fights import current_path
 from thwack.web.seats import Seat

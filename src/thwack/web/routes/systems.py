@@ -17,7 +17,7 @@ from thwack.roster import load
 from thwack.systems import find_system, system_names
 from thwack.web.problems import MissingError, json_response
 from thwack.web.shapes.systems import ListedSystem, SystemDescription
-from thwack.web.work.rosters import roster_table
+from thwack.web.work.editor import roster_table
 
 api = APIRouter(prefix="/systems", tags=["Systems"])
 

@@ -94,6 +94,19 @@ class FightList(CurrentFight):
     fights: list[ReadableFight | UnreadableFight]
 
 
+class Filed(Shape):
+    id: str = about("What the fight is now known by.")
+
+
+class DeletedFight(Filed):
+    name: str
+    deleted: float = about("When, in seconds since 1970.")
+
+
+class Bin(Shape):
+    fights: list[DeletedFight]
+
+
 _OPEN = "Not for a creature whose numbers are hidden."
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thwack.systems import load_system
 
-MODULES = ("dice", "attacks", "rosters", "lab")
+MODULES = ("dice", "attacks", "editor", "lab")
 
 
 def prepare(system_files: Sequence[Path]) -> None:

@@ -1,9 +1,10 @@
 """One attack, played or weighed before it is rolled, and a fight's chances."""
 
-from collections.abc import Mapping
 from itertools import repeat
 from math import inf
-from typing import Any
+from typing import Annotated, Any, Unpack
+
+from pydantic import Field
 
 from thwack.display import blocks
 from thwack.display.text import percent
@@ -17,32 +18,41 @@ from thwack.errors import LimitError
 from thwack.fight import Fight
 from thwack.fight.encounter import tactics_at_the_table
 from thwack.roster import load
+from thwack.web.arguments import Aim, AimWithDice, Name, Names, RosterTable
 
 MOST_TARGETS_WEIGHED = 8
 SOON, HOPELESS = 3, 25
 """In rounds. Attacks are ranked by their chance to drop the target soon, and one that takes longer is little use."""
 
 
-def played(roster: Mapping[str, Any], attacker: str, target: str | list[str], **options: Any) -> object:
+def played(
+    roster: RosterTable,
+    attacker: Name,
+    target: Annotated[Name | Names, Field(description="One name gives one result, and a list gives a list.")],
+    **options: Unpack[AimWithDice],
+) -> object:
+    """One attack, explained. The answer is what `thwack attack --json` prints."""
     results = [result.to_dict() for result in load(roster).attack_each(attacker, target, **options)]
     return results[0] if isinstance(target, str) else results
 
 
-def weighed(roster: Mapping[str, Any], **question: Any) -> object:
-    return load(roster).odds(**question).to_dict()
+def weighed(roster: RosterTable, attacker: Name, target: Name, **aim: Unpack[Aim]) -> object:
+    """The exact odds of one attack. The answer is what `thwack attack --odds --json` prints."""
+    return load(roster).odds(attacker, target, **aim).to_dict()
 
 
-def weighed_in_fight(fight: Fight, **question: Any) -> object:
-    return fight.odds(**question).to_dict()
+def fight_odds(fight: Fight, attacker: Name, target: Name, **aim: Unpack[Aim]) -> object:
+    """The exact odds of an attack from the fight's current state."""
+    return fight.odds(attacker, target, **aim).to_dict()
 
 
 def chances(fight: Fight, **options: Any) -> object:
     return fight.chances(**options).to_dict()
 
 
-def preview(fight: Fight, attacker: str, targets: list[str], entries: list[str] | None, **options: Any) -> object:
+def preview(fight: Fight, attacker: Name, targets: Names, entries: Names | None = None, **aim: Unpack[Aim]) -> object:
     """What the page shows before a roll: this one attack's odds. `entries` are a multiattack's, one for each target."""
-    several = _weigh_each(fight, attacker, targets, entries, options)
+    several = _weigh_each(fight, attacker, targets, entries, aim)
     shown = _in_detail(several[0]) if len(targets) == 1 else [_side_by_side(several)]
     shown += map(blocks.remark, left_out_in_words(several[0].left_out, typed=False))
     if len(targets) > len(several):
@@ -50,13 +60,13 @@ def preview(fight: Fight, attacker: str, targets: list[str], entries: list[str] 
     return {"blocks": shown}
 
 
-def outlooks(fight: Fight, attacker: str, targets: list[str], entries: list[str] | None, **options: Any) -> object:
+def outlooks(fight: Fight, attacker: Name, targets: Names, entries: Names | None = None, **aim: Unpack[Aim]) -> object:
     """How the attack would go if it were made every round. This can take far longer than its `preview`."""
-    several = [] if entries else _weigh_each(fight, attacker, targets, None, options)
+    several = [] if entries else _weigh_each(fight, attacker, targets, None, aim)
     return [f"At this rate, {odds.duel.target.name} {_outlook(odds)}." for odds in several]
 
 
-def usual(fight: Fight, attacker: str, target: str) -> object:
+def usual(fight: Fight, attacker: Name, target: Name) -> object:
     """The best of its tactics against this target. What runs out is kept back, unless little else hurts."""
     roster = fight.roster()
     creature, foe = roster.creature(attacker), roster.creature(target)
@@ -75,12 +85,9 @@ def usual(fight: Fight, attacker: str, target: str) -> object:
     return {"using": max(useful or rounds, key=lambda one: rounds[one].cdf[:SOON][-1])}
 
 
-def _weigh_each(
-    fight: Fight, attacker: str, targets: list[str], entries: list[str] | None, options: dict[str, Any]
-) -> list[AttackOdds]:
-    aims = zip(targets[:MOST_TARGETS_WEIGHED], entries or repeat(options["using"]), strict=False)
-    changes, features = options["set"], options["features"]
-    return [fight.odds(attacker, target, using=using, set=changes, features=features) for target, using in aims]
+def _weigh_each(fight: Fight, attacker: str, targets: Names, entries: Names | None, aim: Aim) -> list[AttackOdds]:
+    aims = zip(targets[:MOST_TARGETS_WEIGHED], entries or repeat(aim.get("using")), strict=False)
+    return [fight.odds(attacker, target, **aim | {"using": using}) for target, using in aims]
 
 
 def _figures(odds: AttackOdds) -> tuple[dict[str, str], dict[str, str]]:

@@ -1,26 +1,50 @@
 """Rolls and odds of dice expressions."""
 
 from collections import Counter
-from typing import Any
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from thwack.dice import report
 from thwack.dice.distribution import Distribution, odds
+from thwack.dice.parser import DIALECTS
 from thwack.dice.rolling import roll
 from thwack.display import blocks
+from thwack.web.arguments import Seed
 
 MOST_TOTALS = 400
 """That each get a bar and a row of their own."""
+MOST_EXPRESSIONS = 6
+
+Dialect = Annotated[str | None, Field(description=f"Whose notation it is: {', '.join(DIALECTS)}.")]
+Expressions = Annotated[list[str], Field(min_length=1, max_length=MOST_EXPRESSIONS)]
 
 
-def rolled(**question: Any) -> object:
-    return roll(**question).to_dict()
+def rolled(
+    expression: str,
+    dialect: Dialect = None,
+    dice: Annotated[list[int] | str | None, Field(description="Faces rolled at the table.")] = None,
+    seed: Seed = None,
+) -> object:
+    """Roll an expression. The answer is what `thwack roll --json` prints."""
+    return roll(expression, dialect=dialect, dice=dice, seed=seed).to_dict()
 
 
-def weighed(expression: str, dialect: str | None, exact: bool) -> object:
+def weighed(
+    expression: str,
+    dialect: Dialect = None,
+    exact: Annotated[bool, Field(description="Add each chance as a fraction.")] = False,
+) -> object:
+    """The exact odds of an expression. The answer is what `thwack odds --json` prints."""
     return next(report.records([odds(expression, dialect=dialect)], exact=exact))
 
 
-def shown(expressions: list[str], dialect: str | None, table: str, total: int | None) -> object:
+def shown(
+    expressions: Expressions,
+    dialect: Dialect = None,
+    table: Literal["exactly", "at least", "at most"] = "exactly",
+    total: Annotated[int | None, Field(gt=-(10**15), lt=10**15)] = None,
+) -> object:
     several = [odds(expression, dialect=dialect) for expression in expressions]
     names = [one.expression for one in several]
     header, summaries = report.summary_table(several)
@@ -62,5 +86,6 @@ def _spelled_out(heading: str) -> str:
     return "Std. dev." if heading == "sd" else heading.capitalize()
 
 
-def sheet(expressions: list[str], dialect: str | None, **_: object) -> object:
+def sheet(expressions: Expressions, dialect: Dialect = None, table: str = "", total: int | None = None) -> object:
+    """The page sends what it asked of `shown`, but a sheet has every table and total."""
     return {"csv": report.spreadsheet([odds(expression, dialect=dialect) for expression in expressions])}

@@ -19,7 +19,7 @@ from thwack.roster import Roster, load
 from thwack.simulation.intervals import share
 from thwack.simulation.workers import Progress
 from thwack.systems import find_system
-from thwack.web.work.rosters import in_full
+from thwack.web.work.editor import in_full
 
 
 class Moment(dict[str, Any]):

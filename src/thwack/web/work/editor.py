@@ -1,26 +1,39 @@
-"""Rosters for the editor: checked, read from a file's content and written out."""
+"""For the editor: rosters checked, read and written out, and the monsters and recipes that it starts from."""
 
 import json
+import re
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from thwack.engine import Creature, Expansion, Record
+from thwack.engine import Creature, Expansion, Record, System, TableOf, spoken
 from thwack.engine.fields.names import fold
-from thwack.errors import ThwackError
+from thwack.engine.rules.bestiary import Bestiary, Listing
+from thwack.engine.turn.feature_words import changes_in_words
+from thwack.errors import RosterError, ThwackError
 from thwack.fight.encounter import tactics_at_the_table
 from thwack.roster import Roster, load
+from thwack.roster.bestiary import find_monsters
 from thwack.roster.creatures import parse_creature
 from thwack.roster.files import read_bytes
-from thwack.roster.importing import import_sources
+from thwack.roster.importing import import_sources, import_stat_blocks
 from thwack.roster.parsing import monster_meant
 from thwack.roster.parts import SheetTable, read_sections
 from thwack.roster.writing import roster_text
+from thwack.simulation.copies import singular, split_count
+from thwack.systems import find_system, system_with
+from thwack.web.arguments import Name, Names, RosterTable
+from thwack.web.cards import defense_stats
 from thwack.web.work.mistakes import Reading, Table, blanks
 
 MOST_PROBLEMS = 2_000
+MOST_MONSTERS = 60
 FROM_OTHER_TOOLS = (".json", ".txt", ".md")
 
 
-def checked(roster: Table, creature: str | None) -> object:
+def checked(roster: RosterTable, creature: str | None = None) -> object:
     """Its mistakes, the blanks that a fight will need, and what `creature` takes from `like` or shorthand."""
     reading = Reading(roster)
     loaded = reading.loaded()
@@ -64,7 +77,7 @@ def in_full(creature: Creature) -> Table:
     }
 
 
-def usual_tactics(roster: Table, creature: str) -> object:
+def usual_tactics(roster: RosterTable, creature: Name) -> object:
     """Those that Thwack would write for it, against the creatures of other sides."""
     loaded = load(roster)
     one = loaded.creature(creature)
@@ -76,11 +89,11 @@ def usual_tactics(roster: Table, creature: str) -> object:
     return {"tactics": [tactic.text for tactic, _ in tactics.entries]}
 
 
-def extracted(roster: Table, creatures: list[str]) -> object:
+def extracted(roster: RosterTable, creatures: Names) -> object:
     """Some creatures, each whole without those that it is `like`, and the effects that they need."""
     loaded = load(roster)
-    table = roster_table(Roster(loaded.system, loaded.house, {name: loaded.creature(name) for name in creatures}))
     chosen = [loaded.creature(name) for name in creatures]
+    table = roster_table(Roster(loaded.system, loaded.house, dict(zip(creatures, chosen, strict=True))))
     records = [record for one in chosen for record in (one, *one.usable().values(), *one.held_features.values())]
     needed = {name for one in chosen for name in one.active_effects}
     needed |= {name for record in records for name in record.effects_named()}
@@ -115,7 +128,7 @@ def _as_written(content: bytes, name: str) -> object:
     return _without_empty_parts(Reading(plain).tidy | {"notices": notices})
 
 
-def exported(roster: Table, ending: str) -> object:
+def exported(roster: RosterTable, ending: Name) -> object:
     """TOML and JSON keep the roster's own shape, `like` included."""
     import tomli_w
 
@@ -135,3 +148,76 @@ def roster_table(roster: Roster) -> dict[str, Any]:
     """A roster as briefly as its file would have it. A full `hp` is left out, so that it follows an edited `max_hp`."""
     table: dict[str, Any] = json.loads(roster_text(roster, ".json"))
     return table
+
+
+def searched(system: Name, search: Name) -> object:
+    bestiary = system_with("bestiary", "bestiary", system).bestiary
+    assert bestiary
+    name, copies = split_count(search.strip()) or (search, None)
+    if fold(name) in {fold(one.type) for one in bestiary.index()}:  # In `2 undead` the number is a challenge.
+        name, copies = search, None
+    found = _matching(bestiary, singular(name, bestiary.names()))
+    monsters = [_described(one.name, {"type": one.type, "cr": one.challenge, **one.figures}) for one in found]
+    shown, more = monsters[:MOST_MONSTERS], len(monsters[MOST_MONSTERS:])
+    return {"monsters": shown, "more": more, "copies": copies, "credit": bestiary.credit}
+
+
+def _matching(bestiary: Bestiary, search: str) -> list[Listing]:
+    """A word such as `giant` may be a type or part of a name, so it finds both. The very name comes first."""
+    words = [word for word in search.split() if fold(word) not in ("cr", "challenge")]
+    challenge = next((word for word in words if re.fullmatch(r"[\d/.+-]+", word)), None)
+    words = [word for word in words if word != challenge]
+    types = {fold(one.type) for one in bestiary.index()}.intersection(map(fold, words))
+    found: dict[str, Listing] = {}
+    for of_types in ((), types):
+        with suppress(RosterError):  # Half a word is no mistake while it is being typed.
+            name = " ".join(word for word in words if fold(word) not in of_types)
+            found |= {one.name: one for one in find_monsters(bestiary, name, [*of_types], challenge)}
+    return sorted(found.values(), key=lambda one: fold(one.name) != fold(search))
+
+
+def pasted(system: Name, text: str) -> object:
+    read = import_stat_blocks(text=text, system=system)
+    return {
+        "roster": read.table,
+        "monsters": [_described(name, fields) for name, fields in read.table["creatures"].items()],
+        "skipped": [f"Skipped {one.name or one.place}: {one.problem}" for one in read.skipped],
+    }
+
+
+def _described(name: str, fields: Mapping[str, Any]) -> dict[str, object]:
+    wordings = {"type": "{}", "cr": "challenge {}", "ac": "AC {}", "max_hp": "{} HP"}
+    about = [wording.format(fields[key]) for key, wording in wordings.items() if key in fields]
+    return {"name": name, "about": " · ".join(about), "not_played": fields.get("not_played", [])}
+
+
+def recipes(system: Name, attack: Name) -> object:
+    """`attack` is one that the creature has, for a feature that makes one."""
+    found = find_system(system)
+    text = Path(__file__).with_name("recipes.toml").read_text("utf-8")
+    text = text.replace("DEFENSE =", f"{_defense(found)} =").replace('"ATTACK"', json.dumps(attack, ensure_ascii=False))
+    common = []
+    for name, recipe in tomllib.loads(text).items():
+        with suppress(ThwackError):  # This game lacks its moment or its stat.
+            load({"system": found.name, "features": {name: recipe["feature"]}})
+            common.append({"name": name, **recipe})
+    own = [
+        {"name": name, "about": _about(found, name), "feature": feature}
+        for name, feature in found.features_as_written.items()
+    ]
+    return {"common": common, "own": own}
+
+
+def _about(system: System, name: str) -> str:
+    """Its rule if it has one, or else its notes, or else what it changes."""
+    effect, rules = system.feature_named(name), {rule.id.partition(".")[2]: rule.text for rule in system.rules}
+    assert effect
+    notes = re.sub(r"See the rule \w+\.(\w+)\.", lambda cited: rules.get(cited[1], ""), effect.notes)
+    return rules.get(name) or notes or spoken(", ".join(changes_in_words(effect)))
+
+
+def _defense(system: System) -> str:
+    name = next(iter(defense_stats(system.creature)), "none")
+    kind = system.creature.fields[name].kind if name in system.creature.fields else None
+    entries = kind.schema().get("propertyNames", {}).get("enum") if isinstance(kind, TableOf) else None
+    return f"{name}.{entries[0]}" if entries else name
