@@ -49,6 +49,8 @@ def main(arguments: list[str]) -> None:
         print(flush=True)
         call(*DEMO, "--odds")
     elif arguments[0] == "test":
+        # Many tests start a process. Where Python is told to write no bytecode, each would compile everything again.
+        call("python", "-m", "compileall", "-q", "src", folder=ROOT)
         call("pytest", "-q", "-n", "2", *(arguments[1:] or ["-m", "not browser"]), folder=ROOT)
     else:
         call(*arguments)

@@ -12,7 +12,7 @@ import thwack
 from thwack.engine.play.roller import Roller
 from thwack.fight import Fight
 from thwack.fight.dice import KeepingRoller
-from thwack.simulation.compiled import program
+from thwack.simulation.compiled import kept
 from thwack.simulation.copies import original_name
 from thwack.simulation.luck import StreamRoller
 from thwack.systems import BUILT_IN
@@ -82,8 +82,8 @@ def test_chances_go_on_from_the_stored_turn(squad_fight, run):
 
 
 def test_chances_compile_a_fight_once_however_it_goes(monkeypatch):
-    compiled, new_program = [], program._new_program
-    monkeypatch.setattr(program, "_new_program", lambda *given: compiled.append(1) or new_program(*given))
+    compiled, new_program = [], kept._new_program
+    monkeypatch.setattr(kept, "_new_program", lambda *given: compiled.append(1) or new_program(*given))
     fight = Fight.start(starter("sagas"), ":memory:", seed=1)
     fight.chances(trials=20)
     compiled.clear()

@@ -9,7 +9,7 @@ from random_battles import both_ways, stage_of
 import thwack
 from thwack import LimitError
 from thwack.engine.recording import paths
-from thwack.simulation.compiled import program
+from thwack.simulation.compiled import kept
 
 MILLION = 1_000_000
 SOAKING = "soaked = lower(damage, target.temp_hp)"
@@ -102,7 +102,7 @@ def test_a_figure_too_large_to_add_up_is_refused(d20):
 @pytest.mark.parametrize("name", ['zzq") (unreachable) ("', "zzq $a \\00", "zzq{0}%s' é龍"])
 def test_names_stay_out_of_the_generated_code(moments, monkeypatch, name):
     texts, compile_module = [], wasmtime.Module
-    monkeypatch.setattr(program, "_kept", [])
+    monkeypatch.setattr(kept, "_kept", [])
     monkeypatch.setattr(wasmtime, "Module", lambda engine, text: texts.append(text) or compile_module(engine, text))
     attack = {"damage": "1d6", "bonus": 5, "inflicts": name, "spends": {name: 1}, "recharge": 2}
     one = {"max_hp": 12, "counters": {name: 9}, "attacks": {name: attack}, "features": [f"{name} f"], "notes": name}
@@ -123,7 +123,7 @@ def test_names_stay_out_of_the_generated_code(moments, monkeypatch, name):
 
 @pytest.fixture
 def nothing_is_compiled(monkeypatch):
-    monkeypatch.setattr(program, "_kept", [])
+    monkeypatch.setattr(kept, "_kept", [])
     monkeypatch.setattr(wasmtime, "Module", lambda *_: pytest.fail("It should have been refused by now."))
 
 

@@ -126,7 +126,7 @@ class BattleQuestion(Question):
         if is_enough is None:
             cases = [self._settled if self._settled and self._settled.battle == case else case for case in cases]
         fight = partial(_fight, self._seed, self._look, self._trials, names, is_enough, self._settled)
-        if len(cases) < workers.hands:
+        if len(cases) < workers.at_once:
             return [fight(case, workers) for case in cases]
         return workers.run([Job(partial(_alone, fight, case), self._trials) for case in cases])
 

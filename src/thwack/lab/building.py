@@ -16,7 +16,7 @@ from thwack.lab.battles import borrowing_tactics
 from thwack.lab.difficulty import Difficulty
 from thwack.lab.foes import Filters, Foes, Mix, Mixes
 from thwack.lab.party import Names, changed_roster, facing, lineup_of, read_party
-from thwack.lab.proposals import Build, Figures, Proposal, figures_of
+from thwack.lab.proposals import Build, Checked, Proposal, checked_from
 from thwack.lab.question import Changes, Source
 from thwack.roster import Roster
 from thwack.simulation.battle import BattlePlan
@@ -71,7 +71,7 @@ class Screened(NamedTuple):
 
 class Findings(NamedTuple):
     screened: list[Screened]
-    checked: Figures | None
+    checked: Checked | None
 
 
 def build(
@@ -109,7 +109,7 @@ def build(
     brief = Brief(members, Difficulty(goal, partial(battle_measure, battle=sample)), rules, seed, trials)
     if strangers := [name for name in brief.goal.names if name.endswith(f".{foes.all[0].name}")]:
         raise RosterError(f"A goal can name only the party's members, and not {strangers[0]}.")
-    mixes, screened, checked = Mixes(foes, size, most_foes, seed), list[Screened](), dict[object, Figures]()
+    mixes, screened, checked = Mixes(foes, size, most_foes, seed), list[Screened](), dict[object, Checked]()
     topped_up: list[Mix] = []
     with workers_for(options) as workers:
         # What is tried next depends only on whole waves of results, so the number of workers changes nothing.
@@ -198,7 +198,7 @@ def _narrowed(mix: Mix, screened: list[Screened]) -> Mix:
 
 def _try_mix(brief: Brief, roster: Roster, mix: Mix, report: Callable[[int], None]) -> Findings:
     """Finding tactics is slow. Numbers are screened on some that are found quickly, and only the pick gets its own."""
-    checked: dict[int, Figures] = {}
+    checked: dict[int, Checked] = {}
     with Workers(workers=1, progress=lambda done, _: report(min(done, brief.trials - 1))) as workers:
         first = Stage(_plan(brief, roster, mix.members(mix.guess)))
         found = judged_day([first], workers, is_a_day=False, effort=EFFORT_TO_SCREEN)[0].plan
@@ -246,10 +246,10 @@ def _screen(
     return screened, best
 
 
-def _check(brief: Brief, plan: BattlePlan, foes: Members, workers: Workers, *, in_full: bool = True) -> Figures:
+def _check(brief: Brief, plan: BattlePlan, foes: Members, workers: Workers, *, in_full: bool = True) -> Checked:
     """On other dice than those that it was picked by, which may have flattered it. One that misses may stop early."""
     goal = brief.goal
     result = fight(plan, brief.seed + 1, min(FIRST_CHECK, brief.trials), workers)
     if result.trials < brief.trials and (in_full or not goal.misses(readings_of(result, goal.names))):
         result = fight_on(result, brief.trials, workers)
-    return figures_of(result, foes, goal.unmet(readings_of(result, goal.names)))
+    return checked_from(result, foes, goal.unmet(readings_of(result, goal.names)))

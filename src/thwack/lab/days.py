@@ -1,11 +1,10 @@
 """An adventuring day: several encounters in a row, with rests between."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, Self, TypedDict, Unpack
 
 from thwack.display import blocks
 from thwack.display.blocks import Block
-from thwack.display.report import Report
 from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import Choice, Whole, count, spoken
@@ -25,18 +24,19 @@ from thwack.lab.party import (
 from thwack.lab.question import Changes, Source
 from thwack.lab.wording import members_in_words
 from thwack.roster import Roster
-from thwack.simulation import describing, what_ifs
+from thwack.simulation import describing
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.copies import read_members
 from thwack.simulation.days import PARTY, DayTotals, play_days
 from thwack.simulation.intervals import Interval, share, span, wilson
 from thwack.simulation.judgement import judged_day
 from thwack.simulation.lineup import Members, option
-from thwack.simulation.results import Sampled, WhatIf
+from thwack.simulation.results import Sampled
 from thwack.simulation.rounds import ROUNDS_OF_TENDING, WHOLE
 from thwack.simulation.setting_out import Stage
 from thwack.simulation.simulator import Simulator
 from thwack.simulation.trials import Sampling, check_fights, check_options, read_seed, read_trials
+from thwack.simulation.what_ifs import WhatIf, WithWhatIfs
 from thwack.simulation.workers import Workers, workers_for
 
 MOST_ENCOUNTERS = 20
@@ -128,8 +128,7 @@ def day(
         workers.expect(days)
         stages = [Stage(BattlePlan(battle), after) for battle, after in zip(battles, rests, strict=True)]
         stages = judged_day(stages, workers, is_a_day=len(stages) > 1)  # One encounter is played as `simulate` does.
-        totals = play_days(Simulator(stages, is_a_day=True), seed, days, workers)
-        return Day(stages, foes, seed, days, totals, workers.here().hands)
+        return Day(stages, foes, seed, days, workers)
 
 
 def _steps(roster: Roster, party: Members, encounters: Sequence[Names] | None) -> list[Names]:
@@ -172,12 +171,12 @@ class DayShape(Sampled, DayFigures):
     """The first days again, with the party's foes all attacking the weakest."""
 
 
-class Day(Report):
-    def __init__(
-        self, stages: list[Stage], foes: list[Members], seed: int, trials: int, totals: DayTotals, hands: int
-    ) -> None:
-        self._hands, self._what_ifs = hands, dict[str, Day | None]()
-        self._stages, self._foes, self.seed, self.trials = stages, foes, seed, trials
+class Day(WithWhatIfs):
+    fits_tactics = False  # Finding them again for each what-if would take too long.
+
+    def __init__(self, stages: Sequence[Stage], foes: list[Members], seed: int, trials: int, workers: Workers) -> None:
+        super().__init__(stages, seed, trials, workers.here().at_once)
+        self._foes, totals = foes, play_days(Simulator(stages, is_a_day=True), seed, trials, workers)
         self.encounters = [_encounter(at, stage, foes[at], trials, totals) for at, stage in enumerate(stages)]
         last, worst = self.encounters[-1], max(self.encounters, key=lambda one: one.breaks)
         self.through, self.interval, self.death = last.through, last.interval, last.death
@@ -190,27 +189,12 @@ class Day(Report):
         self.breaks_at = worst.number if worst.breaks else None
         """The number of the encounter that ends the most days."""
 
-    def what_if(self, name: str) -> "Day | None":
-        """The first days again, `close`, `open`, `focused` or `careless`. None if that makes no sense here."""
-        if name not in self._what_ifs:
-            stages, other = what_ifs.changed(name, self._stages), None
-            if stages is not None and stages is not self._stages:
-                days = what_ifs.fights_for_a_what_if(self.trials)
-                totals = play_days(Simulator(stages, is_a_day=True), self.seed, days, Workers(self._hands))
-                other = Day(list(stages), self._foes, self.seed, days, totals, self._hands)
-            self._what_ifs[name] = self if stages is self._stages else other
-        return self._what_ifs[name]
+    def _again(self, stages: Sequence[Stage], trials: int, workers: Workers) -> Self:
+        return type(self)(stages, self._foes, self.seed, trials, workers)
 
-    @property
-    def what_ifs(self) -> list[WhatIf]:
-        """Here a `win` is getting through the day. They are played only when they are first asked for."""
-        others = ((name, other) for name in what_ifs.IN_WORDS if (other := self.what_if(name)))
-        return [WhatIf(name, one.through, one.loses_someone, one.hp_lost, one.trials) for name, one in others]
-
-    @property
-    def focused(self) -> "Day | None":
-        """With the foes all attacking the weakest, if any of them attacked at random."""
-        return None if (other := self.what_if("focused")) is self else other
+    def as_a_what_if(self, name: str) -> WhatIf:
+        """Here a `win` is getting through the day."""
+        return WhatIf(name, self.through, self.loses_someone, self.hp_lost, self.trials)
 
     @property
     def headline(self) -> str:

@@ -58,13 +58,13 @@ class Mix(NamedTuple):
         return [*self.leaders, (self.follower, copies)]
 
 
-class Shape(NamedTuple):
+class Makeup(NamedTuple):
     leaders: int
     followers: float
     """For each member of the party."""
 
 
-SHAPES = (Shape(0, 0), Shape(1, 1), Shape(0, 1), Shape(2, 1), Shape(0, 2), Shape(1, 0.5), Shape(0, 0.5))
+MAKEUPS = (Makeup(0, 0), Makeup(1, 1), Makeup(0, 1), Makeup(2, 1), Makeup(0, 2), Makeup(1, 0.5), Makeup(0, 0.5))
 LEADERS_SHARE = 0.55
 LESSER_FOES = 3
 
@@ -154,20 +154,20 @@ def _words(given: Names | None) -> list[str]:
 
 
 class Mixes:
-    """Deals out mixes of every shape in turn, never the same twice, and of creatures that have been least used."""
+    """Deals out mixes of every makeup in turn, never the same twice, and of creatures that have been least used."""
 
     def __init__(self, foes: Foes, party_size: int, most: int, seed: int) -> None:
         self._foes, self._party_size, self._most = foes, party_size, most
         lots = random.Random(seed)
         self._lots = {one.name: lots.random() for one in sorted(foes.all, key=lambda one: one.name)}
-        self._shapes = cycle([shape for shape in SHAPES if shape.leaders < most])
+        self._makeups = cycle([makeup for makeup in MAKEUPS if makeup.leaders < most])
         self._dealt: set[tuple[object, ...]] = set()
         self._uses = Counter[str]()
 
     def deal(self, budget: float | None) -> Mix | None:
         """`budget` is what the foes should be worth together, if the rulebook prices them."""
-        for shape in islice(self._shapes, len(SHAPES)):
-            for mix in self._of_shape(shape, budget):
+        for makeup in islice(self._makeups, len(MAKEUPS)):
+            for mix in self._of_makeup(makeup, budget):
                 if mix[:2] not in self._dealt:
                     self._dealt.add(mix[:2])
                     self._uses.update([mix.follower, *dict(mix.leaders)])
@@ -183,15 +183,15 @@ class Mixes:
             if lesser not in present and each <= worth and (self._foes.are_handpicked or present[-1].goes_with(lesser)):
                 yield Mix(tuple(members), lesser.name, min(round(worth / each), most), most, is_topped_up=True)
 
-    def _of_shape(self, shape: Shape, budget: float | None) -> Iterator[Mix]:
-        most = self._most - shape.leaders
-        usual = min(max(round(shape.followers * self._party_size), 1), most)
-        for leader in self._ranked(budget and budget * LEADERS_SHARE / shape.leaders) if shape.leaders else [None]:
-            spent = shape.leaders * (self._foes.worth(leader) or 0) if leader and budget else 0
+    def _of_makeup(self, makeup: Makeup, budget: float | None) -> Iterator[Mix]:
+        most = self._most - makeup.leaders
+        usual = min(max(round(makeup.followers * self._party_size), 1), most)
+        for leader in self._ranked(budget and budget * LEADERS_SHARE / makeup.leaders) if makeup.leaders else [None]:
+            spent = makeup.leaders * (self._foes.worth(leader) or 0) if leader and budget else 0
             left = budget and max(budget - spent, budget / 10)
             for follower in self._ranked(left and left / usual, leader):
                 guess = round(left / (self._foes.worth(follower) or 1)) if left else usual
-                leaders = ((leader.name, shape.leaders),) if leader else ()
+                leaders = ((leader.name, makeup.leaders),) if leader else ()
                 yield Mix(leaders, follower.name, min(max(guess, 1), most), most)
 
     def _ranked(self, worth: float | None, leader: Foe | None = None) -> list[Foe]:

@@ -24,8 +24,8 @@ from thwack.simulation import describing
 from thwack.simulation.copies import original_name
 from thwack.simulation.intervals import share
 from thwack.simulation.lineup import Members, option
-from thwack.simulation.results import Simulation, WhatIf
-from thwack.simulation.what_ifs import IN_WORDS
+from thwack.simulation.results import Simulation
+from thwack.simulation.what_ifs import IN_WORDS, WhatIf
 
 SHOWN = {"win": "Wins", "loses_someone": "Loses someone", "wipe": "Wiped out", "hp_lost": "Health lost"}
 WARNED_OF = ("open", "focused", "close")
@@ -33,7 +33,7 @@ MUCH_WORSE = 0.1
 """A what-if is warned of if it takes this much from the wins, or adds this much to losing someone."""
 
 
-class Figures(NamedTuple):
+class Checked(NamedTuple):
     """What the check of one encounter found. It holds no creatures, so any process can send it to any other."""
 
     foes: Members
@@ -48,22 +48,22 @@ class Figures(NamedTuple):
     what_ifs: list[WhatIf]
 
 
-def figures_of(result: Simulation, foes: Members, unmet: list[Goal]) -> Figures:
+def checked_from(result: Simulation, foes: Members, unmet: list[Goal]) -> Checked:
     names = [*SHOWN, *["death"] * bool(result.sides[0].characters), "rounds"]
     others = {
         name: other for name in (() if unmet else WARNED_OF) if (other := result.what_if(name, fit_tactics=False))
     }
-    what_ifs = [WhatIf.of(name, other) for name, other in others.items()]
+    what_ifs = [other.as_a_what_if(name) for name, other in others.items()]
     focused = readings_of(result.focused, names) if not unmet and result.focused else None
     tactics = {one.name: one.tactics for one in result.creatures}
     of_foes = result.creatures[len(result.sides[0].creatures) :]
     not_played = {original_name(one.name): one.not_played for one in of_foes if one.not_played}
     readings = readings_of(result, names)
-    return Figures(foes, unmet, result.seed, readings, focused, result.rating, tactics, not_played, what_ifs)
+    return Checked(foes, unmet, result.seed, readings, focused, result.rating, tactics, not_played, what_ifs)
 
 
 class Proposal:
-    def __init__(self, number: int, figures: Figures, roster: Roster) -> None:
+    def __init__(self, number: int, figures: Checked, roster: Roster) -> None:
         self.number, self.roster = number, roster
         """The party and these foes. Simulating it with `seed` gives the `readings` again."""
         self.foes, self.name = dict(figures.foes), written(figures.foes)

@@ -4,7 +4,8 @@ from typing import Any, NotRequired, TypedDict
 
 from thwack.engine import BookRating
 from thwack.engine.odds.left_out import LeftOut
-from thwack.simulation.results import Sampled, WhatIf
+from thwack.simulation.results import Sampled
+from thwack.simulation.what_ifs import WhatIf
 
 Numbers = dict[str, float | None]
 

@@ -14,10 +14,10 @@ from thwack.engine.fields.names import fold
 from thwack.engine.turn.scene import Tactics
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.intervals import share, span
-from thwack.simulation.what_ifs import IN_WORDS
+from thwack.simulation.what_ifs import IN_WORDS, WhatIf
 
 if TYPE_CHECKING:
-    from thwack.simulation.results import CreatureResult, Simulation, WhatIf
+    from thwack.simulation.results import CreatureResult, Simulation
 
 NOT_MODELLED = "Nobody hides, takes cover, flees or surrenders."
 NO_FIELD = "There is no field, so everyone can reach everyone."
@@ -110,7 +110,7 @@ def _endings(result: "Simulation") -> Iterator[Block]:
     )
 
 
-def what_if_table(side: str, success: str, what_ifs: Sequence["WhatIf"]) -> Iterator[Block]:
+def what_if_table(side: str, success: str, what_ifs: Sequence[WhatIf]) -> Iterator[Block]:
     rows = [(IN_WORDS[one.name].capitalize(), *(f"{part:.0%}" for part in one[1:4])) for one in what_ifs]
     if rows:
         yield blocks.table("What it depends on", (f"For {side}", success, "Loses someone", "Health lost"), rows)

@@ -32,13 +32,18 @@ USUAL_CREATURES = 10
 """A larger battle gets fewer fights, so that the search takes about as long."""
 WORTH_OF_A_SURE_WIN, WORTH_OF_A_CLOSE_WIN = 0.15, 0.7
 """Beside 1 for all of a side's own health. Where it seldom loses, those few fights are mostly luck."""
+COST_OF_FOES_LEFT, COST_OF_A_DEATH, COST_OF_A_ROUND, COST_OF_A_MISSED_FIGHT = 0.55, 0.1, 0.002, 0.8
+"""The same for the players. What their foes have left tells hopeless fights apart."""
+MOST_ROUNDS_COUNTED = 50
+WORTH_TO_MONSTERS, WORTH_OF_A_BROKEN_DAY = 0.3, 0.6
+"""Of their own win and their own health, beside 1 for the party's health; and of each fight that it never reaches."""
 FIGHTS_TO_JUDGE_THE_ODDS = 150
 LEAST_GAIN = 0.003
 MOST_SLOW_FIGHTS = 50
 DICE = key_of(0, purpose=1)
 
 
-class Choice(NamedTuple):
+class OpenChoice(NamedTuple):
     stage: int
     kinds: Sequence[int]
     name: Any
@@ -46,7 +51,9 @@ class Choice(NamedTuple):
     """The one that it has so far comes first."""
 
 
-Lineup = list[dict[int, Tactics]]
+Row = Sequence[int]
+"""For each open choice, the place of one of its options."""
+AllTactics = list[dict[int, Tactics]]
 """Each kind's tactics, for each encounter."""
 Decided = list[dict[int, dict[Any, Any]]]
 """Each kind's options, for each encounter."""
@@ -68,7 +75,7 @@ def judged_day(
             break
     return [
         stage._replace(plan=stage.plan.with_tactics(tactics, chosen))
-        for stage, tactics, chosen in zip(stages, search.lineup, search.decided, strict=True)
+        for stage, tactics, chosen in zip(stages, search.tactics, search.decided, strict=True)
     ]
 
 
@@ -77,140 +84,152 @@ class _TooSlow(Exception):
 
 
 class _Search:
+    """Improves one side's tactics at a time, with the others' held as they are."""
+
     def __init__(self, stages: Sequence[Stage], workers: Workers, is_a_day: bool) -> None:
         self._plans, self._simulator = [stage.plan for stage in stages], Simulator(stages, is_a_day=is_a_day)
-        self._worth_of_a_win = WORTH_OF_A_CLOSE_WIN
+        self._side, self._choices, self._worth_of_a_win = 0, list[OpenChoice](), WORTH_OF_A_CLOSE_WIN
         self._workers, self._slow, self._fought = workers, Counter[str](), 0
-        self._tactics: dict[object, Tactics] = {}
-        self.lineup: Lineup = [dict(plan.tactics) for plan in self._plans]
+        self._made: dict[object, Tactics] = {}
+        self.tactics: AllTactics = [dict(plan.tactics) for plan in self._plans]
         self.decided: Decided = [
             {kind: dict(plan.chosen.get(kind, {})) for kind in plan.samples} for plan in self._plans
         ]
         self._scale = USUAL_CREATURES / sum(len(plan.creatures) for plan in self._plans) * len(stages) ** 0.5
 
     def improve(self, side: int, effort: float) -> None:
-        choices = list(self._choices(side))
-        if not choices or self._simulator.cannot_be_compiled:
+        self._side, self._choices = side, list(self._choices_of(side))
+        if not self._choices or self._simulator.cannot_be_compiled:
             return
         self._simulator.get_ready()
-        self._worth_of_a_win = self._what_a_win_is_worth(side)
-        options = sum(len(choice.options) - 1 for choice in choices)
+        self._worth_of_a_win = self._what_a_win_is_worth()
+        searches, fights = self._budget(effort)
+        found: list[Row] = [[0] * len(self._choices)]
+        for number in range(searches):
+            row = self._confirmed(self._estimates(fights, number), self._fresh(fights * SHARE_TO_CONFIRM))
+            if number and self._tactics_from(row) == self._tactics_from(found[-1]):
+                break
+            found.append(row)
+        best = self._best_of(found, fights * SHARE_TO_COMPARE * searches)
+        self.tactics = self._tactics_from(best)
+        for (stage, kind), chosen in self._changed_by(best).items():
+            self.decided[stage][kind] = chosen
+
+    def _choices_of(self, side: int) -> Iterator[OpenChoice]:
+        for stage, plan in enumerate(self._plans):
+            for kinds, name, options in plan.choices_of(side, is_a_day=self._simulator.is_a_day):
+                so_far = self.decided[stage][kinds[0]].get(name, options[0])
+                yield OpenChoice(stage, kinds, name, sorted(options, key=lambda option: option != so_far))
+
+    def _what_a_win_is_worth(self) -> float:
+        dice = self._fresh(FIGHTS_TO_JUDGE_THE_ODDS * min(self._scale, 1), least=16)
+        last = self._figures([self.tactics], dice, lambda done: None)[:, -1]
+        wins = max(float(((last[:, rounds.REACHED] == 1) & (last[:, rounds.WINNER] == self._side)).mean()), 0.5)
+        return WORTH_OF_A_SURE_WIN + 4 * wins * (1 - wins) * (WORTH_OF_A_CLOSE_WIN - WORTH_OF_A_SURE_WIN)
+
+    def _budget(self, effort: float) -> tuple[int, int]:
+        """How many searches to make, and with how many fights each."""
+        options = sum(len(choice.options) - 1 for choice in self._choices)
         fights = min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
         in_all = max(MOST_FIGHTS * self._scale, IN_ALL_FOR_AN_OPTION * options / len(self._plans))
         searches = min(max(int(in_all * effort**2 / fights), 1), MOST_SEARCHES)
-        fights = round(fights * effort * min(self._scale, 1))
-        found = [[0] * len(choices)]
-        for number in range(searches):
-            estimates = self._estimates(side, choices, fights, number)
-            row = self._confirmed(side, choices, estimates, self._fresh(max(round(fights * SHARE_TO_CONFIRM), 32)))
-            if number and self._made(choices, row)[0] == self._made(choices, found[-1])[0]:
-                break
-            found.append(row)
-        best = self._best_of(side, choices, found, max(round(fights * SHARE_TO_COMPARE * searches), 32))
-        self.lineup, self.decided = self._made(choices, best)
+        return searches, round(fights * effort * min(self._scale, 1))
 
-    def _best_of(self, side: int, choices: Sequence[Choice], rows: list[list[int]], fights: int) -> list[int]:
-        """The first is what the side has already, and it stays unless another does better."""
-        if not any(map(any, rows)):
-            return rows[0]
-        dice = self._fresh(fights)
-        means = [scores.mean() for scores in self._run(side, [([self._made(choices, row)[0]], dice) for row in rows])]
-        means[0] += LEAST_GAIN
-        return rows[means.index(max(means))]
-
-    def _what_a_win_is_worth(self, side: int) -> float:
-        dice = self._fresh(max(round(FIGHTS_TO_JUDGE_THE_ODDS * min(self._scale, 1)), 16))
-        last = self._rows([self.lineup], dice, lambda done: None)[:, -1]
-        wins = max(float(((last[:, rounds.REACHED] == 1) & (last[:, rounds.WINNER] == side)).mean()), 0.5)
-        return WORTH_OF_A_SURE_WIN + 4 * wins * (1 - wins) * (WORTH_OF_A_CLOSE_WIN - WORTH_OF_A_SURE_WIN)
-
-    def _confirmed(self, side: int, choices: Sequence[Choice], estimates: Estimates, dice: range) -> list[int]:
-        """The best options, but for those that make no difference. Leaving one out, on the same dice, shows that."""
-
-        def scores_of(row: list[int]) -> Array:
-            scores: Array = self._run(side, [([self._made(choices, row)[0]], dice)])[0][0]
-            return scores
-
-        row, gains = estimates.best()
-        scores = scores_of(row) if gains else np.zeros(0)
-        for at, expected in sorted(gains.items(), key=lambda each: each[1].mean):
-            if expected.mean < SURE * expected.error:
-                without = scores_of(shorter := [*row[:at], 0, *row[at + 1 :]])
-                if expected.after(scores - without) < LEAST_GAIN:
-                    row, scores = shorter, without
-        return row
-
-    def _estimates(self, side: int, choices: Sequence[Choice], fights: int, seed: int) -> Estimates:
+    def _estimates(self, fights: int, seed: int) -> Estimates:
         # Going for foes of its own seldom pays, and trying it often would hide what the side gains by agreeing.
-        doubts = [3 if choice.name in FOR_ITSELF else 1 for choice in choices]
+        doubts = [3 if choice.name in FOR_ITSELF else 1 for choice in self._choices]
         in_a_round = GROUPS_IN_A_ROUND * IN_A_GROUP
         its_rounds = max(round(fights / FIGHTS_IN_A_TRIAL / in_a_round), FEWEST_ROUNDS)
-        each = max(round(fights / its_rounds / in_a_round), 2)
-        estimates = Estimates([len(choice.options) for choice in choices], doubts, its_rounds, seed)
+        estimates = Estimates([len(choice.options) for choice in self._choices], doubts, its_rounds, seed)
         for _ in range(its_rounds):
             tried = estimates.to_try(in_a_round)
             if (tried == tried[0]).all():
                 break
-            lineups = [self._made(choices, row)[0] for row in tried.tolist()]
-            heats = [(lineups[at : at + IN_A_GROUP], self._fresh(each)) for at in range(0, len(lineups), IN_A_GROUP)]
-            estimates.learn(tried, np.array(self._run(side, heats)))
+            groups = tried.reshape(GROUPS_IN_A_ROUND, IN_A_GROUP, -1).tolist()
+            with_dice = [(rows, self._fresh(fights / its_rounds / in_a_round, least=2)) for rows in groups]
+            estimates.learn(tried, np.array(self._scores(with_dice)))
         return estimates
 
-    def _choices(self, side: int) -> Iterator[Choice]:
-        for stage, plan in enumerate(self._plans):
-            for kinds, name, options in plan.choices_of(side, is_a_day=self._simulator.is_a_day):
-                so_far = self.decided[stage][kinds[0]].get(name, options[0])
-                yield Choice(stage, kinds, name, sorted(options, key=lambda option: option != so_far))
+    def _confirmed(self, estimates: Estimates, dice: range) -> Row:
+        """The best options, but for those that make no difference. Leaving one out, on the same dice, shows that."""
+        row, gains = estimates.best()
+        if not gains:
+            return row
+        [[scores]] = self._scores([([row], dice)])
+        for at, expected in sorted(gains.items(), key=lambda each: each[1].mean):
+            if expected.mean < SURE * expected.error:
+                [[without]] = self._scores([([shorter := [*row[:at], 0, *row[at + 1 :]]], dice)])
+                if expected.after(scores - without) < LEAST_GAIN:
+                    row, scores = shorter, without
+        return row
 
-    def _made(self, choices: Sequence[Choice], row: Sequence[int]) -> tuple[Lineup, Decided]:
-        changes: dict[tuple[int, int], dict[Any, Any]] = {}
-        for choice, option in zip(choices, row, strict=True):
-            for kind in choice.kinds if option else ():
-                changes.setdefault((choice.stage, kind), {})[choice.name] = choice.options[option]
-        lineup, decided = list(map(dict, self.lineup)), list(map(dict, self.decided))
-        for (stage, kind), changed in changes.items():
-            decided[stage][kind] = decided[stage][kind] | changed
-            if (key := (stage, kind, frozenset(decided[stage][kind].items()))) not in self._tactics:
-                self._tactics[key] = self._plans[stage].tactics_for(kind, decided[stage][kind])
-            lineup[stage][kind] = self._tactics[key]
-        return lineup, decided
+    def _best_of(self, rows: list[Row], fights: float) -> Row:
+        """The first is what the side has already, and it stays unless another does better."""
+        if not any(map(any, rows)):
+            return rows[0]
+        dice = self._fresh(fights)
+        means = [scores.mean() for scores in self._scores([([row], dice) for row in rows])]
+        means[0] += LEAST_GAIN
+        return rows[means.index(max(means))]
 
-    def _fresh(self, fights: int) -> range:
-        self._fought += fights
-        return range(self._fought - fights, self._fought)
+    # Trying options
 
-    def _run(self, side: int, heats: Sequence[tuple[Sequence[Lineup], range]]) -> list[Array]:
-        """For each heat, what each of its lineups scores in each of its fights."""
-        return self._workers.here().run([Job(partial(self._scores, side, *heat), 0) for heat in heats])
+    def _changed_by(self, row: Row) -> dict[tuple[int, int], dict[Any, Any]]:
+        """All the options of each encounter's kinds for which it changes any."""
+        changed: dict[tuple[int, int], dict[Any, Any]] = {}
+        for (stage, kinds, name, options), option in zip(self._choices, row, strict=True):
+            for kind in kinds if option else ():
+                if (stage, kind) not in changed:
+                    changed[stage, kind] = dict(self.decided[stage][kind])
+                changed[stage, kind][name] = options[option]
+        return changed
 
-    def _scores(self, side: int, lineups: Sequence[Lineup], fights: range, report: Callable[[int], None]) -> Array:
-        return self._worth(side, self._rows(lineups, fights, report)).reshape(len(lineups), -1)
+    def _tactics_from(self, row: Row) -> AllTactics:
+        tactics = list(map(dict, self.tactics))
+        for (stage, kind), chosen in self._changed_by(row).items():
+            # The same options must give the very same object, which is how a `Machine` knows what it has loaded.
+            if (key := (stage, kind, frozenset(chosen.items()))) not in self._made:
+                self._made[key] = self._plans[stage].tactics_for(kind, chosen)
+            tactics[stage][kind] = self._made[key]
+        return tactics
 
-    def _rows(self, lineups: Sequence[Lineup], fights: range, report: Callable[[int], None]) -> Array:
+    def _fresh(self, fights: float, least: int = 32) -> range:
+        """The numbers of so many fights that have not been fought."""
+        first, self._fought = self._fought, self._fought + max(round(fights), least)
+        return range(first, self._fought)
+
+    def _scores(self, groups: Sequence[tuple[Sequence[Row], range]]) -> list[Array]:
+        """For each group, what each of its rows scores in each of its fights."""
+
+        def scores(each: Sequence[AllTactics], fights: range, report: Callable[[int], None]) -> Array:
+            return self._worth(self._figures(each, fights, report)).reshape(len(each), -1)
+
+        jobs = [Job(partial(scores, list(map(self._tactics_from, rows)), fights), 0) for rows, fights in groups]
+        return self._workers.here().run(jobs)
+
+    def _figures(self, each: Sequence[AllTactics], fights: range, report: Callable[[int], None]) -> Array:
         batches = []
-        for lineup in lineups:
-            for rows in self._simulator.rows(DICE, fights, self._slow, lineup):
+        for tactics in each:
+            for rows in self._simulator.rows(DICE, fights, self._slow, tactics):
                 if self._slow.total() > MOST_SLOW_FIGHTS:
                     raise _TooSlow
                 batches.append(rows.copy())
                 report(0)
         return np.concatenate(batches)
 
-    def _worth(self, side: int, rows: Array) -> Array:
-        """A win, less what it costs. What the others lose tells hopeless fights apart. A draw saves nothing."""
-        worth, party = np.zeros(len(rows)), self._plans[0].battle.party
+    def _worth(self, rows: Array) -> Array:
+        """A win, less what it costs. A draw saves nothing."""
+        worth, side, party = np.zeros(len(rows)), self._side, self._plans[0].battle.party
         for number, plan in enumerate(self._plans):
-            figures, reached = Figures(plan, rows[:, number]), rows[:, number, rounds.REACHED] == 1
-            left, won = figures.of_sides(rounds.AFTER) / rounds.WHOLE, rows[:, number, rounds.WINNER] == side
+            its, figures = rows[:, number], Figures(plan, rows[:, number])
+            left, won = figures.of_sides(rounds.AFTER) / rounds.WHOLE, its[:, rounds.WINNER] == side
             own, others = left[:, side] * won, (left.sum(axis=1) - left[:, side]) / (left.shape[1] - 1)
             if party in (side, None):
-                each = (
-                    self._worth_of_a_win * won
-                    + own
-                    - 0.55 * others
-                    - 0.1 * figures.of_sides(rounds.LOSES_SOMEONE)[:, side]
-                )
-                worth += np.where(reached, each - 0.002 * rows[:, number, rounds.ROUNDS].clip(0, 50), -0.8)
+                fought = self._worth_of_a_win * won + own - COST_OF_FOES_LEFT * others
+                fought -= COST_OF_A_DEATH * figures.of_sides(rounds.LOSES_SOMEONE)[:, side]
+                fought -= COST_OF_A_ROUND * its[:, rounds.ROUNDS].clip(0, MOST_ROUNDS_COUNTED)
+                missed = -COST_OF_A_MISSED_FIGHT
             else:
-                worth += np.where(reached, 0.3 * won + 0.3 * own - others, 0.6)
+                fought, missed = WORTH_TO_MONSTERS * won + WORTH_TO_MONSTERS * own - others, WORTH_OF_A_BROKEN_DAY
+            worth += np.where(its[:, rounds.REACHED] == 1, fought, missed)
         return worth

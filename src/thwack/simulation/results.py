@@ -1,18 +1,18 @@
 """What many fights came to."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, Self, TypedDict
 
 import numpy as np
 
 from thwack.display.blocks import Block
-from thwack.display.report import Report
 from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
 from thwack.engine import Attack, BookRating, Whole
 from thwack.engine.batch.column import Array
-from thwack.simulation import describing, rounds, what_ifs
+from thwack.simulation import describing, rounds
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.intervals import Interval, round_a_mean, wilson
 from thwack.simulation.lineup import option
@@ -21,6 +21,7 @@ from thwack.simulation.rounds import WHOLE
 from thwack.simulation.setting_out import Stage, tallies_of
 from thwack.simulation.simulator import Simulator
 from thwack.simulation.totals import DRAW, Figures, Totals, totals_of
+from thwack.simulation.what_ifs import WhatIf, WithWhatIfs
 from thwack.simulation.workers import Workers
 
 MOST_TRIALS = 1_000_000_000
@@ -90,21 +91,6 @@ class CreatureResult(NamedTuple):
     not_played: list[str]
 
 
-class WhatIf(NamedTuple):
-    """The party's figures, or else the first side's, if one thing were different."""
-
-    name: str
-    win: float
-    loses_someone: float
-    hp_lost: float
-    trials: int
-
-    @classmethod
-    def of(cls, name: str, result: "Simulation") -> "WhatIf":
-        side = result.party or result.sides[0]
-        return cls(name, side.win, side.loses_someone, side.hp_lost, result.trials)
-
-
 class Length(NamedTuple):
     """Of a fight, in rounds. A draw counts as the round limit."""
 
@@ -162,11 +148,10 @@ class SimulationShape(Sampled):
     rating: BookRating | None
 
 
-class Simulation(Report):
-    def __init__(self, plan: BattlePlan, seed: int, totals: Totals, hands: int | None = 1) -> None:
-        self.plan, self.seed, self.totals, self._hands = plan, seed, totals, hands
-        self._what_ifs: dict[str, Simulation | None] = {}
-        self.trials = trials = totals.lengths.total()
+class Simulation(WithWhatIfs):
+    def __init__(self, plan: BattlePlan, seed: int, totals: Totals, threads: int | None = 1) -> None:
+        super().__init__([Stage(plan)], seed, trials := totals.lengths.total(), threads)
+        self.plan, self.totals = plan, totals
         self.round_limit = plan.battle.round_limit
         self.rounds = _length(dict(sorted(totals.lengths.items())), trials)
         ended = zip(self.rounds.pmf, accumulate(self.rounds.pmf.values()), strict=True)
@@ -189,26 +174,13 @@ class Simulation(Report):
         """The share of fights that were drawn because nobody could attack anybody."""
         return int(self.totals.figures[rounds.IS_QUIET]) / self.trials
 
-    def what_if(self, name: str, *, fit_tactics: bool = True) -> "Simulation | None":
-        """The first fights again, `close`, `open`, `focused` or `careless`. None if that makes no sense here."""
-        if name not in self._what_ifs:
-            workers, own, other = Workers(self._hands), [Stage(self.plan)], None
-            if (stages := what_ifs.changed(name, own, workers if fit_tactics else None)) and stages is not own:
-                fights = range(what_ifs.fights_for_a_what_if(self.trials))
-                totals = totals_of(Simulator(stages), workers, self.seed, fights)
-                other = Simulation(stages[0].plan, self.seed, totals, self._hands)
-            self._what_ifs[name] = self if stages is own else other
-        return self._what_ifs[name]
+    def _again(self, stages: Sequence[Stage], trials: int, workers: Workers) -> Self:
+        totals = totals_of(Simulator(stages), workers, self.seed, range(trials))
+        return type(self)(stages[0].plan, self.seed, totals, self._threads)
 
-    @property
-    def what_ifs(self) -> list[WhatIf]:
-        """They are fought only when they are first asked for."""
-        return [WhatIf.of(name, other) for name in what_ifs.IN_WORDS if (other := self.what_if(name))]
-
-    @property
-    def focused(self) -> "Simulation | None":
-        """With the party's foes all attacking the weakest, if any of them attacked at random."""
-        return None if (other := self.what_if("focused")) is self else other
+    def as_a_what_if(self, name: str) -> WhatIf:
+        side = self.party or self.sides[0]
+        return WhatIf(name, side.win, side.loses_someone, side.hp_lost, self.trials)
 
     @cached_property
     def rating(self) -> BookRating | None:

@@ -23,7 +23,7 @@ DRAW = -1
 FIGHTS_CHARTED = 2_000
 FEWEST_IN_A_PART = 2_000
 """Fewer fights than this are not worth sharing out."""
-PARTS_FOR_EACH_HAND = 4
+PARTS_FOR_EACH_THREAD = 4
 MOST_IN_A_PART = 2_000_000
 
 
@@ -85,7 +85,7 @@ def in_batches(
     """The sum of `work(some_fights, report)` over enough batches to go round."""
     if not workers.is_a_cluster:
         simulator.get_ready()
-    wanted = min(workers.hands * PARTS_FOR_EACH_HAND, len(fights) // FEWEST_IN_A_PART) if workers.hands > 1 else 1
+    wanted = min(workers.at_once * PARTS_FOR_EACH_THREAD, len(fights) // FEWEST_IN_A_PART) if workers.at_once > 1 else 1
     size = min(math.ceil(len(fights) / max(wanted, 1)), MOST_IN_A_PART)
     parts = [fights[start : start + size] for start in range(0, len(fights), size)]
     total: T = reduce(add, workers.run([Job(partial(work, part), len(part)) for part in parts]))

@@ -70,14 +70,14 @@ def fight(plan: BattlePlan, seed: int, trials: int, workers: Workers) -> Simulat
     workers.total = max(workers.total, workers.done + trials)
     simulator = Simulator([Stage(judged(plan, workers))])
     return Simulation(
-        simulator.stages[0].plan, seed, totals_of(simulator, workers, seed, range(trials)), workers.here().hands
+        simulator.stages[0].plan, seed, totals_of(simulator, workers, seed, range(trials)), workers.here().at_once
     )
 
 
 def fight_on(so_far: Simulation, trials: int, workers: Workers) -> Simulation:
     """The same as if all of `trials` had been fought at once."""
     more = totals_of(Simulator([Stage(so_far.plan)]), workers, so_far.seed, range(so_far.trials, trials))
-    return Simulation(so_far.plan, so_far.seed, so_far.totals + more, workers.here().hands)
+    return Simulation(so_far.plan, so_far.seed, so_far.totals + more, workers.here().at_once)
 
 
 def _read_precision(given: object) -> float:

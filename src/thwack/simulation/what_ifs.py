@@ -1,7 +1,9 @@
 """What an answer depends on: the same battle close, in the open, under focused fire, and with a careless party."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
+from thwack.display.report import Report
 from thwack.engine.rules.system import Ground
 from thwack.simulation.battle import BattlePlan
 from thwack.simulation.judgement import judged_day
@@ -20,11 +22,54 @@ FEWEST_FIGHTS, MOST_FIGHTS = 2_000, 10_000
 """Within these, a fifth of the fights are fought again."""
 
 
-def fights_for_a_what_if(trials: int) -> int:
-    return min(max(trials // 5, FEWEST_FIGHTS), MOST_FIGHTS, trials)
+class WhatIf(NamedTuple):
+    """The party's figures, or else the first side's, if one thing were different."""
+
+    name: str
+    win: float
+    loses_someone: float
+    hp_lost: float
+    trials: int
 
 
-def changed(name: str, stages: Sequence[Stage], workers: Workers | None = None) -> Sequence[Stage] | None:
+class WithWhatIfs(Report):
+    """An answer about a battle or a day. Its what-ifs are fought only when they are first asked for."""
+
+    fits_tactics = True
+
+    def __init__(self, stages: Sequence[Stage], seed: int, trials: int, threads: int | None) -> None:
+        self._stages, self.seed, self.trials, self._threads = stages, seed, trials, threads
+        self._what_ifs: dict[str, Self | None] = {}
+
+    def _again(self, stages: Sequence[Stage], trials: int, workers: Workers) -> Self:
+        raise NotImplementedError
+
+    def as_a_what_if(self, name: str) -> WhatIf:
+        raise NotImplementedError
+
+    def what_if(self, name: str, *, fit_tactics: bool = True) -> Self | None:
+        """The first fights again, `close`, `open`, `focused` or `careless`. None if that makes no sense here."""
+        if name not in self._what_ifs:
+            workers = Workers(self._threads)
+            stages = _changed(name, self._stages, workers if fit_tactics and self.fits_tactics else None)
+            if stages is None or stages is self._stages:
+                self._what_ifs[name] = None if stages is None else self
+            else:
+                trials = min(max(self.trials // 5, FEWEST_FIGHTS), MOST_FIGHTS, self.trials)
+                self._what_ifs[name] = self._again(stages, trials, workers)
+        return self._what_ifs[name]
+
+    @property
+    def what_ifs(self) -> list[WhatIf]:
+        return [other.as_a_what_if(name) for name in IN_WORDS if (other := self.what_if(name))]
+
+    @property
+    def focused(self) -> Self | None:
+        """With the party's foes all attacking the weakest, if any of them attacked at random."""
+        return None if (other := self.what_if("focused")) is self else other
+
+
+def _changed(name: str, stages: Sequence[Stage], workers: Workers | None) -> Sequence[Stage] | None:
     """The same stages if it changes nothing, and None if it makes no sense for them.
 
     With `workers`, the tactics of one battle are fitted to its new ground. Otherwise they are kept.

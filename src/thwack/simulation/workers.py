@@ -51,7 +51,7 @@ class Workers:
         self, workers: int | None = None, scheduler: str | None = None, progress: Progress | None = None
     ) -> None:
         with inside("workers"):
-            self.hands = _cores() if workers is None else Whole(1, MOST_WORKERS).parse(workers)
+            self.at_once = _cores() if workers is None else Whole(1, MOST_WORKERS).parse(workers)
             """How many jobs are sure to run at once."""
         self._scheduler, self._progress = scheduler, progress
         self._cluster: Executor | None = None
@@ -86,9 +86,9 @@ class Workers:
         self.report()
         if self._cluster is not None:  # Each thread waits for one job, so there are enough to keep a cluster busy.
             sent = [job._replace(work=partial(_on_the_cluster, self._cluster, job)) for job in jobs]
-            results = self._on_threads(sent, max(4 * self.hands, 64))
-        elif self.hands > 1 and jobs[1:]:
-            results = self._on_threads(jobs, self.hands)
+            results = self._on_threads(sent, max(4 * self.at_once, 64))
+        elif self.at_once > 1 and jobs[1:]:
+            results = self._on_threads(jobs, self.at_once)
         else:
             results = []
             for job in jobs:
@@ -159,7 +159,7 @@ class Workers:
             theirs = set(client.run(version, "thwack").values())
         if others := theirs - {version("thwack")}:
             raise ThwackError(f"A Dask worker has Thwack {min(others)}, and needs {version('thwack')}, as here.")
-        self._cluster, self.hands = client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
+        self._cluster, self.at_once = client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
 
 
 def workers_for(options: Running) -> Workers:

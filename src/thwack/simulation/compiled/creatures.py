@@ -20,7 +20,8 @@ from thwack.engine.rules.creature import PUSHED
 from thwack.engine.rules.effects import LONGEST_CLOCK, ActiveEffect
 from thwack.engine.rules.table import NOBODY, Identity
 from thwack.errors import RuleError
-from thwack.simulation.compiled.kinds import LARGEST_STATE, Kind, is_a_label
+from thwack.simulation.compiled.kinds import Kind
+from thwack.simulation.compiled.possibilities import LARGEST_STATE, is_a_label
 
 if TYPE_CHECKING:
     from thwack.simulation.compiled.reading import ArenaReader

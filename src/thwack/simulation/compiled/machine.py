@@ -13,9 +13,10 @@ from thwack.engine import Creature
 from thwack.engine.batch.column import Array
 from thwack.engine.turn.scene import Tactics
 from thwack.simulation.arena import LENGTHS, LISTS_OF_LISTS
+from thwack.simulation.compiled.kept import program_for
 from thwack.simulation.compiled.kinds import Cast
 from thwack.simulation.compiled.memory import NUMBER
-from thwack.simulation.compiled.program import ROOM_FOR_TACTICS, Program, engine, program_for
+from thwack.simulation.compiled.program import ROOM_FOR_TACTICS, Program, engine
 from thwack.simulation.compiled.scene import OF_TACTICS
 from thwack.simulation.luck import shared_rolls
 from thwack.simulation.setting_out import Stage, keeps_within, numbers_at_start, row_width, tallies_of
@@ -64,8 +65,8 @@ class Machine:
     """Some encounters, ready to be fought with any tactics."""
 
     def __init__(self, stages: Sequence[Stage], *, is_a_day: bool) -> None:
-        self._stages, self._is_a_day, self._cast = stages, is_a_day, Cast([stage.plan for stage in stages])
-        self._program = program_for(self._cast, is_a_day=is_a_day)
+        self._stages, self._cast = stages, Cast([stage.plan for stage in stages], is_a_day=is_a_day)
+        self._program = program_for(self._cast)
         self._program.compiled()
         self._lists: list[int] = []
         """What its images point to."""
@@ -130,7 +131,7 @@ class Machine:
             instance.images, instance.tactics = self._images, {}
             instance.write(self._program.images, self._images.ravel())
             instance.write(self._program.lists, self._lists)
-            instance["stages"], instance["is_a_day"] = len(self._stages), self._is_a_day
+            instance["stages"], instance["is_a_day"] = len(self._stages), self._cast.is_a_day
             instance["shared_streams"] = len(shared_rolls(self._stages[0].plan.battle.system))
         for stage, of_kinds in enumerate(tactics):
             for kind, its in of_kinds.items():

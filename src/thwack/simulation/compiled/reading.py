@@ -17,8 +17,9 @@ from thwack.engine.turn.scene import Tactics
 from thwack.engine.turn.status import WhichEffects
 from thwack.simulation.arena import GROUPS, LISTS_OF_LISTS
 from thwack.simulation.compiled.creatures import Layout, Slot
-from thwack.simulation.compiled.kinds import LARGEST_STATE, Cast, Kind, NumberPath, Possibilities
+from thwack.simulation.compiled.kinds import Cast, Kind, NumberPath
 from thwack.simulation.compiled.memory import NUMBER, Memory
+from thwack.simulation.compiled.possibilities import LARGEST_STATE, Possibilities
 from thwack.simulation.luck import Tables
 
 COUNTS = ("first_count", "left", "full", "hurt_at", "entries", "priorities", "never_used", "round")
@@ -28,7 +29,6 @@ class ArenaReader(Recorder):
     def __init__(
         self, cast: Cast, possible: Possibilities, data: Sequence[Collection[NumberPath]], capacity: int, exact: bool
     ) -> None:
-        """`data` has each kind's numbers that are to be read from memory."""
         super().__init__(cast.plans[0].battle.house, possible.rule_needs, exact_bounds=exact)
         self.cast, self.possible, self.data, self.capacity = cast, possible, data, capacity
         self.grid, self.memory, self.tables = cast.plans[0].grid, Memory(capacity), Tables()
