@@ -200,6 +200,6 @@ def test_long_runs_take_time_in_proportion(unit):
 
 
 def test_too_many_blocks_are_refused_before_any_is_read(monkeypatch):
-    monkeypatch.delattr("thwack.systems._5e.statblocks.read_creature")
+    monkeypatch.delattr("thwack.systems._5e.statblocks.add_header")
     with pytest.raises(thwack.ThwackError, match="limit of 5,000 stat blocks"):
         thwack.import_stat_blocks(text=json.dumps([{"name": "rat", "armor_class": 9, "hit_points": 1}] * 5001))
