@@ -1,7 +1,7 @@
 """How a fight's command is declared, once, for Python, the terminal and the JSON API.
 
-A command is a function. Its docstring is its help, and each parameter that is `Annotated` with `Given` becomes a word
-or option in the terminal and a key in the API.
+A command is a function, which a decorator turns into a method of `Fight`. Its docstring is its help, and each parameter
+that is `Annotated` with `Given` becomes a word or option in the terminal and a key in the API.
 """
 
 import inspect
@@ -9,27 +9,17 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import (
-    Annotated,
-    Any,
-    Concatenate,
-    NamedTuple,
-    ParamSpec,
-    TypedDict,
-    TypeVar,
-    Unpack,
-    get_args,
-    get_origin,
-)
+from typing import Annotated, Any, Concatenate, NamedTuple, ParamSpec, TypedDict, TypeVar, Unpack, get_args, get_origin
 
 from thwack.engine.play.entered import Ask
 from thwack.engine.play.roller import Seed
 from thwack.fight.entries import Entry
 from thwack.fight.run import Run
-from thwack.fight.state import Names
+from thwack.fight.state import FightState, Names
 from thwack.roster import Roster
 
 P = ParamSpec("P")
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 Changes = Mapping[str, Any]
@@ -184,10 +174,23 @@ def command(
         declaration = DECLARED[declared(word, *examples, is_played=True)(function).__name__]
 
         @wraps(function)
-        def method(fight: Any, /, *args: P.args, **kwargs: P.kwargs) -> Entry:
+        def playing(fight: Any, /, *args: P.args, **kwargs: P.kwargs) -> Entry:
             entry: Entry = fight._play(*declaration.bound(args, kwargs))
             return entry
 
-        return method
+        return playing
 
     return as_method
+
+
+def method(
+    function: Callable[Concatenate[FightState, P], T], *, write: bool = False
+) -> Callable[Concatenate[Any, P], T]:
+    """Turn a function of a fight's state into a method for `Fight`, which runs it as one transaction."""
+
+    @wraps(function)
+    def in_a_transaction(fight: Any, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with fight._state(write=write) as state:
+            return function(state, *args, **kwargs)
+
+    return in_a_transaction

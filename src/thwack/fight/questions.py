@@ -12,7 +12,7 @@ from typing import Any, Literal, cast
 
 from thwack.engine import spoken
 from thwack.engine.play.entered import check_total, whole_numbers
-from thwack.errors import DiceError, StaleError, ThwackError, quoted
+from thwack.errors import DiceError, ThwackError, quoted
 from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_faces, kept_total
 from thwack.fight.players import shown_turn
 from thwack.fight.reactions import has_had_a_turn_since
@@ -148,7 +148,7 @@ def _is_a_sum_of_several(stopped: RollNeededError) -> bool:
 
 
 def waiting(state: FightState) -> list[Question]:
-    """Those that can still be answered, oldest first."""
+    """The rolls, offers and requests for approval that can still be answered, oldest first."""
     store = state.store
     if not store.has_questions():
         return []
@@ -162,13 +162,6 @@ def waiting(state: FightState) -> list[Question]:
         return question.entry <= store.done and not is_late
 
     return list(filter(is_open, (Question(**fields) for fields in store.questions(last))))
-
-
-def question_with(state: FightState, id: str, *, refused_too: bool = False) -> Question:
-    found = (one for one in waiting(state) if one.id == id and (refused_too or not one.refused))
-    if (question := next(found, None)) is None:
-        raise StaleError("That question is no longer waiting for an answer.")
-    return question
 
 
 def turn_for(state: FightState, by: str | None) -> list[Any]:

@@ -15,7 +15,7 @@ from thwack.engine.rules.creature import MARK, PAID, UNSEEN
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import rounds
 from thwack.engine.turn.features import features_of, is_for_others
-from thwack.errors import RosterError, nearest, quoted
+from thwack.errors import RepeatedError, RosterError, StaleError, nearest, quoted
 from thwack.fight.packing import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.fight.store import Store
 from thwack.roster import Roster
@@ -119,6 +119,15 @@ class FightState:
     def before(self, number: int | None = None) -> "FightState":
         """The fight just before an entry, or else before the command under way."""
         return FightState(self.system, self.store, number)
+
+    def check_request(self, request: str | None, revision: int | None = None) -> None:
+        """Refuse one that has been done already, or that was made for the fight as it no longer is."""
+        if request is not None:
+            if self.store.has_request(request):
+                raise RepeatedError("That has already been done, so it was not done again.")
+            self.store.add_request(request)
+        if revision is not None and revision != self.store.revision:
+            raise StaleError("The fight has changed since you last saw it, so nothing was done. Look again.")
 
     def has_changed(self, key: str) -> bool:
         return key in self._changed

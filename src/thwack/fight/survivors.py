@@ -23,7 +23,11 @@ class Saved(NamedTuple):
     """If a roster was brought up to date, each file that changed and the creatures that did."""
 
 
-def survivors_of(state: FightState, side: str | None, fallen: bool) -> Roster:
+def survivors(state: FightState, *, side: str | None = None, fallen: bool = False) -> Roster:
+    """The creatures for the next fight, wounds and all: the whole party, and any others that are not out.
+
+    `fallen` keeps everyone.
+    """
     kept = list(state.roster(state.order).creatures.values())
     if side is not None:
         side = named({one.side: fold(one.side) for one in kept if one.side}, side, "There is no side")
@@ -33,12 +37,23 @@ def survivors_of(state: FightState, side: str | None, fallen: bool) -> Roster:
     return Roster(state.system, state.house, {one.name: with_sources_among(one, names) for one in kept})
 
 
-def save_survivors(
-    state: FightState, path: str | os.PathLike[str], side: str | None, fallen: bool, force: bool, replace: bool
+def save(
+    state: FightState,
+    path: str | os.PathLike[str],
+    *,
+    side: str | None = None,
+    fallen: bool = False,
+    force: bool = False,
+    replace: bool = False,
 ) -> Saved:
+    """Write the `survivors` to a roster file.
+
+    With `force`, a roster that is there is brought up to date, and keeps its comments, layout and other creatures.
+    With `replace` it is written afresh.
+    """
     from thwack.roster.writing import write_roster
 
-    kept, everyone = survivors_of(state, side, fallen), survivors_of(state, side, True)
+    kept, everyone = survivors(state, side=side, fallen=fallen), survivors(state, side=side, fallen=True)
     saved, changed = list(kept.creatures), None
     if replace or not _holds_creatures(Path(path)):
         write_roster(kept, path, replace=force or replace)

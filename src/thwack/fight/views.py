@@ -19,7 +19,8 @@ from thwack.fight.state import FightState, Turn, is_unseen
 View = dict[str, Any]
 
 
-def shown(state: FightState, players: bool) -> View:
+def show(state: FightState, *, players: bool = False) -> View:
+    """The fight as `show --json` prints it."""
     return dict(_for_players(state) if players else _for_game_master(state))
 
 
@@ -115,9 +116,14 @@ def _hidden_card(creature: Creature) -> Card:
 
 
 def log(
-    state: FightState, players: bool, last: int | None, before: int | None = None, after: int | None = None
+    state: FightState,
+    *,
+    players: bool = False,
+    last: int | None = None,
+    before: int | None = None,
+    after: int | None = None,
 ) -> View:
-    """All of it, or the `last` few, of the entries `after` and `before` numbers."""
+    """The log as `log --json` prints it: all of it, or the `last` few, of those `after` and `before` numbers."""
     told, store = PlayersLog(state), state.store
     revision, total = (told.total, told.total) if players else (store.revision, store.done)
     end = total if before is None else min(_counted("before", before) - 1, total)

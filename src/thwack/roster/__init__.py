@@ -9,7 +9,6 @@ from thwack.display.text import plain
 from thwack.engine import Creature, House, System
 from thwack.engine.fields.names import fold, named
 from thwack.engine.play.at_the_table import (
-    CalledTotals,
     check_can_act,
     check_makes_attacks,
     is_only_a_strike,
@@ -18,7 +17,7 @@ from thwack.engine.play.at_the_table import (
     strike_alone,
     use_at_the_table,
 )
-from thwack.engine.play.entered import Ask
+from thwack.engine.play.entered import Ask, CalledTotals
 from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller, Seed
 from thwack.engine.play.scene import Playing

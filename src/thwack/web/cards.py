@@ -8,7 +8,7 @@ from typing import Any
 from thwack.engine import Creature, Effect, House, Record, System, count, spoken
 from thwack.engine.fields.names import named
 from thwack.engine.fields.records import NO_DEFAULT
-from thwack.engine.play.at_the_table import damage_types
+from thwack.engine.play.entered import damage_types
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.multiattacks import attacks_to_come

@@ -9,7 +9,7 @@ import click
 from thwack.cli import play_options
 from thwack.cli.fight.building import DeclaredCommand, chosen_fight, chosen_file, report
 from thwack.display.text import plain
-from thwack.engine.play.at_the_table import CalledTotals
+from thwack.engine.play.entered import CalledTotals
 from thwack.errors import ThwackError
 from thwack.fight import Entry, Fight
 from thwack.fight.commands import DECLARED

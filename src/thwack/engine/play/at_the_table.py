@@ -1,18 +1,20 @@
-"""Using an attack or action on the targets that the game master names, with the totals that players call out."""
+"""Using an attack or action on the targets that the game master names."""
 
-import re
 from collections import deque
 from collections.abc import Container, Iterable, Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
-from thwack.engine.fields.damage import TYPE_FIELDS, Damage, TypedDamage
-from thwack.engine.fields.kinds import Flag, Whole
 from thwack.engine.fields.names import fold
-from thwack.engine.play.entered import separate, whole_number, whole_numbers
+from thwack.engine.play.entered import (
+    CalledTotals,
+    Calls,
+    healing_as_called,
+    with_called_healing,
+)
 from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Happening, Playing, PlayScene
-from thwack.engine.rules.actions import Attack, Called, CreatureAction, Outcome, Usable
+from thwack.engine.rules.actions import Attack, CreatureAction, Outcome, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.system import House
 from thwack.engine.rules.table import Identity, Table
@@ -23,25 +25,7 @@ from thwack.engine.turn.moments import strike
 from thwack.engine.turn.scene import Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import Aim
-from thwack.errors import DiceError, RosterError, RuleError, inside, nearest, quoted
-
-VERDICTS = {
-    "hit": Called(hit=True),
-    "crit": Called(critical=True),
-    "critical": Called(critical=True),
-    "miss": Called(0),
-}
-"""What may be called for an attack in place of its total."""
-
-
-class CalledTotals(TypedDict, total=False):
-    """What players call out, modifiers included. For several attacks, list the totals in order."""
-
-    to_hit: int | str | Sequence[int | str] | None
-    hit: bool
-    critical: bool
-    damage: int | str | Sequence[int] | None
-    heal: int | str | None
+from thwack.errors import DiceError, RosterError, RuleError, nearest, quoted
 
 
 class Target(NamedTuple):
@@ -67,14 +51,14 @@ def use_at_the_table(
     called: CalledTotals | None = None,
     *,
     override: bool = False,
-) -> "Calls":
+) -> Calls:
     """Play it into `playing`, and return what became of the called totals. `override` ignores what has run out."""
     scene = playing.scene(actor)
     check_can_act(scene.actor, "attack" if isinstance(usable, Attack) else f"use {usable.name}")
     healing = None if called is None else called.get("heal")
-    use = use_of(scene.actor, _healing(usable, healing), playing.house.defined_effects)
+    use = use_of(scene.actor, healing_as_called(usable, healing), playing.house.defined_effects)
     if healing is not None:
-        use = _with_called_healing(use, healing)
+        use = with_called_healing(use, healing)
     if override:
         use = _beyond_limits(use)
     aim = _NamedTargets(playing, scene.actor, use, targets, called or {})
@@ -167,25 +151,6 @@ def _beyond_limits(use: Use) -> Use:
     return use._replace(limits=limits, entries=tuple(map(_beyond_limits, use.entries)))
 
 
-def _healing(usable: Usable, called: object) -> Usable:
-    """It is an edit, so that an action that pays for each point pays for these."""
-    if called is None or not isinstance(usable, CreatureAction) or usable.heal is None:
-        return usable
-    with inside("heal"):
-        amount = Whole(0).parse(called)
-    return usable.edit({"heal": amount}).but(heal_is_called=True)
-
-
-def _with_called_healing(use: Use, called: object) -> Use:
-    def with_entries(use: Use) -> Use:
-        entries = (with_entries(entry._replace(usable=_healing(entry.usable, called))) for entry in use.entries)
-        return use._replace(entries=tuple(entries))
-
-    if (changed := with_entries(use)) == use and not getattr(use.usable, "heal_is_called", False):
-        raise DiceError(f"{use.usable.name} heals nobody, so it takes no called healing.")
-    return changed
-
-
 class _NamedTargets(Aim):
     def __init__(
         self, playing: Playing, user: Creature, use: Use, targets: Sequence[Target], called: CalledTotals
@@ -272,108 +237,3 @@ def _by_entry(use: Use, targets: Sequence[Target]) -> dict[str, deque[Identity]]
         if len(aimed[fold(entry)]) > times:
             raise RosterError(f"{use.usable.name} has only {times} of {entry} to aim.")
     return aimed
-
-
-class Calls:
-    """The called totals, handed out attack by attack.
-
-    With as many damages as totals to hit, each attack has its own. Otherwise the damages are for those that deal any.
-    """
-
-    def __init__(self, called: CalledTotals, *, several: bool) -> None:
-        self.are_any = False
-        self.damage_by_attack: list[Damage | None] = []
-        """Called so, the same attacks would deal the same, even if others then hit or missed."""
-        if not called:
-            return
-        if unknown := called.keys() - CalledTotals.__annotations__.keys():
-            raise DiceError(
-                f"There is no option {quoted(min(unknown))}. {nearest(min(unknown), CalledTotals.__annotations__)}"
-            )
-        with inside("hit"):
-            hit, critical = (Flag().parse(called.get(flag) or False) for flag in ("hit", "critical"))
-        self._for_all = Called(hit=hit, critical=critical)
-        self._to_hit = deque(_called_hits(called.get("to_hit")))
-        self._damage = deque(_called_damages(called.get("damage")))
-        self._has_hits, self._has_damage = bool(self._to_hit), bool(self._damage)
-        self._are_paired = None in self._damage or 1 < len(self._damage) == len(self._to_hit)
-        if hit and self._has_hits:
-            raise DiceError("Call either a hit or a total to hit, not both.")
-        self.are_any = hit or critical or self._has_hits or self._has_damage
-        for what, given in self._left().items():
-            if len(given) > 1 and not several:
-                raise DiceError(f"There is one attack, so call one {what}.")
-
-    def _left(self) -> dict[str, Sequence[object]]:
-        return {"total to hit": self._to_hit, "damage": self._damage}
-
-    def next(self, attack: Attack) -> Called:
-        called = self._for_all
-        if self._has_hits:
-            if not self._to_hit:
-                raise DiceError("There is another attack to make, so call a total to hit for each, in order.")
-            own = self._to_hit[0]
-            called = called._replace(to_hit=own) if isinstance(own, int) else VERDICTS[own]
-        if (damage := next(iter(self._damage), None)) is None:
-            return called
-        return called._replace(damage=damage.formula.flat, by_type=_by_type(attack, damage))
-
-    def move_on(self, *, dealt: bool) -> None:
-        if self._to_hit:
-            self._to_hit.popleft()
-        takes_one = bool(self._damage) and (dealt or self._are_paired)
-        self.damage_by_attack.append(self._damage.popleft() if takes_one else None)
-        if dealt and not (takes_one or self._are_paired) and self._has_damage:
-            raise DiceError("Another attack deals damage, so call the damage for each, in order.")
-
-    def unused(self) -> list[str]:
-        """Notes on the totals that were not needed."""
-        if not self.are_any:
-            return []
-        spare = {what: [str(one) for one in left if one is not None] for what, left in self._left().items()}
-        return [f"The called {what} of {', '.join(left)} was not needed." for what, left in spare.items() if left]
-
-
-def _called_hits(called: object) -> list[int | str]:
-    """From `17`, `17,crit` or a list."""
-    each = [] if called is None else separate(called)
-    totals = (fold(one) if fold(one) in VERDICTS else whole_number(one, "a called total to hit") for one in each)
-    with inside("to_hit"):
-        return [one if isinstance(one, str) else Whole().parse(one) for one in totals]
-
-
-def _called_damages(called: object) -> list[Damage | None]:
-    """From `9`, `9,12`, `9 slashing + 4 fire` or a list. None in a list leaves that attack's damage to be rolled."""
-    if isinstance(called, str):
-        called = called.split(",") if re.search(r"[^\W\d]", called) else whole_numbers(called, "a called damage")
-    each = [] if called is None else called if isinstance(called, Iterable) else [called]
-    with inside("damage"):
-        return [None if one is None else _called_damage(one) for one in each]
-
-
-def _called_damage(called: object) -> Damage:
-    damage = TypedDamage().parse(called if isinstance(called, str | Damage) else Whole(0).parse(called))
-    if any(part.formula.count or part.formula.flat < 0 for part in damage.parts):
-        raise DiceError(f"{quoted(str(called))} cannot be a called damage: it must be a whole number, 0 or more.")
-    return damage
-
-
-def damage_types(attack: Attack) -> list[str]:
-    if isinstance(damage := vars(attack).get("damage"), Damage):
-        return list(damage.types)
-    given = [attack.dump(name) for name in TYPE_FIELDS if name in attack.fields and attack.has(name)]
-    return [str(word) for value in given if value for word in (value if isinstance(value, list) else [value])]
-
-
-def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ...]:
-    """Where a game's attacks deal all of their damage as one, a call may only name the types that it has, if any."""
-    if not damage.types:
-        return ()
-    if isinstance(kind := getattr(attack.fields.get("damage"), "kind", None), TypedDamage):
-        with inside("damage"):
-            return tuple((part.type, part.formula.flat) for part in kind.parse(str(damage)).parts)
-    own = list(map(fold, damage_types(attack)))
-    if (own or damage.parts[1:]) and (others := [type for type in damage.types if fold(type) not in own]):
-        deals = f"deals {' and '.join(own)}, and not" if own else "has no damage type such as"
-        raise DiceError(f"{attack.name} {deals} {others[0]!r}. Call its damage as one number, with no type.")
-    return ()

@@ -13,7 +13,7 @@ from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.engine.rules.rolls import RollRequest, Tally, Twice
 from thwack.engine.rules.system import House
-from thwack.engine.rules.table import UNREPEATABLE, Identity, StatusName, Surroundings, Table, spoken
+from thwack.engine.rules.table import UNREPEATABLE, Identity, Surroundings, Table, spoken
 from thwack.engine.turn.feature_words import change_in_words
 from thwack.errors import RuleError, ThwackError
 
@@ -37,6 +37,18 @@ class Step(NamedTuple):
         return {key: value for key, value in self._asdict().items() if value}
 
 
+def _remembered(question: str) -> Any:
+    """A method that asks the fight once for each set of details."""
+
+    def answer(self: "_Remembered", *details: Any) -> Any:
+        key = (question, *(one.identity if isinstance(one, Creature) else one for one in details))
+        if key not in self._answers:
+            self._answers[key] = getattr(self._around, question)(*details)
+        return self._answers[key]
+
+    return answer
+
+
 class _Remembered(Surroundings):
     """The fight's answers to a rule, kept for its explanation. By then the fight will have moved on."""
 
@@ -56,14 +68,9 @@ class _Remembered(Surroundings):
     def this_turn(self) -> int:
         return self._this_turn
 
-    def count(self, creature: Creature, group: str, status_name: StatusName) -> Any:
-        return self._answer(self._around.count, creature, group, status_name)
-
-    def holds_up(self, creature: Creature, which: Callable[[Any], bool]) -> Any:
-        return self._answer(self._around.holds_up, creature, which)
-
-    def auras_on(self, creature: Creature) -> Any:
-        return self._answer(self._around.auras_on, creature)
+    count, holds_up, auras_on = _remembered("count"), _remembered("holds_up"), _remembered("auras_on")
+    distance, measure, moved = _remembered("distance"), _remembered("measure"), _remembered("moved")
+    has_ally_near, has_foe_within = _remembered("has_ally_near"), _remembered("has_foe_within")
 
     def user_of(self, owner: Creature, feature: Effect) -> Any:
         if not feature.is_lent:
@@ -79,27 +86,6 @@ class _Remembered(Surroundings):
     def allows(self, owner: Creature, feature: Effect, situation: Any) -> Any:
         if (key := ("allows", owner.identity, feature.name)) not in self._answers:
             self._answers[key] = self._around.allows(owner, feature, situation)
-        return self._answers[key]
-
-    def distance(self, creature: Creature, other: Creature) -> Any:
-        return self._answer(self._around.distance, creature, other)
-
-    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
-        return self._answer(self._around.measure, function, *args)
-
-    def moved(self, creature: Creature) -> Any:
-        return self._answer(self._around.moved, creature)
-
-    def has_ally_near(self, creature: Creature, other: Creature) -> Any:
-        return self._answer(self._around.has_ally_near, creature, other)
-
-    def has_foe_within(self, creature: Creature, distance: int) -> Any:
-        return self._answer(self._around.has_foe_within, creature, distance)
-
-    def _answer(self, question: Callable[..., Any], *details: Any) -> Any:
-        key = (question.__name__, *(one.identity if isinstance(one, Creature) else one for one in details))
-        if key not in self._answers:
-            self._answers[key] = question(*details)
         return self._answers[key]
 
 

@@ -50,65 +50,27 @@ def spending_between(before: Creature, after: Creature) -> list[str]:
     ]
 
 
-class _Told:
-    """The text and JSON of a result."""
-
-    headline: Any
-    steps: Any
-    notes: Any
-
-    def __str__(self) -> str:
-        lines = [*map(str, self.steps), *(f"Note: {note}" for note in self.notes)]
-        return "\n  ".join([self.headline, *lines])
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.headline}>"
-
-
-class AttackResult(Played[Outcome], _Told):
+class AttackResult(Played[Outcome]):
     """One attack on one target: the rule `strike`, played. The keys that its system adds are attributes too."""
 
     answers: tuple["AttackResult", ...] = ()
     """The attacks that were made in answer to it."""
+
+    def __init__(self, *args: Any, **where: Any) -> None:
+        super().__init__(*args, **where)
+        self.attacker: Creature = self._args[0]
+        """As it was before the attack."""
+        self.attack: Attack = self._args[1]
+        self.before: Creature = self._args[2]
+        self.hit, self.critical, self.damage = bool(self.value.hit), bool(self.value.critical), self.value.damage
+        self.target: Any = self.value.target
+        """The target after the attack: a creature of the system, with each state field and `out`."""
 
     @property
     def every_roll(self) -> list[Rolled]:
         """An answer's dice have their target's name before them, as when they are entered."""
         theirs = (roll._replace(name=f"{one.before.name}.{roll.name}") for one in self.answers for roll in one.rolled)
         return [*self.rolled, *theirs]
-
-    @property
-    def attacker(self) -> Creature:
-        """As it was before the attack."""
-        attacker: Creature = self._args[0]
-        return attacker
-
-    @property
-    def attack(self) -> Attack:
-        attack: Attack = self._args[1]
-        return attack
-
-    @property
-    def before(self) -> Creature:
-        target: Creature = self._args[2]
-        return target
-
-    @property
-    def hit(self) -> bool:
-        return bool(self.value.hit)
-
-    @property
-    def critical(self) -> bool:
-        return bool(self.value.critical)
-
-    @property
-    def damage(self) -> int:
-        return self.value.damage
-
-    @property
-    def target(self) -> Any:
-        """The target after the attack: a creature of the system, with each state field and `out`."""
-        return self.value.target
 
     def __getattr__(self, name: str) -> Any:
         if "value" not in self.__dict__ or name not in (keys := self._keys()):
@@ -141,8 +103,14 @@ class AttackResult(Played[Outcome], _Told):
         changed = self.value.attacker
         return _as_json(self, self._keys()) | ({} if changed is None else {"attacker_state": changed.state()})
 
+    def __str__(self) -> str:
+        return "\n  ".join([self.headline, *map(str, self.steps), *(f"Note: {note}" for note in self.notes)])
 
-class ActionResult(Rolls, _Told):
+    def __repr__(self) -> str:
+        return f"<AttackResult {self.headline}>"
+
+
+class ActionResult(Rolls):
     """What the attacks of one action did to one target. It reads like one attack, and `attacks` has each."""
 
     def __init__(self, action: Usable, attacks: Sequence[AttackResult], target: Creature) -> None:
@@ -181,6 +149,9 @@ class ActionResult(Rolls, _Told):
         for one in self.attacks:
             lines += [f"  {one.attack.name}: {one.headline}", *(f"    {step}" for step in one.steps)]
         return "\n".join([*lines, *(f"  Note: {note}" for note in self.notes)])
+
+    def __repr__(self) -> str:
+        return f"<ActionResult {self.headline}>"
 
 
 def on_the_target(result: AttackResult | ActionResult) -> str:
