@@ -57,3 +57,10 @@ def test_its_own_count_is_inherited_like_any_field(d20):
 def test_a_name_that_the_engine_cannot_give_up_is_refused_with_its_line(d20):
     with pytest.raises(thwack.RuleError, match=r"d20.py, line \d+: .*needs the name 'identity'"):
         d20("    temp_hp: int", DECLARED["field"].format("identity") + "    temp_hp: int")
+
+
+def test_shorthand_of_its_own_is_expanded(d20):
+    expanding = "    def expand_shorthand(self):\n        return engine.Expansion({'ac': 10 + self.rank})\n\n"
+    d20("    temp_hp: int", f'    rank: int = stat(Whole(), "Its rank.", default=0)\n\n{expanding}    temp_hp: int')
+    roster = thwack.load({"system": "d20", "creatures": {"a": {"hp": 9, "rank": 3}, "b": {"hp": 9, "ac": 5}}})
+    assert [creature.ac for creature in roster.creatures.values()] == [13, 5]

@@ -262,6 +262,7 @@ def test_a_cunning_strike_gives_up_a_die():
     dice = {"attack": [15], "save": [1], "damage": [1, 1, 1]}
     result = loaded.attack("a", "b", features=["a.cunning_trip"], dice=dice)
     assert (result.damage, list(result.target.effects)) == (3 + 4, ["prone"])
+    assert "1d6 of the 3d6 that was added is given up, which leaves 2d6." in str(result)
 
 
 def test_a_master_wizard():

@@ -321,3 +321,26 @@ def test_every_class_is_compiled_as_it_is_played(names, field):
     fiend["attacks"] = {"claw": {"bonus": 9, "damage": "6d10 slashing"}, "glare": glare}
     loaded = thwack.load({"system": "5e", "creatures": party | {"fiend": fiend}})
     assert both_ways([stage_of(loaded, field=field, rounds=5)], 4) == ([], {})
+
+
+@pytest.mark.parametrize(("targets", "gained"), [(["a"], 0), (["d"], 0), (["c"], 5), (["c", "e"], 5)])
+def test_a_blessed_healer_must_heal_another(targets, gained):
+    def cast(level):
+        friends = {"c": FRIEND | {"hp": 1}, "d": FRIEND, "e": FRIEND | {"hp": 1}}
+        fight = started(character("cleric", level, hp=1), **friends)
+        fight.do("a", "mass healing word", targets, dice={"heal": [1, 1]})
+        return fight.creature("a").hp
+
+    assert cast(6) - cast(5) == gained
+
+
+@pytest.mark.parametrize("weapons", [["longbow", "longsword"], ["longsword", "longbow"]])
+@pytest.mark.parametrize(("apart", "weapon"), [(5, "longsword"), (200, "longbow")])
+def test_an_action_surge_is_made_with_the_weapon_that_suits(weapons, apart, weapon):
+    fighter = character(
+        "fighter", 17, weapons=weapons, scores=SCORES | {"str": 16, "dex": 18}, initiative=30, at=[0, 0]
+    )
+    creatures = {"a": fighter, "b": DUMMY | {"at": [apart, 0], "initiative": 0}}
+    loaded = thwack.load({"system": "5e", "field": {"setting": "open"}, "creatures": creatures})
+    log = loaded.simulate(trials=1, seed=1, rounds=1).replay(1).to_dict()["log"]
+    assert [line["attack"] for line in log if line["actor"] == "a" and "attack" in line] == [weapon] * 6

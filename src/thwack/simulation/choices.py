@@ -163,7 +163,8 @@ class Choices:
         conditions = self._conditions_for(usable)
         if cost in ("extra", "free"):
             parts = (AFTER_ACTING, BEFORE_ACTING) if measures.deals_damage(usable) else self._times_to_help(usable)
-            return [*(((part, condition),) for part in parts for condition in conditions[:2]), ()]
+            up_close: list[Way] = [((LAST_RESORT, " if foe_near"),)] if self._can_replace_a_shot(usable) else []
+            return [*up_close, *(((part, condition),) for part in parts for condition in conditions[:2]), ()]
         fallback = next((one for one in self._lasting if one.common.cost == cost), None)
         if fallback is None or fallback is usable:
             ways: list[Way] = [((IN_ORDER, condition),) for condition in conditions]
@@ -184,6 +185,15 @@ class Choices:
         reaches_further = measures.range(usable) > measures.range(fallback) and usable not in self._fallbacks
         is_renewed = usable.common.recharge or usable in self._lasting
         return [((LAST_RESORT, conditions[0]),), *ways, ()] if reaches_further and is_renewed else [(), *ways]
+
+    def _can_replace_a_shot(self, usable: Usable) -> bool:
+        """Whether it is melee, and draws on the same uses as a ranged one that would otherwise be tried first."""
+        measures, keys = self._measures, {usable.uses_key, *usable.common.spends}
+        rivals = (one for one in self._tried if one.common.cost == "free" and keys & {one.uses_key, *one.common.spends})
+        shots = [measures.worth(one) for one in rivals if measures.attacks(one) and not measures.is_melee(one)]
+        if measures.grid is None or not shots or not measures.is_melee(usable):
+            return False
+        return WORTH_DRAWING * max(shots) <= measures.worth(usable) <= max(shots)
 
     def _conditions_for(self, usable: Usable) -> list[str]:
         measures, common = self._measures, usable.common

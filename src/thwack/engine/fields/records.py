@@ -31,7 +31,6 @@ class Field:
         spelled: tuple[str, ...] = (),  # Other keys that a roster may use for it.
         group: str = "",  # Its heading in a form.
         on_card: bool = False,  # If no stat is, a fight's cards show those that have no default.
-        per_use: bool = False,  # Whether it is usually chosen as an attack is made, and not written in a roster.
         state: bool = False,
         out_of: str = "",  # The stat that is its maximum. Giving only one of the two sets both.
         secret: bool = False,  # Whether it is kept from players.
@@ -41,8 +40,7 @@ class Field:
         derive: Callable[[Any], object] | None = None,
     ) -> None:
         self.kind, self.about, self.needed_by, self.spelled = kind, about, needed_by, spelled
-        self.group, self.on_card, self.per_use = group, on_card, per_use
-        self.state, self.out_of, self.secret = state, out_of, secret
+        self.group, self.on_card, self.state, self.out_of, self.secret = group, on_card, state, out_of, secret
         self.bookkeeping, self.internal, self.each_turn, self.derive = bookkeeping, internal, each_turn, derive
         self.default = default if default is None or default is NO_DEFAULT else kind.parse(default)
 
@@ -260,8 +258,10 @@ class Record:
                     changes[field.name] = None
                 elif raw is not None:
                     changes[field.name] = field.kind.parse(raw)
-        edited = self.but(**{name: value for name, value in changes.items() if name in self.stored})
-        return edited._fill_maximums(self, changes).settle(changes)
+        return self._with_given(changes)._fill_maximums(self, changes).settle(changes)
+
+    def _with_given(self, changes: Mapping[str, Any]) -> Self:
+        return self.but(**{name: value for name, value in changes.items() if name in self.stored})
 
     def _fill_maximums(self, before: Self, changes: Mapping[str, Any]) -> Self:
         """Giving only one of a pool and its maximum sets both, and an unhurt creature stays unhurt."""

@@ -12,7 +12,7 @@ from thwack.engine.turn.features import features_of, is_an_aura
 
 OF_A_TURN = {"turn_start", "turn_end"}
 OF_A_FIELD = {"foe_leaves", "foe_enters"}
-OF_NO_ROLL = {*OF_A_FIELD, "using"}
+OF_NO_ROLL = {*OF_A_FIELD, "using", "helping"}
 OF_ALLIES = ("ally_near_target", "ally_down")
 MOST_NAMED = 8
 

@@ -133,10 +133,8 @@ class Bearer(Record):
 
     def within_maximums(self, changed: Container[str]) -> Self:
         """With no pool above one of these maximums, which an effect has just changed."""
-        pools = (name for name, field in self.stored.items() if field.out_of in changed and self.has(field.out_of))
-        lowered = {
-            name: lower(vars(self)[name], getattr(self, self.stored[name].out_of)) for name in pools if self.has(name)
-        }
+        pools = ((pool, most) for pool, most in self._pools.items() if most in changed and self.has(most))
+        lowered = {pool: lower(vars(self)[pool], getattr(self, most)) for pool, most in pools if self.has(pool)}
         return self.but(**lowered) if lowered else self
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from thwack.dice.formula import Formula
@@ -42,19 +42,14 @@ def checked(system: System, house: House, creature: C) -> C:
     for name, one in usable.items():
         with inside("actions" if isinstance(one, CreatureAction) else "attacks", name):
             _check_what_it_names(house, creature, one)
-    entries = _Entries(usable)
-    for check in (entries.of, entries.count):  # A wrong name is reported in the action that holds it.
-        for name, action in creature.roster_actions.items():
-            with inside("actions", name, "does"):
-                check(action)
+    _check_actions(creature.roster_actions, usable)
     with inside("tactics"):
         for text in common.tactics or ():
             check_words(system, house, read_tactic(text, creature.nameable_in_tactics()).conditions, [creature])
     with inside("short_rest"):
+        restorable = {**common.counters, **usable, **creature.held_features}
         for name in sorted(common.short_rest):
-            named(
-                {**common.counters, **usable, **creature.held_features}, name, "There is no counter, attack or action"
-            )
+            named(restorable, name, "There is no counter, attack or action")
     had_effects = creature.active_effects or creature.effects_to_put_on or common.features
     changed = {*creature.stored_stats}
     if creature.effects_to_put_on is not None:
@@ -148,50 +143,44 @@ def _check_names(house: House, creature: Creature, usable: Mapping[str, Usable])
             raise FieldError(problem, ("used_up",))
 
 
-class _Entries:
-    """What a creature's actions do. Each is followed once, however many others use it."""
+def _check_actions(actions: Mapping[str, CreatureAction], usable: Mapping[str, Usable]) -> None:
+    """What each action `does` must exist, and come to an end. Each is followed once, however many others use it."""
+    by_folded, does = {fold(name): one for name, one in usable.items()}, dict[str, list[Usable]]()
+    for name, action in actions.items():
+        with inside("actions", name, "does"):
+            does[name] = [
+                by_folded.get(fold(entry)) or named(usable, entry, "There is no attack or action")
+                for entry in action.does
+            ]
+    sizes: dict[str, tuple[int, int]] = {}
 
-    def __init__(self, usable: Mapping[str, Usable]) -> None:
-        self._usable = usable
-        self._sizes: dict[str, tuple[int, int]] = {}
-
-    @cached_property
-    def _by_folded(self) -> dict[str, Usable]:
-        return {fold(name): one for name, one in self._usable.items()}
-
-    def of(self, action: CreatureAction) -> list[Usable]:
-        return [
-            self._by_folded.get(fold(name)) or named(self._usable, name, "There is no attack or action")
-            for name in action.does
-        ]
-
-    def count(self, action: CreatureAction, within: tuple[str, ...] = ()) -> tuple[int, int]:
+    def size_of(name: str, within: tuple[str, ...]) -> tuple[int, int]:
         """How many entries it comes to, and how many actions deep it goes."""
-        path = (*within, action.name)
-        if action.name in within:
-            raise FieldError(f"It loops: {' → '.join(path)}. Take one of these out.")
-        if action.name not in self._sizes:
-            inner = [self.count(entry, path) for entry in self.of(action) if isinstance(entry, CreatureAction)]
-            entries, depth = (
-                len(action.does) + sum(entries for entries, _ in inner),
-                max((d for _, d in inner), default=0),
-            )
-            self._sizes[action.name] = entries, 1 + depth
-        entries, depth = self._sizes[action.name]
+        if name in within:
+            raise FieldError(f"It loops: {' → '.join((*within, name))}. Take one of these out.")
+        if name not in sizes:
+            own = does.get(name, [])
+            inner = [size_of(entry.name, (*within, name)) for entry in own if isinstance(entry, CreatureAction)]
+            sizes[name] = len(own) + sum(entries for entries, _ in inner), 1 + max((d for _, d in inner), default=0)
+        entries, depth = sizes[name]
         if depth > DEEPEST_NESTING:
-            raise FieldError(f"{action.name} nests actions more deeply than the limit of {DEEPEST_NESTING}.")
+            raise FieldError(f"{name} nests actions more deeply than the limit of {DEEPEST_NESTING}.")
         if entries > MOST_ENTRIES_DONE:
-            raise FieldError(f"{action.name} comes to more than the limit of {MOST_ENTRIES_DONE} entries.")
+            raise FieldError(f"{name} comes to more than the limit of {MOST_ENTRIES_DONE} entries.")
         return entries, depth
+
+    for name in actions:
+        with inside("actions", name, "does"):
+            size_of(name, ())
 
 
 def _within_maximums(creature: C, no_longer_changed: Container[str]) -> C:
     """A pool follows a maximum down when effects lower it, but may not be given above what they make it."""
-    for name, field in creature.stored.items():
-        if field.out_of and creature.has(field.out_of) and field.out_of not in no_longer_changed:
-            now, most = vars(creature)[name], vars(creature)[field.out_of]
-            if now > max(most, creature.stored_stats.get(field.out_of) or most):
-                raise FieldError(f"{now} is above {field.out_of}, which is {most}.", (name,))
+    for pool, most in creature._pools.items():
+        if creature.has(most) and most not in no_longer_changed:
+            now, maximum = vars(creature)[pool], vars(creature)[most]
+            if now > max(maximum, creature.stored_stats.get(most) or maximum):
+                raise FieldError(f"{now} is above {most}, which is {maximum}.", (pool,))
     return creature.within_maximums(creature.stored)
 
 
@@ -292,7 +281,7 @@ def _known_words(system: System, creatures: Collection[Creature]) -> Iterator[st
     yield from (*OF_ANY_ATTACK, *sorted(USUAL_TYPES))
     for record in (system.creature, system.attack, system.creature_action):
         for name, field in record.spellings.items():
-            kind = field.kind.item if isinstance(field.kind, SetOf) else field.kind
+            kind = _kind_of_words(field.kind)
             if isinstance(field.kind, Flag):
                 yield name
             elif name in ("tags", "kind", *TYPE_FIELDS) and isinstance(kind, Choice):

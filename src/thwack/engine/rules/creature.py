@@ -14,7 +14,7 @@ from thwack.engine.rules.effects import Effect, StartingEffects
 from thwack.engine.rules.shorthand import Expansion, written_beside
 from thwack.engine.rules.table import Identity, is_false, said, spoken
 from thwack.engine.rules.tactics import Targeting
-from thwack.errors import RosterError, inside, nearest
+from thwack.errors import RosterError, nearest
 
 LONGEST_TRACK = 20
 MOST_COPIES = 1_000
@@ -62,7 +62,10 @@ class Creature(Bearer):
     _read_through_common: ClassVar = ("health", "ignores", "can_act", "left_of")
     _reserved: ClassVar = ("identity", "usable", "common", "used_up")
     has_shorthand: ClassVar[bool] = False
-    """Whether its system gives it `expand_shorthand`."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.has_shorthand = cls.expand_shorthand is not Creature.expand_shorthand
 
     name: str = ""
     attacks: Mapping[str, Any] = {}
@@ -293,13 +296,12 @@ class Creature(Bearer):
     def edit(self, given: object) -> Self:
         if self.stored_stats:
             return self.as_stored().edit(given).with_effects(self.active_effects)
-        if "effects" not in self._replaced and isinstance(given, Mapping):
-            for key, raw in given.items():
-                if fold(key) == "effects" and raw is not None:
-                    with inside("effects"):
-                        named_effects = StartingEffects().parse(raw)
-                    return Record.edit(self.but(effects_to_put_on=named_effects), given)
         return super().edit(given)
+
+    def _with_given(self, changes: Mapping[str, Any]) -> Self:
+        names_effects = "effects" in changes and "effects" not in self._replaced
+        creature = super()._with_given(changes)
+        return creature.but(effects_to_put_on=changes["effects"]) if names_effects else creature
 
     def _may_be_above_its_maximum(self) -> bool:
         """An effect may raise a maximum, so the roster checks its pools once its effects are on."""

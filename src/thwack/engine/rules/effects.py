@@ -22,7 +22,7 @@ ENDINGS = ("turn_end", "turn_start", "source_turn_end", "source_turn_start")
 LONGEST_CLOCK = 100_000
 
 IN_EVERY_SYSTEM: Final = (
-    *("using", "attacking", "attacked", "damaged", "critical", "drops_foe"),
+    *("using", "helping", "attacking", "attacked", "damaged", "critical", "drops_foe"),
     *("foe_uses", "foe_leaves", "foe_enters", "turn_start", "turn_end"),
 )
 JUDGED_AGAIN: Final = ("misses", "hit_by", "fails_save")
@@ -33,6 +33,13 @@ BEFORE_DAMAGE: Final = ("hit_by", "hits", "taking_damage", "dropping")
 """What a feature inflicts at these moments waits until the damage is dealt."""
 PICKS_AFRESH: Final = ("using", "critical", "drops_foe", "turn_start", "turn_end")
 """At these moments, what a feature does is aimed as its owner's tactics would aim it."""
+ONLY_AT: Final = {
+    "reduces": ["taking_damage"],
+    "rerolls": sorted(JUDGED_AGAIN),
+    "adds_to_roll": sorted(JUDGED_AGAIN),
+    "cancels": sorted(["attacking", "attacked", *JUDGED_AGAIN, "dropping", "foe_uses"]),
+}
+"""The keys that mean something only at some moments."""
 
 
 class Reduction(Kind):
@@ -266,17 +273,9 @@ class Effect(Usable):
 
     def settle(self, given: Mapping[str, Any]) -> Self:
         common, moments = self.common, set(self.common.moments)
-        needs_one_of = {
-            "reduces": {"taking_damage"},
-            "rerolls": set(JUDGED_AGAIN),
-            "adds_to_roll": set(JUDGED_AGAIN),
-            "cancels": {"attacking", "attacked", *JUDGED_AGAIN, "dropping", "foe_uses"},
-        }
-        for key, possible in needs_one_of.items():
-            if getattr(common, key) not in (None, False) and not moments & possible:
-                raise FieldError(
-                    f"It could never be used. It needs `when` to be {' or '.join(sorted(possible))}.", (key,)
-                )
+        for key, possible in ONLY_AT.items():
+            if getattr(common, key) not in (None, False) and moments.isdisjoint(possible):
+                raise FieldError(f"It could never be used. It needs `when` to be {' or '.join(possible)}.", (key,))
         for key in ("does", "attack", "grants", "inflicts", "uses", "recharge", "spends", "once", "optional"):
             if getattr(common, key) and not moments:
                 raise FieldError('It could never be used without a moment, such as when = "hits".', (key,))

@@ -1,9 +1,10 @@
 """Putting effects on and taking them off, for the turn and for a system's own rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from thwack.engine.fields.names import named
+from thwack.engine.rules.conditions import AnyOf, Condition
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import ActiveEffect, Effect
 from thwack.engine.rules.system import House
@@ -70,16 +71,15 @@ def is_told_apart(house: House, effect: Effect, source: Creature) -> bool:
         return True
     asking = (*source.held_features.values(), *house.defined_effects.values())
     each = (*(one.common.only_if for one in asking), *(one.common.target_if for one in source.usable().values()))
-    conditions = (condition for ways in each if ways for condition in ways.conditions())
     return (
-        any(condition.effect == effect.name and condition.name == "target_has_my" for condition in conditions)
-        or any(condition.name == "from_source" for condition in _conditions_of(effect))
+        any((one.name, one.effect) == ("target_has_my", effect.name) for one in _conditions(*each))
+        or any(condition.name == "from_source" for condition in _conditions(effect.common.only_if))
         or any("has my" in tactic for tactic in source.common.tactics or ())
     )
 
 
-def _conditions_of(effect: Effect) -> list[Any]:
-    return list(ways.conditions()) if (ways := effect.common.only_if) else []
+def _conditions(*each: AnyOf | None) -> Iterator[Condition]:
+    return (condition for ways in each if ways for condition in ways.conditions())
 
 
 def _stats_changed_by(effect: Effect, bearer: Creature) -> list[str]:

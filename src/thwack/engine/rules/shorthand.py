@@ -47,7 +47,7 @@ def _stats_to_change(creature: Record, was: Expansion, now: Expansion, given: Co
         own, old, new = vars(creature).get(name), _value(field, was), _value(field, now)
         if _is_collection(field):
             changes[name] = _joined(_beyond(own, old), new)
-        elif own == old and name not in given:
+        elif (own == old or not creature.has(name)) and name not in given:
             changes[name] = new
     return {name: creature.fields[name].dump(new) for name, new in changes.items() if new != vars(creature).get(name)}
 

@@ -202,8 +202,8 @@ class System:
     creature_action: type[CreatureAction] = CreatureAction
     effects: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The game's own effects, such as conditions, written as in a roster."""
-    features: Mapping[str, Mapping[str, Any]] | Path = field(default_factory=dict)
-    """The game's own features, written as in a roster: a table of them, or a TOML file that holds it."""
+    features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The game's own features, written as in a roster."""
     features_for_anyone: tuple[str, ...] = ()
     """Those of them, each `by_hand`, that a person may name in an attack for a creature that does not list them."""
     moments: tuple[str, ...] = ()
@@ -277,17 +277,12 @@ class System:
 
     @cached_property
     def features_as_written(self) -> Mapping[str, Mapping[str, Any]]:
-        written = self.features
-        if isinstance(written, Path):
-            import tomllib  # Most commands need no feature.
-
-            written = tomllib.loads(written.read_text("utf-8"))
-        return {fold(name): fields for name, fields in written.items()}
+        return {fold(name): fields for name, fields in self.features.items()}
 
     def feature_named(self, name: str) -> Effect | None:
         """One of the game's own. Each is read when it is first needed."""
-        if name not in self._features and name in self.features_as_written:
-            self._features[name] = self.read_effect(name, self.features_as_written[name])
+        if name not in self._features and (title := next((one for one in self.features if fold(one) == name), None)):
+            self._features[name] = self.read_effect(name, self.features[title])
         return self._features.get(name)
 
     @cached_property
@@ -312,11 +307,10 @@ class System:
 
 
 def _first_pool(creature: Creature) -> tuple[str, int, int]:
-    for name, declared in creature.stored.items():
-        if declared.out_of:
-            if not creature.has(name):
-                raise creature.lacks(declared.out_of, "")
-            return name, getattr(creature, name), getattr(creature, declared.out_of)
+    for pool, most in creature._pools.items():
+        if not creature.has(pool):
+            raise creature.lacks(most, "")
+        return pool, getattr(creature, pool), getattr(creature, most)
     raise RuleError(f"{creature.name} has no hit points to change.")
 
 

@@ -70,6 +70,9 @@ def _take_effect(scene: Scene, use: Use, aim: Aim) -> None:
         if isinstance(usable, Attack):
             aimed.strike(aim.prepared(usable))
         else:
+            if any("helping" in feature.common.when for feature in scene.features()):
+                for ally in aimed.choose(Pick("target", _is_another)):
+                    ally.play_on_both(_helping, usable)
             aimed.play_on_target(help_target, usable)
 
     def use_from(place: Scene) -> None:
@@ -160,6 +163,15 @@ def _follow_through(scene: Scene, feature: Effect, key: str, picks_afresh: bool)
 def _using(table: Table[Any], user: Creature, used: Usable) -> Creature:
     after: Creature = offer(table, Moment("using", user, None, used)).owner
     return after
+
+
+def _is_another(one: Status) -> Any:
+    return is_false(one.is_actor)
+
+
+def _helping(table: Table[Any], user: Creature, ally: Creature, used: Usable) -> tuple[Creature, Creature]:
+    after = offer(table, Moment("helping", user, ally, used))
+    return after.owner.with_in_force(()).without_feature_damage(), after.other.without_feature_damage()
 
 
 def _foe_uses(table: Table[Any], user: Creature, foe: Creature, used: Usable) -> tuple[Creature, Creature]:

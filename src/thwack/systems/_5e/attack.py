@@ -150,13 +150,13 @@ def is_out_of_reach(table: Table[House], attacker: Creature, target: Creature) -
     """No attack touches a creature that is `out_of_reach`, as one that has been swallowed is. It can attack only the
     creature that put it there. The charmed cannot attack their charmer.
     """
-    is_shut_away = attacker.out_of_reach & is_false(attacker.bears(having("shuts_away"), target.identity))
-    if target.out_of_reach | is_shut_away:
+    if target.out_of_reach or (attacker.out_of_reach and not attacker.bears(having("shuts_away"), target.identity)):
         table.explain("5e.out_of_reach", lambda: f"{target.name} is out of {attacker.name}'s reach.")
         return True
-    is_charmed = attacker.bears(having("spares_source"), target.identity) & attacker.has_condition("charmed")
-    table.explain("5e.out_of_reach", lambda: f"{attacker.name} is charmed by {target.name}.", when=is_charmed)
-    return is_charmed
+    if attacker.bears(having("spares_source"), target.identity) and attacker.has_condition("charmed"):
+        table.explain("5e.out_of_reach", lambda: f"{attacker.name} is charmed by {target.name}.")
+        return True
+    return False
 
 
 @rule("5e.dropped_by", "game")

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping
 from functools import partial
-from typing import Any, ClassVar, Final, Self
+from typing import Any, Final, Self
 
 from thwack.engine import ListOf, Record, RecordOf, SetOf, TableOf, Text, Whole, rule, stat
 from thwack.engine.fields.containers import NamesOrTable
@@ -83,8 +83,6 @@ SPELL_LIST.is_replaced_whole = True
 
 
 class Character(Creature):
-    has_shorthand: ClassVar = True
-
     own_features: frozenset[str] = stat(
         SetOf(Text()), "Its choices that its roster defines.", default=(), internal=True
     )

@@ -224,8 +224,10 @@ class Creature(engine.Creature):
 
     @engine.rule("5e.one_slot", "game")
     def one_in_a_turn(self, counter: str) -> str | None:
-        """A creature spends at most one spell slot in a turn. A reaction on another's turn is in another turn."""
-        return "slot" if counter.endswith("_slots") else None
+        """A creature spends at most one spell slot in a turn. A reaction on another's turn is in another turn. It
+        has at most one action surge in a turn, whichever weapon that is with.
+        """
+        return "slot" if counter.endswith("_slots") else counter if counter == "action_surge" else None
 
     def can_be_barred(self, name: str) -> bool:
         """Every other caster is spared the question, which would slow its odds."""

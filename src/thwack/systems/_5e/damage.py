@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from thwack.engine import Damage, Formula, Table, Total, Twice, either, higher, plus, rule, step
+from thwack.engine import Damage, DiceFormula, Formula, Table, Total, Twice, either, higher, plus, rule, step
 from thwack.errors import DiceError, RuleError
 from thwack.systems._5e.creature import Creature
-from thwack.systems._5e.fields import Attack, House
+from thwack.systems._5e.fields import Attack, House, Part
 from thwack.systems._5e.kinds import DAMAGE, defence_against
 
 ByType = dict[str | None, int]
@@ -28,11 +28,16 @@ def roll_attack_damage(table: Table[House], attacker: Creature, attack: Attack, 
     types: list[str | None] = [*dict.fromkeys(type for _, _, type in parts if type)] or [None]
     if attack.called.damage is not None:
         called = _called_damage(table, attack, target, types, attack.called.damage)
+        table.explain(
+            "5e.damage", lambda: f"It must leave out {attack.forgoes}d6 that is given up.", when=attack.forgoes
+        )
         on_top = attack.left_to_roll(damage=NO_DAMAGE, more_against={}, first_hit=None)
         parts = on_top.rolls_of_damage(NO_DAMAGE, target)
         more = ((formula, type or types[0]) for _, formula, type in parts if formula.count or formula.flat)
         rolled = [(type, roll_term(table, "damage", formula, type, critical)) for formula, type in more]
         return _summed([*called.items(), *rolled])
+    if attack.forgoes:
+        parts = _less_dice(table, parts, attack.forgoes)
     terms = []
     for place, (name, formula, type) in enumerate(parts):
         is_best_of_two = place == 0 and attack.best_of_two
@@ -42,6 +47,18 @@ def roll_attack_damage(table: Table[House], attacker: Creature, attack: Attack, 
         table.explain("5e.damage", lambda: f"Melee damage {flat:+} {types[0] or 'more'}.", when=flat)
         terms.append((types[0], flat))
     return _summed(terms)
+
+
+def _less_dice(table: Table[House], parts: list[Part], number: int) -> list[Part]:
+    """They come off the last part that is only dice and names no type, as a sneak attack is."""
+    for place, (name, dice, type) in reversed(list(enumerate(parts))):
+        if type is None and not dice.flat and dice.plain and dice.count >= number:
+            lost = f"{number}d{dice.plain[0][1]}"
+            left = DiceFormula().added(dice, lost, -1)
+            words = f"{lost} of the {dice} that was added is given up, which leaves {left if left.count else 'none'}."
+            table.explain("5e.damage", lambda: words)  # noqa: B023 - it returns at once
+            return [*parts[:place], *[(name, left, type)] * bool(left.count), *parts[place + 1 :]]
+    return parts
 
 
 def roll_damage(table: Table[House], name: str, damage: Damage) -> ByType:

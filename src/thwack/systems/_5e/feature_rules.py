@@ -95,7 +95,7 @@ class Effect(conditions.Effect):
         owner = healing.mend(table, self, moment.owner)
         if self.one_in == 1 or table.roll("feature", Pool((1, Die(self.one_in)))) == 1:
             owner = healing.give_back(table, owner, self._given_back(moment), spoken(self.name).capitalize())
-        if self.heal_per_slot and moment.name == "using" and moment.attack.slot:
+        if self.heal_per_slot and moment.name in ("using", "helping") and moment.attack.slot:
             owner = healing.heal(table, owner, self.heal_per_slot * moment.attack.slot)
         if self.becomes and (rolled := moment.rolled):
             rolled = rolled._replace(dice=rolled.dice + self.becomes - rolled.face, face=self.becomes)

@@ -19,7 +19,6 @@ from thwack.engine import (
     Text,
     Whole,
     Word,
-    parse_formula,
     stat,
 )
 from thwack.engine.fields.containers import FieldsAsWritten
@@ -62,15 +61,6 @@ def upcast(before: Any, after: Any, given: object) -> Any:
     with inside("slot"):
         changes = changes_for_slot(before, before.name, before.slot or after.slot, after.slot)
     return Record.edit(Record.edit(before, changes), given)
-
-
-def _less_dice(parts: list[Part], number: int) -> list[Part]:
-    """They come off the last part that is only dice, and names no type."""
-    for place, (name, formula, type) in reversed(list(enumerate(parts))):
-        if type is None and not formula.flat and formula.plain and formula.count >= number:
-            left = parse_formula(f"{formula.count - number}d{formula.plain[0][1]}" if formula.count > number else "0")
-            return [*parts[:place], (name, left, type), *parts[place + 1 :]]
-    return parts
 
 
 class Attack(engine.Attack):
@@ -186,8 +176,6 @@ class Attack(engine.Attack):
 
     def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[Part]:
         parts = [("damage", *part) for part in self.damage.parts] if self.damage else []
-        if self.forgoes:
-            parts = _less_dice(parts, self.forgoes)
         more = next((damage for type, damage in self.more_against.items() if target.is_any_of({type})), None)
         parts += [("damage", *part) for part in more.parts] if more else []
         on_a_hit = [("damage", formula, type) for formula, type in on_any_hit.parts if formula.count or formula.flat]

@@ -57,7 +57,7 @@ def take_damage(
 def _last_chance(
     table: Table[House], attacker: Any, attack: Attack, target: Creature, harm: Harm, left_over: int, was_up: bool
 ) -> tuple[Any, Creature]:
-    if is_false(was_up & (target.hp == 0)):
+    if not was_up or target.hp > 0:
         return attacker, target
     words = {"deadly": target.is_character and left_over >= target.full_hp, "radiant_damage": harm.radiant}
     attack = attack.but(tags=attack.tags.union(filter(words.get, words)))
@@ -108,7 +108,7 @@ def take_damage_at_zero(table: Table[House], creature: Creature, damage: int, cr
     """A character at 0 hit points that takes damage is no longer stable and fails a death save, or two for a critical
     hit, even if temporary hit points absorb it. Damage that reaches its `max_hp` kills it. So do three failures.
     """
-    if not creature.is_character or creature.dead | (damage == 0):
+    if not creature.is_character or creature.dead or damage == 0:
         return creature
     if damage >= creature.full_hp:
         full, name = creature.full_hp, creature.name
@@ -133,9 +133,9 @@ def end_on_damage(table: Table[House], creature: Creature, damage: int) -> Creat
     """An effect with `ends_on_damage`, such as a magical sleep, ends on any damage. One with `ends_if_incapacitated`,
     such as a rage, ends when its bearer is. One with `ends_on_attack` ends once its bearer has attacked.
     """
-    if creature.bears(having("ends_on_damage")) & (damage > 0):
+    if creature.bears(having("ends_on_damage")) and damage > 0:
         creature = end_effects(table, creature, having("ends_on_damage"))
-    if creature.bears(having("needs_to_be_awake")) & creature.is_down:
+    if creature.bears(having("needs_to_be_awake")) and creature.is_down:
         creature = end_effects(table, creature, having("needs_to_be_awake"))
     return creature
 
@@ -148,10 +148,10 @@ def check_concentration(table: Table[House], creature: Creature, damage: int) ->
     Constitution save against half the damage (at least 10, at most 30), or the effect ends. It ends at once if the
     creature is incapacitated or out.
     """
-    if is_false(table.is_sustaining(creature) & (damage > 0)) | creature.out:
+    if not table.is_sustaining(creature) or damage == 0 or creature.out:
         return creature
     creature, keeps = saving_throw(table, creature, "con", lower(higher(damage // 2, 10), 30), "concentration")
     table.explain("5e.concentration", lambda: f"{creature.name} {'keeps' if keeps else 'loses'} its concentration.")
-    return (
-        creature if keeps else end_effects(table, creature, having("ends_if_distracted")).stopping_sustained_effects()
-    )
+    if keeps:
+        return creature
+    return end_effects(table, creature, having("ends_if_distracted")).stopping_sustained_effects()

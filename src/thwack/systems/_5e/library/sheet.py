@@ -69,6 +69,8 @@ class CharacterSheet:
         self.spells: dict[str, Casting] = dict(creature.spells)
         self.main_attack: list[str] = []
         """The attacks that it makes in one action with its first weapon."""
+        self.other_attack: list[str] = []
+        """The same with its first ranged weapon if that one is melee, and the other way round."""
         self.melee_weapon = ""
         """The first that it attacks with as an action."""
         self.weapon_modifiers: dict[str, int] = {}
@@ -105,7 +107,11 @@ class CharacterSheet:
 
     def _can_pay(self, spends: Any) -> bool:
         """Not so for a trait that takes a level of slot that the roster has not given."""
-        return {*([spends] if isinstance(spends, str) else spends)} <= {*self.counters, *self.actions, "hit_dice"}
+        return {*([spends] if isinstance(spends, str) else spends)} <= {
+            *self.counters,
+            *map(fold, self.actions),
+            "hit_dice",
+        }
 
     def expansion(self) -> Expansion:
         for usables in (self.attacks, self.actions, self.features):

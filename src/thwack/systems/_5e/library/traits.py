@@ -11,7 +11,7 @@ from thwack.systems._5e.bestiary import Monsters
 from thwack.systems._5e.character import SPELL_LIST
 from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import ABILITY_NAMES
-from thwack.systems._5e.library.sheet import CharacterSheet, Trait, at_level, joined
+from thwack.systems._5e.library.sheet import CharacterSheet, Trait, at_level, filled, joined
 from thwack.systems._5e.library.spell_list import has_word, key_of, plus_damage, refuse_a_slip
 
 CLASSES = (
@@ -201,6 +201,7 @@ def add_stats(sheet: CharacterSheet, trait: Trait) -> None:
 def add_usables(sheet: CharacterSheet, trait: Trait) -> None:
     first = "".join(sheet.main_attack[:1])
     weapons = {"main_attack": sheet.main_attack, "main_weapon": first, "melee_weapon": sheet.melee_weapon}
+    weapons |= {"other_attack": sheet.other_attack, "other_weapon": "".join(sheet.other_attack[:1])}
     if any(f"{{{name}}}" in str(trait.gives) for name, has_one in weapons.items() if not has_one):
         return
     sheet.effects |= trait.part("effects")
@@ -208,7 +209,7 @@ def add_usables(sheet: CharacterSheet, trait: Trait) -> None:
         like = sheet.attacks.get(trait.part("like", **weapons) or "", {})
         sheet.add_attack(trait.name, **like | attack | {"innate": True})
     if action := trait.part("action", **weapons):
-        sheet.add_action(trait.name, **action)
+        sheet.add_action(filled(trait.name, weapons), **action)
     if "feature" in trait.gives:
         sheet.features[fold(trait.name)] = trait.part("feature", **weapons)
     if trait.gives.get("replaces_an_attack") and (others := sheet.main_attack[1:]):

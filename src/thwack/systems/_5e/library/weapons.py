@@ -87,6 +87,8 @@ def _add_weapon(sheet: CharacterSheet, name: str, weapon: Weapon, is_mastered: b
     times = 1 if weapon.has("loading") else sheet.creature.attacks_per_action or max(extra, default=1)
     if times > 1:
         sheet.add_action(f"{name} x{times}", does=[name] * times)
+    if sheet.main_attack and weapon.is_melee != (sheet.main_attack[0] == sheet.melee_weapon):
+        sheet.other_attack = sheet.other_attack or [name] * times
     sheet.melee_weapon = sheet.melee_weapon or name * weapon.is_melee
     sheet.main_attack = sheet.main_attack or [name] * times
     for other in (one for some in sheet.figures("other_masteries") for one in some if own and is_first and one != own):
