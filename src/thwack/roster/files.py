@@ -1,14 +1,18 @@
-"""Reading a roster's file, and those that it includes, into plain tables."""
+"""Reading a roster's file, and those that it includes, into plain tables, and saying where a mistake is."""
 
 import os
 import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from thwack.engine import Text
+from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, LimitError, RosterError, inside, nearest, quoted
-from thwack.roster.parts import RosterPart, SheetTable, in_file, read_sections
 
+SECTIONS = ("system", "include", "house", "field", "effects", "features", "creatures")
 LARGEST_FILE = 20_000_000
 MOST_FILES = 100
 DEEPEST_INCLUDE = 10
@@ -17,6 +21,52 @@ ENDINGS = (".toml", ".json", *SHEETS)
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".numbers")
 _EXCEL_ADVICE = "Excel calls that 'CSV UTF-8'."
 _POWERSHELL_ADVICE = "Windows PowerShell's > writes UTF-16, so let Thwack write the file: thwack new SYSTEM -o FILE."
+
+
+class SheetTable(dict[str, Any]):
+    """A spreadsheet in the shape of a roster file."""
+
+    located: Callable[[FieldError], FieldError]
+    """The same error, with the cell that it comes from in place of its keys."""
+    notices: list[str]
+    """What a user should know of how it was read."""
+    unreadable: list[FieldError]
+    """Why each cell that could not be read was not."""
+
+
+class RosterPart:
+    """The sections of a roster, or of one that it includes. `table` is as it was read from the file `source`."""
+
+    def __init__(self, table: Any, source: str = "") -> None:
+        self.table, self.source = table, source
+        self.sections: dict[str, Any] = {}
+        with self.inside():
+            for key, value in as_table(table, "system, house and creatures").items():
+                if key == "$schema":  # Editors look here for the JSON Schema.
+                    continue
+                if fold(key) not in SECTIONS:
+                    raise FieldError(f"A roster has no section {quoted(key)}. {nearest(str(key), SECTIONS)}")
+                if fold(key) in self.sections:
+                    raise FieldError("It is given twice.", (fold(key),))
+                self.sections[fold(key)] = value
+
+    @contextmanager
+    def inside(self, *path: str) -> Iterator[None]:
+        """Adds to an error its file, and its keys or the cell of a sheet."""
+        try:
+            with inside(*path) if path else nullcontext():
+                yield
+        except FieldError as error:
+            if error.source:
+                raise
+            located = self.table.located(error) if isinstance(self.table, SheetTable) else error
+            raise FieldError(located.problem, located.path, self.source) from None
+
+
+def as_table(given: object, of: str) -> Mapping[Any, Any]:
+    if not isinstance(given, Mapping):
+        raise FieldError(f"It must be a table of {of}, not {quoted(given)}.")
+    return given
 
 
 def read_file(path: str | os.PathLike[str]) -> object:
@@ -48,7 +98,16 @@ def read_bytes(content: bytes, name: str, *, for_editing: bool = False) -> objec
     if (ending := Path(name).suffix.lower()) in OTHER_WORKBOOKS:
         raise RosterError(f"{name} is a kind of workbook that cannot be read. Save it as .xlsx, .ods or .csv.")
     try:
-        table = _sheet(content, ending) if ending in SHEETS else _json(content) if ending == ".json" else _toml(content)
+        if ending in SHEETS:
+            from thwack.roster.sheets import read_sheet
+
+            table: object = read_sheet(content, is_workbook=ending not in (".csv", ".tsv"))
+        elif ending == ".json":
+            import json
+
+            table = json.loads(content, object_pairs_hook=without_repeats)
+        else:
+            table = _toml(content)
     except UnicodeError:
         advice = _EXCEL_ADVICE if ending in SHEETS else _POWERSHELL_ADVICE
         raise RosterError(f"{name} is not UTF-8 text. Save it as UTF-8. {advice}") from None
@@ -62,8 +121,6 @@ def read_bytes(content: bytes, name: str, *, for_editing: bool = False) -> objec
 
 
 def _toml(content: bytes) -> object:
-    import tomllib
-
     text = content.decode("utf-8-sig")
     try:
         return tomllib.loads(text)
@@ -83,18 +140,6 @@ def _quoting_advice(text: str, fault: str) -> str:
     return f'. Put quotes round text and dice: "{value}"' if is_bare else ""
 
 
-def _sheet(content: bytes, ending: str) -> object:
-    from thwack.roster.sheets import read_csv, read_workbook
-
-    return read_csv(content) if ending in (".csv", ".tsv") else read_workbook(content)
-
-
-def _json(content: bytes) -> object:
-    import json
-
-    return json.loads(content, object_pairs_hook=without_repeats)
-
-
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for key, value in pairs:
@@ -109,28 +154,22 @@ def read_parts(path: str | os.PathLike[str]) -> list[RosterPart]:
     parts: dict[Path, RosterPart] = {}
     sizes: list[int] = []
 
-    def read(source: str, table: object, within: tuple[str, ...]) -> None:
-        with in_file(source, table):
-            sections = read_sections(table)
-            with inside("include"):
-                included = [_beside(source, name) for name in _names(sections.get("include", []))]
-        for other in included:
-            if _real(other) in parts:
-                continue
-            with in_file(source, table), inside("include"):
-                sizes.append(_size_of(other))
-                _check_room(other, (*within, source), sizes)
-                its_table = _table_in(other)
-            read(other, its_table, (*within, source))
-        parts[_real(source)] = RosterPart(sections, source, table)
+    def include(part: RosterPart, within: tuple[str, ...]) -> None:
+        with part.inside("include"):
+            for other in (_beside(part.source, name) for name in _names(part.sections.get("include", []))):
+                if _real(other) not in parts:
+                    sizes.append(_size_of(other))
+                    _check_room(other, within, sizes)
+                    include(_part_in(other), (*within, other))
+        parts[_real(part.source)] = part
 
-    read(os.fspath(path), _table_in(os.fspath(path)), ())
+    include(_part_in(os.fspath(path)), (os.fspath(path),))
     return list(parts.values())
 
 
-def _table_in(source: str) -> object:
-    with in_file(source):
-        return read_file(source)
+def _part_in(source: str) -> RosterPart:
+    with RosterPart({}, source).inside():
+        return RosterPart(read_file(source), source)
 
 
 def _real(path: str) -> Path:

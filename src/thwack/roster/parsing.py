@@ -9,9 +9,8 @@ from thwack.engine.rules.checks import check_defined, check_words, checked, effe
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.system import Ground
 from thwack.errors import FieldError, inside, nearest, quoted
-from thwack.roster.creatures import by_name, check_total, pop_part
-from thwack.roster.parts import RosterPart, SheetTable, as_table, read_sections
-from thwack.roster.written import Written
+from thwack.roster.creatures import Written, by_name, check_total, pop_part
+from thwack.roster.files import RosterPart, SheetTable, as_table
 from thwack.systems import find_system, system_names
 
 MOST_CREATURES = 20_000
@@ -24,10 +23,10 @@ MOST_COPIED = 200_000
 
 def parse_roster(table: object) -> tuple[System, House, dict[str, Creature]]:
     """A roster that arrives as content."""
-    sections = read_sections(table)
-    if sections.get("include"):
+    part = RosterPart(table)
+    if part.sections.get("include"):
         raise FieldError("Only a roster that is read from a file can include others. Copy them in.", ("include",))
-    return parse_parts([RosterPart(sections, table=table)])
+    return parse_parts([part])
 
 
 def parse_parts(parts: Sequence[RosterPart]) -> tuple[System, House, dict[str, Creature]]:
@@ -55,7 +54,7 @@ def notices_on(parts: Sequence[RosterPart], house: House) -> Iterator[str]:
     """What a user should know of how a roster was read."""
     for part in parts:
         notices = [*part.table.notices] if isinstance(part.table, SheetTable) else []
-        with part.inside(), inside("house"):
+        with part.inside("house"):
             if part is not parts[-1] and house.edit(part.sections.get("house", {})) != house:
                 notices.append(f"Its house rules are not included. To use them, copy them into {parts[-1].source}.")
         yield from (": ".join(filter(None, (part.source, notice))) for notice in notices)
@@ -73,8 +72,7 @@ class _Reader:
         self._given: dict[str, _Given] = {}
         self._read: dict[str, Written] = {}
         self._monsters: dict[str, Written] = {}
-        self._own_effects: dict[str, tuple[Effect, RosterPart]] = {}
-        self._own_features: dict[str, tuple[Effect, RosterPart]] = {}
+        self._defined: dict[str, dict[str, tuple[Effect, RosterPart]]] = {"effects": {}, "features": {}}
         self._bestiary_effects: dict[str, Effect] = {}
         self._copied = 0
 
@@ -82,7 +80,7 @@ class _Reader:
         system = self._system
         if fold(part.sections.get("system", system.name)) != fold(system.name):
             raise FieldError(f"It is included by a roster for {system.name}, so it must be too.", ("system",))
-        for section, own in (("effects", self._own_effects), ("features", self._own_features)):
+        for section, own in self._defined.items():
             with inside(section):
                 for name, given in by_name(part.sections.get(section, {}), MOST_EFFECTS).items():
                     effect = system.read_effect(name, given)
@@ -105,19 +103,19 @@ class _Reader:
         expansions = filter(None, (written.creature.expand_shorthand() for written in tables))
         needed = {name: given for expansion in expansions for name, given in expansion.effects.items()}
         added = {name: system.read_effect(name, given) for name, given in needed.items()}
-        added |= self._bestiary_effects | {name: effect for name, (effect, _) in self._own_effects.items()}
+        effects, features = ({name: effect for name, (effect, _) in own.items()} for own in self._defined.values())
+        added |= self._bestiary_effects | effects
         house = house.but(defined_effects={**system.effects_by_name, **added} if added else system.effects_by_name)
-        if self._own_features:
-            house = house.but(defined_features={name: feature for name, (feature, _) in self._own_features.items()})
-        for section, own in (("effects", self._own_effects), ("features", self._own_features)):
+        house = house.but(defined_features=features) if features else house
+        for section, own in self._defined.items():
             for effect, part in own.values():
-                with part.inside(), inside(section, effect.name):
+                with part.inside(section, effect.name):
                     check_defined(house, effects_named_by(system, effect))
                     if ways := effect.common.only_if:
                         with inside("if"):
                             check_words(system, house, ways.conditions(), [one.creature for one in tables])
         for (name, _, part), written in zip(self._given.values(), tables, strict=True):
-            with part.inside(), inside("creatures", name):
+            with part.inside("creatures", name):
                 creatures[name] = written.attached_to(checked(system, house, written.creature))
         return house, creatures
 
@@ -127,14 +125,14 @@ class _Reader:
             return self._read[key]
         name, given, part = self._given[key]
         fields = dict(given)
-        with part.inside(), inside("creatures", name):
+        with part.inside("creatures", name):
             like = pop_part(self._system, fields, "like")
             with inside("like"):
                 like = None if like is None else Text().parse(like)
                 base = None if like is None else self._from_bestiary(like, name, waiting)
         if like is not None and base is None:
             base = self._creature(fold(like), (*waiting, name))
-        with part.inside(), inside("creatures", name):
+        with part.inside("creatures", name):
             if base is not None:
                 self._check_room_to_copy(base)
             self._read[key] = Written.read(self._system, name, fields, base)

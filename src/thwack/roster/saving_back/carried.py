@@ -1,6 +1,6 @@
 """What a creature carries from a fight back to the file that it came from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from thwack.engine import Creature, Effect, Record
@@ -32,12 +32,12 @@ def carried(now: Creature, started: Creature | None, in_file: Creature | None, f
                 for name, one in of_file.items()
                 if name in of_now and name in of_start
             }
-            stored = stored.but(
-                **{part: of_file | both | {name: one for name, one in of_now.items() if name not in of_start}}
-            )
-    limited = {
-        key for one in (*stored.usable().values(), *now.held_features.values()) for key in _keys_of_limits(one)
-    } | {*stored.common.counters}
+            gained = {name: one for name, one in of_now.items() if name not in of_start}
+            stored = stored.but(**{part: of_file | both | gained})
+    limited = {*stored.common.counters}
+    for usable in (*stored.usable().values(), *now.held_features.values()):
+        limited |= {usable.uses_key} if usable.common.uses else set()
+        limited |= {usable.recharge_key} if usable.common.recharge else set()
     table = stored.but(used_up={key: used for key, used in now.used_up.items() if key in limited}).to_dict()
     for name, field in now.fields.items():
         if field.out_of in table and table[field.out_of] != (most := vars(now.as_stored()).get(field.out_of, 0)):
@@ -94,13 +94,6 @@ def _secrecy(record: Record) -> int:
     return bool(hidden) + (hidden == UNSEEN)
 
 
-def _keys_of_limits(usable: Any) -> Iterator[str]:
-    if usable.common.uses:
-        yield usable.uses_key
-    if usable.common.recharge:
-        yield usable.recharge_key
-
-
 def with_sources_among(creature: Creature, names: Iterable[str]) -> Creature:
     """An effect whose source is not there ends if it needs one, and otherwise goes on without."""
     present, effects = {fold(name): name for name in names}, dict[str, ActiveEffect]()
@@ -111,11 +104,9 @@ def with_sources_among(creature: Creature, names: Iterable[str]) -> Creature:
             if fold(one.source) in present or one.source == NOBODY or not _needs_its_source(one.effect)
         ]
         effects |= {name: joined} if (joined := ActiveEffect.joined(each)) else {}
-    return (
-        creature
-        if effects == creature.active_effects
-        else creature.with_effects(effects).within_maximums(creature.stored)
-    )
+    if effects == creature.active_effects:
+        return creature
+    return creature.with_effects(effects).within_maximums(creature.stored)
 
 
 def _needs_its_source(effect: Effect) -> bool:

@@ -1,4 +1,8 @@
-"""Bringing a roster's files up to date with a fight, by the fewest changes to what their author wrote."""
+"""Bringing a roster's files up to date with a fight, by the fewest changes to what their author wrote.
+
+What a table means depends on `like`, on shorthand and on how its system settles fields against each other, so each
+change is tried by reading the table.
+"""
 
 import os
 import re
@@ -6,21 +10,21 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
-from thwack.engine import Creature
+from thwack.engine import Creature, Record, System
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, RosterError
-from thwack.roster import Roster
-from thwack.roster.files import SHEETS, read_bytes, read_parts
+from thwack.roster import Roster, load
+from thwack.roster.creatures import REMOVED, Values, key_in, spelling_in, written_over
+from thwack.roster.files import SHEETS, RosterPart, read_bytes, read_parts
 from thwack.roster.parsing import parse_parts, parse_roster
-from thwack.roster.parts import RosterPart, read_sections
 from thwack.roster.saving_back.carried import carried, definitions_needed, with_sources_among
-from thwack.roster.saving_back.fewest_keys import Values, rewritten, values_of
 from thwack.roster.saving_back.layout import edited, has_comment
 from thwack.roster.writing import briefly, file_content
-from thwack.roster.written import key_in
 from thwack.saving import write_file
+
+_USED_UP: Final = ("used_up",)
 
 
 class Updated(NamedTuple):
@@ -54,13 +58,10 @@ def update_roster(
     by_name, saved, may_join = {fold(name): one for name, one in started.items()}, {}, newcomers(files.roster)
     copies: dict[str, list[Creature]] = {}
     for creature in fight.creatures.values():
-        original = re.sub(r"_\d+$", "", fold(creature.name))
+        key = fold(creature.name)
         # A copy such as `guard-2` has no entry of its own until it differs from `guard`.
-        key = (
-            original
-            if fold(creature.name) not in (*files.entries, *by_name) and original in by_name
-            else fold(creature.name)
-        )
+        if key not in (*files.entries, *by_name) and (original := re.sub(r"_\d+$", "", key)) in by_name:
+            key = original
         entry = files.entries.get(key)
         if entry is None and creature.name not in may_join:
             continue
@@ -81,7 +82,7 @@ def update_roster(
 class _Files:
     def __init__(self, parts: list[RosterPart]) -> None:
         self._parts, self.own, self.roster = parts, len(parts) - 1, Roster(*parse_parts(parts))
-        self._tables: list[Any] = [deepcopy(dict(read_sections(part.table))) for part in parts]
+        self._tables: list[Any] = [deepcopy(part.sections) for part in parts]
         self.entries = {
             fold(name): _Entry(place, name)
             for place, table in enumerate(self._tables)
@@ -107,7 +108,7 @@ class _Files:
         if like and "count" not in creature._replaced:
             table.pop("count", None)
         wanted = self._read({creature.name: table})
-        self._wanted[key] = values_of(wanted)
+        self._wanted[key] = _values_of(wanted)
         if key not in self.entries:
             self.entries[key] = _Entry(entry.part, creature.name)
             brief = {"like": entry.name} if like else briefly(fight.system, wanted)
@@ -124,7 +125,7 @@ class _Files:
         for copy in copies:
             self.put(copy, started, fight, like=key)
         if "count" not in original._replaced and not original_fought:
-            self._wanted[key] = values_of(original) | {("count",): max(original.count - len(copies), 0)}
+            self._wanted[key] = _values_of(original) | {("count",): max(original.count - len(copies), 0)}
 
     def write(self) -> dict[str, list[str]]:
         """Nothing is written until every file is known to read back rightly."""
@@ -135,9 +136,12 @@ class _Files:
                 changed |= {key: None} if self._rewrite(key) or key not in self._in_file else {}
         places = sorted({self.entries[key].part for key in changed})
         contents = {place: self._content(place) for place in places}
-        parts = [self._read_back(part, contents.get(place)) for place, part in enumerate(self._parts)]
-        after = {fold(name): values_of(one) for name, one in parse_parts(parts)[2].items()}
-        wanted = {key: values_of(one) for key, one in self._in_file.items()} | self._wanted
+        parts = [
+            RosterPart(read_bytes(contents[place], part.source)) if place in contents else part
+            for place, part in enumerate(self._parts)
+        ]
+        after = {fold(name): _values_of(one) for name, one in parse_parts(parts)[2].items()}
+        wanted = {key: _values_of(one) for key, one in self._in_file.items()} | self._wanted
         if any(after.get(key, {}).get(path) != value for key in wanted for path, value in wanted[key].items()):
             raise RosterError("Its layout cannot be kept.")
         for place, content in contents.items():
@@ -147,14 +151,15 @@ class _Files:
 
     def _rewrite(self, key: str) -> bool:
         (place, name), chain = self.entries[key], self._chain(key)
-        wanted = self._wanted.get(key) or values_of(self._in_file[key])
+        wanted = self._wanted.get(key) or _values_of(self._in_file[key])
         before, source = chain[name], self._parts[place].source
 
         def is_commented(field: str) -> bool:
-            section = key_in(self._parts[place].table, "creatures")  # type: ignore[arg-type]
-            return key in self._in_file and _is_toml(source) and has_comment(_text(source), (section, name, field))
+            section = key_in(self._parts[place].table, "creatures")
+            is_toml = Path(source).suffix.lower() not in (".json", *SHEETS)
+            return key in self._in_file and is_toml and has_comment(_text(source), (section, name, field))
 
-        after = rewritten(
+        after = _with_fewest_changes(
             self.roster.system, before, wanted, lambda table: self._read(chain | {name: table}), is_commented
         )
         self._tables[place]["creatures"][name] = after
@@ -176,29 +181,72 @@ class _Files:
 
     def _content(self, place: int) -> bytes:
         part = self._parts[place]
-        before: Any = part.table
-        ending = Path(part.source).suffix.lower()
-        if _is_toml(part.source) or ending == ".json":
+        before, ending = part.table, Path(part.source).suffix.lower()
+        if ending not in SHEETS:
             after = before | {key_in(before, section): table for section, table in self._tables[place].items()}
             return edited(_text(part.source), ending, before, after).encode()
         # A sheet can only be written afresh, which loses nothing if that is how it was made.
         with suppress(FieldError):
-            if (
-                ending == ".csv"
-                and file_content(Roster(*parse_roster(before)), ending) == Path(part.source).read_bytes()
-            ):
-                return file_content(Roster(*parse_roster(self._tables[place])), ending)
+            if ending == ".csv" and file_content(load(before), ending) == Path(part.source).read_bytes():
+                return file_content(load(self._tables[place]), ending)
         raise RosterError(
             f"Writing {part.source} would lose its layout. Keep the party in TOML; `thwack convert` makes it."
         )
 
-    def _read_back(self, part: RosterPart, content: bytes | None) -> RosterPart:
-        return part if content is None else RosterPart(read_sections(read_bytes(content, part.source)), part.source)
-
-
-def _is_toml(source: str) -> bool:
-    return Path(source).suffix.lower() not in (".json", *SHEETS)
-
 
 def _text(source: str) -> str:
     return Path(source).read_bytes().decode()
+
+
+def _values_of(creature: Creature) -> Values:
+    def fields(record: Record, *path: str) -> Values:
+        dumped = ((name, record.dump(name), field.default) for name, field in record.fields.items())
+        return {
+            (*path, name): "none" if value is None else value
+            for name, value, default in dumped
+            if value is not None or default is None
+        }
+
+    values = fields(creature.as_stored())
+    for part, usables in (("attacks", creature.attacks), ("actions", creature.roster_actions)):
+        for name, usable in usables.items():
+            values |= fields(usable, part, name)
+    return values | {_USED_UP: {key: used for key, used in creature.used_up.items() if used}}
+
+
+def _with_fewest_changes(
+    system: System,
+    table: Mapping[str, Any],
+    wanted: Values,
+    read: Callable[[Mapping[str, Any]], Creature],
+    is_commented: Callable[[str], bool],
+) -> Mapping[str, Any]:
+    def reading(edits: Values) -> Values:
+        try:
+            values = _values_of(read(written_over(system, table, edits)))
+        except FieldError:
+            return {}
+        return {path: values.get(path) for path in wanted}  # It may gain a stat from one that it is like.
+
+    if (now := reading({})) == wanted:
+        return table
+    fields = system.creature.fields
+    # State fields and their maximums are settled together, so at first all are given.
+    together = {(key,) for name, field in fields.items() if field.state for key in (name, field.out_of)}
+    edits = {path: value for path, value in wanted.items() if path in together or now.get(path, value) != value}
+    for _ in range(3):
+        now = reading(edits)
+        edits |= {path: value for path, value in wanted.items() if now.get(path) != value}
+        if inherited := now.get(_USED_UP, {}).keys() - wanted[_USED_UP].keys():
+            edits[_USED_UP] = dict.fromkeys(sorted(inherited), 0) | wanted[_USED_UP]
+    # Then each is taken back if it can be, those that the table lacks first.
+    given = {
+        path: key for path in edits if not path[1:] and (key := spelling_in(system.creature, table, path[0])) in table
+    }
+    for path in sorted(edits, key=lambda path: path in given):
+        without = {other: value for other, value in edits.items() if other != path}
+        if reading(without) == wanted:
+            edits = without
+        elif path in given and fields[path[0]].state and reading(without | {path: REMOVED}) == wanted:
+            edits = edits if is_commented(given[path]) else without | {path: REMOVED}
+    return written_over(system, table, edits)

@@ -6,13 +6,12 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from thwack.engine import Record, System
+from thwack.engine import System
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, inside, nearest, quoted
-from thwack.roster.parts import SheetTable
-from thwack.roster.sheets.cells import BLANKS, Cell, Draft
+from thwack.roster.files import SheetTable
+from thwack.roster.sheets.cells import BLANKS, Cell, Draft, SheetColumn, takes_notes
 from thwack.roster.sheets.columns import (
-    SheetColumn,
     field_key,
     header_width,
     heads_effects,
@@ -28,16 +27,6 @@ FOOTERS = frozenset({"total", "totals", "subtotal", "grand_total", "sum", "avera
 MOST_REPORTED = 12
 
 
-def read_csv(content: bytes) -> SheetTable:
-    return _read([csv_worksheet(content, header_width)])
-
-
-def read_workbook(content: bytes) -> SheetTable:
-    from thwack.roster.sheets.workbooks import workbook_worksheets  # a CSV file needs no workbook reader
-
-    return _read(workbook_worksheets(content))
-
-
 class Sheet(NamedTuple):
     above: list[Row]
     header: Row | None
@@ -46,8 +35,13 @@ class Sheet(NamedTuple):
     """Each table of effects or of features, with its header first."""
 
 
-def _read(worksheets: Sequence[Worksheet]) -> SheetTable:
-    sheets = [_split(worksheet) for worksheet in worksheets]
+def read_sheet(content: bytes, *, is_workbook: bool) -> SheetTable:
+    if is_workbook:
+        from thwack.roster.sheets.workbooks import workbook_worksheets  # A CSV file needs no workbook reader.
+
+        sheets = list(map(_split, workbook_worksheets(content)))
+    else:
+        sheets = [_split(csv_worksheet(content))]
     if not any(sheet.header or sheet.effects for sheet in sheets):
         raise FieldError(
             f"Its first {ROWS_TO_SEARCH} rows have no header: one with a column headed 'name', and a column for"
@@ -76,15 +70,13 @@ def _read(worksheets: Sequence[Worksheet]) -> SheetTable:
 
 
 def _table(system: System, reader: RowReader, included: list[str]) -> SheetTable:
-    parts = {section: drafts for section, drafts in reader.defined.items() if drafts} | {"creatures": reader.creatures}
-    roster = Draft(Record, parts=parts)
     table = SheetTable(system=system.name, **{"include": included} if included else {}, house=reader.house.table())
-    table.update(roster.table())
+    table.update(reader.roster.table())
 
     def located(error: FieldError) -> FieldError:
         if error.path[:1] == ("house",):
             return reader.house.located(FieldError(error.problem, error.path[1:]))
-        return roster.located(error)
+        return reader.roster.located(error)
 
     table.located, table.notices = located, list(_notices(system, reader))
     table.unreadable = reader.unreadable
@@ -98,7 +90,7 @@ def _notices(system: System, reader: RowReader) -> Iterator[str]:
 
     yield from map(str, reader.unreadable[:MOST_REPORTED])
     if headings := [quoted(heading) for heading in reader.other_headings]:
-        fate = "kept as notes" if Draft(system.creature).takes_notes else "ignored"
+        fate = "kept as notes" if takes_notes(system.creature) else "ignored"
         yield f"Columns that are not fields of {system.name} were {fate}: {listed(headings, ', ')}."
     if words := [f"{quoted(cell.text)} in {cell.place}" for cell in reader.unplayed]:
         yield f"Words in damage that are not played were kept as notes: {listed(words, '; ')}."
@@ -136,11 +128,14 @@ def _settings(sheet: Sheet) -> Iterator[tuple[str, Cell]]:
 
 def _system(sheets: Sequence[Sheet], said: list[Cell]) -> System:
     for _, header, body, _ in sheets:
-        for index in (index for index, cell in enumerate(header.cells if header else ()) if fold(cell) == "system"):
-            rows = (row for row in body if not is_remark(row.cells))
-            said += [
-                Cell(row.place, text) for row in rows for text in row.cells[index : index + 1] if text not in BLANKS
-            ]
+        places = [index for index, cell in enumerate(header.cells if header else ()) if fold(cell) == "system"]
+        cells = (
+            Cell(row.place, row.cells[at])
+            for at in places
+            for row in body
+            if row.cells[at:] and not is_remark(row.cells)
+        )
+        said += (cell for cell in cells if cell.text not in BLANKS)
     if not said:
         fitting = _best_fitting(sheets)
         if len(fitting) == 1:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from thwack.engine import Damage, DiceFormula, Flag, Kind, Record, SetOf, TableOf, Text, TypedDamage
+from thwack.engine import DiceFormula, Flag, Kind, Record, SetOf, TableOf, Text, TypedDamage
 from thwack.engine.fields.damage import TYPE_FIELDS, USUAL_TYPES
 from thwack.engine.fields.kinds import LONGEST_NOTES, AsWritten
 from thwack.engine.fields.names import fold
@@ -60,13 +60,6 @@ def _as_typed(value: object) -> object:
     return ("yes" if value else "no") if isinstance(value, bool) else value
 
 
-class PrintedDamage(NamedTuple):
-    damage: str
-    types: tuple[str, ...] = ()
-    """For the attack's `type_key`."""
-    unplayed: tuple[str, ...] = ()
-
-
 def type_key(attack: type[Record]) -> str:
     """Where a damage type goes: a field, or `TYPE_IN_DAMAGE`. Empty if the system has no place for one."""
     if "damage" not in attack.fields:
@@ -77,18 +70,12 @@ def type_key(attack: type[Record]) -> str:
     return next((name for name in TYPE_FIELDS if name in attack.fields), otherwise)
 
 
-def with_type(kind: Kind, text: str, type: str) -> str:
-    """Typed damage, with a type for each part that names none."""
-    parts = (part if part.type else kind.parse(f"{part.formula} {type}").parts[0] for part in kind.parse(text).parts)
-    return str(Damage(tuple(parts)))
-
-
-def printed_damage(attack: type[Record], text: str) -> PrintedDamage:
-    """Take apart damage as stat blocks print it: `15 (3d8 + 2)`, `2d6+4 fire`, `1 + venom`."""
+def printed_damage(attack: type[Record], text: str) -> tuple[str, list[str], list[str]]:
+    """Damage as stat blocks print it, such as `2d6+4 fire + venom`: its formula, its types and any other words."""
     kind, text = attack.fields["damage"].kind, " ".join(text.split())
     keeps_types = isinstance(kind, TypedDamage)
     if len(text) > 200 or isinstance(kind, Flag | Text) or (not keeps_types and reads(kind, text)):
-        return PrintedDamage(text)
+        return text, [], []
     text, types = (text, []) if keeps_types else _without_only_types(text)
     riders = [rider.strip() for rider in _RIDER.findall(text)]
     for rider in riders:
@@ -101,8 +88,8 @@ def printed_damage(attack: type[Record], text: str) -> PrintedDamage:
         text = _with_types_as_labels(text)
     typed = attack.fields[name].kind if (name := type_key(attack)) in attack.fields else None
     if typed and (isinstance(typed, SetOf) or not types[1:]) and reads(typed, ",".join(types)):
-        return PrintedDamage(text, tuple(types), tuple(riders))
-    return PrintedDamage(text, (), (*types, *riders))
+        return text, types, riders
+    return text, [], types + riders
 
 
 def _without_only_types(text: str) -> tuple[str, list[str]]:
@@ -123,6 +110,10 @@ def _with_types_as_labels(text: str) -> str:
     return "+".join(f"({formula})[{type}]" if type else f"({formula})" for formula, type in damage.parts)
 
 
+def takes_notes(record: type[Record]) -> bool:
+    return "notes" in record.fields and record.fields["notes"].in_every_system
+
+
 def reads(kind: Kind, text: str) -> bool:
     try:
         kind.parse(text)
@@ -131,9 +122,30 @@ def reads(kind: Kind, text: str) -> bool:
     return True
 
 
+class SheetColumn(NamedTuple):
+    heading: str
+    owners: tuple[str, ...]
+    """Each of the records that has the field, or else one of `name`, `attack name`, `action name`, `system`,
+    `notes`, `other` (kept as notes, under its heading) and `ignored`."""
+    key: str = ""
+    """The field, or `field.entry` for one entry of a table."""
+    group: str = ""
+    """Which of a row's attacks or actions it is for, such as `attack 2`."""
+
+    @property
+    def owner(self) -> str:
+        return self.owners[0]
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether both creatures and what they use have its field."""
+        return len(self.owners) > 1 and "creature" in self.owners
+
+
 class Cell(NamedTuple):
     place: str
     text: str
+    column: SheetColumn = SheetColumn("", ("",))
 
 
 @dataclass
@@ -153,8 +165,14 @@ class Draft:
             problem = f"{quoted(cell.text)} differs from {quoted(earlier.text)} in {earlier.place}. Give it once."
             raise FieldError(problem, (cell.place,))
 
-    def is_default(self, key: str, cell: Cell) -> bool:
+    def add(self, part: str, draft: "Draft", problem: str) -> None:
+        """The `problem`, if its name is taken, goes before the place of the first."""
+        if (earlier := self.parts.setdefault(part, {}).setdefault(fold(draft.name), draft)) is not draft:
+            raise FieldError(f"{problem} in {earlier.place}. Rename one.", (draft.place,))
+
+    def is_default(self, cell: Cell) -> bool:
         """As an unticked box is."""
+        key = cell.column.key
         declared = self.record.fields[key.partition(".")[0]]
         try:
             return "." not in key and declared.has_default and self._parsed(key, cell) == declared.default
@@ -174,10 +192,6 @@ class Draft:
         with inside(cell.place):
             return cell_value(declared.kind if declared else None, cell.text, is_entry="." in key)
 
-    @property
-    def takes_notes(self) -> bool:
-        return "notes" in self.record.fields and self.record.fields["notes"].in_every_system
-
     def table(self) -> dict[str, Any]:
         table: dict[str, Any] = {}
         # A whole table goes before its single entries, which add to it.
@@ -189,7 +203,7 @@ class Draft:
                 table[name][entry] = value
             else:
                 raise FieldError(f"{name} is also given whole. Give it one way.", (self.cells[key].place,))
-        if self.notes and self.takes_notes:
+        if self.notes and takes_notes(self.record):
             table["notes"] = "\n".join([*filter(None, [table.get("notes")]), *self.notes])[:LONGEST_NOTES]
         return table | {part: {one.name: one.table() for one in drafts.values()} for part, drafts in self.parts.items()}
 

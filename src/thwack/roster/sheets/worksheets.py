@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from thwack.errors import FieldError, LimitError
+from thwack.roster.sheets.columns import header_width
 
 DELIMITERS = ",;\t|"
 MOST_CELLS = 5_000_000
@@ -27,7 +27,7 @@ class Worksheet(NamedTuple):
     rows: list[list[str]]
 
 
-def csv_worksheet(content: bytes, header_width: Callable[[Sequence[str]], int]) -> Worksheet:
+def csv_worksheet(content: bytes) -> Worksheet:
     """The rows of a CSV file. Its delimiter is the one that gives the widest header."""
     text = content.decode("utf-8-sig")
     if "\0" in text:

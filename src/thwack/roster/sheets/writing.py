@@ -11,15 +11,15 @@ from thwack.errors import RosterError
 from thwack.roster.files import read_bytes
 from thwack.roster.parsing import parse_roster
 from thwack.roster.sheets.cells import cell_for
-from thwack.roster.sheets.columns import field_key, read_heading, records
+from thwack.roster.sheets.columns import USABLES, field_key, read_heading, records
 
 
 def sheet_text(system: System, table: Mapping[str, Any]) -> str:
     house = [(f"house.{key}", cell) for key, cell in _cells(system.house, table.get("house", {}))]
     rows = [*house, (), *_creatures(system, table["creatures"])]
-    rows += [
-        row for heading in ("effect", "feature") for row in _effects(system, heading, table.get(f"{heading}s", {}))
-    ]
+    rows += _effects(system, "effect", table.get("effects", {})) + _effects(
+        system, "feature", table.get("features", {})
+    )
     text = csv_text(("system", system.name), rows, keep_lines=True)
     # A cell cannot hold everything that a roster can, such as a name that starts with #.
     with suppress(RosterError):
@@ -53,9 +53,7 @@ def _heading(system: System, owner: str, key: str) -> str:
     """With its owner in front only where it would otherwise be another's."""
     if key == "name":
         return key if owner == "creature" else owner + "_name" * (owner in system.creature.spellings)
-    plain = (
-        ("notes",) if key == "notes" and owner == "creature" else ("attack", "action") if owner != "creature" else ()
-    )
+    plain = USABLES if owner != "creature" else ("notes",) if key == "notes" else ()
     is_clear = key == "character" or read_heading(system, key).owners in ((owner,), plain)
     return key if is_clear else f"{owner}.{key}"
 

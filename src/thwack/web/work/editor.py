@@ -17,10 +17,9 @@ from thwack.fight.encounter import tactics_at_the_table
 from thwack.roster import Roster, load
 from thwack.roster.bestiary import find_monsters
 from thwack.roster.creatures import parse_creature
-from thwack.roster.files import read_bytes
+from thwack.roster.files import RosterPart, SheetTable, read_bytes
 from thwack.roster.importing import import_sources, import_stat_blocks
 from thwack.roster.parsing import monster_meant
-from thwack.roster.parts import SheetTable, read_sections
 from thwack.roster.writing import roster_text
 from thwack.simulation.copies import singular, split_count
 from thwack.systems import find_system, system_with
@@ -120,7 +119,7 @@ def imported(content: bytes, name: str) -> object:
 def _as_written(content: bytes, name: str) -> object:
     """Mistakes included."""
     # Not `load`, which would take a JSON file that holds one string for the path of another file.
-    sections = read_sections(table := read_bytes(content, name, for_editing=True))
+    sections = RosterPart(table := read_bytes(content, name, for_editing=True)).sections
     load({part: value for part, value in sections.items() if part in ("system", "include")})
     # TOML has dates and infinities, which JSON lacks. As text they are still shown as mistakes.
     plain = json.loads(json.dumps(sections, default=str), parse_constant=str)
