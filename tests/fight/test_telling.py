@@ -2,6 +2,7 @@
 
 import pytest
 
+import thwack
 from thwack.errors import ThwackError
 from thwack.fight import Fight
 from thwack.systems import find_system
@@ -87,3 +88,20 @@ def test_monsters_are_counted_as_people_say_it(tmp_path, typed, joining):
 def test_a_plural_that_could_be_several_monsters_names_them(tmp_path):
     with pytest.raises(ThwackError, match=r"one of .*goblin warrior"):
         started(tmp_path, duel()).add("2 goblins")
+
+
+def test_a_watched_fight_tells_of_a_graze_once():
+    fighter = {
+        "class": "fighter",
+        "level": 1,
+        "scores": {"str": 18},
+        "weapons": ["greatsword"],
+        "masteries": ["greatsword"],
+    }
+    roster = duel(**fighter)
+    roster["creatures"]["drake"]["ac"] = 30
+    replay = thwack.simulate(roster, trials=1, seed=1).replay(1)
+    told = [line for line in replay.to_dict()["log"] if "graze" in str(line) and not line.get("told_later")]
+    assert told
+    assert all(line["headline"].startswith("ana attacks drake with greatsword. Miss: 4") for line in told)
+    assert str(replay).count("graze") == len(told)

@@ -320,3 +320,18 @@ def test_tune_a_battle():
 def test_bad_tuning(options, message):
     with pytest.raises(thwack.ThwackError, match=message):
         thwack.tune(SAGAS, "knight", "droid", **{"field": "bonus", "goal": "rounds=4"} | options)
+
+
+def test_an_attack_that_is_only_for_other_targets_is_not_ranked_by_what_is_used_in_its_place():
+    cleric = {"side": "party", "class": "cleric", "level": 5, "ac": 15, "spells": ["guiding bolt"]}
+    roster = {"system": "5e", "creatures": {"ana": cleric}}
+    compared = thwack.compare(roster, "ana", ["ogre", "zombie"], using=["turn undead", "guiding bolt"])
+    assert [row.target for row in compared.rows if row.option == "turn undead"] == ["zombie"]
+    assert "Left out, as useless against ogre: turn undead." in compared.notes
+
+
+def test_a_days_foes_are_counted_as_people_say_it_even_if_the_roster_has_none_of_them_in_play():
+    ana = {"side": "party", "ac": 15, "max_hp": 30, "attacks": {"sword": {"bonus": 5, "damage": "1d8"}}}
+    roster = {"system": "5e", "creatures": {"ana": ana, "rat": {"like": "rat", "count": 0}}}
+    played = thwack.day(roster, encounters=["two wolves, rat"], trials=5)
+    assert '"wolf*2, rat"' in played.to_csv()

@@ -454,3 +454,16 @@ def test_range(distance, difficulty):
     shot = {"damage": "0D", "skill": "4D"}
     pistol = shot | {"range": "10/30/50", "difficulty": 7, "distance": distance}
     assert GAME.odds(x=pistol).hit == pytest.approx(GAME.odds(x=shot | {"difficulty": difficulty}).hit)
+
+
+@pytest.mark.parametrize(
+    ("weapon", "scale", "damage"),
+    [
+        ({"damage": "5D", "targets": 3}, "walker", 1),
+        ({"damage": "9D", "targets": 3}, "speeder", 9),
+        ({"damage": "9D"}, "speeder", 27),
+        ({"damage": "9D", "targets": 3}, "character", 27),
+    ],
+)
+def test_called_damage_of_a_blast_is_scaled_for_each_target(weapon, scale, damage):
+    assert GAME.called({"hit": True, "damage": 27}, x=weapon, b={"scale": scale}, resist=[2] * 3).damage == damage

@@ -415,6 +415,24 @@ def test_a_day_has_the_encounters_and_rests_that_were_typed(server, open_page):
     expect(card(page, "droid-2")).to_be_visible()
 
 
+def test_a_day_is_started_from_its_first_encounter_and_monsters_are_counted_as_typed(server, open_page):
+    page = open_page(lab(server, "build", Saved(server, {"ana": ANA}, system="5e")))
+    press(page, "Add from the bestiary")
+    field(page, "Search the bestiary").fill("2 ogres")
+    page.keyboard.press("Enter")
+    expect(page.locator(".so-far")).to_contain_text("ogre x2")
+    page.get_by_role("link", name="The day", exact=True).click()
+    field(page, "Foes").first.fill("three wolves, ogre")
+    press(page, "Start the first encounter")
+    expect(page.locator(".card h3")).to_have_count(5)
+    expect(card(page, "ogre")).to_be_visible()
+    press(page, "Add creatures")
+    field(page, "Bestiary").check()
+    field(page, "Search the bestiary").fill("2 harpies")
+    page.keyboard.press("Enter")
+    expect(card(page, "harpy-2")).to_contain_text("foes")
+
+
 def test_a_proposal_and_a_tuned_value_carry_from_step_to_step_and_survive_back(server, open_page):
     wanted = {"level": "", "also": "over 50% to win", "type": "beast", "cr": "0-1", "proposals": "2", "trials": "100"}
     page = ask(open_page(lab(server, "build", Saved(server, {"ana": ANA}, system="5e"), **wanted)))
@@ -443,6 +461,7 @@ def test_a_proposal_and_a_tuned_value_carry_from_step_to_step_and_survive_back(s
     press(page, "Close")
     page.wait_for_function("() => history.state !== 'watching'")
     page.go_back()
+    expect(page.locator(".answer [aria-busy=false]").get_by_role("button", name="for good")).to_be_visible()
     page.get_by_role("link", name="The day", exact=True).click()
     expect(field(page, "Foes").first).to_have_attribute("placeholder", re.compile(re.escape(foe)))
     page.get_by_role("link", name="Next: Start it").click()

@@ -174,6 +174,53 @@ def test_the_game_masters_prompts_go_on_round_a_seated_player_who_has_offers_out
     expect(card(master, "ana")).to_contain_text("25/30")
 
 
+def test_a_phone_has_its_games_options_and_hears_who_is_rolling_and_what_failed(shared, open_page):
+    knight = {"side": "party", "initiative": 30, "features": ["deflect"], "use_the_force": 5}
+    numbers = {"defense": 15, "threshold": 40, "max_hp": 200}
+    creatures = {
+        "ana": knight | numbers | {"attacks": {"saber": {"bonus": 30, "damage": "2d8"}}},
+        "guard": numbers | {"side": "foes", "attacks": {"rifle": {"kind": "ranged", "damage": "3d8 energy"}}},
+    }
+    _, master, phone = seated(shared, open_page, {"system": "sagas", "creatures": creatures}, "ana")
+    phone.locator(".offers").get_by_role("button", name="saber").click()
+    field(phone, "Special").select_option("heavy")
+    field(phone, "Grip").select_option("double")
+    press(phone, "Attack")
+    expect(master.locator(".entry.newest")).to_contain_text("special heavy, grip double")
+    with phone.expect_response("**/api/seat/dice"):
+        field(phone, "I roll my own dice").check()
+    press(phone, "End turn")
+    expect(field(master, "Called out")).to_have_attribute("placeholder", "22 to hit, 18 energy")
+    master.keyboard.press("t")
+    expect(phone.locator(".rolling")).to_have_text("The game master is rolling for guard's rifle.")
+    roll_at_the_table(master, "rifle on ana", "16")
+    roll_at_the_table(phone, "to deflect", "1")
+    roll_at_the_table(master, "Damage", "8")
+    expect(phone.locator(".latest")).to_contain_text("ana's deflect fails")
+    expect(phone.locator(".rolling")).to_be_hidden()
+
+
+def test_a_paladin_heals_any_amount_and_a_double_enter_loses_no_smite(shared, open_page):
+    paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["longsword"], "initiative": 30}
+    creatures = {"ana": paladin, "bo": HERO | {"hp": 1}, "ogre": {"like": "ogre", "side": "foes"}}
+    fight, master, phone = seated(shared, open_page, {"system": "5e", "creatures": creatures}, "bo")
+    field(master, "Called out").fill("19 9")
+    master.keyboard.press("Enter")
+    expect(master.locator(".questions li").first).to_contain_text("smite")
+    master.keyboard.press("Enter")
+    expect(master.get_by_role("alert")).to_contain_text("Press Roll")
+    assert shared.get(fight)["undoable"] == 1
+
+    shared.client.put(f"/api/seats/{shared.get('/api/seats')['seats'][0]['id']}", json={"creatures": ["ana"]})
+    expect(phone.locator(".offers button")).to_have_count(5)
+    use(phone, "lay on hands", "bo", "Use")
+    expect(phone.get_by_role("alert")).to_contain_text("from 1 to 25")
+    field(phone, "Amount").fill("8")
+    press(phone, "Use")
+    expect(card(master, "bo")).to_contain_text("9/20")
+    expect(card(master, "ana")).to_contain_text("17/25")
+
+
 def test_the_game_master_declines_moves_and_revokes(shared, open_page):
     shared.start(ROSTER)
     master, phone = open_page(shared.link), open_page(shared.url + shared.players_path, phone=True)

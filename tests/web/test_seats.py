@@ -106,6 +106,14 @@ def test_a_bot_plays_its_turn_and_the_game_master_undoes_it(shared, fight):
     assert (shared.get(fight)["creatures"], ana.view()["undone"]) == (before, since)
 
 
+@pytest.mark.parametrize(("user", "told"), [("ogre", "The game master is rolling for ogre's sword."), ("lurker", None)])
+def test_a_seat_hears_that_the_game_master_is_rolling_only_for_a_creature_in_sight(shared, fight, user, told):
+    ana, body = Seat(shared, "ana"), {"name": user, "action": "sword", "targets": ["bo"]}
+    before = ana.view()
+    shared.post(f"{fight.replace('api', 'page')}/play/do?ask=true", revision=shared.get(fight)["revision"], **body)
+    assert ana.view() == before | {"seat": before["seat"] | {"rolling": told}}
+
+
 def test_a_seat_makes_its_attacks_one_at_a_time_and_no_more(shared, fight):
     ana, swing = Seat(shared, "ana"), {"attacker": "ana", "targets": ["ogre"], "using": "sword"}
     views = [ana.act("attack", **swing).json() for _ in range(3)]

@@ -1,7 +1,7 @@
 """The pieces of an answer. They are worded once, and the terminal, a plot and the page only lay them out."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from thwack.display.text import bin_label, binned
 
@@ -14,6 +14,39 @@ class Point(NamedTuple):
     """What to draw, if anything."""
     text: str
     spread: tuple[float, float] | None = None
+
+
+class Series(TypedDict):
+    name: str
+    values: list[float | None]
+    texts: list[str]
+    lows: NotRequired[list[float]]
+    highs: NotRequired[list[float]]
+
+
+class Chart(TypedDict):
+    type: Literal["bars", "lines", "heat"]
+    title: str
+    across: str
+    up: str
+    labels: list[str]
+    positions: list[Any] | None
+    percent: bool
+    series: list[Series]
+
+
+class Bar(TypedDict):
+    label: str
+    share: float
+    text: str
+
+
+class Ranking(TypedDict):
+    type: Literal["ranking"]
+    title: str
+    rows: list[Bar]
+    panel: str
+    name: str
 
 
 MOST_ROWS = 500
@@ -72,8 +105,8 @@ def table(
 
 def ranking(title: str, rows: Iterable[tuple[str, float, str]], *, panel: str = "", name: str = "") -> Block:
     """A bar for each label, filled to its share of 1, with its words. A plot draws those of one `panel` together."""
-    shown = [{"label": label, "share": share, "text": text} for label, share, text in rows]
-    return {"type": "ranking", "title": title, "rows": shown, "panel": panel or title, "name": name}
+    bars = [Bar(label=label, share=share, text=text) for label, share, text in rows]
+    return dict(Ranking(type="ranking", title=title, rows=bars, panel=panel or title, name=name))
 
 
 def offer(label: str, action: str, **details: object) -> Block:
@@ -108,7 +141,7 @@ def chart(
 ) -> Block:
     """Each series has a point for each label. In a heat map they are the rows, and `up` says what they differ in."""
     order = ascending(labels)
-    return {
+    drawn: Chart = {
         "type": kind,
         "title": title,
         "across": across,
@@ -118,13 +151,14 @@ def chart(
         "percent": percent,
         "series": [_series(name, [Point(*points[at]) for at in order]) for name, points in series],
     }
+    return dict(drawn)
 
 
-def _series(name: str, points: list[Point]) -> dict[str, Any]:
-    spreads = [point.spread for point in points if point.spread]
-    band = {"lows": [low for low, _ in spreads], "highs": [high for _, high in spreads]}
-    series = {"name": name, "values": [point.value for point in points], "texts": [point.text for point in points]}
-    return series | (band if len(spreads) == len(points) else {})
+def _series(name: str, points: list[Point]) -> Series:
+    series = Series(name=name, values=[point.value for point in points], texts=[point.text for point in points])
+    if len(spreads := [point.spread for point in points if point.spread]) == len(points):
+        series["lows"], series["highs"] = [low for low, _ in spreads], [high for _, high in spreads]
+    return series
 
 
 def histogram(title: str, across: str, pmf: Mapping[int, float], show: Callable[[float], str]) -> Block:

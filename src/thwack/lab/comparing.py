@@ -15,7 +15,7 @@ from thwack.lab.asking import Using, ask
 from thwack.lab.battle_measures import OF_A_CREATURE, OF_A_SIDE
 from thwack.lab.battles import BattleQuestion
 from thwack.lab.duels import DuelQuestion, ways_to_attack, with_duellists
-from thwack.lab.options import battle_options, duel_options, whose_tactics
+from thwack.lab.options import battle_options, duel_options, is_never_used, whose_tactics
 from thwack.lab.question import Changes, Measure, Question, Reading, Readings, Source, as_json, table_of
 from thwack.lab.shapes import ComparisonShape, RankedRow
 from thwack.lab.values import check_size, combinations, read_axes
@@ -93,6 +93,10 @@ def compare(
     for place, target in enumerate(against):
         each = zip(found, readings[place :: len(against)], strict=True)
         unranked = [Ranked(target, 0, *option[:3], its) for option, its in each]
+        idle = [one.name for one in found if is_never_used(one.cases[place])]
+        if 0 < len(idle) < len(found):
+            unranked = [row for row in unranked if row.option not in idle]
+            notes.append(f"Left out, as useless against {target}: {_listed(idle)}.")
         if isinstance(question, DuelQuestion) and TACTICS in question.attacks and not is_told_which:
             unranked = _without_repeats(unranked, question.in_tactics(target))
         rows += _ranked(unranked, ranking)

@@ -110,7 +110,7 @@ def day(
         if (kind := _rest_named(step, roster)) is None:
             if len(foes) == MOST_ENCOUNTERS:
                 raise LimitError(f"A day holds at most {MOST_ENCOUNTERS} encounters.")
-            foes.append(merged(read_members(step, roster.creatures)))
+            foes.append(merged(read_members(step, roster.creatures, least=1)))
             rests.append([])
         elif not foes or kind in rests[-1]:
             raise RosterError(f"A {kind} rest must follow an encounter.")

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from thwack.display.text import listed
 from thwack.engine.fields.names import fold
-from thwack.engine.odds.duel import may_run_out
+from thwack.engine.odds.attack_odds import AttackOdds
+from thwack.engine.odds.duel import Duel, may_run_out
 from thwack.engine.rules.tactics import TARGETINGS
 from thwack.engine.turn.scene import Tactics
 from thwack.errors import FieldError, NoSuchAttack, nearest, quoted
@@ -67,6 +68,11 @@ def duel_options(
             " follows its tactics. Damage and chances are for the first turn."
         )
     return options, notes
+
+
+def is_never_used(case: object) -> bool:
+    """Whether an attack is only for other targets, so that its rounds would be those of the attacker's tactics."""
+    return isinstance(case, Duel) and bool(case.attack.common.target_if) and not AttackOdds(case).hit
 
 
 def battle_options(question: BattleQuestion, variants: Sequence[Changes], tactics: Sequence[str]) -> list[Option]:

@@ -13,13 +13,16 @@ PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("m
 """Each ending, and what it stands for."""
 
 
-def read_members(side: str | Sequence[str], creatures: Mapping[str, Creature]) -> list[tuple[str, int]]:
-    """Each creature's name and number of copies in `knight,trooper*3,foes`, or in a list of such names."""
+def read_members(side: str | Sequence[str], creatures: Mapping[str, Creature], least: int = 0) -> list[tuple[str, int]]:
+    """Each creature's name and number of copies in `knight,trooper*3,foes`, or in a list of such names.
+
+    One that is named with no number has its `count`, but at `least` so many.
+    """
     known = {fold(name): name for name in creatures}
     members = []
     for text in _split_names(side, known) if isinstance(side, str) else side:
         if fold(text) in known:
-            members.append((known[fold(text)], creatures[known[fold(text)]].common.count))
+            members.append((known[fold(text)], max(creatures[known[fold(text)]].common.count, least)))
         elif on_side := [
             (name, one.common.count) for name, one in creatures.items() if one.side and fold(one.side) == fold(text)
         ]:

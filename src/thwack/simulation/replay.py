@@ -1,8 +1,8 @@
 """One sampled fight, played again with its explanations."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import islice, pairwise
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from thwack.engine import Creature, count, spoken
 from thwack.engine.field import areas
@@ -21,6 +21,63 @@ from thwack.simulation.simulator import key_of
 WAYS_TO_MOVE = ("dash", "disengage")
 
 
+class CreatureNow(TypedDict):
+    summary: str
+    left: int
+    full: int
+    out: bool
+
+
+class Details(TypedDict, total=False):
+    path: list[list[int]]
+    """The squares of a move."""
+    forced: bool
+    using: str
+    cost: str
+    squares: list[list[int]]
+    """Those that its area covers."""
+    attack: str
+    target: str
+    by_feature: bool
+    told_later: bool
+    """Whether a later line explains it, as an attack's does its features. A telling of the fight leaves it out."""
+    states: dict[str, CreatureNow]
+    """Of those whom it changed."""
+
+
+class LineShape(Details):
+    round: int
+    turn: str | None
+    actor: str
+    headline: str
+    steps: list[dict[str, Any]]
+
+
+class FieldShape(TypedDict):
+    length: int
+    width: int
+    ceiling: int
+    square: int
+    unit: str
+    start: dict[str, list[int]]
+
+
+class ReplayShape(TypedDict):
+    headline: str
+    seed: int
+    number: int
+    winner: str | None
+    rounds: int
+    order: list[str]
+    sides: dict[str, list[str]]
+    field: FieldShape | None
+    start: dict[str, list[int]] | None
+    states: dict[str, CreatureNow]
+    """Of each creature as the fight begins."""
+    log: list[LineShape]
+    creatures: dict[str, dict[str, Any]]
+
+
 class Line(NamedTuple):
     round: int
     """0 for what is rolled before the fight."""
@@ -28,12 +85,13 @@ class Line(NamedTuple):
     actor: str
     headline: str
     steps: list[Step]
-    details: dict[str, Any]
-    """A move's `path`, a use's `using` and `cost`, an attack's `attack` and `target`, and the `states` after it."""
+    details: Details
 
-    def to_dict(self) -> dict[str, Any]:
-        own = {"round": self.round, "turn": self.turn, "actor": self.actor, "headline": self.headline}
-        return own | self.details | {"steps": [step.to_dict() for step in self.steps]}
+    def to_dict(self) -> LineShape:
+        steps = [step.to_dict() for step in self.steps]
+        return LineShape(
+            round=self.round, turn=self.turn, actor=self.actor, headline=self.headline, **self.details, steps=steps
+        )
 
 
 class _Watched(PlayedArena):
@@ -113,7 +171,7 @@ class _Watched(PlayedArena):
         super().after_part(part, who)
 
     def _tell(self, one: Happening) -> None:
-        played, states = one.played, {"states": {one.after.name: _state_of(one.after)}}
+        played, states = one.played, {one.after.name: _state_of(one.after)}
         if played is None and one.using is not None:
             if one.starts_use:
                 self._add(one.actor, one.headline, using=one.using.name, cost=one.using.common.cost)
@@ -132,23 +190,25 @@ class _Watched(PlayedArena):
                 )
         if isinstance(played, AttackResult):
             if (attacker := played.value.attacker) is not None:
-                states["states"][attacker.name] = _state_of(attacker)
+                states[attacker.name] = _state_of(attacker)
             headline = f"{one.actor} attacks {one.before.name} with {played.attack.name}. {one.headline}"
-            self._add(one.actor, headline, played.steps, attack=played.attack.name, target=one.before.name, **states)
+            self._add(
+                one.actor, headline, played.steps, attack=played.attack.name, target=one.before.name, states=states
+            )
         elif one.is_worth_telling and (
             one.using or not (played and played.features_used) or one.before.summary() != one.after.summary()
         ):
             steps = played.steps if played else []
             if steps and not changes_between(one.before, one.after):  # The roll that failed says more than that.
-                self._add(one.actor, f"{one.after.name}: {steps[-1].text}", steps[:-1], **states)
+                self._add(one.actor, f"{one.after.name}: {steps[-1].text}", steps[:-1], states=states)
             else:
-                self._add(one.actor, one.headline, steps, **states)
+                self._add(one.actor, one.headline, steps, states=states)
 
-    def _add(self, actor: str, headline: str, steps: list[Step] | None = None, **details: Any) -> None:
+    def _add(self, actor: str, headline: str, steps: list[Step] | None = None, **details: Unpack[Details]) -> None:
         self.log.append(Line(self.round, self._whose, actor, headline, steps or [], details))
 
 
-def _state_of(creature: Creature) -> dict[str, Any]:
+def _state_of(creature: Creature) -> CreatureNow:
     left, full, _ = creature.common.health()
     return {"summary": creature.summary(), "left": left, "full": full, "out": bool(creature.out)}
 
@@ -163,6 +223,10 @@ class Replay:
         self.winner = None if figures[rounds.WINNER] == NOBODY else plan.battle.sides[figures[rounds.WINNER]].name
         self.order = [names[place] for place in fight.order[: len(names)]]
         self.log, self.start = _moves_first(fight.log), fight.start
+        for line, following in pairwise(self.log):
+            is_explained = following.steps or following.details.get("by_feature")
+            if line.details.get("by_feature") and line.details.get("using") != "opportunity_attack" and is_explained:
+                line.details["told_later"] = True
         ended = zip(fight.ended or fight.encounter.everyone(), plan.battle.creatures, strict=True)
         self.creatures = {one.name: _by_name(one, names).but(side=given.side) for one, given in ended}
         """Each as the fight left it."""
@@ -173,7 +237,7 @@ class Replay:
         return f"Fight {self.number} of seed {self.seed}: {ending} after {count(self.rounds, 'round')}"
 
     @property
-    def field(self) -> dict[str, Any] | None:
+    def field(self) -> FieldShape | None:
         if (grid := self.plan.grid) is None:
             return None
         size, start = self.plan.size, {name: list(square) for name, square in self.start.items()}
@@ -186,7 +250,7 @@ class Replay:
             "start": start,
         }
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> ReplayShape:
         sides = {side.name: [self.plan.creatures[at].name for at in side.members] for side in self.plan.battle.sides}
         return {
             "headline": self.headline,
@@ -197,7 +261,7 @@ class Replay:
             "order": self.order,
             "sides": sides,
             "field": self.field,
-            "start": self.field and self.field["start"],
+            "start": self.field["start"] if self.field else None,
             "states": {one.name: _state_of(one) for one in self.plan.creatures},
             "log": [line.to_dict() for line in self.log],
             "creatures": {name: creature.state() for name, creature in self.creatures.items()},
@@ -226,11 +290,9 @@ class Replay:
 
     def _goes_without_saying(self, place: int) -> bool:
         """What the next line says anyway: the use of a plain attack, and what features did in the course of one."""
-        details, following = self.log[place].details, self.log[place + 1 : place + 2]
+        details = self.log[place].details
         if details.get("by_feature"):
-            return details.get("using") != "opportunity_attack" and any(
-                line.steps or line.details.get("by_feature") for line in following
-            )
+            return details.get("told_later", False)
         is_plain = "using" in details and "," not in self.log[place].headline.removeprefix(self.log[place].actor)
         own = (line for line in self.log[place + 1 : place + 10] if not line.details.get("by_feature"))
         return is_plain and any(line.details.get("attack") == details["using"] for line in islice(own, 1))

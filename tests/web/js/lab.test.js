@@ -78,3 +78,20 @@ test("a replay's map shows the ground that is stood on, with a margin, and stays
   assert.deepEqual(spanInUse(scenes, 1, 24), [12, 12]);
   assert.deepEqual(spanInUse(scenesOf({ start: { a: [3, 3] }, log: [] }), 0, 8), [0, 8]);
 });
+
+test("a foe that is typed for the day with no number is one, whatever number it has elsewhere", () => {
+  assert.deepEqual(plans.foesTyped(LAB, "troll x2, Ogre,"), ["troll x2", "Ogre x1"]);
+  assert.deepEqual(plans.foesTyped(LAB, "2 wolves and a troll"), ["2 wolves", "a troll"]);
+});
+
+test("the roster's own monster stands for the bestiary's only if it is unchanged", () => {
+  const withOgre = (ogre) => ({ ...LAB, own: { roster: { creatures: { ogre } } } });
+  const plain = { like: "bestiary: ogre", side: "foes", count: 2 };
+  assert.equal(plans.enlist(withOgre(plain), plans.usualPlan(), "ogre"), "ogre");
+  assert.equal(plans.enlist(withOgre({ ...plain, ac: 20 }), plans.usualPlan(), "ogre"), "ogre 2");
+});
+
+test("a watched fight has no step for what a later one tells", () => {
+  const log = [{ actor: "a", using: "graze", told_later: true }, { actor: "a" }];
+  assert.equal(scenesOf({ log }).length, 2);
+});

@@ -157,7 +157,7 @@ class ActionResult(Rolls):
 def on_the_target(result: AttackResult | ActionResult) -> str:
     """Its headline, without what it did to the attacker."""
     changes = changes_between(result.before, result.target, result.remarks)
-    nothing = "shrugs it off" if result.damage and not result.before.out else "is unchanged"
+    nothing = "is no worse off" if result.damage and not result.before.out else "is unchanged"
     return f"{result.verdict}. {result.before.name} {', '.join(changes) or nothing}"
 
 

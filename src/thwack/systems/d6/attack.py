@@ -13,15 +13,33 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
     attacker, attack, target, hit = try_to_hit(table, attacker, attack, target)
     attacker, attack, target = hits(table, attacker, attack, target, when=hit)
     weapon_scale, called = attack.scale or attacker.scale, attack.called.damage
-    pips = scale_damage(table, damage_code(table, attacker, attack, hit), weapon_scale, target.scale, hit=hit)
+    own = damage_code(table, attacker, attack, hit)
+    pips = scale_damage(table, own, weapon_scale, target.scale, hit=hit)
     if not hit or not pips or (attack.stuns and ignores_stun(table, target)):
         return Outcome(hit=hit, scaled_damage=pips, attacker=attacker, target=target)
 
     rolled = roll_code(table, "damage", pips, "Damage") if called is None else called
     table.explain("turn.called", lambda: f"The damage is called as {called}.", when=called is not None)
+    if called is not None and weapon_scale != target.scale:
+        rolled = called_across_scales(table, attack, called, own, pips)
     if called is not None and (more := int(attack.left_to_roll(damage=0).damage)) > 0:
         rolled += roll_code(table, "damage", more, "Added damage")
     return deal(table, attacker, attack, target, rolled, pips if called is None else 0).but(scaled_damage=pips)
+
+
+@rule("d6.called", "ruling")
+def called_across_scales(table: Table[House], attack: Attack, called: int, own: int, scaled: int) -> int:
+    """Against one target of another scale, a called damage is the total of the scaled dice. A blast has one call for
+    targets of any scale, so that is the total of its own dice, and it is scaled as they are. Where scaling leaves no
+    dice, only the pips count.
+    """
+    is_a_blast = attack.targets > 1 or attack.shape is not None
+    total = scaled if scaled < PIPS_PER_DIE else called * scaled // own if is_a_blast else called
+    words = (
+        f"At this scale that comes to {total}." if total != called else f"That is taken as a roll of {code(scaled)}."
+    )
+    table.explain("d6.called", lambda: words)
+    return total
 
 
 def deal(

@@ -95,9 +95,9 @@ function show(view) {
   seat.show(view);
   cards.show(view, () => (view.begun ? {} : { initiative: null }));
   log.show(view);
-  // On a small screen, a long list of spells would hide how the player's own attack went.
+  // On a small screen, a long list of spells would hide how the player's own attack went. An offer comes first.
   const isOwnResult = isOwnTurn(view) && view.entries.at(-1)?.actor === view.turn && latest.textContent !== before;
-  if (before && isOwnResult) latest.scrollIntoView({ block: "nearest" });
+  if (before && isOwnResult && !view.seat?.questions.length) latest.scrollIntoView({ block: "nearest" });
 }
 
 fill(part("main"), content);

@@ -63,7 +63,7 @@ def preview(fight: Fight, attacker: Name, targets: Names, entries: Names | None 
 def outlooks(fight: Fight, attacker: Name, targets: Names, entries: Names | None = None, **aim: Unpack[Aim]) -> object:
     """How the attack would go if it were made every round. This can take far longer than its `preview`."""
     several = [] if entries else _weigh_each(fight, attacker, targets, None, aim)
-    return [f"At this rate, {odds.duel.target.name} {_outlook(odds)}." for odds in several]
+    return [f"If it keeps attacking so, {odds.duel.target.name} {_outlook(odds)}." for odds in several]
 
 
 def usual(fight: Fight, attacker: Name, target: Name) -> object:

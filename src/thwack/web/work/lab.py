@@ -113,7 +113,9 @@ def _for_the_page(result: Report, *, is_battle: bool) -> list[Block]:
         tuned = {"field": result.field, "value": result.value}
         using = [blocks.offer(f"Use {shown(result.value)}", "use", **tuned)] * is_battle
         return [_offers("", "", *using, blocks.offer(f"Save {shown(result.value)} for good", "keep", **tuned))]
-    return list(map(_proposed, result.proposals)) if isinstance(result, Build) else []
+    if isinstance(result, Build):
+        return list(map(_proposed, [result.closest] if result.closest else result.proposals))
+    return []
 
 
 def _proposed(proposal: Proposal) -> Block:

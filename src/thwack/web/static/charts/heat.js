@@ -6,7 +6,7 @@ import { bottomAxis, chart, shortened, widthOf } from "./frame.js";
 /** How much of the full colour the top of the scale takes, in percent. Any more, and numbers on it are hard to read. */
 const STRONGEST = 62;
 
-/** @param {import("./series.js").Plotted & {up: string}} block */
+/** @param {import("thwack-api").Chart} block */
 export function heatChart({ title, across, up, labels, series, percent }) {
   const cells = series.flatMap(({ name, values, texts }, row) =>
     values.map((value, column) => ({ row, column, name, value, text: texts[column] })),

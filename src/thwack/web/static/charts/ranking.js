@@ -5,7 +5,7 @@ import { pictureButton } from "./picture.js";
 
 const [ROW, NAMES, WORDS, LONGEST_NAME] = [24, 260, 170, 40];
 
-/** @param {{title: string, rows: {label: string, share: number, text: string}[]}} block */
+/** @param {import("thwack-api").Ranking} block */
 export function ranking({ title, rows }) {
   const draw = (/** @type {number} */ width) => ({
     height: rows.length * ROW,

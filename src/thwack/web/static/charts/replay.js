@@ -4,7 +4,8 @@ import { fill, h, svg } from "../common/dom.js";
 import { button, dialog, form, labelled, submit, textBox } from "../common/widgets.js";
 import { badges, scenesOf, spanInUse } from "./scenes.js";
 
-/** @import { Replay, Scene, Square } from "./scenes.js" */
+/** @import { ReplayShape as Replay } from "thwack-api" */
+/** @import { Scene, Square } from "./scenes.js" */
 
 const MILLISECONDS_A_STEP = 900;
 const STEPS_RECALLED = 4;

@@ -1,30 +1,7 @@
 // A replay as it stands after each entry of its log.
 
+/** @import { CreatureNow as State, LineShape as Entry, ReplayShape as Replay } from "thwack-api" */
 /** @typedef {number[]} Square Along the length, the width and the height. */
-/** @typedef {{summary: string, left: number, full: number, out: boolean}} State */
-/**
- * @typedef {object} Entry
- * @property {number} round
- * @property {string} actor
- * @property {string} headline
- * @property {{text: string}[]} steps
- * @property {string} [turn]
- * @property {Square[]} [path]
- * @property {string} [using]
- * @property {boolean} [by_feature]
- * @property {Square[]} [squares] Those that an area covers.
- * @property {string} [target]
- * @property {Record<string, State>} [states] Of those whom it changed.
- */
-/**
- * @typedef {object} Replay
- * @property {string} headline
- * @property {{length: number, width: number, square: number, unit: string} | null} [field]
- * @property {Record<string, Square>} [start]
- * @property {Record<string, State>} states Of each creature as the fight begins.
- * @property {Record<string, string[]>} sides
- * @property {Entry[]} log
- */
 /**
  * @typedef {object} Scene
  * @property {Entry} [entry]
@@ -34,13 +11,13 @@
  * @property {Square[]} area That of the use under way.
  */
 
-/** The start, and then one scene for each entry. @type {(replay: Pick<Replay, "start" | "states" | "log">) => Scene[]} */
-export function scenesOf({ start = {}, states = {}, log }) {
+/** The start, and then one scene for each entry that no later one tells again. @type {(replay: Pick<Replay, "start" | "states" | "log">) => Scene[]} */
+export function scenesOf({ start, states = {}, log }) {
   /** @type {Scene[]} */
   const scenes = [
     { places: new Map(Object.entries(start ?? {})), states: new Map(Object.entries(states)), trail: [], area: [] },
   ];
-  for (const entry of log) {
+  for (const entry of log.filter((one) => !one.told_later)) {
     const before = scenes[scenes.length - 1];
     const [from, to] = [before.places.get(entry.actor), entry.path?.at(-1)];
     const isSameUse =

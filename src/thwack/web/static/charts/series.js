@@ -5,8 +5,7 @@ import { bottomAxis, chart, ticks, widthOf } from "./frame.js";
 
 /** @import { Content } from "../common/dom.js" */
 /** @import { Scale } from "./frame.js" */
-/** @typedef {{name: string, values: (number | null)[], texts: string[], lows?: number[], highs?: number[]}} Series */
-/** @typedef {{title: string, across: string, labels: string[], series: Series[], percent: boolean}} Plotted */
+/** @import { Chart, Series } from "thwack-api" */
 /** @typedef {(series: Series, index: number, x: Scale, y: Scale, slot: number) => SVGElement} Mark */
 
 const STYLES = 6;
@@ -71,7 +70,7 @@ function shares(labels, positions) {
     : labels.map((_, at) => at / (labels.length - 1) || 0);
 }
 
-/** @type {(block: Plotted & {type: string, positions?: number[]}, options?: {height?: number}) => HTMLElement} */
+/** @type {(block: Chart & {type: string, positions?: number[]}, options?: {height?: number}) => HTMLElement} */
 export function seriesChart({ type, title, across, labels, positions, series, percent }, { height = 260 } = {}) {
   const faint = new Set();
 

@@ -1,5 +1,6 @@
 // Getting monsters from a system's bestiary, or from pasted stat blocks. The roster editor and the fight both use this.
 
+import { likeMonster } from "../roster/changes.js";
 import { debounced, fill, h } from "./dom.js";
 import { oncePerPress } from "./repeats.js";
 import { at, call, latestOnly, Problem } from "./server.js";
@@ -22,9 +23,6 @@ export const monsterTabs = (system, onPick, signal) => [
     ? [/** @type {const} */ (["Paste a stat block", () => pasteBox(system, onPick, signal)])]
     : []),
 ];
-
-/** The fields of a creature that is the bestiary's monster, whatever else in its roster has that name. @param {string} name */
-export const likeMonster = (name) => ({ like: `bestiary: ${name}` });
 
 /** Run `job`, and show any refusal in `trouble`. @type {(trouble: HTMLElement, job: () => unknown) => Promise<void>} */
 async function showingRefusal(trouble, job) {

@@ -4,7 +4,7 @@ import { debounced, fill, h, spoken } from "../common/dom.js";
 import { showRefusal } from "../common/fields.js";
 import { queue } from "../common/queue.js";
 import { at, call, latestOnly, Problem, STALE } from "../common/server.js";
-import { button, form, labelled, select, submit } from "../common/widgets.js";
+import { button, form, labelled, problemLine, select, submit } from "../common/widgets.js";
 import { callsTotals, commandFor } from "./calls.js";
 import { attackOptions, callLine } from "./for-once.js";
 import { oddsView } from "./odds.js";
@@ -40,6 +40,8 @@ export function attackPanel(table, aim, signal) {
   let [chosen, slotsShown, advised, shownTurn] = ["", "", "", ""];
   /** Whether the turn passed while a call was being typed. */
   let isLate = false;
+  /** Whether the last attack of this turn was called out. */
+  let hasCalled = false;
   let slot = slotChoice(undefined);
   const changes = () => ({ ...options.values(), ...slot.changes() });
 
@@ -100,7 +102,7 @@ export function attackPanel(table, aim, signal) {
     if (shownTurn !== String(table.view.turn)) {
       // Emptied under the fingers, it would leave the end of a number to be sent.
       if (document.activeElement !== line.box) line.box.value = "";
-      [shownTurn, isLate] = [String(table.view.turn), Boolean(line.box.value)];
+      [shownTurn, isLate, hasCalled] = [String(table.view.turn), Boolean(line.box.value), false];
     }
     if (slotsShown !== now + JSON.stringify(offer?.slots)) {
       [slotsShown, slot] = [now + JSON.stringify(offer?.slots), slotChoice(offer, weigh)];
@@ -169,7 +171,7 @@ export function attackPanel(table, aim, signal) {
   function use(how = {}) {
     const text = line.box.value.trim();
     if (obstacle() || element.hidden || (underWay && !text)) return;
-    line.box.value = "";
+    [line.box.value, hasCalled] = ["", Boolean(text)];
     underWay++;
     inOrder(() => send(text, how)).finally(() => underWay--);
   }
@@ -235,6 +237,12 @@ export function attackPanel(table, aim, signal) {
     go,
   ];
   const element = form("form.panel.attack", use, parts);
+  // The box keeps the keyboard for the next call, so a doubled Enter would roll that attack and end the offers of this.
+  line.box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || line.box.value.trim() || !hasCalled) return;
+    event.preventDefault();
+    fill(trouble, problemLine("Type the next call. Press Roll to have Thwack roll it."));
+  });
   element.ariaLabel = "Attack";
   aim.addEventListener("change", show);
   // A call may be typed before its target is clicked, and Enter must then still send it.

@@ -1,7 +1,7 @@
 // The plan that every step of the lab shares: the party, the foes, and what has been changed in them. Who fights comes
 // from the roster as it is now, so the plan holds only what the user chose.
 
-import { changed, fold, freeName, tableAt, valueAt } from "../roster/changes.js";
+import { changed, fold, freeName, likeMonster, tableAt, valueAt } from "../roster/changes.js";
 
 /** @import { Change, Table } from "../roster/changes.js" */
 /** @import { Question } from "./address.js" */
@@ -75,6 +75,16 @@ const foesSide = (cast, plan) => listed(cast, plan).find((one) => one.side && !i
 export const counted = (some) =>
   some.map(({ name, count }) => (count.trim() === "1" ? name : `${name} x${count.trim()}`)).join(", ");
 
+/**
+ * The foes in a row of the day. One with no number is a single one, whatever number another step has given it.
+ * @type {(cast: Cast, typed: string) => string[]}
+ */
+export function foesTyped({ roster }, typed) {
+  const isKnown = (/** @type {string} */ text) => Object.keys(roster.creatures).map(fold).includes(fold(text));
+  const named = isKnown(typed) ? [typed] : typed.split(/,| and (?=\d|an? )/);
+  return named.map((text) => text.trim()).flatMap((text) => (isKnown(text) ? `${text} x1` : text || []));
+}
+
 /** @type {(plan: Question, name: string, isIn: boolean) => Question} */
 export const withMember = ({ party, sides, counts }, name, isIn) => ({
   party: withRow(party, name, isIn ? "in" : "out"),
@@ -84,14 +94,17 @@ export const withMember = ({ party, sides, counts }, name, isIn) => ({
 
 /**
  * The name of the bestiary's monster in this plan, which it joins with no copies yet. The roster may have its own
- * creature of that name.
- * @type {(cast: Cast, plan: Question, monster: string) => string}
+ * creature of that name, which serves only if it is that monster, unchanged.
+ * @type {(cast: Cast & Partial<Pick<Subject, "own">>, plan: Question, monster: string) => string}
  */
 export function enlist(cast, plan, monster) {
   /** @type {string[][]} */
   const rows = plan.monsters;
   const known = rows.find((row) => (row[3] ?? row[0]) === monster);
   if (known) return known[0];
+  const { like, side = "", count: _, ...changes } = tableAt(cast.own?.roster ?? {}, "creatures", monster);
+  const isThere = like === likeMonster(monster).like && !Object.keys(changes).length && !isInParty(cast, { side });
+  if (isThere) return monster;
   const name = freeName([...Object.keys(cast.roster.creatures), ...rows.map(([one]) => one)], monster);
   plan.monsters = [...rows, [name, foesSide(cast, plan), "0", ...(name === monster ? [] : [monster])]];
   return name;

@@ -9,6 +9,7 @@ import { compare } from "./compare.js";
 import { rangeFor, usualDial } from "./dials.js";
 import { dialRow, dropLostFields, picker, tableOf, topicChoice, unfinished, varied } from "./parts.js";
 import { build, day, party, start } from "./steps.js";
+import { withRow } from "./plan.js";
 
 /** @import { Content } from "../common/dom.js" */
 /** @import { Question } from "./address.js" */
@@ -152,7 +153,9 @@ const tune = {
     );
   },
   request(lab, question) {
-    const request = topicOf(question).request(lab, question);
+    // Using the value that was found does not make this another question.
+    const changes = withRow(question.changes, question.field[0]);
+    const request = topicOf(question).request(lab, { ...question, changes });
     if (!question.field[0]) throw unfinished("Choose a field to find the value of.");
     if (!/^\s*[\d.]+\s*%?\s*$/.test(question.goal[2])) throw unfinished("The goal must be a number, such as 4 or 70%.");
     return {

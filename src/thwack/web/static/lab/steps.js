@@ -22,6 +22,7 @@ import {
   counted,
   fighters,
   foesIn,
+  foesTyped,
   isInParty,
   listed,
   partyOf,
@@ -74,12 +75,12 @@ const plannedRoster = (lab, question) =>
 
 /** `foes` are as typed for the day, where a blank is the chosen encounter. @type {(lab: Lab, question: Question, foes: string) => Promise<void>} */
 function startEncounter(lab, question, foes) {
-  const named = foes.trim() ? foes.split(",").map((foe) => foe.trim()) : members(foesIn(lab, question));
+  const named = foes.trim() ? foesTyped(lab, foes) : members(foesIn(lab, question));
   if (!named.length) throw unfinished("Name its foes, or choose some under Encounter.");
   return startFight({
     name: foes.trim() || BATTLE.owner(lab, question),
     roster: plannedRoster(lab, question),
-    creatures: [...partyIn(lab, question), ...named.filter(Boolean)],
+    creatures: [...partyIn(lab, question), ...named],
     players: playersSide(lab),
   });
 }
@@ -140,7 +141,7 @@ export const day = {
       throw unfinished("Name the foes of each encounter, or choose some under Encounter.");
     // A rest after the last encounter changes nothing.
     const steps = rows.flatMap(([foes, rest], place) => [
-      foes.trim() || others,
+      foes.trim() ? foesTyped(lab, foes).join(", ") : others,
       ...(rest && rows[place + 1] ? [`${rest} rest`] : []),
     ]);
     return { party, encounters: steps, ...sampling(question, question.changes, "Days") };

@@ -1,10 +1,9 @@
 // What the lab asks about: a roster or a fight, read afresh for each question, and the way to change it for good.
 
-import { likeMonster } from "../common/monsters.js";
 import { at, call } from "../common/server.js";
 import { systemNamed } from "../common/systems.js";
 import { notice } from "../common/widgets.js";
-import { changed, fold, tableAt } from "../roster/changes.js";
+import { changed, fold, likeMonster, tableAt } from "../roster/changes.js";
 import { draftOf, newDraft } from "../roster/draft.js";
 import { packed, rosterAt, unpacked } from "../roster/sources.js";
 import { listed, setting } from "./plan.js";

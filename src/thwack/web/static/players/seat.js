@@ -122,7 +122,7 @@ export function seatView(table) {
     const lapsed = [...offered].filter(
       ([id, feature]) => !answered.has(id) && !asked.some((one) => one.feature === feature),
     );
-    if (lapsed.length) notice(`The chance to use ${spoken(lapsed[0][1])} has passed.`, { bad: true });
+    if (lapsed.length && !view.undone) notice(`The chance to use ${spoken(lapsed[0][1])} has passed.`);
     offered = new Map(
       asked.filter(({ kind, mine }) => mine && kind === "offer").map(({ id, feature }) => [id, feature]),
     );

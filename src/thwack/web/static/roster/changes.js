@@ -86,3 +86,6 @@ export function changed(table, change) {
   const value = change.was === undefined ? change.value : merged(change.was, change.value, valueAt(table, [key]));
   return value === undefined ? Object.fromEntries(others) : { ...table, [key]: value };
 }
+
+/** The fields of a creature that is the bestiary's monster, whatever else in its roster has that name. @param {string} name */
+export const likeMonster = (name) => ({ like: `bestiary: ${name}` });

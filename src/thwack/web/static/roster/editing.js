@@ -1,9 +1,8 @@
 // What the editor's forms share: the roster, what the server has found in it, and the ways to change it.
 
 import { spoken } from "../common/dom.js";
-import { likeMonster } from "../common/monsters.js";
 import { Source } from "../common/source.js";
-import { fold, freeName, tableAt } from "./changes.js";
+import { fold, freeName, likeMonster, tableAt } from "./changes.js";
 import { adding, featuresOf, removing, renaming } from "./references.js";
 
 /** @import { Field } from "../common/controls.js" */
