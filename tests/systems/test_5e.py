@@ -634,3 +634,26 @@ def test_dropped_by_an_attack_that_slays_or_subdues():
     assert [(one.dead, one.stable) for one in (dropped(), dropped(slays=True))] == [(False, False), (True, False)]
     subdued = dropped(subdues="poisoned")
     assert subdued.stable and subdued.bears("poisoned")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "chance"),
+    [
+        ([], [], 0.55**2),
+        ([], ["stunned"], 1 - 0.45**2),
+        ([], ["blinded"], 1 - 0.45**2),
+        (["invisible"], [], 1 - 0.45**2),
+    ],
+)
+def test_only_a_foe_who_can_see_and_act_hinders_a_shot(a, b, chance):
+    loaded = roster(SWORD | {"range": "80/320", "distance": 5}, {"effects": a}, {"effects": b})
+    assert loaded.odds("a", "b").hit == pytest.approx(chance)
+
+
+@pytest.mark.parametrize(("change", "far"), [({"add": {"speed": -10}}, 70), ({"set": {"speed": 0}}, 0), ({}, 80)])
+def test_what_slows_a_creature_slows_its_flight(change, far):
+    assert roster(b={"speed": 40, "fly": 80, "effects": {"x": change}}).creature("b").movement(80) == far
+
+
+def test_a_death_save_can_have_disadvantage():
+    assert start(DYING | {"disadvantage_on": ["death"]}, death=[15, 5]).failures == 1

@@ -344,3 +344,56 @@ def test_an_action_surge_is_made_with_the_weapon_that_suits(weapons, apart, weap
     loaded = thwack.load({"system": "5e", "field": {"setting": "open"}, "creatures": creatures})
     log = loaded.simulate(trials=1, seed=1, rounds=1).replay(1).to_dict()["log"]
     assert [line["attack"] for line in log if line["actor"] == "a" and "attack" in line] == [weapon] * 6
+
+
+def test_a_reckless_attack_is_declared_once_for_the_turn():
+    fight = started(character("barbarian", 5, weapons=["maul", "longbow"]))
+    fight.attack("a", "b", using="maul", features=["a.reckless_attack"], dice={"attack": [1, 1]})
+    assert "Advantage: a is reckless." in str(fight.attack("a", "b", using="maul", dice={"attack": [1, 1]}))
+    assert "dvantage" not in str(fight.attack("a", "b", using="longbow", dice={"attack": [1]}))
+
+
+def test_a_brutal_strike_gives_up_advantage_from_any_source():
+    loaded = roster(character("barbarian", 9, weapons=["maul"]), {"effects": ["prone"]})
+    assert loaded.odds("a", "b", features=["a.reckless_attack", "a.brutal_strike"]).hit == pytest.approx(0.7)
+
+
+def test_a_rage_ends_concentration():
+    fight = started(character("barbarian", 1), c=FRIEND)
+    fight.effect("c", "bless", source="a")
+    fight.do("a", "rage")
+    assert not fight.creature("c").effects
+
+
+@pytest.mark.parametrize(
+    ("name", "worn", "speed"),
+    [
+        ("barbarian", {"armor": "hide"}, 40),
+        ("barbarian", {"armor": "plate"}, 30),
+        ("ranger", {"armor": "chain mail"}, 30),
+        ("monk", {"armor": "none"}, 45),
+        ("monk", {"shield": True}, 30),
+    ],
+)
+def test_armor_takes_away_a_class_speed(name, worn, speed):
+    assert roster(character(name, 6, **worn)).creature("a").speed == speed
+
+
+def test_the_revived_are_one_level_less_exhausted():
+    fight = started(character("cleric", 5), c=FRIEND | {"hp": 0, "dead": True, "exhaustion": 3})
+    fight.do("a", "revivify", "c")
+    assert (fight.creature("c").hp, fight.creature("c").exhaustion) == (1, 2)
+
+
+@pytest.mark.parametrize(("blindsight", "taken"), [(0, 10), (10, 5)])
+def test_an_uncanny_dodge_needs_the_attacker_to_be_seen(blindsight, taken):
+    loaded = roster(character("rogue", 5, blindsight=blindsight), {"effects": ["invisible"]})
+    assert loaded.attack("b", "a", hit=True).damage == taken
+
+
+@pytest.mark.parametrize(("mover", "attacks"), [({}, 1), ({"effects": ["invisible"]}, 0)])
+def test_an_opportunity_attack_needs_sight(mover, attacks):
+    runner = FRIEND | {"at": [0, 0], "initiative": 30, "targeting": ["c"], **mover}
+    creatures = {"a": runner, "b": DUMMY | {"at": [5, 0], "tactics": []}, "c": DUMMY | {"at": [0, 30], "tactics": []}}
+    log = thwack.load({"system": "5e", "creatures": creatures}).simulate(trials=1, seed=1, rounds=1).replay(1)
+    assert sum(line["actor"] == "b" and "attack" in line for line in log.to_dict()["log"]) == attacks

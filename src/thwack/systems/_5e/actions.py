@@ -43,7 +43,7 @@ class CreatureAction(engine.CreatureAction):
     cures: frozenset[str] = cures_field()
     restores: Mapping[str, int] = restores_field()
     stabilizes: bool = flag("Whether it makes the dying stable.")
-    revives: bool = flag("Whether it brings the dead back, with 1 hit point.")
+    revives: bool = flag("Whether it brings the dead back, with 1 hit point and one less level of exhaustion.")
     tags: frozenset[str] = stat(SetOf(TAG), "For features, such as `spell`.", default=())
     by_hand: bool = Attack.by_hand
     pool: str | None = stat(Word(), "A counter that pays a point for each point of its `heal`.", default=None)
@@ -85,7 +85,7 @@ class CreatureAction(engine.CreatureAction):
     def help(self, table: Table[Any], user: Any, target: Any) -> Any:
         if self.revives and target.dead:
             table.explain("5e.healing", lambda: f"{target.name} returns to life.")
-            target = healing.heal(table, target.but(dead=False, hp=0, exhaustion=lower(target.exhaustion, 5)), 1)
+            target = healing.heal(table, target.but(dead=False, hp=0, exhaustion=higher(target.exhaustion - 1, 0)), 1)
         if self.stabilizes and target.is_dying:
             target = turn.stabilize(table, target)
         if self.up_to_half:

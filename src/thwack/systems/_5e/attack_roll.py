@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from thwack.engine import Judging, Table, higher, is_false, judge_attack, plus, rule, stage
+from thwack.engine import Judging, Table, is_false, judge_attack, plus, rule, stage
 from thwack.systems._5e import d20
 from thwack.systems._5e.conditions import HELPLESS, bringing
 from thwack.systems._5e.creature import Creature
@@ -20,14 +20,24 @@ class Approach(NamedTuple):
     is_up_close: bool
     is_at_long_range: bool
     is_crowded: bool
+    is_reckless: bool
+    forgoes_advantage: bool
     advantage: bool
     disadvantage: bool
 
 
 def with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Attack:
     """From here on, its `advantage` and `disadvantage` are what is left once all the reasons are weighed."""
-    ranges = attack.is_up_close, attack.is_at_long_range, _is_crowded(table, attacker, attack)
-    approach = Approach(attack.distance, *ranges, attack.advantage, attack.disadvantage)
+    approach = Approach(
+        attack.distance,
+        attack.is_up_close,
+        attack.is_at_long_range,
+        _is_crowded(table, attacker, attack, target),
+        attack.uses_strength & attacker.reckless,
+        attack.forgoes_advantage,
+        attack.advantage,
+        attack.disadvantage,
+    )
     advantage, disadvantage = d20.weigh(table, _reasons, attacker, approach, target)
     return attack.but(advantage=advantage, disadvantage=disadvantage, tags=attack.tags | {"rolled"})
 
@@ -103,7 +113,7 @@ def _reasons(attacker: Creature, attack: Approach, target: Creature) -> tuple[Re
     advantage from within 5 feet, and otherwise disadvantage. The grappled have disadvantage on all but the grappler.
     None has advantage on an `elusive` creature that is not incapacitated.
     """
-    goes_by_sight, is_met_by_sight = (is_false(senses(one, attack.distance)) for one in (attacker, target))
+    goes_by_sight, is_met_by_sight = (is_false(one.senses(attack.distance)) for one in (attacker, target))
     is_invisible = attacker.has_condition("invisible") & is_met_by_sight
     is_blinded, is_prone = target.has_condition("blinded") & is_met_by_sight, target.has_condition("prone")
     is_held = attack.distance is not None and attacker.has_condition("grappled")
@@ -114,6 +124,7 @@ def _reasons(attacker: Creature, attack: Approach, target: Creature) -> tuple[Re
         **being(target, *HELPLESS, "restrained"),
         f"{target.name} is prone": is_prone & attack.is_up_close,
         f"{target.name} is exposed": target.exposed,
+        f"{attacker.name} is reckless": attack.is_reckless,
         _granted_by("advantage", attacker, target): attack.advantage,
     }
     hindering = {
@@ -126,9 +137,11 @@ def _reasons(attacker: Creature, attack: Approach, target: Creature) -> tuple[Re
         f"{attacker.name} is grappled by another": is_held,
         _granted_by("disadvantage", attacker, target): attack.disadvantage,
         "long range": attack.is_at_long_range,
-        "a foe is within 5 feet": attack.is_crowded,
+        "a foe is within 5 feet": attack.is_crowded & is_false(is_invisible),
     }
-    return {} if target.elusive and not target.has_condition("incapacitated") else helping, hindering
+    if attack.forgoes_advantage or (target.elusive and not target.has_condition("incapacitated")):
+        return {}, hindering
+    return helping, hindering
 
 
 def _granted_by(key: str, attacker: Creature, target: Creature) -> str:
@@ -138,22 +151,16 @@ def _granted_by(key: str, attacker: Creature, target: Creature) -> str:
     return next((f"from {effect.in_words}" for effect, _ in (*own, *its)), "this attack has it")
 
 
-@rule("5e.senses", "game")
-def senses(creature: Creature, distance: int | None) -> bool:
-    """Within its `blindsight` or `truesight`, a creature loses nothing by being blinded, and another gains nothing
-    against it by being invisible or blurred.
-    """
-    return higher(creature.blindsight, creature.truesight) >= (1 if distance is None else higher(distance, 1))
-
-
 @rule("5e.range", "game")
-def _is_crowded(table: Table[House], attacker: Creature, attack: Attack) -> bool:
+def _is_crowded(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> bool:
     """An attack roll has disadvantage beyond the first band of its `range`. So has a ranged one while a foe that can
-    act is within 5 feet, unless it is tagged `steady`. Both need a field, or a `distance`.
+    act is within 5 feet, unless it is tagged `steady` or its maker is invisible. Both need a field, or a `distance`.
     """
     if attack.is_melee or attack.distance is None or attack.tags & {"steady", "floating"}:
         return False
-    return table.has_foe_within(attacker, ADJACENT) if table.has_field else attack.distance <= ADJACENT
+    if table.has_field:
+        return table.has_foe_within(attacker, ADJACENT)
+    return (attack.distance <= ADJACENT) & target.can_act & target.sees(attacker, attack.distance)
 
 
 @rule("5e.helpless", "game")

@@ -24,7 +24,7 @@ WORDS = (
     "weapon|melee_weapon|ranged_weapon|finesse|precise|heavy|light|unarmed|monk|beast|strength|nimble|off_hand",
     "graze|cleave|silvered|adamantine|with_strength|hand_to_hand|has_first_hit|no_field|trick",
     "spell|cantrip|evocation|darts|subtle|extended|reoverchanneled|palm|healing|with_a_slot|bonus_action|by_reaction",
-    "rolled|critical|natural_20|saved|rider|concentration|from_attack|deadly|radiant_damage|raging",
+    "rolled|critical|natural_20|saved|rider|concentration|from_attack|deadly|radiant_damage|raging|sees_target",
     *CONDITIONS,
     f"({'|'.join(ABILITY_NAMES)})_save",
     f"against_({'|'.join(CONDITIONS)})",
@@ -234,6 +234,8 @@ class Character(Creature):
         return {}
 
     def meets(self, word: str, used: Any, other: Any) -> Any:
+        if word == "sees_target":
+            return other is None or self.sees(other, getattr(used, "distance", None))
         if word == "raging":
             return self.bears(having("is_a_rage"))
         if word.startswith("no_") and (word[3:] in self.counters or word.endswith("_slots")):

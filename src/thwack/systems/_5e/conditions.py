@@ -133,6 +133,10 @@ class Effect(engine.Effect):
         return bool(self.set.get("out_of_reach"))
 
     @property
+    def holds_still(self) -> bool:
+        return self.set.get("speed") == 0 and "fly" not in self.set
+
+    @property
     def sustained(self) -> bool:
         return self.concentration
 

@@ -8,7 +8,7 @@ from typing import Any, Final, Self
 from thwack import engine
 from thwack.engine import Damage, DiceFormula, Flag, Formula, Ratio, SetOf, TableOf, Text, Whole, count, stat, state
 from thwack.errors import FieldError
-from thwack.systems._5e.conditions import CANNOT_MOVE, CONDITIONS, UNDONE_BY, WHEN_DOWN, bringing
+from thwack.systems._5e.conditions import CANNOT_MOVE, CONDITIONS, UNDONE_BY, WHEN_DOWN, bringing, having
 from thwack.systems._5e.kinds import (
     ABILITY,
     AMOUNTS,
@@ -78,6 +78,7 @@ class Creature(engine.Creature):
     magic_armor: int = _for_effects(Whole(0), "Armor that replaces worse, with its Dexterity added.")
     least_ac: int = _for_effects(Whole(0), "What its armor class cannot be below.")
     exposed: bool = flag("Whether attack rolls on it have advantage.", FOR_EFFECTS)
+    reckless: bool = flag("Whether its attack rolls with Strength have advantage.", FOR_EFFECTS)
     blurred: bool = flag("Whether attack rolls on it have disadvantage.", FOR_EFFECTS)
     half_speed: bool = flag("Whether its speed is halved.", FOR_EFFECTS)
     dazed: bool = flag("Whether it has no bonus action, and either moves or acts.", FOR_EFFECTS)
@@ -121,14 +122,14 @@ class Creature(engine.Creature):
     def full_hp(self) -> int:
         return engine.higher(self.max_hp - self.drained, 0)
 
-    @property
-    def own_ac(self) -> int:
-        own: int | None = self.stored_stats.get("ac")
-        return self.ac if own is None else own
+    def own(self, stat: str) -> int:
+        """As it is without its effects."""
+        own: int | None = self.stored_stats.get(stat)
+        return getattr(self, stat) if own is None else own
 
     @property
     def warded_ac(self) -> int:
-        gain = engine.higher(self.magic_armor + self.modifier("dex") - self.own_ac, 0)
+        gain = engine.higher(self.magic_armor + self.modifier("dex") - self.own("ac"), 0)
         return engine.higher(self.ac + engine.either(self.magic_armor > 0, gain, 0), self.least_ac)
 
     def as_attacked(self, stat: str) -> object:
@@ -194,6 +195,16 @@ class Creature(engine.Creature):
     def can_react(self) -> bool:
         return super().can_react & engine.is_false(self.no_reactions)
 
+    @engine.rule("5e.senses", "game")
+    def senses(self, distance: int | None) -> bool:
+        """Within its `blindsight` or `truesight`, a creature loses nothing by being blinded, and another gains nothing
+        against it by being invisible or blurred. It makes an opportunity attack only on a creature that it can see.
+        """
+        return engine.higher(self.blindsight, self.truesight) >= engine.higher(1 if distance is None else distance, 1)
+
+    def sees(self, other: "Creature", distance: int | None = None) -> bool:
+        return self.senses(distance) | engine.is_false(self.has_condition("blinded") | other.has_condition("invisible"))
+
     def asks_about(self, word: str) -> bool:
         """Whether the `if` of one of its features has this word. If not, no rule need work that out."""
         ways = (feature.only_if for feature in self.held_features.values() if feature.only_if)
@@ -204,6 +215,8 @@ class Creature(engine.Creature):
 
     def movement(self, speed: int) -> int:
         """How much of a speed it can use now. Crawling takes half, and so does having stood up."""
+        if self.own("fly") > self.own("speed"):  # What changes its speed changes its flying as much.
+            speed = engine.either(self.bears(having("holds_still")), 0, self.fly + self.speed - self.own("speed"))
         is_slow = self.half_speed | self.has_stood_up | self.has_condition("prone")
         speed = engine.higher(speed - 5 * self.exhaustion, 0)
         return engine.either(self.has_condition(*CANNOT_MOVE), 0, engine.either(is_slow, speed // 2, speed))

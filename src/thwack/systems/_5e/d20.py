@@ -159,7 +159,7 @@ def _roll_save(table: Table[House], attacker: Any, save: Attack, creature: Creat
         return Rolled(0, 0)
     words = {save.save, *save.tags, *["magic"] * ("magical" in save.tags)}
     kinds = tuple(kind for kind in ROLL_KIND.choices if kind in words)
-    advantage, disadvantage = weigh(table, _on_a_save, creature, kinds, "heightened" in words)
+    advantage, disadvantage = weigh(table, on_a_save, creature, kinds, "heightened" in words)
     purpose = f"{ABILITY_NAMES[save.save or '']} save{' to keep concentrating' * ('concentration' in words)}"
     announce(table, purpose, creature, "save_rolls", sum(_bonus_and_cover(creature, save)))
     face = roll_d20(table, _roll_name(save), creature.d20, advantage, disadvantage)
@@ -205,7 +205,7 @@ def fails_without_a_roll(creature: Creature, save: Attack) -> bool:
     return save.save in ("str", "dex") and creature.has_condition(*HELPLESS)
 
 
-def _on_a_save(creature: Creature, kinds: tuple[str, ...], is_heightened: bool) -> tuple[Reasons, Reasons]:
+def on_a_save(creature: Creature, kinds: tuple[str, ...], is_heightened: bool) -> tuple[Reasons, Reasons]:
     helping = {"dodging": "dex" in kinds and creature.has_condition("dodging")}
     hindering = {"restrained": "dex" in kinds and creature.has_condition("restrained"), "heightened": is_heightened}
     return helping | named_in(creature.advantage_on, kinds), hindering | named_in(creature.disadvantage_on, kinds)
@@ -230,4 +230,5 @@ def roll_initiative(table: Table[House], creature: Creature, formula: Formula) -
 
 def _on_initiative(creature: Creature) -> tuple[Reasons, Reasons]:
     helping = {"invisible": creature.has_condition("invisible"), "quick to act": "initiative" in creature.advantage_on}
-    return helping, {"incapacitated": creature.has_condition("incapacitated"), "surprised": creature.bears("surprised")}
+    hindering = {"incapacitated": creature.has_condition("incapacitated"), "surprised": creature.bears("surprised")}
+    return helping, hindering | {"slow to act": "initiative" in creature.disadvantage_on}

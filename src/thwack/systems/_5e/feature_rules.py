@@ -12,7 +12,6 @@ from thwack.engine import (
     Table,
     either,
     end_effects,
-    is_false,
     put_on,
     rule,
     spoken,
@@ -20,12 +19,11 @@ from thwack.engine import (
 )
 from thwack.engine.rules.creature import MARK
 from thwack.systems._5e import conditions, healing
-from thwack.systems._5e.attack_roll import senses
 from thwack.systems._5e.conditions import bringing, having
 from thwack.systems._5e.d20 import fails_without_a_roll, saving_throw
 from thwack.systems._5e.damage import after_defences
 from thwack.systems._5e.fields import Attack, House
-from thwack.systems._5e.hit_points import Harm, take_damage
+from thwack.systems._5e.hit_points import Harm, lose_concentration, take_damage
 from thwack.systems._5e.kinds import slot_counter
 from thwack.systems._5e.turn import save_to_end, wake
 
@@ -77,7 +75,7 @@ class Effect(conditions.Effect):
             "harmless" in attack.tags or (not self.cancels and fails_without_a_roll(owner, attack))
         ):
             return False
-        if moment.name == "foe_leaves" and owner.no_opportunity_attacks:
+        if moment.name == "foe_leaves" and (owner.no_opportunity_attacks or not owner.sees(moment.other)):
             return False
         if (self.on_a_field and not table.has_field) or (self.cures and not owner.has_condition(*sorted(self.cures))):
             return False
@@ -110,6 +108,8 @@ class Effect(conditions.Effect):
         lost = having("needs_to_be_awake" if "unconscious" in self.conditions else "needs_its_wits")
         if bringing("incapacitated")(self) and bearer.bears(lost) and bearer.loses_action:
             bearer = end_effects(table, bearer, lost)
+        if self.is_a_rage and table.is_sustaining(bearer):
+            bearer = lose_concentration(table, bearer)
         if self.cures and not self.when:
             bearer = end_effects(table, bearer, bringing(*sorted(self.cures)))
         return healing.follow_maximum(table, self, before, bearer) if self.change_to_maximum else bearer
@@ -180,8 +180,9 @@ def _bears_on_regeneration(moment: Moment) -> bool:
 @rule("5e.rage", "game", rulings="It has no clock: it lasts until it is taken off, or until a rest.")
 def rage_on(table: Table[House], feature: Effect, moment: Moment) -> Moment:
     """`rage` resists bludgeoning, piercing and slashing damage, adds 2 to damage dealt with Strength, gives advantage
-    on Strength saves, and bars spells. It ends when its bearer is incapacitated. With relentless rage, a drop calls
-    for a Constitution save against DC 10, and 5 more each time between rests. A success leaves twice its level.
+    on Strength saves, and bars spells and concentration. It ends when its bearer is incapacitated. With relentless
+    rage, a drop calls for a Constitution save against DC 10, and 5 more each time between rests. A success leaves twice
+    its level.
     """
     dc = 5 + 5 * moment.owner.used_up.get(feature.uses_key, 0)
     owner, stays_up = saving_throw(table, moment.owner, "con", dc, "fortitude")
@@ -207,7 +208,7 @@ def hit_a_duplicate(table: Table[House], feature: Effect, moment: Moment) -> Mom
 
 
 def _can_be_fooled(moment: Moment) -> bool:
-    return is_false(senses(moment.other, moment.attack.distance) | moment.other.has_condition("blinded"))
+    return not (moment.other.senses(moment.attack.distance) or moment.other.has_condition("blinded"))
 
 
 @rule("5e.overchannel", "game")

@@ -81,6 +81,7 @@ class Attack(engine.Attack):
     magical: bool = flag("For magic resistance, and for defences that say `unless magical`.")
     advantage: bool = flag("On its attack roll.")
     disadvantage: bool = flag("On its attack roll.")
+    forgoes_advantage: bool = flag("Whether its attack roll gives up any advantage, as a brutal strike does.")
     tags: frozenset[str] = stat(SetOf(TAG), "For defences and features: `silvered`, `heavy`, `spell`.", default=())
     critical_on: int = stat(Whole(2, 20), "The lowest face that is a critical hit.", default=20)
     first_hit: Damage | None = stat(DAMAGE, "More damage, once a turn, such as a sneak attack.", default=None)

@@ -151,7 +151,10 @@ def check_concentration(table: Table[House], creature: Creature, damage: int) ->
     if not table.is_sustaining(creature) or damage == 0 or creature.out:
         return creature
     creature, keeps = saving_throw(table, creature, "con", lower(higher(damage // 2, 10), 30), "concentration")
-    table.explain("5e.concentration", lambda: f"{creature.name} {'keeps' if keeps else 'loses'} its concentration.")
-    if keeps:
-        return creature
+    table.explain("5e.concentration", lambda: f"{creature.name} keeps its concentration.", when=keeps)
+    return creature if keeps else lose_concentration(table, creature)
+
+
+def lose_concentration(table: Table[House], creature: Creature) -> Creature:
+    table.explain("5e.concentration", lambda: f"{creature.name} loses its concentration.")
     return end_effects(table, creature, having("ends_if_distracted")).stopping_sustained_effects()

@@ -52,7 +52,7 @@ def wake(table: Table[House], creature: Creature, amount: int) -> Creature:
 def _roll_death_save(table: Table[House], creature: Creature) -> tuple[bool, int]:
     """Whether it gives a hit point, and the failures that it counts as."""
     table.announce("Death save")
-    face = d20.roll_d20(table, "death", creature.d20, "death" in creature.advantage_on, False)
+    face = d20.roll_d20(table, "death", creature.d20, *d20.weigh(table, d20.on_a_save, creature, ("death",), False))
     penalty = d20.exhaustion_penalty(table, creature)
     rolled = d20.with_extra_dice(table, face, "save_extra", creature, "save_rolls")
     total, rises = rolled.dice - penalty, face >= creature.rises_on

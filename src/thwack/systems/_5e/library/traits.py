@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, inside, nearest, quoted
@@ -34,8 +34,11 @@ def gather_traits(sheet: CharacterSheet) -> None:
     classes = {trait.name: trait for trait in _of_classes(sheet)}
     each = (*classes.values(), *_of_subclasses(sheet, classes), *_of_species(sheet), *_of_options(sheet, classes))
     named = {trait.name: trait for trait in each}
-    fits = (one for one in named.values() if one.gives.get("with", one.name) in named)
-    sheet.traits = [trait for trait in fits if trait.gives.get("unless") not in named]
+    armor = _read_armor(sheet.creature.armor)
+    worn = {"heavy armor": armor and not armor.most_dex, "armor or shield": armor or sheet.creature.shield}
+    has = {*named, *filter(worn.get, worn)}
+    fits = (one for one in named.values() if one.gives.get("with", one.name) in has)
+    sheet.traits = [trait for trait in fits if trait.gives.get("unless") not in has]
     for field in sheet.figures("chooses"):
         sheet.not_played += [] if getattr(sheet.creature, field) else [f"{field.replace('_', ' ')}: none is given"]
 
@@ -129,9 +132,8 @@ def add_basics(sheet: CharacterSheet) -> None:
 def add_armor_class(sheet: CharacterSheet) -> None:
     """Only where it can be known: from `armor`, or from a way to do without."""
     name, dex, abilities = sheet.creature.armor, sheet.modifier("dex"), sheet.figures("unarmored")
-    if name and key_of(name) not in ("unarmored", "no_armor", "none"):
-        (base, most), enchantment = _read_armor(name)
-        ac = base + (min(dex, most) if most else 0) + enchantment + sum(sheet.figures("in_armor"))
+    if armor := _read_armor(name):
+        ac = armor.ac + (min(dex, armor.most_dex) if armor.most_dex else 0) + sum(sheet.figures("in_armor"))
     elif name or abilities:
         usable = [ability for ability in abilities if ability != "wis" or not sheet.creature.shield]
         ac = 10 + dex + max([0, *map(sheet.modifier, usable)])
@@ -140,13 +142,21 @@ def add_armor_class(sheet: CharacterSheet) -> None:
     sheet.stats["ac"] = ac + SHIELD * sheet.creature.shield
 
 
-def _read_armor(name: str) -> tuple[list[int], int]:
+class Armor(NamedTuple):
+    ac: int
+    most_dex: int
+
+
+def _read_armor(name: str | None) -> Armor | None:
+    if name is None or key_of(name) in ("unarmored", "no_armor", "none"):
+        return None
     armor, enchantment = read_data("armor"), re.search(r"\+ ?([1-3])\b", name)
     plain = key_of(re.sub(r"(?i)\+ ?[1-3]\b|\barmou?r\b", " ", name)).replace("_", " ")
     if plain not in armor:
         advice = f"{nearest(name, [*armor, 'none'])} Or give `ac`."
         raise FieldError(f"There is no armor {quoted(name)}. {advice}", ("armor",))
-    return armor[plain], int(enchantment[1]) if enchantment else 0
+    ac, most_dex = armor[plain]
+    return Armor(ac + (int(enchantment[1]) if enchantment else 0), most_dex)
 
 
 _RESTED = {"one": "short_rest_one", "all": "short_rest"}
