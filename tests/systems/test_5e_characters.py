@@ -207,7 +207,7 @@ def test_a_smite_taken_up_after_a_critical_hit_has_twice_the_dice():
     fight = started(character("paladin", 5, weapons=["longsword"]))
     offers = fight.attack("a", "b", using="longsword", critical=True, damage=13).offers
     assert {offer["feature"] for offer in offers} == {"free_smite", "divine_smite"}
-    assert "Divine smite would add 2d8 radiant damage, or more with a slot of level 2" in [
+    assert "Divine smite would add 2d8 radiant damage, before the critical counts, or more with a slot of level 2" in [
         offer["text"] for offer in offers
     ]
     fight.react("a", "divine smite", dice={"damage": [1, 2, 3, 4]})
