@@ -11,8 +11,9 @@ from thwack.lab.question import Measure, Reading, Readings
 from thwack.simulation.battle import Battle
 from thwack.simulation.copies import original_name
 from thwack.simulation.intervals import wilson
-from thwack.simulation.results import CreatureResult, Simulation
+from thwack.simulation.results import Simulation
 from thwack.simulation.setting_out import spendable
+from thwack.simulation.summaries import CreatureResult
 
 Reader = Callable[[Simulation], Reading]
 

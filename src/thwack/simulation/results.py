@@ -1,103 +1,32 @@
-"""What many fights came to."""
+"""The answer to a simulation, in figures and in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple, Self, TypedDict
+from statistics import fmean
+from typing import Any, Self, TypedDict
 
-import numpy as np
-
-from thwack.display.blocks import Block
+from thwack.display import blocks
+from thwack.display.blocks import Block, Point
 from thwack.display.shapes import shaped
 from thwack.display.sheet import csv_text
-from thwack.engine import Attack, BookRating, Whole
-from thwack.engine.batch.column import Array
+from thwack.engine import BookRating, Whole, count, spoken
 from thwack.simulation import describing, rounds
 from thwack.simulation.battle import BattlePlan
-from thwack.simulation.intervals import Interval, round_a_mean, wilson
+from thwack.simulation.intervals import Interval, share, span, wilson
 from thwack.simulation.lineup import option
 from thwack.simulation.replay import Replay
-from thwack.simulation.rounds import WHOLE
-from thwack.simulation.setting_out import Stage, tallies_of
+from thwack.simulation.setting_out import Stage
 from thwack.simulation.simulator import Simulator
-from thwack.simulation.totals import DRAW, Figures, Totals, totals_of
+from thwack.simulation.summaries import CreatureResult, Length, SideResult, creature_result, length_of, side_result
+from thwack.simulation.totals import DRAW, Totals, totals_of
 from thwack.simulation.what_ifs import WhatIf, WithWhatIfs
 from thwack.simulation.workers import Workers
 
 MOST_TRIALS = 1_000_000_000
-SPREAD = (10, 90)
-"""The percentiles that a chart's band lies between."""
+_WHY_QUIET = ("nobody has an attack left to make", "nobody can reach anybody")
 SHARE_CHARTED = 0.98
 """The chart of strength ends once this many of the fights have."""
-
-
-class Strength(NamedTuple):
-    """The share of its health that a side has standing, at the start and after each round. A fight stays as it ends."""
-
-    mean: list[float]
-    low: list[float]
-    high: list[float]
-    """Eight fights in ten lie between those two."""
-
-
-class SideResult(NamedTuple):
-    name: str
-    creatures: list[str]
-    targeting: str
-    """Its creatures', joined by commas if they differ."""
-    win: float
-    interval: Interval
-    """The 95% confidence interval of `win`."""
-    example: int | None
-    """The number of a fight that it won, to replay."""
-    death: float
-    """The share of fights that end with one of its characters dead."""
-    death_interval: Interval
-    loses_someone: float
-    """The share of fights in which it is wiped out, or a character is dead once the fallen have been tended."""
-    loses_someone_interval: Interval
-    characters: int
-    wipe: float
-    """The share of fights that end with none of it standing."""
-    wipe_interval: Interval
-    hp_lost: float
-    """The mean share of its full strength that a fight takes from it."""
-    hp_lost_interval: Interval
-    strength: Strength
-
-
-class CreatureResult(NamedTuple):
-    name: str
-    side: str
-    down: float
-    """The share of fights that end with it out."""
-    interval: Interval
-    attacks: dict[str, str]
-    """The attack or action that it falls back on, against each foe."""
-    dead: float
-    hp: float
-    """The mean of what is left of its first pool at the end, with less than 0 as 0."""
-    hp_spent: float
-    """How much less that is than it started with."""
-    dealt: float
-    taken: float
-    """The mean damage of attacks, by it and on it."""
-    spent: dict[str, float]
-    """The mean used of each counter, and of each thing with `uses` or `recharge`."""
-    tactics: list[str]
-    tactics_from: str
-    """`roster`, or `thwack` if they were written for it."""
-    targeting: str | list[str]
-    not_played: list[str]
-
-
-class Length(NamedTuple):
-    """Of a fight, in rounds. A draw counts as the round limit."""
-
-    mean: float
-    interval: Interval
-    median: int
-    pmf: dict[int, float]
 
 
 class Sampled(TypedDict):
@@ -153,16 +82,16 @@ class Simulation(WithWhatIfs):
         super().__init__([Stage(plan)], seed, trials := totals.lengths.total(), threads)
         self.plan, self.totals = plan, totals
         self.round_limit = plan.battle.round_limit
-        self.rounds = _length(dict(sorted(totals.lengths.items())), trials)
+        self.rounds = length_of(dict(sorted(totals.lengths.items())), trials)
         ended = zip(self.rounds.pmf, accumulate(self.rounds.pmf.values()), strict=True)
         last_charted = next(rounds for rounds, part in ended if part >= SHARE_CHARTED)
-        self.sides = [_side_result(plan, totals, side, last_charted) for side in range(len(plan.battle.sides))]
+        self.sides = [side_result(plan, totals, side, last_charted) for side in range(len(plan.battle.sides))]
         self.party = None if plan.battle.party is None else self.sides[plan.battle.party]
         """The players' side, if there is one."""
         draws = trials - int(totals.wins.sum())
         self.draw, self.draw_interval = draws / trials, wilson(draws, trials)
         self.draw_example = totals.firsts.get(DRAW)
-        self.creatures = [_creature_result(plan, totals, place) for place in range(len(plan.creatures))]
+        self.creatures = [creature_result(plan, totals, place) for place in range(len(plan.creatures))]
 
     @property
     def slow(self) -> dict[str, int]:
@@ -202,13 +131,13 @@ class Simulation(WithWhatIfs):
 
     @property
     def headline(self) -> str:
-        return describing.headline(self)
+        return _headline(self)
 
     def blocks(self) -> list[Block]:
-        return describing.describe(self)
+        return _blocks(self)
 
     def to_dict(self) -> dict[str, Any]:
-        grid, headline = self.plan.grid, describing.headline(self, with_swing=True)
+        grid, headline = self.plan.grid, _headline(self, with_swing=True)
         field = grid and shaped(FieldShape, self.plan.size, square=grid.square, unit=grid.unit)
         return shaped(SimulationShape, self, headline=headline, party=self.party and self.party.name, field=field)
 
@@ -229,88 +158,127 @@ class Simulation(WithWhatIfs):
         return csv_text(("measure", "of", "value", "low", "high"), rows)
 
 
-def _side_result(plan: BattlePlan, totals: Totals, number: int, last_charted: int) -> SideResult:
-    trials, side = totals.lengths.total(), plan.battle.sides[number]
-    won, lost, lost_squared = (
-        int(each[number]) for each in (totals.wins, totals.strength_lost, totals.strength_lost_squared)
-    )
-    sums = Figures(plan, totals.figures)
-    deaths, losses, stood = (
-        int(sums.of_sides(figure)[number]) for figure in (rounds.DEATH, rounds.LOSES_SOMEONE, rounds.SIDE_STANDS)
-    )
-    wipes = trials - stood
-    low, high = round_a_mean(lost, lost_squared, trials)
-    return SideResult(
-        side.name,
-        [plan.creatures[at].name for at in side.members],
-        ", ".join(sorted({plan.tactics[plan.kinds[at]].targeting for at in side.members})),
-        won / trials,
-        wilson(won, trials),
-        totals.firsts.get(number),
-        deaths / trials,
-        wilson(deaths, trials),
-        losses / trials,
-        wilson(losses, trials),
-        sum(plan.creatures[at].is_character for at in side.members),
-        wipes / trials,
-        wilson(wipes, trials),
-        lost / trials / WHOLE,
-        (max(low / WHOLE, 0.0), min(high / WHOLE, 1.0)),
-        _strength(totals.strength[: last_charted + 1, number]),
+def _headline(result: Simulation, *, with_swing: bool = False) -> str:
+    """The swing needs the what-ifs, which take more fights."""
+    best, second = sorted(result.sides, key=lambda side: -side.win)[:2]
+    fights = count(result.trials, "fight")
+    if not best.win:
+        why = f", as {_WHY_QUIET[result.plan.grid is not None]}" * (result.quiet_draws > 0.5)
+        return f"Nobody wins in {count(result.round_limit, 'round')}: all of {fights} are draws{why}"
+    own = result.party or best
+    close = " (too close to call)" if not result.party and best.interval[0] <= second.interval[1] else ""
+    verdict = f"{own.name} wins {share(own.win)} of {fights}{close}"
+    if with_swing and own is (result.party or result.sides[0]):
+        verdict += describing.swing([own.win, *(other.win for other in result.what_ifs)])
+    draws = f", and {share(result.draw)} are draws" if result.draw >= 0.01 else ""
+    cost = ""
+    if result.party:
+        pool = "hit points" if any(one.gauges() for one in result.plan.samples.values()) else "health"
+        someone = f", and someone in {share(own.loses_someone)}" * bool(own.loses_someone)
+        cost = f". It loses {own.hp_lost:.0%} of its {pool}{someone}"
+    return f"{verdict}, in {result.rounds.mean:.1f} rounds on average{draws}{cost}"
+
+
+def _blocks(result: Simulation) -> list[Block]:
+    lengths, in_words = result.rounds.pmf, result.in_words
+    footnote = f"Rounds: median {result.rounds.median}, from {min(lengths)} to {max(lengths)}. Seed: {result.seed}."
+    limits = f"{describing.field_in_words(result.plan)} {describing.NOT_MODELLED}"
+    limits += f" The intervals measure only the luck of the dice.\n{footnote}"
+    is_long = result.draw >= 0.01 and not in_words
+    party = result.party or result.sides[0]
+    return [
+        blocks.headline(_headline(result, with_swing=True)),
+        *describing.what_if_table(party.name, "Wins", result.what_ifs),
+        *_endings(result),
+        *_quiet_draws(result),
+        *_creatures(result.creatures),
+        _strength(result),
+        blocks.histogram("Length of the fight", "Rounds", lengths, share),
+        *_spending(result),
+        *describing.tactics([result.plan], in_words=in_words),
+        *describing.not_played([result.plan]),
+        *([blocks.remark(f"By the rulebook: {result.rating}.")] if result.rating else []),
+        *describing.slow_fights(result.slow),
+        blocks.remark(limits + " --rounds lets drawn fights go on longer." * is_long),
+    ]
+
+
+def _endings(result: Simulation) -> Iterator[Block]:
+    def example(number: int | None) -> str:
+        return f"fight {number}" if number else ""
+
+    rows, bars = [], []
+    for side in result.sides:
+        costs = share(side.loses_someone) if side.characters else "-", share(side.wipe), share(side.hp_lost)
+        rows.append((side.name, share(side.win), span(side.interval), *costs, example(side.example)))
+        bars.append((f"won by {side.name}", side.win, f"{share(side.win)} ({span(side.interval)})"))
+    if result.draw:
+        drawn, interval = share(result.draw), span(result.draw_interval)
+        rows.append(
+            (f"draw after round {result.round_limit:,}", drawn, interval, "", "", "", example(result.draw_example))
+        )
+        bars.append(("draw", result.draw, f"{drawn} ({interval})"))
+    yield blocks.ranking("Wins, with the 95% interval", bars)
+    yield blocks.table(
+        "Sides", ("Side", "Wins", "95% interval", "Loses someone", "Wiped out", "Health lost", "Example"), rows
     )
 
 
-def _creature_result(plan: BattlePlan, totals: Totals, place: int) -> CreatureResult:
-    trials, creature, side = totals.lengths.total(), plan.creatures[place], plan.side_of[place]
-    sums = Figures(plan, totals.figures)
-    tactics, down = plan.tactics[plan.kinds[place]], trials - int(sums.of_creatures(rounds.STANDS)[place])
-    harmful = [(tactic, use) for tactic, use in tactics.entries if use.cost == "action" and use.attacks()]
-    lasting = [use.usable for tactic, use in harmful if not (tactic.conditions or use.limits or use.sustained)]
-    attacks = {
-        foe.name: (usable.for_target(foe) if isinstance(usable, Attack) else usable).name
-        for usable in lasting[:1] or [use.usable for _, use in harmful[-1:]]
-        for foe in (plan.creatures[at] for at in plan.battle.foes(side))
-    }
-    alive, left, at_start, dealt, taken = (
-        int(sums.of_creatures(figure)[place]) / trials
-        for figure in (rounds.LIVES, rounds.LEFT, rounds.LEFT_AT_START, rounds.DEALT, rounds.TAKEN)
-    )
-    tallies = (
-        (one, int(total) / trials)
-        for one, total in zip(tallies_of(plan), sums.tallies, strict=True)
-        if one.place == place
-    )
-    spent = {one.name: mean - creature.used_up.get(one.key or "", 0) for one, mean in tallies}
-    return CreatureResult(
-        creature.name,
-        plan.battle.sides[side].name,
-        down / trials,
-        wilson(down, trials),
-        attacks,
-        round(1 - alive, 12),
-        left,
-        at_start - left,
-        dealt,
-        taken,
-        spent,
-        tactics.listed(),
-        "thwack" if tactics.written_by_thwack else "roster",
-        tactics.written_targeting(),
-        describing.not_played_of(plan, place),
+def _quiet_draws(result: Simulation) -> Iterator[Block]:
+    if result.quiet_draws > 0 and result.draw < 1:
+        yield blocks.remark(
+            f"{share(result.quiet_draws)} are draws in which {_WHY_QUIET[result.plan.grid is not None]}."
+        )
+
+
+def _creatures(creatures: Sequence[CreatureResult]) -> Iterator[Block]:
+    downs = [(f"{one.name} goes down", one.down, share(one.down)) for one in creatures]
+    yield blocks.only(blocks.ranking("Chance to go down", downs), "plot")
+    rows = [
+        (one.name, one.side, share(one.down), share(one.dead), *(f"{n:,.1f}" for n in (one.hp, one.dealt, one.taken)))
+        for one in creatures
+    ]
+    yield blocks.table("Creatures", ("Creature", "Side", "Goes down", "Dies", "Left", "Dealt", "Taken"), rows)
+    yield blocks.remark(
+        "Goes down and Dies are as the fight ends. A side loses someone if it is wiped out, or if a character is dead"
+        " once the fallen have been tended."
     )
 
 
-def _length(lengths: dict[int, int], trials: int) -> Length:
-    total, squares = (sum(rounds**power * times for rounds, times in lengths.items()) for power in (1, 2))
-    median = next(
-        rounds for rounds, seen in zip(lengths, accumulate(lengths.values()), strict=True) if 2 * seen >= trials
+def _strength(result: Simulation) -> Block:
+    series = [
+        (
+            side.name,
+            [
+                Point(mean, f"{mean:.0%} ({low:.0%} to {high:.0%})", (low, high))
+                for mean, low, high in zip(*side.strength, strict=True)
+            ],
+        )
+        for side in result.sides
+    ]
+    rounds = range(len(result.sides[0].strength.mean))
+    chart = blocks.chart("lines", "Health left, with the spread of 8 fights in 10", "Round", rounds, series)
+    return blocks.only(chart, "terminal", "plot", "page")
+
+
+def _spending(result: Simulation) -> Iterator[Block]:
+    lines = []
+    for who, places in describing.alike(result.plan):
+        each = [result.creatures[place].spent for place in places]
+        spent = {name: fmean(its[name] for its in each) for name in each[0]}
+        if amounts := _amounts(spent, result.plan, places[0]):
+            lines.append(f"{who}: {amounts}")
+    if lines:
+        yield blocks.transcript("Spent in a fight, on average", "\n".join(lines))
+
+
+def _amounts(spent: dict[str, float], plan: BattlePlan, place: int) -> str:
+    """`1st slots 2.5 of 4, breath 1.3`, leaving out what is hardly used."""
+    creature = plan.creatures[place]
+    limited = {**creature.usable(), **creature.held_features}
+    most = {**{name: one.common.uses for name, one in limited.items()}, **creature.common.counters}
+    return ", ".join(
+        f"{spoken(name)} {amount:.1f}" + f" of {most.get(name)}" * bool(most.get(name))
+        for name, amount in spent.items()
+        if amount >= 0.05
     )
-    pmf = {rounds: times / trials for rounds, times in lengths.items()}
-    return Length(total / trials, round_a_mean(total, squares, trials), median, pmf)
-
-
-def _strength(by_round: Array) -> Strength:
-    """From one side's strengths, with a row for each round."""
-    in_order, last = np.sort(by_round, axis=1) / WHOLE, by_round.shape[1] - 1
-    low, high = (in_order[:, round(last * percentile / 100)] for percentile in SPREAD)
-    return Strength(*(each.round(4).tolist() for each in (in_order.mean(axis=1), low, high)))

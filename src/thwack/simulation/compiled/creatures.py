@@ -21,10 +21,8 @@ from thwack.engine.rules.effects import LONGEST_CLOCK, ActiveEffect
 from thwack.engine.rules.table import NOBODY, Identity
 from thwack.errors import RuleError
 from thwack.simulation.compiled.kinds import Kind
+from thwack.simulation.compiled.memory import MemoryReader
 from thwack.simulation.compiled.possibilities import LARGEST_STATE, is_a_label
-
-if TYPE_CHECKING:
-    from thwack.simulation.compiled.reading import ArenaReader
 
 NONE = -LARGEST_STATE
 """In the slot of a number that may be None."""
@@ -34,7 +32,6 @@ MOST_LABELS = 64
 EMPTY = (0, 0, NOBODY)
 """One source's slots for an effect: which variant it is, its clock and its source."""
 
-Slot = tuple[Any, ...]
 Store = tuple[Any, ...]
 """A slot, its new value, and the bounds that readers rely on."""
 
@@ -42,7 +39,7 @@ Store = tuple[Any, ...]
 class Layout:
     """Where one kind's values are kept, and how to read and write them for the actor, the target or a candidate."""
 
-    def __init__(self, recorder: "ArenaReader", kind: Kind) -> None:
+    def __init__(self, recorder: MemoryReader, kind: Kind) -> None:
         self.recorder, self.kind, self.possible = recorder, kind, recorder.possible
         sample, needed = kind.sample, recorder.rule_needs.needed
         state = [

@@ -1,89 +1,29 @@
-"""Reading a compiled battle's memory: each answer is a column, which stands for the number in every fight."""
+"""What a recorded rule or turn asks about the others in its battle, such as whether an ally is down."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from thwack.engine import Creature, Effect, is_false
 from thwack.engine.batch.column import Column
 from thwack.engine.field import squares
-from thwack.engine.recording.recorder import Recorder
 from thwack.engine.recording.text import Function, Lines
-from thwack.engine.recording.translating import name_of
 from thwack.engine.rules.table import NOBODY, StatusName
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.features import features_of, is_an_aura, is_chosen_by, without_overlaps
 from thwack.engine.turn.ranges import OnAField
 from thwack.engine.turn.scene import Tactics
 from thwack.engine.turn.status import WhichEffects
-from thwack.simulation.arena import GROUPS, LISTS_OF_LISTS
-from thwack.simulation.compiled.creatures import Layout, Slot
-from thwack.simulation.compiled.kinds import Cast, Kind, NumberPath
-from thwack.simulation.compiled.memory import NUMBER, Memory
-from thwack.simulation.compiled.possibilities import LARGEST_STATE, Possibilities
-from thwack.simulation.luck import Tables
-
-COUNTS = ("first_count", "left", "full", "hurt_at", "entries", "priorities", "never_used", "round")
+from thwack.simulation.arena import GROUPS
+from thwack.simulation.compiled.creatures import Layout
+from thwack.simulation.compiled.kinds import Kind
+from thwack.simulation.compiled.memory import NUMBER, MemoryReader
 
 
-class ArenaReader(Recorder):
-    def __init__(
-        self, cast: Cast, possible: Possibilities, data: Sequence[Collection[NumberPath]], capacity: int, exact: bool
-    ) -> None:
-        super().__init__(cast.plans[0].battle.house, possible.rule_needs, exact_bounds=exact)
-        self.cast, self.possible, self.data, self.capacity = cast, possible, data, capacity
-        self.grid, self.memory, self.tables = cast.plans[0].grid, Memory(capacity), Tables()
-        self.translated: set[Callable[..., Any]] = set()
-        self._identities: dict[int, tuple[str, Kind]] = {}
-        self._functions: dict[Any, Any] = {}
+class ArenaReader(MemoryReader):
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
         self.around = _Around(self)
-        self.layouts = [Layout(self, kind) for kind in cast.kinds]
-
-    def slot(self, slot: Slot, role: str, low: int, high: int, *, flag: bool = False) -> Any:
-        return self.reading(f"(i64.load offset={self.memory.slot(slot)} (local.get ${role}))", low, high, flag=flag)
-
-    def of_creature(self, name: str, role: str) -> Any:
-        """One of the arena's lists."""
-        text = f"(i64.load offset={self.memory.addresses[name]} (local.get ${role}))"
-        if name in COUNTS or name in LISTS_OF_LISTS:
-            return self.reading(text, -LARGEST_STATE, LARGEST_STATE)
-        is_flag = name not in ("side", "kind")
-        return self.reading(text, 0, 1 if is_flag else self.capacity + len(self.cast.kinds), flag=is_flag)
-
-    def of_arena(self, name: str, low: int, high: int) -> Any:
-        return self.reading(f"(i64.load (i32.const {self.memory.addresses[name]}))", low, high)
-
-    def identity(self, role: str, kind: Kind | None = None) -> Any:
-        """A column of its own for each kind, so that it says whose it is."""
-        text = f"(i64.extend_i32_u (i32.shr_u (local.get ${role}) (i32.const 3)))" + " " * (
-            kind.number + 1 if kind else 0
-        )
-        column = self.reading(f"(i64.or {text} (i64.const 0))", 0, self.capacity - 1)
-        if kind:
-            self._identities[id(column)] = role, kind
-        return column
-
-    def is_one_of(self, role: str, kinds: Iterable[Kind]) -> Any:
-        return sum(self.of_creature("kind", role) == kind.number for kind in kinds) > 0
-
-    def role_of(self, creature: Creature) -> tuple[str, Kind] | None:
-        """None for one that is not in the battle, such as the attacker that stands in for a hazard."""
-        return self._identities.get(id(creature.battle_place))
-
-    def kind_of(self, identity: Any) -> int | None:
-        return found[1].number if (found := self._identities.get(id(identity))) else None
-
-    def measure(self, function: Callable[..., Any], *args: Any) -> Any:
-        self.translated.add(function)
-        is_flag = function.__annotations__["return"] is bool
-        return self.result_of(name_of(function), args, 0, 1 if is_flag else squares.FAR, flag=is_flag)
-
-    def once(self, key: Any, make: Callable[[], Any]) -> Any:
-        if key not in self._functions:
-            self._functions[key] = make()
-        return self._functions[key]
-
-    def key_of(self, *values: Any) -> Any:
-        return self.structures.shape_of(list(values), [])
+        self.layouts = [Layout(self, kind) for kind in self.cast.kinds]
 
     def members(self, group: str, by_name: Any = True) -> Any:
         """The address of the list of one of the actor's groups, by name or else as listed."""
@@ -187,14 +127,6 @@ class ArenaReader(Recorder):
 
         name: str = self.once(("number", self.key_of(number)), write)
         return name
-
-    def auras_near(self, kind: Kind) -> list[tuple[Kind, Effect]]:
-        return [
-            (bearer, aura)
-            for bearer in (self.cast.kinds[number] for number in kind.met)
-            for aura in (*bearer.sample.held_features.values(), *self.possible.effects_on(bearer.number))
-            if is_an_aura(aura) and (aura.common.on == "allies") == (bearer.side == kind.side)
-        ]
 
 
 class _Around(OnAField):

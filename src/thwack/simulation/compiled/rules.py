@@ -14,8 +14,8 @@ from thwack.engine.recording.translating import name_of
 from thwack.engine.turn.moments import strike
 from thwack.simulation import rounds
 from thwack.simulation.arena import status_fields_on
-from thwack.simulation.compiled.creatures import Slot
 from thwack.simulation.compiled.kinds import Kind
+from thwack.simulation.compiled.memory import Slot
 from thwack.simulation.compiled.reading import ArenaReader
 from thwack.simulation.luck import Thrower, stream_of
 

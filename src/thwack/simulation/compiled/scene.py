@@ -19,7 +19,7 @@ from thwack.simulation.compiled.kinds import Kind
 from thwack.simulation.compiled.memory import NUMBER
 from thwack.simulation.compiled.picked import Picked, Room
 from thwack.simulation.compiled.rules import RuleRecorder
-from thwack.simulation.compiled.status import InMemory
+from thwack.simulation.compiled.status import InMemory, Roles
 
 S = TypeVar("S", bound="RecordedScene")
 
@@ -95,19 +95,11 @@ class RecordedScene(Scene):
 
     @property
     def legendary(self) -> Sequence[Creature]:
-        return [kind.sample for kind in self.kinds_in("legendary")]
+        return [kind.sample for kind in self.roles.kinds_in("legendary")]
 
-    def kinds_in(self, group: str) -> Sequence[Kind]:
-        cast = self.recorder.cast
-        if group in ("self", "target"):
-            return [self._kind] if group == "self" else self._targets
-        if group in ("everyone", "legendary"):
-            return [
-                kind
-                for number in self._kind.met
-                if (kind := cast.kinds[number]).sample.common.legendary or group == "everyone"
-            ]
-        return [kind for kind in cast.others(self._kind, foes=group == "foes") if not kind.sample.common.scenery]
+    @property
+    def roles(self) -> Roles:
+        return Roles(self.recorder, self._kind, self._targets, self.grid)
 
     def effects(self) -> Iterable[Effect]:
         return self.recorder.possible.effects_on(self._kind.number)
@@ -123,12 +115,12 @@ class RecordedScene(Scene):
             features = (*kind.sample.held_features.values(), *self.recorder.possible.effects_on(kind.number))
             return any(moment in feature.common.moments for feature in features for moment in moments)
 
-        return list(filter(has_one, self.kinds_in("foes")))
+        return list(filter(has_one, self.roles.kinds_in("foes")))
 
     # Narrowing
 
     def status(self) -> InMemory:
-        return InMemory(self, "a", [self._kind])
+        return self.roles.status_of("a", "self")
 
     def _number(self, value: Any) -> str:
         return self._function.number(value, {}, self._lines)
@@ -174,7 +166,7 @@ class RecordedScene(Scene):
         return ((scene, *entry) for scene, entry in zip(scenes, entries, strict=True) if entry[1].cost in costs)
 
     def choose(self, pick: Pick) -> Iterable[Self]:
-        return _Aimed(self, pick, self.kinds_in(pick.group))
+        return _Aimed(self, pick, self.roles.kinds_in(pick.group))
 
     def foes_with(self, moment: str) -> Iterable[Self]:
         return _Aimed(self, Pick("foes", is_standing, most=EVERYONE, by_name=True), self._kinds_with([moment]))
@@ -185,7 +177,9 @@ class RecordedScene(Scene):
         def may_be_borne(effect: Effect) -> bool:
             return which(effect) and (not from_actor or own in possible.givers[effect.name])
 
-        kinds = [kind for kind in self.kinds_in("everyone") if any(map(may_be_borne, possible.effects_on(kind.number)))]
+        kinds = [
+            kind for kind in self.roles.kinds_in("everyone") if any(map(may_be_borne, possible.effects_on(kind.number)))
+        ]
         if not kinds:
             return ()
         target, looping = self._function.variable("i32"), self._inner()
@@ -201,7 +195,7 @@ class RecordedScene(Scene):
         recorder = self.recorder
         for kind in self._targets:
             is_it = not self._targets[1:] or recorder.of_creature("kind", "b") == kind.number
-            flag = is_it & test(InMemory(self, "b", [kind], is_the_actor=True))
+            flag = is_it & test(InMemory(self.roles, "b", [kind], is_the_actor=True))
             if scene := self._if(flag, SWAP, SWAP, _kind=kind, _targets=[self._kind]):
                 yield scene
 
@@ -282,7 +276,7 @@ class RecordedScene(Scene):
         self._lines.append(f"(i64.store {address} (i64.add (i64.load {address}) (i64.const 1)))")
 
     def do(self, change: Callable[..., Any], *args: Any) -> None:
-        self._number(change(self.status(), InMemory(self, "b", self._targets), *args))
+        self._number(change(self.status(), self.roles.status_of("b", "target"), *args))
 
     def use_up(self, change: Callable[..., Mapping[str, Any]], *args: Any) -> None:
         recorder, layout = self.recorder, self.recorder.layouts[self._kind.number]
@@ -310,8 +304,8 @@ class _Aimed(Generic[S]):
 
     def __init__(self, scene: S, pick: Pick, kinds: Sequence[Kind]) -> None:
         recorder, role = scene.recorder, {"self": "a", "target": "b"}.get(pick.group, "c")
-        candidate = InMemory(scene, role, kinds)
-        is_of_a_kind = kinds == scene.kinds_in(pick.group) or recorder.is_one_of(role, kinds)
+        candidate = InMemory(scene.roles, role, kinds)
+        is_of_a_kind = kinds == scene.roles.kinds_in(pick.group) or recorder.is_one_of(role, kinds)
         eligible = bool(kinds) and is_of_a_kind & pick.eligible(candidate)
         self._scene, self._kinds = scene, () if eligible is False else kinds
         self._picked = picked = Picked(recorder, scene._function, scene._room)

@@ -1,9 +1,9 @@
 """What the turn asks about a creature, answered from a compiled battle's memory."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from thwack.engine import Creature
+from thwack.engine import Creature, Grid
 from thwack.engine.field import squares
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.table import FAR, Identity, StatusName, is_sustained
@@ -12,17 +12,38 @@ from thwack.simulation.arena import STATUS_FIELDS
 from thwack.simulation.compiled import reading
 from thwack.simulation.compiled.kinds import Kind
 
-if TYPE_CHECKING:
-    from thwack.simulation.compiled.scene import RecordedScene
+
+class Roles(NamedTuple):
+    """The kind that is acting, and those that its target may be of."""
+
+    recorder: reading.ArenaReader
+    actor: Kind
+    targets: Sequence[Kind]
+    grid: Grid | None
+
+    def kinds_in(self, group: str) -> Sequence[Kind]:
+        cast = self.recorder.cast
+        if group in ("self", "target"):
+            return [self.actor] if group == "self" else self.targets
+        if group in ("everyone", "legendary"):
+            return [
+                kind
+                for number in self.actor.met
+                if (kind := cast.kinds[number]).sample.common.legendary or group == "everyone"
+            ]
+        return [kind for kind in cast.others(self.actor, foes=group == "foes") if not kind.sample.common.scenery]
+
+    def status_of(self, role: str, group: str) -> "InMemory":
+        return InMemory(self, role, self.kinds_in(group))
 
 
 class InMemory(Status):
     """The creature in one role, which is of one of some kinds."""
 
-    def __init__(self, scene: "RecordedScene", role: str, kinds: Sequence[Kind], *, is_the_actor: bool = False) -> None:
-        self._scene, self._recorder, self.role, self.kinds = scene, scene.recorder, role, kinds
-        self.grid, self.identity = scene.grid, scene.recorder.identity(role)
-        self.is_actor = is_the_actor or role == "a" or self.identity == scene.recorder.identity("a")
+    def __init__(self, roles: Roles, role: str, kinds: Sequence[Kind], *, is_the_actor: bool = False) -> None:
+        self._roles, self._recorder, self.role, self.kinds = roles, roles.recorder, role, kinds
+        self.grid, self.identity = roles.grid, roles.recorder.identity(role)
+        self.is_actor = is_the_actor or role == "a" or self.identity == roles.recorder.identity("a")
 
     def __getattr__(self, name: str) -> Any:
         if name not in STATUS_FIELDS:
@@ -31,7 +52,7 @@ class InMemory(Status):
 
     @property
     def chooser(self) -> Status:
-        return self._scene.status()
+        return self._roles.status_of("a", "self")
 
     @property
     def has_turn(self) -> Any:
@@ -75,7 +96,7 @@ class InMemory(Status):
 
     def any_of(self, group: str, test: Test) -> Any:
         recorder = self._recorder
-        passes = test(InMemory(self._scene, "c", self._scene.kinds_in(group)))
+        passes = test(self._roles.status_of("c", group))
         return recorder.over(group, self.role, passes, is_any=True)
 
     def ask(self, question: Callable[..., Any], *args: Any) -> Any:
