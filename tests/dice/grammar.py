@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from thwack import ThwackError
 from thwack.dice.parser import parse
-from thwack.dice.rolling import PreparedExpression, Roll
+from thwack.dice.program import Program
+from thwack.dice.rolling import Roll
 from thwack.dice.tree import faces_of
 
 
@@ -78,7 +79,7 @@ class _OutOfFaces(Exception):
 
 def enumerate_rolls(tree, most_rolls=3000):
     """Each total's chance over the likeliest sequences of faces, and the chance of those not reached."""
-    prepared, found, waiting = PreparedExpression(tree), Counter(), [(1, ())]
+    prepared, found, waiting = Program(tree), Counter(), [(1, ())]
     for _ in range(most_rolls):
         if not waiting:
             break

@@ -103,7 +103,7 @@ def test_a_pool_of_ten_thousand_dice():
 )
 def test_the_methods_for_large_pools_agree_with_those_for_small(text, monkeypatch):
     small = odds(text, cutoff=1e-12)
-    for name in ("weights.LARGE", "best._MANY", "independent._MANY"):
+    for name in ("weights.LARGE", "ranked._MANY", "independent._MANY"):
         monkeypatch.setattr(f"thwack.dice.exact.{name}", 2)
     large = odds(text, cutoff=1e-12)
     assert (large.min, large.max, large.truncated <= 1e-12) == (small.min, small.max, True)
@@ -117,7 +117,7 @@ def test_a_table_made_in_pieces_and_summed_in_strides_is_the_same(monkeypatch):
     whole = odds("9d6 + 7d10")
     expected = [whole.ways(20, total) for total in range(130)]
     monkeypatch.setattr("thwack.dice.exact.work.Work.product", lambda *_: 3)
-    monkeypatch.setattr("thwack.dice.chances._RUNNING_BITS", 700)
+    monkeypatch.setattr("thwack.dice.distribution._RUNNING_BITS", 700)
     pieced = odds("9d6 + 7d10")
     assert [pieced.ways(20, total) for total in range(130)] == expected
 

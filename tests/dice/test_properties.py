@@ -26,8 +26,9 @@ from hypothesis import strategies as st
 from thwack import LimitError, NotationError, ThwackError, odds, roll, roll_many
 from thwack.dice import bulk
 from thwack.dice.parser import DIALECTS, parse
-from thwack.dice.rolling import PreparedExpression, Roll, random_throw, rolls, uniform
-from thwack.dice.spelling import spell_expression
+from thwack.dice.program import Program
+from thwack.dice.rolling import Roll, random_throw, rolls, uniform
+from thwack.dice.wording import spell_expression
 
 ANY = st.one_of(POOL, EXPRESSION)
 ANY_DIALECT = st.sampled_from([None, *DIALECTS])
@@ -186,7 +187,7 @@ def test_the_same_faces_give_the_same_total_as_d20(text, seed):
         # d20 finishes each set of dice before it starts the next, so the faces are matched up by kind of die.
         return by_sides[-10].pop(0) if percentile else by_sides[start].pop(0) - 1
 
-    ours = Roll(PreparedExpression(tree), throw, []).total
+    ours = Roll(Program(tree), throw, []).total
     with mock.patch("random.randrange", randrange):
         assert d20.roll(text).total == ours
     assert not any(by_sides.values())

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from thwack import DiceError, LimitError, NotationError, ThwackError, roll, roll_many
-from thwack.dice.formula import FUDGE, parse_formula
+from thwack.dice.formula import parse_formula
 from thwack.dice.rolling import rolls
+from thwack.dice.tree import FUDGE
 
 
 @pytest.mark.parametrize(

@@ -44,13 +44,17 @@ def value_of(number: Number) -> Value:
     return divide(number.digits, 10**number.decimals) if number.decimals else number.digits
 
 
-COMPARISONS: dict[str, Callable[[Value, Value], Value]] = {
-    ">=": lambda left, right: int(left >= right),
-    "<=": lambda left, right: int(left <= right),
-    ">": lambda left, right: int(left > right),
-    "<": lambda left, right: int(left < right),
-    "==": lambda left, right: int(left == right),
-    "!=": lambda left, right: int(left != right),
+def _as_number(test: Callable[[Value, Value], bool]) -> Callable[[Value, Value], Value]:
+    return lambda left, right: int(test(left, right))
+
+
+COMPARISONS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+    "==": operator.eq,
+    "!=": operator.ne,
 }
 BINARY: dict[str, Callable[[Value, Value], Value]] = {
     "+": operator.add,
@@ -60,7 +64,7 @@ BINARY: dict[str, Callable[[Value, Value], Value]] = {
     "//": divide_down,
     "min": min,
     "max": max,
-    **COMPARISONS,
+    **{sign: _as_number(test) for sign, test in COMPARISONS.items()},
 }
 UNARY: dict[str, Callable[[Value], Value]] = {
     "-": lambda value: -value,

@@ -6,12 +6,12 @@ longer than the rolls, the parts of a sum are drawn separately, and dice are thr
 
 from collections.abc import Callable
 from itertools import accumulate
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from thwack.dice.arithmetic import final_rounding
+from thwack.dice.arithmetic import COMPARISONS, final_rounding
 from thwack.dice.exact.solver import solve
 from thwack.dice.exact.weights import Weights, apply
 from thwack.dice.exact.work import MAX_WORK
@@ -25,27 +25,28 @@ from thwack.dice.limits import (
     whole_number,
 )
 from thwack.dice.parser import parse
-from thwack.dice.rolling import PreparedExpression, uniform
-from thwack.dice.tree import Call, Dice, Expression, Labelled, Modifier, Node, Operations, may_be_fraction
+from thwack.dice.program import Program
+from thwack.dice.rolling import at_random, uniform
+from thwack.dice.tree import (
+    Call,
+    Dice,
+    Expression,
+    Labelled,
+    Modifier,
+    Node,
+    Operations,
+    children,
+    may_be_fraction,
+    operators,
+)
 from thwack.errors import LimitError
 
 Totals: TypeAlias = NDArray[np.int64]
 
 _CUTOFF = 1e-18  # rarer than a random float can tell
 _CHUNK = 1 << 20  # faces held at once
-_ON_ARRAYS: dict[str, Callable[[Totals, Totals], NDArray[np.generic]]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "min": np.minimum,
-    "max": np.maximum,
-    ">=": np.greater_equal,
-    "<=": np.less_equal,
-    ">": np.greater,
-    "<": np.less,
-    "==": np.equal,
-    "!=": np.not_equal,
-}
+_ON_ARRAYS: dict[str, Callable[..., Any]] = {"+": np.add, "-": np.subtract, "*": np.multiply, **COMPARISONS}
+_ON_ARRAYS |= {"min": np.minimum, "max": np.maximum}
 
 
 def roll_many(expression: str, times: int, *, seed: int | None = None, dialect: str | None = None) -> Totals:
@@ -95,13 +96,9 @@ class _Sampler:
         if may_be_fraction(node):
             return None
         match node:
-            case Labelled():
-                return lambda: self.totals(node.node)
             case Call("-", (operand,)):
                 return lambda: -self.totals(operand)
-            case Call(name, (first, *others)) if name in _ON_ARRAYS:
-                return lambda: self._chain(Operations(first, tuple((name, other) for other in others)))
-            case Operations(_, rest) if all(name in _ON_ARRAYS for name, _ in rest):
+            case Labelled() | Operations() | Call("min" | "max") if _ON_ARRAYS.keys() >= {*operators(node)}:
                 return lambda: self._chain(node)
             case Dice(int(amount), int(sides), (), None) if sides > 0:
                 return lambda: self._thrown(amount, sides, None)
@@ -112,10 +109,10 @@ class _Sampler:
                     return lambda: self._thrown(amount, sides, slice(cut, None) if upper else slice(cut))
         return None
 
-    def _chain(self, chain: Operations) -> Totals:
-        totals = self.totals(chain.first)
-        for name, operand in chain.rest:
-            other = self.totals(operand)
+    def _chain(self, node: Node) -> Totals:
+        each = map(self.totals, children(node))
+        totals = next(each)
+        for name, other in zip(operators(node), each, strict=True):
             left, right = int(abs(totals).max()), int(abs(other).max())
             bounded((0, left * right if name == "*" else max(left, right)))  # so that nothing wraps round
             totals = _ON_ARRAYS[name](totals, other).astype(np.int64, copy=False)
@@ -131,9 +128,9 @@ class _Sampler:
         return totals
 
     def _one_by_one(self, node: Node) -> Totals:
-        prepared = PreparedExpression(Expression(node, dialect=self.dialect))
+        program = Program(Expression(node, dialect=self.dialect))
         chance = uniform(int(self.rng.integers(1 << 62)))
-        return _array([prepared.at_random(chance).total for _ in range(self.times)])
+        return _array([at_random(program, chance).total for _ in range(self.times)])
 
 
 def _array(totals: list[int]) -> Totals:

@@ -8,9 +8,14 @@ import re
 import unicodedata
 
 from thwack.dice.cursor import Cursor, Fix, Unreadable
-from thwack.dice.modifiers import is_like_modifier, starts_other_word
 from thwack.dice.tree import Dice, Group, Node, walk
-from thwack.dice.unsupported import advice_on_chat_text, refuse_unsupported, repetition
+from thwack.dice.unsupported import (
+    advice_on_chat_text,
+    is_like_modifier,
+    refuse_unsupported,
+    repetition,
+    starts_other_word,
+)
 
 _OPENING = r"""[^\W\d]|["'\u2018\u201c\u2600-\u26ff\U0001f300-\U0001faff]|\([^\d]+\)|\d+(st|nd|rd|th)\b"""
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, cast
 
 from thwack.dice.limits import check_amount, check_throws
 from thwack.dice.parser import parse
 from thwack.dice.program import Program
-from thwack.dice.spelling import spell
-from thwack.dice.tree import FUDGE, Call, Dice, Labelled, Node, Number, Operations, faces_of
+from thwack.dice.tree import FUDGE, Call, Dice, Expression, Labelled, Node, Number, Operations, faces_of
+from thwack.dice.wording import spell
 from thwack.errors import NotationError
 
 if TYPE_CHECKING:
@@ -26,34 +26,19 @@ LabelledNumbers = tuple[tuple[int, str], ...]
 class Formula:
     """Immutable. Make one with `parse_formula`."""
 
-    __slots__ = ("_dice", "_hash", "_labelled", "_program", "_terms", "_text", "count", "flat", "plain")
-
     flat: int
     count: int  # of the dice written
     plain: tuple[tuple[int, int], ...] | None  # each term's count and sides, if all are added and unmodified
     _terms: tuple[Term, ...]
     _labelled: LabelledNumbers  # the parts of `flat` that have labels
     _hash: int
-    _dice: Formula | None
-    _program: Program | None
-    _text: str | None
 
     def __init__(self, terms: tuple[Term, ...] = (), flat: int = 0, labelled: LabelledNumbers = ()) -> None:
-        sizes = tuple(_size(dice) for _, dice, _ in terms)
-        ordinary = all(sign == "+" and dice == Dice(*_size(dice)) and dice.sides != FUDGE for sign, dice, _ in terms)
-        self._set(
-            _terms=terms,
-            _labelled=labelled,
-            flat=flat,
-            count=sum(amount for amount, _ in sizes),
-            plain=sizes if ordinary else None,
-        )
-        self._set(_hash=hash((terms, flat)), _dice=None, _program=None, _text=None)
+        sizes = cast("tuple[tuple[int, int], ...]", tuple(dice[:2] for _, dice, _ in terms))
+        is_plain = all(sign == "+" and dice == Dice(*dice[:2]) and dice.sides != FUDGE for sign, dice, _ in terms)
+        vars(self).update(flat=flat, count=sum(amount for amount, _ in sizes), plain=sizes if is_plain else None)
+        vars(self).update(_terms=terms, _labelled=labelled, _hash=hash((terms, flat)))
         check_amount(self.count)
-
-    def _set(self, **fields: object) -> None:
-        for name, value in fields.items():
-            object.__setattr__(self, name, value)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A formula cannot be changed.")
@@ -68,11 +53,11 @@ class Formula:
         return isinstance(other, Formula) and self.__reduce__() == other.__reduce__()
 
     def __str__(self) -> str:
-        if self._text is None:  # A fight writes every creature's formulas each time that it saves one.
-            self._set(_text=self._spelled())
-        return str(self._text)
+        return self._text
 
-    def _spelled(self) -> str:
+    @cached_property
+    def _text(self) -> str:
+        """A fight writes every creature's formulas each time that it saves one."""
         terms = (sign + spell(dice if label is None else Labelled(dice, label)) for sign, dice, label in self._terms)
         numbers = (f"{number:+}[{label}]" for number, label in self._labelled)
         rest = self.flat - sum(number for number, _ in self._labelled)
@@ -94,12 +79,10 @@ class Formula:
         """The words in brackets, as in `1d8[piercing]+2[fire]`. They change no total."""
         return [label for _, _, label in self._terms if label] + [label for _, label in self._labelled]
 
-    @property
+    @cached_property
     def dice(self) -> Formula:
         """The same formula without its flat part."""
-        if self.flat and self._dice is None:
-            self._set(_dice=Formula(self._terms))
-        return self._dice or self
+        return Formula(self._terms) if self.flat else self
 
     def dice_terms(self) -> list[Formula]:
         """Each dice term as a formula of its own, in order."""
@@ -131,55 +114,49 @@ class Formula:
             check_throws(thrown)
             return [draw(sides) for _ in range(amount)]
 
-        program = self._program or Program(self._tree())
-        self._set(_program=program)
-        return self.flat + int(program.value(program.throw(throw)))
+        return self.flat + int(self._program.value(self._program.throw(throw)))
 
     @property
     def minimum(self) -> int | None:
         """The lowest total, or None if there is no limit."""
-        if self.plain is not None:
-            return self.flat + self.count
-        return self._shifted(_bounds(self.dice)[0])
+        return self._bounds[0]
 
     @property
     def maximum(self) -> int | None:
         """The highest total, or None if there is no limit."""
-        if self.plain is not None:
-            return self.flat + sum(amount * sides for amount, sides in self.plain)
-        return self._shifted(_bounds(self.dice)[1])
+        return self._bounds[1]
 
     def chances(self, cutoff: float) -> tuple[list[int], list[float], float]:
         """Ascending totals, their chances, and the chance (at most `cutoff`) lost by cutting explosions short."""
-        weights = self._weights(cutoff)
+        weights = _solved(self, cutoff)
         totals = sorted(weights.counts)
         chances = [weights.counts[total] / weights.total for total in totals]
         return [int(total) + self.flat for total in totals], chances, weights.missing / weights.total
 
-    def _weights(self, cutoff: float) -> Weights:
-        from thwack.dice.exact.solver import solve
+    @property
+    def _bounds(self) -> tuple[int | None, ...]:
+        if self.plain is not None:
+            return self.flat + self.count, self.flat + sum(amount * sides for amount, sides in self.plain)
+        return tuple(None if bound is None else bound + self.flat for bound in _bounds_of(self.dice))
 
-        return solve(self._tree(), cutoff)
-
-    def _shifted(self, bound: int | None) -> int | None:
-        return None if bound is None else bound + self.flat
+    @cached_property
+    def _program(self) -> Program:
+        return Program(Expression(self._tree()))
 
     def _tree(self) -> Node:
         """The dice terms as a syntax tree."""
-        if not self._terms:
-            return Number(0)
-        return Operations(Number(0), tuple((sign, dice) for sign, dice, _ in self._terms))
+        return Operations(Number(0), tuple((sign, dice) for sign, dice, _ in self._terms)) if self._terms else Number(0)
+
+
+def _solved(formula: Formula, cutoff: float) -> Weights:
+    from thwack.dice.exact.solver import solve
+
+    return solve(formula._tree(), cutoff)
 
 
 @lru_cache(maxsize=256)
-def _bounds(formula: Formula) -> tuple[int | None, int | None]:
-    return formula._weights(cutoff=0.001).whole_bounds()  # the bounds are true wherever the cut is made
-
-
-def _size(dice: Dice) -> tuple[int, int]:
-    assert isinstance(dice.amount, int)
-    assert isinstance(dice.sides, int)
-    return dice.amount, dice.sides
+def _bounds_of(formula: Formula) -> tuple[int | None, int | None]:
+    return _solved(formula, cutoff=0.001).whole_bounds()  # the bounds are true wherever the cut is made
 
 
 @lru_cache(maxsize=1024)

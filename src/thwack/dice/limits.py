@@ -1,24 +1,23 @@
 """The limits on an expression, and the checks that refuse it before any die is rolled."""
 
-from functools import reduce
 from math import floor
 from operator import index
 
 from thwack.dice.arithmetic import UNARY, Span, binary_span, hull, unary_span, value_of
-from thwack.dice.picking import clamp, matcher, matching_faces
-from thwack.dice.spelling import spell
+from thwack.dice.pool import clamp, matcher, matching_faces
 from thwack.dice.tree import (
     CHAINING,
     CLAMPING,
     Call,
     Dice,
     Group,
-    Labelled,
     Node,
     Number,
-    Operations,
+    children,
     faces_of,
+    operators,
 )
+from thwack.dice.wording import spell
 from thwack.errors import LimitError, NotationError, ThwackError
 
 MAX_LENGTH = 2_000
@@ -102,20 +101,15 @@ class LimitCheck:
                 return self._dice(node)
             case Number():
                 return value_of(node), value_of(node)
-            case Labelled():
-                return self.span(node.node)
-            case Operations():
-                span = self.span(node.first)
-                for name, operand in node.rest:
-                    span = bounded(binary_span(name, span, self.span(operand)))
-                return span
             case Call(name, arguments) if name in UNARY:
                 return unary_span(name, self.span(arguments[0]))
-            case Call(name, arguments):
-                return reduce(lambda left, right: binary_span(name, left, right), map(self.span, arguments))
             case Group():
                 spans = [hull(self.span(item), (-1, 1) if node.counting else (0, 0)) for item in node.items]
                 return bounded((sum(low for low, _ in spans), sum(high for _, high in spans)))
+        span, *others = map(self.span, children(node))
+        for name, other in zip(operators(node), others, strict=True):
+            span = bounded(binary_span(name, span, other))
+        return span
 
     def _dice(self, dice: Dice) -> Span:
         fewest, most = self._whole(dice.amount)

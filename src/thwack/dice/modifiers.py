@@ -6,7 +6,7 @@ from math import inf
 
 from thwack.dice.cursor import Cursor, Fix, Unreadable
 from thwack.dice.limits import MAX_MODIFIERS
-from thwack.dice.picking import matching_faces
+from thwack.dice.pool import matching_faces
 from thwack.dice.tree import (
     ADDING,
     CLAMPING,
@@ -19,7 +19,7 @@ from thwack.dice.tree import (
     Pick,
     faces_of,
 )
-from thwack.dice.unsupported import UNSUPPORTED_WORD, refuse_unsupported
+from thwack.dice.unsupported import MODIFIER_WORD, refuse_unsupported, starts_other_word
 from thwack.errors import LimitError
 
 _ACTIONS: dict[str, Action] = {
@@ -36,16 +36,8 @@ _ACTIONS: dict[str, Action] = {
 _COUNT_DICE = "to count dice"
 _TEST_TOTAL = "to test the total"
 
-MODIFIER_WORD = re.compile(r"!!|!p|!|k[hl]?|d[hlf]?|p[hl]?|xo?|e|r[ora]?|min?|max?|c[sf]|f")
 COMPARISON = re.compile(r"[<>=!]=|[<>=]")
 
-_NEEDS_NO_NUMBER = r"(?:k[hl]?|d[hlf]?|p[hl]|xo?|r[ora]?|c[sf]|f|s[ad]?)"
-# One modifier, or several with no number between them, as in `xkh3`.
-_RUN_OF_MODIFIERS = (
-    rf"(?!drop)(?:{_NEEDS_NO_NUMBER}*?(?:{_NEEDS_NO_NUMBER}|min?|max?|[ep](?=[0-9<>=])|{UNSUPPORTED_WORD})|[ep])"
-    "(?![a-z])"
-)
-_MOST_LETTERS = 24  # in a run of modifiers; the pattern would be slow on more
 
 _AVRAE_MERGES: tuple[Action, ...] = ("keep", "drop", "explode", "explode_one", "reroll", "reroll_once")
 
@@ -283,19 +275,6 @@ def one_sided(cursor: Cursor, at: int, sign: str) -> Unreadable:
     fixes = [Fix(start, stop, sign, _COUNT_DICE)] * counts + [Fix(start, stop, f" {sign} ", _TEST_TOTAL)]
     note = "" if counts else "With no spaces, it is for each die."
     return cursor.error(f"{sign} has a space on one side only.", *fixes, at=at, note=note)
-
-
-def starts_other_word(cursor: Cursor) -> bool:
-    """Whether the letters here spell something else, though they start like modifiers: `dex`, `keep`, `fire`."""
-    letters = cursor.text[cursor.at : cursor.at + _MOST_LETTERS]
-    return not re.match(_RUN_OF_MODIFIERS, letters)
-
-
-def is_like_modifier(word: str) -> bool:
-    if re.fullmatch(rf"(?:{UNSUPPORTED_WORD}|s[ad]?)[0-9<>=]+|ms|sf|mt|even|odd", word):
-        return True
-    start = MODIFIER_WORD.match(word)
-    return start is not None and (start[0] == word or not word[0].isalpha() or bool(re.search("[0-9]", word)))
 
 
 def _in_dialect_order(

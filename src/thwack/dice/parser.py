@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable
 
+from thwack.dice.comments import read_comment, unexpected
 from thwack.dice.cursor import Cursor, Fix, Unreadable, with_advice
 from thwack.dice.limits import MAX_LENGTH, MAX_NESTING, LimitCheck
-from thwack.dice.modifiers import COMPARISON, ModifierReader, is_like_modifier, one_sided
+from thwack.dice.modifiers import COMPARISON, ModifierReader, one_sided
 from thwack.dice.tree import FUDGE, TENS, Call, Dice, Expression, Group, Labelled, Node, Number, Operations
 from thwack.dice.unsupported import (
     advice_on_chat_text,
+    is_like_modifier,
     is_one_die,
     refuse_fractional_size,
     refuse_partial_die,
@@ -63,11 +65,7 @@ class _Parser(Cursor):
         self.start = self.at
         refuse_repetition(self)
         root = self.comparison()
-        if not self.peek():
-            return Expression(root, "", self.dialect)
-        from thwack.dice.comments import read_comment  # most rolls have none, and start sooner without it
-
-        return Expression(root, read_comment(self, root, allow_comment), self.dialect)
+        return Expression(root, read_comment(self, root, allow_comment) if self.peek() else "", self.dialect)
 
     def comparison(self) -> Node:
         left = self.sum()
@@ -170,8 +168,6 @@ class _Parser(Cursor):
             end = len(self.text)
             raise self.error("this bracket is never closed.", Fix(end, end, closer), at=start)
         if not self.take(closer):
-            from thwack.dice.comments import unexpected
-
             raise unexpected(self, f"Expected an operator or {closer} here.")
         self.depth -= 1
         return tuple(items)

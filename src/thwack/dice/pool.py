@@ -1,17 +1,17 @@
-"""Rolls one set of dice through its modifiers, and remembers what happened to each die."""
+"""What each modifier does to a set of dice, and what has happened to each die."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from thwack.dice.picking import clamp, matcher, picker, scorer, selector
-from thwack.dice.tree import CHAINING, CLAMPING, MARKING, SELECTING, Dice, Group, Modifier
+from thwack.dice.arithmetic import Value
+from thwack.dice.tree import CHAINING, CLAMPING, MARKING, SELECTING, Counting, Dice, Group, Modifier, Pick
 
+Picker = Callable[[Sequence[Value], list[int]], list[int]]
 # Gives the next faces of some dice, from their sides and how many they are.
 Throw: TypeAlias = Callable[[int, int], list[int]]
-
 # Applies a modifier to a pool. One that needs more dice pauses before each handful, for other pools' turns.
 Step: TypeAlias = Callable[["DiceInPlay", Throw], Iterator[None] | None]
-
 # How each event is written after a die's first face.
 _MARKS = {
     "rerolled": "->{}",
@@ -24,6 +24,61 @@ _MARKS = {
     "success": "*",
     "failure": "f",
 }
+
+
+def matcher(picks: Sequence[Pick], top: int = 0) -> Callable[[Value], bool]:
+    """A test of one die's value against the picks that go by value. `top` is the die's highest face."""
+    tests = [_test(pick, top) for pick in picks if not pick.by_rank]
+    return tests[0] if len(tests) == 1 else lambda value: any(test(value) for test in tests)
+
+
+def _test(pick: Pick, top: int) -> Callable[[Value], bool]:
+    number = top if pick.test == "top" else pick.number
+    if pick.test == "<=":
+        return lambda value: value <= number
+    if pick.test == ">=":
+        return lambda value: value >= number
+    return lambda value: value == number
+
+
+def matching_faces(picks: Sequence[Pick], faces: range) -> int:
+    """How many of `faces` are picked, found without visiting each."""
+    if len(picks) == 1 and picks[0].test == ">=":  # as in nearly every count of successes
+        return len(faces) - bisect_left(faces, picks[0].number)
+    start = max((bisect_right(faces, pick.number) for pick in picks if pick.test == "<="), default=0)
+    stop = min((bisect_left(faces, pick.number) for pick in picks if pick.test == ">="), default=len(faces))
+    named = {faces[-1] if test == "top" else number for test, number in picks if test in ("=", "top")}
+    between = faces[start:stop]
+    return len(faces) - len(between) + sum(face in between for face in named)
+
+
+def picker(picks: Sequence[Pick], top: int = 0) -> Picker:
+    """A function from the dice's values, and the positions still in play, to the positions picked."""
+    if len(picks) > 1:
+        each = [picker([pick], top) for pick in picks]
+        return lambda values, live: sorted({at for one in each for at in one(values, live)})
+    test, number = picks[0]
+    if picks[0].by_rank:
+        highest = test == "highest"
+        return lambda values, live: sorted(sorted(live, key=values.__getitem__, reverse=highest)[:number])
+    matches = matcher(picks, top)
+    return lambda values, live: [at for at in live if matches(values[at])]
+
+
+def scorer(counting: Counting, top: int = 0) -> Callable[[Value], int]:
+    succeeds = matcher([counting.success] if counting.success else [], top)
+    penalty = counting.failure_score
+    if counting.failure is None:
+        otherwise = penalty if counting.others_fail else 0
+        return lambda value: 1 if succeeds(value) else otherwise
+    fails = matcher([counting.failure], top)
+    if counting.failure_overrides:
+        return lambda value: penalty if fails(value) else int(succeeds(value))
+    return lambda value: succeeds(value) + penalty * fails(value)
+
+
+def clamp(modifier: Modifier, value: Value) -> Value:
+    return (max if modifier.action == "raise" else min)(value, modifier.picks[0].number)
 
 
 class ModifierSteps:
@@ -42,7 +97,7 @@ class DiceInPlay:
 
     __slots__ = ("events", "faces", "live", "sized_by", "steps", "values")
 
-    sized_by: "list[Thrown]"  # only where the count or the sides are computed: the dice thrown for each
+    sized_by: "dict[int, Thrown]"  # only where the count or the sides are computed: the dice thrown for each node
 
     def __init__(self, steps: ModifierSteps, faces: list[Any]) -> None:
         self.steps = steps
@@ -61,20 +116,31 @@ class DiceInPlay:
         kept = values if len(self.live) == len(values) else [values[at] for at in self.live]
         return sum(map(self.steps.score, kept) if self.steps.score else kept)
 
-    def verdicts(self) -> Iterator[tuple[int, str]]:
-        """Where the dice are counted: the position of each success and each failure."""
-        if score := self.steps.score:
-            for at in self.live:
-                if scored := score(self.values[at]):
-                    yield at, "failure" if scored < 0 or self.steps.counts_failures else "success"
+    def all_events(self) -> Iterator[tuple[int, str, object]]:
+        """With each success and each failure, where the dice are counted."""
+        yield from self.events
+        for at in self.live:
+            if self.steps.score and (scored := self.steps.score(self.values[at])):
+                yield at, "failure" if scored < 0 or self.steps.counts_failures else "success", None
+
+    def records(self) -> list[dict[str, Any]]:
+        """What became of each die."""
+        each: list[dict[str, Any]] = [
+            {"faces": [face], "value": value, "kept": False, "marks": []}
+            for face, value in zip(self.faces, self.values, strict=True)
+        ]
+        for at, event, number in self.all_events():
+            each[at]["faces"] += [number] if event in ("rerolled", "compounded") else []
+            each[at]["marks"] += [] if event in each[at]["marks"] else [event]
+        for at in self.live:
+            each[at]["kept"] = True
+        return each
 
     def marked(self, texts: Sequence[str] = ()) -> list[str]:
         """Each die as text: `~1~` dropped, `1->4` rerolled, `6!` exploded, `5*` a success, `1f` a failure."""
         shown = list(texts) if texts else [f"{face}" for face in self.faces]
-        for at, event, number in self.events:
+        for at, event, number in self.all_events() if self.steps.score else self.events:
             shown[at] += _MARKS[event].format(number)
-        for at, verdict in self.verdicts() if self.steps.score else ():
-            shown[at] += _MARKS[verdict]
         if len(self.live) < len(shown):
             for at in set(range(len(shown))).difference(self.live):
                 shown[at] = f"~{shown[at]}~"
@@ -94,15 +160,11 @@ def group_of(steps: ModifierSteps, totals: list[Any]) -> DiceInPlay:
 
 def _step(modifier: Modifier, sides: int, top: int) -> Step:
     action = modifier.action
-    if action in SELECTING:
-        survivors = selector(modifier, top)
-
-        def select(pool: DiceInPlay, throw: Throw) -> None:
-            pool.live = survivors(pool.values, pool.live)
-
-        return select
-
     pick, matches, chains = picker(modifier.picks, top), matcher(modifier.picks, top), action in CHAINING
+
+    def select(pool: DiceInPlay, throw: Throw) -> None:
+        picked = pick(pool.values, pool.live)
+        pool.live = picked if action == "keep" else sorted(set(pool.live).difference(picked))
 
     def mark(pool: DiceInPlay, throw: Throw) -> None:
         pool.events += [(at, action.removeprefix("mark_"), None) for at in pick(pool.values, pool.live)]
@@ -113,6 +175,8 @@ def _step(modifier: Modifier, sides: int, top: int) -> Step:
                 pool.values[at] = value
                 pool.events.append((at, "clamped", value))
 
+    if action in (*SELECTING, *MARKING, *CLAMPING):
+        return select if action in SELECTING else mark if action in MARKING else limit
     change = _CHANGES.get(action, _add)
     rerolls = ModifierSteps(Dice(1, sides, modifier.rerolls), sides, top) if modifier.rerolls else None
 
@@ -142,7 +206,7 @@ def _step(modifier: Modifier, sides: int, top: int) -> Step:
                     again.append(landed)
             due = again
 
-    return mark if action in MARKING else limit if action in CLAMPING else roll_more
+    return roll_more
 
 
 # Each of these uses a new face on behalf of the die at `at`, and gives the position where it landed.

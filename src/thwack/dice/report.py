@@ -1,14 +1,16 @@
 """Distributions written out for a terminal, a notebook, a spreadsheet or a plot."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import inf
 from os import PathLike
-from typing import Any
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from thwack.dice.chances import Chances
 from thwack.display.text import (
     MOST_BARS,
     bar,
@@ -23,6 +25,9 @@ from thwack.display.text import (
 )
 from thwack.errors import LimitError
 
+if TYPE_CHECKING:
+    from thwack.dice.distribution import Distribution
+
 MAX_FRACTION_DIGITS = 50_000_000
 
 Row = tuple[float, float]  # the lowest and highest totals in it, either of which may be infinite
@@ -35,15 +40,13 @@ TABLES: dict[str, Callable[[Row], Row]] = {
 }
 
 
-def headline(odds: Chances, *, exact: bool = False) -> str:
+def headline(odds: Distribution, *, exact: bool = False) -> str:
     mean, sd, median, low, high = _summary(odds, exact)
     return f"{plain(odds.expression)}: mean {mean}, sd {sd}, median {median}, min {low}, max {high}"
 
 
-def report(odds: Chances, *, exact: bool = False, full: bool = False) -> str:
+def report(odds: Distribution, *, exact: bool = False, full: bool = False) -> str:
     """One distribution: its summary, then its three tables beside a histogram."""
-    from textwrap import fill
-
     rows = _rows([odds], exact=exact, full=full)
     cells = [[_label(row), *(_chance(odds, ask(row), exact) for ask in TABLES.values())] for row in rows]
     header, *lines = _table(["total", *TABLES], cells).split("\n")
@@ -53,7 +56,7 @@ def report(odds: Chances, *, exact: bool = False, full: bool = False) -> str:
     return "\n".join([summary, "", header, *lines, *_notes([odds], cells)])
 
 
-def comparison(several: Sequence[Chances], kind: str, *, exact: bool = False, full: bool = False) -> str:
+def comparison(several: Sequence[Distribution], kind: str, *, exact: bool = False, full: bool = False) -> str:
     """Several distributions side by side: summaries, one of `TABLES`, and which beats which."""
     names = [chr(ord("A") + at) for at in range(len(several))]
     named = list(zip(names, several, strict=True))
@@ -81,7 +84,7 @@ def comparison(several: Sequence[Chances], kind: str, *, exact: bool = False, fu
     )
 
 
-def summary_table(several: Sequence[Chances]) -> tuple[list[str], list[list[str]]]:
+def summary_table(several: Sequence[Distribution]) -> tuple[list[str], list[list[str]]]:
     """A header, and for each distribution its figures and its chance to beat all the others."""
     rows = [[odds.expression, *_summary(odds, False)] for odds in several]
     for at, row in enumerate(rows if len(several) > 1 else ()):
@@ -89,18 +92,18 @@ def summary_table(several: Sequence[Chances]) -> tuple[list[str], list[list[str]
     return ["expression", "mean", "sd", "median", "min", "max", "beats the rest"][: len(rows[0])], rows
 
 
-def columns(several: Sequence[Chances], kind: str, rows: Sequence[Row]) -> list[list[tuple[float, str]]]:
+def columns(several: Sequence[Distribution], kind: str, rows: Sequence[Row]) -> list[list[tuple[float, str]]]:
     """One of `TABLES` for a page: each distribution's chances in these rows, as numbers and in words."""
     asked = [TABLES[kind](row) for row in rows]
     return [[(_share(odds, row), _chance(odds, row, False)) for row in asked] for odds in several]
 
 
-def labelled_rows(several: Sequence[Chances], most: int) -> dict[str, Row]:
+def labelled_rows(several: Sequence[Distribution], most: int) -> dict[str, Row]:
     """About `most` ranges that cover every total."""
     return {_label(row): row for row in _rows(several, exact=False, full=False, most=most)}
 
 
-def records(several: Sequence[Chances], *, exact: bool = False) -> Iterator[dict[str, Any]]:
+def records(several: Sequence[Distribution], *, exact: bool = False) -> Iterator[dict[str, Any]]:
     """What `--json` prints for each distribution."""
     if exact:
         _check_digits(several)
@@ -116,7 +119,7 @@ def records(several: Sequence[Chances], *, exact: bool = False) -> Iterator[dict
         yield record
 
 
-def spreadsheet(several: Sequence[Chances], *, exact: bool = False) -> str:
+def spreadsheet(several: Sequence[Distribution], *, exact: bool = False) -> str:
     """CSV with a row for each total of each distribution. Fractions go in two columns, as `1/6` is a date."""
     from thwack.display.sheet import csv_text
 
@@ -137,7 +140,7 @@ def spreadsheet(several: Sequence[Chances], *, exact: bool = False) -> str:
     return csv_text(header + ["numerator", "denominator"] * exact, rows())
 
 
-def plot(several: Sequence[Chances], path: str | PathLike[str]) -> None:
+def plot(several: Sequence[Distribution], path: str | PathLike[str]) -> None:
     from thwack.display.plot import plot_distributions
 
     series = {f"{odds.expression} (mean {_decimal(odds.mean)})": odds.pmf for odds in several}
@@ -145,7 +148,7 @@ def plot(several: Sequence[Chances], path: str | PathLike[str]) -> None:
     plot_distributions(series, path, title=title, x_label="Total")
 
 
-def html(odds: Chances) -> str:
+def html(odds: Distribution) -> str:
     from html import escape
 
     rows = _rows([odds], exact=False, full=False)
@@ -160,14 +163,14 @@ def html(odds: Chances) -> str:
     return f"<table><caption>{escape(headline(odds))}</caption>{''.join(lines)}</table>"
 
 
-def _wins(several: Sequence[Chances], at: int) -> list[Chances | None]:
+def _wins(several: Sequence[Distribution], at: int) -> list[Distribution | None]:
     """How one fares against each, and then against all the others at once if they are more than one."""
     one, others = several[at], [*several[:at], *several[at + 1 :]]
     wins = [None if place == at else one.beats(other) for place, other in enumerate(several)]
     return [*wins, one.beats(*others)] if len(others) > 1 else wins
 
 
-def _summary(odds: Chances, exact: bool) -> list[str]:
+def _summary(odds: Distribution, exact: bool) -> list[str]:
     mean = odds.exact_mean if exact else None
     return [
         _decimal(odds.mean) if mean is None else str(fmpq(mean.numerator, mean.denominator)),
@@ -183,7 +186,7 @@ def _decimal(number: float) -> str:
     return f"{number:z.{places}f}".rstrip("0").rstrip(".")
 
 
-def _rows(several: Sequence[Chances], *, exact: bool, full: bool, most: int = MOST_BARS) -> list[Row]:
+def _rows(several: Sequence[Distribution], *, exact: bool, full: bool, most: int = MOST_BARS) -> list[Row]:
     """Ranges that cover every total: one for each if there are few or all are wanted."""
     pmfs = [odds.pmf for odds in several]
     endless_below, endless_above = (any(getattr(odds, end) is None for odds in several) for end in ("min", "max"))
@@ -221,26 +224,26 @@ def _table(header: list[str], cells: list[list[str]]) -> str:
     return table(header, cells)
 
 
-def _share(odds: Chances, row: Row) -> float:
+def _share(odds: Distribution, row: Row) -> float:
     """Unlike `between`, this never follows explosions further, so that a table adds up."""
     ways, outcomes, _ = odds.ways(*row)
     return ways / outcomes
 
 
-def _chance(odds: Chances, row: Row, exact: bool) -> str:
+def _chance(odds: Distribution, row: Row, exact: bool) -> str:
     if exact:
         return _fraction(odds, row)
     ways, outcomes, is_exact = odds.ways(*row)
     return percent(ways / outcomes, certain=is_exact and ways in (0, outcomes))
 
 
-def _fraction(odds: Chances, row: Row) -> str:
+def _fraction(odds: Distribution, row: Row) -> str:
     ways, outcomes, is_exact = odds.ways(*row)
     # FLINT writes numbers of any length, where Python refuses past 4,300 digits.
     return str(fmpq(ways, outcomes)) if is_exact else f"~{ways / outcomes:.15g}"
 
 
-def _check_digits(several: Sequence[Chances]) -> None:
+def _check_digits(several: Sequence[Distribution]) -> None:
     digits = sum(len(odds.pmf) * odds.ways(0, 0)[1].bit_length() * 0.6 for odds in several)
     if digits > MAX_FRACTION_DIGITS:
         raise LimitError(
@@ -249,7 +252,7 @@ def _check_digits(several: Sequence[Chances]) -> None:
         )
 
 
-def _notes(several: Sequence[Chances], cells: list[list[str]]) -> list[str]:
+def _notes(several: Sequence[Distribution], cells: list[list[str]]) -> list[str]:
     if not any(cell.startswith("~") for line in cells for cell in line):
         return []
     lost = sum(odds.truncated for odds in several)

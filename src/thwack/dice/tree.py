@@ -132,6 +132,13 @@ def children(node: Node) -> tuple[Node, ...]:
             return (node.node,)
 
 
+def operators(node: Node) -> list[str]:
+    """What stands between each of the node's children and the next, in a sum or the like, or in `min` or `max`."""
+    if isinstance(node, Call):
+        return [node.name] * (len(node.arguments) - 1)
+    return [name for name, _ in node.rest] if isinstance(node, Operations) else []
+
+
 def walk(node: Node) -> Iterator[Node]:
     yield node
     for child in children(node):
@@ -145,6 +152,4 @@ def may_be_fraction(node: Node) -> bool:
             return node.decimals > 0
         case Dice() | Call("floor" | "ceil" | "round"):
             return False
-        case Operations(_, rest) if any(name == "/" for name, _ in rest):
-            return True
-    return any(map(may_be_fraction, children(node)))
+    return "/" in operators(node) or any(map(may_be_fraction, children(node)))

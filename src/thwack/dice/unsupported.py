@@ -8,6 +8,14 @@ from thwack.dice.tree import Dice, Node, may_be_fraction, walk
 
 UNSUPPORTED_WORD = r"even|odd|ms|sf|mt?|(?:e|r[roa])[hl]"
 _UNSUPPORTED = rf"(?P<word>{UNSUPPORTED_WORD})(?![a-z])|(?P<limited>xo?|rr?)[0-9]+[<>=]+[0-9]+|s"
+MODIFIER_WORD = re.compile(r"!!|!p|!|k[hl]?|d[hlf]?|p[hl]?|xo?|e|r[ora]?|min?|max?|c[sf]|f")
+_NEEDS_NO_NUMBER = r"(?:k[hl]?|d[hlf]?|p[hl]|xo?|r[ora]?|c[sf]|f|s[ad]?)"
+# One modifier, or several with no number between them, as in `xkh3`.
+_RUN_OF_MODIFIERS = (
+    rf"(?!drop)(?:{_NEEDS_NO_NUMBER}*?(?:{_NEEDS_NO_NUMBER}|min?|max?|[ep](?=[0-9<>=])|{UNSUPPORTED_WORD})|[ep])"
+    "(?![a-z])"
+)
+_MOST_LETTERS = 24  # in a run of modifiers; the pattern would be slow on more
 _MEANINGS = {
     "even": "Foundry's count of even faces",
     "odd": "Foundry's count of odd faces",
@@ -128,3 +136,16 @@ def _half_die(cursor: Cursor, letter: int, whole: int) -> list[Fix]:
     return [
         Fix(cursor.at, letter + die.end(), f"({dice})" if whole and before.endswith("-") else dice, "for a half die")
     ]
+
+
+def starts_other_word(cursor: Cursor) -> bool:
+    """Whether the letters here spell something else, though they start like modifiers: `dex`, `keep`, `fire`."""
+    letters = cursor.text[cursor.at : cursor.at + _MOST_LETTERS]
+    return not re.match(_RUN_OF_MODIFIERS, letters)
+
+
+def is_like_modifier(word: str) -> bool:
+    if re.fullmatch(rf"(?:{UNSUPPORTED_WORD}|s[ad]?)[0-9<>=]+|ms|sf|mt|even|odd", word):
+        return True
+    start = MODIFIER_WORD.match(word)
+    return start is not None and (start[0] == word or not word[0].isalpha() or bool(re.search("[0-9]", word)))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple, TypedDict, TypeVar
 
-from thwack.dice.formula import faces_of
+from thwack.dice.tree import faces_of
 from thwack.engine import Creature, RollName, System, spoken
 from thwack.engine.play.entered import Ask, Key
 from thwack.engine.play.roller import CHANCE, Rolled, Roller, Seed, declared_roll

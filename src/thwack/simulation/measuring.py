@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from thwack.dice.formula import faces_of
+from thwack.dice.tree import faces_of
 from thwack.engine import Attack, Creature, Grid, House, RollRequest, System, Table, put_on
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.tactics import can_stand_for_each_other

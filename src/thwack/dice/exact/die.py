@@ -8,7 +8,7 @@ from typing import TypeAlias
 from thwack.dice.arithmetic import ENDLESS, Value
 from thwack.dice.exact.weights import Weights, in_lowest_terms, tally
 from thwack.dice.exact.work import Work
-from thwack.dice.picking import clamp, matcher, scorer
+from thwack.dice.pool import clamp, matcher, scorer
 from thwack.dice.tree import CLAMPING, MARKING, Dice, Group, Modifier
 
 # Values with their weights. The value ENDLESS stands for every compounded total from the horizon up.

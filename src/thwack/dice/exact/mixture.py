@@ -19,7 +19,7 @@ from flint import fmpq, fmpz_poly
 from thwack.dice.arithmetic import ENDLESS, Span, Value, hull
 from thwack.dice.exact.die import Die, PoolRules, die_of, explosions, split, weight_of
 from thwack.dice.exact.weights import Weights, add, mix, repeat, union
-from thwack.dice.picking import picker
+from thwack.dice.pool import picker
 from thwack.dice.tree import ADDING, SELECTING, Modifier
 
 Kinds: TypeAlias = Sequence[tuple[Die, int]]
@@ -220,16 +220,8 @@ def _partitions(hand: Hand, halves: Callable[[Die], tuple[int, Die, int, Die]]) 
         hit, hits, miss, misses = halves(die)
         total = (hit + miss) ** amount
         matching = range(0 if miss else amount, amount + 1 if hit else 1)
-        each_kind.append(
-            [
-                (
-                    (hits, n),
-                    (misses, amount - n),
-                    fmpq(comb(amount, n) * hit**n * miss ** (amount - n), total),
-                )
-                for n in matching
-            ]
-        )
+        shares = (fmpq(comb(amount, n) * hit**n * miss ** (amount - n), total) for n in matching)
+        each_kind.append([((hits, n), (misses, amount - n), share) for n, share in zip(matching, shares, strict=True)])
     for choice in product(*each_kind):
         share = prod((part[2] for part in choice), start=_CERTAIN)
         yield [part[0] for part in choice], [part[1] for part in choice], share

@@ -6,12 +6,10 @@ from math import gcd, log2, prod
 from typing import TypeAlias
 
 from thwack.dice.arithmetic import UNARY, Span, Value, hull, value_of
-from thwack.dice.exact.best import best_total, ranked_die
 from thwack.dice.exact.die import Die, PoolRules, die_of
-from thwack.dice.exact.independent import independent_total, one_die
-from thwack.dice.exact.middle import middle_total
+from thwack.dice.exact.independent import independent_total, one_die, rolled_size_total
 from thwack.dice.exact.mixture import MixedPool, trend
-from thwack.dice.exact.rolled_size import rolled_size_total
+from thwack.dice.exact.ranked import best_total, middle_die, middle_total
 from thwack.dice.exact.weights import (
     BY_ORDER,
     Weights,
@@ -25,8 +23,7 @@ from thwack.dice.exact.weights import (
 )
 from thwack.dice.exact.work import MAX_WORK, Postponed, Size, Work
 from thwack.dice.limits import check_pool
-from thwack.dice.picking import matching_faces
-from thwack.dice.pool import ModifierSteps, group_of
+from thwack.dice.pool import ModifierSteps, group_of, matching_faces
 from thwack.dice.tree import (
     ADDING,
     SELECTING,
@@ -34,7 +31,6 @@ from thwack.dice.tree import (
     Counting,
     Dice,
     Group,
-    Labelled,
     Modifier,
     Node,
     Number,
@@ -42,6 +38,7 @@ from thwack.dice.tree import (
     Pick,
     children,
     faces_of,
+    operators,
     walk,
 )
 
@@ -95,10 +92,6 @@ def _first_look(node: Node, cutoff: float, work: Work, allowance: float, known: 
 
 def _foreseen(node: Node, sizes: list[Size], work: Work, otherwise: Size = _UNKNOWN) -> Size:
     """Pay for what is sure to be needed to put together tables of these sizes, and give the size of the result."""
-    if isinstance(node, Labelled):
-        return sizes[0]
-    if isinstance(node, Dice):
-        return otherwise
     if (names := _operators(node)) is None:
         if isinstance(node, Group) and any(pick.by_rank for modifier in node.modifiers[:1] for pick in modifier.picks):
             work.ranking(max(sizes).values, max(sizes).values)
@@ -147,15 +140,13 @@ def _from_parts(node: Node, parts: list[Weights], cutoff: float, work: Work) -> 
 def _operators(node: Node) -> list[str] | None:
     """What stands between each of the node's children and the next, if it is as simple as that."""
     match node:
-        case Operations(_, rest):
-            return [name for name, _ in rest]
-        case Call(name, items) if name not in UNARY:
-            return [name] * (len(items) - 1)
         case Group(items, (), None):
             return ["+"] * (len(items) - 1)
         case Group(items, (Modifier("keep", (Pick("highest" | "lowest" as test, 1),)),), None):
             return ["max" if test == "highest" else "min"] * (len(items) - 1)
-    return None
+        case Group() | Dice() | Call(_, (_,)):
+            return None
+    return operators(node)
 
 
 def _pool(dice: Dice, amount: int, sides: int, cutoff: float, work: Work) -> Weights:
@@ -211,7 +202,7 @@ def _simple_keep(rules: PoolRules, amount: int, die: Die, modifiers: Sequence[Mo
         return repeat(scored, kept, rules.work, rules.cutoff)
     below, above = amount - places.stop, places.start
     if below and above and kept == 1:
-        return rules.scored(ranked_die(die, amount, places.stop, rules.work))
+        return rules.scored(middle_die(die, amount, below, above, rules.work))
     if rules.score:
         scores = [rules.score(value) for value, _ in sorted(die)]
         rises = {after > before for before, after in pairwise(scores) if after != before}

@@ -45,10 +45,6 @@ class Work:
         if self.left < 0:
             raise _too_much("more work than the limit allows")
 
-    def foresee(self) -> "Work":
-        """A copy, for trying whether several steps can be paid for before the first is taken."""
-        return Work(self.left)
-
     def table(self, outcomes: int, bits: float, times: float = 1, copies: float = 4) -> None:
         """Pay for a table of `outcomes` counts, each of about `bits` bits, of which `copies` are held at once."""
         if outcomes > MAX_OUTCOMES:

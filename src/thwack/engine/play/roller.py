@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from thwack.dice.formula import faces_of
+from thwack.dice.tree import faces_of
 from thwack.engine.play.entered import Ask, EnteredDice, Key, check_total
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.rolls import RollRequest

@@ -7,7 +7,8 @@ from itertools import count as counting
 from types import FunctionType
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from thwack.dice.formula import Formula, faces_of, parse_formula
+from thwack.dice.formula import Formula, parse_formula
+from thwack.dice.tree import faces_of
 from thwack.errors import LimitError, RuleError
 
 T = TypeVar("T")
