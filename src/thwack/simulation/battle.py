@@ -112,6 +112,9 @@ class BattlePlan:
         self.repertoires = {kind: self._repertoire(kind) for kind in self.samples}
         self.candidates = {kind: its.entries for kind, its in self.repertoires.items()}
         """The entries that each kind's tactics may have."""
+        self._places_of_entries = {
+            kind: {tactic.text: place for place, (tactic, _) in enumerate(its)} for kind, its in self.candidates.items()
+        }
         self.held_back = {kind: {} if battle.choose else held_back_by(sample) for kind, sample in self.samples.items()}
         self.tells_foes_apart = any(
             one.by_target for its in self.candidates.values() for _, use in its for one in use.attacks()
@@ -261,8 +264,7 @@ class BattlePlan:
         return list(chosen)[:MOST_OPTIONAL_FEATURES]
 
     def places_of_entries(self, kind: int, tactics: Tactics) -> list[int]:
-        places = {tactic.text: place for place, (tactic, _) in enumerate(self.candidates[kind])}
-        return [places[tactic.text] for tactic, _ in tactics.entries]
+        return [self._places_of_entries[kind][tactic.text] for tactic, _ in tactics.entries]
 
     def with_tactics(self, tactics: Mapping[int, Tactics], chosen: Mapping[int, Chosen] | None = None) -> Self:
         """Settled, with these."""

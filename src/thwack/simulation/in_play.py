@@ -25,7 +25,7 @@ from thwack.errors import LimitError
 from thwack.simulation import parts, rounds, streams
 from thwack.simulation.arena import DECLARED, LASTING, LENGTHS, LISTS_OF_LISTS, Arena, status_fields_on
 from thwack.simulation.luck import StreamRoller
-from thwack.simulation.setting_out import Stage, keeps_within, numbers_at_start, row_width, tallies_of
+from thwack.simulation.setting_out import Stage, numbers_at_start, row_width, tallies_of
 
 LARGEST_FIGURE = 10**12
 """So that the sum over a batch of fights fits in 64 bits."""
@@ -64,7 +64,7 @@ class PlayedArena(Arena):
     def draw_up(self, stage: int) -> int:
         self.plan = plan = self._stages[stage].plan
         given = numbers_at_start(self._stages[stage]) | {
-            "keeps_within": [keeps_within(plan, plan.tactics[kind]) for kind in plan.kinds]
+            "keeps_within": [plan.repertoires[kind].keeps_within(plan.tactics[kind].entries) for kind in plan.kinds]
         }
         self._set((name for name in DECLARED if name not in LASTING and name not in LENGTHS), given)
         party = [self.encounter.get(place) for place in plan.battle.sides[0].members] if stage else []

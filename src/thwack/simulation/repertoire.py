@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from thwack.engine import Attack, Creature, Effect, Grid, House, System
+from thwack.engine.field.squares import FAR
 from thwack.engine.rules.tactics import Tactic, read_tactic
 from thwack.engine.turn.limits import Use, use_of
-from thwack.engine.turn.ranges import area_of
+from thwack.engine.turn.ranges import area_of, range_of
 from thwack.simulation.choices import Choices, Chosen
 from thwack.simulation.measuring import Measures
 
@@ -42,6 +43,11 @@ class Repertoire:
         entries = [(tactic, _marked(use, "harms_no_friend", is_harmless)) for tactic, use in entries]
         self._by_text = {entry[0].text: entry for entry in entries}
         self.entries = list(self._by_text.values())
+        self._keeps_within = {
+            tactic.text: _usual_distance(use.attacks()[0], grid)
+            for tactic, use in self.entries
+            if use.cost == "action" and use.attacks()
+        }
         self._grants = {tactic.text: self._measures.effects_of(use.usable) for tactic, use in self.entries}
 
     def _entry(self, text: str) -> Entry | None:
@@ -64,12 +70,33 @@ class Repertoire:
         entries = (self._by_text[text] for text in texts)
         return tuple(entry for entry in entries if (entry[1].usable.common.needs or "") in granted)
 
+    def relies_on(self, entries: Sequence[Entry]) -> Entry | None:
+        """The first attack among them that it can always make as its action, or else the last."""
+        attacking = [entry for entry in entries if entry[0].text in self._keeps_within]
+        return next(filter(_can_always_be_made, attacking), attacking[-1] if attacking else None)
+
+    def keeps_within(self, entries: Sequence[Entry]) -> int:
+        """The squares from which it makes the attack that it relies on, or 0 if it closes in."""
+        return self._keeps_within[entry[0].text] if (entry := self.relies_on(entries)) else FAR
+
     def first_guess(self) -> tuple[Entry, ...]:
         return self.entries_for({})
 
     def only_for_damage(self) -> tuple[Entry, ...]:
         """As someone would play who thinks of nothing else."""
         return tuple(entry for entry in self.first_guess() if any(attack.deals_damage for attack in entry[1].attacks()))
+
+
+def _can_always_be_made(entry: Entry) -> bool:
+    tactic, use = entry
+    return not (tactic.conditions or use.limits or use.sustained or use.usable.common.needs)
+
+
+def _usual_distance(attack: Attack, grid: Grid | None) -> int:
+    if area := area_of(attack, grid):
+        return 0 if attack.common.shape and attack.common.shape.name not in ("sphere", "cube") else area.longest
+    limit = range_of(attack, grid)
+    return FAR if limit is None else 0 if limit.is_melee else limit.usual
 
 
 def _marked(use: Use, mark: str, test: Callable[[Attack], object]) -> Use:

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from thwack.engine import Creature
-from thwack.engine.field.squares import ENTERING, FAR, LEAVING, NOWHERE
+from thwack.engine.field.squares import ENTERING, LEAVING, NOWHERE
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.encounter import Encounter
-from thwack.engine.turn.ranges import area_of, range_of
-from thwack.engine.turn.scene import Tactics
+from thwack.engine.turn.ranges import range_of
 from thwack.simulation import rounds
 from thwack.simulation.arena import GROUPS
 from thwack.simulation.battle import BattlePlan
@@ -136,22 +135,3 @@ def _watches(plan: BattlePlan, creature: Creature) -> int:
     if creature.common.scenery:
         return 0
     return LEAVING * ("foe_leaves" in moments) + ENTERING * ("foe_enters" in moments)
-
-
-def keeps_within(plan: BattlePlan, tactics: Tactics) -> int:
-    """Going by the first attack that it can always make, or else by the last."""
-    if not plan.grid:
-        return 0
-    harmful = [(tactic, use) for tactic, use in tactics.entries if use.cost == "action" and use.attacks()]
-    lasting = (
-        use
-        for tactic, use in harmful
-        if not (tactic.conditions or use.limits or use.sustained or use.usable.common.needs)
-    )
-    if (use := next(lasting, harmful[-1][1] if harmful else None)) is None:
-        return FAR
-    attack = use.attacks()[0]
-    if area := area_of(attack, plan.grid):
-        return 0 if attack.common.shape and attack.common.shape.name not in ("sphere", "cube") else area.longest
-    limit = range_of(attack, plan.grid)
-    return FAR if limit is None else 0 if limit.is_melee else limit.usual

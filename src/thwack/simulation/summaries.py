@@ -122,11 +122,9 @@ def creature_result(plan: BattlePlan, totals: Totals, place: int) -> CreatureRes
     trials, creature, side = totals.lengths.total(), plan.creatures[place], plan.side_of[place]
     sums = Figures(plan, totals.figures)
     tactics, down = plan.tactics[plan.kinds[place]], trials - int(sums.of_creatures(rounds.STANDS)[place])
-    harmful = [(tactic, use) for tactic, use in tactics.entries if use.cost == "action" and use.attacks()]
-    lasting = [use.usable for tactic, use in harmful if not (tactic.conditions or use.limits or use.sustained)]
     attacks = {
-        foe.name: (usable.for_target(foe) if isinstance(usable, Attack) else usable).name
-        for usable in lasting[:1] or [use.usable for _, use in harmful[-1:]]
+        foe.name: (use.usable.for_target(foe) if isinstance(use.usable, Attack) else use.usable).name
+        for _, use in filter(None, [plan.repertoires[plan.kinds[place]].relies_on(tactics.entries)])
         for foe in (plan.creatures[at] for at in plan.battle.foes(side))
     }
     alive, left, at_start, dealt, taken = (

@@ -19,7 +19,7 @@ from thwack.simulation.compiled.memory import NUMBER
 from thwack.simulation.compiled.program import ROOM_FOR_TACTICS, Program, engine
 from thwack.simulation.compiled.scene import OF_TACTICS
 from thwack.simulation.luck import shared_rolls
-from thwack.simulation.setting_out import Stage, keeps_within, numbers_at_start, row_width, tallies_of
+from thwack.simulation.setting_out import Stage, numbers_at_start, row_width, tallies_of
 
 SECONDS_AT_A_TIME = 0.03
 """A call into a program cannot be stopped, so none is given more than this much to do."""
@@ -70,7 +70,10 @@ class Machine:
         self._program.compiled()
         self._lists: list[int] = []
         """What its images point to."""
-        self._tactics: dict[tuple[int, int, int], tuple[Tactics, Array, Array]] = {}
+        self._places_of_tactics = [
+            {kind: self._places_in_images(number, kind) for kind in stage.plan.samples}
+            for number, stage in enumerate(stages)
+        ]
         self._images = np.stack([self._image(number) for number in range(len(stages))])
         self._widths = {
             charts: max(row_width(stage.plan, charts=charts) for stage in stages) for charts in (False, True)
@@ -137,30 +140,29 @@ class Machine:
             for kind, its in of_kinds.items():
                 if instance.tactics.get((stage, kind)) is not its:
                     instance.tactics[stage, kind] = its
-                    if (key := (stage, kind, id(its))) not in self._tactics:
-                        self._tactics[key] = its, *self._in_memory(stage, kind, its)
-                    _, places, numbers = self._tactics[key]
-                    instance.numbers[places] = numbers
+                    self._write_tactics(instance, stage, kind, its)
 
-    def _in_memory(self, stage: int, kind: int, tactics: Tactics) -> tuple[Array, Array]:
-        """The places in memory that hold a kind's tactics, and the number at each."""
+    def _write_tactics(self, instance: Instance, stage: int, kind: int, tactics: Tactics) -> None:
         program, plan = self._program, self._stages[stage].plan
         priorities = _priorities(tactics.first, tuple(one.name for one in plan.creatures))
-        first = program.tactics // NUMBER + (stage * program.capacity + kind) * ROOM_FOR_TACTICS
-        written = dict(enumerate([*priorities, *plan.places_of_entries(kind, tactics), -1], first))
-        assert len(written) <= ROOM_FOR_TACTICS
+        lists = [*priorities, *plan.places_of_entries(kind, tactics), -1]
+        assert len(lists) <= ROOM_FOR_TACTICS
+        instance.write(start := program.tactics + (stage * program.capacity + kind) * ROOM_FOR_TACTICS * NUMBER, lists)
         never_used = (2**bit for bit, name in enumerate(plan.optional_features(kind)) if tactics.never_uses(name))
-        numbers = {name: getattr(tactics, name) for name in OF_TACTICS} | {
-            "priorities": first * NUMBER,
-            "entries": (first + len(priorities)) * NUMBER,
-            "keeps_within": keeps_within(plan, tactics),
-            "never_used": sum(never_used),
-        }
-        members = [place for place, its in enumerate(plan.kinds) if its == kind]
+        instance.numbers[self._places_of_tactics[stage][kind]] = [
+            *(getattr(tactics, name) for name in OF_TACTICS),
+            start,
+            start + len(priorities) * NUMBER,
+            plan.repertoires[kind].keeps_within(tactics.entries),
+            sum(never_used),
+        ]
+
+    def _places_in_images(self, stage: int, kind: int) -> Array:
+        """For each of a kind's members, the places of the numbers that `_write_tactics` gives it."""
+        program, names = self._program, (*OF_TACTICS, "priorities", "entries", "keeps_within", "never_used")
+        members = [place for place, its in enumerate(self._stages[stage].plan.kinds) if its == kind]
         image = (program.images + stage * program.image_size) // NUMBER
-        for name, number in numbers.items():
-            written |= dict.fromkeys([image + self._place_of(name) + place for place in members], number)
-        return np.array(list(written)), np.array(list(written.values()))
+        return np.array([[image + self._place_of(name) + place for name in names] for place in members])
 
     @contextmanager
     def _instance(self) -> Iterator[Instance]:
