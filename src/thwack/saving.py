@@ -55,3 +55,13 @@ def _replace(path: Path, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     path.write_bytes(content)
+
+
+def plot_format(path: str | os.PathLike[str]) -> str:
+    """`png` or `svg`, by the suffix. Call it before long work to refuse a bad name early."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".png", ".svg"):
+        raise ThwackError(f"Cannot plot to {str(path)!r}: the name must end in .png or .svg.")
+    if not Path(path).parent.is_dir():
+        raise ThwackError(f"Cannot write {str(path)!r}: there is no folder {str(Path(path).parent)!r}.")
+    return suffix[1:]

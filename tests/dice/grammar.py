@@ -81,7 +81,7 @@ def enumerate_rolls(tree, most_rolls=3000):
     """Each total's chance over the likeliest sequences of faces, and the chance of those not reached."""
     prepared, found, waiting = Program(tree), Counter(), [(1, ())]
     for _ in range(most_rolls):
-        if not waiting:
+        if not waiting or waiting[0][0] > 10**15:  # far rarer than anything that the odds under test list
             break
         outcomes, faces = heapq.heappop(waiting)
         left = list(faces)

@@ -6,10 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 from thwack import ThwackError
-from thwack.display.fitting import fitted_table
 from thwack.display.plot import plot_distributions
 from thwack.display.sheet import csv_text
-from thwack.display.text import histogram, percent, plain, table
+from thwack.display.text import fitted_table, histogram, percent, plain, table
 
 
 def test_only_a_certainty_is_0_or_100_percent():

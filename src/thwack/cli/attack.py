@@ -23,21 +23,7 @@ from thwack.roster import load
 @click.option("--odds", is_flag=True, help="Give the exact odds, and roll nothing.")
 @output.plot_options
 @play_options.json_option
-def command(
-    roster: str,
-    attacker: str,
-    targets: tuple[str, ...],
-    using: str | None,
-    dice: dict[str, str],
-    totals: dict[str, str],
-    changes: dict[str, str],
-    features: tuple[str, ...],
-    seed: int | None,
-    odds: bool,
-    plot: str | None,
-    as_json: bool,
-    **called: Any,
-) -> None:
+def command(roster: str, odds: bool, plot: str | None, as_json: bool, seed: int | None, **options: Any) -> None:
     """Resolve one attack by ATTACKER on each TARGET, and explain it. The ROSTER file is not changed.
 
     \b
@@ -47,27 +33,14 @@ def command(
       thwack attack party.toml knight trooper --to-hit 24 --damage 20
       thwack attack party.toml knight trooper --set special=heavy --odds
     """
-    game = load(roster)
+    game, options["set"] = load(roster), options.pop("changes")
     if not (odds or plot):
-        ask = play_options.asker()
-        played = game.attack_each(
-            attacker,
-            targets,
-            using=using,
-            dice=dice,
-            totals=totals,
-            set=changes,
-            features=features,
-            seed=seed,
-            ask=ask,
-            **called,
-        )
-        play_options.echo_results(played, as_json=as_json)
+        play_options.echo_results(game.attack_each(seed=seed, ask=play_options.asker(), **options), as_json=as_json)
         return
-    play_options.check_none_entered(dice, totals, *called.values())
-    if plot and len(targets) > 1:
+    play_options.check_none_entered(*map(options.pop, ("dice", "totals", "to_hit", "hit", "critical", "damage")))
+    if plot and len(options["targets"]) > 1:
         raise ThwackError("--plot draws the odds against one target. Name only one.")
-    results = game.odds_each(attacker, targets, using=using, set=changes, features=features)
+    results = game.odds_each(**options)
     if plot:
         results[0].plot(plot)
     play_options.echo_results(results, as_json=as_json)

@@ -1,10 +1,12 @@
 """`thwack roll` and `thwack odds`."""
 
 from itertools import pairwise
+from typing import Any
 
 import click
 
 from thwack.cli.output import echo_csv, plot_options
+from thwack.cli.play_options import echo_json
 from thwack.dice.parser import DIALECTS, parse
 from thwack.dice.rolling import rolls
 from thwack.errors import LimitError, nearest
@@ -41,15 +43,7 @@ class DiceCommand(click.Command):
 @click.option("--seed", type=int, metavar="N", help="Get the same rolls every time.")
 @explain_option
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each roll.")
-def roll(
-    expression: tuple[str, ...],
-    dice: str | None,
-    times: int,
-    dialect: str | None,
-    seed: int | None,
-    explain: bool,
-    as_json: bool,
-) -> None:
+def roll(expression: tuple[str, ...], explain: bool, as_json: bool, **options: Any) -> None:
     """Roll dice, and show every die.
 
     \b
@@ -61,12 +55,9 @@ def roll(
     ~1~ dropped   1->4 rerolled   6! exploded   1 as 2 raised or capped
     5* a success  1f a failure
     """
-    made = rolls(" ".join(map(str.strip, expression)), times, seed=seed, dice=dice, dialect=dialect)
-    for number, one in enumerate(made):
+    for number, one in enumerate(rolls(" ".join(map(str.strip, expression)), **options)):
         if as_json:
-            import json
-
-            click.echo(json.dumps(one.to_dict()))
+            echo_json(one.to_dict())
         else:
             click.echo(f"{one.reading}\n{one}" if explain and not number else str(one))
 
@@ -109,6 +100,8 @@ def odds(
 
     Put quotes round an expression that holds a space, < > ! * or brackets.
     """
+    import json
+
     from thwack.dice import report
     from thwack.dice.distribution import odds as odds_of
 
@@ -127,8 +120,6 @@ def odds(
 
     several = [odds_of(text, dialect=dialect) for text in texts]
     if as_json:
-        import json
-
         output = "\n".join(map(json.dumps, report.records(several, exact=exact)))
     elif as_csv:
         output = report.spreadsheet(several, exact=exact)

@@ -32,8 +32,7 @@ def _variants(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
     multiple=True,
     help="Tactics to rank. In a battle, start with whose they are. A name alone tries several.",
 )
-@lab_options.vary_option
-@lab_options.along_option
+@lab_options.vary_options
 @lab_options.set_option("Change a field in every option.")
 @play_options.feature_option
 @click.option("--by", metavar="MEASURE", help="What to rank by.  [default: rounds, or for a battle hp_lost]")
@@ -64,8 +63,7 @@ def compare(asked: Asked, using: tuple[str, ...], **options: Any) -> None:
 
 
 @question("ROSTER [ATTACKER TARGET...]", "Vary fields over ranges, as a table or a plot.")
-@lab_options.vary_option
-@lab_options.along_option
+@lab_options.vary_options
 @lab_options.measure_option
 @lab_options.either_question
 @click.option("--lines", is_flag=True, help="Plot the second field as lines, and not as a heat map.")
@@ -100,29 +98,22 @@ def sweep(asked: Asked, using: tuple[str, ...], lines: bool, **options: Any) -> 
     asked.echo(asked.run(thwack.sweep, source, attacker, targets, **options), lines=lines)
 
 
-def _only_one(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str:
-    if len(given) > 1:
-        raise ThwackError(f"Tuning takes one {param.opts[0]}. To see several at once, use `thwack sweep`.")
-    return given[0]
+def _only_one(flag: str, metavar: str, about: str) -> play_options.Decorator:
+    def check(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str:
+        if len(given) > 1:
+            raise ThwackError(f"Tuning takes one {flag}. To see several at once, use `thwack sweep`.")
+        return given[0]
+
+    return click.option(flag, metavar=metavar, required=True, multiple=True, callback=check, help=about)
 
 
 @question("ROSTER [ATTACKER TARGET]", "Find the value of a field that meets a goal.")
-@click.option(
+@_only_one(
     "--vary",
-    metavar="KEY[=VALUES]",
-    required=True,
-    multiple=True,
-    callback=_only_one,
-    help="The field, and the values to choose from, such as 2d6..10d6. By default, those near its own.",
+    "KEY[=VALUES]",
+    "The field, and the values to choose from, such as 2d6..10d6. By default, those near its own.",
 )
-@click.option(
-    "--goal",
-    metavar="GOAL",
-    required=True,
-    multiple=True,
-    callback=_only_one,
-    help='A measure and its aim: rounds=4, or "win>=70%" in quotes.',
-)
+@_only_one("--goal", "GOAL", 'A measure and its aim: rounds=4, or "win>=70%" in quotes.')
 @lab_options.along_option
 @lab_options.either_question
 @lab_options.battle_options
@@ -208,9 +199,7 @@ def day(asked: Asked, **options: Any) -> None:
 @click.option("--cr", "--challenge", metavar="RATING", help="Only this rating or range in the bestiary: 1/4, 3..5, ..2")
 @click.option("--foe", "foes", metavar="NAME", multiple=True, help="Only these foes. May be repeated.")
 @click.option("--without", metavar="NAME", multiple=True, help="Never this foe. May be repeated.")
-@click.option(
-    "--where", metavar="FIELD=VALUE", multiple=True, callback=play_options.assignments, help="Only such foes."
-)
+@play_options.table_option("--where", "where", "FIELD=VALUE", "Only such foes.")
 @click.option("--most", metavar="N", help="The most foes in an encounter.  [default: 12]")
 @click.option("--proposals", metavar="N", help="How many to propose.  [default: 4]")
 @click.option("--start", metavar="N", help="Start proposal N as the current fight. Give the run's --seed too.")

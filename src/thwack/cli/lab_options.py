@@ -11,23 +11,13 @@ import click
 
 from thwack.cli import play_options
 from thwack.cli.output import echo_csv, plot_options
+from thwack.cli.play_options import Decorator, together
 from thwack.display.text import terminal_width
 from thwack.errors import ThwackError
-
-Decorator = Callable[[Any], Any]
 
 SECONDS_BEFORE_PROGRESS = 0.5
 BAR = "{percentage:3.0f}% of {total:,} {bar} {remaining}"
 INTERRUPTED = 130
-
-
-def together(*options: Decorator) -> Decorator:
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 def _varied(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str | None]:
@@ -43,26 +33,23 @@ def _commas(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) 
 
 
 def set_option(about: str) -> Decorator:
-    return click.option("--set", metavar="KEY=VALUE", multiple=True, callback=play_options.assignments, help=about)
+    return play_options.table_option("--set", "set", "KEY=VALUE", about)
 
 
 def with_option(metavar: str, about: str) -> Decorator:
     return click.option("--with", "using", metavar=metavar, multiple=True, help=about)
 
 
-vary_option = click.option(
-    "--vary",
-    metavar="KEY=VALUES",
-    multiple=True,
-    callback=_varied,
-    help="A field and its values: 1,2,5 or 10..20 or 40..200:20 or 2d6..8d6. A choice alone means all of them.",
-)
-along_option = click.option(
-    "--along",
-    metavar="KEY=VALUES",
-    multiple=True,
-    callback=_varied,
-    help="A field that moves in step with the first --vary, with as many values.",
+def _vary_option(flag: str, about: str) -> Decorator:
+    return click.option(flag, metavar="KEY=VALUES", multiple=True, callback=_varied, help=about)
+
+
+along_option = _vary_option("--along", "A field that moves in step with the first --vary, with as many values.")
+vary_options = together(
+    _vary_option(
+        "--vary", "A field and its values: 1,2,5 or 10..20 or 40..200:20 or 2d6..8d6. A choice alone means all of them."
+    ),
+    along_option,
 )
 measure_option = click.option(
     "--measure", "measures", metavar="NAME", multiple=True, callback=_commas, help="What to report. See above."

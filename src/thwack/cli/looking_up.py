@@ -2,12 +2,12 @@
 
 import json
 import textwrap
+from typing import Any
 
 import click
 
-from thwack.display.fitting import fitted_table
-from thwack.display.text import terminal_width
-from thwack.engine import Ratio, System
+from thwack.display.text import fitted_table, terminal_width
+from thwack.engine import Ratio
 from thwack.engine.fields.names import fold
 from thwack.engine.rules import reference
 from thwack.engine.rules.reference import EVERY_SYSTEM
@@ -46,7 +46,9 @@ def rules(topic: str | None, sought: tuple[str, ...], markdown: bool) -> None:
             raise ThwackError(f"To look up a word, give only the system and the word: thwack rules {system.name} WORD.")
         word = " ".join(sought)
         if fold(word) in system.features_as_written:
-            click.echo(_as_in_a_roster(system, fold(word)), nl=False)
+            from thwack.roster.saving_back.layout import as_section
+
+            click.echo(as_section("features", fold(word), system.features_as_written[fold(word)]), nl=False)
             return
         found = reference.sections_about(system, word) or reference.sections_about(EVERY_SYSTEM, word)
         if not found:
@@ -62,12 +64,6 @@ def rules(topic: str | None, sought: tuple[str, ...], markdown: bool) -> None:
     click.echo(textwrap.dedent(reference.row_text(("", "basis"), reference.rule_row(by_id[fold(topic)]), width)))
 
 
-def _as_in_a_roster(system: System, name: str) -> str:
-    from thwack.roster.saving_back.layout import as_section
-
-    return as_section("features", name, system.features_as_written[name])
-
-
 @click.command("bestiary", short_help="Search the ready-made creatures.")
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @click.option("--type", "types", metavar="TYPE", multiple=True, help="Only those of this type. May be repeated.")
@@ -75,14 +71,7 @@ def _as_in_a_roster(system: System, name: str) -> str:
 @click.option("--toml", "as_toml", is_flag=True, help="Print them as a roster. A whole name gives that one alone.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each.")
 @click.option("--system", "system_name", metavar="SYSTEM", help="Whose bestiary, if several systems have one.")
-def bestiary(
-    words: tuple[str, ...],
-    types: tuple[str, ...],
-    challenge: str | None,
-    as_toml: bool,
-    as_json: bool,
-    system_name: str | None,
-) -> None:
+def bestiary(words: tuple[str, ...], as_toml: bool, as_json: bool, system_name: str | None, **sought: Any) -> None:
     """List the creatures whose names have every WORD in them. Use one with `like = "NAME"` or `thwack fight add NAME`.
 
     \b
@@ -95,7 +84,7 @@ def bestiary(
         raise click.UsageError("Give --toml or --json, not both.")
     system = system_with("bestiary", "bestiary", system_name)
     assert system.bestiary
-    found = find_monsters(system.bestiary, " ".join(words), types, challenge, prefer_whole_name=as_toml)
+    found = find_monsters(system.bestiary, " ".join(words), **sought, prefer_whole_name=as_toml)
     rows = [{"name": one.name, "type": one.type, "cr": Ratio().dump(one.challenge), **one.figures} for one in found]
     if as_json:
         for row in rows:

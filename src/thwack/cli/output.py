@@ -63,8 +63,7 @@ def is_forced() -> bool:
 
 def _checked_plot(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
     if path is not None and not ctx.resilient_parsing:
-        from thwack.display.plot import plot_format
-        from thwack.saving import check_free
+        from thwack.saving import check_free, plot_format
 
         plot_format(path)
         if not ctx.meta[_FORCE]:

@@ -3,14 +3,23 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from thwack.display.text import plain_lines, terminal_width
 from thwack.errors import ThwackError
 
-F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def assignments(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -26,23 +35,23 @@ def assignments(ctx: click.Context, param: click.Parameter, given: tuple[str, ..
     return table
 
 
-def _repeated(flag: str, name: str, metavar: str, about: str) -> Callable[[F], F]:
+def table_option(flag: str, name: str, metavar: str, about: str) -> Decorator:
     return click.option(flag, name, metavar=metavar, multiple=True, callback=assignments, help=about)
 
 
 with_option = click.option(
     "--with", "using", metavar="ATTACK", help="Which attack, or action of several attacks, if there is a choice."
 )
-set_option: Callable[[Any], Any] = _repeated(
+set_option = table_option(
     "--set",
     "changes",
     "KEY=VALUE",
     "Change a field for this once: special=heavy, bonus+=2. Prefix attacker., target., NAME. or house. for theirs.",
 )
-dice_option: Callable[[Any], Any] = _repeated(
+dice_option = table_option(
     "--dice", "dice", "ROLL=FACES", "Faces rolled at the table: damage=4,7. TARGET.ROLL is one target's roll."
 )
-total_option: Callable[[Any], Any] = _repeated(
+total_option = table_option(
     "--total", "totals", "ROLL=N", "Only the sum of a roll's dice, without modifiers: damage=11."
 )
 feature_option = click.option(
@@ -56,17 +65,12 @@ seed_option = click.option("--seed", type=int, metavar="N", help="Make the progr
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def called_options(command: Callable[..., Any]) -> Any:
-    """The totals that players call out. The command takes them as `to_hit`, `hit`, `critical` and `damage`."""
-    options = (
-        click.option("--to-hit", metavar="N", help="The total to hit, modifiers included. For several: 27,crit,miss."),
-        click.option("--hit", is_flag=True, help="It hits, with no roll."),
-        click.option("--critical", is_flag=True, help="It is a critical hit, with no roll."),
-        click.option("--damage", metavar="N", help="The damage, modifiers included, before the target's defences."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+called_options = together(
+    click.option("--to-hit", metavar="N", help="The total to hit, modifiers included. For several: 27,crit,miss."),
+    click.option("--hit", is_flag=True, help="It hits, with no roll."),
+    click.option("--critical", is_flag=True, help="It is a critical hit, with no roll."),
+    click.option("--damage", metavar="N", help="The damage, modifiers included, before the target's defences."),
+)
 
 
 def check_none_entered(*entered: object) -> None:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from os import PathLike
 
 from thwack.display.blocks import Block, for_medium
-from thwack.display.fitting import fitted_table
-from thwack.display.text import plain, table, terminal_width
+from thwack.display.text import fitted_table, plain, table, terminal_width
 
 MOST_BAND_ROWS = 12
 NARROWEST_BAND, WIDEST_BAND = 10, 25
@@ -31,7 +30,7 @@ class Report:
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Draw its charts in a PNG or SVG file."""
-        from thwack.display.charts import plot_charts
+        from thwack.display.plot import plot_charts
 
         plot_charts(path, self.headline, for_medium(self.blocks(), "plot"))
 

@@ -1,8 +1,11 @@
 """Chances, tables and bar charts for a terminal."""
 
+import os
 import re
+import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count, zip_longest
+from itertools import accumulate, count, zip_longest
 from math import fsum
 
 MOST_BARS = 40
@@ -11,6 +14,11 @@ MOST_BARS = 40
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 _NUMBER = r"[-+<>~]?[\d.,]+(/\d+|%|x|e[-+]\d+%?| × 10\^\d+| billion| trillion)?"
 _NUMERIC = f"{_NUMBER}(?<=%) to {_NUMBER}|{_NUMBER}|[-∞]|"
+GAP = 2
+NARROWEST_WORDS = 12
+"""A column of words is not wrapped tighter than this."""
+Column = list[str]
+"""Its heading, then its cells."""
 
 
 def plain(text: str) -> str:
@@ -81,15 +89,10 @@ def likely_span(pmf: Mapping[int, float], tail: float = 0.00005) -> tuple[int, i
     """The lowest and highest values that remain once at most `tail` is cut from each end."""
 
     def first_past_tail(values: list[int]) -> int:
-        seen = 0.0
-        for value in values:
-            seen += pmf[value]
-            if seen > tail:
-                return value
-        return values[0]
+        running = zip(values, accumulate(map(pmf.__getitem__, values)), strict=True)
+        return next((value for value, seen in running if seen > tail), values[0])
 
-    ascending = sorted(pmf)
-    return first_past_tail(ascending), first_past_tail(ascending[::-1])
+    return first_past_tail(sorted(pmf)), first_past_tail(sorted(pmf, reverse=True))
 
 
 def bins(pmfs: Sequence[Mapping[int, float]], most: int = MOST_BARS) -> list[range]:
@@ -131,8 +134,6 @@ def with_bars(lines: Sequence[str], sizes: Sequence[float], width: int | None = 
 
 def binned(pmf: Mapping[int, float], most: int = MOST_BARS, *, lowest_apart: bool = False) -> dict[range, float]:
     """The chance of each of its `bins`. The lowest value can have its own, as misses pile up there."""
-    from bisect import bisect_left
-
     values = sorted(pmf)
     if lowest_apart and (rest := fsum(pmf[value] for value in values[1:])):
         rows = [range(values[0], values[0] + 1), *bins([{value: pmf[value] / rest for value in values[1:]}], most)]
@@ -157,3 +158,61 @@ def histogram(
         is_exact = (certain and len(pmf) == 1) or not (chance or any(value in row for value in pmf))
         lines.append(f"{bin_label(row):>{label_width}}  {percent(chance, certain=is_exact):>7}")
     return "\n".join(with_bars(lines, list(rows.values()), width))
+
+
+def fitted_table(header: Sequence[object], rows: Iterable[Sequence[object]], *, keys: int = 1) -> str:
+    """A `table` within the terminal's width. A pipe gets a line for each row, unless COLUMNS is set.
+
+    Headings and words wrap first. If that is not enough, the columns are shared between several tables,
+    which each repeat the first `keys`.
+    """
+    rows = list(rows)
+    if not ("COLUMNS" in os.environ or (sys.stdout and sys.stdout.isatty())):
+        return table(header, rows)
+    header = header or [""] * len(rows[0])
+    columns = [[plain(str(cell)) for cell in column] for column in zip(header, *rows, strict=True)]
+    return "\n\n".join(map(_wrapped, _parted(columns[:keys], columns[keys:])))
+
+
+def _parted(keys: list[Column], others: list[Column]) -> list[list[Column]]:
+    parts = [keys + others[:1]]
+    for column in others[1:]:
+        if _room_left(list(map(_narrowest, [*parts[-1], column]))) < 0:
+            parts.append([*keys])
+        parts[-1].append(column)
+    return parts
+
+
+def _wrapped(columns: list[Column]) -> str:
+    widths = [max(map(columns_taken, column)) for column in columns]
+    narrowest = list(map(_narrowest, columns))
+    under_headings = [
+        max(least, *map(columns_taken, its[1:]), 0) for least, its in zip(narrowest, columns, strict=True)
+    ]
+    for floors in (under_headings, narrowest):
+        while _room_left(widths) < 0 and widths != floors:
+            widths[max(range(len(widths)), key=lambda place: widths[place] - floors[place])] -= 1
+    heading, *rows = ([*map(_lines, row, widths)] for row in zip(*columns, strict=True))
+    # Headings sit on their bottom line, next to what they name.
+    *upper, header = reversed(list(zip_longest(*map(reversed, heading), fillvalue="")))
+    header = header if any(header) else ()
+    return table(header, (line for row in rows for line in zip_longest(*row, fillvalue="")), above=upper)
+
+
+def _lines(cell: str, width: int) -> list[str]:
+    from textwrap import wrap  # `thwack roll` starts sooner without it.
+
+    if columns_taken(cell) <= width:
+        return [cell]
+    return wrap(cell, max(width * len(cell) // columns_taken(cell), 1), break_on_hyphens=False)
+
+
+def _narrowest(column: Column) -> int:
+    cells = column[1:]
+    widest = max(map(columns_taken, cells), default=0)
+    longest_word = max((columns_taken(word) for cell in column for word in cell.split()), default=0)
+    return max(longest_word, widest if is_numeric(cells) else min(widest, NARROWEST_WORDS))
+
+
+def _room_left(widths: list[int]) -> int:
+    return terminal_width() - sum(widths) - GAP * (len(widths) - 1)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from thwack.display.fitting import fitted_table
+from thwack.display.text import fitted_table
 from thwack.engine import Creature, Record, count, spoken
 from thwack.fight.entries import Entry, assigned, whose_turn
 from thwack.fight.shapes import ShownQuestion

@@ -139,7 +139,7 @@ class Sweep(Report):
 
     def plot(self, path: str | PathLike[str], *, panels: int | None = None, lines: bool = False) -> None:
         """Draw the first few measures: a line for one field, and a heat map or `lines` for two."""
-        from thwack.display.charts import plot_charts
+        from thwack.display.plot import plot_charts
 
         check_plottable(len(self.axes))
         lines = lines or self.axes[-1].key in (ATTACK, TARGET, self.axes[0].key)

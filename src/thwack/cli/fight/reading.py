@@ -7,8 +7,7 @@ import click
 
 from thwack.cli import play_options
 from thwack.cli.fight.building import chosen_fight
-from thwack.display.fitting import fitted_table
-from thwack.display.text import plain
+from thwack.display.text import fitted_table, plain
 from thwack.engine import count
 from thwack.errors import FightError, ThwackError, nearest
 from thwack.fight import Fight, current_fight, data_folder, list_fights, set_current_fight
