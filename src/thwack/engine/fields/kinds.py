@@ -253,7 +253,8 @@ class Word(Text):
         return word
 
     def _runs_together(self, word: str) -> bool:
-        return bool(self._meanings and re.fullmatch(f"(({'|'.join(map(re.escape, self._meanings))})_)+", f"{word}_"))
+        rests = (word.removeprefix(f"{known}_") for known in self._meanings if word.startswith(f"{known}_"))
+        return any(rest in self._meanings or self._runs_together(rest) for rest in rests)
 
 
 class Name(Word):

@@ -258,6 +258,10 @@ class Record:
                     changes[field.name] = None
                 elif raw is not None:
                     changes[field.name] = field.kind.parse(raw)
+        return self.with_values(changes)
+
+    def with_values(self, changes: Mapping[str, Any]) -> Self:
+        """As `edit`, for values that have been read already."""
         return self._with_given(changes)._fill_maximums(self, changes).settle(changes)
 
     def _with_given(self, changes: Mapping[str, Any]) -> Self:

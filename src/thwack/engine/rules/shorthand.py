@@ -34,7 +34,7 @@ def expanded(before: C, after: C, given: Iterable[object]) -> C:
     if was == now == Expansion():
         return after
     names = {after.field(str(key).partition(".")[0]).name for key in given}
-    return after.edit(_stats_to_change(after, was, now, names)).but(
+    return after.with_values(_stats_to_change(after, was, now, names)).but(
         attacks=_updated_usables(after.attacks, was.attacks, now.attacks),
         roster_actions=_updated_usables(after.roster_actions, was.actions, now.actions),
     )
@@ -46,10 +46,12 @@ def _stats_to_change(creature: Record, was: Expansion, now: Expansion, given: Co
         field = creature.fields[name]
         own, old, new = vars(creature).get(name), _value(field, was), _value(field, now)
         if _is_collection(field):
-            changes[name] = _joined(_beyond(own, old), new)
-        elif (own == old or not creature.has(name)) and name not in given:
+            new = _joined(_beyond(own, old), new)
+        elif name in given or (own != old and creature.has(name)):  # It is the user's own.
+            continue
+        if new != own and (new is not None or field.default is None):
             changes[name] = new
-    return {name: creature.fields[name].dump(new) for name, new in changes.items() if new != vars(creature).get(name)}
+    return changes
 
 
 def _updated_usables(own: Mapping[str, R], was: Mapping[str, Usable], now: Mapping[str, Usable]) -> dict[str, Any]:

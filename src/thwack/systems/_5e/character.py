@@ -254,6 +254,6 @@ class Character(Creature):
         return getattr(other, f"is_{what}") if what in _STATES else other.is_any_of({what})
 
 
-SHORTHAND = ("level", "cr", "tactics", *(Character.fields.keys() - Creature.fields.keys()))
+SHORTHAND = ("level", "cr", "tactics", *(Character.stored.keys() - Creature.stored.keys()))
 """The fields that an expansion follows from."""
-ENOUGH_TO_EXPAND = ("slots", *(name for name in SHORTHAND[1:] if Character.fields[name].group == "Character"))
+ENOUGH_TO_EXPAND = ("slots", *(name for name in SHORTHAND[1:] if Character.stored[name].group == "Character"))

@@ -19,7 +19,7 @@ ALSO_BRINGS = {condition: {"incapacitated"} for condition in HELPLESS} | {"uncon
 WHEN_DOWN = frozenset({"unconscious", *ALSO_BRINGS["unconscious"]})
 CANNOT_MOVE = ("grappled", "incapacitated", "restrained")
 UNDONE_BY = {"poisoned": ("petrified",), "dodging": CANNOT_MOVE}
-_DETAILS = re.compile(r"_(until_(source_)?turn_|for_\d+_round|save_[a-z]{3}_\d|escape_\d|ends_on_|out_of_reach)")
+_DETAILS = r"_(until_(source_)?turn_|for_\d+_round|save_[a-z]{3}_\d|escape_\d|ends_on_|out_of_reach)"
 OWN_RULES = (
     *("evasion", "mirror_image", "new_turn", "overchannel"),
     *("regeneration", "relentless_rage", "save_again", "undead_fortitude"),
@@ -104,7 +104,7 @@ class Effect(engine.Effect):
     @property
     def in_words(self) -> str:
         """A stat block's effect is named after all of its fields, and an explanation tells those by itself."""
-        if not (details := _DETAILS.search(self.name)):
+        if not (details := re.search(_DETAILS, self.name)):
             return re.sub(
                 "^casting ", "concentration on ", "rage" if self.is_a_rage and not self.when else super().in_words
             )

@@ -1,8 +1,6 @@
 """The classes, weapons and spells that a creature can name, as figures and names only."""
 
-import json
 from collections.abc import Iterable
-from functools import lru_cache
 
 from thwack.engine import Expansion, spoken
 from thwack.systems._5e.character import HIGHEST_LEVEL, SHORTHAND, Character
@@ -12,6 +10,9 @@ from thwack.systems._5e.library.sheet import CharacterSheet
 from thwack.systems._5e.library.spell_list import unplayed_spells
 
 LISTS = ("species", "feats", "invocations", "metamagic", "armor")
+MOST_KNOWN = 256
+
+_known: dict[str, Expansion] = {}
 
 
 def known_names() -> dict[str, list[str]]:
@@ -37,13 +38,16 @@ def usual_values() -> dict[str, Iterable[str]]:
 
 
 def expand(creature: Character) -> Expansion:
-    return _expand(json.dumps({name: creature.dump(name) for name in SHORTHAND}), creature.own_features)
-
-
-@lru_cache(maxsize=256)
-def _expand(shorthand: str, own_features: frozenset[str]) -> Expansion:
     """Every edit, copy and save of a creature asks again, and nearly always of the same shorthand."""
-    sheet = CharacterSheet(Character.parse(json.loads(shorthand)).but(own_features=own_features))
+    shorthand = {name: vars(creature)[name] for name in SHORTHAND}
+    if (expansion := _known.get(key := repr(shorthand))) is None:
+        if len(_known) >= MOST_KNOWN:
+            _known.clear()
+        expansion = _known[key] = _written_out(CharacterSheet(Character(**shorthand)))
+    return expansion
+
+
+def _written_out(sheet: CharacterSheet) -> Expansion:
     traits.gather_traits(sheet)
     traits.add_basics(sheet)
     traits.add_armor_class(sheet)

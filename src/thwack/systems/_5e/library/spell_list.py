@@ -15,7 +15,7 @@ from thwack.systems._5e.kinds import DAMAGE, slot_counter
 MOST_SLIPS = 2
 _PUNCTUATION = str.maketrans("/()*,:", "      ", "'\u2019")
 _LEVEL = re.compile(r"(?:_level)?_(\d{1,2})(?:_version)?$")
-_PERSON = re.compile(r"\s*\w+['\u2019]s?\s")
+_PERSON = r"\s*\w+['\u2019]s?\s"
 
 
 class NamedSpell(NamedTuple):
@@ -82,8 +82,10 @@ def _without_level(name: str) -> tuple[str, int | None]:
 def look_up_spell(name: str) -> NamedSpell | None:
     """From `Fireball`, `fireball 5`, `Fireball (level 5 version)`, or a name that starts with a person's."""
     key, level = _without_level(name)
+    if figures := read_data("spells").get(spoken(key)):  # As nearly all are written, which needs no search.
+        return NamedSpell(spoken(key), figures, level, figures["level"])
     if key not in _played() and key not in unplayed_spells():
-        key = key.partition("_")[2] if _PERSON.match(name) else key
+        key = key.partition("_")[2] if re.match(_PERSON, name) else key
         key = key_of(read_data("other_spells")["renamed"].get(spoken(key), key))
     if title := _played().get(key):
         return NamedSpell(title, read_data("spells")[title], level, read_data("spells")[title]["level"])
