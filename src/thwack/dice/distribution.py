@@ -14,8 +14,10 @@ from thwack.dice.exact.solver import solve
 from thwack.dice.exact.weights import Weights, apply, combine
 from thwack.dice.exact.work import MAX_WORK, Work
 from thwack.dice.limits import bounded
+from thwack.dice.shapes import OddsShape
 from thwack.dice.tree import Expression, may_be_fraction
 from thwack.dice.wording import reading, spell_expression
+from thwack.display.shapes import shaped
 from thwack.errors import LimitError, ThwackError
 
 if TYPE_CHECKING:
@@ -224,9 +226,7 @@ class Distribution:
         return np.array(list(self.pmf), np.int64), np.array(list(self.pmf.values()), np.float64)
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("expression", "reading", "mean", "sd", "median", "min", "max", "truncated")
-        pmf = {str(total): chance for total, chance in self.pmf.items()}
-        return {name: getattr(self, name) for name in names} | {"pmf": pmf}
+        return shaped(OddsShape, self, pmf={str(total): chance for total, chance in self.pmf.items()})
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Write a chart of the odds as a PNG or SVG file."""

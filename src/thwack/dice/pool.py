@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from thwack.dice.arithmetic import Value
+from thwack.dice.shapes import DieShape
 from thwack.dice.tree import CHAINING, CLAMPING, MARKING, SELECTING, Counting, Dice, Group, Modifier, Pick
 
 Picker = Callable[[Sequence[Value], list[int]], list[int]]
@@ -123,9 +124,9 @@ class DiceInPlay:
             if self.steps.score and (scored := self.steps.score(self.values[at])):
                 yield at, "failure" if scored < 0 or self.steps.counts_failures else "success", None
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self) -> list[DieShape]:
         """What became of each die."""
-        each: list[dict[str, Any]] = [
+        each: list[DieShape] = [
             {"faces": [face], "value": value, "kept": False, "marks": []}
             for face, value in zip(self.faces, self.values, strict=True)
         ]

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from thwack.dice.arithmetic import BINARY, COMPARISONS, UNARY, Value, final_rounding, value_of
 from thwack.dice.limits import check_pool
 from thwack.dice.pool import DiceInPlay, ModifierSteps, Throw, Thrown, group_of
+from thwack.dice.shapes import PoolShape
 from thwack.dice.tree import (
     Call,
     Dice,
@@ -98,7 +99,7 @@ class Program:
 
         return throw_computed
 
-    def records(self, thrown: Thrown) -> Iterator[dict[str, Any]]:
+    def records(self, thrown: Thrown) -> Iterator[PoolShape]:
         """Each set of dice, in the order it was thrown, with what became of each die."""
         for (dice, label), pool in zip(self._dice, thrown, strict=True):
             if isinstance(pool, list):

@@ -18,8 +18,10 @@ from thwack.dice.limits import (
 from thwack.dice.parser import parse
 from thwack.dice.pool import Throw, Thrown
 from thwack.dice.program import Program
+from thwack.dice.shapes import PoolShape, RollShape
 from thwack.dice.tree import TENS, Dice, Expression, faces_of
 from thwack.dice.wording import spell
+from thwack.display.shapes import shaped
 from thwack.errors import DiceError
 
 
@@ -52,13 +54,12 @@ class Roll:
         return self._program.reading
 
     @property
-    def pools(self) -> list[dict[str, Any]]:
+    def pools(self) -> list[PoolShape]:
         """Each set of dice with its `notation`, `label` and `dice`: their `faces`, `value`, `kept` and `marks`."""
         return list(self._program.records(self._thrown))
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("total", "expression", "comment", "reading", "faces", "pools")
-        return {name: getattr(self, name) for name in names} | {"text": str(self)}
+        return shaped(RollShape, self, faces=self.faces, pools=self.pools, text=str(self))
 
     def __int__(self) -> int:
         return self.total

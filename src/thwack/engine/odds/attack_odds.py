@@ -4,8 +4,9 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
+from thwack.display.shapes import shaped
 from thwack.display.text import histogram, percent, table, with_bars
 from thwack.engine.batch.outcomes import DEEPER, Depth
 from thwack.engine.odds.duel import TARGET, Duel, may_run_out
@@ -28,6 +29,26 @@ class DamageOdds(NamedTuple):
 
     mean: float
     pmf: dict[int, float]
+
+
+class AttackOddsShape(TypedDict):
+    """Each chance is from 0 to 1."""
+
+    attacker: str
+    attack: str
+    target_name: str
+    hit: float
+    critical: float
+    out: float
+    """The chance that this one attack puts the target out."""
+    chances: dict[str, float]
+    """The other chances that its system names."""
+    damage: DamageOdds
+    rounds_to_drop: RoundsToDrop
+    truncated: float
+    """The chance of the outcomes that were too rare to follow."""
+    left_out: list[LeftOut]
+    """The features that do not count in it."""
 
 
 class AttackOdds:
@@ -123,22 +144,12 @@ class AttackOdds:
         return self._study.rounds_to_drop(self._place)
 
     def to_dict(self) -> dict[str, Any]:
-        return {
+        names = {
             "attacker": self.duel.attacker.name,
             "attack": self.duel.attack.name,
             "target_name": self.duel.target.name,
-            "hit": self.hit,
-            "critical": self.critical,
-            "out": self.out,
-            "chances": self.chances,
-            "damage": {
-                "mean": self.damage.mean,
-                "pmf": {str(damage): p for damage, p in self.damage.pmf.items()},
-            },
-            "rounds_to_drop": self.rounds_to_drop.to_dict(),
-            "truncated": self.truncated,
-            "left_out": [one._asdict() for one in self.left_out],
         }
+        return shaped(AttackOddsShape, self, **names, rounds_to_drop=self.rounds_to_drop.to_dict())
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Write the damage and the rounds to drop as a PNG or SVG file."""

@@ -6,12 +6,11 @@ from dataclasses import is_dataclass
 from functools import cache
 from itertools import pairwise
 from types import ModuleType
-from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-Chance = Annotated[float, Field(description="From 0 to 1.")]
 Table = dict[str, Any]
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from thwack.fight import NeededRoll, entries, shapes
+from thwack.web.seats import Seat
 from thwack.web.shapes.base import Shape, Table, about, shape_like, shape_of, sometimes
 from thwack.web.shapes.questions import CreatureState, Explained
 
@@ -110,15 +111,10 @@ class Bin(Shape):
 _OPEN = "Not for a creature whose numbers are hidden."
 
 
-class ListedSeat(Shape):
-    id: str
-    player: str
-    creatures: list[str]
-    claim: str | None = about("A creature that its player has asked for.")
-    own_dice: bool
+ListedSeat: Any = shape_like(Seat, "ListedSeat", key_hash=None)
 
 
-class SeatWithKey(ListedSeat):
+class SeatWithKey(ListedSeat):  # type: ignore[misc]
     key: str = about("Send it as `Authorization: Bearer KEY` to `/api/seat`. It is given only now.")
 
 
@@ -168,7 +164,7 @@ class SeatQuestion(Question):  # type: ignore[misc]
     mine: bool = about("Whether it is this seat's to answer.")
 
 
-class OwnSeat(ListedSeat):
+class OwnSeat(ListedSeat):  # type: ignore[misc]
     cards: dict[str, OwnCard] = about("Those of the creatures that it plays.")
     actions: list[str] = about("The system's own actions that it may take.")
     questions: list[SeatQuestion] = about("Those that it is asked, and those that it began.")

@@ -2,50 +2,15 @@
 
 from typing import Any
 
-from thwack.engine.odds import left_out, rounds_to_drop
+from thwack.dice.shapes import OddsShape, RollShape
+from thwack.engine.odds import rounds_to_drop
+from thwack.engine.odds.attack_odds import AttackOddsShape
 from thwack.engine.play import played
 from thwack.fight import shapes
-from thwack.web.shapes.base import Chance, OpenShape, Shape, about, shape_like, shape_of, sometimes
+from thwack.web.shapes.base import OpenShape, about, shape_like, shape_of, sometimes
 
-
-class Die(Shape):
-    faces: list[int] = about("Each face that it showed, if it was rerolled or compounded.")
-    value: int
-    kept: bool
-    marks: list[str]
-
-
-class Pool(Shape):
-    notation: str
-    label: str | None
-    dice: list[Die]
-
-
-class Expressed(Shape):
-    expression: str
-    reading: str = about("The expression in words.")
-
-
-class RollResult(Expressed):
-    total: int
-    comment: str
-    faces: list[int] = about("Every face, in the order that `dice` takes them.")
-    pools: list[Pool]
-    text: str = about("The roll as the terminal shows it.")
-
-
-class Distribution(Expressed):
-    mean: float
-    sd: float
-    median: int
-    min: int | None = about("Null if there is no lowest total.")
-    max: int | None = about("Null if there is no highest total.")
-    truncated: Chance = about("The chance of the totals that `pmf` leaves out.")
-    pmf: dict[str, Chance] = about("The chance of each total.")
-    exact_mean: str | None = sometimes("With `exact`, the mean as a fraction.")
-    fractions: dict[str, str] = sometimes("With `exact`, the chance of each total as a fraction.")
-
-
+RollResult: Any = shape_of(RollShape, "RollResult")
+Distribution: Any = shape_of(OddsShape, "Distribution")
 Step: Any = shape_like(
     played.Step, "Step", decided_by=(str, sometimes()), secret=(bool, sometimes()), shared=(bool, sometimes())
 )
@@ -57,6 +22,7 @@ RoundsToDrop: Any = shape_like(
     log10_mean=(float, sometimes(_TOO_LARGE)),
     log10_median=(float, sometimes(_TOO_LARGE)),
 )
+AttackOdds: Any = shape_like(AttackOddsShape, "AttackOdds", rounds_to_drop=RoundsToDrop)
 
 
 class ActiveEffect(OpenShape):
@@ -100,27 +66,3 @@ class AttackResult(Explained):
     target: CreatureState
     attacker_state: CreatureState = sometimes("If the attack changed the attacker.")
     attacks: list["AttackResult"] = sometimes("Each attack of an action that makes several.")
-
-
-class DamageOdds(Shape):
-    """Misses are included."""
-
-    mean: float
-    pmf: dict[str, Chance] = about("The chance of each amount.")
-
-
-LeftOut: Any = shape_of(left_out.LeftOut)
-
-
-class AttackOdds(Shape):
-    attacker: str
-    attack: str
-    target_name: str
-    hit: Chance
-    critical: Chance
-    out: Chance = about("The chance that this one attack puts the target out.")
-    chances: dict[str, Chance] = about("The other chances that its system names.")
-    damage: DamageOdds
-    rounds_to_drop: RoundsToDrop
-    truncated: Chance = about("The chance of the outcomes that were too rare to follow.")
-    left_out: list[LeftOut] = about("The features that do not count in it.")
