@@ -211,7 +211,7 @@ def open_action(chance, party, foes):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_fights_that_look_alike_at_the_table_send_players_the_same_bytes(start, system, seed):
     """One fight also gets secret actions. A step that the table could tell apart is taken back in both."""
-    chance, fights = Random(seed), (start(system), start(system))
+    chance, fights = Random(seed), [start(system, path=":memory:") for _ in range(2)]
     cards = fights[0].show()["cards"]
     foes, party = ([name for name in cards if cards[name]["hidden"] is hidden] for hidden in (True, False))
     compared = 0

@@ -157,6 +157,6 @@ class Table(RuleBasedStateMachine):
 
 def test_turns_and_clocks_hold_whatever_is_done(squad_fight):
     run_state_machine_as_test(
-        lambda: Table(squad_fight()),
+        lambda: Table(squad_fight({"path": ":memory:"})),
         settings=settings(REPEATABLE, max_examples=25, stateful_step_count=30, phases=[Phase.generate]),
     )

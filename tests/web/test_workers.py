@@ -63,7 +63,7 @@ def test_work_and_live_connections_end_with_the_server(tmp_path, name):
 
 def test_a_question_past_the_time_limit_or_the_queue_is_refused(server, monkeypatch):
     monkeypatch.setattr(limits, "MOST_WAITING", 1)
-    endless = Task(lab.answered, {"kind": "simulate", "source": server.starter("rise"), "trials": 10**9}, True)
+    endless = Task(lab.answered, {"kind": "simulate", "roster": server.starter("rise"), "trials": 10**9}, True)
 
     async def main():
         lane = Lane(dict, workers=1, seconds=0.3, niceness=0)

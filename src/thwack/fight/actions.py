@@ -101,19 +101,19 @@ def _act(run: Run, name: str, names: Names, target: str | None, given: Changes) 
         harm = _read_hazard(run, given)
         for one in targets:
             run.change(one, in_force_alone, one, hazard, system, harm)
-        return replace(entry, kind="hazard", detail=str(harm))
+        entry.kind, entry.detail = "hazard", str(harm)
+        return entry
     options, dice = _read_options(action, given)
-    said, rule = options.to_dict(defaults=False), action.run
+    said, rule, is_a_try = options.to_dict(defaults=False), action.run, not isinstance(options, Amount)
     if dice is not None:
         said, rule = said | {"amount": dice}, partial(_with_rolled_amount, action, dice)
         run.system = replace(system, rolls=(*system.rolls, RollName(fold(action.name), "The amount.", "attacker")))
     for actor, before in zip(actors, targets, strict=True):
-        run.change(
-            before, in_force_alone, before, _taken, rule, actor, options, is_a_try=not isinstance(options, Amount)
-        )
+        run.change(before, in_force_alone, before, _taken, rule, actor, options, is_a_try=is_a_try)
         if action.name not in ("damage", "heal"):  # Those are the game master's doing.
             run.note_acted(actor.name)
-    return replace(entry, detail=_said(said))
+    entry.detail = _said(said)
+    return entry
 
 
 def _taken(

@@ -1,16 +1,17 @@
 """A creature's attacks and actions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Annotated, Any, Unpack, cast
 
 from thwack.engine import Creature
-from thwack.engine.play.at_the_table import Target, check_makes_attacks, use_at_the_table
+from thwack.engine.play.at_the_table import Target, check_makes_attacks, read_aims, use_at_the_table
 from thwack.engine.play.entered import CalledTotals, Calls
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.errors import FightError
 from thwack.fight.commands import Changes, Features, Given, Shared, command
 from thwack.fight.entries import Entry, assigned, use_title
 from thwack.fight.means import already_used, as_made_alone
+from thwack.fight.packing import Differences, packed_differences, taken_back
 from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names, several
 from thwack.roster.matchup import Matchup, Pairing
@@ -124,68 +125,38 @@ def _count_in_turn(run: Run, user: Creature, usable: Usable) -> None:
 
 
 def _aims(state: FightState, targets: Names) -> list[Target]:
-    aims, plain = [], []
-    for word in several(targets):
-        entry, colon, name = str(word).partition(":")
-        if colon and not state.has(word) and not state.group(word):
-            aims += [Target(creature.name, entry.strip()) for creature in state.creatures(name.strip())]
-        else:
-            plain.append(word)
-    return [*(Target(creature.name) for creature in (state.creatures(plain) if plain else ())), *aims]
+    aims = read_aims(several(targets), lambda word: state.has(word) or state.group(word))
+    plain = [name for name, entry in aims if entry is None]
+    found = [Target(creature.name) for creature in state.creatures(plain)] if plain else []
+    return found + [
+        Target(one.name, entry) for name, entry in aims if entry is not None for one in state.creatures(name)
+    ]
 
 
 def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[str, Any], override: bool) -> Calls:
     """Play it with the creatures and house rules as they are for this once, and keep only what its rules did."""
     state, user, playing = run.state, matchup.attacker.name, run.scene(matchup.attacker.name).playing
-    given: dict[str, tuple[Creature, Creature]] = {}
-    for changed in (matchup.attacker, *matchup.targets):
-        if changed is not (own := state.get(changed.name)) and changed != own:
-            given[own.name] = own, changed
-    for target in (one for one in matchup.targets if one.name in given):
-        _check_no_state_changes(state.get(target.name), target)
-    for _, changed in given.values():
-        state.put(changed)
+    changed = {one.name: one for one in (matchup.attacker, *matchup.targets) if one != state.get(one.name)}
+    for_once = {name: packed_differences(state.get(name), one) for name, one in changed.items()}
+    for target in (one for one in matchup.targets if one.name in changed):
+        maximums = {field.out_of for field in target.fields.values()}
+        _check_unchanged(target, for_once, maximums | {name for name, field in target.stored.items() if field.state})
+    for creature in changed.values():
+        state.put(creature)
     house, playing.house = playing.house, matchup.house
     calls = use_at_the_table(playing, user, matchup.attack, aims, cast(CalledTotals, called), override=override)
     playing.house = house
     run.tell_happenings(titled=True)
-    for name, (own, changed) in given.items():
-        state.put(_without_the_changes(own, changed, state.get(name)))
+    for name, creature in changed.items():
+        _check_unchanged(creature, for_once, packed_differences(creature, state.get(name)).get("fields", ()))
+        state.put(taken_back(run.system, state.get(name), for_once[name]))
     return calls
 
 
-_TABLES = ("attacks", "roster_actions", "held_features", "active_effects")
-
-
-def _check_no_state_changes(own: Creature, changed: Creature) -> None:
-    maximums = {field.out_of for field in own.fields.values()}
-    for name in _differing(own.as_stored(), changed.as_stored()):
-        if own.stored[name].state or name in maximums:
-            raise _builds_on(own, name)
-
-
-def _without_the_changes(own: Creature, changed: Creature, after: Creature) -> Creature:
-    tables = {name: _merged(*(getattr(one, name) for one in (own, changed, after))) for name in _TABLES}
-    own, changed, after = own.as_stored(), changed.as_stored(), after.as_stored()
-    by_rules = _differing(changed, after)
-    for name in _differing(own, changed):
-        if name in by_rules:
-            raise _builds_on(own, name)
-    lasting = own.but(**{name: vars(after)[name] for name in by_rules}, **tables)
-    return lasting.with_effects(lasting.active_effects)
-
-
-def _merged(own: Mapping[str, Any], changed: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
-    kept = {name: (own if after.get(name) == changed.get(name) else after).get(name) for name in {**own, **after}}
-    return {name: value for name, value in kept.items() if value is not None}
-
-
-def _differing(before: Creature, after: Creature) -> list[str]:
-    return [name for name in after.stored if vars(before).get(name) != vars(after).get(name)]
-
-
-def _builds_on(creature: Creature, field: str) -> FightError:
-    return FightError(
-        f"In a fight, {creature.name}'s {field} cannot be changed for just one attack, because the"
-        " attack's result builds on it. Edit the creature first (`thwack fight set`)."
-    )
+def _check_unchanged(creature: Creature, for_once: Mapping[str, Differences], fields: Container[str]) -> None:
+    for field in for_once[creature.name].get("fields", ()):
+        if field in fields:
+            raise FightError(
+                f"In a fight, {creature.name}'s {field} cannot be changed for just one attack, because the"
+                " attack's result builds on it. Edit the creature first (`thwack fight set`)."
+            )

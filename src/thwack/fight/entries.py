@@ -18,7 +18,7 @@ Event = dict[str, Any]
 """What an action did to one creature, shaped like an attack's JSON: `target_name`, `headline`, `steps`..."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Entry:
     """One action in the log. `str()` explains it."""
 

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict, Unpack
 from thwack.engine import System
 from thwack.engine.play.roller import Seed
 from thwack.errors import FightError
-from thwack.fight import actions, answering, attacks, edits, effects, folder, lineup, playing, reactions, turns, views
+from thwack.fight import actions, answering, attacks, edits, folder, lineup, playing, reactions, turns, views
 from thwack.fight import order as ordering
-from thwack.fight import survivors as carrying_on
 from thwack.fight.commands import (
     DiceArguments,
     Given,
@@ -24,7 +23,7 @@ from thwack.fight.entries import Entry
 from thwack.fight.migration import migrate
 from thwack.fight.questions import waiting
 from thwack.fight.run import Run
-from thwack.fight.snapshot import Snapshot
+from thwack.fight.snapshot import Snapshot, save, survivors
 from thwack.fight.state import FightState, Names
 from thwack.fight.store import FORMAT, IN_MEMORY, Memory, TakenError, created, opened
 from thwack.roster import Roster, load
@@ -209,12 +208,12 @@ class Fight:
 
     creature, snapshot = method(FightState.creature), method(Snapshot.of)
     show, log = method(views.show), method(views.log)
-    survivors, save = method(carrying_on.survivors), method(carrying_on.save)
+    survivors, save = method(survivors), method(save)
 
     do, attack, afterthought = attacks.do, attacks.attack, reactions.afterthought
     react = reactions.react
     act, damage, heal = actions.act, actions.damage, actions.heal
-    effect, rest = effects.effect, actions.rest
+    effect, rest = edits.effect, actions.rest
     next, auto, delay = turns.next, turns.auto, turns.delay
     add, remove = lineup.add, lineup.remove
     edit, hide, reveal, edit_house = edits.edit, edits.hide, edits.reveal, edits.edit_house

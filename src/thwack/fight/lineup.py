@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Unpack
 
-from thwack.engine import Creature, Effect, Record, Text, Whole, spoken
+from thwack.engine import Creature, Effect, Record, Table, Text, Whole, put_on, spoken
 from thwack.engine.fields.names import fold, named
 from thwack.engine.rules.creature import MOST_COPIES, PLAYERS_SIDES
 from thwack.engine.rules.keys import Address, Keys
 from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, RosterError, inside, nearest, quoted
 from thwack.fight.commands import Changes, Creatures, Given, Shared, Source, command
-from thwack.fight.effects import surprise
 from thwack.fight.entries import Entry, arrival, event, names_of
 from thwack.fight.order import Placing, Scores, SharedInitiative
 from thwack.fight.packing import pack_creature, unpack_creature
@@ -21,6 +20,8 @@ from thwack.roster.files import ENDINGS
 from thwack.roster.parsing import MOST_CREATURES
 from thwack.roster.saving_back.carried import with_sources_among
 from thwack.simulation.copies import numbered, read_members, singular, split_count
+
+SURPRISED = "surprised"
 
 
 def start(
@@ -101,6 +102,16 @@ def remove(run: Run, names: Creatures, **_: Unpack[Shared]) -> Entry:
         clocks.end_as_source_leaves(run.scene(creature.name))
     run.tell_knock_on()
     return Entry(kind="remove", title=f"Exit {names_of(leaving)}")
+
+
+def surprise(
+    table: Table[Any], bearer: Creature, effect: str | Effect = SURPRISED, source: Creature | None = None
+) -> Creature:
+    """Surprise comes before the bearer's turn. So a turn that has only just started is the one that it costs."""
+    after = put_on(table, bearer, effect, source)
+    if (active := after.active_effects.get(SURPRISED)) is None:
+        return after
+    return after.but(active_effects={**after.active_effects, SURPRISED: active._replace(clock=active.left or 0)})
 
 
 def settle_sides(run: Run, creatures: Sequence[Creature]) -> None:

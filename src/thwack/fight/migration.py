@@ -30,7 +30,7 @@ def _in_format_3(history: Iterable[Logged]) -> Iterator[Logged]:
         if gone := [one["name"] for key, one in values.items() if key.startswith("creature:") and one["left"]]:
             values["gone"] = list(dict.fromkeys([*slots.get("gone", ()), *gone]))
         slots |= values
-        yield Logged(entry | {"offers": []}, values)
+        yield entry | {"offers": []}, values
 
 
 def _as_last_action(last: dict[str, Any], slots: dict[str, Any], number: int) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def _in_format_2(history: list[Logged], system: System) -> Iterator[Logged]:
             "listed": listed,
             "players": old["players"],
         }
-        yield Logged(entry | {"using": _using(entry, system), "secret": False}, values)
+        yield entry | {"using": _using(entry, system), "secret": False}, values
 
 
 def _dice_by_creature(events: list[dict[str, Any]]) -> dict[str, dict[str, list[int]]]:

@@ -1,7 +1,7 @@
-"""Records as a fight stores them: every value exactly as it is, defaults and internal fields included.
+"""Records as a fight stores them, and taking back a change to one.
 
-A roster's form would not do. Reading one checks ranges and settles fields by today's rules, and a fight must
-reopen as it was left.
+Every value is kept exactly as it is, defaults and internal fields included. A roster's form would not do: reading one
+checks ranges and settles fields by today's rules, and a fight must reopen as it was left.
 """
 
 from collections import deque
@@ -121,3 +121,42 @@ def _unpack_active(system: System, name: str, packed: Mapping[str, Any]) -> Acti
     effect = effect if packed["adjustments"] is None else effect.but(adjustments=packed["adjustments"])
     others = tuple(_unpack_active(system, name, other) for other in packed.get("others", ()))
     return ActiveEffect(effect, packed["clock"], packed["source"], others)
+
+
+Differences = dict[str, Any]
+"""By key: the values before and after as a list of two, or the `Differences` within a table."""
+_MERGED_BY_KEY = ("fields", "attacks", "actions", "features", "effects", "used_up")
+
+
+def packed_differences(before: Creature, after: Creature) -> Differences:
+    return _differences(pack_creature(before), pack_creature(after))
+
+
+def taken_back(system: System, now: Creature, differences: Differences, *, moves_numbers: bool = False) -> Creature:
+    """Without an earlier change. A value that has changed again since stays, unless it is a number that moves back."""
+    return _creature_from(system, _undone(pack_creature(now), differences, moves_numbers=moves_numbers))
+
+
+def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> Differences:
+    found: Differences = {}
+    for key in {**before, **after}:
+        was, now = before.get(key), after.get(key)
+        if was != now:
+            are_tables = isinstance(was or {}, dict) and isinstance(now or {}, dict) and key in _MERGED_BY_KEY
+            found[key] = _differences(was or {}, now or {}) if are_tables else [was, now]
+    return found
+
+
+def _undone(now: Mapping[str, Any], differences: Differences, *, moves_numbers: bool) -> dict[str, Any]:
+    undone = dict(now)
+    for key, difference in differences.items():
+        value: Any = now.get(key)
+        if isinstance(difference, dict):
+            undone[key] = _undone(value or {}, difference, moves_numbers=moves_numbers)
+        elif value == difference[1] and difference[0] is None:
+            del undone[key]
+        elif value == difference[1]:
+            undone[key] = difference[0]
+        elif moves_numbers and all(type(number) is int for number in (value, *difference)):
+            undone[key] = max(value + difference[0] - difference[1], min(value, *difference, 0))
+    return undone

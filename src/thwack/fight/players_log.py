@@ -59,12 +59,12 @@ class PlayersLog:
             told = counted["told"] + Retelling(self._state, entry).count()
         else:
             told = self._count()
-        self._store.amend(COUNT_SLOT, {"told": told, "of": entry.number})
+        self._store.record({COUNT_SLOT: {"told": told, "of": entry.number}})
 
     def entries(self, first: int, end: int) -> list[dict[str, Any]]:
         each = (told for retelling in self._latest_first() for told in reversed(retelling.entries()))
         latest_first = zip(range(self.total, first - 1, -1), each, strict=False)
-        return [replace(told, number=number).to_dict() for number, told in latest_first if number <= end][::-1]
+        return [told.to_dict() | {"number": number} for number, told in latest_first if number <= end][::-1]
 
     def _rewrites_the_past(self, entry: Entry) -> bool:
         has_new_side = self._state.has_changed("players") and self._store.change(entry.number, "players") is not None
@@ -107,22 +107,22 @@ class Retelling:
             if is_main:
                 if turn and not retold:
                     retold = [Entry(kind="order", title="The turn passes")]
-                retold = [replace(one, round=round, turn="" if place else turn) for place, one in enumerate(retold)]
+                for one in retold:
+                    one.round, one.turn = round, turn * (one is retold[0])
             told += retold
         if told and (offers := [one for one in self._entry.offers if self._is_for_players(one)]):
-            told[-1] = replace(told[-1], offers=offers)
+            told[-1].offers = offers
         return told
 
     def _is_for_players(self, offer: Offered) -> bool:
         return not (offer.get("secret") or offer["name"] in self._unseen or self._hides(offer["name"]))
 
     def _hides(self, name: str | None) -> bool:
-        # Entries from before it joined are about an earlier creature of that name, which stays hidden.
         if name is None:
             return False
-        return self._entry.number < self._state[slot_of(name)]["joined"] or is_hidden(
-            self._state, self._state.get(name)
-        )
+        # Entries from before it joined are about an earlier creature of that name, which stays hidden.
+        is_earlier = self._entry.number < self._state[slot_of(name)]["joined"]
+        return is_earlier or is_hidden(self._state, self._state.get(name))
 
     def _round_and_turn(self) -> tuple[int, str]:
         entry, state = self._entry, self._state
@@ -148,11 +148,11 @@ class Retelling:
             title = f"On {part['actor']}'s turn"
             (before_main if is_acting else after_main).append(Entry(kind=kind, title=title, events=own, **part))
         if entry.kind == "auto":
-            main = replace(main, kind="next", title=f"{entry.actor} ends its turn", secret=not entry.turn)
+            main.kind, main.title, main.secret = "next", f"{entry.actor} ends its turn", not entry.turn
         return [*((one, False) for one in before_main), (main, True), *((one, False) for one in after_main)]
 
     def _retold(self, part: Entry) -> Iterator[Entry]:
-        part = replace(part, events=[event for event in part.events if event["target_name"] not in self._unseen])
+        part.events = [event for event in part.events if event["target_name"] not in self._unseen]
         if part.secret or part.actor in self._unseen:
             yield from self._without_cause(part, part.events)
         elif part.kind in ("edit", "initiative", "effect", "rest", "hazard") or self._is_by_amount(part):
@@ -282,11 +282,8 @@ class Retelling:
         if was_named:
             is_a_try = part.kind == "action" and not self._is_by_amount(part)
             return outcome_of(before, after, explanation.get("steps", ()) if is_a_try else ())
-        return (
-            outcome_of(before, after, explanation.get("steps", ()))
-            if is_explained or phrases_between(before, after)
-            else ""
-        )
+        is_news = is_explained or phrases_between(before, after)
+        return outcome_of(before, after, explanation.get("steps", ())) if is_news else ""
 
     def _hidden_headline(self, part: Entry, event: Event) -> str:
         """What anyone could see happen to a hidden creature. Even the damage dealt would give its defences away."""

@@ -1,7 +1,6 @@
 """Playing a command into the log, and moving back and forward in that."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any
 
 from thwack.engine import Whole, count, spoken
@@ -45,16 +44,10 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     if entry.kind == "attack":  # Its JSON is its events alone.
         last = [event for event in run.events if "hit" in event][-1]
         last["notes"], notes = last["notes"] + notes, []
-    turn = whose_turn(now.round, now.name) if now.name and has_passed else ""
-    return replace(
-        entry,
-        events=with_titles(entry, run.events),
-        notes=notes,
-        offers=offers,
-        number=state.number,
-        round=was.round,
-        turn=turn,
-    )
+    entry.events, entry.notes, entry.offers = with_titles(entry, run.events), notes, offers
+    entry.number, entry.round = state.number, was.round
+    entry.turn = whose_turn(now.round, now.name) if now.name and has_passed else ""
+    return entry
 
 
 def _check_no_turn_is_lost(state: FightState) -> None:

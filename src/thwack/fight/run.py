@@ -69,11 +69,8 @@ class Run:
         played = self.play(before.name, rule, *args)
         self.state.put(played.value)
         told = event(played.value, "", played)
-        self.tell(
-            before,
-            played.value,
-            told | {"headline": outcome_of(before, played.value, told["steps"] if is_a_try else ())},
-        )
+        told["headline"] = outcome_of(before, played.value, told["steps"] if is_a_try else ())
+        self.tell(before, played.value, told)
 
     def tactics_of(self, creature: Creature) -> Tactics:
         if creature.name not in self._tactics:

@@ -9,9 +9,9 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from thwack.errors import FightError
@@ -46,9 +46,8 @@ def _as_written(value: object) -> object:
 _encode = json.JSONEncoder(separators=(",", ":"), default=_as_written, check_circular=False).encode
 
 
-class Logged(NamedTuple):
-    entry: dict[str, Any]
-    values: dict[str, Any]
+Logged = tuple[dict[str, Any], dict[str, Any]]
+"""An entry, and the values that it gave to slots."""
 
 
 class Store:
@@ -98,17 +97,14 @@ class Store:
                 self._run(f"DELETE FROM {table} WHERE {column} > ?", (self.done,))
         number = self._newest = self.done + 1
         self._run("INSERT INTO entries VALUES (?, ?)", (number, _encode(entry)))
-        self._record(number, values)
         self._stand_at(number)
+        self.record(values)
 
-    def amend(self, key: str, value: object) -> None:
-        """Give one more slot a new value, as part of the entry that was just logged."""
-        self._record(self.done, {key: value})
-
-    def _record(self, number: int, values: Mapping[str, object]) -> None:
+    def record(self, values: Mapping[str, object]) -> None:
+        """Give slots new values, as part of the entry that was just logged."""
         for key, value in values.items():
             if (old := self._text(key)) != (new := _encode(value)):
-                self._run("INSERT INTO changes VALUES (?, ?, ?, ?)", (number, key, old, new))
+                self._run("INSERT INTO changes VALUES (?, ?, ?, ?)", (self.done, key, old, new))
                 self._set(key, new)
 
     def has_questions(self) -> bool:
@@ -143,9 +139,9 @@ class Store:
 
     def history(self) -> list[Logged]:
         """Every entry, undone ones included, with the values that it gave to slots."""
-        history = [Logged(entry, {}) for entry in self.entries(1, self.done + self.undone)]
+        history = [(entry, dict[str, Any]()) for entry in self.entries(1, self.done + self.undone)]
         for number, key, new in self._run("SELECT number, key, new FROM changes"):
-            history[number - 1].values[key] = json.loads(new)
+            history[number - 1][1][key] = json.loads(new)
         return history
 
     def rewrite(self, history: Iterable[Logged]) -> None:
@@ -224,17 +220,13 @@ class Memory:
 class TakenError(FightError):
     """A new fight's path already holds something."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | Memory) -> None:
         super().__init__(f"{path} already exists, and starting a fight never overwrites a file. Choose another name.")
 
 
 @contextmanager
 def opened(path: Path | Memory, *, write: bool = False) -> Iterator[Store]:
     """A transaction on a fight. It is committed unless an error leaves the block."""
-    if isinstance(path, Memory):
-        with path.transaction() as database:
-            yield Store(database)
-        return
     with _transaction(path, "rw", "IMMEDIATE" if write else "DEFERRED") as database:
         if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise _not_a_fight(path)
@@ -248,32 +240,29 @@ def opened(path: Path | Memory, *, write: bool = False) -> Iterator[Store]:
 @contextmanager
 def created(path: Path | Memory, system: str) -> Iterator[Store]:
     """The transaction that makes a new fight, where there is no file or an empty one."""
-    if isinstance(path, Memory):
-        with path.transaction() as database:
-            yield _with_tables(database, system)
-        return
-    with suppress(OSError):  # If it exists it is checked next, and SQLite reports any other cause.
-        path.touch(OWNER_ONLY, exist_ok=False)
-    # The size is read before SQLite opens the file: on a Mac's FAT drive, that writes a byte to an empty one.
-    if os.path.isfile(path) and path.stat().st_size:  # noqa: PTH113 - Path.is_file raises for a name that is too long
-        raise TakenError(path)
+    if isinstance(path, Path):
+        with suppress(OSError):  # If it exists it is checked next, and SQLite reports any other cause.
+            path.touch(OWNER_ONLY, exist_ok=False)
+        # The size is read before SQLite opens the file: on a Mac's FAT drive, that writes a byte to an empty one.
+        if os.path.isfile(path) and path.stat().st_size:  # noqa: PTH113 - Path.is_file raises for too long a name
+            raise TakenError(path)
     with _transaction(path, "rwc", "IMMEDIATE") as database:
         if database.execute("SELECT 1 FROM sqlite_master").fetchone():  # Another process has just started one here.
             raise TakenError(path)
-        yield _with_tables(database, system)
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+        for table in (*_TABLES, *_SINCE_FORMAT_1):
+            database.execute(table)
+        database.execute("INSERT INTO fight VALUES (?, 0, 0)", (system,))
+        yield Store(database)
 
 
-def _with_tables(database: sqlite3.Connection, system: str) -> Store:
-    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    database.execute(f"PRAGMA user_version = {FORMAT}")
-    for table in (*_TABLES, *_SINCE_FORMAT_1):
-        database.execute(table)
-    database.execute("INSERT INTO fight VALUES (?, 0, 0)", (system,))
-    return Store(database)
+def _transaction(path: Path | Memory, mode: str, lock: str) -> AbstractContextManager[sqlite3.Connection]:
+    return path.transaction() if isinstance(path, Memory) else _on_file(path, mode, lock)
 
 
 @contextmanager
-def _transaction(path: Path, mode: str, lock: str) -> Iterator[sqlite3.Connection]:
+def _on_file(path: Path, mode: str, lock: str) -> Iterator[sqlite3.Connection]:
     # A connection for each transaction costs little, and leaves nothing to share between threads or to close.
     address = _address(path.absolute(), mode)
     try:
@@ -307,7 +296,7 @@ def _explained(path: Path, error: sqlite3.Error, *, creating: bool) -> FightErro
     return FightError(f"Cannot use {path}: {error}. Nothing was changed.")
 
 
-def _not_a_fight(path: Path) -> FightError:
+def _not_a_fight(path: Path | Memory) -> FightError:
     return FightError(f"{path} is not a fight, and was left as it is. `thwack fight start ROSTER` makes one.")
 
 

@@ -3,16 +3,16 @@
 One that gives way before it has done anything has its start taken back, to run with the same dice when its turn comes.
 """
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Unpack
 
 from thwack.engine.turn import clocks, phases
 from thwack.engine.turn.multiattacks import finish_multiattack, with_attacks_to_come
 from thwack.errors import FightError
 from thwack.fight.commands import Features, Given, Shared, command
 from thwack.fight.entries import Entry, Event, change, event, phrases_between
-from thwack.fight.packing import pack_creature, unpack_creature
+from thwack.fight.packing import packed_differences, taken_back
 from thwack.fight.players import shown_turn, turn_stops_at
 from thwack.fight.run import Occasion, Run
 from thwack.fight.state import FightState, Turn
@@ -208,23 +208,18 @@ def _drop_places_with_no_clocks(state: FightState) -> None:
                 state.mark(key, name, False)
 
 
-Differences = dict[str, Any]
-"""By key: the values before and after as a list of two, or the `Differences` within a table."""
-_MERGED_BY_KEY = ("fields", "effects", "used_up")
-
-
 @contextmanager
 def _kept_to_take_back(run: Run, name: str) -> Iterator[None]:
     """Keep what the start that is played in this block changes, and its dice."""
-    state, roller, taken_back = run.state, run.roller, dict(run.state["taken_back"] or {})
-    if name in taken_back:
-        roller.kept |= taken_back.pop(name)
-        state["taken_back"] = taken_back
+    state, roller, dice = run.state, run.roller, dict(run.state["taken_back"] or {})
+    if name in dice:
+        roller.kept |= dice.pop(name)
+        state["taken_back"] = dice
     rolled_before = len(roller.made)
     with state.watching() as before:
         yield
     changed = {
-        other: _differences(pack_creature(was), pack_creature(now)) | {"out": bool(now.out)}
+        other: packed_differences(was, now) | {"out": bool(now.out)}
         for other, was in before.items()
         if (now := state.get(other)) != was
     }
@@ -241,8 +236,8 @@ def _take_back_start(run: Run, *, tells: bool = True) -> None:
             continue
         now, differences = state.get(name), {key: one for key, one in changed.items() if key != "out"}
         # If it has since dropped or been lifted, that settles its hit points.
-        packed = _undone(pack_creature(now), differences, moves_numbers=bool(now.out) == changed["out"])
-        after = unpack_creature(run.system, packed).within_maximums(now.stored)
+        after = taken_back(run.system, now, differences, moves_numbers=bool(now.out) == changed["out"])
+        after = after.within_maximums(now.stored)
         state.put(after)
         if tells and phrases_between(now, after):
             told: Event = event(after, change(now, after)) | {"actor": turn.name}
@@ -252,29 +247,3 @@ def _take_back_start(run: Run, *, tells: bool = True) -> None:
         state["taken_back"] = (state["taken_back"] or {}) | {turn.name: start["dice"]}
     state["start"] = None
     state.mark("started", turn.name, False)
-
-
-def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> Differences:
-    found: Differences = {}
-    for key in {**before, **after}:
-        was, now = before.get(key), after.get(key)
-        if was != now:
-            are_tables = isinstance(was or {}, dict) and isinstance(now or {}, dict) and key in _MERGED_BY_KEY
-            found[key] = _differences(was or {}, now or {}) if are_tables else [was, now]
-    return found
-
-
-def _undone(now: Mapping[str, Any], differences: Differences, *, moves_numbers: bool) -> dict[str, Any]:
-    """A value that has changed again since stays, except that a number moves back by as much as the start moved it."""
-    undone = dict(now)
-    for key, difference in differences.items():
-        value: Any = now.get(key)
-        if isinstance(difference, dict):
-            undone[key] = _undone(value or {}, difference, moves_numbers=moves_numbers)
-        elif value == difference[1] and difference[0] is None:
-            del undone[key]
-        elif value == difference[1]:
-            undone[key] = difference[0]
-        elif moves_numbers and all(type(number) is int for number in (value, *difference)):
-            undone[key] = max(value + difference[0] - difference[1], min(value, *difference, 0))
-    return undone

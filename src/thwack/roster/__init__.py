@@ -140,7 +140,7 @@ class Roster:
 
         For an action, the target `claw:NAME` aims one of its entries.
         """
-        aims = read_aims([targets] if isinstance(targets, str) else targets, self.creatures)
+        aims = read_aims([targets] if isinstance(targets, str) else targets, self.creatures.__contains__)
         names = list(dict.fromkeys(aim.name for aim in aims)) if any(aim.entry for aim in aims) else targets
         system, house, creature, attack, found = matchup = self.matchup(attacker, names, using, set)
         check_makes_attacks(house, creature, attack)

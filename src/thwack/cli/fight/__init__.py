@@ -6,17 +6,17 @@ from contextlib import suppress
 import click
 
 from thwack.cli import completing
-from thwack.cli.fight import playing, reading
 from thwack.cli.fight.building import chosen_fight, remember_file
+from thwack.cli.fight.commands import COMMANDS, LOOKING
 from thwack.cli.fight.system_actions import declared_commands
 from thwack.engine.fields.names import fold
 from thwack.errors import ThwackError, nearest
 
 PLAY = ("start", "attack", "do", "react", "effect", "next", "auto", "delay", "rest", "undo", "redo", "answer", "cancel")
 SECTIONS: dict[str, Sequence[click.Command]] = {
-    "Play": [playing.COMMANDS[word] for word in PLAY],
-    "Look": [*reading.COMMANDS, playing.COMMANDS["chances"]],
-    "Arrange": [command for word, command in playing.COMMANDS.items() if word not in (*PLAY, "chances")],
+    "Play": [COMMANDS[word] for word in PLAY],
+    "Look": [*LOOKING, COMMANDS["chances"]],
+    "Arrange": [command for word, command in COMMANDS.items() if word not in (*PLAY, "chances")],
 }
 READ_FIRST = ("--file", "--system-file")
 FIXED = {str(command.name): command for commands in SECTIONS.values() for command in commands}

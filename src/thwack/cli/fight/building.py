@@ -33,13 +33,20 @@ def chosen_fight() -> Fight:
     return Fight(chosen_file())
 
 
-def report(entry: Entry | Question, as_json: bool) -> None:
+def echo(value: object, text: Callable[[], str], as_json: bool) -> None:
     if as_json:
-        play_options.echo_json(entry.to_dict())
+        play_options.echo_json(value)
     else:
-        play_options.echo_explained(str(entry) if isinstance(entry, Entry) else question_text(entry.to_dict()))
-        for offer in entry.offers[:1] if isinstance(entry, Entry) else ():
-            click.echo(plain(f"To take an offer: thwack fight react {shlex.join([offer['name'], offer['feature']])}"))
+        play_options.echo_explained(text())
+
+
+def report(entry: Entry | Question, as_json: bool) -> None:
+    if isinstance(entry, Question):
+        echo(entry.to_dict(), lambda: question_text(entry.to_dict()), as_json)
+        return
+    echo(entry.to_dict(), lambda: str(entry), as_json)
+    for offer in () if as_json else entry.offers[:1]:
+        click.echo(plain(f"To take an offer: thwack fight react {shlex.join([offer['name'], offer['feature']])}"))
 
 
 Perform = Callable[..., None]

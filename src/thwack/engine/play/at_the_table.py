@@ -1,7 +1,7 @@
 """Using an attack or action on the targets that the game master names."""
 
 from collections import deque
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from thwack.engine.fields.names import fold
@@ -34,12 +34,12 @@ class Target(NamedTuple):
     """The one entry of the action that is aimed at it, as in `claw:NAME`."""
 
 
-def read_aims(written: Iterable[str], names: Container[str]) -> list[Target]:
-    """Split each `claw:NAME`, unless it is itself among the `names` of creatures."""
+def read_aims(written: Iterable[str], is_a_name: Callable[[str], object]) -> list[Target]:
+    """Split each `claw:NAME`, unless all of it names a creature."""
     aims = []
     for text in written:
         entry, colon, name = str(text).partition(":")
-        aims.append(Target(name.strip(), entry.strip()) if colon and text not in names else Target(text))
+        aims.append(Target(name.strip(), entry.strip()) if colon and not is_a_name(text) else Target(text))
     return aims
 
 

@@ -11,7 +11,6 @@ from thwack.dice.parser import DIALECTS
 from thwack.dice.report import TABLES
 from thwack.engine.rules.system import SETTINGS
 from thwack.engine.rules.tactics import TARGETINGS
-from thwack.errors import FieldError
 from thwack.lab.days import DayShape
 from thwack.lab.duels import MEASURES
 from thwack.lab.shapes import BuildShape, ComparisonShape, SweepShape, TuningShape
@@ -19,19 +18,16 @@ from thwack.simulation.lineup import ATTACK_CHOICES, ORDERS
 from thwack.simulation.results import SimulationShape
 from thwack.web.arguments import Features, Name, Names, RosterTable, Seed
 from thwack.web.problems import json_response
-from thwack.web.routes.bodies import Body
+from thwack.web.routes.bodies import Body, arguments_in, route
 from thwack.web.saved_fights import find_fight
 from thwack.web.services import LINES, Shared, answer
 from thwack.web.shapes.base import shape_of
 from thwack.web.work import lab
 from thwack.web.work.dice import MOST_EXPRESSIONS
-from thwack.web.work.lab import Moment, moment_of
 from thwack.web.workers import Task
 
 api = APIRouter(tags=["Lab"])
 page = APIRouter(prefix="/lab")
-
-SOURCES = ("roster", "fight", "moment", "newcomers")
 
 Values = Annotated[
     dict[str, Any],
@@ -45,28 +41,12 @@ class LabQuestion(Body):
     fight: str | None = Field(None, description="The id of a fight to start from, not a roster. It needs the token.")
     set: dict[str, Any] | None = Field(None, description="Fields changed throughout.")
 
-    def arguments(self) -> dict[str, object]:
-        given = {key: value for key, value in self if value is not None and key not in SOURCES}
-        return given | {"source": self.source()}
-
-    def source(self) -> object:
-        if (self.roster is None) == (self.fight is None):
-            raise FieldError("Give either a roster or the id of a fight.")
-        return self.roster if self.fight is None else find_fight(self.fight)
-
 
 class OnThePage(LabQuestion):
     """The page names no fight. It sends one as it stood, so that a link can hold the same."""
 
     moment: dict[str, Any] | None = None
     newcomers: RosterTable | None = None
-
-    def source(self) -> object:
-        return super().source() if self.moment is None else Moment(self.moment, self.newcomers)
-
-
-class Subject(OnThePage):
-    fight: None = None
 
 
 class Sampled(LabQuestion):
@@ -173,21 +153,17 @@ async def choices(shared: Shared) -> Response:
     return json_response({**dice, "targetings": TARGETINGS, "measures": measures})
 
 
-@page.get("/fights/{fight}")
-def fight_as_it_stands(fight: str) -> Response:
-    return json_response(moment_of(find_fight(fight)))
-
-
-@page.post("/subject")
-async def subject(body: Subject, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.quick, Task(lab.subject, {"source": body.source()}))
+route(page, "GET /fights/{fight}", lab.moment_of)
+route(page, "POST /subject", lab.subject, "quick")
 
 
 def _endpoint(kind: type[LabQuestion], name: str, work: Callable[..., object]) -> Callable[..., Awaitable[Response]]:
     async def ask(body: LabQuestion, request: Request, shared: Shared) -> Response:
         if body.fight is not None and not shared.access.is_master(request):
             raise HTTPException(401)
-        arguments = {"kind": name, **await run_in_threadpool(body.arguments)}
+        arguments = {"kind": name, **arguments_in(body)}
+        if body.fight is not None:
+            arguments["fight"] = await run_in_threadpool(find_fight, body.fight)
         return await answer(request, shared.lab, Task(work, arguments, reports_progress=True))
 
     ask.__annotations__["body"] = kind  # FastAPI reads the body's shape from here.

@@ -105,11 +105,11 @@ def list_seats(shared: Shared) -> SeatList:
     return SeatList.model_validate({"seats": [seat.to_dict() for seat in shared.seats]})
 
 
-@api.post("", status_code=201)
-def add_seat(body: NewSeat, shared: Shared) -> SeatWithKey:
+@api.post("", response_model=SeatWithKey, status_code=201)
+def add_seat(body: NewSeat, shared: Shared) -> Response:
     """Make a seat without a claim, as for a bot."""
     seat, key = shared.seats.add(body.player, creatures=body.creatures)
-    return SeatWithKey.model_validate(seat.to_dict() | {"key": key})
+    return json_response(seat.to_dict() | {"key": key}, 201)
 
 
 @api.put("/{seat}")

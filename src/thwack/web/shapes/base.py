@@ -48,10 +48,10 @@ def shape_of(declared: Any, name: str = "") -> Any:
 def shape_like(declared: Any, name: str, /, **differences: Any) -> Any:
     """For a named tuple or dataclass whose JSON differs. Each difference is a type, a type and a field, or None."""
     notes, optional = _notes(declared), getattr(declared, "__optional_keys__", ())
-    kinds = {key: shape_of(kind) for key, kind in get_type_hints(declared).items()} | differences
+    kinds = {key: kind if key in differences else shape_of(kind) for key, kind in get_type_hints(declared).items()}
     fields: Table = {
         key: kind if isinstance(kind, tuple) else (kind, (sometimes if key in optional else about)(notes.get(key)))
-        for key, kind in kinds.items()
+        for key, kind in (kinds | differences).items()
         if kind is not None
     }
     return create_model(name, __base__=Shape, __doc__=notes[""], **fields)

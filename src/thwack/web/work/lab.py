@@ -19,21 +19,12 @@ from thwack.roster import Roster, load
 from thwack.simulation.intervals import share
 from thwack.simulation.workers import Progress
 from thwack.systems import find_system
+from thwack.web.arguments import RosterTable
 from thwack.web.work.editor import in_full
 
 
-class Moment(dict[str, Any]):
-    """A fight at one moment, as JSON, so that a link to the lab gives the same answer anywhere.
-
-    Unlike a plain table, it is not taken for a roster. `newcomers` is a roster of those who would join it.
-    """
-
-    def __init__(self, packed: dict[str, Any], newcomers: dict[str, Any] | None = None) -> None:
-        super().__init__(packed)
-        self.newcomers = newcomers
-
-
 def moment_of(fight: Fight) -> dict[str, Any]:
+    """A fight at one moment, as JSON, so that a link to the lab gives the same answer anywhere."""
     snapshot = fight.snapshot()
     roster = snapshot.roster
     creatures = list(map(pack_creature, roster.creatures.values()))
@@ -41,16 +32,26 @@ def moment_of(fight: Fight) -> dict[str, Any]:
     return snapshot._asdict() | {"roster": packed}
 
 
-def snapshot_at(moment: Moment) -> Snapshot:
+def _source(
+    roster: RosterTable | None, fight: Fight | None, moment: dict[str, Any] | None, newcomers: RosterTable | None
+) -> Any:
+    """What a question is about. `newcomers` would join the fight at that `moment`."""
+    if moment is not None:
+        return _joined_by(_snapshot_at(moment), load(newcomers)) if newcomers else _snapshot_at(moment)
+    if (roster is None) == (fight is None):
+        raise FieldError("Give either a roster or the id of a fight.")
+    return fight or roster
+
+
+def _snapshot_at(moment: dict[str, Any]) -> Snapshot:
     try:
         packed = moment["roster"]
         system = find_system(packed["system"])
         house = unpack_house(system, packed.get)
         creatures = [unpack_creature(system, one) for one in packed["creatures"]]
-        snapshot = Snapshot(**moment)._replace(roster=Roster(system, house, {one.name: one for one in creatures}))
+        return Snapshot(**moment)._replace(roster=Roster(system, house, {one.name: one for one in creatures}))
     except (AttributeError, KeyError, TypeError, ValueError):
         raise FieldError("This is not a fight as this version of Thwack writes one.") from None
-    return _joined_by(snapshot, load(moment.newcomers)) if moment.newcomers else snapshot
 
 
 def _joined_by(snapshot: Snapshot, newcomers: Roster) -> Snapshot:
@@ -78,24 +79,23 @@ def replayed(kind: str, progress: Progress, number: str, **question: Any) -> obj
 
 
 def _ask(kind: str, progress: Progress, question: dict[str, Any]) -> Any:
+    source = _source(*(question.pop(key, None) for key in ("roster", "fight", "moment", "newcomers")))
     # One core, so that the others stay free for the fight, and ending this process ends all of the work.
-    return getattr(lab, kind)(_opened(question.pop("source")), **question, workers=1, progress=progress)
+    return getattr(lab, kind)(source, **question, workers=1, progress=progress)
 
 
-def _opened(source: Any) -> Any:
-    return snapshot_at(source) if isinstance(source, Moment) else source
-
-
-def subject(source: Any) -> object:
+def subject(
+    roster: RosterTable | None = None, moment: dict[str, Any] | None = None, newcomers: RosterTable | None = None
+) -> object:
     """What the lab's forms are made from: each creature in full, the players' side and the characters."""
-    roster = roster_of(opened := _opened(source))
-    in_order = opened.listed if isinstance(opened, Snapshot) else roster.creatures
+    loaded = roster_of(opened := _source(roster, None, moment, newcomers))
+    in_order = opened.listed if isinstance(opened, Snapshot) else loaded.creatures
     table = {
-        "system": roster.system.name,
-        "house": roster.house.to_dict(defaults=False),
-        "creatures": {name: in_full(roster.creatures[name]) for name in in_order},
+        "system": loaded.system.name,
+        "house": loaded.house.to_dict(defaults=False),
+        "creatures": {name: in_full(loaded.creatures[name]) for name in in_order},
     }
-    creatures = roster.creatures.values()
+    creatures = loaded.creatures.values()
     players = [opened.players] if isinstance(opened, Snapshot) and opened.players else PLAYERS_SIDES
     sides = [one.side for one in creatures if one.side and fold(one.side) in players]
     sides += [one.side for one in creatures if one.side and one.is_character]
