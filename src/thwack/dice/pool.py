@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from thwack.dice.arithmetic import Value
 from thwack.dice.shapes import DieShape
@@ -131,7 +131,7 @@ class DiceInPlay:
             for face, value in zip(self.faces, self.values, strict=True)
         ]
         for at, event, number in self.all_events():
-            each[at]["faces"] += [number] if event in ("rerolled", "compounded") else []
+            each[at]["faces"] += [cast(int, number)] if event in ("rerolled", "compounded") else []
             each[at]["marks"] += [] if event in each[at]["marks"] else [event]
         for at in self.live:
             each[at]["kept"] = True

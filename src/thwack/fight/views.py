@@ -82,7 +82,8 @@ def _for_players(state: FightState) -> FightView:
 def _state_of(fight: FightState, creature: Creature) -> View:
     """Its state, with `effects`, `counters` and `uses` even when it has none, and what is `left` of its turn."""
     state, left = creature.state(), left_of_turn(creature, fight.house, fight.turn)
-    return state | {name: table for name, table in {**creature.turn_state(), "left": left}.items() if name not in state}
+    usual = {"effects": {}, "counters": {}, "uses": {}, "left": left}
+    return state | {name: table for name, table in usual.items() if name not in state}
 
 
 def _card(creature: Creature, initiative: float | None, *, hidden: bool) -> Card:

@@ -307,14 +307,15 @@ class Record:
 
         The fields that every system has are left out at their defaults. With `defaults=False`, all are.
         """
-        return {
-            name: value
-            for name, field in self.fields.items()
-            if (value := self.dump(name)) is not None
-            and (
-                (defaults and not field.in_every_system) or not field.has_default or value != field.dump(field.default)
-            )
-        }
+        table, own = {}, vars(self)
+        for name, field in self.fields.items():
+            is_always_given = defaults and not field.in_every_system
+            if not is_always_given and name in own and own[name] is field.default:  # Most are, and need no dumping.
+                continue
+            value = self.dump(name)
+            if value is not None and (is_always_given or not field.has_default or value != field.dump(field.default)):
+                table[name] = value
+        return table
 
     @classmethod
     def schema(cls) -> dict[str, Any]:

@@ -62,10 +62,12 @@ class Creature(Bearer):
     _read_through_common: ClassVar = ("health", "ignores", "can_act", "left_of")
     _reserved: ClassVar = ("identity", "usable", "common", "used_up")
     has_shorthand: ClassVar[bool] = False
+    _own_state: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.has_shorthand = cls.expand_shorthand is not Creature.expand_shorthand
+        cls._own_state = tuple(name for name, field in cls.fields.items() if field.state and not field.in_every_system)
 
     name: str = ""
     attacks: Mapping[str, Any] = {}
@@ -311,7 +313,7 @@ class Creature(Bearer):
 
     def afflictions(self) -> list[str]:
         """A word or two for each thing that ails it, beyond its hit points."""
-        return [name for name, value in self.own_state().items() if value is True]
+        return [name for name in self._own_state if vars(self).get(name, True) and self.dump(name) is True]
 
     def as_attacked(self, stat: str) -> object:
         """A stat on its card as an attack now meets it, where the game's rules change it and no effect does."""
@@ -361,9 +363,7 @@ class Creature(Bearer):
 
     def own_state(self) -> dict[str, Any]:
         """The state fields that its system declares, as JSON holds them."""
-        return {
-            name: self.dump(name) for name, field in self.fields.items() if field.state and not field.in_every_system
-        }
+        return {name: self.dump(name) for name in self._own_state}
 
     def turn_state(self) -> dict[str, Any]:
         """Its effects, and what is left of its counters and uses. Something that must recharge has none left."""
