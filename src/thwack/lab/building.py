@@ -109,37 +109,40 @@ def build(
     brief = Brief(members, Difficulty(goal, partial(battle_measure, battle=sample)), rules, seed, trials)
     if strangers := [name for name in brief.goal.names if name.endswith(f".{foes.all[0].name}")]:
         raise RosterError(f"A goal can name only the party's members, and not {strangers[0]}.")
-    mixes, screened, checked = Mixes(foes, size, most_foes, seed), list[Screened](), dict[object, Checked]()
-    topped_up: list[Mix] = []
     with workers_for(options) as workers:
-        # What is tried next depends only on whole waves of results, so the number of workers changes nothing.
-        while (lacking := wanted - sum(not one.unmet for one in checked.values())) > 0:
-            budget = _budget(foes, screened, brief.goal.likely_loss)
-            dealt = chain(topped_up, islice(iter(partial(mixes.deal, budget), None), MOST_PASSED_OVER))
-            narrowed = (_narrowed(mix, screened) for mix in dealt)
-            if not (
-                wave := list(
-                    islice((mix for mix in narrowed if mix.least <= mix.most), min(lacking, allowed, MIXES_IN_A_WAVE))
-                )
-            ):
-                break
-            allowed -= len(wave)
-            workers.expect(min(lacking * USUAL_TRIES, allowed + len(wave)) * trials)
-            rosters = (foes.roster_with(list(dict(mix.members(1)))) for mix in wave)
-            jobs = [Job(partial(_try_mix, brief, *pair), trials) for pair in zip(rosters, wave, strict=True)]
-            topped_up = []
-            for mix, findings in zip(wave, workers.run(jobs), strict=True):
-                screened += findings.screened
-                topped_up += _topped_up(mixes, mix, findings, brief.goal.likely_loss)
-                if findings.checked:
-                    checked.setdefault(frozenset(findings.checked.foes), findings.checked)
-        chosen = [one for one in checked.values() if not one.unmet]
+        screened, chosen = _search(brief, foes, Mixes(foes, size, most_foes, seed), wanted, allowed, workers)
         if not chosen:
             closest = min(screened, key=lambda one: one.miss).foes
             chosen = [_check(brief, BattlePlan(lineup_of(encounter(closest), rules).battle()), closest, workers)]
         workers.expect(0)
     found = [Proposal(number, one, encounter(one.foes)) for number, one in enumerate(chosen, 1)]
     return Build(brief.goal, found, wanted, [one.foes for one in screened], seed, trials)
+
+
+def _search(
+    brief: Brief, foes: Foes, mixes: Mixes, wanted: int, allowed: int, workers: Workers
+) -> tuple[list[Screened], list[Checked]]:
+    """Every encounter that was tried, and those that meet the goal.
+
+    What is tried next depends only on whole waves of results, so the number of workers changes nothing.
+    """
+    screened, checked, topped_up = list[Screened](), dict[object, Checked](), list[Mix]()
+    while (lacking := wanted - sum(not one.unmet for one in checked.values())) > 0:
+        budget = _budget(foes, screened, brief.goal.likely_loss)
+        dealt = chain(topped_up, islice(iter(partial(mixes.deal, budget), None), MOST_PASSED_OVER))
+        still_open = (mix for one in dealt if (mix := _narrowed(one, screened)).least <= mix.most)
+        if not (wave := list(islice(still_open, min(lacking, allowed, MIXES_IN_A_WAVE)))):
+            break
+        workers.expect(min(lacking * USUAL_TRIES, allowed) * brief.trials)
+        allowed -= len(wave)
+        tries = (partial(_try_mix, brief, foes.roster_with(list(dict(mix.members(1)))), mix) for mix in wave)
+        topped_up = []
+        for mix, findings in zip(wave, workers.run([Job(one, brief.trials) for one in tries]), strict=True):
+            screened += findings.screened
+            topped_up += _topped_up(mixes, mix, findings, brief.goal.likely_loss)
+            if findings.checked:
+                checked.setdefault(frozenset(findings.checked.foes), findings.checked)
+    return screened, [one for one in checked.values() if not one.unmet]
 
 
 def _uses_bestiary(roster: Roster, origin: str | None, only: Names | None) -> bool:

@@ -104,23 +104,7 @@ def day(
     roster = changed_roster(roster, set, options.get("field"))
     members = read_party(roster, party)
     steps = _steps(roster, members, encounters) * option("times", Whole(1, MOST_ENCOUNTERS), times)
-    foes: list[Members] = []
-    rests: list[list[str]] = []
-    for step in steps:
-        if (kind := _rest_named(step, roster)) is None:
-            if len(foes) == MOST_ENCOUNTERS:
-                raise LimitError(f"A day holds at most {MOST_ENCOUNTERS} encounters.")
-            foes.append(merged(read_members(step, roster.creatures, least=1)))
-            rests.append([])
-        elif not foes or kind in rests[-1]:
-            raise RosterError(f"A {kind} rest must follow an encounter.")
-        else:
-            rests[-1].append(kind)
-    if rest is not None:
-        usual = option("rest", Choice(*RESTS), rest)
-        rests[:-1] = [after or [usual] for after in rests[:-1]]
-    if not all(foes):
-        raise RosterError(f"Encounter {foes.index([]) + 1} has nobody: it has 0 copies of each creature.")
+    foes, rests = _foes_and_rests(roster, steps, rest)
     seed, days = read_seed(options.get("seed")), read_trials(options.get("trials"))
     check_fights(days * len(foes), "trials or encounters")
     battles = [lineup_of(facing(roster, members, each), options).battle() for each in foes]
@@ -141,6 +125,28 @@ def _steps(roster: Roster, party: Members, encounters: Sequence[Names] | None) -
     if not (others := [name for name in roster.creatures if name not in dict(party)]):
         raise RosterError("The roster holds only the party, so name each encounter, such as wolf*4 or ogre,goblin*2.")
     return [others]
+
+
+def _foes_and_rests(roster: Roster, steps: list[Names], rest: str | None) -> tuple[list[Members], list[list[str]]]:
+    """Each encounter's foes, and the rests that follow it."""
+    foes: list[Members] = []
+    rests: list[list[str]] = []
+    for step in steps:
+        if (kind := _rest_named(step, roster)) is None:
+            if len(foes) == MOST_ENCOUNTERS:
+                raise LimitError(f"A day holds at most {MOST_ENCOUNTERS} encounters.")
+            foes.append(merged(read_members(step, roster.creatures, least=1)))
+            rests.append([])
+        elif not foes or kind in rests[-1]:
+            raise RosterError(f"A {kind} rest must follow an encounter.")
+        else:
+            rests[-1].append(kind)
+    if rest is not None:
+        usual = option("rest", Choice(*RESTS), rest)
+        rests[:-1] = [after or [usual] for after in rests[:-1]]
+    if not all(foes):
+        raise RosterError(f"Encounter {foes.index([]) + 1} has nobody: it has 0 copies of each creature.")
+    return foes, rests
 
 
 def _rest_named(step: object, roster: Roster) -> str | None:
@@ -310,22 +316,23 @@ def _encounter(at: int, stage: Stage, foes: Members, days: int, totals: DayTotal
         )
         for place in plan.battle.sides[PARTY].members
     ]
+    not_played = {one.name: describing.not_played_of(plan, place) for place, one in enumerate(plan.creatures)}
     return Encounter(
-        at + 1,
-        written(foes),
-        list(stage.rests),
-        reached / days,
-        won / days,
-        wilson(won, days),
-        (reached - won) / days,
-        totals[at, "wipe"] / days,
-        totals[at, "death"] / days,
-        totals[at, "loses_someone"] / days,
-        mean("rounds"),
-        mean("before") / WHOLE,
-        mean("after") / WHOLE,
-        party,
-        {name: its.listed() for name, its in tactics.items()},
-        {name: its.written_targeting() for name, its in tactics.items()},
-        {one.name: its for at, one in enumerate(plan.creatures) if (its := describing.not_played_of(plan, at))},
+        number=at + 1,
+        foes=written(foes),
+        rests=list(stage.rests),
+        reached=reached / days,
+        through=won / days,
+        interval=wilson(won, days),
+        breaks=(reached - won) / days,
+        wipe=totals[at, "wipe"] / days,
+        death=totals[at, "death"] / days,
+        loses_someone=totals[at, "loses_someone"] / days,
+        rounds=mean("rounds"),
+        strength_before=mean("before") / WHOLE,
+        strength_after=mean("after") / WHOLE,
+        party=party,
+        tactics={name: its.listed() for name, its in tactics.items()},
+        targeting={name: its.written_targeting() for name, its in tactics.items()},
+        not_played={name: its for name, its in not_played.items() if its},
     )

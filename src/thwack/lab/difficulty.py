@@ -64,9 +64,7 @@ class Difficulty:
             choices = f"{', '.join(MEASURES)}, down.NAME and dead.NAME"
             raise FieldError(f"An encounter is built for {choices}, and not for {others[0]}.", ("goal",))
         limits = [goal for goal in self.conditions if goal.wipe]
-        if limits and {"win", "wipe", "loses_someone"}.isdisjoint(
-            self.names
-        ):  # Or else a party that is soon wiped out would pass.
+        if limits and not {*_RISKS} & {*self.names}:  # Or else a party that is soon wiped out would pass.
             self.conditions.append(limits[0]._replace(measure=measure_named("wipe")))
         for name in self.names:
             spans = [_span(goal) for goal in self.conditions if goal.measure.name == name]

@@ -101,14 +101,8 @@ class Build(Report):
     def __init__(
         self, goal: Difficulty, found: list[Proposal], wanted: int, tried: list[Members], seed: int, trials: int
     ) -> None:
-        self.goal, self._found, self._wanted, self.tried, self.seed, self.trials = (
-            goal,
-            found,
-            wanted,
-            tried,
-            seed,
-            trials,
-        )
+        self.goal, self._found, self._wanted = goal, found, wanted
+        self.tried, self.seed, self.trials = tried, seed, trials
         self.proposals = [one for one in found if one.met]
         self.closest = None if self.proposals else found[0]
         """If none meets the goal, the one that came nearest."""

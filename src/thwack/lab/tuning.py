@@ -210,10 +210,7 @@ class Tuning(Report):
         ]
 
     def _table(self, tried: list[Tried]) -> Block:
-        measure, is_rough = (
-            self.goal.measure,
-            any(one.cut_short_at for one in tried),
-        )
+        measure, is_rough = self.goal.measure, any(one.cut_short_at for one in tried)
         rows = [
             (
                 *map(shown, one.changes.values()),

@@ -239,10 +239,8 @@ class BattlePlan:
             yield from [([kind], OWN_FOE, [None, *names])] * (len(names) > 1)
 
     def tactics_for(self, kind: int, chosen: Chosen) -> Tactics:
-        guess, unused = (
-            self._guesses[kind],
-            (name for name in self._optional[kind] if chosen.get(("uses", name)) is False),
-        )
+        guess = self._guesses[kind]
+        unused = (name for name in self._optional[kind] if chosen.get(("uses", name)) is False)
         never = {name: AnyOf((f"{name} if never",), ((Condition("never"),),)) for name in unused}
         first = tuple(dict.fromkeys(filter(None, map(chosen.get, (OWN_FOE, *FOES_IN_ORDER)))))
         return guess._replace(

@@ -27,13 +27,11 @@ def play_days(simulator: Simulator, seed: int, days: int, workers: Workers) -> D
 def _totals(simulator: Simulator, key: int, days: range, report: Callable[[int], None]) -> DayTotals:
     totals, slow, done = DayTotals(), Counter[str](), 0
     tallies = [tallies_of(stage.plan) for stage in simulator.stages]
+    party = simulator.stages[0].plan.battle.sides[PARTY].members
     for rows in simulator.rows(key, days, slow):
-        party = simulator.stages[0].plan.battle.sides[PARTY].members
-        death, loses, dead = (
-            np.zeros(len(rows), bool),
-            np.zeros(len(rows), bool),
-            np.zeros((len(rows), len(party)), bool),
-        )
+        # These carry on from each encounter to the next, and stay as they are once a day has broken.
+        death, loses = np.zeros((2, len(rows)), bool)
+        dead = np.zeros((len(rows), len(party)), bool)
         for number, (plan, _) in enumerate(simulator.stages):
             reached = rows[:, number, rounds.REACHED] == 1
             figures = Figures(plan, rows[reached, number])
@@ -52,10 +50,8 @@ def _totals(simulator: Simulator, key: int, days: range, report: Callable[[int],
                 ("after",): sums.of_sides(rounds.AFTER)[PARTY],
                 **{("hp", place): sums.of_creatures(rounds.LEFT)[place] for place in party},
                 **{("dead", place): dead[:, place].sum() for place in party},
-                **{
-                    ("used", one.place, one.key): used for one, used in zip(tallies[number], sums.tallies, strict=False)
-                },
             }
+            found |= {("used", one.place, one.key): n for one, n in zip(tallies[number], sums.tallies, strict=False)}
             totals.update({(number, *name): int(total) for name, total in found.items()})
         report(done := done + len(rows))
     totals.update({("slow", reason): times for reason, times in slow.items()})

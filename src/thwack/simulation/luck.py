@@ -24,10 +24,8 @@ class Results(NamedTuple):
 @lru_cache(maxsize=512)
 def results_of(roll: RollRequest[Any]) -> Results:
     parts, chances, _, pack = outcomes_of(roll, Depth())
-    size, results = (
-        len(chances),
-        [list(map(int, each)) for each in zip(*(part.tolist() for part in parts), strict=True)],
-    )
+    size = len(chances)
+    results = [list(map(int, each)) for each in zip(*(part.tolist() for part in parts), strict=True)]
     shares, aliases = (chances * size / chances.sum()).tolist(), list(range(size))
     short = [slot for slot, share in enumerate(shares) if share < 1]
     long = [slot for slot, share in enumerate(shares) if share >= 1]

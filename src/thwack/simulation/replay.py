@@ -133,11 +133,8 @@ class _Watched(PlayedArena):
 
     def note_step(self, who: int, forced: int) -> None:
         self.after_part(0, who)
-        name, square, last = (
-            self._name(who),
-            [self.x[who], self.y[who], self.z[who]],
-            self.log[-1] if self.log else None,
-        )
+        name, square = self._name(who), [self.x[who], self.y[who], self.z[who]]
+        last = self.log[-1] if self.log else None
         is_the_same_move = (
             last and last.actor == name and "path" in last.details and last.details.get("forced", False) == bool(forced)
         )

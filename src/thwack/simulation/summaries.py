@@ -88,72 +88,64 @@ class Length(NamedTuple):
 
 
 def side_result(plan: BattlePlan, totals: Totals, number: int, last_charted: int) -> SideResult:
-    trials, side = totals.lengths.total(), plan.battle.sides[number]
-    won, lost, lost_squared = (
-        int(each[number]) for each in (totals.wins, totals.strength_lost, totals.strength_lost_squared)
-    )
-    sums = Figures(plan, totals.figures)
-    deaths, losses, stood = (
-        int(sums.of_sides(figure)[number]) for figure in (rounds.DEATH, rounds.LOSES_SOMEONE, rounds.SIDE_STANDS)
-    )
-    wipes = trials - stood
-    low, high = round_a_mean(lost, lost_squared, trials)
+    trials, side, sums = totals.lengths.total(), plan.battle.sides[number], Figures(plan, totals.figures)
+    deaths, losses = sums.of_sides(rounds.DEATH)[number], sums.of_sides(rounds.LOSES_SOMEONE)[number]
+    wipes = trials - sums.of_sides(rounds.SIDE_STANDS)[number]
+    won, lost = int(totals.wins[number]), int(totals.strength_lost[number])
+    low, high = round_a_mean(lost, int(totals.strength_lost_squared[number]), trials)
     return SideResult(
-        side.name,
-        [plan.creatures[at].name for at in side.members],
-        ", ".join(sorted({plan.tactics[plan.kinds[at]].targeting for at in side.members})),
-        won / trials,
-        wilson(won, trials),
-        totals.firsts.get(number),
-        deaths / trials,
-        wilson(deaths, trials),
-        losses / trials,
-        wilson(losses, trials),
-        sum(plan.creatures[at].is_character for at in side.members),
-        wipes / trials,
-        wilson(wipes, trials),
-        lost / trials / WHOLE,
-        (max(low / WHOLE, 0.0), min(high / WHOLE, 1.0)),
-        _strength(totals.strength[: last_charted + 1, number]),
+        name=side.name,
+        creatures=[plan.creatures[at].name for at in side.members],
+        characters=sum(plan.creatures[at].is_character for at in side.members),
+        targeting=", ".join(sorted({plan.tactics[plan.kinds[at]].targeting for at in side.members})),
+        win=won / trials,
+        interval=wilson(won, trials),
+        example=totals.firsts.get(number),
+        death=deaths / trials,
+        death_interval=wilson(deaths, trials),
+        loses_someone=losses / trials,
+        loses_someone_interval=wilson(losses, trials),
+        wipe=wipes / trials,
+        wipe_interval=wilson(wipes, trials),
+        hp_lost=lost / trials / WHOLE,
+        hp_lost_interval=(max(low / WHOLE, 0.0), min(high / WHOLE, 1.0)),
+        strength=_strength(totals.strength[: last_charted + 1, number]),
     )
 
 
 def creature_result(plan: BattlePlan, totals: Totals, place: int) -> CreatureResult:
-    trials, creature, side = totals.lengths.total(), plan.creatures[place], plan.side_of[place]
-    sums = Figures(plan, totals.figures)
-    tactics, down = plan.tactics[plan.kinds[place]], trials - int(sums.of_creatures(rounds.STANDS)[place])
-    attacks = {
-        foe.name: (use.usable.for_target(foe) if isinstance(use.usable, Attack) else use.usable).name
-        for _, use in filter(None, [plan.repertoires[plan.kinds[place]].relies_on(tactics.entries)])
-        for foe in (plan.creatures[at] for at in plan.battle.foes(side))
-    }
-    alive, left, at_start, dealt, taken = (
-        int(sums.of_creatures(figure)[place]) / trials
-        for figure in (rounds.LIVES, rounds.LEFT, rounds.LEFT_AT_START, rounds.DEALT, rounds.TAKEN)
-    )
-    tallies = (
-        (one, int(total) / trials)
-        for one, total in zip(tallies_of(plan), sums.tallies, strict=True)
-        if one.place == place
-    )
-    spent = {one.name: mean - creature.used_up.get(one.key or "", 0) for one, mean in tallies}
+    trials, creature, sums = totals.lengths.total(), plan.creatures[place], Figures(plan, totals.figures)
+    tactics, down = plan.tactics[plan.kinds[place]], trials - sums.of_creatures(rounds.STANDS)[place]
+    tallies = (each for each in zip(tallies_of(plan), sums.tallies, strict=True) if each[0].place == place)
+
+    def mean(figure: int) -> float:
+        return int(sums.of_creatures(figure)[place]) / trials
+
     return CreatureResult(
-        creature.name,
-        plan.battle.sides[side].name,
-        down / trials,
-        wilson(down, trials),
-        attacks,
-        round(1 - alive, 12),
-        left,
-        at_start - left,
-        dealt,
-        taken,
-        spent,
-        tactics.listed(),
-        "thwack" if tactics.written_by_thwack else "roster",
-        tactics.written_targeting(),
-        describing.not_played_of(plan, place),
+        name=creature.name,
+        side=plan.battle.sides[plan.side_of[place]].name,
+        down=down / trials,
+        interval=wilson(down, trials),
+        attacks=_attacks_relied_on(plan, place),
+        dead=round(1 - mean(rounds.LIVES), 12),
+        hp=mean(rounds.LEFT),
+        hp_spent=mean(rounds.LEFT_AT_START) - mean(rounds.LEFT),
+        dealt=mean(rounds.DEALT),
+        taken=mean(rounds.TAKEN),
+        spent={one.name: total / trials - creature.used_up.get(one.key or "", 0) for one, total in tallies},
+        tactics=tactics.listed(),
+        tactics_from="thwack" if tactics.written_by_thwack else "roster",
+        targeting=tactics.written_targeting(),
+        not_played=describing.not_played_of(plan, place),
     )
+
+
+def _attacks_relied_on(plan: BattlePlan, place: int) -> dict[str, str]:
+    kind, foes = plan.kinds[place], (plan.creatures[at] for at in plan.battle.foes(plan.side_of[place]))
+    if (entry := plan.repertoires[kind].relies_on(plan.tactics[kind].entries)) is None:
+        return {}
+    usable = entry[1].usable
+    return {foe.name: (usable.for_target(foe) if isinstance(usable, Attack) else usable).name for foe in foes}
 
 
 def length_of(lengths: dict[int, int], trials: int) -> Length:

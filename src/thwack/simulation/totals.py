@@ -105,23 +105,20 @@ def _fight_out(simulator: Simulator, key: int, fights: range, report: Callable[[
 
 def _totals(plan: BattlePlan, rows: Array, first: int, tallies: int) -> Totals:
     figures, winners, sides = Figures(plan, rows), rows[:, rounds.WINNER], len(plan.battle.sides)
-    lost, lengths, endings = (
-        figures.strength_lost,
-        np.bincount(rows[:, rounds.ROUNDS]),
-        np.bincount(winners + 1, minlength=sides + 1),
-    )
-    chart = figures.tallies[:, tallies:]
+    lengths = np.bincount(rows[:, rounds.ROUNDS])
+    endings = np.bincount(winners - DRAW, minlength=sides + 1)
+    lost, chart = figures.strength_lost, figures.tallies[:, tallies:]
     strength = chart.reshape(len(rows), -1, sides).transpose(1, 2, 0)
     if chart.size:  # A fight that is over stays as it ended.
         is_over = np.arange(len(strength))[:, None, None] >= rows[:, rounds.ROUNDS]
         strength = np.where(is_over, figures.of_sides(rounds.AFTER).T, strength)
     return Totals(
-        {int(ending) - 1: first + int((winners == ending - 1).argmax()) + 1 for ending in endings.nonzero()[0]},
-        strength,
-        Counter({int(length): int(lengths[length]) for length in lengths.nonzero()[0]}),
-        Counter(),
-        endings[1:],
-        lost.sum(axis=0),
-        (lost * lost).sum(axis=0),
-        rows[:, : rows.shape[1] - chart.shape[1]].sum(axis=0).astype(object),  # All the batches may pass 64 bits.
+        firsts={int(side): first + int((winners == side).argmax()) + 1 for side in endings.nonzero()[0] + DRAW},
+        strength=strength,
+        lengths=Counter({int(length): int(lengths[length]) for length in lengths.nonzero()[0]}),
+        slow=Counter(),
+        wins=endings[1:],
+        strength_lost=lost.sum(axis=0),
+        strength_lost_squared=(lost * lost).sum(axis=0),
+        figures=rows[:, : rows.shape[1] - chart.shape[1]].sum(axis=0).astype(object),  # The sum may pass 64 bits.
     )

@@ -24,6 +24,7 @@ from thwack.simulation.setting_out import Stage, numbers_at_start, row_width, ta
 SECONDS_AT_A_TIME = 0.03
 """A call into a program cannot be stopped, so none is given more than this much to do."""
 FEWEST_AT_A_TIME = 64
+TOO_DEEP = "its rules call each other too deeply"
 
 
 class Instance:
@@ -192,24 +193,21 @@ class Machine:
             instance["charts"], instance["row_width"], instance["seed"] = charts, width, seed
             figures = instance.numbers[program.memory.addresses["figures"] // NUMBER :]
             while fights:
-                some, began = (
-                    fights[: min(self._at_a_time, LENGTHS["figures"] // (stages * width))],
-                    time.perf_counter(),
-                )
-                done = instance.fight(some)
-                if done == len(some) >= self._at_a_time:
-                    rate = done / max(time.perf_counter() - began, 1e-6)
-                    self._at_a_time = max(min(int(rate * SECONDS_AT_A_TIME), 50 * done), 1)
-                if done < len(some):
-                    reason = (
-                        program.reasons[instance["reason"] - 1]
-                        if instance["reason"]
-                        else "its rules call each other too deeply"
-                    )
-                    figures[done * stages * width :][: stages * width] = in_play(some[done], reason)
+                some = fights[: min(self._at_a_time, LENGTHS["figures"] // (stages * width))]
+                if (done := self._fight(instance, some)) < len(some):
+                    why = program.reasons[instance["reason"] - 1] if instance["reason"] else TOO_DEEP
+                    figures[done * stages * width :][: stages * width] = in_play(some[done], why)
                     done += 1
                 yield figures[: done * stages * width].reshape(done, stages, width)
                 fights = fights[done:]
+
+    def _fight(self, instance: Instance, fights: range) -> int:
+        """As `Instance.fight`, learning how many fit in `SECONDS_AT_A_TIME`."""
+        began = time.perf_counter()
+        if (done := instance.fight(fights)) == len(fights) >= self._at_a_time:
+            rate = done / max(time.perf_counter() - began, 1e-6)
+            self._at_a_time = max(min(int(rate * SECONDS_AT_A_TIME), 50 * done), 1)
+        return done
 
 
 @lru_cache(maxsize=1_000)

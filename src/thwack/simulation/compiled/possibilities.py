@@ -25,7 +25,6 @@ from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.moving import DODGING
 from thwack.engine.turn.ranges import area_of
 from thwack.errors import LimitError
-from thwack.simulation.battle import BattlePlan
 from thwack.simulation.compiled.kinds import Cast, Kind
 
 MOST_SOURCES = 6
@@ -155,65 +154,64 @@ class Possibilities:
 
     def _follow(self, cast: Cast, kind: Kind) -> None:
         """What it can do to others, and use up, given what it may bear."""
-        battle, sample, number = kind.plan.battle, kind.sample, kind.number
-        system, defined = battle.system, battle.house.defined_effects
-        foes, allies = cast.others(kind, foes=True), cast.others(kind, foes=False)
-        features = [*sample.held_features.values(), *self.effects_on(number)]
-        uses = [
-            *(use for _, use in kind.entries),
-            *(use_of(sample, one, defined) for one in features if one.common.moments),
-        ]
+        sample, defined = kind.sample, kind.plan.battle.house.defined_effects
+        features = [*sample.held_features.values(), *self.effects_on(kind.number)]
+        uses = [use for _, use in kind.entries]
+        uses += [use_of(sample, one, defined) for one in features if one.common.moments]
         uses += [use_of(sample, one, defined) for one in sample.usable().values() if getattr(one, "heal", None)]
         for use in uses:
             uses += {id(entry): entry for entry in use.entries}.values()
-            self._may_pay(number, use)
-        attacks = [
-            one
-            for use in uses
-            if isinstance(use.usable, Attack)
-            for one in (use.usable, *use.usable.by_target.values())
-        ]
-        attacks += [attack_of(system, one) for one in features if one.common.attack]
-
-        def may_give(effect: Effect, bearers: Sequence[Kind]) -> None:
-            for bearer in bearers:
-                self.may_bear(bearer.number, effect, number)
-            if effect.sustained:
-                self.may_use(number, STOPS_SUSTAINING, 1)
-
-        if any(catches_friends(attack, kind.plan) for attack in attacks) and kind.side not in self.heedless_sides:
-            self.heedless_sides |= {kind.side}
-            self.changes += 1
-        for attack in attacks:
-            for effect in attack.effects_left(defined):
-                may_give(effect, [*foes, *allies] if catches_friends(attack, kind.plan) else foes)
-        for usable in (use.usable for use in uses if not isinstance(use.usable, Attack | Effect)):
-            for name in usable.effects_named():
-                may_give(defined[name], [kind] if getattr(usable, "on", "") == "self" else allies)
+            self._may_pay(kind.number, use)
+            self._follow_usable(cast, kind, use.usable)
         for feature in features:
-            for name, where in effects_named_by(system, feature).items():
-                if not where.startswith("attack."):
-                    may_give(
-                        defined[name], foes if "inflicts" in where else allies if feature.serves_allies else [kind]
-                    )
-            for key in waiting_keys(feature):
-                self.may_use(number, key, UNDER_WAY)
-                self.may_use(number, HAS_MORE_TO_DO, 1)
-            for foe in foes if "foe_uses" in feature.common.moments else ():
-                self.may_use(foe.number, CANCELLED, 2)
-            for ally in allies if feature.serves_allies else ():
-                self.may_use(ally.number, IN_DEBT, 1)
-                self.may_use(ally.number, debt_key(feature), 1)
+            self._follow_feature(cast, kind, feature)
         for name in sample.effects_of_rules():
-            self.may_bear(number, defined[name])
-        if kind.plan.grid and DODGING in defined:
-            self.may_bear(number, defined[DODGING], number)
-        for key, most in sample.common.counters.items():
-            self.may_use(number, key, most)
-        for key in PAID.values():
-            self.may_use(number, key, 1)
+            self.may_bear(kind.number, defined[name])
+        for key, most in (*sample.common.counters.items(), *((key, 1) for key in PAID.values())):
+            self.may_use(kind.number, key, most)
         if kind.plan.grid:
-            self.may_use(number, PUSHED)
+            self.may_use(kind.number, PUSHED)
+            if DODGING in defined:
+                self.may_bear(kind.number, defined[DODGING], kind.number)
+
+    def _follow_usable(self, cast: Cast, kind: Kind, usable: Usable) -> None:
+        defined = kind.plan.battle.house.defined_effects
+        foes, allies = cast.others(kind, foes=True), cast.others(kind, foes=False)
+        if isinstance(usable, Attack):
+            for attack in (usable, *usable.by_target.values()):
+                is_heedless = (area := area_of(attack, kind.plan.grid)) is not None and area.catches_friends
+                if is_heedless and kind.side not in self.heedless_sides:
+                    self.heedless_sides |= {kind.side}
+                    self.changes += 1
+                for effect in attack.effects_left(defined):
+                    self._may_give(kind, effect, [*foes, *allies] if is_heedless else foes)
+        elif not isinstance(usable, Effect):
+            for name in usable.effects_named():
+                self._may_give(kind, defined[name], [kind] if getattr(usable, "on", "") == "self" else allies)
+
+    def _follow_feature(self, cast: Cast, kind: Kind, feature: Effect) -> None:
+        system, defined = kind.plan.battle.system, kind.plan.battle.house.defined_effects
+        foes, allies = cast.others(kind, foes=True), cast.others(kind, foes=False)
+        if feature.common.attack:
+            self._follow_usable(cast, kind, attack_of(system, feature))
+        for name, where in effects_named_by(system, feature).items():
+            if not where.startswith("attack."):
+                bearers = foes if "inflicts" in where else allies if feature.serves_allies else [kind]
+                self._may_give(kind, defined[name], bearers)
+        for key in waiting_keys(feature):
+            self.may_use(kind.number, key, UNDER_WAY)
+            self.may_use(kind.number, HAS_MORE_TO_DO, 1)
+        for foe in foes if "foe_uses" in feature.common.moments else ():
+            self.may_use(foe.number, CANCELLED, 2)
+        for ally in allies if feature.serves_allies else ():
+            self.may_use(ally.number, IN_DEBT, 1)
+            self.may_use(ally.number, debt_key(feature), 1)
+
+    def _may_give(self, giver: Kind, effect: Effect, bearers: Sequence[Kind]) -> None:
+        for bearer in bearers:
+            self.may_bear(bearer.number, effect, giver.number)
+        if effect.sustained:
+            self.may_use(giver.number, STOPS_SUSTAINING, 1)
 
     def _may_pay(self, kind: int, use: Use) -> None:
         for key, _, most, _ in use.limits:
@@ -224,10 +222,6 @@ class Possibilities:
             self.may_use(kind, key, 1)
         if use.cost == "legendary":
             self.may_use(kind, LEGENDARY_USES, 0)
-
-
-def catches_friends(usable: Usable, plan: BattlePlan) -> bool:
-    return (area := area_of(usable, plan.grid)) is not None and area.catches_friends
 
 
 def is_a_label(creature: Creature, name: str) -> bool:
