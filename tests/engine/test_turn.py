@@ -8,7 +8,8 @@ import pytest
 import thwack
 from thwack.engine import TypedDamage
 from thwack.engine.odds.tactics import tactics_for
-from thwack.engine.play.at_the_table import Target, use_at_the_table
+from thwack.engine.play.at_the_table import Target
+from thwack.engine.play.named_targets import use_at_the_table
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Playing
 from thwack.engine.turn import phases

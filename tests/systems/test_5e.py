@@ -4,7 +4,8 @@ import pytest
 from explanations import check_explained
 
 import thwack
-from thwack.engine.play.at_the_table import Target, use_at_the_table
+from thwack.engine.play.at_the_table import Target
+from thwack.engine.play.named_targets import use_at_the_table
 from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Playing

@@ -4,8 +4,9 @@ from collections.abc import Container, Mapping, Sequence
 from typing import Annotated, Any, Unpack, cast
 
 from thwack.engine import Creature
-from thwack.engine.play.at_the_table import Target, check_makes_attacks, read_aims, use_at_the_table
+from thwack.engine.play.at_the_table import Target, check_makes_attacks, read_aims
 from thwack.engine.play.entered import CalledTotals, Calls
+from thwack.engine.play.named_targets import use_at_the_table
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.errors import FightError
 from thwack.fight.commands import Changes, Features, Given, Shared, command

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from thwack.engine import Creature, Effect
-from thwack.engine.play.at_the_table import results_among
+from thwack.engine.play.named_targets import results_among
 from thwack.engine.play.played import FeatureUsed, Played
 from thwack.engine.play.results import ActionResult, AttackResult, on_the_target, spending_between
 from thwack.engine.play.scene import Happening, Playing, PlayScene

@@ -13,14 +13,11 @@ from thwack.engine.play.at_the_table import (
     check_makes_attacks,
     is_only_a_strike,
     read_aims,
-    results_by_target,
     strike_alone,
-    use_at_the_table,
 )
 from thwack.engine.play.entered import Ask, CalledTotals
 from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller, Seed
-from thwack.engine.play.scene import Playing
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.keys import usable_to_use
 from thwack.engine.turn.encounter import Encounter
@@ -153,6 +150,9 @@ class Roster:
             house, creature, attack, found[0]
         ):
             return [strike_alone(house, roller, encounter, creature, attack, found[0])]
+        from thwack.engine.play.named_targets import results_by_target, use_at_the_table  # These load the whole turn.
+        from thwack.engine.play.scene import Playing
+
         playing = Playing(system, house, encounter, roller)
         by_name = {target.name: target.name for target in found}
         aimed = [aim._replace(name=named(by_name, aim.name, "There is no creature")) for aim in aims]
