@@ -46,6 +46,12 @@ def offered(entry):
     return [(offer["name"], offer["feature"]) for offer in entry.offers]
 
 
+def test_the_odds_in_the_terminal_count_a_feature_that_is_named(duel, run):
+    fight, words = duel(ana=["smite"]), ["attack", "ana", "ogre", "--with", "sword", "--odds", "--json"]
+    plain, smiting = (json.loads(run(*words, *more))["damage"]["mean"] for more in ([], ["--feature", "ana.smite"]))
+    assert plain < smiting == fight.odds("ana", "ogre", using="sword", features=["ana.smite"]).damage.mean
+
+
 def test_an_offer_spends_nothing_until_it_is_taken_and_one_undo_goes_back(duel, run):
     fight = duel(ana=["shield"])
     assert not fight.attack("ogre", "ana", using="sword", to_hit=15, damage=1).offers

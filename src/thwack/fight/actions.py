@@ -31,7 +31,7 @@ from thwack.engine.turn import rests
 from thwack.engine.turn.harm import hazard
 from thwack.engine.turn.moments import in_force_alone
 from thwack.errors import FieldError, RuleError, ThwackError, inside
-from thwack.fight.commands import Changes, Creatures, Given, Shared, command
+from thwack.fight.commands import Changes, CommonArguments, Creatures, Given, command
 from thwack.fight.entries import Entry, assigned, names_of
 from thwack.fight.run import Run
 from thwack.fight.state import Names
@@ -49,7 +49,7 @@ def act(
     target: Annotated[str | None, Given("", "For an action that is taken on another.")] = None,
     *,
     options: Options = None,
-    **_: Unpack[Shared],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Take one of the system's own actions, for one creature or for each of several."""
     return _act(run, action, name, target, {} if options is None else options)
@@ -189,7 +189,7 @@ def rest(
     run: Run,
     length: Annotated[str, Given("short|long", "`short` or `long`.")],
     names: Annotated[Names, Given("[NAME]...", "Who rests. By default, everyone.")] = (),
-    **_: Unpack[Shared],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Take a rest: clocks run out, uses and counters come back, and the game's own rule applies."""
     with inside("length"):

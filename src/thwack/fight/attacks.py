@@ -9,7 +9,7 @@ from thwack.engine.play.entered import CalledTotals, Calls
 from thwack.engine.play.named_targets import use_at_the_table
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.errors import FightError
-from thwack.fight.commands import Changes, Features, Given, Shared, command
+from thwack.fight.commands import Changes, CommonArguments, Features, Given, command
 from thwack.fight.entries import Entry, assigned, use_title
 from thwack.fight.means import already_used, as_made_alone
 from thwack.fight.packing import Differences, packed_differences, taken_back
@@ -29,7 +29,7 @@ Override = Annotated[bool, Given("--override", "Use it even if it has run out.")
 _TARGETS = "Creatures, sides or patterns. `claw:NAME` aims one entry of an action."
 
 
-class Calling(Shared, total=False):
+class Calling(CommonArguments, total=False):
     to_hit: Annotated[Totals, Given("--to-hit N", "The total to hit, modifiers included. For several: 27,crit,miss.")]
     hit: Annotated[bool, Given("--hit", "It hits, with no roll.")]
     critical: Annotated[bool, Given("--critical", "It is a critical hit, with no roll.")]
@@ -138,10 +138,10 @@ def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[st
     """Play it with the creatures and house rules as they are for this once, and keep only what its rules did."""
     state, user, playing = run.state, matchup.attacker.name, run.scene(matchup.attacker.name).playing
     changed = {one.name: one for one in (matchup.attacker, *matchup.targets) if one != state.get(one.name)}
-    for_once = {name: packed_differences(state.get(name), one) for name, one in changed.items()}
+    edits = {name: packed_differences(state.get(name), one) for name, one in changed.items()}
     for target in (one for one in matchup.targets if one.name in changed):
         maximums = {field.out_of for field in target.fields.values()}
-        _check_unchanged(target, for_once, maximums | {name for name, field in target.stored.items() if field.state})
+        _check_unchanged(target, edits, maximums | {name for name, field in target.stored.items() if field.state})
     for creature in changed.values():
         state.put(creature)
     house, playing.house = playing.house, matchup.house
@@ -149,13 +149,13 @@ def _play(run: Run, matchup: Matchup, aims: Sequence[Target], called: Mapping[st
     playing.house = house
     run.tell_happenings(titled=True)
     for name, creature in changed.items():
-        _check_unchanged(creature, for_once, packed_differences(creature, state.get(name)).get("fields", ()))
-        state.put(taken_back(run.system, state.get(name), for_once[name]))
+        _check_unchanged(creature, edits, packed_differences(creature, state.get(name)).get("fields", ()))
+        state.put(taken_back(run.system, state.get(name), edits[name]))
     return calls
 
 
-def _check_unchanged(creature: Creature, for_once: Mapping[str, Differences], fields: Container[str]) -> None:
-    for field in for_once[creature.name].get("fields", ()):
+def _check_unchanged(creature: Creature, edits: Mapping[str, Differences], fields: Container[str]) -> None:
+    for field in edits[creature.name].get("fields", ()):
         if field in fields:
             raise FightError(
                 f"In a fight, {creature.name}'s {field} cannot be changed for just one attack, because the"

@@ -61,7 +61,7 @@ class DiceArguments(TypedDict, total=False):
     ask: Ask | None
 
 
-class Shared(DiceArguments, total=False):
+class CommonArguments(DiceArguments, total=False):
     """What every command takes. Any may roll, since any may bring on the start of a turn."""
 
     revision: Revision
@@ -88,7 +88,7 @@ def parameters_of(function: Callable[..., Any]) -> Iterator[tuple[str, Any, Any]
     """The name, type and default of each, with a typed dictionary's keys in place of `**keywords`."""
     for one in inspect.signature(function).parameters.values():
         if one.kind is one.VAR_KEYWORD:
-            keywords = get_args(one.annotation)[0] if get_origin(one.annotation) is Unpack else Shared
+            keywords = get_args(one.annotation)[0] if get_origin(one.annotation) is Unpack else CommonArguments
             yield from ((name, annotation, None) for name, annotation in keywords.__annotations__.items())
         else:
             yield one.name, one.annotation, one.default
@@ -134,7 +134,7 @@ class Declaration:
         """The command with its own arguments, and apart from them those that every command takes."""
         if self._keywords is not None and (unknown := kwargs.keys() - self._keywords):
             raise TypeError(f"{self.name}() got an unexpected keyword argument {min(unknown)!r}")
-        shared = {key: value for key, value in kwargs.items() if key in Shared.__annotations__}
+        shared = {key: value for key, value in kwargs.items() if key in CommonArguments.__annotations__}
         own = {key: value for key, value in kwargs.items() if key not in shared}
 
         def play(run: Run) -> Entry:

@@ -12,12 +12,12 @@ from thwack.engine.rules.effects import ENDINGS
 from thwack.engine.rules.keys import Address, Keys, refuse_leading_plus, split_sign
 from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, inside, nearest, quoted
-from thwack.fight.commands import Changes, Creatures, Given, Shared, command
+from thwack.fight.commands import Changes, CommonArguments, Creatures, Given, command
 from thwack.fight.entries import Entry, assigned, differences, edit_headline, event, names_of
 from thwack.fight.lineup import SURPRISED, settle_sides, surprise
-from thwack.fight.order import Placing
 from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names, is_unseen
+from thwack.fight.turns import Placing
 
 _AMOUNT_LEFT = re.compile(r"(?:(.+)\.)??(counters|uses)\.(.+)", re.IGNORECASE)
 
@@ -43,7 +43,7 @@ def edit(
     run: Run,
     names: Annotated[Names, Given("[NAME]...", "Creatures, sides or patterns. None, if every key names its own.")],
     changes: Annotated[Changes, Given("FIELD=VALUE...", "Such as `hp`, `defense+`, `saber.bonus` or `trooper.hp`.")],
-    **_: Unpack[Shared],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Edit creatures' fields directly. += adds to one, and -= takes from it.
 
@@ -96,21 +96,23 @@ def hide(
     names: Creatures,
     *,
     numbers: Annotated[bool, Given("--numbers", "Hide only their numbers.")] = False,
-    **_: Unpack[Shared],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Make creatures unseen: players learn nothing of them until they are revealed, or attack."""
     return _set_hidden(run, [(one, True if numbers else UNSEEN) for one in run.state.creatures(names)])
 
 
 @command("reveal")
-def reveal(run: Run, names: Creatures, **_: Unpack[Shared]) -> Entry:
+def reveal(run: Run, names: Creatures, **_: Unpack[CommonArguments]) -> Entry:
     """Show players one step more: that an unseen creature is there, or else its numbers."""
     return _set_hidden(run, [(one, is_unseen(one)) for one in run.state.creatures(names)])
 
 
 @command("house")
 def edit_house(
-    run: Run, changes: Annotated[Changes, Given("[RULE=VALUE]...", "House rules to change.")], **_: Unpack[Shared]
+    run: Run,
+    changes: Annotated[Changes, Given("[RULE=VALUE]...", "House rules to change.")],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Change the fight's house rules."""
     edits = Keys(run.system, [], subject=Address(None)).edits(changes)
@@ -208,7 +210,7 @@ def effect(
     source: Annotated[str | None, Given("--source NAME", "Who puts it on.")] = None,
     secret: Annotated[bool, Given("--secret", "Keep it from players.")] = False,
     remove: Annotated[bool, Given("--remove", "Take it off.")] = False,
-    **_: Unpack[Shared],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Put an effect on creatures, or take it off. Each source's has its own clock."""
     state, bearers = run.state, run.state.creatures(names)

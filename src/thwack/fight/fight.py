@@ -10,7 +10,6 @@ from thwack.engine import System
 from thwack.engine.play.roller import Seed
 from thwack.errors import FightError
 from thwack.fight import actions, answering, attacks, edits, folder, lineup, playing, reactions, turns, views
-from thwack.fight import order as ordering
 from thwack.fight.commands import (
     DiceArguments,
     Given,
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
     from thwack.simulation.results import Simulation
 
 
-class Aim(TypedDict, total=False):
+class OddsOptions(TypedDict, total=False):
     """As for a roster's `odds`."""
 
     using: str | None
@@ -77,10 +76,8 @@ class Fight:
         players: Annotated[
             str | None, Given("--players SIDE", "The players' side, if not `party`. Others' numbers are hidden.")
         ] = None,
-        initiative: Annotated[
-            ordering.Scores | None, Given("--initiative NAME=N", "A score rolled at the table.")
-        ] = None,
-        shared_initiative: ordering.SharedInitiative = False,
+        initiative: Annotated[turns.Scores | None, Given("--initiative NAME=N", "A score rolled at the table.")] = None,
+        shared_initiative: turns.SharedInitiative = False,
         surprised: Annotated[Names, Given("--surprised NAME", "A side or creature that is surprised.")] = (),
         current: Annotated[bool, Given("", "If false, the fight that is current stays so.")] = True,
         begun: Annotated[bool, Given("", "If false, views say so until `initiative` or any action.")] = True,
@@ -167,15 +164,15 @@ class Fight:
         """Every creature as it now is, in turn order."""
         return self.snapshot().roster
 
-    def odds(self, attacker: str, target: str, **aim: Unpack[Aim]) -> "AttackOdds":
+    def odds(self, attacker: str, target: str, **options: Unpack[OddsOptions]) -> "AttackOdds":
         """The exact odds of an attack from the current state."""
-        return self.odds_each(attacker, [target], **aim)[0]
+        return self.odds_each(attacker, [target], **options)[0]
 
-    def odds_each(self, attacker: str, targets: Sequence[str], **aim: Unpack[Aim]) -> "list[AttackOdds]":
+    def odds_each(self, attacker: str, targets: Sequence[str], **options: Unpack[OddsOptions]) -> "list[AttackOdds]":
         with self._state() as state:
             targets = [target.name for target in state.creatures(targets)]
             roster = state.roster(state.order)  # A rule may count the others.
-        return roster.odds_each(attacker, targets, **aim)
+        return roster.odds_each(attacker, targets, **options)
 
     @declared("chances")
     def chances(
@@ -217,7 +214,7 @@ class Fight:
     next, auto, delay = turns.next, turns.auto, turns.delay
     add, remove = lineup.add, lineup.remove
     edit, hide, reveal, edit_house = edits.edit, edits.hide, edits.reveal, edits.edit_house
-    initiative, reorder = ordering.initiative, ordering.reorder
+    initiative, reorder = turns.initiative, turns.reorder
     undo, redo = method(playing.undo, write=True), method(playing.redo, write=True)
 
     questions, next_roll = method(waiting), method(answering.next_roll)

@@ -9,12 +9,12 @@ from thwack.engine.rules.creature import MOST_COPIES, PLAYERS_SIDES
 from thwack.engine.rules.keys import Address, Keys
 from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, RosterError, inside, nearest, quoted
-from thwack.fight.commands import Changes, Creatures, Given, Shared, Source, command
+from thwack.fight.commands import Changes, CommonArguments, Creatures, Given, Source, command
 from thwack.fight.entries import Entry, arrival, event, names_of
-from thwack.fight.order import Placing, Scores, SharedInitiative
 from thwack.fight.packing import pack_creature, unpack_creature
 from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names, several, slot_of
+from thwack.fight.turns import Placing, Scores, SharedInitiative
 from thwack.roster import Roster, load
 from thwack.roster.files import ENDINGS
 from thwack.roster.parsing import MOST_CREATURES
@@ -72,7 +72,7 @@ def add(
     set: Annotated[Changes | None, Given("[FIELD=VALUE]...", "Fields to change.")] = None,
     shared_initiative: SharedInitiative = False,
     surprised: Annotated[bool, Given("--surprised", "They are surprised.")] = False,
-    **_: Unpack[Shared],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Bring in a fresh creature, or numbered copies of one."""
     state = run.state
@@ -93,7 +93,7 @@ def add(
 
 
 @command("remove")
-def remove(run: Run, names: Creatures, **_: Unpack[Shared]) -> Entry:
+def remove(run: Run, names: Creatures, **_: Unpack[CommonArguments]) -> Entry:
     """Take creatures out of the fight. The clocks of effects that they put on others keep running."""
     leaving = run.state.creatures(names)
     for creature in leaving:

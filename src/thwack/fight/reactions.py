@@ -6,7 +6,7 @@ from typing import Annotated, Any, Unpack
 from thwack.engine import Afterthought, Creature, Effect, spoken
 from thwack.engine.fields.names import fold, named
 from thwack.errors import FightError, RuleError, ThwackError
-from thwack.fight.commands import DECLARED, Given, Level, Shared, command
+from thwack.fight.commands import DECLARED, CommonArguments, Given, Level, command
 from thwack.fight.dice import CommandDice
 from thwack.fight.entries import Entry, afterthought_title
 from thwack.fight.offers import at_each_level, read_features, usable_features
@@ -26,7 +26,7 @@ def react(
     feature: Annotated[str, Given("FEATURE", "One that was offered.")],
     *,
     slot: Level = None,
-    **_: Unpack[Shared],
+    **_: Unpack[CommonArguments],
 ) -> Entry:
     """Play the last action again with the same dice, and this feature. One undo goes back to the action without it."""
     state, thoughts = run.state, {fold(thought.name): thought for thought in run.system.afterthoughts}
@@ -48,7 +48,7 @@ def react(
 
 @command("")
 def afterthought(
-    run: Run, name: Annotated[str, Given("", "One of the system's `afterthoughts`.")], **_: Unpack[Shared]
+    run: Run, name: Annotated[str, Given("", "One of the system's `afterthoughts`.")], **_: Unpack[CommonArguments]
 ) -> Entry:
     """Declare something of the last attack, such as that it was non-lethal, and keep its dice."""
     known = {thought.name: thought for thought in run.system.afterthoughts}

@@ -18,7 +18,7 @@ RosterTable = Annotated[
 Features = Annotated[Name | Names | None, Field(description="To use although optional or limited: `NAME.FEATURE`.")]
 
 
-class Aim(TypedDict, total=False):
+class AttackOptions(TypedDict, total=False):
     using: Annotated[Name | None, Field(description="Which attack, if the attacker has several.")]
     set: Annotated[
         dict[str, Any] | None,
@@ -29,7 +29,7 @@ class Aim(TypedDict, total=False):
     features: Features
 
 
-class AimWithDice(Aim, total=False):
+class OptionsWithDice(AttackOptions, total=False):
     dice: Annotated[dict[str, list[int] | str] | None, Field(description="Faces rolled at the table, by roll name.")]
     totals: Annotated[dict[str, int | str] | None, Field(description="Only the sum of a roll's dice, by roll name.")]
     seed: Seed

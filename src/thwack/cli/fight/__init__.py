@@ -6,9 +6,8 @@ from contextlib import suppress
 import click
 
 from thwack.cli import completing
-from thwack.cli.fight.building import chosen_fight, remember_file
+from thwack.cli.fight.building import chosen_fight, remember_file, system_commands
 from thwack.cli.fight.commands import COMMANDS, LOOKING
-from thwack.cli.fight.system_actions import declared_commands
 from thwack.engine.fields.names import fold
 from thwack.errors import ThwackError, nearest
 
@@ -76,7 +75,7 @@ def _declared(ctx: click.Context) -> dict[str, click.Command]:
     else:
         with suppress(ThwackError), ctx.scope(cleanup=False):
             system = chosen_fight().system
-    return declared_commands(system, taken=FIXED)
+    return system_commands(system, taken=FIXED)
 
 
 @click.group("fight", cls=FightCommands, short_help="Run a whole encounter, with undo.")

@@ -40,7 +40,7 @@ def _attack(arguments: dict[str, Any], as_json: bool, odds: bool) -> None:
     fight = chosen_fight()
     if odds:
         play_options.check_none_entered(*map(arguments.get, ("dice", "totals", *CalledTotals.__annotations__)))
-        asked = {key: arguments[key] for key in ("attacker", "targets", "using", "set") if key in arguments}
+        asked = {key: arguments[key] for key in ("attacker", "targets", "using", "set", "features") if key in arguments}
         play_options.echo_results(fight.odds_each(**asked), as_json=as_json)
     elif as_json:
         entry = fight.attack(**arguments)

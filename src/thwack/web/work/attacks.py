@@ -18,7 +18,7 @@ from thwack.errors import LimitError
 from thwack.fight import Fight
 from thwack.fight.encounter import tactics_at_the_table
 from thwack.roster import load
-from thwack.web.arguments import Aim, AimWithDice, Name, Names, RosterTable
+from thwack.web.arguments import AttackOptions, Name, Names, OptionsWithDice, RosterTable
 
 MOST_TARGETS_WEIGHED = 8
 SOON, HOPELESS = 3, 25
@@ -29,30 +29,32 @@ def played(
     roster: RosterTable,
     attacker: Name,
     target: Annotated[Name | Names, Field(description="One name gives one result, and a list gives a list.")],
-    **options: Unpack[AimWithDice],
+    **options: Unpack[OptionsWithDice],
 ) -> object:
     """One attack, explained. The answer is what `thwack attack --json` prints."""
     results = [result.to_dict() for result in load(roster).attack_each(attacker, target, **options)]
     return results[0] if isinstance(target, str) else results
 
 
-def weighed(roster: RosterTable, attacker: Name, target: Name, **aim: Unpack[Aim]) -> object:
+def weighed(roster: RosterTable, attacker: Name, target: Name, **options: Unpack[AttackOptions]) -> object:
     """The exact odds of one attack. The answer is what `thwack attack --odds --json` prints."""
-    return load(roster).odds(attacker, target, **aim).to_dict()
+    return load(roster).odds(attacker, target, **options).to_dict()
 
 
-def fight_odds(fight: Fight, attacker: Name, target: Name, **aim: Unpack[Aim]) -> object:
+def fight_odds(fight: Fight, attacker: Name, target: Name, **options: Unpack[AttackOptions]) -> object:
     """The exact odds of an attack from the fight's current state."""
-    return fight.odds(attacker, target, **aim).to_dict()
+    return fight.odds(attacker, target, **options).to_dict()
 
 
 def chances(fight: Fight, **options: Any) -> object:
     return fight.chances(**options).to_dict()
 
 
-def preview(fight: Fight, attacker: Name, targets: Names, entries: Names | None = None, **aim: Unpack[Aim]) -> object:
+def preview(
+    fight: Fight, attacker: Name, targets: Names, entries: Names | None = None, **options: Unpack[AttackOptions]
+) -> object:
     """What the page shows before a roll: this one attack's odds. `entries` are a multiattack's, one for each target."""
-    several = _weigh_each(fight, attacker, targets, entries, aim)
+    several = _weigh_each(fight, attacker, targets, entries, options)
     shown = _in_detail(several[0]) if len(targets) == 1 else [_side_by_side(several)]
     shown += map(blocks.remark, left_out_in_words(several[0].left_out, typed=False))
     if len(targets) > len(several):
@@ -60,9 +62,11 @@ def preview(fight: Fight, attacker: Name, targets: Names, entries: Names | None 
     return {"blocks": shown}
 
 
-def outlooks(fight: Fight, attacker: Name, targets: Names, entries: Names | None = None, **aim: Unpack[Aim]) -> object:
+def outlooks(
+    fight: Fight, attacker: Name, targets: Names, entries: Names | None = None, **options: Unpack[AttackOptions]
+) -> object:
     """How the attack would go if it were made every round. This can take far longer than its `preview`."""
-    several = [] if entries else _weigh_each(fight, attacker, targets, None, aim)
+    several = [] if entries else _weigh_each(fight, attacker, targets, None, options)
     return [f"If it keeps attacking so, {odds.duel.target.name} {_outlook(odds)}." for odds in several]
 
 
@@ -85,9 +89,11 @@ def usual(fight: Fight, attacker: Name, target: Name) -> object:
     return {"using": max(useful or rounds, key=lambda one: rounds[one].cdf[:SOON][-1])}
 
 
-def _weigh_each(fight: Fight, attacker: str, targets: Names, entries: Names | None, aim: Aim) -> list[AttackOdds]:
-    aims = zip(targets[:MOST_TARGETS_WEIGHED], entries or repeat(aim.get("using")), strict=False)
-    return [fight.odds(attacker, target, **aim | {"using": using}) for target, using in aims]
+def _weigh_each(
+    fight: Fight, attacker: str, targets: Names, entries: Names | None, options: AttackOptions
+) -> list[AttackOdds]:
+    aims = zip(targets[:MOST_TARGETS_WEIGHED], entries or repeat(options.get("using")), strict=False)
+    return [fight.odds(attacker, target, **options | {"using": using}) for target, using in aims]
 
 
 def _figures(odds: AttackOdds) -> tuple[dict[str, str], dict[str, str]]:
