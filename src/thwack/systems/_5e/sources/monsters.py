@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain
 
 from thwack.errors import RosterError
+from thwack.systems._5e.kinds import SIZES
 from thwack.systems._5e.sources.values import (
     LONGEST_DESCRIPTION,
     SECTIONS,
@@ -26,7 +27,7 @@ from thwack.systems._5e.sources.values import (
 )
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
 from thwack.systems._5e.statblocks.paragraphs import clean_lines, clean_text, split_entries
-from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SENSES, SIZES
+from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SENSES
 
 DEEPEST = 6
 

@@ -8,13 +8,9 @@ from thwack.systems._5e.statblocks.clauses import Consequences
 from thwack.systems._5e.statblocks.harm import Harm, written
 from thwack.systems._5e.statblocks.targets import read_targets, singles_out
 from thwack.systems._5e.statblocks.vocabulary import (
-    AMOUNT,
-    CONDITION,
-    DAMAGE,
-    DAMAGE_TYPE,
     DICE,
-    SAVE,
     Table,
+    cue,
     meaning_of,
     name_for,
     pattern,
@@ -22,33 +18,18 @@ from thwack.systems._5e.statblocks.vocabulary import (
     sentences,
 )
 
-_ATTACK_ROLL = re.compile(
+_ATTACK_ROLL = pattern(
     r"(?P<kind>(?:m[el]{2,4}e?|ranged?)\b[a-z/ ]{0,40}?)?(?:[:.,] ?| |^)(?P<bonus>[-+] ?\d{1,2}"
     r"|\d{1,2}(?= to hit))(?!\d| ?d\d)"
-    rf"(?P<to_hit> to hit| bonus to hit)?(?P<reach>.{{0,260}}?)(?:\bhit ?[:.;] ?|\bhit,? (?=\d)"
-    rf"|(?<=[.,a-z] )(?=\d+ ?\(\d+d|\d+d\d|\d+ {DAMAGE_TYPE}))"
+    r"(?P<to_hit> to hit| bonus to hit)?(?P<reach>.{0,260}?)(?:\bhit ?[:.;] ?|\bhit,? (?=\d)"
+    r"|(?<=[.,a-z] )(?=\d+ ?\(\d+d|\d+d\d|\d+ $DAMAGE_TYPE))"
 )
-_SAVE_2024 = re.compile(rf"(?:^|(?<=\. ))(?P<save>dc \d{{1,2}} {SAVE} save)(?P<who>.{{0,400}}?)(?=(?:first )?failure:)")
+_SAVE_2024 = pattern(r"(?:^|(?<=\. ))(?P<save>dc \d{1,2} $SAVE save)(?P<who>.{0,400}?)(?=(?:first )?failure:)")
 _HOW_MANY_SWALLOWED = re.compile(r" \((?:self|it) can have ([\w ]{1,40}) swallowed at a time\)")
 _SAVE_2014 = pattern(r"$MUST(?:$MAKE|(?<=: ))dc:? \d{1,2} $SAVE save")
 _REACH = re.compile(r"(?:reach:? |^,? ?)(\d{1,3}) ft")
 _RANGE = re.compile(r"ranged?:? ([1-9]\d{0,3})(?:(?: ft)? ?/ ?([1-9]\d{0,3}))?")
-_SURE_DAMAGE = re.compile(rf"\btakes? {DAMAGE}")
-_TRIGGER = re.compile(
-    r"\b(?:when(?:ever)?(?! the song| it appears)|each time|(?:starts?|ends?|begins?) its turn|(?:that|who) (?:enters?"
-    r"|touch(?:es)?|hits?)"
-    r"|trigger|after|at the (?:start|end) of|dies|is destroyed)\b"
-)
-_REQUIREMENT = re.compile(
-    r"\b(?:if|while|provided|unless|only)\b(?! (?:target|it) can (?:see|hear)| self sees its reflection)"
-    r"|\b(?:once|twice|times) (?:per|a|each|every|between) |\d ?/ ?(?:day|rest)|\bper (?:day|\w* ?rest)"
-    r"|\b(?:recharges?|requires?|expends?|costs?|as long as|can't|must (?:be|have)|except|during|in the first round)\b"
-    r"|\bspends? (?!\d+ ft)|^once\b"
-)
-_OWN_RULES = re.compile(
-    rf"{DICE}|\bdamage\b|\bhp\b|advantage|(?<!opportunity )\battacks?\b|\bcasts?\b|\b(?:is|are"
-    rf"|becomes?) {CONDITION}\b(?! by)|\b(?:summons|heals|invisible|obscured|difficult terrain)\b"
-)
+_SURE_DAMAGE = pattern(r"\btakes? $DAMAGE")
 
 
 @dataclass
@@ -108,7 +89,7 @@ def _with_attack_roll(text: str, roll: re.Match[str]) -> Reading | None:
             reading.not_played += ["advantage" if "advantage" in aside[1] else "other bonus"]
     reading.not_played += ["advantage"] * ("advantage" in reach)
     before = text[: roll.start()]
-    if any(words.search(before) for words in (_OWN_RULES, _REQUIREMENT, _TRIGGER)) or singles_out(before):
+    if any(cue(name).search(before) for name in ("own_rules", "requirement", "trigger")) or singles_out(before):
         reading.not_played.append("other effects")
         reading.needs_game_master = True
     finished = _finished(reading, Consequences(text[roll.end() :], "hit"), reach, is_magical="spell" in kind)
@@ -122,13 +103,13 @@ def _with_attack_roll(text: str, roll: re.Match[str]) -> Reading | None:
 
 def _without_attack_roll(before: str, who: str, rest: str) -> Reading | None:
     lead_in = ". ".join([*sentences(before), *filter(None, [who])])
-    if _TRIGGER.search(lead_in):
+    if cue("trigger").search(lead_in):
         return None
     reading = Reading({})
-    if _REQUIREMENT.search(lead_in):
+    if cue("requirement").search(lead_in):
         reading.not_played.append("when it can be used")
         reading.needs_game_master = True
-    if _OWN_RULES.search(before) or re.search(DICE, who):
+    if cue("own_rules").search(before) or re.search(DICE, who):
         reading.not_played.append("other effects")
     consequences = Consequences(rest, "hit" if _SURE_DAMAGE.match(rest) else "unclear")
     is_magical = bool(re.search(r"\bmagic(?:al|ally)?\b", f"{lead_in} {rest.partition('. ')[0]}"))
@@ -179,11 +160,11 @@ def _harm(harm: Harm, reading: Reading) -> Table:
     return table
 
 
-_HEALING = re.compile(
+_HEALING = pattern(
     r"(?:self (?:magically )?(?:touches|targets|chooses|licks) (?:itself or )?(?:a|an|one|another) [^.]{1,80}\. )?"
     r"(?P<who>self or (?:one|a) (?:living |willing )?creature[^.]{0,60}?|self|target|one creature[^.]{0,60}?)"
     r" (?:magically )?"
-    rf"(?:regains (?P<heal>{AMOUNT}) hp|gains (?P<temp_hp>{AMOUNT}) temporary hp)(?P<rest>$|[.,].*| and .*)"
+    r"(?:regains (?P<heal>$AMOUNT) hp|gains (?P<temp_hp>$AMOUNT) temporary hp)(?P<rest>$|[.,].*| and .*)"
 )
 
 

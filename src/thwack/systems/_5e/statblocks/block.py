@@ -35,7 +35,7 @@ class StatBlock:
     place: str
     """Where it is in its file, for messages."""
     header: dict[str, str] = field(default_factory=dict)
-    """The text after each label, by the keys of `layout._LABELS`, with `kind` and `abilities` besides."""
+    """The text after each label, by its key in `wording.toml`, with `kind` and `abilities` besides."""
     entries: list[Entry] = field(default_factory=list)
     loose_text: dict[Section, str] = field(default_factory=dict)
     """What each section says outside any entry, such as how many legendary actions there are."""

@@ -7,15 +7,17 @@ and so is anything later that may depend on it.
 import re
 from typing import Literal
 
+from thwack.systems._5e.conditions import CONDITIONS
 from thwack.systems._5e.library.sheet import joined
 from thwack.systems._5e.statblocks.harm import Affliction, Harm
 from thwack.systems._5e.statblocks.targets import is_only_kind, limits_on_kind
 from thwack.systems._5e.statblocks.vocabulary import (
-    CONDITIONS,
     DAMAGE,
     DAMAGE_TYPE,
     SAVE,
+    WORDING,
     Table,
+    cue,
     name_for,
     number,
     pattern,
@@ -28,24 +30,11 @@ Stage = Literal["hit", "failure", "success", "either", "unclear"]
 Match = re.Match[str]
 
 _ROUNDS = {"round": 1, "minute": 10, "hour": 600, "day": 14_400}
-_LINK = re.compile(r"(?:[,;:]? ?(?:and|plus|also|then|in addition|additionally|but|\+)(?= |,))*[,;:]? ?")
-_SUBJECT = re.compile(
-    r"(?:(?:target|it|they|(?:an? |each )?creatures?|each target|which) )?(?:also |then |magically )?"
-)
-_UNQUALIFIED = re.compile(
-    r"$|(?![,;]? (?:and only |but only )?(?:if|unless|when|provided|instead|except|or|with|for each|for every)\b)"
-    r"(?:[,;]| (?:and|plus|\+|but|until|for|while) )|,? or (?:(?:takes? |taking )?half|until)| on a fail"
-)
-"""What may follow a clause without changing its meaning."""
 _SUBDUED = re.compile(
     r"if (?:(?:this|the poison) damage reduces target|target is reduced) to 0 hp(?: by this attack)?, target "
     r"(?:becomes|is) stable,? (?:and|but) (?:it )?(?=is |poisoned)"
 )
-_MAY_GOVERN_THE_REST = re.compile(r"\b(?:if|when(?:ever)?|while|until|instead|repeats?|fail\w*|save|swallow\w*)\b")
-_MAY_END_IT = re.compile(r"\b(?:ends?|ending|until|lasts?|repeats?|wakes?|(?:round|minute|hour|day)s?)\b")
 _SAVES_EACH_TURN = pattern(r"^(?=.*\b(?:its|each|every) (?:turn|round)).*$REPEATS")
-_NOUNS = {"paralysis": "paralyzed", "stun": "stunned", "blindness": "blinded", "deafness": "deafened"}
-_NOUNS |= {"fear": "frightened", "charm": "charmed", **{condition: condition for condition in CONDITIONS}}
 _EFFECT_ENDS = pattern(r"\. $SUCCEEDS,? (?:the|this) (?:effect|condition) ends(?: on \w+)?(?=\.|$)")
 
 
@@ -109,8 +98,8 @@ class Consequences:
             self._leave(sentence, at)
             return
         self._last_about_self = False
-        while (at := _end(_LINK, sentence, at)) < len(sentence):
-            end = self._clause(sentence, at) or self._clause(sentence, _end(_SUBJECT, sentence, at))
+        while (at := _end("link", sentence, at)) < len(sentence):
+            end = self._clause(sentence, at) or self._clause(sentence, _end("subject", sentence, at))
             if not end:
                 self._leave(sentence, at)
                 break
@@ -168,14 +157,14 @@ class Consequences:
         if not (self._doubtful and name.startswith("other")):
             self.not_played.append(name)
         harm = self.failure if self.save else self.hit
-        may_end_it = _MAY_END_IT.search(rest) and name in ("ending early", "later saves", "other effects")
+        may_end_it = cue("ends_an_effect").search(rest) and name in ("ending early", "later saves", "other effects")
         if (may_end_it or (self._untimed and rest.startswith(("until ", "for ", "while ")))) and not self._doubtful:
             # With no known end it would last the whole fight.
             harm.afflictions = [one for one in harm.afflictions if one.has_known_end]
         if _SAVES_EACH_TURN.search(rest):
             # So it would without the saves that cut it short.
             harm.afflictions = [one for one in harm.afflictions if not one.may_await_a_save]
-        self._doubtful |= bool(_MAY_GOVERN_THE_REST.search(sentence if self._during is None else rest))
+        self._doubtful |= bool(cue("governs_the_rest").search(sentence if self._during is None else rest))
 
     @property
     def _harm(self) -> Harm | None:
@@ -331,7 +320,7 @@ class Consequences:
 
     def _save_ends(self, found: Match) -> bool:
         ended = [one for one in self.failure.afflictions if one.conditions != ["prone"]]
-        if named := {_NOUNS[word] for word in found[0].split() if word in _NOUNS}:
+        if named := {WORDING["conditions"].get(word, word) for word in found[0].split()} & {*CONDITIONS}:
             ended = [one for one in ended if named & set(one.conditions)]
         if re.search(r"makes? an? dc", found[0]) and not re.search(r"\b(?:ending|ends|to end)\b", found[0]):
             return False  # A new save each turn may be against something else.
@@ -358,13 +347,13 @@ class Consequences:
         return True
 
 
-def _end(words: re.Pattern[str], text: str, at: int) -> int:
-    found = words.match(text, at)
+def _end(name: str, text: str, at: int) -> int:
+    found = cue(name).match(text, at)
     return found.end() if found else at
 
 
 def _is_whole(found: Match) -> bool:
-    return bool(_UNQUALIFIED.match(found.string, found.end()))
+    return bool(cue("end_of_clause").match(found.string, found.end()))
 
 
 def _for(found: Match) -> Table:

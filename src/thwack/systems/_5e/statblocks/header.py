@@ -5,18 +5,17 @@ from fractions import Fraction
 
 from thwack.engine import Ratio
 from thwack.errors import RosterError
+from thwack.systems._5e.conditions import CONDITIONS
+from thwack.systems._5e.kinds import CREATURE_TYPES, DAMAGE_TYPES, SIZES
 from thwack.systems._5e.statblocks.block import StatBlock
 from thwack.systems._5e.statblocks.sheet import Sheet
 from thwack.systems._5e.statblocks.vocabulary import (
     ABILITIES,
-    CONDITIONS,
     CREATURE_TYPE,
-    CREATURE_TYPES,
-    DAMAGE_TYPES,
     SAVES,
     SENSES,
     SIZE,
-    SIZES,
+    WORDING,
     Table,
     any_of,
     respelled,
@@ -28,9 +27,6 @@ _ABILITY = any_of((*ABILITIES, *SAVES))
 _DEFENCES = {"vulnerable": "Vulnerabilities", "resists": "Resistances", "immune": "Immunities"}
 _WEAPON_TYPES = ["bludgeoning", "piercing", "slashing"]
 _KNOWN = (*DAMAGE_TYPES, *CONDITIONS, "exhaustion", "all")
-_SPELLINGS = {"exhausted": "exhaustion", "blindness": "blinded", "deafness": "deafened", "paralysis": "paralyzed"}
-_BETWEEN = {"and", "or", "damage", "the", "condition", "conditions", "to", "none"}
-_MATERIALS = {"silver": "silvered", "silvered": "silvered", "adamantine": "adamantine", "coldiron": "cold iron"}
 _THOUSANDS = r"\d{1,3}[,. ]\d{3}|\d{1,6}"
 _FIGURE = r"(?:[-+—]{1,2} ?)?\d{1,2}\b"
 
@@ -168,7 +164,7 @@ def read_defences(text: str) -> tuple[list[str], list[str]]:
             words = _words(phrase)
             # A qualification after "bludgeoning, piercing and slashing" covers all three.
             shares_it = set(words) & set(_WEAPON_TYPES) and set(_words(qualified)) & set(_WEAPON_TYPES)
-            if all(word in _KNOWN or word in _BETWEEN for word in words) and not shares_it:
+            if all(word in _KNOWN or word in word_list("between_defences") for word in words) and not shares_it:
                 entries += [word for word in words if word in _KNOWN]
             else:
                 unread.append(phrase.strip())
@@ -177,7 +173,7 @@ def read_defences(text: str) -> tuple[list[str], list[str]]:
 
 def _words(text: str) -> list[str]:
     words = re.findall(r"[a-z']+", text)
-    return [_SPELLINGS.get(word) or respelled(word, (*_KNOWN, *_MATERIALS)) for word in words]
+    return [WORDING["conditions"].get(word) or respelled(word, (*_KNOWN, *WORDING["materials"])) for word in words]
 
 
 def _with_exception(before: str, after: str) -> tuple[list[str], bool]:
@@ -185,9 +181,14 @@ def _with_exception(before: str, after: str) -> tuple[list[str], bool]:
     first, last = _words(before), _words(after)
     outright = [word for word in first if word in _KNOWN and word not in (*_WEAPON_TYPES, "all")]
     types = [word for word in first + last if word in _WEAPON_TYPES]
-    materials = [_MATERIALS[word] for word in last if word in _MATERIALS]
+    materials = [WORDING["materials"][word] for word in last if word in WORDING["materials"]]
     negated = {"not", "non", "aren't", "arent", "isn't"} & set(last)
-    strange = set(first + last) - _BETWEEN - word_list("of_exceptions") - {*outright, *types, "all", *_MATERIALS}
+    strange = (
+        set(first + last)
+        - word_list("between_defences")
+        - word_list("of_exceptions")
+        - {*outright, *types, "all", *WORDING["materials"]}
+    )
     if strange or (materials and not negated) or (outright and not types and "damage" not in first):
         return outright if types else [], True
     unless = " or ".join(["magical", *materials])

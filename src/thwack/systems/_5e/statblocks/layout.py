@@ -6,26 +6,15 @@ from itertools import pairwise
 
 from thwack.systems._5e.statblocks.block import Section, StatBlock
 from thwack.systems._5e.statblocks.paragraphs import Line, clean_lines, mend_hyphens, split_entries, starts_entry
-from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SAVES, SIZE, any_of, respelled
+from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SAVES, SIZE, WORDING, any_of, cue, respelled
 
-_SECTIONS: dict[str, Section] = {
-    **dict.fromkeys(("traits", "specialtraits", "specialabilities", "features"), "trait"),
-    **dict.fromkeys(("actions", "action", "attacks"), "action"),
-    **dict.fromkeys(("bonusactions", "bonusaction"), "bonus"),
-    **dict.fromkeys(("reactions", "reaction"), "reaction"),
-    "legendaryactions": "legendary",
-    **dict.fromkeys(("lairactions", "mythicactions", "villainactions", "regionaleffects"), "other"),
-}
+_SECTIONS: dict[str, Section] = {heading: section for section, each in WORDING["sections"].items() for heading in each}
 _KIND = re.compile(rf"(?:legendary |elite )?{SIZE}\b(?! or (?:smaller|larger))[^.:]{{3,100}}\.?", re.I)
 _ARMOR_CLASS = re.compile(r"(?:(?i:armou?r ?class)|AC)\b(?:[:.]? ?\d|:?$)")
 _HIT_POINTS = re.compile(r"(?:(?i:hit ?points)|HP)\b(?:[:.]? ?\d|:?$)")
 _ABILITY_TABLE = re.compile(rf"(?:{any_of((*ABILITIES, *SAVES))}|mod|save|ability|score|[-+\d(), :/—])++", re.I)
 _RATING_AFTER_NAME = re.compile(r" \(?(?:CR|(?i:challenge)) ?(\d{1,2}(?:/\d)?)\)?$")
 _PAGE_NUMBER = re.compile(r"(?:- ?)?(?:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?(?: ?-)?", re.I)
-_SMALL_PRINT = re.compile(
-    r"©|not for resale|permission (?:is )?granted|all rights reserved|\(order #|personal use", re.I
-)
-_RULES_WORD = re.compile(r"\b(?:DC|AC|HP|Hit|Attack|Saving|Throw|Recharge|Day|Melee|Ranged|Speed)\b|\d ?d\d", re.I)
 # A block whose line breaks were lost in pasting still shows where they were.
 _LOST_BREAK = re.compile(
     r" (?=(?:Tiny|Small|Medium|Large|Huge|Gargantuan)\b[^.:]{3,80} (?:Armor Class|AC) \d|(?:Armor Class|AC) \d{1,2}\b"
@@ -44,23 +33,8 @@ _RUN_IN_SECTION = re.compile(
 )
 
 
-_LABELS = {
-    "ac": "armou?r ?class|ac",
-    "hp": "hit ?points|hp",
-    "initiative": "initiative",
-    "speed": "speed",
-    "saves": "saving ?throws?|saves",
-    "skills": "skills?|perception(?= \\d)|stealth(?= \\d)",
-    "vulnerable": r"(?:damage\s)?vulnerab[a-z]{2,8}",
-    "resists": r"(?:damage\s)?resist[ae]n[a-z]{1,4}",
-    "immune": r"(?:damage\s|conditions?\s)?imm?un[a-z]{1,6}",
-    "senses": "senses",
-    "languages": "languages?",
-    "gear": "gear|equipment",
-    "cr": "challenge(?: rating)?|cr",
-    "proficiency": "proficiency(?: bonus)?|maneuver dc",
-}
-_LABEL = re.compile(rf"(?=[A-Z])(?i:{'|'.join(f'(?P<{key}>{label})' for key, label in _LABELS.items())})\b[:.]?")
+_LABELS = "|".join(f"(?P<{key}>{label})" for key, label in WORDING["labels"].items())
+_LABEL = re.compile(rf"(?=[A-Z])(?i:{_LABELS})\b[:.]?")
 _ANY_LABEL = re.compile(rf"(?<![\w(])(?<![Pp]assive\s)(?:{_LABEL.pattern}|(?P<abilities>(?=(?:STR|Str|Strength)\b)))")
 
 
@@ -214,7 +188,7 @@ def _is_furniture(before: str, text: str, after: str) -> bool:
         if not is_figure or _PAGE_NUMBER.fullmatch(after):
             return True
         return bool(re.match(r"\d", after)) or (not after.startswith("(") and _is_running_head(after))
-    if len(text) < 200 and _SMALL_PRINT.search(text):
+    if len(text) < 200 and cue("small_print").search(text):
         return True
     if not _is_running_head(text):
         return False
@@ -231,4 +205,4 @@ def _is_running_head(text: str) -> bool:
         or re.match(r"(?i:at will|cantrips|\d/day|\d\w\w level)", text)
     ):
         return False
-    return not (_section(text) or _RULES_WORD.search(text) or text[0].islower())
+    return not (_section(text) or cue("rules_in_heading").search(text) or text[0].islower())

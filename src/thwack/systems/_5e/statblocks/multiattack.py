@@ -10,7 +10,16 @@ from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
-from thwack.systems._5e.statblocks.vocabulary import NUMBER, Table, number, respelled, rewritten, sentences, word_list
+from thwack.systems._5e.statblocks.vocabulary import (
+    NUMBER,
+    Table,
+    meaning_of,
+    number,
+    respelled,
+    rewritten,
+    sentences,
+    word_list,
+)
 
 MOST_ROUTINES = 8
 MOST_ATTACKS = 12
@@ -18,23 +27,10 @@ MOST_ATTACKS = 12
 Routine = list[str]
 
 _NAME = r"@\d+"
-_NAMES = rf"{_NAME}(?:(?:,? or|,) {_NAME})*"
 _ALTERNATIVE = re.compile(r"(?:alternatively|or|in [\w ]{1,30} form),? ")
 _FILLER = word_list("filler")
 _USES = {"use", "uses", "cast", "casts", "throws"}
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
-_REPLACED = (
-    rf"(?:its |the )?(?:(?P<count>{NUMBER}|any|an?|each|either|both) ?)?(?:of (?:its|the|these"
-    rf"|those) )?(?:other |melee |weapon )?"
-)
-_REPLACED += rf"(?:{NUMBER} )?(?P<old>{_NAMES})?(?: ?attacks?)?"
-_REPLACEMENT = rf"(?:an? |one |its |the )?(?:use of )?(?:its )?(?P<new>{_NAMES})(?: attack)?"
-_REPLACES = [
-    re.compile(rf"(?:self |it |they )?(?:can|may) replace {_REPLACED} with {_REPLACEMENT}"),
-    re.compile(rf"(?:self|it|they) (?:can|may) (?:use|make) {_REPLACEMENT} (?:in place|instead) of {_REPLACED}"),
-    re.compile(rf"(?:in place|instead) of {_REPLACED},? (?:self|it|they) (?:can|may) (?:use|make) {_REPLACEMENT}"),
-    re.compile(rf"(?:self|it|they) (?:can|may) substitute {_REPLACEMENT} for {_REPLACED}"),
-]
 _ONLY_ONE = re.compile(
     rf",? (?:only one of which can be (?:an? |with its )?|but (?:it )?can use its (?=.* only once$))({_NAME})"
     r"(?: attack)?(?: only once)?$"
@@ -62,7 +58,7 @@ class Routines:
         # "Two attacks with each of its claws" does not say how many claws there are.
         self.complete = not re.search(r"(?:attacks|twice|times) with each of", text)
         for sentence in _joined(sentences(self._with_names_marked(text, names))):
-            replaces = next(filter(None, (says.fullmatch(sentence) for says in _REPLACES)), None)
+            replaces = meaning_of("replacement", sentence)
             self.routines += self._replaced(replaces) if replaces else self._read(sentence)
         self.routines = _distinct(self.routines)
 
@@ -80,8 +76,8 @@ class Routines:
             at += size
         return re.sub(r" (?=[.,:;)])|(?<=\() ", "", " ".join(marked))
 
-    def _named(self, text: str | None) -> list[str]:
-        return [self._names[int(index)] for index in re.findall(r"@(\d+)", text or "")]
+    def _named(self, text: str) -> list[str]:
+        return [self._names[int(index)] for index in re.findall(r"@(\d+)", text)]
 
     def _read(self, sentence: str) -> list[Routine]:
         only_one, different = _ONLY_ONE.search(sentence), _DIFFERENT.search(sentence)
@@ -194,17 +190,13 @@ class Routines:
         elif steps:
             self.complete = False
 
-    def _replaced(self, found: re.Match[str]) -> list[Routine]:
+    def _replaced(self, found: Table) -> list[Routine]:
         every = found["count"] in ("any", "each")
-        count = 1 if every or found["count"] in (None, "either") else number(found["count"].replace("both", "two"))
-        old = self._named(found["old"])
+        count = 1 if every or found["count"] in ("", "either") else number(str(found["count"]).replace("both", "two"))
+        old, rolled = self._named(found["old"]), [name for name in self._attacks if "bonus" in self._attacks[name]]
         routines = []
         for routine, new in product(self.routines[:MOST_ROUTINES], filter(None, self._named(found["new"]))):
-            places = [
-                at
-                for at, name in enumerate(routine)
-                if (name in old if old else "bonus" in self._attacks.get(name, {}))
-            ]
+            places = [at for at, name in enumerate(routine) if (name in old if old else name in rolled)]
             for gone in [places[-count:], places] if every else [places[-count:]]:
                 if len(places) >= count:
                     kept = [name for at, name in enumerate(routine) if at not in gone]

@@ -6,6 +6,7 @@ import unicodedata
 from typing import NamedTuple
 
 from thwack.systems._5e.statblocks.block import MOST_ENTRIES, Entry, Section
+from thwack.systems._5e.statblocks.vocabulary import cue, word_list
 
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
@@ -24,8 +25,6 @@ _BESIDE_BLOCKS = re.compile(
     r"|<div class=['\"](?:footnote|pageNumber)[^<>]{0,99}+>[^<>]{0,300}+</div>|<!--[^<>]{0,3000}+>|<style>[^<]{0,9999}+"
 )
 _BOLD_START = re.compile(r"(?:\*\*|__|\*_|_\*)")
-# Where a word is hyphenated in its own right, and not only at the end of a line.
-_KEEPS_HYPHEN = ("foot", "feet", "non", "two", "one", "shape", "half", "strength", "will")
 
 
 class Line(NamedTuple):
@@ -80,7 +79,7 @@ def mend_hyphens(text: str) -> str:
     """Join the words that the end of a line has cut in two."""
 
     def mended(cut: re.Match[str]) -> str:
-        keeps = cut[1].isdigit() or cut[1].lower() in _KEEPS_HYPHEN or not cut[2].islower()
+        keeps = cut[1].isdigit() or cut[1].lower() in word_list("hyphenated") or not cut[2].islower()
         return f"{cut[1]}{'-' * keeps}{cut[2]}"
 
     return re.sub(r"\b([A-Za-z]{1,30}|\d{1,4})-(?:\n{1,3}| (?!and |or |to )(?=[a-z]))(\w)", mended, text)
@@ -100,18 +99,7 @@ _ANY_CASE_TITLE = re.compile(
 )
 _ATTACK = re.compile(r"\s{0,3}(?:Melee|Ranged)\s[\w\s]{0,30}?(?i:attack)|\s{0,3}\w{3,12}\sSaving\sThrow:")
 _LIMIT = re.compile(r"\((?:recharge|costs|\d ?/ ?day)", re.I)
-_PART_OF_ENTRY = re.compile(
-    r"(?:hit|miss|hit or miss|trigger|response|fail|(?:\w+ )?(?:failures?|success)(?: or success| by .*)?|at will"
-    r"|(?:melee|ranged)(?: or ranged)? (?:weapon|spell) attack|(?:\w+ )?saving throw|dc \d+"
-    r"|recharges? (?:\d|after).*|(?:hit )?points?)[.:]"
-    r"|(?:cantrips?.*|.* (?:weapon|spell) attack|(?:melee|ranged|weapon|spell)[a-z ]* (?:attack|roll|damage)|throw"
-    r"|(?:attack )?roll|legendary action uses"
-    r"|\d.{0,3}(?:day|level).*|level \d.*):",
-    re.I,
-)
 _SPELL_LIST = re.compile(r"(?:at will|cantrips|\d ?/ ?day|\d\w\w[ -]level)[^:.]{0,40}:[^.]{0,400}$", re.I)
-_ENDS_MID_PHRASE = re.compile(r"(?:\b(?:its|his|her|their|the|an?|of|to|uses?|casts?|with|and|or|is|by|takes?)|\d|,)$")
-_RULES_TALK = re.compile(r"\b(?:target|creature|damage|sav(?:e|ing)|DC|action|attack|turn|spell|f(?:ee)?t|hit)|:", re.I)
 
 
 def starts_entry(line: Line, following: str) -> bool:
@@ -151,7 +139,9 @@ def _title_at(text: str, start: int, *, bold: bool) -> re.Match[str] | None:
         if not (bold or (short and _is_plainly_entry(text, title))):
             return None
     return (
-        None if not title or _PART_OF_ENTRY.fullmatch(" ".join(title[1].split()) + (title[2].strip() or ":")) else title
+        None
+        if not title or cue("label_within_entry").fullmatch(" ".join(title[1].split()) + (title[2].strip() or ":"))
+        else title
     )
 
 
@@ -168,7 +158,7 @@ def _is_new_entry(text: str, start: re.Match[str], title: re.Match[str], at_line
         return title[2] == "." and title.end() < len(text) and not before.endswith("ft.")
     if before.rstrip().endswith((".", "!", '"', ".)")) or before.endswith("\n\n"):
         return True
-    if _ENDS_MID_PHRASE.search(before.rstrip()[-8:]):
+    if cue("unfinished_line").search(before.rstrip()[-8:]):
         return False
     if before.rstrip().endswith(":"):
         return bool(re.search(r"following|below", before[-120:]))
@@ -183,7 +173,7 @@ def _without_lore(text: str) -> tuple[str, str]:
     """An entry's own paragraphs, and those after it that have no word of rules in them."""
     paragraphs = text.strip().split("\n\n")
     for index, paragraph in enumerate(paragraphs):
-        if index and paragraph and paragraphs[index - 1].endswith(".") and not _RULES_TALK.search(paragraph):
+        if index and paragraph and paragraphs[index - 1].endswith(".") and not cue("rules_in_prose").search(paragraph):
             return "\n".join(paragraphs[:index]), "\n".join(paragraphs[index:])
     return text, ""
 

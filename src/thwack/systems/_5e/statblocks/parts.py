@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from thwack.systems._5e.statblocks.attacks import attack_roll
 from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
-from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE, Table, any_of, meaning_of, rewritten
+from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE, Table, any_of, cue, meaning_of, rewritten, word_list
 
 LONGEST_ENTRY = 4_000
 
@@ -15,15 +15,10 @@ _ONCE_A_ROUND = re.compile(
     r"(?:failure or success: )?(?:self|it) can't (?:take|use) this (?:legendary )?action again until the start of "
     r"its next turn\.?"
 )
-_OFFERS_CHOICE = re.compile(
-    r"\w of the following(?! spells)|different effect|effect is different|\broll(?:s|ing)? (?:a |1)d\d"
-)
-_BY_CHANCE = re.compile(r"\brandom|\broll(?:s|ing)? (?:a |1)d\d")
 _STRAYED_LIMIT = re.compile(
     r"(?:[(\[][^()\[\]]{1,120}[)\]][.:]? ?|(?:recharges?|\d ?/ ?(?:day|rest))\b[^.:]{0,40}[.:] )++", re.I
 )
 """A limit that stands at the start of the text, where it belongs after the name."""
-_ONLY_OFFERS_CHOICE = re.compile(r"self (?:uses|chooses|exhales) one of the following[a-z ]{0,30}[.:]?")
 
 
 @dataclass(eq=False)
@@ -105,20 +100,17 @@ def _with_limits_handed_down(parts: list[Part]) -> Iterator[Part]:
             stem = stem if options else last_word * (last_word[:3] in parent.name)
             if last_word == stem or not (stem or attack_roll(part.text)):
                 unread = parent.not_played + part.not_played + ["shared limit"] * bool(options and parent.runs_out)
-                unread += ["chosen at random"] * bool(_BY_CHANCE.search(parent.text))
+                unread += ["chosen at random"] * bool(cue("chance").search(parent.text))
                 limits, notes = parent.limits | part.limits, parent.notes + part.notes
                 yield Part(part.entry, part.text, limits, parent.short_rest, notes, unread)
                 options += 1
                 continue
         is_parent = (
-            part.section != "trait" and _OFFERS_CHOICE.search(part.text) and not re.search(r"\bdc \d|cast", part.text)
+            part.section != "trait" and cue("choice").search(part.text) and not re.search(r"\bdc \d|cast", part.text)
         )
         parent, options = part if is_parent else None, 0
-        if not (parent and _ONLY_OFFERS_CHOICE.fullmatch(part.text)):
+        if not (parent and cue("only_a_choice").fullmatch(part.text)):
             yield part
-
-
-_NEVER_THE_MONSTER = {"target", "creature", "of", "the", "and", "a", "end", "start", "attack", "save", "effect", "next"}
 
 
 def _own_name(block: StatBlock) -> re.Pattern[str]:
@@ -135,9 +127,15 @@ def _own_name(block: StatBlock) -> re.Pattern[str]:
     said = set(re.findall(r"\b[Tt]he ([a-z]{4,20})\b", " ".join(entry.text for entry in block.entries)))
     called += [ending for ending in sorted(said) if name.endswith(ending)]
     word = any_of(
-        map(re.escape, sorted(set(called) - _NEVER_THE_MONSTER - {""}, key=len, reverse=True)[:30] or ["self"])
+        map(
+            re.escape,
+            sorted(set(called) - word_list("never_the_monster") - {""}, key=len, reverse=True)[:30] or ["self"],
+        )
     )
-    proper = {name, *(start[0] for start in openings if start and start[0] in set(words) - _NEVER_THE_MONSTER)}
+    proper = {
+        name,
+        *(start[0] for start in openings if start and start[0] in set(words) - word_list("never_the_monster")),
+    }
     bare = any_of(map(re.escape, sorted(proper - {""}, key=len, reverse=True) or ["self"]))
     return re.compile(
         rf"(?:\b(?:the|this) {word}(?: (?:of )?{word}){{0,4}}|(?:^|(?<=\. )|(?<=\bof )|(?<=\bby )"

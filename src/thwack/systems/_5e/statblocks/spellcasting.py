@@ -9,7 +9,7 @@ from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.block import Entry
 from thwack.systems._5e.statblocks.parts import LONGEST_ENTRY, Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
-from thwack.systems._5e.statblocks.vocabulary import ABILITY, Table
+from thwack.systems._5e.statblocks.vocabulary import ABILITY, Table, cue
 
 _ORDINAL = r"(\d{1,2})(?:st|nd|rd|th)"
 _HEADING = re.compile(
@@ -23,11 +23,6 @@ _CASTS = re.compile(
     r"(?P<spells>.{1,200}?)(?: spells?| cantrips?)?"
     r"(?: on itself| on that creature| in response to (?:the|that) spell's trigger| at will| \(spell save dc \d+\))*"
     r"(?P<rest>(?:, |,? (?:without )?)(?:requiring|using)\b.*|\..*| twice.*|)"
-)
-_HOW_IT_CASTS = re.compile(
-    r"(?:, |,? (?:without |and )?)(?:requiring [\w ]{1,30}?components|using [\w -]{1,50}?ability(?: as spellcasting)?)"
-    r"| \(spell save dc[^()]*\)"
-    r"|[^.]{0,200}(?:casting ability is \w+|action again until the start of its next turn)|[. ]"
 )
 
 
@@ -96,7 +91,9 @@ def add_casting(sheet: Sheet, part: Part) -> bool:
     problems = [spell.title[:40] for spell in named if spell not in playable]
     problems += ["shared limit"] * (len(playable) > 1 and part.runs_out)
     problems += ["its cost"] * ("legendary_uses" in part.limits)
-    problems += ["in part"] * bool(_HOW_IT_CASTS.sub("", found["rest"]) or any(spell.aside for spell in playable))
+    problems += ["in part"] * bool(
+        cue("manner_of_casting").sub("", found["rest"]) or any(spell.aside for spell in playable)
+    )
     # Spells that share a number of uses each get a part of it, so that together they have no more.
     uses = limits.get("uses")
     problems += [spell.title for spell in playable[uses:]] if uses else []

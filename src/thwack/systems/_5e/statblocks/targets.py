@@ -4,52 +4,37 @@ import re
 from math import ceil
 
 from thwack.systems._5e.statblocks.vocabulary import (
-    CONDITION,
     CREATURE_TYPE,
     NUMBER,
     SIZE,
+    WORDING,
     Table,
+    cue,
     number,
+    pattern,
     rewritten,
     word_list,
 )
 
-FEET_PER_TARGET = {"cone": 10, "line": 30, "cube": 5, "radius": 5}
 FEWEST_IN_AREA, MOST_IN_AREA = 2, 6
 
-_SHAPES = {
-    "cone": r"(\d{1,4}) ft (?:long )?cone|cone (?:of \w+ )?(?:that is )?(\d{1,4}) ft",
-    "line": r"(\d{1,4}) ft (?:long,? (?:and )?(?:by )?(?:\d+ ft wide )?)?line|\bline\b[^.]{0,40}?(\d{1,4}) ft long"
-    r"|(\d{1,4}) ft by \d+ ft line",
-    "cube": r"(\d{1,4}) ft (?:cube|square)",
-    "radius": r"(\d{1,4}) ft (?:radius|emanation|sphere|burst)|radius of (\d{1,4}) ft",
-}
-_EVERYONE = re.compile(
-    r"\b(?:each|every|all|any)\b(?! of (?:which|its|self))|\b(?:creatures|enemies|those|everyone|anyone)\b"
-)
-_COUNTED = re.compile(rf"\b({NUMBER}) (?:[\w-]+ ){{0,4}}?(?:creatures|targets|enemies|humanoids|bolts)\b")
-_STATE = re.compile(rf"\b(?:{CONDITION}|grappling|swallowed|engulfed|cursed|sleeping|surprised|0 hp|bloodied)\b")
+_SHAPES = WORDING["shapes"]
+_COUNTED = pattern(r"\b($NUMBER) (?:[\w-]+ ){0,4}?(?:creatures|targets|enemies|humanoids|bolts)\b")
+_STATE = pattern(r"\b(?:$CONDITION|grappling|swallowed|engulfed|cursed|sleeping|surprised|0 hp|bloodied)\b")
 _NOT_IN_STATE = re.compile(rf"(?:isn't|aren't|not|no creature|doesn't is) (?:already |currently )?{_STATE.pattern}")
 _TYPE = rf"(?:{CREATURE_TYPE}|elf|demon)"
 _EXCEPT = re.compile(
     rf"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))"
     rf"{_TYPE}s?(?: or (?:an? )?{_TYPE})?"
 )
-_IN_CONDITION = re.compile(
-    rf"(?<!not )(?<!isn't )(?:(?:that )?has the |willing or that has the )?\b(?P<condition>{CONDITION})\b"
-    rf"(?:(?=(?:,? or {CONDITION})?(?P<mine> by (?:self|it)\b))| condition)?(?: by (?:self|it)\b)?"
+_IN_CONDITION = pattern(
+    r"(?<!not )(?<!isn't )(?:(?:that )?has the |willing or that has the )?\b(?P<condition>$CONDITION)\b"
+    r"(?:(?=(?:,? or $CONDITION)?(?P<mine> by (?:self|it)\b))| condition)?(?: by (?:self|it)\b)?"
 )
-_IN_SPACE = re.compile(r"\bin self's (?:\w+ )?space|destination space|whose space")
-_WHO = re.compile(
-    rf"\b(?:(?:each|every|all|any|an?|{NUMBER}) (?:[\w-]+,? ){{0,4}}?)?(?:creatures?|enem(?:y|ies)|foes?|humanoids?"
-    rf"|targets?(?= |$)(?! (?:{NUMBER}|an?|up) )|those|everyone|anyone)\b"
-    rf"|\b(?:each|every|all|one) (?:{CREATURE_TYPE}|within|in)"
-)
-_MOVES_THROUGH = re.compile(r"\b(?:enters|moves through) (?:a|each) creature's space")
-_KIND_WORD = re.compile(
-    rf"(?:{SIZE}|(?:non-?)?(?:{CREATURE_TYPE}|creature|elf|demon)s?,?|an?|or|and|smaller|other|than|that"
-    rf"|isn't|not|living"
-    r"|flammable|object|being|worn|carried|size)"
+_WHO = pattern(
+    r"\b(?:(?:each|every|all|any|an?|$NUMBER) (?:[\w-]+,? ){0,4}?)?(?:creatures?|enem(?:y|ies)|foes?|humanoids?"
+    r"|targets?(?= |$)(?! (?:$NUMBER|an?|up) )|those|everyone|anyone)\b"
+    r"|\b(?:each|every|all|one) (?:$CREATURE_TYPE|within|in)"
 )
 
 
@@ -74,23 +59,23 @@ def _area(text: str, *, is_held: bool) -> Table | None:
     """`targets` is how many it catches where there is no field."""
     last = text.rstrip(". ").rpartition(". ")[2]
     within = [int(feet) for feet in re.findall(r"within (\d{1,4}) ft", text)]
-    in_space = bool(_IN_SPACE.search(last))
+    in_space = bool(cue("in_its_space").search(last))
     reach: Table = {"range": 5} if in_space else {"range": within[0]} if within and within[0] else {}
-    if _MOVES_THROUGH.search(last):
+    if cue("moving_through").search(last):
         return {"targets": FEWEST_IN_AREA, "range": 5}
     if counted := _COUNTED.search(text.replace("one or more", "any")):
         return reach | ({"targets": number(counted[1])} if number(counted[1]) > 1 else {})
-    everyone = _EVERYONE.search(last) or "one or more" in text
+    everyone = cue("everyone").search(last) or "one or more" in text
     if not everyone and re.search(r"\b(?:one|target|a creature)\b", last):
         return reach
     if everyone and (in_space or is_held):
         return reach | {"targets": FEWEST_IN_AREA}
-    sizes = ((shape, found) for shape, says in _SHAPES.items() if (found := re.search(says, text)))
+    sizes = ((name, found) for name, shape in _SHAPES.items() if (found := pattern(shape["says"]).search(text)))
     shape, feet = next(((shape, int(next(filter(None, found.groups())))) for shape, found in sizes), ("radius", 0))
     if not feet and not (everyone and within):
         return None if everyone else reach
     feet = max(feet or within.pop(), 1)
-    area: Table = {"targets": min(max(ceil(feet / FEET_PER_TARGET[shape]), FEWEST_IN_AREA), MOST_IN_AREA)}
+    area: Table = {"targets": min(max(ceil(feet / _SHAPES[shape]["feet_per_target"]), FEWEST_IN_AREA), MOST_IN_AREA)}
     is_thrown = bool(within) and shape in ("radius", "cube") and bool(re.search(r"\bpoint\b", text))
     if shape == "radius":
         shape = "sphere" if is_thrown else "emanation"
@@ -128,4 +113,4 @@ def limits_on_kind(text: str) -> Table:
 def is_only_kind(text: str) -> bool:
     """Whether these words say nothing but a size and type, as `a large or smaller creature` does."""
     sized = not re.search(rf"\b{SIZE}\b(?! or smaller)", text)
-    return sized and all(map(_KIND_WORD.fullmatch, text.split()))
+    return sized and all(map(cue("word_of_a_kind").fullmatch, text.split()))

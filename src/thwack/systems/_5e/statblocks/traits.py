@@ -7,35 +7,20 @@ from thwack.systems._5e.statblocks.header import read_defences
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.sheet import Sheet
 from thwack.systems._5e.statblocks.vocabulary import (
-    AMOUNT,
     DAMAGE_TYPE,
-    Table,
+    meaning_of,
     phrases_at,
-    read_amount,
     rewritten,
     sentences,
 )
 
-_LEGENDARY_RESISTANCE = re.compile(
-    r"(?:if|when) (?:self|it) fails a save,? (?:it|self|they) (?:can|may) (?:choose to )?succeed(?: instead)?"
-)
-_REGAINS = re.compile(
-    rf"(?:self|it) (?:regains|regenerates) (?P<amount>{AMOUNT}) hp at the start of (?:each of )?its turns?"
-    r"(?: (?:if|as long as) it has at least (?:1|one) hp(?P<also> and .*)?)?"
-)
-_STOPPED = re.compile(
-    r"if (?:self|it) (?:takes|has taken|took) (?P<types>[^.]{1,120}?),? (?:this trait"
-    r"|its regeneration) doesn't function.*"
-)
-_AT_ZERO = re.compile(r"(?:self|it) (?:dies|is destroyed) only if it starts its turn with 0 hp and doesn't regenerate")
-_MAGIC_WEAPONS = re.compile(r"(?:self's|its) (?:weapon |natural |melee )?attacks are (?:considered )?magical")
 _SECOND_TRIGGER = re.compile(r"\. (?=a creature that (?:touches|hits) self)")
 _DEFENCE = re.compile(r"(?:in addition, )?(?:self|it) is (immune|resistant) to (.*)")
 
 
 def add_trait(sheet: Sheet, part: Part) -> bool:
     """Returns whether the entry is a trait or reaction that is understood, at least in part."""
-    reading = _read(part.text.rstrip(". "), part.limits.get("uses")) if part.section != "legendary" else None
+    reading = _read(part.text.rstrip(". ")) if part.section != "legendary" else None
     if reading and not (reading.table or reading.features or reading.not_played):
         sheet.colour.append(part.entry)
         return True
@@ -48,7 +33,9 @@ def add_trait(sheet: Sheet, part: Part) -> bool:
         sheet.effects |= reading.effects
         if not all(sheet.add_feature(f"{part.name} {word}".strip(), features[word] | part.limits) for word in features):
             return False
-    elif part.runs_out and "legendary_resistance" not in reading.table:
+    elif "legendary_resistance" in reading.table and "uses" in part.limits:
+        reading.table["legendary_resistance"] = part.limits["uses"]
+    elif "legendary_resistance" in reading.table or part.runs_out:
         return False
     for key, value in reading.table.items():
         if key == "magical":  # That is a field of its attacks.
@@ -63,23 +50,19 @@ def add_trait(sheet: Sheet, part: Part) -> bool:
     return True
 
 
-def _read(text: str, uses: int | None) -> Reading | None:
-    def with_rest(fields: Table, rest: str) -> Reading:
-        return Reading(fields, not_played=["other effects"] * bool(rest.strip(". ")))
-
-    for meaning, whole in phrases_at("trait", text, before=r"$|\.|(?<=,) and"):
-        reading = with_rest(meaning.get("creature", {}), text[whole.end() :])
-        reading.features = {"": meaning["feature"]} if "feature" in meaning else {}
+def _read(text: str) -> Reading | None:
+    for meaning, found in phrases_at("trait", text, before=r"$|\.|(?<=,) and"):
+        reading = Reading({}, features={"": meaning["feature"]} if "feature" in meaning else {})
+        later = (
+            meaning_of(meaning["then"], one) if "then" in meaning else None for one in sentences(text[found.end() :])
+        )
+        for said in (meaning, *(one or {"not_played": "other effects"} for one in later)):
+            reading.table |= said.get("creature", {})
+            reading.not_played += [said["not_played"]] if "not_played" in said else []
+            if types := re.findall(DAMAGE_TYPE, said.get("stopped_by", "")):
+                reading.table["regeneration_stopped_by"] = types
         return reading
-    if uses and (found := _LEGENDARY_RESISTANCE.match(text)):
-        return with_rest({"legendary_resistance": uses}, text[found.end() :])
-    first, *others = sentences(text) or [""]
-    if found := _REGAINS.fullmatch(first):
-        return _regeneration(found, others)
-    magical = {"magical": True} if _MAGIC_WEAPONS.match(text) else {}
-    if re.search(r"\((?:already )?included (?:in|below|above)[^()]{0,40}\)$", text) and len(others) <= len(magical):
-        return Reading(magical)
-    return with_rest(magical, _MAGIC_WEAPONS.sub("", text)) if magical else _defences(text) or _triggered(text)
+    return _defences(text) or _triggered(text)
 
 
 def _triggered(text: str) -> Reading | None:
@@ -104,24 +87,6 @@ def _triggered(text: str) -> Reading | None:
         reading.effects |= attack.effects
         reading.not_played += attack.not_played
     return reading if reading.features else None
-
-
-def _regeneration(regains: re.Match[str], others: list[str]) -> Reading | None:
-    amount = read_amount(regains["amount"]).formula
-    if not amount.isdigit():
-        return None
-    reading = Reading({"regeneration": int(amount)}, not_played=["what else stops it"] * bool(regains["also"]))
-    for sentence in others:
-        if stopped := _STOPPED.fullmatch(sentence):
-            if types := re.findall(DAMAGE_TYPE, stopped["types"]):
-                reading.table["regeneration_stopped_by"] = types
-            if re.sub(rf"{DAMAGE_TYPE}|damage|\bor\b|\band\b|[, ]", "", stopped["types"]):
-                reading.not_played.append("what else stops it")
-        elif _AT_ZERO.fullmatch(sentence):
-            reading.table["regenerates_at_zero"] = True
-        else:
-            reading.not_played.append("other effects")
-    return reading
 
 
 def _defences(text: str) -> Reading | None:

@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
+from thwack.systems._5e.kinds import SIZES
 from thwack.systems._5e.statblocks.attacks import attack_roll, read_attack, read_healing
 from thwack.systems._5e.statblocks.block import Entry
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
-from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE_TYPE, SIZES, Table, meaning_of, pattern
+from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE_TYPE, Table, meaning_of, pattern
 
 THROWN = "at range"
 MOST_CASES = 4

@@ -9,19 +9,13 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
-from thwack.systems._5e.conditions import CONDITIONS as CONDITIONS
-from thwack.systems._5e.kinds import ABILITY_NAMES
-from thwack.systems._5e.kinds import DAMAGE_TYPES as DAMAGE_TYPES
+from thwack.systems._5e.conditions import CONDITIONS
+from thwack.systems._5e.kinds import ABILITY_NAMES, CREATURE_TYPES, DAMAGE_TYPES, SIZES
 
 Table = dict[str, Any]
 
 ABILITIES = tuple(name.lower() for name in ABILITY_NAMES.values())
 SAVES = tuple(ABILITY_NAMES)
-SIZES = ("tiny", "small", "medium", "large", "huge", "gargantuan")
-CREATURE_TYPES = (
-    "aberration", "beast", "celestial", "construct", "dragon", "elemental", "fey", "fiend", "giant", "humanoid",
-    "monstrosity", "ooze", "plant", "undead",
-)  # fmt: skip
 SENSES = ("blindsight", "truesight")
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
@@ -89,7 +83,7 @@ def sentences(text: str) -> list[str]:
     return [sentence for part in re.split(r"\.(?: |$)", text) if (sentence := part.strip())]
 
 
-_WORDING, _PHRASES = (
+WORDING, _PHRASES = (
     tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8")) for name in ("wording", "phrases")
 )
 _NAMED = {"ABILITY": ABILITY, "SAVE": SAVE, "CONDITION": CONDITION, "SIZE": SIZE, "CREATURE_TYPE": CREATURE_TYPE}
@@ -101,7 +95,7 @@ def _spelled_out(text: str) -> str:
     return Template(re.sub(r"(?:^|\n) {4}", "", text)).safe_substitute(_NAMED)
 
 
-for _name, _text in _WORDING["patterns"].items():
+for _name, _text in WORDING["patterns"].items():
     _NAMED[_name] = f"(?:{_spelled_out(_text)})"
 
 
@@ -115,12 +109,16 @@ def _words_in(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"(?<!\\)[a-z']+", Template(text).substitute(_NAMED)))
 
 
+def cue(name: str) -> re.Pattern[str]:
+    return pattern(WORDING["cues"][name])
+
+
 def word_list(name: str) -> frozenset[str]:
-    return _words_in(_WORDING["words"][name])
+    return _words_in(WORDING["words"][name])
 
 
 def rewritten(what: str, text: str) -> str:
-    for says, means in _WORDING["rewrites"][what]:
+    for says, means in WORDING["rewrites"][what]:
         text = pattern(says).sub(means if isinstance(means, str) else partial(_corrected, means["slip_for"]), text)
     return text
 
