@@ -104,6 +104,7 @@ def test_dice_are_added_to_a_total_that_was_entered(duel):
 def test_a_feature_that_is_taken_up_is_rolled_on_top_of_a_called_damage(system):
     roster = starter(system).to_dict(defaults=False)
     attacker, *_, target = roster["creatures"]
+    target = "trooper" if system == "d6" else target  # The last is of another scale.
     surge = {"when": "hits", "uses": 1, "add": {"attack.damage": "2D" if system == "d6" else "2d6"}}
     roster["creatures"][attacker]["features"] = {"surge": surge}
     fight = Fight.start(roster, seed=1)
@@ -111,6 +112,14 @@ def test_a_feature_that_is_taken_up_is_rolled_on_top_of_a_called_damage(system):
     using = next(iter(fight.creature(attacker).attacks))
     called = fight.attack(attacker, target, using=using, hit=True, damage=20, seed=1).events[0]["damage"]
     assert fight.react(attacker, "surge", dice={"damage": [3, 4]}).events[0]["damage"] == called + 7
+
+
+def test_what_a_feature_adds_to_a_called_damage_is_scaled_too():
+    roster = starter("d6").to_dict(defaults=False)
+    roster["creatures"]["scout"]["features"] = {"surge": {"when": "hits", "uses": 1, "add": {"attack.damage": "2D"}}}
+    fight = Fight.start(roster, seed=1)
+    fight.attack("scout", "walker", using="blaster", hit=True, damage=20, seed=1)
+    assert fight.react("scout", "surge", seed=1).events[0]["damage"] == 2  # 7D at a ninth is two pips.
 
 
 def test_an_answering_attack_is_rolled_by_thwack_unless_its_dice_are_entered_too(duel):

@@ -105,3 +105,26 @@ def test_a_watched_fight_tells_of_a_graze_once():
     assert told
     assert all(line["headline"].startswith("ana attacks drake with greatsword. Miss: 4") for line in told)
     assert str(replay).count("graze") == len(told)
+
+
+@pytest.mark.parametrize(
+    ("system", "helpless"),
+    [
+        ("5e", {"ac": 0}),
+        ("d6", {"dodge": None}),
+        ("elemental", {"defense": "0"}),
+        ("hero", {"dcv": -20}),
+        ("rise", {"defenses.armor": -3}),
+        ("sagas", {"defense": 0}),
+    ],
+)
+def test_a_called_miss_misses_any_defence_and_says_only_that(tmp_path, system, helpless):
+    fight = started(tmp_path, system)
+    user, foe = (next(one for one in fight.order if fight.creature(one).side == side) for side in ("party", "foes"))
+    attack = next(name for name, one in fight.creature(user).attacks.items() if one.matches("attack_roll"))
+    fight.edit(foe, helpless)
+    told = fight.do(user, attack, foe, to_hit="miss", seed=1).events[0]
+    assert not told["hit"]
+    assert [step["text"] for step in told["steps"] if step["rule"] == "turn.called"] == [
+        "The attack is called as a miss."
+    ]

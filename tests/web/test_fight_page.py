@@ -63,6 +63,22 @@ def test_a_blast_on_five_is_one_undo_and_its_recharge_is_asked_for(server, open_
     assert server.get(fight)["turn"] == "drake"
 
 
+def test_an_afterthought_is_offered_only_where_it_could_matter(server, open_page):
+    hero = {"attacks": HERO["attacks"] | {"blast": {"save": "dex", "dc": 30, "damage": "2"}}, "initiative": 30}
+    creatures = {"hero": HERO | hero, "drake": DRAKE | {"legendary_resistance": 1}}
+    _, page = opened(server, open_page, {"system": "5e", "creatures": creatures})
+    for attack, call, offered in (
+        ("sword", "hit 5", []),
+        ("blast", "2", ["unresisted"]),
+        ("sword", "hit 99", ["knock"]),
+    ):
+        field(page, "Attack").last.select_option(attack)
+        field(page, "Called out").fill(call)
+        page.keyboard.press("Enter")
+        expect(newest(page)).to_contain_text(f"{call.split()[-1]} damage)")
+        expect(page.locator(".afterthoughts button")).to_have_text(list(map(re.compile, offered)))
+
+
 def test_a_multiattack_is_split_and_asks_only_for_the_dice_that_it_needs(server, open_page):
     fight, page = opened(server, open_page)
     expect(field(page, "Attack").last).to_have_value("multiattack")

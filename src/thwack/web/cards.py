@@ -140,6 +140,7 @@ def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
         "entries": [entry.usable.name for entry in use.entries if is_single and entry.attacks()],
         "targets": MOST_TARGETS if common.shape else common.targets,
         "rolls_to_hit": any(attack.matches("attack_roll") for attack in use.attacks()),
+        "options": list(choices_of(use)),
         "deals": next((type for attack in use.attacks()[:1] for type in damage_types(attack)), ""),
         "heals": isinstance(usable, CreatureAction) and usable.heal is not None,
         "part": common.cost == "part" or _is_upcast(creature, usable),

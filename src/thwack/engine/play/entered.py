@@ -110,7 +110,7 @@ VERDICTS = {
     "hit": Called(hit=True),
     "crit": Called(critical=True),
     "critical": Called(critical=True),
-    "miss": Called(0),
+    "miss": Called(0, miss=True),
 }
 """What may be called for an attack in place of its total."""
 

@@ -128,6 +128,8 @@ class Called(NamedTuple):
     """Before the target's defences. A critical is already in it."""
     by_type: tuple[tuple[str | None, int], ...] = ()
     """The same damage in parts, if their types were called."""
+    miss: bool = False
+    """It misses whatever the defence. A rule that does not ask sees a `to_hit` of 0."""
 
     @property
     def settles_hit(self) -> bool:
@@ -135,12 +137,12 @@ class Called(NamedTuple):
         return self.hit or self.critical or self.to_hit is not None
 
     def hits(self, needed: int) -> bool:
-        return self.hit or self.critical or (self.to_hit is not None and self.to_hit >= needed)
+        return self.hit or self.critical or (self.to_hit is not None and self.to_hit >= needed and not self.miss)
 
     def verdict(self, against: str, needed: int) -> str:
         """`Attack called as 27 against defense 16: a hit.`"""
         result = "a critical hit" if self.critical else "a hit" if self.hits(needed) else "a miss"
-        if self.to_hit is None:
+        if self.to_hit is None or self.miss:
             return f"The attack is called as {result}."
         return f"Attack called as {self.to_hit} against {against} {needed}: {result}."
 

@@ -136,6 +136,8 @@ class Afterthought(NamedTuple):
     about: str
     changes: Mapping[str, object] = {}
     """With none, it stands for the attacker's feature of the same name."""
+    if_told: str = ""
+    """The page offers it only on a result that has these words in its steps."""
 
 
 class BookRating(NamedTuple):

@@ -52,7 +52,8 @@ def would(moment: str, feature: Effect) -> str:
         return f"{title(feature)} {'would' if is_sure else 'could'} turn {turn[moment]}"
     is_a_change = not (feature.makes_attacks or common.inflicts)
     risk = None if "damage" in common.attack else common.attack.get("inflicts")
-    attacking = f"try to inflict {spoken(risk)}" if isinstance(risk, str) else "make an attack"
+    attacking = f"attack with {listed(common.does, MOST_LISTED)}" if common.does else "make an attack"
+    attacking = f"try to inflict {spoken(risk)}" if isinstance(risk, str) else attacking
     more_damage = feature.add.get("attack.damage") if moment == "hits" else None
     ways = {
         "halve the damage" if common.reduces == "half" else "lessen the damage": common.reduces is not None,

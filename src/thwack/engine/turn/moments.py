@@ -81,10 +81,12 @@ def judge_attack(
     """
     rolled = judging.roll(table, attacker, attack, target) if rolled is None else rolled
     hit = judging.succeeds(table, attacker, attack, target, rolled)
+    if is_called_a_miss := attack.common.called.miss:
+        hit = False
     parties: Any = attacker, attack, target
     if attacker.has_features or target.has_features or table.has_auras:
-        *parties, rolled, hit = _judged_again(table, "misses", parties, rolled, hit, judging)
-        *parties, rolled, hit = _judged_again(table, "hit_by", parties, rolled, hit, judging)
+        for name in () if is_called_a_miss else ("misses", "hit_by"):
+            *parties, rolled, hit = _judged_again(table, name, parties, rolled, hit, judging)
         missed = Moment.of("misses", *parties, rolled=rolled)
         parties = offer(table, missed, is_false(hit), lambda feature: not feature.changes_the_roll).parties()
     return *parties, rolled, hit

@@ -175,6 +175,10 @@ ACTIONS = (
 )
 
 AFTERTHOUGHTS = (
-    Afterthought("knock_out", "Declare the last attack a knock-out, keeping its dice."),
-    Afterthought("unresisted", "Take back the legendary resistance spent on the last attack."),
+    Afterthought("knock_out", "Declare the last attack a knock-out, keeping its dice.", if_told="At 0 hit points"),
+    Afterthought(
+        "unresisted",
+        "Take back the legendary resistance spent on the last attack.",
+        if_told="uses legendary resistance",
+    ),
 )

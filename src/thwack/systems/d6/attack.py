@@ -20,10 +20,13 @@ def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, targ
 
     rolled = roll_code(table, "damage", pips, "Damage") if called is None else called
     table.explain("turn.called", lambda: f"The damage is called as {called}.", when=called is not None)
-    if called is not None and weapon_scale != target.scale:
-        rolled = called_across_scales(table, attack, called, own, pips)
-    if called is not None and (more := int(attack.left_to_roll(damage=0).damage)) > 0:
-        rolled += roll_code(table, "damage", more, "Added damage")
+    if called is not None:
+        added = int(attack.left_to_roll(damage=0).damage)
+        more = added * pips // own
+        if weapon_scale != target.scale:
+            rolled = called_across_scales(table, attack, called, own - added, pips - more)
+        if more > 0:
+            rolled += roll_code(table, "damage", more, "Added damage")
     return deal(table, attacker, attack, target, rolled, pips if called is None else 0).but(scaled_damage=pips)
 
 

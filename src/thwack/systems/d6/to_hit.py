@@ -30,8 +30,8 @@ def try_to_hit(
     """
     larger = size_advantage(table, attack.scale or attacker.scale, target.scale)
     skill = "parry" if attack.is_melee and target.parry is not None else "dodge"
-    if attack.called.hit or attack.called.critical:
-        table.explain("turn.called", lambda: "The attack is called as a hit.")
+    if attack.called.hit or attack.called.critical or attack.called.miss:
+        table.explain("turn.called", lambda: f"The attack is called as a {'miss' if attack.called.miss else 'hit'}.")
         attacker, attack, target, _, hit = judge_attack(table, attacker, attack, target, TO_HIT, SURE_TO_HIT)
         return attacker, attack, target, hit
     harder, difficulty = higher(-larger, 0) + cover_of(table, target), difficulty_at_range(table, attack)

@@ -73,7 +73,7 @@ def roll_to_hit(
 
 @step
 def roll_pools(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Pools:
-    if (called := attack.called).hit or called.critical:
+    if (called := attack.called).hit or called.critical or called.miss:
         table.explain("turn.called", lambda: called._replace(to_hit=None).verdict("defense", 0))
         return Pools(0, called.critical)
     if called.to_hit is None:
@@ -93,8 +93,8 @@ def beats_defense(table: Table[House], attacker: Creature, attack: Attack, targe
     """Attacker and defender each roll their pool and score its flat part plus 1 for every 4, 5 or 6. Ties go to the
     attacker.
     """
-    if attack.called.hit or pools.critical:
-        return True
+    if attack.called.hit or attack.called.miss or pools.critical:
+        return not attack.called.miss
     if target.out:
         table.explain("elemental.dying", lambda: f"{target.name} cannot defend itself: a hit.")
         return True

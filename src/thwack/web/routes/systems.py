@@ -77,7 +77,10 @@ def describe(system: System) -> dict[str, Any]:
         "reads_stat_blocks": system.read_stat_blocks is not None,
         "rolls": [roll._asdict() for roll in system.rolls],
         "actions": actions,
-        "afterthoughts": [{"name": thought.name, "about": thought.about} for thought in system.afterthoughts],
+        "afterthoughts": [
+            {"name": thought.name, "about": thought.about, "if_told": thought.if_told}
+            for thought in system.afterthoughts
+        ],
         "rules": [rule._asdict() for rule in (*system.rules, *EVERY_SYSTEM.rules)],
         "takes_called_totals": system.takes_called_totals,
         "usual_call": system.usual_call,

@@ -143,6 +143,7 @@ class Offer(Shape):
     entries: list[str] = about("Its attacks that can each be aimed with a target of the form `ATTACK:NAME`.")
     targets: int = about("How many it catches when Thwack chooses.")
     rolls_to_hit: bool
+    options: list[str] = about("The fields that its user chooses each time.")
     deals: str = about("Its first type of damage, if it has any.")
     heals: bool
     part: bool = about("Whether it is only a part of another, or a variant that another choice covers.")

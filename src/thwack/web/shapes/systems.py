@@ -49,10 +49,13 @@ class SystemField(OpenShape):
 
 class SystemAfterthought(Shape):
     name: str
+    if_told: str = about("It only matters to an attack with these words in one of its steps.")
     about: str
 
 
-class SystemAction(SystemAfterthought):
+class SystemAction(Shape):
+    name: str
+    about: str
     on_others: bool
     options: list[SystemField]
 

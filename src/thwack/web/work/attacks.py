@@ -67,7 +67,7 @@ def outlooks(
 ) -> object:
     """How the attack would go if it were made every round. This can take far longer than its `preview`."""
     several = [] if entries else _weigh_each(fight, attacker, targets, None, options)
-    return [f"If it keeps attacking so, {odds.duel.target.name} {_outlook(odds)}." for odds in several]
+    return [f"Attacked like this every round, {odds.duel.target.name} {_outlook(odds)}." for odds in several]
 
 
 def usual(fight: Fight, attacker: Name, target: Name) -> object:

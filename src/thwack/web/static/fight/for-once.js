@@ -99,12 +99,20 @@ export function attackOptions(table, aim, onChange) {
     const values = { ...usual, ...changes };
     const tick = (/** @type {Field} */ { name, label, description }) =>
       chip(label, Boolean(values[name]), (on) => edit(name, on), { title: prose(description) });
-    const others = fields.filter((field) => !isTick(field));
-    fill(
-      grid,
-      h("div.chips", fields.filter((one) => isTick(one) && !inSight.includes(one)).map(tick)),
-      fieldGrid(others, values, edit, { terse: true }),
-    );
+    const controls = (/** @type {Field[]} */ some) => [
+      h("div.chips", some.filter(isTick).map(tick)),
+      fieldGrid(
+        some.filter((field) => !isTick(field)),
+        values,
+        edit,
+        { terse: true },
+      ),
+    ];
+    const isUsual = (/** @type {Field} */ { name, default: plain }) =>
+      offer.options.includes(name) || name === "bonus" || typed(usual[name] ?? plain) !== typed(plain);
+    const shown = fields.filter((field) => !inSight.includes(field));
+    const rest = folded("Its other fields", h("div.stack", controls(shown.filter((field) => !isUsual(field)))));
+    fill(grid, controls(shown.filter(isUsual)), rest);
   }
 
   function clear() {

@@ -18,7 +18,11 @@ function boxes({ order, cards }, scores) {
         "data-focus": `initiative ${name}`,
       }),
     );
-  const names = order.toSorted((one, other) => Number(cards[one].hidden) - Number(cards[other].hidden));
+  const names = order.toSorted(
+    (one, other) =>
+      Number(cards[one].hidden) - Number(cards[other].hidden) ||
+      (cards[one].hidden ? one.localeCompare(other, [], { numeric: true }) : 0),
+  );
   const element = h("div.fields.terse", names.map(box));
   element.addEventListener("keydown", (event) => {
     const all = allIn(element, "input");

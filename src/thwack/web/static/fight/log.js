@@ -7,7 +7,7 @@ import { detailInWords, editInWords } from "../common/words.js";
 /** @import { Event, Rule, Step } from "thwack-api" */
 /** @import { Entry } from "./shapes.js" */
 /** @typedef {() => Rule[] | Promise<Rule[]>} Rules */
-/** @typedef {{rules: Rules, onLatestAttack?: () => unknown}} Options `onLatestAttack` gives buttons for an attack that has just been made. */
+/** @typedef {{rules: Rules, onLatestAttack?: (steps: Step[]) => unknown}} Options `onLatestAttack` gives buttons for an attack that has just been made. */
 
 /** These play the last action again with the same dice, so its first result no longer stands. */
 const PLAYED_AGAIN = ["react", "afterthought"];
@@ -90,7 +90,7 @@ function entry(
     events.map((one) => event(one, open, rules, kind)),
     leftOut > 0 && h("p.muted", `and ${leftOut} more`),
     [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),
-    isLatest && kind === "attack" && events.some(didNotMiss) && onLatestAttack?.(),
+    isLatest && kind === "attack" && events.some(didNotMiss) && onLatestAttack?.(events.flatMap(({ steps }) => steps)),
   );
 }
 

@@ -41,7 +41,7 @@ export async function fightScreen(screen, { signal }) {
   aim.addEventListener("change", () => sessionStorage.setItem(`habits ${id}`, JSON.stringify([...aim.habits])));
   const panel = attackPanel(table, aim, signal);
   const cards = cardList({ controls: cardControls(table, aim) });
-  const log = logList({ rules: () => table.system.rules, onLatestAttack: () => afterthoughts(table) });
+  const log = logList({ rules: () => table.system.rules, onLatestAttack: (steps) => afterthoughts(table, steps) });
   const claims = claimList(table.refresh);
   const [prompt, offers, requests] = [rollPrompt(table.reply), questionList(table.reply), questionList(table.reply)];
   const initiative = initiativePanel(table);
@@ -202,9 +202,10 @@ const cardControls =
     };
   };
 
-/** @param {Table} table */
-function afterthoughts(table) {
+/** @type {(table: Table, steps: {text: string}[]) => unknown} */
+function afterthoughts(table, steps) {
+  const open = table.system.afterthoughts.filter((one) => steps.some(({ text }) => text.includes(one.if_told)));
   const offer = (/** @type {{name: string, about: string}} */ { name, about }) =>
     button(`Make it ${spoken(name)}`, () => table.send("afterthought", { name }), { title: about, kind: "link" });
-  return table.system.afterthoughts.length > 0 && h("div.buttons.afterthoughts", table.system.afterthoughts.map(offer));
+  return open.length > 0 && h("div.buttons.afterthoughts", open.map(offer));
 }
