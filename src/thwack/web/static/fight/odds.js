@@ -6,8 +6,6 @@ import { at, call, latestOnly, Problem } from "../common/server.js";
 
 /** @import { Table } from "./table.js" */
 
-const UNAVAILABLE = 503;
-
 /** @type {(table: Table, onRefusal: (problem?: Problem) => unknown, whileOpen: AbortSignal) => Odds} */
 export function oddsView(table, onRefusal, whileOpen) {
   const [element, outlook] = [h("div.odds"), h("div.outlook")];
@@ -37,7 +35,7 @@ export function oddsView(table, onRefusal, whileOpen) {
       if (signal.aborted) return;
       if (!(problem instanceof Problem)) throw problem;
       fill(element);
-      if (problem.status && problem.status !== UNAVAILABLE) onRefusal(problem); // The screen itself says when Thwack cannot be reached.
+      if (problem.status) onRefusal(problem); // The screen itself says when Thwack cannot be reached.
     }
     element.ariaBusy = "false";
   }

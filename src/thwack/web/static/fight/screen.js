@@ -110,7 +110,10 @@ export async function fightScreen(screen, { signal }) {
     [prompt.element, announcement],
   );
   table.follow((view) => view && show(view), signal);
-  table.listen(signal, (state) => fill(trouble, TROUBLE[state] && problemLine(TROUBLE[state])));
+  table.listen(signal, (state) => {
+    if (trouble.firstChild && state === "live") aim.follow(table.view); // The odds may have failed meanwhile.
+    fill(trouble, TROUBLE[state] && problemLine(TROUBLE[state]));
+  });
 }
 
 /**
