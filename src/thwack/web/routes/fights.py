@@ -27,6 +27,8 @@ api = APIRouter(tags=["Fights"])
 acting = APIRouter(tags=["Actions in a fight"])
 
 Found = Annotated[Fight, Depends(find_fight)]
+FightId = Annotated[str, Path(alias="fight")]
+"""For an action, which finds its fight itself: a dependency would take a turn on another thread."""
 Players = Annotated[bool, Query(description="Leave out what players may not see.")]
 Count = Annotated[int | None, Query(ge=0, le=10**9)]
 
@@ -106,8 +108,8 @@ def done(fight: Fight, action: Callable[[], Entry | list[Entry] | Question], rev
 
 
 def _endpoint(command: Declaration) -> Callable[..., Response]:
-    def act(id: Annotated[str, Path(alias="fight")], body: Any, shared: Shared) -> Response:
-        fight, arguments = find_fight(id), arguments_in(body)  # A dependency would take a thread of its own.
+    def act(id: FightId, body: Any, shared: Shared) -> Response:
+        fight, arguments = find_fight(id), arguments_in(body)
         if arguments.pop("next_roll", False):
             needed = fight.next_roll(command.name, **arguments)
             nothing = {"revision": body.revision, "entries": [], "played": False}

@@ -15,7 +15,7 @@ from thwack.web import saved_fights
 from thwack.web.access import PLAYERS_PATH
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import arguments_in, body_of, route
-from thwack.web.routes.fights import Count, Found, Players, done
+from thwack.web.routes.fights import Count, FightId, Found, Players, done
 from thwack.web.seat_commands import own_rollers_in
 from thwack.web.services import Shared
 from thwack.web.views import masters_table
@@ -94,8 +94,9 @@ route(page, "GET /fights/{fight}/meter", attacks.meter, "meter")
 
 
 def _endpoint(name: str) -> Callable[..., Response]:
-    def play(fight: Found, body: Any, shared: Shared, ask: bool = False) -> Response:
+    def play(id: FightId, body: Any, shared: Shared, ask: bool = False) -> Response:
         """As in the API, but it waits for any roll that a player makes, and with `ask` for every other too."""
+        fight = saved_fights.find_fight(id)
         rollers = own_rollers_in(fight, shared.seats)
         if ask and name == "auto":  # Thwack plays the foes, but the table still rolls the party's dice.
             rollers = [name for name, card in fight.show()["cards"].items() if not card["hidden"]]
