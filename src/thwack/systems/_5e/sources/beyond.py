@@ -120,13 +120,14 @@ class BeyondSheet:
         is_worn = item.get("equipped") or (item.get("isAttuned") and at(item, "definition.canEquip") is False)
         return bool(is_worn and _is_attuned(item) and not at(item, "definition.isConsumable"))
 
-    def _total(self, key: str, modifiers: list[Table] | None = None) -> int:
-        return sum(
-            self._amount(one) for one in (self._modifiers if modifiers is None else modifiers) if _key(one) == key
-        )
+    def _of(self, key: str) -> list[Table]:
+        return [one for one in self._modifiers if _key(one) == key]
+
+    def _total(self, key: str, among: list[Table] | None = None) -> int:
+        return sum(self._amount(one) for one in (self._modifiers if among is None else among) if _key(one) == key)
 
     def _highest(self, key: str) -> int:
-        return max((self._amount(one) for one in self._modifiers if _key(one) == key), default=0)
+        return max(map(self._amount, self._of(key)), default=0)
 
     def _amount(self, modifier: Table) -> int:
         """A figure, an ability's modifier, or both."""
@@ -147,13 +148,10 @@ class BeyondSheet:
         if not (base or typed):
             raise RosterError(f"It has no {ABILITY_NAMES[_ABILITIES[number]]} score.")
         name = f"{ABILITY_NAMES[_ABILITIES[number]].lower()}-score"
-        raised = [one for one in self._modifiers if _key(one) == "bonus ability-score-maximum"]
+        raised = self._of("bonus ability-score-maximum")
         most = 20 + sum(whole(one.get("value")) for one in raised if whole(one.get("statId"), number) == number)
         # An ioun stone says how far it can raise one.
-        limits = re.findall(
-            r"aximum (?:of|is now) (\d\d)", str([one for one in self._modifiers if _key(one) == f"bonus {name}"])
-        )
-        most = max([most, *map(int, limits)])
+        most = max([most, *map(int, re.findall(r"aximum (?:of|is now) (\d\d)", str(self._of(f"bonus {name}"))))])
         score = max(min(base + self._total(f"bonus {name}"), most), base) + added
         return typed or max(score, self._highest(f"set {name}"))
 
@@ -162,9 +160,7 @@ class BeyondSheet:
         name = f"{ABILITY_NAMES[ability].lower()}-saving-throws"
         # A class that was not its first gives no saves.
         later = {feature for one in self._classes[1:] for feature in self._feature_names(one)}
-        proficient = any(
-            _key(one) == f"proficiency {name}" and words(one.get("componentId")) not in later for one in self._modifiers
-        )
+        proficient = any(words(one.get("componentId")) not in later for one in self._of(f"proficiency {name}"))
         proficient = next((typed >= _PROFICIENT for typed in self._typed("save proficiency", number)), proficient)
         bonus = self._total(f"bonus {name}") + sum(self._typed("save bonus", number))
         if typed := self._typed("save", number):  # That is the whole of it, with what items add to every save.
@@ -179,9 +175,8 @@ class BeyondSheet:
             return typed
         most = whole(self._sheet.get("baseHitPoints")) + whole(self._sheet.get("bonusHitPoints"))
         levels = {feature: whole(one.get("level")) for one in self._classes for feature in self._feature_names(one)}
-        for one in self._modifiers:
-            if _key(one) == "bonus hit-points-per-level":
-                most += self._amount(one) * levels.get(words(one.get("componentId")), self._level)
+        for one in self._of("bonus hit-points-per-level"):
+            most += self._amount(one) * levels.get(words(one.get("componentId")), self._level)
         return most + self._modifier("con") * self._level
 
     def _worn(self, *kinds: int) -> list[Table]:
@@ -199,16 +194,14 @@ class BeyondSheet:
         if armored:
             base = max(armored) + self._total("bonus armored-armor-class")
         else:
-            ignores_dexterity = any(_key(one) == "ignore unarmored-dex-ac-bonus" for one in self._modifiers)
-            ways = [one for one in self._modifiers if _key(one) == "set unarmored-armor-class"]
+            ways = self._of("set unarmored-armor-class")
             # A monk's Wisdom does not count behind a shield.
             ways = [one for one in ways if not (shield and _ABILITIES.get(whole(one.get("statId"))) == "wis")]
-            base = 10 + dexterity * (not ignores_dexterity) + max([0, *map(self._amount, ways)])
+            base = 10 + dexterity * (not self._of("ignore unarmored-dex-ac-bonus")) + max([0, *map(self._amount, ways)])
             base += 0 if shield else self._total("bonus unarmored-armor-class")
         base = max(self._typed("base armor"), default=base)
-        return max(
-            self._typed("ac"), default=base + shield + self._total("bonus armor-class") + sum(self._typed("ac bonus"))
-        )
+        base += shield + self._total("bonus armor-class") + sum(self._typed("ac bonus"))
+        return max(self._typed("ac"), default=base)
 
     def _spells(self) -> Table:
         """Those that are ready to cast. What an item casts is left with the item."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from thwack.systems._5e.statblocks.block import Section, StatBlock
 from thwack.systems._5e.statblocks.paragraphs import Line, clean_lines, mend_hyphens, split_entries, starts_entry
-from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SAVES, SIZE, WORDING, any_of, cue, respelled
+from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SAVES, SIZE, WORDING, any_of, cue, respelled, rewritten
 
 _SECTIONS: dict[str, Section] = {heading: section for section, each in WORDING["sections"].items() for heading in each}
 _KIND = re.compile(rf"(?:legendary |elite )?{SIZE}\b(?! or (?:smaller|larger))[^.:]{{3,100}}\.?", re.I)
@@ -15,22 +15,7 @@ _HIT_POINTS = re.compile(r"(?:(?i:hit ?points)|HP)\b(?:[:.]? ?\d|:?$)")
 _ABILITY_TABLE = re.compile(rf"(?:{any_of((*ABILITIES, *SAVES))}|mod|save|ability|score|[-+\d(), :/—])++", re.I)
 _RATING_AFTER_NAME = re.compile(r" \(?(?:CR|(?i:challenge)) ?(\d{1,2}(?:/\d)?)\)?$")
 _PAGE_NUMBER = re.compile(r"(?:- ?)?(?:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?(?: ?-)?", re.I)
-# A block whose line breaks were lost in pasting still shows where they were.
-_LOST_BREAK = re.compile(
-    r" (?=(?:Tiny|Small|Medium|Large|Huge|Gargantuan)\b[^.:]{3,80} (?:Armor Class|AC) \d|(?:Armor Class|AC) \d{1,2}\b"
-    r"[^.;]{0,90} (?:Hit Points|HP) \d)(?<!Medium or )(?<!of )"
-)
-_LOST_SPACE = re.compile(
-    r"(?<=[a-z\d.)—])(?=Armor Class|Hit Points|Speed \d|Saving Throws [A-Z]|Skills [A-Z]|Senses |Languages "
-    r"|Challenge \d|(?:Damage|Condition) (?:Imm|Res|Vul)|Proficiency Bonus|STR\b)"
-)
 _RATING_LINE = re.compile(r"(?:CR|Challenge(?: Rating)?):? \d[^.]{0,60}\.?|\(?(?:[\d,]+ ?XP|XP:? [\d,]+)\)?")
-_HEADER_END = re.compile(
-    r"\b(?:Challenge|CR) \d{1,2}(?:/\d)?(?: \([^()]{1,60}\))?(?: Proficiency Bonus \+\d)?(?= [A-Z])"
-)
-_RUN_IN_SECTION = re.compile(
-    r"(?:^| )((?:Bonus |Legendary )?Actions|Reactions|Traits|(?:BONUS |LEGENDARY |RE)?ACTIONS) (?=[A-Z])"
-)
 
 
 _LABELS = "|".join(f"(?P<{key}>{label})" for key, label in WORDING["labels"].items())
@@ -48,13 +33,14 @@ def find_blocks(text: str) -> Iterator[StatBlock]:
 
 
 def _with_breaks_restored(line: Line) -> list[Line]:
-    line = line._replace(text=re.sub(r"\b(STR|DEX|CON|INT|WIS|CHA)(?=\d)", r"\1 ", line.text))
-    if len(glued := _LOST_SPACE.split(line.text)) > 1:
-        return [piece for part in glued for piece in _with_breaks_restored(Line(line.number, part))]
-    if not (re.search(r"(?:Armor Class|AC) \d", line.text) and " Speed " in line.text):
-        return [line]
-    parts = [part.strip() for part in _HEADER_END.sub("\\g<0>\n", _LOST_BREAK.sub("\n", line.text)).split("\n")]
-    return [Line(line.number, piece) for part in parts for piece in _RUN_IN_SECTION.split(part) if piece]
+    """A block whose line breaks were lost in pasting still shows where they were."""
+    pieces = []
+    for part in rewritten("glued", line.text).split("\n"):
+        is_run_together = " Speed " in part and re.search(r"(?:Armor Class|AC) \d", part)
+        pieces += rewritten("run_together", part).split("\n") if is_run_together else [part]
+    if len(pieces) == 1:
+        return [line._replace(text=pieces[0])]
+    return [Line(line.number, piece.strip()) for piece in pieces if piece.strip()]
 
 
 def _is_beside_name(text: str) -> bool:

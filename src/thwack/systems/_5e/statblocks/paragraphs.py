@@ -6,7 +6,7 @@ import unicodedata
 from typing import NamedTuple
 
 from thwack.systems._5e.statblocks.block import MOST_ENTRIES, Entry, Section
-from thwack.systems._5e.statblocks.vocabulary import cue, word_list
+from thwack.systems._5e.statblocks.vocabulary import cue, rewritten, word_list
 
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
@@ -24,7 +24,21 @@ _BESIDE_BLOCKS = re.compile(
     r"\{\{(?:footnote|pageNumber|artist|watermark|note|descriptive|quote)\b(?:[^{}]|\{\{[^{}]{0,300}+\}\}){0,3000}+\}\}"
     r"|<div class=['\"](?:footnote|pageNumber)[^<>]{0,99}+>[^<>]{0,300}+</div>|<!--[^<>]{0,3000}+>|<style>[^<]{0,9999}+"
 )
-_BOLD_START = re.compile(r"(?:\*\*|__|\*_|_\*)")
+_BOLD = "\x01"  # Marks the lines that began in bold. Cleaned text has no control characters of its own.
+_WORD = r"[A-ZÀ-Þ][\w'/&,!-]{0,30}"
+_SMALL_WORD = r"(?:of|the|and|or|a|an|to|in|on|from|with|for|by|at|into|upon|as|is|o'|&)"
+_BARE_LIMIT = r"(?: -)? (?:\d ?/ ?[A-Za-z]{3,9}|Recharge \d(?:-6)?)"
+_BRACKETS = rf"(?:\s?\([^()]{{1,120}}\)|\s?\[[^\[\]]{{1,120}}\]|{_BARE_LIMIT}){{0,2}}"
+_TITLE = re.compile(
+    rf"(?:\d{{1,2}}[.)] )?((?:Variant: )?{_WORD}(?: (?:{_WORD}|{_SMALL_WORD}\b)){{0,7}}{_BRACKETS}) ?([.:!]"
+    rf"|(?=\n+[A-Z]|\n*\Z))\s?"
+)
+_ANY_CASE_TITLE = re.compile(
+    rf"(?:\d{{1,2}}[.)] )?((?:\+\d |[^\W\d])[\w'/&,+ -]{{0,50}}?{_BRACKETS}) ?([.:!]|\n|(?= Melee| Ranged))\s?"
+)
+_ATTACK = re.compile(r"\s{0,3}(?:Melee|Ranged)\s[\w\s]{0,30}?(?i:attack)|\s{0,3}\w{3,12}\sSaving\sThrow:")
+_LIMIT = re.compile(r"\((?:recharge|costs|\d ?/ ?day)", re.I)
+_SPELL_LIST = re.compile(r"(?:at will|cantrips|\d ?/ ?day|\d\w\w[ -]level)[^:.]{0,40}:[^.]{0,400}$", re.I)
 
 
 class Line(NamedTuple):
@@ -52,27 +66,16 @@ def clean_text(text: str) -> str:
 
 def _clean_line(number: int, text: str) -> Line:
     text = _OTHER_TAG.sub(lambda tag: "**" if tag[1].lower() in ("b", "strong") else " " * (tag[1] in "td th"), text)
-    text = _plain_letters(re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text))
+    text = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text)
+    text = unicodedata.normalize("NFKC", rewritten("typography", text)).translate(_PLAIN_MARKS)
+    text = " ".join((text if text.isprintable() else "".join(filter(str.isprintable, text))).split())
     text = _LINK.sub(lambda link: "" if link[1] else link[2], text).lstrip("> ")
     if _LAYOUT_ONLY.fullmatch(text):
         return Line(number, "")
     heading = text.startswith("#")
     text = re.sub(r"^(?:[-*+] |[•▪●◦·] ?)", "", text.strip("# "))
-    bold = bool(_BOLD_START.match(text))
-    text = re.sub(r"[*_\\]|\}\}|\[\[|\]\]", "", text).replace("::", " ")
-    return Line(number, " ".join(text.split()), heading, bold)
-
-
-def _plain_letters(text: str) -> str:
-    if not text.isascii():
-        # A PDF often leaves a space after a ligature, and a soft hyphen shows only at the end of a line.
-        text = re.sub("([\ufb01\ufb02\ufb03\ufb04]) (?=[a-z])", r"\1", text)
-        text = re.sub("(?<!-)\u00ad$", "-", text)
-        text = unicodedata.normalize("NFKC", text)
-    text = text.translate(_PLAIN_MARKS)
-    if not text.isprintable():
-        text = "".join(filter(str.isprintable, text))
-    return " ".join(text.split())
+    is_bold = text.startswith(("**", "__", "*_", "_*"))
+    return Line(number, " ".join(rewritten("markup", text).split()), heading, is_bold)
 
 
 def mend_hyphens(text: str) -> str:
@@ -83,23 +86,6 @@ def mend_hyphens(text: str) -> str:
         return f"{cut[1]}{'-' * keeps}{cut[2]}"
 
     return re.sub(r"\b([A-Za-z]{1,30}|\d{1,4})-(?:\n{1,3}| (?!and |or |to )(?=[a-z]))(\w)", mended, text)
-
-
-_BOLD = "\x01"  # Marks the lines that began in bold. Cleaned text has no control characters of its own.
-_WORD = r"[A-ZÀ-Þ][\w'/&,!-]{0,30}"
-_SMALL_WORD = r"(?:of|the|and|or|a|an|to|in|on|from|with|for|by|at|into|upon|as|is|o'|&)"
-_BARE_LIMIT = r"(?: -)? (?:\d ?/ ?[A-Za-z]{3,9}|Recharge \d(?:-6)?)"
-_BRACKETS = rf"(?:\s?\([^()]{{1,120}}\)|\s?\[[^\[\]]{{1,120}}\]|{_BARE_LIMIT}){{0,2}}"
-_TITLE = re.compile(
-    rf"(?:\d{{1,2}}[.)] )?((?:Variant: )?{_WORD}(?: (?:{_WORD}|{_SMALL_WORD}\b)){{0,7}}{_BRACKETS}) ?([.:!]"
-    rf"|(?=\n+[A-Z]|\n*\Z))\s?"
-)
-_ANY_CASE_TITLE = re.compile(
-    rf"(?:\d{{1,2}}[.)] )?((?:\+\d |[^\W\d])[\w'/&,+ -]{{0,50}}?{_BRACKETS}) ?([.:!]|\n|(?= Melee| Ranged))\s?"
-)
-_ATTACK = re.compile(r"\s{0,3}(?:Melee|Ranged)\s[\w\s]{0,30}?(?i:attack)|\s{0,3}\w{3,12}\sSaving\sThrow:")
-_LIMIT = re.compile(r"\((?:recharge|costs|\d ?/ ?day)", re.I)
-_SPELL_LIST = re.compile(r"(?:at will|cantrips|\d ?/ ?day|\d\w\w[ -]level)[^:.]{0,40}:[^.]{0,400}$", re.I)
 
 
 def starts_entry(line: Line, following: str) -> bool:

@@ -28,7 +28,8 @@ _CASTS = re.compile(
 
 class _Named(NamedTuple):
     title: str
-    level: int | None
+    raised: Table
+    """The field for the level that it is cast at, if that is above its own."""
     is_known: bool
     lowest: int | None
     """The spell's own level, or None if Thwack cannot play it."""
@@ -64,7 +65,7 @@ def add_spell_list(sheet: Sheet, part: Part) -> bool:
             elif not spell.is_known or sheet.has(spell.title):
                 problems += [spell.title[:40]] * (spell.title not in sheet.spells)
             else:
-                sheet.spells[spell.title] = _level(spell) | (paid if spell.lowest or uses else {})
+                sheet.spells[spell.title] = spell.raised | (paid if spell.lowest or uses else {})
                 problems += [f"limits on {spell.title}"] * bool(spell.aside and spell.lowest is not None)
     if part.runs_out:
         problems.append("limit on use")
@@ -102,7 +103,7 @@ def add_casting(sheet: Sheet, part: Part) -> bool:
         limits |= {"uses": len(range(place, uses, len(playable)))} if uses else {}
         own_name = len(named) > 1 or "spellcasting" in part.name
         name = sheet.free_name(part, spell.title if own_name else part.name)
-        casting = ({} if name == spell.title else {"spell": spell.title}) | _level(spell) | limits
+        casting = ({} if name == spell.title else {"spell": spell.title}) | spell.raised | limits
         if part.section == "action":
             casting.setdefault("cost", "action")
         sheet.spells[name] = casting | ({} if part.runs_out or not spell.lowest else {"at_will": True})
@@ -131,32 +132,21 @@ def _is_spell(entry: Entry) -> bool:
     return bool(re.search(r"\((?:cantrip|\d\w\w[ -]level)", f"{entry.title} {entry.text[:20]}".lower()))
 
 
-def _level(spell: _Named) -> Table:
-    return {"level": spell.level} if spell.lowest and spell.level and spell.lowest < spell.level <= 9 else {}
-
-
 def _spells(text: str) -> Iterator[_Named]:
     for written in re.split(r"(?:,(?: or| and)?|(?<!create)(?<!animals) or(?= ))(?![^()]{0,200}\))", text):
         name, _, aside = written.partition("(")
-        name = " ".join(re.findall(r"[\w'/-]+", name))
-        found = next(filter(None, map(look_up_spell, _spellings(name))), None)
-        level = re.fullmatch(
+        if not (name := " ".join(re.findall(r"[\w'/-]+", name))):
+            continue
+        # As written, as one word, without the wizard that some books name it for, and without a footnote after it.
+        extras = ("$", "[ -]", r"^\w+'s ", r" the \w+(?: \w+)? casts .*")
+        found = next(filter(None, (look_up_spell(re.sub(extra, "", name)) for extra in extras)), None)
+        lowest = found.figures["level"] if found and found.figures else None
+        said = re.fullmatch(
             rf"(?:level (\d)(?: version)?|(?:as an? |cast at )?{_ORDINAL}[ -]level(?: \w+)?)\)\W*", aside
         )
-        if name:
-            yield _Named(
-                found.title if found else name,
-                int(level[1] or level[2]) if level else None,
-                bool(found),
-                found.figures["level"] if found and found.figures else None,
-                "" if level else aside,
-            )
-
-
-def _spellings(name: str) -> list[str]:
-    """As written, as one word, without the wizard that some books name it for, and without a footnote after it."""
-    footnote = re.sub(r" the \w+(?: \w+)? casts .*", "", name)
-    return [name, re.sub("[ -]", "", name), re.sub(r"^\w+'s ", "", name), footnote]
+        level = int(said[1] or said[2]) if said else 0
+        raised = {"level": level} if lowest and lowest < level <= 9 else {}
+        yield _Named(found.title if found else name, raised, bool(found), lowest, "" if said else aside)
 
 
 def _add_power(sheet: Sheet, text: str) -> bool:
