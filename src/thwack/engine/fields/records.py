@@ -110,7 +110,9 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Field)}
-        inherited = {name: field for name, field in (cls.fields | cls.stored).items() if name not in vars(cls)}
+        bases = [base for base in reversed(cls.__bases__) if issubclass(base, Record)]
+        each = (item for base in bases for item in (base.fields | base.stored).items())
+        inherited = {name: field for name, field in each if name not in vars(cls)}
         if not cls.__module__.startswith("thwack."):
             taken = cls._names_taken_from_the_engine(own)
             inherited = {name: field for name, field in inherited.items() if name not in taken}
@@ -124,7 +126,7 @@ class Record:
         cls._naming_effects = tuple(field for field in cls.stored.values() if field.kind.names_effects)
         cls.spellings = {key: field for field in cls.fields.values() for key in (field.name, *field.spelled)}
         plain = (name for name in cls.__annotations__ if not isinstance(vars(cls).get(name), Field))
-        cls._attributes = cls._attributes.union(plain, cls.stored)
+        cls._attributes = frozenset(plain).union(cls.stored, *(base._attributes for base in bases))
 
     @classmethod
     def _names_taken_from_the_engine(cls, own: Mapping[str, Field]) -> set[str]:

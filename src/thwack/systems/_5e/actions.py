@@ -1,7 +1,7 @@
 """What is done besides attacking: the actions that a roster gives a creature, and the game master's own."""
 
 from collections.abc import Mapping
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from thwack import engine
 from thwack.engine import (
@@ -12,7 +12,6 @@ from thwack.engine import (
     EffectName,
     Formula,
     Record,
-    SetOf,
     Table,
     Whole,
     Word,
@@ -25,31 +24,22 @@ from thwack.engine import (
 from thwack.engine.fields.names import named
 from thwack.errors import FieldError, RuleError
 from thwack.systems._5e import healing, turn
-from thwack.systems._5e.conditions import cures_field, having, restores_field
+from thwack.systems._5e.conditions import Effect, having
 from thwack.systems._5e.creature import LEGENDARY_RESISTANCE, Creature
 from thwack.systems._5e.d20 import saving_throw
-from thwack.systems._5e.fields import Attack, House, upcast
+from thwack.systems._5e.fields import Attack, Castable, House
 from thwack.systems._5e.hit_points import Harm, take_damage
-from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS, TAG, flag
+from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS, flag
 
 
-class CreatureAction(engine.CreatureAction):
-    innate: bool = Attack.innate
-    per_slot: Any = Attack.per_slot
-
+class CreatureAction(Castable, engine.CreatureAction):
     temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for each target, rolled once.", default=None)
-    slot: int | None = Attack.slot
     up_to_half: int = stat(Whole(0), "Healing that stops at half of the target's maximum.", default=0)
-    cures: frozenset[str] = cures_field()
-    restores: Mapping[str, int] = restores_field()
+    cures: frozenset[str] = Effect.cures
+    restores: Mapping[str, int] = Effect.restores
     stabilizes: bool = flag("Whether it makes the dying stable.")
     revives: bool = flag("Whether it brings the dead back, with 1 hit point and one less level of exhaustion.")
-    tags: frozenset[str] = stat(SetOf(TAG), "For features, such as `spell`.", default=())
-    by_hand: bool = Attack.by_hand
     pool: str | None = stat(Word(), "A counter that pays a point for each point of its `heal`.", default=None)
-
-    def edit(self, given: object) -> Self:
-        return cast(Self, upcast(self, super().edit(given), given))
 
     def settle(self, given: Mapping[str, Any]) -> Self:
         action = self if self.by_hand else super().settle(given)
@@ -69,18 +59,6 @@ class CreatureAction(engine.CreatureAction):
         known = {"bonus_action": self.cost == "extra", "healing": bool(self.heal and self.heal.maximum != 0)}
         known["with_a_slot"] = self.slot is not None
         return known[word] if word in known else super().matches(word)
-
-    @property
-    def is_a_casting(self) -> bool:
-        return "spell" in self.tags and self.needs is None
-
-    def is_a_variant_for(self, user: Any) -> bool:
-        """Healing from a pool can be for any amount, so one of each cost will do."""
-        alike = (one for one in user.usable().values() if vars(one).get("pool") == self.pool and one.cost == self.cost)
-        return self.pool is not None and next(alike).name != self.name
-
-    def is_played_by_hand(self) -> bool:
-        return self.by_hand
 
     def help(self, table: Table[Any], user: Any, target: Any) -> Any:
         if self.revives and target.dead:

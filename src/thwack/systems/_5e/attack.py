@@ -18,7 +18,7 @@ from thwack.engine import (
     taking_damage,
 )
 from thwack.errors import DiceError
-from thwack.systems._5e.attack_roll import roll_to_hit, with_net_advantage
+from thwack.systems._5e.attack_roll import roll_to_hit
 from thwack.systems._5e.conditions import Effect, having
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.d20 import save_against, saving_throw
@@ -57,7 +57,7 @@ def land(table: Table[House], attacker: Creature, attack: Attack, target: Creatu
     """Returns the three as features leave them, and whether it hits."""
     called = attack.called
     if attack.bonus is not None:
-        return roll_to_hit(table, attacker, with_net_advantage(table, attacker, attack, target), target)
+        return roll_to_hit(table, attacker, attack, target)
     if called.to_hit is not None or (called.critical and attack.save):
         advice = "Call a failed save as a hit, or enter the d20 of the roll `save`."
         raise DiceError(f"{attack.name} makes no attack roll. {advice if attack.save else 'It always hits.'}")

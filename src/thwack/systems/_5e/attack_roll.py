@@ -26,7 +26,26 @@ class Approach(NamedTuple):
     disadvantage: bool
 
 
-def with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Attack:
+def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:
+    """Returns the three as features leave them, with how the roll went noted on the attack, and whether it hits."""
+    attacker, attack, target, hit, *how = _judged(table, attacker, attack, target)
+    noted = zip(("advantage", "disadvantage", "is_critical", "is_natural_20"), how, strict=True)
+    return attacker, attack.but(is_rolled=True, **dict(noted)), target, hit
+
+
+@stage
+def _judged(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:
+    """How it went is returned beside the attack, since odds can merge only the worlds that return the same attack."""
+    weighed = _with_net_advantage(table, attacker, attack, target)
+    attacker, after, target, rolled, hit = judge_attack(table, attacker, weighed, target, Judging(_roll, _reaches_ac))
+    critical = after.called.critical | (rolled.face >= after.critical_on)
+    critical |= is_helpless_against(table, after, target, when=hit & is_false(critical))
+    natural_20 = attacker.asks_about("natural_20") and after.called.critical | (rolled.face == 20)
+    how = after.advantage, after.disadvantage, hit & critical, natural_20
+    return attacker, attack if after is weighed else after, target, hit, *how
+
+
+def _with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Attack:
     """From here on, its `advantage` and `disadvantage` are what is left once all the reasons are weighed."""
     approach = Approach(
         attack.distance,
@@ -39,18 +58,7 @@ def with_net_advantage(table: Table[House], attacker: Creature, attack: Attack, 
         attack.disadvantage,
     )
     advantage, disadvantage = d20.weigh(table, _reasons, attacker, approach, target)
-    return attack.but(advantage=advantage, disadvantage=disadvantage, tags=attack.tags | {"rolled"})
-
-
-@stage
-def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:
-    """Returns the three as features leave them, and whether it hits."""
-    attacker, attack, target, rolled, hit = judge_attack(table, attacker, attack, target, Judging(_roll, _reaches_ac))
-    critical = attack.called.critical | (rolled.face >= attack.critical_on)
-    critical |= is_helpless_against(table, attack, target, when=hit & is_false(critical))
-    if attacker.asks_about("natural_20"):
-        attack = attack.but(is_natural_20=critical & (attack.called.critical | (rolled.face == 20)))
-    return attacker, attack.but(is_critical=hit & critical), target, hit
+    return attack.but(advantage=advantage, disadvantage=disadvantage, is_rolled=True)
 
 
 def _roll(table: Table[House], attacker: Creature, attack: Any, target: Creature) -> Rolled:

@@ -49,14 +49,6 @@ having = cache(attrgetter)
 """A test for an effect that gives this field."""
 
 
-def cures_field() -> Any:
-    return stat(SetOf(Choice(*CONDITIONS)), "It ends the effects that bring these conditions.", default=())
-
-
-def restores_field() -> Any:
-    return stat(AMOUNTS, "How much it gives back of each counter, or of each thing's `uses`.", default={})
-
-
 class SpatOut(Record):
     """What makes a monster bring up whom it has swallowed."""
 
@@ -88,8 +80,12 @@ class Effect(engine.Effect):
 
     temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for its owner, at its moment.", default=None)
     heal_per_slot: int = stat(Whole(0), "Healed for each level of the slot that its owner is `using`.", default=0)
-    cures: frozenset[str] = cures_field()
-    restores: Mapping[str, int] = restores_field()
+    cures: frozenset[str] = stat(
+        SetOf(Choice(*CONDITIONS)), "It ends the effects that bring these conditions.", default=()
+    )
+    restores: Mapping[str, int] = stat(
+        AMOUNTS, "How much it gives back of each counter, or of each thing's `uses`.", default={}
+    )
     tops_up: Mapping[str, int] = stat(AMOUNTS, "As `restores`, but until so many are left.", default={})
     refunds: frozenset[str] = stat(SetOf(Word()), "Counters that what its owner is `using` gets back.", default=())
     one_in: int = stat(Whole(1, 100), "It `refunds` only if a die of so many sides shows a 1.", default=1)

@@ -22,6 +22,7 @@ from thwack.engine import (
     stat,
 )
 from thwack.engine.fields.containers import FieldsAsWritten
+from thwack.engine.rules.actions import Usable
 from thwack.errors import FieldError, inside
 from thwack.systems._5e import kinds
 from thwack.systems._5e.conditions import CONDITIONS, Effect
@@ -50,27 +51,43 @@ class Rider(Record):
         return self
 
 
-def upcast(before: Any, after: Any, given: object) -> Any:
-    """An attack or action that a user has edited, with all that follows from a change of `slot`."""
-    if after.slot in (None, before.slot) or before == type(before)(name=before.name):  # The last is still being read.
-        return after
-    if before.slot is None and not (before.by_hand and before.per_slot == {}):  # Other books' spells take any slot.
-        raise FieldError(f"{before.name} takes no spell slot, so it cannot be cast with another.", ("slot",))
-    from thwack.systems._5e.library.spell_list import changes_for_slot  # Most rosters never load the library.
+class Castable(Usable):
+    """What attacks and actions have in common, since either may be a spell."""
 
-    with inside("slot"):
-        changes = changes_for_slot(before, before.name, before.slot or after.slot, after.slot)
-    return Record.edit(Record.edit(before, changes), given)
+    innate: bool = stat(Flag(), "Whether a trait gives it.", default=False, internal=True)
+    per_slot: Any = stat(FieldsAsWritten(), "What each higher slot adds.", default=None, internal=True)
+
+    tags: frozenset[str] = stat(SetOf(TAG), "For defences and features: `silvered`, `heavy`, `spell`.", default=())
+    slot: int | None = stat(Whole(1, 9), "For one of its `spells`, the slot. Changing it upcasts.", default=None)
+    by_hand: bool = flag("Whether only people use it, and never Thwack.")
+
+    @property
+    def is_a_casting(self) -> bool:
+        return "spell" in self.tags and self.needs is None
+
+    def is_played_by_hand(self) -> bool:
+        return self.by_hand
+
+    def edit(self, given: object) -> Self:
+        """With all that follows from a change of `slot`."""
+        after = super().edit(given)
+        if after.slot is None or after.slot == self.slot or self == type(self)(name=self.name):  # It is being read.
+            return after
+        if self.slot is None and not (self.by_hand and self.per_slot == {}):  # Other books' spells take any slot.
+            raise FieldError(f"{self.name} takes no spell slot, so it cannot be cast with another.", ("slot",))
+        from thwack.systems._5e.library.spell_list import changes_for_slot  # Most rosters never load the library.
+
+        with inside("slot"):
+            changes = changes_for_slot(self, self.slot or after.slot, after.slot)
+        return Record.edit(Record.edit(self, changes), given)
 
 
-class Attack(engine.Attack):
+class Attack(Castable, engine.Attack):
+    is_rolled: bool = False
     is_critical: bool = False
     is_natural_20: bool = False
     is_saved: bool = False
     """Once it is rolled: how well it hit, and whether it was saved against, or missed and still deals half."""
-
-    innate: bool = stat(Flag(), "Whether a trait gives it.", default=False, internal=True)
-    per_slot: Any = stat(FieldsAsWritten(), "What each higher slot adds.", default=None, internal=True)
 
     bonus: int | None = stat(Whole(), "Makes it an attack roll, with this added.", default=None, spelled=("to_hit",))
     save: str | None = stat(ABILITY, "Makes the target save. With no `bonus` or `save`, it always hits.", default=None)
@@ -82,7 +99,6 @@ class Attack(engine.Attack):
     advantage: bool = flag("On its attack roll.")
     disadvantage: bool = flag("On its attack roll.")
     forgoes_advantage: bool = flag("Whether its attack roll gives up any advantage, as a brutal strike does.")
-    tags: frozenset[str] = stat(SetOf(TAG), "For defences and features: `silvered`, `heavy`, `spell`.", default=())
     critical_on: int = stat(Whole(2, 20), "The lowest face that is a critical hit.", default=20)
     first_hit: Damage | None = stat(DAMAGE, "More damage, once a turn, such as a sneak attack.", default=None)
     is_first_hit: bool = flag("Whether its `first_hit` counts. A feature sets this.")
@@ -92,7 +108,6 @@ class Attack(engine.Attack):
     tricks: int = stat(Whole(0, 100), 'How many more features with `if = "trick"` may join it.', default=0)
     stopped_by: str | None = stat(Word(), "An effect whose bearer it does nothing to.", default=None)
     half_on_miss: bool = flag("Whether an attack roll that misses still deals half.")
-    by_hand: bool = flag("Whether only people use it, and never Thwack.")
     smites: tuple[str, ...] = stat(
         ListOf(Text()), "Its user's smite spells. A hit adds the first that has a slot left.", default=()
     )
@@ -109,7 +124,6 @@ class Attack(engine.Attack):
     slays: bool = flag("Whether a creature that it drops to 0 dies.")
     subdues: str | None = stat(EffectName(), "Put on a character that it drops, who is stable.", default=None)
     up_to_size: str | None = stat(Choice(*SIZES), "Its effects take hold of nothing larger.", default=None)
-    slot: int | None = stat(Whole(1, 9), "For one of its `spells`, the slot. Changing it upcasts.", default=None)
     works_up_to: int | None = stat(Whole(1), "It misses a target with more hit points than this.", default=None)
     kills_up_to: int | None = stat(Whole(1), "A hit kills a target with this many hit points or fewer.", default=None)
     knock_out: bool = flag("Whether it knocks out a creature that it would drop.")
@@ -151,13 +165,6 @@ class Attack(engine.Attack):
     def drains_any(self) -> bool:
         return bool(self.drains or (self.rider and self.rider.drains))
 
-    @property
-    def is_a_casting(self) -> bool:
-        return "spell" in self.tags and self.needs is None
-
-    def is_played_by_hand(self) -> bool:
-        return self.by_hand
-
     def is_a_variant_for(self, user: Any) -> bool:
         return self.by_hand and (bool(self.smites) or self.uses_key in user.held_features)
 
@@ -192,6 +199,7 @@ class Attack(engine.Attack):
             "with_strength": self.uses_strength,
             "hand_to_hand": self.is_hand_to_hand,
             "no_field": self.distance is None,
+            "rolled": self.is_rolled,
             "critical": self.is_critical,
             "natural_20": self.is_natural_20,
             "saved": self.is_saved,
@@ -208,9 +216,6 @@ class Attack(engine.Attack):
     @property
     def all_tags(self) -> frozenset[str]:
         return self.tags | {"magical"} if self.magical else self.tags
-
-    def edit(self, given: object) -> Self:
-        return cast(Self, upcast(self, super().edit(given), given))
 
     def as_inflicted(self, effect: Effect) -> Effect:
         return effect.with_dc(self.dc)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from thwack.engine import Choice, Flag, Kind, TableOf, Text, TypedDamage, Whole, Word, stat
+from thwack.engine.fields.distances import Distance
 
 ABILITY_NAMES = {
     "str": "Strength",
@@ -26,7 +27,7 @@ DAMAGE = TypedDamage(DAMAGE_TYPE)
 TAG = Word("magical", "silvered", "adamantine", spelled={"silver": "silvered", "magic": "magical"})
 DIFFICULTY_CLASS = Whole(0)
 HIGHEST_SLOT = 9
-FEET = Whole(0, 100_000)
+FEET = Distance()
 SIZES = ("tiny", "small", "medium", "large", "huge", "gargantuan")
 ADJACENT = 5
 USUAL_SPEED = 30

@@ -102,26 +102,29 @@ def _is_only_prone(effect: Effect) -> bool:
 )
 def escape(table: Table[House], creature: Creature, effect: Effect) -> Creature:
     """With its action, a creature can try a Strength or Dexterity check against an effect's `escape`, to end it."""
-    is_free = _breaks_free(table, creature, effect.name, effect.escape or 0)
+    bonus = higher(creature.saves.get("str", 0), creature.saves.get("dex", 0))
+    is_free = _check(table, "escape", f"To escape {spoken(effect.name)}", creature, bonus, effect.escape or 0)
     return (take_off(table, creature, effect.name) if is_free else creature).paying("action")
 
 
 @stage
-def _breaks_free(table: Table[House], creature: Creature, name: str, dc: int) -> bool:
-    bonus = higher(creature.saves.get("str", 0), creature.saves.get("dex", 0))
-    face = d20.roll_d20(table, "escape", creature.d20, *d20.weigh(table, _on_an_escape, creature))
-    total = face + bonus - d20.exhaustion_penalty(table, creature)
+def _check(table: Table[House], name: str, purpose: str, creature: Creature, bonus: int, dc: int) -> bool:
+    """An ability check. `name` is that of its roll and its rule."""
+    face = d20.roll_d20(table, name, creature.d20, *d20.weigh(table, _on_a_check, creature, name == "escape"))
+    penalty = d20.exhaustion_penalty(table, creature)
+    total = face + bonus - penalty
 
     def explanation() -> str:
-        rolled = f"{table.shown('escape')}{plus((bonus, ''))} = {total}"
-        return f"To escape {spoken(name)}, {rolled} against DC {dc}: {d20.verdict(total >= dc)}."
+        rolled = f"{table.shown(name)}{plus((bonus, ''), (-penalty, 'exhaustion'))} = {total}"
+        return f"{purpose}, {rolled} against DC {dc}: {d20.verdict(total >= dc)}."
 
-    table.explain("5e.escape", explanation)
+    table.explain(f"5e.{name}", explanation)
     return total >= dc
 
 
-def _on_an_escape(creature: Creature) -> tuple[d20.Reasons, d20.Reasons]:
-    return d20.named_in(creature.advantage_on, ("str", "grappled")), d20.being(creature, "frightened", "poisoned")
+def _on_a_check(creature: Creature, is_an_escape: bool) -> tuple[d20.Reasons, d20.Reasons]:
+    helping = d20.named_in(creature.advantage_on, ("str", "grappled")) if is_an_escape else {}
+    return helping, d20.being(creature, "frightened", "poisoned")
 
 
 def struggle(table: Table[House], creature: Creature) -> Creature:
@@ -166,6 +169,5 @@ def first_aid(table: Table[House], helper: Creature, patient: Creature) -> Creat
         return patient
     if any(getattr(action, "stabilizes", False) for action in helper.roster_actions.values()):
         return stabilize(table, patient)
-    total = table.roll("first_aid", helper.d20) + helper.modifier("wis")
-    table.explain("5e.first_aid", lambda: f"First aid comes to {total} against DC {FIRST_AID_DC}.")
-    return stabilize(table, patient) if total >= FIRST_AID_DC else patient
+    succeeds = _check(table, "first_aid", "For first aid", helper, helper.modifier("wis"), FIRST_AID_DC)
+    return stabilize(table, patient) if succeeds else patient

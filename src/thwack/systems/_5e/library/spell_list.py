@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from thwack.engine import Damage, DamagePart, DiceFormula, Formula, Record, parse_formula, spoken
+from thwack.engine import Damage, DamagePart, DiceFormula, Formula, parse_formula, spoken
 from thwack.engine.fields.names import fold
+from thwack.engine.rules.actions import Usable
 from thwack.errors import FieldError, quoted
 from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import DAMAGE, slot_counter
@@ -123,9 +124,9 @@ def stronger(spell: Fields, steps: int) -> Fields:
     return spell
 
 
-def changes_for_slot(usable: Record, name: str, was: int, slot: int) -> Mapping[str, Any]:
+def changes_for_slot(usable: Usable, was: int, slot: int) -> Mapping[str, Any]:
     """What changes in an attack or action that is cast with another slot."""
-    changes = {"spends": slot_counter(slot)}
+    changes, name = {"spends": slot_counter(slot)}, usable.name
     spell, more = look_up_spell(name), vars(usable).get("per_slot")
     if more is None and not (spell and spell.figures):
         raise FieldError(f"{quoted(name)} is not the name of a spell, so Thwack cannot tell what another slot changes.")
