@@ -43,7 +43,9 @@ def already_used(creature: Creature, house: House, turn: Turn, usable: Usable) -
         for what in (key.removeprefix(f"{MARK}{span}_") for key in keys if creature.used_up.get(key)):
             what = usable.name if what == usable.uses_key else f"a {spoken(what)}"
             return f"{creature.name} has already used {what} this {span}"
-    if cost not in ("action", "extra", "reaction") or not _has_paid(creature, cost):
+    if cost == "reaction" and creature.used_up.get(REACTION):
+        return f"{creature.name} has already used its reaction"
+    if cost not in ("action", "extra") or not creature.has_paid(cost):
         return ""
     if cost == "action" and turn.attacks and isinstance(usable, Attack):
         if turn.name == creature.name and attacks_to_come(creature, house, [*turn.attacks, usable.name])[0]:
@@ -51,12 +53,7 @@ def already_used(creature: Creature, house: House, turn: Turn, usable: Usable) -
         rest = attacks_to_come(creature, house, turn.attacks)[1].values()
         others = ", ".join(dict.fromkeys(use.usable.name for use in rest))
         return f"{creature.name} has {f'only {others}' if others else 'no attacks'} left this turn"
-    words = {"action": "action this turn", "extra": "extra action this turn", "reaction": "reaction"}
-    return f"{creature.name} has already used its {words[cost]}"
-
-
-def _has_paid(creature: Creature, cost: str) -> bool:
-    return bool(creature.used_up.get(REACTION)) if cost == "reaction" else creature.has_paid(cost)
+    return f"{creature.name} has already used its {'extra ' * (cost == 'extra')}action this turn"
 
 
 def choices_of(use: Use) -> dict[str, list[Any]]:

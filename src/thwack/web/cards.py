@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from thwack.engine import Creature, Effect, House, Record, System, count, spoken
-from thwack.engine.fields.names import named
+from thwack.engine import Creature, Effect, House, System, count, spoken
 from thwack.engine.fields.records import NO_DEFAULT
 from thwack.engine.play.entered import damage_types
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
@@ -20,6 +19,8 @@ from thwack.lab.wording import key_in_words
 
 MOST_DEFENSES = 2
 """Of a system that does not say which stats its cards show."""
+UNSAID = {"cost", "uses", "recharge", "spends", "slot", "pool", "notes"}
+UNSAID |= {"tags", "needs", "on", "target_if", "by_hand", "once"}
 
 
 def details(system: System, creature: Creature) -> View:
@@ -68,56 +69,55 @@ def next_attack(creature: Creature, house: House, made: Sequence[str]) -> str | 
 
 def own_card(means: Means) -> View:
     """What its player sees besides, from a creature that is already without its secrets."""
-    creature, house = means.creature, means.house
-    secret = {name for name, effect in house.defined_effects.items() if effect.secret}
-
-    def about(name: str) -> str:
-        usable = creature.usable()[name]
-        unsaid = {"cost", "uses", "recharge", "spends", "notes", "slot", "tags", "needs", "on", "target_if"}
-        unsaid |= {"by_hand", "once", "pool"}
-        hidden = {effect for effect in usable.effects_named() if effect in secret}
-        unsaid |= {"heal"} if vars(usable).get("pool") else set()
-        fields = usable.to_dict(defaults=False).items()
-        said = (in_words(key, value) for key, value in fields if key not in unsaid and not _mentions(value, hidden))
-        return " · ".join(filter(None, said))
-
-    def in_words(key: str, value: Any) -> str:
-        if key == "does":
-            parts = Counter(named(creature.usable(), part, "There is no attack or action").name for part in value)
-            return ", then ".join(f"{times} times: " * (times > 1) + about(part) for part, times in parts.items())
-        if key == "grants" and isinstance(value, str) and value in house.defined_effects:
-            return _explained(means.system, house.defined_effects[value]).removesuffix(".")
-        if key == "heal" and str(value) == "0":
-            return ""
-        return f"{_signed(value)} to hit" if key == "bonus" else _in_words(key, value)
-
+    creature = means.creature
     stats = {
         name: creature.dump(name)
         for name, field in creature.stored.items()
-        if not (field.state or field.secret or field.in_every_system) and _differs_from_default(creature, name)
+        if not (field.state or field.secret or field.in_every_system)
+        and creature.has(name)
+        and not (field.has_default and getattr(creature, name) == field.default)
+    }
+    return {"stats": stats, "offers": [_for_its_player(means, one) for one in offers(creature, means.house)]}
+
+
+def _for_its_player(means: Means, offer: View) -> View:
+    creature = means.creature
+    use = use_of(creature, creature.usable()[offer["name"]], means.house.defined_effects)
+    cheapest = next(({"slot": slot["level"]} for slot in offer["slots"] if slot["left"]), {})
+    if pool := vars(use.usable).get("pool"):
+        offer, cheapest = offer | {"pool": creature.left_of(pool)}, {"heal": 1}
+    return offer | {
+        "about": _about(means, use),
+        "beyond": bool(means.lacking_for(use.usable, 1, cheapest)),
+        "part": offer["part"] or any(one.is_a_variant_for(creature) for one in (use.usable, *use.attacks())),
     }
 
-    def for_its_player(offer: View) -> View:
-        use = use_of(creature, creature.usable()[offer["name"]], house.defined_effects)
-        cheapest = next(({"slot": slot["level"]} for slot in offer["slots"] if slot["left"]), {})
-        if pool := vars(use.usable).get("pool"):
-            offer, cheapest = offer | {"pool": creature.left_of(pool)}, {"heal": 1}
-        return offer | {
-            "about": about(offer["name"]),
-            "beyond": bool(means.lacking_for(use.usable, 1, cheapest)),
-            "part": offer["part"] or any(one.is_a_variant_for(creature) for one in (use.usable, *use.attacks())),
-            "choices": list(_choices(use)),
-        }
 
-    return {"stats": stats, "offers": list(map(for_its_player, offers(creature, house)))}
+def _about(means: Means, use: Use) -> str:
+    """Its numbers, in words."""
+    usable, effects = use.usable, means.house.defined_effects
+
+    def in_words(key: str, value: Any) -> str:
+        if key == "does":
+            parts = Counter(_about(means, entry) for entry in use.entries)
+            return ", then ".join(f"{times} times: " * (times > 1) + part for part, times in parts.items())
+        if key == "grants" and isinstance(value, str) and value in effects:
+            return _explained(means.system, effects[value]).removesuffix(".")
+        if key == "heal" and (str(value) == "0" or vars(usable).get("pool")):
+            return ""
+        return f"{_signed(value)} to hit" if key == "bonus" else _in_words(key, value)
+
+    secret = {name for name in usable.effects_named() if name in effects and effects[name].secret}
+    fields = usable.to_dict(defaults=False).items()
+    said = (in_words(key, value) for key, value in fields if key not in UNSAID and not _mentions(value, secret))
+    return " · ".join(filter(None, said))
 
 
 def _choices(use: Use) -> Iterator[View]:
     """With the values that would change anything."""
     for name, values in choices_of(use).items():
-        attacks = use.attacks()
-        usual = {getattr(one, name) for one in attacks}
-        if others := [value for value in values if {attacks[0].fields[name].kind.parse(value)} != usual]:
+        kind, usual = use.attacks()[0].fields[name].kind, {getattr(one, name) for one in use.attacks()}
+        if others := [value for value in values if {kind.parse(value)} != usual]:
             yield {"name": name, "values": others}
 
 
@@ -140,7 +140,7 @@ def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
         "entries": [entry.usable.name for entry in use.entries if is_single and entry.attacks()],
         "targets": MOST_TARGETS if common.shape else common.targets,
         "rolls_to_hit": any(attack.matches("attack_roll") for attack in use.attacks()),
-        "options": list(choices_of(use)),
+        "choices": list(_choices(use)),
         "deals": next((type for attack in use.attacks()[:1] for type in damage_types(attack)), ""),
         "heals": isinstance(usable, CreatureAction) and usable.heal is not None,
         "part": common.cost == "part" or _is_upcast(creature, usable),
@@ -226,11 +226,6 @@ def _is_told(creature: Creature, name: str) -> bool:
     """Whether an affliction, such as "bleeding 2", gives this number. If so, another number changes its words."""
     value = getattr(creature, name)
     return isinstance(value, int) and creature.but(**{name: value + 1}).afflictions() != creature.afflictions()
-
-
-def _differs_from_default(record: Record, name: str) -> bool:
-    field = record.stored[name]
-    return record.has(name) and not (field.has_default and getattr(record, name) == field.default)
 
 
 def _mentions(value: Any, names: set[str]) -> bool:

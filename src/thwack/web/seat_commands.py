@@ -48,12 +48,14 @@ def start(table: PlayersTable, seats: Seats, seat: Seat, command: str, arguments
         in_turn_of=turn if turn in table.own_cards(seat) else None,
         own_dice=own_rollers(table.view, seats),
     )
-    if command in ("next", "delay"):
-        _check_turn(table, question)
-    else:
+    if command not in ("next", "delay"):
         question = (_use if command in ("attack", "do") else _action)(table, seat, question)
+    elif question.in_turn_of is None:
+        raise ForbiddenError("It is not your turn.")
+    elif "after" in arguments:
+        _check_seen(table, arguments["after"])
     with _keeping_secrets():
-        table.fight.put(question, request=request and seat.request_key(request))
+        table.fight.put(question, request=seat.request_key(request))
 
 
 def ask_for_undo(table: PlayersTable, seat: Seat, request: str | None) -> None:
@@ -61,18 +63,17 @@ def ask_for_undo(table: PlayersTable, seat: Seat, request: str | None) -> None:
     own, entries = table.own_cards(seat), table.fight.log(last=LATEST_ENTRIES_TO_UNDO)["entries"]
     if (entry := next((one for one in reversed(entries) if one["actor"] in own and not one["secret"]), None)) is None:
         raise FightError("You have done nothing lately that could be undone. Ask the game master.")
-    text = f"{seat.player} asks to undo “{entry['title']}”, and all that came after it."
     question = Question(
         kind="approval",
         command="undo",
         arguments={},
         by=seat.id,
         entry=entry["number"],
-        text=text,
+        text=f"{seat.player} asks to undo “{entry['title']}”, and all that came after it.",
         players_text="Undo your last action",
         may_withdraw=True,
     )
-    table.fight.put(question, request=request and seat.request_key(request))
+    table.fight.put(question, request=seat.request_key(request))
 
 
 def answer(
@@ -82,14 +83,14 @@ def answer(
         raise ForbiddenError("That is for someone else to answer.")
     rollers = [name for name in own_rollers(table.view, seats) if not (rest and name in seat.creatures)]
     with _keeping_secrets():
-        table.fight.answer(id, **roll, own_dice=rollers, by=seat.id, request=request and seat.request_key(request))
+        table.fight.answer(id, **roll, own_dice=rollers, by=seat.id, request=seat.request_key(request))
 
 
 def cancel(table: PlayersTable, seat: Seat, id: str, request: str | None) -> None:
     question = _shown_question(table, seat, id)
     if question.by != seat.id and question.kind != "offer":
         raise ForbiddenError("Only whoever began it can cancel it. Leave the box empty, and Thwack rolls.")
-    table.fight.cancel(id, by=seat.id, request=request and seat.request_key(request))
+    table.fight.cancel(id, by=seat.id, request=seat.request_key(request))
 
 
 def own_rollers(view: Mapping[str, Any], seats: Seats) -> list[str]:
@@ -106,13 +107,6 @@ def _shown_question(table: PlayersTable, seat: Seat, id: str) -> Question:
     if (question := next((one for one in table.questions_for(seat) if one.id == id), None)) is None:
         raise StaleError("That question is no longer waiting for an answer.")
     return question
-
-
-def _check_turn(table: PlayersTable, question: Question) -> None:
-    if question.in_turn_of is None:
-        raise ForbiddenError("It is not your turn.")
-    if "after" in question.arguments:
-        _check_seen(table, question.arguments["after"])
 
 
 def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
@@ -151,13 +145,11 @@ def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
     options = action.options.parse(given)
     with inside("amount"):
         DiceFormula().parse(amount or 0)
-    title = f"{actor}: {spoken(action.name)}{'' if amount is None else f' {amount}'}" + f" on {target}" * (
-        target != actor
-    )
-    is_own = actor in own and target == actor and amount is None
-    reason = (
-        table.means_of(actor).lacking_for_action(action, options) if is_own else "It is for the game master to allow"
-    )
+    title = f"{actor}: {spoken(action.name)}" + f" {amount}" * (amount is not None)
+    title += f" on {target}" * (target != actor)
+    reason = "It is for the game master to allow"
+    if actor in own and target == actor and amount is None:
+        reason = table.means_of(actor).lacking_for_action(action, options)
     return _for_approval(question, seat, title, reason) if reason else question
 
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thwack.errors import LimitError, ThwackError
 from thwack.fight.folder import data_folder, using_folder, writable_folder
@@ -28,9 +28,9 @@ class Seat(NamedTuple):
     own_dice: bool = False
     """Whether its player is asked for its creatures' rolls."""
 
-    def request_key(self, request: str) -> str:
+    def request_key(self, request: str | None) -> str | None:
         """So that no seat can hold up, or learn of, another's request."""
-        return f"{self.id} {request}"
+        return request and f"{self.id} {request}"
 
     def to_dict(self) -> dict[str, object]:
         return {name: value for name, value in self._asdict().items() if name != "key_hash"}
@@ -65,14 +65,10 @@ class Seats:
                 raise LimitError(f"There are {limits.MOST_SEATS} seats, which is the limit. Revoke one first.")
             return _give(seats, seat, creatures), key
 
-    def claim(self, seat_id: str, player: str, creature: str) -> Seat:
+    def change(self, seat_id: str, **fields: Any) -> Seat:
         with self._changing() as seats:
-            seats[seat_id] = self.get(seat_id)._replace(player=player, claim=creature)
+            seats[seat_id] = self.get(seat_id)._replace(**fields)
             return seats[seat_id]
-
-    def choose_dice(self, seat_id: str, own_dice: bool) -> None:
-        with self._changing() as seats:
-            seats[seat_id] = self.get(seat_id)._replace(own_dice=own_dice)
 
     def give(self, seat_id: str, creatures: Sequence[str]) -> Seat:
         """It plays exactly these from now on, which also answers its claim."""

@@ -85,13 +85,13 @@ def _view(seat: Seat | None) -> Response:
 
 def _once(seat: Seat, request: str | None, act: Callable[[PlayersTable], None]) -> Response:
     """A phone that lost the answer sends its request again, and is told that it was `repeated`."""
-    table = _current_table()
-    is_new = not (request and table.fight.has_done(seat.request_key(request)))
+    table, key = _current_table(), seat.request_key(request)
+    is_new = not (key and table.fight.has_done(key))
     try:
         if is_new:
             act(table)
     except StaleError:  # The two may have come at the same moment.
-        if is_new := not (request and table.fight.has_done(seat.request_key(request))):
+        if is_new := not (key and table.fight.has_done(key)):
             raise
     return json_response(_current_table().for_seat(seat) | ({} if is_new else {"repeated": True}))
 
@@ -143,8 +143,7 @@ async def seat_news(seat: Seated, request: Request, shared: Shared) -> Response:
 @seated.post("/dice", response_model=SeatView)
 def choose_dice(body: DiceChoice, seat: Seated, shared: Shared) -> Response:
     """Choose between Thwack's dice and your own. With your own, each is asked for in `seat.questions`."""
-    shared.seats.choose_dice(seat.id, body.own_dice)
-    return _view(shared.seats.get(seat.id))
+    return _view(shared.seats.change(seat.id, own_dice=body.own_dice))
 
 
 @seated.post("/answer", response_model=SeatView)
@@ -214,6 +213,6 @@ def claim_creature(body: Claim, request: Request, shared: Shared) -> Response:
     if not _current_table().is_open(body.creature):
         raise FieldError(f"{quoted(body.creature)} is not one of the party.", ("creature",))
     if seat := seat_of(request, shared.seats):
-        return json_response(shared.seats.claim(seat.id, body.player, body.creature).to_dict())
+        return json_response(shared.seats.change(seat.id, player=body.player, claim=body.creature).to_dict())
     seat, key = shared.seats.add(body.player, claim=body.creature)
     return json_response(seat.to_dict() | {"key": key})

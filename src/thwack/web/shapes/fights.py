@@ -143,7 +143,7 @@ class Offer(Shape):
     entries: list[str] = about("Its attacks that can each be aimed with a target of the form `ATTACK:NAME`.")
     targets: int = about("How many it catches when Thwack chooses.")
     rolls_to_hit: bool
-    options: list[str] = about("The fields that its user chooses each time.")
+    choices: list[Choice]
     deals: str = about("Its first type of damage, if it has any.")
     heals: bool
     part: bool = about("Whether it is only a part of another, or a variant that another choice covers.")
@@ -152,7 +152,6 @@ class Offer(Shape):
     notes: str
     about: str = about("Its numbers, in words.")
     beyond: bool = sometimes("For a seat: whether using it now would need the game master's approval.")
-    choices: list[Choice] = sometimes("For a seat.")
     pool: int = sometimes("For a seat: the most that it can heal, if `set` can give it any `heal`.")
 
 

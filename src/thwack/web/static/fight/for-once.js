@@ -109,7 +109,9 @@ export function attackOptions(table, aim, onChange) {
       ),
     ];
     const isUsual = (/** @type {Field} */ { name, default: plain }) =>
-      offer.options.includes(name) || name === "bonus" || typed(usual[name] ?? plain) !== typed(plain);
+      name === "bonus" ||
+      offer.choices.some((one) => one.name === name) ||
+      typed(usual[name] ?? plain) !== typed(plain);
     const shown = fields.filter((field) => !inSight.includes(field));
     const rest = folded("Its other fields", h("div.stack", controls(shown.filter((field) => !isUsual(field)))));
     fill(grid, controls(shown.filter(isUsual)), rest);

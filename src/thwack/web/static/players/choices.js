@@ -12,7 +12,7 @@ import { chip, group, labelled, prose, select, textBox } from "../common/widgets
  * Its `changes()` go in a command's `set`.
  * @type {(offer: Offer, fields: Field[]) => {element: unknown, changes: () => object}}
  */
-export function choicesFor({ choices = [], pool }, fields) {
+export function choicesFor({ choices, pool }, fields) {
   /** @type {Record<string, unknown>} */
   const chosen = {};
   const isTick = (/** @type {Choice} */ { values }) => values.length === 1 && typeof values[0] === "boolean";

@@ -45,7 +45,7 @@ export async function useDialog(table, view, user, offer) {
   const likely = view.order.filter(isLikely);
   const several = takesSeveral(offer);
   let targets = offer.only_self ? [user] : likely.length === 1 ? likely : [];
-  const options = choicesFor(offer, offer.choices?.length ? (await table.system()).attack : []);
+  const options = choicesFor(offer, offer.choices.length ? (await table.system()).attack : []);
   /** @type {(one: string, on: boolean) => void} */
   function choose(one, on) {
     targets = !several ? [one] : on ? [...targets, one] : targets.filter((other) => other !== one);
