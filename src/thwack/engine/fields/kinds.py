@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from numbers import Rational
 from typing import Any, ClassVar, NamedTuple
 
@@ -133,7 +132,9 @@ class Whole(Kind):
 class Ratio(Kind):
     description = 'a number from 0 to 100, such as 1, 0.5 or "1/2"'
 
-    def parse(self, raw: object) -> Fraction:
+    def parse(self, raw: object) -> Any:
+        from fractions import Fraction  # Slow to import, and most rosters have none.
+
         text = quoted(raw) if isinstance(raw, int) else str(raw)
         for glyph, spelled in {"¼": " 1/4", "½": " 1/2", "¾": " 3/4"}.items():
             text = text.replace(glyph, spelled)
@@ -143,7 +144,7 @@ class Ratio(Kind):
             raise self.refuse(raw)
         return ratio
 
-    def dump(self, value: Fraction) -> object:
+    def dump(self, value: Rational) -> object:
         return value.numerator if value.denominator == 1 else str(value)
 
     def schema(self) -> dict[str, Any]:

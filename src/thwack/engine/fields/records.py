@@ -1,8 +1,8 @@
 """Frozen records whose fields are declared once, for validation, `--set`, forms, schemas and the reference."""
 
 from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
 from functools import partial
+from numbers import Integral, Real
 from types import FunctionType
 from typing import Any, ClassVar, Final, NoReturn, Self, TypeVar, cast, dataclass_transform
 
@@ -178,7 +178,7 @@ class Record:
             kind = cls.stored[name].kind if name in cls.stored else None
             if isinstance(kind, Flag) and value is not None and type(value) is not bool:
                 values[name] = value.as_flag() if hasattr(value, "as_flag") else bool(value)
-            elif isinstance(kind, Whole) and isinstance(value, float | Fraction | str):
+            elif isinstance(kind, Whole) and isinstance(value, Real | str) and not isinstance(value, Integral):
                 raise TypeError(f"{name} must be a whole number, not {value!r}. Divide with // and not /.")
             elif isinstance(kind, SetOf) and isinstance(value, set | list | tuple):
                 values[name] = frozenset(value)

@@ -1,10 +1,12 @@
 """What a system with ready-made creatures, or with a reader of stat blocks, gives the rest of Thwack."""
 
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from thwack.errors import LimitError
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 LONGEST_NAME = 70
 MOST_BLOCKS = 5_000
@@ -20,7 +22,7 @@ class Listing(NamedTuple):
 
     name: str
     type: str
-    challenge: Fraction
+    challenge: "Fraction"
     figures: Mapping[str, object]
     """The other columns, by heading."""
     habitats: frozenset[str] = frozenset()

@@ -162,5 +162,5 @@ def _plus(formula: Formula, extra: Formula, times: int) -> Formula:
     dice: Counter[int] = Counter()
     for amount, sides in (*formula.plain, *((amount * times, sides) for amount, sides in extra.plain or ())):
         dice[sides] += amount
-    terms = "".join(f"{amount}d{sides}+" for sides, amount in (+dice).items())
-    return parse_formula(f"{terms}({formula.flat + extra.flat * times})")
+    terms = "+".join(f"{amount}d{sides}" for sides, amount in (+dice).items())
+    return parse_formula(f"{terms or 0}{formula.flat + extra.flat * times:+}")

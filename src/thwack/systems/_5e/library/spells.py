@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from math import ceil
 
-from thwack.engine import parse_formula
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, inside
 from thwack.systems._5e.character import Casting
@@ -157,7 +156,7 @@ def _add_smiting(sheet: CharacterSheet, casts: list[Cast]) -> None:
 def worth(cast: Cast, slot: int) -> float:
     """A rough figure for its damage with that slot."""
     figures = stronger(cast.figures, slot - cast.slot) if slot > cast.slot else cast.figures
-    dice = (parse_formula(str(formula)) for formula, _ in DAMAGE.parse(figures.get("damage", 0)).parts)
+    dice = (formula for formula, _ in DAMAGE.parse(figures.get("damage", 0)).parts)
     mean = sum(one.flat + sum(amount * (sides + 1) / 2 for amount, sides in one.plain or ()) for one in dice)
     times: int = figures.get("beams", 1) * min(figures.get("targets", 1), USUAL_CROWD)
     return mean * times * (ROUNDS_KEPT_UP if "again" in figures else 1)
