@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from thwack.systems._5e.sources.foundry_actor import SIZES, Actor, Item
 from thwack.systems._5e.sources.values import SECTIONS, Table, at, each_word, listed, table, tables, whole, words
-from thwack.systems._5e.statblocks.block import Entry, StatBlock, check_entries
-from thwack.systems._5e.statblocks.paragraphs import clean_text
+from thwack.systems._5e.statblocks.entries import Entry, StatBlock, check_entries, clean_text
 from thwack.systems._5e.statblocks.vocabulary import SAVES, SENSES
 
 _PERIODS = {"day": "Day", "dawn": "Day", "dusk": "Day", "lr": "Long Rest", "sr": "Short Rest"}

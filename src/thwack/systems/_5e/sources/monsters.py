@@ -25,8 +25,7 @@ from thwack.systems._5e.sources.values import (
     whole,
     words,
 )
-from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
-from thwack.systems._5e.statblocks.paragraphs import clean_lines, clean_text, split_entries
+from thwack.systems._5e.statblocks.entries import Entry, Section, StatBlock, clean_lines, clean_text, split_entries
 from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SENSES
 
 DEEPEST = 6

@@ -8,7 +8,7 @@ import re
 
 from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
 from thwack.errors import RosterError, ThwackError
-from thwack.systems._5e.statblocks.block import StatBlock, check_entries
+from thwack.systems._5e.statblocks.entries import StatBlock, check_entries
 from thwack.systems._5e.statblocks.header import add_header
 from thwack.systems._5e.statblocks.multiattack import add_routines
 from thwack.systems._5e.statblocks.parts import Part, parts_of
@@ -16,7 +16,7 @@ from thwack.systems._5e.statblocks.sheet import Sheet, narrow
 from thwack.systems._5e.statblocks.spellcasting import add_casting, add_spell_list, pay_for_printed_spells
 from thwack.systems._5e.statblocks.traits import add_trait
 from thwack.systems._5e.statblocks.variants import add_attack
-from thwack.systems._5e.statblocks.vocabulary import NUMBER, number
+from thwack.systems._5e.statblocks.vocabulary import number, pattern
 
 _USUAL_LEGENDARY_USES = 3
 _STATES_A_RULE = r"\d ?d\d|DC ?\d|to hit|^uses: |\bonly\b.*\b(?:use|action)|\b(?:use|action).*\bonly\b"
@@ -60,7 +60,7 @@ def _add_entries(sheet: Sheet, parts: list[Part]) -> None:
 def _add_loose_text(sheet: Sheet, block: StatBlock) -> None:
     if any(usable.get("cost") == "legendary" for usable in sheet.usable.values()):
         introduction = block.loose_text.get("legendary", "")[:1000].lower()
-        stated = re.search(rf"uses: ?(\d)\b|\b(?<!only )({NUMBER}) legendary action", introduction)
+        stated = pattern(r"uses: ?(\d)\b|\b(?<!only )($NUMBER) legendary action").search(introduction)
         sheet.fields["legendary"] = number(stated[1] or stated[2]) if stated else _USUAL_LEGENDARY_USES
     for section, loose in block.loose_text.items():
         if section != "legendary" and re.search(_STATES_A_RULE, loose[:1000]):

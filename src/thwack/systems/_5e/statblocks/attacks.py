@@ -7,16 +7,7 @@ from thwack.engine.fields.names import fold
 from thwack.systems._5e.statblocks.clauses import Consequences
 from thwack.systems._5e.statblocks.harm import Harm, written
 from thwack.systems._5e.statblocks.targets import read_targets, singles_out
-from thwack.systems._5e.statblocks.vocabulary import (
-    DICE,
-    Table,
-    cue,
-    meaning_of,
-    name_for,
-    pattern,
-    read_amount,
-    sentences,
-)
+from thwack.systems._5e.statblocks.vocabulary import Table, cue, meaning_of, name_for, pattern, read_amount, sentences
 
 _ATTACK_ROLL = pattern(
     r"(?P<kind>(?:m[el]{2,4}e?|ranged?)\b[a-z/ ]{0,40}?)?(?:[:.,] ?| |^)(?P<bonus>[-+] ?\d{1,2}"
@@ -109,7 +100,7 @@ def _without_attack_roll(before: str, who: str, rest: str) -> Reading | None:
     if cue("requirement").search(lead_in):
         reading.not_played.append("when it can be used")
         reading.needs_game_master = True
-    if cue("own_rules").search(before) or re.search(DICE, who):
+    if cue("own_rules").search(before) or pattern("$DICE").search(who):
         reading.not_played.append("other effects")
     consequences = Consequences(rest, "hit" if _SURE_DAMAGE.match(rest) else "unclear")
     is_magical = bool(re.search(r"\bmagic(?:al|ally)?\b", f"{lead_in} {rest.partition('. ')[0]}"))

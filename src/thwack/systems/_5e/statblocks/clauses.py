@@ -12,9 +12,6 @@ from thwack.systems._5e.library.sheet import joined
 from thwack.systems._5e.statblocks.harm import Affliction, Harm
 from thwack.systems._5e.statblocks.targets import is_only_kind, limits_on_kind
 from thwack.systems._5e.statblocks.vocabulary import (
-    DAMAGE,
-    DAMAGE_TYPE,
-    SAVE,
     WORDING,
     Table,
     cue,
@@ -176,8 +173,8 @@ class Consequences:
 
     def _terms(self, text: str, usual_type: str = "") -> list[str]:
         terms = []
-        for term in re.findall(DAMAGE, text):
-            amount, [kind, *_] = read_amount(term), [*re.findall(DAMAGE_TYPE, term), usual_type]
+        for term in pattern("$DAMAGE").findall(text):
+            amount, [kind, *_] = read_amount(term), [*pattern("$DAMAGE_TYPE").findall(term), usual_type]
             self.not_played += ["printed average"] * (not amount.agrees) + ["damage type"] * (not kind)
             terms.append(f"{amount.formula} {kind}".strip())
         return terms
@@ -239,7 +236,7 @@ class Consequences:
             return False
         if not (_is_whole(found) or (self._stage == "hit" and not self.hit and not qualified)):
             return False
-        own_types = re.findall(DAMAGE_TYPE, " ".join(self.hit.damage)) if found["extra"] else []
+        own_types = pattern("$DAMAGE_TYPE").findall(" ".join(self.hit.damage)) if found["extra"] else []
         self._harm.damage += self._terms(found[0], own_types[0] if own_types else "")
         return True
 
@@ -324,7 +321,7 @@ class Consequences:
             ended = [one for one in ended if named & set(one.conditions)]
         if re.search(r"makes? an? dc", found[0]) and not re.search(r"\b(?:ending|ends|to end)\b", found[0]):
             return False  # A new save each turn may be against something else.
-        dc, save = re.search(r"dc (\d+)", found[0]), re.search(rf"\b({SAVE}) save", found[0])
+        dc, save = re.search(r"dc (\d+)", found[0]), pattern(r"\b($SAVE) save").search(found[0])
         for affliction in ended:
             affliction.save_ends = f"{save[1] if save else self.save} {dc[1] if dc else self.dc}"
         return bool(ended)

@@ -7,28 +7,22 @@ from thwack.engine import Ratio
 from thwack.errors import RosterError
 from thwack.systems._5e.conditions import CONDITIONS
 from thwack.systems._5e.kinds import CREATURE_TYPES, DAMAGE_TYPES, SIZES
-from thwack.systems._5e.statblocks.block import StatBlock
+from thwack.systems._5e.statblocks.entries import StatBlock
 from thwack.systems._5e.statblocks.sheet import Sheet
 from thwack.systems._5e.statblocks.vocabulary import (
-    ABILITIES,
-    CREATURE_TYPE,
     SAVES,
     SENSES,
-    SIZE,
     WORDING,
     Table,
-    any_of,
+    pattern,
     respelled,
     rewritten,
     word_list,
 )
 
-_ABILITY = any_of((*ABILITIES, *SAVES))
 _DEFENCES = {"vulnerable": "Vulnerabilities", "resists": "Resistances", "immune": "Immunities"}
 _WEAPON_TYPES = ["bludgeoning", "piercing", "slashing"]
 _KNOWN = (*DAMAGE_TYPES, *CONDITIONS, "exhaustion", "all")
-_THOUSANDS = r"\d{1,3}[,. ]\d{3}|\d{1,6}"
-_FIGURE = r"(?:[-+—]{1,2} ?)?\d{1,2}\b"
 
 
 def add_header(sheet: Sheet, block: StatBlock) -> None:
@@ -47,7 +41,7 @@ def add_header(sheet: Sheet, block: StatBlock) -> None:
     if dice := re.search(r"([1-9]\d{0,2}) ?(d[1-9]\d?)\b", header["hp"].lower()):
         fields["hit_dice"] = dice[1] + dice[2]
     fields |= _speeds(header.get("speed", "").lower())
-    senses = dict(re.findall(rf"({any_of(SENSES)})(?:\W{{0,3}}(\d{{1,4}}))?", header.get("senses", "").lower())[::-1])
+    senses = dict(pattern(r"($SENSE)(?:\W{0,3}(\d{1,4}))?").findall(header.get("senses", "").lower())[::-1])
     fields |= {sense: feet for sense in SENSES if (feet := int(senses.get(sense) or 0))}
     if not all(senses.values()):
         sheet.leave_text("Senses", header["senses"])
@@ -55,7 +49,7 @@ def add_header(sheet: Sheet, block: StatBlock) -> None:
     if len(sheet.modifiers) < len(SAVES):
         sheet.leave_text("Ability scores", header.get("abilities") or "None are given.")
     listed = header.get("saves", "").lower()
-    bonuses = re.findall(rf"\b([a-z]{{3,13}})[.:]? ?({_FIGURE})", listed)
+    bonuses = pattern(r"\b([a-z]{3,13})[.:]? ?($FIGURE)").findall(listed)
     named = {word[:3]: _signed(bonus) for word, bonus in bonuses if word[:3] in SAVES}
     if len(named) < len(re.findall(r"\d+", listed)):
         sheet.leave_text("Saving throws", header["saves"])
@@ -85,7 +79,7 @@ def _speeds(text: str) -> dict[str, int]:
 
 def _kind(text: str) -> Table:
     text = " ".join(respelled(word, (*SIZES, *CREATURE_TYPES)) for word in re.findall("[a-z]+", text[:120]))
-    found = {"type": re.search(rf"\b{CREATURE_TYPE}", text), "size": re.search(rf"\b{SIZE}\b", text)}
+    found = {"type": pattern(r"\b$CREATURE_TYPE").search(text), "size": pattern(r"\b$SIZE\b").search(text)}
     return {key: match[0] for key, match in found.items() if match}
 
 
@@ -94,7 +88,7 @@ def _challenge(text: str) -> Table:
     if not rating:
         return {}
     cr = Fraction(rating[0].replace(" ", ""))
-    printed = re.search(rf"(?<![\d,/])({_THOUSANDS}) ?XP|XP:? ?({_THOUSANDS})", text[rating.end() :], re.I)
+    printed = pattern(r"(?i)(?<![\d,/])($THOUSANDS) ?XP|XP:? ?($THOUSANDS)").search(text[rating.end() :])
     return {"cr": Ratio().dump(cr)} | ({"xp": int(re.sub(r"\D", "", printed[1] or printed[2]))} if printed else {})
 
 
@@ -107,7 +101,7 @@ def _abilities(text: str) -> tuple[dict[str, int], dict[str, int]]:
     rows: dict[str, list[str]] = {}
     names: list[str] = []
     text = re.sub(r"\b(s tr|d ex|c on|i nt|w is|c ha)\b", lambda cut: cut[0].replace(" ", ""), text)
-    for name, figure in re.findall(rf"\b({_ABILITY})(?![a-z])|({_FIGURE})", text):
+    for name, figure in pattern(r"\b($ABILITY_OR_SAVE)(?![a-z])|($FIGURE)").findall(text):
         if name:
             names.append(name[:3])
         elif names:

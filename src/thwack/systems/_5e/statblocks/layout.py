@@ -4,15 +4,28 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from thwack.systems._5e.statblocks.block import Section, StatBlock
-from thwack.systems._5e.statblocks.paragraphs import Line, clean_lines, mend_hyphens, split_entries, starts_entry
-from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SAVES, SIZE, WORDING, any_of, cue, respelled, rewritten
+from thwack.systems._5e.statblocks.entries import (
+    Line,
+    Section,
+    StatBlock,
+    clean_lines,
+    mend_hyphens,
+    split_entries,
+    starts_entry,
+)
+from thwack.systems._5e.statblocks.vocabulary import (
+    WORDING,
+    cue,
+    pattern,
+    respelled,
+    rewritten,
+)
 
 _SECTIONS: dict[str, Section] = {heading: section for section, each in WORDING["sections"].items() for heading in each}
-_KIND = re.compile(rf"(?:legendary |elite )?{SIZE}\b(?! or (?:smaller|larger))[^.:]{{3,100}}\.?", re.I)
+_KIND = pattern(r"(?i)(?:legendary |elite )?$SIZE\b(?! or (?:smaller|larger))[^.:]{3,100}\.?")
 _ARMOR_CLASS = re.compile(r"(?:(?i:armou?r ?class)|AC)\b(?:[:.]? ?\d|:?$)")
 _HIT_POINTS = re.compile(r"(?:(?i:hit ?points)|HP)\b(?:[:.]? ?\d|:?$)")
-_ABILITY_TABLE = re.compile(rf"(?:{any_of((*ABILITIES, *SAVES))}|mod|save|ability|score|[-+\d(), :/—])++", re.I)
+_ABILITY_TABLE = pattern(r"(?i)(?:$ABILITY_OR_SAVE|mod|save|ability|score|[-+\d(), :/—])++")
 _RATING_AFTER_NAME = re.compile(r" \(?(?:CR|(?i:challenge)) ?(\d{1,2}(?:/\d)?)\)?$")
 _PAGE_NUMBER = re.compile(r"(?:- ?)?(?:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?(?: ?-)?", re.I)
 _RATING_LINE = re.compile(r"(?:CR|Challenge(?: Rating)?):? \d[^.]{0,60}\.?|\(?(?:[\d,]+ ?XP|XP:? [\d,]+)\)?")

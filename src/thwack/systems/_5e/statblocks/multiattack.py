@@ -11,10 +11,10 @@ from thwack.systems._5e.statblocks.attacks import Reading
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
 from thwack.systems._5e.statblocks.vocabulary import (
-    NUMBER,
     Table,
     meaning_of,
     number,
+    pattern,
     respelled,
     rewritten,
     sentences,
@@ -26,13 +26,12 @@ MOST_ATTACKS = 12
 
 Routine = list[str]
 
-_NAME = r"@\d+"
 _ALTERNATIVE = re.compile(r"(?:alternatively|or|in [\w ]{1,30} form),? ")
 _FILLER = word_list("filler")
 _USES = {"use", "uses", "cast", "casts", "throws"}
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
 _ONLY_ONE = re.compile(
-    rf",? (?:only one of which can be (?:an? |with its )?|but (?:it )?can use its (?=.* only once$))({_NAME})"
+    r",? (?:only one of which can be (?:an? |with its )?|but (?:it )?can use its (?=.* only once$))(@\d+)"
     r"(?: attack)?(?: only once)?$"
 )
 _DIFFERENT = re.compile(r",? each (?:one )?with a different weapon$")
@@ -112,13 +111,13 @@ class Routines:
 
     def _options(self, sentence: str) -> Iterator[list[_Step]]:
         """The steps of each alternative in a sentence, as far as the first word that is not understood."""
-        sentence = re.sub(rf"({NUMBER}) times", lambda found: f"*{number(found[1])}", sentence)
+        sentence = pattern(r"($NUMBER) times").sub(lambda found: f"*{number(found[1])}", sentence)
         sentence = sentence.replace("spell attack", "attack")
         steps: list[_Step] = []
         link = ""
         for token in re.finditer(r"@\d+|\*\d+|[\w'-]+|[^\w\s]", sentence):
             word = token[0]
-            counted = word in ("a", "an") or re.fullmatch(NUMBER, word)
+            counted = word in ("a", "an") or pattern("$NUMBER").fullmatch(word)
             times = _TIMES.get(word) or (int(word[1:]) if re.fullmatch(r"\*\d+", word) else 0)
             if word in ("and", "or", ",", ":", ";", "plus"):
                 link = word if word != "," or not link else link
@@ -137,7 +136,7 @@ class Routines:
                 steps.append(_Step(number(word) if counted else times or None))
             elif word in ("melee", "ranged") and steps:
                 steps[-1].kind = "" if steps[-1].kind else word
-            elif not (re.fullmatch(_NAME, word) and self._added(steps, self._named(word)[0], link, sentence)):
+            elif not (re.fullmatch(r"@\d+", word) and self._added(steps, self._named(word)[0], link, sentence)):
                 self.complete = False
                 # What came before "and" stands on its own. Anything else may be what these words qualify.
                 whole = steps if link == "and" else steps[:-1] if steps and not steps[-1].choices else []
@@ -239,26 +238,22 @@ def _spellings(names: Mapping[str, str]) -> dict[str, str]:
     owners: dict[str, set[str]] = {}
     for name, played in names.items():
         for word in set(name.split()) - _FILLER - _USES - {"spell", "and", "or", "a", "an", "melee", "ranged", "level"}:
-            if word.isalpha() and not re.fullmatch(NUMBER, word):
+            if word.isalpha() and not pattern("$NUMBER").fullmatch(word):
                 owners.setdefault(_singular(word), set()).add(played)
     whole = {" ".join(re.findall(r"[\w'/+-]+|[^\w\s]", name)): played for name, played in names.items()}
-    return {word: min(played) for word, played in owners.items() if len(played) == 1} | {
-        _singular(name): played for name, played in whole.items() if name not in _FILLER
-    }
+    words = {word: min(played) for word, played in owners.items() if len(played) == 1}
+    return words | {_singular(name): played for name, played in whole.items() if name not in _FILLER}
 
 
 def add_routines(sheet: Sheet, part: Part, parts: list[Part]) -> bool:
     """Add an action for each routine that the entry allows. Returns whether there is any."""
     text = part.text
-    if heads := next(filter(None, (re.match(rf"(?:self )?has ({NUMBER}) heads", other.text) for other in parts)), None):
+    for heads in filter(None, (pattern("(?:self )?has ($NUMBER) heads").match(other.text) for other in parts)):
         text = re.sub(r"as many ([\w ]{1,30} attacks) as it has heads", rf"{heads[1]} \1", text)
     others = [other for other in parts if other is not part]
     names = {one.name: one.played_as for one in others if one.section == "bonus" and one.name in text}
-    names |= {
-        one.name: one.played_as
-        for one in others
-        if one.section == "action" or (one.section == "trait" and one.played_as)
-    }
+    actions = (one for one in others if one.section == "action" or (one.section == "trait" and one.played_as))
+    names |= {one.name: one.played_as for one in actions}
     if "spellcasting to cast " in text:
         text = text.replace("spellcasting to cast ", "")
         names |= dict(_spells_by_name(sheet))

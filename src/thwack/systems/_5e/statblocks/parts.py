@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from thwack.systems._5e.statblocks.attacks import attack_roll
-from thwack.systems._5e.statblocks.block import Entry, Section, StatBlock
-from thwack.systems._5e.statblocks.vocabulary import DAMAGE_TYPE, Table, any_of, cue, meaning_of, rewritten, word_list
+from thwack.systems._5e.statblocks.entries import Entry, Section, StatBlock
+from thwack.systems._5e.statblocks.vocabulary import Table, any_of, cue, meaning_of, pattern, rewritten, word_list
 
 LONGEST_ENTRY = 4_000
 
@@ -57,7 +57,7 @@ def parts_of(block: StatBlock) -> list[Part]:
     own_name = _own_name(block)
     parts = [_part(entry, own_name, has) for entry in block.entries]
     for trait in parts:
-        if types := re.search(rf"choice\): ({DAMAGE_TYPE}(?:,(?: or)? {DAMAGE_TYPE})+)", trait.text):
+        if types := pattern(r"choice\): ($DAMAGE_TYPE(?:,(?: or)? $DAMAGE_TYPE)+)").search(trait.text):
             chosen = f"damage of the type chosen for the {trait.name} trait"
             for part in parts:
                 part.text = part.text.replace(chosen, f"{types[1]} damage")

@@ -10,7 +10,7 @@ from thwack.engine.fields.names import fold
 from thwack.engine.rules.bestiary import LONGEST_NAME
 from thwack.systems._5e.data import read_data
 from thwack.systems._5e.statblocks.attacks import Reading
-from thwack.systems._5e.statblocks.block import Entry
+from thwack.systems._5e.statblocks.entries import Entry
 from thwack.systems._5e.statblocks.harm import Affliction
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.vocabulary import Table

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from thwack.systems._5e.kinds import slot_counter
 from thwack.systems._5e.library.spell_list import look_up_spell
-from thwack.systems._5e.statblocks.block import Entry
+from thwack.systems._5e.statblocks.entries import Entry
 from thwack.systems._5e.statblocks.parts import LONGEST_ENTRY, Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
-from thwack.systems._5e.statblocks.vocabulary import ABILITY, Table, cue
+from thwack.systems._5e.statblocks.vocabulary import Table, cue, pattern
 
-_ORDINAL = r"(\d{1,2})(?:st|nd|rd|th)"
-_HEADING = re.compile(
-    rf"(?:cantrips?(?: \(at[ -]will\))?|at[ -]will|([1-9]) ?/ ?day( each| ea\.?)?"
-    rf"|(?:{_ORDINAL} ?- ?)?{_ORDINAL}[ -]level"
+_HEADING = pattern(
+    r"(?:cantrips?(?: \(at[ -]will\))?|at[ -]will|([1-9]) ?/ ?day( each| ea\.?)?"
+    r"|(?:$ORDINAL ?- ?)?$ORDINAL[ -]level"
     r" ?\((\d)(?: \w{3}-level)? slots?\)) ?:"
 )
 _SLOTS_RETURN = re.compile(r"regains? \w+ expended spell slots when \w+ finish(?:es)? a short or long rest")
@@ -141,8 +140,8 @@ def _spells(text: str) -> Iterator[_Named]:
         extras = ("$", "[ -]", r"^\w+'s ", r" the \w+(?: \w+)? casts .*")
         found = next(filter(None, (look_up_spell(re.sub(extra, "", name)) for extra in extras)), None)
         lowest = found.figures["level"] if found and found.figures else None
-        said = re.fullmatch(
-            rf"(?:level (\d)(?: version)?|(?:as an? |cast at )?{_ORDINAL}[ -]level(?: \w+)?)\)\W*", aside
+        said = pattern(r"(?:level (\d)(?: version)?|(?:as an? |cast at )?$ORDINAL[ -]level(?: \w+)?)\)\W*").fullmatch(
+            aside
         )
         level = int(said[1] or said[2]) if said else 0
         raised = {"level": level} if lowest and lowest < level <= 9 else {}
@@ -154,9 +153,9 @@ def _add_power(sheet: Sheet, text: str) -> bool:
     patterns = {
         "spell_dc": r"\bdc:? ?(\d{1,2})\b",
         "spell_bonus": r"\+(\d{1,2}) (?:to hit|(?:to )?spell attack)",
-        "caster_level": rf"{_ORDINAL}[ -]level spell ?-?caster",
+        "caster_level": r"$ORDINAL[ -]level spell ?-?caster",
     }
-    stated = {key: int(found[1]) for key, says in patterns.items() if (found := re.search(says, text))}
+    stated = {key: int(found[1]) for key, says in patterns.items() if (found := pattern(says).search(text))}
     if not 1 <= stated.get("caster_level", 1) <= 20:
         del stated["caster_level"]
     if any(sheet.fields.get(key, value) != value for key, value in stated.items() if key != "caster_level"):
@@ -164,7 +163,7 @@ def _add_power(sheet: Sheet, text: str) -> bool:
     sheet.fields |= {key: value for key, value in stated.items() if key not in sheet.fields}
     if sheet.fields.keys() & {"spell_dc", "spell_bonus", "casts_with"}:
         return True
-    ability = re.search(rf"\b{ABILITY}\b", text)
+    ability = pattern(r"\b$ABILITY\b").search(text)
     if ability and (short := ability[0][:3]) in sheet.modifiers:
         sheet.fields |= {"casts_with": short, "modifiers": dict(sheet.modifiers)}
     return "casts_with" in sheet.fields

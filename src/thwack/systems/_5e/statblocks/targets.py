@@ -3,33 +3,24 @@
 import re
 from math import ceil
 
-from thwack.systems._5e.statblocks.vocabulary import (
-    CREATURE_TYPE,
-    NUMBER,
-    SIZE,
-    WORDING,
-    Table,
-    cue,
-    number,
-    pattern,
-    rewritten,
-    word_list,
-)
+from thwack.systems._5e.statblocks.vocabulary import WORDING, Table, cue, number, pattern, rewritten, word_list
 
 FEWEST_IN_AREA, MOST_IN_AREA = 2, 6
 
 _SHAPES = WORDING["shapes"]
 _COUNTED = pattern(r"\b($NUMBER) (?:[\w-]+ ){0,4}?(?:creatures|targets|enemies|humanoids|bolts)\b")
-_STATE = pattern(r"\b(?:$CONDITION|grappling|swallowed|engulfed|cursed|sleeping|surprised|0 hp|bloodied)\b")
-_NOT_IN_STATE = re.compile(rf"(?:isn't|aren't|not|no creature|doesn't is) (?:already |currently )?{_STATE.pattern}")
-_TYPE = rf"(?:{CREATURE_TYPE}|elf|demon)"
-_EXCEPT = re.compile(
-    rf"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))"
-    rf"{_TYPE}s?(?: or (?:an? )?{_TYPE})?"
+_NOT_IN_STATE = pattern(r"(?:isn't|aren't|not|no creature|doesn't is) (?:already |currently )?$STATE")
+_EXCEPT = pattern(
+    r"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))"
+    r"$KINDs?(?: or (?:an? )?$KIND)?"
 )
 _IN_CONDITION = pattern(
     r"(?<!not )(?<!isn't )(?:(?:that )?has the |willing or that has the )?\b(?P<condition>$CONDITION)\b"
     r"(?:(?=(?:,? or $CONDITION)?(?P<mine> by (?:self|it)\b))| condition)?(?: by (?:self|it)\b)?"
+)
+_ONLY = pattern(
+    r"(?:^(?:an? )?|\b(?:one|each|every|any|is an?) )(?:$SIZE or smaller )?"
+    r"($CREATURE_TYPE(?: (?:or|and) $CREATURE_TYPE)?)\b"
 )
 _WHO = pattern(
     r"\b(?:(?:each|every|all|any|an?|$NUMBER) (?:[\w-]+,? ){0,4}?)?(?:creatures?|enem(?:y|ies)|foes?|humanoids?"
@@ -46,11 +37,11 @@ def read_targets(text: str) -> tuple[Table, str]:
     fields = limits_on_kind(rest) | ({"target_if": ways if ways[1:] else ways[0]} if ways else {})
     area = _area(rest, is_held=bool(ways))
     problem = "limit on targets" * singles_out(rest)
-    if needs := _STATE.search(_NOT_IN_STATE.sub("", rest)):
+    if needs := pattern("$STATE").search(_NOT_IN_STATE.sub("", rest)):
         problem = f"needs {needs[0].replace('grappling', 'grappled')} target"
     elif "object" in text and not re.search("creature|target", text):
         problem = "kind of target"
-    elif area is None or re.search(rf"\b(?!one|1 ){NUMBER} (?:different )?points\b", text):
+    elif area is None or pattern(r"\b(?!one|1 )$NUMBER (?:different )?points\b").search(text):
         problem = problem or "area"
     return fields | (area or {}), problem
 
@@ -88,23 +79,19 @@ def singles_out(text: str) -> bool:
     for sentence in text.split(". "):
         if who := _WHO.search(sentence):
             rest = rewritten("targets", _EXCEPT.sub(" ", sentence[who.start() :].strip(" .")))
-            if set(re.findall(r"[a-z']+", re.sub(rf"\b{CREATURE_TYPE}s?\b", "", rest))) - word_list("of_targets"):
+            if set(re.findall(r"[a-z']+", pattern(r"\b$CREATURE_TYPEs?\b").sub("", rest))) - word_list("of_targets"):
                 return True
     return False
 
 
 def limits_on_kind(text: str) -> Table:
     """The fields for any limits on a target's size and type."""
-    size = re.search(rf"\b({SIZE}) or smaller", text)
-    excepted = [kind for found in _EXCEPT.finditer(text) for kind in re.findall(_TYPE, found[0])]
-    only = re.search(
-        rf"(?:^(?:an? )?|\b(?:one|each|every|any|is an?) )(?:{SIZE} or smaller )?({CREATURE_TYPE}(?: (?:or"
-        rf"|and) {CREATURE_TYPE})?)\b",
-        text,
-    )
+    size = pattern(r"\b($SIZE) or smaller").search(text)
+    excepted = [kind for found in _EXCEPT.finditer(text) for kind in pattern("$KIND").findall(found[0])]
+    only = _ONLY.search(text)
     limits = {
         "up_to_size": size and size[1],
-        "only": only and re.findall(CREATURE_TYPE, only[1]),
+        "only": only and pattern("$CREATURE_TYPE").findall(only[1]),
         "unaffected": excepted,
     }
     return {key: limit for key, limit in limits.items() if limit}
@@ -112,5 +99,5 @@ def limits_on_kind(text: str) -> Table:
 
 def is_only_kind(text: str) -> bool:
     """Whether these words say nothing but a size and type, as `a large or smaller creature` does."""
-    sized = not re.search(rf"\b{SIZE}\b(?! or smaller)", text)
+    sized = not pattern(r"\b$SIZE\b(?! or smaller)").search(text)
     return sized and all(map(cue("word_of_a_kind").fullmatch, text.split()))

@@ -2,17 +2,12 @@
 
 import re
 
+from thwack.systems._5e.kinds import DAMAGE_TYPES
 from thwack.systems._5e.statblocks.attacks import Reading, read_attack
 from thwack.systems._5e.statblocks.header import read_defences
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.sheet import Sheet
-from thwack.systems._5e.statblocks.vocabulary import (
-    DAMAGE_TYPE,
-    meaning_of,
-    phrases_at,
-    rewritten,
-    sentences,
-)
+from thwack.systems._5e.statblocks.vocabulary import meaning_of, pattern, phrases_at, rewritten, sentences
 
 _SECOND_TRIGGER = re.compile(r"\. (?=a creature that (?:touches|hits) self)")
 _DEFENCE = re.compile(r"(?:in addition, )?(?:self|it) is (immune|resistant) to (.*)")
@@ -59,7 +54,7 @@ def _read(text: str) -> Reading | None:
         for said in (meaning, *(one or {"not_played": "other effects"} for one in later)):
             reading.table |= said.get("creature", {})
             reading.not_played += [said["not_played"]] if "not_played" in said else []
-            if types := re.findall(DAMAGE_TYPE, said.get("stopped_by", "")):
+            if types := pattern("$DAMAGE_TYPE").findall(said.get("stopped_by", "")):
                 reading.table["regeneration_stopped_by"] = types
         return reading
     return _defences(text) or _triggered(text)
@@ -96,7 +91,7 @@ def _defences(text: str) -> Reading | None:
         found = _DEFENCE.fullmatch(clause)
         entries, unread = read_defences(found[2]) if found else ([], [clause])
         key = "immune" if found and found[1] == "immune" else "resists"
-        if unread or (key == "resists" and not all(re.match(DAMAGE_TYPE + r"\b", entry) for entry in entries)):
+        if unread or (key == "resists" and not all(entry.split()[0] in DAMAGE_TYPES for entry in entries)):
             return None
         fields.setdefault(key, []).extend(entries)
     return Reading(fields)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from thwack.systems._5e.kinds import SIZES
 from thwack.systems._5e.statblocks.attacks import attack_roll, read_attack, read_healing
-from thwack.systems._5e.statblocks.block import Entry
+from thwack.systems._5e.statblocks.entries import Entry
 from thwack.systems._5e.statblocks.parts import Part
 from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
-from thwack.systems._5e.statblocks.vocabulary import AMOUNT, DAMAGE_TYPE, Table, meaning_of, pattern
+from thwack.systems._5e.statblocks.vocabulary import Table, meaning_of, pattern
 
 THROWN = "at range"
 MOST_CASES = 4
@@ -79,19 +79,19 @@ def _without_other_cases(text: str) -> tuple[str, list[tuple[Table, str, str]]]:
     while len(changes) < MOST_CASES and (found := _OTHER_DAMAGE.search(text)):
         usual, link, _, other, case = found.groups()
         text = text.replace(found[0], usual, 1)
-        other += re.sub(AMOUNT, "", usual, count=1) if re.fullmatch(AMOUNT, other) else ""
+        other += pattern("$AMOUNT").sub("", usual, count=1) if pattern("$AMOUNT").fullmatch(other) else ""
         changes.append((meaning_of("case", case) or {}, usual, f"{usual} plus {other}" if link == "plus" else other))
     if found := _OTHER_TYPE.search(text):
         usual = f"{found[1]} {found[2]} damage"
         text = text.replace(found[0], usual, 1)
         changes += [
-            ({"choice": kind}, usual, f"{found[1]} {kind} damage") for kind in re.findall(DAMAGE_TYPE, found[3])
+            ({"choice": kind}, usual, f"{found[1]} {kind} damage") for kind in pattern("$DAMAGE_TYPE").findall(found[3])
         ]
     return text, changes
 
 
 def _add_charge(sheet: Sheet, name: str, feet: int, harm: str, entry: Entry) -> None:
-    own_type = re.findall(DAMAGE_TYPE, sheet.attacks[name].get("damage", ""))[:1]
+    own_type = pattern("$DAMAGE_TYPE").findall(sheet.attacks[name].get("damage", ""))[:1]
     harm = re.sub(r"(?<=[\d)]) damage", f" {''.join(own_type)} damage", harm) if own_type else harm
     reading = read_attack(f"melee attack roll: +0. hit: {harm}")
     if reading is None or reading.not_played:

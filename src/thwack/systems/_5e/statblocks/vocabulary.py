@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
-from string import Template
 from typing import Any, NamedTuple
 
 from thwack.systems._5e.conditions import CONDITIONS
@@ -17,20 +16,14 @@ Table = dict[str, Any]
 ABILITIES = tuple(name.lower() for name in ABILITY_NAMES.values())
 SAVES = tuple(ABILITY_NAMES)
 SENSES = ("blindsight", "truesight")
+WORDING, _PHRASES = (
+    tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8")) for name in ("wording", "phrases")
+)
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 
 def any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(words)})"
-
-
-ABILITY = any_of(ABILITIES)
-SAVE = any_of(SAVES)
-DAMAGE_TYPE = any_of(DAMAGE_TYPES)
-CONDITION = any_of(CONDITIONS)
-SIZE = any_of(SIZES)
-CREATURE_TYPE = any_of(CREATURE_TYPES)
-NUMBER = any_of((*NUMBERS, r"\d{1,2}"))
 
 
 def number(word: str) -> int:
@@ -48,11 +41,6 @@ def respelled(word: str, words: Iterable[str]) -> str:
     return close[0] if len(close) == 1 else word
 
 
-DICE = r"\d{1,3} ?d ?[1-9]\d{0,2}(?: ?[-+] ?(?:\d{1,3}d[1-9]\d{0,2}|\d{1,3})){0,3}"
-AMOUNT = rf"(?:\d{{1,4}} \((?:{DICE}(?: \d{{1,2}})?|\d{{1,3}}(?: ?[-+] ?\d{{1,2}})?)\)|\({DICE}\)|{DICE}|\d{{1,4}})"
-DAMAGE = rf"{AMOUNT}(?: (?:points of )?(?:magical |nonmagical )?{DAMAGE_TYPE}(?: damage)?| damage)"
-
-
 class Amount(NamedTuple):
     formula: str
     agrees: bool
@@ -61,7 +49,7 @@ class Amount(NamedTuple):
 
 def read_amount(text: str) -> Amount:
     """The first amount in the text."""
-    average, _, dice = re.findall(AMOUNT, text)[0].rstrip(")").rpartition("(")
+    average, _, dice = pattern("$AMOUNT").findall(text)[0].rstrip(")").rpartition("(")
     if not average:
         return Amount(dice.replace(" ", ""), True)
     if "d" not in dice:
@@ -83,16 +71,15 @@ def sentences(text: str) -> list[str]:
     return [sentence for part in re.split(r"\.(?: |$)", text) if (sentence := part.strip())]
 
 
-WORDING, _PHRASES = (
-    tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8")) for name in ("wording", "phrases")
-)
-_NAMED = {"ABILITY": ABILITY, "SAVE": SAVE, "CONDITION": CONDITION, "SIZE": SIZE, "CREATURE_TYPE": CREATURE_TYPE}
-_NAMED |= {"NUMBER": NUMBER, "DICE": DICE, "AMOUNT": AMOUNT, "DAMAGE_TYPE": DAMAGE_TYPE, "DAMAGE": DAMAGE}
+_WORDS: dict[str, Iterable[str]] = {"ABILITY": ABILITIES, "SAVE": SAVES, "CONDITION": CONDITIONS, "SIZE": SIZES}
+_WORDS |= {"DAMAGE_TYPE": DAMAGE_TYPES, "CREATURE_TYPE": CREATURE_TYPES, "SENSE": SENSES}
+_WORDS["NUMBER"] = (*NUMBERS, r"\d{1,2}")
+_NAMED = {name: any_of(words) for name, words in _WORDS.items()}
 
 
 def _spelled_out(text: str) -> str:
     """A pattern without its line breaks, and with what each $NAME stands for."""
-    return Template(re.sub(r"(?:^|\n) {4}", "", text)).safe_substitute(_NAMED)
+    return re.sub(r"\$([A-Z_]+)", lambda name: _NAMED[name[1]], re.sub(r"(?:^|\n) {4}", "", text))
 
 
 for _name, _text in WORDING["patterns"].items():
@@ -106,7 +93,7 @@ def pattern(text: str) -> re.Pattern[str]:
 
 @cache
 def _words_in(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"(?<!\\)[a-z']+", Template(text).substitute(_NAMED)))
+    return frozenset(re.findall(r"(?<!\\)[a-z']+", _spelled_out(text.replace("\n", " "))))
 
 
 def cue(name: str) -> re.Pattern[str]:

@@ -1,13 +1,18 @@
-"""Taking the markup out of pasted text, and cutting it into named entries, where line breaks may mean nothing."""
+"""A stat block and its entries, and cutting pasted text into those, where markup and line breaks may mean nothing."""
 
 import html
 import re
 import unicodedata
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from thwack.systems._5e.statblocks.block import MOST_ENTRIES, Entry, Section
+from thwack.errors import LimitError
 from thwack.systems._5e.statblocks.vocabulary import cue, rewritten, word_list
 
+MOST_ENTRIES = 100
+
+Section = Literal["trait", "action", "bonus", "reaction", "legendary", "other"]
+"""`other` holds lair, mythic and villain actions and the like, which are never played."""
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
     | dict.fromkeys("\u2018\u2019\u02bc`", "'")
@@ -39,6 +44,40 @@ _ANY_CASE_TITLE = re.compile(
 _ATTACK = re.compile(r"\s{0,3}(?:Melee|Ranged)\s[\w\s]{0,30}?(?i:attack)|\s{0,3}\w{3,12}\sSaving\sThrow:")
 _LIMIT = re.compile(r"\((?:recharge|costs|\d ?/ ?day)", re.I)
 _SPELL_LIST = re.compile(r"(?:at will|cantrips|\d ?/ ?day|\d\w\w[ -]level)[^:.]{0,40}:[^.]{0,400}$", re.I)
+
+
+@dataclass(eq=False)
+class Entry:
+    """One named paragraph. The `title` keeps what follows in brackets, as in `Fire Breath (Recharge 5-6)`."""
+
+    section: Section
+    title: str
+    text: str
+
+    def __post_init__(self) -> None:
+        if self.title.startswith("Variant:"):
+            self.section = "other"
+
+    @property
+    def name(self) -> str:
+        return re.split(r"[(\[]| (?=\d ?/ ?\w|Recharges? (?:\d|after))", self.title)[0].strip(" ,-") or "Unnamed"
+
+
+@dataclass
+class StatBlock:
+    name: str
+    place: str
+    """Where it is in its file, for messages."""
+    header: dict[str, str] = field(default_factory=dict)
+    """The text after each label, by its key in `wording.toml`, with `kind` and `abilities` besides."""
+    entries: list[Entry] = field(default_factory=list)
+    loose_text: dict[Section, str] = field(default_factory=dict)
+    """What each section says outside any entry, such as how many legendary actions there are."""
+
+
+def check_entries(number: int) -> None:
+    if number > MOST_ENTRIES:
+        raise LimitError(f"It has more than the limit of {MOST_ENTRIES} traits and actions.")
 
 
 class Line(NamedTuple):
