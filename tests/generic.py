@@ -19,16 +19,26 @@ FIGHTS = 150
 ROUNDS = 4
 
 
-def check_system(roster, step=1):
-    """Check each attack in the roster, or one in every `step`, against the next creature along."""
+def check_system(roster, step=1, checked=None):
+    """Check each attack in the roster, or one in every `step`, against the next creature along.
+
+    An attack whose odds and plays are just as in a roster that is `checked` already is not sampled again.
+    """
     before = copy.deepcopy(roster.to_dict())
     names = list(roster.creatures)
     attacks = [(name, using) for name in names for using in roster.creatures[name].attacks]
     assert attacks
     for name, using in attacks[::step]:
-        check_attack(roster, name, names[(names.index(name) + len(names) // 2) % len(names)], using)
+        duel = name, names[(names.index(name) + len(names) // 2) % len(names)], using
+        if checked is None or glimpse(roster, *duel) != glimpse(checked, *duel):
+            check_attack(roster, *duel)
     assert roster.to_dict() == before
     assert thwack.load(json.loads(json.dumps(before))).creatures == roster.creatures
+
+
+def glimpse(roster, attacker, target, using):
+    plays = [roster.attack(attacker, target, using=using, seed=seed).to_dict() for seed in range(20)]
+    return plays, roster.odds(attacker, target, using=using).to_dict()
 
 
 def check_attack(roster, attacker, target, using):
@@ -61,8 +71,10 @@ def check_attack(roster, attacker, target, using):
         assert roster.attack(attacker, target, using=using, dice=result.rolls, hit=False).to_dict() == result.to_dict()
         assert {step.rule for step in result.steps} <= declared
 
-    dropped = sum(drops_within(odds.duel, chance) for _ in range(FIGHTS))
-    assert_likely(dropped, FIGHTS, odds.rounds_to_drop.cdf[:ROUNDS][-1], f"{attacker}'s {using}: rounds")
+    within = odds.rounds_to_drop.cdf[:ROUNDS][-1]
+    fights = FIGHTS if 0.001 < within < 0.999 else FIGHTS // 5  # Where it is all but sure, one exception shows.
+    dropped = sum(drops_within(odds.duel, chance) for _ in range(fights))
+    assert_likely(dropped, fights, within, f"{attacker}'s {using}: rounds")
 
 
 def drops_within(duel, chance):
@@ -70,7 +82,9 @@ def drops_within(duel, chance):
     for encounter.round in range(1, ROUNDS + 1):
         playing = Playing(duel.system, duel.house, encounter, Roller(duel.system, [], seed=chance))
         whole_round(duel, playing.scene(0), playing.scene(1))
-    return encounter.is_over()
+        if encounter.is_over():
+            return True
+    return False
 
 
 def assert_likely(times, trials, chance, what):

@@ -169,7 +169,7 @@ def test_each_way_of_solving_agrees_with_linear_algebra(shape, size):
     matrix = random_chain(size, shape, seed=size)
     moves, drops = matrix[:, :-1], matrix[:, -1]
     ways = np.count_nonzero(moves, axis=1)
-    answer = rounds_to_drop(Chain(ways.cumsum() - ways, ways, moves.nonzero()[1], moves[moves > 0], drops))
+    answer = rounds_to_drop([Chain.in_order(ways, moves.nonzero()[1], moves[moves > 0], drops)])
 
     free = moves.diagonal() < 1
     visits = np.linalg.solve((np.eye(size) - moves)[free][:, free].T, np.eye(free.sum())[0])
@@ -287,7 +287,7 @@ def test_only_certain_chances_print_as_none_or_all():
         return [line.split()[-1] for line in str(odds(*fields)).split("\n\n")[1].splitlines()[:2]]
 
     assert shown("d6", {}, {"damage": "0D+2", "skill": "10D"}, {"strength": "4D"}) == ["100%", "0%"]
-    assert shown("d6", {}, {"damage": "1D", "skill": "60D"}, {"strength": "90D", "dodge": "3D"}) == [
+    assert shown("d6", {}, {"damage": "1D", "skill": "60D"}, {"strength": "40D", "dodge": "3D"}) == [
         ">99.99%",
         "<0.01%",
     ]

@@ -18,7 +18,7 @@ from thwack.engine.odds import elimination
 from thwack.engine.odds.attack_odds import amount
 from thwack.engine.odds.chain import Chain
 from thwack.engine.odds.large_numbers import Huge, log10_of
-from thwack.engine.odds.rounds_to_drop import quick_rounds_to_drop, rounds_to_drop
+from thwack.engine.odds.rounds_to_drop import rounds_from_each, rounds_to_drop
 from thwack.roster import Roster
 
 OUT, SAFE = "out", "safe"
@@ -109,14 +109,14 @@ def starting_at(moves, state_):
     ],
 )
 def test_regeneration_is_exact_at_any_length(moves):
-    assert_exact(moves, rounds_to_drop(chain_of(moves)))
+    assert_exact(moves, rounds_to_drop([chain_of(moves)]))
 
 
 @pytest.mark.parametrize("start", [0, 190])
 @pytest.mark.parametrize("max_hp", [200, 230])
 def test_a_mean_past_the_range_of_a_float_keeps_its_power_of_ten(max_hp, start):
     moves = starting_at(regenerating(max_hp, hit=Fraction(1, 200)), start)
-    answer = rounds_to_drop(chain_of(moves))
+    answer = rounds_to_drop([chain_of(moves)])
     assert isinstance(answer.mean, Huge) == (max_hp == 230)
     assert_exact(moves, answer, median=False)
     error = 1e-3 if start else 1e-9  # One that starts hurt has a small chance to drop at once.
@@ -130,8 +130,8 @@ def test_a_rare_way_to_an_endless_fight_is_not_overlooked(far):
     moves = [{i + 1: Fraction(1, 10), OUT: Fraction(9, 10)} for i in range(59)] + [{OUT: Fraction(1)}]
     moves[0] = {1: 1 - rare, far: rare}
     moves += [{60: 1 - rare**2, OUT: rare**2}] * (far == 60)
-    assert_exact(moves, rounds_to_drop(chain_of(moves)))
-    doubtful, quick = quick_rounds_to_drop([chain_of(moves)], np.array([0, 1]))
+    assert_exact(moves, rounds_to_drop([chain_of(moves)]))
+    doubtful, quick = rounds_from_each([chain_of(moves)], np.array([0, 1]))
     assert (doubtful, quick.mean) == (None, pytest.approx(10 / 9))
 
 
@@ -149,7 +149,7 @@ def test_any_chain_is_exact(seed, block, monkeypatch):
         for end in ends:
             weights[OUT if end >= size else end] += 10 ** chance.choice([3, 8, 9, 9])
         moves.append({end: Fraction(weight, sum(weights.values())) for end, weight in weights.items()})
-    answer = rounds_to_drop(chain_of(moves))
+    answer = rounds_to_drop([chain_of(moves)])
     assert_exact(moves, answer, median=size * log10_of(answer.median or 1) < 3000)  # The check itself is slow.
 
 

@@ -25,8 +25,9 @@ def house_rules():
 
 @pytest.mark.parametrize(("name", "house"), list(house_rules()), ids=str)
 def test_play_and_odds_agree(name, house):
-    roster = thwack.load(thwack.load(find_system(name).starter).to_dict() | {"house": house})
-    check_system(roster, step=4 if house and name == "5e" else 1)  # That starter has dozens of attacks.
+    usual = thwack.load(find_system(name).starter)
+    step = 4 if house and name == "5e" else 1  # That starter has dozens of attacks.
+    check_system(thwack.load(usual.to_dict() | {"house": house}), step, checked=usual if house else None)
 
 
 @pytest.mark.parametrize("name", NAMES)

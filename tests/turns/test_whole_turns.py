@@ -6,8 +6,7 @@ from plain_odds import assert_odds_are_right
 from turn_rosters import GAMES, battle, fighter, roster
 
 import thwack
-from thwack.engine.batch.paths import TooManyWorlds
-from thwack.engine.odds.phase_moves import Rounds
+from thwack.engine.odds import phase_moves
 
 
 def duel(system, using, *, tactics=("jab",), a=None, b=None):
@@ -41,13 +40,8 @@ def test_a_turn_with_more_states_than_fit_in_a_batch_has_the_same_odds(monkeypat
     def cdf():
         return duel("d20", "combo", b={"effects": ["mending"]}).rounds_to_drop.cdf[:6]
 
-    def play_few(rounds, lines, states, *room):
-        if states.shape[1] > 3 and not room:
-            raise TooManyWorlds("Too wide.", states.shape[1] / 3)
-        return play(rounds, lines, states, *room)
-
-    expected, play = cdf(), Rounds.play
-    monkeypatch.setattr(Rounds, "play", play_few)
+    expected = cdf()
+    monkeypatch.setattr(phase_moves, "ROOM", 100)
     assert cdf() == pytest.approx(expected, abs=1e-9)
 
 

@@ -11,8 +11,8 @@ from thwack.engine import Choice, count, spoken
 from thwack.engine.fields.names import fold
 from thwack.engine.odds import AttackOdds, Duel
 from thwack.engine.odds.attack_odds import odds_of_similar
-from thwack.engine.odds.damage_by_round import damage_by_round
 from thwack.engine.odds.left_out import LeftOut, left_out_in_words, left_out_of
+from thwack.engine.odds.several_attacks import damage_by_round
 from thwack.engine.odds.tactics import own_tactics, with_best_tactics
 from thwack.engine.play.at_the_table import check_can_act, check_makes_attacks
 from thwack.engine.turn.limits import use_of

@@ -31,21 +31,20 @@ class Numbering:
 
     def code(self, numbers: Sequence[Any], make_room: Any) -> tuple[int, Any]:
         """The axes that the code spans, and the code: an array, or an int if it spans none."""
-        constant, stride = 0, 1
-        terms: list[tuple[int, int, Column, int, int]] = []
+        code, stride = 0, 1
+        terms: list[tuple[int, int, Column, int]] = []
         for number, low, span in zip(numbers, self.lows, self.spans, strict=True):
             if type(number) is Column:
-                terms.append((number.array().size, len(terms), number, low, stride))
-            else:
-                constant += (number - low) * stride
+                terms.append((number.array().size, len(terms), number, stride))
+            code += (-low if type(number) is Column else number - low) * stride
             stride *= span
-        # Smallest first, so that few of the additions are on the full array.
-        axes, code = 0, constant
-        for _, _, number, low, stride in sorted(terms):
-            digit = number.array() - low if low else number.array()
+        # NumPy's sums wrap round, so one that passes its limit on the way still ends right.
+        axes, code = 0, (code + 2**63) % 2**64 - 2**63
+        for _, _, number, stride in sorted(terms):  # Smallest first, so that few additions are on the full array.
+            digit = number.array() * stride if stride > 1 else number.array()
             if axes and axes != number.axes:
                 make_room(code, digit)
-            axes, code = axes | number.axes, code + (digit * stride if stride > 1 else digit)
+            axes, code = axes | number.axes, code + digit
         return axes, code
 
     def distinct(self, codes: Array) -> tuple[Array, Array]:
@@ -76,13 +75,12 @@ def side_by_side(table: Paths, blocks: Sequence[Sequence[Any]], *types: type) ->
     table.check_room(sum(widths) * rows // 2)
     matrices = []
     for part, kind in enumerate(types):
-        matrix: Array = np.empty((sum(widths), rows), dtype=kind)
-        top = 0
+        matrix: Array = np.empty((rows, sum(widths)), dtype=kind)
+        left = 0
         for block, width in zip(blocks, widths, strict=True):
-            lines = matrix[top : top + width]
-            (lines if block[0].ndim <= 2 else lines.reshape(*block[0].shape[:-1], rows))[...] = block[part]
-            top += width
-        matrices.append(np.ascontiguousarray(matrix.T))
+            matrix.T[left : left + width].reshape(*block[0].shape[:-1], rows)[...] = block[part]
+            left += width
+        matrices.append(matrix)
     return matrices
 
 
@@ -91,3 +89,13 @@ def spans(starts: Array, lengths: Array) -> Array:
     offsets: Array = (starts - lengths.cumsum() + lengths).repeat(lengths)
     offsets += np.arange(len(offsets))
     return offsets
+
+
+def added_up(codes: Array, chances: Array) -> tuple[Array, Array]:
+    """Each distinct code, from the lowest, and the sum of its chances."""
+    if len(codes) and np.ptp(codes) < 8 * len(codes) + 20_000:
+        sums = np.bincount(codes - (lowest := codes.min()), chances)
+        (found,) = sums.nonzero()
+        return found + lowest, sums[found]
+    found, which = np.unique(codes, return_inverse=True)
+    return found, np.bincount(which, chances).astype(float, copy=False)

@@ -58,11 +58,9 @@ class Exact(Paths):
         rows: int,
         depth: Depth,
         remembered: Remembered,
-        *,
-        keep_books: bool = False,
         room: int = MOST_WORLDS,
     ) -> None:
-        super().__init__(house, rule_needs, rows, keep_books=keep_books, room=room)
+        super().__init__(house, rule_needs, rows, room)
         self._depth, self._remembered = depth, remembered
         self._asked_of_more = 0
         """Counts questions whose answers depend on more than a stage's arguments. Such a stage is not remembered."""
@@ -170,7 +168,7 @@ class Exact(Paths):
         return self._around.has_auras
 
     def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
-        if kwargs or rule.__closure__ or self.on_roll or self.has_auras:
+        if kwargs or rule.__closure__ or self.has_auras:
             return self._run_stage(rule, args, kwargs, args)
         if rule not in self._remembered.reading_pools and not self.system.spot_checked:
             # Most stages come out the same whatever hit points are left, and then one run serves every state.
@@ -212,7 +210,7 @@ class Exact(Paths):
         outer_axes = (1 << outer.depth) - 1
         merged, unmerged = [], [(value, _nested(outer, inner)) for value, inner in apart]
         for shape, group in groups:
-            if not _worth_merging(group, outer_axes):
+            if not ((key and outer.depth == 1) or _worth_merging(group, outer_axes)):  # Merged, it can be remembered.
                 unmerged += [(shape.filled(numbers, args), _nested(outer, inner)) for numbers, inner in group]
             elif (each := self._merge(shape, group, outer)).numbers.shape[1]:
                 merged.append(each)

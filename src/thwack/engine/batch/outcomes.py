@@ -3,8 +3,12 @@
 Chances are floats, but only ever added and multiplied, so that the tails keep their relative accuracy.
 """
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import lru_cache, reduce
+from itertools import accumulate
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,7 +111,7 @@ def _die(die: Die, cutoff: float) -> _Sums:
     if not die.explodes or not (again := float(faces[die.explodes - 1])):
         return _Sums(1, faces, 0.0)
     faces[die.explodes - 1] = 0
-    times = int(np.log(cutoff) / np.log(again)) + 1
+    times = int(math.log(cutoff, again)) + 1
     _limit_totals(times * die.explodes)
     added = np.zeros((times - 1) * die.explodes + 1)
     added[:: die.explodes] = again ** np.arange(times)
@@ -143,11 +147,7 @@ def _mixture(roll: Mixture, depth: Depth) -> _Sums:
 def _add(a: _Sums, b: _Sums, cutoff: float) -> _Sums:
     if len(a.chances) * len(b.chances) > MOST_PRODUCTS:
         raise LimitError("These dice have too many likely totals for odds: the limit is about 50,000.")
-    lowest, chances, left_out = (
-        a.lowest + b.lowest,
-        np.convolve(a.chances, b.chances),
-        a.left_out + b.left_out,
-    )
+    lowest, chances, left_out = a.lowest + b.lowest, np.convolve(a.chances, b.chances), a.left_out + b.left_out
     start, end = 0, len(chances)
     if cutoff and (left_out or end > LONGEST_UNCUT):
         end -= int(chances[::-1].cumsum().searchsorted(cutoff))
@@ -173,31 +173,27 @@ def _sketch(outcomes: Outcomes, lowest: int | None, highest: int | None) -> Outc
 
 
 def _tally(roll: Tally[Any]) -> Outcomes:
-    faces: dict[tuple[int, ...], float] = {}
-    for scored in zip(*roll.scores, strict=True):
-        faces[scored] = faces.get(scored, 0.0) + 1 / len(roll.scores[0])
     lows = [min(score) for score in roll.scores]
-    shape = [roll.count * (max(score) - low) + 1 for score, low in zip(roll.scores, lows, strict=True)]
-    _limit_totals(size := int(np.prod(shape, dtype=object)))
+    spans = [roll.count * (max(score) - low) + 1 for score, low in zip(roll.scores, lows, strict=True)]
+    _limit_totals(math.prod(spans))
     # The sums are the digits of one number, so that adding a die is a shift of one array.
-    chances = np.zeros(size)
-    chances[0] = 1
-    shifts = [
-        (int(np.ravel_multi_index(tuple(np.subtract(scored, lows)), shape)), chance)
-        for scored, chance in faces.items()
-        if roll.count
-    ]
+    strides = list(accumulate(spans[:-1], mul, initial=1))
+    shifts = Counter(
+        sum(map(mul, face, strides)) - sum(map(mul, lows, strides)) for face in zip(*roll.scores, strict=True)
+    )
+    chances = np.ones(1)
     for _ in range(roll.count):
-        before, chances = chances, np.zeros(size)
-        for shift, chance in shifts:
-            chances[shift:] += before[: size - shift] * chance
+        before, chances = chances / len(roll.scores[0]), np.zeros(len(chances) + max(shifts))
+        for shift, faces in shifts.items():
+            chances[shift : shift + len(before)] += before if faces == 1 else before * faces
     (possible,) = chances.nonzero()
     sums = [
-        (digit + roll.count * low).tolist() for digit, low in zip(np.unravel_index(possible, shape), lows, strict=True)
+        (possible // stride % span + roll.count * low).tolist()
+        for stride, span, low in zip(strides, spans, lows, strict=True)
     ]
-    by_result: dict[Any, float] = {}
+    by_result: dict[Any, float] = defaultdict(float)
     for result, chance in zip(map(roll.read, *sums), chances[possible].tolist(), strict=True):
-        by_result[result] = by_result.get(result, 0.0) + chance
+        by_result[result] += chance
     results = sorted(by_result)
     ordered = np.array([by_result[result] for result in results])
     if not isinstance(results[0], tuple):

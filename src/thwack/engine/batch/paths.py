@@ -62,13 +62,15 @@ class TooManyWorlds(LimitError):
 class Paths(Table[House]):
     """A table at which a rule plays in many worlds. Subclasses say what a roll and a stage are."""
 
-    def __init__(
-        self, house: House, rule_needs: RuleNeeds, rows: int, *, keep_books: bool, room: int = MOST_WORLDS
-    ) -> None:
-        self.house, self.rule_needs, self.rows, self.keep_books, self.room = house, rule_needs, rows, keep_books, room
+    keep_books = False
+    """Whether to do the bookkeeping that no rule reads."""
+
+    def __init__(self, house: House, rule_needs: RuleNeeds, rows: int, room: int = MOST_WORLDS) -> None:
+        self.house, self.rule_needs, self.rows, self.room = house, rule_needs, rows, room
         self.system, self.within = rule_needs.system, ""
         """The bookkeeping that is running, whose dice are counted apart so that leaving it out moves no others."""
-        self.on_roll: Callable[[], None] | None = None
+        self.before_dice: Callable[[], None] | None = None
+        """Called before a roll or a stage."""
         self._stopped: BaseException | None = None
         self.memo: dict[tuple[Any, ...], Any] = {}
         self.path = Path()
@@ -211,11 +213,13 @@ class Paths(Table[House]):
             self.stop(TooManyWorlds(problem, worlds / self.room))
 
     def _roll(self, name: str, dice: RollRequest[T]) -> Any:
-        if self.on_roll:
-            self.on_roll()
+        if self.before_dice:
+            self.before_dice()
         return self.as_rules_need(self.ask(_A_ROLL, self.roll_options, name, dice))
 
     def _stage(self, rule: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self.before_dice:
+            self.before_dice()
         return self.as_rules_need(self.ask(rule.__code__, self.stage_options, rule, args, kwargs))
 
     def as_rules_need(self, value: Any) -> Any:

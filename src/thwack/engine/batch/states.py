@@ -32,12 +32,13 @@ class Layout:
     `used_up` and for effects are added as they first come up.
     """
 
-    def __init__(self, creature: Creature, rule_needs: RuleNeeds, also_bookkeeping: Collection[str] = ()) -> None:
-        """`also_bookkeeping` names state to treat as bookkeeping, besides what is marked so."""
+    def __init__(self, creature: Creature, rule_needs: RuleNeeds) -> None:
         self._rule_needs, stored = rule_needs, creature.as_stored()
         values, declared = vars(stored), creature.stored
         state = [name for name, field in declared.items() if field.state and name in values and name != "used_up"]
-        skipped = [name for name in state if declared[name].bookkeeping or name in also_bookkeeping]
+        # Nobody has marked the bookkeeping in most users' systems. A count that nothing reads would have no end.
+        is_unmarked = rule_needs.system.spot_checked
+        skipped = [name for name in state if declared[name].bookkeeping or (is_unmarked and not declared[name].out_of)]
         self.left_out = {name: values[name] for name in skipped if name not in rule_needs.needed}
         self._stats = [name for name in sorted(rule_needs.needed) if name in values and name not in state]
         self.names = [name for name in state if name not in self.left_out] + self._stats
@@ -59,7 +60,6 @@ class Layout:
         self._effect_set_slot: int | None = None
         """The slot that says which of `_effect_sets` it has, once it may have any effect."""
         self._effect_sets: list[tuple[EffectSlots, ...]] = [()]
-        self._affected: dict[int, Creature] = {}
         for slot, number in self._used_changes({}, stored.used_up) + self._effect_changes({}, stored.active_effects):
             self.start[slot] = number
 
@@ -103,18 +103,15 @@ class Layout:
         self.flags.append(False)
         return len(self.start) - 1
 
-    def creature(self, numbers: Sequence[Any], others: Mapping[str, Any] = {}, stats: Mapping[str, Any] = {}) -> Any:
+    def creature(self, numbers: Sequence[Any], others: Mapping[str, Any]) -> Any:
         """The creature with these slots, and with other values. Call it inside `explore`: labels split the worlds."""
-        values = dict(zip(self.names, numbers, strict=False), **others, **stats)
+        numbers = [*numbers, *self.start[len(numbers) :]]  # Some slots may have been added since.
+        values = dict(zip(self.names, numbers, strict=False), **others)
         for slot, labels in self.labels.items():
             values[self.names[slot]] = labels.met[numbers[slot]]
         if self.used:
-            values["used_up"] = {key: numbers[slot] for key, slot in self.used.items() if slot < len(numbers)}
-        effect_set = (
-            0
-            if self._effect_set_slot is None or self._effect_set_slot >= len(numbers)
-            else int(numbers[self._effect_set_slot])
-        )
+            values["used_up"] = {key: numbers[slot] for key, slot in self.used.items()}
+        effect_set = 0 if self._effect_set_slot is None else int(numbers[self._effect_set_slot])
         if not (effect_set or self._blank.held_features):
             return self._blank.but(**values)
         active: dict[str, ActiveEffect] = {}
@@ -122,13 +119,7 @@ class Layout:
             one = ActiveEffect(effect, numbers[clock], numbers[source])
             first = active.get(effect.name)
             active[effect.name] = first._replace(others=(*first.others, one)) if first else one
-        if self._stats or stats:  # Its effects build on stats that differ between worlds.
-            return self._blank.but(**values).with_effects(active)
-        if effect_set not in self._affected:
-            self._affected[effect_set] = self._blank.with_effects(
-                {name: ActiveEffect(one.effect) for name, one in active.items()}
-            )
-        return self._affected[effect_set].but(**values, active_effects=active)
+        return self._blank.but(**values).with_effects(active)
 
     def changes(self, before: Creature, after: Creature) -> list[tuple[int, Any]]:
         """Each slot that a rule has changed, and its new column or plain number."""

@@ -1,6 +1,6 @@
 """An attack's odds, as a program asks for them and as a player reads them."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from os import PathLike
@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, TypedDict
 from thwack.display.shapes import shaped
 from thwack.display.text import histogram, percent, table, with_bars
 from thwack.engine.batch.outcomes import DEEPER, Depth
-from thwack.engine.odds.duel import TARGET, Duel, may_run_out
+from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.large_numbers import ASTRONOMIC, amount
 from thwack.engine.odds.left_out import LeftOut, left_out_in_words, left_out_of
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.rounds_to_drop import RoundsToDrop
-from thwack.engine.odds.similar_duels import all_but_numbers, numbers_of
-from thwack.engine.odds.study import FEWEST_TOGETHER, SMALL_PART, Study
+from thwack.engine.odds.similar_duels import similar_groups
+from thwack.engine.odds.study import SMALL_PART, Study
 from thwack.engine.rules.table import count, spoken
 from thwack.errors import LimitError
 
@@ -177,41 +177,9 @@ def odds_of_similar(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
 
     They come in the order that lets finished work be forgotten, so ask each all that you need before the next.
     """
-    records = [duel.records() for duel in duels]
-    distinct = {
-        id(record): record for duel, own in zip(duels, records, strict=True) for record in (duel.house, *own.values())
-    }
-    numbers = {key: numbers_of(record) for key, record in distinct.items()}
-    others = {key: all_but_numbers(record, numbers[key]) for key, record in distinct.items()}
-    by_likeness: dict[Hashable, list[int]] = {}
-    for index, (duel, own) in enumerate(zip(duels, records, strict=True)):
-        rest = ((owner, others[id(record)]) for owner, record in own.items())
-        # What the attacker falls back on is chosen by its numbers, so those duels cannot share a round.
-        alone = index if len(own) > 3 and duel.attacker.common.tactics is None and may_run_out(duel) else None
-        key = (
-            duel.system,
-            id(duel.house.defined_effects),
-            others[id(duel.house)],
-            *numbers[id(duel.house)].values(),
-            duel.attack.name,
-            duel.by_tactics,
-            duel.features,
-            *rest,
-            alone,
-        )
-        by_likeness.setdefault(key, []).append(index)
-
-    def stats(index: int) -> list[int]:
-        """Duels with the same stats follow the same chain from different starts, so they are kept together."""
-        target, rest = duels[index].target, [record for owner, record in records[index].items() if owner != TARGET]
-        fixed = [number for (name, _), number in numbers[id(target)].items() if not target.stored[name].state]
-        return [*fixed, *(number for record in reversed(rest) for number in numbers[id(record)].values())]
-
-    for similar in by_likeness.values():
-        similar.sort(key=stats)
-        for group in [similar] if len(similar) >= FEWEST_TOGETHER else [[index] for index in similar]:
-            study = Study([duels[index] for index in group])
-            yield from ((index, AttackOdds(duels[index], study, place)) for place, index in enumerate(group))
+    for group in similar_groups(duels):
+        study = Study(list(group.values()))
+        yield from ((index, AttackOdds(duels[index], study, place)) for place, index in enumerate(group))
 
 
 # In words, tables and a plot

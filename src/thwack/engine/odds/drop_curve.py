@@ -11,12 +11,21 @@ from typing import NamedTuple
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.odds.chain import FEWEST_TO_BAND, MOST_WORK, NEGLIGIBLE, SETTLED, Leaking, step_chain, too_long
+from thwack.engine.odds.chain import (
+    FEWEST_TO_BAND,
+    MOST_WORK,
+    NEGLIGIBLE,
+    SETTLED,
+    Leaking,
+    Stepper,
+    as_matrix,
+    reached_from,
+    too_long,
+)
 from thwack.engine.odds.elimination import ending
 from thwack.engine.odds.large_numbers import Huge, from_log10, log10_of
 
 MOST_LISTED = 1_000
-LEFT_TO_COME = 1e-9
 SMALL_CHAIN = 48
 LARGEST_DENSE = 2_500
 FIRST_STEPS = 128
@@ -54,10 +63,9 @@ def drop_curve(leaking: Leaking, start: Array, done: int = 0, work: float = MOST
     size, rate = len(start), float(leaking.leaving.max())
     if size <= SMALL_CHAIN:
         return _by_squaring(leaking, start)
-    if rate < (SLOW if size > FEWEST_TO_BAND else SLOW / 3) and rate < EVEN * leaking.leaving.min():
-        most_moves = 20 * size + 5_000
-        if leaking.waits_at_most(most_moves / rate) and (curve := _by_moves(leaking, start, most_moves, work)):
-            return curve
+    is_slow = rate < (SLOW if size > FEWEST_TO_BAND else SLOW / 3) and rate < EVEN * leaking.leaving.min()
+    if is_slow and (curve := _by_moves(leaking.sped_up(rate), rate, start, work)):
+        return curve
     if size <= LARGEST_DENSE and MOST_WORK - work > min(size**3 / 2, MOST_WORK / 4):  # Stepping has cost as much.
         return _by_squaring(leaking, start)
     return _by_stepping(leaking, start, done, work)
@@ -67,8 +75,8 @@ def _by_stepping(leaking: Leaking, start: Array, done: int, work: float) -> Drop
     is_listed = done < MOST_LISTED
     steps = min(max(3 * done, FIRST_STEPS), MOST_LISTED - done) if is_listed else done // 2
     # Past the listed rounds a steady tail is looked for, and its rate may come from the very rarest states.
-    negligible = NEGLIGIBLE if is_listed or leaking.waits_at_most(1 / SETTLED) else TINY
-    dropped, _, standing, work = step_chain(leaking, start, 1.0, steps, work, negligible)
+    negligible = NEGLIGIBLE if is_listed or leaking.to_either_end().waits_at_most(1 / SETTLED) else TINY
+    dropped, standing, work = Stepper([leaking.chain]).follow(start, steps, work, negligible)
     listed, mean = dropped.cumsum(), float(dropped @ np.arange(1, len(dropped) + 1))
     left, done = float(standing.sum()), done + len(dropped)
     if left < SETTLED:
@@ -79,7 +87,7 @@ def _by_stepping(leaking: Leaking, start: Array, done: int, work: float) -> Drop
         if not is_listed and (steady := _steady_tail(leaking, standing / left)):
             return DropCurve(np.zeros(0), steady)
         # The quick states may be behind it by now, and the others may suit another method.
-        (ahead,) = leaking.chain.reached_from((standing > NEGLIGIBLE).nonzero()[0]).nonzero()
+        (ahead,) = reached_from([leaking.chain], (standing > NEGLIGIBLE).nonzero()[0]).nonzero()
         return drop_curve(leaking.among(ahead), standing[ahead] / left, done, work)
 
     def rounds_until(level: float) -> int | Huge:
@@ -96,8 +104,8 @@ def _steady_tail(leaking: Leaking, standing: Array) -> RoundsUntil | None:
 
     That is how a fight with a creature that outheals its damage goes, after the first few hundred rounds.
     """
-    dropped, spared, after, _ = step_chain(leaking, standing, 1.0, STEADY_ROUNDS, MOST_WORK, TINY)
-    ended = float(dropped.sum()) + spared
+    by_round, after, _ = leaking.to_either_end().follow(standing, STEADY_ROUNDS, negligible=TINY)
+    ended = float(by_round.sum())
     if ended > 0.5 or (after > standing * ((1 - ended) * (1 + 1e-11)) + 1e10 * TINY).any():
         return None
     # Proportions can also shift too slowly to see. The true mean would then differ from that of a steady rate.
@@ -119,10 +127,11 @@ def _later(rounds: int, more: int | Huge) -> int | Huge:
     return more if isinstance(more, Huge) else rounds + more
 
 
-def _by_moves(leaking: Leaking, start: Array, most_moves: int, work: float) -> DropCurve | None:
+def _by_moves(sped_up: Stepper, rate: float, start: Array, work: float) -> DropCurve | None:
     """Count only the rounds in which something may happen. How many of n rounds those are is binomial."""
-    rate = float(leaking.leaving.max())
-    dropped, _, standing, _ = step_chain(leaking, start, rate, most_moves, work)
+    if not sped_up.waits_at_most(most_moves := 20 * len(start) + 5_000):
+        return None
+    dropped, standing, _ = sped_up.follow(start, most_moves, work)
     if standing.sum() >= SETTLED:
         return None
     by_move = np.concatenate([[0], dropped.cumsum()])
@@ -157,16 +166,13 @@ def _first(reached: Callable[[int], bool], last: int) -> int:
 
 def _by_squaring(leaking: Leaking, start: Array) -> DropCurve:
     """With the matrices of 1, 2, 4... rounds."""
-    sources, (_, _, ends, chances, drops) = leaking.chain.sources(), leaking.chain
-    size = len(start)
-    width = size + 2  # The last two states are being out, and being spared.
-    one_round = np.bincount(sources * width + ends, chances, width * width).astype(float).reshape(width, width)
-    one_round[:size, size], one_round[:size, size + 1] = drops, leaking.spared
+    chain, size = leaking.chain, len(start)
+    one_round = as_matrix(chain.sources(), chain.ends, chain.chances, size + 2, size + 2)
+    one_round[:size, size], one_round[:size, size + 1] = chain.drops, leaking.spared  # Being out, and being spared.
     matrix, at = _with_staying(one_round), np.concatenate([start, [0, 0]])
     by_round = at[None] @ matrix
     while (left := by_round[-1, :size].sum()) >= SETTLED and len(by_round) < MOST_LISTED:
-        if len(by_round) > 1:
-            matrix = _with_staying(matrix @ matrix)
+        matrix = matrix @ matrix if len(by_round) > 1 else matrix
         by_round = np.concatenate([by_round, by_round @ matrix])
     listed = np.maximum.accumulate(by_round[:, size])
     mean = 1 + float(by_round[:, :size].sum()) if left < SETTLED else None

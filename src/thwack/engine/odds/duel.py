@@ -18,6 +18,9 @@ from thwack.engine.turn.scene import Tactics
 ATTACKER: Final = 0
 TARGET: Final = 1
 
+Place = tuple[str, Any]
+"""A field's name, and the key of one entry if it is a table."""
+
 
 class Duel(NamedTuple):
     """An attack or action, used round after round on one target that does not strike back."""
@@ -35,6 +38,8 @@ class Duel(NamedTuple):
     """Whether it always does. The `attack` is then only a name for its whole turn."""
     features: frozenset[tuple[str, str]] = frozenset()
     """The names of creatures, each with a feature that is to count although it is optional or runs out."""
+    numbers: Mapping[int | str, Mapping[Place, int]] = {}
+    """The whole numbers in each of its `records`, if it is worked out together with similar duels."""
 
     @property
     def is_one_strike(self) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from thwack.engine.batch.column import Array
-from thwack.engine.odds.chain import Leaking
+from thwack.engine.odds.chain import MOST_CELLS, Leaking, as_matrix
 from thwack.engine.odds.large_numbers import from_log10
 from thwack.errors import LimitError
 
@@ -20,7 +20,6 @@ BLOCK = 48
 """States that are removed at once."""
 LONGEST_IN_FLOATS = 1e280
 """A chance that is too small for a float matters only if it leads to a longer wait than this."""
-MOST_CELLS = 20_000_000
 MOST_WORK = 2e11
 """In multiplications within a product of matrices."""
 WORK_OF_A_BLOCK = 1e6
@@ -104,9 +103,7 @@ def _eliminate(leaking: Leaking, starts: Array, arithmetic: _Arithmetic) -> Arra
     passed_on = np.zeros((0, 0))  # Moves by way of removed states, among the states just after them.
     for low, high, last_row, last_column in np.column_stack([lows, highs, last_rows, last_columns]).tolist():
         moves, size, width = order[firsts[low] : firsts[high]], high - low, last_column - low
-        places = (sources[moves] - low) * width + ends[moves] - low
-        summed = np.bincount(places, chain.chances[moves], (last_row - low) * width)
-        matrix = of(summed.astype(float, copy=False).reshape(-1, width))
+        matrix = of(as_matrix(sources[moves] - low, ends[moves] - low, chain.chances[moves], last_row - low, width))
         corner = matrix[: passed_on.shape[0], : passed_on.shape[1]]
         add(corner, passed_on, out=corner)
 

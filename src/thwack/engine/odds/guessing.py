@@ -5,12 +5,14 @@ that was missed turns up in the next batch.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from thwack.engine.batch.arrays import spans
 from thwack.engine.batch.column import Array
+from thwack.engine.odds.chain import MOST_MOVES, MOST_STATES, TooLarge
 from thwack.engine.odds.duel import TARGET
 from thwack.engine.odds.phase_moves import Rounds
 from thwack.engine.odds.spare_pool import Count, SparePool
@@ -21,11 +23,8 @@ SMALL_GUESS = 1_000
 MOST_MODES = 16
 FEWEST_WORTH_LEAVING_OUT = 12
 PASSES_BEFORE_OPEN_GUESSES = 6
+TOO_MANY = f"Exact odds would take more than {MOST_STATES:,} states or {MOST_MOVES:,} moves between them, the limit."
 PROBES = np.array(sorted({int(1.04**power) for power in range(390)}))
-
-
-class TooManyStates(Exception):
-    """The guess would be larger than the room given."""
 
 
 class Trend(NamedTuple):
@@ -42,7 +41,18 @@ class Guesser:
     def __init__(self, rounds: Rounds) -> None:
         self._rounds, self._start = rounds, rounds.similar.starts
         self._known: dict[tuple[int, int], Trend] = {}
-        self._passes = 0
+        self._passes, self.has_guessed = 0, False
+
+    def unaided(self) -> Array | None:
+        """Every lower number of hit points, if it has one small pool and nothing else is known to change."""
+        similar = self._rounds.similar
+        pools, names = similar.creatures[TARGET].gauges(), similar.layouts[TARGET].names
+        rows = [row for row, name in enumerate(names) if name in pools and self._start[row, 0] > 0]
+        if len(rows) != 1 or (size := self._start[rows[0], 0]) > SMALL_GUESS or not self._rounds.may_change_only(*rows):
+            return None
+        likely, self.has_guessed = self._start.repeat(size, axis=1), True
+        likely[rows] -= np.arange(size)
+        return likely
 
     def look_at(self, states: Array) -> None:
         """Take in the states reached so far."""
@@ -79,8 +89,8 @@ class Guesser:
         row, step, names = trend.row, trend.step, self._rounds.similar.layouts[TARGET].names
         return Count(names[row], int(self._start[row, 0]), step // abs(step), steps * abs(step))
 
-    def likely(self, before: Array, after: Array, room: int) -> Array:
-        """States that may come, given those `before` and `after` the moves that just found new ones."""
+    def likely(self, latest_moves: Callable[[], tuple[Array, Array]], room: int) -> Array:
+        """States that may come. `latest_moves` gives the states before and after some that just found new ones."""
         self._passes += 1
         if self._counts and not self._counts[0].puts_out and self._passes % PASSES_BEFORE_OPEN_GUESSES:
             # No count says where the fight ends, so a guess may run far past it. Only a long search takes that risk.
@@ -89,9 +99,10 @@ class Guesser:
         modes = [row for row in self._seen if row not in counted]
         try:
             guesses = [self._in_every_mode(modes)]
-        except TooManyStates:
-            guesses = self._in_lasting_modes(modes, before, after, room) if counted else []
+        except TooLarge:
+            guesses = self._in_lasting_modes(modes, *latest_moves(), room) if counted else []
         likely = np.concatenate([self._start[:, :0], *guesses], axis=1)
+        self.has_guessed |= likely.size > 0
         return likely[:, self._rounds.standing(likely)] if likely.size else likely
 
     def _in_every_mode(self, modes: list[int]) -> Array:
@@ -115,7 +126,10 @@ class Guesser:
 
     def _in_lasting_modes(self, modes: list[int], before: Array, after: Array, room: int) -> list[Array]:
         """Follow only the modes that the target has been seen to stay in while its counts move."""
-        stayed = (before[modes] == after[modes]).all(axis=0)
+        similar = self._rounds.similar
+        # Where more than the target's own fields change, modes come round again, though they do not last.
+        stayed = (before[modes] == after[modes]).all(axis=0) | similar.attacker_changes
+        stayed |= bool(similar.layouts[TARGET].effects)
         guesses = []
         for mode in sorted(set(map(tuple, after[modes][:, stayed].T.tolist())))[:MOST_MODES]:
             column = np.array(mode, dtype=np.int64).reshape(-1, 1)
@@ -132,7 +146,7 @@ class Guesser:
         ]
         first, last = (int(in_mode[0].min()), limits[0]) if limits else (0, 0)
         if last - first >= room:
-            raise TooManyStates
+            raise TooLarge(TOO_MANY)
         cone = np.arange(first, last + 1).reshape(1, -1)
         for taken, limit in zip(self._progress[1:], limits[1:], strict=True):
             moved = self._progress[0] > 0
@@ -141,7 +155,7 @@ class Guesser:
             highs = limit if taken[~moved].any() else np.minimum(cone[0] * ratios.max() + 1e-9, limit).astype(np.int64)
             lengths = np.maximum(highs - lows + 1, 0)
             if lengths.sum() > room:
-                raise TooManyStates
+                raise TooLarge(TOO_MANY)
             cone = np.concatenate([cone.repeat(lengths, axis=1), spans(lows, lengths)[None]])
         states = self._start.repeat(cone.shape[1], axis=1)
         for trend, steps in zip(self._counts, cone, strict=False):

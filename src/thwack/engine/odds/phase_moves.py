@@ -1,31 +1,23 @@
 """Where one phase of a round leads, from many states at once."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from thwack.engine.batch.arrays import Numbering, side_by_side, spans
+from thwack.engine.batch.arrays import Numbering, side_by_side
 from thwack.engine.batch.column import Array, Column, array_of
 from thwack.engine.batch.condense import condense
 from thwack.engine.batch.exact import Exact, Remembered
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.paths import MOST_WORLDS, ROWS, Path, TooManyWorlds
+from thwack.engine.odds.chain import Chain, too_large
 from thwack.engine.odds.duel import ATTACKER, TARGET
 from thwack.engine.odds.one_attack import OneAttack, weigh_attack
-from thwack.engine.odds.phases import (
-    End,
-    Phase,
-    PhasePlay,
-    RollsDice,
-    cut_into_phases,
-    end_of,
-    reported_end_of,
-    runs_of,
-)
-from thwack.engine.odds.script import Script
-from thwack.engine.odds.script_scene import Step
+from thwack.engine.odds.phases import End, Phase, PhasePlay, cut_into_phases, end_of, reported_end_of
+from thwack.engine.odds.script_scene import Line, Step
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.odds.spare_pool import SparePool
 from thwack.engine.odds.spot_check import spot_check
@@ -33,32 +25,31 @@ from thwack.engine.turn.harm import help_target, suffer_effect, suffer_healing
 from thwack.engine.turn.phases import recharge
 
 T = TypeVar("T")
+Finish = Callable[[PhasePlay], End]
 
 ROOM = 250_000
 """Worlds in a batch of several states. Much more falls out of the processor's cache."""
+MOST_BATCHES = 4_000
 
 
 class Moves(NamedTuple):
-    """Where some states lead. The first has `ways[0]` moves, then the second has its own, and so on."""
+    """Where some states lead."""
 
-    ways: Array
-    ends: Array
-    """Each is a column of `states`."""
-    chances: Array
+    chain: Chain
+    """It is in order, and each of its `ends` is a column of `states`."""
     states: Array
-    drops: Array
-    """For each state, the chance that it is put out instead."""
 
 
 class Rounds:
     """The script of some similar duels, cut into phases that can be played."""
 
-    def __init__(self, similar: SimilarDuels, write: Callable[[SimilarDuels], Script], depth: Depth) -> None:
+    def __init__(self, similar: SimilarDuels, write: Callable[[SimilarDuels], list[Line]], depth: Depth) -> None:
         self.similar, self._write, self._depth = similar, write, depth
         self._remembered = Remembered()
         self._rolling: set[Any] = {recharge, suffer_effect, suffer_healing, help_target}
         self._known: tuple[int, ...] = ()
-        self._runs: Counter[tuple[int, ...]] = Counter()
+        self._times_played: Counter[int] = Counter()
+        self._batch_sizes: dict[int, int] = {}
         self.spare_pool: SparePool | None = None
 
     def work_out(self, work: Callable[[], T]) -> T:
@@ -74,107 +65,92 @@ class Rounds:
         """Write the script again if a run has shown that more must be followed."""
         if self._known == self._state_of_knowledge():
             return
-        self.phases, counts = cut_into_phases(self._write(self.similar), self._rolling)
-        self.similar.lay_out(counts)
+        self.similar.bring_up_to_date()
+        self.phases = cut_into_phases(self._write(self.similar), self._rolling, self.similar.marks)
+        self.similar.lay_out()
         self._known = self._state_of_knowledge()
         self._left_out: dict[int, float] = {}
-        """For each run, by its first line."""
         self._remembered.stages.clear()
-        self._after_first_attack: Callable[[], Array] | None = None
+        self._first_attack: tuple[Exact, list[tuple[End, Path]]] | None = None
+        """Its table and its ends, if it was played with the rest of the first phase."""
 
     def _state_of_knowledge(self) -> tuple[int, ...]:
         similar, rule_needs = self.similar, self.similar.rule_needs
         known = len(rule_needs.needed), rule_needs.one_world_at_a_time, similar.attacker_changes
-        return (*known, similar.slot_count)
+        return (*known, similar.slot_count, len(self._rolling))
 
     @property
     def left_out(self) -> float:
-        return sum(self._left_out.get(id(line), 0.0) for phase in self.phases for line in phase)
-
-    def runs(self) -> list[Phase]:
-        """Those of every phase in turn. One that repeats is the same object."""
-        by_phase = {id(phase): runs_of(phase, self._rolling) for phase in self.phases}
-        return [run for phase in self.phases for run in by_phase[id(phase)]]
+        """At most this much of a round's probability, in the phases played so far."""
+        return sum(self._left_out.get(id(phase), 0.0) for phase in self.phases)
 
     def first_attack(self) -> OneAttack:
         """The odds of the attack that is asked about, as the two now stand."""
         attack, phase, self.spare_pool = self.similar.duel.attack, self.phases[0], None
         opens_the_round = bool(phase) and type(phase[0]) is Step and phase[0].rule is attack
         lines = phase if opens_the_round else (Step("strike", ATTACKER, TARGET, ATTACKER, attack),)
-        table, ends, rest = self._first_run(lines, self.similar.starts, reported_end_of, keep_books=True)
-        with table:
-            odds = weigh_attack(table, [(end.report, path) for end, path in ends if end.report])
-        if opens_the_round and len(self.similar.duels) == 1:
-            self._after_first_attack = lambda: self._then(self.moves(table, ends), rest).states
-        return odds
+        with self._explored(lines, self.similar.starts, reported_end_of, keep_books=True) as (table, ends):
+            if opens_the_round and len(self.similar.duels) == 1:
+                self._first_attack = table, ends
+            return weigh_attack(table, [(end.report, path) for end, path in ends if end.report])
+
+    def may_change_only(self, row: int) -> bool:
+        """False if the first attack has shown that a round changes some other row of the state."""
+        if not self._first_attack:
+            return not self.similar.duel.is_one_strike
+        start = self.similar.starts[:, 0].tolist()
+        changes = (enumerate(zip(end.numbers, start, strict=False)) for end, _ in self._first_attack[1])
+        changed = {at for each in changes for at, (now, was) in each if type(now) is Column or now != was}
+        return changed == {row} and len(self.phases) == 1
 
     def after_one_round(self) -> Array:
-        """Some states that the first round leads to, with each phase played only once."""
-        first, *others = {id(phase): phase for phase in self.phases}.values()
-        known, self._after_first_attack = self._after_first_attack, None
-        states = known() if known else self._some_states_after(first, self.similar.starts)
-        for phase in others:
-            states = self._some_states_after(phase, states) if states.shape[1] else states
+        """Some states that the first round leads to, with each phase played only once, on one batch."""
+        states, known = self.similar.starts, self._first_attack
+        for phase in {id(phase): phase for phase in self.phases}.values():
+            if states.shape[1]:
+                states, known = (_moves(*known, len(states)) if known else next(self.play(phase, states))).states, None
         return states
 
-    def _some_states_after(self, phase: Phase, states: Array) -> Array:
-        """From as many of these states as fit in one batch."""
-        try:
-            return self.play(phase, states).states
-        except TooManyWorlds as error:
-            if states.shape[1] == 1:
-                raise
-            return self._some_states_after(phase, states[:, :: int(error.excess) + 1])
-
-    def play(self, lines: Phase, states: Array, room: int = ROOM) -> Moves:
-        table, ends, rest = self._first_run(lines, states, end_of, room=room)
-        if lines:
-            self._left_out[id(lines[0])] = max(
-                self._left_out.get(id(lines[0]), 0.0), *[path.left_out for _, path in ends]
-            )
-        with table:
-            moves = self.moves(table, ends)
-        return self._then(moves, rest)
-
-    def _first_run(
-        self, lines: Phase, states: Array, finish: Callable[[PhasePlay], End], **options: Any
-    ) -> tuple[Exact, list[tuple[End, Path]], Phase]:
-        """As `explore`, for as many of the lines as make one run. The rest of them come last."""
-        while True:
-            run = runs_of(lines, self._rolling)[0]
+    def play(
+        self, phase: Phase, states: Array, finish: Finish = end_of, most_batches: int = MOST_BATCHES
+    ) -> Iterator[Moves]:
+        """The moves from these states, in as many batches as it takes."""
+        while states.shape[1]:
+            batch = states[:, : self._batch_sizes.get(id(phase))]
             try:
-                return *self.explore(run, states, finish, **options), lines[len(run) :]
-            except RollsDice:
+                with self._explored(phase, batch, finish, keep_books=self.similar.keep_books) as (table, ends):
+                    moves = _moves(table, ends, len(states))
+            except TooManyWorlds as error:
+                if batch.shape[1] == 1:
+                    raise
+                self._batch_sizes[id(phase)] = max(int(batch.shape[1] / max(error.excess * 1.2, 1.5)), 1)
                 continue
-
-    def _then(self, moves: Moves, lines: Phase) -> Moves:
-        if not (lines and moves.states.shape[1]):
-            return moves
-        return one_after_another(
-            moves, self.play(lines, moves.states, 4 * ROOM if len(moves.ways) > 1 else MOST_WORLDS)
-        )
+            self._left_out[id(phase)] = max(self._left_out.get(id(phase), 0.0), *[path.left_out for _, path in ends])
+            yield moves
+            states = states[:, batch.shape[1] :]
+            if states.shape[1] > most_batches * batch.shape[1]:
+                raise too_large(most_batches, "batches of states")
 
     def standing(self, states: Array) -> Array:
         """Which of these states are not out."""
-        table, ends = self.explore((), states, lambda play: End(play.target.out, []), checked=False)
-        with table:
-            standing = np.zeros(states.shape[1], dtype=bool)
-            for end, path in ends:
-                standing |= np.logical_not(array_of(end.out)) & (path.masks[0][1] if path.masks else True)
+        standing = np.zeros(states.shape[1], dtype=bool)
+        with self._table(states) as table:
+            numbers, varied = self.similar.columns(table, states)
+            for out, path in table.explore(lambda: self.similar.creature(table, TARGET, numbers, varied).out):
+                standing |= np.logical_not(array_of(out)) & (path.masks[0][1] if path.masks else True)
         return standing
 
-    def explore(
-        self,
-        phase: Phase,
-        states: Array,
-        finish: Callable[[PhasePlay], End],
-        *,
-        keep_books: bool = False,
-        checked: bool = True,
-        room: int = ROOM,
-    ) -> tuple[Exact, list[tuple[End, Path]]]:
-        """Follow every path through a phase. The table is left open, for the ends to be weighed."""
+    def _table(self, states: Array) -> Exact:
         similar, rows = self.similar, states.shape[1]
+        room = ROOM if rows > 1 else MOST_WORLDS
+        return Exact(similar.duel.house, similar.rule_needs, rows, self._depth, self._remembered, room=room)
+
+    @contextmanager
+    def _explored(
+        self, phase: Phase, states: Array, finish: Finish, *, keep_books: bool
+    ) -> Iterator[tuple[Exact, list[tuple[End, Path]]]]:
+        """The end of every path through a phase, and the table at which to weigh them."""
+        similar = self.similar
 
         def run(table: Any, columns: Any) -> End:
             table.keep_books = keep_books
@@ -182,71 +158,42 @@ class Rounds:
             play.play(phase)
             return finish(play)
 
-        if checked and similar.rule_needs.checks_against_play:
-            self._runs[which := tuple(map(id, phase))] += 1
-            if keep_books or self._runs[which].bit_count() == 1:  # The 1st, 2nd, 4th, 8th...
-                spot_check(similar, states, run, keep_books=keep_books)
-        room = room if rows > 1 else MOST_WORLDS
-        table = Exact(
-            similar.duel.house,
-            similar.rule_needs,
-            rows,
-            self._depth,
-            self._remembered,
-            keep_books=keep_books,
-            room=room,
-        )
-        columns = similar.columns(table, states)
-        try:
-            return table, table.explore(lambda: run(table, columns))
-        except BaseException:
-            table.__exit__()
-            raise
-
-    def moves(self, table: Exact, ends: list[tuple[End, Path]]) -> Moves:
-        drops = np.zeros(table.rows)
-        alike: dict[tuple[Any, ...], tuple[list[Any], Array]] = {}
-        for (out, numbers, _), path in ends:
-            if out is True:
-                drops += table.weigh(path, ROWS).ravel()
-                continue
-            values, axes = [*numbers, out], ROWS
-            key = tuple([(id(value),) if type(value) is Column else value for value in values])
-            for value in values:
-                if type(value) is Column:
-                    axes |= value.axes
-            weight = table.weigh(path, axes)
-            alike[key] = values, weight + alike[key][1] if key in alike else weight
-        groups = [condense(table, values, weight) for values, weight in alike.values()]
-        if not groups:
-            nothing = np.zeros(0, dtype=np.intp)
-            return Moves(np.zeros(table.rows, dtype=np.intp), nothing, np.zeros(0), self.similar.starts[:, :0], drops)
-
-        numbering = Numbering([values[:-1] for values, _ in groups])
-        blocks = [
-            (weight, numbering.code(values[:-1], table.make_room)[1], array_of(values[-1])) for values, weight in groups
-        ]
-        chances, codes, out = side_by_side(table, blocks, float, np.int64, bool)
-        drops += np.vecdot(chances, out)
-        going_on = (chances > 0) > out
-        states, which = numbering.distinct(codes[going_on])
-        return Moves(np.add.reduce(going_on, axis=1, dtype=np.intp), which, chances[going_on], states, drops)
+        if similar.rule_needs.checks_against_play:
+            self._times_played[id(phase)] += 1
+            if keep_books or self._times_played[id(phase)].bit_count() == 1:  # The 1st, 2nd, 4th, 8th...
+                spot_check(similar, states, run)
+        with self._table(states) as table:
+            columns = similar.columns(table, states)
+            yield table, table.explore(lambda: run(table, columns))
 
 
-def one_after_another(first: Moves, second: Moves) -> Moves:
-    """`second` is from the states that `first` leads to."""
-    count, width = len(first.ways), second.states.shape[1]
-    sources = np.arange(count).repeat(first.ways)
-    drops = first.drops + np.bincount(sources, first.chances * second.drops.take(first.ends), count)
-    ways = second.ways.take(first.ends)
-    then = spans((second.ways.cumsum() - second.ways).take(first.ends), ways)
-    sources, ends = sources.repeat(ways), second.ends.take(then)
-    chances = first.chances.repeat(ways) * second.chances.take(then)
-    if count * width < 4 * len(sources) and len(sources) > 1.5 * len(first.ends):  # Many of the moves are the same.
-        summed = np.bincount(sources * width + ends, chances, count * width).reshape(count, width)
-        sources, ends = summed.nonzero()
-        chances = summed[sources, ends]
-    elif len(sources) > 4 * len(first.ends) + 4 * len(second.ends):
-        codes, which = np.unique(sources * width + ends, return_inverse=True)
-        sources, ends, chances = codes // width, codes % width, np.bincount(which, chances)
-    return Moves(np.bincount(sources, minlength=count), ends, chances, second.states, drops)
+def _moves(table: Exact, ends: list[tuple[End, Path]], height: int) -> Moves:
+    """`height` is how many numbers a state has."""
+    drops = np.zeros(table.rows)
+    alike: dict[tuple[Any, ...], tuple[list[Any], Array]] = {}
+    for (out, numbers, _), path in ends:
+        if out is True:
+            drops += table.weigh(path, ROWS).ravel()
+            continue
+        values, axes = [*numbers, out], ROWS
+        key = tuple([(id(value),) if type(value) is Column else value for value in values])
+        for value in values:
+            if type(value) is Column:
+                axes |= value.axes
+        weight = table.weigh(path, axes)
+        alike[key] = values, weight + alike[key][1] if key in alike else weight
+    if not (groups := [condense(table, values, weight) for values, weight in alike.values()]):
+        none = np.zeros(table.rows, dtype=np.intp)
+        return Moves(Chain(none, none, none[:0], drops[:0], drops), np.zeros((height, 0), dtype=np.int64))
+
+    numbering = Numbering([values[:-1] for values, _ in groups])
+    blocks = [
+        (weight, numbering.code(values[:-1], table.make_room)[1], array_of(values[-1])) for values, weight in groups
+    ]
+    chances, codes, out = side_by_side(table, blocks, float, np.int64, bool)
+    drops += np.vecdot(chances, out)
+    going_on = (chances > 0) > out
+    states, which = numbering.distinct(codes[going_on])
+    return Moves(
+        Chain.in_order(np.add.reduce(going_on, axis=1, dtype=np.intp), which, chances[going_on], drops), states
+    )

@@ -1,119 +1,82 @@
 """Cutting a round into phases, and playing their lines on many states at once.
 
-Within one run of the rules, the ways that the dice can fall multiply. Between runs equal states merge, so that
-their costs only add. So a run holds one step that rolls dice, with the steps around it that roll none. A phase is
-the runs around one attack. Its moves are joined up, and those of different phases are kept apart.
+Within one phase, the ways that the dice can fall multiply. Between phases equal states merge, so that their costs
+only add. So a phase holds one step that rolls dice, with the steps around it that roll none.
 """
 
 from collections import Counter
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from thwack.engine.batch.rule_needs import StartOver
-from thwack.engine.odds.duel import TARGET, DuelEncounter
+from thwack.engine.odds.duel import ATTACKER, TARGET, DuelEncounter
 from thwack.engine.odds.one_attack import AttackEvents
-from thwack.engine.odds.script import Script
+from thwack.engine.odds.script import ROUNDS_OVER
 from thwack.engine.odds.script_scene import If, Line, Step
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.odds.spare_pool import SparePool
 from thwack.engine.rules.actions import Outcome
 from thwack.engine.rules.creature import Creature
-from thwack.engine.turn.limits import Use
+from thwack.engine.turn.limits import Use, cleared, marked
 from thwack.engine.turn.moments import strike
+from thwack.engine.turn.status import Status
+
+Phase = tuple[Line, ...]
 
 
-class Flag(NamedTuple):
-    """Notes a test's answer in one of the round's counts, for lines that span phases. With no test, clears it."""
+def cut_into_phases(lines: list[Line], rolling: set[Any], marks: Callable[[str], int]) -> list[Phase]:
+    """`rolling` holds the rules that are known to roll dice. A phase that repeats is the same object.
 
-    place: int
-    test: If | None = None
+    A test whose lines span phases leaves a mark in `used_up`. `marks` makes room for one, and says who bears it.
+    """
 
+    def rolls_in(line: Line) -> int:
+        return sum(map(rolls_in, line.lines)) if isinstance(line, If) else line.kind == "strike" or line.rule in rolling
 
-class WhileFlagged(NamedTuple):
-    place: int
-    lines: list[Any]
-
-
-class NextRound(NamedTuple):
-    last: int
-
-
-Phase = tuple[Any, ...]
-"""Lines of a script, with flags where it was cut."""
-
-
-class Round(NamedTuple):
-    phases: list[Phase]
-    """One that repeats is the same object."""
-    counts: list[int]
-    """The starts of the round's own numbers: its number if that matters, and then the flags."""
-
-
-class RollsDice(StartOver):
-    """A rule that was taken to roll no dice has asked for some, so it needs a run of its own."""
-
-
-def cut_into_phases(script: Script, rolling: set[Any]) -> Round:
-    """`rolling` holds the rules that are known to roll dice."""
-    counts = [1] if script.last_round_told_apart else []
-    first_flag = len(counts)
-
-    def one_roll_each(lines: list[Line], flag: int) -> Iterator[Any]:
+    def one_roll_each(lines: list[Line], depth: int) -> Iterator[Line]:
         for line in lines:
-            if isinstance(line, Step) or _rolls_in(line, rolling) < 2:
+            if isinstance(line, Step) or rolls_in(line) < 2:
                 yield line
                 continue
-            counts.extend([0] * (flag + 1 - len(counts)))
-            yield Flag(flag, line._replace(lines=[]))
-            yield from (WhileFlagged(flag, [inner]) for inner in one_roll_each(line.lines, flag + 1))
-            yield Flag(flag)
+            who = marks(key := f"passed_test_{depth}")
+            yield line._replace(lines=[Step("use_up", who, who, line.turn, marked, (key, 1))])
+            yield from (If(who, line.turn, _is_marked, (key,), [one]) for one in one_roll_each(line.lines, depth + 1))
+            yield Step("use_up", who, who, line.turn, cleared, ((key,),))
 
-    lines = list(one_roll_each(script.lines, first_flag))
-    lines += [NextRound(script.last_round_told_apart)] * first_flag
-    attacks = [line for line in lines if _rolls_in(line, ())]
-    if len(attacks) < 2:
-        return Round([tuple(lines)], counts)
-    repeats = Counter(map(_likeness, attacks))
-    phases = _grouped(lines, (), stands_alone=lambda line: repeats[_likeness(line)] > 1)  # To be worked out once.
-    distinct: dict[Hashable, Phase] = {}
-    return Round([distinct.setdefault(tuple(map(_likeness, phase)), phase) for phase in phases], counts)
-
-
-def runs_of(phase: Phase, rolling: set[Any]) -> list[Phase]:
-    return _grouped(phase, rolling, stands_alone=lambda line: False) or [()]
-
-
-def _grouped(lines: Iterable[Any], rolling: Container[Any], stands_alone: Callable[[Any], bool]) -> list[Phase]:
-    """Each group has one line that attacks or plays a `rolling` rule, or several of which only one can happen."""
-    groups: list[Phase] = []
+    lines = list(one_roll_each(lines, 0))
+    if len(rolls := list(filter(rolls_in, lines))) < 2:
+        return [tuple(lines)]
+    repeats, phases = Counter(map(_likeness, rolls)), list[Phase]()
     is_closed, rolled = True, None
     for line in lines:
-        rolls = _rolls_in(line, rolling)
-        alone = bool(rolls) and stands_alone(line)
-        if is_closed or alone or (rolls and rolled and not (_takes_the_action(line) and _takes_the_action(rolled))):
-            groups.append(())
+        stands_alone = rolls_in(line) > 0 and repeats[_likeness(line)] > 1  # It is then worked out only once.
+        # Of several lines that each take the action, only one can happen.
+        rolls_again = rolls_in(line) and rolled and not (_takes_the_action(line) and _takes_the_action(rolled))
+        if is_closed or stands_alone or rolls_again:
+            phases.append(())
             rolled = None
-        groups[-1] += (line,)
-        is_closed, rolled = alone, line if rolls else rolled
-    return groups
+        phases[-1] += (line,)
+        is_closed, rolled = stands_alone, line if rolls_in(line) else rolled
+    distinct: dict[Hashable, Phase] = {}
+    return [distinct.setdefault(tuple(map(_likeness, phase)), phase) for phase in phases]
 
 
-def _rolls_in(line: Any, rolling: Container[Any]) -> int:
-    if type(line) is Step:
-        return line.kind == "strike" or line.rule in rolling
-    return sum(_rolls_in(inner, rolling) for inner in getattr(line, "lines", ()))
+def _is_marked(one: Status, key: str) -> Any:
+    return one.used(key) > 0
 
 
-def _takes_the_action(line: Any) -> bool:
+def _takes_the_action(line: Line) -> bool:
     return type(line) is If and any(isinstance(arg, Use) and arg.cost == "action" for arg in line.args)
 
 
-def _likeness(line: Any) -> Hashable:
-    if isinstance(line, Step | If):
-        parts = (*line[:-1], *line.args) if isinstance(line, Step) else (*line[:3], *line.args)
-        own = tuple(part if isinstance(part, int | str | None) else id(part) for part in parts if part is not line.args)
-        return (*own, *map(_likeness, getattr(line, "lines", ())))
-    return (line.place, *map(_likeness, line.lines)) if isinstance(line, WhileFlagged) else id(line)
+def _likeness(line: Line) -> Hashable:
+    parts, inner = (line[:3], line.lines) if isinstance(line, If) else (line[:-1], [])
+    own = (part if isinstance(part, int | str | None) else id(part) for part in (*parts, *line.args))
+    return (*own, *map(_likeness, inner))
+
+
+class _Dropped(BaseException):
+    """The target is out in all of this path's worlds. A rule's own `except` lets it by."""
 
 
 _THE_TWO = ("the attacker and the target",)
@@ -133,9 +96,8 @@ class PhasePlay:
         self._similar, self._table, self._rolling, self._spare_pool = similar, table, rolling, spare_pool
         self._numbers, self._varied = columns
         self._before = table.memo.get(_THE_TWO) or self._the_two()
-        self._counts = self._numbers[similar.counts]
         self._encounter = DuelEncounter(self._before, similar.duel)
-        self._encounter.round = self._counts[0] if similar.counts_rounds else 1
+        self._encounter.round = 1 + self._before[ATTACKER].used_up.get(ROUNDS_OVER, 0)
         if spare_pool:
             self._encounter.put(spare_pool.left_unread(table, self._before[TARGET]))
         table.around = self._encounter
@@ -146,7 +108,7 @@ class PhasePlay:
 
     def _the_two(self) -> list[Creature]:
         table = self._table
-        two = [self._similar.creature(table, part, self._numbers, self._varied.get(part, {})) for part in (0, 1)]
+        two = [self._similar.creature(table, part, self._numbers, self._varied) for part in (0, 1)]
         if not table.has_asked:  # They are the same on every path.
             table.memo[_THE_TWO] = two
         return two
@@ -155,26 +117,22 @@ class PhasePlay:
     def target(self) -> Creature:
         return self._encounter.get(TARGET)
 
-    def play(self, lines: Any) -> None:
+    def play(self, lines: Iterable[Line]) -> None:
         for line in lines:
             if self.out is True:
                 return
-            if type(line) is Step:
-                self._step(line)
-            elif type(line) is Flag:
-                self._counts[line.place] = int(bool(line.test and self._passes(line.test)))
-            elif type(line) is NextRound:
-                self._counts[0] = min(self._counts[0] + 1, line.last)
-            elif self._passes(line) if type(line) is If else self._counts[line.place]:
+            if isinstance(line, Step):
+                try:
+                    self._step(line)
+                except _Dropped:
+                    self.out = True
+            elif line.test(self._status(line.who, line.turn), *line.args):
                 self.play(line.lines)
 
     def _status(self, who: int, turn: int) -> Any:
         encounter = self._encounter
         encounter.turn = turn
         return encounter.status(encounter.get(who))
-
-    def _passes(self, line: If) -> Any:
-        return line.test(self._status(line.who, line.turn), *line.args)
 
     def _step(self, step: Step) -> None:
         encounter, table, before = self._encounter, self._table, self.target
@@ -207,19 +165,22 @@ class PhasePlay:
             table.keep_books = self._similar.keep_books
 
     def _play_rule(self, step: Step, creatures: tuple[Creature, ...]) -> Any:
-        def needs_its_own_run() -> None:
-            self._rolling.add(step.rule)
-            self._table.stop(RollsDice())
+        def before_its_dice() -> None:
+            if self.out:  # Such as a death save, which no longer matters.
+                raise _Dropped
+            if self._table.path.depth > 1:  # Other dice have been rolled, so it needs a phase of its own.
+                self._rolling.add(step.rule)
+                self._table.stop(StartOver())
+            self._table.before_dice = None
 
-        self._table.on_roll = None if step.rule in self._rolling else needs_its_own_run
+        self._table.before_dice = None if step.rule in self._rolling else before_its_dice
         try:
             return step.rule(self._table, *creatures, *step.args)
         finally:
-            self._table.on_roll = None
+            self._table.before_dice = None
 
     def numbers(self) -> list[Any]:
         similar, numbers = self._similar, self._numbers.copy()
-        numbers[similar.counts] = self._counts
         for part, span in similar.spans.items():
             before, after = self._before[part], self._encounter.get(part)
             if self._spare_pool and part == TARGET:

@@ -1,28 +1,27 @@
 """A duel's round as a script: whose turns it holds, and which tactics the attacker follows in it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
-from thwack.engine.odds.script_scene import Line, written
+from thwack.engine.odds.duel import ATTACKER, TARGET
+from thwack.engine.odds.script_scene import Line, Step, written
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.rules.conditions import Condition
+from thwack.engine.rules.table import lower
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
 from thwack.engine.turn.features import held_back_by
 from thwack.engine.turn.limits import Limit, Use, cleared, use_of
 from thwack.engine.turn.scene import Scene, Tactics
+from thwack.engine.turn.status import Status
 
 _ASKED = "what_was_asked_about"
+ROUNDS_OVER = "rounds_that_are_over"
+"""The attacker counts them in `used_up`, as far as any condition tells them apart."""
 
 
-class Script(NamedTuple):
-    lines: list[Line]
-    last_round_told_apart: int
-    """Tactics treat all later rounds alike. 0 if they do not look at the round."""
-
-
-def write_round(similar: SimilarDuels) -> Script:
+def write_round(similar: SimilarDuels) -> list[Line]:
     """The attacker's whole turn, the start and end of the target's, and any legendary action after it."""
     tactics = _tactics(similar)
 
@@ -34,11 +33,15 @@ def write_round(similar: SimilarDuels) -> Script:
         phases.between_turns(target)
 
     lines = written(similar, tactics, round_of)
-    last = max(map(_last_round_told_apart, _conditions(similar, tactics)), default=0)
-    if last:
-        similar.counts_rounds = True
+    if last := max(map(_last_round_told_apart, _conditions(similar, tactics)), default=0):
         similar.follow_attacker()
-    return Script(lines, last)
+        similar.marks(ROUNDS_OVER)
+        lines.append(Step("use_up", ATTACKER, ATTACKER, TARGET, _count_a_round, (last,)))
+    return lines
+
+
+def _count_a_round(one: Status, last: int) -> dict[str, Any]:
+    return {ROUNDS_OVER: lower(one.used(ROUNDS_OVER) + 1, last - 1)}
 
 
 def _conditions(similar: SimilarDuels, tactics: Tactics) -> Iterator[Condition]:
@@ -63,13 +66,12 @@ def _last_round_told_apart(condition: Condition) -> int:
     return 2 * (condition.name == "moved")
 
 
-def write_one_use(similar: SimilarDuels) -> Script:
+def write_one_use(similar: SimilarDuels) -> list[Line]:
     """Only what is asked about, used once."""
     if similar.duel.by_tactics:
-        return Script(written(similar, _tactics(similar), _all_that_it_does), 0)
-    use = _asked(similar)
-    tactics = Tactics()
-    return Script(written(similar, tactics, lambda attacker, target: carry_out(attacker, use._replace(cost="free"))), 0)
+        return written(similar, _tactics(similar), _all_that_it_does)
+    use = _asked(similar)._replace(cost="free")
+    return written(similar, Tactics(), lambda attacker, target: carry_out(attacker, use))
 
 
 def _all_that_it_does(attacker: Scene, target: Scene) -> None:

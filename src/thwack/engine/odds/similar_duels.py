@@ -1,6 +1,6 @@
 """Duels that differ only in whole numbers, laid side by side so that one run of a rule serves them all."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, cast
 
@@ -13,32 +13,53 @@ from thwack.engine.batch.states import Layout
 from thwack.engine.fields.containers import TableOf
 from thwack.engine.fields.kinds import Whole
 from thwack.engine.fields.records import Record
-from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, may_run_out
+from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, Place, may_run_out
 from thwack.engine.rules.creature import Creature
 from thwack.engine.turn.scene import Tactics
 
-Place = tuple[str, Any]
-"""A field's name, and the key of one entry if it is a table."""
+FEWEST_TOGETHER = 4
+_UNHASHABLE = (dict, Record)
 
 
-def numbers_of(record: Record) -> dict[Place, int]:
-    """A record's whole numbers, which can differ within a batch."""
-    values = vars(record.as_stored() if isinstance(record, Creature) else record)
+def similar_groups(duels: Sequence[Duel]) -> Iterator[dict[int, Duel]]:
+    """The duels that can be worked out together, by their places in the list, and each with its `numbers`."""
+    known: dict[int, tuple[dict[Place, int], Hashable]] = {}
+
+    def split(record: Record) -> tuple[dict[Place, int], Hashable]:
+        return known.get(id(record)) or known.setdefault(id(record), _numbers_and_the_rest(record))
+
+    groups: dict[Hashable, dict[int, Duel]] = {}
+    for index, duel, records in [(index, duel, duel.records()) for index, duel in enumerate(duels)]:
+        parts, house = {owner: split(record) for owner, record in records.items()}, split(duel.house)
+        # What the attacker falls back on is chosen by its numbers, so those duels cannot share a round.
+        alone = index if len(parts) > 3 and duel.attacker.common.tactics is None and may_run_out(duel) else None
+        rules = duel.system, id(duel.house.defined_effects), *house[0].values(), house[1], duel.features
+        key = (*rules, duel.attack.name, duel.by_tactics, alone, *[(owner, its[1]) for owner, its in parts.items()])
+        groups.setdefault(key, {})[index] = duel._replace(numbers={owner: its[0] for owner, its in parts.items()})
+    for group in groups.values():
+        if len(group) < FEWEST_TOGETHER:
+            yield from ({index: duel} for index, duel in group.items())
+        else:
+            yield dict(sorted(group.items(), key=lambda item: stats_of(item[1])))
+
+
+def stats_of(duel: Duel) -> tuple[int, ...]:
+    """Duels with the same stats follow the same chain from different starts."""
+    fixed = [number for (name, _), number in duel.numbers[TARGET].items() if not duel.target.stored[name].state]
+    return *fixed, *[one for owner, its in reversed([*duel.numbers.items()]) if owner != TARGET for one in its.values()]
+
+
+def _numbers_and_the_rest(record: Record) -> tuple[dict[Place, int], Hashable]:
+    """Its whole numbers, which can differ within a batch, and what duels must share to be in one."""
+    values = vars(record.as_stored() if isinstance(record, Creature) else record).copy()
     numbers: dict[Place, int] = {}
     for name, is_a_table in _may_hold_numbers(cast(Any, type(record))):
         if type(value := values.get(name)) is int:
-            numbers[name, None] = value
+            numbers[name, None] = values.pop(name)
         elif is_a_table and value:
-            numbers.update({(name, key): number for key, number in value.items()})
-    return numbers
-
-
-def all_but_numbers(record: Record, numbers: Collection[Place]) -> Hashable:
-    """What duels must share to be in one batch."""
-    values = vars(record.as_stored() if isinstance(record, Creature) else record)
-    differing = {name for name, _ in numbers}
-    rest = (values.get(name) for name in (*record.stored, "active_effects", "held_features") if name not in differing)
-    return *numbers, *[(repr(its) if its else None) if isinstance(its, (dict, Record)) else its for its in rest]
+            numbers.update({(name, key): number for key, number in values.pop(name).items()})
+    rest = map(values.get, (*record.stored, "active_effects", "held_features"))
+    return numbers, (*numbers, *[(repr(its) if its else None) if isinstance(its, _UNHASHABLE) else its for its in rest])
 
 
 @lru_cache(maxsize=64)
@@ -54,22 +75,20 @@ def _may_hold_numbers(record: Any) -> list[tuple[str, bool]]:
 class SimilarDuels:
     """Duels that differ only in whole numbers, so that one run of a rule can serve them all.
 
-    A state is a column of numbers: the target's slots, the attacker's if it changes, the round's own `counts`, and,
-    if the duels differ in more than their starts, which variant it is.
+    A state is a column of numbers: the target's slots, the attacker's if it changes, and, if the duels differ in more
+    than their starts, which variant it is.
     """
 
     def __init__(self, duels: Sequence[Duel], *, keep_books: bool = False) -> None:
         self.duels, self.duel, self.rule_needs = duels, duels[0], RuleNeeds(duels[0].system)
         self.attacker_changes = False
         """It is taken to stay as it is, until a round shows otherwise."""
-        self.counts_rounds = False
-        """Whether the first of the round's own numbers says which round it is."""
         self.creatures = _placed(self.duel)
         self.keep_books = keep_books
         """Whether every field is followed. Otherwise bookkeeping is done only for the first attack's own odds."""
         if keep_books:
             self.rule_needs.needed |= {name for name, field in self.duel.target.stored.items() if field.state}
-        self._layouts: dict[int, Layout] = {}
+        self.layouts: dict[int, Layout] = {}
         self._needed = -1
 
     @cached_property
@@ -83,68 +102,62 @@ class SimilarDuels:
             self.attacker_changes = True
             raise StartOver
 
-    @property
-    def layouts(self) -> dict[int, Layout]:
-        """They keep the slots that they have gained, for as long as the same fields are followed."""
+    def bring_up_to_date(self) -> None:
+        """Layouts keep the slots that they have gained, for as long as the same fields are followed."""
         if self._needed != len(self.rule_needs.needed):
-            self._needed, self._layouts = len(self.rule_needs.needed), {}
+            self._needed, self.layouts = len(self.rule_needs.needed), {}
         for part in (TARGET, ATTACKER) if self.attacker_changes else (TARGET,):
-            if part not in self._layouts:
-                creature = self.creatures[part]
-                self._layouts[part] = Layout(creature, self.rule_needs, self._perhaps_bookkeeping(creature))
-        return self._layouts
+            if part not in self.layouts:
+                self.layouts[part] = Layout(self.creatures[part], self.rule_needs)
 
-    def _perhaps_bookkeeping(self, creature: Creature) -> Collection[str]:
-        """Nobody has marked the bookkeeping in most systems. A count that nothing reads would have no end."""
-        if not self.duel.system.spot_checked:
-            return ()
-        return [name for name, field in creature.stored.items() if not field.out_of]
+    def marks(self, key: str) -> int:
+        """Make room for an entry of `used_up` that is the round's own, and say which of the two has it."""
+        part = ATTACKER if self.attacker_changes else TARGET
+        self.layouts[part].slot_for_used(key)
+        return part
 
     @property
     def slot_count(self) -> int:
         return sum(len(layout.start) for layout in self.layouts.values())
 
-    def lay_out(self, counts: Sequence[int]) -> None:
-        """Fix what a state holds. `counts` are the starts of the round's own numbers."""
+    def lay_out(self) -> None:
+        """Fix what a state holds."""
         self.spans: dict[int, slice] = {}
+        start: list[int] = []
         for part, layout in self.layouts.items():
-            first = sum(span.stop - span.start for span in self.spans.values())
-            self.spans[part] = slice(first, first + len(layout.start))
-        self.counts = slice(self.slot_count, self.slot_count + len(counts))
+            self.spans[part] = slice(len(start), len(start) + len(layout.start))
+            start += layout.start
         self.varying: list[tuple[int | str, Place, Array]] = []
-        if len(self.duels) == 1:
-            start = [number for layout in self.layouts.values() for number in layout.start]
-            self.starts, self.variants = np.array([*start, *counts], dtype=np.int64).reshape(-1, 1), 1
-        else:
-            self._lay_out_several(counts)
+        self.starts = np.array(start, dtype=np.int64).reshape(-1, 1)
+        if self.duels[1:]:
+            self._lay_out_several()
 
-    def _lay_out_several(self, counts: Sequence[int]) -> None:
-        records = [duel.records() for duel in self.duels]
+    def _lay_out_several(self) -> None:
         starts = [
-            [*(number for part, layout in self.layouts.items() for number in layout.start_of(each[part])), *counts]
-            for each in records
+            [number for part, layout in self.layouts.items() for number in layout.start_of(two[part])]
+            for two in ((duel.attacker, duel.target) for duel in self.duels)
         ]
-        self.starts, self.variants = np.array(starts, dtype=np.int64).reshape(len(records), -1).T, 1
+        self.starts = np.array(starts, dtype=np.int64).reshape(len(starts), -1).T
         found = []
-        for owner in records[0]:
-            by_id = {id(each[owner]): each[owner] for each in records}
-            numbers = {key: numbers_of(record) for key, record in by_id.items()}
+        for owner, places in self.duel.numbers.items():
             layout = self.layouts.get(owner) if isinstance(owner, int) else None
-            for place in numbers[id(records[0][owner])]:
-                if len({each[place] for each in numbers.values()}) > 1 and not (layout and place[0] in layout.names):
+            by_place = zip(*(duel.numbers[owner].values() for duel in self.duels), strict=True)
+            for place, values in zip(places, by_place, strict=True):
+                if len(set(values)) > 1 and not (layout and place[0] in layout.names):
                     if layout and place[0] in layout.left_out:
                         self.rule_needs.need(place[0])
-                    found.append((owner, place, [numbers[id(each[owner])][place] for each in records]))
+                    found.append((owner, place, values))
         if found:
             variants, which = np.unique([values for _, _, values in found], axis=1, return_inverse=True)
             self.varying = [(owner, place, row) for (owner, place, _), row in zip(found, variants, strict=True)]
-            self.starts, self.variants = np.vstack([self.starts, which.ravel()]), variants.shape[1]
+            self.starts = np.vstack([self.starts, which.ravel()])
 
     def columns(self, table: Paths, states: Array) -> tuple[list[Any], dict[int | str, dict[str, Any]]]:
         """Each row of these states as a rule should see it, and the fields that vary, by whose they are."""
         flags = [flag for layout in self.layouts.values() for flag in layout.flags]
         flags += [False] * (len(states) - len(flags))
-        lows, highs = np.minimum.reduce(states, axis=1).tolist(), np.maximum.reduce(states, axis=1).tolist()
+        ends = (states[:, 0],) * 2 if table.rows == 1 else (states.min(axis=1), states.max(axis=1))
+        lows, highs = (end.tolist() for end in ends)
         numbers = [
             table.column(row != 0 if flag and low < high else row, low, high, flag=flag)
             for flag, row, low, high in zip(flags, states, lows, highs, strict=True)
@@ -157,27 +170,28 @@ class SimilarDuels:
             fields[name] = column if entry is None else {**fields.get(name, vars(record)[name]), entry: column}
         return numbers, varied
 
-    def creature(self, table: Any, part: int, numbers: list[Any], varied: Mapping[str, Any]) -> Creature:
-        """One of the two, in the states that these columns stand for."""
+    def creature(self, table: Any, part: int, numbers: list[Any], all_varied: Mapping[Any, Any]) -> Creature:
+        """One of the two, in the states that these `columns` stand for."""
+        varied = all_varied.get(part, {})
         if self.rule_needs.one_world_at_a_time:
             numbers, varied = table.as_rules_need(numbers), table.as_rules_need(varied)
         if part in self.spans:
-            layout = self._layouts[part]
+            layout = self.layouts[part]
             books = layout.left_out if table.keep_books else {}
-            creature: Creature = layout.creature(numbers[self.spans[part]], books, varied)
+            creature: Creature = layout.creature(numbers[self.spans[part]], {**books, **varied})
             return creature
         creature = self.creatures[part]
         return creature.as_stored().but(**varied).with_effects(creature.active_effects) if varied else creature
 
     def is_of_an_effect(self, row: int) -> bool:
         """Such rows make sense only together."""
-        return any(row - span.start in self._layouts[part].effect_slots for part, span in self.spans.items())
+        return any(row - span.start in self.layouts[part].effect_slots for part, span in self.spans.items())
 
     def bounds(self, row: int) -> tuple[int, int] | None:
         """How far a row of a state can go, if it is a number that moves by steps."""
         for part, span in self.spans.items():
             if span.start <= row < span.stop:
-                return self._layouts[part].bounds(row - span.start)
+                return self.layouts[part].bounds(row - span.start)
         return None
 
 

@@ -22,8 +22,8 @@ WORLDS = 120
 class _SomeWorlds(Paths):
     """Each row is one world. In a table of one row, every number is plain."""
 
-    def __init__(self, similar: SimilarDuels, worlds: Array, places: dict[object, Array], keep_books: bool) -> None:
-        super().__init__(similar.duel.house, similar.rule_needs, len(worlds), keep_books=keep_books)
+    def __init__(self, similar: SimilarDuels, worlds: Array, places: dict[object, Array]) -> None:
+        super().__init__(similar.duel.house, similar.rule_needs, len(worlds))
         self._worlds, self._places, self._random = worlds, places, np.random.default_rng(0)
 
     def roll_options(self, name: str, dice: RollRequest[Any]) -> list[Option]:
@@ -45,14 +45,14 @@ class _SomeWorlds(Paths):
         return rule(self, *args, **kwargs)
 
 
-def spot_check(similar: SimilarDuels, states: Array, run: Callable[[Any, Any], End], *, keep_books: bool) -> None:
+def spot_check(similar: SimilarDuels, states: Array, run: Callable[[Any, Any], End]) -> None:
     """Play a phase in some worlds at once, and in each of them again with plain numbers."""
     states = states.take(np.linspace(0, states.shape[1] - 1, WORLDS).round().astype(np.intp), axis=1)
     places: dict[object, Array] = {}
 
     def played(worlds: Array) -> Array:
         results = np.zeros((3 + len(states), len(worlds)), dtype=np.int64)
-        with _SomeWorlds(similar, worlds, places, keep_books) as table:
+        with _SomeWorlds(similar, worlds, places) as table:
             columns = similar.columns(table, states.take(worlds, axis=1))
             for numbers, path in table.explore(lambda: _as_numbers(run(table, columns), len(states))):
                 for row, number in zip(results, numbers, strict=True):

@@ -7,14 +7,13 @@ from thwack.engine.batch.outcomes import DEEPER, Depth
 from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.one_attack import OneAttack
 from thwack.engine.odds.phase_moves import Rounds
-from thwack.engine.odds.rounds_to_drop import RoundsToDrop, quick_rounds_to_drop, rounds_to_drop_in_phases
+from thwack.engine.odds.rounds_to_drop import RoundsToDrop, rounds_from_each, rounds_to_drop
 from thwack.engine.odds.script import write_round
 from thwack.engine.odds.search import StateSearch, search
 from thwack.engine.odds.several_attacks import weigh_action
-from thwack.engine.odds.similar_duels import SimilarDuels
+from thwack.engine.odds.similar_duels import FEWEST_TOGETHER, SimilarDuels, stats_of
 from thwack.errors import LimitError, ThwackError
 
-FEWEST_TOGETHER = 4
 MOST_MOVES_TOGETHER = 1_500_000
 MOST_MOVES_EACH = 20_000
 """A duel with more than this in each batch of its search is quicker alone, as it can be stepped in a band."""
@@ -63,7 +62,7 @@ class Study:
 
     def _shallow(self, duel: int) -> RoundsToDrop:
         assert self._search
-        return self._quick[duel] or rounds_to_drop_in_phases(*self._search.from_start(duel))
+        return self._quick[duel] or rounds_to_drop(*self._search.from_start(duel))
 
     def _again(self, duel: int, depth: Depth) -> tuple[RoundsToDrop, float]:
         study = Study([self._duels[duel]], depth)
@@ -89,8 +88,9 @@ class Study:
                 self._quicker_alone = all(moves > worth for moves, worth in self._moves_at_each_end)
                 return None
             # With more batches than duels, as when each state meets very many dice, nothing is gained.
-            limits = {"most_moves": 2 * MOST_MOVES_TOGETHER, "most_batches": len(self._duels)}
-            return self._rounds.work_out(lambda: StateSearch(self._rounds, None, may_leave_out=False, **limits))
+            return self._rounds.work_out(
+                lambda: StateSearch(self._rounds, None, 2 * MOST_MOVES_TOGETHER, len(self._duels))
+            )
         except ThwackError as error:
             self._quicker_alone = isinstance(error, LimitError)
             return None
@@ -99,7 +99,7 @@ class Study:
     def _moves_at_each_end(self) -> list[tuple[int, int]]:
         """If every duel were like the first, or like the last: the moves in all, and the most worth taking together."""
         searches = [Study([duel])._search for duel in (self._duels[0], self._duels[-1])]
-        variants = self._rounds.work_out(lambda: self._rounds.similar.variants)
+        variants = len(set(map(stats_of, self._duels)))
         # Dice that meet a varied number cannot be merged before they are spread across the states.
         return [
             (found.move_count(unmerged=variants > 1) * variants, MOST_MOVES_EACH * found.batches * len(self._duels))
@@ -110,7 +110,7 @@ class Study:
     @cached_property
     def _quick(self) -> list[RoundsToDrop | None]:
         assert self._search
-        return quick_rounds_to_drop(self._search.chains, self._search.starts) if len(self._duels) > 1 else [None]
+        return rounds_from_each(self._search.in_order(), self._search.starts) if len(self._duels) > 1 else [None]
 
     @cached_property
     def _part_size(self) -> int:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from thwack.engine.odds.attack_odds import AttackOdds
-from thwack.engine.odds.damage_by_round import damage_by_round
 from thwack.engine.odds.duel import Duel
 from thwack.engine.odds.large_numbers import log10_of
+from thwack.engine.odds.several_attacks import damage_by_round
 from thwack.engine.rules.actions import CreatureAction, Usable
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
