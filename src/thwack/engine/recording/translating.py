@@ -10,7 +10,7 @@ In the text, `{name}` stands for the address of the object's attribute, and `$na
 """
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cache
 from pathlib import Path
@@ -35,13 +35,24 @@ def name_of(function: Callable[..., Any]) -> str:
     return f"${function.__module__.rpartition('.')[2]}.{function.__name__}"
 
 
-def with_all_that_they_call(functions: set[Callable[..., Any]], addresses: Mapping[str, int]) -> Iterator[Function]:
-    waiting, done = list(functions), set(functions)
+def with_all_that_they_call(
+    functions: Iterable[Callable[..., Any]], never_called: Sequence[Callable[..., Any]], addresses: Mapping[str, int]
+) -> Iterator[Function]:
+    """Those that are `never_called` in this battle are left empty, so that they need not be compiled."""
+    waiting = list(dict.fromkeys(functions))
+    done = {*waiting, *never_called}
+    yield from (_declared(function).finished(["(unreachable)"], 1) for function in never_called)
     while waiting:
         function, calls = translated(waiting.pop())
         waiting += calls - done
         done |= calls
         yield copy(function).finished([function.body.format_map(addresses)], 1)
+
+
+def _declared(function: Callable[..., Any]) -> Function:
+    code, result = function.__code__, Function(name_of(function), takes_roles=False)
+    result.parameters = [f"{result.name}.{name}" for name in code.co_varnames[1 : code.co_argcount]]
+    return result
 
 
 @cache
@@ -58,8 +69,7 @@ def _definition(function: Callable[..., Any]) -> tuple[list[str], list[ast.stmt]
 @cache
 def translated(function: Callable[..., Any]) -> Translation:
     (owner, *parameters), statements = _definition(function)
-    result, calls = Function(name_of(function), takes_roles=False), set[Callable[..., Any]]()
-    result.parameters = [f"{result.name}.{name}" for name in parameters]
+    result, calls = _declared(function), set[Callable[..., Any]]()
     writer = _Writer(result, calls, function.__globals__, owner, dict(zip(parameters, result.parameters, strict=True)))
     return Translation(result.finished([writer.block(statements), _ZERO], 1), frozenset(calls))
 

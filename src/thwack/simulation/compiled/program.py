@@ -124,12 +124,10 @@ class Program:
         (memory (export "memory") {pages})
         (func (export "fight") (drop (call {name_of(rounds.play_fights)})))
         (global $picked i32 (i32.const {at["picked"]}))"""
-        translated = with_all_that_they_call({rounds.play_fights, streams.roll_die, *recorder.translated}, at)
-        if self.cast.plans[0].grid is None:  # Nobody forms up, so that need not be compiled.
-            translated = (
-                one.finished(["(unreachable)"], 1) if one.name == name_of(placing.form_up) else one
-                for one in translated
-            )
+        never_called = [] if self.cast.plans[0].grid else [placing.form_up]
+        translated = with_all_that_they_call(
+            [rounds.play_fights, streams.roll_die, *recorder.translated], never_called, at
+        )
         return f"(module {text_of([*recorder.functions, *translated], own)}{own})"
 
     def _make_room(self) -> None:
