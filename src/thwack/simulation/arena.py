@@ -109,7 +109,7 @@ class Arena(Field, Candidates):
 
 LASTING: Final = (
     *("stages", "is_a_day", "charts", "seed", "row_width", "number", "stop", "stage", "key", "row", "sharing"),
-    *("shared_streams", "picks", "reason", "candidates", "ranks", "tied"),
+    *("shared_streams", "picks", "reason", "candidates", "ranks"),
 )
 """These, and the lists in LENGTHS, are not set afresh for each encounter."""
 LENGTHS: Final = {

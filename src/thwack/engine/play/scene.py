@@ -253,7 +253,7 @@ class PlayScene(Scene):
 
 class _Candidates(Candidates):
     def __init__(self, ranks: list[int], lot: Callable[[int], int]) -> None:
-        self.ranks, self.tied, self._lot = ranks, [0] * len(ranks), lot
+        self.ranks, self._lot = ranks, lot
 
     def lot(self, sides: int) -> int:
         return self._lot(sides)

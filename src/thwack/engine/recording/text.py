@@ -113,10 +113,17 @@ def _is_called(*values: Any) -> bool:
 
 
 def conjuncts(flag: Any) -> list[Any]:
-    """Flags that are all true just when this is, to be tested in order. Those that need a call come last."""
-    if not (_is_called(flag) and flag.recipe and OPERATIONS.get(flag.recipe[0]) == "and_"):
+    """Flags that are all true just when this is, to be tested in order. The cheapest come first."""
+    if not (type(flag) is Column and flag.recipe and OPERATIONS.get(flag.recipe[0]) == "and_"):
         return [flag]
-    return sorted([one for half in flag.recipe[1:] for one in conjuncts(half)], key=_is_called)
+    each = {id(one): one for half in flag.recipe[1:] for one in conjuncts(half)}
+    return sorted(each.values(), key=lambda one: (_is_called(one), _operations_in(one)))
+
+
+def _operations_in(value: Any, depth: int = 3) -> int:
+    if not (depth and type(value) is Column and value.recipe):
+        return 0
+    return 1 + sum(_operations_in(operand, depth - 1) for operand in value.recipe[1:])
 
 
 def calling(name: str, arguments: str) -> str:

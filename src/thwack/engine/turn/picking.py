@@ -8,8 +8,6 @@ RULED_OUT = 2**62
 
 class Candidates:
     ranks: list[int]
-    tied: list[int]
-    """The places of those with the lowest rank so far."""
 
     def lot(self, sides: int) -> int:
         """From 1."""
@@ -17,13 +15,18 @@ class Candidates:
 
 
 def best_place(among: Candidates, count: int, by_lot: int) -> int:
-    """The place of the lowest rank, or NOBODY. Of equals, the first or one by lot."""
-    lowest, equals = RULED_OUT, 0
+    """The place of the lowest rank, or NOBODY. Of equals, the first or one by lot.
+
+    Its loops count where they might test, since a processor would often guess such a test wrong.
+    """
+    best, lowest, equals = NOBODY, RULED_OUT, 0
     for place in range(count):
         rank = among.ranks[place]
-        equals *= rank >= lowest  # With no `if`, which a processor would often guess wrong here.
-        among.tied[equals] = place
-        equals, lowest = equals + (rank <= lowest), min(rank, lowest)
-    if lowest == RULED_OUT:
-        return NOBODY
-    return among.tied[among.lot(equals) - 1 if by_lot and equals > 1 else 0]
+        best += (place - best) * (rank < lowest)
+        equals, lowest = equals * (rank >= lowest) + (rank <= lowest), min(rank, lowest)
+    if by_lot and equals > 1 and best != NOBODY:
+        to_come, best = among.lot(equals), 0
+        for place in range(count):
+            to_come -= among.ranks[place] == lowest
+            best += to_come > 0
+    return best
