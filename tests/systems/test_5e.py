@@ -409,6 +409,7 @@ def test_initiative():
 
     assert [score([10]), score([10], exhaustion=1), score([10, 4], effects=["invisible"])] == [13, 11, 13]
     assert score([10, 4], effects=["surprised"]) == score([10, 4], effects=["stunned"]) == 7
+    assert (score([10, 4], disadvantage_on=["initiative"]), score([1, 12], d20="1d20ro1")) == (7, 15)
     assert roster(b={"effects": ["surprised"]}).creature("b").can_act
 
 

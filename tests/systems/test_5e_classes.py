@@ -397,3 +397,20 @@ def test_an_opportunity_attack_needs_sight(mover, attacks):
     creatures = {"a": runner, "b": DUMMY | {"at": [5, 0], "tactics": []}, "c": DUMMY | {"at": [0, 30], "tactics": []}}
     log = thwack.load({"system": "5e", "creatures": creatures}).simulate(trials=1, seed=1, rounds=1).replay(1)
     assert sum(line["actor"] == "b" and "attack" in line for line in log.to_dict()["log"]) == attacks
+
+
+@pytest.mark.parametrize(("first", "attacks"), [("fireball", 1), ("fire bolt", 2)])
+def test_a_quickened_cantrip_never_shares_a_turn_with_a_slot(first, attacks):
+    spells = {"spells": ["fire bolt", "fireball"], "metamagic": ["quickened spell"]}
+    fight = started(character("sorcerer", 5, **spells, tactics=[first, "fire bolt quickened"]))
+    fight.auto(seed=1)
+    assert left(fight, "sorcery_points") == 5 - 2 * (attacks - 1)
+
+
+def test_slowed_flyers_surges_and_sight_are_compiled_as_they_are_played():
+    archer = character("fighter", 5, weapons=["longbow", "longsword"], masteries=["longbow"])
+    mage = character("wizard", 5, spells=["ray of frost", "blindness/deafness", "invisibility"])
+    brute = character("barbarian", 9, weapons=["maul"], tactics=["rage", "maul x2"])
+    creatures = {"archer": archer, "mage": mage, "brute": brute, "foe": {"like": "wyvern", "side": "foes", "count": 2}}
+    loaded = thwack.load({"system": "5e", "creatures": creatures})
+    assert both_ways([stage_of(loaded, field="open", rounds=5)], 6) == ([], {})

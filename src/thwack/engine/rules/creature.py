@@ -164,8 +164,8 @@ class Creature(Bearer):
         """With whatever its shorthand makes of the features that its roster defines."""
         return self
 
-    def one_in_a_turn(self, counter: str) -> str | None:
-        """A name for the counters, this among them, of which it may spend only one in a turn."""
+    def one_in_a_turn(self, usable: Usable) -> str | None:
+        """A name for a sort of thing, with this among them, of which it may use only one in a turn."""
         return None
 
     def movement(self, speed: int) -> int:

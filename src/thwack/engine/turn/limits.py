@@ -62,7 +62,7 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
     common = usable.common
     sustained = any(effects[name].sustained for name in usable.effects_named())
     own_turn = [f"{MARK}turn_{usable.uses_key}"] if common.once == "turn" else []
-    shared = [f"{MARK}turn_{group}" for counter in common.spends if (group := user.one_in_a_turn(counter))]
+    shared = [f"{MARK}turn_{sort}"] if (sort := user.one_in_a_turn(usable)) else []
     use = Use(
         usable,
         None if is_entry else common.cost,

@@ -7,6 +7,7 @@ from typing import Any, Final, Self
 
 from thwack import engine
 from thwack.engine import Damage, DiceFormula, Flag, Formula, Ratio, SetOf, TableOf, Text, Whole, count, stat, state
+from thwack.engine.rules.actions import Usable
 from thwack.errors import FieldError
 from thwack.systems._5e.conditions import CANNOT_MOVE, CONDITIONS, UNDONE_BY, WHEN_DOWN, bringing, having
 from thwack.systems._5e.kinds import (
@@ -236,11 +237,13 @@ class Creature(engine.Creature):
         return self.has_condition(word) if word in CONDITIONS else super().has_word(word)
 
     @engine.rule("5e.one_slot", "game")
-    def one_in_a_turn(self, counter: str) -> str | None:
-        """A creature spends at most one spell slot in a turn. A reaction on another's turn is in another turn. It
-        has at most one action surge in a turn, whichever weapon that is with.
+    def one_in_a_turn(self, usable: Usable) -> str | None:
+        """A creature spends at most one spell slot in a turn, and a quickened cantrip counts as one. A reaction on
+        another's turn is in another turn. It has at most one action surge in a turn, whichever weapon that is with.
         """
-        return "slot" if counter.endswith("_slots") else counter if counter == "action_surge" else None
+        if any(counter.endswith("_slots") for counter in usable.spends) or usable.matches("quickened"):
+            return "slot"
+        return "action_surge" if "action_surge" in usable.spends else None
 
     def can_be_barred(self, name: str) -> bool:
         """Every other caster is spared the question, which would slow its odds."""

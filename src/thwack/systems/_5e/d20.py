@@ -221,7 +221,8 @@ def roll_initiative(table: Table[House], creature: Creature, formula: Formula) -
     """Initiative is a d20 and the stat block's bonus. The invisible have advantage. The surprised and the
     incapacitated have disadvantage, and being surprised does nothing else.
     """
-    face = roll_d20(table, "initiative", formula.dice, *weigh(table, _on_initiative, creature))
+    die = creature.d20 if formula.plain == ((1, 20),) else formula.dice
+    face = roll_d20(table, "initiative", die, *weigh(table, _on_initiative, creature))
     penalty = exhaustion_penalty(table, creature)
     total, added = face + formula.flat - penalty, ((formula.flat, ""), (-penalty, "exhaustion"))
     table.explain("5e.initiative", lambda: f"Initiative {table.shown('initiative')}{plus(*added)} = {total}.")
