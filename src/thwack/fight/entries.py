@@ -114,14 +114,18 @@ def use_title(kind: str, user: str, using: str | None, targets: Sequence[str]) -
 def with_titles(entry: Entry, events: list[Event]) -> list[Event]:
     """Where the lines above them would leave a doubt, each attack's event says who attacks whom with what."""
     attacks = [told for told in events if "hit" in told]
-    is_one_use = len({(told["attacker"], *_attacks_in(told)) for told in attacks}) == 1
-    if entry.kind in ("attack", "afterthought") and is_one_use:
+    if entry.kind in ("attack", "afterthought") and is_one_use(events):
         return events
     parts = (told["part"] for told in events if "part" in told and "hit" not in told)
     known = [(entry.actor, [entry.using]), *((part["actor"], [part.get("using")]) for part in parts)]
     if entry.kind != "react" and all((told["attacker"], _attacks_in(told)) in known for told in attacks):
         return events
     return [told | {"title": attack_title(told)} if "hit" in told else told for told in events]
+
+
+def is_one_use(events: Sequence[Event]) -> bool:
+    """Whether every target meets the same attacks of the same creature."""
+    return len({(told["attacker"], *_attacks_in(told)) for told in events if "hit" in told}) == 1
 
 
 def attack_title(told: Event) -> str:

@@ -19,6 +19,7 @@ from thwack.fight.entries import (
     change,
     edit_headline,
     edits_between,
+    is_one_use,
     outcome_of,
     phrases_between,
     titled_names,
@@ -252,7 +253,7 @@ class Retelling:
         """Players are told of each use apart, so only a reaction's attack, or one of several sorts, is in doubt."""
         if "hit" not in event or part.secret or event["attacker"] in self._unseen:
             return False
-        return part.kind == "react" or ("attacks" in event and sum("hit" in one for one in part.events) > 1)
+        return part.kind == "react" or not is_one_use(part.events)
 
     def _steps_and_dice(self, part: Entry, event: Event) -> Event:
         """The steps and dice that are no secret. A rolled amount is one, since hidden creatures may share it."""

@@ -248,9 +248,7 @@ class Word(Text):
             raise FieldError(f"{quoted(raw)} names more than one. Give each by itself; in a list, use commas.")
         for known, meaning in self._meanings.items():
             if _is_slip(word, known):
-                raise FieldError(
-                    f"Did you mean {meaning!r}? If {quoted(raw)} is a word of your own, make it less alike."
-                )
+                raise FieldError(f"Did you mean {meaning!r}? {quoted(raw)} is too like it to be a word of your own.")
         return word
 
     def _runs_together(self, word: str) -> bool:

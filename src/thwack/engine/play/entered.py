@@ -225,8 +225,8 @@ def _by_type(attack: Attack, damage: Damage) -> tuple[tuple[str | None, int], ..
             return tuple((part.type, part.formula.flat) for part in kind.parse(str(damage)).parts)
     own = list(map(fold, damage_types(attack)))
     if (own or damage.parts[1:]) and (others := [type for type in damage.types if fold(type) not in own]):
-        deals = f"deals {' and '.join(own)}, and not" if own else "has no damage type such as"
-        raise DiceError(f"{attack.name} {deals} {others[0]!r}. Call its damage as one number, with no type.")
+        deals = f"deals {' and '.join(own)}, and not {others[0]!r}" if own else "does not deal its damage in parts"
+        raise DiceError(f"{attack.name} {deals}. Call its damage as one number, with no type.")
     return ()
 
 

@@ -51,13 +51,27 @@ export const detailInWords = (detail) =>
     return ["to_hit", "damage"].includes(key) && !sign ? `${value} ${words}` : `${words} ${sign}${value}`;
   });
 
+/** @type {Record<string, string>} */
+const SECRECY = {
+  unseen: "is unseen by players",
+  true: "is seen, but not its numbers",
+  false: "is seen with its numbers",
+  none: "is seen as its side is",
+};
+
 /** What changed: "claw.max_hp 4 → 5" has its keys as words. @param {string} headline */
 export const editInWords = (headline) =>
-  headline.replace(/(?<=^| )\S*[_.]\S*[a-z](?= (?:\[[^\]]*\]|\S+) →)/g, keyInWords);
+  headline
+    .replace(/(?<= )hidden \w+ → (unseen|true|false|none)\b/, (_, now) => SECRECY[now])
+    .replace(/(?<=^| )\S*[_.]\S*[a-z](?= (?:\[[^\]]*\]|\S+) →)/g, keyInWords);
+
+/** `1d6!+4d6` is one handful. @param {string} dice */
+const withWildDie = (dice) =>
+  dice.replace(/^1d(\d+)!\+(\d+)d\1(?=$|[-+])/, (_, die, more) => `${Number(more) + 1}d${die} (the wild die first)`);
 
 /** Dice to roll at the table: `2d20kh1` is "2d20 (the higher counts)". @param {string} dice */
 export const diceInWords = (dice) =>
-  dice.replace(/(d\d+)((?:k[hl]1|ro\d+|min\d+|!)+)(?![\w<>=])/g, (_, die, /** @type {string} */ rules) => {
+  withWildDie(dice).replace(/(d\d+)((?:k[hl]1|ro\d+|min\d+|!)+)(?![\w<>=])/g, (_, die, /** @type {string} */ rules) => {
     const words = [...rules.matchAll(/k[hl]1|(ro|min)(\d+)|!/g)].map(
       ([rule, kind, face]) =>
         ({ kh1: "the higher counts", kl1: "the lower counts", "!": "it explodes" })[rule] ??
