@@ -20,6 +20,8 @@ from stat_blocks import (
 )
 
 import thwack
+from thwack.systems._5e.statblocks import vocabulary
+from thwack.systems._5e.statblocks.clauses import Consequences
 
 
 @pytest.mark.parametrize(
@@ -416,3 +418,15 @@ def test_a_sleep_ends_on_damage():
         f"{MELEE}{HIT}, and the target is unconscious for 1 minute or until it takes damage."
     )
     assert (attack, not_played) == (PLAIN | lasting("unconscious", lasts=10, ends_on_damage=True), [])
+
+
+def test_every_pattern_compiles_and_every_clause_has_its_reader():
+    """They are compiled only when a block first needs them."""
+    kinds = [kind for kind in vocabulary._PHRASES if kind != "names"]
+    rows = [row for kind in kinds for row in vocabulary._PHRASES[kind]]
+    rewrites = [says for each in vocabulary.WORDING["rewrites"].values() for says, _ in each]
+    found = [*vocabulary.WORDING["cues"].values(), *vocabulary._PHRASES["names"].values()]
+    for says in (*rewrites, *found, *(row["says"] for row in rows)):
+        assert "\n" not in vocabulary.pattern(says).pattern
+    assert all(hasattr(Consequences, f"_{row['read_by']}") for row in rows if "read_by" in row)
+    assert all(row["then"] in kinds for row in rows if "then" in row)

@@ -20,7 +20,7 @@ from thwack.roster.sheets.columns import (
     records,
 )
 from thwack.roster.sheets.rows import Row, RowReader, is_remark
-from thwack.roster.sheets.worksheets import ROWS_TO_SEARCH, Worksheet, csv_worksheet, plain_number
+from thwack.roster.sheets.worksheets import ROWS_TO_SEARCH, csv_rows, plain_number
 from thwack.systems import find_system, system_names
 
 FOOTERS = frozenset({"total", "totals", "subtotal", "grand_total", "sum", "average"})
@@ -39,9 +39,10 @@ def read_sheet(content: bytes, *, is_workbook: bool) -> SheetTable:
     if is_workbook:
         from thwack.roster.sheets.workbooks import workbook_worksheets  # A CSV file needs no workbook reader.
 
-        sheets = list(map(_split, workbook_worksheets(content)))
+        named = workbook_worksheets(content)
+        sheets = [_split(rows, f"sheet {quoted(name)}, " * (len(named) > 1)) for name, rows in named.items()]
     else:
-        sheets = [_split(csv_worksheet(content))]
+        sheets = [_split(csv_rows(content), "")]
     if not any(sheet.header or sheet.effects for sheet in sheets):
         raise FieldError(
             f"Its first {ROWS_TO_SEARCH} rows have no header: one with a column headed 'name', and a column for"
@@ -96,12 +97,11 @@ def _notices(system: System, reader: RowReader) -> Iterator[str]:
         yield f"Words in damage that are not played were kept as notes: {listed(words, '; ')}."
 
 
-def _split(worksheet: Worksheet) -> Sheet:
-    sheet = f"sheet {quoted(worksheet.sheet)}, " if worksheet.sheet else ""
+def _split(worksheet: list[list[str]], sheet: str) -> Sheet:
     rows: list[Row] = []
     effects: list[list[Row]] = []
     table = rows
-    for number, cells in enumerate(worksheet.rows, 1):
+    for number, cells in enumerate(worksheet, 1):
         if heads_effects(cells):
             effects.append(table := [])
         elif table is not rows and header_width(cells):

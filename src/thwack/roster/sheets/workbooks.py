@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from thwack.errors import LimitError
-from thwack.roster.sheets.worksheets import Misread, Worksheet, check_cells, tidied
+from thwack.roster.sheets.worksheets import Misread, check_cells, tidied
 
 LARGEST_UNPACKED = 100_000_000
 
@@ -34,7 +34,7 @@ for _prefix, _space in {
     ElementTree.register_namespace(_prefix, _space)  # Calamine knows them by their usual prefixes.
 
 
-def workbook_worksheets(content: bytes) -> list[Worksheet]:
+def workbook_worksheets(content: bytes) -> dict[str, list[list[str]]]:
     """The rows of each visible sheet of a workbook, but for those whose name starts with `#`."""
     try:
         mended, ods_merges = _mended(content)
@@ -44,7 +44,7 @@ def workbook_worksheets(content: bytes) -> list[Worksheet]:
             for sheet in workbook.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible and not sheet.name.startswith("#")
         ]
-        return [Worksheet(name * (len(names) > 1), _sheet_rows(workbook, name, ods_merges.get(name))) for name in names]
+        return {name: _sheet_rows(workbook, name, ods_merges.get(name)) for name in names}
     except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, RuntimeError, EOFError, OSError):
         raise ValueError("it is not an XLSX or ODS workbook, or is damaged or locked with a password") from None
     except calamine.CalamineError as error:

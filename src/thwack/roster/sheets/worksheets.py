@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from itertools import islice
-from typing import NamedTuple
 
 from thwack.errors import FieldError, LimitError
 from thwack.roster.sheets.columns import header_width
@@ -21,13 +20,7 @@ class Misread(str):
     """What it holds, which is good enough for notes."""
 
 
-class Worksheet(NamedTuple):
-    sheet: str
-    """Empty unless the workbook has several."""
-    rows: list[list[str]]
-
-
-def csv_worksheet(content: bytes) -> Worksheet:
+def csv_rows(content: bytes) -> list[list[str]]:
     """The rows of a CSV file. Its delimiter is the one that gives the widest header."""
     text = content.decode("utf-8-sig")
     if "\0" in text:
@@ -49,7 +42,7 @@ def csv_worksheet(content: bytes) -> Worksheet:
             rows.append([tidied(cell) for cell in row])
     except csv.Error as error:
         raise FieldError(f"Check its quotation marks: {error}.", (f"row {len(rows) + 1}",)) from None
-    return Worksheet("", rows)
+    return rows
 
 
 def tidied(cell: str) -> str:

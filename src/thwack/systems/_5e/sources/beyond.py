@@ -237,7 +237,7 @@ class BeyondSheet:
         character.spent["hit dice"] = sum(whole(one.get("hitDiceUsed")) for one in self._classes)
         for slots in tables(self._sheet.get("spellSlots")):
             character.spent[slot_counter(whole(slots.get("level")))] = whole(slots.get("used"))
-        character.pact_slots_spent = sum(whole(slots.get("used")) for slots in tables(self._sheet.get("pactMagic")))
+        character.spent["pact"] = sum(whole(slots.get("used")) for slots in tables(self._sheet.get("pactMagic")))
 
     def _add_item(self, character: Character, item: Table) -> None:
         name, is_magic = _name(item), bool(at(item, "definition.magic"))

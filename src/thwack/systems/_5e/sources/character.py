@@ -12,7 +12,7 @@ from thwack.errors import FieldError, RosterError
 from thwack.systems._5e.character import Character as Shorthand
 from thwack.systems._5e.conditions import CONDITIONS
 from thwack.systems._5e.data import read_data
-from thwack.systems._5e.kinds import DAMAGE_TYPES, HIGHEST_SLOT, USUAL_SPEED, slot_counter
+from thwack.systems._5e.kinds import DAMAGE_TYPES, USUAL_SPEED, slot_counter
 from thwack.systems._5e.library import expand
 from thwack.systems._5e.library.spell_list import has_word
 from thwack.systems._5e.sources.values import TOOLS, Table, proficiency_at
@@ -56,9 +56,8 @@ class Character:
     spell_dc: int = 0
     """This and `spell_bonus` are what items add."""
     spent: dict[str, int] = field(default_factory=dict)
-    slots_left: dict[int, int] = field(default_factory=dict)
-    pact_slots_left: int | None = None
-    pact_slots_spent: int = 0
+    left: dict[str, int] = field(default_factory=dict)
+    """Of spell slots, where the file does not say how many are spent. In both, a warlock's own are `pact`."""
     potions: dict[str, Table] = field(default_factory=dict)
     unread: list[str] = field(default_factory=list)
     """What may make one of its figures wrong."""
@@ -203,13 +202,12 @@ class Character:
         most |= {name: feature["uses"] for name, feature in features.items() if "uses" in feature}
         most["hit_dice"] = sum(self.fields["classes"].values())
         spent = {fold(TOOLS["counters"].get(name.lower(), name)): number for name, number in self.spent.items()}
-        slots = [level for level in range(1, HIGHEST_SLOT + 1) if slot_counter(level) in most]
-        left = dict(self.slots_left)
+        left = dict(self.left)
         if warlock := self.fields["classes"].get("warlock"):
-            pact = min((warlock + 1) // 2, 5)
-            spent[slot_counter(pact)] = spent.get(slot_counter(pact), 0) + self.pact_slots_spent
-            left |= {} if self.pact_slots_left is None else {pact: left.get(pact, 0) + self.pact_slots_left}
-        spent |= {slot_counter(level): most[slot_counter(level)] - left[level] for level in slots if level in left}
+            pact = slot_counter(min((warlock + 1) // 2, 5))
+            for counts in (counts for counts in (spent, left) if "pact" in counts):
+                counts[pact] = counts.get(pact, 0) + counts.pop("pact")
+        spent |= {name: most[name] - number for name, number in left.items() if name in most}
         used: dict[str, int] = {}
         for name, number in most.items():
             amount = spent.pop(fold(name), 0) or spent.pop(fold(name).removesuffix("s"), 0)

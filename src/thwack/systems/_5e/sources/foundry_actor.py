@@ -1,26 +1,31 @@
 """A Foundry actor's figures. A file holds only what was entered, so the rest is worked out as Foundry does it."""
 
-import ast
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
-from math import ceil, floor
+from contextlib import suppress
+from math import floor
 from typing import Any, NamedTuple
 
-from thwack.errors import RosterError
+from thwack.dice.parser import parse
+from thwack.dice.program import Program
+from thwack.dice.tree import Dice, walk
+from thwack.errors import RosterError, ThwackError
 from thwack.systems._5e.kinds import ABILITY_NAMES
 from thwack.systems._5e.sources.values import TOOLS, Table, at, each_word, proficiency_at, table, tables, whole, words
 
 LONGEST_FORMULA = 200
 
 SIZES = {"tiny": "tiny", "sm": "small", "med": "medium", "lg": "large", "huge": "huge", "grg": "gargantuan"}
-_MODES = ("custom", "multiply", "add", "downgrade", "upgrade", "override")
-"""By their numbers, which are also the order that they are applied in."""
-_ARITHMETIC: dict[object, Callable[..., float]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
-    ast.USub: operator.neg, ast.UAdd: operator.pos, "max": max, "min": min, "floor": floor, "ceil": ceil,
-    "multiply": operator.mul, "add": operator.add, "downgrade": min, "upgrade": max, "override": lambda _, new: new,
-}  # fmt: skip
+_MODES: dict[str, Callable[[int, int], int]] = {
+    "custom": lambda old, _: old,
+    "multiply": operator.mul,
+    "add": operator.add,
+    "downgrade": min,
+    "upgrade": max,
+    "override": lambda _, new: new,
+}
+"""In the order of their numbers, which is also the order that they are applied in."""
 _MOST_DEXTERITY = {"light": 99, "medium": 2, "heavy": 0}
 METALS = {"sil": "silvered", "ada": "adamantine"}
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
@@ -111,7 +116,7 @@ class Actor:
             status for one in own if not one.get("disabled") for status in each_word(one.get("statuses"))
         ]
         changes = _changes(own, None) + [change for item in self.items if item.works for change in item.changes]
-        self.changes = sorted(changes, key=lambda change: _MODES.index(change.mode))
+        self.changes = sorted(changes, key=lambda change: list(_MODES).index(change.mode))
         self.classes = self.of_type("class")
         self.level = sum(whole(item["levels"]) for item in self.classes)
         self.proficiency = proficiency_at(max(whole(self["details.cr"]), self.level))
@@ -132,13 +137,13 @@ class Actor:
 
     def figure(self, key: str, start: int | None = None, *, from_features: bool = True) -> int:
         """A figure with the changes that effects make to it."""
-        value: float = self.number(self[key], key) if start is None else start
+        value = self.number(self[key], key) if start is None else start
         for change in self.changes:
             is_feature = change.item is not None and change.item.type == "feat"
             if change.key == key and change.mode != "custom" and (from_features or not is_feature):
                 what = change.item.name if change.item else key
-                value = _ARITHMETIC[change.mode](value, self.number(change.value, what))
-        return int(value)
+                value = _MODES[change.mode](value, self.number(change.value, what))
+        return value
 
     def names(self, key: str) -> list[str]:
         """A list, such as resistances, with what effects add to it."""
@@ -150,11 +155,12 @@ class Actor:
         text = words(formula) or "0"
         known = dict(self._figures()) | (own or {}) if "@" in text else {}
         text = re.sub(r"@([\w.-]*\w)", lambda name: str(known.get(name[1], "?")), text[: LONGEST_FORMULA + 1])
-        try:
-            return floor(_worked_out(ast.parse(text if len(text) <= LONGEST_FORMULA else "?", mode="eval").body))
-        except (SyntaxError, ValueError, TypeError, ArithmeticError):
-            self.unread.append(f"{what} (formula {words(formula)[:40]})")
-            return 0
+        with suppress(ThwackError):
+            arithmetic = parse(text, allow_comment=False)
+            if len(text) <= LONGEST_FORMULA and not any(isinstance(node, Dice) for node in walk(arithmetic.root)):
+                return floor(Program(arithmetic).value([]))
+        self.unread.append(f"{what} (formula {words(formula)[:40]})")
+        return 0
 
     def _figures(self) -> Iterator[tuple[str, int]]:
         yield from {"prof": self.proficiency, "attributes.prof": self.proficiency, "details.level": self.level}.items()
@@ -213,16 +219,3 @@ class Actor:
     def sense(self, sense: str) -> int:
         keys = (f"attributes.senses.{sense}", f"attributes.senses.ranges.{sense}")
         return max(self.figure(key) for key in keys)
-
-
-def _worked_out(node: ast.expr) -> float:
-    match node:
-        case ast.Constant(int(value) | float(value)):
-            return value
-        case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
-            return _ARITHMETIC[type(sign)](_worked_out(left), _worked_out(right))
-        case ast.UnaryOp(sign, operand) if type(sign) in _ARITHMETIC:
-            return _ARITHMETIC[type(sign)](_worked_out(operand))
-        case ast.Call(ast.Name("max" | "min" | "floor" | "ceil" as function), arguments):
-            return _ARITHMETIC[function](*map(_worked_out, arguments))
-    raise ValueError

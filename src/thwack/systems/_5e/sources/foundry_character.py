@@ -2,7 +2,7 @@
 
 import re
 
-from thwack.systems._5e.kinds import ABILITY_NAMES, HIGHEST_SLOT, USUAL_SPEED
+from thwack.systems._5e.kinds import ABILITY_NAMES, HIGHEST_SLOT, USUAL_SPEED, slot_counter
 from thwack.systems._5e.sources.character import Character, Weapon
 from thwack.systems._5e.sources.foundry_actor import METALS, SIZES, Actor, Item
 from thwack.systems._5e.sources.values import Table, at, each_word, listed, table, tables, whole, words
@@ -109,11 +109,10 @@ def _spells(actor: Actor) -> Table:
 def _add_what_is_spent(character: Character, actor: Actor) -> None:
     character.spent = {item.name: item.spent for item in actor.of_type("feat", "spell") if item.spent}
     character.spent["hit dice"] = sum(whole(item["hd.spent"] or item["hitDiceUsed"]) for item in actor.classes)
-    for level in range(1, HIGHEST_SLOT + 1):
-        if (left := actor[f"spells.spell{level}.value"]) is not None:
-            character.slots_left[level] = whole(left)
-    if (left := actor["spells.pact.value"]) is not None:
-        character.pact_slots_left = whole(left)
+    slots = {f"spell{level}": slot_counter(level) for level in range(1, HIGHEST_SLOT + 1)} | {"pact": "pact"}
+    character.left = {
+        name: whole(left) for key, name in slots.items() if (left := actor[f"spells.{key}.value"]) is not None
+    }
 
 
 def _add_feat(character: Character, item: Item) -> None:
