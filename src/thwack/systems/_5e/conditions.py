@@ -20,10 +20,6 @@ WHEN_DOWN = frozenset({"unconscious", *ALSO_BRINGS["unconscious"]})
 CANNOT_MOVE = ("grappled", "incapacitated", "restrained")
 UNDONE_BY = {"poisoned": ("petrified",), "dodging": CANNOT_MOVE}
 _DETAILS = r"_(until_(source_)?turn_|for_\d+_round|save_[a-z]{3}_\d|escape_\d|ends_on_|out_of_reach)"
-OWN_RULES = (
-    *("evasion", "mirror_image", "new_turn", "overchannel"),
-    *("regeneration", "relentless_rage", "save_again", "undead_fortitude"),
-)
 
 
 @lru_cache(maxsize=1024)
@@ -79,7 +75,7 @@ class Effect(engine.Effect):
     )
 
     temp_hp: Formula | None = stat(DiceFormula(), "Temporary hit points for its owner, at its moment.", default=None)
-    heal_per_slot: int = stat(Whole(0), "Healed for each level of the slot that its owner is `using`.", default=0)
+    heal_per_slot: int = stat(Whole(0), "Healed for each level of the slot of the spell at its moment.", default=0)
     cures: frozenset[str] = stat(
         SetOf(Choice(*CONDITIONS)), "It ends the effects that bring these conditions.", default=()
     )
@@ -92,7 +88,6 @@ class Effect(engine.Effect):
     spares_the_slot: bool = flag("Whether a spell that it `cancels` takes no slot.")
     becomes: int | None = stat(Whole(1, 20), "What the d20 shows instead, for a roll that failed.", default=None)
     on_a_field: bool = flag("Whether it is used only on a field, since it is about moving.")
-    rule: str | None = stat(Choice(*OWN_RULES), "One of the game's own rules, played at its moment.", default=None)
 
     def counts_as(self, word: str) -> bool:
         return word in self.conditions or super().counts_as(word)

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from thwack import engine
 from thwack.engine import (
+    Choice,
     DiceFormula,
     Die,
     Formula,
@@ -15,6 +17,7 @@ from thwack.engine import (
     put_on,
     rule,
     spoken,
+    stat,
     take_off,
 )
 from thwack.engine.rules.creature import MARK
@@ -31,8 +34,138 @@ DUPLICATE_IS_HIT_ON = 3
 TOLD_WHERE_THEY_COUNT = {"save_rolls", "immune", "cover"}
 
 
+@rule("5e.evasion", "game", rulings="Each type is halved by itself.")
+def evade(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """On a Dexterity save for half, a creature with `evasion` that is not incapacitated takes nothing if it succeeds,
+    and half if it fails.
+    """
+    saved = moment.attack.is_saved
+    left = {type: either(saved, 0, amount // 2) for type, amount in moment.damage.items()}
+
+    def explanation() -> str:
+        halved = f"a failed save takes half: {sum(moment.damage.values())} → {sum(left.values())}"
+        return f"With evasion, {'a successful save takes no damage' if saved else halved}."
+
+    table.explain("5e.evasion", explanation)
+    return moment._replace(damage=left)
+
+
+@rule("5e.undead_fortitude", "game")
+def endure(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """If damage that is neither radiant nor from a critical hit would drop a creature with `undead_fortitude`, it
+    makes a Constitution save against 5 + the damage. On a success it has 1 hit point.
+    """
+    owner, stays_up = saving_throw(table, moment.owner, "con", 5 + moment.damage, "fortitude")
+    table.explain("5e.undead_fortitude", lambda: f"Undead fortitude leaves {owner.name} at 1.", when=stays_up)
+    return moment._replace(owner=owner, cancelled=stays_up)
+
+
+@rule("5e.regeneration", "game", rulings="A battle ends although a fallen creature would have regenerated.")
+def regenerate(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """As its turn starts a creature regains its `regeneration`, unless a type in `regeneration_stopped_by` has dealt it
+    damage since its last turn started. At 0 hit points it needs `regenerates_at_zero`, and dies if it does not
+    regenerate.
+    """
+    creature = moment.owner
+    if moment.name == "taking_damage":
+        stopping = {type: amount for type, amount in moment.damage.items() if type in creature.regeneration_stopped_by}
+        with table.with_the_best_luck():  # The defences are explained later, when they are met in earnest.
+            dealt = sum(after_defences(table, creature, stopping, moment.attack.all_tags).values())
+        return moment._replace(owner=creature.but(regeneration_stopped=creature.regeneration_stopped | (dealt > 0)))
+    after = creature.but(regeneration_stopped=False)
+    if creature.hp == 0 and not creature.regenerates_at_zero:
+        return moment._replace(owner=after)
+    if creature.regeneration and not creature.regeneration_stopped:
+        is_hurt = creature.hp < creature.full_hp
+        table.explain("5e.regeneration", lambda: f"{creature.name} regenerates {creature.regeneration}.", when=is_hurt)
+        return moment._replace(owner=wake(table, after, creature.regeneration))
+    dies = creature.hp == 0
+    table.explain(
+        "5e.regeneration",
+        lambda: f"{creature.name} does not regenerate this turn{', and dies' if dies else ''}.",
+        when=creature.regeneration_stopped | dies,
+    )
+    return moment._replace(owner=after.but(dead=dies))
+
+
+def _bears_on_regeneration(moment: Moment) -> bool:
+    return moment.name != "taking_damage" or not moment.owner.regeneration_stopped_by.isdisjoint(moment.damage)
+
+
+@rule("5e.rage", "game", rulings="It has no clock: it lasts until it is taken off, or until a rest.")
+def rage_on(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """`rage` resists bludgeoning, piercing and slashing damage, adds 2 to damage dealt with Strength, gives advantage
+    on Strength saves, and bars spells and concentration. It ends when its bearer is incapacitated. With relentless
+    rage, a drop calls for a Constitution save against DC 10, and 5 more each time between rests. A success leaves twice
+    its level.
+    """
+    dc = 5 + 5 * moment.owner.used_up.get(feature.uses_key, 0)
+    owner, stays_up = saving_throw(table, moment.owner, "con", dc, "fortitude")
+    if not stays_up:
+        return moment._replace(owner=owner, cancelled=False)
+    level = getattr(owner, "classes", {}).get("barbarian") or owner.level or 1
+    table.explain("5e.rage", lambda: f"{owner.name} rages on.")
+    return moment._replace(owner=healing.regain(table, owner, 2 * level - owner.hp))
+
+
+@rule("5e.mirror_image", "game")
+def hit_a_duplicate(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """When an attack roll hits a creature with mirror images, a d6 is rolled for each. With any 3 or more, one of them
+    is destroyed instead. They do not fool the blinded, blindsight or truesight.
+    """
+    owner, most, d6 = moment.owner.spending(feature.uses_key, -1), feature.uses or 0, Pool((1, Die(6)))
+    left = most - owner.used_up[feature.uses_key]
+    is_fooled = any(left > each and table.roll("duplicate", d6) >= DUPLICATE_IS_HIT_ON for each in range(most))
+    table.explain("5e.mirror_image", lambda: f"It strikes {'a duplicate' if is_fooled else 'past the duplicates'}.")
+    if not is_fooled:
+        return moment._replace(owner=owner, cancelled=False)
+    return moment._replace(owner=take_off(table, moment.owner, feature.name) if left == 1 else moment.owner)
+
+
+def _can_be_fooled(moment: Moment) -> bool:
+    return not (moment.other.senses(moment.attack.distance) or moment.other.has_condition("blinded"))
+
+
+@rule("5e.overchannel", "game")
+def overchannel(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """The second spell that is overchanneled in a day deals its caster 2d12 for each level of its slot, whatever its
+    defences. Each further one deals a d12 more for each level.
+    """
+    level = next((int(counter[0]) for counter in moment.attack.spends if counter.endswith("_slots")), 1)
+    damage = table.roll("feature", Pool((level * int(1 + moment.owner.used_up[feature.uses_key]), Die(12))))
+    table.explain("5e.overchannel", lambda: f"Overchanneling deals {table.shown('feature')} = {damage}.")
+    return moment._replace(owner=take_damage(table, None, Attack(name=feature.name), moment.owner, Harm(damage))[1])
+
+
+def save_again(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """Of an effect that its bearer may shake off at some other moment than the end of its turn."""
+    return moment._replace(owner=save_to_end(table, moment.owner, feature)) if feature.save_ends else moment
+
+
+def new_turn(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+    """What its owner may do once a turn, it may do again."""
+    table.explain("turn.feature", lambda: f"{moment.owner.name} takes another turn, by {spoken(feature.name)}.")
+    used = {key: 0 if key.startswith(f"{MARK}turn_") else mark for key, mark in moment.owner.used_up.items()}
+    return moment._replace(owner=moment.owner.but(used_up=used))
+
+
+RULES: dict[str, Callable[[Table[House], conditions.Effect, Moment], Moment]] = {
+    "evasion": evade,
+    "mirror_image": hit_a_duplicate,
+    "new_turn": new_turn,
+    "overchannel": overchannel,
+    "regeneration": regenerate,
+    "relentless_rage": rage_on,
+    "save_again": save_again,
+    "undead_fortitude": endure,
+}
+APPLIES = {"mirror_image": _can_be_fooled, "regeneration": _bears_on_regeneration}
+
+
 class Effect(conditions.Effect):
     unspoken: ClassVar = ("attack.tags", "attack.tricks", "attack.forgoes")
+
+    rule: str | None = stat(Choice(*RULES), "One of the game's own rules, played at its moment.", default=None)
 
     @property
     def has_a_rule_of_its_own(self) -> bool:
@@ -60,7 +193,7 @@ class Effect(conditions.Effect):
         restored = " and ".join(map(spoken, (*self.restores, *self.tops_up)))
         return f"restore {restored}" if restored else "give back what was spent" * bool(self.refunds)
 
-    @rule(
+    @engine.rule(
         "5e.legendary_resistance",
         "game",
         rulings="Thwack always spends it, on those saves alone. The game master can decline it with `unresisted`,"
@@ -93,7 +226,7 @@ class Effect(conditions.Effect):
         owner = healing.mend(table, self, moment.owner)
         if self.one_in == 1 or table.roll("feature", Pool((1, Die(self.one_in)))) == 1:
             owner = healing.give_back(table, owner, self._given_back(moment), spoken(self.name).capitalize())
-        if self.heal_per_slot and moment.name in ("using", "helping") and moment.attack.slot:
+        if self.heal_per_slot and getattr(moment.attack, "slot", None):
             owner = healing.heal(table, owner, self.heal_per_slot * moment.attack.slot)
         if self.becomes and (rolled := moment.rolled):
             rolled = rolled._replace(dice=rolled.dice + self.becomes - rolled.face, face=self.becomes)
@@ -117,131 +250,3 @@ class Effect(conditions.Effect):
     def when_taken_off(self, table: Table[Any], bearer: Any) -> Any:
         left = self.leaves or ("prone" if "unconscious" in self.conditions else None)
         return put_on(table, bearer, left) if left and not bearer.dead else bearer
-
-
-@rule("5e.evasion", "game", rulings="Each type is halved by itself.")
-def evade(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """On a Dexterity save for half, a creature with `evasion` that is not incapacitated takes nothing if it succeeds,
-    and half if it fails.
-    """
-    saved = moment.attack.is_saved
-    left = {type: either(saved, 0, amount // 2) for type, amount in moment.damage.items()}
-
-    def explanation() -> str:
-        halved = f"a failed save takes half: {sum(moment.damage.values())} → {sum(left.values())}"
-        return f"With evasion, {'a successful save takes no damage' if saved else halved}."
-
-    table.explain("5e.evasion", explanation)
-    return moment._replace(damage=left)
-
-
-@rule("5e.undead_fortitude", "game")
-def endure(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """If damage that is neither radiant nor from a critical hit would drop a creature with `undead_fortitude`, it
-    makes a Constitution save against 5 + the damage. On a success it has 1 hit point.
-    """
-    owner, stays_up = saving_throw(table, moment.owner, "con", 5 + moment.damage, "fortitude")
-    table.explain("5e.undead_fortitude", lambda: f"Undead fortitude leaves {owner.name} at 1.", when=stays_up)
-    return moment._replace(owner=owner, cancelled=stays_up)
-
-
-@rule("5e.regeneration", "game", rulings="A battle ends although a fallen creature would have regenerated.")
-def regenerate(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """As its turn starts a creature regains its `regeneration`, unless a type in `regeneration_stopped_by` has dealt it
-    damage since its last turn started. At 0 hit points it needs `regenerates_at_zero`, and dies if it does not
-    regenerate.
-    """
-    creature = moment.owner
-    if moment.name == "taking_damage":
-        stopping = {type: amount for type, amount in moment.damage.items() if type in creature.regeneration_stopped_by}
-        with table.with_the_best_luck():  # The defences are explained later, when they are met in earnest.
-            dealt = sum(after_defences(table, creature, stopping, moment.attack.all_tags).values())
-        return moment._replace(owner=creature.but(regeneration_stopped=creature.regeneration_stopped | (dealt > 0)))
-    after = creature.but(regeneration_stopped=False)
-    if creature.hp == 0 and not creature.regenerates_at_zero:
-        return moment._replace(owner=after)
-    if creature.regeneration and not creature.regeneration_stopped:
-        is_hurt = creature.hp < creature.full_hp
-        table.explain("5e.regeneration", lambda: f"{creature.name} regenerates {creature.regeneration}.", when=is_hurt)
-        return moment._replace(owner=wake(table, after, creature.regeneration))
-    dies = creature.hp == 0
-    table.explain(
-        "5e.regeneration",
-        lambda: f"{creature.name} does not regenerate this turn{', and dies' if dies else ''}.",
-        when=creature.regeneration_stopped | dies,
-    )
-    return moment._replace(owner=after.but(dead=dies))
-
-
-def _bears_on_regeneration(moment: Moment) -> bool:
-    return moment.name != "taking_damage" or not moment.owner.regeneration_stopped_by.isdisjoint(moment.damage)
-
-
-@rule("5e.rage", "game", rulings="It has no clock: it lasts until it is taken off, or until a rest.")
-def rage_on(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """`rage` resists bludgeoning, piercing and slashing damage, adds 2 to damage dealt with Strength, gives advantage
-    on Strength saves, and bars spells and concentration. It ends when its bearer is incapacitated. With relentless
-    rage, a drop calls for a Constitution save against DC 10, and 5 more each time between rests. A success leaves twice
-    its level.
-    """
-    dc = 5 + 5 * moment.owner.used_up.get(feature.uses_key, 0)
-    owner, stays_up = saving_throw(table, moment.owner, "con", dc, "fortitude")
-    if not stays_up:
-        return moment._replace(owner=owner, cancelled=False)
-    level = getattr(owner, "classes", {}).get("barbarian") or owner.level or 1
-    table.explain("5e.rage", lambda: f"{owner.name} rages on.")
-    return moment._replace(owner=healing.regain(table, owner, 2 * level - owner.hp))
-
-
-@rule("5e.mirror_image", "game")
-def hit_a_duplicate(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """When an attack roll hits a creature with mirror images, a d6 is rolled for each. With any 3 or more, one of them
-    is destroyed instead. They do not fool the blinded, blindsight or truesight.
-    """
-    owner, most, d6 = moment.owner.spending(feature.uses_key, -1), feature.uses or 0, Pool((1, Die(6)))
-    left = most - owner.used_up[feature.uses_key]
-    is_fooled = any(left > each and table.roll("duplicate", d6) >= DUPLICATE_IS_HIT_ON for each in range(most))
-    table.explain("5e.mirror_image", lambda: f"It strikes {'a duplicate' if is_fooled else 'past the duplicates'}.")
-    if not is_fooled:
-        return moment._replace(owner=owner, cancelled=False)
-    return moment._replace(owner=take_off(table, moment.owner, feature.name) if left == 1 else moment.owner)
-
-
-def _can_be_fooled(moment: Moment) -> bool:
-    return not (moment.other.senses(moment.attack.distance) or moment.other.has_condition("blinded"))
-
-
-@rule("5e.overchannel", "game")
-def overchannel(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """The second spell that is overchanneled in a day deals its caster 2d12 for each level of its slot, whatever its
-    defences. Each further one deals a d12 more for each level.
-    """
-    level = next((int(counter[0]) for counter in moment.attack.spends if counter.endswith("_slots")), 1)
-    damage = table.roll("feature", Pool((level * int(1 + moment.owner.used_up[feature.uses_key]), Die(12))))
-    table.explain("5e.overchannel", lambda: f"Overchanneling deals {table.shown('feature')} = {damage}.")
-    return moment._replace(owner=take_damage(table, None, Attack(name=feature.name), moment.owner, Harm(damage))[1])
-
-
-def save_again(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """Of an effect that its bearer may shake off at some other moment than the end of its turn."""
-    return moment._replace(owner=save_to_end(table, moment.owner, feature)) if feature.save_ends else moment
-
-
-def new_turn(table: Table[House], feature: Effect, moment: Moment) -> Moment:
-    """What its owner may do once a turn, it may do again."""
-    table.explain("turn.feature", lambda: f"{moment.owner.name} takes another turn, by {spoken(feature.name)}.")
-    used = {key: 0 if key.startswith(f"{MARK}turn_") else mark for key, mark in moment.owner.used_up.items()}
-    return moment._replace(owner=moment.owner.but(used_up=used))
-
-
-RULES: dict[str, Callable[[Table[House], Effect, Moment], Moment]] = {
-    "evasion": evade,
-    "mirror_image": hit_a_duplicate,
-    "new_turn": new_turn,
-    "overchannel": overchannel,
-    "regeneration": regenerate,
-    "relentless_rage": rage_on,
-    "save_again": save_again,
-    "undead_fortitude": endure,
-}
-APPLIES = {"mirror_image": _can_be_fooled, "regeneration": _bears_on_regeneration}
