@@ -324,3 +324,9 @@ def test_a_code_fence_round_a_sheet_is_no_row(tmp_path):
     path.write_text("```csv\nsystem,sagas\nname,max_hp\nguard,9\n\neffect,lasts\nsick,2\n```\n")
     roster = thwack.load(path)
     assert (list(roster.creatures), list(roster.own_effects())) == (["guard"], ["sick"])
+
+
+def test_a_heading_that_starts_with_spells_names_no_spell(tmp_path):
+    (tmp_path / "a.csv").write_text("system,5e\nname,ac,hp,class,level,spells known\na,12,30,wizard,5,fireball\n")
+    with pytest.raises(thwack.ThwackError, match="Did you mean 'spells'"):
+        thwack.load(tmp_path / "a.csv")

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from thwack.engine import Attack, CreatureAction, Effect, Record, RecordOf, System, TableOf
+from thwack.engine.fields.containers import NamesOrTable
 from thwack.engine.fields.damage import USUAL_TYPES
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.changes import Changes
@@ -201,6 +202,8 @@ def field_key(record: type[Record], written: str) -> str:
     if field := record.spellings.get(words) or record.spellings.get(_SAME_AS.get(words, "")):
         return field.name
     for spelling, field in record.spellings.items():
+        if isinstance(field.kind, NamesOrTable) and "." not in written:  # `Spells known` names no spell.
+            continue
         if isinstance(field.kind, TableOf | RecordOf) and words.startswith(f"{spelling}_"):
             return f"{field.name}.{words.removeprefix(f'{spelling}_')}"
         if isinstance(field.kind, Changes) and words.startswith(f"{spelling}_"):

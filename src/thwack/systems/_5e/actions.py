@@ -60,6 +60,11 @@ class CreatureAction(Castable, engine.CreatureAction):
         known["with_a_slot"] = self.slot is not None
         return known[word] if word in known else super().matches(word)
 
+    def is_a_variant_for(self, user: Any) -> bool:
+        """Healing from a pool can be for any amount, so one of each cost will do."""
+        alike = (one for one in user.usable().values() if vars(one).get("pool") == self.pool and one.cost == self.cost)
+        return self.pool is not None and next(alike).name != self.name
+
     def help(self, table: Table[Any], user: Any, target: Any) -> Any:
         if self.revives and target.dead:
             table.explain("5e.healing", lambda: f"{target.name} returns to life.")
