@@ -335,3 +335,9 @@ def test_a_days_foes_are_counted_as_people_say_it_even_if_the_roster_has_none_of
     roster = {"system": "5e", "creatures": {"ana": ana, "rat": {"like": "rat", "count": 0}}}
     played = thwack.day(roster, encounters=["two wolves, rat"], trials=5)
     assert '"wolf*2, rat"' in played.to_csv()
+
+
+def test_a_day_lists_once_what_an_attack_and_a_feature_share():
+    paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["longsword"]}
+    played = thwack.day({"system": "5e", "creatures": {"ana": paladin}}, encounters=["ogre"], trials=20)
+    assert str(played).count("free smite (1)") == 1

@@ -314,7 +314,7 @@ def test_a_saved_character_stays_short():
         (WIZARD | {"feats": ["savage atacker"]}, "Did you mean 'savage attacker'"),
         (WIZARD | {"species": "dwarv"}, "Did you mean 'dwarf'"),
         (WIZARD | {"class": "wizzard"}, "Did you mean 'wizard'"),
-        (WIZARD | {"scores": {"int": 12}}, "does not follow from scores.int"),
+        (WIZARD | {"scores": {"int": 12}}, "does not follow from the int score"),
         (WIZARD | {"classes": {"wizard": 3, "rogue": 3}}, "add up to 6"),
         (WIZARD | {"masteries": ["topple"]}, "List the weapons"),
     ],

@@ -213,6 +213,10 @@ def test_a_paladin_heals_any_amount_and_a_double_enter_loses_no_smite(shared, op
 
     shared.client.put(f"/api/seats/{shared.get('/api/seats')['seats'][0]['id']}", json={"creatures": ["ana"]})
     expect(phone.locator(".offers button")).to_have_count(5)
+    press(phone, "Other actions")
+    expect(phone.get_by_role("dialog")).to_contain_text("Hit dice")
+    expect(phone.get_by_role("dialog")).not_to_contain_text("Legendary")
+    press(phone, "Close")
     use(phone, "lay on hands", "bo", "Use")
     expect(phone.get_by_role("alert")).to_contain_text("from 1 to 25")
     field(phone, "Amount").fill("8")

@@ -292,8 +292,8 @@ class Day(WithWhatIfs):
 def _maximums(stage: Stage, place: int) -> dict[str, tuple[str, int]]:
     """For each of a creature's counters and things with `uses`, its key in `used_up` and how many it has when full."""
     creature = stage.plan.creatures[place]
-    limited = {**creature.usable(), **creature.held_features}
-    uses = {name: (one.uses_key, one.common.uses) for name, one in limited.items() if one.common.uses}
+    limited = {one.uses_key: one for one in (*creature.held_features.values(), *creature.usable().values())}
+    uses = {one.name: (key, one.common.uses) for key, one in limited.items() if one.common.uses}
     return {name: (name, most) for name, most in creature.common.counters.items()} | uses
 
 

@@ -29,6 +29,7 @@ def details(system: System, creature: Creature) -> View:
     effects = [
         {
             "name": name,
+            "label": creature.active_effects[name].effect.in_words,
             "clock": "" if one["left"] is None else count(one["left"], "turn") if one["left"] else "this turn",
             "about": clock_text(one, creature.name),
             "explained": _explained(system, creature.active_effects[name].effect),
@@ -49,10 +50,9 @@ def sustained(bearers: Iterable[Creature], *, secret_too: bool) -> dict[object, 
     """The effects that each creature keeps up."""
     kept_up: dict[object, dict[str, None]] = {}
     for bearer in bearers:
-        for name, active in bearer.active_effects.items():
-            for one in (active, *active.others):
-                if one.effect.sustained and (secret_too or not one.effect.secret):
-                    kept_up.setdefault(one.source, {})[name] = None
+        for one in (one for active in bearer.active_effects.values() for one in (active, *active.others)):
+            if one.effect.sustained and (secret_too or not one.effect.secret):
+                kept_up.setdefault(one.source, {})[one.effect.name] = None
     return {source: list(names) for source, names in kept_up.items()}
 
 

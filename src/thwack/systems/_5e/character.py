@@ -157,7 +157,7 @@ class Character(Creature):
         ]
         if differ and "scores" in given:
             raise FieldError(
-                f"It does not follow from scores.{differ[0]}. Change the one that is given, and not both.",
+                f"It does not follow from the {differ[0]} score. Keep the score or this modifier, and not both.",
                 ("modifiers", differ[0]),
             )
         scores = {name: score for name, score in self.scores.items() if name not in differ}

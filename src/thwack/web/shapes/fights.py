@@ -175,6 +175,7 @@ class OwnSeat(ListedSeat):  # type: ignore[misc]
 
 class ShownEffect(Shape):
     name: str
+    label: str = about("Its name in words.")
     clock: str
     explained: str = about("What it changes, in words.")
     conditions: list[str] = about("Those that it gives, in a game that has them.")

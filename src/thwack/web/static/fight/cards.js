@@ -55,7 +55,8 @@ function track(name, [now, last]) {
 /** `data-tab` names the part of the game master's dialog that a click on a tag opens. @type {(creature: Shown, explain?: Explain) => HTMLElement} */
 function tags(creature, explain) {
   const { afflictions, tracks, effects = [], limited = [], facts = [], sustaining = [], isTurn, isOwn } = creature;
-  const keptUp = sustaining.map(spoken).join(", ");
+  const saysSo = effects.filter(({ label }) => label.startsWith("concentration")).map(({ name }) => name);
+  const keptUp = sustaining.flatMap((name) => (saysSo.includes(name) ? [] : spoken(name))).join(", ");
   const saidElsewhere = [
     ...Object.entries(tracks).map(([name, [now]]) => `${spoken(name)} ${now}`),
     ...effects.map(({ name }) => spoken(name)),
@@ -68,14 +69,14 @@ function tags(creature, explain) {
     afflictions
       .filter((words) => !saidElsewhere.includes(words))
       .map((words) => h("li.tag.ailment", explained(words, words))),
-    effects.map(({ name, clock, about, explained: meaning, secret }) =>
+    effects.map(({ name, label, clock, about, explained: meaning, secret }) =>
       h(
         "li.tag.effect",
         { title: [meaning, about].filter(Boolean).join(" "), "data-tab": "Effects" },
-        explained(name, spoken(name), clock && h("small", ` ${clock}`), secret && h("small", " secret")),
+        explained(name, label, clock && h("small", ` ${clock}`), secret && h("small", " secret")),
       ),
     ),
-    sustaining.length > 0 &&
+    keptUp &&
       h("li.tag.sustaining", { title: keptUp }, "concentrating", (isTurn || isOwn) && ` on ${keptUp}`),
     facts.map((words) => h("li.fact", words)),
     // What it has left matters to its player and on its turn. Otherwise there is room only for a little that is used.

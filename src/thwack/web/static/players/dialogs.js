@@ -100,6 +100,10 @@ export async function otherActionsDialog(table, view, user) {
   const send = table.forDialog();
   /** @type {Action[]} */
   const actions = (await table.system()).actions;
+  /** @type {Field[]} */
+  const fields = (await table.system()).creature;
+  /** An action that is named after a stat, as a legendary resistance is, is for those who have it. @param {string} name */
+  const lacks = (name) => fields.some((one) => one.name === name && !one.state) && !view.seat?.cards[user].stats[name];
   const party = view.order.filter((name) => !view.cards[name].hidden);
   /** An action that names only whom it is for, such as healing, may be asked for an ally. @param {Action} action */
   function forAnyone(action) {
@@ -114,7 +118,7 @@ export async function otherActionsDialog(table, view, user) {
     return systemActionForm(send, action, names, party, whom);
   }
   const tabs = actions
-    .filter(({ name }) => view.seat?.actions.includes(name))
+    .filter(({ name }) => view.seat?.actions.includes(name) && !lacks(name))
     .map((action) => /** @type {const} */ ([titled(action.name), () => forAnyone(action)]));
   dialog(user, tabbed(tabs));
 }
