@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 from math import inf, sqrt
 from typing import TYPE_CHECKING, Any, cast
 
-from thwack.dice.arithmetic import final_rounding
+from thwack.dice.arithmetic import divide, final_rounding
 from thwack.dice.exact.solver import solve
 from thwack.dice.exact.weights import Weights, apply, combine
 from thwack.dice.exact.work import MAX_WORK, Work
@@ -26,12 +26,12 @@ if TYPE_CHECKING:
 
 
 from collections.abc import Callable
-from numbers import Rational, Real
+from numbers import Real
 from os import PathLike
 from typing import NoReturn
 
 from thwack.dice import report
-from thwack.dice.arithmetic import ENDLESS, Value
+from thwack.dice.arithmetic import Value
 from thwack.dice.exact.weights import certain, repeat
 from thwack.dice.limits import MAX_VALUE, check_amount, whole_number
 from thwack.dice.parser import parse
@@ -54,7 +54,11 @@ def _operator(name: str, *, reflected: bool = False) -> Callable[[Distribution, 
     def operate(self: Distribution, other: Distribution | float) -> Distribution:
         if not isinstance(other, Distribution | Real):
             return NotImplemented  # type: ignore[no-any-return]
-        operand = other if isinstance(other, Distribution) else Distribution(certain(_exact(other)), str(other))
+        operand = (
+            other
+            if isinstance(other, Distribution)
+            else Distribution(certain(_exact(cast("float", other))), str(other))
+        )
         left, right = (operand, self) if reflected else (self, operand)
         weights = apply("floor", combine(name, left._weights, right._weights, Work()))
         return Distribution(weights, f"{left._bracketed()} {name} {right._bracketed()}")
@@ -62,16 +66,11 @@ def _operator(name: str, *, reflected: bool = False) -> Callable[[Distribution, 
     return operate
 
 
-def _exact(number: Real | float) -> Value:
+def _exact(number: float) -> Value:
     """A float is taken as it is written: 0.1 is a tenth."""
-    if not -MAX_VALUE <= float(number if abs(number) < ENDLESS else inf) <= MAX_VALUE:  # type: ignore[operator]
+    if not -MAX_VALUE <= number <= MAX_VALUE:
         raise ThwackError(f"A number must be within {MAX_VALUE:,} of 0.")
-    exact = (
-        Fraction(int(number.numerator), int(number.denominator))
-        if isinstance(number, Rational)
-        else Fraction(str(number))
-    )
-    return exact.numerator if exact.denominator == 1 else exact
+    return divide(*Fraction(str(number + 0)).as_integer_ratio())
 
 
 class Distribution:

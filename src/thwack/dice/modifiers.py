@@ -4,6 +4,7 @@ import re
 from itertools import combinations
 from math import inf
 
+from thwack.dice.advice import MODIFIER_WORD, refuse_unsupported, starts_other_word
 from thwack.dice.cursor import Cursor, Fix, Unreadable
 from thwack.dice.limits import MAX_MODIFIERS
 from thwack.dice.pool import matching_faces
@@ -19,7 +20,6 @@ from thwack.dice.tree import (
     Pick,
     faces_of,
 )
-from thwack.dice.unsupported import MODIFIER_WORD, refuse_unsupported, starts_other_word
 from thwack.errors import LimitError
 
 _ACTIONS: dict[str, Action] = {

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Callable
 
-from thwack.dice.comments import read_comment, unexpected
-from thwack.dice.cursor import Cursor, Fix, Unreadable, with_advice
-from thwack.dice.limits import MAX_LENGTH, MAX_NESTING, LimitCheck
-from thwack.dice.modifiers import COMPARISON, ModifierReader, one_sided
-from thwack.dice.tree import FUDGE, TENS, Call, Dice, Expression, Group, Labelled, Node, Number, Operations
-from thwack.dice.unsupported import (
+from thwack.dice.advice import (
     advice_on_chat_text,
     is_like_modifier,
     is_one_die,
+    read_comment,
     refuse_fractional_size,
     refuse_partial_die,
     refuse_repetition,
     refuse_unsupported,
+    unexpected,
 )
+from thwack.dice.cursor import Cursor, Fix, Unreadable, with_advice
+from thwack.dice.limits import MAX_LENGTH, MAX_NESTING, LimitCheck
+from thwack.dice.modifiers import COMPARISON, ModifierReader, one_sided
+from thwack.dice.tree import FUDGE, TENS, Call, Dice, Expression, Group, Labelled, Node, Number, Operations
 from thwack.errors import LimitError, NotationError, nearest
 
 DIALECTS = ("roll20", "foundry", "avrae")

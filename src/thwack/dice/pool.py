@@ -6,7 +6,19 @@ from typing import Any, TypeAlias, cast
 
 from thwack.dice.arithmetic import Value
 from thwack.dice.shapes import DieShape
-from thwack.dice.tree import CHAINING, CLAMPING, MARKING, SELECTING, Counting, Dice, Group, Modifier, Pick
+from thwack.dice.tree import (
+    ADDING,
+    CHAINING,
+    EXPLODING,
+    MARKING,
+    REROLLING,
+    SELECTING,
+    Counting,
+    Dice,
+    Group,
+    Modifier,
+    Pick,
+)
 
 Picker = Callable[[Sequence[Value], list[int]], list[int]]
 # Gives the next faces of some dice, from their sides and how many they are.
@@ -160,8 +172,9 @@ def group_of(steps: ModifierSteps, totals: list[Any]) -> DiceInPlay:
 
 
 def _step(modifier: Modifier, sides: int, top: int) -> Step:
-    action = modifier.action
-    pick, matches, chains = picker(modifier.picks, top), matcher(modifier.picks, top), action in CHAINING
+    action, pick = modifier.action, picker(modifier.picks, top)
+    if action in (*REROLLING, *EXPLODING):
+        return _rolling_more(modifier, pick, sides, top)
 
     def select(pool: DiceInPlay, throw: Throw) -> None:
         picked = pick(pool.values, pool.live)
@@ -176,9 +189,12 @@ def _step(modifier: Modifier, sides: int, top: int) -> Step:
                 pool.values[at] = value
                 pool.events.append((at, "clamped", value))
 
-    if action in (*SELECTING, *MARKING, *CLAMPING):
-        return select if action in SELECTING else mark if action in MARKING else limit
-    change = _CHANGES.get(action, _add)
+    return select if action in SELECTING else mark if action in MARKING else limit
+
+
+def _rolling_more(modifier: Modifier, pick: Picker, sides: int, top: int) -> Step:
+    action, matches = modifier.action, matcher(modifier.picks, top)
+    adds, chains = action in ADDING, action in CHAINING
     rerolls = ModifierSteps(Dice(1, sides, modifier.rerolls), sides, top) if modifier.rerolls else None
 
     def roll_more(pool: DiceInPlay, throw: Throw) -> Iterator[None]:
@@ -196,42 +212,26 @@ def _step(modifier: Modifier, sides: int, top: int) -> Step:
                     replacements.setdefault(place, []).append(number)
             for place, at in enumerate(due):
                 face = faces[place]
-                landed = change(pool, at, face)
+                if adds:
+                    pool.events.append((at, "exploded", None))
+                    at = len(pool.faces)
+                    pool.faces.append(face)
+                    pool.values.append(face)
+                    pool.live.append(at)
+                elif action == "compound":
+                    pool.values[at] += face
+                    pool.events += [(at, "exploded", None), (at, "compounded", face)]
+                else:
+                    pool.values[at] = face
+                    pool.events.append((at, "rerolled", face))
                 for replacement in replacements.get(place, ()):
-                    pool.values[landed] += replacement - face
-                    pool.events.append((landed, "rerolled", face := replacement))
+                    pool.values[at] += replacement - face
+                    pool.events.append((at, "rerolled", face := replacement))
                 if action == "penetrate":
-                    pool.values[landed] -= 1
-                    pool.events.append((landed, "penetrated", None))
+                    pool.values[at] -= 1
+                    pool.events.append((at, "penetrated", None))
                 if chains and matches(face):
-                    again.append(landed)
+                    again.append(at)
             due = again
 
     return roll_more
-
-
-# Each of these uses a new face on behalf of the die at `at`, and gives the position where it landed.
-
-
-def _reroll(pool: DiceInPlay, at: int, face: int) -> int:
-    pool.values[at] = face
-    pool.events.append((at, "rerolled", face))
-    return at
-
-
-def _compound(pool: DiceInPlay, at: int, face: int) -> int:
-    pool.values[at] += face
-    pool.events += [(at, "exploded", None), (at, "compounded", face)]
-    return at
-
-
-def _add(pool: DiceInPlay, at: int, face: int) -> int:
-    added = len(pool.faces)
-    pool.faces.append(face)
-    pool.values.append(face)
-    pool.live.append(added)
-    pool.events.append((at, "exploded", None))
-    return added
-
-
-_CHANGES = {"reroll": _reroll, "reroll_once": _reroll, "compound": _compound}

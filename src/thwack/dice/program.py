@@ -49,7 +49,9 @@ class Program:
         for thrower in self._throwers:
             thrown.append(thrower(throw))
         if self._modified:
-            waiting = [thrown[at].settle(throw) for at in self._modified]
+            waiting = []
+            for at in self._modified:
+                waiting.append(thrown[at].settle(throw))
             for turns in waiting:  # a queue: a pool that is owed more dice goes to the back
                 if next(turns, True) is None:
                     waiting.append(turns)

@@ -93,7 +93,7 @@ def roll(
     """Roll an expression such as `4d6kh3`: at random, or with the faces given as `dice`."""
     if dice is not None or not isinstance(expression, str):
         return next(rolls(expression, 1, seed=seed, dice=dice, dialect=dialect))
-    return at_random(_program_for(expression, dialect), uniform(seed))
+    return at_random(_program_for(expression, dialect), random.random if seed is None else uniform(seed))
 
 
 def rolls(
