@@ -3,14 +3,13 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from thwack.engine import Text
 from thwack.engine.fields.names import fold
-from thwack.errors import FieldError, LimitError, RosterError, inside, nearest, quoted
+from thwack.errors import FieldError, LimitError, RosterError, ThwackError, nearest, quoted
 
 SECTIONS = ("system", "include", "house", "field", "effects", "features", "creatures")
 LARGEST_FILE = 20_000_000
@@ -50,17 +49,26 @@ class RosterPart:
                     raise FieldError("It is given twice.", (fold(key),))
                 self.sections[fold(key)] = value
 
-    @contextmanager
-    def inside(self, *path: str) -> Iterator[None]:
-        """Adds to an error its file, and its keys or the cell of a sheet."""
-        try:
-            with inside(*path) if path else nullcontext():
-                yield
-        except FieldError as error:
-            if error.source:
-                raise
-            located = self.table.located(error) if isinstance(self.table, SheetTable) else error
-            raise FieldError(located.problem, located.path, self.source) from None
+    def inside(self, *path: str) -> "_InPart":
+        return _InPart(self, path)
+
+
+class _InPart(NamedTuple):
+    """A context that adds to an error its file, and its keys or the cell of a sheet."""
+
+    part: RosterPart
+    path: tuple[str, ...]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self.path and isinstance(error, ThwackError) and not isinstance(error, FieldError):
+            error = FieldError(str(error))
+        if isinstance(error, FieldError) and not error.source:
+            error = FieldError(error.problem, (*self.path, *error.path))
+            error = self.part.table.located(error) if isinstance(self.part.table, SheetTable) else error
+            raise FieldError(error.problem, error.path, self.part.source) from None
 
 
 def as_table(given: object, of: str) -> Mapping[Any, Any]:

@@ -35,7 +35,7 @@ class Updated(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    part: int
+    part: RosterPart
     name: str
 
 
@@ -65,7 +65,7 @@ def update_roster(
         entry = files.entries.get(key)
         if entry is None and creature.name not in may_join:
             continue
-        if entry and entry.part != files.own and not (creature.name in party and files.has_side_of(key, creature)):
+        if entry and entry.part is not files.own and not (creature.name in party and files.has_side_of(key, creature)):
             continue
         saved[creature.name] = key, entry
     for name, (key, entry) in saved.items():
@@ -81,13 +81,11 @@ def update_roster(
 
 class _Files:
     def __init__(self, parts: list[RosterPart]) -> None:
-        self._parts, self.own, self.roster = parts, len(parts) - 1, Roster(*parse_parts(parts))
-        self._tables: list[Any] = [deepcopy(part.sections) for part in parts]
-        self.entries = {
-            fold(name): _Entry(place, name)
-            for place, table in enumerate(self._tables)
-            for name in table.get("creatures", {})
-        }
+        self._parts, self.own, self.roster = parts, parts[-1], Roster(*parse_parts(parts))
+        self.entries: dict[str, _Entry] = {}
+        for part in parts:
+            part.sections = deepcopy(part.sections)  # These are changed, and its `table` stays as it was read.
+            self.entries |= {fold(name): _Entry(part, name) for name in part.sections.get("creatures", {})}
         self._in_file = {fold(name): one for name, one in self.roster.creatures.items()}
         self._effects = self.roster.own_effects()
         self._wanted: dict[str, Values] = {}
@@ -102,7 +100,7 @@ class _Files:
         in_file = self._in_file.get(like or key)
         entry = self.entries.get(like or key, _Entry(self.own, creature.name))
         if needed := definitions_needed(creature, fight, self.roster):
-            self._tables[entry.part].setdefault("effects", {}).update(needed)
+            entry.part.sections.setdefault("effects", {}).update(needed)
             self._effects |= needed
         table = carried(creature, started, in_file, self.roster)
         if like and "count" not in creature._replaced:
@@ -112,7 +110,7 @@ class _Files:
         if key not in self.entries:
             self.entries[key] = _Entry(entry.part, creature.name)
             brief = {"like": entry.name} if like else briefly(fight.system, wanted)
-            self._tables[entry.part].setdefault("creatures", {})[creature.name] = brief
+            entry.part.sections.setdefault("creatures", {})[creature.name] = brief
 
     def put_copies(
         self, key: str, copies: list[Creature], started: Creature, fight: Roster, *, original_fought: bool
@@ -134,42 +132,41 @@ class _Files:
             # One that is `like` a wounded creature must not take on its wounds.
             if key in self._wanted or any(fold(name) in changed for name in self._chain(key)):
                 changed |= {key: None} if self._rewrite(key) or key not in self._in_file else {}
-        places = sorted({self.entries[key].part for key in changed})
-        contents = {place: self._content(place) for place in places}
+        written = {
+            part: _content(part) for part in self._parts if any(self.entries[key].part is part for key in changed)
+        }
         parts = [
-            RosterPart(read_bytes(contents[place], part.source)) if place in contents else part
-            for place, part in enumerate(self._parts)
+            RosterPart(read_bytes(written[part], part.source)) if part in written else part for part in self._parts
         ]
         after = {fold(name): _values_of(one) for name, one in parse_parts(parts)[2].items()}
         wanted = {key: _values_of(one) for key, one in self._in_file.items()} | self._wanted
         if any(after.get(key, {}).get(path) != value for key in wanted for path, value in wanted[key].items()):
             raise RosterError("Its layout cannot be kept.")
-        for place, content in contents.items():
-            write_file(self._parts[place].source, content, replace=True)
+        for part, content in written.items():
+            write_file(part.source, content, replace=True)
         entries = [self.entries[key] for key in self.entries if key in changed]
-        return {self._parts[place].source: [name for part, name in entries if part == place] for place in places}
+        return {part.source: [entry.name for entry in entries if entry.part is part] for part in written}
 
     def _rewrite(self, key: str) -> bool:
-        (place, name), chain = self.entries[key], self._chain(key)
+        (part, name), chain = self.entries[key], self._chain(key)
         wanted = self._wanted.get(key) or _values_of(self._in_file[key])
-        before, source = chain[name], self._parts[place].source
 
         def is_commented(field: str) -> bool:
-            section = key_in(self._parts[place].table, "creatures")
-            is_toml = Path(source).suffix.lower() not in (".json", *SHEETS)
-            return key in self._in_file and is_toml and has_comment(_text(source), (section, name, field))
+            is_toml = Path(part.source).suffix.lower() not in (".json", *SHEETS)
+            path = key_in(part.table, "creatures"), name, field
+            return key in self._in_file and is_toml and has_comment(_text(part.source), path)
 
         after = _with_fewest_changes(
-            self.roster.system, before, wanted, lambda table: self._read(chain | {name: table}), is_commented
+            self.roster.system, chain[name], wanted, lambda table: self._read(chain | {name: table}), is_commented
         )
-        self._tables[place]["creatures"][name] = after
-        return bool(after != before)
+        part.sections["creatures"][name] = after
+        return bool(after != chain[name])
 
     def _chain(self, key: str) -> dict[str, Any]:
         """Its table, and then those of the creatures that it is like."""
         chain: dict[str, Any] = {}
         while key in self.entries and (entry := self.entries[key]).name not in chain:
-            chain[entry.name] = table = self._tables[entry.part]["creatures"][entry.name]
+            chain[entry.name] = table = entry.part.sections["creatures"][entry.name]
             key = "" if "like" in self.roster.system.creature.spellings else fold(table.get(key_in(table, "like"), ""))
         return chain
 
@@ -179,19 +176,19 @@ class _Files:
         roster["features"] = self.roster.own_features()
         return next(iter(parse_roster(roster)[2].values()))
 
-    def _content(self, place: int) -> bytes:
-        part = self._parts[place]
-        before, ending = part.table, Path(part.source).suffix.lower()
-        if ending not in SHEETS:
-            after = before | {key_in(before, section): table for section, table in self._tables[place].items()}
-            return edited(_text(part.source), ending, before, after).encode()
-        # A sheet can only be written afresh, which loses nothing if that is how it was made.
-        with suppress(FieldError):
-            if ending == ".csv" and file_content(load(before), ending) == Path(part.source).read_bytes():
-                return file_content(load(self._tables[place]), ending)
-        raise RosterError(
-            f"Writing {part.source} would lose its layout. Keep the party in TOML; `thwack convert` makes it."
-        )
+
+def _content(part: RosterPart) -> bytes:
+    before, ending = part.table, Path(part.source).suffix.lower()
+    if ending not in SHEETS:
+        after = before | {key_in(before, section): table for section, table in part.sections.items()}
+        return edited(_text(part.source), ending, before, after).encode()
+    # A sheet can only be written afresh, which loses nothing if that is how it was made.
+    with suppress(FieldError):
+        if ending == ".csv" and file_content(load(before), ending) == Path(part.source).read_bytes():
+            return file_content(load(part.sections), ending)
+    raise RosterError(
+        f"Writing {part.source} would lose its layout. Keep the party in TOML; `thwack convert` makes it."
+    )
 
 
 def _text(source: str) -> str:
