@@ -1,15 +1,13 @@
 """Rules compatible with fifth edition, from the System Reference Document 5.2.1."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from thwack.engine import Expansion, Grid, RollName, System, parse_formula, rules_in
+from thwack.engine import BookRating, Expansion, Grid, RollName, System, parse_formula, rule, rules_in
 from thwack.engine.rules.bestiary import ReadBlock
 from thwack.systems._5e import (
     actions,
     attack,
-    attack_roll,
-    budget,
     character,
     conditions,
     creature,
@@ -18,7 +16,6 @@ from thwack.systems._5e import (
     feature_rules,
     fields,
     healing,
-    hit_points,
     turn,
 )
 from thwack.systems._5e.bestiary import Monsters
@@ -60,6 +57,20 @@ def _known_names() -> Mapping[str, Iterable[str]]:
     from thwack.systems._5e.library import known_names  # Most commands never need the library.
 
     return known_names()
+
+
+@rule("5e.budget", "game", rulings="An encounter is rated by the lowest budget that it fits within.")
+def rate_encounter(party: Sequence[Creature], foes: Sequence[Creature]) -> BookRating | None:
+    """Each character's `level` gives an XP budget for a low, a moderate and a high difficulty. The party's budgets are
+    added up, and set against the foes' total `xp`. There is no rating if a level or a foe's worth is unknown.
+    """
+    levels, tables = [one.level for one in party if one.level], read_data("tables")
+    worths = [xp for foe in foes if (xp := tables["xp"].get(str(foe.cr)) if foe.xp is None else foe.xp) is not None]
+    if not party or len(levels) < len(party) or len(worths) < len(foes):
+        return None
+    budgets = {name: sum(by_level[level - 1] for level in levels) for name, by_level in tables["budgets"].items()}
+    verdict = next((name for name, budget in budgets.items() if sum(worths) <= budget), "beyond high")
+    return BookRating(verdict, sum(worths), budgets)
 
 
 SYSTEM = System(
@@ -108,10 +119,7 @@ SYSTEM = System(
         RollName("escape", "The d20 of a check to escape.", "target"),
         RollName("hit_dice", "Each hit die that is spent, or that a monster rolls.", "target"),
     ),
-    rules=rules_in(
-        *(d20, attack_roll, damage, attack, hit_points, healing, turn),
-        *(conditions, feature_rules, character, creature, budget),
-    ),
+    rules=rules_in(d20, attack, damage, healing, turn, conditions, feature_rules, character, creature, rate_encounter),
     out_when="it is at 0 hit points, knocked out or dead",
     credit=f"{CREDIT} Its rules are restated here in other words, with rulings where a game needs a map.",
     starter=Path(__file__).with_name("starter.toml"),
@@ -121,5 +129,5 @@ SYSTEM = System(
     known_names=_known_names,
     bestiary=Monsters(CREDIT),
     read_stat_blocks=_read_stat_blocks,
-    rate_encounter=budget.rate_encounter,
+    rate_encounter=rate_encounter,
 )

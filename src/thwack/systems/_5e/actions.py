@@ -27,8 +27,8 @@ from thwack.systems._5e import healing, turn
 from thwack.systems._5e.conditions import Effect, having
 from thwack.systems._5e.creature import LEGENDARY_RESISTANCE, Creature
 from thwack.systems._5e.d20 import saving_throw
+from thwack.systems._5e.damage import Harm, take_damage
 from thwack.systems._5e.fields import Attack, Castable, House
-from thwack.systems._5e.hit_points import Harm, take_damage
 from thwack.systems._5e.kinds import ABILITY, DIFFICULTY_CLASS, flag
 
 

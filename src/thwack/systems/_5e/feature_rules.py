@@ -7,10 +7,8 @@ from thwack import engine
 from thwack.engine import (
     Choice,
     DiceFormula,
-    Die,
     Formula,
     Moment,
-    Pool,
     Table,
     either,
     end_effects,
@@ -24,9 +22,8 @@ from thwack.engine.rules.creature import MARK
 from thwack.systems._5e import conditions, healing
 from thwack.systems._5e.conditions import bringing, having
 from thwack.systems._5e.d20 import fails_without_a_roll, saving_throw
-from thwack.systems._5e.damage import after_defences
+from thwack.systems._5e.damage import Harm, after_defences, lose_concentration, take_damage
 from thwack.systems._5e.fields import Attack, House
-from thwack.systems._5e.hit_points import Harm, lose_concentration, take_damage
 from thwack.systems._5e.kinds import slot_counter
 from thwack.systems._5e.turn import save_to_end, wake
 
@@ -113,9 +110,9 @@ def hit_a_duplicate(table: Table[House], feature: conditions.Effect, moment: Mom
     """When an attack roll hits a creature with mirror images, a d6 is rolled for each. With any 3 or more, one of them
     is destroyed instead. They do not fool the blinded, blindsight or truesight.
     """
-    owner, most, d6 = moment.owner.spending(feature.uses_key, -1), feature.uses or 0, Pool((1, Die(6)))
+    owner, most = moment.owner.spending(feature.uses_key, -1), feature.uses or 0
     left = most - owner.used_up[feature.uses_key]
-    is_fooled = any(left > each and table.roll("duplicate", d6) >= DUPLICATE_IS_HIT_ON for each in range(most))
+    is_fooled = any(left > each and table.roll("duplicate", "1d6") >= DUPLICATE_IS_HIT_ON for each in range(most))
     table.explain("5e.mirror_image", lambda: f"It strikes {'a duplicate' if is_fooled else 'past the duplicates'}.")
     if not is_fooled:
         return moment._replace(owner=owner, cancelled=False)
@@ -132,7 +129,7 @@ def overchannel(table: Table[House], feature: conditions.Effect, moment: Moment)
     defences. Each further one deals a d12 more for each level.
     """
     level = next((int(counter[0]) for counter in moment.attack.spends if counter.endswith("_slots")), 1)
-    damage = table.roll("feature", Pool((level * int(1 + moment.owner.used_up[feature.uses_key]), Die(12))))
+    damage = table.roll("feature", f"{level * int(1 + moment.owner.used_up[feature.uses_key])}d12")
     table.explain("5e.overchannel", lambda: f"Overchanneling deals {table.shown('feature')} = {damage}.")
     return moment._replace(owner=take_damage(table, None, Attack(name=feature.name), moment.owner, Harm(damage))[1])
 
@@ -224,7 +221,7 @@ class Effect(conditions.Effect):
 
     def apply(self, table: Table[Any], moment: Moment) -> Moment:
         owner = healing.mend(table, self, moment.owner)
-        if self.one_in == 1 or table.roll("feature", Pool((1, Die(self.one_in)))) == 1:
+        if self.one_in == 1 or table.roll("feature", f"1d{self.one_in}") == 1:
             owner = healing.give_back(table, owner, self._given_back(moment), spoken(self.name).capitalize())
         if self.heal_per_slot and getattr(moment.attack, "slot", None):
             owner = healing.heal(table, owner, self.heal_per_slot * moment.attack.slot)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from thwack.engine import Die, Pool, Table, end_effects, higher, lower, plus, put_on, rule, spoken, step
+from thwack.engine import Table, end_effects, higher, lower, plus, put_on, rule, spoken, step
 from thwack.engine.fields.names import fold
 from thwack.systems._5e.conditions import Effect, bringing, having
 from thwack.systems._5e.creature import HIT_DICE, Creature
@@ -135,7 +135,7 @@ def hit_dice_left(creature: Creature) -> list[int]:
 
 
 def spend_hit_die(table: Table[House], creature: Creature, sides: int) -> Creature:
-    amount = higher(table.roll("hit_dice", Pool((1, Die(sides)))) + creature.con_modifier, 1)
+    amount = higher(table.roll("hit_dice", f"1d{sides}") + creature.con_modifier, 1)
     table.explain(
         "5e.rest",
         lambda: f"A hit die, {table.shown('hit_dice')}{plus((creature.con_modifier, 'Constitution'))}, heals {amount}.",

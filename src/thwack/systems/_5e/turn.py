@@ -4,9 +4,9 @@ from thwack.engine import Table, end_effects, for_each_effect, higher, plus, put
 from thwack.systems._5e import d20
 from thwack.systems._5e.conditions import CANNOT_MOVE, Effect, having
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
+from thwack.systems._5e.damage import fail_death_saves
 from thwack.systems._5e.fields import House
 from thwack.systems._5e.healing import regain
-from thwack.systems._5e.hit_points import fail_death_saves
 from thwack.systems._5e.kinds import ADJACENT
 
 DEATH_SAVE_DC = 10
