@@ -27,6 +27,7 @@ def check_system(roster, step=1, checked=None):
     before = copy.deepcopy(roster.to_dict())
     names = list(roster.creatures)
     attacks = [(name, using) for name in names for using in roster.creatures[name].attacks]
+    attacks = [(name, using) for name, using in attacks if not re.search(r" \d", using)]  # Spells cast higher.
     assert attacks
     for name, using in attacks[::step]:
         duel = name, names[(names.index(name) + len(names) // 2) % len(names)], using

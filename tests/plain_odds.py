@@ -41,6 +41,8 @@ class Scripted(Table):
         return value
 
     def _roll(self, name, roll):
+        if name == "injury":  # Sagas only reports this d100. If a rule came to read it, the odds would disagree.
+            return self.choose(lambda: [(results_of(roll)[end][0], 0.5) for end in (0, -1)])
         return self.choose(lambda: results_of(roll))
 
     def _stage(self, rule, args, kwargs):

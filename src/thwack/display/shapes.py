@@ -21,6 +21,8 @@ def _shape_within(kind: Any) -> Any:
 
 
 def _plain(value: Any, shape: Any) -> Any:
+    if type(value) in (int, float, str):
+        return value
     is_a_record = hasattr(value, "_asdict")
     if isinstance(value, list | tuple) and not is_a_record:
         return [_plain(item, shape) for item in value]

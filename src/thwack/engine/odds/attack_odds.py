@@ -144,12 +144,10 @@ class AttackOdds:
         return self._study.rounds_to_drop(self._place)
 
     def to_dict(self) -> dict[str, Any]:
-        names = {
-            "attacker": self.duel.attacker.name,
-            "attack": self.duel.attack.name,
-            "target_name": self.duel.target.name,
-        }
-        return shaped(AttackOddsShape, self, **names, rounds_to_drop=self.rounds_to_drop.to_dict())
+        duel, (mean, pmf) = self.duel, self.damage
+        names = {"attacker": duel.attacker.name, "attack": duel.attack.name, "target_name": duel.target.name}
+        damage = {"mean": mean, "pmf": dict(zip(map(str, pmf), pmf.values(), strict=True))}
+        return shaped(AttackOddsShape, self, **names, damage=damage, rounds_to_drop=self.rounds_to_drop.to_dict())
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Write the damage and the rounds to drop as a PNG or SVG file."""
