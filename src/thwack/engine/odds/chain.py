@@ -1,7 +1,7 @@
 """The states that a target can reach, the chance of each move between them, and stepping those chances on."""
 
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -90,9 +90,6 @@ class Chain(NamedTuple):
         """The state that each move is from."""
         return np.arange(len(self.ways)).repeat(self.ways)
 
-    def changes_nothing(self) -> bool:
-        return len(self.ends) <= len(self.ways) and not self.drops.any() and np.array_equal(self.ends, self.sources())
-
     def summed(self, of_moves: Array) -> Array:
         """For each state, the sum over its moves."""
         sums, moving = np.zeros(len(self.ways)), self.ways > 0
@@ -117,12 +114,27 @@ class Chain(NamedTuple):
             first = self.moves_from(states)
             later = second.moves_from(self.ends[first])
             pairs = (sources[first] * size).repeat(ways[first]) + second.ends.take(later)
-            blocks.append(added_up(pairs, self.chances[first].repeat(ways[first]) * second.chances.take(later)))
+            chances = self.chances[first].repeat(ways[first]) * second.chances.take(later)
+            blocks.append(added_up(pairs, chances) if len(later) > 1.5 * len(first) else (pairs, chances))
             if sum(len(pairs) for pairs, _ in blocks) > MOST_MOVES:
                 raise too_large()
         pairs, chances = map(np.concatenate, zip(*blocks, strict=True))
         drops = self.drops + self.expected(second.drops)
         return Chain.in_order(np.bincount(pairs // size, minlength=size), pairs % size, chances, drops)
+
+
+def with_plain_phases_joined(phases: Sequence[Chain]) -> list[Chain]:
+    """A phase with about one move from each state joins the one before it for little, unless that one repeats."""
+    joined = [phases[0]]
+    for before, phase in pairwise(phases):
+        is_plain = len(phase.ends) <= 1.5 * np.count_nonzero(phase.ways)
+        if is_plain and not phase.drops.any() and np.array_equal(phase.ends, phase.sources()):
+            continue
+        if is_plain and sum(other is before for other in phases) == 1:
+            joined[-1] = joined[-1].then(phase)
+        else:
+            joined.append(phase)
+    return joined
 
 
 def reached_from(phases: Sequence[Chain], seeds: Array, already: Array | None = None) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.rule_needs import Unrepeatable
-from thwack.engine.odds.chain import MOST_MOVES, MOST_STATES, Chain, TooLarge, reached_from, too_large
+from thwack.engine.odds.chain import MOST_MOVES, MOST_STATES, Chain, TooLarge, reached_from, too_large, with_plain_phases_joined
 from thwack.engine.odds.duel import TARGET
 from thwack.engine.odds.guessing import Guesser
 from thwack.engine.odds.phase_moves import MOST_BATCHES, Rounds
@@ -226,8 +226,7 @@ class StateSearch:
         """The chains among these states, or among all. Those in which nothing happens are left out."""
         states = np.arange(len(self._table)) if states is None else states
         among = {key: chain.among(states) for key, chain in {id(chain): chain for chain in self.chains}.items()}
-        first, *others = (among[id(chain)] for chain in self.chains)
-        return [first, *(chain for chain in others if not chain.changes_nothing())]
+        return with_plain_phases_joined([among[id(chain)] for chain in self.chains])
 
     def from_start(self, duel: int) -> tuple[list[Chain], Array]:
         """One duel's chains, and which states a round can start in. Its start is state 0, and later ones further."""
