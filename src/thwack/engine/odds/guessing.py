@@ -126,10 +126,7 @@ class Guesser:
 
     def _in_lasting_modes(self, modes: list[int], before: Array, after: Array, room: int) -> list[Array]:
         """Follow only the modes that the target has been seen to stay in while its counts move."""
-        similar = self._rounds.similar
-        # Where more than the target's own fields change, modes come round again, though they do not last.
-        stayed = (before[modes] == after[modes]).all(axis=0) | similar.attacker_changes
-        stayed |= bool(similar.layouts[TARGET].effects)
+        stayed = (before[modes] == after[modes]).all(axis=0)
         guesses = []
         for mode in sorted(set(map(tuple, after[modes][:, stayed].T.tolist())))[:MOST_MODES]:
             column = np.array(mode, dtype=np.int64).reshape(-1, 1)

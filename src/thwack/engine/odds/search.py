@@ -137,7 +137,7 @@ class StateSearch:
             rounds.spare_pool, row = pool, rounds.similar.layouts[TARGET].names.index(pool.lasting.name)
             seen[row] = start[row]
             guesser.look_at(np.concatenate([start, seen], axis=1))
-        likely = guesser.likely(lambda: (start, seen), self._room)
+        likely = guesser.likely(lambda: (start if self._is_plain else seen, seen), self._room)
         self._table.place(np.concatenate([likely, seen], axis=1))
 
     def _search(self) -> Array:
@@ -157,6 +157,12 @@ class StateSearch:
                 return reached
             batch = self._with_guesses(self._guesser, batch, reached, played) if self._guesser else waiting
         raise too_large(MOST_PASSES, "passes to find its states")
+
+    @property
+    def _is_plain(self) -> bool:
+        """Whether only the target's own fields change. Otherwise modes come round again, though they do not last."""
+        similar = self._rounds.similar
+        return not (similar.attacker_changes or similar.layouts[TARGET].effects)
 
     def _play_round(self, states: Array) -> Array:
         """Play whatever is not yet known of a round from these states, and give which states it can end in."""
@@ -178,6 +184,8 @@ class StateSearch:
         """The states to play next, after the `latest` batch."""
 
         def latest_moves() -> tuple[Array, Array]:
+            if not self._is_plain:
+                return (self._table.states[:, reached > played],) * 2
             before = after = latest[reached[latest]]
             for chain in self.chains:
                 before, after = before.repeat(chain.ways[after]), chain.ends.take(chain.moves_from(after))
