@@ -139,9 +139,9 @@ def _by_moves(sped_up: Stepper, rate: float, start: Array, work: float) -> DropC
 
     def out_by(rounds: Array) -> Array:
         expected = float(rounds.max()) * rate
-        reach = 12 * expected**0.5 + 20
+        reach = 12 * (expected * (1 - rate)) ** 0.5 + 20
         fewest = max(int(float(rounds.min()) * rate - reach), 0)
-        moves = np.arange(fewest, int(expected + reach))
+        moves = np.arange(fewest, int(min(expected + reach, rounds.max() + 1)))
         to_go = rounds[:, None] - moves[:-1]
         logs = np.zeros((len(rounds), len(moves)))
         with np.errstate(divide="ignore"):  # There cannot be more moves than rounds.
@@ -154,7 +154,8 @@ def _by_moves(sped_up: Stepper, rate: float, start: Array, work: float) -> DropC
         last = int(2 * len(by_move) / rate) + 50
         return _first(lambda rounds: bool(out_by(np.array([float(rounds)]))[0] >= level), last)
 
-    surely_over = (len(by_move) + 7 * len(by_move) ** 0.5 + 30) / rate  # The moves made vary as their square root.
+    spread = (len(by_move) * (1 - rate)) ** 0.5  # Of the number of moves that are made in so many rounds.
+    surely_over = (len(by_move) + 7 * spread + 30) / rate
     listed = out_by(np.arange(1.0, min(MOST_LISTED, surely_over) + 1))
     return DropCurve(np.maximum.accumulate(listed), rounds_until, mean)
 

@@ -6,7 +6,15 @@ import numpy as np
 
 from thwack.engine.batch.column import Array
 from thwack.engine.batch.rule_needs import Unrepeatable
-from thwack.engine.odds.chain import MOST_MOVES, MOST_STATES, Chain, TooLarge, reached_from, too_large, with_plain_phases_joined
+from thwack.engine.odds.chain import (
+    MOST_MOVES,
+    MOST_STATES,
+    Chain,
+    TooLarge,
+    reached_from,
+    too_large,
+    with_plain_phases_joined,
+)
 from thwack.engine.odds.duel import TARGET
 from thwack.engine.odds.guessing import Guesser
 from thwack.engine.odds.phase_moves import MOST_BATCHES, Rounds
