@@ -11,8 +11,7 @@ from thwack.engine import Creature, Record, RecordOf, System, TableOf, Text
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.keys import FieldChange, Given, values_from
 from thwack.engine.rules.shorthand import expanded
-from thwack.errors import FieldError, inside
-from thwack.roster.files import as_table
+from thwack.errors import FieldError, inside, quoted
 
 R = TypeVar("R", bound=Record)
 
@@ -85,6 +84,12 @@ def _merged(record: R, given: object) -> R:
             elif isinstance(field.kind, RecordOf) and isinstance(raw, Mapping):
                 fields[key] = _merged(inherited, raw)
     return record.edit(fields)
+
+
+def as_table(given: object, of: str) -> Mapping[Any, Any]:
+    if not isinstance(given, Mapping):
+        raise FieldError(f"It must be a table of {of}, not {quoted(given)}.")
+    return given
 
 
 def by_name(given: object, most: int) -> dict[str, Any]:

@@ -1,17 +1,15 @@
-"""Reading a roster's file, and those that it includes, into plain tables, and saying where a mistake is."""
+"""Reading a roster's file, and those that it includes, into plain tables."""
 
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from thwack.engine import Text
-from thwack.engine.fields.names import fold
-from thwack.errors import FieldError, LimitError, RosterError, ThwackError, nearest, quoted
+from thwack.errors import FieldError, LimitError, RosterError, nearest, quoted
+from thwack.roster.parsing import RosterPart, SheetTable
 
-SECTIONS = ("system", "include", "house", "field", "effects", "features", "creatures")
 LARGEST_FILE = 20_000_000
 MOST_FILES = 100
 DEEPEST_INCLUDE = 10
@@ -20,61 +18,6 @@ ENDINGS = (".toml", ".json", *SHEETS)
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".numbers")
 _EXCEL_ADVICE = "Excel calls that 'CSV UTF-8'."
 _POWERSHELL_ADVICE = "Windows PowerShell's > writes UTF-16, so let Thwack write the file: thwack new SYSTEM -o FILE."
-
-
-class SheetTable(dict[str, Any]):
-    """A spreadsheet in the shape of a roster file."""
-
-    located: Callable[[FieldError], FieldError]
-    """The same error, with the cell that it comes from in place of its keys."""
-    notices: list[str]
-    """What a user should know of how it was read."""
-    unreadable: list[FieldError]
-    """Why each cell that could not be read was not."""
-
-
-class RosterPart:
-    """The sections of a roster, or of one that it includes. `table` is as it was read from the file `source`."""
-
-    def __init__(self, table: Any, source: str = "") -> None:
-        self.table, self.source = table, source
-        self.sections: dict[str, Any] = {}
-        with self.inside():
-            for key, value in as_table(table, "system, house and creatures").items():
-                if key == "$schema":  # Editors look here for the JSON Schema.
-                    continue
-                if fold(key) not in SECTIONS:
-                    raise FieldError(f"A roster has no section {quoted(key)}. {nearest(str(key), SECTIONS)}")
-                if fold(key) in self.sections:
-                    raise FieldError("It is given twice.", (fold(key),))
-                self.sections[fold(key)] = value
-
-    def inside(self, *path: str) -> "_InPart":
-        return _InPart(self, path)
-
-
-class _InPart(NamedTuple):
-    """A context that adds to an error its file, and its keys or the cell of a sheet."""
-
-    part: RosterPart
-    path: tuple[str, ...]
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if self.path and isinstance(error, ThwackError) and not isinstance(error, FieldError):
-            error = FieldError(str(error))
-        if isinstance(error, FieldError) and not error.source:
-            error = FieldError(error.problem, (*self.path, *error.path))
-            error = self.part.table.located(error) if isinstance(self.part.table, SheetTable) else error
-            raise FieldError(error.problem, error.path, self.part.source) from None
-
-
-def as_table(given: object, of: str) -> Mapping[Any, Any]:
-    if not isinstance(given, Mapping):
-        raise FieldError(f"It must be a table of {of}, not {quoted(given)}.")
-    return given
 
 
 def read_file(path: str | os.PathLike[str]) -> object:

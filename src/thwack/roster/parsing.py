@@ -1,6 +1,6 @@
 """Turning a table shaped like a roster file into checked creatures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from thwack.engine import Creature, House, System, Text
@@ -8,17 +8,66 @@ from thwack.engine.fields.names import fold
 from thwack.engine.rules.checks import check_defined, check_words, checked, effects_named_by
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.system import Ground
-from thwack.errors import FieldError, inside, nearest, quoted
-from thwack.roster.creatures import Written, by_name, check_total, pop_part
-from thwack.roster.files import RosterPart, SheetTable, as_table
+from thwack.errors import FieldError, ThwackError, inside, nearest, quoted
+from thwack.roster.creatures import Written, as_table, by_name, check_total, pop_part
 from thwack.systems import find_system, system_names
 
+SECTIONS = ("system", "include", "house", "field", "effects", "features", "creatures")
 MOST_CREATURES = 20_000
 MOST_EFFECTS = 5_000
 LONGEST_LIKENESS = 20
 """Creatures in a chain, each `like` the next."""
 MOST_COPIED = 200_000
 """The attacks, actions, entries and tactics that `like` copies in one roster. Each has to be checked again."""
+
+
+class SheetTable(dict[str, Any]):
+    """A spreadsheet in the shape of a roster file."""
+
+    located: Callable[[FieldError], FieldError]
+    """The same error, with the cell that it comes from in place of its keys."""
+    notices: list[str]
+    """What a user should know of how it was read."""
+    unreadable: list[FieldError]
+    """Why each cell that could not be read was not."""
+
+
+class RosterPart:
+    """The sections of a roster, or of one that it includes. `table` is as it was read from the file `source`."""
+
+    def __init__(self, table: Any, source: str = "") -> None:
+        self.table, self.source = table, source
+        self.sections: dict[str, Any] = {}
+        with self.inside():
+            for key, value in as_table(table, "system, house and creatures").items():
+                if key == "$schema":  # Editors look here for the JSON Schema.
+                    continue
+                if fold(key) not in SECTIONS:
+                    raise FieldError(f"A roster has no section {quoted(key)}. {nearest(str(key), SECTIONS)}")
+                if fold(key) in self.sections:
+                    raise FieldError("It is given twice.", (fold(key),))
+                self.sections[fold(key)] = value
+
+    def inside(self, *path: str) -> "_InPart":
+        return _InPart(self, path)
+
+
+class _InPart(NamedTuple):
+    """A context that adds to an error its file, and its keys or the cell of a sheet."""
+
+    part: RosterPart
+    path: tuple[str, ...]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self.path and isinstance(error, ThwackError) and not isinstance(error, FieldError):
+            error = FieldError(str(error))
+        if isinstance(error, FieldError) and not error.source:
+            error = FieldError(error.problem, (*self.path, *error.path))
+            error = self.part.table.located(error) if isinstance(self.part.table, SheetTable) else error
+            raise FieldError(error.problem, error.path, self.part.source) from None
 
 
 def parse_roster(table: object) -> tuple[System, House, dict[str, Creature]]:

@@ -17,8 +17,8 @@ from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, RosterError
 from thwack.roster import Roster, load
 from thwack.roster.creatures import REMOVED, Values, key_in, spelling_in, written_over
-from thwack.roster.files import SHEETS, RosterPart, read_bytes, read_parts
-from thwack.roster.parsing import parse_parts, parse_roster
+from thwack.roster.files import SHEETS, read_bytes, read_parts
+from thwack.roster.parsing import RosterPart, parse_parts, parse_roster
 from thwack.roster.saving_back.carried import carried, definitions_needed, with_sources_among
 from thwack.roster.saving_back.layout import edited, has_comment
 from thwack.roster.writing import briefly, file_content

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from thwack.engine import System
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, inside, nearest, quoted
-from thwack.roster.files import SheetTable
+from thwack.roster.parsing import SheetTable
 from thwack.roster.sheets.cells import BLANKS, Cell, Draft, SheetColumn, takes_notes
 from thwack.roster.sheets.columns import (
     field_key,

@@ -17,9 +17,9 @@ from thwack.fight.encounter import tactics_at_the_table
 from thwack.roster import Roster, load
 from thwack.roster.bestiary import find_monsters
 from thwack.roster.creatures import parse_creature
-from thwack.roster.files import RosterPart, SheetTable, read_bytes
+from thwack.roster.files import read_bytes
 from thwack.roster.importing import import_sources, import_stat_blocks
-from thwack.roster.parsing import monster_meant
+from thwack.roster.parsing import RosterPart, SheetTable, monster_meant
 from thwack.roster.writing import roster_text
 from thwack.simulation.copies import singular, split_count
 from thwack.systems import find_system, system_with
