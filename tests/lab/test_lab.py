@@ -339,5 +339,6 @@ def test_a_days_foes_are_counted_as_people_say_it_even_if_the_roster_has_none_of
 
 def test_a_day_lists_once_what_an_attack_and_a_feature_share():
     paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["longsword"]}
-    played = thwack.day({"system": "5e", "creatures": {"ana": paladin}}, encounters=["ogre"], trials=20)
+    roster = {"system": "5e", "creatures": {"ana": paladin | {"tactics": ["longsword x2"]}}}
+    played = thwack.day(roster, encounters=["ogre"], trials=20, seed=1)
     assert str(played).count("free smite (1)") == 1

@@ -414,3 +414,13 @@ def test_slowed_flyers_surges_and_sight_are_compiled_as_they_are_played():
     creatures = {"archer": archer, "mage": mage, "brute": brute, "foe": {"like": "wyvern", "side": "foes", "count": 2}}
     loaded = thwack.load({"system": "5e", "creatures": creatures})
     assert both_ways([stage_of(loaded, field="open", rounds=5)], 6) == ([], {})
+
+
+@pytest.mark.parametrize(("using", "is_keen"), [("dagger", True), ("unarmed strike", False)])
+def test_an_unarmed_strike_is_no_weapon(using, is_keen):
+    keen = {"keen": {"if": "weapon", "set": {"attack.advantage": True}}}
+    creatures = {"a": character("monk", 1, weapons=["dagger"], features=["keen"]), "b": DUMMY}
+    result = thwack.load({"system": "5e", "features": keen, "creatures": creatures}).attack(
+        "a", "b", using=using, seed=1
+    )
+    assert ("Advantage" in str(result)) == is_keen

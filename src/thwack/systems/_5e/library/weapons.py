@@ -134,7 +134,7 @@ def _attack_with(sheet: CharacterSheet, weapon: Weapon) -> Fields:
     is_weaker = "off hand" in ways and not sheet.figures("full_off_hand")
     type, *_ = *sheet.figures("unarmed_type") * is_unarmed, figures["type"]
     tags = {
-        "weapon": True,
+        "weapon": not is_unarmed,
         "ranged_weapon" if weapon.has("ranged") else "melee_weapon": True,
         "strength" if ability == "str" else "nimble": True,
         "precise": weapon.has("finesse") or weapon.has("ranged"),
