@@ -240,8 +240,10 @@ def test_ties_in_initiative_fall_by_lot():
 def test_the_dying_go_on_rolling_after_a_battle_that_is_won():
     winner = {"attacks": {"it": {"save": "dex", "dc": 99, "damage": FULL}}, "tactics": ["it"]}
     loaded = roster({"a": winner, "b": {"hp": 0, "character": True, "failures": 2}, "f": {}}, system="5e")
-    party = loaded.simulate(trials=100, seed=1, order="listed", field="none").sides[0]
+    result = loaded.simulate(trials=100, seed=1, order="listed", field="none")
+    party, fallen = result.sides[0], result.creatures[1]
     assert (party.win, 0 < party.loses_someone < 1) == (1, True)
+    assert (fallen.dead, fallen.dead_once_tended) == (0, pytest.approx(party.loses_someone))
 
 
 def test_what_depends_on_its_source_ends_with_the_battle():

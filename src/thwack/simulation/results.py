@@ -151,7 +151,7 @@ class Simulation(WithWhatIfs):
         ]
         for name in ("loses_someone", "death", "wipe", "hp_lost"):
             rows += [(name, one.name, getattr(one, name), *getattr(one, f"{name}_interval")) for one in self.sides]
-        for name in ("dead", "hp", "hp_spent", "dealt", "taken"):
+        for name in ("dead", "dead_once_tended", "hp", "hp_spent", "dealt", "taken"):
             rows += [(name, one.name, getattr(one, name), "", "") for one in self.creatures]
         for one in self.creatures:
             rows += [("spent", f"{one.name}.{name}", amount, "", "") for name, amount in one.spent.items()]
@@ -235,13 +235,19 @@ def _creatures(creatures: Sequence[CreatureResult]) -> Iterator[Block]:
     downs = [(f"{one.name} goes down", one.down, share(one.down)) for one in creatures]
     yield blocks.only(blocks.ranking("Chance to go down", downs), "plot")
     rows = [
-        (one.name, one.side, share(one.down), share(one.dead), *(f"{n:,.1f}" for n in (one.hp, one.dealt, one.taken)))
+        (
+            one.name,
+            one.side,
+            share(one.down),
+            share(one.dead_once_tended),
+            *(f"{n:,.1f}" for n in (one.hp, one.dealt, one.taken)),
+        )
         for one in creatures
     ]
     yield blocks.table("Creatures", ("Creature", "Side", "Goes down", "Dies", "Left", "Dealt", "Taken"), rows)
     yield blocks.remark(
-        "Goes down and Dies are as the fight ends. A side loses someone if it is wiped out, or if a character is dead"
-        " once the fallen have been tended."
+        "Goes down is as the fight ends, and Dies once the fallen have been tended. A side loses someone if a character"
+        " dies, or if it is wiped out."
     )
 
 

@@ -20,7 +20,7 @@ PREPARING, ORDERING, FORMING_UP, RESTING, TENDING, FIGHTING = 0, 1, 2, 3, 8, 32
 
 REACHED, WINNER, ROUNDS, IS_QUIET, OF_SIDES = range(5)
 SIDE_STANDS, DEATH, LOSES_SOMEONE, BEFORE, AFTER, PER_SIDE = range(6)
-STANDS, LIVES, LEFT, LEFT_AT_START, DEALT, TAKEN, PER_CREATURE = range(7)
+STANDS, LIVES, LIVES_ONCE_TENDED, LEFT, LEFT_AT_START, DEALT, TAKEN, PER_CREATURE = range(8)
 WHOLE = 10_000
 """Strength is counted in these parts of a side's full strength, so that sums are exact in any order."""
 MOST_ROUNDS_CHARTED = 40
@@ -60,6 +60,8 @@ def _play_encounter(arena: Arena) -> None:
     _note_the_end(arena, rounds)
     _note_creatures(arena)
     rounds_left = _tend(arena, 1, ROUNDS_OF_TENDING)
+    for who in range(arena.size):
+        arena.figures[_of_creature(arena, who) + LIVES_ONCE_TENDED] = arena.alive[who]
     for side in range(arena.sides):
         at = _of_side(arena, side)
         arena.figures[at + LOSES_SOMEONE] = not arena.figures[at + SIDE_STANDS] or _has_a_death(arena, side)

@@ -62,6 +62,8 @@ class CreatureResult(NamedTuple):
     attacks: dict[str, str]
     """The attack or action that it falls back on, against each foe."""
     dead: float
+    dead_once_tended: float
+    """That, and those in which it dies while the fallen make their rolls afterwards."""
     hp: float
     """The mean of what is left of its first pool at the end, with less than 0 as 0."""
     hp_spent: float
@@ -128,6 +130,7 @@ def creature_result(plan: BattlePlan, totals: Totals, place: int) -> CreatureRes
         interval=wilson(down, trials),
         attacks=_attacks_relied_on(plan, place),
         dead=round(1 - mean(rounds.LIVES), 12),
+        dead_once_tended=round(1 - mean(rounds.LIVES_ONCE_TENDED), 12),
         hp=mean(rounds.LEFT),
         hp_spent=mean(rounds.LEFT_AT_START) - mean(rounds.LEFT),
         dealt=mean(rounds.DEALT),

@@ -142,6 +142,8 @@ def meter(fight: Fight) -> object:
         "loses_someone": result.party and result.party.loses_someone,
         "sides": [{"name": side.name, "win": side.win} for side in result.sides],
         "risks": [
-            {"name": one.name, "down": one.down, "dead": one.dead} for one in result.creatures if one.name in characters
+            {"name": one.name, "down": one.down, "dead": one.dead_once_tended}
+            for one in result.creatures
+            if one.name in characters
         ],
     }
