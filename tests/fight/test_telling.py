@@ -17,12 +17,12 @@ def last_told_to_players(fight, last=1):
 
 
 @pytest.mark.parametrize(("face", "fails"), [(1, True), (20, False)])
-def test_a_deflect_that_fails_is_mentioned_to_its_owner(tmp_path, face, fails):
+def test_how_a_deflect_went_is_mentioned_to_its_owner(tmp_path, face, fails):
     fight = started(tmp_path, "sagas")
     foe = next(name for name in fight.order if "rifle" in fight.creature(name).attacks and name.startswith("trooper"))
     entry = fight.attack(foe, "knight", using="rifle", to_hit=22, damage=8, dice={"use_the_force": face})
     for told in (entry.events[0], last_told_to_players(fight)[0]):
-        assert ("knight's deflect fails" in told["headline"]) == fails
+        assert told["headline"].endswith(f"knight's deflect {'fails' if fails else 'works'}")
 
 
 def test_players_do_not_hear_of_a_hidden_creatures_failure(tmp_path):

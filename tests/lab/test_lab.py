@@ -339,6 +339,11 @@ def test_a_days_foes_are_counted_as_people_say_it_even_if_the_roster_has_none_of
 
 def test_a_day_lists_once_what_an_attack_and_a_feature_share():
     paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["longsword"]}
-    roster = {"system": "5e", "creatures": {"ana": paladin | {"tactics": ["longsword x2"]}}}
-    played = thwack.day(roster, encounters=["ogre"], trials=20, seed=1)
-    assert str(played).count("free smite (1)") == 1
+    played = thwack.day({"system": "5e", "creatures": {"ana": paladin}}, encounters=["ogre"], trials=20, seed=1)
+    assert [name for name in played.to_dict()["encounters"][0]["party"][0]["left"] if "smite" in name] == ["free smite"]
+
+
+def test_a_smite_is_ranked_only_with_its_weapon():
+    paladin = {"side": "party", "class": "paladin", "level": 3, "ac": 18, "weapons": ["longsword"]}
+    ranked = {row.option for row in thwack.compare({"system": "5e", "creatures": {"ana": paladin}}, "ana", "rat").rows}
+    assert {name for name in ranked if "smit" in name} == {"longsword smiting"}

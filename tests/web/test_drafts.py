@@ -15,6 +15,7 @@ from thwack.systems import find_system
 from thwack.web import drafts, limits
 from thwack.web.routes.systems import starter
 from thwack.web.work.editor import checked
+from thwack.web.work.mistakes import Reading
 
 RELEASED = Path(__file__).with_name("stored") / "rosters-format-0.sqlite"
 BANDITS = {
@@ -151,3 +152,16 @@ def test_hit_points_that_will_be_rolled_are_no_blank():
     assert checked({"system": "elemental", "creatures": creatures}, None)["blanks"] == [
         ("creatures", "blank", "max_hp")
     ]
+
+
+@pytest.mark.parametrize(
+    ("system", "damage"), [("sagas", "3d8 energy"), ("elemental", "2d6 burning"), ("rise", "1d6 damage + half power")]
+)
+def test_the_editor_takes_a_damage_as_a_file_may_write_it(system, damage):
+    def read(damage):
+        return Reading({"system": system, "creatures": {"ana": {"attacks": {"zap": {"damage": damage}}}}})
+
+    reading = read(damage)
+    assert reading.loaded() and not reading.mistakes
+    assert reading.tidy["creatures"]["ana"]["attacks"]["zap"] == {"damage": damage}
+    assert [one.path for one in read("3d8 +").mistakes] == [("creatures", "ana", "attacks", "zap", "damage")]

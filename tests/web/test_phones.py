@@ -212,7 +212,8 @@ def test_a_paladin_heals_any_amount_and_a_double_enter_loses_no_smite(shared, op
     assert shared.get(fight)["undoable"] == 1
 
     shared.client.put(f"/api/seats/{shared.get('/api/seats')['seats'][0]['id']}", json={"creatures": ["ana"]})
-    expect(phone.locator(".offers button")).to_have_count(5)
+    names = ["longsword", "longsword x2", "dodge", "lay on hands", "cure poison"]
+    expect(phone.locator(".offers button strong")).to_have_text(names)
     press(phone, "Other actions")
     expect(phone.get_by_role("dialog")).to_contain_text("Hit dice")
     expect(phone.get_by_role("dialog")).not_to_contain_text("Legendary")

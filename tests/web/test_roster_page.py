@@ -67,6 +67,7 @@ def test_a_roster_is_edited_reloaded_exported_and_played(server, open_page):
     assert exported["house"] == {"stun_steps": "usual"}
     assert exported["creatures"]["ogre king"] == {
         "side": "foes",
+        "initiative": "+0",
         "max_hp": 90,
         "defense": 12,
         "attacks": {"maul": {"damage": "2d10+4"}},

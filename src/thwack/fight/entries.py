@@ -136,8 +136,8 @@ def _attacks_in(told: Event) -> list[str]:
     return list(dict.fromkeys(one["attack"] for one in told.get("attacks", [told])))
 
 
-def with_failures(headline: str, failures: Sequence[Sequence[str]]) -> str:
-    return ". ".join([headline, *dict.fromkeys(f"{owner}'s {feature} fails" for owner, feature in failures)])
+def with_tries(headline: str, tries: Sequence[Sequence[str]]) -> str:
+    return ". ".join([headline, *dict.fromkeys(f"{owner}'s {words}" for owner, words in tries)])
 
 
 def afterthought_title(user: str, thought: str, targets: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ from thwack.fight.entries import (
     titled_names,
     use_title,
     whose_turn,
-    with_failures,
+    with_tries,
 )
 from thwack.fight.packing import unpack_creature
 from thwack.fight.players import hidden_summary, is_hidden, noticeable, shown_turn, without_secrets
@@ -239,10 +239,8 @@ class Retelling:
             explanation = self._steps_and_dice(part, event) if may_explain else {}
             headline = self._hidden_headline(part, event) if hidden else self._open_headline(part, event, explanation)
             if headline:
-                known = [
-                    one for one in event.get("failures", ()) if not (one[0] in self._unseen or self._hides(one[0]))
-                ]
-                seen: Event = {"target_name": name, "headline": with_failures(headline, known)}
+                known = [one for one in event.get("tries", ()) if not (one[0] in self._unseen or self._hides(one[0]))]
+                seen: Event = {"target_name": name, "headline": with_tries(headline, known)}
                 seen |= {"steps": [], "rolls": {}, "totals": {}, "notes": []}
                 if self._needs_a_title(part, event):
                     seen["title"] = attack_title(event)

@@ -16,7 +16,7 @@ from thwack.engine.turn.limits import use_of
 from thwack.engine.turn.scene import Tactics
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter, tactics_in_fight
-from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps, with_failures
+from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps, with_tries
 from thwack.fight.offers import comes_too_late, offered, read_features, with_levels_joined
 from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
@@ -185,8 +185,8 @@ class Run:
                 told["headline"] = on_the_target(result)
             each = [result] if isinstance(result, AttackResult) else result.attacks
             told |= players_steps(each) | ({"by_save": True} if all(map(_is_by_save, each)) else {})
-            if failures := _failures(each):
-                told |= {"failures": failures, "headline": with_failures(str(told["headline"]), failures)}
+            if tries := _tries(each):
+                told |= {"tries": tries, "headline": with_tries(str(told["headline"]), tries)}
             self.tell(result.before, result.target, told, part)
         for attack in attacks:
             if (after := attack.value.attacker) is not None and phrases_between(attack.attacker, after):
@@ -217,10 +217,15 @@ def _is_an_attack_of_the_use(one: Happening) -> bool:
     return isinstance(one.played, AttackResult) and not one.played.attack.by_feature
 
 
-def _failures(attacks: Sequence[AttackResult]) -> list[tuple[str, str]]:
-    """The features that were tried in vain, each after its owner. A secret one is left to the steps."""
-    uses = (use for attack in attacks for use in attack.features_used if isinstance(use, FeatureUsed))
-    return [(use.owner, use.feature.in_words) for use in uses if use.failed and not use.feature.secret]
+def _tries(attacks: Sequence[AttackResult]) -> list[tuple[str, str]]:
+    """Each owner, with a feature that has failed, or has turned a hit and leaves no other trace. None is secret."""
+    tries = []
+    for use in (use for attack in attacks for use in attack.features_used if isinstance(use, FeatureUsed)):
+        feature, common = use.feature, use.feature.common
+        is_unmarked = common.moments == ("hit_by",) and common.cost == "free" and not (common.spends or common.uses)
+        if not feature.secret and (use.failed or (is_unmarked and feature.changes_the_roll)):
+            tries.append((use.owner, f"{feature.in_words} {'fails' if use.failed else 'works'}"))
+    return tries
 
 
 def _is_by_save(attack: AttackResult) -> bool:

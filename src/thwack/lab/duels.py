@@ -162,6 +162,8 @@ def ways_to_attack(roster: Roster, attacker: str) -> list[str]:
     entries = {fold(name) for action in creature.roster_actions.values() for name in action.does}
     # One ray of a spell is no choice by itself. Such parts cost a reaction, so that tactics pass them over.
     harmful = [one for one in harmful if not (one.common.cost == "reaction" and fold(one.name) in entries)]
+    # Nor is a smite, which only joins another attack's hit.
+    harmful = [one for one in harmful if not (one.is_played_by_hand() and one.uses_key in creature.held_features)]
     is_plain = all(one.common.cost == "action" and one == one.common.unlimited() for one in harmful)
     has_whole_turn = harmful and (creature.common.tactics or (harmful[1:] and not is_plain))
     return [one.name for one in harmful] + [TACTICS] * bool(has_whole_turn)

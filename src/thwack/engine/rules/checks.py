@@ -98,9 +98,9 @@ def _check_what_it_names(house: House, creature: Creature, usable: Usable) -> No
     check_defined(house, usable.effects_named())
     check_defined(house, {needs: "needs"} if (needs := usable.common.needs) else {})
     counters = creature.common.counters
-    for counter in usable.common.spends:
+    for counter, amount in usable.common.spends.items():
         if counter not in counters and not creature.most_of(counter):
-            advice = nearest(counter, counters) if counters else f"Give it `counters = {{ {counter} = 1 }}`."
+            advice = nearest(counter, counters) if counters else f"Add it to its `counters`, with at least {amount}."
             raise FieldError(f"{creature.name} has no counter {quoted(counter)}. {advice}", ("spends",))
 
 
@@ -311,8 +311,8 @@ def check_labels(attack: Attack, target: Creature) -> None:
             if cause := _why_it_matters(fold(label), attack, target):
                 raise RuleError(
                     f"The {name} of {attack.name} is {formula}, and {cause}. This system gives a whole attack the same"
-                    f" type, so [{label}] would be ignored. Remove the label, or give each type an attack of its own"
-                    " and join them with `does`."
+                    f" type, so [{label}] would be ignored. Write one type after all the dice, as in `2d6 {label}`, or"
+                    " give each type an attack of its own and join them with `does`."
                 )
 
 

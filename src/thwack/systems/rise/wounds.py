@@ -26,7 +26,7 @@ def inflict_injury(table: Table[House], attacker: Creature, attack: Attack, targ
     return put_on(table, target, attack.on_injury, attacker)
 
 
-@rule("rise.vital_wounds", "game")
+@rule("rise.vital_wounds", "game", rulings="What an effect deals as the turn starts comes before that return to 0.")
 def lose_hit_points(table: Table[House], target: Creature, damage: int) -> Creature:
     """A monster is out at 0 hit points, but a `character` fights on. It takes a vital wound as it goes below 0, and
     another for each full half of `max_hp` that it falls below 0. When its turn starts, hit points below 0 become 0,

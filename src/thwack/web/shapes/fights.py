@@ -24,7 +24,7 @@ class Event(Explained):
 
     target: CreatureState = sometimes(f"The creature afterwards. {_MASTERS}")
     title: str = sometimes("Who attacks whom with what, where the entry's own title does not say.")
-    failures: list[tuple[str, str]] = sometimes(f"Each creature and feature that was tried in vain. {_MASTERS}")
+    tries: list[tuple[str, str]] = sometimes(f"Each creature with how a feature of its own went. {_MASTERS}")
     hit: bool = sometimes("Only an attack has this.")
     critical: bool = sometimes("Only an attack has this.")
     damage: int = sometimes(f"Only an attack has this. {_MASTERS}")

@@ -1,6 +1,7 @@
 """Every mistake in a roster and not only the first, so that the editor can show each beside its field."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -84,14 +85,27 @@ class Reading:
             if isinstance(field.kind, RecordOf) and isinstance(raw, Mapping):
                 raw = self._record(field.kind.record, raw, (*path, key))  # The rest of it may come from `like`.
             elif field.default is not None or raw not in ("", "none"):
-                with inside(*path, key):
-                    raw = field.dump(field.kind.parse(raw))
+                with inside(*path):
+                    raw = _tidied(record, key, raw)
         except FieldError as mistake:
             if mistake.path not in [
                 known.path for known in self.mistakes[-20:]
             ]:  # A table is read again for each entry.
                 self.mistakes.append(mistake)
         tidy[key] = raw
+
+
+def _tidied(record: type[Record], key: str, raw: object) -> object:
+    """A record may read more than its field does, as in `3d8 energy`. That stays as it was typed."""
+    field = record.field(key)
+    with suppress(FieldError):
+        return field.dump(field.kind.parse(raw))
+    try:
+        record().edit({key: raw})
+    except FieldError as mistake:
+        if mistake.path[:1] == (key,):  # Any other is for `loaded` to find, with the other fields in place.
+            raise
+    return raw
 
 
 def _remove(table: Table, path: Path) -> Path:

@@ -14,7 +14,7 @@ function boxes({ order, cards }, scores) {
     labelled(
       name,
       textBox(scores.get(name), (text) => (text.trim() ? scores.set(name, text) : scores.delete(name)), {
-        placeholder: String(cards[name].initiative ?? ""),
+        placeholder: String(cards[name].initiative ?? "last"),
         "data-focus": `initiative ${name}`,
       }),
     );

@@ -81,16 +81,15 @@ export async function editor(screen, draft, { query, signal }) {
 
   const index = rosterIndex(editing, { chosen, open });
   const keepChecked = checker(editing);
+  const rollsWithBonus = Object.values(system.starter.creatures).some((one) => /^[-+]/.test(one.initiative));
   /** @type {(kind: string, ofPlayers: boolean) => HTMLElement} */
-  const adder = (kind, ofPlayers) =>
-    button(
-      `Add a ${kind}`,
-      () => openToName(editing.add(["creatures"], `new ${kind}`, { side: editing.usualSide({ ofPlayers }) })),
-      {
-        icon: "plus",
-        kind: "dashed",
-      },
-    );
+  function adder(kind, ofPlayers) {
+    // With no initiative it would always go last. A short form works out its own.
+    const initiative = rollsWithBonus && !system.has_shorthand && { initiative: "+0" };
+    const fields = () => ({ side: editing.usualSide({ ofPlayers }), ...initiative });
+    const add = () => openToName(editing.add(["creatures"], `new ${kind}`, fields()));
+    return button(`Add a ${kind}`, add, { icon: "plus", kind: "dashed" });
+  }
   fill(
     screen,
     toolbar(editing, open),

@@ -245,6 +245,7 @@ export function creatureSheet(editing, path, onCopy) {
       if (field.name === "side" || field.name === "features" || (like && field.name === "count") || field.needed)
         return "";
       if (hasShortForm ? field.group === SHORT_FORM : field.group !== SHORT_FORM && isUsual(field, examples)) return "";
+      if (field.name === "initiative" && !hasShortForm && !like) return "";
       if (field.state) return "How it starts a fight";
       if (field.group) return field.group === SHORT_FORM ? "Class, gear and spells" : field.group;
       if (field.common && FIELD_FIELDS.includes(field.name)) return ON_THE_FIELD;
