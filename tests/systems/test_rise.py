@@ -277,6 +277,11 @@ def test_rest():
     assert (long.vital_wounds, long.vital_rolls, long.out, long.vital_armor) == (1, (5,), False, 1)
 
 
+@pytest.mark.parametrize(("to_hit", "targets", "damage"), [(6, 3, 11), (16, 3, 22), (16, 1, 11)])
+def test_an_areas_called_damage_is_a_plain_hits(to_hit, targets, damage):
+    assert GAME.called({"to_hit": to_hit, "damage": 11}, x={"targets": targets}).damage == damage
+
+
 def test_called_totals():
     strong = {"a": {"accuracy": 4, "mundane_power": 8, "damage_penalty": 1}, "b": {"hardness": 1}}
     assert [GAME.called({"to_hit": n, "damage": 9}, **strong).multiple for n in (5, 6, 15, 16)] == [0, 1, 1, 2]

@@ -171,8 +171,8 @@ class _NamedTargets(Aim):
 
 def _proves_critical(result: AttackResult) -> bool:
     """Whoever called its total may not have known."""
-    called = result.attack.common.called
-    return result.critical and not called.critical and None not in (called.to_hit, called.damage)
+    called, is_alone = result.attack.common.called, not result.attack.is_for_several
+    return result.critical and is_alone and not called.critical and None not in (called.to_hit, called.damage)
 
 
 def _by_entry(use: Use, targets: Sequence[Target]) -> dict[str, deque[Identity]]:

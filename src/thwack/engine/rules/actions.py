@@ -194,6 +194,11 @@ class Attack(Usable):
             return (vars(self).get("save") is not None) == (word == "save")
         return super().matches(word)
 
+    @property
+    def is_for_several(self) -> bool:
+        """Whether one use is meant to catch several targets, so that one called damage must serve for all."""
+        return self.common.targets > 1 or self.common.shape is not None
+
     def chosen_each_time(self) -> dict[str, list[Any]]:
         """The fields that its user chooses for one use, with their values. A player needs no leave for these."""
         edges = ("advantage", "disadvantage") if self.matches("attack_roll") else ()

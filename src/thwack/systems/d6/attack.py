@@ -36,8 +36,7 @@ def called_across_scales(table: Table[House], attack: Attack, called: int, own: 
     targets of any scale, so that is the total of its own dice, and it is scaled as they are. Where scaling leaves no
     dice, only the pips count.
     """
-    is_a_blast = attack.targets > 1 or attack.shape is not None
-    total = scaled if scaled < PIPS_PER_DIE else called * scaled // own if is_a_blast else called
+    total = scaled if scaled < PIPS_PER_DIE else called * scaled // own if attack.is_for_several else called
     words = (
         f"At this scale that comes to {total}." if total != called else f"That is taken as a roll of {code(scaled)}."
     )

@@ -34,11 +34,13 @@ def roll_damage(table: Table[House], attacker: Creature, attack: Attack, name: s
     """
     first = name == "damage"
     if first and (called := attack.called.damage) is not None:
-        table.explain("turn.called", lambda: f"The damage is called as {called}.")
+        # One call serves all the targets of an area, of which only some may suffer a critical.
+        by = multiple if attack.is_for_several and not attack.called.critical else 1
+        table.explain("turn.called", lambda: f"The damage is called as {called}" + f", times {by}" * (by > 1) + ".")
         if (more := attack.left_to_roll(damage=Formula()).damage) == Formula():
-            return called
+            return called * by
         times = multiple * attack.multiplier
-        return called + roll_multiplied(table, "rise.strike", name, [more], times, ((more.flat, ""),), times)
+        return called * by + roll_multiplied(table, "rise.strike", name, [more], times, ((more.flat, ""),), times)
     times = multiple * attack.multiplier
     table.explain(
         "rise.weapon_multiplier",

@@ -8,7 +8,7 @@ from typing import Any
 from thwack.engine import Record, RecordOf, TableOf
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.system import Ground
-from thwack.errors import FieldError, inside
+from thwack.errors import FieldError, ThwackError, inside
 from thwack.roster import Roster, load
 from thwack.systems import find_system
 
@@ -98,7 +98,7 @@ class Reading:
 def _tidied(record: type[Record], key: str, raw: object) -> object:
     """A record may read more than its field does, as in `3d8 energy`. That stays as it was typed."""
     field = record.field(key)
-    with suppress(FieldError):
+    with suppress(ThwackError):
         return field.dump(field.kind.parse(raw))
     try:
         record().edit({key: raw})
