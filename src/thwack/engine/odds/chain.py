@@ -107,20 +107,23 @@ class Chain(NamedTuple):
     def then(self, second: "Chain") -> "Chain":
         """One after the other, worked out for a block of states at a time."""
         size, sources, ways = len(self.ways), self.sources(), second.ways.take(self.ends)
-        if ways.sum() > 50 * MOST_MOVES:
+        if (work := int(ways.sum())) > 50 * MOST_MOVES:
             raise too_large()
-        blocks: list[tuple[Array, Array]] = []
-        for states in np.array_split(np.arange(size), min(int(ways.sum()) // MOST_AT_ONCE + 1, size)):
-            first = self.moves_from(states)
-            later = second.moves_from(self.ends[first])
-            pairs = (sources[first] * size).repeat(ways[first]) + second.ends.take(later)
-            chances = self.chances[first].repeat(ways[first]) * second.chances.take(later)
-            blocks.append(added_up(pairs, chances) if len(later) > 1.5 * len(first) else (pairs, chances))
-            if sum(len(pairs) for pairs, _ in blocks) > MOST_MOVES:
+        blocks: list[tuple[Array, ...]] = []
+        for these in pairwise([*self.firsts[:: size // (work // MOST_AT_ONCE + 1) + 1], len(ways)]):
+            first = slice(*these)
+            later, again = spans(second.firsts.take(self.ends[first]), ways[first]), ways[first]
+            pairs = sources[first].repeat(again), second.ends.take(later)
+            chances = self.chances[first].repeat(again) * second.chances.take(later)
+            if len(later) > 1.5 * len(again):  # Many of them are the same.
+                codes, chances = added_up(pairs[0] * size + pairs[1], chances)
+                pairs = divmod(codes, size)
+            blocks.append((*pairs, chances))
+            if sum(len(block[0]) for block in blocks) > MOST_MOVES:
                 raise too_large()
-        pairs, chances = map(np.concatenate, zip(*blocks, strict=True))
+        sources, ends, chances = map(np.concatenate, zip(*blocks, strict=True)) if blocks[1:] else blocks[0]
         drops = self.drops + self.expected(second.drops)
-        return Chain.in_order(np.bincount(pairs // size, minlength=size), pairs % size, chances, drops)
+        return Chain.in_order(np.bincount(sources, minlength=size), ends, chances, drops)
 
 
 def with_plain_phases_joined(phases: Sequence[Chain]) -> list[Chain]:
