@@ -13,6 +13,7 @@ from thwack.engine.batch.condense import condense
 from thwack.engine.batch.exact import Exact, Remembered
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.paths import MOST_WORLDS, ROWS, Path, TooManyWorlds
+from thwack.engine.batch.rule_needs import StartOver
 from thwack.engine.odds.chain import Chain, too_large
 from thwack.engine.odds.duel import ATTACKER, TARGET
 from thwack.engine.odds.one_attack import OneAttack, weigh_attack
@@ -66,13 +67,22 @@ class Rounds:
         if self._known == self._state_of_knowledge():
             return
         self.similar.bring_up_to_date()
-        self.phases = cut_into_phases(self._write(self.similar), self._rolling, self.similar.marks)
+        self._lines = self._write(self.similar)
+        self.phases = cut_into_phases(self._lines, self._rolling, self.similar.marks)
         self.similar.lay_out()
         self._known = self._state_of_knowledge()
         self._left_out: dict[int, float] = {}
         self._remembered.stages.clear()
         self._first_attack: tuple[Exact, list[tuple[End, Path]]] | None = None
         """Its table and its ends, if it was played with the rest of the first phase."""
+
+    def cut_again(self) -> None:
+        """After `RollsDice`. The states found so far still hold, unless they now need more slots."""
+        slots = self.similar.slot_count
+        self.phases = cut_into_phases(self._lines, self._rolling, self.similar.marks, self.phases)
+        if self.similar.slot_count != slots:
+            raise StartOver
+        self._known, self._first_attack = self._state_of_knowledge(), None
 
     def _state_of_knowledge(self) -> tuple[int, ...]:
         similar, rule_needs = self.similar, self.similar.rule_needs

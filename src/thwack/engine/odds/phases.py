@@ -24,8 +24,14 @@ from thwack.engine.turn.status import Status
 Phase = tuple[Line, ...]
 
 
-def cut_into_phases(lines: list[Line], rolling: set[Any], marks: Callable[[str], int]) -> list[Phase]:
-    """`rolling` holds the rules that are known to roll dice. A phase that repeats is the same object.
+class RollsDice(StartOver):
+    """A rule that was taken to roll no dice has asked for some, so the round must be cut again."""
+
+
+def cut_into_phases(
+    lines: list[Line], rolling: set[Any], marks: Callable[[str], int], earlier: Iterable[Phase] = ()
+) -> list[Phase]:
+    """`rolling` holds the rules that are known to roll dice. A phase that repeats, or is `earlier`, is the same object.
 
     A test whose lines span phases leaves a mark in `used_up`. `marks` makes room for one, and says who bears it.
     """
@@ -57,7 +63,7 @@ def cut_into_phases(lines: list[Line], rolling: set[Any], marks: Callable[[str],
             rolled = None
         phases[-1] += (line,)
         is_closed, rolled = stands_alone, line if rolls_in(line) else rolled
-    distinct: dict[Hashable, Phase] = {}
+    distinct = {tuple(map(_likeness, phase)): phase for phase in earlier}
     return [distinct.setdefault(tuple(map(_likeness, phase)), phase) for phase in phases]
 
 
@@ -170,7 +176,7 @@ class PhasePlay:
                 raise _Dropped
             if self._table.path.depth > 1:  # Other dice have been rolled, so it needs a phase of its own.
                 self._rolling.add(step.rule)
-                self._table.stop(StartOver())
+                self._table.stop(RollsDice())
             self._table.before_dice = None
 
         self._table.before_dice = None if step.rule in self._rolling else before_its_dice

@@ -18,7 +18,7 @@ from thwack.engine.odds.chain import (
 from thwack.engine.odds.duel import TARGET
 from thwack.engine.odds.guessing import Guesser
 from thwack.engine.odds.phase_moves import MOST_BATCHES, Rounds
-from thwack.engine.odds.phases import Phase
+from thwack.engine.odds.phases import Phase, RollsDice
 from thwack.engine.odds.spare_pool import Unproven
 from thwack.errors import LimitError
 
@@ -81,11 +81,12 @@ class KnownMoves:
     def __init__(self) -> None:
         self.played = np.zeros(0, dtype=bool)
         self.batches: list[tuple[Array, Chain]] = []
+        self.count = 0
         self._chain: Chain | None = None
 
     def add(self, states: Array, moves: Chain) -> None:
         self.batches.append((states, moves))
-        self.played[states], self._chain = True, None
+        self.played[states], self.count, self._chain = True, self.count + len(moves.ends), None
 
     def chain(self, size: int) -> Chain:
         if self._chain is None or len(self._chain.ways) != size:
@@ -110,7 +111,6 @@ class StateSearch:
         may_leave_out: bool = False,
     ) -> None:
         self._rounds, self._guesser, self._most_moves, self._most_batches = rounds, guesser, most_moves, most_batches
-        self._move_count = 0
         self._table, rounds.spare_pool = StateTable(len(rounds.similar.starts)), None
         self.starts = self._table.place(rounds.similar.starts)
         """The number of each duel's first state."""
@@ -153,7 +153,13 @@ class StateSearch:
         waiting, batch = self.starts, np.arange(len(self._table))
         reached = played = wanted = np.zeros(0, dtype=bool)
         for _ in range(MOST_PASSES):
-            wanted = self._play_round(batch) | self._for_all_states(wanted)
+            try:
+                wanted = self._play_round(batch) | self._for_all_states(wanted)
+            except RollsDice:
+                batch = np.union1d(batch, played.nonzero()[0])
+                self._rounds.cut_again()
+                self._known = {id(phase): self._known.get(id(phase)) or KnownMoves() for phase in self._rounds.phases}
+                continue
             played = self._for_all_states(played)
             played[batch] = True
             if self._guesser and self._guesser.has_guessed and (wanted > played).any():
@@ -215,9 +221,9 @@ class StateSearch:
         states = states[~known.played.take(states)]
         for chain, ends in self._rounds.play(phase, self._table.states[:, states], most_batches=self._most_batches):
             known.add(states[: len(chain.ways)], chain._replace(ends=self._table.place(ends).take(chain.ends)))
-            self._move_count, states = self._move_count + len(chain.ends), states[len(chain.ways) :]
+            states, found = states[len(chain.ways) :], sum(its.count for its in self._known.values())
             # Refuse now what the states still waiting would take past the limit.
-            if self._move_count + len(states) / len(chain.ways) * len(chain.ends) / 2 > self._most_moves:
+            if found + len(states) / len(chain.ways) * len(chain.ends) / 2 > self._most_moves:
                 raise too_large(self._most_moves)
 
     def _for_all_states(self, flags: Array) -> Array:
