@@ -23,6 +23,9 @@ SMALL_GUESS = 1_000
 MOST_MODES = 16
 FEWEST_WORTH_LEAVING_OUT = 12
 PASSES_BEFORE_OPEN_GUESSES = 6
+WILD_GUESS = 10
+"""Times the states reached so far."""
+PASSES_BEFORE_WILD_GUESSES = 120
 TOO_MANY = f"Exact odds would take more than {MOST_STATES:,} states or {MOST_MOVES:,} moves between them, the limit."
 PROBES = np.array(sorted({int(1.04**power) for power in range(390)}))
 
@@ -41,7 +44,9 @@ class Guesser:
     def __init__(self, rounds: Rounds) -> None:
         self._rounds, self._start = rounds, rounds.similar.starts
         self._known: dict[tuple[int, int], Trend] = {}
-        self._passes, self.has_guessed = 0, False
+        self._reached: list[int] = []
+        """How many states had been reached after each pass."""
+        self.has_guessed = False
 
     def unaided(self) -> Array | None:
         """Every lower number of hit points, if it has one small pool and nothing else is known to change."""
@@ -91,9 +96,10 @@ class Guesser:
 
     def likely(self, latest_moves: Callable[[], tuple[Array, Array]], room: int) -> Array:
         """States that may come. `latest_moves` gives the states before and after some that just found new ones."""
-        self._passes += 1
-        if self._counts and not self._counts[0].puts_out and self._passes % PASSES_BEFORE_OPEN_GUESSES:
-            # No count says where the fight ends, so a guess may run far past it. Only a long search takes that risk.
+        self._reached.append(self._offsets.shape[1])
+        # If no count says where the fight ends, a guess may run far past it.
+        is_open = bool(self._counts) and not self._counts[0].puts_out
+        if is_open and not self._search_drags_on():
             return self._start[:, :0]
         counted = {trend.row for trend in self._counts}
         modes = [row for row in self._seen if row not in counted]
@@ -102,8 +108,18 @@ class Guesser:
         except TooLarge:
             guesses = self._in_lasting_modes(modes, *latest_moves(), room) if counted else []
         likely = np.concatenate([self._start[:, :0], *guesses], axis=1)
+        is_wild = is_open and likely.shape[1] > WILD_GUESS * max(self._reached[-1], SMALL_GUESS)
+        if is_wild and len(self._reached) < PASSES_BEFORE_WILD_GUESSES:
+            return self._start[:, :0]
         self.has_guessed |= likely.size > 0
         return likely[:, self._rounds.standing(likely)] if likely.size else likely
+
+    def _search_drags_on(self) -> bool:
+        """Every few passes, unless each finds far fewer states than the one before."""
+        if len(self._reached) % PASSES_BEFORE_OPEN_GUESSES:
+            return False
+        earlier, latest = np.diff(self._reached[-3:]).tolist()
+        return bool(3 * latest > 2 * earlier)
 
     def _in_every_mode(self, modes: list[int]) -> Array:
         together = [row for row in modes if self._rounds.similar.is_of_an_effect(row)]
