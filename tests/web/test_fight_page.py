@@ -55,6 +55,7 @@ def test_a_blast_on_five_is_one_undo_and_its_recharge_is_asked_for(server, open_
     expect(field(page, "Attack").last).to_contain_text("breath · recharges on 5+")
     page.keyboard.press("z")  # It is a key again, and not a letter in the box.
     expect(page.locator(".card", has_text="40/40")).to_have_count(5)
+    expect(field(page, "Target")).to_contain_text("5 targets")
     page.keyboard.type("ynnnnn")
     expect(page.locator("h1")).to_contain_text("hero-5")
     page.keyboard.press("Shift+N")

@@ -92,3 +92,17 @@ test("a multiattack is called one attack at a time, and Roll then makes only the
   aim.chooseAttack("pounce"); // Its claws alone would not pay for it.
   assert.deepEqual([aim.rolled.name, aim.single.name], ["pounce", "pounce"]);
 });
+
+test("an area that is undone at once comes back with its targets, and at no other time", () => {
+  const blasted = () => {
+    const aim = aiming();
+    aim.follow({ ...view(), undoable: 3 });
+    aim.used("ana", OFFERS[3], ["g1", "g2"]);
+    return aim;
+  };
+  const [undone, later] = [blasted(), blasted()];
+  undone.follow({ ...view(), undoable: 2, redoable: 1 });
+  assert.deepEqual([undone.offer.name, undone.targets], ["blast", ["g1", "g2"]]);
+  for (const undoable of [4, 3, 2]) later.follow({ ...view(), undoable, redoable: 4 - undoable });
+  assert.deepEqual(later.targets, []);
+});

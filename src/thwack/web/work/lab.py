@@ -109,10 +109,10 @@ def _for_the_page(result: Report, *, is_battle: bool) -> list[Block]:
         examples = [(f"A win for {side.name}", side.example) for side in result.sides]
         examples.append(("A draw", result.draw_example))
         return [{"type": "watch", "examples": [(label, number) for label, number in examples if number]}]
-    if isinstance(result, Tuning) and result.changes and len(result.changes) == 1:
-        tuned = {"field": result.field, "value": result.value}
-        using = [blocks.offer(f"Use {shown(result.value)}", "use", **tuned)] * is_battle
-        return [_offers("", "", *using, blocks.offer(f"Save {shown(result.value)} for good", "keep", **tuned))]
+    if isinstance(result, Tuning) and len(result.closest.changes) == 1:
+        tuned, value = {"field": result.field, "value": result.closest.value}, shown(result.closest.value)
+        using = [blocks.offer(f"Use {value}" + " anyway" * (not result.met), "use", **tuned)] * is_battle
+        return [_offers("", "", *using, *[blocks.offer(f"Save {value} for good", "keep", **tuned)] * result.met)]
     if isinstance(result, Build):
         return list(map(_proposed, [result.closest] if result.closest else result.proposals))
     return []

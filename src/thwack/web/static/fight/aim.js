@@ -12,6 +12,8 @@ export class Aim extends EventTarget {
   /** Those that the user has picked since the last action. @type {string[]} */
   picked = [];
   #view = /** @type {MastersView} */ ({});
+  /** The last use on several, and how many actions it made. @type {{attacker: string, using: string, targets: string[], undoable?: number} | undefined} */
+  #lastArea;
 
   /** @param {Map<string | null, Habit>} habits Each attacker's last choices. */
   constructor(habits = new Map()) {
@@ -74,6 +76,15 @@ export class Aim extends EventTarget {
     if (passed || !view.order.includes(/** @type {string} */ (this.attacker)))
       [this.attacker, this.picked] = [view.turn, []];
     const hasFallen = (/** @type {string} */ name) => view.cards[name].out && !before.cards[name].out;
+    const area = this.#lastArea;
+    if (area && view.undoable !== area.undoable) {
+      // One that is undone at once is to be made again, on those who were chosen for it.
+      if (view.redoable && view.undoable === Number(area.undoable) - 1 && view.order.includes(area.attacker)) {
+        [this.attacker, this.picked] = [area.attacker, area.targets];
+        Object.assign(this.#habit, { using: area.using, isChosen: true });
+      }
+      this.#lastArea = undefined;
+    }
     this.picked = this.picked.filter((name) => view.order.includes(name) && !hasFallen(name));
     this.#settle();
   }
@@ -143,6 +154,7 @@ export class Aim extends EventTarget {
    */
   used(attacker, offer, targets) {
     const habit = this.habits.get(attacker) ?? this.#habit;
+    if (offer.targets > 1) this.#lastArea = { attacker, using: offer.name, targets, undoable: this.#view.undoable };
     if (offer.attacks && offer.targets === 1) habit.lastFoe = new Set(targets).size === 1 ? targets[0] : undefined;
     if (!isUsual(offer) && habit.using === offer.name) Object.assign(habit, { using: null, isChosen: false });
     if (this.attacker === attacker) [this.attacker, this.picked] = [this.#view.turn ?? attacker, []];
