@@ -5,7 +5,7 @@ import pytest
 import thwack
 from thwack.fight import Fight
 from thwack.systems import find_system
-from thwack.web.cards import details, own_card
+from thwack.web.cards import details, offers, own_card
 from thwack.web.views import PlayersTable
 
 
@@ -69,3 +69,9 @@ def test_a_paladins_phone_has_no_variants_and_heals_any_amount(tmp_path):
         fight.next()
     [hands] = [one for one in own_card(PlayersTable(fight).means_of("ana"))["offers"] if one["name"] == "lay on hands"]
     assert (hands["pool"], hands["beyond"]) == (3, False)
+
+
+def test_what_spends_anothers_uses_says_how_many_are_left():
+    roster = thwack.load(find_system("5e").starter)
+    shown = {one["name"]: one["left"] for one in offers(roster.creature("fighter"), roster.house)}
+    assert shown["action surge thrown javelin"] == "action surge: 1 left"

@@ -78,6 +78,13 @@ def test_an_afterthought_is_offered_only_where_it_could_matter(server, open_page
         page.keyboard.press("Enter")
         expect(newest(page)).to_contain_text(f"{call.split()[-1]} damage)")
         expect(page.locator(".afterthoughts button")).to_have_text(list(map(re.compile, offered)))
+    press(page, "Undo")
+    expect(card(page, "drake")).not_to_contain_text("dead")
+    field(page, "Attack").last.select_option("blast")
+    field(page, "Called out").fill("99")
+    page.keyboard.press("Enter")
+    expect(card(page, "drake")).to_contain_text("dead")
+    expect(page.locator(".afterthoughts button")).to_have_count(0)
 
 
 def test_a_multiattack_is_split_and_asks_only_for_the_dice_that_it_needs(server, open_page):

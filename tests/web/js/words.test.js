@@ -7,6 +7,7 @@ import { detailInWords, diceInWords, editInWords } from "../../../src/thwack/web
 test("the log's details and edits have no keys", () => {
   assert.equal(detailInWords("advantage=true, to_hit=17, damage=9"), "advantage, 17 to hit, 9 damage");
   assert.equal(detailInWords("attack.bonus+=2, damage=9 fire, tags=[a, b]"), "attack bonus +2, 9 fire, tags a, b");
+  assert.equal(detailInWords("to_hit=[17, miss], damage=[9, None]"), "17 for 9; miss");
   assert.equal(editInWords(" hidden none → unseen"), " is unseen by players");
   assert.equal(editInWords("big_al max_hp 4 → 5, claw.bonus 1 → 2"), "big_al max HP 4 → 5, claw bonus 1 → 2");
 });

@@ -287,7 +287,7 @@ class Creature(Bearer):
         return next((one.common.uses for one in each if one.uses_key == key and one.common.uses), 0)
 
     def left_of(self, counter: str) -> int:
-        return self.common.counters.get(counter, 0) - self.used_up.get(counter, 0)
+        return self.most_of(counter) - self.used_up.get(counter, 0)
 
     def stopping_sustained_effects(self) -> Self:
         """The effect that it keeps up will end on every bearer, once this rule has run."""

@@ -138,6 +138,8 @@ class Afterthought(NamedTuple):
     """With none, it stands for the attacker's feature of the same name."""
     if_told: str = ""
     """The page offers it only on a result that has these words in its steps."""
+    if_a_choice: bool = False
+    """And only after an attack that has it among its `chosen_each_time`."""
 
 
 class BookRating(NamedTuple):

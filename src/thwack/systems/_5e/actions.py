@@ -158,7 +158,12 @@ ACTIONS = (
 )
 
 AFTERTHOUGHTS = (
-    Afterthought("knock_out", "Declare the last attack a knock-out, keeping its dice.", if_told="At 0 hit points"),
+    Afterthought(
+        "knock_out",
+        "Declare the last attack a knock-out, keeping its dice.",
+        if_told="At 0 hit points",
+        if_a_choice=True,
+    ),
     Afterthought(
         "unresisted",
         "Take back the legendary resistance spent on the last attack.",

@@ -29,7 +29,9 @@ SYSTEM = System(
     grid=Grid("feet", square=5, speed=30, cone_degrees=60),
     before_acting=turn.before_acting,
     after_moving=turn.after_moving,
-    afterthoughts=(Afterthought("nonlethal", "Declare the last attack non-lethal, keeping its dice."),),
+    afterthoughts=(
+        Afterthought("nonlethal", "Declare the last attack non-lethal, keeping its dice.", if_a_choice=True),
+    ),
     starter=Path(__file__).with_name("starter.toml"),
     **declared_in(Path(__file__).with_name("game.toml"), rules_in(attack, rolls, harm, turn, Creature)),
 )

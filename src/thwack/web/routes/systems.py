@@ -78,7 +78,7 @@ def describe(system: System) -> dict[str, Any]:
         "rolls": [roll._asdict() for roll in system.rolls],
         "actions": actions,
         "afterthoughts": [
-            {"name": thought.name, "about": thought.about, "if_told": thought.if_told}
+            {key: value for key, value in thought._asdict().items() if key != "changes"}
             for thought in system.afterthoughts
         ],
         "rules": [rule._asdict() for rule in (*system.rules, *EVERY_SYSTEM.rules)],

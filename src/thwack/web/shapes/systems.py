@@ -50,6 +50,7 @@ class SystemField(OpenShape):
 class SystemAfterthought(Shape):
     name: str
     if_told: str = about("It only matters to an attack with these words in one of its steps.")
+    if_a_choice: bool = about("Whether the attack must also have it among its `choices`.")
     about: str
 
 

@@ -41,9 +41,17 @@ export const choiceInWords = (field, value) =>
 /** @param {string} key */
 const keyInWords = (key) => spoken(key.replaceAll(".", " ")).replace(/\b(?:hp|ac|dc)\b/g, (word) => word.toUpperCase());
 
+/** Several calls, each with its own damage. @param {string} detail */
+const attackByAttack = (detail) =>
+  detail.replace(/to_hit=\[([^\]]*)\], damage=\[([^\]]*)\]/, (whole, /** @type {string} */ hits, amounts) => {
+    const [each, damages] = [hits.split(", "), amounts.split(", ")];
+    if (each.length !== damages.length) return whole;
+    return each.map((hit, place) => (damages[place] === "None" ? hit : `${hit} for ${damages[place]}`)).join("; ");
+  });
+
 /** A log entry's detail: `to_hit=17, advantage=true` is "17 to hit, advantage". @param {string} detail */
 export const detailInWords = (detail) =>
-  detail.replace(/([\p{L}\d_.]+)([-+]?)=(\[[^\]]*\]|[^,]*)/gu, (_, key, sign, written) => {
+  attackByAttack(detail).replace(/([\p{L}\d_.]+)([-+]?)=(\[[^\]]*\]|[^,]*)/gu, (_, key, sign, written) => {
     const [words, value] = [keyInWords(key), written.replace(/^\[|\]$/g, "")];
     if (value === "true" || value === "false") return value === "true" ? words : `no ${words}`;
     if (["to_hit", "damage"].includes(key) && !sign && /[a-z]{2}/.test(value))

@@ -7,7 +7,7 @@ import { detailInWords, editInWords } from "../common/words.js";
 /** @import { Event, Rule, Step } from "thwack-api" */
 /** @import { Entry } from "./shapes.js" */
 /** @typedef {() => Rule[] | Promise<Rule[]>} Rules */
-/** @typedef {{rules: Rules, onLatestAttack?: (steps: Step[]) => unknown}} Options `onLatestAttack` gives buttons for an attack that has just been made. */
+/** @typedef {{rules: Rules, onLatestAttack?: (entry: Entry) => unknown}} Options `onLatestAttack` gives buttons for an attack that has just been made. */
 
 /** These play the last action again with the same dice, so its first result no longer stands. */
 const PLAYED_AGAIN = ["react", "afterthought"];
@@ -76,10 +76,8 @@ function event({ title, headline, hit, critical, steps, notes }, open, rules, ki
 const didNotMiss = ({ hit, damage, headline }) => hit || damage || (hit === false && !headline.startsWith("Miss"));
 
 /** @type {(entry: Entry & {isLatest: boolean, isReplaced: boolean}, options: Options) => HTMLElement} */
-function entry(
-  { number, kind, title, detail, events, left_out: leftOut, notes, turn, round, isLatest, isReplaced },
-  { rules, onLatestAttack },
-) {
+function entry(told, { rules, onLatestAttack }) {
+  const { number, kind, title, detail, events, left_out: leftOut, notes, turn, round, isLatest, isReplaced } = told;
   const open = isLatest && events.length <= 3 && !["start", "add", "initiative"].includes(kind);
   // The detail of a turn that Thwack played is its whole list of tactics.
   const said = detail && kind !== "auto" && h("span.muted", ` (${detailInWords(editInWords(detail))})`);
@@ -90,7 +88,7 @@ function entry(
     events.map((one) => event(one, open, rules, kind)),
     leftOut > 0 && h("p.muted", `and ${leftOut} more`),
     [...notes, isLatest && turn].map((words) => words && h("p.muted", words)),
-    isLatest && kind === "attack" && events.some(didNotMiss) && onLatestAttack?.(events.flatMap(({ steps }) => steps)),
+    isLatest && kind === "attack" && events.some(didNotMiss) && onLatestAttack?.(told),
   );
 }
 

@@ -19,7 +19,7 @@ import { Table } from "./table.js";
 
 /** @import { Controls } from "./cards.js" */
 /** @import { Shortcut } from "./keys.js" */
-/** @import { MastersView } from "./shapes.js" */
+/** @import { Entry, MastersView } from "./shapes.js" */
 
 /** @type {Record<string, string>} */
 const TROUBLE = {
@@ -41,7 +41,7 @@ export async function fightScreen(screen, { signal }) {
   aim.addEventListener("change", () => sessionStorage.setItem(`habits ${id}`, JSON.stringify([...aim.habits])));
   const panel = attackPanel(table, aim, signal);
   const cards = cardList({ controls: cardControls(table, aim) });
-  const log = logList({ rules: () => table.system.rules, onLatestAttack: (steps) => afterthoughts(table, steps) });
+  const log = logList({ rules: () => table.system.rules, onLatestAttack: (entry) => afterthoughts(table, entry) });
   const claims = claimList(table.refresh);
   const [prompt, offers, requests] = [rollPrompt(table.reply), questionList(table.reply), questionList(table.reply)];
   const initiative = initiativePanel(table);
@@ -205,9 +205,12 @@ const cardControls =
     };
   };
 
-/** @type {(table: Table, steps: {text: string}[]) => unknown} */
-function afterthoughts(table, steps) {
-  const open = table.system.afterthoughts.filter((one) => steps.some(({ text }) => text.includes(one.if_told)));
+/** Those that could change this attack. @type {(table: Table, entry: Entry) => unknown} */
+function afterthoughts(table, { actor, using, events }) {
+  const choices = table.view.cards[actor ?? ""]?.offers.find(({ name }) => name === using)?.choices ?? [];
+  const open = table.system.afterthoughts
+    .filter((one) => !one.if_a_choice || choices.some(({ name }) => name === one.name))
+    .filter((one) => events.some(({ steps }) => steps.some(({ text }) => text.includes(one.if_told))));
   const offer = (/** @type {{name: string, about: string}} */ { name, about }) =>
     button(`Make it ${spoken(name)}`, () => table.send("afterthought", { name }), { title: about, kind: "link" });
   return open.length > 0 && h("div.buttons.afterthoughts", open.map(offer));
