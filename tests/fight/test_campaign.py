@@ -326,3 +326,37 @@ def test_a_saved_spell_keeps_its_caster_or_ends(squad_fight, tmp_path, updating)
     after.damage("ana", 30)
     assert not after.creature("bo").active_effects
     assert not Fight.start(path, creatures="bo").creature("bo").active_effects
+
+
+@pytest.mark.parametrize("name", ["monk", "paladin", "druid", "fighter", "rogue"])
+@pytest.mark.parametrize("edit", [{}, {"features+": "evasion", "resists+": "fire"}])
+def test_a_saved_character_still_follows_its_level(name, edit):
+    own = f'system = "5e"\n[creatures.a]\nclass = "{name}"\nlevel = 6\nac = 15\nspells = ["divine smite"]\n'
+    Path("saved.toml").write_text(own)
+    fight = Fight.start("saved.toml", ":memory:")
+    if edit:
+        fight.edit("a", edit)
+    fight.save("saved.toml", force=True)
+    Path("saved.toml").write_text(Path("saved.toml").read_text().replace("level = 6", "level = 14"))
+    Path("raised.toml").write_text(own.replace("level = 6", "level = 14"))
+    raised = Fight.start("raised.toml", ":memory:")
+    if edit:
+        raised.edit("a", edit)
+    saved, wanted = thwack.load("saved.toml").creatures["a"], raised.creature("a")
+    assert (saved.held_features, saved.counters, saved.resists) == (
+        wanted.held_features,
+        wanted.counters,
+        wanted.resists,
+    )
+
+
+def test_an_effect_from_two_sources_is_saved_in_place():
+    Path("two.toml").write_text(
+        'system = "5e"\n[creatures.ana]\nac = 10\nmax_hp = 90\n[creatures.croc]\nlike = "crocodile"\ncount = 2\n'
+    )
+    fight = Fight.start("two.toml", ":memory:")
+    for name in ("croc-1", "croc-2"):
+        fight.attack(name, "ana", hit=True, damage=5)
+    fight.save("two.toml", force=True)
+    [held] = thwack.load("two.toml").creatures["ana"].active_effects.values()
+    assert [one.source for one in held.by_source()] == ["croc-1", "croc-2"]

@@ -255,3 +255,17 @@ def test_a_second_feature_never_takes_the_place_of_the_first_without_a_word(tmp_
     fight.react("ana", "cunning trip")
     with pytest.raises(ThwackError, match="cannot use both cunning trip and cunning poison"):
         fight.react("ana", "cunning poison")
+
+
+def test_an_offer_of_what_runs_out_is_good_for_one_use(duel):
+    def slots():
+        return fight.show()["creatures"]["ana"]["counters"]["slots"]
+
+    fight = duel(ana=["smite"])
+    fight.do("ana", "twice", "ogre", dice={"attack": [19, 19]})
+    assert [offer["feature"] for offer in fight.react("ana", "smite").offers] == ["smite"] and slots() == 1
+    assert not fight.react("ana", "smite").offers and slots() == 0
+    with pytest.raises(ThwackError, match="already has"):
+        fight.react("ana", "smite")
+    fight.undo()
+    assert slots() == 1

@@ -1,5 +1,6 @@
 """The lab's commands, as typed."""
 
+import csv
 import json
 import re
 import shlex
@@ -59,6 +60,7 @@ def test_commands_print_what_the_library_gives(line):
     result = SAME[line]()
     assert json.loads(run(f"{line} --json")) == result.to_dict()
     assert run(f"{line} --csv") == "\ufeff" + result.to_csv()
+    assert len({len(row) for row in csv.reader(result.to_csv().splitlines())}) == 1
     assert run(line) == f"{result}\n"
 
 

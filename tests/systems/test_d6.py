@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from duels import Game, Skirmish
 from generic import assert_likely
+from starters import starter
 
 import thwack
 from thwack import RosterError, RuleError
@@ -467,3 +468,12 @@ def test_range(distance, difficulty):
 )
 def test_called_damage_of_a_blast_is_scaled_for_each_target(weapon, scale, damage):
     assert GAME.called({"hit": True, "damage": 27}, x=weapon, b={"scale": scale}, resist=[2] * 3).damage == damage
+
+
+def test_a_die_code_of_damage_is_resisted_and_counts_no_statuses():
+    bare, typed = (thwack.Fight.start(starter("d6"), ":memory:", seed=1) for _ in range(2))
+    assert (
+        str(bare.damage("scout", "3D", seed=1)).splitlines()[1]
+        == str(typed.damage("scout", "3D energy", seed=1)).splitlines()[1]
+    )
+    assert not bare.creature("scout").is_dead

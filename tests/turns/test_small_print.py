@@ -251,3 +251,10 @@ def test_what_depends_on_its_source_ends_with_the_battle():
     table = Table()
     table.system, table.house = loaded.system, loaded.house
     assert list(leave_fight(table, loaded.creature("a")).active_effects) == ["curse"]
+
+
+def test_an_effects_damage_is_dealt_by_its_source():
+    creatures = {"a": striking(1, inflicts="burn", uses=1), "b": {"effects": ["burn"]}, "f": {}}
+    loaded = roster(creatures, {"burn": {"damage": 10, "lasts": 3}})
+    result = loaded.simulate(trials=1, rounds=5, order="listed", field="none")
+    assert [(one.dealt, one.taken) for one in result.creatures] == [(31, 0), (0, 30), (0, 31)]

@@ -35,6 +35,8 @@ def test_attacks_match_the_library(server, roster):
     assert result == as_json(game.attack(dice=dice, **question))
     several = server.post("/api/attack", roster=roster, attacker="knight", target=["trooper", "droid"], seed=3)
     assert several == list(map(as_json, game.attack_each("knight", ["trooper", "droid"], seed=3)))
+    called = {"to_hit": 17, "damage": 9, **question}
+    assert server.post("/api/attack", roster=roster, **called) == as_json(game.attack(**called))
     changes = {"special": "heavy"}
     odds = server.post("/api/attack/odds", roster=roster, set=changes, **question)
     assert odds == as_json(game.odds(set=changes, **question))

@@ -125,6 +125,9 @@ def _taken(
 def _is_hazard(action: Action, given: Changes) -> bool:
     if action.name != "damage" or not isinstance(given, Mapping):
         return False
+    has_options = any(value is not False for key, value in given.items() if key != "amount")
+    if issubclass(action.options, Amount) and not has_options and action.options.means_a_hazard(given.get("amount")):
+        return True
     with suppress(ThwackError):
         if TypedDamage().parse(given.get("amount")).types:
             return True

@@ -1,6 +1,7 @@
 """A saved fight as the engine's turn sees it, and the tactics that `auto` plays it by."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
@@ -54,6 +55,8 @@ class SavedEncounter(Encounter):
     def __init__(self, state: FightState) -> None:
         super().__init__(())
         self._state, self.named_features = state, frozenset()
+        self.offers_taken = Counter[tuple[str, str]]()
+        """Those of the named features that were offered. If one runs out, each offer is good for one use."""
         self.stops_when_won = False
         """Set while Thwack chooses what creatures do. Like a simulated battle, that ends with the last foe."""
         self.is_on_auto = False
@@ -82,7 +85,10 @@ class SavedEncounter(Encounter):
         return next((one for one in allies if can_afford(one, one.held_features[feature.name])), owner)
 
     def allows(self, owner: Creature, feature: Effect, situation: Situation) -> bool:
-        if (owner.name, feature.name) in self.named_features:
+        if (named := (owner.name, feature.name)) in self.offers_taken and feature.runs_out:
+            self.offers_taken[named] -= 1
+            return self.offers_taken[named] >= 0
+        if named in self.named_features:
             return True
         if self.decides_for(owner):
             return bool(is_chosen_by(Tactics(held_back=held_back_by(owner)), feature, situation))

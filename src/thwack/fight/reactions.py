@@ -85,8 +85,6 @@ def _after_all(run: Run, thought: Afterthought, by: str | None) -> Entry:
 
 
 def _with_feature(run: Run, last: Mapping[str, Any], name: str, feature: str) -> Entry:
-    if [name, feature] in last.get("features", ()):
-        raise RuleError(f"The last action already has {name}'s {spoken(feature)}.")
     again = _play_again(run, last, {}, ((name, feature),))
     used = _check_it_joins(again, last, name, feature)
     title = f"{name} uses {spoken(feature)}"
@@ -107,7 +105,10 @@ def would_be_refused(state: FightState, offer: Offered) -> bool:
 
 
 def _check_it_joins(again: Run, last: Mapping[str, Any], name: str, feature: str) -> Effect:
-    if (used := again.features_used().get((name, feature))) is None:
+    used, is_spare = again.features_used().get((name, feature)), again.encounter.offers_taken[name, feature] > 0
+    if [name, feature] in last.get("features", ()) and (is_spare or [name, feature] not in last.get("taken", ())):
+        raise RuleError(f"The last action already has {name}'s {spoken(feature)}.")
+    if used is None:
         raise RuleError(f"{name} cannot use {spoken(feature)} on the last action, or it would change nothing there.")
     for owner, earlier in last.get("features", ()):
         if owner == name and (owner, earlier) not in again.features_used():
@@ -121,6 +122,7 @@ def _replayed(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], fea
     again.roller = run.roller = run.dice.roller(run.system, list(again.state.places), last.get("entered"))
     again.roller.kept, again.roller.is_replay = last["dice"] | again.roller.kept, True
     again.encounter.named_features = frozenset((*map(tuple, last.get("features", ())), *features))
+    again.encounter.offers_taken.update((*map(tuple, last.get("taken", ())), *features))
     if last["command"] is None:
         start_again(again)
     else:
@@ -145,6 +147,7 @@ def _play_again(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], f
     _take_turn_slots(state, left_by_it, again.state)
     run.take_over(again)
     kept = {key: last[key] for key in ("command", "first", "in_turn_of") if key in last}
+    kept["taken"] = [*last.get("taken", ()), *features]
     run.replayable = kept | {"arguments": last["arguments"] | changed, "touched": list(again.state.touched)}
     return again
 

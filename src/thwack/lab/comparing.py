@@ -216,7 +216,7 @@ class Comparison(Report):
 
     def to_csv(self) -> str:
         rows = ([row.target, row.rank, row.option, *as_json(row.readings).values()] for row in self.rows)
-        return csv_text(["target", "rank", "option", *(measure.name for measure in self.measures)], rows)
+        return csv_text(["target", "rank", "option", *as_json(self.rows[0].readings)], rows)
 
     def blocks(self) -> list[Block]:
         labels = [measure.label for measure in self.measures]

@@ -15,6 +15,7 @@ from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.features import is_chosen_by
+from thwack.engine.turn.harm import harm_done_by
 from thwack.engine.turn.limits import Use
 from thwack.engine.turn.ranges import OnAField
 from thwack.engine.turn.rounds import NO_SCORE, roll_initiative
@@ -205,6 +206,14 @@ class _Scene(PlayScene):
             ):
                 arena.dealt[int(source)] += amount
                 arena.taken[int(target)] += amount
+
+    def suffer(self, effect: str, rule: Callable[..., Creature], *args: Any) -> None:
+        before = self.actor
+        self.play(rule, *args)
+        source, lost = harm_done_by(effect, before, self.actor)
+        self._arena.taken[int(self._actor)] += lost
+        if source != NOBODY:
+            self._arena.dealt[int(source)] += lost
 
     def pay(self, use: Use) -> None:
         super().pay(use)

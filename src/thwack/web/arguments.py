@@ -5,6 +5,7 @@ from typing import Annotated, Any, TypedDict
 from pydantic import Field
 
 from thwack.engine.fields.kinds import LONGEST_TEXT
+from thwack.engine.play.entered import CalledTotals
 
 MOST_NAMES = 1_000
 
@@ -29,7 +30,7 @@ class AttackOptions(TypedDict, total=False):
     features: Features
 
 
-class OptionsWithDice(AttackOptions, total=False):
+class OptionsWithDice(AttackOptions, CalledTotals, total=False):
     dice: Annotated[dict[str, list[int] | str] | None, Field(description="Faces rolled at the table, by roll name.")]
     totals: Annotated[dict[str, int | str] | None, Field(description="Only the sum of a roll's dice, by roll name.")]
     seed: Seed

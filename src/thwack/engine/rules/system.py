@@ -114,6 +114,11 @@ class Amount(Record):
 
     amount: int = stat(Whole(0), "How much.", default=0)
 
+    @classmethod
+    def means_a_hazard(cls, amount: object) -> bool:
+        """Whether damage that is written so, with no type and no option, must meet defences."""
+        return False
+
 
 class Action(NamedTuple):
     """Something that happens to a creature apart from attacks and turns.

@@ -193,12 +193,13 @@ def _after_moving(table: Table[Any], creature: Creature) -> Creature:
     return after
 
 
-def play(scene: Scene, rule: Callable[..., Creature], *args: Any) -> None:
-    """Play a rule that may harm the actor, or call on its features."""
-    if scene.has_conditional_features():
-        scene.play(in_force_alone, rule, *args)
+def play(scene: Scene, rule: Callable[..., Creature], *args: Any, damage_of: str = "") -> None:
+    """Play a rule that may harm the actor, or call on its features. It may be the `damage_of` an effect."""
+    playing: Any = (in_force_alone, rule) if scene.has_conditional_features() else (rule,)
+    if damage_of:
+        scene.suffer(damage_of, *playing, *args)
     else:
-        scene.play(rule, *args)
+        scene.play(*playing, *args)
     if actor := scene.where(_has_something_to_follow):
         actor.call(follow_up)
 

@@ -10,7 +10,7 @@ from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.putting_on import put_on
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import Table, higher, plus, spoken
+from thwack.engine.rules.table import NOBODY, Identity, Table, higher, plus, spoken
 from thwack.engine.turn import called_totals
 from thwack.errors import RuleError
 
@@ -105,6 +105,13 @@ def suffer_effect(table: Table[Any], bearer: Creature, name: str) -> Creature:
         return bearer
     table.explain("turn.effect", lambda: f"{effect.in_words.capitalize()} deals {effect.damage}.", secret=effect.secret)
     return hazard(table, bearer, table.system, effect.damage)
+
+
+def harm_done_by(effect: str, before: Creature, after: Creature) -> tuple[Identity, int]:
+    """The effect's first source, and the health that its bearer has lost."""
+    active = before.effect_at(effect, 0)
+    lost = higher(before.common.health()[0] - after.common.health()[0], 0)
+    return NOBODY if active is None else active.source, lost
 
 
 def suffer_healing(table: Table[Any], bearer: Creature, name: str) -> Creature:

@@ -45,9 +45,9 @@ def start_turn(scene: Scene) -> None:
     clocks.run_clocks(scene, "start")
     bites = [one for one in scene.features() if one.damage or (one.heal and not one.common.moments)]
     for name in sorted({effect.name for effect in bites}):
-        for rule in (suffer_effect, suffer_healing):
+        for rule, damage_of in ((suffer_effect, name), (suffer_healing, "")):
             if bearer := scene.part(name).where(_has, name, name in scene.actor.held_features):
-                play(bearer, rule, name)
+                play(bearer, rule, name, damage_of=damage_of)
     _offer(scene, "turn_start")
     if scene.system.start_turn is not unchanged:
         play(scene.part("start"), scene.system.start_turn)

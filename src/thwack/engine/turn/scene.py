@@ -196,6 +196,10 @@ class Scene:
         """The actor becomes `rule(table, actor, *args)`."""
         raise NotImplementedError
 
+    def suffer(self, effect: str, rule: Callable[..., Creature], *args: Any) -> None:
+        """As `play`, for the damage of the actor's effect of this name, which a battle counts as its source's."""
+        self.play(rule, *args)
+
     def play_on_target(self, rule: Callable[..., Creature], *args: Any) -> None:
         """The target becomes `rule(table, actor, target, *args)`."""
         raise NotImplementedError

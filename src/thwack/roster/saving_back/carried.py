@@ -16,7 +16,9 @@ R = TypeVar("R", bound=Record)
 OF_ONE_FIGHT = ("side", "initiative", "hidden", "count")
 
 
-def carried(now: Creature, started: Creature | None, in_file: Creature | None, file: Roster) -> dict[str, Any]:
+def carried(
+    now: Creature, started: Creature | None, in_file: Creature | None, fight: Roster, file: Roster
+) -> dict[str, Any]:
     """The creature as a roster should now hold it, in full.
 
     Its state is the fight's. Its stats are the file's, which may have been edited since, unless the fight changed them.
@@ -44,7 +46,7 @@ def carried(now: Creature, started: Creature | None, in_file: Creature | None, f
             # Its maximum has been edited. If it was unhurt, it still is.
             left = table.pop(name)
             table |= {name: left} if left < min(most, table[field.out_of]) and not field.derive else {}
-    if features := _features_given(stored, file):
+    if features := _features_given(stored, fight, file):
         table["features"] = features
     if now.active_effects and "effects" not in now._replaced:
         given = {name: _as_given(active, file) for name, active in now.active_effects.items()}
@@ -53,10 +55,12 @@ def carried(now: Creature, started: Creature | None, in_file: Creature | None, f
     return table
 
 
-def _features_given(creature: Creature, file: Roster) -> dict[str, Any]:
-    """None, unless the file lacks the definition of one. That is then written out on the creature."""
+def _features_given(creature: Creature, fight: Roster, file: Roster) -> dict[str, Any]:
+    """None, unless the fight defines one that the file does not. That is then written out on the creature."""
     given = creature.common.features
-    lacking = [name for name in given if not (name in file.house.defined_features or file.system.feature_named(name))]
+    lacking = [
+        name for name in given if name in fight.house.defined_features and name not in file.house.defined_features
+    ]
     written = {
         name: creature.held_features[name].to_dict(defaults=False) for name in lacking if name in creature.held_features
     }

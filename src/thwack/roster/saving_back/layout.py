@@ -63,18 +63,19 @@ def _update(document: Any, path: tuple[str, ...], before: Mapping[str, Any], aft
         if isinstance(value, Mapping) and value and isinstance(before.get(key), Mapping):
             _update(document, (*path, key), before[key], value)
         elif key not in before or before[key] != value:
-            table()[key] = _inline(value)
+            table()[key] = tomlkit.value(_on_one_line(value))
     for key in before.keys() - after.keys():
         del table()[key]
 
 
-def _inline(value: Any) -> Any:
+def _on_one_line(value: Any) -> str:
+    """The library would give a table, or a list of them, sections of its own."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_on_one_line, value))}]"
     if not isinstance(value, Mapping):
-        return value
-    entries = (
-        f"{tomlkit.key(key).as_string()} = {tomlkit.item(_inline(one)).as_string()}" for key, one in value.items()
-    )
-    return tomlkit.value(f"{{ {', '.join(entries)} }}" if value else "{}")
+        return str(tomlkit.item(value).as_string())
+    entries = ", ".join(f"{tomlkit.key(key).as_string()} = {_on_one_line(one)}" for key, one in value.items())
+    return f"{{ {entries} }}" if entries else "{}"
 
 
 def as_section(section: str, name: str, fields: Mapping[str, Any]) -> str:
@@ -82,7 +83,7 @@ def as_section(section: str, name: str, fields: Mapping[str, Any]) -> str:
     for key, value in fields.items():
         apart = key in ("attacks", "actions") and isinstance(value, Mapping)
         for keys, one in [([key, its], value[its]) for its in value] if apart else [([key], value)]:
-            lines.append(f"{tomlkit.key(keys).as_string()} = {tomlkit.item(_inline(one)).as_string()}\n")
+            lines.append(f"{tomlkit.key(keys).as_string()} = {_on_one_line(one)}\n")
     return f"[{tomlkit.key([section, name]).as_string()}]\n{''.join(lines)}"
 
 

@@ -102,7 +102,7 @@ class _Files:
         if needed := definitions_needed(creature, fight, self.roster):
             entry.part.sections.setdefault("effects", {}).update(needed)
             self._effects |= needed
-        table = carried(creature, started, in_file, self.roster)
+        table = carried(creature, started, in_file, fight, self.roster)
         if like and "count" not in creature._replaced:
             table.pop("count", None)
         wanted = self._read({creature.name: table})
@@ -117,8 +117,8 @@ class _Files:
     ) -> None:
         """Once they differ, each is `like` the original, and that many fewer come from its `count`."""
         original = self._in_file[key]
-        as_it_is = carried(original, None, None, self.roster)
-        if all(carried(copy, started, original, self.roster) == as_it_is for copy in copies):
+        as_it_is = carried(original, None, None, fight, self.roster)
+        if all(carried(copy, started, original, fight, self.roster) == as_it_is for copy in copies):
             return
         for copy in copies:
             self.put(copy, started, fight, like=key)
@@ -246,4 +246,16 @@ def _with_fewest_changes(
             edits = without
         elif path in given and fields[path[0]].state and reading(without | {path: REMOVED}) == wanted:
             edits = edits if is_commented(given[path]) else without | {path: REMOVED}
+    # So is each entry of a list or a table, since one that shorthand gives would no longer follow the shorthand.
+    for path in [path for path in edits if path != _USED_UP and isinstance(edits[path], list | dict)]:
+        own = table.get(given.get(path, ""), ())
+        for entry in [entry for entry in edits[path] if not isinstance(own, list | dict) or entry not in own]:
+            if reading(shorter := edits | {path: _without(edits[path], entry)}) == wanted:
+                edits = shorter
     return written_over(system, table, edits)
+
+
+def _without(entries: Any, entry: object) -> Any:
+    if isinstance(entries, dict):
+        return {key: value for key, value in entries.items() if key != entry}
+    return [one for one in entries if one != entry]

@@ -11,6 +11,8 @@ from thwack.engine.recording.inlining import whole_text
 from thwack.engine.recording.paths import Node, Write
 from thwack.engine.recording.text import Function, Lines, Scope, calling
 from thwack.engine.recording.translating import name_of
+from thwack.engine.rules.table import NOBODY
+from thwack.engine.turn.harm import harm_done_by
 from thwack.engine.turn.moments import strike
 from thwack.simulation import rounds
 from thwack.simulation.arena import status_fields_on
@@ -43,7 +45,7 @@ class RuleRecorder(ArenaReader):
     def rule_function(self, kinds: Sequence[Kind], rule: Callable[..., Any], *args: Any) -> tuple[str, list[bool]]:
         """A function for `rule(table, *creatures, *args)`, which returns each creature and then numbers to tally.
 
-        Also says of which of the creatures it may change the status.
+        A tally is for a role, or for an identity. Also says of which of the creatures it may change the status.
         """
         key = ("rule", *(kind.number for kind in kinds), self.key_of(rule, *args))
         found: tuple[str, list[bool]] = self.once(key, lambda: self._record(kinds, rule, args))
@@ -105,9 +107,10 @@ class RuleRecorder(ArenaReader):
                     )
                     lines.append(f"(if {outside} (then {problem}))")
                 held.append(f"(i64.store offset={self.memory.slot(slot)} (local.get ${role}) {text})")
-            for name, role, amount in tallies:
+            for name, who, amount in tallies:
                 if type(amount) is Column or amount:
-                    where = f"offset={self.memory.addresses[name]} (local.get ${role})"
+                    place = f"(local.get ${who})" if type(who) is str else _address(function.held(who, scope, lines))
+                    where = f"offset={self.memory.addresses[name]} {place}"
                     held.append(
                         f"(i64.store {where} (i64.add (i64.load {where}) {function.held(amount, scope, lines)}))"
                     )
@@ -141,8 +144,17 @@ class RuleRecorder(ArenaReader):
         return any(f"load offset={self.memory.slot(slot)} " in read for slot in slots)
 
 
+def _address(identity: str) -> str:
+    return f"(i32.shl (i32.wrap_i64 {identity}) (i32.const 3))"
+
+
 def on_actor(table: Table[Any], actor: Creature, rule: Callable[..., Creature], args: Sequence[Any]) -> Any:
     return [rule(table, actor, *args)], ()
+
+
+def suffering(table: Table[Any], actor: Creature, effect: str, rule: Callable[..., Any], args: Sequence[Any]) -> Any:
+    source, lost = harm_done_by(effect, actor, after := rule(table, actor, *args))
+    return [after], [("taken", "a", lost), *([] if source == NOBODY else [("dealt", source, lost)])]
 
 
 def on_target(

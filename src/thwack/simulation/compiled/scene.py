@@ -241,7 +241,13 @@ class RecordedScene(Scene):
             self._lines.append(by_number(self._number(self.recorder.of_creature("kind", "b")), cases))
 
     def play(self, rule: Callable[..., Creature], *args: Any) -> None:
-        name, (changes,) = self.recorder.rule_function([self._kind], rules.on_actor, rule, args)
+        self._play_on_actor(rules.on_actor, rule, args)
+
+    def suffer(self, effect: str, rule: Callable[..., Creature], *args: Any) -> None:
+        self._play_on_actor(rules.suffering, effect, rule, args)
+
+    def _play_on_actor(self, rule: Callable[..., Any], *args: Any) -> None:
+        name, (changes,) = self.recorder.rule_function([self._kind], rule, *args)
         self._lines.append(f"(call {name} {ARGUMENTS})")
         self._update(actor=changes)
 

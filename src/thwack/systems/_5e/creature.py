@@ -311,6 +311,11 @@ class Creature(engine.Creature):
         counters = {name: most for name, most in self.counters.items() if not repeated.get(name)}
         return engine.Creature.to_dict(self.but(counters=counters), defaults=defaults)
 
+    def changes_since(self, before: Self) -> list[str]:
+        regenerating = {1: ["stops regenerating"], -1: ["will regenerate again"]}
+        stopped = self.regeneration_stopped - before.regeneration_stopped
+        return super().changes_since(before) + regenerating.get(stopped, [])
+
     def afflictions(self) -> list[str]:
         if self.dead:
             return ["dead"]

@@ -1,5 +1,7 @@
 """A Star Wars D6 creature's turn and rests, and changing its status by hand."""
 
+import re
+
 from thwack.engine import Action, Amount, Flag, Table, count, higher, is_false, lower, rule, stat
 from thwack.errors import RuleError
 from thwack.systems.d6.codes import pool
@@ -72,6 +74,11 @@ class Statuses(Amount):
 
 class Harm(Statuses):
     margin: bool = stat(Flag(), "The amount is a margin over the roll to resist.", default=False)
+
+    @classmethod
+    def means_a_hazard(cls, amount: object) -> bool:
+        """Nobody counts statuses by a die code."""
+        return bool(re.fullmatch(r"\d+ ?[dD]( ?[+-] ?\d+)?", str(amount).strip()))
 
 
 def damage(table: Table[House], actor: Creature, target: Creature, harm: Harm) -> Creature:
