@@ -27,7 +27,6 @@ def check_system(roster, step=1, checked=None):
     before = copy.deepcopy(roster.to_dict())
     names = list(roster.creatures)
     attacks = [(name, using) for name in names for using in roster.creatures[name].attacks]
-    attacks = [(name, using) for name, using in attacks if not re.search(r" \d", using)]  # Spells cast higher.
     assert attacks
     for name, using in attacks[::step]:
         duel = name, names[(names.index(name) + len(names) // 2) % len(names)], using
@@ -73,9 +72,8 @@ def check_attack(roster, attacker, target, using):
         assert {step.rule for step in result.steps} <= declared
 
     within = odds.rounds_to_drop.cdf[:ROUNDS][-1]
-    fights = FIGHTS if 0.001 < within < 0.999 else FIGHTS // 5  # Where it is all but sure, one exception shows.
-    dropped = sum(drops_within(odds.duel, chance) for _ in range(fights))
-    assert_likely(dropped, fights, within, f"{attacker}'s {using}: rounds")
+    dropped = sum(drops_within(odds.duel, chance) for _ in range(FIGHTS))
+    assert_likely(dropped, FIGHTS, within, f"{attacker}'s {using}: rounds")
 
 
 def drops_within(duel, chance):

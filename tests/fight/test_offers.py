@@ -269,3 +269,11 @@ def test_an_offer_of_what_runs_out_is_good_for_one_use(duel):
         fight.react("ana", "smite")
     fight.undo()
     assert slots() == 1
+
+
+def test_a_feature_can_pick_its_target_as_the_first_turn_starts():
+    each = {"max_hp": 20, "defense": 1, "threshold": 99, "attacks": {"fist": {"damage": "1"}}}
+    features = {"zap": {"when": "turn_start", "attack": {"damage": "3", "bonus": 50}}}
+    creatures = {"a": each | {"side": "party"}, "b": each | {"side": "foes", "features": ["zap"]}}
+    roster = {"system": "sagas", "features": features, "creatures": creatures}
+    assert Fight.start(roster, ":memory:", initiative={"a": 1, "b": 30}, seed=1).creature("a").hp == 17

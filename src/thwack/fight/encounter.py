@@ -128,7 +128,8 @@ def tactics_at_the_table(
 def tactics_in_fight(state: FightState, creature: Creature, foes: Sequence[Creature]) -> Tactics:
     def as_it_joined(now: Creature) -> Creature:
         """So tactics do not change with each wound. One whose stats were edited is taken as it is."""
-        then = state.before(state[slot_of(now.name)]["joined"] + 1).get(now.name)
+        joined = state[slot_of(now.name)]["joined"]
+        then = state.before(joined + 1).get(now.name) if joined < state.number else now
         return then if _stats(then) == _stats(now) else now
 
     is_players = state.is_on_players_side(creature) or fold(creature.side) in PLAYERS_SIDES
