@@ -360,3 +360,13 @@ def test_an_effect_from_two_sources_is_saved_in_place():
     fight.save("two.toml", force=True)
     [held] = thwack.load("two.toml").creatures["ana"].active_effects.values()
     assert [one.source for one in held.by_source()] == ["croc-1", "croc-2"]
+
+
+def test_one_that_is_like_a_healed_creature_follows_it_again(run):
+    text = 'system = "5e"\n[creatures.a]\nclass = "fighter"\nlevel = 5\nac = 9\n[creatures.b]\nlike = "a"\nlevel = 7\n'
+    write("party.toml", text)
+    for action in ("damage", "heal"):
+        run("start", "party.toml")
+        run(action, "a", 20)
+        run("save", "party.toml", "--force")
+    assert read("party.toml") == text

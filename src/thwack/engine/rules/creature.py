@@ -76,7 +76,7 @@ class Creature(Bearer):
     """Effects that a user has named, until the roster looks them up."""
     battle_place: int | None = None
     as_written: Any = None
-    """Its roster's table, if it has one, to which `--set` makes its changes. See `roster/written.py`."""
+    """Its roster's table, if it has one, to which `--set` makes its changes. See `roster/creatures.py`."""
 
     side: str | None = stat(Text(), "The side it fights on.", default=None)
     initiative: Initiative | None = stat(InitiativeKind(), "For turn order, highest first.", default=None)

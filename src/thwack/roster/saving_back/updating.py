@@ -130,8 +130,10 @@ class _Files:
         changed: dict[str, None] = {}
         for key in sorted(self.entries, key=lambda key: len(self._chain(key))):
             # One that is `like` a wounded creature must not take on its wounds.
-            if key in self._wanted or any(fold(name) in changed for name in self._chain(key)):
-                changed |= {key: None} if self._rewrite(key) or key not in self._in_file else {}
+            inherits_changes = any(fold(name) in changed for name in self._chain(key))
+            is_rewritten = (inherits_changes or self._differs(key)) and self._rewrite(key)
+            if is_rewritten or key not in self._in_file:
+                changed[key] = None
         written = {
             part: _content(part) for part in self._parts if any(self.entries[key].part is part for key in changed)
         }
@@ -146,6 +148,10 @@ class _Files:
             write_file(part.source, content, replace=True)
         entries = [self.entries[key] for key in self.entries if key in changed]
         return {part.source: [entry.name for entry in entries if entry.part is part] for part in written}
+
+    def _differs(self, key: str) -> bool:
+        """Whether its table, as it stands, gives anything but what is wanted."""
+        return key in self._wanted and _reading(self._read, self._chain(key), self._wanted[key]) != self._wanted[key]
 
     def _rewrite(self, key: str) -> bool:
         (part, name), chain = self.entries[key], self._chain(key)
@@ -211,6 +217,14 @@ def _values_of(creature: Creature) -> Values:
     return values | {_USED_UP: {key: used for key, used in creature.used_up.items() if used}}
 
 
+def _reading(read: Callable[[Mapping[str, Any]], Creature], table: Mapping[str, Any], wanted: Values) -> Values:
+    try:
+        values = _values_of(read(table))
+    except FieldError:
+        return {}
+    return {path: values.get(path) for path in wanted}  # It may gain a stat from one that it is like.
+
+
 def _with_fewest_changes(
     system: System,
     table: Mapping[str, Any],
@@ -219,15 +233,9 @@ def _with_fewest_changes(
     is_commented: Callable[[str], bool],
 ) -> Mapping[str, Any]:
     def reading(edits: Values) -> Values:
-        try:
-            values = _values_of(read(written_over(system, table, edits)))
-        except FieldError:
-            return {}
-        return {path: values.get(path) for path in wanted}  # It may gain a stat from one that it is like.
+        return _reading(read, written_over(system, table, edits), wanted)
 
-    if (now := reading({})) == wanted:
-        return table
-    fields = system.creature.fields
+    now, fields = reading({}), system.creature.fields
     # State fields and their maximums are settled together, so at first all are given.
     together = {(key,) for name, field in fields.items() if field.state for key in (name, field.out_of)}
     edits = {path: value for path, value in wanted.items() if path in together or now.get(path, value) != value}
@@ -242,10 +250,13 @@ def _with_fewest_changes(
     }
     for path in sorted(edits, key=lambda path: path in given):
         without = {other: value for other, value in edits.items() if other != path}
-        if reading(without) == wanted:
+        is_needed = reading(without) != wanted
+        # A key that is right as it stands may have been written only to undo the wounds of one that it is like.
+        may_go = path in given and fields[path[0]].state and (is_needed or key_in(table, "like") in table)
+        if may_go and not is_commented(given[path]) and reading(without | {path: REMOVED}) == wanted:
+            edits = without | {path: REMOVED}
+        elif not is_needed:
             edits = without
-        elif path in given and fields[path[0]].state and reading(without | {path: REMOVED}) == wanted:
-            edits = edits if is_commented(given[path]) else without | {path: REMOVED}
     # So is each entry of a list or a table, since one that shorthand gives would no longer follow the shorthand.
     for path in [path for path in edits if path != _USED_UP and isinstance(edits[path], list | dict)]:
         own = table.get(given.get(path, ""), ())
