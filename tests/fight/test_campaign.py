@@ -370,3 +370,73 @@ def test_one_that_is_like_a_healed_creature_follows_it_again(run):
         run(action, "a", 20)
         run("save", "party.toml", "--force")
     assert read("party.toml") == text
+
+
+FIGHTER = (
+    'system = "5e"\n[creatures.ana]\nside = "party"\nclass = "fighter"\nlevel = 5\nac = 16\nweapons = ["longsword"]\n'
+)
+
+
+def started(text, name="a.toml"):
+    write(name, text)
+    return Fight.start(name, ":memory:", seed=1)
+
+
+def saved(fight, name="a.toml"):
+    fight.save(name, force=True)
+    return thwack.load(name)
+
+
+@pytest.mark.parametrize("edit", [{"ac": 61}, {"level": 6}, {"longsword.bonus": 9}])
+def test_a_stat_that_is_put_back_after_a_save_is_saved_again(edit):
+    fight = started(FIGHTER)
+    before = fight.creature("ana")
+    fight.edit("ana", edit)
+    saved(fight)
+    fight.undo()
+    fight.next()
+    after = saved(fight).creatures["ana"]
+    assert (after.ac, after.level, after.attacks) == (before.ac, before.level, before.attacks)
+
+
+@pytest.mark.parametrize(
+    ("own", "edit"),
+    [
+        ("fighter", {"weapons": ["greataxe"]}),
+        ("fighter", {"level": 4}),
+        ("fighter", {"level": 11}),
+        ("fighter", {"class": "paladin"}),
+        ("druid", {"level": 8}),
+    ],
+)
+def test_what_a_character_loses_in_a_fight_is_not_written_back(own, edit):
+    fight = started(FIGHTER.replace("fighter", own))
+    fight.edit("ana", edit)
+    assert saved(fight).creatures["ana"].usable() == fight.creature("ana").usable()
+    assert "attacks" not in read("a.toml")
+
+
+@pytest.mark.parametrize(("count", "harm"), [(1, 0), (2, 0), (2, 3)])
+def test_a_copy_that_joins_the_party_is_saved_as_one_more(count, harm):
+    fight = started(f"{FIGHTER}count = {count}\n")
+    before = set(fight.order)
+    fight.add("ana", 1)
+    fight.damage(set(fight.order).difference(before).pop(), harm)
+    saved(fight)
+    pools = [sorted(one.creature(name).hp for name in one.order) for one in (fight, Fight.start("a.toml", ":memory:"))]
+    assert pools[0] == pools[1]
+
+
+def test_the_partys_file_never_comes_to_need_an_encounters_definitions():
+    write("p.toml", FIGHTER)
+    text = 'system = "5e"\ninclude = ["p.toml"]\neffects.hexed.add.ac = -2\nfeatures.gift.add.ac = 1\n'
+    fight = started(text, "e.toml")
+    fight.effect("ana", "hexed")
+    fight.edit("ana", {"features+": "gift"})
+    assert saved(fight, "e.toml").creatures["ana"].ac == thwack.load("p.toml").creatures["ana"].ac == 15
+
+
+def test_a_feature_that_is_gained_does_not_pass_to_one_that_is_like_its_owner():
+    fight = started(f'{FIGHTER}[creatures.bo]\nlike = "ana"\n[features.gift]\nadd.ac = 1\n')
+    fight.edit("ana", {"features+": "gift"})
+    assert [one.ac for one in saved(fight).creatures.values()] == [17, 16]

@@ -277,3 +277,12 @@ def test_a_feature_can_pick_its_target_as_the_first_turn_starts():
     creatures = {"a": each | {"side": "party"}, "b": each | {"side": "foes", "features": ["zap"]}}
     roster = {"system": "sagas", "features": features, "creatures": creatures}
     assert Fight.start(roster, ":memory:", initiative={"a": 1, "b": 30}, seed=1).creature("a").hp == 17
+
+
+def test_an_offer_that_names_a_secret_effect_is_for_the_game_master():
+    roster = {"system": "5e", "effects": {"doom": {"secret": True}}}
+    roster["features"] = {"mark": {"when": "hits", "uses": 1, "inflicts": "doom"}}
+    ana = {"side": "party", "ac": 10, "max_hp": 9, "features": ["mark"], "attacks": {"fist": {"bonus": 0, "damage": 1}}}
+    fight = Fight.start(roster | {"creatures": {"ana": ana, "ogre": {"like": "ogre"}}}, ":memory:", seed=1)
+    assert "doom" in str(fight.attack("ana", "ogre", hit=True))
+    assert "doom" not in json.dumps([fight.log(players=True), fight.show(players=True)])

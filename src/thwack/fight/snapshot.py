@@ -10,7 +10,7 @@ from thwack.engine.fields.names import fold, named
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.turn.multiattacks import with_attacks_to_come
 from thwack.errors import RosterError, ThwackError
-from thwack.fight.packing import unpack_creature
+from thwack.fight.packing import pack_creature, unpack_creature
 from thwack.fight.state import FightState, slot_of
 from thwack.roster import Roster
 from thwack.roster.files import LARGEST_FILE
@@ -18,6 +18,8 @@ from thwack.roster.saving_back.carried import with_sources_among
 
 if TYPE_CHECKING:
     from thwack.simulation.lineup import BattleOptions, Lineup, Sides
+
+_LAST_SAVED = "last_saved"
 
 
 class Snapshot(NamedTuple):
@@ -111,7 +113,9 @@ def _update(
 
     party = {name for name, one in everyone.creatures.items() if _is_of_the_party(state, one)}
     templates = {name: state[slot_of(name, "template")] for name in state.names_in("templates")}
-    started = {name: unpack_creature(state.system, packed) for name, packed in templates.items()}
+    started = {name: unpack_creature(state.system, its) for name, its in templates.items()}
+    packed = state.store.get(_LAST_SAVED) or {}
+    last_saved = {name: unpack_creature(state.system, its) for name, its in packed.items()}
 
     def newcomers(file: Roster) -> set[str]:
         """Foes stay out of the party's file, or the next encounter that includes it would have them too."""
@@ -119,10 +123,12 @@ def _update(
         return party if is_of_this_fight and not all_named else {*kept.creatures}
 
     try:
-        return update_roster(path, everyone, started, party=party, newcomers=newcomers)
+        updated = update_roster(path, everyone, started, last_saved, party=party, newcomers=newcomers)
     except ThwackError as error:
         advice = "You can save under another name, or write it afresh with --replace."
         raise RosterError(f"{os.fspath(path)!r} was not brought up to date. {error} {advice}") from None
+    state.store.note(_LAST_SAVED, packed | {name: pack_creature(everyone.creatures[name]) for name in updated.saved})
+    return updated
 
 
 def _holds_creatures(path: Path) -> bool:

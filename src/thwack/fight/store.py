@@ -131,6 +131,11 @@ class Store:
     def _count_question(self) -> None:
         self._set(_QUESTIONS_CHANGED, str(self.questions_changed + 1))
 
+    def note(self, key: str, value: object) -> None:
+        """Keep something that undo leaves alone, unless the file is read-only."""
+        with suppress(sqlite3.OperationalError):
+            self._set(key, _encode(value))
+
     def has_request(self, key: str) -> bool:
         return self._run("SELECT 1 FROM requests WHERE key = ?", (_encode(key),)).fetchone() is not None
 

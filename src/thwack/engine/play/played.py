@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from thwack.engine.play.roller import UNANNOUNCED, Rolled, Roller
 from thwack.engine.rules.actions import Outcome
+from thwack.engine.rules.checks import effects_named_by
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.putting_on import without_secret_effects
@@ -126,7 +127,8 @@ class _Play(Table[House]):
 
     def note_offer(self, owner: Creature, feature: Effect, text: Callable[[], str]) -> None:
         if not self.has_the_best_luck:
-            self.offers.append(Offer(owner.name, feature.name, text(), feature.secret))
+            named = (self.house.defined_effects[name] for name in effects_named_by(self.system, feature))
+            self.offers.append(Offer(owner.name, feature.name, text(), any(one.secret for one in (feature, *named))))
 
     def note_use(self, owner: Creature, feature: Effect) -> None:
         if not self.has_the_best_luck:

@@ -1,7 +1,7 @@
 """What a creature carries from a fight back to the file that it came from."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from thwack.engine import Creature, Effect, Record
 from thwack.engine.fields.names import fold
@@ -16,26 +16,26 @@ R = TypeVar("R", bound=Record)
 OF_ONE_FIGHT = ("side", "initiative", "hidden", "count")
 
 
-def carried(
-    now: Creature, started: Creature | None, in_file: Creature | None, fight: Roster, file: Roster
-) -> dict[str, Any]:
+class Earlier(NamedTuple):
+    """A creature as its roster had it when the fight started, and as this fight last saved it."""
+
+    started: Creature | None = None
+    saved: Creature | None = None
+
+
+def carried(now: Creature, earlier: Earlier, in_file: Creature | None, fight: Roster, file: Roster) -> dict[str, Any]:
     """The creature as a roster should now hold it, in full.
 
     Its state is the fight's. Its stats are the file's, which may have been edited since, unless the fight changed them.
     """
     stored = now.as_stored()
     if in_file is not None:
-        in_file, started = in_file.as_stored(), (started or in_file).as_stored()
-        stored = _with_stats_kept(stored, started, in_file)
+        in_file, started = in_file.as_stored(), (earlier.started or in_file).as_stored()
+        saved = (earlier.saved or started).as_stored()
+        stored = _with_stats_kept(stored, started, saved, in_file)
         for part in ("attacks", "roster_actions"):
-            of_now, of_start, of_file = (getattr(one, part) for one in (now, started, in_file))
-            both = {
-                name: _with_stats_kept(of_now[name], of_start[name], one)
-                for name, one in of_file.items()
-                if name in of_now and name in of_start
-            }
-            gained = {name: one for name, one in of_now.items() if name not in of_start}
-            stored = stored.but(**{part: of_file | both | gained})
+            usables = _usables_kept(*(getattr(one, part) for one in (now, started, saved, in_file)))
+            stored = stored.but(**{part: usables})
     limited = {*stored.common.counters}
     for usable in (*stored.usable().values(), *now.held_features.values()):
         limited |= {usable.uses_key} if usable.common.uses else set()
@@ -81,12 +81,25 @@ def definitions_needed(creature: Creature, fight: Roster, file: Roster) -> dict[
     return needed
 
 
-def _with_stats_kept(now: R, started: R, in_file: R) -> R:
+def _usables_kept(now: dict[str, R], started: dict[str, R], saved: dict[str, R], in_file: dict[str, R]) -> dict[str, R]:
+    """The file's, without those that the fight has lost and with those that it has gained."""
+    kept = {name: one for name, one in in_file.items() if name in now or not (name in started or name in saved)}
+    for name, one in now.items():
+        if name in started and name in in_file:
+            kept[name] = _with_stats_kept(one, started[name], saved.get(name, started[name]), in_file[name])
+        elif name not in started or name not in saved:
+            kept[name] = one
+    return kept
+
+
+def _with_stats_kept(now: R, started: R, saved: R, in_file: R) -> R:
     def is_kept(name: str) -> bool:
         if name == "hidden" and _secrecy(now) > _secrecy(in_file):  # Or the next fight would show it to players.
             return False
         of_one_fight = name in OF_ONE_FIGHT and now.stored[name].in_every_system
-        return of_one_fight or vars(now).get(name) == vars(started).get(name)
+        # If the file has what this fight last saved, nobody has edited it there.
+        has_been_edited = vars(in_file).get(name) != vars(saved).get(name)
+        return of_one_fight or (has_been_edited and vars(now).get(name) == vars(started).get(name))
 
     kept = {name for name, field in now.stored.items() if not field.state and is_kept(name)}
     values = {name: value for name, value in vars(now).items() if name not in kept}

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from copy import deepcopy
+from itertools import count
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
@@ -19,7 +20,7 @@ from thwack.roster import Roster, load
 from thwack.roster.creatures import REMOVED, Values, key_in, spelling_in, written_over
 from thwack.roster.files import SHEETS, read_bytes, read_parts
 from thwack.roster.parsing import RosterPart, parse_parts, parse_roster
-from thwack.roster.saving_back.carried import carried, definitions_needed, with_sources_among
+from thwack.roster.saving_back.carried import Earlier, carried, definitions_needed, with_sources_among
 from thwack.roster.saving_back.layout import edited, has_comment
 from thwack.roster.writing import briefly, file_content
 from thwack.saving import write_file
@@ -43,6 +44,7 @@ def update_roster(
     path: str | os.PathLike[str],
     fight: Roster,
     started: Mapping[str, Creature],
+    last_saved: Mapping[str, Creature],
     *,
     party: Collection[str],
     newcomers: Callable[[Roster], Collection[str]],
@@ -68,14 +70,24 @@ def update_roster(
         if entry and entry.part is not files.own and not (creature.name in party and files.has_side_of(key, creature)):
             continue
         saved[creature.name] = key, entry
+
+    def earlier(key: str, creature: Creature) -> Earlier:
+        return Earlier(by_name.get(key), last_saved.get(creature.name))
+
     for name, (key, entry) in saved.items():
         creature = with_sources_among(fight.creatures[name], saved)
+        if entry is not None and key == fold(name) and files.count_of(key) > 1:  # It has joined beside numbered copies.
+            taken = {*files.entries, *map(fold, fight.creatures)}
+            creature = creature.but(name=next(f"{name}-{n}" for n in count(1) if fold(f"{name}-{n}") not in taken))
         if entry is not None and key != fold(creature.name):
             copies.setdefault(key, []).append(creature)
         else:
-            files.put(creature, by_name.get(key), fight)
+            files.put(creature, earlier(key, creature), fight)
     for key, each in copies.items():
-        files.put_copies(key, each, by_name[key], fight, original_fought=key in map(fold, fight.creatures))
+        own = [name for name, (its, _) in saved.items() if its == key]
+        has_recruits = len(own) > files.count_of(key) and own[-1] in may_join
+        with_pasts = [(copy, earlier(key, copy)) for copy in each]
+        files.put_copies(key, with_pasts, fight, original_fought=len(own) > len(each), has_recruits=has_recruits)
     return Updated(list(saved), files.write())
 
 
@@ -95,14 +107,27 @@ class _Files:
         side = self._in_file[key].side
         return side is None or fold(side) == fold(creature.side)
 
-    def put(self, creature: Creature, started: Creature | None, fight: Roster, like: str = "") -> None:
+    def count_of(self, key: str) -> int:
+        return int(self._in_file[key].common.count)
+
+    def _known_to(self, part: RosterPart) -> Roster:
+        """A file that is included must go on loading without what the files after it define."""
+        house, later = self.roster.house, self._parts[self._parts.index(part) + 1 :]
+        known = {}
+        for section, defined in (("effects", house.defined_effects), ("features", house.defined_features)):
+            theirs = {fold(name) for one in later for name in one.sections.get(section, {})}
+            usual = self.roster.system.effects_by_name if section == "effects" else {}
+            known[f"defined_{section}"] = {**usual, **{name: defined[name] for name in defined.keys() - theirs}}
+        return Roster(self.roster.system, house.but(**known), {})
+
+    def put(self, creature: Creature, earlier: Earlier, fight: Roster, like: str = "") -> None:
         key = fold(creature.name)
         in_file = self._in_file.get(like or key)
         entry = self.entries.get(like or key, _Entry(self.own, creature.name))
         if needed := definitions_needed(creature, fight, self.roster):
             entry.part.sections.setdefault("effects", {}).update(needed)
             self._effects |= needed
-        table = carried(creature, started, in_file, fight, self.roster)
+        table = carried(creature, earlier, in_file, fight, self._known_to(entry.part))
         if like and "count" not in creature._replaced:
             table.pop("count", None)
         wanted = self._read({creature.name: table})
@@ -113,15 +138,21 @@ class _Files:
             entry.part.sections.setdefault("creatures", {})[creature.name] = brief
 
     def put_copies(
-        self, key: str, copies: list[Creature], started: Creature, fight: Roster, *, original_fought: bool
+        self,
+        key: str,
+        copies: list[tuple[Creature, Earlier]],
+        fight: Roster,
+        *,
+        original_fought: bool,
+        has_recruits: bool,
     ) -> None:
-        """Once they differ, each is `like` the original, and that many fewer come from its `count`."""
+        """Once they differ, or are more, each is `like` the original, and that many fewer come from its `count`."""
         original = self._in_file[key]
-        as_it_is = carried(original, None, None, fight, self.roster)
-        if all(carried(copy, started, original, fight, self.roster) == as_it_is for copy in copies):
+        as_it_is = carried(original, Earlier(), None, fight, self.roster)
+        if not has_recruits and all(carried(*each, original, fight, self.roster) == as_it_is for each in copies):
             return
-        for copy in copies:
-            self.put(copy, started, fight, like=key)
+        for copy, earlier in copies:
+            self.put(copy, earlier, fight, like=key)
         if "count" not in original._replaced and not original_fought:
             self._wanted[key] = _values_of(original) | {("count",): max(original.count - len(copies), 0)}
 
@@ -142,8 +173,9 @@ class _Files:
         ]
         after = {fold(name): _values_of(one) for name, one in parse_parts(parts)[2].items()}
         wanted = {key: _values_of(one) for key, one in self._in_file.items()} | self._wanted
-        if any(after.get(key, {}).get(path) != value for key in wanted for path, value in wanted[key].items()):
-            raise RosterError("Its layout cannot be kept.")
+        for key, values in wanted.items():
+            if wrong := [path for path, value in values.items() if after.get(key, {}).get(path) != value]:
+                raise RosterError(f"As it is laid out, {self.entries[key].name} cannot be given its {wrong[0][-1]}.")
         for part, content in written.items():
             write_file(part.source, content, replace=True)
         entries = [self.entries[key] for key in self.entries if key in changed]
@@ -242,6 +274,8 @@ def _with_fewest_changes(
     for _ in range(3):
         now = reading(edits)
         edits |= {path: value for path, value in wanted.items() if now.get(path) != value}
+        # An empty table would be joined with that of the creature that it is like. An empty text replaces it.
+        edits |= {path: "" for path in edits if now.get(path) and wanted[path] in ({}, []) and path != _USED_UP}
         if inherited := now.get(_USED_UP, {}).keys() - wanted[_USED_UP].keys():
             edits[_USED_UP] = dict.fromkeys(sorted(inherited), 0) | wanted[_USED_UP]
     # Then each is taken back if it can be, those that the table lacks first.
