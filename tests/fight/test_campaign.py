@@ -440,3 +440,26 @@ def test_a_feature_that_is_gained_does_not_pass_to_one_that_is_like_its_owner():
     fight = started(f'{FIGHTER}[creatures.bo]\nlike = "ana"\n[features.gift]\nadd.ac = 1\n')
     fight.edit("ana", {"features+": "gift"})
     assert [one.ac for one in saved(fight).creatures.values()] == [17, 16]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_files_hold_the_party_after_every_save_of_a_random_evening(seed):
+    chance = Random(seed)
+    own = FIGHTER.replace("fighter", chance.choice(["fighter", "paladin", "druid", "monk"]))
+    write("p.toml", own + chance.choice(["", "count = 2\n", '[creatures.bo]\nlike = "ana"\n']))
+    fight = started('system = "5e"\ninclude = ["p.toml"]\neffects.hexed.add.ac = -1\n', "e.toml")
+    actions = [
+        lambda name: fight.edit(name, {"level": chance.randint(1, 12)}),
+        lambda name: fight.edit(name, {"weapons": [chance.choice(["mace", "longbow"])], "ac": chance.choice([15, 16])}),
+        lambda name: fight.damage(name, 3),
+        lambda name: fight.effect(name, "hexed"),
+        lambda name: fight.add("ana", 1),
+    ]
+
+    def figures(creatures):
+        return sorted((one.level, one.ac, one.hp, sorted(one.usable())) for one in creatures for _ in range(one.count))
+
+    for _ in range(5):
+        chance.choice(actions)(chance.choice(fight.order))
+        saved(fight, chance.choice(["p.toml", "e.toml"]))
+        assert figures(thwack.load("e.toml").creatures.values()) == figures(map(fight.creature, fight.order))

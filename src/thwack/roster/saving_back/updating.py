@@ -58,7 +58,7 @@ def update_roster(
     if files.roster.system.name != fight.system.name:
         raise RosterError(f"It is a roster for {files.roster.system.name}, and this fight is {fight.system.name}.")
     by_name, saved, may_join = {fold(name): one for name, one in started.items()}, {}, newcomers(files.roster)
-    copies: dict[str, list[Creature]] = {}
+    copies: dict[str, list[tuple[Creature, Earlier]]] = {}
     for creature in fight.creatures.values():
         key = fold(creature.name)
         # A copy such as `guard-2` has no entry of its own until it differs from `guard`.
@@ -70,24 +70,21 @@ def update_roster(
         if entry and entry.part is not files.own and not (creature.name in party and files.has_side_of(key, creature)):
             continue
         saved[creature.name] = key, entry
-
-    def earlier(key: str, creature: Creature) -> Earlier:
-        return Earlier(by_name.get(key), last_saved.get(creature.name))
-
     for name, (key, entry) in saved.items():
         creature = with_sources_among(fight.creatures[name], saved)
-        if entry is not None and key == fold(name) and files.count_of(key) > 1:  # It has joined beside numbered copies.
-            taken = {*files.entries, *map(fold, fight.creatures)}
+        # A copy that is new to the file has been saved, so far, only as its original.
+        earlier = Earlier(by_name.get(key), last_saved.get(name) or last_saved.get(entry.name if entry else name))
+        if key == fold(name) and key in by_name and by_name[key].common.count > 1:  # It joined beside numbered copies.
+            taken = {*by_name, *map(fold, fight.creatures)}
             creature = creature.but(name=next(f"{name}-{n}" for n in count(1) if fold(f"{name}-{n}") not in taken))
-        if entry is not None and key != fold(creature.name):
-            copies.setdefault(key, []).append(creature)
+        if entry is not None and fold(creature.name) not in files.entries:
+            copies.setdefault(key, []).append((creature, earlier))
         else:
-            files.put(creature, earlier(key, creature), fight)
+            files.put(creature, earlier, fight)
     for key, each in copies.items():
         own = [name for name, (its, _) in saved.items() if its == key]
         has_recruits = len(own) > files.count_of(key) and own[-1] in may_join
-        with_pasts = [(copy, earlier(key, copy)) for copy in each]
-        files.put_copies(key, with_pasts, fight, original_fought=len(own) > len(each), has_recruits=has_recruits)
+        files.put_copies(key, each, fight, original_fought=len(own) > len(each), has_recruits=has_recruits)
     return Updated(list(saved), files.write())
 
 
@@ -274,8 +271,8 @@ def _with_fewest_changes(
     for _ in range(3):
         now = reading(edits)
         edits |= {path: value for path, value in wanted.items() if now.get(path) != value}
-        # An empty table would be joined with that of the creature that it is like. An empty text replaces it.
-        edits |= {path: "" for path in edits if now.get(path) and wanted[path] in ({}, []) and path != _USED_UP}
+        # A table is joined with that of the creature that it is like. Only an empty text leaves those entries out.
+        edits |= {path: "" for path in edits if path != _USED_UP and _has_more(now.get(path), wanted[path])}
         if inherited := now.get(_USED_UP, {}).keys() - wanted[_USED_UP].keys():
             edits[_USED_UP] = dict.fromkeys(sorted(inherited), 0) | wanted[_USED_UP]
     # Then each is taken back if it can be, those that the table lacks first.
@@ -298,6 +295,10 @@ def _with_fewest_changes(
             if reading(shorter := edits | {path: _without(edits[path], entry)}) == wanted:
                 edits = shorter
     return written_over(system, table, edits)
+
+
+def _has_more(entries: object, wanted: Any) -> bool:
+    return isinstance(entries, list | dict) and any(entry not in wanted for entry in entries)
 
 
 def _without(entries: Any, entry: object) -> Any:
