@@ -486,3 +486,27 @@ def test_undo_and_next_turn_work_from_the_box_for_calls(server, open_page):
     box.press("z")
     expect(turn).to_have_text(first)
     expect(box).to_have_value("")
+
+
+def test_a_typed_number_goes_when_another_action_would_read_it_otherwise(server, open_page):
+    attacks = HERO["attacks"] | {"axe": {"bonus": 5, "damage": "1d12"}, "blast": {"save": "dex", "dc": 9, "damage": 2}}
+    hero = HERO | {"initiative": 30, "attacks": attacks, "actions": {"mend": {"heal": "1d8"}}}
+    fight, page = opened(server, open_page, {"system": "5e", "creatures": {"hero": hero, "drake": DRAKE}})
+    picker, box = field(page, "Attack").last, field(page, "Called out")
+    for first, second, left in (
+        ("sword", "axe", "9"),
+        ("mend", "sword", ""),
+        ("axe", "blast", ""),
+        ("blast", "mend", ""),
+    ):
+        picker.select_option(first)
+        box.fill("9")
+        picker.focus()
+        picker.select_option(second)
+        expect(box).to_have_value(left)
+    box.fill("9")
+    picker.select_option("sword")  # Under the fingers, it stays and is questioned.
+    expect(page.locator(".odds")).to_contain_text("55.00%")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("If that is for sword")
+    assert server.get(fight)["undoable"] == 0

@@ -14,6 +14,7 @@ import { diceChip } from "./settings.js";
 /** @import { Aim } from "./aim.js" */
 /** @import { MastersView } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
+/** @typedef {{text: string, meaning: string}} Typed What was called, and what a lone number then meant. */
 
 const MOST_TO_PRESS = 8;
 
@@ -37,9 +38,11 @@ export function attackPanel(table, aim, signal) {
   const line = callLine(table, aim, () => (aim.keep(), showButton(), fill(trouble)));
   const odds = oddsView(table, (problem) => showRefusal(options.element, trouble, problem), signal);
   const [aims, advising] = [entryAims(weigh), latestOnly(signal)];
-  let [chosen, slotsShown, advised, shownTurn] = ["", "", "", ""];
-  /** Whether the turn passed while a call was being typed. */
-  let isLate = false;
+  let [chosen, slotsShown, advised, shownTurn, shownMeaning] = ["", "", "", "", ""];
+  /** What changed while a call was being typed. */
+  let doubt = /** @type {"" | "turn" | "action"} */ ("");
+  /** What a lone number is taken for: an amount to heal, a total to hit, or damage. */
+  const meaning = () => (!aim.single?.attacks ? "healing" : aim.single.rolls_to_hit ? "to hit" : "damage");
   /** Whether the last attack of this turn was called out. */
   let hasCalled = false;
   let slot = slotChoice(undefined);
@@ -99,10 +102,12 @@ export function attackPanel(table, aim, signal) {
     const { attacker, offer, rolled, targets } = aim;
     const now = JSON.stringify([attacker, offer?.name]);
     if (now !== chosen) ((chosen = now), options.clear());
-    if (shownTurn !== String(table.view.turn)) {
+    const hasPassed = shownTurn !== String(table.view.turn);
+    if (hasPassed || shownMeaning !== meaning()) {
       // Emptied under the fingers, it would leave the end of a number to be sent.
       if (document.activeElement !== line.box) line.box.value = "";
-      [shownTurn, isLate, hasCalled] = [String(table.view.turn), Boolean(line.box.value), false];
+      doubt = !line.box.value ? "" : hasPassed ? "turn" : doubt || "action";
+      [shownTurn, shownMeaning, hasCalled] = [String(table.view.turn), meaning(), hasCalled && !hasPassed];
     }
     if (slotsShown !== now + JSON.stringify(offer?.slots)) {
       [slotsShown, slot] = [now + JSON.stringify(offer?.slots), slotChoice(offer, weigh)];
@@ -126,15 +131,18 @@ export function attackPanel(table, aim, signal) {
     advise();
   }
 
-  /** The command for what is on screen. It throws if that is unfinished. @param {string} text What was called. */
-  function command(text) {
+  /** The command for what is on screen. It throws if that is unfinished. @param {Typed} typed */
+  function command(typed) {
+    const { text } = typed;
     const said = line.element.hidden ? { amounts: [] } : line.read(text);
     const offer = callsTotals(said) && !said.each ? aim.single : aim.rolled;
     const refuse = (/** @type {string} */ error) => new Problem({ error });
+    if (text && typed.meaning !== meaning()) throw refuse(`“${text}” was typed for another action, and is not used.`);
     if (said.problem || !offer) throw refuse(said.problem ?? String(obstacle()));
-    if (text && isLate) {
-      isLate = false;
-      throw refuse(`The turn has passed. If that is for ${aim.attacker}, press Enter again.`);
+    if (text && doubt) {
+      const [change, now] = doubt === "turn" ? ["turn has passed", aim.attacker] : ["action has changed", offer.name];
+      doubt = "";
+      throw refuse(`The ${change}. If that is for ${now}, press Enter again.`);
     }
     let [targets, aimed] = said.target
       ? [[said.target], [said.target]]
@@ -158,7 +166,7 @@ export function attackPanel(table, aim, signal) {
       override: !offer.available,
       ...commandFor(said, !offer.attacks),
     };
-    return { body, offer, targets, text };
+    return { body, offer, targets, typed };
   }
 
   /** An attack that waits for dice keeps what was chosen for it, in case it is cancelled. */
@@ -172,27 +180,29 @@ export function attackPanel(table, aim, signal) {
     const text = line.box.value.trim();
     if (obstacle() || element.hidden || (underWay && !text)) return;
     [line.box.value, hasCalled] = ["", Boolean(text)];
+    const typed = { text, meaning: meaning() };
     underWay++;
-    inOrder(() => send(text, how)).finally(() => underWay--);
+    inOrder(() => send(typed, how)).finally(() => underWay--);
   }
 
-  /** @param {string} text */
-  function giveBack(text) {
-    line.box.value = [line.box.value, text].filter(Boolean).join("; ");
+  /** @param {Typed} typed */
+  function giveBack(typed) {
+    if (typed.meaning !== meaning()) return;
+    line.box.value = [line.box.value, typed.text].filter(Boolean).join("; ");
     line.show();
     showButton();
   }
 
-  /** @type {(text: string, how: {ask?: boolean}) => Promise<void>} */
-  async function send(text, how) {
+  /** @type {(typed: Typed, how: {ask?: boolean}) => Promise<void>} */
+  async function send(typed, how) {
     try {
       if (waiting) throw new Problem({ error: "The last action still waits for a roll. Answer that, or cancel it." });
       let sent = /** @type {ReturnType<typeof command> | undefined} */ (undefined);
-      const { played } = await table.send("do", () => (sent = command(text)).body, how);
+      const { played } = await table.send("do", () => (sent = command(typed)).body, how);
       if (sent && played) finish(sent);
       else if (sent && waitsForRoll(table.view)) waiting = { sent, revision: table.view.revision };
     } catch (problem) {
-      giveBack(text);
+      giveBack(typed);
       // A prompt would cover the panel, so then it is said in a notice.
       if (!(problem instanceof Problem) || problem.status === STALE || waiting) throw problem;
       showRefusal(options.element, trouble, problem);
@@ -205,18 +215,18 @@ export function attackPanel(table, aim, signal) {
     const { sent, revision } = waiting;
     waiting = null;
     const isDone = view.revision !== revision && view.entries.at(-1)?.actor === sent.body.name;
-    queueMicrotask(() => (isDone ? finish(sent) : giveBack(sent.text)));
+    queueMicrotask(() => (isDone ? finish(sent) : giveBack(sent.typed)));
   }, signal);
 
   /** Options last for one attack, so that none is applied unseen to the next. @param {ReturnType<typeof command>} sent */
-  function finish({ body, offer, targets, text }) {
+  function finish({ body, offer, targets, typed: { text } }) {
     const left = table.view.creatures[body.name]?.left;
     const callsAgain = line.box.value || (text && left && !left.action && left.attacks > 0);
     // Unless another attack is to be called, the next key is meant for the fight.
     if (callsAgain) line.box.focus();
     else if (element.contains(document.activeElement) && document.activeElement instanceof HTMLInputElement)
       document.activeElement.blur();
-    isLate = false;
+    doubt = "";
     options.clear();
     aim.used(body.name, offer, targets);
     element.dispatchEvent(new Event("rolled"));
