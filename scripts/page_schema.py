@@ -8,6 +8,7 @@ from thwack.display.blocks import Chart, Ranking
 from thwack.simulation.replay import ReplayShape
 from thwack.web.shapes import fights, systems
 from thwack.web.shapes.base import Shape, shape_of
+from thwack.web.work.attacks import Chances
 
 shapes = dict.fromkeys(
     (one, "validation")
@@ -15,6 +16,6 @@ shapes = dict.fromkeys(
     for one in vars(module).values()
     if isinstance(one, type) and issubclass(one, Shape)
 )
-shapes |= dict.fromkeys((shape_of(one), "validation") for one in (Chart, Ranking, ReplayShape))
+shapes |= dict.fromkeys((shape_of(one), "validation") for one in (Chances, Chart, Ranking, ReplayShape))
 schemas = models_json_schema(list(shapes), ref_template="#/components/schemas/{model}")[1]["$defs"]
 print(json.dumps({"openapi": "3.1.0", "info": {"title": "Thwack", "version": ""}, "components": {"schemas": schemas}}))

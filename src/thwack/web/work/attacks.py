@@ -2,7 +2,7 @@
 
 from itertools import repeat
 from math import inf
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Any, NotRequired, TypedDict, Unpack
 
 from pydantic import Field
 
@@ -130,7 +130,25 @@ METER_FIGHTS = 1_000
 """Enough for a share to be right within about three points."""
 
 
-def meter(fight: Fight) -> object:
+class Risk(TypedDict):
+    name: str
+    down: float
+    dead: float
+
+
+class SideChance(TypedDict):
+    name: str
+    win: float
+
+
+class Chances(TypedDict):
+    fights: int
+    sides: list[SideChance]
+    risks: list[Risk]
+    loses_someone: NotRequired[float | None]
+
+
+def meter(fight: Fight) -> Chances:
     """For the fight screen: who is likely to win, and who may die."""
     if (view := fight.show())["over"]:
         return {"fights": 0, "sides": [{"name": view["winner"], "win": 1}] if view["winner"] else [], "risks": []}
@@ -139,7 +157,7 @@ def meter(fight: Fight) -> object:
     characters = {name for name, one in snapshot.roster.creatures.items() if one.is_character and not one.is_dead}
     return {
         "fights": METER_FIGHTS,
-        "loses_someone": result.party and result.party.loses_someone,
+        "loses_someone": result.party.loses_someone if result.party else None,
         "sides": [{"name": side.name, "win": side.win} for side in result.sides],
         "risks": [
             {"name": one.name, "down": one.down, "dead": one.dead_once_tended}

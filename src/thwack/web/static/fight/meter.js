@@ -5,11 +5,10 @@ import { at, call } from "../common/server.js";
 import { sideColours } from "./cards.js";
 import { showsMeter } from "./settings.js";
 
+/** @import { Chances, Risk } from "thwack-api" */
 /** @import { Content } from "../common/dom.js" */
 /** @import { MastersView } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
-/** @typedef {{name: string, down: number, dead: number}} Risk */
-/** @typedef {{fights: number, sides: {name: string, win: number}[], risks: Risk[], loses_someone: number | null}} Chances */
 
 const PAUSE_MILLISECONDS = 500;
 const MOST_AT_RISK = 3;
