@@ -504,3 +504,22 @@ def test_the_habitat_reaches_the_builder(server, open_page):
     page = open_page(lab(server, "build", Saved(server, {"ana": ANA}, system="5e")))
     field(page, "Habitat").fill("crypt, swampp")
     expect(ask(page).locator(".answer .problem")).to_contain_text("There is no habitat 'swampp'")
+
+
+def test_the_tools_start_from_the_encounter_and_an_answer_says_who_starts_hurt(server, open_page):
+    creatures = {"knight": fighter("party"), "wyrm": fighter("foes"), "boss": fighter("foes", hp=10)}
+    page = open_page(lab(server, "compare", Saved(server, creatures)))
+    expect(field(page, "wyrm")).to_be_checked()
+    page.click("[data-tab=sweep]")
+    expect(page.locator("[data-focus=target]")).to_have_value("wyrm")
+    page.click("[data-tab=simulate]")
+    field(page, "Number of wyrm").fill("0")
+    field(page, "Fights").fill("50")
+    expect(ask(page).locator(".answer")).to_contain_text("Hurt from the start: boss (10/30 hp).")
+    page.click("[data-tab=compare]")
+    expect(field(page, "boss")).to_be_checked()
+    expect(field(page, "wyrm")).not_to_be_checked()
+    for tab in ("sweep", "tune"):
+        page.click(f"[data-tab={tab}]")
+        expect(page.locator(".lab .go")).to_have_text(tab.title())
+        expect(page.locator("[data-focus=target]")).to_have_value("boss")

@@ -327,6 +327,7 @@ def test_the_editor_reaches_a_whole_turn(saved, open_page):
     assert exported["effects"] == {"ducked": {"add": {"defense": "5"}, "lasts": 1}}
     assert exported["creatures"]["sergeant"] == {
         "side": "foes",
+        "initiative": "+0",
         "like": "trooper",
         "attacks": {"rifle": {"damage": "4d8"}},
     }
@@ -511,3 +512,23 @@ def test_a_laptop_lists_ten_creatures_without_hiding_any(server, open_page):
     page = open_page(Saved(server, {f"trooper {letter}": fighter("foes") for letter in "abcdefghij"}).link)
     page.set_viewport_size({"width": 1366, "height": 650})
     expect(page.get_by_role("button", name="trooper j")).to_be_in_viewport(ratio=1)
+
+
+def test_a_copy_is_one_creature_and_a_wound_at_the_start_is_said_beside_the_maximum(server, open_page):
+    saved = Saved(server, {"thug": fighter("foes", count=2, hp=20), "heavy": {"like": "thug", "max_hp": 40}})
+    page = open_page(saved.link)
+    press(page, "Copy this creature")
+    expect(listed(page)).to_have_text(["thug", "thug 2", "heavy"])
+    wait_until_saved(page)
+    assert "count" not in saved.creatures["thug 2"]
+    maximum = page.locator("[data-field=max_hp]")
+    field(page, "Max HP").fill("50")
+    for name, most in (("thug 2", 50), ("heavy", 40)):
+        choose(page, name)
+        expect(maximum).to_contain_text(f"It starts hurt, at 20 of {most}.")
+        press(page, "Start it unhurt")
+        expect(maximum).not_to_contain_text("hurt")
+    wait_until_saved(page)
+    fight = server.start({"system": "sagas", "creatures": saved.creatures})
+    hit_points = {name: one["hp"] for name, one in server.get(fight)["creatures"].items()}
+    assert hit_points == {"thug-1": 20, "thug-3": 20, "thug 2": 50, "heavy": 40}

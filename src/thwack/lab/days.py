@@ -240,6 +240,7 @@ class Day(WithWhatIfs):
             *self._charts(),
             *self._left(),
             *describing.tactics(plans, in_words=self.in_words),
+            *describing.hurt_from_the_start(plans),
             *describing.not_played(plans),
             *describing.slow_fights(self.slow),
             blocks.remark(

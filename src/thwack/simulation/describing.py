@@ -14,6 +14,7 @@ from thwack.simulation.battle import BattlePlan
 from thwack.simulation.what_ifs import IN_WORDS, WhatIf
 
 NOT_MODELLED = "Nobody hides, takes cover, flees or surrenders."
+MOST_HURT = 6
 NO_FIELD = "There is no field, so everyone can reach everyone."
 _TARGETINGS = {"focus": "the first foe listed", "random": "any foe", "weakest": "the weakest", "nearest": "the nearest"}
 _CONDITIONS = {
@@ -79,6 +80,18 @@ def _condition_in_words(text: str) -> str:
     for typed, said in _CONDITIONS.items():
         text = re.sub(typed, said, text)
     return spoken(text)
+
+
+def hurt_from_the_start(plans: Sequence[BattlePlan]) -> Iterator[Block]:
+    """A roster's wound is easily overlooked. In a fight that is under way, wounds are no news."""
+    pools = {
+        who: [f"{now}/{most} {name}" for name, (now, most) in plan.creatures[first].gauges().items() if now < most]
+        for plan in plans
+        if plan.battle.had_turn is None
+        for who, (first, *_) in alike(plan)
+    }
+    if hurt := [f"{who} ({', '.join(its)})" for who, its in pools.items() if its]:
+        yield blocks.remark(f"Hurt from the start: {listed(hurt, MOST_HURT)}.")
 
 
 def not_played(plans: Sequence[BattlePlan]) -> Iterator[Block]:

@@ -188,6 +188,7 @@ def _blocks(result: Simulation) -> list[Block]:
     party = result.party or result.sides[0]
     return [
         blocks.headline(_headline(result, with_swing=True)),
+        *describing.hurt_from_the_start([result.plan]),
         *describing.what_if_table(party.name, "Wins", result.what_ifs),
         *_endings(result),
         *_quiet_draws(result),

@@ -7,9 +7,11 @@ import { pairs } from "../common/widgets.js";
 import { tableAt } from "../roster/changes.js";
 import { attackDials } from "./dials.js";
 import { dropLostFields, picker, tableOf, unfinished, whatIf } from "./parts.js";
+import { fighters, isPresent, listed } from "./plan.js";
 
 /** @import { Table } from "../roster/changes.js" */
-/** @import { Topic } from "./questions.js" */
+/** @import { Question } from "./address.js" */
+/** @import { Lab, Topic } from "./questions.js" */
 
 /** What a creature can choose to do, by name. @type {(roster: Table, name: string, part: string) => [string, Table][]} */
 export const usableIn = (roster, name, part) =>
@@ -31,11 +33,20 @@ function waysToAttack(roster, name) {
   return [...attacks.map((one) => [one, spoken(one)]), ...(hasTactics ? [["tactics", "its whole turn"]] : [])];
 }
 
-/** @type {(roster: Table, attacker: string) => string[]} */
-export function foesOf({ creatures }, attacker) {
-  const others = Object.keys(creatures).filter((name) => name !== attacker);
-  const foes = others.filter((name) => creatures[name].side !== creatures[attacker]?.side);
-  return foes.length ? foes : others;
+/** Those who fight in the plan come first. @type {(lab: Lab, question: Question, names: string[]) => string[]} */
+export function fightersFirst(lab, question, names) {
+  const fighting = new Set(fighters(lab, question).map(({ name }) => name));
+  return firstOf(names, (name) => fighting.has(name));
+}
+
+/** Those that the attacker meets in the plan, or else could meet. @type {(lab: Lab, question: Question) => string[]} */
+export function foesOf(lab, question) {
+  const everyone = listed(lab, question);
+  const own = everyone.find(({ name }) => name === question.attacker);
+  const others = everyone.filter((one) => one !== own);
+  const foes = others.filter(({ side }) => side !== own?.side);
+  const met = foes.filter(isPresent);
+  return (met.length ? met : foes.length ? foes : others).map(({ name }) => name);
 }
 
 /** @param {string} attacker */
@@ -48,17 +59,16 @@ export const ATTACK = {
   usual: () => ({ attacker: "", using: "", target: "" }),
   settle(lab, question) {
     const { roster, system } = lab;
-    const attacker = stillOffered(question.attacker, armed(roster)) ?? "";
+    question.attacker = stillOffered(question.attacker, fightersFirst(lab, question, armed(roster))) ?? "";
     // A foe that starts wounded would not gain from more hit points, which makes a dull first chart.
     const isWhole = (/** @type {string} */ name) =>
       !system.creature.some((field) => field.out_of && field.name in roster.creatures[name]);
     const target = stillOffered(question.target, [
-      ...firstOf(foesOf(roster, attacker), isWhole),
+      ...firstOf(foesOf(lab, question), isWhole),
       ...Object.keys(roster.creatures),
     ]);
-    const ways = waysToAttack(roster, attacker).map(([name]) => name);
+    const ways = waysToAttack(roster, question.attacker).map(([name]) => name);
     Object.assign(question, {
-      attacker,
       using: stillOffered(question.using, ways) ?? "",
       target: target ?? "",
     });

@@ -6,7 +6,7 @@ import { rowList } from "../common/rows.js";
 import { stillOffered } from "../common/source.js";
 import { tactics as tacticRows } from "../common/tactics.js";
 import { chip, group, pairs, select } from "../common/widgets.js";
-import { armed, ATTACK, attacksOf, checkArmed, foesOf, usableIn } from "./attack.js";
+import { armed, ATTACK, attacksOf, checkArmed, fightersFirst, foesOf, usableIn } from "./attack.js";
 import { BATTLE } from "./battle.js";
 import { attackDials } from "./dials.js";
 import { dropLostFields, picker, tableOf, topicChoice, unfinished, varied, whatIf } from "./parts.js";
@@ -33,9 +33,9 @@ const OF_ATTACKS = {
     const mostAttacksFirst = armed(roster).sort(
       (one, other) => attacksOf(roster, other).length - attacksOf(roster, one).length,
     );
-    question.attacker = stillOffered(question.attacker, mostAttacksFirst) ?? "";
+    question.attacker = stillOffered(question.attacker, fightersFirst(lab, question, mostAttacksFirst)) ?? "";
     const kept = question.targets.filter((/** @type {string} */ name) => Object.hasOwn(roster.creatures, name));
-    question.targets = kept.length ? kept : foesOf(roster, question.attacker).slice(0, MOST_TARGETS_AT_FIRST);
+    question.targets = kept.length ? kept : foesOf(lab, question).slice(0, MOST_TARGETS_AT_FIRST);
     question.tactics = question.tactics.filter((/** @type {string[]} */ [name]) => name === question.attacker);
     dropLostFields(OF_ATTACKS.dials(lab, question), question.set);
   },

@@ -42,7 +42,7 @@ export const playersSide = ({ players }) => players ?? "party";
 /** @type {(cast: Cast, fighter: {side: string}) => boolean} */
 export const isInParty = (cast, { side }) => fold(side) === fold(playersSide(cast));
 /** @param {Fighter} fighter */
-const isPresent = ({ name, count }) => name && !/^\s*0*\s*$/.test(count);
+export const isPresent = ({ name, count }) => name && !/^\s*0*\s*$/.test(count);
 
 /** Everyone who could fight, each with its side and number. @type {(cast: Cast, plan: Question) => Fighter[]} */
 export function listed(cast, { party, sides, counts }) {

@@ -184,8 +184,16 @@ function rosterLab(body, { tab, choices, remember, signal }, kind, question, sub
   const follow = () => (hasAsked && kind.isQuick?.(question) ? answer.ask() : answer.check());
   const followSoon = debounced(100, () => signal.aborted || !kind.go || follow());
 
+  /** These are not remembered as the user's choice, so that they follow the encounter. */
+  function usualTargets() {
+    if (question.about !== "attack") return {};
+    const blank = structuredClone({ ...question, target: "", targets: [] });
+    kind.settle(lab, blank);
+    return { target: blank.target, targets: blank.targets };
+  }
+
   function noteChoices() {
-    remember(choicesIn(kind.usual(), question));
+    remember(choicesIn({ ...kind.usual(), ...usualTargets() }, question));
     const fresh = h("div", soFar(lab, tab, question));
     // A link that is drawn again between a press and its release loses the click.
     if (fresh.textContent !== summary.textContent) fill(summary, [...fresh.children]);

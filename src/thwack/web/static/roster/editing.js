@@ -88,9 +88,10 @@ export class Editing {
     return (hasPlayers && found) || (ofPlayers ? "party" : "foes");
   }
 
-  /** Returns the copy's name. @param {string[]} path */
+  /** Returns the copy's name. That of a creature is one creature. @param {string[]} path */
   copy(path) {
-    const [name, own] = [path[path.length - 1], tableAt(this.roster, ...path)];
+    const [name, own] = [path[path.length - 1], { ...tableAt(this.roster, ...path) }];
+    if (path.length === 2 && path[0] === "creatures") delete own.count;
     // Like its own name, it is like the bestiary's monster. Its copy would be like it instead.
     const isMonster = this.system.has_bestiary && fold(own.like ?? "") === fold(name);
     return this.add(path.slice(0, -1), name, { ...own, ...(isMonster && likeMonster(name)) }, name);

@@ -110,6 +110,22 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
       cell.element.classList.toggle("blank", isBlank);
       if (isBlank) cell.element.querySelector(".verdict")?.replaceChildren(h("p.needed", "A fight needs this."));
     }
+    showWounds();
+  }
+
+  /** What it starts with does not rise with its maximum, and may be folded away or inherited. */
+  function showWounds() {
+    const all = { ...inherited(), ...values() };
+    for (const { name, out_of: maximum, label } of fields.filter((field) => field.out_of)) {
+      const words = all[name] < Number(all[maximum]) ? `It starts hurt, at ${all[name]} of ${all[maximum]}. ` : "";
+      const [cell, shown] = [cellOf(maximum), cellOf(maximum)?.querySelector(".wound")];
+      if (shown?.firstChild?.textContent === words) continue;
+      const value = all.like ? all[maximum] : undefined; // Left empty, it would inherit the other's wound.
+      const mend = () => editing.edit(`${label} of ${path().at(-1)}`, { path: [...path(), name], value });
+      shown?.remove();
+      const way = button("Start it unhurt", mend, { kind: "link" });
+      if (words) cell?.querySelector(".about")?.append(h("p.needed.wound", words, way));
+    }
   }
 
   const element = h("div.record", trouble, main, folds);
