@@ -286,3 +286,23 @@ def test_an_offer_that_names_a_secret_effect_is_for_the_game_master():
     fight = Fight.start(roster | {"creatures": {"ana": ana, "ogre": {"like": "ogre"}}}, ":memory:", seed=1)
     assert "doom" in str(fight.attack("ana", "ogre", hit=True))
     assert "doom" not in json.dumps([fight.log(players=True), fight.show(players=True)])
+
+
+@pytest.mark.parametrize(
+    ("targets", "rolls", "which"),
+    [
+        (["ogre"], [20, 20], " (attack 1: sword on ogre)"),
+        (["ogre"], [1, 20], " (attack 2: sword on ogre)"),
+        (["sword:ogre", "sword:bo"], [1, 20], " (sword on bo)"),
+    ],
+)
+def test_an_offer_names_the_attack_that_it_would_join(duel, targets, rolls, which):
+    [offer] = duel(ana=["smite"]).do("ana", "twice", targets, dice={"attack": rolls}).offers
+    assert offer["text"].endswith(which)
+
+
+def test_an_offer_names_no_lone_attack_and_none_on_an_unseen_creature(duel):
+    [lone] = duel(ana=["smite"]).do("ana", "sword", ["ogre"], dice={"attack": [19]}).offers
+    fight = duel(ana=["smite"], hidden="unseen")
+    [unseen] = fight.do("ana", "twice", ["sword:ogre", "sword:bo"], dice={"attack": [19, 19]}).offers
+    assert lone["text"] == unseen["text"] == "Smite would add 2d8 damage"

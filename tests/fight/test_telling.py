@@ -128,3 +128,36 @@ def test_a_called_miss_misses_any_defence_and_says_only_that(tmp_path, system, h
     assert [step["text"] for step in told["steps"] if step["rule"] == "turn.called"] == [
         "The attack is called as a miss."
     ]
+
+
+def test_a_keystone_is_told_only_where_it_counts(tmp_path):
+    fight = started(tmp_path, "elemental")
+
+    def is_told(attacker, using, target):
+        entry = fight.do(attacker, using, [target], seed=1)
+        return any("monk has stone of calm" in step["text"] for event in entry.events for step in event["steps"])
+
+    assert not is_told("monk", "palm", "chief")
+    assert is_told("chief", next(iter(fight.creature("chief").attacks)), "monk")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        ([], ["dust_in_the_eyes"], "chief has dust in the eyes"),
+        ([], ["dust_in_the_eyes", "dazzled"], "chief is dazzled, has dust in the eyes"),
+        (["dust_in_the_eyes"], [], "chief no longer has dust in the eyes"),
+    ],
+)
+def test_players_are_told_that_a_hidden_creature_has_an_effect_that_is_a_thing(tmp_path, before, after, words):
+    creatures = {"monk": {"side": "party", "max_hp": 9}, "chief": {"side": "foes", "max_hp": 9, "effects": before}}
+    effects = {"dust_in_the_eyes": {"lasts": 3}, "dazzled": {"lasts": 3}}
+    fight = started(tmp_path, {"system": "elemental", "effects": effects, "creatures": creatures})
+    fight.edit("chief", {"effects": after})
+    assert [event["headline"] for event in last_told_to_players(fight)] == [words]
+
+
+@pytest.mark.parametrize(("face", "features"), [(1, []), (6, ["dodge", "block"])])
+def test_a_dodge_or_block_is_not_offered_against_a_miss(tmp_path, face, features):
+    entry = started(tmp_path, "hero").do("thug", "club", ["ninja"], dice={"attack": [face] * 3}, seed=1)
+    assert sorted(offer["feature"] for offer in entry.offers) == sorted(features)

@@ -75,3 +75,10 @@ def test_what_spends_anothers_uses_says_how_many_are_left():
     roster = thwack.load(find_system("5e").starter)
     shown = {one["name"]: one["left"] for one in offers(roster.creature("fighter"), roster.house)}
     assert shown["action surge thrown javelin"] == "action surge: 1 left"
+
+
+@pytest.mark.parametrize(("effects", "defense"), [([], "7d6+1"), (["ki_blocked"], "6d6+1")])
+def test_a_card_counts_a_keystone_while_it_works(effects, defense):
+    fight = Fight.start(find_system("elemental").starter, seed=1)
+    fight.edit("monk", {"effects": effects})
+    assert details(fight.system, fight.creature("monk"))["defenses"] == {"defense": defense}

@@ -329,3 +329,30 @@ def test_a_stalled_connection_is_noticed_within_seconds_and_mended(shared, open_
         phone.clock.resume()
         expect(phone.locator("h1")).to_contain_text("bo")
         expect(phone.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_smite_says_which_hit_it_is_for_and_why_it_asks_twice(shared, open_page):
+    paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["longsword"], "initiative": 20}
+    foe = {"side": "foes", "initiative": 1, "ac": 10, "max_hp": 90}
+    creatures = {"ana": paladin, "ogre": foe, "bones": foe | {"type": "undead"}}
+    fight, _, phone = seated(shared, open_page, {"system": "5e", "creatures": creatures}, "ana")
+    with phone.expect_response("**/api/seat/dice"):
+        field(phone, "I roll my own dice").check()
+    aimed = ["longsword:ogre", "longsword:bones"]
+    shared.act(fight, "do", name="ana", action="longsword x2", targets=aimed, dice={"attack": [1, 15]})
+    expect(phone.locator(".questions li", has_text="Free smite would")).to_contain_text("(longsword on bones)")
+    press(phone, "Free smite")
+    roll_at_the_table(phone, "Radiant damage for longsword on bones.*: 2d8", "4 4")
+    expect(phone.locator(".roll-prompt")).to_contain_text("Radiant damage (more against its type) for longsword")
+    expect(phone.locator(".questions li")).to_have_count(0)
+
+
+def test_a_miss_on_a_player_who_could_dodge_does_not_hold_up_the_game_master(shared, open_page):
+    fight, master, phone = seated(shared, open_page, "hero", "ninja")
+    shared.act(fight, "do", name="thug", action="club", targets=["ninja"], dice={"attack": [6, 6, 6]})
+    expect(phone.locator(".questions li")).to_have_count(2)
+    shared.act(fight, "do", name="thug", action="club", targets=["ninja"], dice={"attack": [1, 1, 1]})
+    expect(master.locator(".entry.newest")).to_contain_text("Miss")
+    expect(phone.locator(".questions li")).to_have_count(0)
+    press(master, "Next turn")
+    expect(master.locator(".entry.newest")).to_contain_text("ends its turn")

@@ -1,9 +1,10 @@
 """Features at the table: those that people name, and those that are offered because they need their owner's word."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from thwack.display.text import listed
 from thwack.engine import Creature, Effect
 from thwack.engine.fields.names import named
 from thwack.engine.play.played import Offer, Played
@@ -12,6 +13,8 @@ from thwack.engine.turn.features import features_of
 from thwack.errors import RosterError
 from thwack.fight.shapes import Offered, Slot
 from thwack.fight.state import FightState
+
+MOST_NAMED = 3
 
 
 def usable_features(creature: Creature) -> dict[str, Effect]:
@@ -72,13 +75,36 @@ def with_levels_joined(state: FightState, offers: dict[tuple[str, str], Offered]
 
 
 def comes_too_late(offer: Offer, played: Played[Any]) -> bool:
-    """Whether all that it would add to a hit is an effect on a target that the hit has put out."""
-    if not (isinstance(played, AttackResult) and played.target.out and played.attacker.name == offer.name):
+    """Whether it would only guard against an attack that did nothing, or put an effect on a target that is now out."""
+    if not isinstance(played, AttackResult):
         return False
-    feature = usable_features(played.attacker).get(offer.feature)
-    if feature is None or feature.common.moments != ("hits",) or feature.common.grants or feature.heal:
+    is_attackers = played.attacker.name == offer.name
+    feature = usable_features(played.attacker if is_attackers else played.before).get(offer.feature)
+    if feature is None or feature.heal:
         return False
-    return bool(feature.common.inflicts or feature.common.attack)
+    common = feature.common
+    if is_attackers:
+        adds_an_effect = common.moments == ("hits",) and not common.grants and (common.inflicts or common.attack)
+        return bool(adds_an_effect and played.target.out)
+    only_guards = common.moments == ("attacked",) and not (feature.makes_attacks or common.inflicts)
+    return only_guards and not (played.hit or played.damage)
+
+
+def which_attack(owner: Creature, feature: str, offering: Sequence[Played[Any]], seen: Sequence[AttackResult]) -> str:
+    """` (sword on ogre)`, if its owner had a part in several of the attacks `seen`.
+
+    Of those `offering` it, a feature that runs out joins only the first. Any other joins them all.
+    """
+    own = [one for one in seen if owner.name in (one.attacker.name, one.before.name)] or seen
+    held = usable_features(owner).get(feature)
+    joined = offering if held and not held.runs_out and held.common.cost == "free" else offering[:1]
+    titles = [f"{one.attack.name} on {one.before.name}" for one in own]
+    named = [
+        f"attack {place + 1}: " * (titles.count(titles[place]) > 1) + titles[place]
+        for place, one in enumerate(own)
+        if one in joined
+    ]
+    return f" ({listed(named, MOST_NAMED)})" if named and len(own) > 1 else ""
 
 
 def _shows_a_secret(offer: Offer, played: Played[Any]) -> bool:

@@ -1,10 +1,10 @@
 """What players may know of a creature and of the turn."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from thwack.engine import Creature, Record, spoken
+from thwack.engine import Creature, Effect, Record
 from thwack.engine.play.played import Played
 from thwack.engine.rules.effects import ActiveEffect
 from thwack.engine.rules.putting_on import without_secret_effects
@@ -73,10 +73,10 @@ def hidden_summary(creature: Creature) -> str:
     return ", ".join([*noticeable(creature), *["out"] * bool(creature.out)]) or "standing"
 
 
-def noticeable(creature: Creature) -> list[str]:
+def noticeable(creature: Creature, in_words: Callable[[Effect], str] = lambda effect: effect.in_words) -> list[str]:
     """What anyone can see of a hidden creature: what its system calls obvious, and effects that are no secret."""
     shown = without_secret_effects(creature)
-    return list(dict.fromkeys([*shown.obvious(), *map(spoken, shown.active_effects)]))
+    return list(dict.fromkeys([*shown.obvious(), *(in_words(one.effect) for one in shown.active_effects.values())]))
 
 
 def is_hidden(state: FightState, creature: Creature) -> bool:

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from thwack.engine import Amount, Creature, spoken
+from thwack.engine.play.results import as_borne
 from thwack.fight.entries import (
     Entry,
     Event,
@@ -289,13 +290,15 @@ class Retelling:
         name, (before, after) = event["target_name"], self._change(event)
         if part.kind in ("start", "add") and "actor" not in event:
             return f"{name} joins: {hidden_summary(after)}"
-        was, now = noticeable(before), noticeable(after)
+        was, now = noticeable(before, as_borne), noticeable(after, as_borne)
         phrases = [word for word in now if word not in was] + [f"no longer {word}" for word in was if word not in now]
         if bool(before.out) != bool(after.out):
             phrases.append("out" if after.out else "back in the fight")
         if after.side != before.side:
             phrases.append(f"now with {after.side or 'no side'}")
-        words = f"{name} is {', '.join(phrases)}" if phrases else ""
+        has = [phrase for phrase in phrases if phrase.removeprefix("no longer ").startswith("has ")]
+        states = ", ".join(phrase for phrase in phrases if phrase not in has)
+        words = f"{name} {', '.join([f'is {states}', *has] if states else has)}" if phrases else ""
         if "hit" not in event:
             return words
         each = event.get("attacks", [event])

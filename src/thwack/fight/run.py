@@ -17,7 +17,7 @@ from thwack.engine.turn.scene import Tactics
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter, tactics_in_fight
 from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps, with_tries
-from thwack.fight.offers import comes_too_late, offered, read_features, with_levels_joined
+from thwack.fight.offers import comes_too_late, offered, read_features, which_attack, with_levels_joined
 from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, Names, is_unseen, several, slot_of
@@ -103,11 +103,25 @@ class Run:
         if self._replayed:
             return self._replayed.offers()
         found: dict[tuple[str, str], Offered] = {}
+        offering: dict[tuple[str, str], list[Played[Any]]] = {}
         for played, use in self._all_played():
-            for offer in (one for one in played.offers if not comes_too_late(one, played)):
-                in_secret = use is not None and self._is_secret_use(use)
-                found.setdefault((offer.name, offer.feature), offered(offer, played, in_secret=in_secret))
-        return list(with_levels_joined(self.state, found))
+            for offer in played.offers:
+                offering.setdefault((offer.name, offer.feature), []).append(played)
+                if not comes_too_late(offer, played):
+                    in_secret = use is not None and self._is_secret_use(use)
+                    found.setdefault((offer.name, offer.feature), offered(offer, played, in_secret=in_secret))
+        offers = list(with_levels_joined(self.state, found))
+        for one in offers:
+            name, feature = one["name"], one["feature"]
+            one["text"] += which_attack(self.state.get(name), feature, offering[name, feature], self._attacks_seen())
+        return offers
+
+    def _attacks_seen(self) -> list[AttackResult]:
+        """Players read an offer's words, so those may name and count only these."""
+        attacks = (played for played, _ in self._all_played() if isinstance(played, AttackResult))
+        return [
+            one for one in attacks if not (_is_of_a_secret(one) or is_unseen(one.attacker) or is_unseen(one.before))
+        ]
 
     def _all_played(self) -> Iterator[tuple[Played[Any], Happening | None]]:
         """Each rule that has been played, with the start of the last use before it."""

@@ -273,7 +273,8 @@ class Played(Rolls, Generic[T]):
     @cached_property
     def steps(self) -> list[Step]:
         told = self._without_idle_auras(self._told(self._args))
-        return [*self._effects_that_mattered(told), *told[0]]
+        idle = list(self._idle_steps(told))
+        return [*self._effects_that_mattered(told), *(step for step in told[0] if step not in idle)]
 
     @property
     def secret_effects(self) -> set[str]:
@@ -318,6 +319,16 @@ class Played(Rolls, Generic[T]):
                     reaching.insert(place, aura)
         return told
 
+    def _idle_steps(self, told: tuple[list[Step], object]) -> Iterator[Step]:
+        """Those that bring in a change to a stat that then plays no part, as an attacker's own defense does."""
+        steps, result = told
+        for place, creature in enumerate(self._args):
+            for effect in _changing_stats(creature) if isinstance(creature, Creature) else ():
+                its = [step for step in steps if step.text.startswith(f"{creature.name} has {effect.in_words}:")]
+                others = [step for step in steps if step not in its]
+                if its and not self._differs((others, result), place, _with_idle(creature, [effect])):
+                    yield from its
+
     def _effects_that_mattered(self, told: object) -> Iterator[Step]:
         """Rules see only the stats that effects leave. An effect mattered if without its changes they say otherwise."""
         for place, creature in enumerate(self._args):
@@ -341,9 +352,13 @@ class Played(Rolls, Generic[T]):
         return True
 
 
-def _part_of_its_stats(creature: Creature) -> list[Effect]:
+def _changing_stats(creature: Creature) -> list[Effect]:
     each = (*creature.held_features.values(), *(active.effect for active in creature.active_effects.values()))
-    return [effect for effect in each if (effect.set or effect.add) and creature.is_always_changed_by(effect)]
+    return [effect for effect in each if effect.set or effect.add]
+
+
+def _part_of_its_stats(creature: Creature) -> list[Effect]:
+    return list(filter(creature.is_always_changed_by, _changing_stats(creature)))
 
 
 def _with_idle(creature: Creature, effects: Sequence[Effect]) -> Creature:

@@ -16,7 +16,7 @@ def changes_between(before: Creature, after: Creature, also: Sequence[str] = ())
     if before is after:
         return list(dict.fromkeys(also))
     had, has = before.active_effects, after.active_effects
-    phrases = [*after.changes_since(before), *also, *(_now(has[name].effect) for name in has if name not in had)]
+    phrases = [*after.changes_since(before), *also, *(as_borne(has[name].effect) for name in has if name not in had)]
     was, now = before.afflictions(), after.afflictions()
     # An affliction that gave way to another has not ended, and only single words read well after "no longer".
     ended = [word for word in was if word not in now and word.isalpha()] if set(now) <= set(was) else []
@@ -30,7 +30,7 @@ def changes_between(before: Creature, after: Creature, also: Sequence[str] = ())
     return list(dict.fromkeys(phrases))
 
 
-def _now(effect: Effect) -> str:
+def as_borne(effect: Effect) -> str:
     """A creature is `prone` or `flat footed`, but `has total defense`."""
     words = effect.in_words.split()
     is_a_thing = len(words) > 1 and words[0] != "on" and not any(word.endswith(("ed", "ing", "ly")) for word in words)

@@ -33,6 +33,8 @@ ByType = dict[str | None, int]
 """An amount for each damage type. Damage that names no type is under None."""
 
 NO_DAMAGE = DAMAGE.parse(0)
+WHY_MORE = {"more_against": " (more against its type)", "first_hit": " (more once a turn)"}
+"""Without these, a player would seem to be asked for the same roll again."""
 
 
 @rule(
@@ -54,8 +56,8 @@ def roll_attack_damage(table: Table[House], attacker: Creature, attack: Attack, 
         )
         on_top = attack.left_to_roll(damage=NO_DAMAGE, more_against={}, first_hit=None)
         parts = on_top.rolls_of_damage(NO_DAMAGE, target)
-        more = ((formula, type or types[0]) for _, formula, type in parts if formula.count or formula.flat)
-        rolled = [(type, roll_term(table, "damage", formula, type, critical)) for formula, type in more]
+        more = ((part, formula, type or types[0]) for part, formula, type in parts if formula.count or formula.flat)
+        rolled = [(type, roll_term(table, part, formula, type, critical)) for part, formula, type in more]
         return _summed([*called.items(), *rolled])
     if attack.forgoes:
         parts = _less_dice(table, parts, attack.forgoes)
@@ -99,15 +101,17 @@ def _summed(terms: Iterable[tuple[str | None, int]]) -> ByType:
 @rule("5e.critical", "game")
 @step
 def roll_term(
-    table: Table[House], name: str, formula: Formula, type: str | None, critical: bool, best_of_two: bool = False
+    table: Table[House], part: str, formula: Formula, type: str | None, critical: bool, best_of_two: bool = False
 ) -> int:
     """A critical hit rolls twice as many dice for damage, those that features add too, and counts the flat parts
     once. The house rule `criticals` can instead double what the dice show, or add their maximum.
     """
+    name = "damage" if part == "more_against" else part
     style = table.house.criticals if formula.count and critical else None
     request = Total(_twice_the_dice(formula) if style == "roll_twice" else formula.dice)
     if formula.count:
-        table.announce(f"{type} damage".capitalize() if type else "Damage", None if style else formula.flat)
+        words = f"{type} damage".capitalize() if type else "Damage"
+        table.announce(words + WHY_MORE.get(part, ""), None if style else formula.flat)
     dice = table.roll(name, Twice(request, better=True) if best_of_two else request) if formula.count else 0
     more = dice if style == "double" else _maximum(formula.dice) if style == "max_plus_roll" else 0
     total = dice + more + formula.flat

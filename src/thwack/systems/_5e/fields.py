@@ -185,7 +185,7 @@ class Attack(Castable, engine.Attack):
     def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[Part]:
         parts = [("damage", *part) for part in self.damage.parts] if self.damage else []
         more = next((damage for type, damage in self.more_against.items() if target.is_any_of({type})), None)
-        parts += [("damage", *part) for part in more.parts] if more else []
+        parts += [("more_against", *part) for part in more.parts] if more else []
         on_a_hit = [("damage", formula, type) for formula, type in on_any_hit.parts if formula.count or formula.flat]
         if self.first_hit and self.is_first_hit:
             on_a_hit += [("first_hit", *part) for part in self.first_hit.parts]

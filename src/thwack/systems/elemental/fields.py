@@ -182,6 +182,12 @@ class Creature(engine.Creature):
         names = (*self.attacks, *self.roster_actions, "healing", *self.held_features, *self.effect_names(bool))
         return [chakra for name in names for chakra in self.chakras_holding(name)]
 
+    def as_attacked(self, stat: str) -> object:
+        features = (one for one in self.held_features.values() if one.always_holds and not self.is_barred(one.name))
+        keystones = tuple((one, True) for one in features if not self.is_always_changed_by(one))
+        defense = self.with_in_force(keystones).defense
+        return f"{defense.count}d6{defense.flat:+}".removesuffix("+0")
+
     def can_be_barred(self, name: str) -> bool:
         return bool(self.chakras_holding(name))
 

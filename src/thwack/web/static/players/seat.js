@@ -128,9 +128,9 @@ export function seatView(table) {
     );
     const roll = asked.find(({ kind, mine }) => mine && kind === "roll");
     prompt.show(roll, { mayCancel: roll?.by === seat?.id && Boolean(roll?.may_cancel) });
-    questions.show(
-      asked.filter(({ kind, mine }) => !mine || kind !== "roll").map((one) => ({ ...one, waits: !one.mine })),
-    );
+    // Offers give way to a roll, or the one that was just taken would look as if it had not been.
+    const listed = asked.filter(({ kind, mine }) => !(mine && (kind === "roll" || (roll && kind === "offer"))));
+    questions.show(listed.map((one) => ({ ...one, waits: !one.mine })));
     const names = Object.keys(seat?.cards ?? {}).filter(
       (name) => view.begun && (!isOwnTurn(view) || name === view.turn),
     );
