@@ -510,3 +510,17 @@ def test_a_typed_number_goes_when_another_action_would_read_it_otherwise(server,
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("If that is for sword")
     assert server.get(fight)["undoable"] == 0
+
+
+def test_odds_that_come_late_leave_a_refusal_in_view(server, open_page):
+    _, page = opened(server, open_page)
+    held = []
+    page.route("**/preview", lambda route: held.append(route))
+    with page.expect_request("**/preview"):
+        aim_at(page, "hero-1")
+    page.keyboard.type("17 9 of nonsense\n")
+    expect(page.get_by_role("alert")).to_be_visible()
+    with page.expect_response("**/preview"):
+        held.pop().continue_()
+    expect(page.locator(".odds")).to_have_attribute("aria-busy", "false")
+    expect(page.get_by_role("alert")).to_be_visible()

@@ -26,10 +26,10 @@ export function oddsView(table, onRefusal, whileOpen) {
   async function weigh(question, isWholeAction) {
     const signal = asking.next();
     element.ariaBusy = "true";
+    onRefusal(); // Not when the answer comes, which may be after a roll has been refused.
     try {
       const [main, ...others] = showBlocks((await ask("preview", question, signal)).blocks, { height: 130 });
       fill(element, main, isWholeAction && outlook, others);
-      onRefusal();
       if (isWholeAction) showOutlook(question, signal);
     } catch (problem) {
       if (signal.aborted) return;
