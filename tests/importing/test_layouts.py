@@ -203,3 +203,8 @@ def test_too_many_blocks_are_refused_before_any_is_read(monkeypatch):
     monkeypatch.delattr("thwack.systems._5e.statblocks.add_header")
     with pytest.raises(thwack.ThwackError, match="limit of 5,000 stat blocks"):
         thwack.import_stat_blocks(text=json.dumps([{"name": "rat", "armor_class": 9, "hit_points": 1}] * 5001))
+
+
+def test_a_speed_needs_no_space_before_its_unit():
+    creature, _ = imported("Reed Bat\nTiny beast, unaligned\nAC 12\nHP 5\nSpeed 50ft., fly 80ft.")
+    assert (creature["speed"], creature["fly"]) == (50, 80)

@@ -163,7 +163,7 @@ def test_a_printed_type_joins_those_in_the_column(load):
         ("25 (3d8 + 2)", "averages 15.5, not 25"),
         ("1d8 + STR", "write the number in place of 'STR'"),
         ("2d6 twice", "'twice' is not understood"),
-        ("1d8 or 1d10", "'or' is not understood"),
+        ("1d8 or 1d10", "an attack of its own"),
         ("2d6 fire,cold", "'fire' differs from 'cold'"),
         ("venom", "no dice or number"),
     ],
@@ -277,3 +277,30 @@ def test_a_system_whose_damage_holds_its_types_and_whose_creatures_have_one(load
 def test_a_table_of_effects_takes_any_order_and_other_columns(load):
     roster = load("Name,Type,HP\nwolf,,3\nLasts,Effect,Page\n2,dazed,14")
     assert roster.own_effects() == {"dazed": {"lasts": 2, "notes": "Page: 14"}}
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "advice"),
+    [
+        ("Damage", "1d8+2 slashing or 1d10+2 slashing", "an attack of its own"),
+        ("Damage", "2-12", "as dice"),
+        ("Resistances", "bludgeoning, piercing, and slashing from nonmagical attacks", "slashing unless magical"),
+        ("Resistances", "Fire (half)", "slashing unless magical"),
+    ],
+)
+def test_printed_words_that_would_be_misread_are_refused(load, column, cell, advice):
+    with pytest.raises(thwack.ThwackError, match=advice):
+        load(f'Name,AC,HP,{column}\nA,12,50,"{cell}"\n', "5e")
+
+
+@pytest.mark.parametrize(("cells", "is_doubted"), [([2, -1], True), ([17, 3], False), (["+2", "-1"], False)])
+def test_a_bonus_to_initiative_that_has_lost_its_sign_is_pointed_out(tmp_path, cells, is_doubted):
+    book = openpyxl.Workbook()
+    for row in [
+        ["system", "sagas"],
+        ["name", "hp", "initiative"],
+        *([name, 9, n] for name, n in zip("ab", cells, strict=True)),
+    ]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert ("1d20+2" in " ".join(thwack.load(tmp_path / "a.xlsx").notices)) == is_doubted

@@ -98,6 +98,8 @@ class TypedDamage(Kind):
         if not isinstance(raw, str):
             return Damage((DamagePart(DiceFormula().parse(raw)),))
         text = " ".join(Text().parse(raw).split())
+        if re.search(r" or \(?d?\d", text, re.IGNORECASE):
+            raise FieldError(f"{quoted(raw)} is a choice. Make each an attack of its own.")
         text = _JOINING_WORDS.sub("+", re.sub(r" damage\b", "", text, flags=re.IGNORECASE))
         text = without_averages(text)
         parts, start = [], 0

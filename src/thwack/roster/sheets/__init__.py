@@ -24,6 +24,7 @@ from thwack.roster.sheets.worksheets import ROWS_TO_SEARCH, csv_rows, plain_numb
 from thwack.systems import find_system, system_names
 
 FOOTERS = frozenset({"total", "totals", "subtotal", "grand_total", "sum", "average"})
+HIGHEST_LIKELY_BONUS = 10
 MOST_REPORTED = 12
 
 
@@ -95,6 +96,11 @@ def _notices(system: System, reader: RowReader) -> Iterator[str]:
         yield f"Columns that are not fields of {system.name} were {fate}: {listed(headings, ', ')}."
     if words := [f"{quoted(cell.text)} in {cell.place}" for cell in reader.unplayed]:
         yield f"Words in damage that are not played were kept as notes: {listed(words, '; ')}."
+    cells = (creature.cells.get("initiative") for creature in reader.creatures.values())
+    scores = [int(cell.text) for cell in cells if cell and re.fullmatch(r"\d{1,4}", cell.text)]
+    if scores and max(scores) <= HIGHEST_LIKELY_BONUS and system.initiative_die:  # A spreadsheet drops a typed plus.
+        rolled = f"{system.initiative_die}+{scores[0]}"
+        yield f"An initiative of {scores[0]} is a fixed score. If it is a bonus, write {rolled}."
 
 
 def _split(worksheet: list[list[str]], sheet: str) -> Sheet:

@@ -73,6 +73,8 @@ def type_key(attack: type[Record]) -> str:
 def printed_damage(attack: type[Record], text: str) -> tuple[str, list[str], list[str]]:
     """Damage as stat blocks print it, such as `2d6+4 fire + venom`: its formula, its types and any other words."""
     kind, text = attack.fields["damage"].kind, " ".join(text.split())
+    if (span := re.match(r"(\d{1,4}) ?[-–] ?(\d{1,4})(?: [^\W\d]|$)", text)) and int(span[1]) < int(span[2]):
+        raise FieldError(f"{quoted(text)} looks like a range of numbers. Write it as dice, such as 2d6 for 2-12.")
     keeps_types = isinstance(kind, TypedDamage)
     if len(text) > 200 or isinstance(kind, Flag | Text) or (not keeps_types and reads(kind, text)):
         return text, [], []

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from thwack.engine import Choice, Flag, Kind, TableOf, Text, TypedDamage, Whole, Word, stat
 from thwack.engine.fields.distances import Distance
+from thwack.errors import FieldError, quoted
 
 ABILITY_NAMES = {
     "str": "Strength",
@@ -84,6 +85,10 @@ class Defence(Text):
 
     def parse(self, raw: object) -> str:
         what, unless, tags = " ".join(super().parse(raw).casefold().split()).partition(" unless")
+        if re.search(r"\(| from |non-? ?magical ", what):  # It would pass for a damage type of the user's own.
+            raise FieldError(
+                f"{quoted(raw)} is not understood. Write each type by itself, as `slashing unless magical`."
+            )
         what = self._what.parse(what)
         return f"{what} unless {' or '.join(map(TAG.parse, tags.split(' or ')))}" if unless else what
 

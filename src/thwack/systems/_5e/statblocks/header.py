@@ -71,7 +71,7 @@ def _first_figure(header: dict[str, str], key: str, what: str) -> int:
 def _speeds(text: str) -> dict[str, int]:
     """One that can hardly walk is taken to be met in water."""
     usual = "walk " + re.sub(r"[^,(]{1,30}\([^()]{0,40}\bform\b[^()]{0,40}\)", "", text)
-    found = (re.search(rf"{way}(?:m?ing)?:? (\d{{1,3}})\b", usual) for way in ("walk", "fly", "swim"))
+    found = (re.search(rf"{way}(?:m?ing)?:? (\d{{1,3}})(?!\d)", usual) for way in ("walk", "fly", "swim"))
     walk, fly, swim = (int(feet[1]) if feet else None for feet in found)
     speed = swim if swim and (walk or 0) <= 5 else 0 if fly and walk is None else walk
     return ({} if speed is None else {"speed": speed}) | ({"fly": fly} if fly else {})
