@@ -139,8 +139,8 @@ def _check_names(house: House, creature: Creature, usable: Mapping[str, Usable])
     for key, used in creature.used_up.items():
         if used and key not in keys and not is_a_mark(key) and key not in house.defined_effects:
             advice = nearest(key, (key for key in keys if key != LEGENDARY_USES))
-            problem = f"{creature.name} has no counter or limited use {quoted(key)}. {advice} If it has lost that one, delete this."
-            raise FieldError(problem, ("used_up",))
+            problem = f"{creature.name} has no counter or limited use {quoted(key)}. {advice}"
+            raise FieldError(f"{problem} If it has lost that one, delete this.", ("used_up",))
 
 
 def _check_actions(actions: Mapping[str, CreatureAction], usable: Mapping[str, Usable]) -> None:
