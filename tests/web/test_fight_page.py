@@ -518,7 +518,7 @@ def test_odds_that_come_late_leave_a_refusal_in_view(server, open_page):
     page.route("**/preview", lambda route: held.append(route))
     with page.expect_request("**/preview"):
         aim_at(page, "hero-1")
-    page.keyboard.type("17 9 of nonsense\n")
+    page.keyboard.type("17 to hit, 18 to hit, 19 to hit, 20 to hit\n")
     expect(page.get_by_role("alert")).to_be_visible()
     with page.expect_response("**/preview"):
         held.pop().continue_()
