@@ -10,14 +10,14 @@ import { importRoster, onDrop, openFile } from "../roster/sources.js";
 import { renameDialog } from "./dialogs.js";
 import { musterDialog, start } from "./muster.js";
 
-/** @typedef {{id: string, name: string, title: string, round: number, changed: number, error?: string}} Listed */
-/** @typedef {{id: string, name: string, deleted: number}} Deleted */
+/** @import * as Api from "thwack-api" */
+/** @typedef {Api.ReadableFight & Partial<Api.UnreadableFight>} Listed With an `error`, it has only its id and name. */
 
 async function savedFights() {
   const element = h("div.stack");
   const restore = (/** @type {{id: string}} */ { id }) =>
     call(at`/api/bin/${id}/restore`, { method: "POST" }).then(show);
-  const erase = (/** @type {Deleted} */ { id }) => call(at`/api/bin/${id}`, { method: "DELETE" }).then(show);
+  const erase = (/** @type {Api.DeletedFight} */ { id }) => call(at`/api/bin/${id}`, { method: "DELETE" }).then(show);
 
   /** @type {(fight: Listed, isCurrent: boolean) => HTMLElement} */
   function row(fight, isCurrent) {
@@ -41,7 +41,7 @@ async function savedFights() {
   }
 
   async function show() {
-    /** @type {[{fights: Listed[], current: string | null}, {fights: Deleted[]}]} */
+    /** @type {[Api.CurrentFight & {fights: Listed[]}, Api.Bin]} */
     const [{ fights, current }, deleted] = await Promise.all([call("/api/fights"), call("/api/bin")]);
     const rows = fights.map((fight) => row(fight, fight.id === current));
     fill(
