@@ -6,9 +6,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+
+import thwack
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
@@ -59,6 +62,35 @@ def test_examples(page, tmp_path, monkeypatch):
                 assert doctest.OutputChecker().check_output(expected, printed, FLAGS), f"$ {command}\n{printed}"
                 # Only an example that shows its error may fail, so that `...` cannot hide one.
                 assert run.returncode == (2 if re.search("^Error: ", expected, re.M) else 0), f"$ {command}\n{printed}"
+
+
+@pytest.mark.parametrize(
+    ("attacker", "using", "target", "features", "dice", "headline"),
+    [
+        (
+            "guard",
+            "longsword",
+            "imp",
+            ["guard.sweep"],
+            {"attack": [12], "damage": [5, 3], "save": [4]},
+            "Hit: 14 damage. imp 60 → 46 hp, prone",
+        ),
+        (
+            "guard",
+            "haft",
+            "imp",
+            ["guard.good_fortune"],
+            {"attack": [2, 15], "damage": [3]},
+            "Hit: 7 damage. imp 60 → 53 hp",
+        ),
+        ("imp", "spark", "witch", ["witch.drink_the_elements"], {}, "Hit: 10 damage. witch 32 → 22 hp"),
+        ("witch", "grave_bell", "imp", [], {"save": [3], "damage": [7, 8]}, "Failed save: 15 damage. imp 60 → 45 hp"),
+    ],
+)
+def test_a_recipe_does_what_it_says(attacker, using, target, features, dice, headline):
+    [recipes] = [text for _, title, text in examples(ROOT / "docs" / "recipes.md") if title]
+    result = thwack.load(tomllib.loads(recipes)).attack(attacker, target, using=using, features=features, dice=dice)
+    assert str(result).startswith(headline)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
