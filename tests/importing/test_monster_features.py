@@ -180,3 +180,24 @@ def test_one_who_shakes_off_a_fear_is_immune_too(fight):
         played.next()
     played.next(dice={"hero.save": [20]})
     assert list(state(played, "hero").active_effects) == ["immune_to_roar"]
+
+
+def test_a_barbed_hide_is_used_only_on_one_who_is_held(fight):
+    played = fight("barbed devil")
+
+    def next_round():
+        return "\n".join(str(played.next()) for _ in range(3))
+
+    assert "barbed hide" not in next_round()
+    played.effect("hero", "grappled", source="foe")
+    assert "barbed hide" in next_round()
+    assert state(played, "hero").hp < state(played, "friend").hp == 200
+
+
+def test_the_log_says_when_regeneration_stops(fight):
+    played = fight("troll", attacks={"torch": {"damage": "3 fire"}})
+    played.next()
+    assert "stops regenerating" in str(played.attack("hero", "foe"))
+    played.next()
+    assert "does not regenerate this turn" in str(played.next())
+    assert not state(played, "foe").regeneration_stopped

@@ -3,7 +3,22 @@
 import json
 
 import pytest
-from stat_blocks import BITE, CLAW, CON_SAVE, HIT, MELEE, PLAIN, SPIT, by_hand, lasting, lurker, only_attack, rider
+from stat_blocks import (
+    BITE,
+    CLAW,
+    CON_SAVE,
+    HEADER,
+    HIT,
+    MELEE,
+    PLAIN,
+    SPIT,
+    by_hand,
+    imported,
+    lasting,
+    lurker,
+    only_attack,
+    rider,
+)
 
 import thwack
 
@@ -178,3 +193,60 @@ def test_shorthand_in_json():
     assert (imp["attacks"]["boom"]["uses"], imp["short_rest"]) == (1, ["boom"])
     assert (imp["magic_resistance"], imp["legendary"]) == (True, 2)
     assert imp["resists"] == [f"{kind} unless magical" for kind in ("bludgeoning", "piercing", "slashing")]
+
+
+BOSS = f"""{HEADER}Challenge 4 (1,100 XP)
+Legendary Resistance (3/Day). If NAME fails a saving throw, SHE can choose to succeed instead.
+Regeneration. NAME regains 10 hit points at the start of HERS turn. If NAME takes fire damage, this trait doesn't \
+function at the start of HERS next turn.
+Leader. NAME has advantage on an attack roll against a creature if at least one of NAME's allies is within 5 feet.
+Thorns. A creature that hits HER with a melee attack takes 3 (1d6) fire damage.
+Stench. Any creature that starts its turn within 5 feet of HER must succeed on {CON_SAVE} or be poisoned until the \
+start of NAME's next turn.
+Actions
+Multiattack. NAME makes two Claw attacks.
+Claw. {MELEE}{HIT}. If the target is Large or smaller, it is grappled by NAME, and NAME regains hit points equal to \
+the damage dealt.
+Legendary Actions
+NAME can take 2 legendary actions.
+Swipe. NAME makes one Claw attack.
+"""
+
+
+def boss(title, called, pronouns="it its it"):
+    text = BOSS.replace("Marsh Lurker", title).replace("NAME", called)
+    for mark, word in zip(("SHE", "HERS", "HER"), pronouns.split(), strict=True):
+        text = text.replace(mark, word)
+    return text
+
+
+@pytest.mark.parametrize(
+    ("title", "called", "pronouns"),
+    [
+        ("Count Orlo von Vask", "Orlo", "he his him"),
+        ("Count Orlo von Vask", "Count Orlo", "he his him"),
+        ("Granny Nettle", "Granny Nettle", "she her her"),
+        ("Ysmé, Large Queen of Fire", "Ysmé", "she her her"),
+        ("Ur'Zath the Unfed", "Ur'Zath", "it its it"),
+        ("The Pale King", "Lord Aldous", "he his him"),
+    ],
+)
+def test_a_boss_with_a_proper_name_reads_as_any_monster_does(title, called, pronouns):
+    creature, effects = imported(boss(title, called, pronouns))
+    assert (creature, effects) == imported(boss("Marsh Lurker", "the lurker").replace(". the", ". The"))
+    assert (creature["legendary_resistance"], creature["regeneration"], creature["pack_tactics"]) == (3, 10, True)
+    assert (list(creature["features"]), creature["attacks"]["claw"]["leeches"]) == (["thorns", "stench"], "all")
+    assert "not_played" not in creature
+
+
+@pytest.mark.parametrize("weapon", ["Rod of Orlo", "Orlo's Wrath"])
+def test_a_weapon_may_be_named_after_its_boss(weapon):
+    creature, _ = imported(boss("Orlo", "Orlo").replace("Claw", weapon))
+    assert creature["actions"]["multiattack"]["does"] == [weapon.lower()] * 2
+
+
+@pytest.mark.parametrize("called", ["The lurker", "Orlo", "Count Orlo Vask"])
+def test_a_footnote_is_no_part_of_the_last_spell(called):
+    spells = f"At will: fire bolt, mage armor*\n*{called} casts these spells before combat."
+    creature, _ = lurker(CLAW, traits=f"Spellcasting. It casts these spells (spell save DC 13):\n{spells}")
+    assert list(creature["spells"]) == ["fire bolt", "mage armor"]

@@ -424,3 +424,92 @@ def test_an_unarmed_strike_is_no_weapon(using, is_keen):
         "a", "b", using=using, seed=1
     )
     assert ("Advantage" in str(result)) == is_keen
+
+
+@pytest.mark.parametrize(("effects", "fails"), [([], 0.5**2), (["incapacitated"], 0.5)])
+def test_danger_sense_needs_its_wits(effects, fails):
+    blast = {"attacks": {"blast": {"save": "dex", "dc": 14, "damage": 10}}}
+    assert roster(character("barbarian", 2, effects=effects), blast).odds("b", "a").hit == pytest.approx(fails)
+
+
+@pytest.mark.parametrize(
+    ("classes", "feet"), [({"warlock": 2}, 180), ({"warlock": 11}, 450), ({"fighter": 8, "warlock": 3}, 210)]
+)
+def test_an_eldritch_spear_grows_with_the_warlock_level(classes, feet):
+    invocations = ["eldritch spear", "repelling blast"]
+    warlock = {"classes": classes, "ac": 15, "scores": SCORES, "spells": ["eldritch blast"], "invocations": invocations}
+    beam = roster(warlock).creature("a").attacks["eldritch blast beam"]
+    assert (beam.range[0], beam.pushes) == (feet, 10)
+
+
+@pytest.mark.parametrize("weapon", ["longsword", "unarmed strike"])
+def test_a_champion_and_an_irresistible_offense_need_no_weapon(weapon):
+    champion = character("fighter", 19, weapons=[weapon], feats=["boon of irresistible offense"])
+    result = roster(champion, {"resists": ["all"]}).attack("a", "b", using=weapon, dice={"attack": [18]}, seed=1)
+    assert result.critical and "resists" not in str(result)
+
+
+def test_a_smite_waits_for_the_hit_that_its_player_chooses():
+    fight = started(character("paladin", 5, weapons=["longsword"]))
+    first = fight.attack("a", "b", using="longsword", dice={"attack": [15], "damage": [1]})
+    assert "divine_smite" in [offer["feature"] for offer in first.offers] and left(fight, "1st_slots") == 4
+    fight.attack("a", "b", using="longsword", dice={"attack": [20], "damage": [1, 1]})
+    fight.react("a", "divine smite", dice={"damage": [8] * 4})
+    assert (500 - fight.creature("b").hp, left(fight, "1st_slots")) == (5 + 6 + 32, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "effects", "strike"),
+    [
+        ("barbarian", 3, ["rage", "reckless"], "frenzy"),
+        ("cleric", 7, [], "divine strike"),
+        ("druid", 7, [], "primal strike"),
+    ],
+)
+def test_a_strike_for_its_own_turn_stays_off_a_reaction(name, level, effects, strike):
+    features = {"riposte": {"when": "damaged", "cost": "reaction", "does": ["mace"]}}
+    hero = character(name, level, weapons=["mace"], effects=effects, features=["riposte"])
+    loaded = thwack.load({"system": "5e", "features": features, "creatures": {"a": hero, "b": DUMMY | {"ac": 1}}})
+    fight = thwack.Fight.start(loaded, ":memory:", initiative={"a": 1, "b": 30})
+    answer = str(fight.attack("b", "a", hit=True, features=["a.riposte"], seed=1))
+    assert fight.creature("b").hp < 500 and strike not in answer
+    assert strike in str(loaded.attack("a", "b", using="mace", hit=True, seed=1))
+
+
+def test_a_raised_dc_stays_with_the_effect():
+    sorcerer = character("sorcerer", 3, spells=["hold person"], tactics=["innate sorcery", "hold person"])
+    fight = started(sorcerer)
+    fight.do("a", "innate sorcery")
+    fight.do("a", "hold person", "b", dice={"save": [1]})
+    assert [one.effect.save_ends for one in fight.creature("b").active_effects.values()] == [("wis", 14)]
+    assert both_ways([stage_of(roster(sorcerer), rounds=3)], 6) == ([], {})
+
+
+def test_a_druid_in_a_beasts_shape_inflicts_what_the_beast_does():
+    fight = started(character("druid", 4, beasts=["crocodile"]))
+    fight.do("a", "wild shape")
+    fight.attack("a", "b", using="crocodile bite", hit=True, seed=1)
+    assert fight.creature("b").conditions == {"grappled", "restrained"}
+
+
+def test_heroism_from_a_poor_caster_gives_no_temporary_hit_points():
+    fight = started(character("paladin", 2, spells=["heroism"], scores=SCORES | {"cha": 8}))
+    fight.do("a", "heroism", "a")
+    fight.next()
+    fight.next()
+    assert (fight.creature("a").temp_hp, "frightened" in fight.creature("a").immune) == (0, True)
+
+
+def test_curing_poison_is_left_to_the_table():
+    fight = started(character("paladin", 1, weapons=["mace"]), c=FRIEND | {"effects": ["poisoned"]})
+    fight.auto(seed=1)
+    assert (fight.creature("c").conditions, left(fight, "healing_pool")) == ({"poisoned"}, 5)
+    fight.do("a", "cure poison", "c")
+    assert (fight.creature("c").conditions, left(fight, "healing_pool")) == (set(), 0)
+
+
+@pytest.mark.parametrize(("effects", "stands"), [([], True), (["restrained"], False)])
+def test_one_who_wakes_on_a_20_stands_up_if_it_can(effects, stands):
+    fight = started(DUMMY, character("fighter", 1, hp=0, character=True, effects=effects), c=FRIEND)
+    told = str(fight.next(dice={"death": [20]}))
+    assert ("b stands up." in told, "prone" not in fight.creature("b").conditions) == (stands, stands)

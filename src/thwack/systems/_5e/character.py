@@ -206,10 +206,13 @@ class Character(Creature):
         text="One with `pack_tactics` has advantage while an ally that can act is within 5 feet of its target.",
         rulings="With no field, any such ally is near enough.",
     )
-    @rule("5e.smite", "game", rulings="Thwack smites on the first hit that it can, with its highest slot.")
+    @rule(
+        "5e.smite", "game", rulings="When Thwack plays, it smites on the first hit that it can, with its highest slot."
+    )
     def natural_features(self) -> Mapping[str, Mapping[str, Any]]:
         """A smite is cast as a melee attack hits, for a bonus action and a slot. Its dice join the attack's, so a
-        critical hit doubles them. An attack's `smites` are cast without asking.
+        critical hit doubles them. At the table it is offered after the hit: to choose among several hits, enter each
+        attack by itself. Only an attack's own `smites` are cast without asking.
         """
         attacks = self.attacks.values()
         has = {name: getattr(self, name) for name in (*FLAGS, "legendary_resistance")}

@@ -107,7 +107,8 @@ def _of_options(sheet: CharacterSheet, classes: Mapping[str, Trait]) -> Iterator
             options, plain = read_data(part), key_of(re.sub(r"(?i)\(.*\)|fighting style", "", called))
             if name := next((name for name in options if key_of(name) in (plain, f"{plain}_spell")), None):
                 within = classes["warlock"].figures if "warlock" in classes else {"pact_level": 1, "pact": "1st_slots"}
-                yield from traits_of(sheet, name, options[name], sheet.level or 1, called, within)
+                level = sheet.classes.get("warlock") if part == "invocations" else None
+                yield from traits_of(sheet, name, options[name], level or sheet.level or 1, called, within)
                 continue
             with inside(field):
                 refuse_a_slip(called, options, part.removesuffix("s"))
@@ -188,6 +189,7 @@ def traits_of(
 def _figures(sheet: CharacterSheet, level: int) -> Fields:
     figures = {"level": level, "half_level": ceil(level / 2), "half_level_down": level // 2, "prof": sheet.proficiency}
     figures |= {"three_a_level": 3 * level, "five_a_level": 5 * level, "half_of_five_a_level": 5 * level // 2}
+    figures["thirty_a_level"] = 30 * level
     for ability in ABILITY_NAMES:
         modifier = sheet.modifier(ability)
         figures |= {ability: modifier, f"{ability}_or_1": max(modifier, 1)}
@@ -255,7 +257,7 @@ def make_changes(sheet: CharacterSheet, trait: Trait) -> None:
     for part in changes.get("among", ("attacks", "actions", "features")):
         for name, fields in getattr(sheet, part).items():
             is_named = re.fullmatch(pattern, key_of(name))
-            is_meant = is_named or (part == "attacks" and changes["to"] in fields.get("tags", ()))
+            is_meant = is_named or (part == "attacks" and {*changes["to"].split("|")} & {*fields.get("tags", ())})
             if not is_meant or changes.get("dealing", "") not in fields.get("damage", ""):
                 continue
             fields |= changes.get("set", {})

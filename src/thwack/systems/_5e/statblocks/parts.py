@@ -1,14 +1,16 @@
 """A block's entries in plain wording, each with the limits that apply to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from thwack.engine.rules.bestiary import LONGEST_NAME
 from thwack.systems._5e.statblocks.attacks import attack_roll
 from thwack.systems._5e.statblocks.entries import Entry, Section, StatBlock
 from thwack.systems._5e.statblocks.vocabulary import Table, any_of, cue, meaning_of, pattern, rewritten, word_list
 
 LONGEST_ENTRY = 4_000
+MOST_NAMES = 30
 
 _COSTS = {"bonus": "extra", "legendary": "legendary", "reaction": "reaction"}
 _ONCE_A_ROUND = re.compile(
@@ -66,9 +68,8 @@ def parts_of(block: StatBlock) -> list[Part]:
 
 def _part(entry: Entry, own_name: re.Pattern[str], known_to_hold: set[str]) -> Part:
     strayed = found[0] if (found := _STRAYED_LIMIT.match(entry.text)) else ""
-    text = own_name.sub(
-        lambda name: "self's" if name["owns"] else "self", entry.text[len(strayed) : LONGEST_ENTRY].lower()
-    )
+    text = entry.text[len(strayed) : LONGEST_ENTRY]
+    text = own_name.sub(lambda name: name["other"] or ("self's" if name["owns"] else "self"), text).lower()
     text, is_once_a_round = _ONCE_A_ROUND.subn("", rewritten("entry", text).strip())
     cost = "extra" if text.startswith("as a bonus action") else _COSTS.get(entry.section)
     part = Part(entry, text.strip(), {"cost": cost} if cost else {})
@@ -114,31 +115,29 @@ def _with_limits_handed_down(parts: list[Part]) -> Iterator[Part]:
 
 
 def _own_name(block: StatBlock) -> re.Pattern[str]:
-    """Matches what the block calls its monster: part of its name, its type, or the subject of its Multiattack."""
-    name = block.name.lower().partition("(")[0].strip()
-    words = re.findall(r"[\w'-]+", name)
-    openings = [entry.text.lower().split()[:4] for entry in block.entries]
-    called = [*words, *name.split("-"), *re.findall(r"[a-z]+", block.header.get("kind", "").lower())[1:2]]
-    called += [start[1] for start in openings if start[:1] == ["the"] and start[2:3] in (["makes"], ["attacks"])]
-    for entry in block.entries:
-        subject = re.match(r"the ((?:(?!makes|can |attacks|uses)[\w'-]+ ){2,3})makes ", entry.text.lower())
-        called += subject[1].split() if subject and entry.name.lower() == "multiattack" else []
-    # "The horse" is a Warhorse.
-    said = set(re.findall(r"\b[Tt]he ([a-z]{4,20})\b", " ".join(entry.text for entry in block.entries)))
-    called += [ending for ending in sorted(said) if name.endswith(ending)]
-    word = any_of(
-        map(
-            re.escape,
-            sorted(set(called) - word_list("never_the_monster") - {""}, key=len, reverse=True)[:30] or ["self"],
-        )
+    """Matches what the block calls its monster, and as `other` the names that only resemble that: Wand of Orcus."""
+    name = block.name.lower().partition("(")[0].strip()[:LONGEST_NAME]
+    texts = [entry.text[:LONGEST_ENTRY] for entry in block.entries]
+    # It may go by something that is not in its name at all.
+    subjects = [found[1].lower() for text in texts if (found := cue("surely_the_monster").match(text))]
+    words = [*re.findall(r"[\w'-]+", " ".join([name, *subjects])), *name.split("-")]
+    kind = re.findall(r"[a-z]+", block.header.get("kind", "").lower())[1:2]
+    endings = filter(name.endswith, re.findall(r"\b[Tt]he ([a-z]{4,20})\b", " ".join(texts)))  # A Warhorse's "horse"
+
+    full, noun = _one_of([name]), _one_of([*words, *kind, *endings])
+    proper = _one_of(word for word in words if word not in word_list("never_a_proper_name"))
+    entries = _one_of(one.name.lower() for one in block.entries if re.search(rf"\b{proper}\b", one.name.lower()))
+    ways = (
+        rf"\b(?:the|this) {noun}(?: (?:of )?{noun}){{0,4}}",
+        rf"(?:^|(?<=\. )|(?<=\bof |\bby )|(?<=from ))(?:an? )?{full}",
+        rf"(?:^|(?<=\. )|\b(?-i:(?=[A-ZÀ-Þ]))){any_of([full, proper])}(?: (?:of |the )*{noun}){{0,6}}",
     )
-    proper = {
-        name,
-        *(start[0] for start in openings if start and start[0] in set(words) - word_list("never_the_monster")),
-    }
-    bare = any_of(map(re.escape, sorted(proper - {""}, key=len, reverse=True) or ["self"]))
     return re.compile(
-        rf"(?:\b(?:the|this) {word}(?: (?:of )?{word}){{0,4}}|(?:^|(?<=\. )|(?<=\bof )|(?<=\bby )"
-        rf"|(?<=from ))(?:an? )?{bare})"
+        rf"(?i)\b(?P<other>{entries}\b(?!'s| makes)|(?-i:{cue('names_a_thing').pattern}))|{any_of(ways)}"
         r"(?P<owns>'s?(?!\w)|s(?= next turn| turn| space| choice))?(?![\w-])(?! damage)"
     )
+
+
+def _one_of(names: Iterable[str]) -> str:
+    longest_first = sorted({*names} - {"", *word_list("never_the_monster")}, key=lambda name: (-len(name), name))
+    return any_of(map(re.escape, longest_first[:MOST_NAMES] or ["self"]))

@@ -18,7 +18,7 @@ _HEADING = pattern(
 )
 _SLOTS_RETURN = re.compile(r"regains? \w+ expended spell slots when \w+ finish(?:es)? a short or long rest")
 _CASTS = re.compile(
-    r"(?:the )?[\w' -]{1,50}? (?:can )?(?:innately |magically )?(?:uses spellcasting to cast|casts?) (?:the )?"
+    r"(?:the )?[\w' -]{1,70}? (?:can )?(?:innately |magically )?(?:uses spellcasting to cast|casts?) (?:the )?"
     r"(?P<spells>.{1,200}?)(?: spells?| cantrips?)?"
     r"(?: on itself| on that creature| in response to (?:the|that) spell's trigger| at will| \(spell save dc \d+\))*"
     r"(?P<rest>(?:, |,? (?:without )?)(?:requiring|using)\b.*|\..*| twice.*|)"
@@ -137,7 +137,7 @@ def _spells(text: str) -> Iterator[_Named]:
         if not (name := " ".join(re.findall(r"[\w'/-]+", name))):
             continue
         # As written, as one word, without the wizard that some books name it for, and without a footnote after it.
-        extras = ("$", "[ -]", r"^\w+'s ", r" the \w+(?: \w+)? casts .*")
+        extras = ("$", "[ -]", r"^\w+'s ", *(rf"(?: \S+){{{words}}} casts .*" for words in (1, 2, 3)))
         found = next(filter(None, (look_up_spell(re.sub(extra, "", name)) for extra in extras)), None)
         lowest = found.figures["level"] if found and found.figures else None
         said = pattern(r"(?:level (\d)(?: version)?|(?:as an? |cast at )?$ORDINAL[ -]level(?: \w+)?)\)\W*").fullmatch(
