@@ -1,21 +1,25 @@
 """Print the shapes of the server's answers as an OpenAPI document. `npm run check` makes the page's types from it."""
 
 import json
+from typing import is_typeddict
 
 from pydantic.json_schema import models_json_schema
 
-from thwack.display.blocks import Chart, Ranking
+from thwack.display import blocks
 from thwack.simulation.replay import ReplayShape
-from thwack.web.shapes import fights, systems
-from thwack.web.shapes.base import Shape, shape_of
-from thwack.web.work.attacks import Chances
+from thwack.web import drafts, problems, saved_fights, shapes
+from thwack.web.routes import pages, systems
+from thwack.web.schemas import schema_of
+from thwack.web.work import attacks, editor, lab
 
-shapes = dict.fromkeys(
-    (one, "validation")
-    for module in (fights, systems)
+declared = [
+    one
+    for module in (attacks, blocks, drafts, editor, lab, pages, problems, saved_fights, systems)
     for one in vars(module).values()
-    if isinstance(one, type) and issubclass(one, Shape)
-)
-shapes |= dict.fromkeys((shape_of(one), "validation") for one in (Chances, Chart, Ranking, ReplayShape))
-schemas = models_json_schema(list(shapes), ref_template="#/components/schemas/{model}")[1]["$defs"]
+    if is_typeddict(one) and one.__module__ == module.__name__
+]
+models = [
+    (one, "validation") for one in (shapes.MastersView, shapes.SeatView, *map(schema_of, [*declared, ReplayShape]))
+]
+schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")[1]["$defs"]
 print(json.dumps({"openapi": "3.1.0", "info": {"title": "Thwack", "version": ""}, "components": {"schemas": schemas}}))

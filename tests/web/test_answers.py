@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from web.serving import SYSTEMS
 
-ADD_A_SHAPE = "Add `response_model=SHAPE` to its route, with a shape from thwack/web/shapes."
+ADD_A_SHAPE = "Declare its answer as a TypedDict, and add `response_model=schema_of(THAT)` to its route."
 ADD_AN_EXAMPLE = "Add a line with its values to `_values` or `add_address_examples` in thwack/web/routes/examples.py."
 WAITING = ("seat_roll", "seat_answer", "seat_cancel", "fight_answer", "fight_cancel")
 FIRST = {
@@ -73,7 +73,7 @@ class Api:
                 answer = json.loads(response.read())
         validator = Draft202012Validator(self.answer_schema(name) | {"components": self.components})
         faults = [f"{fault.json_path}: {fault.message[-200:]}" for fault in validator.iter_errors(answer)]
-        assert not faults, f"The answer of {name} does not fit its shape in thwack/web/shapes: {faults[:3]}"
+        assert not faults, f"The answer of {name} does not fit its declared shape: {faults[:3]}"
         return answer
 
     def send_example(self, name):

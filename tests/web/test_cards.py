@@ -20,7 +20,7 @@ from thwack.web.views import PlayersTable
 )
 def test_a_card_gives_each_defence_as_an_attack_now_meets_it(system, fields, shown):
     roster = thwack.load({"system": system, "creatures": {"ana": fields}})
-    assert list(details(roster.system, roster.creature("ana"))["defenses"].values()) == shown
+    assert list(details(roster.system, roster.house, roster.creature("ana"), (), [])["defenses"].values()) == shown
 
 
 def table_of(tmp_path, roster, first):

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 from thwack.display.text import bin_label, binned
 
 Block = dict[str, Any]
+"""One of the shapes below, perhaps with its `media`."""
 Medium = Literal["terminal", "plot", "page"]
 
 
@@ -30,7 +31,7 @@ class Chart(TypedDict):
     across: str
     up: str
     labels: list[str]
-    positions: list[Any] | None
+    positions: list[int] | None
     percent: bool
     series: list[Series]
 
@@ -47,6 +48,40 @@ class Ranking(TypedDict):
     rows: list[Bar]
     panel: str
     name: str
+
+
+class Words(TypedDict):
+    type: Literal["headline", "remark"]
+    text: str
+
+
+class Transcript(TypedDict):
+    type: Literal["transcript"]
+    title: str
+    text: str
+
+
+class Figures(TypedDict):
+    type: Literal["figures", "tags"]
+    items: list[tuple[str, str]]
+
+
+class Table(TypedDict):
+    type: Literal["table"]
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    tucked: bool
+    """Whether the page folds it away."""
+    keys: int
+    """How many of its first columns are repeated, if it is split to fit a terminal."""
+
+
+class Either(TypedDict):
+    """Named ways to show one thing, with a switch between them. The first is the usual one."""
+
+    type: Literal["either"]
+    views: list[tuple[str, Chart]]
 
 
 MOST_ROWS = 500
@@ -76,31 +111,30 @@ def _cut_short(block: Block) -> Block:
 
 
 def headline(text: str) -> Block:
-    return {"type": "headline", "text": text}
+    return dict(Words(type="headline", text=text))
 
 
 def remark(text: str) -> Block:
-    return {"type": "remark", "text": text}
+    return dict(Words(type="remark", text=text))
 
 
 def transcript(title: str, text: str) -> Block:
-    return {"type": "transcript", "title": title, "text": text}
+    return dict(Transcript(type="transcript", title=title, text=text))
 
 
 def figures(items: Mapping[str, str]) -> Block:
-    return {"type": "figures", "items": list(items.items())}
+    return dict(Figures(type="figures", items=list(items.items())))
 
 
 def tags(items: Mapping[str, str]) -> Block:
-    return {"type": "tags", "items": list(items.items())}
+    return dict(Figures(type="tags", items=list(items.items())))
 
 
 def table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[object]], *, tucked: bool = False, keys: int = 1
 ) -> Block:
-    """On the page a `tucked` table is folded away. If it is split to fit a terminal, its first `keys` are repeated."""
     shown = [list(map(str, row)) for row in rows]
-    return {"type": "table", "title": title, "header": list(header), "rows": shown, "tucked": tucked, "keys": keys}
+    return dict(Table(type="table", title=title, header=list(header), rows=shown, tucked=tucked, keys=keys))
 
 
 def ranking(title: str, rows: Iterable[tuple[str, float, str]], *, panel: str = "", name: str = "") -> Block:
@@ -109,14 +143,8 @@ def ranking(title: str, rows: Iterable[tuple[str, float, str]], *, panel: str = 
     return dict(Ranking(type="ranking", title=title, rows=bars, panel=panel or title, name=name))
 
 
-def offer(label: str, action: str, **details: object) -> Block:
-    """A button. The page does its `action` with the details."""
-    return {"type": "offer", "label": label, "action": action, **details}
-
-
-def either(views: Sequence[tuple[str, Block]]) -> Block:
-    """Named ways to show one thing, with a switch between them. The first is the usual one."""
-    return {"type": "either", "views": list(views)}
+def either(views: Sequence[tuple[str, Any]]) -> Block:
+    return dict(Either(type="either", views=list(views)))
 
 
 def ascending(labels: Sequence[Any]) -> list[int]:
@@ -133,7 +161,7 @@ def chart(
     kind: Literal["bars", "lines", "heat"],
     title: str,
     across: str,
-    labels: Sequence[object],
+    labels: Sequence[Any],
     series: Iterable[tuple[str, Sequence[Point | tuple[float | None, str]]]],
     *,
     percent: bool = True,

@@ -1,7 +1,12 @@
 """A result's JSON, made from its declared shape. The API's schema is made from the same declaration."""
 
 from collections.abc import Mapping
-from typing import Any, get_args, is_typeddict
+from functools import cache
+from typing import Any, TypedDict, get_args, is_typeddict
+
+
+class Open(TypedDict):
+    """The base of a shape that has further keys, such as those that a system declares."""
 
 
 def shaped(shape: Any, result: object, /, **given: Any) -> dict[str, Any]:
@@ -10,10 +15,15 @@ def shaped(shape: Any, result: object, /, **given: Any) -> dict[str, Any]:
     A key that may be left out is there only if it is given.
     """
     return {
-        key: given[key] if key in given else _plain(getattr(result, key), _shape_within(kind))
-        for key, kind in shape.__annotations__.items()
+        key: given[key] if key in given else _plain(getattr(result, key), within)
+        for key, within in _keys_of(shape)
         if key in given or key in shape.__required_keys__
     }
+
+
+@cache
+def _keys_of(shape: Any) -> list[tuple[str, Any]]:
+    return [(key, _shape_within(kind)) for key, kind in shape.__annotations__.items()]
 
 
 def _shape_within(kind: Any) -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
 from thwack.engine import Creature, Effect, House, System, count, spoken
 from thwack.engine.fields.records import NO_DEFAULT
@@ -13,8 +13,8 @@ from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.multiattacks import attacks_to_come
 from thwack.fight.means import Means, choices_of
 from thwack.fight.offers import slot_of_counter
+from thwack.fight.shapes import Slot
 from thwack.fight.text import clock_text
-from thwack.fight.views import View
 from thwack.lab.wording import key_in_words
 
 MOST_DEFENSES = 2
@@ -23,10 +23,96 @@ UNSAID = {"cost", "uses", "recharge", "spends", "slot", "pool", "notes"}
 UNSAID |= {"tags", "needs", "on", "target_if", "by_hand", "once"}
 
 
-def details(system: System, creature: Creature) -> View:
-    """For players, give it a creature that is already without its secrets."""
+class ShownEffect(TypedDict):
+    name: str
+    label: str
+    """Its name in words."""
+    clock: str
+    about: str
+    """When it ends, in words."""
+    explained: str
+    """What it changes, in words."""
+    conditions: list[str]
+    """Those that it gives, in a game that has them."""
+    secret: bool
+
+
+class Limited(TypedDict):
+    part: str
+    """`counters` or `uses`."""
+    name: str
+    left: int
+    most: int
+
+
+class Details(TypedDict, total=False):
+    """For players, a creature whose numbers are hidden has none of the keys from `effects` on."""
+
+    effects: list[ShownEffect]
+    limited: list[Limited]
+    facts: list[str]
+    """Its other numbers, in words."""
+    defenses: dict[str, Any]
+    """What attacks on it are judged against, by label."""
+    sustaining: list[str]
+    """The effects that it keeps up."""
+    next_attack: str | None
+    """Of a multiattack that it has started."""
+
+
+class Choice(TypedDict):
+    """A field that `set` may change for one use, without the game master's leave."""
+
+    name: str
+    values: list[bool | int | str]
+    """Those other than its own."""
+
+
+class PlainOffer(TypedDict):
+    name: str
+    cost: str
+    left: str
+    """What is left of its uses and counters, in words."""
+    available: bool
+    attacks: bool
+    """Whether it makes any attack."""
+    entries: list[str]
+    """Its attacks that can each be aimed with a target of the form `ATTACK:NAME`."""
+    targets: int
+    """How many it catches when Thwack chooses."""
+    rolls_to_hit: bool
+    choices: list[Choice]
+    deals: str
+    """Its first type of damage, if it has any."""
+    heals: bool
+    part: bool
+    """Whether it is only a part of another, or a variant that another choice covers."""
+    slots: list[Slot]
+    """The levels at which it can be cast, by `set` with a `slot`."""
+    only_self: bool
+    notes: str
+
+
+class Offer(PlainOffer):
+    """An attack or action of a creature that a seat plays."""
+
+    pool: NotRequired[int]
+    """The most that it can heal, if `set` can give it any `heal`."""
+    about: str
+    """Its numbers, in words."""
+    beyond: bool
+    """Whether using it now would need the game master's approval."""
+
+
+class OwnCard(TypedDict):
+    stats: dict[str, Any]
+    offers: list[Offer]
+
+
+def details(system: System, house: House, creature: Creature, made: Sequence[str], sustaining: list[str]) -> Details:
+    """`made` are its attacks so far in this turn. For players, give a creature that is already without its secrets."""
     now, full = creature.turn_state(), creature.but(used_up={}).turn_state()
-    effects = [
+    effects: list[ShownEffect] = [
         {
             "name": name,
             "label": creature.active_effects[name].effect.in_words,
@@ -38,12 +124,19 @@ def details(system: System, creature: Creature) -> View:
         }
         for name, one in now["effects"].items()
     ]
-    limited = [
+    limited: list[Limited] = [
         {"part": part, "name": name, "left": left, "most": full[part][name]}
         for part in ("counters", "uses")
         for name, left in now[part].items()
     ]
-    return {"effects": effects, "limited": limited, "facts": _facts(creature), "defenses": dict(_defenses(creature))}
+    return {
+        "effects": effects,
+        "limited": limited,
+        "facts": _facts(creature),
+        "defenses": dict(_defenses(creature)),
+        "sustaining": sustaining,
+        "next_attack": next((use.usable.name for use in attacks_to_come(creature, house, made)[1].values()), None),
+    }
 
 
 def sustained(bearers: Iterable[Creature], *, secret_too: bool) -> dict[object, list[str]]:
@@ -56,18 +149,18 @@ def sustained(bearers: Iterable[Creature], *, secret_too: bool) -> dict[object, 
     return {source: list(names) for source, names in kept_up.items()}
 
 
-def offers(creature: Creature, house: House) -> list[View]:
+def offers(creature: Creature, house: House) -> list[PlainOffer]:
     """Its attacks and actions, each with what is left of it."""
+    return [offer for _, offer in _uses_and_offers(creature, house)]
+
+
+def _uses_and_offers(creature: Creature, house: House) -> list[tuple[Use, PlainOffer]]:
     left = creature.turn_state()["uses"]
     uses = [use_of(creature, usable, house.defined_effects) for usable in creature.usable().values()]
-    return [_offer(creature, use, left.get(use.usable.name)) for use in uses if not use.lacks(creature)]
+    return [(use, _offer(creature, use, left.get(use.usable.name))) for use in uses if not use.lacks(creature)]
 
 
-def next_attack(creature: Creature, house: House, made: Sequence[str]) -> str | None:
-    return next((use.usable.name for use in attacks_to_come(creature, house, made)[1].values()), None)
-
-
-def own_card(means: Means) -> View:
+def own_card(means: Means) -> OwnCard:
     """What its player sees besides, from a creature that is already without its secrets."""
     creature = means.creature
     stats = {
@@ -77,20 +170,19 @@ def own_card(means: Means) -> View:
         and creature.has(name)
         and not (field.has_default and getattr(creature, name) == field.default)
     }
-    return {"stats": stats, "offers": [_for_its_player(means, one) for one in offers(creature, means.house)]}
+    return {"stats": stats, "offers": [_for_its_player(means, *one) for one in _uses_and_offers(creature, means.house)]}
 
 
-def _for_its_player(means: Means, offer: View) -> View:
+def _for_its_player(means: Means, use: Use, offer: PlainOffer) -> Offer:
     creature = means.creature
-    use = use_of(creature, creature.usable()[offer["name"]], means.house.defined_effects)
     cheapest = next(({"slot": slot["level"]} for slot in offer["slots"] if slot["left"]), {})
+    own = cast(Offer, offer)
     if pool := vars(use.usable).get("pool"):
-        offer, cheapest = offer | {"pool": creature.left_of(pool)}, {"heal": 1}
-    return offer | {
-        "about": _about(means, use),
-        "beyond": bool(means.lacking_for(use.usable, 1, cheapest)),
-        "part": offer["part"] or any(one.is_a_variant_for(creature) for one in (use.usable, *use.attacks())),
-    }
+        own["pool"], cheapest = creature.left_of(pool), {"heal": 1}
+    own["about"] = _about(means, use)
+    own["beyond"] = bool(means.lacking_for(use.usable, 1, cheapest))
+    own["part"] |= any(one.is_a_variant_for(creature) for one in (use.usable, *use.attacks()))
+    return own
 
 
 def _about(means: Means, use: Use) -> str:
@@ -113,7 +205,7 @@ def _about(means: Means, use: Use) -> str:
     return " · ".join(filter(None, said))
 
 
-def _choices(use: Use) -> Iterator[View]:
+def _choices(use: Use) -> Iterator[Choice]:
     """With the values that would change anything."""
     for name, values in choices_of(use).items():
         kind, usual = use.attacks()[0].fields[name].kind, {getattr(one, name) for one in use.attacks()}
@@ -121,7 +213,7 @@ def _choices(use: Use) -> Iterator[View]:
             yield {"name": name, "values": others}
 
 
-def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
+def _offer(creature: Creature, use: Use, uses_left: int | None) -> PlainOffer:
     usable, common = use.usable, use.usable.common
     slots = list(_slots(creature, usable))
     words = [f"{spoken(name)}: {max(creature.left_of(name), 0)} left" for name in common.spends]
@@ -136,7 +228,6 @@ def _offer(creature: Creature, use: Use, uses_left: int | None) -> View:
         "left": ", ".join(words),
         "available": not use.run_out(creature) or any(slot["left"] for slot in slots),
         "attacks": bool(use.attacks()),
-        # The attacks that can each be aimed at a target of their own.
         "entries": [entry.usable.name for entry in use.entries if is_single and entry.attacks()],
         "targets": MOST_TARGETS if common.shape else common.targets,
         "rolls_to_hit": any(attack.matches("attack_roll") for attack in use.attacks()),
@@ -157,7 +248,7 @@ def _is_upcast(creature: Creature, usable: Usable) -> bool:
     return level == str(vars(usable).get("slot")) and any(_slots(creature, lower)) if lower else False
 
 
-def _slots(creature: Creature, usable: Usable) -> Iterator[View]:
+def _slots(creature: Creature, usable: Usable) -> Iterator[Slot]:
     """What has a `slot` spends a counter such as `2nd_slots`, and may spend one of a higher level instead."""
     if (lowest := vars(usable).get("slot")) and isinstance(lowest, int):
         for name in creature.common.counters:

@@ -6,10 +6,12 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from types import SimpleNamespace
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, Self, TypedDict, TypeVar, cast
 
 from pydantic import Field, StringConstraints
 
+from thwack.display.shapes import shaped
 from thwack.errors import LimitError, RosterError, StaleError
 from thwack.fight.folder import writable_folder
 from thwack.saving import OWNER_ONLY
@@ -34,7 +36,30 @@ _MIGRATIONS = [
 ]
 MOST_PAGES_REMEMBERED = 200
 
+T = TypeVar("T")
 Key = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]{1,32}$")]
+
+
+class ListedDraft(TypedDict):
+    id: str
+    name: str
+    system: str
+    changed: float
+    deleted: float | None
+
+
+class SavedDraft(TypedDict):
+    id: str
+    name: str
+    revision: int
+    deleted: float | None
+    roster: dict[str, Any]
+    heard: dict[str, int]
+    """The number of each page's last saved edit, so that a page never sends one twice."""
+    past: dict[str, Any]
+    undo: NotRequired[str]
+    """The label of the step that can be undone."""
+    redo: NotRequired[str]
 
 
 class Edit(NamedTuple):
@@ -71,15 +96,15 @@ def _shared_length(one: str, other: str) -> int:
     return len(os.path.commonprefix([one, other]))  # noqa: RUF071 - by character is what is wanted
 
 
-def list_drafts(*, deleted: bool = False) -> list[dict[str, Any]]:
+def list_drafts(*, deleted: bool = False) -> list[ListedDraft]:
     """Those in use, or else those in the bin."""
     with _opened() as database:
         query = """SELECT id, name, json_extract(roster, '$.system') AS system, changed, deleted FROM rosters
             WHERE (deleted IS NOT NULL) = ? ORDER BY coalesce(deleted, changed) DESC"""
-        return list(map(dict, database.execute(query, (deleted,))))
+        return [_from_row(ListedDraft, row) for row in database.execute(query, (deleted,))]
 
 
-def read_draft(key: Key) -> dict[str, Any]:
+def read_draft(key: Key) -> SavedDraft:
     with _opened() as database:
         return _described(database, key)
 
@@ -91,7 +116,7 @@ def save_draft(
     revision: int = 0,
     edit: Edit | None = None,
     past: dict[str, Any] | None = None,
-) -> dict[str, Any]:
+) -> SavedDraft:
     """Make a roster, or keep the result of an `edit` that was made to its latest `revision`.
 
     `past` is what pages remember of renaming and deleting in this roster. Undo leaves it alone.
@@ -112,7 +137,7 @@ def save_draft(
         return _described(database, key)
 
 
-def step_draft(key: Key, step: Literal["undo", "redo"], revision: int) -> dict[str, Any]:
+def step_draft(key: Key, step: Literal["undo", "redo"], revision: int) -> SavedDraft:
     """Undo one step, or redo one."""
     with _opened() as database:
         row, back = _latest(database, key, revision), step == "undo"
@@ -124,13 +149,13 @@ def step_draft(key: Key, step: Literal["undo", "redo"], revision: int) -> dict[s
         return _described(database, key)
 
 
-def bin_draft(key: Key) -> dict[str, Any]:
+def bin_draft(key: Key) -> SavedDraft:
     with _opened() as database:
         database.execute("UPDATE rosters SET deleted = ? WHERE id = ?", (time.time(), key))
         return _described(database, key)
 
 
-def restore_draft(key: Key) -> dict[str, Any]:
+def restore_draft(key: Key) -> SavedDraft:
     with _opened() as database:
         if _row(database, key)["deleted"]:
             _check_room(database)
@@ -138,7 +163,7 @@ def restore_draft(key: Key) -> dict[str, Any]:
         return _described(database, key)
 
 
-def erase_draft(key: Key) -> dict[str, Any]:
+def erase_draft(key: Key) -> object:
     """For good, with its history. Only a roster in the bin can be erased."""
     with _opened() as database:
         if database.execute("SELECT 1 FROM rosters WHERE id = ? AND deleted IS NULL", (key,)).fetchone():
@@ -189,13 +214,16 @@ def _latest(database: sqlite3.Connection, key: str, revision: int) -> sqlite3.Ro
     return row
 
 
-def _described(database: sqlite3.Connection, key: str) -> dict[str, Any]:
-    """`heard` has the number of each page's last saved edit, so that a page never sends one twice."""
+def _described(database: sqlite3.Connection, key: str) -> SavedDraft:
     row = _row(database, key)
     query = "SELECT number - ?1, label FROM steps WHERE roster = ?2 AND number IN (?1, ?1 + 1)"
     labels = {("undo", "redo")[ahead]: json.loads(text) for ahead, text in database.execute(query, (row["step"], key))}
-    plain = {column: row[column] for column in ("id", "name", "revision", "deleted")}
-    return plain | {column: json.loads(row[column]) for column in ("roster", "heard", "past")} | labels
+    tables = {column: json.loads(row[column]) for column in ("roster", "heard", "past")}
+    return _from_row(SavedDraft, row, **tables, **labels)
+
+
+def _from_row(shape: type[T], row: sqlite3.Row, **given: Any) -> T:
+    return cast(T, shaped(shape, SimpleNamespace(**row), **given))
 
 
 def _check_room(database: sqlite3.Connection) -> None:

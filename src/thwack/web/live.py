@@ -7,14 +7,16 @@ from contextlib import suppress
 from itertools import takewhile
 from operator import eq
 from time import monotonic
+from typing import Any
 
-from fastapi.responses import StreamingResponse
+from fastapi.responses import JSONResponse, StreamingResponse
 
 from thwack.errors import ThwackError
 from thwack.fight import Fight
 from thwack.fight.views import View
 from thwack.web import limits
 from thwack.web.saved_fights import current_path
+from thwack.web.shapes import FightView, Log
 from thwack.web.workers import BusyError
 
 SECONDS_BETWEEN_LOOKS = 0.2
@@ -26,6 +28,18 @@ HEARTBEAT = "event: heartbeat\ndata:\n\n"
 
 News = Mapping[str | None, object]
 """What to tell each seat, by its id. Everyone else is told what is under None."""
+
+
+class _Events(JSONResponse):
+    """Only for the specification, where FastAPI calls the answer of any other class a string."""
+
+    media_type = "text/event-stream"
+
+
+def events_of(schema: Any) -> dict[str, Any]:
+    """The options of a route whose events each hold this."""
+    about = "Server-sent events. The `data` of each is this, as JSON. Those named `heartbeat` hold nothing."
+    return {"response_class": _Events, "responses": {200: {"model": schema, "description": about}}}
 
 
 class Broadcast:
@@ -96,6 +110,13 @@ class Broadcast:
         return {None: "data: null\n\n"}
 
 
+class LogChange(Log):
+    """Keep your entries up to the number `after`, drop any later ones, and add these."""
+
+    after: int
+    fight: FightView
+
+
 class Follower:
     """What one listener has been told.
 
@@ -109,7 +130,7 @@ class Follower:
         self._view: View | None = None
         self._entries: list[View] = []
 
-    def change(self) -> View | None:
+    def change(self) -> LogChange | None:
         """What it has not been told yet, if anything."""
         if (revision := self._fight.changes) == self._revision:
             return None
@@ -119,7 +140,10 @@ class Follower:
         is_news = (view, entries) != (self._view, self._entries)  # A secret action is none to players.
         self._revision, self._view, self._entries = revision, view, entries
         after = sum(takewhile(bool, map(eq, had, entries)))
-        return log | {"after": after, "entries": entries[after:], "fight": view} if is_news else None
+        change = LogChange(
+            revision=log["revision"], total=log["total"], entries=entries[after:], after=after, fight=view
+        )
+        return change if is_news else None
 
 
 class Followers:

@@ -1,8 +1,8 @@
 """How a refusal is told to a client: one JSON object, with one message."""
 
 import json
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NotRequired, TypedDict
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -16,6 +16,17 @@ from thwack.web.workers import BusyError
 
 class MissingError(ThwackError):
     """An address that names nothing."""
+
+
+class Refusal(TypedDict):
+    error: str
+    """Where the problem is, what is wrong and what would work."""
+    kind: NotRequired[str]
+    """The library's class of error, such as `DiceError`."""
+    path: NotRequired[Sequence[str]]
+    """The keys that lead to a wrong field."""
+    problem: NotRequired[str]
+    """The message without the path."""
 
 
 NEEDS_SEAT = "This needs a seat's key, as `Authorization: Bearer KEY`. The seat may have been revoked."
@@ -53,12 +64,12 @@ def json_response(value: object, status: int = 200, headers: Mapping[str, str] |
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    return json_response({"error": message}, status, {"www-authenticate": "Bearer"} if status == 401 else headers)
+    return json_response(Refusal(error=message), status, {"www-authenticate": "Bearer"} if status == 401 else headers)
 
 
-def described(error: ThwackError) -> dict[str, object]:
-    place = {"path": error.path, "problem": error.problem} if isinstance(error, FieldError) else {}
-    return {"error": str(error), "kind": type(error).__name__, **place}
+def described(error: ThwackError) -> Refusal:
+    told = Refusal(error=str(error), kind=type(error).__name__)
+    return told | {"path": error.path, "problem": error.problem} if isinstance(error, FieldError) else told
 
 
 def explain_problems(app: FastAPI) -> None:

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from pydantic import Field
 
@@ -18,6 +18,49 @@ from thwack.fight import Fight, current_fight, data_folder, list_fights, set_cur
 from thwack.fight.folder import ENDING, file_stem, free_paths, using_folder
 from thwack.web.arguments import Name
 from thwack.web.problems import MissingError
+
+
+class ListedFight(TypedDict):
+    id: str
+    name: str
+
+
+class ReadableFight(ListedFight):
+    system: str
+    title: str
+    """The system's."""
+    round: int
+    creatures: int
+    changed: float
+    """When, in seconds since 1970."""
+
+
+class UnreadableFight(ListedFight):
+    error: str
+
+
+class CurrentFight(TypedDict):
+    current: str | None
+    """The id of the fight that the page, the seats and `thwack fight` follow."""
+
+
+class FightList(CurrentFight):
+    fights: list[ReadableFight | UnreadableFight]
+
+
+class Filed(TypedDict):
+    id: str
+    """What the fight is now known by."""
+
+
+class DeletedFight(Filed):
+    name: str
+    deleted: float
+    """When, in seconds since 1970."""
+
+
+class Bin(TypedDict):
+    fights: list[DeletedFight]
 
 
 def fight_id(path: Path) -> str:
@@ -43,27 +86,33 @@ def find_path(fight: str) -> Path:
     return paths[fight]
 
 
-def make_current(fight: Fight) -> object:
+def make_current(fight: Fight) -> CurrentFight:
     """Make this the fight that the page, the players and `thwack fight` follow."""
     set_current_fight(fight.path)
     return {"current": fight_id(fight.path)}
 
 
-def listing() -> object:
+def listing() -> FightList:
     """The fights in the data folder, and the id of the current one."""
     current = current_path()
     paths = dict.fromkeys([current, *list_fights()] if current else list_fights())
-    return {"current": current and fight_id(current), "fights": list(map(_listed, paths))}
+    return {"current": fight_id(current) if current else None, "fights": list(map(_listed, paths))}
 
 
-def _listed(path: Path) -> dict[str, object]:
-    known = {"id": fight_id(path), "name": path.stem}
+def _listed(path: Path) -> ReadableFight | UnreadableFight:
+    known = ListedFight(id=fight_id(path), name=path.stem)
     try:
         fight = Fight(path)
-        about = {"system": fight.system.name, "title": fight.system.title, "round": fight.round}
-        return known | about | {"creatures": len(fight.order), "changed": path.stat().st_mtime}
+        return {
+            **known,
+            "system": fight.system.name,
+            "title": fight.system.title,
+            "round": fight.round,
+            "creatures": len(fight.order),
+            "changed": path.stat().st_mtime,
+        }
     except ThwackError as error:
-        return known | {"error": str(error)}
+        return UnreadableFight(**known, error=str(error))
 
 
 _one_at_a_time = threading.Lock()
@@ -71,7 +120,7 @@ _one_at_a_time = threading.Lock()
 
 def rename_fight(
     fight: str, name: Annotated[Name, Field(description="Spaces and punctuation become hyphens.")]
-) -> object:
+) -> Filed:
     """Give a fight another name, and so another id."""
     if not any(map(str.isalnum, name)):
         raise FieldError("A name needs a letter or a digit.", ("name",))
@@ -87,7 +136,7 @@ def rename_fight(
     return {"id": wanted.stem}
 
 
-def delete_fight(fight: str) -> object:
+def delete_fight(fight: str) -> Filed:
     """Move a fight to the bin. The answer is its id there."""
     with _one_at_a_time, using_folder():
         path = _movable(fight)
@@ -98,19 +147,19 @@ def delete_fight(fight: str) -> object:
     return {"id": binned.stem}
 
 
-def list_bin() -> object:
+def list_bin() -> Bin:
     """The deleted fights, the latest first."""
     parts = ((path.stem, *path.stem.split("-", 1)) for path in sorted(_binned().values(), reverse=True))
     return {"fights": [{"id": stem, "name": name, "deleted": int(moment) / 1e9} for stem, moment, name in parts]}
 
 
-def restore_fight(deleted: str) -> object:
+def restore_fight(deleted: str) -> Filed:
     """Bring a deleted fight back. If its name has been taken, a number is added."""
     with _one_at_a_time, using_folder():
         return {"id": _found_in_bin(deleted).rename(next(free_paths(deleted.partition("-")[2]))).stem}
 
 
-def erase_fight(deleted: str) -> object:
+def erase_fight(deleted: str) -> Bin:
     """Erase a deleted fight for good. The answer is what is left in the bin."""
     with _one_at_a_time, using_folder():
         _found_in_bin(deleted).unlink()

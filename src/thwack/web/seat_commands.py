@@ -45,7 +45,7 @@ def start(table: PlayersTable, seats: Seats, seat: Seat, command: str, arguments
         command=command,
         arguments=arguments,
         by=seat.id,
-        in_turn_of=turn if turn in table.own_cards(seat) else None,
+        in_turn_of=turn if turn in table.played_by(seat) else None,
         own_dice=own_rollers(table.view, seats),
     )
     if command not in ("next", "delay"):
@@ -60,7 +60,7 @@ def start(table: PlayersTable, seats: Seats, seat: Seat, command: str, arguments
 
 def ask_for_undo(table: PlayersTable, seat: Seat, request: str | None) -> None:
     """Of the last thing that one of its creatures did."""
-    own, entries = table.own_cards(seat), table.fight.log(last=LATEST_ENTRIES_TO_UNDO)["entries"]
+    own, entries = table.played_by(seat), table.fight.log(last=LATEST_ENTRIES_TO_UNDO)["entries"]
     if (entry := next((one for one in reversed(entries) if one["actor"] in own and not one["secret"]), None)) is None:
         raise FightError("You have done nothing lately that could be undone. Ask the game master.")
     question = Question(
@@ -111,7 +111,7 @@ def _shown_question(table: PlayersTable, seat: Seat, id: str) -> Question:
 
 def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
     arguments = question.arguments
-    actor = _only(arguments.get("attacker", arguments.get("name")), table.own_cards(seat))
+    actor = _only(arguments.get("attacker", arguments.get("name")), table.played_by(seat))
     means = table.means_of(actor)
     usable = means.creature.usable_named(arguments.get("action", arguments.get("using")))
     check_can_act(means.creature, f"use {usable.name}")
@@ -132,7 +132,7 @@ def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
 
 
 def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
-    arguments, own = question.arguments, table.own_cards(seat)
+    arguments, own = question.arguments, table.played_by(seat)
     offered = {action.name: action for action in players_actions(table.fight.system)}
     action = named(offered, arguments.get("action", question.command), "A player has no action")
     # Most of a system's actions name only whom they are for, so helping an ally names the ally.

@@ -1,8 +1,10 @@
 """The current fight as the game master's page, a watching player and each seat are sent it."""
 
 import json
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cache, cached_property
 from hashlib import sha256
+from typing import NotRequired, TypedDict
 
 from thwack.engine import Action, Creature, System
 from thwack.engine.fields.names import fold
@@ -10,6 +12,7 @@ from thwack.engine.turn.limits import use_of
 from thwack.fight import Fight, Question, Snapshot
 from thwack.fight.means import Means
 from thwack.fight.players import without_secrets
+from thwack.fight.shapes import ShownQuestion
 from thwack.fight.state import Turn
 from thwack.fight.views import View
 from thwack.web import cards
@@ -20,18 +23,74 @@ PLAYERS_ENTRIES = 15
 MOST_EVENTS_SHOWN = 50
 
 
-def masters_table(fight: Fight, last: int | None, seats: Seats) -> View:
+class Shortened(TypedDict):
+    left_out: int
+    """How many of its events are not given."""
+
+
+class MastersDetails(TypedDict):
+    offers: list[cards.PlainOffer]
+    in_party: bool
+
+
+class ForTheMaster(TypedDict):
+    """The current fight as the game master's page is sent it."""
+
+    id: str
+    name: str
+    changes: int
+    """It differs whenever a seat or a question has changed."""
+    seats: list[dict[str, object]]
+
+
+class SeatQuestion(ShownQuestion):
+    mine: bool
+    """Whether it is this seat's to answer."""
+
+
+class SeatsOwn(TypedDict):
+    cards: dict[str, cards.OwnCard]
+    """Those of the creatures that it plays."""
+    actions: list[str]
+    """The system's own actions that it may take."""
+    questions: list[SeatQuestion]
+    """Those that it is asked, and those that it began."""
+    roll: SeatQuestion | None
+    """The first of them that asks it for a roll."""
+    rolling: str | None
+    """Whose roll an attack that it did not begin waits for, in words."""
+    waiting: bool
+    """Whether its action waits for another player's roll, or for the game master."""
+
+
+class ForASeat(TypedDict):
+    """The players' version of the current fight. Its `entries` are the end of their log."""
+
+    revision: int
+    """Send it with an action. It stands for what you see, and is not a count."""
+    seat: dict[str, object]
+    repeated: NotRequired[bool]
+    """True if this `request` had already been done."""
+
+
+def masters_table(fight: Fight, last: int | None, seats: Seats, changes: int) -> View:
     snapshot, view = _read(fight, last, players=False)
-    house, kept_up = snapshot.roster.house, cards.sustained(snapshot.roster.creatures.values(), secret_too=True)
-    for name, creature in snapshot.roster.creatures.items():
-        view["cards"][name] |= cards.details(fight.system, creature) | {
-            "offers": cards.offers(creature, house),
-            "sustaining": kept_up.get(name, []),
-            "next_attack": cards.next_attack(creature, house, snapshot.attacks_made * (name == snapshot.turn)),
-            "in_party": fold(creature.side or "") == snapshot.players,
-        }
-    about = {"id": fight_id(fight.path), "name": fight.name, "seats": [seat.to_dict() for seat in seats]}
-    return about | view
+    creatures = snapshot.roster.creatures
+    _add_details(view, snapshot, creatures, cards.sustained(creatures.values(), secret_too=True))
+    for name, creature in creatures.items():
+        offers, in_party = cards.offers(creature, snapshot.roster.house), fold(creature.side or "") == snapshot.players
+        view["cards"][name] |= MastersDetails(offers=offers, in_party=in_party)
+    listed = [seat.to_dict() for seat in seats]
+    return view | ForTheMaster(id=fight_id(fight.path), name=fight.name, changes=changes, seats=listed)
+
+
+def _add_details(
+    view: View, snapshot: Snapshot, creatures: Mapping[str, Creature], kept_up: Mapping[object, list[str]]
+) -> None:
+    system, house = snapshot.roster.system, snapshot.roster.house
+    for name, creature in creatures.items():
+        made = snapshot.attacks_made if name == snapshot.turn else ()
+        view["cards"][name] |= cards.details(system, house, creature, made, kept_up.get(name, []))
 
 
 class PlayersTable:
@@ -48,19 +107,18 @@ class PlayersTable:
             if not card["hidden"]
         }
         kept_up = cards.sustained((creatures[name] for name in self.view["cards"]), secret_too=False)
-        house, turn = self._snapshot.roster.house, self._snapshot.turn
-        for name, creature in self._open.items():
-            self.view["cards"][name] |= cards.details(fight.system, creature) | {
-                "sustaining": kept_up.get(name, []),
-                "next_attack": cards.next_attack(creature, house, self._snapshot.attacks_made * (name == turn)),
-            }
+        _add_details(self.view, self._snapshot, self._open, kept_up)
+        self._own_card = cache(lambda name: cards.own_card(self.means_of(name)))
 
     def is_open(self, name: str) -> bool:
         """Whether players may see its numbers. A seat plays no other, even one of its character's name."""
         return name in self._open
 
-    def own_cards(self, seat: Seat) -> dict[str, View]:
-        return {name: cards.own_card(self.means_of(name)) for name in seat.creatures if self.is_open(name)}
+    def own_cards(self, seat: Seat) -> dict[str, cards.OwnCard]:
+        return {name: self._own_card(name) for name in self.played_by(seat)}
+
+    def played_by(self, seat: Seat) -> list[str]:
+        return list(filter(self.is_open, seat.creatures))
 
     def revision_for(self, seat: Seat) -> int:
         """It is made from what the seat sees. So it tells nothing more, and differs in another fight."""
@@ -73,17 +131,17 @@ class PlayersTable:
         return Means(self.fight.system, snapshot.roster.house, self._open[name], Turn(name=turn, attacks=made))
 
     def is_asked(self, seat: Seat, question: Question) -> bool:
-        return question.name in seat.creatures and self.is_open(str(question.name)) and not question.refused
+        return question.name in self.played_by(seat) and not question.refused
 
     def questions_for(self, seat: Seat) -> list[Question]:
         """Those that it is asked, and those that it began. An offer with no words for players would tell a secret."""
         return [one for one in self._questions if one.players_text and (one.by == seat.id or self.is_asked(seat, one))]
 
     def for_seat(self, seat: Seat) -> View:
-        questions = [
+        questions: list[SeatQuestion] = [
             {**one.to_dict(players=True), "mine": self.is_asked(seat, one)} for one in self.questions_for(seat)
         ]
-        own = {
+        own: SeatsOwn = {
             "cards": self.own_cards(seat),
             "actions": [action.name for action in players_actions(self.fight.system)],
             "questions": questions,
@@ -91,7 +149,7 @@ class PlayersTable:
             "rolling": next(filter(None, (self._rolling(seat, one) for one in self._questions)), None),
             "waiting": any(not (one["mine"] or one["refused"]) for one in questions),
         }
-        return self.view | {"revision": self.revision_for(seat), "seat": seat.to_dict() | own}
+        return self.view | ForASeat(revision=self.revision_for(seat), seat=seat.to_dict() | own)
 
     def _rolling(self, seat: Seat, question: Question) -> str | None:
         """Only of an attack by a creature in sight. That any other roll is made at all may be a secret."""
@@ -123,7 +181,9 @@ def _read(fight: Fight, last: int | None, *, players: bool) -> tuple[Snapshot, V
     """An entry about a whole army gives its first events, and how many it `left_out`."""
     snapshot, view, log = fight.at_one_moment(players=players, last=last)
     entries = [
-        entry | {"events": entry["events"][:MOST_EVENTS_SHOWN], "left_out": len(entry["events"][MOST_EVENTS_SHOWN:])}
+        entry
+        | {"events": entry["events"][:MOST_EVENTS_SHOWN]}
+        | Shortened(left_out=len(entry["events"][MOST_EVENTS_SHOWN:]))
         for entry in log["entries"]
     ]
     return snapshot, view | {"entries": entries}

@@ -1,8 +1,9 @@
 """What an attack, or an action of several, did to one target."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NotRequired
 
+from thwack.display.shapes import Open, shaped
 from thwack.engine.play.played import Played, Rolls, Step, faces_by_name
 from thwack.engine.play.roller import Rolled
 from thwack.engine.rules.actions import Attack, Outcome, Usable
@@ -48,6 +49,36 @@ def spending_between(before: Creature, after: Creature) -> list[str]:
         for name, left in now[part].items()
         if was[part].get(name, left) != left
     ]
+
+
+class Explained(Open):
+    rolls: dict[str, list[int]]
+    """The faces of each roll."""
+    totals: dict[str, int | list[int]]
+    """The rolls that were entered as sums."""
+    headline: str
+    """What happened, in one line."""
+    steps: list[Step]
+    notes: list[str]
+
+
+class _Dealt(Open):
+    attacker: str
+    attack: str
+    target_name: str
+    hit: bool
+    critical: bool
+    damage: int
+    target: dict[str, Any]
+
+
+class AttackShape(_Dealt, Explained):
+    """One attack or action against one target, with any keys that its system adds."""
+
+    attacker_state: NotRequired[dict[str, Any]]
+    """If the attack changed the attacker."""
+    attacks: NotRequired[list["AttackShape"]]
+    """Each attack of an action that makes several."""
 
 
 class AttackResult(Played[Outcome]):
@@ -101,7 +132,7 @@ class AttackResult(Played[Outcome]):
 
     def to_dict(self) -> dict[str, Any]:
         changed = self.value.attacker
-        return _as_json(self, self._keys()) | ({} if changed is None else {"attacker_state": changed.state()})
+        return _as_json(self, self._keys(), **({} if changed is None else {"attacker_state": changed.state()}))
 
     def __str__(self) -> str:
         return "\n  ".join([self.headline, *map(str, self.steps), *(f"Note: {note}" for note in self.notes)])
@@ -141,8 +172,7 @@ class ActionResult(Rolls):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        keys = {"hit": self.hit, "critical": self.critical, "damage": self.damage}
-        return _as_json(self, keys) | {"attacks": [one.to_dict() for one in self.attacks]}
+        return _as_json(self, {}, attacks=[one.to_dict() for one in self.attacks])
 
     def __str__(self) -> str:
         lines = [self.headline]
@@ -161,16 +191,7 @@ def on_the_target(result: AttackResult | ActionResult) -> str:
     return f"{result.verdict}. {result.before.name} {', '.join(changes) or nothing}"
 
 
-def _as_json(result: AttackResult | ActionResult, keys: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "attacker": result.attacker.name,
-        "attack": result.attack.name,
-        "target_name": result.before.name,
-        **keys,
-        "target": result.target.state(),
-        "rolls": result.rolls,
-        "totals": result.totals,
-        "headline": result.headline,
-        "steps": [step.to_dict() for step in result.steps],
-        "notes": list(result.notes),
-    }
+def _as_json(result: AttackResult | ActionResult, systems_keys: dict[str, Any], **given: Any) -> dict[str, Any]:
+    names = {"attacker": result.attacker.name, "attack": result.attack.name, "target_name": result.before.name}
+    given |= {"target": result.target.state(), "steps": [step.to_dict() for step in result.steps]}
+    return names | systems_keys | shaped(AttackShape, result, **names, **given)

@@ -17,9 +17,10 @@ from thwack.fight import Fight, commands, state
 from thwack.roster.files import without_repeats
 from thwack.web.access import TOKEN_KEY
 from thwack.web.arguments import MOST_NAMES, Name, RosterTable, Seed
-from thwack.web.problems import json_response
+from thwack.web.problems import Refusal, json_response
 from thwack.web.routes.examples import add_example
 from thwack.web.saved_fights import find_fight
+from thwack.web.schemas import schema_of
 from thwack.web.services import Services, Shared, answer
 from thwack.web.workers import Task
 
@@ -59,16 +60,17 @@ def arguments_in(body: Body) -> dict[str, Any]:
     return {name: value for name, value in body if value is not None}
 
 
-def route(
-    router: APIRouter, address: str, function: Callable[..., object], lane: str = "", shape: Any = None, **options: Any
-) -> None:
+def route(router: APIRouter, address: str, function: Callable[..., object], lane: str = "", **options: Any) -> None:
     """Answer an address such as `POST /fights/{fight}/odds` with what a function returns.
 
     Its parameters are the parts of the address, and then the keys of the body, or for `GET` those of the query. One
     that is a `Fight` is given by its id. With a `lane` of `Services`, a worker runs it.
     """
     method, path = address.split()
-    options = {"name": function.__name__, "description": inspect.getdoc(function), "response_model": shape, **options}
+    annotations = inspect.get_annotations(function)
+    takes_a_fight = annotations.get("fight") is Fight
+    options = {"name": function.__name__, "description": inspect.getdoc(function), **options}
+    options.setdefault("response_model", schema_of(annotations["return"]))
     outside: dict[str, Any] = {"request": (Request, ...), "shared": (Shared, ...)}
     in_body: dict[str, Any] = {}
     for name, kind, default in commands.parameters_of(function):
@@ -79,7 +81,7 @@ def route(
 
     async def endpoint(request: Request, shared: Services, body: Body | None = None, **arguments: Any) -> Response:
         arguments |= arguments_in(body) if body else {}
-        if inspect.get_annotations(function).get("fight") is Fight:
+        if takes_a_fight:
             arguments["fight"] = await run_in_threadpool(find_fight, arguments["fight"])
         if lane:
             return await answer(request, getattr(shared, lane), Task(function, arguments))
@@ -98,16 +100,9 @@ def _title(name: str) -> str:
     return name.title().replace("_", "")
 
 
-class Refusal(BaseModel):
-    error: str = Field(description="Where the problem is, what is wrong and what would work.")
-    kind: str | None = Field(None, description="The library's class of error, such as `DiceError`.")
-    path: list[str] | None = Field(None, description="The keys that lead to a wrong field.")
-    problem: str | None = Field(None, description="The message without the path.")
-
-
 REFUSALS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Refusal, "description": "Refused, and nothing was changed."},
-    422: {"model": Refusal, "description": "Bad input, and nothing was changed."},
+    "4XX": {"model": schema_of(Refusal), "description": "Refused, and nothing was changed."},
+    422: {"model": schema_of(Refusal), "description": "Bad input, and nothing was changed."},
 }
 
 

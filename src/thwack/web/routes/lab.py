@@ -20,8 +20,8 @@ from thwack.web.arguments import Features, Name, Names, RosterTable, Seed
 from thwack.web.problems import json_response
 from thwack.web.routes.bodies import Body, arguments_in, route
 from thwack.web.saved_fights import find_fight
+from thwack.web.schemas import schema_of
 from thwack.web.services import LINES, Shared, answer
-from thwack.web.shapes.base import shape_of
 from thwack.web.work import lab
 from thwack.web.work.dice import MOST_EXPRESSIONS
 from thwack.web.workers import Task
@@ -178,7 +178,7 @@ for _kind, _shape in ANSWERS.items():
         f"{_kind.__doc__} The answer is what `thwack {_name} --json` prints."
         f" Accept `{LINES}` to hear of its progress, and close the connection to cancel it."
     )
-    api.post(f"/{_name}", name=_name, description=_about, response_model=shape_of(_shape))(
+    api.post(f"/{_name}", name=_name, description=_about, response_model=schema_of(_shape))(
         _endpoint(_kind, _name, lab.answered)
     )
     page.post(f"/{_name}")(_endpoint(create_model(_name, __base__=(OnThePage, _kind)), _name, lab.illustrated))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import segno
 from fastapi import APIRouter, Request, Response
@@ -42,12 +42,23 @@ async def where_people_look_first(request: Request) -> Response:
     return RedirectResponse(f"/api{request.url.path}")
 
 
+class Link(TypedDict):
+    link: str
+    code: str
+    """The same as a picture of a QR code."""
+
+
+class Invitation(TypedDict):
+    shared: bool
+    links: list[Link]
+
+
 @site.get("/page/invitation")
 def invitation(shared: Shared) -> Response:
     links = [
-        {"link": link, "code": segno.make_qr(link).svg_data_uri(light="white")} for link in shared.access.players_links
+        Link(link=link, code=segno.make_qr(link).svg_data_uri(light="white")) for link in shared.access.players_links
     ]
-    return json_response({"shared": shared.access.shared, "links": links})
+    return json_response(Invitation(shared=shared.access.shared, links=links))
 
 
 @site.get(PLAYERS_PATH + "{token}")
@@ -68,7 +79,7 @@ def table(shared: Shared, last: Count = None) -> Response:
         return json_response(None)
     fight = Fight(path)
     changes = shared.changes(fight)  # Read first: if it changes meanwhile, the page asks again.
-    return json_response(masters_table(fight, last, shared.seats) | {"changes": changes})
+    return json_response(masters_table(fight, last, shared.seats, changes))
 
 
 @page.get("/news")

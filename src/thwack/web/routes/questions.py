@@ -7,17 +7,17 @@ from fastapi import APIRouter, Query, Request, Response
 from thwack.web import drafts
 from thwack.web.routes.bodies import route
 from thwack.web.services import Shared, answer
-from thwack.web.shapes.questions import AttackOdds, AttackResult, Distribution, RollResult
+from thwack.web.shapes import AttackOdds, AttackResult, Distribution, RollResult
 from thwack.web.work import attacks, dice, editor
 from thwack.web.workers import Task
 
 api = APIRouter()
 page = APIRouter()
 
-route(api, "POST /roll", dice.rolled, "quick", RollResult, name="roll", tags=["Dice"])
-route(api, "POST /odds", dice.weighed, "quick", Distribution, name="odds", tags=["Dice"])
-route(api, "POST /attack", attacks.played, "quick", AttackResult | list[AttackResult], name="attack", tags=["Attacks"])
-route(api, "POST /attack/odds", attacks.weighed, "quick", AttackOdds, name="attack_odds", tags=["Attacks"])
+route(api, "POST /roll", dice.roll, "quick", response_model=RollResult, tags=["Dice"])
+route(api, "POST /odds", dice.odds, "quick", response_model=Distribution, tags=["Dice"])
+route(api, "POST /attack", attacks.attack, "quick", response_model=AttackResult | list[AttackResult], tags=["Attacks"])
+route(api, "POST /attack/odds", attacks.attack_odds, "quick", response_model=AttackOdds, tags=["Attacks"])
 
 route(page, "POST /dice", dice.shown, "quick")
 route(page, "POST /dice/csv", dice.sheet, "quick")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field, StringConstraints
@@ -14,14 +14,15 @@ from thwack.fight.questions import ForbiddenError
 from thwack.web import limits, seat_commands
 from thwack.web.access import PLAYERS_PATH, seat_of
 from thwack.web.arguments import Name
+from thwack.web.live import events_of
 from thwack.web.problems import NEEDS_SEAT, MissingError, json_response
 from thwack.web.routes.bodies import Body, arguments_in, body_of
 from thwack.web.routes.systems import describe
 from thwack.web.saved_fights import current_path
+from thwack.web.schemas import joined, schema_of
 from thwack.web.seats import Seat
 from thwack.web.services import Shared
-from thwack.web.shapes.base import events_of
-from thwack.web.shapes.fights import ListedSeat, SeatList, SeatView, SeatWithKey
+from thwack.web.shapes import ListedSeat, SeatView
 from thwack.web.views import PlayersTable
 
 api = APIRouter(prefix="/seats", tags=["Seats"])
@@ -56,6 +57,15 @@ class DiceChoice(Body):
 
 class UndoRequest(Body):
     request: Name | None = Field(None, description="Any text that is new for each request, as for an action.")
+
+
+class SeatList(TypedDict):
+    seats: list[ListedSeat]
+
+
+class Key(TypedDict):
+    key: str
+    """Send it as `Authorization: Bearer KEY` to `/api/seat`. It is given only now."""
 
 
 SeatAnswer: Any = body_of(DECLARED["answer"], prefix="Seat")
@@ -99,27 +109,27 @@ def _once(seat: Seat, request: str | None, act: Callable[[PlayersTable], None]) 
 # The game master's
 
 
-@api.get("")
-def list_seats(shared: Shared) -> SeatList:
+@api.get("", response_model=schema_of(SeatList))
+def list_seats(shared: Shared) -> Response:
     """Every seat, with any claim that waits for an answer."""
-    return SeatList.model_validate({"seats": [seat.to_dict() for seat in shared.seats]})
+    return json_response(SeatList(seats=[seat.to_dict() for seat in shared.seats]))
 
 
-@api.post("", response_model=SeatWithKey, status_code=201)
+@api.post("", response_model=joined("SeatWithKey", ListedSeat, Key), status_code=201)
 def add_seat(body: NewSeat, shared: Shared) -> Response:
     """Make a seat without a claim, as for a bot."""
     seat, key = shared.seats.add(body.player, creatures=body.creatures)
-    return json_response(seat.to_dict() | {"key": key}, 201)
+    return json_response(seat.to_dict() | Key(key=key), 201)
 
 
-@api.put("/{seat}")
-def move_seat(seat: str, body: SeatCreatures, shared: Shared) -> ListedSeat:
+@api.put("/{seat}", response_model=ListedSeat)
+def move_seat(seat: str, body: SeatCreatures, shared: Shared) -> Response:
     """Say which creatures a seat plays. This approves its claim if that is among them, and otherwise declines it."""
-    return ListedSeat.model_validate(shared.seats.give(seat, body.creatures).to_dict())
+    return json_response(shared.seats.give(seat, body.creatures).to_dict())
 
 
-@api.delete("/{seat}")
-def revoke_seat(seat: str, shared: Shared) -> SeatList:
+@api.delete("/{seat}", response_model=schema_of(SeatList))
+def revoke_seat(seat: str, shared: Shared) -> Response:
     """Its key stops working at once. The answer is the seats that are left."""
     shared.seats.revoke(seat)
     return list_seats(shared)
@@ -204,7 +214,7 @@ async def players_news(request: Request, shared: Shared) -> Response:
 
 @players.get("/system")
 def players_system() -> Response:
-    described = describe(_current_table().fight.system)
+    described = describe(_current_table().fight.system, starter={})
     return json_response({key: described[key] for key in ("name", "creature", "attack", "actions", "rules")})
 
 
@@ -215,4 +225,4 @@ def claim_creature(body: Claim, request: Request, shared: Shared) -> Response:
     if seat := seat_of(request, shared.seats):
         return json_response(shared.seats.change(seat.id, player=body.player, claim=body.creature).to_dict())
     seat, key = shared.seats.add(body.player, claim=body.creature)
-    return json_response(seat.to_dict() | {"key": key})
+    return json_response(seat.to_dict() | Key(key=key))

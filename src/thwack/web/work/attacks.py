@@ -25,7 +25,7 @@ SOON, HOPELESS = 3, 25
 """In rounds. Attacks are ranked by their chance to drop the target soon, and one that takes longer is little use."""
 
 
-def played(
+def attack(
     roster: RosterTable,
     attacker: Name,
     target: Annotated[Name | Names, Field(description="One name gives one result, and a list gives a list.")],
@@ -36,7 +36,7 @@ def played(
     return results[0] if isinstance(target, str) else results
 
 
-def weighed(roster: RosterTable, attacker: Name, target: Name, **options: Unpack[AttackOptions]) -> object:
+def attack_odds(roster: RosterTable, attacker: Name, target: Name, **options: Unpack[AttackOptions]) -> object:
     """The exact odds of one attack. The answer is what `thwack attack --odds --json` prints."""
     return load(roster).odds(attacker, target, **options).to_dict()
 

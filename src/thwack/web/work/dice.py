@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from thwack.dice import report
-from thwack.dice.distribution import Distribution, odds
+from thwack.dice import distribution, report, rolling
+from thwack.dice.distribution import Distribution
 from thwack.dice.parser import DIALECTS
-from thwack.dice.rolling import roll
 from thwack.display import blocks
 from thwack.web.arguments import Seed
 
@@ -20,23 +19,23 @@ Dialect = Annotated[str | None, Field(description=f"Whose notation it is: {', '.
 Expressions = Annotated[list[str], Field(min_length=1, max_length=MOST_EXPRESSIONS)]
 
 
-def rolled(
+def roll(
     expression: str,
     dialect: Dialect = None,
     dice: Annotated[list[int] | str | None, Field(description="Faces rolled at the table.")] = None,
     seed: Seed = None,
 ) -> object:
     """Roll an expression. The answer is what `thwack roll --json` prints."""
-    return roll(expression, dialect=dialect, dice=dice, seed=seed).to_dict()
+    return rolling.roll(expression, dialect=dialect, dice=dice, seed=seed).to_dict()
 
 
-def weighed(
+def odds(
     expression: str,
     dialect: Dialect = None,
     exact: Annotated[bool, Field(description="Add each chance as a fraction.")] = False,
 ) -> object:
     """The exact odds of an expression. The answer is what `thwack odds --json` prints."""
-    return next(report.records([odds(expression, dialect=dialect)], exact=exact))
+    return next(report.records([distribution.odds(expression, dialect=dialect)], exact=exact))
 
 
 def shown(
@@ -45,7 +44,7 @@ def shown(
     table: Literal["exactly", "at least", "at most"] = "exactly",
     total: Annotated[int | None, Field(gt=-(10**15), lt=10**15)] = None,
 ) -> object:
-    several = [odds(expression, dialect=dialect) for expression in expressions]
+    several = [distribution.odds(expression, dialect=dialect) for expression in expressions]
     names = [one.expression for one in several]
     header, summaries = report.summary_table(several)
     rows = report.labelled_rows(several, MOST_TOTALS)
@@ -88,4 +87,4 @@ def _spelled_out(heading: str) -> str:
 
 def sheet(expressions: Expressions, dialect: Dialect = None, table: str = "", total: int | None = None) -> object:
     """The page sends what it asked of `shown`, but a sheet has every table and total."""
-    return {"csv": report.spreadsheet([odds(expression, dialect=dialect) for expression in expressions])}
+    return {"csv": report.spreadsheet([distribution.odds(expression, dialect=dialect) for expression in expressions])}

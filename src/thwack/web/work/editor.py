@@ -3,10 +3,10 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from thwack.engine import Creature, Expansion, Record, System, TableOf, spoken
 from thwack.engine.fields.names import fold
@@ -32,12 +32,37 @@ MOST_MONSTERS = 60
 FROM_OTHER_TOOLS = (".json", ".txt", ".md")
 
 
-def checked(roster: RosterTable, creature: str | None = None) -> object:
-    """Its mistakes, the blanks that a fight will need, and what `creature` takes from `like` or shorthand."""
+class Mistake(TypedDict):
+    error: str
+    path: Sequence[str]
+    problem: str
+
+
+class Findings(TypedDict):
+    problems: list[Mistake]
+    blanks: list[tuple[str, ...]]
+    """The fields that a fight will need."""
+    inherited: Table
+    """What the creature that was asked about takes from `like` or from shorthand."""
+
+
+class Monster(TypedDict):
+    name: str
+    about: str
+    not_played: list[str]
+
+
+class Recipe(TypedDict):
+    name: str
+    about: str
+    feature: Mapping[str, Any]
+
+
+def checked(roster: RosterTable, creature: str | None = None) -> Findings:
     reading = Reading(roster)
     loaded = reading.loaded()
     wrong = {mistake.path for mistake in reading.mistakes}
-    problems = [{"error": str(one), "path": one.path, "problem": one.problem} for one in reading.mistakes]
+    problems = [Mistake(error=str(one), path=one.path, problem=one.problem) for one in reading.mistakes]
     heir = loaded and creature and loaded.creatures.get(creature)
     return {
         "problems": problems[:MOST_PROBLEMS],
@@ -184,7 +209,7 @@ def pasted(system: Name, text: str) -> object:
     }
 
 
-def _described(name: str, fields: Mapping[str, Any]) -> dict[str, object]:
+def _described(name: str, fields: Mapping[str, Any]) -> Monster:
     wordings = {"type": "{}", "cr": "challenge {}", "ac": "AC {}", "max_hp": "{} HP"}
     about = [wording.format(fields[key]) for key, wording in wordings.items() if key in fields]
     return {"name": name, "about": " · ".join(about), "not_played": fields.get("not_played", [])}
@@ -199,9 +224,9 @@ def recipes(system: Name, attack: Name) -> object:
     for name, recipe in tomllib.loads(text).items():
         with suppress(ThwackError):  # This game lacks its moment or its stat.
             load({"system": found.name, "features": {name: recipe["feature"]}})
-            common.append({"name": name, **recipe})
+            common.append(Recipe(name=name, about=recipe["about"], feature=recipe["feature"]))
     own = [
-        {"name": name, "about": _about(found, name), "feature": feature}
+        Recipe(name=name, about=_about(found, name), feature=feature)
         for name, feature in found.features_as_written.items()
     ]
     return {"common": common, "own": own}

@@ -1,11 +1,10 @@
 """The lab's questions, answered as the library gives them or as blocks for the page."""
 
-from typing import Any
+from typing import Any, Literal, TypedDict, cast
 
 from thwack import lab
-from thwack.display import blocks
-from thwack.display.blocks import Block
 from thwack.display.report import Report
+from thwack.display.shapes import Open
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.errors import FieldError
@@ -21,6 +20,38 @@ from thwack.simulation.workers import Progress
 from thwack.systems import find_system
 from thwack.web.arguments import RosterTable
 from thwack.web.work.editor import in_full
+
+
+class Watch(TypedDict):
+    type: Literal["watch"]
+    examples: list[tuple[str, int]]
+    """Each fight that can be replayed, with its number."""
+
+
+class Button(Open):
+    """The page does its `action` with its other keys."""
+
+    type: Literal["offer"]
+    label: str
+    action: str
+
+
+class Offers(TypedDict):
+    type: Literal["offers"]
+    title: str
+    about: str
+    offers: list[Button]
+
+
+class Subject(TypedDict):
+    """What the lab's forms are made from."""
+
+    roster: dict[str, Any]
+    """Each creature in full, with what it takes from `like`."""
+    players: str | None
+    """The players' side."""
+    characters: list[str]
+    """Those whose deaths count."""
 
 
 def moment_of(fight: Fight) -> dict[str, Any]:
@@ -86,8 +117,7 @@ def _ask(kind: str, progress: Progress, question: dict[str, Any]) -> Any:
 
 def subject(
     roster: RosterTable | None = None, moment: dict[str, Any] | None = None, newcomers: RosterTable | None = None
-) -> object:
-    """What the lab's forms are made from: each creature in full, the players' side and the characters."""
+) -> Subject:
     loaded = roster_of(opened := _source(roster, None, moment, newcomers))
     in_order = opened.listed if isinstance(opened, Snapshot) else loaded.creatures
     table = {
@@ -103,7 +133,7 @@ def subject(
     return {"roster": table, "players": next(iter(sides), None), "characters": characters}
 
 
-def _for_the_page(result: Report, *, is_battle: bool) -> list[Block]:
+def _for_the_page(result: Report, *, is_battle: bool) -> list[Watch | Offers]:
     """What only a page can do with a result. It goes right under the headline."""
     if isinstance(result, Simulation):
         examples = [(f"A win for {side.name}", side.example) for side in result.sides]
@@ -111,24 +141,28 @@ def _for_the_page(result: Report, *, is_battle: bool) -> list[Block]:
         return [{"type": "watch", "examples": [(label, number) for label, number in examples if number]}]
     if isinstance(result, Tuning) and len(result.closest.changes) == 1:
         tuned, value = {"field": result.field, "value": result.closest.value}, shown(result.closest.value)
-        using = [blocks.offer(f"Use {value}" + " anyway" * (not result.met), "use", **tuned)] * is_battle
-        return [_offers("", "", *using, *[blocks.offer(f"Save {value} for good", "keep", **tuned)] * result.met)]
+        using = [_button(f"Use {value}" + " anyway" * (not result.met), "use", **tuned)] * is_battle
+        return [_offers("", "", *using, *[_button(f"Save {value} for good", "keep", **tuned)] * result.met)]
     if isinstance(result, Build):
         return list(map(_proposed, [result.closest] if result.closest else result.proposals))
     return []
 
 
-def _proposed(proposal: Proposal) -> Block:
+def _proposed(proposal: Proposal) -> Offers:
     foes = proposal.foes
     title = ", ".join(name + f" x{copies}" * (copies > 1) for name, copies in foes.items())
     return _offers(
         f"{proposal.number}. {title}",
         f"{proposal.verdict.capitalize()}: the party wins {share(proposal.readings['win'].value)}.",
-        blocks.offer("Choose it", "choose", foes=foes, step="simulate"),
-        blocks.offer("Add to the day", "addToDay", foes=foes),
-        blocks.offer("Start it", "choose", foes=foes, step="start"),
+        _button("Choose it", "choose", foes=foes, step="simulate"),
+        _button("Add to the day", "addToDay", foes=foes),
+        _button("Start it", "choose", foes=foes, step="start"),
     )
 
 
-def _offers(title: str, about: str, *offers: Block) -> Block:
-    return {"type": "offers", "title": title, "about": about, "offers": offers}
+def _offers(title: str, about: str, *offers: Button) -> Offers:
+    return {"type": "offers", "title": title, "about": about, "offers": list(offers)}
+
+
+def _button(label: str, action: str, **details: Any) -> Button:
+    return cast(Button, {"type": "offer", "label": label, "action": action, **details})

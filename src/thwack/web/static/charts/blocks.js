@@ -7,13 +7,14 @@ import { ranking } from "./ranking.js";
 import { watcher } from "./replay.js";
 import { seriesChart } from "./series.js";
 
-/** @typedef {{type: string} & Record<string, any>} Block As display/blocks.py makes it. */
+/** @import { Chart, Either, Figures, Offers, Ranking, Table, Transcript, Watch, Words } from "thwack-api" */
+/** @typedef {Chart | Either | Figures | Offers | Ranking | Table | Transcript | Watch | Words} Block */
 /** @typedef {Record<string, (details: any) => unknown>} Actions What each of an answer's buttons does, by its name. */
 /** @typedef {{actions?: Actions, height?: number}} Options */
 
 const NUMERIC = /^[-+<>~]?\d+(?![\da-z]| ×)/;
 
-/** @param {{title: string, header: string[], rows: string[][], tucked: boolean}} block */
+/** @param {Table} block */
 function table({ title, header, rows, tucked }) {
   const numeric = header.map((_, column) => column > 0 && rows.some((row) => NUMERIC.test(row[column])));
   /** @type {(tag: string, row: string[]) => HTMLElement} */
@@ -40,7 +41,7 @@ function table({ title, header, rows, tucked }) {
 /** The view that the user last switched to, which holds for later answers too. */
 let preferredView = "";
 
-/** @type {(block: {views: [string, Block][]}, options?: Options) => HTMLElement} */
+/** @type {(block: Either, options?: Options) => HTMLElement} */
 function either({ views }, options) {
   const [shown, name] = [h("div"), newId()];
   const first = views.find(([label]) => label === preferredView) ?? views[0];
@@ -53,7 +54,7 @@ function either({ views }, options) {
   return h("div.either", fill(shown, showBlocks([first[1]], options)), h("div.chips", inOrder.map(radio)));
 }
 
-/** @type {Record<string, (block: any, options?: Options) => HTMLElement>} */
+/** @type {{[Type in Block["type"]]: (block: Block & {type: Type}, options?: Options) => HTMLElement}} */
 const KINDS = {
   headline: ({ text }) => h("p.headline", text),
   remark: ({ text }) => h("p.muted", text),
@@ -61,12 +62,12 @@ const KINDS = {
   figures: ({ items }) =>
     h(
       "dl.figures",
-      items.map((/** @type {string[]} */ [label, value]) => h("div", h("dt", label), h("dd", value))),
+      items.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
     ),
   tags: ({ items }) =>
     h(
       "ul.tags",
-      items.map((/** @type {string[]} */ [label, value]) => h("li.tag", `${label} `, h("b", value))),
+      items.map(([label, value]) => h("li.tag", `${label} `, h("b", value))),
     ),
   offers: ({ title, about, offers }, options) =>
     h(
@@ -74,7 +75,7 @@ const KINDS = {
       title && h("div.who", h("h3", title), h("span.muted", about)),
       h(
         "div.buttons",
-        offers.map((/** @type {Block} */ one, /** @type {number} */ place) =>
+        offers.map((one, place) =>
           button(one.label, () => options?.actions?.[one.action](one), { kind: place ? "quiet" : "offer" }),
         ),
       ),
@@ -88,5 +89,8 @@ const KINDS = {
   table,
 };
 
+/** @type {<Type extends Block["type"]>(block: Block & {type: Type}, options?: Options) => HTMLElement} */
+const show = (block, options) => KINDS[/** @type {typeof block.type} */ (block.type)](block, options);
+
 /** @type {(blocks: Block[], options?: Options) => HTMLElement[]} */
-export const showBlocks = (blocks, options) => blocks.map((block) => KINDS[block.type](block, options));
+export const showBlocks = (blocks, options) => blocks.map((block) => show(block, options));

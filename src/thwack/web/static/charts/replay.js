@@ -4,14 +4,14 @@ import { fill, h, svg } from "../common/dom.js";
 import { button, dialog, form, labelled, submit, textBox } from "../common/widgets.js";
 import { badges, scenesOf, spanInUse } from "./scenes.js";
 
-/** @import { ReplayShape as Replay } from "thwack-api" */
+/** @import { ReplayShape as Replay, Watch } from "thwack-api" */
 /** @import { Scene, Square } from "./scenes.js" */
 
 const MILLISECONDS_A_STEP = 900;
 const STEPS_RECALLED = 4;
 const COLOURS = 4;
 
-/** @type {(block: {examples: [string, number][]}, read: (number: string) => any) => HTMLElement} */
+/** @type {(block: Watch, read: (number: string) => any) => HTMLElement} */
 export function watcher({ examples }, read) {
   const status = h("span.muted", { role: "status" });
   async function watch(/** @type {string} */ number) {

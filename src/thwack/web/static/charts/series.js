@@ -62,7 +62,7 @@ function line(series, index, x, y) {
   return styled(index, band(series, x, y), svg("path.line", { d: path.join("") }), markers);
 }
 
-/** Where each point lies from 0 to 1, if the labels stand for `positions` on a scale. @type {(labels: string[], positions?: number[]) => number[]} */
+/** Where each point lies from 0 to 1, if the labels stand for `positions` on a scale. @type {(labels: string[], positions: Chart["positions"]) => number[]} */
 function shares(labels, positions) {
   const [low, high] = positions ? [Math.min(...positions), Math.max(...positions)] : [0, 0];
   return positions && high > low
@@ -70,7 +70,7 @@ function shares(labels, positions) {
     : labels.map((_, at) => at / (labels.length - 1) || 0);
 }
 
-/** @type {(block: Chart & {type: string, positions?: number[]}, options?: {height?: number}) => HTMLElement} */
+/** @type {(block: Chart, options?: {height?: number}) => HTMLElement} */
 export function seriesChart({ type, title, across, labels, positions, series, percent }, { height = 260 } = {}) {
   const faint = new Set();
 

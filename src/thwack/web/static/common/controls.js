@@ -6,11 +6,13 @@ import { conditions, parts, tactics, targeting } from "./tactics.js";
 import { chip, iconButton, prose, select, textArea, textBox } from "./widgets.js";
 import { choiceInWords } from "./words.js";
 
+/** @import { SystemField } from "thwack-api" */
 /** @import { Attributes, Content } from "./dom.js" */
 /**
  * A field as `/api/systems/NAME` describes it: its JSON Schema, with a name and a label. A form may add `suggestions`,
  * and may replace its `default` with what a creature inherits.
- * @typedef {{name: string, label: string, description: string, suggestions?: () => string[]} & Record<string, any>} Field
+ * @typedef {Pick<SystemField, "name" | "label" | "description"> & Partial<SystemField>} Described
+ * @typedef {Described & {suggestions?: () => string[]} & Record<string, any>} Field
  * @typedef {(field: Field, value: any, set: (value: unknown) => unknown, attributes: Attributes) => Content} Control
  */
 

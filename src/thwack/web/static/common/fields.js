@@ -22,7 +22,7 @@ export const firstOf = (items, test) => [...items.filter(test), ...items.filter(
 /** A field that is a table of other fields. @type {import("./controls.js").Control} */
 const nested = (field, value, set, attributes) => {
   const table = { ...value };
-  const fields = field.fields.map((/** @type {Field} */ one) => ({
+  const fields = (field.fields ?? []).map((/** @type {Field} */ one) => ({
     ...one,
     default: field.default?.[one.name] ?? one.default,
   }));

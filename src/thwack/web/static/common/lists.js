@@ -43,7 +43,7 @@ export function matches(text, search) {
 
 /**
  * What was deleted stays here until it is restored or erased. Only erasing cannot be undone, so only that asks first.
- * @template {{name: string, deleted: number}} Item
+ * @template {{name: string, deleted: number | null}} Item
  * @param {Item[]} items
  * @param {{restore: (item: Item) => unknown, erase: (item: Item) => unknown, open?: boolean}} options
  */
@@ -56,7 +56,7 @@ export function bin(items, { restore, erase, open = false }) {
   const row = (/** @type {Item} */ item) =>
     savedRow(
       item.name,
-      `Deleted ${when(item.deleted)}`,
+      `Deleted ${when(item.deleted ?? 0)}`,
       button("Restore", () => restore(item), { "aria-label": `Restore ${item.name}` }),
       iconButton(`Erase ${item.name}`, "close", () => askToErase(item)),
     );

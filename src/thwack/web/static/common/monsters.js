@@ -6,6 +6,7 @@ import { oncePerPress } from "./repeats.js";
 import { at, call, latestOnly, Problem } from "./server.js";
 import { form, problemLine, submit, textArea, textBox } from "./widgets.js";
 
+/** @import { Monster } from "thwack-api" */
 /** @import { System } from "./systems.js" */
 /**
  * `roster` holds the chosen creatures and the effects that they need, so it can be a fight's `source` as it is.
@@ -46,7 +47,7 @@ export function bestiarySearch(system, onPick, signal) {
       onPick({ system: system.name, creatures: { [name]: { ...likeMonster(name), ...(count && { count }) } } }),
     );
 
-  /** @param {{name: string, about: string, not_played: string[]}} monster */
+  /** @param {Monster} monster */
   const row = ({ name, about, not_played }) =>
     h(
       "li",
@@ -97,7 +98,7 @@ function pasteBox(system, onPick, signal) {
     fill(found);
     const body = { system: system.name, text: box.value };
     const { roster, monsters, skipped } = await call("/page/stat-blocks", { body, signal: until });
-    const line = (/** @type {{name: string, about: string, not_played: string[]}} */ { name, about, not_played }) =>
+    const line = (/** @type {Monster} */ { name, about, not_played }) =>
       h(
         "li",
         [h("strong", name), h("span.muted", about)],

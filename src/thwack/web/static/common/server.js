@@ -16,7 +16,7 @@ export function forThePage(text, path) {
 
 export class Problem extends Error {
   /**
-   * @param {{error: string, path?: string[], problem?: string}} refusal `problem` is `error` without its `path`.
+   * @param {import("thwack-api").Refusal} refusal
    * @param {number} [status] None if the server never answered.
    */
   constructor({ error, path = [], problem = error }, status) {

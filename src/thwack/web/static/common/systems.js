@@ -3,9 +3,10 @@
 import { spoken } from "./dom.js";
 import { at, call } from "./server.js";
 
-/** @import { ListedSystem, SystemDescription } from "thwack-api" */
-/** @import { Field } from "./controls.js" */
+/** @import { ListedSystem, SystemDescription, SystemField } from "thwack-api" */
 /**
+ * The API leaves the keys of a field's JSON Schema, and of a roster, undescribed.
+ * @typedef {SystemField & Record<string, any>} Field
  * @typedef {"creature" | "attack" | "creature_action" | "effect" | "house" | "field"} Records
  * @typedef {Omit<SystemDescription, Records | "starter"> & Record<Records, Field[]> & {starter: Record<string, any>}} System
  */
@@ -42,7 +43,7 @@ export function statsOf({ creature, attack }) {
           (!field.common || field.name === "speed") &&
           !field.group.startsWith("Character"),
       )
-      .toSorted((one, other) => other.needed - one.needed || one.label.localeCompare(other.label))
+      .toSorted((one, other) => Number(other.needed) - Number(one.needed) || one.label.localeCompare(other.label))
       .flatMap(({ name, label, propertyNames }) => [
         [prefix + name, whose + label],
         ...(propertyNames?.enum ?? []).map((/** @type {string} */ key) => [

@@ -8,7 +8,7 @@ import { labelled, pairs, prose, select } from "../common/widgets.js";
 /** @import { Field } from "../common/controls.js" */
 /** @import { Content } from "../common/dom.js" */
 /** @import { Send } from "./shapes.js" */
-/** @typedef {{name: string, about: string, on_others: boolean, options: Field[]}} Action */
+/** @typedef {import("thwack-api").SystemAction} Action */
 
 /** @type {Field} */
 const HAZARD_TYPE = {

@@ -6,7 +6,7 @@ import { button, copy, dialog, labelled, select } from "../common/widgets.js";
 import { claimList, seatList } from "./seats.js";
 import { Table } from "./table.js";
 
-/** @typedef {{link: string, code: string}} Link */
+/** @import { Invitation, Link } from "thwack-api" */
 
 /** @param {AbortSignal} signal */
 function seating(signal) {
@@ -23,7 +23,7 @@ function seating(signal) {
 }
 
 export async function invite() {
-  /** @type {{shared: boolean, links: Link[]}} */
+  /** @type {Invitation} */
   const { shared, links } = await call("/page/invitation");
   const [shown, closed] = [h("div.invitation"), new AbortController()];
   const show = (/** @type {Link} */ { link, code }) =>

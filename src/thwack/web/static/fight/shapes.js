@@ -2,7 +2,7 @@
 
 /** @import * as Api from "thwack-api" */
 
-/** @typedef {Api.Offer} Offer An attack or action. */
+/** @typedef {Api.PlainOffer} Offer An attack or action. */
 /** @typedef {Api.FullCard} Card */
 /** @typedef {Api.LatestEntry} Entry */
 /** @typedef {Api.Left} Left */

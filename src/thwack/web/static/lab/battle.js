@@ -187,7 +187,7 @@ export const BATTLE = {
   whatIf: (lab, question) => whatIf(BATTLE.dials(lab, question), question.changes),
   dials: (lab, question) => battleDials(lab, [...new Set(fighters(lab, question).map(({ name }) => name))]),
   owner(lab, question) {
-    const pool = lab.system.creature.find((field) => field.out_of)?.out_of;
+    const pool = lab.system.creature.find((field) => field.out_of)?.out_of ?? "";
     const size = (/** @type {Fighter} */ { name }) => Number(lab.roster.creatures[name][pool]) || 0;
     return foesIn(lab, question).toSorted((one, other) => size(other) - size(one))[0]?.name ?? "";
   },

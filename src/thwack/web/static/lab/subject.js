@@ -8,19 +8,20 @@ import { draftOf, newDraft } from "../roster/draft.js";
 import { packed, rosterAt, unpacked } from "../roster/sources.js";
 import { listed, setting } from "./plan.js";
 
+/** @import * as Api from "thwack-api" */
 /** @import { System } from "../common/systems.js" */
 /** @import { Change, Table } from "../roster/changes.js" */
 /** @import { Question } from "./address.js" */
 /** @import { Dial } from "./dials.js" */
 /**
- * @typedef {object} Subject
+ * @typedef {Omit<Api.Subject, "roster"> & Origin} Subject
+ *
+ * @typedef {object} Origin
  * @property {string} source Where it is from, as in roster/sources.js, or `moment:` and a fight as it once stood.
  * @property {Table} own Its `roster` or its `moment`, as a question or a link holds it.
  * @property {Table} content The same with the plan's monsters, which for a moment are its `newcomers`.
  * @property {Change[]} additions What brings those monsters into its roster.
  * @property {Table} roster Each creature in full, with what it takes from `like`.
- * @property {string | null} players The players' side.
- * @property {string[]} characters Those whose deaths count.
  * @property {System} system
  */
 

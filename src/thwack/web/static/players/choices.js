@@ -4,9 +4,8 @@ import { h, spoken } from "../common/dom.js";
 import { Problem } from "../common/server.js";
 import { chip, group, labelled, prose, select, textBox } from "../common/widgets.js";
 
-/** @import { Choice } from "thwack-api" */
+/** @import { Choice, Offer } from "thwack-api" */
 /** @import { Field } from "../common/controls.js" */
-/** @import { Offer } from "../fight/shapes.js" */
 
 /**
  * Its `changes()` go in a command's `set`.

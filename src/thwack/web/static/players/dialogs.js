@@ -14,7 +14,8 @@ import { rulesAbout } from "./conditions.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { Action } from "../fight/actions.js" */
-/** @import { Offer, PlayersView } from "../fight/shapes.js" */
+/** @import { Offer } from "thwack-api" */
+/** @import { PlayersView } from "../fight/shapes.js" */
 /** @import { PlayersTable } from "./table.js" */
 
 /** @param {PlayersView} view */

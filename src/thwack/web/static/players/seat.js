@@ -9,7 +9,8 @@ import { costInWords, leftOfTurn } from "../fight/offers.js";
 import { questionList, rollPrompt } from "../fight/questions.js";
 import { claimable, claimDialog, explainer, otherActionsDialog, statsDialog, useDialog } from "./dialogs.js";
 
-/** @import { Offer, OwnSeat, PlayersView } from "../fight/shapes.js" */
+/** @import { Offer } from "thwack-api" */
+/** @import { OwnSeat, PlayersView } from "../fight/shapes.js" */
 /** @import { PlayersTable } from "./table.js" */
 
 const OUT_OF_TURN = ["reaction", "legendary"];

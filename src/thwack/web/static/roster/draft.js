@@ -9,12 +9,14 @@ import { valueAt } from "./changes.js";
 import { applied, asSeenIn } from "./past.js";
 import { forget, keep, onOtherTabsEdit, unsentEdits, wouldLoseEdits } from "./unsent.js";
 
+/** @import { SavedDraft } from "thwack-api" */
 /** @import { Change, Table } from "./changes.js" */
 /** @import { Past } from "./past.js" */
 /** @import { Edit } from "./unsent.js" */
 /**
- * @typedef {{id: string, name: string, roster: Table, past: Past, deleted: number | null, undo?: string, redo?: string}} Shown
- * @typedef {Shown & {revision: number, heard: Record<string, number>}} Saved
+ * The server keeps the roster and its past without reading them.
+ * @typedef {Omit<SavedDraft, "roster" | "past"> & {roster: Table, past: Past}} Saved
+ * @typedef {Omit<Saved, "revision" | "heard">} Shown
  */
 
 const LONGEST_NAME = 100;

@@ -5,17 +5,14 @@ import { Source } from "../common/source.js";
 import { fold, freeName, likeMonster, tableAt } from "./changes.js";
 import { adding, featuresOf, removing, renaming } from "./references.js";
 
+/** @import * as Api from "thwack-api" */
 /** @import { Field } from "../common/controls.js" */
 /** @import { System } from "../common/systems.js" */
 /** @import { Change, Table } from "./changes.js" */
 /** @import { Draft } from "./draft.js" */
 /**
- * `inherited` is what the creature called `heir` takes from `like` or from shorthand.
- * @typedef {object} Findings
- * @property {{path: string[], problem: string, error: string}[]} problems
- * @property {{path: string[]}[]} blanks
- * @property {Table} inherited
- * @property {string} [heir]
+ * `inherited` is for the creature called `heir`.
+ * @typedef {Pick<Api.Findings, "problems"> & {blanks: {path: string[]}[], inherited: Table, heir?: string}} Findings
  */
 
 /** Every path here starts inside the roster. */

@@ -12,7 +12,7 @@ import { featuresOf } from "./references.js";
 
 /** @import { Change, Table } from "./changes.js" */
 /** @import { Editing } from "./editing.js" */
-/** @typedef {{name: string, about: string, feature: Table}} Recipe */
+/** @import { Recipe } from "thwack-api" */
 
 /** @type {(editing: Editing, owner: string, name: string) => Change} */
 function giving(editing, owner, name) {

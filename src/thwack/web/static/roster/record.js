@@ -116,7 +116,8 @@ export function recordForm(editing, { path, fields, foldOf, parts = [] }) {
   /** What it starts with does not rise with its maximum, and may be folded away or inherited. */
   function showWounds() {
     const all = { ...inherited(), ...values() };
-    for (const { name, out_of: maximum, label } of fields.filter((field) => field.out_of)) {
+    for (const { name, out_of: maximum, label } of fields) {
+      if (!maximum) continue;
       const words = all[name] < Number(all[maximum]) ? `It starts hurt, at ${all[name]} of ${all[maximum]}. ` : "";
       const [cell, shown] = [cellOf(maximum), cellOf(maximum)?.querySelector(".wound")];
       if (shown?.firstChild?.textContent === words) continue;

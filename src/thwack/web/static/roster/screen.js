@@ -10,7 +10,7 @@ import { draftOf, eraseDraft, loadDraft, newDraft, openNewDraft } from "./draft.
 import { editor } from "./editor.js";
 import { importRoster, onDrop, openFile } from "./sources.js";
 
-/** @typedef {{id: string, name: string, system: string, changed: number, deleted: number}} Listed */
+/** @import { ListedDraft as Listed } from "thwack-api" */
 
 const MOST_WITHOUT_SEARCH = 6;
 
