@@ -81,4 +81,6 @@ def test_what_spends_anothers_uses_says_how_many_are_left():
 def test_a_card_counts_a_keystone_while_it_works(effects, defense):
     fight = Fight.start(find_system("elemental").starter, seed=1)
     fight.edit("monk", {"effects": effects})
-    assert details(fight.system, fight.creature("monk"))["defenses"] == {"defense": defense}
+    assert details(fight.system, fight.roster().house, fight.creature("monk"), (), [])["defenses"] == {
+        "defense": defense
+    }

@@ -193,6 +193,30 @@ def test_once_a_seat_has_rolled_its_action_counts(shared, fight, face):
     assert shared.get(f"{fight}/log")["entries"][-1]["events"][0]["rolls"]["attack"][0] == int(face)
 
 
+@pytest.mark.parametrize("rolled", [[], [[19]]])
+@pytest.mark.parametrize(("edit", "body"), [("remove", {"names": "ogre"}), ("damage", {"name": "ana", "amount": 30})])
+def test_an_action_that_an_edit_has_made_impossible_ends_at_its_next_roll(shared, fight, rolled, edit, body):
+    ana = Seat(shared, "ana", own_dice=True)
+    ana.act("attack", attacker="ana", targets=["ogre"], using="sword")
+    for faces in rolled:
+        ana.roll(faces)
+    shared.act(fight, edit, **body)
+    seat = ana.roll("").json()["seat"]
+    assert ([one["refused"] for one in seat["questions"]], seat["roll"], seat["waiting"]) == ([True], None, False)
+    assert (shared.get(fight)["questions"], shared.get(fight)["revision"]) == ([], 2)
+    assert ana.act("next").json()["turn"] == "bo"
+
+
+@pytest.mark.parametrize("faces", [[4, 6], ["4", "6"], "4 6"])
+def test_an_answer_takes_faces_as_numbers_or_as_text(shared, fight, faces):
+    ana = Seat(shared, "ana", own_dice=True)
+    ana.act("attack", attacker="ana", targets=["ogre"], using="sword")
+    shared.post(f"{fight}/answer", id=ana.questions()[0]["id"], faces=[19])
+    assert "is not a roll of 2d6" in ana.roll([4, 7]).json()["error"]
+    ana.roll(faces)
+    assert shared.get(f"{fight}/log")["entries"][-1]["events"][0]["rolls"] == {"attack": [19], "damage": [4, 6]}
+
+
 def test_what_a_seat_is_told_while_it_may_still_cancel_depends_on_no_secret(shared):
     heard = []
     for is_plain in (True, False):

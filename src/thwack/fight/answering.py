@@ -17,6 +17,7 @@ from thwack.fight.players import as_players_know_it
 from thwack.fight.playing import log, move_in_log, played
 from thwack.fight.questions import (
     OF_ONE_TURN,
+    Faces,
     ForbiddenError,
     Question,
     WrongAnswerError,
@@ -26,7 +27,7 @@ from thwack.fight.questions import (
     waiting,
 )
 from thwack.fight.run import Run
-from thwack.fight.state import FightState, Names
+from thwack.fight.state import FightState
 from thwack.fight.turns import come_to_shown_turn
 
 QuestionId = Annotated[str, Given("ID", "The question's `id`.")]
@@ -62,7 +63,7 @@ def put(state: FightState, question: Question, *, request: str | None = None) ->
 def answer(
     state: FightState,
     id: QuestionId,
-    faces: Annotated[Names | None, Given("[FACE]...", "Such as `4 7`, or their sum. With none, Thwack rolls.")] = None,
+    faces: Annotated[Faces | None, Given("[FACE]...", "Such as `4 7`, or their sum. With none, Thwack rolls.")] = None,
     *,
     total: Annotated[int | None, Given("--total N", "The roll's total, with its `bonus` if it has one.")] = None,
     rest: Annotated[bool, Given("--rest", "Thwack makes the other rolls too.")] = False,
@@ -100,7 +101,13 @@ def answer(
             if first := pending.first_question():
                 return first
     if question.kind == "roll":
-        pending.take_answer(faces, total, is_first=question.may_withdraw)
+        try:
+            pending.take_answer(faces, total, is_first=question.may_withdraw)
+        except ThwackError as refusal:
+            if isinstance(refusal, WrongAnswerError) or by is None or question.by is None:
+                raise
+            # It got this far before, so an edit has made it impossible. Its player could neither finish nor cancel it.
+            return keep(state, replace(question, refused=True))
     return pending.go_on(for_a_player=question.kind != "approval" and question.by is not None)
 
 
@@ -167,7 +174,7 @@ class _Pending:
             return None
         return keep(self._state, replace(self.question.asking(first, first.due.rolled_by, ()), may_withdraw=True))
 
-    def take_answer(self, faces: Names | None, total: int | None, *, is_first: bool) -> None:
+    def take_answer(self, faces: Faces | None, total: int | None, *, is_first: bool) -> None:
         """An edit since it was asked may have taken the roll away, or put another before it."""
         stopped = self.first_roll_with_no_secrets() if is_first else self.as_far_as_it_goes()
         if isinstance(stopped, RollNeededError) and stopped.due.place == self.question.place:

@@ -17,7 +17,9 @@ from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_fac
 from thwack.fight.players import shown_turn
 from thwack.fight.reactions import has_had_a_turn_since
 from thwack.fight.shapes import ShownQuestion, Slot
-from thwack.fight.state import FightState, Names
+from thwack.fight.state import FightState
+
+Faces = str | Sequence[int | str]
 
 OF_ONE_TURN = ("next", "auto", "delay")
 """These commands mean something else once the turn has passed."""
@@ -116,7 +118,7 @@ def _asking_words(due: DueRoll, secret: Container[str | None]) -> str:
     return f"{due.target}: {roll} {'from' if 'against' in roll else 'against'} {due.user}'s {due.using}"
 
 
-def read_roll(stopped: RollNeededError, faces: Names | None, total: int | None) -> KeptRoll:
+def read_roll(stopped: RollNeededError, faces: Faces | None, total: int | None) -> KeptRoll:
     """The roll that an answer gives. Whether it is refused depends on this roll alone."""
     roll, needed, bonus = stopped.due.request, stopped.needed, stopped.due.bonus
     typed = " ".join(map(str, faces)) if isinstance(faces, list | tuple) else "" if faces is None else str(faces)

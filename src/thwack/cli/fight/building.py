@@ -18,6 +18,7 @@ from thwack.errors import ThwackError
 from thwack.fight import Entry, Fight, Question
 from thwack.fight.actions import HAZARD_TYPE
 from thwack.fight.commands import DECLARED, Declaration, Parameter, Source
+from thwack.fight.questions import Faces
 from thwack.fight.state import Names
 from thwack.fight.text import question_text
 
@@ -150,7 +151,7 @@ def _is_table(parameter: Parameter) -> bool:
 
 
 def _is_list(parameter: Parameter) -> bool:
-    return parameter.takes(Names)
+    return parameter.takes(Names) or parameter.takes(Faces)
 
 
 def _is_creature(word: str) -> bool:

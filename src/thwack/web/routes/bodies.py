@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from thwack.engine.play import roller
 from thwack.errors import FieldError, nearest
-from thwack.fight import Fight, commands, state
+from thwack.fight import Fight, commands, questions, state
 from thwack.roster.files import without_repeats
 from thwack.web.access import TOKEN_KEY
 from thwack.web.arguments import MOST_NAMES, Name, RosterTable, Seed
@@ -32,6 +32,7 @@ class Body(BaseModel):
 _NARROWER: dict[Any, Any] = {
     str: Name,
     state.Names: Annotated[list[Name], Field(max_length=MOST_NAMES)] | Name,
+    questions.Faces: Annotated[list[int | Name], Field(max_length=MOST_NAMES)] | Name,
     commands.Source: RosterTable,
     roller.Seed: Seed,
 }

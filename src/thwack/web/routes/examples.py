@@ -88,7 +88,7 @@ def _values() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         "Add": {"name": foe},
         "EditHouse": {"changes": {house_rule: system.house().dump(house_rule)}},
         "Reorder": {"names": [foe, hero]},
-        "Answer": {"id": "9b1d4e", "faces": "14"},
+        "Answer": {"id": "9b1d4e", "faces": [14]},
         "Cancel": {"id": "9b1d4e"},
         "RenameFightRequest": {"name": "ambush"},
         "Simulate": {"using": None},
