@@ -61,6 +61,7 @@ class SavedEncounter(Encounter):
         """Set while Thwack chooses what creatures do. Like a simulated battle, that ends with the last foe."""
         self.is_on_auto = False
         self._sides: Sides | None = None
+        self._tactics: dict[str, Tactics] = {}
         self.decides_for: Callable[[Creature], bool] = lambda creature: False
         """Whose features Thwack uses without asking."""
 
@@ -110,6 +111,11 @@ class SavedEncounter(Encounter):
         """Nobody knows, but Thwack plays as it does in a battle with no field."""
         return moved_with_no_field(self.round) if self.is_on_auto else super().moved(creature)
 
+    def tactics_of(self, creature: Creature) -> Tactics:
+        if creature.name not in self._tactics:
+            self._tactics[creature.name] = _tactics_in_fight(self._state, creature, self.group(creature, "foes"))
+        return self._tactics[creature.name]
+
     def _indexed(self, key: str) -> list[Creature]:
         names = self._state.names_in(key)
         return [self._state.get(name) for name in self._state.names_in("listed") if name in names] if names else []
@@ -125,7 +131,7 @@ def tactics_at_the_table(
     return Tactics(entries, targeting or usual, by_lot, own is None, held_back_by(creature), first)
 
 
-def tactics_in_fight(state: FightState, creature: Creature, foes: Sequence[Creature]) -> Tactics:
+def _tactics_in_fight(state: FightState, creature: Creature, foes: Sequence[Creature]) -> Tactics:
     def as_it_joined(now: Creature) -> Creature:
         """So tactics do not change with each wound. One whose stats were edited is taken as it is."""
         joined = state[slot_of(now.name)]["joined"]

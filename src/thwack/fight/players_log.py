@@ -44,24 +44,28 @@ class PlayersLog:
 
     @cached_property
     def total(self) -> int:
-        """How many entries it has. Each action stores the count, so that a long log need not be read through."""
-        counted = self._store.get(COUNT_SLOT)
-        return counted["told"] if counted and counted["of"] == self._store.done else self._count()
+        """How many entries it has."""
+        return self._count_at(self._store.done, self._store.get(COUNT_SLOT))
 
     @property
     def undone(self) -> int:
         """How many of its entries the game master has just taken back."""
-        counted = self._store.undone and self._store.change(self._store.done + self._store.undone, COUNT_SLOT)
-        return max(counted[1]["told"] - self.total, 0) if counted else 0
+        store = self._store
+        counted = store.undone and store.get_when_redone(COUNT_SLOT)
+        return max(self._count_at(store.done + store.undone, counted) - self.total, 0) if counted else 0
 
     def count_in(self, entry: Entry) -> None:
-        """Store the count with the entry that was just logged."""
+        """Keep the count up with the entry that was just logged, so that a long log need not be read through."""
         counted = self._store.get(COUNT_SLOT)
-        if counted and counted["of"] == entry.number - 1 and not self._rewrites_the_past(entry):
-            told = counted["told"] + Retelling(self._state, entry).count()
-        else:
-            told = self._count()
-        self._store.record({COUNT_SLOT: {"told": told, "of": entry.number}})
+        if not counted or self._rewrites_the_past(entry):
+            self._store.record({COUNT_SLOT: {"told": self._count(), "of": entry.number}})
+        elif (new := Retelling(self._state, entry).count()) != 1:
+            told = self._count_at(entry.number - 1, counted) + new
+            self._store.record({COUNT_SLOT: {"told": told, "of": entry.number}})
+
+    def _count_at(self, number: int, counted: Mapping[str, int] | None) -> int:
+        """Each entry since the count was stored is told as one."""
+        return counted["told"] + number - counted["of"] if counted else self._count()
 
     def entries(self, first: int, end: int) -> list[dict[str, Any]]:
         each = (told for retelling in self._latest_first() for told in reversed(retelling.entries()))
@@ -211,7 +215,7 @@ class Retelling:
             title = titles.get(part.kind, f"{titled_names(names)}: {spoken(str(part.using))}")
             actor = names[0] if part.kind == "action" and not names[1:] else None
             yield Entry(kind=part.kind, title=title, actor=actor, events=shown)
-        else:
+        elif part.kind in ("edit", "initiative"):
             yield from self._new_order()
         yield from self._without_cause(part, hidden)
 

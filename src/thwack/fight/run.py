@@ -13,9 +13,8 @@ from thwack.engine.play.scene import Happening, Playing, PlayScene
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import clocks
 from thwack.engine.turn.limits import use_of
-from thwack.engine.turn.scene import Tactics
 from thwack.fight.dice import CommandDice, KeepingRoller
-from thwack.fight.encounter import SavedEncounter, tactics_in_fight
+from thwack.fight.encounter import SavedEncounter
 from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps, with_tries
 from thwack.fight.offers import comes_too_late, offered, read_features, which_attack, with_levels_joined
 from thwack.fight.packing import pack_creature
@@ -42,7 +41,6 @@ class Run:
         self._plays: list[Played[Any]] = []
         self._changes: list[tuple[Creature, Creature]] = []
         self._told = 0
-        self._tactics: dict[str, Tactics] = {}
 
     @cached_property
     def roller(self) -> KeepingRoller:
@@ -50,7 +48,7 @@ class Run:
 
     @cached_property
     def playing(self) -> Playing:
-        return Playing(self.system, self.state.house, self.encounter, self.roller, self.tactics_of)
+        return Playing(self.system, self.state.house, self.encounter, self.roller, self.encounter.tactics_of)
 
     def scene(self, name: str, step: str | None = None) -> PlayScene:
         """Creatures that are given the same `step` share its attacker's rolls, as the targets of one blast do."""
@@ -71,12 +69,6 @@ class Run:
         told = event(played.value, "", played)
         told["headline"] = outcome_of(before, played.value, told["steps"] if is_a_try else ())
         self.tell(before, played.value, told)
-
-    def tactics_of(self, creature: Creature) -> Tactics:
-        if creature.name not in self._tactics:
-            foes = self.encounter.group(creature, "foes")
-            self._tactics[creature.name] = tactics_in_fight(self.state, creature, foes)
-        return self._tactics[creature.name]
 
     def note_acted(self, name: str) -> None:
         if name == self.state.turn.name:

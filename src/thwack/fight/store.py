@@ -10,6 +10,7 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
@@ -44,7 +45,8 @@ def _as_written(value: object) -> object:
 
 
 _encode = json.JSONEncoder(separators=(",", ":"), default=_as_written, check_circular=False).encode
-
+_decode = lru_cache(maxsize=256)(json.loads)
+"""From one command to the next, most slots are the same."""
 
 Logged = tuple[dict[str, Any], dict[str, Any]]
 """An entry, and the values that it gave to slots."""
@@ -58,11 +60,10 @@ class Store:
     done: int
     _newest: int
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database, self._run = database, database.execute
+    def __init__(self, database: sqlite3.Connection, format: int = FORMAT) -> None:
+        self._database, self._run, self.format = database, database.execute, format
         self._texts: dict[str, str] = {}
         """The slots that this transaction has read."""
-        self.format: int = self._run("PRAGMA user_version").fetchone()[0]
         query = "SELECT system, revision, done, (SELECT coalesce(max(number), 0) FROM entries) FROM fight"
         self.system, self.revision, self.done, self._newest = self._run(query).fetchone()
 
@@ -72,19 +73,25 @@ class Store:
         return self._newest - self.done
 
     def get(self, key: str) -> Any:
-        """A slot's value, or None if it is empty."""
-        return None if (text := self._text(key)) == _EMPTY else json.loads(text)
+        """A slot's value, or None if it is empty. It is shared, so it must not be changed."""
+        return _decode(self._text(key))
 
     def get_before(self, number: int, key: str) -> Any:
         """A slot's value as it was just before an entry."""
         query = "SELECT old FROM changes WHERE number BETWEEN ? AND ? AND key = ? ORDER BY number LIMIT 1"
         row = self._run(query, (number, self.done, key)).fetchone()
-        return json.loads(row[0]) if row else self.get(key)
+        return _decode(row[0]) if row else self.get(key)
+
+    def get_when_redone(self, key: str) -> Any:
+        """A slot's value as it was before anything was undone."""
+        query = "SELECT new FROM changes WHERE number > ? AND key = ? ORDER BY number DESC LIMIT 1"
+        row = self._run(query, (self.done, key)).fetchone()
+        return _decode(row[0]) if row else self.get(key)
 
     def change(self, number: int, key: str) -> tuple[Any, Any] | None:
         """A slot's values before and after an entry, if the entry changed it."""
         row = self._run("SELECT old, new FROM changes WHERE number = ? AND key = ?", (number, key)).fetchone()
-        return (json.loads(row[0]), json.loads(row[1])) if row else None
+        return (_decode(row[0]), _decode(row[1])) if row else None
 
     def entries(self, first: int, last: int) -> list[dict[str, Any]]:
         rows = self._run("SELECT entry FROM entries WHERE number BETWEEN ? AND ? ORDER BY number", (first, last))
@@ -169,14 +176,14 @@ class Store:
         """A copy in memory, which can be changed while the file is only read."""
         with closing(sqlite3.connect(":memory:")) as copy:
             self._database.backup(copy)
-            yield Store(copy)
+            yield Store(copy, self.format)
 
     def move_to(self, number: int) -> None:
         """Make `number` the last entry that stands."""
         value, order = ("new", "ASC") if number > self.done else ("old", "DESC")
         self._run(
-            f"REPLACE INTO slots SELECT key, {value} FROM changes WHERE number > ? AND number <= ?"
-            f" ORDER BY number {order}",
+            f"INSERT INTO slots SELECT key, {value} FROM changes WHERE number > ? AND number <= ?"
+            f" ORDER BY number {order} ON CONFLICT (key) DO UPDATE SET value = excluded.value",
             sorted((self.done, number)),
         )
         self._texts.clear()
@@ -194,7 +201,8 @@ class Store:
 
     def _set(self, key: str, text: str) -> None:
         self._texts[key] = text
-        self._run("REPLACE INTO slots VALUES (?, ?)", (key, text))
+        # REPLACE would give the row a new place, and so write the index too.
+        self._run("INSERT INTO slots VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", (key, text))
 
 
 class Memory:
@@ -239,7 +247,7 @@ def opened(path: Path | Memory, *, write: bool = False) -> Iterator[Store]:
             raise FightError(
                 f"{path} is in fight format {version}, and this Thwack reads up to {FORMAT}. Upgrade Thwack to open it."
             )
-        yield Store(database)
+        yield Store(database, version)
 
 
 @contextmanager

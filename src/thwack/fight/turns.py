@@ -184,7 +184,7 @@ def auto(
     encounter.is_on_auto, was_won, creature = True, encounter.is_won(), run.state.get(name)
     encounter.stops_when_won = not was_won
     if made := run.state.turn.attacks:
-        among = {use.usable.name for _, use in run.tactics_of(creature).entries}
+        among = {use.usable.name for _, use in encounter.tactics_of(creature).entries}
         run.state.put(with_attacks_to_come(creature, run.state.house, made, among))
         run.state.turn = run.state.turn._replace(attacks=())
         finish_multiattack(run.scene(name))
@@ -198,7 +198,7 @@ def auto(
     else:
         _end(run, name, with_legendary=True)
         _give_turn(run, with_legendary=True)
-    tactics = "; ".join(run.tactics_of(creature).listed())
+    tactics = "; ".join(encounter.tactics_of(creature).listed())
     return Entry(kind="auto", title=f"{name} plays its turn", detail=tactics, actor=name)
 
 
