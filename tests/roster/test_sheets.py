@@ -10,6 +10,7 @@ import pytest
 
 import thwack
 from thwack.roster.files import read_bytes
+from thwack.roster.writing import roster_text
 
 CLEAN = """\
 system,sagas
@@ -330,3 +331,41 @@ def test_a_heading_that_starts_with_spells_names_no_spell(tmp_path):
     (tmp_path / "a.csv").write_text("system,5e\nname,ac,hp,class,level,spells known\na,12,30,wizard,5,fireball\n")
     with pytest.raises(thwack.ThwackError, match="Did you mean 'spells'"):
         thwack.load(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("shown_as", ["+0;-0", r"\+0;\-0;0", '"+"0', "[Blue]+#;[Red]-#"])
+def test_a_number_that_is_shown_with_a_plus_is_a_bonus(load_workbook, shown_as):
+    def show(book):
+        book["party"]["C3"].number_format = book["party"]["B3"].number_format = shown_as
+        book["party"]["C4"].number_format = "0.0E+00"
+
+    rows = [["system", "sagas"], ["name", "hp", "initiative"], ["a", 9, 12], ["b", 9, 17]]
+    creatures = {"a": {"hp": 9, "initiative": "+12"}, "b": {"hp": 9, "initiative": 17}}
+    assert (
+        load_workbook(show, party=rows).creatures == thwack.load({"system": "sagas", "creatures": creatures}).creatures
+    )
+
+
+def test_an_ods_number_keeps_the_plus_that_it_is_shown_with():
+    assert read_bytes(edited_ods("<text:p>55<", "<text:p>+55<"), "a.ods")["creatures"]["ogre"]["max_hp"] == "+55"
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "hit_points"),
+    [
+        ("Like,HP", "ogre,30", (30, 30)),
+        ("Like,Hit Points", "ogre,100", (100, 100)),
+        ("Class,Level,HP", "wizard,5,20", (20, 20)),
+        ("Like,Current HP", "ogre,30", (30, 68)),
+        ("Like,HP,Max HP", "ogre,30,", (30, 68)),
+    ],
+)
+def test_a_lone_column_of_hit_points_is_the_maximum_whatever_a_creature_is_like(load_csv, header, row, hit_points):
+    creature = load_csv(f"system,5e\nName,{header}\na,{row}").creature("a")
+    assert (creature.hp, creature.max_hp) == hit_points
+
+
+def test_a_wounded_character_is_still_wounded_in_a_sheet(load_csv):
+    roster = thwack.load({"system": "5e", "creatures": {"a": {"class": "wizard", "level": 5, "hp": 3}}})
+    creature = load_csv(roster_text(roster, ".csv")).creature("a")
+    assert (creature.hp, creature.max_hp) == (3, roster.creature("a").max_hp)

@@ -61,13 +61,16 @@ def read_sheet(content: bytes, *, is_workbook: bool) -> SheetTable:
             with inside(header.place):
                 columns = read_effects_header(system, header.cells)
             reader.read_effects(heads_effects(header.cells), columns, body)
+    headed: set[str] = set()
     for sheet in sheets:
         if sheet.header:
-            reader.read_creatures(_columns(system, sheet), sheet.body)
+            reader.read_creatures(columns := _columns(system, sheet), sheet.body)
+            headed |= {column.key for column in columns.values()}
         else:
             _check_holds_no_creatures(system, sheet)
     for creature in reader.creatures.values():
         _check_is_a_creature(creature)
+        _give_maximums(creature, headed)
     return _table(system, reader, included)
 
 
@@ -185,6 +188,14 @@ def _columns(system: System, sheet: Sheet) -> dict[int, SheetColumn]:
         return {}
     with inside(sheet.header.place):
         return read_header(system, sheet.header.cells, [row.cells for row in sheet.body if not is_remark(row.cells)])
+
+
+def _give_maximums(draft: Draft, headed: set[str]) -> None:
+    """With no `Max HP` beside it, a column `HP` is the maximum too, even where `like` or shorthand has another."""
+    for key, cell in list(draft.cells.items()):
+        most = draft.record.fields[key].out_of if key in draft.record.fields else None
+        if most and most not in headed and "current" not in fold(cell.column.heading):
+            draft.give(most, cell)
 
 
 def _check_is_a_creature(draft: Draft) -> None:

@@ -1,7 +1,12 @@
-"""XLSX and ODS workbooks as worksheets of text. Calamine reads every cell."""
+"""XLSX and ODS workbooks as worksheets of text.
+
+Calamine reads every cell, but silently differs from what a workbook shows in a few ways, which are mended first:
+
+- A formula with no saved value is an empty cell, and a number that is shown as +2 is 2.
+- In an ODS file it gives no merged cells, drops text that has no type, and takes a drawing's words for the cell's.
+"""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,7 +15,7 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from thwack.errors import LimitError
-from thwack.roster.sheets.worksheets import Misread, check_cells, tidied
+from thwack.roster.sheets.worksheets import TOO_MANY_CELLS, Misread, check_cells, tidied
 
 LARGEST_UNPACKED = 100_000_000
 
@@ -18,19 +23,11 @@ Merge = tuple[int, int, int]
 """The top row, bottom row and column of a merged cell."""
 
 _NO_VALUE = "This formula has no saved value. Open the workbook in a spreadsheet program and save it again."
-# An XLSX formula with no value after it. For one that gives text, an empty value is a real one.
-_UNSAVED = re.compile(
-    rb"""<((?:\w+:)?)c(?=[\s>])(?=(?:[^<>]*?(\sr=["']\w+["']))?)(?=([^<>]*?\st=["']str)?)[^<>]*(?<!/)>\s*"""
-    rb"<\1f\b[^<>]*(?:/>|>[^<]*</\1f>)\s*(?(3)|(?:<\1v\s*/>|<\1v></\1v>)?)\s*</\1c>"
-)
-_FILLED = re.compile(rb"""[<:]c\s(?:[^<>]*?\s)?r=["']([A-Z]{1,3})(\d{1,10})["'][^<>]*(?<!/)>""")
 
 _ODS = {name: f"urn:oasis:names:tc:opendocument:xmlns:{name}:1.0" for name in ("office", "table", "text", "style")}
+_ODS["calcext"] = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
 _OFFICE, _TABLE, _TEXT = (f"{{{_ODS[name]}}}" for name in ("office", "table", "text"))
-for _prefix, _space in {
-    **_ODS,
-    "calcext": "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0",
-}.items():
+for _prefix, _space in _ODS.items():
     ElementTree.register_namespace(_prefix, _space)  # Calamine knows them by their usual prefixes.
 
 
@@ -48,12 +45,13 @@ def workbook_worksheets(content: bytes) -> dict[str, list[list[str]]]:
     except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, RuntimeError, EOFError, OSError):
         raise ValueError("it is not an XLSX or ODS workbook, or is damaged or locked with a password") from None
     except calamine.CalamineError as error:
-        raise ValueError(error) from None
+        raise LimitError(TOO_MANY_CELLS) if "Cell limit" in str(error) else ValueError(error) from None
 
 
 def _sheet_rows(workbook: calamine.CalamineWorkbook, name: str, merged: list[Merge] | None) -> list[list[str]]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=merged is None)
-    check_cells((sheet.total_height + 1) * (sheet.total_width + 1))
+    bottom, right = sheet.end or (0, 0)
+    check_cells((bottom + 1) * (right + 1))
     rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
     if merged is None:
         merged = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges]
@@ -78,29 +76,43 @@ def _text(value: object) -> str:
 
 
 def _mended(content: bytes) -> tuple[io.BytesIO, dict[str, list[Merge]]]:
-    """The workbook, ready for calamine, and for an ODS file each sheet's merged cells, which calamine does not give.
-
-    It takes a formula with no saved value for an empty cell. It also lays out every cell up to the farthest in use,
-    and its own limit on those allows gigabytes.
-    """
+    """The workbook, ready for calamine, and for an ODS file each sheet's merged cells."""
     mended, ods_merges = io.BytesIO(), {}
     with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(mended, "w") as copy:
         if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
             raise LimitError(f"The workbook unpacks to more than the limit of {LARGEST_UNPACKED // 10**6} MB.")
-        for name in dict.fromkeys(archive.namelist()):
-            xml = archive.read(name)
-            if name.lower() == "content.xml":
+        parts = {name: archive.read(name) for name in archive.namelist()}
+        signed = _styles_with_a_plus(ElementTree.fromstring(parts.get("xl/styles.xml", b"<none/>")))
+        for name, xml in parts.items():
+            if name == "content.xml" or (name.startswith("xl/worksheets/") and name.endswith(".xml")):
                 document = ElementTree.fromstring(xml)
-                for sheet in document.findall("office:body/*/table:table", _ODS):
+                for cell in document.iterfind("{*}sheetData/*/{*}c"):
+                    _mend_xlsx_cell(cell, signed)
+                for sheet in document.iterfind("office:body/*/table:table", _ODS):
                     ods_merges[sheet.get(f"{_TABLE}name", "")] = list(_mend_ods_sheet(sheet))
                 xml = ElementTree.tostring(document, "utf-8")
-            elif filled := _FILLED.findall(xml):
-                last = max((len(letters), letters) for letters, _ in filled)[1]
-                width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last)))
-                check_cells(width * max(int(row) for _, row in filled))
-            copy.writestr(name, _UNSAVED.sub(rf'<\1c\2 t="str"><\1v>{_NO_VALUE}</\1v></\1c>'.encode(), xml))
+            copy.writestr(name, xml)
     mended.seek(0)
     return mended, ods_merges
+
+
+def _styles_with_a_plus(styles: ElementTree.Element) -> set[str]:
+    codes = {one.get("numFmtId"): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")}
+    each = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/*"))
+    return {str(number) for number, code in enumerate(each) if "+" in code.split("0")[0].split(";")[0]}
+
+
+def _mend_xlsx_cell(cell: ElementTree.Element, signed_styles: set[str]) -> None:
+    value, type = cell.findtext("{*}v"), cell.get("t", "n")
+    # For a formula that gives text, an empty value is a real one.
+    if cell.find("{*}f") is not None and type != "inlineStr" and (value is None or (not value and type != "str")):
+        text = _NO_VALUE
+    elif value and type == "n" and cell.get("s") in signed_styles:
+        text = f"{float(value):+.15g}"
+    else:
+        return
+    cell[:] = [ElementTree.Element(f"{cell.tag[:-1]}v")]
+    cell.attrib["t"], cell[0].text = "str", text
 
 
 def _mend_ods_sheet(sheet: ElementTree.Element) -> Iterator[Merge]:
@@ -115,11 +127,13 @@ def _mend_ods_sheet(sheet: ElementTree.Element) -> Iterator[Merge]:
                 yield top, top + height - 1, left
             left += count(cell, "columns-repeated")
             cell[:] = cell.findall(f"{_TEXT}p")  # Drawings and comments only float over it.
+            if "".join(cell.itertext()).startswith("+"):
+                cell.attrib.pop(f"{_OFFICE}value", None)
             if not any(key.startswith(_OFFICE) and key.endswith("value") for key in cell.attrib):
                 if cell.get(f"{_TABLE}formula") and not len(cell):
                     ElementTree.SubElement(cell, f"{_TEXT}p").text = _NO_VALUE
                 if not "".join(cell.itertext()).strip():
                     continue
-                cell.set(f"{_OFFICE}value-type", "string")  # Scripts often leave it out.
+                cell.set(f"{_OFFICE}value-type", "string")
             check_cells(below * (width := max(width, left)))
         top = below

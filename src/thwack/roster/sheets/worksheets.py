@@ -11,6 +11,7 @@ from thwack.roster.sheets.columns import header_width
 DELIMITERS = ",;\t|"
 MOST_CELLS = 5_000_000
 ROWS_TO_SEARCH = 100
+TOO_MANY_CELLS = f"The spreadsheet spans more than the limit of {MOST_CELLS:,} cells. Clear any far-off cell."
 
 
 class Misread(str):
@@ -63,4 +64,4 @@ def plain_number(cell: str) -> str:
 
 def check_cells(cells: int) -> None:
     if cells > MOST_CELLS:
-        raise LimitError(f"The spreadsheet spans more than the limit of {MOST_CELLS:,} cells. Clear any far-off cell.")
+        raise LimitError(TOO_MANY_CELLS)

@@ -43,6 +43,10 @@ def _creatures(system: System, creatures: Mapping[str, Any]) -> list[list[object
             if number != 1:
                 rows.append({"name": name})
             rows[-1] |= {_heading(system, owner, key): cell for key, cell in cells.items()}
+    # With no column for its maximum, a pool would be read as that.
+    columns["creature"] |= {
+        most: None for key in own_fields if key in columns["creature"] and (most := own_fields[key].out_of)
+    }
     header = [*dict.fromkeys(_heading(system, owner, key) for owner, keys in columns.items() for key in keys)]
     body = [[row.get(heading, "") for heading in header] for row in rows]
     # A plain `type` may be taken for the creature's.
