@@ -196,6 +196,16 @@ def test_a_recruit_brings_the_effects_that_it_needs_and_nobody_is_lost(fight, ru
     assert party.attack("rat-1", "bo", dice={"attack": [19]}).target.active_effects["venom"].effect.lasts == 5
 
 
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("options", [{}, {"side": "party"}])
+def test_an_encounters_own_ally_stays_out_of_the_partys_file(count, options):
+    write("party.toml", PARTY)
+    fight = started(f'{AMBUSH}[creatures.guide]\nlike = "cy"\ncount = {count}\n', "ambush.toml")
+    fight.damage("party", 3)
+    assert sorted(fight.save("party.toml", force=True, **options).creatures) == ["ana", "bo", "cy"]
+    assert sorted(Fight.start("ambush.toml").order) == sorted(fight.order)
+
+
 def test_clocks_and_effects_made_on_the_spot_carry_over(fight, run):
     run("effect", "cy", "aid", "max_hp+=5", "--lasts", 3)
     run("effect", "cy", "marked")
@@ -414,6 +424,36 @@ def test_what_a_character_loses_in_a_fight_is_not_written_back(own, edit):
     fight.edit("ana", edit)
     assert saved(fight).creatures["ana"].usable() == fight.creature("ana").usable()
     assert "attacks" not in read("a.toml")
+
+
+@pytest.mark.parametrize(
+    ("own", "used", "edit", "lost"),
+    [
+        ('"druid"', ["wild shape"], ("level = 5", "level = 9"), ["black_bear_shape"]),
+        ('"druid"', ["wild shape"], ("druid", "fighter"), ["wild_shapes", "black_bear_shape"]),
+        (
+            '"cleric"\nspells = ["shield of faith"]',
+            ["shield of faith", "bo"],
+            ('"shield of faith"]', "]"),
+            ["shield_of_faith"],
+        ),
+    ],
+)
+def test_what_a_character_no_longer_has_is_pointed_out_and_its_file_loads(own, used, edit, lost):
+    fight = started(FIGHTER.replace('"fighter"', own) + '[creatures.bo]\nside = "party"\nac = 9\nhp = 9\n')
+    fight.do("ana", *used)
+    assert saved(fight).notices == []
+    write("a.toml", read("a.toml").replace(*edit))
+    roster = thwack.load("a.toml")
+    assert [notice.split("'")[1] for notice in roster.notices] == lost
+    assert not any(one.active_effects for one in roster.creatures.values())
+
+
+def test_a_character_that_has_spent_something_can_change_its_class_in_a_fight():
+    fight = started(FIGHTER)
+    fight.edit("ana", {"uses.second wind": 0})
+    fight.edit("ana", {"class": "rogue"})
+    assert fight.creature("ana").used_up == {}
 
 
 @pytest.mark.parametrize(("count", "harm"), [(1, 0), (2, 0), (2, 3)])

@@ -35,7 +35,7 @@ def start(
     surprised: Names,
 ) -> Entry:
     state = run.state
-    state.house, state.places = roster.house, {}
+    state.house, state.places, state["included"] = roster.house, {}, roster.included or None
     creatures, copies = _on_sides(roster, sides or {})
     if players is not None:
         known = {creature.side: creature.side for creature in creatures.values() if creature.side}

@@ -15,6 +15,7 @@ from thwack.fight.state import FightState, slot_of
 from thwack.roster import Roster
 from thwack.roster.files import LARGEST_FILE
 from thwack.roster.saving_back.carried import with_sources_among
+from thwack.simulation.copies import original_name
 
 if TYPE_CHECKING:
     from thwack.simulation.lineup import BattleOptions, Lineup, Sides
@@ -119,8 +120,15 @@ def _update(
 
     def newcomers(file: Roster) -> set[str]:
         """Foes stay out of the party's file, or the next encounter that includes it would have them too."""
-        is_of_this_fight = {*map(fold, file.creatures)} & {*map(fold, [*started, *everyone.creatures])}
-        return party if is_of_this_fight and not all_named else {*kept.creatures}
+        in_file = {*map(fold, file.creatures)}
+        is_of_this_fight = in_file & {*map(fold, [*started, *everyone.creatures])}
+        joining = party if is_of_this_fight and not all_named else {*kept.creatures}
+        if os.path.realpath(path) not in (state["included"] or ()):
+            return joining
+        # The fight's own roster includes this file, and would then have its allies twice.
+        at_start = state.before(2).names_in("templates")
+        allies = {name for name in at_start if fold(name) not in in_file and _is_of_the_party(state, started[name])}
+        return {name for name in joining if not allies & {name, original_name(name)}}
 
     try:
         updated = update_roster(path, everyone, started, last_saved, party=party, newcomers=newcomers)

@@ -43,6 +43,8 @@ class Roster:
         self.system, self.house, self.creatures = system, house, creatures
         self.notices: list[str] = []
         """What a user should know of how its files were read, such as the columns that were kept as notes."""
+        self.included: list[str] = []
+        """The real path of each file that it includes."""
 
     def __repr__(self) -> str:
         return f"<Roster of {self.system.name}: {', '.join(self.creatures)}>"
@@ -246,7 +248,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any]) -> Roster:
         return load(ready_made)
     parts = read_parts(source)
     roster = Roster(*parse_parts(parts))
-    roster.notices += map(plain, notices_on(parts, roster.house))
+    roster.notices += map(plain, notices_on(parts, roster.house, roster.creatures.values()))
+    roster.included += (os.path.realpath(part.source) for part in parts[:-1])
     for notice in roster.notices:
         import logging  # Most rosters have nothing to report, and need not wait for it.
 

@@ -1,6 +1,6 @@
 """Turning a table shaped like a roster file into checked creatures."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from thwack.engine import Creature, House, System, Text
@@ -99,7 +99,7 @@ def parse_parts(parts: Sequence[RosterPart]) -> tuple[System, House, dict[str, C
     return system, *reader.checked(house)
 
 
-def notices_on(parts: Sequence[RosterPart], house: House) -> Iterator[str]:
+def notices_on(parts: Sequence[RosterPart], house: House, creatures: Iterable[Creature]) -> Iterator[str]:
     """What a user should know of how a roster was read."""
     for part in parts:
         notices = [*part.table.notices] if isinstance(part.table, SheetTable) else []
@@ -107,6 +107,19 @@ def notices_on(parts: Sequence[RosterPart], house: House) -> Iterator[str]:
             if part is not parts[-1] and house.edit(part.sections.get("house", {})) != house:
                 notices.append(f"Its house rules are not included. To use them, copy them into {parts[-1].source}.")
         yield from (": ".join(filter(None, (part.source, notice))) for notice in notices)
+    for creature in creatures:
+        written = creature.as_written.creature
+        lost = {
+            "used_up": [key for key in written.used_up if key not in creature.used_up],
+            "effects": [
+                name
+                for name in written.effects_to_put_on or ()
+                if name not in house.defined_effects and name not in creature.active_effects
+            ],
+        }
+        for field, names in lost.items():
+            for name in names:
+                yield f"There is no longer any {quoted(name)} for {creature.name}. Delete it from its `{field}`."
 
 
 class _Given(NamedTuple):

@@ -38,7 +38,7 @@ def checked(system: System, house: House, creature: C) -> C:
     if common.initiative and common.initiative.is_bonus and system.initiative_die is None:
         problem = f"{system.title} has no initiative roll for a bonus to join. Give a formula, or a score with no sign."
         raise FieldError(problem, ("initiative",))
-    _check_names(house, creature, usable)
+    creature = _with_what_it_can_use_up(house, creature, _limited_keys(creature, usable))
     for name, one in usable.items():
         with inside("actions" if isinstance(one, CreatureAction) else "attacks", name):
             _check_what_it_names(house, creature, one)
@@ -121,7 +121,7 @@ def adjusted_effect(system: System, house: House, name: str, given: Mapping[str,
     return effect
 
 
-def _check_names(house: House, creature: Creature, usable: Mapping[str, Usable]) -> None:
+def _limited_keys(creature: Creature, usable: Mapping[str, Usable]) -> list[str]:
     """Counters and limited uses are counted under their names, so no two may share one."""
     attacks = {fold(name) for name in creature.attacks}
     if shared := [name for name in creature.roster_actions if fold(name) in attacks]:
@@ -136,11 +136,19 @@ def _check_names(house: House, creature: Creature, usable: Mapping[str, Usable])
         raise FieldError(f"Thwack needs the name {marks[0]!r} for itself.", ("counters",))
     if len(set(keys)) < len(keys):
         raise FieldError(f"{max(keys, key=keys.count)!r} also names something with limited uses.", ("counters",))
-    for key, used in creature.used_up.items():
-        if used and key not in keys and not is_a_mark(key) and key not in house.defined_effects:
-            advice = nearest(key, (key for key in keys if key != LEGENDARY_USES))
-            problem = f"{creature.name} has no counter or limited use {quoted(key)}. {advice}"
-            raise FieldError(f"{problem} If it has lost that one, delete this.", ("used_up",))
+    return keys
+
+
+def _with_what_it_can_use_up(house: House, creature: C, keys: Collection[str]) -> C:
+    """Counters come and go with shorthand, such as a level. Without any, one that it lacks is more likely a slip."""
+    spent = (key for key, used in creature.used_up.items() if used and not is_a_mark(key))
+    if not (lost := [key for key in spent if key not in keys and key not in house.defined_effects]):
+        return creature
+    if creature.as_stored().expand_shorthand():
+        return creature.but(used_up={key: used for key, used in creature.used_up.items() if key not in lost})
+    advice = nearest(lost[0], (key for key in keys if key != LEGENDARY_USES))
+    problem = f"{creature.name} has no counter or limited use {quoted(lost[0])}. {advice}"
+    raise FieldError(f"{problem} If it has lost that one, delete this.", ("used_up",))
 
 
 def _check_actions(actions: Mapping[str, CreatureAction], usable: Mapping[str, Usable]) -> None:
@@ -195,7 +203,9 @@ def _with_named_effects(system: System, house: House, creature: C, wanted: Mappi
         # A table makes an effect on the spot, unless it only says how much is left of one, or whose it is.
         is_made = given is not None and not (isinstance(given, Mapping) and given and {*given} <= {"left", "source"})
         if name not in house.defined_effects and not is_made:
-            raise FieldError(unknown_effect(house, name))
+            if given and "source" in given and creature.has_shorthand:  # Its source has lost it, as with a new level.
+                continue
+            raise FieldError(f"{unknown_effect(house, name)} If it has ended, delete it.")
         with inside(name):
             each = [_as_borne(system, house, name, one) for one in (given if isinstance(given, list) else [given])]
         if (active := ActiveEffect.joined(each[:MOST_EFFECTS_BORNE])) and not creature.common.ignores(active.effect):
