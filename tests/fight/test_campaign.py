@@ -449,6 +449,13 @@ def test_what_a_character_no_longer_has_is_pointed_out_and_its_file_loads(own, u
     assert not any(one.active_effects for one in roster.creatures.values())
 
 
+def test_a_wounded_character_can_be_tried_at_a_lower_level():
+    fight = started(FIGHTER)
+    fight.damage("ana", 1)
+    attacker = saved(fight).matchup("ana", ["ogre"], "longsword", {"attacker.level": 1}).attacker
+    assert attacker.hp == attacker.max_hp == 10
+
+
 def test_a_character_that_has_spent_something_can_change_its_class_in_a_fight():
     fight = started(FIGHTER)
     fight.edit("ana", {"uses.second wind": 0})

@@ -8,8 +8,9 @@ from thwack.engine import Creature, EffectName, House, Whole, put_on, spoken, ta
 from thwack.engine.fields.names import fold, named
 from thwack.engine.rules.checks import MOST_EFFECTS_BORNE, adjusted_effect
 from thwack.engine.rules.creature import LEGENDARY_USES, UNSEEN
+from thwack.engine.rules.edits import refuse_leading_plus
 from thwack.engine.rules.effects import ENDINGS
-from thwack.engine.rules.keys import Address, Keys, refuse_leading_plus, split_sign
+from thwack.engine.rules.keys import Address, Keys, split_sign
 from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, inside, nearest, quoted
 from thwack.fight.commands import Changes, CommonArguments, Creatures, Given, command

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Unpack
 
 from thwack.engine import Creature, Whole
 from thwack.engine.fields.kinds import THOUSANDTHS, InitiativeKind, score_of
-from thwack.engine.rules.keys import refuse_leading_plus, split_sign
+from thwack.engine.rules.edits import refuse_leading_plus
+from thwack.engine.rules.keys import split_sign
 from thwack.engine.turn import clocks, phases
 from thwack.engine.turn.multiattacks import finish_multiattack, with_attacks_to_come
 from thwack.engine.turn.rounds import NO_SCORE, rank, roll_initiative

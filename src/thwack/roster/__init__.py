@@ -19,7 +19,7 @@ from thwack.engine.play.entered import Ask, CalledTotals
 from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller, Seed
 from thwack.engine.rules.creature import PLAYERS_SIDES
-from thwack.engine.rules.keys import usable_to_use
+from thwack.engine.rules.edits import usable_to_use
 from thwack.engine.turn.encounter import Encounter
 from thwack.errors import RosterError, nearest, quoted
 from thwack.roster.files import read_parts

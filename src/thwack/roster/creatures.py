@@ -9,7 +9,7 @@ from typing import Any, Final, TypeVar
 
 from thwack.engine import Creature, Record, RecordOf, System, TableOf, Text
 from thwack.engine.fields.names import fold
-from thwack.engine.rules.keys import FieldChange, Given, values_from
+from thwack.engine.rules.edits import FieldChange, Given, values_from
 from thwack.engine.rules.shorthand import expanded
 from thwack.errors import FieldError, inside, quoted
 

@@ -8,7 +8,8 @@ from thwack.display.text import listed
 from thwack.engine import Attack, Creature, House, Record, System
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.actions import Usable
-from thwack.engine.rules.keys import Address, Edits, FieldChange, Keys, usable_to_use
+from thwack.engine.rules.edits import Edits, FieldChange, usable_to_use
+from thwack.engine.rules.keys import Address, Keys
 from thwack.engine.turn.limits import use_of
 from thwack.errors import FieldError, NoSuchAttack, RosterError, nearest, quoted
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypedDict
 
 from thwack.engine import Choice, Creature, House, System, Whole
 from thwack.engine.fields.names import fold, named
-from thwack.engine.rules.keys import FieldChange, Keys, changed, split_sign, usable_to_use
+from thwack.engine.rules.edits import FieldChange, changed, usable_to_use
+from thwack.engine.rules.keys import Keys, split_sign
 from thwack.engine.rules.system import SETTINGS, Ground
 from thwack.engine.rules.tactics import TARGETINGS, split_targeting
 from thwack.errors import FieldError, LimitError, RosterError, inside, nearest, quoted
