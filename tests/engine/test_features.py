@@ -3,6 +3,9 @@ from dataclasses import replace
 import pytest
 
 import thwack
+from thwack.engine import Moment, Table, offer
+from thwack.engine.rules.effects import ONLY_AT
+from thwack.engine.turn.feature_keys import KEYS
 
 pytestmark = pytest.mark.usefixtures("moments")
 
@@ -146,6 +149,13 @@ def test_an_effect_ends_once_it_has_counted():
         ({"if": "target has pron", "add": {"ac": 1}}, "no effect 'pron'"),
         ({"reduces": "half"}, "could never be used"),
         ({"cost": "reaction", "add": {"ac": 1}}, "could never be used"),
+        ({"when": "turn_start", "inflicts": "surprised"}, "give it an `attack` that inflicts this"),
+        ({"when": "drops_foe", "inflicts": "surprised"}, "could never be used"),
+        ({"when": "turn_start", "add": {"speed": 10}}, "speed could never count, since at turn_start no attack is"),
+        ({"when": "damaged", "add": {"ac": 1}}, "put it in an effect, which this `grants`"),
+        ({"when": "hit_by", "does": ["sword"], "add": {"attack.damage": 1}}, "no attack of its owner's is under way"),
+        ({"when": "hits", "against": {"bonus": -1}}, "no attack on its owner is under way"),
+        ({"when": "hit_by", "aura": 10, "once": "turn", "cancels": True}, 'once = "round"'),
         ({"when": "damaged", "attack": {"damge": 1}}, "Did you mean 'damage'"),
         ({"when": "hits", "grants": "nothing"}, "no effect 'nothing'"),
     ],
@@ -153,6 +163,10 @@ def test_an_effect_ends_once_it_has_counted():
 def test_a_feature_that_could_never_be_used_is_refused(feature, message):
     with pytest.raises(thwack.ThwackError, match=message):
         roster({"it": feature}, ["it"])
+
+
+def test_each_key_says_at_which_moments_it_means_something():
+    assert KEYS.keys() - ONLY_AT.keys() == {"heal"}  # With no moment, that comes as each turn starts.
 
 
 def test_features_are_written_back_as_they_were_read():
@@ -177,6 +191,8 @@ def test_features_that_answer_each_other_do_so_once_each():
 def test_a_system_cannot_offer_a_moment_that_does_not_exist(moments):
     with pytest.raises(thwack.ThwackError, match="Did you mean 'hit_by'"):
         replace(moments, moments=("hit_bye",))
+    with pytest.raises(thwack.ThwackError, match="Did you mean 'hit_by'"):
+        offer(Table(), Moment("hit_bye", roster({}).creature("a")))
 
 
 @pytest.mark.parametrize(("damage", "half"), [("9 slashing + 3 cold", 5), ("8 slashing + 4 cold + 1 fire", 6)])
@@ -186,3 +202,10 @@ def test_each_type_of_damage_is_halved_and_rounded_down(damage, half):
     game = thwack.load({"system": "5e", "creatures": {"a": a, "b": b}})
     assert game.attack("a", "b", dice={"attack": [15]}).damage == half
     assert set(game.odds("a", "b").damage.pmf) == {0, half}
+
+
+def test_a_reduction_comes_off_the_whole_damage_and_not_off_each_type():
+    a = {"max_hp": 9, "ac": 9, "attacks": {"claw": {"bonus": 5, "damage": "3 slashing + 8 cold"}}}
+    b = {"max_hp": 30, "ac": 9, "features": {"ward": {"when": "taking_damage", "reduces": 5}}}
+    game = thwack.load({"system": "5e", "creatures": {"a": a, "b": b}})
+    assert game.attack("a", "b", dice={"attack": [15]}).damage == 6

@@ -30,6 +30,7 @@ def test_rules_are_gathered_in_the_order_written():
         Rule("game.miss", "A 1 misses."),
         Rule("game.out", "It is out at 0."),
     )
+    assert rules_in(__name__) == rules_in(sys.modules[__name__])
     assert [each.id for each in rules_in(Creature, roll_to_hit, Creature)] == ["game.out", "game.hit", "game.miss"]
 
 

@@ -4,6 +4,7 @@ from contextlib import redirect_stdout
 from io import StringIO
 
 import pytest
+from duels import Game
 
 import thwack
 from thwack.engine import TypedDamage
@@ -435,3 +436,29 @@ def test_a_called_total_that_cannot_be_played_says_what_to_declare(d20):
     d20('"1d20"', '"1d8"', "    face = ", "    attack.bonus\n    face = ")
     with pytest.raises(thwack.RuleError, match=r"read `attack\.called` and set `takes_called_totals`"):
         Battle(a=fighter([]), f={}).roster.attack("a", "f", to_hit=12)
+
+
+def test_what_is_done_out_of_turn_takes_nothing_from_its_own():
+    battle = Battle(a={"attacks": {"poke": POKE}, "tactics": ["poke"]}, f={})
+    battle.encounter.turn = "f"
+    battle.use("a", "poke", "f")
+    assert battle.turn("a") == ["poke f"]
+
+
+def test_a_rest_restores_nothing_to_the_dead():
+    spent = {"max_hp": 9, "hp": 0, "dead": True, "counters": {"ki": 2}, "used_up": {"ki": 2}}
+    assert Game("5e", {"max_hp": 9}, {"damage": 1}, spent).rest({}, long=True).left_of("ki") == 0
+
+
+def test_a_system_with_no_pool_is_told_which_actions_it_needs(d20):
+    d20('out_of="max_hp", ', "default=9, ")
+    battle = Battle(a={"actions": {"mend": {"heal": 1}}}, f={})
+    with pytest.raises(thwack.RuleError, match="`actions` of its System, named `damage` and `heal`"):
+        battle.use("a", "mend", "a")
+
+
+@pytest.mark.parametrize("name", ["after_moving", "first_aid"])
+def test_a_rule_that_returns_no_creature_is_named(d20, name):
+    d20("    resolve=resolve,", f"    resolve=resolve, {name}=lambda *given: None,")
+    with pytest.raises(thwack.RuleError, match="must return the creature"):
+        getattr(Battle(a={}).roster.system, name)(None, None, None)

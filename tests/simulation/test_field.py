@@ -214,6 +214,13 @@ def test_a_push_ends_where_something_is_in_the_way():
     assert story(watch(roster_of(creatures)), "a") == ["a > b", "b is pushed 2"]
 
 
+@pytest.mark.parametrize("feet", [12, -12])
+def test_a_push_or_a_pull_goes_whole_squares_and_no_further_than_it_says(feet):
+    shove = {"save": "str", "dc": 50, "damage": 1, "range": 60, "pushes": feet}
+    creatures = {"a": one("party", (0, 5), shove, speed=0), "b": one("foes", (6, 5))}
+    assert story(watch(roster_of(creatures)), "a") == ["a > b", "b is pushed 2"]
+
+
 def test_a_flyer_shoots_from_out_of_reach_and_comes_down_to_bite():
     def heights(attack):
         creatures = {"a": one("party", (5, 5), attack, fly=40), "b": one("foes", (8, 5))}

@@ -9,11 +9,11 @@ from thwack.engine.play.named_targets import use_at_the_table
 from thwack.engine.play.played import Played
 from thwack.engine.play.roller import Roller
 from thwack.engine.play.scene import Playing
+from thwack.engine.rules.moments import Moment
 from thwack.engine.turn import harm, rests
 from thwack.engine.turn.encounter import Encounter
 from thwack.engine.turn.moments import offer
 from thwack.engine.turn.rounds import roll_initiative
-from thwack.engine.turn.using_features import Moment
 from thwack.errors import DiceError, RosterError, RuleError
 
 SWORD = {"bonus": 5, "damage": "1d8+3 slashing"}

@@ -244,6 +244,11 @@ def test_vital_roll_odds_and_huge_damage():
     assert dealt(100_000, HERO, vital=[10] * 9).target.dead
 
 
+def test_a_second_lethal_wound_gives_no_more_rounds_to_live():
+    dying = HERO | {"vital_rolls": [0], "rounds_to_live": 4}
+    assert dealt(3, dying, vital=[2]).target.rounds_to_live == 4
+
+
 def test_vital_roll_state_survives_a_roster():
     roster = GAME.roster(b=HERO | {"vital_rolls": [7, -2, 1], "injury_point": 9})
     assert (roster.creature("b").vital_wounds, roster.creature("b").rounds_to_live) == (3, 10)

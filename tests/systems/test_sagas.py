@@ -364,6 +364,11 @@ def test_rest():
     assert (GAME.rest(DYING, long=False).out, GAME.rest(DYING, long=True).out) == (True, False)
 
 
+@pytest.mark.parametrize(("hp", "condition"), [(0, 2), (1, 0)])
+def test_a_short_rest_does_nothing_for_one_with_no_hit_points(hp, condition):
+    assert GAME.rest({"hp": hp, "condition": 2}, long=False).condition == condition
+
+
 def test_called_totals_have_their_modifiers_in_them():
     strong = {"a": {"level": 8, "strength": 3, "condition": 2}, "x": {"bonus": 5}, "b": {"resistance": {"all": 2}}}
     assert GAME.called({"to_hit": 10, "damage": 26}, **strong).damage == 24

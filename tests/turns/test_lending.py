@@ -7,13 +7,14 @@ import thwack
 from thwack.systems import find_system
 
 GUARD = {"when": "hit_by", "aura": 10, "cost": "reaction", "uses": 2, "cancels": True}
+ONCE_A_ROUND = {"when": "hit_by", "aura": 10, "once": "round", "cancels": True}
 CLUB = {"club": {"bonus": 5, "damage": "1d6+2"}}
 
 
-def roster():
+def roster(guard=GUARD, **fields):
     anyone = {"side": "party", "ac": 10, "max_hp": 30, "attacks": CLUB}
     creatures = {
-        "guard": anyone | {"features": {"interpose": GUARD}},
+        "guard": anyone | {"features": {"interpose": guard}} | fields,
         "ward": anyone,
         "ogre": anyone | {"side": "foes", "count": 2},
     }
@@ -29,9 +30,22 @@ def test_it_is_offered_to_its_owner_who_pays():
     assert not fight.attack("ogre-2", "ward", to_hit=15, damage=5).offers  # Its reaction is spent.
 
 
-@pytest.mark.parametrize("field", ["none", "room"])
-def test_it_is_compiled_as_it_is_played(field):
-    assert both_ways([stage_of(roster(), field=field)], 10) == ([], {})
+def test_its_owner_can_use_it_only_once_in_a_round():
+    fight = thwack.Fight.start(roster(ONCE_A_ROUND), ":memory:", seed=1)
+    fight.attack("ogre-1", "ward", to_hit=15, damage=5)
+    fight.react("guard", "interpose")
+    assert (fight.creature("ward").hp, fight.attack("ogre-2", "ward", to_hit=15, damage=5).offers) == (30, [])
+
+
+@pytest.mark.parametrize(("effects", "offers"), [([], 0), (["deafened"], 1)])
+def test_the_effect_that_it_needs_is_its_owners(effects, offers):
+    fight = thwack.Fight.start(roster(GUARD | {"needs": "deafened"}, effects=effects), ":memory:", seed=1)
+    assert len(fight.attack("ogre-1", "ward", to_hit=15, damage=5).offers) == offers
+
+
+@pytest.mark.parametrize(("field", "guard"), [("none", GUARD), ("room", GUARD), ("none", ONCE_A_ROUND)])
+def test_it_is_compiled_as_it_is_played(field, guard):
+    assert both_ways([stage_of(roster(guard), field=field)], 10) == ([], {})
 
 
 @pytest.mark.parametrize("system", ["sagas", "rise", "d6", "hero", "elemental"])

@@ -135,6 +135,13 @@ def test_one_that_is_stunned_as_it_starts_something_does_not_finish():
     assert (after["a"].bears("stun"), lost(after["f"])) == (True, 0)
 
 
+def test_nothing_is_spent_to_stop_one_who_has_been_dropped():
+    strike_first = {"when": "foe_uses", "attack": sure(FULL)}
+    stop = {"when": "foe_uses", "cancels": True, "uses": 1}
+    after = fought(a=striking(1), b={}, f1=having(first=strike_first), f2=having(stop=stop))
+    assert (after["a"].out, after["f2"].left_of("stop")) == (True, 1)
+
+
 # Features
 
 
@@ -187,6 +194,12 @@ def test_a_features_attack_opens_no_moments_for_its_maker():
 def test_no_healing_is_spent_on_the_unhurt():
     mending = having(mend={"when": "turn_start", "uses": 1, "heal": 5})
     assert lost(fought(2, a=mending, f=striking(10))["a"]) == 15
+
+
+@pytest.mark.parametrize(("damage", "left"), [(0, 1), (4, 0)])
+def test_no_reduction_is_spent_on_no_damage(damage, left):
+    after = fought(a=striking(damage), f=having(ward={"when": "taking_damage", "reduces": "half", "uses": 1}))
+    assert after["f"].left_of("ward") == left
 
 
 def test_an_effect_can_end_once_it_is_used():

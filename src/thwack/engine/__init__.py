@@ -8,6 +8,7 @@ from thwack.engine.fields.records import Record, RecordOf, derived, stat, state
 from thwack.engine.rules.actions import Attack, Called, CreatureAction, Outcome
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.moments import Moment
 from thwack.engine.rules.putting_on import end_effects, for_each_effect, put_on, take_off
 from thwack.engine.rules.rolls import Die, Draw, Mixture, Pool, RollRequest, Tally, Total, Twice
 from thwack.engine.rules.shorthand import Expansion
@@ -49,7 +50,7 @@ from thwack.engine.turn.moments import (
     taking_damage,
     unless_it_stays_up,
 )
-from thwack.engine.turn.using_features import Judging, Moment
+from thwack.engine.turn.using_features import Judging
 
 __all__ = [
     "PHYSICAL_OR_ENERGY",

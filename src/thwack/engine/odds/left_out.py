@@ -6,7 +6,8 @@ from typing import NamedTuple
 from thwack.display.text import listed
 from thwack.engine.odds.duel import Duel, DuelEncounter
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.effects import OF_THE_ATTACKER, Effect
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.moments import OF_THE_ATTACKER
 from thwack.engine.rules.table import spoken
 from thwack.engine.turn.features import features_of, is_an_aura
 

@@ -13,6 +13,7 @@ from thwack.engine.fields.records import Record, stat
 from thwack.engine.rules.actions import Usable, cost_field
 from thwack.engine.rules.changes import ATTACK_PREFIX, Changes, StatChange, check_change
 from thwack.engine.rules.conditions import AnyOf, Conditions
+from thwack.engine.rules.moments import MOMENTS, Moment, moments_where
 from thwack.engine.rules.table import NOBODY, Identity, Table, spoken
 from thwack.errors import FieldError, inside
 
@@ -21,25 +22,15 @@ R = TypeVar("R", bound=Record)
 ENDINGS = ("turn_end", "turn_start", "source_turn_end", "source_turn_start")
 LONGEST_CLOCK = 100_000
 
-IN_EVERY_SYSTEM: Final = (
-    *("using", "helping", "attacking", "attacked", "damaged", "critical", "drops_foe"),
-    *("foe_uses", "foe_leaves", "foe_enters", "turn_start", "turn_end"),
-)
-JUDGED_AGAIN: Final = ("misses", "hit_by", "fails_save")
-MOMENTS: Final = (*IN_EVERY_SYSTEM, *JUDGED_AGAIN, "hits", "taking_damage", "unharmed", "dropping")
-OF_THE_ATTACKER: Final = ("attacking", "misses", "hits", "critical", "drops_foe")
-"""The other moments of an attack are its target's."""
-BEFORE_DAMAGE: Final = ("hit_by", "hits", "taking_damage", "dropping")
-"""What a feature inflicts at these moments waits until the damage is dealt."""
-PICKS_AFRESH: Final = ("using", "critical", "drops_foe", "turn_start", "turn_end")
-"""At these moments, what a feature does is aimed as its owner's tactics would aim it."""
 ONLY_AT: Final = {
-    "reduces": ["taking_damage"],
-    "rerolls": sorted(JUDGED_AGAIN),
-    "adds_to_roll": sorted(JUDGED_AGAIN),
-    "cancels": sorted(["attacking", "attacked", *JUDGED_AGAIN, "dropping", "foe_uses"]),
+    "reduces": ("taking_damage",),
+    "rerolls": moments_where(lambda sort: sort.judged_again),
+    "adds_to_roll": moments_where(lambda sort: sort.judged_again),
+    "cancels": moments_where(lambda sort: sort.can_be_cancelled),
+    "inflicts": tuple(name for name in moments_where(lambda sort: not sort.is_alone) if name != "drops_foe"),
+    **dict.fromkeys(("does", "attack", "grants", "uses", "recharge", "spends", "once", "optional"), tuple(MOMENTS)),
 }
-"""The keys that mean something only at some moments."""
+"""The keys that mean nothing without one of these moments."""
 
 
 class Reduction(Kind):
@@ -174,12 +165,12 @@ class Effect(Usable):
         """The bearer after whatever its game makes follow from losing this."""
         return bearer
 
-    def applies(self, table: Table[Any], moment: Any) -> bool:
-        """Whether it can be used at this `Moment`, for what its `if` cannot say."""
+    def applies(self, table: Table[Any], moment: Moment) -> bool:
+        """Whether it can be used now, for what its `if` cannot say."""
         return True
 
-    def apply(self, table: Table[Any], moment: Any) -> Any:
-        """The `Moment` after whatever a system's subclass adds to its use."""
+    def apply(self, table: Table[Any], moment: Moment) -> Moment:
+        """The moment after whatever a system's subclass adds to its use."""
         return moment
 
     def could_do(self) -> str:
@@ -274,16 +265,37 @@ class Effect(Usable):
     def settle(self, given: Mapping[str, Any]) -> Self:
         common, moments = self.common, set(self.common.moments)
         for key, possible in ONLY_AT.items():
-            if getattr(common, key) not in (None, False) and moments.isdisjoint(possible):
-                raise FieldError(f"It could never be used. It needs `when` to be {' or '.join(possible)}.", (key,))
-        for key in ("does", "attack", "grants", "inflicts", "uses", "recharge", "spends", "once", "optional"):
-            if getattr(common, key) and not moments:
-                raise FieldError('It could never be used without a moment, such as when = "hits".', (key,))
+            if getattr(common, key) and moments.isdisjoint(possible):
+                raise FieldError(_never_used(key, possible), (key,))
         if not moments and (common.cost != "free" or common.ends_after == "used"):
             raise FieldError('It could never be used without a moment, such as when = "hit_by".')
         if common.cost in ("legendary", "part"):
             raise FieldError("A feature is free, or costs an action, an extra or a reaction.", ("cost",))
+        if self.serves_allies and common.once == "turn":
+            raise FieldError('One that is used for allies can be limited by once = "round", or by its cost.', ("once",))
+        if common.when:
+            self._check_that_its_changes_count()
         return self
+
+    def _check_that_its_changes_count(self) -> None:
+        """With a `when`, they hold only for the rest of the attack under way."""
+        during = {MOMENTS[moment].of for moment in self.common.when if MOMENTS[moment].is_during_an_attack}
+        advice = "For a change that lasts, put it in an effect, which this `grants`."
+        for changes, can_count, problem in (
+            (self.changes_to(attacks=False), during, "no attack is under way"),
+            (self.changes_to(attacks=True), "attacker" in during, "no attack of its owner's is under way"),
+            (self.changes_against(), "target" in during, "no attack on its owner is under way"),
+        ):
+            if not can_count and (change := next(changes, None)):
+                when = " or ".join(self.common.when)
+                raise FieldError(f"Its change to {change[1]} could never count, since at {when} {problem}. {advice}")
+
+
+def _never_used(key: str, possible: tuple[str, ...]) -> str:
+    if len(possible) == len(MOMENTS):
+        return 'It could never be used without a moment, such as when = "hits".'
+    advice = " With any other, give it an `attack` that inflicts this." * (key == "inflicts")
+    return f"It could never be used. It needs `when` to be {' or '.join(sorted(possible))}.{advice}"
 
 
 class ActiveEffect(NamedTuple):

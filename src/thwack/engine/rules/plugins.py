@@ -31,7 +31,7 @@ def guarded(system: System) -> System:
     def guard(rule: Any, result: type = Creature) -> Any:
         return rule if rule is None or rule is unchanged else partial(_checked, rule, result)
 
-    rules = ("start_turn", "before_acting", "turn", "prepare", "hazard", "rest")
+    rules = ("start_turn", "before_acting", "turn", "prepare", "hazard", "rest", "after_moving", "first_aid")
     call(lambda: system.effects_by_name)
     return replace(
         system,

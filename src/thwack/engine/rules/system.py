@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -17,7 +18,8 @@ from thwack.engine.fields.records import Record, stat
 from thwack.engine.rules.actions import Attack, CreatureAction, Outcome
 from thwack.engine.rules.bestiary import Bestiary, ReadBlock
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.effects import IN_EVERY_SYSTEM, MOMENTS, Effect, check_changes
+from thwack.engine.rules.effects import Effect, check_changes
+from thwack.engine.rules.moments import IN_EVERY_SYSTEM, MOMENTS
 from thwack.engine.rules.table import Table, lower, plus
 from thwack.errors import FieldError, RuleError, inside, nearest
 
@@ -320,7 +322,10 @@ def _first_pool(creature: Creature) -> tuple[str, int, int]:
         if not creature.has(pool):
             raise creature.lacks(most, "")
         return pool, getattr(creature, pool), getattr(creature, most)
-    raise RuleError(f"{creature.name} has no hit points to change.")
+    raise RuleError(
+        f"{creature.name} has no hit points to change. A game with none, such as one with a wound track, says what an"
+        " amount of harm or healing does in two `actions` of its System, named `damage` and `heal`."
+    )
 
 
 def _damage(table: Table[Any], actor: Creature, target: Creature, options: Amount) -> Creature:
@@ -358,10 +363,13 @@ def rule(id: str, basis: str = "page", *, rulings: str = "", text: str = "") -> 
 
 
 def rules_in(*places: object) -> tuple[Rule, ...]:
-    """The rules declared in these modules, classes and functions, in the order written, for `System(rules=...)`."""
+    """The rules declared in these modules, classes and functions, in the order written, for `System(rules=...)`.
+
+    A module may be given by name, so a game in one file says `rules_in(__name__)`.
+    """
     found: dict[str, Rule] = {}
     for place in places:
-        for declared in _rules_of(place):
+        for declared in _rules_of(import_module(place) if isinstance(place, str) else place):
             if found.setdefault(declared.id, declared) != declared:
                 raise RuleError(f"Two rules have the id {declared.id}.")
     return tuple(found.values())

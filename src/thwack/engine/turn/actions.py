@@ -9,7 +9,8 @@ from thwack.engine.field import squares
 from thwack.engine.rules.actions import Attack, Usable
 from thwack.engine.rules.conditions import Condition
 from thwack.engine.rules.creature import CANCELLED, HAS_MORE_TO_DO, PUSHED, Creature
-from thwack.engine.rules.effects import PICKS_AFRESH, Effect
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.moments import MOMENTS, Moment
 from thwack.engine.rules.system import unchanged
 from thwack.engine.rules.table import Table, is_false
 from thwack.engine.rules.tactics import Tactic
@@ -23,7 +24,6 @@ from thwack.engine.turn.moments import in_force_alone, offer
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import AT_THE_OTHER, BY_TACTICS, EVERYONE, Aim, ByTactics, is_able
-from thwack.engine.turn.using_features import Moment
 
 
 def follow_tactics(scene: Scene, costs: tuple[str, ...]) -> None:
@@ -43,14 +43,14 @@ def follow_tactic(scene: Scene, tactic: Tactic, use: Use) -> None:
 
 def carry_out(scene: Scene, use: Use, aim: Aim = BY_TACTICS) -> None:
     scene.pay(use)
-    if use.cost is not None and any("using" in feature.common.when for feature in scene.features()):
-        play(scene.part("using"), _using, use.usable)
+    if use.cost is not None:
+        offer_alone(scene, "using", use.usable)
     if use.cost is None or not scene.foe_has("foe_uses"):
         _take_effect(scene, use, aim)
         return
     for number, foe in enumerate(scene.foes_with("foe_uses")):
-        foe.part(f"foe {number}").play_on_both(_foe_uses, use.usable)
-        foe.call(_afterwards)
+        foe.part(f"foe {number}").play_on_both(offer_between, "foe_uses", use.usable)
+        foe.call(_follow_up_on_both)
     if going_on := scene.where(_goes_on):
         _take_effect(going_on, use, aim)
     scene.use_up(cleared, (CANCELLED,))
@@ -70,15 +70,15 @@ def _take_effect(scene: Scene, use: Use, aim: Aim) -> None:
         if isinstance(usable, Attack):
             aimed.strike(aim.prepared(usable))
         else:
-            if any("helping" in feature.common.when for feature in scene.features()):
+            if _has_a_feature_for(scene, "helping"):
                 for ally in aimed.choose(Pick("target", _is_another)):
-                    ally.play_on_both(_helping, usable)
+                    ally.play_on_both(offer_between, "helping", usable)
             aimed.play_on_target(help_target, usable)
 
     def use_from(place: Scene) -> None:
         several = usable.common.targets > 1 or (usable.common.shape is not None and scene.grid is not None)
         for aimed in place.all_at_once(aim.targets(place, usable), use_on, several=several):
-            aimed.call(_afterwards)
+            aimed.call(_follow_up_on_both)
 
     if (routes := aim.routes(scene, usable)) is None:
         use_from(scene)
@@ -100,18 +100,18 @@ def _walk(scene: Scene) -> None:
         for moment, move in (("foe_leaves", squares.LEAVING), ("foe_enters", squares.ENTERING)):
             provoked = Pick("foes", _Provoked(move), most=EVERYONE, by_name=True)
             for foe in walking.choose(provoked) if scene.foe_has(moment) else ():
-                foe.play_on_both(_foe_moves, moment)
-                foe.call(_afterwards)
+                foe.play_on_both(offer_between, moment)
+                foe.call(_follow_up_on_both)
     for carried in scene.bearers(_moves_with_source, from_actor=True):
         carried.do(_carry)
     if scene.system.after_moving is not unchanged and (has_moved := scene.where(_has_walked)):
         play(has_moved, _after_moving)
 
 
-def _afterwards(scene: Scene) -> None:
+def _follow_up_on_both(scene: Scene) -> None:
     """What follows for the actor and its target once a rule has been played on both."""
     for pushed in scene.target_as_actor(_is_pushed) if scene.grid else ():
-        pushed.do(_give_way)
+        pushed.do(_move_by_push)
         pushed.use_up(cleared, (PUSHED,))
     for target in scene.target_as_actor(_has_something_to_follow):
         target.call(follow_up)
@@ -144,7 +144,7 @@ def follow_up(scene: Scene) -> None:
     for feature in busy.features():
         for key, moment in waiting_keys(feature).items():
             if waiting := busy.part(feature.name).where(_waits, key):
-                waiting.call(_follow_through, feature, key, moment in PICKS_AFRESH)
+                waiting.call(_follow_through, feature, key, MOMENTS[moment].aims_by_tactics)
 
 
 def _follow_through(scene: Scene, feature: Effect, key: str, picks_afresh: bool) -> None:
@@ -160,32 +160,40 @@ def _follow_through(scene: Scene, feature: Effect, key: str, picks_afresh: bool)
     scene.use_up(cleared, (key,))
 
 
-def _using(table: Table[Any], user: Creature, used: Usable) -> Creature:
-    after: Creature = offer(table, Moment("using", user, None, used)).owner
+def offer_alone(scene: Scene, moment: str, used: Usable | None = None) -> None:
+    """Offer the actor a moment that has no other creature in it."""
+    if _has_a_feature_for(scene, moment):
+        play(scene.part(moment), _offer_alone, moment, used)
+
+
+def _has_a_feature_for(scene: Scene, moment: str) -> bool:
+    return any(moment in feature.common.moments for feature in scene.features())
+
+
+def _offer_alone(table: Table[Any], owner: Creature, moment: str, used: Usable | None) -> Creature:
+    after: Creature = offer(table, Moment(moment, owner, None, used), is_false(owner.is_dead)).owner
     return after
+
+
+def offer_between(
+    table: Table[Any], actor: Creature, target: Creature, moment: str, used: Usable | None = None
+) -> tuple[Creature, Creature]:
+    """For `play_on_both`: a moment outside an attack, of the actor's or of a foe who answers it."""
+    stopped = actor.used_up.get(CANCELLED, 0)
+    if MOMENTS[moment].of == "actor":
+        after = offer(table, Moment(moment, actor, target, used))
+        actor, target = after.owner.with_in_force(()), after.other
+    else:
+        after = offer(table, Moment(moment, target, actor, used), is_false(actor.out) & (stopped == 0))
+        actor, target = after.other, after.owner.with_in_force(())
+    if used is not None and MOMENTS[moment].can_be_cancelled and after.cancelled is not False:
+        table.explain("turn.feature", lambda: f"{actor.name}'s {used.name} is stopped.", when=after.cancelled)
+        actor = actor.but(used_up={**actor.used_up, CANCELLED: stopped + after.cancelled})
+    return actor.without_feature_damage(), target.without_feature_damage()
 
 
 def _is_another(one: Status) -> Any:
     return is_false(one.is_actor)
-
-
-def _helping(table: Table[Any], user: Creature, ally: Creature, used: Usable) -> tuple[Creature, Creature]:
-    after = offer(table, Moment("helping", user, ally, used))
-    return after.owner.with_in_force(()).without_feature_damage(), after.other.without_feature_damage()
-
-
-def _foe_uses(table: Table[Any], user: Creature, foe: Creature, used: Usable) -> tuple[Creature, Creature]:
-    after = offer(table, Moment("foe_uses", foe, user, used), user.used_up.get(CANCELLED, 0) == 0)
-    user, foe = after.other, after.owner.with_in_force(())
-    if after.cancelled is not False:
-        table.explain("turn.feature", lambda: f"{user.name}'s {used.name} is stopped.", when=after.cancelled)
-        user = user.but(used_up={**user.used_up, CANCELLED: user.used_up.get(CANCELLED, 0) + after.cancelled})
-    return user.without_feature_damage(), foe.without_feature_damage()
-
-
-def _foe_moves(table: Table[Any], mover: Creature, foe: Creature, moment: str) -> tuple[Creature, Creature]:
-    after = offer(table, Moment(moment, foe, mover), is_false(mover.out))
-    return after.other.without_feature_damage(), after.owner.with_in_force(()).without_feature_damage()
 
 
 def _after_moving(table: Table[Any], creature: Creature) -> Creature:
@@ -266,5 +274,5 @@ def _is_pushed(one: Status) -> Any:
     return one.used(PUSHED) != 0
 
 
-def _give_way(one: Status, pusher: Status) -> Any:
+def _move_by_push(one: Status, pusher: Status) -> Any:
     return one.measure(field_routes.push, one.identity, pusher.identity, one.used(PUSHED))

@@ -107,24 +107,24 @@ def _counts_own_turn(one: Status, edge: Edge) -> Any:
 
 
 def _tick_own(table: Table[Any], bearer: Creature, edge: Edge) -> Creature:
-    bearer = _run_out(table, bearer, _BY_BEARER[edge], None, at_once=False)
-    return _run_out(table, bearer, _BY_SOURCE[edge], NOBODY, at_once=False)
+    bearer = _run_clocks_of(table, bearer, _BY_BEARER[edge], None, at_once=False)
+    return _run_clocks_of(table, bearer, _BY_SOURCE[edge], NOBODY, at_once=False)
 
 
 def _tick_from(table: Table[Any], actor: Creature, bearer: Creature, edge: Edge) -> Creature:
-    return _run_out(table, bearer, _BY_SOURCE[edge], actor.identity, at_once=False)
+    return _run_clocks_of(table, bearer, _BY_SOURCE[edge], actor.identity, at_once=False)
 
 
 def _end_all(table: Table[Any], actor: Creature, bearer: Creature, which: WhichEffects, from_actor: bool) -> Creature:
-    return _run_out(table, bearer, which, actor.identity if from_actor else None, at_once=True)
+    return _run_clocks_of(table, bearer, which, actor.identity if from_actor else None, at_once=True)
 
 
 def end_each(table: Table[Any], bearer: Creature, which: WhichEffects) -> Creature:
     """The bearer without any source's effect that passes a test."""
-    return _run_out(table, bearer, which, None, at_once=True)
+    return _run_clocks_of(table, bearer, which, None, at_once=True)
 
 
-def _run_out(
+def _run_clocks_of(
     table: Table[Any], bearer: Creature, which: WhichEffects, source: Identity | None, *, at_once: bool
 ) -> Creature:
     """Take a moment, or all that is left, off the clock of each such effect from this source, or from any."""

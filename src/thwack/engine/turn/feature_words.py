@@ -1,13 +1,17 @@
 """What a feature does, or would do, in words."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from thwack.display.text import listed
 from thwack.engine.rules.creature import Creature
-from thwack.engine.rules.effects import JUDGED_AGAIN, Effect
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.moments import MOMENTS
 from thwack.engine.rules.table import Table, said, spoken
+from thwack.engine.turn.feature_keys import keys_of
 
 MOST_LISTED = 8
+TURNING = {"misses": "the miss into a hit", "hit_by": "the hit into a miss", "fails_save": "the failure into a success"}
 
 
 def tell(table: Table[Any], owner: Creature, feature: Effect, verb: str, when: Any) -> None:
@@ -41,34 +45,26 @@ def change_in_words(verb: str, key: str, raw: object) -> str:
 
 def would(moment: str, feature: Effect) -> str:
     """What it could do, with no word of the other's numbers."""
-    common = feature.common
+    common, title = feature.common, feature.in_words.capitalize()
     is_sure = not (common.rerolls or common.attack or feature.added_to_roll() or feature.has_a_rule_of_its_own)
-    if moment in JUDGED_AGAIN and feature.changes_the_roll:
-        turn = {
-            "misses": "the miss into a hit",
-            "hit_by": "the hit into a miss",
-            "fails_save": "the failure into a success",
-        }
-        return f"{title(feature)} {'would' if is_sure else 'could'} turn {turn[moment]}"
-    is_a_change = not (feature.makes_attacks or common.inflicts)
-    risk = None if "damage" in common.attack else common.attack.get("inflicts")
-    attacking = f"attack with {listed(common.does, MOST_LISTED)}" if common.does else "make an attack"
-    attacking = f"try to inflict {spoken(risk)}" if isinstance(risk, str) else attacking
-    more_damage = feature.add.get("attack.damage") if moment == "hits" else None
-    ways = {
-        "halve the damage" if common.reduces == "half" else "lessen the damage": common.reduces is not None,
-        "keep it standing" if moment == "dropping" else "stop it": common.cancels,
-        attacking: feature.makes_attacks and not common.cancels,
-        f"add {more_damage} damage": more_damage,
-        f"give {', '.join(changes_in_words(feature))}": is_a_change and not more_damage and changes_in_words(feature),
-        f"give it the effect {spoken(common.grants or '')}": common.grants,
-        f"inflict {spoken(common.inflicts or '')}": common.inflicts,
-        "heal": feature.heal is not None,
-        feature.could_do(): feature.could_do(),
-    }
-    doing = " and ".join(way for way, does in ways.items() if does)
-    return f"{title(feature)} {'would' if is_sure else 'could'} {doing}" if doing else f"{title(feature)} can be used"
+    if MOMENTS[moment].judged_again and feature.changes_the_roll:
+        doing = f"turn {TURNING[moment]}"
+    else:
+        ways = (*(key.in_words() for key in keys_of(feature)), *_other_ways(moment, feature), feature.could_do())
+        doing = " and ".join(filter(None, ways))
+    return f"{title} {'would' if is_sure else 'could'} {doing}" if doing else f"{title} can be used"
 
 
-def title(feature: Effect) -> str:
-    return feature.in_words.capitalize()
+def _other_ways(moment: str, feature: Effect) -> Iterator[str]:
+    """What it does to the attack under way, and the attacks that it makes."""
+    common = feature.common
+    if common.cancels:
+        yield "keep it standing" if moment == "dropping" else "stop it"
+    elif "damage" not in common.attack and isinstance(risk := common.attack.get("inflicts"), str):
+        yield f"try to inflict {spoken(risk)}"
+    elif feature.makes_attacks:
+        yield f"attack with {listed(common.does, MOST_LISTED)}" if common.does else "make an attack"
+    if moment == "hits" and (more_damage := feature.add.get("attack.damage")):
+        yield f"add {more_damage} damage"
+    elif not (feature.makes_attacks or common.inflicts) and (changes := changes_in_words(feature)):
+        yield f"give {', '.join(changes)}"

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.conditions import AnyOf
 from thwack.engine.rules.creature import MARK, Creature
-from thwack.engine.rules.effects import PICKS_AFRESH, Effect
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.moments import MOMENTS
 from thwack.engine.rules.system import System
 from thwack.engine.rules.table import Table, is_false
 from thwack.engine.rules.tactics import read_tactic
 from thwack.engine.turn.conditions import Situation, any_holds
-from thwack.engine.turn.limits import after_use, is_available, limits_of, use_of
+from thwack.engine.turn.limits import after_use, is_available, limits_of, once_key, use_of
 from thwack.engine.turn.scene import Tactics
 from thwack.engine.turn.status import CreatureStatus
 
@@ -38,7 +39,9 @@ def can_afford(owner: Creature, feature: Effect) -> Any:
     can = owner.can_react if feature.common.cost == "reaction" else owner.common.can_act
     for key, amount, most, _ in limits_of(owner, feature, with_cost=False):
         can = can & (owner.used_up.get(key, 0) <= most - amount)
-    return can
+    if feature.common.once == "round":
+        can = can & (owner.used_up.get(once_key(feature), 0) == 0)
+    return can & owner.bears(needs) if (needs := feature.common.needs) else can
 
 
 def with_features_named_for_it(table: Table[Any], creature: C) -> C:
@@ -71,7 +74,7 @@ def without_overlaps(auras: Iterable[tuple[Effect, Any]]) -> list[tuple[Effect, 
 
 
 def is_for_others(feature: Effect) -> bool:
-    return is_an_aura(feature) or any(moment.startswith("foe_") for moment in feature.common.moments)
+    return is_an_aura(feature) or any(MOMENTS[moment].of == "foe" for moment in feature.common.moments)
 
 
 def features_at(creature: Creature, moment: str) -> list[tuple[Effect, Any]]:
@@ -100,11 +103,11 @@ def waits_for_the_turn(feature: Effect, moment: str) -> bool:
     """Whether its attacks need more than the two creatures of its moment, so that the turn must make them."""
     common = feature.common
     is_wide = common.aura is not None or "shape" in common.attack or "targets" in common.attack
-    return bool(common.does or (common.attack and (is_wide or moment in PICKS_AFRESH)))
+    return bool(common.does or (common.attack and (is_wide or MOMENTS[moment].aims_by_tactics)))
 
 
 def waiting_key(feature: Effect, moment: str) -> str:
-    return f"{MARK}{'afresh' if moment in PICKS_AFRESH else 'answer'}_{feature.uses_key}"
+    return f"{MARK}{'afresh' if MOMENTS[moment].aims_by_tactics else 'answer'}_{feature.uses_key}"
 
 
 def waiting_keys(feature: Effect) -> dict[str, str]:

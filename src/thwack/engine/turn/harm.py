@@ -1,7 +1,7 @@
 """The rules by which one creature harms or helps another, around those that its system supplies."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from thwack.engine.fields.damage import Damage, DamagePart
 from thwack.engine.rules.actions import Attack, Called, CreatureAction, Outcome, Usable
@@ -29,19 +29,20 @@ def resolve(table: Table[Any], attacker: Creature, attack: Attack, target: Creat
 
 def help_target(table: Table[Any], user: Creature, target: Creature, action: CreatureAction) -> Creature:
     if action.heal is not None:
-        target = heal(table, target, table.system, action.roll_healing(table, user))
+        target = heal(table, target, action.roll_healing(table, user))
     if action.grants:
         target = put_on(table, target, action.grants, user)
     helped: Creature = action.help(table, user, target)
     return helped
 
 
-def heal(table: Table[Any], target: Creature, system: System, amount: int) -> Creature:
+def heal(table: Table[Any], target: C, amount: int) -> C:
     if target.is_dead:
         table.explain("turn.heal", lambda: f"{target.name} is past healing.")
         return target
-    healing = system.actions_by_name["heal"]
-    return healing.run(table, target, target, healing.options(amount=amount))
+    healing = table.system.actions_by_name["heal"]
+    healed: C = healing.run(table, target, target, healing.options(amount=amount))
+    return healed
 
 
 class Hazard(Usable):
@@ -135,4 +136,4 @@ def heal_by(table: Table[Any], bearer: C, effect: Effect) -> C:
         return f"{effect.in_words.capitalize()} heals {rolled}{amount}."
 
     table.explain("turn.effect", explanation, secret=effect.secret)
-    return cast(C, heal(table, bearer, table.system, higher(amount, 0)))
+    return heal(table, bearer, higher(amount, 0))

@@ -13,6 +13,7 @@ from thwack.engine.turn.features import can_afford, paying_for
 C = TypeVar("C", bound=Creature)
 
 IN_DEBT = f"{MARK}debts"
+FREE: dict[str, Any] = {"cost": "free", "spends": {}, "uses": None, "recharge": None, "once": None, "needs": None}
 
 
 def debt_key(feature: Effect) -> str:
@@ -24,7 +25,7 @@ def lent_to(table: Table[Any], owner: Creature, moment: str, attack: Any) -> lis
     if not table.around.has_auras or (attack is not None and (attack.common.targets > 1 or attack.common.shape)):
         return []
     return [
-        (aura.but(cost="free", spends={}, uses=None, recharge=None, optional=True, is_lent=True), reaches)
+        (aura.but(**FREE, optional=True, is_lent=True), reaches)
         for aura, reaches in table.around.auras_on(owner)
         if moment in aura.common.when and aura.name not in owner.held_features
     ]

@@ -61,7 +61,7 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
     """`effects` has the roster's, by name."""
     common = usable.common
     sustained = any(effects[name].sustained for name in usable.effects_named())
-    own_turn = [f"{MARK}turn_{usable.uses_key}"] if common.once == "turn" else []
+    own_turn = [once_key(usable)] if common.once == "turn" else []
     shared = [f"{MARK}turn_{sort}"] if (sort := user.one_in_a_turn(usable)) else []
     use = Use(
         usable,
@@ -69,7 +69,7 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
         tuple(limits_of(user, usable, with_cost=not is_entry)),
         sustained and not isinstance(usable, Effect),
         once_a_turn=(*own_turn, *shared),
-        once_a_round=(f"{MARK}round_{usable.uses_key}",) if common.once == "round" else (),
+        once_a_round=(once_key(usable),) if common.once == "round" else (),
         can_be_barred=user.can_be_barred(usable.name),
     )
     if isinstance(usable, Attack) or not (does := common.does):  # type: ignore[attr-defined]
@@ -88,6 +88,10 @@ def use_of(user: Creature, usable: Usable, effects: Mapping[str, Effect], *, is_
         if entry.usable.pays_as_an_entry and (paid := PAID.get(entry.usable.common.cost)):
             entries[name] = entry._replace(limits=(*entry.limits, Limit(paid, 1, 1, "time in this turn")))
     return use._replace(entries=tuple(entries[entry.name] for entry in listed))
+
+
+def once_key(usable: Usable) -> str:
+    return f"{MARK}{usable.common.once}_{usable.uses_key}"
 
 
 def limits_of(user: Creature, usable: Usable, *, with_cost: bool) -> Iterator[Limit]:

@@ -6,28 +6,19 @@ from typing import Any, TypeVar
 from thwack.engine.rules.actions import Attack, Outcome
 from thwack.engine.rules.checks import check_labels
 from thwack.engine.rules.creature import PUSHED, Creature
-from thwack.engine.rules.effects import BEFORE_DAMAGE, OF_THE_ATTACKER, Effect
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.moments import MOMENTS, OF_THE_ATTACKER, Moment
 from thwack.engine.rules.putting_on import take_off
 from thwack.engine.rules.table import Table, either, is_false, step
 from thwack.engine.turn.conditions import any_holds
+from thwack.engine.turn.feature_keys import inflict
 from thwack.engine.turn.feature_words import tell
-from thwack.engine.turn.features import (
-    features_at,
-    features_of,
-    with_features_named_for_it,
-)
+from thwack.engine.turn.features import features_at, features_of, with_features_named_for_it
 from thwack.engine.turn.harm import resolve
 from thwack.engine.turn.lending import lent_to
 from thwack.engine.turn.ranges import check_distance
-from thwack.engine.turn.using_features import (
-    Judging,
-    Moment,
-    changed_attack,
-    give_its_chance,
-    inflict,
-    put_in_force,
-    situation_of,
-)
+from thwack.engine.turn.using_features import Judging, changed_attack, offer_one_feature, put_in_force, situation_of
+from thwack.errors import RuleError, nearest
 
 C = TypeVar("C", bound=Creature)
 R = TypeVar("R")
@@ -140,8 +131,8 @@ def _strike(table: Table[Any], attacker: Creature, attack: Attack, target: Creat
         outcome = _resolved(table, attacker, attack, target, ending=(own, its))
     was_out, attacker, target = target.out, outcome.attacker or attacker, outcome.target
 
-    target = _inflicted(table, attacker, target, attacker.in_force[len(had[0]) :])
-    attacker = _inflicted(table, target, attacker, target.in_force[len(had[1]) :])
+    target = _inflict_after_damage(table, attacker, target, attacker.in_force[len(had[0]) :])
+    attacker = _inflict_after_damage(table, target, attacker, target.in_force[len(had[1]) :])
     for name, when in (
         ("damaged", attack.does_harm() and (outcome.damage > 0) & is_false(target.is_dead)),
         ("critical", outcome.critical),
@@ -165,7 +156,10 @@ def _resolved(table: Table[Any], attacker: Creature, attack: Attack, target: Cre
     if table.has_field:
         outcome = _with_push(table, attack, outcome)
     if ending and any(ending):
-        after = _spent(table, outcome.attacker or attacker, ending[0]), _spent(table, outcome.target, ending[1])
+        after = (
+            _end_those_that_counted(table, outcome.attacker or attacker, ending[0]),
+            _end_those_that_counted(table, outcome.target, ending[1]),
+        )
         outcome = outcome.but(attacker=after[0], target=after[1])
     if effect := attack.common.inflicts:
         inflicted = attack.as_inflicted(table.house.defined_effects[effect])
@@ -185,14 +179,14 @@ def _with_push(table: Table[Any], attack: Attack, outcome: Outcome) -> Outcome:
     return outcome.but(target=outcome.target.spending(PUSHED, squares))
 
 
-def _inflicted(table: Table[Any], owner: Creature, other: C, used: Iterable[tuple[Effect, Any]]) -> C:
+def _inflict_after_damage(table: Table[Any], owner: Creature, other: C, used: Iterable[tuple[Effect, Any]]) -> C:
     for feature, holds in used:
-        if feature.common.inflicts and set(feature.common.when) & set(BEFORE_DAMAGE):
+        if feature.common.inflicts and any(MOMENTS[moment].before_damage for moment in feature.common.when):
             other = inflict(table, other, table.house.defined_effects[feature.common.inflicts], owner, holds)
     return other
 
 
-def _spent(table: Table[Any], bearer: C, counted: list[tuple[str, Any]]) -> C:
+def _end_those_that_counted(table: Table[Any], bearer: C, counted: list[tuple[str, Any]]) -> C:
     for name, has_counted in counted:
         bearer = _end_if(table, bearer, name, has_counted)
     return bearer
@@ -247,11 +241,13 @@ def _with_conditions_met(
 
 def offer(table: Table[Any], moment: Moment, when: Any = True, which: Callable[[Effect], bool] | None = None) -> Moment:
     """The moment after each of its owner's features has had its chance."""
+    if moment.name not in MOMENTS:
+        raise RuleError(f"There is no moment {moment.name!r}. {nearest(moment.name, MOMENTS)}")
     if when is False or not (moment.owner.has_features or table.has_auras):
         return moment
     for feature, counts in _features_for(table, moment):
         if which is None or which(feature):
-            moment, _ = give_its_chance(
+            moment, _ = offer_one_feature(
                 table, moment, feature, counts & when & is_false(moment.cancelled), None, strike
             )
     return moment
@@ -272,7 +268,7 @@ def _judged_again(table: Table[Any], name: str, parties: Any, rolled: Any, succe
         if name == "misses" and not changes_the_roll:  # It waits until the miss stands.
             continue
         comes = counts & (succeeds if name == "hit_by" else is_false(succeeds))
-        moment, used = give_its_chance(table, moment, feature, comes, judging if changes_the_roll else None, strike)
+        moment, used = offer_one_feature(table, moment, feature, comes, judging if changes_the_roll else None, strike)
         if used is not False and changes_the_roll:
             succeeds = _verdict(table, moment, judging, used, succeeds)
             if table.keeps_records:

@@ -14,7 +14,7 @@ from thwack.engine.turn.actions import carry_out, walk
 from thwack.engine.turn.limits import Use, has_not_paid
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Named, Status
-from thwack.engine.turn.targets import A_STEP_UP, EVERYONE, is_standing
+from thwack.engine.turn.targets import EVERYONE, RANK_STEP, is_standing
 
 DODGING = "dodging"
 """A game that has an effect of this name gives it to whoever has nothing better to do."""
@@ -69,7 +69,7 @@ class _NearestOfTheFirst:
 
     def __call__(self, one: Status) -> Any:
         steps = one.measure(positions.steps_to, one.chooser.identity, one.identity)
-        return ((steps == FAR) * EVERYONE + self._tactics.priority(one)) * A_STEP_UP + steps
+        return ((steps == FAR) * EVERYONE + self._tactics.priority(one)) * RANK_STEP + steps
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,13 @@ from thwack.engine.rules.rolls import Die, Pool
 from thwack.engine.rules.system import unchanged
 from thwack.engine.rules.table import Table
 from thwack.engine.turn import clocks, moving
-from thwack.engine.turn.actions import follow_tactics, play
+from thwack.engine.turn.actions import follow_tactics, offer_alone, play
 from thwack.engine.turn.harm import suffer_effect, suffer_healing
 from thwack.engine.turn.limits import Use, cleared, use_of
-from thwack.engine.turn.moments import offer
 from thwack.engine.turn.multiattacks import finish_multiattack
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
 from thwack.engine.turn.targets import EVERYONE, is_able, is_alive, is_standing
-from thwack.engine.turn.using_features import Moment
 
 D6 = Pool((1, Die(6)))
 ON_ITS_TURN = ("action", "extra", "free")
@@ -43,12 +41,12 @@ def start_turn(scene: Scene) -> None:
     once_a_round = (key for use in _limited_uses(scene) for key in use.once_a_round)
     scene.use_up(cleared, (REACTION, *once_a_round))
     clocks.run_clocks(scene, "start")
-    bites = [one for one in scene.features() if one.damage or (one.heal and not one.common.moments)]
-    for name in sorted({effect.name for effect in bites}):
+    harming_or_healing = [one for one in scene.features() if one.damage or (one.heal and not one.common.moments)]
+    for name in sorted({effect.name for effect in harming_or_healing}):
         for rule, damage_of in ((suffer_effect, name), (suffer_healing, "")):
             if bearer := scene.part(name).where(_has, name, name in scene.actor.held_features):
                 play(bearer, rule, name, damage_of=damage_of)
-    _offer(scene, "turn_start")
+    offer_alone(scene, "turn_start")
     if scene.system.start_turn is not unchanged:
         play(scene.part("start"), scene.system.start_turn)
     for usable in (*scene.actor.usable().values(), *scene.actor.held_features.values()):
@@ -70,7 +68,7 @@ def act(scene: Scene) -> None:
 
 
 def end_turn(scene: Scene) -> None:
-    _offer(scene, "turn_end")
+    offer_alone(scene, "turn_end")
     if scene.system.turn is not unchanged:
         play(scene.part("end"), scene.system.turn)
     clocks.run_clocks(scene, "end")
@@ -104,16 +102,6 @@ def _limited_uses(scene: Scene) -> list[Use]:
     actor = scene.actor
     limited = (one for one in (*actor.usable().values(), *scene.features()) if one.common.once or one.common.spends)
     return [use_of(actor, one, scene.house.defined_effects) for one in limited]
-
-
-def _offer(scene: Scene, moment: str) -> None:
-    if any(moment in feature.common.moments for feature in scene.features()):
-        play(scene.part(moment), _offer_alone, moment)
-
-
-def _offer_alone(table: Table[Any], creature: Creature, moment: str) -> Creature:
-    owner: Creature = offer(table, Moment(moment, creature), creature.is_dead == 0).owner
-    return owner
 
 
 def _has(one: Status, name: str, is_a_feature: bool) -> Any:

@@ -15,7 +15,7 @@ def rest(table: Table[Any], creature: Creature, system: System, long: bool) -> C
     """Effects with clocks run out, limits come back, and then the game's own rule applies."""
     if creature.is_dead:
         return creature
-    creature = _run_out(table, creature, _has_a_clock)
+    creature = _end_with_what_follows(table, creature, _has_a_clock)
     restored = _restored(creature, _needing_rest(creature) if long else set(map(fold, creature.common.short_rest)))
 
     def explanation() -> str:
@@ -32,10 +32,10 @@ def rest(table: Table[Any], creature: Creature, system: System, long: bool) -> C
 
 def leave_fight(table: Table[Any], creature: Creature) -> Creature:
     """Effects with clocks run out, and those that depend on another end. All that needs a rest stays."""
-    return _restored(_run_out(table, creature, _ends_with_the_fight), set())
+    return _restored(_end_with_what_follows(table, creature, _ends_with_the_fight), set())
 
 
-def _run_out(table: Table[Any], creature: Creature, which: Callable[[Effect], bool]) -> Creature:
+def _end_with_what_follows(table: Table[Any], creature: Creature, which: Callable[[Effect], bool]) -> Creature:
     """One that ends may leave another, whose own clock runs out too."""
     return end_each(table, end_each(table, creature, which), _has_a_clock)
 

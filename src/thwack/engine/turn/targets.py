@@ -15,7 +15,7 @@ from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Named, Status
 
 EVERYONE = 1_000
-A_STEP_UP = 2**32
+RANK_STEP = 2**32
 """More than anyone has left, so that each thing that ranks a target counts before the next."""
 
 
@@ -105,20 +105,20 @@ class ByTactics(Aim):
     def _eligible(self, where: Scene | Status, usable: Usable) -> Any:
         ways = usable.common.target_if
         if isinstance(usable, CreatureAction):
-            lifts = self.is_for_the_fallen and where.grid is not None and usable.on != "self"
-            return Gains(
+            only_the_fallen = self.is_for_the_fallen and where.grid is not None and usable.on != "self"
+            return WouldAffect(
                 usable.heal is not None,
                 usable.grants,
                 self.conditions,
                 ways,
-                lifts=lifts and usable.common.targets == 1,
+                only_the_fallen=only_the_fallen and usable.common.targets == 1,
             )
         assert isinstance(usable, Attack)
         effect = None if usable.deals_damage else usable.common.inflicts
         # With no field, it is enough that those who sleep are picked last.
-        lets_sleep = usable.deals_damage and where.grid is not None
-        if effect or self.conditions or ways or lets_sleep:
-            return Gains(False, effect, self.conditions, ways, lets_sleep)
+        spares_sleepers = usable.deals_damage and where.grid is not None
+        if effect or self.conditions or ways or spares_sleepers:
+            return WouldAffect(False, effect, self.conditions, ways, spares_sleepers)
         return is_standing
 
 
@@ -140,25 +140,25 @@ BY_TACTICS, AT_THE_OTHER = ByTactics(), AtTheOther()
 
 
 @dataclass(frozen=True)
-class Gains:
+class WouldAffect:
     """A test for whether a use would do something to a creature: heal it, or put on an effect that it lacks."""
 
     healing: bool
     effect: str | None
     conditions: AllOf = ()
     ways: AnyOf | None = None
-    lets_sleep: bool = False
-    lifts: bool = False
+    spares_sleepers: bool = False
+    only_the_fallen: bool = False
 
     def __call__(self, one: Status) -> Any:
         gains = one.hurt_at_all if self.healing else one.standing
-        if self.healing and self.lifts:
+        if self.healing and self.only_the_fallen:
             gains = gains & one.down
         if self.effect and not self.healing:
             gains = gains & is_false(one.bears(Named(self.effect)))
-        if self.lets_sleep and (sleeps := one.bears(_is_a_sleep)) is not False:
+        if self.spares_sleepers and (sleeps := one.bears(_ends_when_damaged)) is not False:
             gains = gains & is_false(sleeps & one.chooser.any_of("foes", _is_awake))
-        if self.lets_sleep:
+        if self.spares_sleepers:
             gains = gains & _is_exposed_to_its_chooser(one)
         if not (self.conditions or self.ways):
             return gains
@@ -210,11 +210,11 @@ class Preference:
 
     def __call__(self, one: Status) -> Any:
         tactics, chooser = self.tactics, one.chooser
-        rank = 2 * tactics.priority(one) + (one.bears(_is_a_sleep) if self.wakes else 0) * 4 * EVERYONE
+        rank = 2 * tactics.priority(one) + (one.bears(_ends_when_damaged) if self.wakes else 0) * 4 * EVERYONE
         rank = rank + is_false(_is_exposed_to_its_chooser(one)) * 8 * EVERYONE
         if self.limit is not None:
             rank = rank + chooser.and_then(is_false(self.limit.holds(chooser, one)), _would_stay, chooser, tactics)
-        rank = rank * A_STEP_UP + (tactics.is_weakest is not False and tactics.is_weakest * one.left)
+        rank = rank * RANK_STEP + (tactics.is_weakest is not False and tactics.is_weakest * one.left)
         if one.grid is None:
             return rank
         return rank + tactics.is_nearest * chooser.measure(squares.gap, chooser.identity, one.identity)
@@ -252,7 +252,7 @@ def _is_for_itself(usable: Usable) -> bool:
     return isinstance(usable, CreatureAction) and usable.on == "self"
 
 
-def _is_a_sleep(effect: Effect) -> bool:
+def _ends_when_damaged(effect: Effect) -> bool:
     return effect.ends_when_damaged
 
 
@@ -272,7 +272,7 @@ def shuts_away(effect: Effect) -> bool:
 
 
 def _is_awake(one: Status) -> Any:
-    return one.standing & is_false(one.bears(_is_a_sleep))
+    return one.standing & is_false(one.bears(_ends_when_damaged))
 
 
 def is_able(one: Status) -> Any:

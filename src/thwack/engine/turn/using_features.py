@@ -6,11 +6,13 @@ from typing import Any, NamedTuple, TypeVar
 from thwack.engine.rules.actions import Attack, Outcome, Usable
 from thwack.engine.rules.changes import changed_values
 from thwack.engine.rules.creature import HAS_MORE_TO_DO, Creature
-from thwack.engine.rules.effects import BEFORE_DAMAGE, JUDGED_AGAIN, OF_THE_ATTACKER, PICKS_AFRESH, Effect
-from thwack.engine.rules.putting_on import put_on, take_off
-from thwack.engine.rules.table import Table, either, higher, is_false, lower, plus, step
+from thwack.engine.rules.effects import Effect
+from thwack.engine.rules.moments import OF_THE_ATTACKER, Moment
+from thwack.engine.rules.putting_on import take_off
+from thwack.engine.rules.table import Table, either, is_false, step
 from thwack.engine.turn.conditions import Situation, any_holds
-from thwack.engine.turn.feature_words import tell, title, would
+from thwack.engine.turn.feature_keys import keys_of, roll_for
+from thwack.engine.turn.feature_words import tell, would
 from thwack.engine.turn.features import (
     WAITING,
     attack_of,
@@ -20,7 +22,6 @@ from thwack.engine.turn.features import (
     waiting_keys,
     waits_for_the_turn,
 )
-from thwack.engine.turn.harm import heal_by
 from thwack.engine.turn.lending import owing_for
 from thwack.engine.turn.ranges import range_of
 from thwack.engine.turn.status import CreatureStatus
@@ -29,32 +30,6 @@ C = TypeVar("C", bound=Creature)
 
 Strike = Callable[..., Outcome]
 """Plays the attack that a feature makes, which has moments of its own."""
-
-
-class Moment(NamedTuple):
-    """A moment as the `owner` of a feature meets it."""
-
-    name: str
-    owner: Any
-    other: Any = None
-    """The other creature, if there is one."""
-    attack: Any = None
-    rolled: Any = None
-    """The roll that is being judged."""
-    damage: Any = 0
-    """A number, or a table of damage types to numbers."""
-    cancelled: Any = False
-
-    @classmethod
-    def of(cls, name: str, attacker: Any, attack: Any, target: Any, **details: Any) -> "Moment":
-        owner, other = (attacker, target) if name in OF_THE_ATTACKER else (target, attacker)
-        return cls(name, owner, other, attack, **details)
-
-    def parties(self) -> tuple[Any, Any, Any]:
-        """The attacker, the attack and the target."""
-        if self.name in OF_THE_ATTACKER:
-            return self.owner, self.attack, self.other
-        return self.other, self.attack, self.owner
 
 
 class Judging(NamedTuple):
@@ -68,7 +43,7 @@ class Judging(NamedTuple):
     succeeds: Callable[..., Any]
 
 
-def give_its_chance(
+def offer_one_feature(
     table: Table[Any], moment: Moment, feature: Effect, comes: Any, judging: Judging | None, strike: Strike
 ) -> tuple[Moment, Any]:
     """The moment afterwards, and whether the feature was used."""
@@ -90,7 +65,7 @@ def give_its_chance(
 def _is_in_range(table: Table[Any], moment: Moment, feature: Effect) -> Any:
     """Of the other creature: by its own `reach` or `range`, by its attack's, or by that of the first thing it does."""
     common, owner, grid = feature.common, moment.owner, table.around.grid
-    if grid is None or moment.other is None or moment.other.battle_place is None or moment.name in PICKS_AFRESH:
+    if grid is None or moment.other is None or moment.other.battle_place is None or moment.sort.aims_by_tactics:
         return True
     reaching: list[Usable] = [feature, *[attack_of(table.system, feature) for _ in common.attack][:1]]
     reaching = [one for one in reaching if (one.common.reach or one.common.range) and not one.common.shape]
@@ -135,34 +110,27 @@ def _try(
 
 def _could_do_something(table: Table[Any], moment: Moment, feature: Effect) -> Any:
     """Nothing is spent where it could do nothing."""
-    common, owner, other = feature.common, moment.owner, moment.other
-    ways: list[Any] = []
+    common = feature.common
     if feature.makes_attacks:
-        waits = waits_for_the_turn(feature, moment.name)
-        at_the_other = moment.name not in PICKS_AFRESH and common.aura is None
-        has_target = other is not None and is_false(other.out) if at_the_other else table.foes(owner) > 0
-        is_idle: Any = True
-        for each in waiting_keys(feature) if waits else ():
-            is_idle = is_idle & (owner.used_up.get(each, 0) == 0)
-        if common.does:
-            is_idle = is_idle & owner.common.can_act
-        return has_target & is_idle
+        return _could_attack(table, moment, feature)
     if feature.set or feature.add or common.against or common.rerolls or common.cancels or common.adds_to_roll:
         return True
-    if common.reduces is not None:
-        ways.append(_total(moment.damage) > 0)
-    if feature.heal is not None:
-        ways.append(CreatureStatus(table.around, owner).hurt_at_all)
-    if common.grants:
-        ways.append(is_false(owner.bears(common.grants)))
-    if common.inflicts:
-        effect = table.house.defined_effects[common.inflicts]
-        lacks = other is not None and (not feature.runs_out or is_false(other.bears(effect.name)))
-        ways.append(other is not None and lacks & is_false(other.out) & is_false(other.common.ignores(effect)))
-    could: Any = not ways
-    for way in ways:
-        could = could | way
+    could: Any = not (keys := keys_of(feature))
+    for key in keys:
+        could = could | key.could_do_something(table, moment)
     return could
+
+
+def _could_attack(table: Table[Any], moment: Moment, feature: Effect) -> Any:
+    """Whether it has a target, and is not waiting to attack already."""
+    owner, other = moment.owner, moment.other
+    if moment.sort.aims_by_tactics or feature.common.aura is not None:
+        could = table.foes(owner) > 0
+    else:
+        could = other is not None and is_false(other.out)
+    for key in waiting_keys(feature) if waits_for_the_turn(feature, moment.name) else ():
+        could = could & (owner.used_up.get(key, 0) == 0)
+    return could & owner.common.can_act if feature.common.does else could
 
 
 def _could_matter(table: Table[Any], moment: Moment, feature: Effect, judging: Judging | None, strike: Strike) -> Any:
@@ -179,18 +147,16 @@ def _could_matter(table: Table[Any], moment: Moment, feature: Effect, judging: J
 
 @step
 def _use(table: Table[Any], moment: Moment, feature: Effect, judging: Judging | None, strike: Strike) -> Moment:
-    common, other = feature.common, moment.other
+    common = feature.common
     owner = owing_for(moment.owner, feature) if feature.is_lent else paying_for(table, moment.owner, feature)
     user = table.around.user_of(owner, feature)
     tell(table, user, feature, "gains from" if feature.is_lent and user is owner else "uses", True)
     table.note_use(user, feature)
-    cancels: Any = common.cancels
-    if common.grants:
-        owner = put_on(table, owner, common.grants, owner)
-    if feature.heal is not None:
-        owner = heal_by(table, owner, feature)
-    if common.inflicts and other is not None and moment.name not in BEFORE_DAMAGE:
-        other = inflict(table, other, table.house.defined_effects[common.inflicts], owner, True)
+    moment = moment._replace(owner=owner)
+    for key in keys_of(feature):
+        moment = key.use(table, moment)
+
+    owner, other, cancels = moment.owner, moment.other, common.cancels
     if waits_for_the_turn(feature, moment.name):
         owner = owner.but(used_up={**owner.used_up, waiting_key(feature, moment.name): WAITING, HAS_MORE_TO_DO: 1})
     elif common.attack:
@@ -203,51 +169,17 @@ def _use(table: Table[Any], moment: Moment, feature: Effect, judging: Judging | 
     if common.ends_after == "used":
         owner = take_off(table, owner, feature.name)
     moment = moment._replace(owner=owner, other=other, cancelled=moment.cancelled | cancels)
-    if common.reduces is not None:
-        moment = moment._replace(damage=_reduced(table, moment.damage, feature))
-    if judging is not None and moment.name in JUDGED_AGAIN:
+    if judging is not None:
         moment = moment._replace(rolled=_rolled_again(table, moment, feature, judging))
-    applied: Moment = feature.apply(table, moment)
-    return applied
+    return feature.apply(table, moment)
 
 
 def _rolled_again(table: Table[Any], moment: Moment, feature: Effect, judging: Judging) -> Any:
     rolled = judging.roll(table, *moment.parties()) if feature.common.rerolls else moment.rolled
     if (formula := feature.added_to_roll()) is None:
         return rolled
-    added = _roll(table, feature, formula, "adds")
+    added = roll_for(table, feature, formula, "adds")
     return rolled._replace(dice=rolled.dice + added) if hasattr(type(rolled), "_replace") else rolled + added
-
-
-def _reduced(table: Table[Any], damage: Any, feature: Effect) -> Any:
-    by_type, reduction = damage if isinstance(damage, dict) else {None: damage}, feature.common.reduces
-    if reduction == "half":
-        left = {type: amount // 2 for type, amount in by_type.items()}
-    else:
-        left, to_take = {}, higher(_roll(table, feature, reduction, "takes off"), 0)
-        for type, amount in by_type.items():
-            taken = lower(amount, to_take)
-            left[type], to_take = amount - taken, to_take - taken
-    how = ", with each type halved and rounded down" * (reduction == "half" and len(by_type) > 1)
-    table.explain(
-        "turn.feature", lambda: f"The damage goes {_total(damage)} → {_total(left)}{how}.", secret=feature.secret
-    )
-    return left if isinstance(damage, dict) else left[None]
-
-
-def _roll(table: Table[Any], feature: Effect, formula: Any, verb: str) -> int:
-    total: int = table.roll("feature", formula)
-    table.explain(
-        "turn.feature",
-        lambda: f"{title(feature)} {verb} {table.shown('feature')}{plus((formula.flat, ''))} = {total}.",
-        when=formula.count,
-        secret=feature.secret,
-    )
-    return total
-
-
-def _total(damage: Any) -> Any:
-    return sum(damage.values()) if isinstance(damage, dict) else damage
 
 
 def put_in_force(owner: C, attack: Any, feature: Effect, holds: Any, *, is_attacker: bool) -> tuple[C, Any]:
@@ -270,8 +202,3 @@ def situation_of(table: Table[Any], owner: Creature, other: Creature | None, use
     return Situation(
         CreatureStatus(around, owner), None if other is None else CreatureStatus(around, other), used, feature.name
     )
-
-
-@step
-def inflict(table: Table[Any], target: C, effect: Effect, source: Creature, when: Any) -> C:
-    return put_on(table, target, effect, source) if when and not target.out else target

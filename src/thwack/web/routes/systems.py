@@ -10,7 +10,7 @@ from thwack.engine import Creature, Record, RecordOf, RollName, Rule, System
 from thwack.engine.fields.kinds import Notes
 from thwack.engine.fields.names import named
 from thwack.engine.rules.creature import PLAYERS_SIDES
-from thwack.engine.rules.effects import IN_EVERY_SYSTEM
+from thwack.engine.rules.moments import IN_EVERY_SYSTEM
 from thwack.engine.rules.reference import EVERY_SYSTEM
 from thwack.engine.rules.system import Afterthought, Ground
 from thwack.errors import FieldError
