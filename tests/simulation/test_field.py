@@ -150,6 +150,12 @@ def test_an_archer_gets_clear_only_if_that_gives_no_free_attack(fields, told):
     assert story(replay, "a")[:3] == told
 
 
+@pytest.mark.parametrize(("tactics", "moves"), [(["it"], True), (["it if round >= 2"], False)])
+def test_an_archer_keeps_its_distance_only_if_it_has_attacked(tactics, moves):
+    replay = watch(roster_of({"a": one("party", (8, 5), BOW, tactics=tactics), "b": one("foes", (12, 5))}))
+    assert any("moves" in line for line in story(replay, "a")) == moves
+
+
 def test_in_sagas_it_withdraws_at_half_speed():
     sturdy = {"max_hp": 500, "defense": 10, "threshold": 50}
     a = sturdy | {"initiative": 2, "at": [5, 5], "attacks": {"gun": {"damage": 1, "kind": "ranged"}}}

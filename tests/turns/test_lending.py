@@ -30,6 +30,13 @@ def test_it_is_offered_to_its_owner_who_pays():
     assert not fight.attack("ogre-2", "ward", to_hit=15, damage=5).offers  # Its reaction is spent.
 
 
+def test_its_owner_does_not_also_borrow_it_from_itself():
+    brace = {"when": "taking_damage", "aura": 10, "reduces": 2}
+    fight = thwack.Fight.start(roster(brace), ":memory:", seed=1)
+    entry = fight.attack("ogre-1", "guard", to_hit=15, damage=5)
+    assert (fight.creature("guard").hp, entry.offers) == (27, [])
+
+
 def test_its_owner_can_use_it_only_once_in_a_round():
     fight = thwack.Fight.start(roster(ONCE_A_ROUND), ":memory:", seed=1)
     fight.attack("ogre-1", "ward", to_hit=15, damage=5)
