@@ -139,6 +139,22 @@ def test_a_bad_request_gets_one_message(server, body, words):
     assert words.lower() in response.json()["error"].lower()
 
 
+@pytest.mark.parametrize(
+    ("address", "body", "error"),
+    [
+        ("roll", {"expression": "d6", "dice": [2, 1.5]}, "dice.1: 1.5 is not a whole number."),
+        ("roll", {}, "expression: It must be given."),
+        ("simulate", {"trials": [1]}, "trials: a list is not a whole number."),
+        ("simulate", {"sides": ["a", [3]]}, "sides.1.0: 3 is not text."),
+        ("fights/any/answer", {"id": "a", "faces": 14}, "faces: 14 is not a list."),
+        ("fights/any/next", {"revision": 1, "dice": {"attack": 14}}, "dice.attack: 14 is not a list."),
+    ],
+)
+def test_the_path_of_a_wrong_value_holds_only_the_bodys_own_keys(server, address, body, error):
+    refusal = server.client.post(f"/api/{address}", json=body).json()
+    assert (refusal["error"], refusal["path"]) == (error, error.partition(":")[0].split("."))
+
+
 @pytest.mark.parametrize("depth", [300, 600, 900])
 def test_a_deeply_nested_roster_is_refused(server, depth):
     body = '{"attacker": "a", "target": "b", "roster": ' + '{"creatures":' * depth + "1" + "}" * (depth + 1)

@@ -104,10 +104,13 @@ def explain_problems(app: FastAPI) -> None:
 
 def _first_problem(request: Request, error: RequestValidationError) -> FieldError:
     # A misspelled key also leaves the right one missing, and the misspelling is the one to point at.
-    problem = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
-    path = tuple(map(str, problem["loc"][1:]))
-    if problem["type"] == "json_invalid":
-        return FieldError(f"The body is not JSON: {problem['ctx']['error']} at character {path[0]}.")
+    first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+    if first["type"] == "json_invalid":
+        return FieldError(f"The body is not JSON: {first['ctx']['error']} at character {first['loc'][1]}.")
+    # A key that takes several types has a problem for each. The deepest is of the type that was meant.
+    of_that_key = (one for one in error.errors() if one["loc"][:2] == first["loc"][:2])
+    problem = max(of_that_key, key=lambda one: len(_path_to(one, error.body)))
+    path = _path_to(problem, error.body)
     if not path:
         return FieldError("The body must be a JSON object, sent with Content-Type: application/json.")
     if problem["type"] == "extra_forbidden":
@@ -116,8 +119,22 @@ def _first_problem(request: Request, error: RequestValidationError) -> FieldErro
     return FieldError(_in_plain_words(problem), path)
 
 
+def _path_to(problem: Mapping[str, Any], value: Any) -> tuple[str, ...]:
+    """The keys that lead to it in the body. Pydantic puts the names of types among them."""
+    if problem["loc"][0] != "body":
+        return tuple(map(str, problem["loc"][1:]))
+    path = []
+    for key in problem["loc"][1:]:
+        if key in (value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()):
+            path.append(key)
+            value = value[key]
+    if problem["type"].startswith("missing"):
+        path += problem["loc"][1:][-1:]
+    return tuple(map(str, path))
+
+
 def _in_plain_words(problem: Mapping[str, Any]) -> str:
-    kind = problem["type"]
+    kind = "list_type" if problem.get("ctx") == {"class": "Sequence"} else problem["type"]
     if wanted := _WANTED.get(kind.partition("_")[0]) if kind.endswith(("_type", "_parsing", "_float")) else None:
         return f"{quoted(problem['input'])} is not {wanted}."
     return _PLAIN_WORDS[kind].format(**problem.get("ctx", {})) if kind in _PLAIN_WORDS else f"{problem['msg']}."
