@@ -7,14 +7,14 @@ from pydantic.json_schema import models_json_schema
 
 from thwack.display import blocks
 from thwack.simulation.replay import ReplayShape
-from thwack.web import drafts, problems, saved_fights, shapes
+from thwack.web import drafts, refusals, saved_fights, shapes
 from thwack.web.routes import pages, systems
 from thwack.web.schemas import schema_of
 from thwack.web.work import attacks, editor, lab
 
 declared = [
     one
-    for module in (attacks, blocks, drafts, editor, lab, pages, problems, saved_fights, systems)
+    for module in (attacks, blocks, drafts, editor, lab, pages, refusals, saved_fights, systems)
     for one in vars(module).values()
     if is_typeddict(one) and one.__module__ == module.__name__
 ]

@@ -251,13 +251,13 @@ class TestInclude:
 
     @pytest.mark.parametrize("key", ["include", "INCLUDE"])
     def test_content_cannot_name_a_file(self, key):
-        from thwack.web.work.editor import imported
+        from thwack.web.work.editor import import_file
 
         self.load(b="creatures.x.hp = 1")
         for read in (
             lambda: thwack.load({"system": "sagas", key: ["b.toml"]}),
-            lambda: imported(f'system = "sagas"\n{key} = ["b.toml"]'.encode(), "a.toml"),
-            lambda: imported(f"system,sagas\n{key},b.toml\nname,hp\ny,1".encode(), "a.csv"),
+            lambda: import_file(f'system = "sagas"\n{key} = ["b.toml"]'.encode(), "a.toml"),
+            lambda: import_file(f"system,sagas\n{key},b.toml\nname,hp\ny,1".encode(), "a.csv"),
         ):
             with pytest.raises(RosterError, match="Only a roster that is read from a file can include"):
                 read()

@@ -32,7 +32,7 @@ from thwack.web import network, services, workers
 listen = network.listen
 network.network_addresses = lambda: ({NETWORK_ADDRESS!r},)
 network.listen = lambda port, everywhere: listen(port, everywhere=False)
-services.Lane = lambda prepare, **options: workers.Lane(prepare, **options | {{"niceness": 0}})
+services.Workers = lambda prepare, **options: workers.Workers(prepare, **options | {{"niceness": 0}})
 start = Fight.start
 Fight.start = lambda *given, **options: CHANCE.seed(1) or start(*given, **options)
 main()

@@ -14,8 +14,8 @@ from thwack.fight.folder import writable_folder
 from thwack.systems import find_system
 from thwack.web import drafts, limits
 from thwack.web.routes.systems import starter
-from thwack.web.work.editor import checked
-from thwack.web.work.mistakes import Reading
+from thwack.web.work.editor import check_roster
+from thwack.web.work.mistakes import RosterCheck
 
 RELEASED = Path(__file__).with_name("stored") / "rosters-format-0.sqlite"
 BANDITS = {
@@ -122,7 +122,7 @@ def test_the_bin_keeps_history_and_takes_no_room_from_the_limit(monkeypatch):
 
 
 def paths(roster):
-    return [".".join(problem["path"]) for problem in checked(roster, None)["problems"]]
+    return [".".join(problem["path"]) for problem in check_roster(roster, None)["problems"]]
 
 
 def test_a_mistake_is_not_blamed_on_the_fields_that_refer_to_it():
@@ -144,12 +144,12 @@ def test_a_mistake_is_not_blamed_on_the_fields_that_refer_to_it():
 
 @pytest.mark.parametrize("system", ["5e", "d6", "elemental", "hero", "rise", "sagas"])
 def test_a_starter_has_no_mistakes_or_blanks(system):
-    assert checked(starter(find_system(system)), None) == {"problems": [], "blanks": [], "inherited": {}}
+    assert check_roster(starter(find_system(system)), None) == {"problems": [], "blanks": [], "inherited": {}}
 
 
 def test_hit_points_that_will_be_rolled_are_no_blank():
     creatures = {"rolled": {"defense": "2d6", "hit_point_formula": "3d6"}, "blank": {"defense": "2d6"}}
-    assert checked({"system": "elemental", "creatures": creatures}, None)["blanks"] == [
+    assert check_roster({"system": "elemental", "creatures": creatures}, None)["blanks"] == [
         ("creatures", "blank", "max_hp")
     ]
 
@@ -159,9 +159,9 @@ def test_hit_points_that_will_be_rolled_are_no_blank():
 )
 def test_the_editor_takes_a_damage_as_a_file_may_write_it(system, damage):
     def read(damage):
-        return Reading({"system": system, "creatures": {"ana": {"attacks": {"zap": {"damage": damage}}}}})
+        return RosterCheck({"system": system, "creatures": {"ana": {"attacks": {"zap": {"damage": damage}}}}})
 
-    reading = read(damage)
-    assert reading.loaded() and not reading.mistakes
-    assert reading.tidy["creatures"]["ana"]["attacks"]["zap"] == {"damage": damage}
+    check = read(damage)
+    assert check.loaded() and not check.mistakes
+    assert check.tidy["creatures"]["ana"]["attacks"]["zap"] == {"damage": damage}
     assert [one.path for one in read("3d8 +").mistakes] == [("creatures", "ana", "attacks", "zap", "damage")]

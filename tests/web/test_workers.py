@@ -15,7 +15,7 @@ from web.serving import eventually, serving
 from thwack import LimitError
 from thwack.web import limits
 from thwack.web.work import lab
-from thwack.web.workers import BusyError, Lane, Task
+from thwack.web.workers import BusyError, Task, Workers
 
 
 @contextmanager
@@ -63,10 +63,10 @@ def test_work_and_live_connections_end_with_the_server(tmp_path, name):
 
 def test_a_question_past_the_time_limit_or_the_queue_is_refused(server, monkeypatch):
     monkeypatch.setattr(limits, "MOST_WAITING", 1)
-    endless = Task(lab.answered, {"kind": "simulate", "roster": server.starter("rise"), "trials": 10**9}, True)
+    endless = Task(lab.as_json, {"kind": "simulate", "roster": server.starter("rise"), "trials": 10**9}, True)
 
     async def main():
-        lane = Lane(dict, workers=1, seconds=0.3, niceness=0)
+        lane = Workers(dict, workers=1, seconds=0.3, niceness=0)
 
         async def ask():
             return [report async for report in lane.run(endless)]
@@ -84,7 +84,7 @@ def test_a_question_past_the_time_limit_or_the_queue_is_refused(server, monkeypa
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_a_lane_goes_on_after_its_idle_worker_is_killed():
     async def main():
-        lane = Lane(dict, workers=1, seconds=60, niceness=0)
+        lane = Workers(dict, workers=1, seconds=60, niceness=0)
 
         async def worker():
             return int([text async for _, text in lane.run(Task(os.getpid, {}))][-1])

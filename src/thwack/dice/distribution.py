@@ -1,20 +1,22 @@
 """The exact odds of an expression: the chance of each total, and what can be asked of it or done with it."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, islice
 from math import inf, sqrt
-from typing import TYPE_CHECKING, Any, cast
+from numbers import Real
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NoReturn, NotRequired, TypedDict, cast
 
-from thwack.dice.arithmetic import divide, final_rounding
+from thwack.dice import report
+from thwack.dice.arithmetic import Value, divide, final_rounding
 from thwack.dice.exact.solver import solve
-from thwack.dice.exact.weights import Weights, apply, combine
+from thwack.dice.exact.weights import Weights, apply, certain, combine, repeat
 from thwack.dice.exact.work import MAX_WORK, Work
-from thwack.dice.limits import bounded
-from thwack.dice.shapes import OddsShape
+from thwack.dice.limits import MAX_VALUE, bounded, check_amount, whole_number
+from thwack.dice.parser import parse
 from thwack.dice.tree import Expression, may_be_fraction
 from thwack.dice.wording import reading, spell_expression
 from thwack.display.shapes import shaped
@@ -24,18 +26,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-
-from collections.abc import Callable
-from numbers import Real
-from os import PathLike
-from typing import NoReturn
-
-from thwack.dice import report
-from thwack.dice.arithmetic import Value
-from thwack.dice.exact.weights import certain, repeat
-from thwack.dice.limits import MAX_VALUE, check_amount, whole_number
-from thwack.dice.parser import parse
-
 # Small enough that what is left out does not show in a float's mean.
 CUTOFF = 1e-24
 LEAST_CUTOFF = 1e-280
@@ -43,15 +33,15 @@ _FURTHER_WORK = MAX_WORK / 10  # for each attempt to follow explosions further
 _RUNNING_BITS = 400_000_000  # 50 MB of running totals
 
 
-def odds(expression: str, *, dialect: str | None = None, cutoff: float = CUTOFF) -> Distribution:
+def odds(expression: str, *, dialect: str | None = None, cutoff: float = CUTOFF) -> "Distribution":
     """The exact odds of each total. Explosions are followed until at most `cutoff` is left."""
     if not (isinstance(cutoff, float) and LEAST_CUTOFF <= cutoff <= 1e-3):
         raise ThwackError(f"The cutoff must be from {LEAST_CUTOFF} to 0.001.")
     return Distribution.solved(parse(expression, dialect), cutoff, MAX_WORK)
 
 
-def _operator(name: str, *, reflected: bool = False) -> Callable[[Distribution, Distribution | float], Distribution]:
-    def operate(self: Distribution, other: Distribution | float) -> Distribution:
+def _operator(name: str, *, reflected: bool = False) -> "Callable[[Distribution, Distribution | float], Distribution]":
+    def operate(self: "Distribution", other: "Distribution | float") -> "Distribution":
         if not isinstance(other, Distribution | Real):
             return NotImplemented  # type: ignore[no-any-return]
         operand = (
@@ -73,6 +63,27 @@ def _exact(number: float) -> Value:
     return divide(*Fraction(str(number + 0)).as_integer_ratio())
 
 
+class OddsShape(TypedDict):
+    expression: str
+    reading: str
+    """The expression in words."""
+    mean: float
+    sd: float
+    median: int
+    min: int | None
+    """Null if there is no lowest total."""
+    max: int | None
+    """Null if there is no highest total."""
+    truncated: float
+    """The chance of the totals that `pmf` leaves out."""
+    pmf: dict[str, float]
+    """The chance of each total, from 0 to 1."""
+    exact_mean: NotRequired[str | None]
+    """With `exact`, the mean as a fraction."""
+    fractions: NotRequired[dict[str, str]]
+    """With `exact`, the chance of each total as a fraction."""
+
+
 class Distribution:
     """The chance of each whole total.
 
@@ -92,7 +103,7 @@ class Distribution:
             bounded((min(weights.counts), max(weights.counts)))
 
     @classmethod
-    def solved(cls, tree: Expression, cutoff: float, budget: float) -> Distribution:
+    def solved(cls, tree: Expression, cutoff: float, budget: float) -> "Distribution":
         weights = solve(tree.root, cutoff, budget)
         if may_be_fraction(tree.root):
             weights = apply(final_rounding(tree.dialect), weights)
@@ -208,7 +219,7 @@ class Distribution:
             raise self._beyond_reach(f"the quantile {share}", "Ask for one nearer the middle.")
         return self._further.quantile(share)
 
-    def beats(self, *others: Distribution) -> Distribution:
+    def beats(self, *others: "Distribution") -> "Distribution":
         """1 when this rolls higher than every one of `others`, or else 0."""
         if not others:
             raise ThwackError("Give at least one distribution to beat.")
@@ -218,7 +229,7 @@ class Distribution:
         names = ", ".join(other.expression for other in others)
         return Distribution(combine(">", self._weights, best, work), f"{self._bracketed()} beats {names}")
 
-    def to_arrays(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    def to_arrays(self) -> "tuple[NDArray[np.int64], NDArray[np.float64]]":
         """The totals, ascending, and their chances."""
         import numpy as np
 
@@ -238,13 +249,13 @@ class Distribution:
     __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", reflected=True)
     __lt__, __le__, __gt__, __ge__ = _operator("<"), _operator("<="), _operator(">"), _operator(">=")
 
-    def __neg__(self) -> Distribution:
+    def __neg__(self) -> "Distribution":
         return Distribution(apply("-", self._weights), f"-{self._bracketed()}")
 
-    def __abs__(self) -> Distribution:
+    def __abs__(self) -> "Distribution":
         return Distribution(apply("abs", self._weights), f"abs({self.expression})")
 
-    def __rmatmul__(self, times: int) -> Distribution:
+    def __rmatmul__(self, times: int) -> "Distribution":
         if (times := whole_number(times, "The number of rolls")) < 0:
             raise ThwackError(f"{self.expression} cannot be rolled {times} times.")
         check_amount(times)
@@ -284,7 +295,7 @@ class Distribution:
         return self._weights.missing
 
     @cached_property
-    def _further(self) -> Distribution | None:
+    def _further(self) -> "Distribution | None":
         """The same odds with explosions followed twice as far, if that can be done quickly."""
         if isinstance(self._source, str) or self._cutoff <= LEAST_CUTOFF:
             return None

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, cast
 from thwack.dice.limits import check_amount, check_throws
 from thwack.dice.parser import parse
 from thwack.dice.program import Program
-from thwack.dice.tree import FUDGE, Call, Dice, Expression, Labelled, Node, Number, Operations, faces_of
+from thwack.dice.tree import FUDGE, Call, Dice, Expression, Labelled, Node, Number, Operations
 from thwack.dice.wording import spell
 from thwack.errors import NotationError
 
 if TYPE_CHECKING:
     from thwack.dice.exact.weights import Weights
-
-__all__ = ["FUDGE", "Formula", "faces_of", "parse_formula"]
 
 # A sign, dice whose count and sides are plain numbers, and a label or None.
 Term = tuple[str, Dice, str | None]

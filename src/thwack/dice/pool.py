@@ -2,10 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias, TypedDict, cast
 
 from thwack.dice.arithmetic import Value
-from thwack.dice.shapes import DieShape
 from thwack.dice.tree import (
     ADDING,
     CHAINING,
@@ -103,6 +102,14 @@ class ModifierSteps:
         self.in_order = [_step(modifier, sides, top) for modifier in node.modifiers]
         self.score = scorer(node.counting, top) if node.counting else None
         self.counts_failures = node.counting is not None and node.counting.success is None
+
+
+class DieShape(TypedDict):
+    faces: list[int]
+    """Each face that it showed, if it was rerolled or compounded."""
+    value: int
+    kept: bool
+    marks: list[str]
 
 
 class DiceInPlay:

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from math import floor
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 from thwack.dice.arithmetic import BINARY, COMPARISONS, UNARY, Value, final_rounding, value_of
 from thwack.dice.limits import check_pool
-from thwack.dice.pool import DiceInPlay, ModifierSteps, Throw, Thrown, group_of
-from thwack.dice.shapes import PoolShape
+from thwack.dice.pool import DiceInPlay, DieShape, ModifierSteps, Throw, Thrown, group_of
 from thwack.dice.tree import (
     Call,
     Dice,
@@ -29,6 +28,12 @@ Evaluate: TypeAlias = Callable[[Thrown], Value]
 Writer: TypeAlias = Callable[[Thrown], str]
 
 _GAP = "\0"  # where the faces go; `plain` keeps it out of labels
+
+
+class PoolShape(TypedDict):
+    notation: str
+    label: str | None
+    dice: list[DieShape]
 
 
 class Program:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
+from thwack.display.sheet import csv_text
 from thwack.display.text import (
     MOST_BARS,
     bar,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from thwack.dice.distribution import Distribution
 
 MAX_FRACTION_DIGITS = 50_000_000
+_SUMMARY = ("expression", "mean", "sd", "median", "min", "max")
 
 Row = tuple[float, float]  # the lowest and highest totals in it, either of which may be infinite
 
@@ -61,7 +63,7 @@ def comparison(several: Sequence[Distribution], kind: str, *, exact: bool = Fals
     names = [chr(ord("A") + at) for at in range(len(several))]
     named = list(zip(names, several, strict=True))
     summaries = table(
-        ["", "expression", "mean", "sd", "median", "min", "max"],
+        ["", *_SUMMARY],
         [[name, odds.expression, *_summary(odds, exact)] for name, odds in named],
     )
     rows = _rows(several, exact=exact, full=full)
@@ -89,7 +91,7 @@ def summary_table(several: Sequence[Distribution]) -> tuple[list[str], list[list
     rows = [[odds.expression, *_summary(odds, False)] for odds in several]
     for at, row in enumerate(rows if len(several) > 1 else ()):
         row.append(_chance(several[at].beats(*several[:at], *several[at + 1 :]), (1, 1), False))
-    return ["expression", "mean", "sd", "median", "min", "max", "beats the rest"][: len(rows[0])], rows
+    return [*_SUMMARY, "beats the rest"][: len(rows[0])], rows
 
 
 def columns(several: Sequence[Distribution], kind: str, rows: Sequence[Row]) -> list[list[tuple[float, str]]]:
@@ -121,7 +123,6 @@ def records(several: Sequence[Distribution], *, exact: bool = False) -> Iterator
 
 def spreadsheet(several: Sequence[Distribution], *, exact: bool = False) -> str:
     """CSV with a row for each total of each distribution. Fractions go in two columns, as `1/6` is a date."""
-    from thwack.display.sheet import csv_text
 
     def rows() -> Iterator[list[object]]:
         for odds in several:

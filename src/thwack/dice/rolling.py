@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from math import floor
-from typing import Any
+from typing import Any, TypedDict
 
 from thwack.dice.limits import (
     MAX_LISTED_DICE,
@@ -17,12 +17,24 @@ from thwack.dice.limits import (
 )
 from thwack.dice.parser import parse
 from thwack.dice.pool import Throw, Thrown
-from thwack.dice.program import Program
-from thwack.dice.shapes import PoolShape, RollShape
+from thwack.dice.program import PoolShape, Program
 from thwack.dice.tree import TENS, Dice, Expression, faces_of
 from thwack.dice.wording import spell
 from thwack.display.shapes import shaped
 from thwack.errors import DiceError
+
+
+class RollShape(TypedDict):
+    total: int
+    expression: str
+    comment: str
+    reading: str
+    """The expression in words."""
+    faces: list[int]
+    """Every face, in the order that `dice` takes them."""
+    pools: list[PoolShape]
+    text: str
+    """The roll as the terminal shows it."""
 
 
 class Roll:

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from thwack.errors import ThwackError, quoted
 from thwack.web import limits
-from thwack.web.problems import NEEDS_SEAT, NEEDS_TOKEN, TOO_LARGE, refusal
+from thwack.web.refusals import NEEDS_SEAT, NEEDS_TOKEN, TOO_LARGE, refusal
 from thwack.web.seats import Seat, Seats
 
 LOOPBACK = "127.0.0.1"

@@ -17,7 +17,7 @@ from thwack.fight.folder import writable_folder
 from thwack.saving import OWNER_ONLY
 from thwack.web import limits
 from thwack.web.arguments import Name, RosterTable
-from thwack.web.problems import MissingError
+from thwack.web.refusals import MissingError
 
 # The statements that take the file from each format to the next. The first release's file is format 0.
 _MIGRATIONS = [

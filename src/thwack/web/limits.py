@@ -5,7 +5,7 @@ QUICK_SECONDS = 30
 """For a roll, an attack or odds."""
 LAB_SECONDS = 600
 MOST_WAITING = 64
-"""Questions that may queue for one lane's workers."""
+"""Questions that may queue for one set of workers."""
 MOST_WATCHERS = 200
 """Live connections, counted apart for players and for the game master."""
 MOST_SAVED_ROSTERS = 500

@@ -117,7 +117,7 @@ class LogChange(Log):
     fight: FightView
 
 
-class Follower:
+class LogFollower:
     """What one listener has been told.
 
     It keeps the whole log to compare. Between two looks an entry can be undone and another made with its number, and
@@ -146,12 +146,12 @@ class Follower:
         return change if is_news else None
 
 
-class Followers:
+class LogFollowers:
     def __init__(self) -> None:
         self._count = 0
         self._closed = False
 
-    def response(self, follower: Follower) -> StreamingResponse:
+    def response(self, follower: LogFollower) -> StreamingResponse:
         if self._count >= limits.MOST_WATCHERS:
             raise BusyError(f"{limits.MOST_WATCHERS} programs are already following fights, which is the limit.")
         return StreamingResponse(self._events(follower), media_type="text/event-stream")
@@ -159,7 +159,7 @@ class Followers:
     def close(self) -> None:
         self._closed = True
 
-    async def _events(self, follower: Follower) -> AsyncIterator[str]:
+    async def _events(self, follower: LogFollower) -> AsyncIterator[str]:
         self._count += 1
         try:
             last_heartbeat = monotonic()

@@ -17,7 +17,7 @@ from thwack.errors import FieldError, FightError, ThwackError, nearest, quoted
 from thwack.fight import Fight, current_fight, data_folder, list_fights, set_current_fight
 from thwack.fight.folder import ENDING, file_stem, free_paths, using_folder
 from thwack.web.arguments import Name
-from thwack.web.problems import MissingError
+from thwack.web.refusals import MissingError
 
 
 class ListedFight(TypedDict):

@@ -136,8 +136,8 @@ def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
     offered = {action.name: action for action in players_actions(table.fight.system)}
     action = named(offered, arguments.get("action", question.command), "A player has no action")
     # Most of a system's actions name only whom they are for, so helping an ally names the ally.
-    actor = _only(arguments["name"], [name for name in table.view["cards"] if own and table.is_open(name)])
-    if not table.is_open(target := arguments.get("target", actor)):
+    actor = _only(arguments["name"], [name for name in table.view["cards"] if own and table.shows_numbers_of(name)])
+    if not table.shows_numbers_of(target := arguments.get("target", actor)):
         raise FieldError(f"{quoted(target)} is not one of the party.", ("target",))
     # Reading the options needs no secret, so a slip in them can be named. The amount may be dice.
     given = dict(arguments.get("options", {}))

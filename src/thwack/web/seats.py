@@ -12,7 +12,7 @@ from thwack.errors import LimitError, ThwackError
 from thwack.fight.folder import data_folder, using_folder, writable_folder
 from thwack.saving import OWNER_ONLY, write_file
 from thwack.web import limits
-from thwack.web.problems import MissingError
+from thwack.web.refusals import MissingError
 
 FILE = "seats.json"
 

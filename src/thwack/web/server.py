@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from thwack.systems import loaded_files
 from thwack.web import limits, work
 from thwack.web.access import ASSETS_PATH, Access, Guard
-from thwack.web.problems import explain_problems
+from thwack.web.refusals import explain_refusals
 from thwack.web.routes import fights, lab, pages, questions, seats, systems
 from thwack.web.routes.bodies import REFUSALS, refuse_unknown_parts
 from thwack.web.routes.examples import HOW_TO_SEND, add_address_examples
@@ -35,7 +35,7 @@ MEDIA_TYPES = {
 }
 
 
-class Described(FastAPI):
+class _WithExamples(FastAPI):
     def openapi(self) -> dict[str, Any]:
         return add_address_examples(super().openapi())
 
@@ -43,7 +43,7 @@ class Described(FastAPI):
 def create_app(services: Services) -> ASGIApp:
     for ending, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
-    app = Described(
+    app = _WithExamples(
         title="Thwack",
         description=f"{ABOUT} {HOW_TO_SEND}",
         version=version("thwack"),
@@ -53,7 +53,7 @@ def create_app(services: Services) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.services = services
-    explain_problems(app)
+    explain_refusals(app)
     checked = [Depends(refuse_unknown_parts)]
     # The guard checks the token. This only tells the API's readers of it.
     locked = [*checked, Depends(HTTPBearer(auto_error=False))]

@@ -14,25 +14,25 @@ from thwack.errors import ThwackError
 from thwack.fight import Fight
 from thwack.web import limits, live
 from thwack.web.access import Access
-from thwack.web.live import Followers
-from thwack.web.problems import described, refusal
+from thwack.web.live import LogFollowers
+from thwack.web.refusals import refusal, refusal_for
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seats
 from thwack.web.views import PlayersTable
-from thwack.web.workers import NICEST, Lane, Task
+from thwack.web.workers import NICEST, Task, Workers
 
 
 class Services:
     def __init__(self, access: Access, prepare_worker: Callable[[], None]) -> None:
         self.access = access
-        self.followers = Followers()
-        lane = partial(Lane, prepare_worker, seconds=limits.QUICK_SECONDS)
-        self.quick = lane(workers=2, niceness=5)
+        self.log_followers = LogFollowers()
+        pool = partial(Workers, prepare_worker, seconds=limits.QUICK_SECONDS)
+        self.quick = pool(workers=2, niceness=5)
         # Apart from `quick`, so that a tough target's rounds to drop never hold up the odds of the next attack.
-        self.outlooks = lane(workers=1, niceness=10)
-        self.lab = lane(workers=2, niceness=NICEST, seconds=limits.LAB_SECONDS)
+        self.outlooks = pool(workers=1, niceness=10)
+        self.lab = pool(workers=2, niceness=NICEST, seconds=limits.LAB_SECONDS)
         # Its worker keeps the battle that it has compiled, so it may finish although the fight has moved on.
-        self.meter = lane(workers=1, niceness=NICEST, grace=limits.QUICK_SECONDS)
+        self.meter = pool(workers=1, niceness=NICEST, grace=limits.QUICK_SECONDS)
         self.seats = Seats()
         self.masters_news = live.Broadcast(self._for_master, lambda: self.seats.changes)
         self.players_news = live.Broadcast(self._for_players, lambda: self.seats.changes)
@@ -50,7 +50,7 @@ class Services:
 
     def close(self) -> None:
         """End everything that would keep a connection open."""
-        self.followers.close()
+        self.log_followers.close()
         for service in (self.masters_news, self.players_news, self.quick, self.outlooks, self.lab, self.meter):
             service.close()
 
@@ -60,20 +60,20 @@ async def _services(request: Request) -> Services:
     return services
 
 
-Shared = Annotated[Services, Depends(_services)]
+WithServices = Annotated[Services, Depends(_services)]
 
 
 LINES = "application/x-ndjson"
 
 
-async def answer(request: Request, lane: Lane, task: Task) -> Response:
+async def ask_worker(request: Request, workers: Workers, task: Task) -> Response:
     """The task's result. A client that accepts `LINES` gets a line for each report of progress first.
 
     The work lasts only as long as the client is there to hear the answer.
     """
     if LINES in request.headers.get("accept", ""):
-        return StreamingResponse(_lines(lane.run(task)), media_type=LINES)
-    result = asyncio.create_task(_result(lane.run(task)))
+        return StreamingResponse(_lines(workers.run(task)), media_type=LINES)
+    result = asyncio.create_task(_result(workers.run(task)))
     gone = asyncio.create_task(_until_gone(request))
     try:
         await asyncio.wait((result, gone), return_when=asyncio.FIRST_COMPLETED)
@@ -99,4 +99,4 @@ async def _lines(reports: AsyncGenerator[tuple[str, str]]) -> AsyncIterator[str]
             async for kind, text in reports:
                 yield f'{{"{kind}": {text}}}\n'
     except ThwackError as error:
-        yield json.dumps(described(error)) + "\n"
+        yield json.dumps(refusal_for(error)) + "\n"

@@ -5,7 +5,8 @@ Every other answer's schema is `schema_of` its declaration, which stands beside 
 
 from typing import Any, NotRequired, TypedDict
 
-from thwack.dice.shapes import OddsShape, RollShape
+from thwack.dice.distribution import OddsShape
+from thwack.dice.rolling import RollShape
 from thwack.display.shapes import Open
 from thwack.engine.odds import rounds_to_drop
 from thwack.engine.odds.attack_odds import AttackOddsShape

@@ -101,24 +101,24 @@ class PlayersTable:
         self._snapshot, self.view = _read(fight, PLAYERS_ENTRIES, players=True)
         creatures = self._snapshot.roster.creatures
         unseen = creatures.keys() - self.view["cards"].keys()
-        self._open: dict[str, Creature] = {
+        self._with_numbers: dict[str, Creature] = {
             name: without_secrets(creatures[name], unseen)
             for name, card in self.view["cards"].items()
             if not card["hidden"]
         }
         kept_up = cards.sustained((creatures[name] for name in self.view["cards"]), secret_too=False)
-        _add_details(self.view, self._snapshot, self._open, kept_up)
+        _add_details(self.view, self._snapshot, self._with_numbers, kept_up)
         self._own_card = cache(lambda name: cards.own_card(self.means_of(name)))
 
-    def is_open(self, name: str) -> bool:
+    def shows_numbers_of(self, name: str) -> bool:
         """Whether players may see its numbers. A seat plays no other, even one of its character's name."""
-        return name in self._open
+        return name in self._with_numbers
 
     def own_cards(self, seat: Seat) -> dict[str, cards.OwnCard]:
         return {name: self._own_card(name) for name in self.played_by(seat)}
 
     def played_by(self, seat: Seat) -> list[str]:
-        return list(filter(self.is_open, seat.creatures))
+        return list(filter(self.shows_numbers_of, seat.creatures))
 
     def revision_for(self, seat: Seat) -> int:
         """It is made from what the seat sees. So it tells nothing more, and differs in another fight."""
@@ -128,7 +128,7 @@ class PlayersTable:
     def means_of(self, name: str) -> Means:
         snapshot, turn = self._snapshot, self.view["turn"]
         made = snapshot.attacks_made if turn == snapshot.turn else ()
-        return Means(self.fight.system, snapshot.roster.house, self._open[name], Turn(name=turn, attacks=made))
+        return Means(self.fight.system, snapshot.roster.house, self._with_numbers[name], Turn(name=turn, attacks=made))
 
     def is_asked(self, seat: Seat, question: Question) -> bool:
         return question.name in self.played_by(seat) and not question.refused

@@ -40,8 +40,8 @@ class Task(NamedTuple):
     reports_progress: bool = False
 
 
-class Lane:
-    """A few workers and the queue for them. Each lane has its own, so that the lab never delays a fight's odds."""
+class Workers:
+    """A few processes and their queue. Each kind of work has its own, so the lab never delays a fight's odds."""
 
     def __init__(
         self, prepare: Callable[[], None], *, workers: int, seconds: float, niceness: int, grace: float = GRACE_SECONDS

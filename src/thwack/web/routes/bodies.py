@@ -17,11 +17,11 @@ from thwack.fight import Fight, commands, questions, state
 from thwack.roster.files import without_repeats
 from thwack.web.access import TOKEN_KEY
 from thwack.web.arguments import MOST_NAMES, Name, RosterTable, Seed
-from thwack.web.problems import Refusal, json_response
+from thwack.web.refusals import Refusal, json_response
 from thwack.web.routes.examples import add_example
 from thwack.web.saved_fights import find_fight
 from thwack.web.schemas import schema_of
-from thwack.web.services import Services, Shared, answer
+from thwack.web.services import Services, WithServices, ask_worker
 from thwack.web.workers import Task
 
 
@@ -61,18 +61,18 @@ def arguments_in(body: Body) -> dict[str, Any]:
     return {name: value for name, value in body if value is not None}
 
 
-def route(router: APIRouter, address: str, function: Callable[..., object], lane: str = "", **options: Any) -> None:
+def route(router: APIRouter, address: str, function: Callable[..., object], workers: str = "", **options: Any) -> None:
     """Answer an address such as `POST /fights/{fight}/odds` with what a function returns.
 
     Its parameters are the parts of the address, and then the keys of the body, or for `GET` those of the query. One
-    that is a `Fight` is given by its id. With a `lane` of `Services`, a worker runs it.
+    that is a `Fight` is given by its id. If `workers` names some in `Services`, one of them runs it.
     """
     method, path = address.split()
     annotations = inspect.get_annotations(function)
     takes_a_fight = annotations.get("fight") is Fight
     options = {"name": function.__name__, "description": inspect.getdoc(function), **options}
     options.setdefault("response_model", schema_of(annotations["return"]))
-    outside: dict[str, Any] = {"request": (Request, ...), "shared": (Shared, ...)}
+    outside: dict[str, Any] = {"request": (Request, ...), "services": (WithServices, ...)}
     in_body: dict[str, Any] = {}
     for name, kind, default in commands.parameters_of(function):
         place = outside if f"{{{name}}}" in path or method == "GET" else in_body
@@ -80,12 +80,12 @@ def route(router: APIRouter, address: str, function: Callable[..., object], lane
     if in_body:
         outside["body"] = create_model(_title(f"{options['name']}_request"), __base__=Body, **in_body), ...
 
-    async def endpoint(request: Request, shared: Services, body: Body | None = None, **arguments: Any) -> Response:
+    async def endpoint(request: Request, services: Services, body: Body | None = None, **arguments: Any) -> Response:
         arguments |= arguments_in(body) if body else {}
         if takes_a_fight:
             arguments["fight"] = await run_in_threadpool(find_fight, arguments["fight"])
-        if lane:
-            return await answer(request, getattr(shared, lane), Task(function, arguments))
+        if workers:
+            return await ask_worker(request, getattr(services, workers), Task(function, arguments))
         return await run_in_threadpool(lambda: json_response(function(**arguments)))
 
     vars(endpoint)["__signature__"] = inspect.Signature(  # FastAPI reads what the route takes from here.

@@ -9,14 +9,14 @@ from thwack.fight import Entry, Fight, NeededRoll, Question, RepeatedError
 from thwack.fight.commands import DECLARED, Declaration
 from thwack.simulation.results import SimulationShape
 from thwack.web import saved_fights, shapes
-from thwack.web.live import Follower, LogChange, events_of
-from thwack.web.problems import json_response
+from thwack.web.live import LogChange, LogFollower, events_of
+from thwack.web.refusals import json_response
 from thwack.web.routes.bodies import arguments_in, body_of, route
 from thwack.web.routes.systems import Roster
 from thwack.web.saved_fights import fight_id, find_fight
 from thwack.web.schemas import schema_of
 from thwack.web.seat_commands import own_rollers_in
-from thwack.web.services import Shared, answer
+from thwack.web.services import WithServices, ask_worker
 from thwack.web.work import attacks
 from thwack.web.work.editor import roster_table
 from thwack.web.workers import Task
@@ -74,7 +74,7 @@ def fight_log(
 @api.get("/fights/{fight}/events", **events_of(schema_of(LogChange)))
 async def fight_events(
     fight: Found,
-    shared: Shared,
+    services: WithServices,
     players: Players = False,
     after: Count = None,
     last_event_id: Annotated[int | None, Header(ge=0, le=10**9, description="Stands for `after`.")] = None,
@@ -83,7 +83,9 @@ async def fight_events(
 
     If the fight is deleted or renamed, an event named `gone` ends the stream.
     """
-    return shared.followers.response(Follower(fight, players, after if last_event_id is None else last_event_id))
+    return services.log_followers.response(
+        LogFollower(fight, players, after if last_event_id is None else last_event_id)
+    )
 
 
 @api.get("/fights/{fight}/roster", response_model=schema_of(Roster))
@@ -93,8 +95,8 @@ def fight_roster(fight: Found, survivors: bool = False) -> Response:
 
 
 @api.post("/fights/{fight}/chances", response_model=schema_of(SimulationShape), description=DECLARED["chances"].about)
-async def fight_chances(fight: Found, body: Chances, request: Request, shared: Shared) -> Response:
-    return await answer(request, shared.lab, Task(attacks.chances, {"fight": fight, **arguments_in(body)}))
+async def fight_chances(fight: Found, body: Chances, request: Request, services: WithServices) -> Response:
+    return await ask_worker(request, services.lab, Task(attacks.chances, {"fight": fight, **arguments_in(body)}))
 
 
 route(api, "POST /fights/{fight}/odds", attacks.fight_odds, "quick", response_model=shapes.AttackOdds)
@@ -121,7 +123,7 @@ def done(fight: Fight, action: Callable[[], Entry | list[Entry] | Question], rev
 
 
 def _endpoint(command: Declaration) -> Callable[..., Response]:
-    def act(id: FightId, body: Any, shared: Shared) -> Response:
+    def act(id: FightId, body: Any, services: WithServices) -> Response:
         fight, arguments = find_fight(id), arguments_in(body)
         if arguments.pop("next_roll", False):
             needed: Any = fight.next_roll(command.name, **arguments)
@@ -129,7 +131,7 @@ def _endpoint(command: Declaration) -> Callable[..., Response]:
                 Done(revision=body.revision, entries=[], played=False, next_roll=needed and needed._asdict())
             )
         if command.name == "answer":
-            arguments["own_dice"] = own_rollers_in(fight, shared.seats)
+            arguments["own_dice"] = own_rollers_in(fight, services.seats)
         return done(fight, lambda: getattr(fight, command.name)(**arguments), arguments.get("revision"))
 
     act.__annotations__["body"] = body_of(command)  # FastAPI reads the body's shape from here.

@@ -17,11 +17,11 @@ from thwack.lab.shapes import BuildShape, ComparisonShape, SweepShape, TuningSha
 from thwack.simulation.lineup import ATTACK_CHOICES, ORDERS
 from thwack.simulation.results import SimulationShape
 from thwack.web.arguments import Features, Name, Names, RosterTable, Seed
-from thwack.web.problems import json_response
+from thwack.web.refusals import json_response
 from thwack.web.routes.bodies import Body, arguments_in, route
 from thwack.web.saved_fights import find_fight
 from thwack.web.schemas import schema_of
-from thwack.web.services import LINES, Shared, answer
+from thwack.web.services import LINES, WithServices, ask_worker
 from thwack.web.work import lab
 from thwack.web.work.dice import MOST_EXPRESSIONS
 from thwack.web.workers import Task
@@ -49,7 +49,7 @@ class OnThePage(LabQuestion):
     newcomers: RosterTable | None = None
 
 
-class Sampled(LabQuestion):
+class Simulated(LabQuestion):
     trials: int | str | None = None
     seed: Seed = None
     targeting: Name | Names | None = Field(None, description=f"For all sides or for each: {', '.join(TARGETINGS)}.")
@@ -59,13 +59,13 @@ class Sampled(LabQuestion):
     rounds: int | str | None = Field(None, description="The round after which a fight is a draw.")
 
 
-class Battle(Sampled):
+class Battle(Simulated):
     sides: list[Name | Names] | dict[str, Name | Names] | None = Field(
         None, description="Each is creatures, such as `wolf*4,ogre`. By default, each creature's `side`."
     )
 
 
-class OfAParty(Sampled):
+class OfAParty(Simulated):
     party: Name | Names | None = Field(None, description="By default, the players' side.")
 
 
@@ -145,9 +145,9 @@ class Tune(AttackOrBattle):
 
 
 @page.get("")
-async def choices(shared: Shared) -> Response:
+async def choices(services: WithServices) -> Response:
     """What the lab's forms offer. Someone who asks for this is about to ask a question."""
-    shared.lab.warm_up()
+    services.lab.warm_up()
     dice = {"dialects": DIALECTS, "tables": list(TABLES), "most_expressions": MOST_EXPRESSIONS}
     measures = [measure.to_dict() for measure in MEASURES.values()]
     return json_response({**dice, "targetings": TARGETINGS, "measures": measures})
@@ -158,13 +158,13 @@ route(page, "POST /subject", lab.subject, "quick")
 
 
 def _endpoint(kind: type[LabQuestion], name: str, work: Callable[..., object]) -> Callable[..., Awaitable[Response]]:
-    async def ask(body: LabQuestion, request: Request, shared: Shared) -> Response:
-        if body.fight is not None and not shared.access.is_master(request):
+    async def ask(body: LabQuestion, request: Request, services: WithServices) -> Response:
+        if body.fight is not None and not services.access.is_master(request):
             raise HTTPException(401)
         arguments = {"kind": name, **arguments_in(body)}
         if body.fight is not None:
             arguments["fight"] = await run_in_threadpool(find_fight, body.fight)
-        return await answer(request, shared.lab, Task(work, arguments, reports_progress=True))
+        return await ask_worker(request, services.lab, Task(work, arguments, reports_progress=True))
 
     ask.__annotations__["body"] = kind  # FastAPI reads the body's shape from here.
     return ask
@@ -179,7 +179,7 @@ for _kind, _shape in ANSWERS.items():
         f" Accept `{LINES}` to hear of its progress, and close the connection to cancel it."
     )
     api.post(f"/{_name}", name=_name, description=_about, response_model=schema_of(_shape))(
-        _endpoint(_kind, _name, lab.answered)
+        _endpoint(_kind, _name, lab.as_json)
     )
-    page.post(f"/{_name}")(_endpoint(create_model(_name, __base__=(OnThePage, _kind)), _name, lab.illustrated))
-page.post("/replay")(_endpoint(Replay, "replay", lab.replayed))
+    page.post(f"/{_name}")(_endpoint(create_model(_name, __base__=(OnThePage, _kind)), _name, lab.as_blocks))
+page.post("/replay")(_endpoint(Replay, "replay", lab.replay))

@@ -13,11 +13,11 @@ from thwack.fight.commands import DECLARED
 from thwack.fight.text import log_markdown
 from thwack.web import saved_fights
 from thwack.web.access import PLAYERS_PATH
-from thwack.web.problems import json_response
+from thwack.web.refusals import json_response
 from thwack.web.routes.bodies import arguments_in, body_of, route
 from thwack.web.routes.fights import Count, FightId, Found, Players, done
 from thwack.web.seat_commands import own_rollers_in
-from thwack.web.services import Shared
+from thwack.web.services import WithServices
 from thwack.web.views import masters_table
 from thwack.web.work import attacks
 
@@ -54,11 +54,11 @@ class Invitation(TypedDict):
 
 
 @site.get("/page/invitation")
-def invitation(shared: Shared) -> Response:
+def invitation(services: WithServices) -> Response:
     links = [
-        Link(link=link, code=segno.make_qr(link).svg_data_uri(light="white")) for link in shared.access.players_links
+        Link(link=link, code=segno.make_qr(link).svg_data_uri(light="white")) for link in services.access.players_links
     ]
-    return json_response(Invitation(shared=shared.access.shared, links=links))
+    return json_response(Invitation(shared=services.access.shared, links=links))
 
 
 @site.get(PLAYERS_PATH + "{token}")
@@ -73,19 +73,19 @@ ASKING = ("attack", "do", "act", "damage", "heal", "next", "auto", "delay", "res
 
 
 @page.get("/table")
-def table(shared: Shared, last: Count = None) -> Response:
+def table(services: WithServices, last: Count = None) -> Response:
     """The current fight and the end of its log, or null if there is none."""
     if (path := saved_fights.current_path()) is None:
         return json_response(None)
     fight = Fight(path)
-    changes = shared.changes(fight)  # Read first: if it changes meanwhile, the page asks again.
-    return json_response(masters_table(fight, last, shared.seats, changes))
+    changes = services.changes(fight)  # Read first: if it changes meanwhile, the page asks again.
+    return json_response(masters_table(fight, last, services.seats, changes))
 
 
 @page.get("/news")
-async def news(shared: Shared) -> Response:
-    shared.meter.warm_up()  # A page is open, and will ask for it as soon as there is a fight.
-    return shared.masters_news.response()
+async def news(services: WithServices) -> Response:
+    services.meter.warm_up()  # A page is open, and will ask for it as soon as there is a fight.
+    return services.masters_news.response()
 
 
 @page.get("/fights/{fight}/creature")
@@ -100,15 +100,15 @@ def markdown(fight: Found, players: Players) -> Response:
 
 route(page, "POST /fights/{fight}/preview", attacks.preview, "quick")
 route(page, "POST /fights/{fight}/outlooks", attacks.outlooks, "outlooks")
-route(page, "POST /fights/{fight}/usual-attack", attacks.usual, "outlooks")
+route(page, "POST /fights/{fight}/usual-attack", attacks.usual_attack, "outlooks")
 route(page, "GET /fights/{fight}/meter", attacks.meter, "meter")
 
 
 def _endpoint(name: str) -> Callable[..., Response]:
-    def play(id: FightId, body: Any, shared: Shared, ask: bool = False) -> Response:
+    def play(id: FightId, body: Any, services: WithServices, ask: bool = False) -> Response:
         """As in the API, but it waits for any roll that a player makes, and with `ask` for every other too."""
         fight = saved_fights.find_fight(id)
-        rollers = own_rollers_in(fight, shared.seats)
+        rollers = own_rollers_in(fight, services.seats)
         if ask and name == "auto":  # Thwack plays the foes, but the table still rolls the party's dice.
             rollers = [name for name, card in fight.show()["cards"].items() if not card["hidden"]]
             ask = False

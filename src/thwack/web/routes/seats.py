@@ -15,13 +15,13 @@ from thwack.web import limits, seat_commands
 from thwack.web.access import PLAYERS_PATH, seat_of
 from thwack.web.arguments import Name
 from thwack.web.live import events_of
-from thwack.web.problems import NEEDS_SEAT, MissingError, json_response
+from thwack.web.refusals import NEEDS_SEAT, MissingError, json_response
 from thwack.web.routes.bodies import Body, arguments_in, body_of
 from thwack.web.routes.systems import describe
 from thwack.web.saved_fights import current_path
 from thwack.web.schemas import joined, schema_of
 from thwack.web.seats import Seat
-from thwack.web.services import Shared
+from thwack.web.services import WithServices
 from thwack.web.shapes import ListedSeat, SeatView
 from thwack.web.views import PlayersTable
 
@@ -72,8 +72,8 @@ SeatAnswer: Any = body_of(DECLARED["answer"], prefix="Seat")
 SeatCancel: Any = body_of(DECLARED["cancel"], prefix="Seat")
 
 
-def _seat(request: Request, shared: Shared) -> Seat:
-    if (seat := seat_of(request, shared.seats)) is None:
+def _seat(request: Request, services: WithServices) -> Seat:
+    if (seat := seat_of(request, services.seats)) is None:
         raise ForbiddenError(NEEDS_SEAT)
     return seat
 
@@ -110,29 +110,29 @@ def _once(seat: Seat, request: str | None, act: Callable[[PlayersTable], None]) 
 
 
 @api.get("", response_model=schema_of(SeatList))
-def list_seats(shared: Shared) -> Response:
+def list_seats(services: WithServices) -> Response:
     """Every seat, with any claim that waits for an answer."""
-    return json_response(SeatList(seats=[seat.to_dict() for seat in shared.seats]))
+    return json_response(SeatList(seats=[seat.to_dict() for seat in services.seats]))
 
 
 @api.post("", response_model=joined("SeatWithKey", ListedSeat, Key), status_code=201)
-def add_seat(body: NewSeat, shared: Shared) -> Response:
+def add_seat(body: NewSeat, services: WithServices) -> Response:
     """Make a seat without a claim, as for a bot."""
-    seat, key = shared.seats.add(body.player, creatures=body.creatures)
+    seat, key = services.seats.add(body.player, creatures=body.creatures)
     return json_response(seat.to_dict() | Key(key=key), 201)
 
 
 @api.put("/{seat}", response_model=ListedSeat)
-def move_seat(seat: str, body: SeatCreatures, shared: Shared) -> Response:
+def move_seat(seat: str, body: SeatCreatures, services: WithServices) -> Response:
     """Say which creatures a seat plays. This approves its claim if that is among them, and otherwise declines it."""
-    return json_response(shared.seats.give(seat, body.creatures).to_dict())
+    return json_response(services.seats.give(seat, body.creatures).to_dict())
 
 
 @api.delete("/{seat}", response_model=schema_of(SeatList))
-def revoke_seat(seat: str, shared: Shared) -> Response:
+def revoke_seat(seat: str, services: WithServices) -> Response:
     """Its key stops working at once. The answer is the seats that are left."""
-    shared.seats.revoke(seat)
-    return list_seats(shared)
+    services.seats.revoke(seat)
+    return list_seats(services)
 
 
 # A seat's
@@ -145,22 +145,22 @@ def show_seat(seat: Seated) -> Response:
 
 
 @seated.get("/news", **events_of(SeatView | None))
-async def seat_news(seat: Seated, request: Request, shared: Shared) -> Response:
+async def seat_news(seat: Seated, request: Request, services: WithServices) -> Response:
     """An event at once, and one whenever what this seat sees changes. It is null while there is no fight."""
-    return shared.players_news.response(seat.id, may_listen=lambda: seat_of(request, shared.seats) is not None)
+    return services.players_news.response(seat.id, may_listen=lambda: seat_of(request, services.seats) is not None)
 
 
 @seated.post("/dice", response_model=SeatView)
-def choose_dice(body: DiceChoice, seat: Seated, shared: Shared) -> Response:
+def choose_dice(body: DiceChoice, seat: Seated, services: WithServices) -> Response:
     """Choose between Thwack's dice and your own. With your own, each is asked for in `seat.questions`."""
-    return _view(shared.seats.change(seat.id, own_dice=body.own_dice))
+    return _view(services.seats.change(seat.id, own_dice=body.own_dice))
 
 
 @seated.post("/answer", response_model=SeatView)
 @seated.post("/roll", response_model=SeatView, name="seat_roll", deprecated=True)
-def seat_answer(body: SeatAnswer, seat: Seated, shared: Shared) -> Response:
+def seat_answer(body: SeatAnswer, seat: Seated, services: WithServices) -> Response:
     """Enter a roll or take an offer, from those of `seat.questions` that are `mine`."""
-    return _once(seat, body.request, lambda table: seat_commands.answer(table, shared.seats, seat, **dict(body)))
+    return _once(seat, body.request, lambda table: seat_commands.answer(table, services.seats, seat, **dict(body)))
 
 
 @seated.post("/cancel", response_model=SeatView)
@@ -176,9 +176,11 @@ def seat_undo(body: UndoRequest, seat: Seated) -> Response:
 
 
 def _endpoint(name: str) -> Callable[..., Response]:
-    def act(body: Any, seat: Seated, shared: Shared) -> Response:
+    def act(body: Any, seat: Seated, services: WithServices) -> Response:
         arguments = arguments_in(body)
-        return _once(seat, body.request, lambda table: seat_commands.start(table, shared.seats, seat, name, arguments))
+        return _once(
+            seat, body.request, lambda table: seat_commands.start(table, services.seats, seat, name, arguments)
+        )
 
     command, kept = DECLARED[name], ("revision", "request", *seat_commands.ARGUMENTS[name])
     left_out = ["next_roll", *(one.name for one in command.parameters if one.name not in kept)]
@@ -200,15 +202,15 @@ for _name in seat_commands.ARGUMENTS:
 
 
 @players.get("/table")
-def players_table(request: Request, shared: Shared) -> Response:
-    return _view(seat_of(request, shared.seats))
+def players_table(request: Request, services: WithServices) -> Response:
+    return _view(seat_of(request, services.seats))
 
 
 @players.get("/news")
-async def players_news(request: Request, shared: Shared) -> Response:
-    seat = seat_of(request, shared.seats)
-    return shared.players_news.response(
-        seat and seat.id, may_listen=lambda: shared.access.is_player(request, shared.seats)
+async def players_news(request: Request, services: WithServices) -> Response:
+    seat = seat_of(request, services.seats)
+    return services.players_news.response(
+        seat and seat.id, may_listen=lambda: services.access.is_player(request, services.seats)
     )
 
 
@@ -219,10 +221,10 @@ def players_system() -> Response:
 
 
 @players.post("/claim")
-def claim_creature(body: Claim, request: Request, shared: Shared) -> Response:
-    if not _current_table().is_open(body.creature):
+def claim_creature(body: Claim, request: Request, services: WithServices) -> Response:
+    if not _current_table().shows_numbers_of(body.creature):
         raise FieldError(f"{quoted(body.creature)} is not one of the party.", ("creature",))
-    if seat := seat_of(request, shared.seats):
-        return json_response(shared.seats.change(seat.id, player=body.player, claim=body.creature).to_dict())
-    seat, key = shared.seats.add(body.player, claim=body.creature)
+    if seat := seat_of(request, services.seats):
+        return json_response(services.seats.change(seat.id, player=body.player, claim=body.creature).to_dict())
+    seat, key = services.seats.add(body.player, claim=body.creature)
     return json_response(seat.to_dict() | Key(key=key))

@@ -16,7 +16,7 @@ from thwack.engine.rules.system import Afterthought, Ground
 from thwack.errors import FieldError
 from thwack.roster import load
 from thwack.systems import find_system, system_names
-from thwack.web.problems import MissingError, json_response
+from thwack.web.refusals import MissingError, json_response
 from thwack.web.schemas import joined, schema_of
 from thwack.web.work.editor import roster_table
 

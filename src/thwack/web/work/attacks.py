@@ -70,7 +70,7 @@ def outlooks(
     return [f"Attacked like this every round, {odds.duel.target.name} {_outlook(odds)}." for odds in several]
 
 
-def usual(fight: Fight, attacker: Name, target: Name) -> object:
+def usual_attack(fight: Fight, attacker: Name, target: Name) -> object:
     """The best of its tactics against this target. What runs out is kept back, unless little else hurts."""
     roster = fight.roster()
     creature, foe = roster.creature(attacker), roster.creature(target)
@@ -141,14 +141,14 @@ class SideChance(TypedDict):
     win: float
 
 
-class Chances(TypedDict):
+class Meter(TypedDict):
     fights: int
     sides: list[SideChance]
     risks: list[Risk]
     loses_someone: NotRequired[float | None]
 
 
-def meter(fight: Fight) -> Chances:
+def meter(fight: Fight) -> Meter:
     """For the fight screen: who is likely to win, and who may die."""
     if (view := fight.show())["over"]:
         return {"fights": 0, "sides": [{"name": view["winner"], "win": 1}] if view["winner"] else [], "risks": []}

@@ -38,7 +38,7 @@ def odds(
     return next(report.records([distribution.odds(expression, dialect=dialect)], exact=exact))
 
 
-def shown(
+def as_blocks(
     expressions: Expressions,
     dialect: Dialect = None,
     table: Literal["exactly", "at least", "at most"] = "exactly",
@@ -85,6 +85,6 @@ def _spelled_out(heading: str) -> str:
     return "Std. dev." if heading == "sd" else heading.capitalize()
 
 
-def sheet(expressions: Expressions, dialect: Dialect = None, table: str = "", total: int | None = None) -> object:
-    """The page sends what it asked of `shown`, but a sheet has every table and total."""
+def as_csv(expressions: Expressions, dialect: Dialect = None, table: str = "", total: int | None = None) -> object:
+    """The page sends what it asked of `as_blocks`, but a sheet has every table and total."""
     return {"csv": report.spreadsheet([distribution.odds(expression, dialect=dialect) for expression in expressions])}

@@ -25,7 +25,7 @@ from thwack.simulation.copies import singular, split_count
 from thwack.systems import find_system, system_with
 from thwack.web.arguments import Name, Names, RosterTable
 from thwack.web.cards import defense_stats
-from thwack.web.work.mistakes import Reading, Table, blanks
+from thwack.web.work.mistakes import RosterCheck, Table, blanks
 
 MOST_PROBLEMS = 2_000
 MOST_MONSTERS = 60
@@ -58,16 +58,16 @@ class Recipe(TypedDict):
     feature: Mapping[str, Any]
 
 
-def checked(roster: RosterTable, creature: str | None = None) -> Findings:
-    reading = Reading(roster)
-    loaded = reading.loaded()
-    wrong = {mistake.path for mistake in reading.mistakes}
-    problems = [Mistake(error=str(one), path=one.path, problem=one.problem) for one in reading.mistakes]
+def check_roster(roster: RosterTable, creature: str | None = None) -> Findings:
+    check = RosterCheck(roster)
+    loaded = check.loaded()
+    wrong = {mistake.path for mistake in check.mistakes}
+    problems = [Mistake(error=str(one), path=one.path, problem=one.problem) for one in check.mistakes]
     heir = loaded and creature and loaded.creatures.get(creature)
     return {
         "problems": problems[:MOST_PROBLEMS],
         "blanks": [path for path in blanks(loaded) if path not in wrong][:MOST_PROBLEMS] if loaded else [],
-        "inherited": _inherited(loaded, reading.tidy, heir) if loaded and heir else {},
+        "inherited": _inherited(loaded, check.tidy, heir) if loaded and heir else {},
     }
 
 
@@ -113,7 +113,7 @@ def usual_tactics(roster: RosterTable, creature: Name) -> object:
     return {"tactics": [tactic.text for tactic, _ in tactics.entries]}
 
 
-def extracted(roster: RosterTable, creatures: Names) -> object:
+def extract_creatures(roster: RosterTable, creatures: Names) -> object:
     """Some creatures, each whole without those that it is `like`, and the effects that they need."""
     loaded = load(roster)
     chosen = [loaded.creature(name) for name in creatures]
@@ -127,7 +127,7 @@ def extracted(roster: RosterTable, creatures: Names) -> object:
     return {"system": table["system"], "effects": effects, "features": features, "creatures": table["creatures"]}
 
 
-def imported(content: bytes, name: str) -> object:
+def import_file(content: bytes, name: str) -> object:
     """A file's roster, or else the creatures in another tool's file, with `notices` of how it was read."""
     try:
         return _as_written(content, name)
@@ -149,14 +149,14 @@ def _as_written(content: bytes, name: str) -> object:
     # TOML has dates and infinities, which JSON lacks. As text they are still shown as mistakes.
     plain = json.loads(json.dumps(sections, default=str), parse_constant=str)
     notices = table.notices if isinstance(table, SheetTable) else []
-    return _without_empty_parts(Reading(plain).tidy | {"notices": notices})
+    return _without_empty_parts(RosterCheck(plain).tidy | {"notices": notices})
 
 
-def exported(roster: RosterTable, ending: Name) -> object:
+def export_roster(roster: RosterTable, ending: Name) -> object:
     """TOML and JSON keep the roster's own shape, `like` included."""
     import tomli_w
 
-    loaded, table = load(roster), _without_empty_parts(Reading(roster).tidy)
+    loaded, table = load(roster), _without_empty_parts(RosterCheck(roster).tidy)
     if ending == "toml":
         return {"text": tomli_w.dumps(table)}
     if ending == "json":
@@ -174,14 +174,14 @@ def roster_table(roster: Roster) -> dict[str, Any]:
     return table
 
 
-def searched(system: Name, search: Name) -> object:
+def search_bestiary(system: Name, search: Name) -> object:
     bestiary = system_with("bestiary", "bestiary", system).bestiary
     assert bestiary
     name, copies = split_count(search.strip()) or (search, None)
     if fold(name) in {fold(one.type) for one in bestiary.index()}:  # In `2 undead` the number is a challenge.
         name, copies = search, None
     found = _matching(bestiary, singular(name, bestiary.names()))
-    monsters = [_described(one.name, {"type": one.type, "cr": one.challenge, **one.figures}) for one in found]
+    monsters = [_monster(one.name, {"type": one.type, "cr": one.challenge, **one.figures}) for one in found]
     shown, more = monsters[:MOST_MONSTERS], len(monsters[MOST_MONSTERS:])
     return {"monsters": shown, "more": more, "copies": copies, "credit": bestiary.credit}
 
@@ -200,16 +200,16 @@ def _matching(bestiary: Bestiary, search: str) -> list[Listing]:
     return sorted(found.values(), key=lambda one: fold(one.name) != fold(search))
 
 
-def pasted(system: Name, text: str) -> object:
+def read_stat_blocks(system: Name, text: str) -> object:
     read = import_stat_blocks(text=text, system=system)
     return {
         "roster": read.table,
-        "monsters": [_described(name, fields) for name, fields in read.table["creatures"].items()],
+        "monsters": [_monster(name, fields) for name, fields in read.table["creatures"].items()],
         "skipped": [f"Skipped {one.name or one.place}: {one.problem}" for one in read.skipped],
     }
 
 
-def _described(name: str, fields: Mapping[str, Any]) -> Monster:
+def _monster(name: str, fields: Mapping[str, Any]) -> Monster:
     wordings = {"type": "{}", "cr": "challenge {}", "ac": "AC {}", "max_hp": "{} HP"}
     about = [wording.format(fields[key]) for key, wording in wordings.items() if key in fields]
     return {"name": name, "about": " · ".join(about), "not_played": fields.get("not_played", [])}

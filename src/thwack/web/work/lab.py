@@ -93,18 +93,18 @@ def _joined_by(snapshot: Snapshot, newcomers: Roster) -> Snapshot:
     return snapshot._replace(roster=everyone, listed=(*snapshot.listed, *newcomers.creatures))
 
 
-def answered(kind: str, progress: Progress, **question: Any) -> object:
+def as_json(kind: str, progress: Progress, **question: Any) -> object:
     return _ask(kind, progress, question).to_dict()
 
 
-def illustrated(kind: str, progress: Progress, **question: Any) -> object:
+def as_blocks(kind: str, progress: Progress, **question: Any) -> object:
     result = _ask(kind, progress, question)
     described = result.for_the_page()
     more = _for_the_page(result, is_battle=question.get("attacker") is None)
     return {"blocks": [*described[:1], *more, *described[1:]], "csv": result.to_csv()}
 
 
-def replayed(kind: str, progress: Progress, number: str, **question: Any) -> object:
+def replay(kind: str, progress: Progress, number: str, **question: Any) -> object:
     """One fight of a simulation. It is the same however many others are fought."""
     return _ask("simulate", progress, question | {"trials": 1}).replay(number).to_dict()
 

@@ -21,7 +21,7 @@ _NAMING = {"spends", "short_rest", "does", "tactics", "features", "used_up"}
 """These name a creature's counters, attacks or actions."""
 
 
-class Reading:
+class RosterCheck:
     """A roster's table, read one field at a time."""
 
     def __init__(self, given: Mapping[str, Any]) -> None:

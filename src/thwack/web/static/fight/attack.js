@@ -6,7 +6,7 @@ import { queue } from "../common/queue.js";
 import { at, call, latestOnly, Problem, STALE } from "../common/server.js";
 import { button, form, labelled, problemLine, select, submit } from "../common/widgets.js";
 import { callsTotals, commandFor } from "./calls.js";
-import { attackOptions, callLine } from "./for-once.js";
+import { attackOptions, callLine } from "./attack-options.js";
 import { oddsView } from "./odds.js";
 import { entryAims, isFoe, leftOfTurn, limitsOf, slotChoice } from "./offers.js";
 import { diceChip } from "./settings.js";

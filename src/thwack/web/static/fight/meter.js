@@ -5,7 +5,7 @@ import { at, call } from "../common/server.js";
 import { sideColours } from "./cards.js";
 import { showsMeter } from "./settings.js";
 
-/** @import { Chances, Risk } from "thwack-api" */
+/** @import { Meter, Risk } from "thwack-api" */
 /** @import { Content } from "../common/dom.js" */
 /** @import { MastersView } from "./shapes.js" */
 /** @import { Table } from "./table.js" */
@@ -29,7 +29,7 @@ const likeliest = (risks, kind) =>
     .map((risk) => `${risk.name} ${percent(risk[kind])}`)
     .join(", ");
 
-/** @type {(view: MastersView, chances: Chances) => Content} */
+/** @type {(view: MastersView, chances: Meter) => Content} */
 function drawn(view, { fights, sides, risks, loses_someone: loss }) {
   const colourOf = sideColours(view);
   const standing = risks.filter(({ name }) => !view.cards[name]?.out);

@@ -8,7 +8,7 @@ import { button, iconButton, notice } from "../common/widgets.js";
 import { loadDraft } from "../roster/draft.js";
 import { importRoster, onDrop, openFile } from "../roster/sources.js";
 import { renameDialog } from "./dialogs.js";
-import { musterDialog, start } from "./muster.js";
+import { setUpDialog, start } from "./setting-up.js";
 
 /** @import * as Api from "thwack-api" */
 /** @typedef {Api.ReadableFight & Partial<Api.UnreadableFight>} Listed With an `error`, it has only its id and name. */
@@ -65,7 +65,7 @@ export async function startScreen(screen, { signal }) {
     savedRow(
       name,
       systems.find((one) => one.name === system)?.title,
-      button("Start a fight", async () => musterDialog(await loadDraft(id))),
+      button("Start a fight", async () => setUpDialog(await loadDraft(id))),
     );
   const own = h(
     "div.buttons",

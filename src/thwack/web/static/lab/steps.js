@@ -4,7 +4,7 @@ import { suggestingBox } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { rowList } from "../common/rows.js";
 import { button, chip, folded, group, labelled, select, textBox } from "../common/widgets.js";
-import { musterDialog, start as startFight } from "../fight/muster.js";
+import { setUpDialog, start as startFight } from "../fight/setting-up.js";
 import { addressOf } from "./address.js";
 import {
   BATTLE,
@@ -245,7 +245,7 @@ export const start = {
       if (!foesIn(lab, question).length) throw unfinished("There are no foes yet. Choose some under Encounter.");
       members(fighters(lab, question)); // It refuses a number that is not one.
       const fight = () => ({ name: BATTLE.owner(lab, question), roster: plannedRoster(lab, question) });
-      if (!isFight(lab)) return musterDialog(fight(), { players: playersSide(lab) });
+      if (!isFight(lab)) return setUpDialog(fight(), { players: playersSide(lab) });
       await keep(lab, question, plannedValues(lab, question));
       Object.assign(question, usualPlan());
       lab.redraw();

@@ -5,7 +5,7 @@ import { allIn, debounced, download, fill, h, keyedList } from "../common/dom.js
 import { at, call, latestOnly } from "../common/server.js";
 import { systemNamed } from "../common/systems.js";
 import { button, menu, notice, problemLine, textBox } from "../common/widgets.js";
-import { musterDialog } from "../fight/muster.js";
+import { setUpDialog } from "../fight/setting-up.js";
 import { fold, isSame, tableAt, valueAt } from "./changes.js";
 import { openNewDraft } from "./draft.js";
 import { Editing } from "./editing.js";
@@ -248,7 +248,7 @@ function toolbar(editing, open) {
         icon: "chart",
         kind: "icon-on-phones",
       }),
-      button("Start a fight", () => musterDialog(draft.value), { icon: "sword", kind: "primary" }),
+      button("Start a fight", () => setUpDialog(draft.value), { icon: "sword", kind: "primary" }),
     ),
   );
 }

@@ -67,16 +67,16 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
     return json_response(Refusal(error=message), status, {"www-authenticate": "Bearer"} if status == 401 else headers)
 
 
-def described(error: ThwackError) -> Refusal:
+def refusal_for(error: ThwackError) -> Refusal:
     told = Refusal(error=str(error), kind=type(error).__name__)
     return told | {"path": error.path, "problem": error.problem} if isinstance(error, FieldError) else told
 
 
-def explain_problems(app: FastAPI) -> None:
+def explain_refusals(app: FastAPI) -> None:
     @app.exception_handler(ThwackError)
     async def bad_input(request: Request, error: ThwackError) -> Response:
         return json_response(
-            described(error), next((STATUSES[kind] for kind in STATUSES if isinstance(error, kind)), 422)
+            refusal_for(error), next((STATUSES[kind] for kind in STATUSES if isinstance(error, kind)), 422)
         )
 
     @app.exception_handler(RecursionError)

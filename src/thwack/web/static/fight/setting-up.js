@@ -40,7 +40,7 @@ async function earlierSides() {
 }
 
 /** @type {(saved: {name: string, roster: Record<string, any>}, options?: {players?: string}) => Promise<void>} */
-export async function musterDialog({ name, roster }, { players } = {}) {
+export async function setUpDialog({ name, roster }, { players } = {}) {
   /** @type {[string, {side?: string, count?: unknown}][]} */
   const creatures = Object.entries(roster.creatures);
   const isBestiary = creatures.filter(([, { count }]) => count === undefined).length > MOST_STARTING_TOGETHER;
