@@ -356,3 +356,19 @@ def test_a_miss_on_a_player_who_could_dodge_does_not_hold_up_the_game_master(sha
     expect(phone.locator(".questions li")).to_have_count(0)
     press(master, "Next turn")
     expect(master.locator(".entry.newest")).to_contain_text("ends its turn")
+
+
+def test_a_player_whose_target_leaves_in_mid_roll_plays_on(shared, open_page):
+    fight = shared.start(ROSTER)
+    master, kim = open_page(shared.link), open_page(shared.url + shared.players_path, phone=True)
+    claim(kim, "Kim", "ana")
+    press(master, "Approve Kim")
+    with kim.expect_response("**/api/seat/dice"):
+        field(kim, "I roll my own dice").check()
+    use(kim, "sword", "drake")
+    roll_at_the_table(kim, "sword on drake: 1d20", "15")
+    shared.act(fight, "remove", names="drake")
+    roll_at_the_table(kim, "Damage.*: 2d6", "4 5")
+    press(kim, "Dismiss")
+    press(kim, "End turn")
+    expect(kim.locator("h1")).to_contain_text("bo")
