@@ -16,14 +16,13 @@ from thwack.engine.rules.table import Table, is_false
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import clocks
 from thwack.engine.turn.conditions import Situation, all_hold
-from thwack.engine.turn.features import UNDER_WAY, WAITING, attack_of, waiting_keys
+from thwack.engine.turn.features import IN_DEBT, UNDER_WAY, WAITING, attack_of, pay_debts, waiting_keys
 from thwack.engine.turn.harm import help_target
-from thwack.engine.turn.lending import IN_DEBT, pay_debts
 from thwack.engine.turn.limits import Use, cleared, has_not_paid, is_available, marked, use_of
 from thwack.engine.turn.moments import in_force_alone, offer
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Status
-from thwack.engine.turn.targets import AT_THE_OTHER, BY_TACTICS, EVERYONE, Aim, ByTactics, is_able
+from thwack.engine.turn.targets import AT_THE_OTHER, BY_TACTICS, EVERYONE, Aim, ByTactics, is_able, is_another
 
 
 def follow_tactics(scene: Scene, costs: tuple[str, ...]) -> None:
@@ -71,7 +70,7 @@ def _take_effect(scene: Scene, use: Use, aim: Aim) -> None:
             aimed.strike(aim.prepared(usable))
         else:
             if _has_a_feature_for(scene, "helping"):
-                for ally in aimed.choose(Pick("target", _is_another)):
+                for ally in aimed.choose(Pick("target", is_another)):
                     ally.play_on_both(offer_between, "helping", usable)
             aimed.play_on_target(help_target, usable)
 
@@ -96,7 +95,7 @@ def walk(scene: Scene) -> None:
 
 def _walk(scene: Scene) -> None:
     for walking in scene.as_long_as(_is_walking):
-        walking.do(_advance)
+        walking.on_the_field(field_routes.advance)
         for moment, move in (("foe_leaves", squares.LEAVING), ("foe_enters", squares.ENTERING)):
             provoked = Pick("foes", _Provoked(move), most=EVERYONE, by_name=True)
             for foe in walking.choose(provoked) if scene.foe_has(moment) else ():
@@ -192,10 +191,6 @@ def offer_between(
     return actor.without_feature_damage(), target.without_feature_damage()
 
 
-def _is_another(one: Status) -> Any:
-    return is_false(one.is_actor)
-
-
 def _after_moving(table: Table[Any], creature: Creature) -> Creature:
     after: Creature = table.system.after_moving(table, creature, table.around.measure(squares.moved, creature.identity))
     return after
@@ -248,10 +243,6 @@ def _is_walking(one: Status) -> Any:
 
 def _has_walked(one: Status) -> Any:
     return one.measure(field_routes.walked) > 0
-
-
-def _advance(one: Status, target: Status | None) -> Any:
-    return one.measure(field_routes.advance, one.identity)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from thwack.engine.rules.putting_on import end_effects, take_off
 from thwack.engine.rules.table import NOBODY, Identity, Table, is_sustained, step
 from thwack.engine.turn.limits import cleared
 from thwack.engine.turn.scene import Scene
-from thwack.engine.turn.status import Named, Status, WhichEffects
+from thwack.engine.turn.status import Status, WhichEffects
 
 Edge = Literal["start", "end"]
 
@@ -79,10 +79,6 @@ def _lets_go(one: Status) -> Any:
 
 def _is_dead_with_effects(one: Status) -> Any:
     return (bears_any := one.bears(_is_any)) is not False and bears_any & (one.alive == 0)
-
-
-def bears(one: Status, name: str) -> Any:
-    return one.bears(Named(name))
 
 
 def ends_with_source(effect: Effect) -> bool:

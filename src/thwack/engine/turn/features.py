@@ -10,7 +10,7 @@ from thwack.engine.rules.creature import MARK, Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.moments import MOMENTS
 from thwack.engine.rules.system import System
-from thwack.engine.rules.table import Table, is_false
+from thwack.engine.rules.table import Table, is_false, step
 from thwack.engine.rules.tactics import read_tactic
 from thwack.engine.turn.conditions import Situation, any_holds
 from thwack.engine.turn.limits import after_use, is_available, limits_of, once_key, use_of
@@ -21,6 +21,8 @@ C = TypeVar("C", bound=Creature)
 
 WAITING, UNDER_WAY = 1, 2
 """How far a feature has got with what it leaves for the turn to do."""
+IN_DEBT = f"{MARK}debts"
+FREE: dict[str, Any] = {"cost": "free", "spends": {}, "uses": None, "recharge": None, "once": None, "needs": None}
 
 
 def features_of(creature: Creature, which: Callable[[Effect], object]) -> list[tuple[Effect, Any]]:
@@ -151,3 +153,40 @@ def held_back_by(creature: Creature) -> dict[str, AnyOf]:
             texts, ways = held.get(tactic.action.name, AnyOf((), ()))
             held[tactic.action.name] = AnyOf((*texts, tactic.text), (*ways, tactic.conditions))
     return held
+
+
+# A feature with an `aura` and a moment is used for allies. A rule changes only its two creatures, so the ally uses a
+# free copy and notes the debt, and the turn has it paid.
+
+
+def debt_key(feature: Effect) -> str:
+    return f"{MARK}debt_{feature.uses_key}"
+
+
+def lent_to(table: Table[Any], owner: Creature, moment: str, attack: Any) -> list[tuple[Effect, Any]]:
+    """Not against several targets, since they are all judged before anyone pays."""
+    if not table.around.has_auras or (attack is not None and (attack.common.targets > 1 or attack.common.shape)):
+        return []
+    return [
+        (aura.but(**FREE, optional=True, is_lent=True), reaches)
+        for aura, reaches in table.around.auras_on(owner)
+        if moment in aura.common.when and aura.name not in owner.held_features
+    ]
+
+
+def owing_for(owner: C, feature: Effect) -> C:
+    return owner.but(used_up={**owner.used_up, debt_key(feature): 1, IN_DEBT: 1})
+
+
+def pay_debts(table: Table[Any], debtor: Creature, ally: Creature) -> tuple[Creature, Creature]:
+    for feature in ally.held_features.values():
+        if feature.serves_allies:
+            debtor, ally = _pay(table, debtor, ally, feature)
+    return debtor, ally
+
+
+@step
+def _pay(table: Table[Any], debtor: Creature, ally: Creature, feature: Effect) -> tuple[Creature, Creature]:
+    if (debtor.used_up.get(debt_key(feature), 0) > 0) & can_afford(ally, feature):
+        return debtor.but(used_up={**debtor.used_up, debt_key(feature): 0}), paying_for(table, ally, feature)
+    return debtor, ally

@@ -13,9 +13,8 @@ from thwack.engine.rules.table import Table, either, is_false, step
 from thwack.engine.turn.conditions import any_holds
 from thwack.engine.turn.feature_keys import inflict
 from thwack.engine.turn.feature_words import tell
-from thwack.engine.turn.features import features_at, features_of, with_features_named_for_it
+from thwack.engine.turn.features import features_at, features_of, lent_to, with_features_named_for_it
 from thwack.engine.turn.harm import resolve
-from thwack.engine.turn.lending import lent_to
 from thwack.engine.turn.ranges import check_distance
 from thwack.engine.turn.using_features import Judging, changed_attack, offer_one_feature, put_in_force, situation_of
 from thwack.errors import RuleError, nearest

@@ -22,7 +22,7 @@ NEXT_TO_IT, WITHIN_A_MOVE = 1, 0
 
 
 def begin_moving(scene: Scene) -> None:
-    scene.do(_change, routes.begin_turn)
+    scene.on_the_field(routes.begin_turn)
     if any(map(_keeps_from_source, scene.effects())):
         for source in scene.choose(Pick("foes", _is_feared, by_name=True)):
             source.do(_fear)
@@ -34,7 +34,7 @@ def step_back(scene: Scene) -> None:
         _take(cornered, "disengage", "extra", positions.disengage)
     if far := scene.where(_can_as_its_extra_and, "dash", positions.needs_a_dash_to_attack):
         _take(far, "dash", "extra", positions.dash)
-    scene.do(_back_away, NEXT_TO_IT)
+    scene.on_the_field(positions.back_away, NEXT_TO_IT)
     walk(scene)
 
 
@@ -52,13 +52,13 @@ def use_what_is_left(scene: Scene) -> None:
         dodge: CreatureAction = scene.system.creature_action(name="dodge", grants=DODGING, on="self")
         idle.call(carry_out, Use(dodge, "action", (), False))
     if done := scene.where(_has_acted):
-        done.do(_back_away, WITHIN_A_MOVE)
+        done.on_the_field(positions.back_away, WITHIN_A_MOVE)
         walk(done)
 
 
 def _take(scene: Scene, name: str, cost: str, change: Callable[..., None]) -> None:
     scene.pay(Use(scene.system.creature_action(name=name, cost=cost), cost, (), False))
-    scene.do(_change, change)
+    scene.on_the_field(change)
 
 
 class _NearestOfTheFirst:
@@ -99,16 +99,8 @@ def _is_feared(foe: Status) -> Any:
     return foe.standing & foe.chooser.bears(_keeps_from_source, foe.identity)
 
 
-def _change(one: Status, target: Status | None, change: Callable[..., None]) -> Any:
-    return one.measure(change, one.identity)
-
-
 def _fear(one: Status, source: Status) -> Any:
     return one.measure(positions.fear, source.identity)
-
-
-def _back_away(one: Status, target: Status | None, from_squares: int) -> Any:
-    return one.measure(positions.back_away, one.identity, from_squares)
 
 
 def _close_in(one: Status, target: Status) -> Any:

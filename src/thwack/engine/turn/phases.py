@@ -12,8 +12,8 @@ from thwack.engine.turn.harm import suffer_effect, suffer_healing
 from thwack.engine.turn.limits import Use, cleared, use_of
 from thwack.engine.turn.multiattacks import finish_multiattack
 from thwack.engine.turn.scene import Pick, Scene
-from thwack.engine.turn.status import Status
-from thwack.engine.turn.targets import EVERYONE, is_able, is_alive, is_standing
+from thwack.engine.turn.status import Named, Status
+from thwack.engine.turn.targets import EVERYONE, is_able, is_alive, is_another, is_standing
 
 D6 = Pool((1, Die(6)))
 ON_ITS_TURN = ("action", "extra", "free")
@@ -105,11 +105,11 @@ def _limited_uses(scene: Scene) -> list[Use]:
 
 
 def _has(one: Status, name: str, is_a_feature: bool) -> Any:
-    return is_a_feature or clocks.bears(one, name)
+    return is_a_feature or one.bears(Named(name))
 
 
 def _may_act(one: Status) -> Any:
-    return one.able & (one.is_actor == 0)
+    return one.able & is_another(one)
 
 
 def _waits_to_recharge(one: Status, key: str) -> Any:

@@ -184,6 +184,10 @@ class Scene:
         """Change the field, by `change(actor's status, target's status, *args)`."""
         raise NotImplementedError
 
+    def on_the_field(self, change: Callable[..., Any], *args: Any) -> None:
+        """Change the field, by `change(field, actor's place, *args)`, for one of the functions in `engine/field`."""
+        self.do(_for_the_actor, change, *args)
+
     def as_long_as(self, test: Test) -> Iterator[Self]:
         while scene := self.where(test):
             yield scene
@@ -220,3 +224,7 @@ class Scene:
         """Take what something costs, as the actor starts on it."""
         if use.limits or use.cost or use.once_a_turn or use.once_a_round:
             self.use_up(after_use, use)
+
+
+def _for_the_actor(one: Status, target: Status | None, change: Callable[..., Any], *args: Any) -> Any:
+    return one.measure(change, one.identity, *args)

@@ -10,7 +10,7 @@ from thwack.engine.rules.conditions import AllOf, AnyOf
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.table import is_false
 from thwack.engine.turn.conditions import Situation, all_hold, any_holds
-from thwack.engine.turn.ranges import Area, Range, area_of, range_of
+from thwack.engine.turn.ranges import Range, area_of, range_of
 from thwack.engine.turn.scene import Pick, Scene
 from thwack.engine.turn.status import Named, Status
 
@@ -44,21 +44,25 @@ class ByTactics(Aim):
     is_for_the_fallen: bool = False
     """Healing that waits until an ally is down goes to nobody else, though that one is out of reach."""
 
-    def routes(self, scene: Scene, usable: Usable) -> Iterator[Scene] | None:
+    def routes(self, scene: Scene, usable: Usable) -> Iterable[Scene] | None:
         if scene.grid is None or getattr(usable, "by_feature", False) or _is_for_itself(usable):
             return None
         if area := area_of(usable, scene.grid):
-            return _planned([scene], _head_for_aim, area)
-        if limit := range_of(usable, scene.grid):
-            near_first = scene.tactics if self._is_for_anyone(usable) else None
-            pick = self._pick(scene, usable, Reachable(self._eligible(scene, usable), limit, True, near_first))
-            tactics = scene.tactics if self._may_settle_for_another(scene, usable) else None
-            return _planned(scene.choose(pick._replace(most=1)), _head_for, limit, tactics)
-        return None
+            scene.on_the_field(areas.head_for_aim, *area)
+            return [scene]
+        return self._heading_for_a_target(scene, usable, limit) if (limit := range_of(usable, scene.grid)) else None
+
+    def _heading_for_a_target(self, scene: Scene, usable: Usable, limit: Range) -> Iterator[Scene]:
+        near_first = scene.tactics if self._is_for_anyone(usable) else None
+        pick = self._pick(scene, usable, Reachable(self._eligible(scene, usable), limit, True, near_first))
+        tactics = scene.tactics if self._may_settle_for_another(scene, usable) else None
+        for aimed in scene.choose(pick._replace(most=1)):
+            aimed.do(_head_for, limit, tactics)
+            yield aimed
 
     def targets(self, scene: Scene, usable: Usable) -> Iterable[Scene]:
         if area := area_of(usable, scene.grid):
-            scene.do(_take_aim, area)
+            scene.on_the_field(areas.take_aim, *area)
             group: Any = "everyone" if area.catches_friends else "foes"
             return scene.choose(Pick(group, is_caught, most=EVERYONE, by_name=True))
         pick = self._pick(scene, usable, self._eligible(scene, usable))
@@ -96,7 +100,7 @@ class ByTactics(Aim):
     def _pick(self, scene: Scene, usable: Usable, eligible: Any) -> Pick:
         most, tactics = usable.common.targets, scene.tactics
         if isinstance(usable, CreatureAction):
-            first = _left if usable.heal is not None else _user_first
+            first = _left if usable.heal is not None else is_another
             return Pick("self" if usable.on == "self" else "side", eligible, first, most, tactics.by_lot)
         wakes = isinstance(usable, Attack) and usable.deals_damage
         rank = Preference(tactics, range_of(usable, scene.grid), wakes)
@@ -220,12 +224,6 @@ class Preference:
         return rank + tactics.is_nearest * chooser.measure(squares.gap, chooser.identity, one.identity)
 
 
-def _planned(scenes: Iterable[Scene], plan: Any, *args: Any) -> Iterator[Scene]:
-    for scene in scenes:
-        scene.do(plan, *args)
-        yield scene
-
-
 def _head_for(one: Status, target: Status, limit: Range, tactics: Any) -> Any:
     """It risks a free attack to get at a foe that it goes for first. With no `tactics`, it always does."""
     is_bold = tactics is None or tactics.priority(target) < tactics.first_count
@@ -234,14 +232,6 @@ def _head_for(one: Status, target: Status, limit: Range, tactics: Any) -> Any:
 
 def _is_headed_for(one: Status) -> Any:
     return one.standing & one.measure(routes.is_headed_for, one.identity)
-
-
-def _head_for_aim(one: Status, target: Status | None, area: Area) -> Any:
-    return one.measure(areas.head_for_aim, one.identity, *area)
-
-
-def _take_aim(one: Status, target: Status | None, area: Area) -> Any:
-    return one.measure(areas.take_aim, one.identity, *area)
 
 
 def is_caught(one: Status) -> Any:
@@ -291,5 +281,5 @@ def _left(one: Status) -> Any:
     return one.left
 
 
-def _user_first(one: Status) -> Any:
+def is_another(one: Status) -> Any:
     return is_false(one.is_actor)

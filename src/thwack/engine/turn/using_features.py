@@ -17,12 +17,12 @@ from thwack.engine.turn.features import (
     WAITING,
     attack_of,
     can_pay,
+    owing_for,
     paying_for,
     waiting_key,
     waiting_keys,
     waits_for_the_turn,
 )
-from thwack.engine.turn.lending import owing_for
 from thwack.engine.turn.ranges import range_of
 from thwack.engine.turn.status import CreatureStatus
 

@@ -19,8 +19,7 @@ from thwack.engine.rules.creature import (
     STOPS_SUSTAINING,
 )
 from thwack.engine.rules.putting_on import is_told_apart
-from thwack.engine.turn.features import UNDER_WAY, attack_of, waiting_keys
-from thwack.engine.turn.lending import IN_DEBT, debt_key
+from thwack.engine.turn.features import IN_DEBT, UNDER_WAY, attack_of, debt_key, waiting_keys
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.moving import DODGING
 from thwack.engine.turn.ranges import area_of

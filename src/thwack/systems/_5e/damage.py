@@ -20,8 +20,7 @@ from thwack.engine import (
     rule,
     step,
 )
-from thwack.engine.turn.features import features_at
-from thwack.engine.turn.lending import lent_to
+from thwack.engine.turn.features import features_at, lent_to
 from thwack.errors import DiceError, RuleError
 from thwack.systems._5e.conditions import having
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
