@@ -48,7 +48,8 @@ class Figures:
 
     @property
     def strength_lost(self) -> Array:
-        lost: Array = (self.of_sides(rounds.BEFORE) - self.of_sides(rounds.AFTER)).clip(0)
+        """Each side's lie together, since NumPy is slow along an axis of two or three."""
+        lost: Array = np.subtract(self.of_sides(rounds.BEFORE), self.of_sides(rounds.AFTER), order="F").clip(0)
         return lost
 
 

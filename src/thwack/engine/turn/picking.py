@@ -15,15 +15,13 @@ class Candidates:
 
 
 def best_place(among: Candidates, count: int, by_lot: int) -> int:
-    """The place of the lowest rank, or NOBODY. Of equals, the first or one by lot.
-
-    Its loops count where they might test, since a processor would often guess such a test wrong.
-    """
+    """The place of the lowest rank, or NOBODY. Of equals, the first or one by lot."""
     best, lowest, equals = NOBODY, RULED_OUT, 0
     for place in range(count):
         rank = among.ranks[place]
-        best += (place - best) * (rank < lowest)
-        equals, lowest = equals * (rank >= lowest) + (rank <= lowest), min(rank, lowest)
+        if rank < lowest:
+            best, lowest, equals = place, rank, 0
+        equals += rank == lowest
     if by_lot and equals > 1 and best != NOBODY:
         to_come, best = among.lot(equals), 0
         for place in range(count):
