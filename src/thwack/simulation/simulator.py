@@ -49,9 +49,10 @@ class Simulator:
             return ""
         fights, tactics = range(FIGHTS_CHECKED), [stage.plan.tactics for stage in self.stages]
         arena = PlayedArena(self.stages, 0, is_a_day=self.is_a_day, charts=False)
-        played = np.array([arena.fight(number) for number in fights]).reshape(len(fights), len(self.stages), -1)
-        if any(arena.fight(number) != played[number].ravel().tolist() for number in fights[:4]):
+        twice = [(arena.fight(number), arena.fight(number)) for number in fights]
+        if any(first != again for first, again in twice):
             raise Unrepeatable(UNREPEATABLE)
+        played = np.array([first for first, _ in twice]).reshape(len(fights), len(self.stages), -1)
         try:
             batches = self.machine.rows(0, fights, tactics, lambda number, why: played[number].ravel().tolist())
         except wasmtime.WasmtimeError:

@@ -147,10 +147,12 @@ def _flattened(lines: Lines, pieces: list[str]) -> list[str]:
 
 
 def by_number(number: str, cases: list[Any]) -> Lines:
-    """Lines that run the case with this number, from 0. Any other number runs none."""
-    size = len(cases)
-    targets = " ".join(map(str, range(size + 1)))
-    lines: Lines = ["(block" * (size + 1), f"(br_table {targets} (i32.wrap_i64 {number}))"]
-    for place, case in enumerate(cases):
+    """Lines that run the case with this number, from 0. Any other number runs none. Equal texts are written once."""
+    keys = [case if type(case) is str else id(case) for case in cases]
+    distinct = dict(zip(keys, cases, strict=True))
+    places, size = {key: place for place, key in enumerate(distinct)}, len(distinct)
+    targets = " ".join(str(places[key]) for key in keys)
+    lines: Lines = ["(block" * (size + 1), f"(br_table {targets} {size} (i32.wrap_i64 {number}))"]
+    for place, case in enumerate(distinct.values()):
         lines += [")", case, f"(br {size - 1 - place})"]
     return [*lines, ")"]

@@ -58,7 +58,7 @@ def carry_out(scene: Scene, use: Use, aim: Aim = BY_TACTICS) -> None:
 def _take_effect(scene: Scene, use: Use, aim: Aim) -> None:
     usable = use.usable
     if use.sustained:
-        clocks.end_sustained(scene)
+        scene.call(clocks.end_sustained)
     for number, entry in enumerate(use.entries):
         if ready := scene.part(number).where(can_use, entry, aim):
             ready.call(carry_out, entry, aim)
@@ -132,7 +132,7 @@ def _has_more_to_do(one: Status) -> Any:
 
 def follow_up(scene: Scene) -> None:
     """End what the actor can no longer keep up, and make the attacks that its features have asked for."""
-    clocks.check_sustained(scene)
+    scene.call(clocks.check_sustained)
     if debtor := scene.where(_is_in_debt):
         for ally in debtor.choose(Pick("side", is_able, most=EVERYONE)):
             ally.play_on_both(pay_debts)

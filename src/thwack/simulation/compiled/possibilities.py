@@ -19,6 +19,7 @@ from thwack.engine.rules.creature import (
     STOPS_SUSTAINING,
 )
 from thwack.engine.rules.putting_on import is_told_apart
+from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.features import IN_DEBT, UNDER_WAY, attack_of, debt_key, waiting_keys
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.moving import DODGING
@@ -114,12 +115,11 @@ class Possibilities:
                     self._share(cast.kind_at[0][place].number, kinds[place].number)
             if self.changes == before:
                 break
-        for kinds in cast.kind_at:
+        for plan, kinds in zip(cast.plans, cast.kind_at, strict=True):
             for name, variants in self.variants.items():
                 givers = [kind for kind in kinds if kind.number in self.givers[name]]
-                house = cast.plans[0].battle.house
-                if givers[1:] and any(is_told_apart(house, one, kind.sample) for one in variants for kind in {*givers}):
-                    self.may_have_sources(name, len(givers))
+                if any(is_told_apart(plan.battle.house, one, kind.sample) for one in variants for kind in {*givers}):
+                    self.may_have_sources(name, len(givers) + _is_borne_without_a_source(cast, name))
                 self.may_have_sources(name, len({one.ends for one in variants}))
 
     def _share(self, *kinds: int) -> None:
@@ -134,9 +134,8 @@ class Possibilities:
         """As it starts."""
         for name, active in creature.active_effects.items():
             for one in active.by_source():
-                self.may_bear(kind.number, one.effect, kinds[int(one.source)].number if one.source != -1 else None)
-            is_given_too = active.effect.minds_its_source
-            self.may_have_sources(name, len(active.by_source()) + is_given_too)
+                self.may_bear(kind.number, one.effect, kinds[int(one.source)].number if one.source != NOBODY else None)
+            self.may_have_sources(name, len(active.by_source()))
         for key, used in creature.used_up.items():
             self.may_use(kind.number, key, max(used, 1))
         for name, field in kind.sample.stored.items():
@@ -221,6 +220,11 @@ class Possibilities:
             self.may_use(kind, key, 1)
         if use.cost == "legendary":
             self.may_use(kind, LEGENDARY_USES, 0)
+
+
+def _is_borne_without_a_source(cast: Cast, name: str) -> bool:
+    borne = (one.active_effects[name] for plan in cast.plans for one in plan.placed if name in one.active_effects)
+    return any(one.source == NOBODY for active in borne for one in active.by_source())
 
 
 def is_a_label(creature: Creature, name: str) -> bool:

@@ -28,7 +28,13 @@ ROLES = ("a", "b", "c")
 
 
 class RuleRecorder(ArenaReader):
-    _strikes = 0
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
+        self.parts: dict[Any, str] = {}
+        """The function for each part of the turn."""
+        self.called: set[str] = set()
+        """Those that were asked for again, and so must keep their names."""
+        self._strikes = 0
 
     # Rolls
 
@@ -133,8 +139,7 @@ class RuleRecorder(ArenaReader):
                 function.number(self.measure(rounds.note_standing, who, status_fields["standing"]), scope, lines)
                 if self.grid:
                     function.number(self.measure(squares.note_status, who), scope, lines)
-                self.functions.append(function.finished(lines))
-            return function.name
+            return self.keep(function.finished(lines))
 
         name: str = self.once(("update", kind.number), write)
         return name

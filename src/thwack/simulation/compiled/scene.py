@@ -60,19 +60,20 @@ class RecordedScene(Scene):
         *args: Any,
     ) -> str:
         key = ("part", kind.number, *(one.number for one in targets), grid is None, recorder.key_of(part, *args))
-        is_new = []
-
-        def new_function() -> Function:
-            is_new.append(True)
-            return recorder.named_function()
-
-        function: Function = recorder.once(key, new_function)
-        if is_new:  # It has its name before it is written, as it may come to call itself.
-            scene = cls(recorder, function, kind, targets, grid)
-            part(scene, *args)
-            function.needs_its_own_variables = scene._room.size > 0
-            recorder.functions.append(function.finished(scene._room.kept_during(scene._lines, recorder)))
-        return function.name
+        if (name := recorder.parts.get(key)) is not None:
+            recorder.called.add(name)
+            return name
+        function = recorder.named_function()
+        recorder.parts[key] = function.name  # It has its name before it is written, as it may come to call itself.
+        scene = cls(recorder, function, kind, targets, grid)
+        part(scene, *args)
+        function.needs_its_own_variables = scene._room.size > 0
+        function.finished(scene._room.kept_during(scene._lines, recorder))
+        if function.name in recorder.called:
+            recorder.functions.append(function)
+        else:
+            recorder.parts[key] = recorder.keep(function)
+        return recorder.parts[key]
 
     # What is the same in every fight
 
@@ -192,17 +193,25 @@ class RecordedScene(Scene):
         return filter(None, [looping._if(borne, _targets=kinds)])
 
     def target_as_actor(self, test: Test) -> Iterator[Self]:
-        recorder = self.recorder
-        for kind in self._targets:
-            is_it = not self._targets[1:] or recorder.of_creature("kind", "b") == kind.number
-            flag = is_it & test(InMemory(self.roles, "b", [kind], is_the_actor=True))
-            if scene := self._if(flag, SWAP, SWAP, _kind=kind, _targets=[self._kind]):
-                yield scene
+        """Most targets fail the test, so it comes before finding out which kind this one is."""
+
+        def passes(*kinds: Kind) -> Any:
+            return test(InMemory(self.roles, "b", kinds, is_the_actor=True))
+
+        kinds = [kind for kind in self._targets if passes(kind) is not False]
+        if kinds and (passing := self._if(passes(*self._targets), _targets=kinds)):
+            scenes = {kind.number: self._inner(_kind=kind, _targets=[self._kind]) for kind in kinds}
+            passing._by_target(lambda kind: [SWAP, scenes[kind.number]._lines, SWAP])
+            yield from scenes.values()
 
     # Acting
 
     def call(self, part: Callable[..., None], *args: Any) -> None:
-        name = self.function_for(self.recorder, self._kind, self._targets, self.grid, part, *args)
+        """It is written for any target among the foes, or the friends, so that one function serves for all of them."""
+        cast, side = self.recorder.cast, self._kind.side
+        groups = sorted({target.side != side for target in self._targets})
+        targets = [kind for are_foes in groups for kind in cast.others(self._kind, foes=are_foes)]
+        name = self.function_for(self.recorder, self._kind, targets, self.grid, part, *args)
         self._lines.append(f"(call {name} {ARGUMENTS}){self._stop_if_over()}")
 
     def _stop_if_over(self) -> str:
@@ -232,10 +241,11 @@ class RecordedScene(Scene):
     def _update_target(self) -> None:
         self._by_target(lambda kind: f"(call {self.recorder.update_function(kind)} (local.get $b)(local.get $a))")
 
-    def _by_target(self, text_for: Callable[[Kind], str]) -> None:
+    def _by_target(self, text_for: Callable[[Kind], str | Lines]) -> None:
         texts = {kind.number: text_for(kind) for kind in self._targets}
-        if len(texts) <= 1:
-            self._lines += texts.values()
+        first = next(iter(texts.values()), "")
+        if all(text is first or (type(text) is str and text == first) for text in texts.values()):
+            self._lines.append(first)
         else:
             cases = [texts.get(number, "") for number in range(max(texts) + 1)]
             self._lines.append(by_number(self._number(self.recorder.of_creature("kind", "b")), cases))
