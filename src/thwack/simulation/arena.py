@@ -29,6 +29,9 @@ class Arena(Field, Candidates):
     shared_streams: int
     picks: int
     reason: int
+    one_of: int
+    by_reaction: int
+    """Those two are of the attack that is being made."""
     streams: list[int]
     tables: list[int]
     figures: list[int]
@@ -109,7 +112,7 @@ class Arena(Field, Candidates):
 
 LASTING: Final = (
     *("stages", "is_a_day", "charts", "seed", "row_width", "number", "stop", "stage", "key", "row", "sharing"),
-    *("shared_streams", "picks", "reason", "candidates", "ranks"),
+    *("shared_streams", "picks", "reason", "one_of", "by_reaction", "candidates", "ranks"),
 )
 """These, and the lists in LENGTHS, are not set afresh for each encounter."""
 LENGTHS: Final = {

@@ -174,7 +174,7 @@ def _headline(result: Simulation, *, with_swing: bool = False) -> str:
     cost = ""
     if result.party:
         pool = "hit points" if any(one.gauges() for one in result.plan.samples.values()) else "health"
-        someone = f", and someone in {share(own.loses_someone)}" * bool(own.loses_someone)
+        someone = f", and loses someone in {share(own.loses_someone)} of fights" * bool(own.loses_someone)
         cost = f". It loses {own.hp_lost:.0%} of its {pool}{someone}"
     return f"{verdict}, in {result.rounds.mean:.1f} rounds on average{draws}{cost}"
 
@@ -247,8 +247,8 @@ def _creatures(creatures: Sequence[CreatureResult]) -> Iterator[Block]:
     ]
     yield blocks.table("Creatures", ("Creature", "Side", "Goes down", "Dies", "Left", "Dealt", "Taken"), rows)
     yield blocks.remark(
-        "Goes down is as the fight ends, and Dies once the fallen have been tended. A side loses someone if a character"
-        " dies, or if it is wiped out."
+        '"Goes down" is counted as the fight ends, and "Dies" once the fallen have had first aid. A side loses someone'
+        " if a character dies, or if it is wiped out."
     )
 
 

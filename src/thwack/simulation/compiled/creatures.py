@@ -5,7 +5,7 @@ cost of a recording grows with the number of effects, and not with their mixes.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any, Self
 
@@ -53,6 +53,12 @@ class Layout:
         self.labels = [name for name in self.kept if is_a_label(sample, name)]
         self.optional = [name for name in self.kept if name not in self.labels and sample.stored[name].default is None]
         self.effects = {name: list(own) for name, own in sorted(self.possible.effects[kind.number].items())}
+        self._variants = [
+            (name, variant, self.possible.variants[name][variant - 1])
+            for name, own in self.effects.items()
+            for variant in own
+        ]
+        self._matching: dict[WhichEffects, list[tuple[str, int, Effect]]] = {}
         self.used = dict(self.possible.used[kind.number])
         self._creatures: dict[str, Any] = {}
         self._answers: dict[tuple[Any, ...], tuple[Any, object]] = {}
@@ -94,6 +100,13 @@ class Layout:
         return self.possible.may_bear(self.kind.number, plain, giver)
 
     # Reading
+
+    def matching(self, which: WhichEffects) -> list[tuple[str, int, Effect]]:
+        """Each such effect that it may bear, after its name and its variant."""
+        if which not in self._matching:
+            is_it = (lambda effect: effect.name == which) if isinstance(which, str) else which
+            self._matching[which] = [each for each in self._variants if is_it(each[2])]
+        return self._matching[which]
 
     def creature(self, role: str) -> Any:
         if role not in self._creatures:
@@ -153,7 +166,7 @@ class Layout:
         auras = [aura for _, aura in self.recorder.auras_near(self.kind)]
         each = (*sample.held_features.values(), *self.possible.effects_on(self.kind.number), *auras)
         keys = (key for effect in each for _, key, _ in effect.changes_to(attacks=False))
-        return list(dict.fromkeys(sample.field(key.partition(".")[0]).name for key in keys))
+        return list(dict.fromkeys(_stat_changed(type(sample), key) for key in keys))
 
     def _label(self, name: str, creature: Any) -> Any:
         number = creature.recorded_labels[name]
@@ -167,7 +180,7 @@ class Layout:
     def _as_affected(self, name: str, creature: Any) -> Any:
         def work_out() -> Any:
             changes = [*creature.lasting_changes(attacks=False), *creature.changes_in_force()]
-            own = [each for each in changes if creature.field(each[0][1].partition(".")[0]).name == name]
+            own = [each for each in changes if _stat_changed(type(creature), each[0][1]) == name]
             stored = object.__new__(type(self.kind.sample))
             vars(stored)[name] = value = creature.stored_stats[name]
             return changed_values(stored, own).get(name, value)
@@ -226,6 +239,11 @@ class Layout:
         raise GiveUp(f"it sets {name}, which {before.name} starts without")
 
 
+@lru_cache(maxsize=1_000)
+def _stat_changed(kind: type[Creature], key: str) -> str:
+    return kind.field(key.partition(".")[0]).name
+
+
 def _effect_changes(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[Store]:
     for name, sources in now.items():
         for source, (old, new) in enumerate(zip(was[name], sources, strict=True)) if sources is not was[name] else ():
@@ -260,19 +278,14 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
     def has_features(self) -> bool:
         return bool(self.held_features or self.recorded_effects)
 
-    def _variants(self, name: str) -> list[tuple[int, Effect]]:
-        layout = self.recorded_by
-        return [(variant, layout.possible.variants[name][variant - 1]) for variant in layout.effects[name]]
-
     def _each_borne(self) -> Iterator[tuple[Effect, Identity, Any]]:
-        for name, sources in self.recorded_effects.items():
-            for variant, effect in self._variants(name):
-                yield from ((effect, source, its == variant) for its, _, source in sources)
+        for name, variant, effect in self.recorded_by.matching(_is_any):
+            yield from ((effect, source, its == variant) for its, _, source in self.recorded_effects[name])
 
     def bears(self, which: WhichEffects, source: Identity | None = None) -> bool:
         def work_out() -> Any:
             borne: Any = False
-            for name, variant, _ in self._matching(which):
+            for name, variant, _ in self.recorded_by.matching(which):
                 for its, _, its_source in self.recorded_effects[name]:
                     borne = borne | ((its == variant) & (source is None or its_source == source))
             return borne
@@ -280,14 +293,9 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
         flag: bool = self.recorded_by.remembered(("bears", which), self, work_out) if source is None else work_out()
         return flag
 
-    def _matching(self, which: WhichEffects) -> list[tuple[str, int, Effect]]:
-        names = [which] * (which in self.recorded_effects) if isinstance(which, str) else self.recorded_effects
-        each = ((name, variant, effect) for name in names for variant, effect in self._variants(name))
-        return [one for one in each if isinstance(which, str) or which(one[2])]
-
     def effects_where(self, which: WhichEffects) -> list[tuple[Any, bool]]:
         each = (
-            (effect, self.recorded_effects[name][0][0] == variant) for name, variant, effect in self._matching(which)
+            (effect, self.recorded_effects[name][0][0] == variant) for name, variant, effect in self.recorded_by.matching(which)
         )
         return [(effect, borne) for effect, borne in each if borne is not False]
 
@@ -305,8 +313,8 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
         its, clock, source = self.recorded_effects[name][place]
         if its == 0:
             return None
-        *others, (_, last) = self._variants(name)
-        return ActiveEffect(next((effect for variant, effect in others if its == variant), last), clock, source)
+        *others, (_, _, last) = self.recorded_by.matching(name)
+        return ActiveEffect(next((effect for _, variant, effect in others if its == variant), last), clock, source)
 
     def with_effect_at(self, name: str, place: int, one: ActiveEffect | None) -> Self:
         layout, slots = self.recorded_by, list(self.recorded_effects.get(name, ()))

@@ -1,7 +1,7 @@
 """Fighting a compiled program: filling its memory, running it, and playing any fight that it gives up on."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -71,10 +71,7 @@ class Machine:
         self._program.compiled()
         self._lists: list[int] = []
         """What its images point to."""
-        self._places_of_tactics = [
-            {kind: self._places_in_images(number, kind) for kind in stage.plan.samples}
-            for number, stage in enumerate(stages)
-        ]
+        self._places_of_tactics: dict[tuple[int, int], Array] = {}
         self._images = np.stack([self._image(number) for number in range(len(stages))])
         self._widths = {
             charts: max(row_width(stage.plan, charts=charts) for stage in stages) for charts in (False, True)
@@ -150,19 +147,20 @@ class Machine:
         assert len(lists) <= ROOM_FOR_TACTICS
         instance.write(start := program.tactics + (stage * program.capacity + kind) * ROOM_FOR_TACTICS * NUMBER, lists)
         never_used = (2**bit for bit, name in enumerate(plan.optional_features(kind)) if tactics.never_uses(name))
-        instance.numbers[self._places_of_tactics[stage][kind]] = [
-            *(getattr(tactics, name) for name in OF_TACTICS),
-            start,
-            start + len(priorities) * NUMBER,
-            plan.repertoires[kind].keeps_within(tactics.entries),
-            sum(never_used),
-        ]
+        numbers = {name: getattr(tactics, name) for name in OF_TACTICS} | {
+            "priorities": start,
+            "entries": start + len(priorities) * NUMBER,
+            "keeps_within": plan.repertoires[kind].keeps_within(tactics.entries),
+            "never_used": sum(never_used),
+        }
+        if (stage, kind) not in self._places_of_tactics:
+            self._places_of_tactics[stage, kind] = self._places_in_images(stage, kind, numbers)
+        instance.numbers[self._places_of_tactics[stage, kind]] = list(numbers.values())
 
-    def _places_in_images(self, stage: int, kind: int) -> Array:
-        """For each of a kind's members, the places of the numbers that `_write_tactics` gives it."""
-        program, names = self._program, (*OF_TACTICS, "priorities", "entries", "keeps_within", "never_used")
+    def _places_in_images(self, stage: int, kind: int, names: Collection[str]) -> Array:
+        """Those of these numbers, for each of a kind's members."""
         members = [place for place, its in enumerate(self._stages[stage].plan.kinds) if its == kind]
-        image = (program.images + stage * program.image_size) // NUMBER
+        image = (self._program.images + stage * self._program.image_size) // NUMBER
         return np.array([[image + self._place_of(name) + place for name in names] for place in members])
 
     @contextmanager

@@ -24,6 +24,7 @@ from thwack.simulation.compiled.status import InMemory, Roles
 S = TypeVar("S", bound="RecordedScene")
 
 SWAP = "(local.get $a)(local.get $b)(local.set $a)(local.set $b)"
+USUAL_ATTACKS_IN_AN_ACTION = 8
 OF_TACTICS = ("first_count", "is_weakest", "is_nearest", "is_content_with_any", "by_lot", "picks_foes_by_lot")
 
 
@@ -285,8 +286,14 @@ class RecordedScene(Scene):
         self._play_on_two(rules.on_both, rule, args)
 
     def strike(self, attack: Attack) -> None:
-        self._add_one(f"(i32.const {self.recorder.memory.addresses['attacks']})")
-        self._play_on_two(rules.striking, attack)
+        """What it is a part of is left in memory, so that one recording serves a multiattack and a reaction too."""
+        recorder, at = self.recorder, self.recorder.memory.addresses
+        self._add_one(f"(i32.const {at['attacks']})")
+        for name in ("one_of", "by_reaction"):
+            self._lines.append(f"(i64.store (i32.const {at[name]}) (i64.const {getattr(attack, name):d}))")
+        one_of = recorder.of_arena("one_of", 1, max(attack.one_of, USUAL_ATTACKS_IN_AN_ACTION))
+        by_reaction = recorder.of_arena("by_reaction", 0, 1) == 1
+        self._play_on_two(rules.striking, attack.but(one_of=one_of, by_reaction=by_reaction))
 
     def _add_one(self, address: str) -> None:
         self._lines.append(f"(i64.store {address} (i64.add (i64.load {address}) (i64.const 1)))")
