@@ -140,7 +140,7 @@ def test_compare_says_which_is_best():
         "saber (house.stun_steps=extra) and saber (house.stun_steps=usual) are equally good against trooper: hit 75.00%"
     )
     assert headline(SAGAS, "knight", "trooper", variants=[{"bonus": 0}], by="hit") == (
-        "saber is best against trooper: hit 75.00%, then 25.00%"
+        "saber is best against trooper: hit 75.00%, and 25.00% for the next best"
     )
     assert headline(starter("d6"), "scout", "walker").startswith("No option is best against walker")
 

@@ -47,7 +47,7 @@ def _vary_option(flag: str, about: str) -> Decorator:
 along_option = _vary_option("--along", "A field that moves in step with the first --vary, with as many values.")
 vary_options = together(
     _vary_option(
-        "--vary", "A field and its values: 1,2,5 or 10..20 or 40..200:20 or 2d6..8d6. A choice alone means all of them."
+        "--vary", "A field and its values: 1,2,5 or 10..20 or 40..200:20 or 2d6..8d6. With none, tries every choice."
     ),
     along_option,
 )

@@ -195,7 +195,8 @@ class Comparison(Report):
             if not (best := bests[target]):
                 return f"No option is best against {target}: {by} {self.by.show(self._score(ranked[0]))} for all"
             verdict = f"{_listed(best)} {'are equally good' if best[1:] else 'is best'} against {target}"
-            behind = f", then {self.by.show(self._score(ranked[len(best)]))}" if ranked[len(best) :] else ""
+            others = ranked[len(best) :]
+            behind = f", and {self.by.show(self._score(others[0]))} for the next best" if others else ""
             first, second = (
                 row.readings[self.by.name].interval for row in (ranked[0], ranked[len(best) % len(ranked)])
             )

@@ -30,13 +30,7 @@ def letters_for(labels: Iterable[tuple[int, str]], party: int) -> dict[tuple[int
     letters: dict[tuple[int, str], str] = {}
     for side, name in dict.fromkeys(labels):
         case = str.upper if side == party else str.lower
-        number = name.rpartition("-")[2]
-        own = [letter for letter in name.lower() if letter in ascii_lowercase]
-        wanted = [
-            *map(case, own[:1]),
-            *[number] * (len(number) == 1 and number.isdigit()),
-            *map(case, (*own, *ascii_lowercase)),
-        ]
+        wanted = (case(letter) for letter in name.lower() + ascii_lowercase if letter in ascii_lowercase)
         letters[side, name] = next((letter for letter in wanted if letter not in letters.values()), case("x"))
     return letters
 

@@ -295,7 +295,8 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
 
     def effects_where(self, which: WhichEffects) -> list[tuple[Any, bool]]:
         each = (
-            (effect, self.recorded_effects[name][0][0] == variant) for name, variant, effect in self.recorded_by.matching(which)
+            (effect, self.recorded_effects[name][0][0] == variant)
+            for name, variant, effect in self.recorded_by.matching(which)
         )
         return [(effect, borne) for effect, borne in each if borne is not False]
 

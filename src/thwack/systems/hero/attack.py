@@ -75,16 +75,14 @@ def total_dc(table: Table[House], attacker: Creature, attack: Attack) -> int:
     strength = attacker.strength if attack.adds_strength else 0
     cost = 1 + attack.total_advantages
     added = (attack.added_dc + strength) * cost.denominator // cost.numerator
-    table.explain(
-        "hero.added_dc",
-        lambda: (
-            f"{attack.dc} DC + ({plus((strength, 'Strength'), (attack.added_dc, 'added')).strip(' +')})"
-            + (f" / {float(cost):g} for its advantages" if cost != 1 else "")
-            + f" = {attack.dc + added} DC."
-        ),
-        when=attack.added_dc | strength,
-        ruling=cost != 1 and attack.kind != "killing",
-    )
+
+    def explanation() -> str:
+        more = plus((strength, "Strength"), (attack.added_dc, "added"))
+        more = more if cost == 1 else f" + ({more.strip(' +')}) / {float(cost):g} for its advantages"
+        return f"{attack.dc} DC{more} = {attack.dc + added} DC."
+
+    is_a_ruling = cost != 1 and attack.kind != "killing"
+    table.explain("hero.added_dc", explanation, when=attack.added_dc | strength, ruling=is_a_ruling)
     return attack.dc + added
 
 

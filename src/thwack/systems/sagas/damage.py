@@ -152,7 +152,7 @@ def negate(table: Table[House], attack: Attack, target: Creature, damage: int) -
         "sagas.mixed",
         lambda: (
             f"{target.name} negates {' and '.join(kind for kind in types if kind in negated)}:"
-            f" {damage} × {len(remaining)}/{len(types)} = {left}."
+            + (f" {damage} × {len(remaining)}/{len(types)} = {left}." if remaining else f" all {damage} damage.")
         ),
         when=damage,
     )
