@@ -310,7 +310,7 @@ def test_the_map_names_each_creature_or_in_a_crowd_each_kind():
         plan = BattlePlan(Lineup(roster.system, roster.house, roster.creatures, None, None, {"rounds": 1}).battle(None))
         return str(Replay(plan, 1, 1)).partition("Round 1")[2].partition("each dot is 5 feet")[0]
 
-    assert "K knight, r rat-1, 2 rat-2, _ fallen" in first_map(2)
+    assert "K knight, r rat-1, a rat-2, _ fallen" in first_map(2)
     crowd, _, key = first_map(16).partition("K knight, ")
     assert (crowd.count("r"), key) == (16, "r rat, _ fallen, ")
 

@@ -5,7 +5,7 @@ cost of a recording grows with the number of effects, and not with their mixes.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any, Self
 
@@ -59,6 +59,7 @@ class Layout:
             for variant in own
         ]
         self._matching: dict[WhichEffects, list[tuple[str, int, Effect]]] = {}
+        self._stat_changed = cache(lambda key: sample.field(key.partition(".")[0]).name)
         self.used = dict(self.possible.used[kind.number])
         self._creatures: dict[str, Any] = {}
         self._answers: dict[tuple[Any, ...], tuple[Any, object]] = {}
@@ -166,7 +167,7 @@ class Layout:
         auras = [aura for _, aura in self.recorder.auras_near(self.kind)]
         each = (*sample.held_features.values(), *self.possible.effects_on(self.kind.number), *auras)
         keys = (key for effect in each for _, key, _ in effect.changes_to(attacks=False))
-        return list(dict.fromkeys(_stat_changed(type(sample), key) for key in keys))
+        return list(dict.fromkeys(self._stat_changed(key) for key in keys))
 
     def _label(self, name: str, creature: Any) -> Any:
         number = creature.recorded_labels[name]
@@ -180,7 +181,7 @@ class Layout:
     def _as_affected(self, name: str, creature: Any) -> Any:
         def work_out() -> Any:
             changes = [*creature.lasting_changes(attacks=False), *creature.changes_in_force()]
-            own = [each for each in changes if _stat_changed(type(creature), each[0][1]) == name]
+            own = [each for each in changes if self._stat_changed(each[0][1]) == name]
             stored = object.__new__(type(self.kind.sample))
             vars(stored)[name] = value = creature.stored_stats[name]
             return changed_values(stored, own).get(name, value)
@@ -237,11 +238,6 @@ class Layout:
         if name in before.stored and was is not self:
             self.recorder.rule_needs.need(name)
         raise GiveUp(f"it sets {name}, which {before.name} starts without")
-
-
-@lru_cache(maxsize=1_000)
-def _stat_changed(kind: type[Creature], key: str) -> str:
-    return kind.field(key.partition(".")[0]).name
 
 
 def _effect_changes(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[Store]:
