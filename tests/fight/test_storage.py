@@ -17,8 +17,8 @@ import pytest
 
 from thwack import RosterError
 from thwack.fight import Fight, FightError, StaleError, current_fight, list_fights, store
-from thwack.fight.packing import pack, unpack
 from thwack.fight.store import FORMAT
+from thwack.fight.stored_records import pack, unpack
 from thwack.systems import BUILT_IN, find_system
 
 GIANT = {"system": "rise", "creatures": {"giant": {"max_hp": 1_000_000}}}

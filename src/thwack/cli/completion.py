@@ -105,7 +105,7 @@ def _roster(file: str) -> Cast:
 
 
 def _fight(ctx: click.Context, file: str | None) -> Cast:
-    from thwack.cli.fight.building import chosen_file
+    from thwack.cli.fight.from_declarations import chosen_file
     from thwack.fight import current_fight
     from thwack.fight.state import slot_of
     from thwack.fight.store import opened

@@ -12,9 +12,8 @@ from thwack.errors import DiceError, StaleError, ThwackError
 from thwack.fight.commands import DECLARED, Declaration, Given, Level, Request, declared
 from thwack.fight.dice import CommandDice, DueRoll, Kept, NeededRoll, RollNeededError
 from thwack.fight.entries import Entry
+from thwack.fight.history import log, move_in_log, played
 from thwack.fight.offers import usable_features
-from thwack.fight.players import as_players_know_it
-from thwack.fight.playing import log, move_in_log, played
 from thwack.fight.questions import (
     OF_ONE_TURN,
     Faces,
@@ -27,6 +26,7 @@ from thwack.fight.questions import (
     waiting,
 )
 from thwack.fight.run import Run
+from thwack.fight.secrecy import as_players_know_it
 from thwack.fight.state import FightState
 from thwack.fight.turns import come_to_shown_turn
 

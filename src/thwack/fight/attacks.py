@@ -11,10 +11,10 @@ from thwack.engine.rules.actions import Attack, Usable
 from thwack.errors import FightError
 from thwack.fight.commands import Changes, CommonArguments, Features, Given, command
 from thwack.fight.entries import Entry, assigned, use_title
-from thwack.fight.means import already_used, as_made_alone
-from thwack.fight.packing import Differences, packed_differences, taken_back
 from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names, several
+from thwack.fight.stored_records import Differences, packed_differences, taken_back
+from thwack.fight.what_is_left import already_used, as_made_alone
 from thwack.roster.matchup import Matchup, Pairing
 
 Totals = int | str | Sequence[int | str | None] | None

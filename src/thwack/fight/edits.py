@@ -15,10 +15,10 @@ from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, inside, nearest, quoted
 from thwack.fight.commands import Changes, CommonArguments, Creatures, Given, command
 from thwack.fight.entries import Entry, assigned, differences, edit_headline, event, names_of
-from thwack.fight.lineup import SURPRISED, settle_sides, surprise
+from thwack.fight.joining import SURPRISED, settle_sides, surprise
 from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names, is_unseen
-from thwack.fight.turns import Placing
+from thwack.fight.turn_order import Placing
 
 _AMOUNT_LEFT = re.compile(r"(?:(.+)\.)??(counters|uses)\.(.+)", re.IGNORECASE)
 

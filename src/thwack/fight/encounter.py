@@ -16,8 +16,8 @@ from thwack.engine.turn.encounter import Encounter, side_of
 from thwack.engine.turn.features import can_afford, held_back_by, is_chosen_by
 from thwack.engine.turn.ranges import moved_with_no_field
 from thwack.engine.turn.scene import Tactics
-from thwack.fight.packing import pack_creature, unpack_creature, unpack_house
 from thwack.fight.state import FightState, slot_of
+from thwack.fight.stored_records import pack_creature, unpack_creature, unpack_house
 from thwack.simulation.repertoire import Repertoire
 
 

@@ -9,22 +9,29 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict, Unpack
 from thwack.engine import System
 from thwack.engine.play.roller import Seed
 from thwack.errors import FightError
-from thwack.fight import actions, answering, attacks, edits, folder, lineup, playing, reactions, turns, views
-from thwack.fight.commands import (
-    DiceArguments,
-    Given,
-    declared,
-    method,
+from thwack.fight import (
+    actions,
+    answering,
+    attacks,
+    edits,
+    folder,
+    history,
+    joining,
+    reactions,
+    turn_order,
+    turns,
+    views,
 )
-from thwack.fight.commands import Source as Source
+from thwack.fight.commands import DiceArguments, Given, Source, declared, method
 from thwack.fight.dice import CommandDice
 from thwack.fight.entries import Entry
 from thwack.fight.migration import migrate
 from thwack.fight.questions import waiting
 from thwack.fight.run import Run
-from thwack.fight.snapshot import Snapshot, save, survivors
+from thwack.fight.snapshot import Snapshot
 from thwack.fight.state import FightState, Names
 from thwack.fight.store import FORMAT, IN_MEMORY, Memory, TakenError, created, opened
+from thwack.fight.survivors import save, survivors
 from thwack.roster import Roster, load
 from thwack.roster.matchup import Features
 from thwack.systems import find_system
@@ -76,8 +83,10 @@ class Fight:
         players: Annotated[
             str | None, Given("--players SIDE", "The players' side, if not `party`. Others' numbers are hidden.")
         ] = None,
-        initiative: Annotated[turns.Scores | None, Given("--initiative NAME=N", "A score rolled at the table.")] = None,
-        shared_initiative: turns.SharedInitiative = False,
+        initiative: Annotated[
+            turn_order.Scores | None, Given("--initiative NAME=N", "A score rolled at the table.")
+        ] = None,
+        shared_initiative: turn_order.SharedInitiative = False,
         surprised: Annotated[Names, Given("--surprised NAME", "A side or creature that is surprised.")] = (),
         current: Annotated[bool, Given("", "If false, the fight that is current stays so.")] = True,
         begun: Annotated[bool, Given("", "If false, views say so until `initiative` or any action.")] = True,
@@ -94,13 +103,13 @@ class Fight:
                 run = Run(FightState(game.system, nothing), dice)
                 run.state["not_begun"] = None if begun else True
                 details = (creatures, sides, players, initiative, shared_initiative, surprised)
-                return run.state, playing.played(run, lambda run: lineup.start(run, game, *details))
+                return run.state, history.played(run, lambda run: joining.start(run, game, *details))
 
         state, entry = dice.run(begin)
 
         def save(path: Path | Memory) -> Path | Memory:
             with created(path, game.system.name) as state.store:
-                playing.log(state, entry)
+                history.log(state, entry)
             return path
 
         if path is not None:
@@ -212,10 +221,10 @@ class Fight:
     act, damage, heal = actions.act, actions.damage, actions.heal
     effect, rest = edits.effect, actions.rest
     next, auto, delay = turns.next, turns.auto, turns.delay
-    add, remove = lineup.add, lineup.remove
+    add, remove = joining.add, joining.remove
     edit, hide, reveal, edit_house = edits.edit, edits.hide, edits.reveal, edits.edit_house
-    initiative, reorder = turns.initiative, turns.reorder
-    undo, redo = method(playing.undo, write=True), method(playing.redo, write=True)
+    initiative, reorder = turn_order.initiative, turn_order.reorder
+    undo, redo = method(history.undo, write=True), method(history.redo, write=True)
 
     questions, next_roll = method(waiting), method(answering.next_roll)
     begin, put = method(answering.begin, write=True), method(answering.put, write=True)
@@ -228,7 +237,7 @@ class Fight:
         def transaction() -> Entry:
             with self._state(write=True) as state:
                 state.check_request(request, revision)
-                return playing.log(state, playing.played(Run(state, dice), command))
+                return history.log(state, history.played(Run(state, dice), command))
 
         return dice.run(transaction)
 

@@ -28,10 +28,10 @@ from thwack.fight.entries import (
     whose_turn,
     with_tries,
 )
-from thwack.fight.packing import unpack_creature
-from thwack.fight.players import hidden_summary, is_hidden, noticeable, shown_turn, without_secrets
+from thwack.fight.secrecy import hidden_summary, is_hidden, noticeable, shown_turn, without_secrets
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, slot_of
+from thwack.fight.stored_records import unpack_creature
 
 COUNT_SLOT = "players_log"
 

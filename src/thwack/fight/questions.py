@@ -14,8 +14,8 @@ from thwack.engine import spoken
 from thwack.engine.play.entered import check_total, whole_numbers
 from thwack.errors import DiceError, ThwackError, quoted
 from thwack.fight.dice import DueRoll, Kept, KeptRoll, RollNeededError, kept_faces, kept_total
-from thwack.fight.players import shown_turn
 from thwack.fight.reactions import has_had_a_turn_since
+from thwack.fight.secrecy import shown_turn
 from thwack.fight.shapes import ShownQuestion, Slot
 from thwack.fight.state import FightState
 

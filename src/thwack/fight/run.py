@@ -17,9 +17,9 @@ from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter
 from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps, with_tries
 from thwack.fight.offers import comes_too_late, offered, read_features, which_attack, with_levels_joined
-from thwack.fight.packing import pack_creature
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, Names, is_unseen, several, slot_of
+from thwack.fight.stored_records import pack_creature
 
 Occasion = dict[str, Any]
 """Marks the events of a turn or use that a command brings on: its `round`, its `actor`, and any `using`."""

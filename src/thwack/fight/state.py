@@ -16,8 +16,8 @@ from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import rounds
 from thwack.engine.turn.features import features_of, is_for_others
 from thwack.errors import RepeatedError, RosterError, StaleError, nearest, quoted
-from thwack.fight.packing import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.fight.store import Store
+from thwack.fight.stored_records import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.roster import Roster
 
 Score = int | float | None

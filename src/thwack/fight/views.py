@@ -9,12 +9,12 @@ from typing import Any
 from thwack.engine import Creature, Whole
 from thwack.errors import inside
 from thwack.fight.encounter import ending
-from thwack.fight.means import left_of_turn
-from thwack.fight.players import hidden_summary, is_hidden, noticeable, secret_fields, shown_turn, without_secrets
 from thwack.fight.players_log import PlayersLog
 from thwack.fight.questions import waiting
+from thwack.fight.secrecy import hidden_summary, is_hidden, noticeable, secret_fields, shown_turn, without_secrets
 from thwack.fight.shapes import Card, FightView
 from thwack.fight.state import FightState, Turn, is_unseen
+from thwack.fight.what_is_left import left_of_turn
 
 View = dict[str, Any]
 

@@ -11,10 +11,10 @@ from thwack.engine.play.entered import damage_types
 from thwack.engine.rules.actions import MOST_TARGETS, CreatureAction, Usable
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.multiattacks import attacks_to_come
-from thwack.fight.means import Means, choices_of
 from thwack.fight.offers import slot_of_counter
 from thwack.fight.shapes import Slot
 from thwack.fight.text import clock_text
+from thwack.fight.what_is_left import Means, choices_of
 from thwack.lab.wording import key_in_words
 
 MOST_DEFENSES = 2

@@ -10,11 +10,11 @@ from thwack.engine import Action, Creature, System
 from thwack.engine.fields.names import fold
 from thwack.engine.turn.limits import use_of
 from thwack.fight import Fight, Question, Snapshot
-from thwack.fight.means import Means
-from thwack.fight.players import without_secrets
+from thwack.fight.secrecy import without_secrets
 from thwack.fight.shapes import ShownQuestion
 from thwack.fight.state import Turn
 from thwack.fight.views import View
+from thwack.fight.what_is_left import Means
 from thwack.web import cards
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seat, Seats

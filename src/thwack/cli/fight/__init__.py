@@ -6,8 +6,8 @@ from contextlib import suppress
 import click
 
 from thwack.cli import completing
-from thwack.cli.fight.building import chosen_fight, remember_file, system_commands
 from thwack.cli.fight.commands import COMMANDS, LOOKING
+from thwack.cli.fight.from_declarations import chosen_fight, remember_file, system_commands
 from thwack.engine.fields.names import fold
 from thwack.errors import ThwackError, nearest
 

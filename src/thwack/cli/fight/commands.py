@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from thwack.cli import play_options
-from thwack.cli.fight.building import DeclaredCommand, chosen_fight, chosen_file, echo, report
+from thwack.cli.fight.from_declarations import DeclaredCommand, chosen_fight, chosen_file, echo, report
 from thwack.display.text import fitted_table, plain
 from thwack.engine import count
 from thwack.engine.play.entered import CalledTotals

@@ -9,8 +9,8 @@ from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.errors import FieldError
 from thwack.fight.fight import Fight, roster_of
-from thwack.fight.packing import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.fight.snapshot import Snapshot
+from thwack.fight.stored_records import pack_creature, pack_house, unpack_creature, unpack_house
 from thwack.lab import Build, Simulation, Tuning
 from thwack.lab.proposals import Proposal
 from thwack.lab.values import shown

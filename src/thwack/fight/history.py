@@ -8,11 +8,7 @@ from thwack.errors import FightError, inside
 from thwack.fight.commands import Given, Request, Revision, declared
 from thwack.fight.entries import Entry, whose_turn, with_titles
 from thwack.fight.players_log import PlayersLog
-from thwack.fight.questions import (
-    Question,
-    keep,
-    waiting,
-)
+from thwack.fight.questions import Question, keep, waiting
 from thwack.fight.reactions import would_be_refused
 from thwack.fight.run import Run
 from thwack.fight.state import FightState

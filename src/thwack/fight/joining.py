@@ -11,10 +11,10 @@ from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, RosterError, inside, nearest, quoted
 from thwack.fight.commands import Changes, CommonArguments, Creatures, Given, Source, command
 from thwack.fight.entries import Entry, arrival, event, names_of
-from thwack.fight.packing import pack_creature, unpack_creature
 from thwack.fight.run import Run
 from thwack.fight.state import FightState, Names, several, slot_of
-from thwack.fight.turns import Placing, Scores, SharedInitiative
+from thwack.fight.stored_records import pack_creature, unpack_creature
+from thwack.fight.turn_order import Placing, Scores, SharedInitiative
 from thwack.roster import Roster, load
 from thwack.roster.files import ENDINGS
 from thwack.roster.parsing import MOST_CREATURES
