@@ -161,6 +161,21 @@ def test_the_players_log_is_counted_afresh_when_a_creature_is_revealed_or_replac
     assert totals == [1, 3, 4, 3, 1, 2]
 
 
+def test_players_are_told_how_many_of_their_entries_were_taken_back(start):
+    fight = start("rise")
+    fight.damage("wizard", 1)
+    fight.edit("ogre", {"hardness+": 1})
+    fight.damage(["ogre", "wolf", "wizard"], 100)
+    fight.edit("ogre", {"hardness+": 1})
+    fight.damage("wizard", 1)
+    counts = []
+    for _ in range(5):
+        fight.undo()
+        view = fight.show(players=True)
+        counts.append((view["revision"], view["undone"]))
+    assert counts == [(5, 1), (5, 1), (2, 4), (2, 4), (1, 5)]
+
+
 def noticed(fight):
     """What people at the table know without any tracker: the party's state, and how the foes look."""
     cards = fight.show()["cards"]

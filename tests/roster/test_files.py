@@ -75,3 +75,12 @@ def test_an_unreadable_file_is_named_with_the_cause(name, content, message, tmp_
 def test_a_file_past_the_limit_is_refused():
     with pytest.raises(thwack.LimitError, match="20 MB"):
         read_bytes(bytes(LARGEST_FILE + 1), "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [('system =\xa0"sagas"', "no-break space"), ("system = “sagas”", "left double quotation mark")]
+)
+def test_a_character_that_came_with_pasted_toml_is_named(tmp_path, line, cause):
+    (tmp_path / "a.toml").write_text(line, "utf-8")
+    with pytest.raises(thwack.RosterError, match=f"line 1, .* It has a {cause} there"):
+        thwack.load(tmp_path / "a.toml")

@@ -369,3 +369,13 @@ def test_a_wounded_character_is_still_wounded_in_a_sheet(load_csv):
     roster = thwack.load({"system": "5e", "creatures": {"a": {"class": "wizard", "level": 5, "hp": 3}}})
     creature = load_csv(roster_text(roster, ".csv")).creature("a")
     assert (creature.hp, creature.max_hp) == (3, roster.creature("a").max_hp)
+
+
+@pytest.mark.parametrize("error", ["#REF!", "#N/A", "#DIV/0!", "#NAME?", "#VALUE!"])
+def test_an_error_that_was_saved_in_a_csv_file_is_no_name(load_csv, error):
+    with pytest.raises(thwack.RosterError, match=f"row 3, column 'side': The cell shows the error {re.escape(error)}"):
+        load_csv(f"system,sagas\nname,side,hp\na,{error},5")
+
+
+def test_initiative_may_have_a_decimal_comma(load_csv):
+    assert load_csv("system;sagas\nname;initiative\na;12,5").creature("a").dump("initiative") == 12.5

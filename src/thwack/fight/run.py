@@ -187,8 +187,8 @@ class Run:
     ) -> None:
         for result in results:
             told = result.to_dict() | {"verdict": result.verdict, "effects": result.remarks}
-            if "attacker_state" in told:  # A change to the attacker has an event of its own, below.
-                told["headline"] = on_the_target(result)
+            if isinstance(result, AttackResult) and result.value.attacker not in (None, result.attacker):
+                told["headline"] = on_the_target(result)  # A change to the attacker has an event of its own, below.
             each = [result] if isinstance(result, AttackResult) else result.attacks
             told |= players_steps(each) | ({"by_save": True} if all(map(_is_by_save, each)) else {})
             if tries := _tries(each):

@@ -102,6 +102,7 @@ class FightState:
         self._slots: dict[str, Any] = {}
         self._changed: set[str] = set()
         self._creatures: dict[str, Creature] = {}
+        self._as_read: dict[str, Creature] = {}
         self._lists: dict[str, dict[str, None]] = {}
         self._watched: dict[str, Creature] | None = None
         self._house: House | None = None
@@ -136,6 +137,8 @@ class FightState:
         """The new value of each slot that may have changed."""
         for name, creature in self.touched.items():
             stay = self[slot_of(name)]
+            if creature is self._as_read.get(name):  # As an attacker usually is.
+                continue
             self[slot_of(name)] = now = pack_creature(creature) | {"joined": stay["joined"], "left": stay["left"]}
             self.has_changed_secrecy |= "fields" in stay and _secrecy(stay) != _secrecy(now)
         return {key: list(self._lists[key]) if key in self._lists else self[key] for key in sorted(self._changed)}
@@ -227,7 +230,7 @@ class FightState:
     def get(self, name: str) -> Creature:
         """The creature of exactly this name, even if it has left."""
         if name not in self._creatures:
-            self._creatures[name] = unpack_creature(self.system, self[slot_of(name)])
+            self._creatures[name] = self._as_read[name] = unpack_creature(self.system, self[slot_of(name)])
         return self._creatures[name]
 
     def creature(self, name: object) -> Creature:
@@ -291,6 +294,7 @@ class FightState:
             self["unseen_until"] = (self["unseen_until"] or {}) | {earlier["name"]: self.number}
             self.mark("unseen", earlier["name"], False)
         self.has_changed_secrecy |= bool(earlier)
+        self._as_read.pop(creature.name, None)
         self[slot_of(creature.name)] = {"name": creature.name, "joined": self.number, "left": False}
         self.mark("listed", creature.name)
         self.put(creature)

@@ -182,8 +182,8 @@ class Store:
         """Make `number` the last entry that stands."""
         value, order = ("new", "ASC") if number > self.done else ("old", "DESC")
         self._run(
-            f"INSERT INTO slots SELECT key, {value} FROM changes WHERE number > ? AND number <= ?"
-            f" ORDER BY number {order} ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+            f"REPLACE INTO slots SELECT key, {value} FROM changes WHERE number > ? AND number <= ?"
+            f" ORDER BY number {order}",
             sorted((self.done, number)),
         )
         self._texts.clear()

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -80,11 +81,15 @@ def _toml(content: bytes) -> object:
 
 
 def _quoting_advice(text: str, fault: str) -> str:
-    """For text left without quotes, as in `damage = 2d6`."""
+    """For a curly quote or the like, or for text left without quotes, as in `damage = 2d6`."""
     place = re.search(r"line (\d+), column (\d+)", fault)
     if not place or "overwrite" in fault:
         return ""
     line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    if odd := next((char for char in line[column : column + 1] if not char.isascii() and not char.isalnum()), ""):
+        return (
+            f". It has a {unicodedata.name(odd, 'hidden character').lower()} there, as pasted text may. Type it again"
+        )
     start = re.split(r"[=\[,]", line[:column])[-1]
     value = (start + re.split(r"[,\]}#]", line[column:])[0]).strip()
     is_bare = "=" in line[:column] and re.fullmatch(r"[\w+-][\w !<>%*/+-]{0,60}", value)

@@ -34,8 +34,8 @@ class Row(NamedTuple):
 
 
 def is_remark(cells: Sequence[str]) -> bool:
-    """Whether they start with #, but not as `#2` or a spreadsheet's `#REF!` does."""
-    return bool(re.match(r"#(?!\d|N/A|[A-Z/0]+[!?])", next(filter(None, cells), "")))
+    """Whether they start with #, but not as `#2` does."""
+    return bool(re.match(r"#(?!\d)", next(filter(None, cells), "")))
 
 
 class RowReader:
@@ -92,10 +92,11 @@ class RowReader:
             if isinstance(text, Misread) and column.owner not in ("notes", "other", "ignored", "system"):
                 self.unreadable.append(FieldError(text, (place,)))
                 text = f"? {text.shown}"
-            if (text := text.shown if isinstance(text, Misread) else text) and column.owner not in (
-                "ignored",
-                "system",
-            ):
+            elif isinstance(text, Misread):
+                text = text.shown
+            if column.key == "initiative":  # Where the decimal mark is a comma.
+                text = re.sub(r"(?<=\d),(?=\d{1,2}$)", ".", text)
+            if text and column.owner not in ("ignored", "system"):
                 cells.append(Cell(place, text if column.key in ("", "like", "notes") else plain_number(text), column))
         return cells
 

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from thwack.errors import LimitError
-from thwack.roster.sheets.worksheets import TOO_MANY_CELLS, Misread, check_cells, tidied
+from thwack.roster.sheets.worksheets import TOO_MANY_CELLS, Misread, as_error, check_cells, tidied
 
 LARGEST_UNPACKED = 100_000_000
 
@@ -65,7 +65,7 @@ def _sheet_rows(workbook: calamine.CalamineWorkbook, name: str, merged: list[Mer
 
 def _text(value: object) -> str:
     if isinstance(value, calamine.CellError):
-        return Misread(f"The cell shows the error {value.value}.")
+        return as_error(value.value)
     if value == _NO_VALUE:
         return Misread(value)
     if not isinstance(value, str | int | float):

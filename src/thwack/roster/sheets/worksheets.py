@@ -12,6 +12,7 @@ DELIMITERS = ",;\t|"
 MOST_CELLS = 5_000_000
 ROWS_TO_SEARCH = 100
 TOO_MANY_CELLS = f"The spreadsheet spans more than the limit of {MOST_CELLS:,} cells. Clear any far-off cell."
+_ERROR = re.compile(r"#N/A|#[A-Z/0]{3,5}[!?]")
 
 
 class Misread(str):
@@ -46,9 +47,15 @@ def csv_rows(content: bytes) -> list[list[str]]:
     return rows
 
 
+def as_error(shown: str) -> Misread:
+    return Misread(f"The cell shows the error {shown}.")
+
+
 def tidied(cell: str) -> str:
     """Without stray spaces, or the apostrophe that keeps a spreadsheet from reading it as a formula."""
     text = cell.strip().strip("\ufeff\u200b")
+    if _ERROR.fullmatch(text):
+        return as_error(text)
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 
 
