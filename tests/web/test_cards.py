@@ -34,10 +34,10 @@ def test_every_option_that_a_phone_is_shown_is_within_its_means_and_can_be_playe
     party = [name for name, one in roster.creatures.items() if one.side == "party"]
     for name in party:
         fight, table = table_of(tmp_path, roster, name)
-        means, foe = table.means_of(name), next(one for one in fight.order if one not in party)
-        for offer in (one for one in own_card(means)["offers"] if not one["beyond"]):
+        what_is_left, foe = table.left_to(name), next(one for one in fight.order if one not in party)
+        for offer in (one for one in own_card(what_is_left)["offers"] if not one["beyond"]):
             for option, value in ((one["name"], value) for one in offer["choices"] for value in one["values"]):
-                assert means.lacking_for(means.creature.usable()[offer["name"]], 1, {option: value}) == ""
+                assert what_is_left.lacking_for(what_is_left.creature.usable()[offer["name"]], 1, {option: value}) == ""
                 fight.do(name, offer["name"], foe, set={option: value}, seed=1)
                 fight.undo()
                 seen.add(option)
@@ -53,21 +53,21 @@ def test_every_option_that_a_phone_is_shown_is_within_its_means_and_can_be_playe
 
 
 def test_what_is_not_its_players_to_choose_goes_to_the_game_master(tmp_path):
-    means = table_of(tmp_path, find_system("sagas").starter, "knight")[1].means_of("knight")
-    saber = means.creature.usable()["saber"]
-    assert means.lacking_for(saber, 1, {"special": "heavy", "bonus": 40}) == "It changes bonus=40"
+    what_is_left = table_of(tmp_path, find_system("sagas").starter, "knight")[1].left_to("knight")
+    saber = what_is_left.creature.usable()["saber"]
+    assert what_is_left.lacking_for(saber, 1, {"special": "heavy", "bonus": 40}) == "It changes bonus=40"
 
 
 def test_a_paladins_phone_has_no_variants_and_heals_any_amount(tmp_path):
     paladin = {"side": "party", "class": "paladin", "level": 5, "weapons": ["longsword"]}
     roster = {"system": "5e", "creatures": {"ana": paladin, "ogre": {"like": "ogre", "side": "foes"}}}
     fight, table = table_of(tmp_path, roster, "ana")
-    shown = {one["name"]: one for one in own_card(table.means_of("ana"))["offers"] if not one["part"]}
+    shown = {one["name"]: one for one in own_card(table.left_to("ana"))["offers"] if not one["part"]}
     assert set(shown) == {"longsword", "longsword x2", "lay on hands", "cure poison", "dodge"}
     fight.do("ana", "lay on hands", "ana", set={"heal": 22})
     for _ in range(2):
         fight.next()
-    [hands] = [one for one in own_card(PlayersTable(fight).means_of("ana"))["offers"] if one["name"] == "lay on hands"]
+    [hands] = [one for one in own_card(PlayersTable(fight).left_to("ana"))["offers"] if one["name"] == "lay on hands"]
     assert (hands["pool"], hands["beyond"]) == (3, False)
 
 

@@ -61,7 +61,7 @@ def choices_of(use: Use) -> dict[str, list[Any]]:
     return {name: values for attack in use.attacks() for name, values in attack.chosen_each_time().items() if values}
 
 
-class Means(NamedTuple):
+class WhatIsLeft(NamedTuple):
     """Each answer is a reason in words, or empty if the creature lacks nothing."""
 
     system: System

@@ -12,13 +12,13 @@ from thwack.engine.fields.names import fold
 from thwack.engine.odds.large_numbers import ASTRONOMIC, amount, log10_of
 from thwack.engine.rules.keys import Address, split_sign
 from thwack.errors import FieldError, NotationError, inside, quoted
-from thwack.fight import fight
+from thwack.fight import commands, fight
 from thwack.fight.snapshot import Snapshot
 from thwack.lab.shapes import Label
 from thwack.simulation.intervals import share
 from thwack.simulation.workers import Workers
 
-Source = fight.Source | fight.Fight | Snapshot
+Source = commands.Source | fight.Fight | Snapshot
 """A roster, anything that `thwack.load` reads, or a fight in progress."""
 
 Changes = Mapping[str, Any]

@@ -14,7 +14,7 @@ from thwack.engine.turn.multiattacks import attacks_to_come
 from thwack.fight.offers import slot_of_counter
 from thwack.fight.shapes import Slot
 from thwack.fight.text import clock_text
-from thwack.fight.what_is_left import Means, choices_of
+from thwack.fight.what_is_left import WhatIsLeft, choices_of
 from thwack.lab.wording import key_in_words
 
 MOST_DEFENSES = 2
@@ -160,9 +160,9 @@ def _uses_and_offers(creature: Creature, house: House) -> list[tuple[Use, PlainO
     return [(use, _offer(creature, use, left.get(use.usable.name))) for use in uses if not use.lacks(creature)]
 
 
-def own_card(means: Means) -> OwnCard:
+def own_card(what_is_left: WhatIsLeft) -> OwnCard:
     """What its player sees besides, from a creature that is already without its secrets."""
-    creature = means.creature
+    creature = what_is_left.creature
     stats = {
         name: creature.dump(name)
         for name, field in creature.stored.items()
@@ -170,31 +170,34 @@ def own_card(means: Means) -> OwnCard:
         and creature.has(name)
         and not (field.has_default and getattr(creature, name) == field.default)
     }
-    return {"stats": stats, "offers": [_for_its_player(means, *one) for one in _uses_and_offers(creature, means.house)]}
+    return {
+        "stats": stats,
+        "offers": [_for_its_player(what_is_left, *one) for one in _uses_and_offers(creature, what_is_left.house)],
+    }
 
 
-def _for_its_player(means: Means, use: Use, offer: PlainOffer) -> Offer:
-    creature = means.creature
+def _for_its_player(what_is_left: WhatIsLeft, use: Use, offer: PlainOffer) -> Offer:
+    creature = what_is_left.creature
     cheapest = next(({"slot": slot["level"]} for slot in offer["slots"] if slot["left"]), {})
     own = cast(Offer, offer)
     if pool := vars(use.usable).get("pool"):
         own["pool"], cheapest = creature.left_of(pool), {"heal": 1}
-    own["about"] = _about(means, use)
-    own["beyond"] = bool(means.lacking_for(use.usable, 1, cheapest))
+    own["about"] = _about(what_is_left, use)
+    own["beyond"] = bool(what_is_left.lacking_for(use.usable, 1, cheapest))
     own["part"] |= any(one.is_a_variant_for(creature) for one in (use.usable, *use.attacks()))
     return own
 
 
-def _about(means: Means, use: Use) -> str:
+def _about(what_is_left: WhatIsLeft, use: Use) -> str:
     """Its numbers, in words."""
-    usable, effects = use.usable, means.house.defined_effects
+    usable, effects = use.usable, what_is_left.house.defined_effects
 
     def in_words(key: str, value: Any) -> str:
         if key == "does":
-            parts = Counter(_about(means, entry) for entry in use.entries)
+            parts = Counter(_about(what_is_left, entry) for entry in use.entries)
             return ", then ".join(f"{times} times: " * (times > 1) + part for part, times in parts.items())
         if key == "grants" and isinstance(value, str) and value in effects:
-            return _explained(means.system, effects[value]).removesuffix(".")
+            return _explained(what_is_left.system, effects[value]).removesuffix(".")
         if key == "heal" and (str(value) == "0" or vars(usable).get("pool")):
             return ""
         return f"{_signed(value)} to hit" if key == "bonus" else _in_words(key, value)

@@ -112,9 +112,9 @@ def _shown_question(table: PlayersTable, seat: Seat, id: str) -> Question:
 def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
     arguments = question.arguments
     actor = _only(arguments.get("attacker", arguments.get("name")), table.played_by(seat))
-    means = table.means_of(actor)
-    usable = means.creature.usable_named(arguments.get("action", arguments.get("using")))
-    check_can_act(means.creature, f"use {usable.name}")
+    what_is_left = table.left_to(actor)
+    usable = what_is_left.creature.usable_named(arguments.get("action", arguments.get("using")))
+    check_can_act(what_is_left.creature, f"use {usable.name}")
     if len(words := several(arguments.get("targets", ()))) > limits.MOST_SEAT_TARGETS:
         raise FieldError(f"A player names at most {limits.MOST_SEAT_TARGETS} targets.", ("targets",))
     targets, plain = [], []
@@ -125,9 +125,9 @@ def _use(table: PlayersTable, seat: Seat, question: Question) -> Question:
         targets.append(aimed if is_aimed else word)
         plain += [word] * (not is_aimed)
     for written in several(arguments.get("features", ())):
-        named(usable_features(means.creature), written.removeprefix(f"{actor}."), f"{actor} has no feature")
+        named(usable_features(what_is_left.creature), written.removeprefix(f"{actor}."), f"{actor} has no feature")
     title = use_title("do", actor, usable.name, list(dict.fromkeys(targets)))
-    reason = means.lacking_for(usable, len(plain), arguments.get("set") or {})
+    reason = what_is_left.lacking_for(usable, len(plain), arguments.get("set") or {})
     return _for_approval(question, seat, title, reason) if reason else question
 
 
@@ -149,7 +149,7 @@ def _action(table: PlayersTable, seat: Seat, question: Question) -> Question:
     title += f" on {target}" * (target != actor)
     reason = "It is for the game master to allow"
     if actor in own and target == actor and amount is None:
-        reason = table.means_of(actor).lacking_for_action(action, options)
+        reason = table.left_to(actor).lacking_for_action(action, options)
     return _for_approval(question, seat, title, reason) if reason else question
 
 

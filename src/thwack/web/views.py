@@ -14,7 +14,7 @@ from thwack.fight.secrecy import without_secrets
 from thwack.fight.shapes import ShownQuestion
 from thwack.fight.state import Turn
 from thwack.fight.views import View
-from thwack.fight.what_is_left import Means
+from thwack.fight.what_is_left import WhatIsLeft
 from thwack.web import cards
 from thwack.web.saved_fights import fight_id
 from thwack.web.seats import Seat, Seats
@@ -108,7 +108,7 @@ class PlayersTable:
         }
         kept_up = cards.sustained((creatures[name] for name in self.view["cards"]), secret_too=False)
         _add_details(self.view, self._snapshot, self._with_numbers, kept_up)
-        self._own_card = cache(lambda name: cards.own_card(self.means_of(name)))
+        self._own_card = cache(lambda name: cards.own_card(self.left_to(name)))
 
     def shows_numbers_of(self, name: str) -> bool:
         """Whether players may see its numbers. A seat plays no other, even one of its character's name."""
@@ -125,10 +125,12 @@ class PlayersTable:
         seen = json.dumps([self._text, self.own_cards(seat)])
         return int.from_bytes(sha256(seen.encode()).digest()[:6])
 
-    def means_of(self, name: str) -> Means:
+    def left_to(self, name: str) -> WhatIsLeft:
         snapshot, turn = self._snapshot, self.view["turn"]
         made = snapshot.attacks_made if turn == snapshot.turn else ()
-        return Means(self.fight.system, snapshot.roster.house, self._with_numbers[name], Turn(name=turn, attacks=made))
+        return WhatIsLeft(
+            self.fight.system, snapshot.roster.house, self._with_numbers[name], Turn(name=turn, attacks=made)
+        )
 
     def is_asked(self, seat: Seat, question: Question) -> bool:
         return question.name in self.played_by(seat) and not question.refused
