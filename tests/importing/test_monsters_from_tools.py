@@ -103,3 +103,8 @@ def test_a_condition_with_an_exception_is_left_out():
     )
     assert "inflicts" not in creature["attacks"]["stare"]
     assert creature["not_played"] == ["Stare (an exception)"]
+
+
+def test_a_number_too_long_to_read_is_refused_in_plain_words():
+    with pytest.raises(thwack.ThwackError, match="has a number far longer than any in a stat block"):
+        thwack.import_stat_blocks(text=f'{{"name": "x", "armor_class": {"9" * 5000}}}')

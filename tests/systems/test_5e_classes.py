@@ -513,3 +513,19 @@ def test_one_who_wakes_on_a_20_stands_up_if_it_can(effects, stands):
     fight = started(DUMMY, character("fighter", 1, hp=0, character=True, effects=effects), c=FRIEND)
     told = str(fight.next(dice={"death": [20]}))
     assert ("b stands up." in told, "prone" not in fight.creature("b").conditions) == (stands, stands)
+
+
+@pytest.mark.parametrize("choice", ["+", "?", "\\", "fire bolt"])
+def test_a_choice_in_brackets_is_only_a_name(choice):
+    warlock = character("warlock", 2, spells=["fire bolt"], invocations=[f"agonizing blast ({choice})"])
+    damage = roster(warlock).creature("a").attacks["fire bolt"].damage
+    assert str(damage) == ("1d10+3 fire" if choice == "fire bolt" else "1d10 fire")
+
+
+@pytest.mark.parametrize(
+    ("type", "only", "hit"),
+    [("humanoid (dragonborn)", "dragon", 0), ("Dragon (Chromatic)", "dragon", 1), ("swarm of beasts", "beast", 1)],
+)
+def test_a_type_is_a_whole_word(type, only, hit):
+    slayer = FRIEND | {"attacks": {"bane": {"damage": 5, "only": [only]}}}
+    assert roster(slayer, {"type": type}).attack("a", "b").hit == hit

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from thwack.engine import BookRating, Expansion, Grid, RollName, System, parse_formula, rule, rules_in
+from thwack.engine import BookRating, Expansion, Grid, System, declared_in, parse_formula, rule, rules_in
 from thwack.engine.rules.bestiary import ReadBlock
 from thwack.systems._5e import (
     actions,
@@ -73,6 +73,8 @@ def rate_encounter(party: Sequence[Creature], foes: Sequence[Creature]) -> BookR
     return BookRating(verdict, sum(worths), budgets)
 
 
+_RULES = rules_in(d20, attack, damage, healing, turn, conditions, feature_rules, character, creature, rate_encounter)
+
 SYSTEM = System(
     name="5e",
     title="Compatible with fifth edition",
@@ -101,26 +103,6 @@ SYSTEM = System(
     initiative_die=parse_formula("1d20"),
     actions=actions.ACTIONS,
     afterthoughts=actions.AFTERTHOUGHTS,
-    rolls=(
-        RollName("attack", "The d20 to hit, or two with advantage or disadvantage.", "target"),
-        RollName("attack_extra", "The dice of the attacker's `attack_rolls`.", "target"),
-        RollName("damage", "Term by term. A critical hit lists twice as many faces for each term.", "attacker"),
-        RollName("first_hit", "The dice of `first_hit`, listed as for damage.", "attacker"),
-        RollName("rider_damage", "The dice of a rider's damage.", "attacker"),
-        RollName("temp_hp", "The dice of an action's temporary hit points.", "attacker"),
-        RollName("save", "The d20 of a save against an attack, or to end an effect.", "target"),
-        RollName("save_extra", "The dice of `save_rolls`, for each save in turn.", "target"),
-        RollName("rider", "The d20 of a save against a rider.", "target"),
-        RollName("fortitude", "The d20 of undead fortitude or relentless rage.", "target"),
-        RollName("concentration", "The d20 of a save to keep concentrating.", "target"),
-        RollName("death", "The d20 of a death save.", "target"),
-        RollName("duplicate", "A d6 for each mirror image, until one is 3 or more.", "target"),
-        RollName("first_aid", "The d20 of a check to make the dying stable.", "attacker"),
-        RollName("escape", "The d20 of a check to escape.", "target"),
-        RollName("hit_dice", "Each hit die that is spent, or that a monster rolls.", "target"),
-    ),
-    rules=rules_in(d20, attack, damage, healing, turn, conditions, feature_rules, character, creature, rate_encounter),
-    out_when="it is at 0 hit points, knocked out or dead",
     credit=f"{CREDIT} Its rules are restated here in other words, with rulings where a game needs a map.",
     starter=Path(__file__).with_name("starter.toml"),
     other_starters={
@@ -130,4 +112,5 @@ SYSTEM = System(
     bestiary=Monsters(CREDIT),
     read_stat_blocks=_read_stat_blocks,
     rate_encounter=rate_encounter,
+    **declared_in(Path(__file__).with_name("game.toml"), _RULES),
 )

@@ -41,13 +41,16 @@ from thwack.systems._5e.kinds import ADJACENT
 
 DEFENCELESS = ("paralyzed", "unconscious")
 
+Landed = tuple[Creature, Attack, Creature, bool]
+"""The attacker, the attack and the target as features leave them, and whether it hits."""
+
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     """Roll to hit, or have the target save. Then deal the damage, and whatever comes with it."""
     if is_unaffected(table, attack, target) or is_out_of_reach(table, attacker, target):
         return Outcome(target=target)
     before, harm = attacker, Harm()
-    attacker, attack, target, hit = land(table, attacker, attack, target)
+    attacker, attack, target, hit = hit_or_miss(table, attacker, attack, target)
     deals_half = bool(attack.save or attack.half_on_miss)
     if deals_half or hit:
         critical, saved = _case_by_case(table, attack.is_critical, deals_half and is_false(hit))
@@ -73,8 +76,7 @@ def _case_by_case(table: Table[House], critical: bool, saved: bool) -> tuple[boo
     return bool(critical), bool(saved)
 
 
-def land(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:
-    """Returns the three as features leave them, and whether it hits."""
+def hit_or_miss(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Landed:
     called = attack.called
     if attack.bonus is not None:
         return roll_to_hit(table, attacker, attack, target)
@@ -242,8 +244,8 @@ class Approach(NamedTuple):
     disadvantage: bool
 
 
-def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> tuple[Any, ...]:
-    """Returns the three as features leave them, with how the roll went noted on the attack, and whether it hits."""
+def roll_to_hit(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Landed:
+    """How the roll went is noted on the attack."""
     attacker, attack, target, hit, *how = _judged(table, attacker, attack, target)
     noted = zip(("advantage", "disadvantage", "is_critical", "is_natural_20"), how, strict=True)
     return attacker, attack.but(is_rolled=True, **dict(noted)), target, hit

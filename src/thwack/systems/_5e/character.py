@@ -16,7 +16,16 @@ from thwack.systems._5e.conditions import CONDITIONS, having
 from thwack.systems._5e.creature import Creature
 from thwack.systems._5e.data import read_data
 from thwack.systems._5e.fields import Attack
-from thwack.systems._5e.kinds import ABILITY, ABILITY_NAMES, CREATURE_TYPES, DIFFICULTY_CLASS, HIGHEST_SLOT, SIZES, flag
+from thwack.systems._5e.kinds import (
+    ABILITY,
+    ABILITY_NAMES,
+    CREATURE_TYPES,
+    DIFFICULTY_CLASS,
+    HIGHEST_SLOT,
+    SIZES,
+    flag,
+    modifier_of,
+)
 
 FLAGS = ("evasion", "magic_resistance", "pack_tactics", "undead_fortitude")
 _STATES = ("wounded", "dying", "self", "character")
@@ -151,7 +160,7 @@ class Character(Creature):
 
     def _with_modifiers_of_scores(self, given: Mapping[str, Any]) -> Self:
         """Whichever is changed, the two still agree."""
-        follow = {ability: (score - 10) // 2 for ability, score in self.scores.items()}
+        follow = {ability: modifier_of(score) for ability, score in self.scores.items()}
         differ = [
             name for name, modifier in given.get("modifiers", {}).items() if follow.get(name, modifier) != modifier
         ]
@@ -191,21 +200,6 @@ class Character(Creature):
 
     # Fields that stand for a feature, and the words that its `if` may use
 
-    @rule(
-        "5e.first_hit", "game", text="An attack's `first_hit` joins the first hit in each turn, of all that have one."
-    )
-    @rule(
-        "5e.magic_resistance",
-        "game",
-        text="A creature with `magic_resistance` has advantage on saves against a `magical` attack and its rider.",
-        rulings="It does not help with `save_ends`.",
-    )
-    @rule(
-        "5e.pack_tactics",
-        "game",
-        text="One with `pack_tactics` has advantage while an ally that can act is within 5 feet of its target.",
-        rulings="With no field, any such ally is near enough.",
-    )
     @rule(
         "5e.smite", "game", rulings="When Thwack plays, it smites on the first hit that it can, with its highest slot."
     )

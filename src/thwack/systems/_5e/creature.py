@@ -1,5 +1,6 @@
 """A creature's stat block, and its state in a fight."""
 
+import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import partial
@@ -144,7 +145,8 @@ class Creature(engine.Creature):
     def is_any_of(self, types: Iterable[str]) -> bool:
         """One with no `type` is a humanoid."""
         species = (getattr(self, "species", None) or "").casefold().replace(",", " ").split()
-        return any(type in (self.type or "humanoid").casefold() or type in species for type in types)
+        own = (self.type or "humanoid").casefold()
+        return any(re.search(rf"\b{re.escape(type)}s?\b", own) or type in species for type in types)
 
     @property
     def size_rank(self) -> int:
@@ -259,10 +261,6 @@ class Creature(engine.Creature):
     def is_always_changed_by(self, effect: engine.Effect) -> bool:
         """A spell that is already on it works, although it can cast none of that name."""
         return effect.always_holds
-
-    def health(self) -> tuple[int, int, int]:
-        """As for any system, but quicker: simulations ask after every attack."""
-        return (self.hp, self.full_hp, self.full_hp // 2) if self.has("hp") else super().health()
 
     def gauges(self) -> dict[str, tuple[int, int]]:
         return {"hp": (self.hp, self.full_hp)} if self.has("hp") else {}

@@ -1,6 +1,8 @@
 """What every d20 roll has in common; saving throws; and the roll for initiative."""
 
 from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 from thwack.engine import (
@@ -51,7 +53,7 @@ def weigh(table: Table[House], reasons: Callable[..., tuple[Reasons, Reasons]], 
     Returns whether the roll has advantage, and whether it has disadvantage.
     """
     both = reasons(*details)
-    helped, hindered = map(_is_there_any, both)
+    helped, hindered = (reduce(or_, some.values(), False) for some in both)
 
     def explanation() -> str:
         advantage, disadvantage = (", ".join(filter(some.get, some)) for some in both)
@@ -61,13 +63,6 @@ def weigh(table: Table[House], reasons: Callable[..., tuple[Reasons, Reasons]], 
 
     table.explain("5e.advantage", explanation, when=helped | hindered)
     return (False, False) if helped == hindered else (bool(helped), not helped)
-
-
-def _is_there_any(reasons: Reasons) -> bool:
-    found = False
-    for holds in reasons.values():
-        found |= holds
-    return found
 
 
 def being(creature: Creature, *conditions: str) -> dict[str, bool]:

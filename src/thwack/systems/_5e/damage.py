@@ -25,7 +25,7 @@ from thwack.errors import DiceError, RuleError
 from thwack.systems._5e.conditions import having
 from thwack.systems._5e.creature import DEATH_SAVES, Creature
 from thwack.systems._5e.d20 import saving_throw
-from thwack.systems._5e.fields import Attack, House, Part
+from thwack.systems._5e.fields import Attack, DamageRoll, House
 from thwack.systems._5e.kinds import DAMAGE, defence_against
 
 ByType = dict[str | None, int]
@@ -71,7 +71,7 @@ def roll_attack_damage(table: Table[House], attacker: Creature, attack: Attack, 
     return _summed(terms)
 
 
-def _less_dice(table: Table[House], parts: list[Part], number: int) -> list[Part]:
+def _less_dice(table: Table[House], parts: list[DamageRoll], number: int) -> list[DamageRoll]:
     """They come off the last part that is only dice and names no type, as a sneak attack is."""
     for place, (name, dice, type) in reversed(list(enumerate(parts))):
         if type is None and not dice.flat and dice.plain and dice.count >= number:

@@ -1,4 +1,4 @@
-"""Reading the rules' data files. A command must start quickly, so only the entries that it uses are parsed."""
+"""Reading the rules' data files, and filling in their figures. For a quick start, only the entries used are parsed."""
 
 import re
 import tomllib
@@ -39,3 +39,27 @@ class DataFile(Mapping[str, Any]):
 @cache
 def read_data(name: str) -> DataFile:
     return DataFile((Path(__file__).with_name("library") / f"{name}.toml").read_text("utf-8"))
+
+
+def at_level(figure: Any, level: int) -> Any:
+    """A figure may be listed by the levels at which it changes."""
+    if not (isinstance(figure, dict) and all(map(str.isdigit, figure))):
+        return figure
+    return next((value for first, value in reversed(figure.items()) if int(first) <= level), None)
+
+
+def joined(own: Mapping[str, Any], more: Mapping[str, Any]) -> Fields:
+    """Tables within them are joined too."""
+    both = {key: joined(own[key], value) for key, value in more.items() if isinstance(own.get(key), dict)}
+    return {**own, **more, **both}
+
+
+def filled(value: Any, figures: Fields) -> Any:
+    """With each figure in place of its name in braces."""
+    if isinstance(value, dict):
+        return {filled(key, figures): filled(item, figures) for key, item in value.items()}
+    if isinstance(value, list):
+        return [filled(item, figures) for item in value]
+    if not (isinstance(value, str) and "{" in value):
+        return value
+    return figures[value[1:-1]] if value[1:-1] in figures else value.format_map(figures)

@@ -1,6 +1,5 @@
 """What a feature does besides the keys of every game. Each rule takes the moment, and returns it changed."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 from thwack import engine
@@ -32,7 +31,7 @@ TOLD_WHERE_THEY_COUNT = {"save_rolls", "immune", "cover"}
 
 
 @rule("5e.evasion", "game", rulings="Each type is halved by itself.")
-def evade(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+def evasion(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
     """On a Dexterity save for half, a creature with `evasion` that is not incapacitated takes nothing if it succeeds,
     and half if it fails.
     """
@@ -48,7 +47,7 @@ def evade(table: Table[House], feature: conditions.Effect, moment: Moment) -> Mo
 
 
 @rule("5e.undead_fortitude", "game")
-def endure(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+def undead_fortitude(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
     """If damage that is neither radiant nor from a critical hit would drop a creature with `undead_fortitude`, it
     makes a Constitution save against 5 + the damage. On a success it has 1 hit point.
     """
@@ -58,7 +57,7 @@ def endure(table: Table[House], feature: conditions.Effect, moment: Moment) -> M
 
 
 @rule("5e.regeneration", "game", rulings="A battle ends although a fallen creature would have regenerated.")
-def regenerate(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+def regeneration(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
     """As its turn starts a creature regains its `regeneration`, unless a type in `regeneration_stopped_by` has dealt it
     damage since its last turn started. At 0 hit points it needs `regenerates_at_zero`, and dies if it does not
     regenerate.
@@ -90,7 +89,7 @@ def _bears_on_regeneration(moment: Moment) -> bool:
 
 
 @rule("5e.rage", "game", rulings="It has no clock: it lasts until it is taken off, or until a rest.")
-def rage_on(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+def relentless_rage(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
     """`rage` resists bludgeoning, piercing and slashing damage, adds 2 to damage dealt with Strength, gives advantage
     on Strength saves, and bars spells and concentration. It ends when its bearer is incapacitated. With relentless
     rage, a drop calls for a Constitution save against DC 10, and 5 more each time between rests. A success leaves twice
@@ -106,7 +105,7 @@ def rage_on(table: Table[House], feature: conditions.Effect, moment: Moment) -> 
 
 
 @rule("5e.mirror_image", "game")
-def hit_a_duplicate(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
+def mirror_image(table: Table[House], feature: conditions.Effect, moment: Moment) -> Moment:
     """When an attack roll hits a creature with mirror images, a d6 is rolled for each. With any 3 or more, one of them
     is destroyed instead. They do not fool the blinded, blindsight or truesight.
     """
@@ -146,16 +145,8 @@ def new_turn(table: Table[House], feature: conditions.Effect, moment: Moment) ->
     return moment._replace(owner=moment.owner.but(used_up=used))
 
 
-RULES: dict[str, Callable[[Table[House], conditions.Effect, Moment], Moment]] = {
-    "evasion": evade,
-    "mirror_image": hit_a_duplicate,
-    "new_turn": new_turn,
-    "overchannel": overchannel,
-    "regeneration": regenerate,
-    "relentless_rage": rage_on,
-    "save_again": save_again,
-    "undead_fortitude": endure,
-}
+_EACH = (evasion, mirror_image, new_turn, overchannel, regeneration, relentless_rage, save_again, undead_fortitude)
+RULES = {one.__name__: one for one in _EACH}
 APPLIES = {"mirror_image": _can_be_fooled, "regeneration": _bears_on_regeneration}
 
 

@@ -28,8 +28,8 @@ from thwack.systems._5e import kinds
 from thwack.systems._5e.conditions import CONDITIONS, Effect
 from thwack.systems._5e.kinds import ABILITY, ADJACENT, CREATURE_TYPE, DAMAGE, DIFFICULTY_CLASS, SIZES, TAG, flag
 
-Part = tuple[str, Formula, str | None]
-"""Of an attack's damage: the name of its roll, its formula and its type."""
+DamageRoll = tuple[str, Formula, str | None]
+"""One term of an attack's damage: the name of its roll, its formula and its type."""
 
 
 class Rider(Record):
@@ -182,7 +182,7 @@ class Attack(Castable, engine.Attack):
         same = {name: getattr(self, name) for name in ("name", "unresisted", "distance", "features_under_way")}
         return Attack(tags=self.all_tags | {"rider"}, **same, **fields)
 
-    def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[Part]:
+    def rolls_of_damage(self, on_any_hit: Damage, target: Any) -> list[DamageRoll]:
         parts = [("damage", *part) for part in self.damage.parts] if self.damage else []
         more = next((damage for type, damage in self.more_against.items() if target.is_any_of({type})), None)
         parts += [("more_against", *part) for part in more.parts] if more else []

@@ -50,6 +50,15 @@ def flag(about: str, group: str = "") -> Any:
     return stat(Flag(), about, default=False, group=group)
 
 
+def modifier_of(score: int) -> int:
+    return (score - 10) // 2
+
+
+def proficiency_at(level: int) -> int:
+    """Or at a challenge rating."""
+    return 2 + (max(level, 1) - 1) // 4
+
+
 def slot_counter(level: int) -> str:
     return f"{level}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(level, 'th') }_slots"
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from thwack.engine import parse_formula
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError
-from thwack.systems._5e.data import Fields, read_data
+from thwack.systems._5e.data import Fields, filled, read_data
 from thwack.systems._5e.kinds import slot_counter
-from thwack.systems._5e.library.sheet import CharacterSheet, filled
-from thwack.systems._5e.library.spell_list import NamedSpell, key_of, plus_damage
+from thwack.systems._5e.library.names import key_of
+from thwack.systems._5e.library.sheet import CharacterSheet
+from thwack.systems._5e.library.spell_list import NamedSpell, plus_damage
 
 _AIM = ("targets", "range", "reach", "shape", "spares_allies", "target_if")
 _HARM = (

@@ -1,6 +1,6 @@
 """A creature's shorthand being written out in full."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -9,35 +9,11 @@ from thwack.engine.fields.names import fold
 from thwack.errors import FieldError
 from thwack.systems._5e.actions import CreatureAction
 from thwack.systems._5e.character import Casting, Character
-from thwack.systems._5e.data import Fields, read_data
+from thwack.systems._5e.data import Fields, at_level, filled, joined, read_data
 from thwack.systems._5e.fields import Attack
-from thwack.systems._5e.kinds import USUAL_SPEED
+from thwack.systems._5e.kinds import USUAL_SPEED, proficiency_at
 
 _NAMING_EFFECTS = ("inflicts", "grants", "needs", "leaves", "if_saved", "worsens_to")
-
-
-def at_level(figure: Any, level: int) -> Any:
-    """A figure may be listed by the levels at which it changes."""
-    if not (isinstance(figure, dict) and all(map(str.isdigit, figure))):
-        return figure
-    return next((value for first, value in reversed(figure.items()) if int(first) <= level), None)
-
-
-def joined(own: Mapping[str, Any], more: Mapping[str, Any]) -> Fields:
-    """Tables within them are joined too."""
-    both = {key: joined(own[key], value) for key, value in more.items() if isinstance(own.get(key), dict)}
-    return {**own, **more, **both}
-
-
-def filled(value: Any, figures: Fields) -> Any:
-    """With each figure in place of its name in braces."""
-    if isinstance(value, dict):
-        return {filled(key, figures): filled(item, figures) for key, item in value.items()}
-    if isinstance(value, list):
-        return [filled(item, figures) for item in value]
-    if not (isinstance(value, str) and "{" in value):
-        return value
-    return figures[value[1:-1]] if value[1:-1] in figures else value.format_map(figures)
 
 
 class Trait(NamedTuple):
@@ -76,7 +52,7 @@ class CharacterSheet:
         self.weapon_modifiers: dict[str, int] = {}
         self.beams: set[str] = set()
         """The attacks that one spell makes several of."""
-        by_level = 1 + ceil(max(self.level or creature.cr or 0, 1) / 4)
+        by_level = proficiency_at(self.level or ceil(creature.cr or 0))
         self.proficiency = by_level if creature.proficiency is None else creature.proficiency
 
     def modifier(self, ability: str) -> int:
@@ -107,11 +83,8 @@ class CharacterSheet:
 
     def _can_pay(self, spends: Any) -> bool:
         """Not so for a trait that takes a level of slot that the roster has not given."""
-        return {*([spends] if isinstance(spends, str) else spends)} <= {
-            *self.counters,
-            *map(fold, self.actions),
-            "hit_dice",
-        }
+        has = {*self.counters, *map(fold, self.actions), "hit_dice"}
+        return has.issuperset([spends] if isinstance(spends, str) else spends)
 
     def expansion(self) -> Expansion:
         for usables in (self.attacks, self.actions, self.features):

@@ -1,20 +1,18 @@
-"""Finding what a name on a character sheet means, and what a spell gains at higher levels."""
+"""Finding the spell that a name means, and what it gains at higher levels."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from thwack.engine import Damage, DamagePart, DiceFormula, Formula, parse_formula, spoken
-from thwack.engine.fields.names import fold
 from thwack.engine.rules.actions import Usable
 from thwack.errors import FieldError, quoted
 from thwack.systems._5e.data import Fields, read_data
 from thwack.systems._5e.kinds import DAMAGE, slot_counter
+from thwack.systems._5e.library.names import key_of, refuse_a_slip
 
-MOST_SLIPS = 2
-_PUNCTUATION = str.maketrans("/()*,:", "      ", "'\u2019")
 _LEVEL = re.compile(r"(?:_level)?_(\d{1,2})(?:_version)?$")
 _PERSON = r"\s*\w+['\u2019]s?\s"
 
@@ -28,36 +26,6 @@ class NamedSpell(NamedTuple):
     lowest: int | None = None
     """None for one from another book."""
     is_peaceful: bool = False
-
-
-def key_of(name: str) -> str:
-    return fold(name.translate(_PUNCTUATION))
-
-
-def has_word(name: str, word: str) -> bool:
-    """Whether `Path of the Berserker` has `berserker`."""
-    return f"_{key_of(word)}_" in f"_{key_of(name)}_"
-
-
-def refuse_a_slip(name: str, known: Iterable[str], what: str) -> None:
-    """A name that Thwack does not know may be from another book, unless it is very like one that it does."""
-    key = key_of(name)
-    close = ((_letters_apart(key, key_of(one)), one) for one in known if abs(len(one) - len(key)) <= MOST_SLIPS + 1)
-    apart, nearest = min(close, default=(MOST_SLIPS + 1, ""))
-    if apart <= MOST_SLIPS:
-        raise FieldError(f"There is no {what} {quoted(name)}. Did you mean {nearest!r}?")
-
-
-def _letters_apart(one: str, other: str) -> int:
-    """How many must be added, dropped or changed, or else some number above the most that is a slip."""
-    if len({*one} ^ {*other}) > 2 * MOST_SLIPS:
-        return MOST_SLIPS + 1
-    row = list(range(len(other) + 1))
-    for done, letter in enumerate(one, 1):
-        above, row = row, [done]
-        for place, its in enumerate(other):
-            row.append(min(above[place + 1] + 1, row[place] + 1, above[place] + (letter != its)))
-    return row[-1]
 
 
 @cache

@@ -7,10 +7,10 @@ from math import ceil
 from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, inside
 from thwack.systems._5e.character import Casting
-from thwack.systems._5e.data import Fields, read_data
+from thwack.systems._5e.data import Fields, joined, read_data
 from thwack.systems._5e.kinds import DAMAGE, HIGHEST_SLOT, slot_counter
 from thwack.systems._5e.library.casting import Cast, add_cast, add_unplayed
-from thwack.systems._5e.library.sheet import CharacterSheet, joined
+from thwack.systems._5e.library.sheet import CharacterSheet
 from thwack.systems._5e.library.spell_list import find_spell, look_up_spell, stronger
 
 CANTRIP_STEPS = (5, 11, 17)

@@ -9,10 +9,11 @@ from thwack.engine.fields.names import fold
 from thwack.errors import FieldError, inside, nearest, quoted
 from thwack.systems._5e.bestiary import Monsters
 from thwack.systems._5e.character import SPELL_LIST
-from thwack.systems._5e.data import Fields, read_data
+from thwack.systems._5e.data import Fields, at_level, filled, joined, read_data
 from thwack.systems._5e.kinds import ABILITY_NAMES
-from thwack.systems._5e.library.sheet import CharacterSheet, Trait, at_level, filled, joined
-from thwack.systems._5e.library.spell_list import has_word, key_of, plus_damage, refuse_a_slip
+from thwack.systems._5e.library.names import has_word, key_of, refuse_a_slip
+from thwack.systems._5e.library.sheet import CharacterSheet, Trait
+from thwack.systems._5e.library.spell_list import plus_damage
 
 CLASSES = (
     *("barbarian", "bard", "cleric", "druid", "fighter", "monk"),
@@ -253,11 +254,13 @@ def _add_shape(sheet: CharacterSheet, trait: Trait, name: str, beast: str) -> No
 def make_changes(sheet: CharacterSheet, trait: Trait) -> None:
     if not (changes := trait.part("changes")):
         return
-    pattern = f"({key_of(changes['to']).replace('_', '_(.*_)?')})((_.*)?_(beam|attack)|_[1-9])?"
+    meant = changes["to"].split("|")
+    names = "|".join(re.escape(key_of(name)).replace("_", "_(.*_)?") for name in meant)
+    pattern = f"({names})((_.*)?_(beam|attack)|_[1-9])?"
     for part in changes.get("among", ("attacks", "actions", "features")):
         for name, fields in getattr(sheet, part).items():
             is_named = re.fullmatch(pattern, key_of(name))
-            is_meant = is_named or (part == "attacks" and {*changes["to"].split("|")} & {*fields.get("tags", ())})
+            is_meant = is_named or (part == "attacks" and {*meant} & {*fields.get("tags", ())})
             if not is_meant or changes.get("dealing", "") not in fields.get("damage", ""):
                 continue
             fields |= changes.get("set", {})

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from thwack.engine import parse_formula, spoken
 from thwack.errors import FieldError, inside, nearest
-from thwack.systems._5e.data import Fields, read_data
-from thwack.systems._5e.library.sheet import CharacterSheet, filled
-from thwack.systems._5e.library.spell_list import key_of, plus_damage, refuse_a_slip
+from thwack.systems._5e.data import Fields, filled, read_data
+from thwack.systems._5e.library.names import key_of, refuse_a_slip
+from thwack.systems._5e.library.sheet import CharacterSheet
+from thwack.systems._5e.library.spell_list import plus_damage
 
 UNARMED = "unarmed strike"
 HEAVY = 13

@@ -8,10 +8,11 @@ from typing import Any
 
 from thwack.engine.rules.bestiary import MOST_BLOCKS, ReadBlock, check_blocks
 from thwack.errors import LimitError, RosterError, ThwackError
+from thwack.systems._5e.data import Fields
 from thwack.systems._5e.sources.beyond import BeyondSheet
 from thwack.systems._5e.sources.foundry_actor import Actor
 from thwack.systems._5e.sources.foundry_character import foundry_character
-from thwack.systems._5e.sources.values import TOOLS, Table, table, words
+from thwack.systems._5e.sources.json_values import TOOLS, table, words
 
 _JSON_START = re.compile(r'(?:\s*+(?:```|//).*+)*+\s*+(?=\{\s*+["}]|\[\s*+[{\]])')
 """It may be pasted with a code fence round it, or a comment above it."""
@@ -49,10 +50,12 @@ def _creatures_in(text: str) -> list[Any]:
         content = json.loads(text)
     except RecursionError:
         raise LimitError("Its JSON is nested far more deeply than any stat block.") from None
-    except ValueError as error:
+    except json.JSONDecodeError as error:
         raise RosterError(
             f"It starts as JSON does, but is not JSON: {error}. If it was cut short, save it again."
         ) from None
+    except ValueError:  # Python reads no number of thousands of digits.
+        raise LimitError("Its JSON has a number far longer than any in a stat block.") from None
     if isinstance(content, dict):
         content = next((content[key] for key in ("results", "monsters", "monster") if key in content), [content])
     creatures = content if isinstance(content, list) else []
@@ -61,7 +64,7 @@ def _creatures_in(text: str) -> list[Any]:
     return creatures
 
 
-def _other_json(first: Table) -> Table:
+def _other_json(first: Fields) -> Fields:
     """A file is from one tool, so its first entry tells."""
     if any(re.match(r"(?:ImprovedInitiative|Creatures|PersistentCharacters)\.", key) for key in first):
         return {"tool": "from Improved Initiative"}
@@ -80,7 +83,7 @@ def _refusal(tool: str = "", what: str = "", **_: object) -> RosterError:
     return RosterError(f"It is {what or f'{tool}, {_COPY_IT}'}")
 
 
-def _tool_of(creature: Table) -> str:
+def _tool_of(creature: Fields) -> str:
     if "items" in creature and creature.keys() & {"system", "data"} and creature.get("type") in ("character", "npc"):
         return "foundry"
     if "baseHitPoints" in _unwrapped(creature):
@@ -91,11 +94,11 @@ def _tool_of(creature: Table) -> str:
     return "api" if has_figures and not str(creature.get("model")).startswith("api_v2.") else ""
 
 
-def _unwrapped(creature: Table) -> Table:
+def _unwrapped(creature: Fields) -> Fields:
     return next((creature[key] for key in ("fields", "data", "character") if table(creature.get(key))), creature)
 
 
-def _read(creature: Table, place: str) -> ReadBlock:
+def _read(creature: Fields, place: str) -> ReadBlock:
     tool = _tool_of(creature)
     try:
         if tool == "beyond":

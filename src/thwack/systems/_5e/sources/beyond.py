@@ -3,9 +3,10 @@
 import re
 
 from thwack.errors import RosterError
-from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES, USUAL_SPEED, slot_counter
-from thwack.systems._5e.sources.character import Character, Weapon
-from thwack.systems._5e.sources.values import TOOLS, Table, at, proficiency_at, table, tables, whole, words
+from thwack.systems._5e.data import Fields
+from thwack.systems._5e.kinds import ABILITY_NAMES, DAMAGE_TYPES, USUAL_SPEED, modifier_of, proficiency_at, slot_counter
+from thwack.systems._5e.sources.imported_character import CarriedWeapon, ImportedCharacter
+from thwack.systems._5e.sources.json_values import TOOLS, at, table, tables, whole, words
 
 _ABILITIES = dict(enumerate(ABILITY_NAMES, 1))
 _MOST_DEXTERITY = {1: 99, 2: 2, 3: 0}
@@ -25,24 +26,24 @@ def _name(thing: object) -> str:
     return words(at(thing, "definition.name"))
 
 
-def _key(modifier: Table) -> str:
+def _key(modifier: Fields) -> str:
     return f"{words(modifier.get('type'))} {words(modifier.get('subType'))}"
 
 
-def _is_attuned(item: Table) -> bool:
+def _is_attuned(item: Fields) -> bool:
     return bool(item.get("isAttuned") or not at(item, "definition.canAttune"))
 
 
-def _granted(item: Table) -> list[Table]:
+def _granted(item: Fields) -> list[Fields]:
     return tables(at(item, "definition.grantedModifiers")) if _is_attuned(item) else []
 
 
-def _always_holds(modifier: Table) -> bool:
+def _always_holds(modifier: Fields) -> bool:
     return bool(_ONLY_A_REMARK.match(words(modifier.get("restriction"))))
 
 
 class BeyondSheet:
-    def __init__(self, sheet: Table) -> None:
+    def __init__(self, sheet: Fields) -> None:
         self._sheet = sheet
         self._classes = sorted(tables(sheet.get("classes")), key=lambda one: not one.get("isStartingClass"))
         self._level = sum(whole(one.get("level")) for one in self._classes)
@@ -66,12 +67,12 @@ class BeyondSheet:
         """What the player has typed in for the character, or for the ability or item with this id."""
         return self._typed_in.get((what, words(owner)), [])
 
-    def character(self) -> Character:
+    def character(self) -> ImportedCharacter:
         sheet, most = self._sheet, self._hit_points()
         conditions = {
             TOOLS["conditions"].get(words(one.get("id")), "unknown"): one for one in tables(sheet.get("conditions"))
         }
-        fields: Table = {
+        fields: Fields = {
             "classes": {_name(one).lower(): whole(one.get("level")) for one in self._classes},
             "subclass": [name.lower() for one in self._classes if (name := words(at(one, "subclassDefinition.name")))],
             "species": words(at(sheet, "race.fullName")).lower(),
@@ -99,7 +100,7 @@ class BeyondSheet:
             "failures": whole(at(sheet, "deathSaves.failCount")),
         }
         saves = {ability: self._save(number) for number, ability in _ABILITIES.items()}
-        character = Character(words(sheet.get("name")), fields, saves)
+        character = ImportedCharacter(words(sheet.get("name")), fields, saves)
         if any(one.endswith("-weapons") for one in self._subtypes("proficiency")):
             character.trained_with = [one.removesuffix("-weapons") for one in self._subtypes("proficiency")]
         character.lineage = [_name(one) for one in tables(at(sheet, "options.race"))]
@@ -116,20 +117,20 @@ class BeyondSheet:
         character.unread += ["custom speeds"] * bool(sheet.get("customSpeeds"))
         return character
 
-    def _works(self, item: Table) -> bool:
+    def _works(self, item: Fields) -> bool:
         is_worn = item.get("equipped") or (item.get("isAttuned") and at(item, "definition.canEquip") is False)
         return bool(is_worn and _is_attuned(item) and not at(item, "definition.isConsumable"))
 
-    def _of(self, key: str) -> list[Table]:
+    def _of(self, key: str) -> list[Fields]:
         return [one for one in self._modifiers if _key(one) == key]
 
-    def _total(self, key: str, among: list[Table] | None = None) -> int:
+    def _total(self, key: str, among: list[Fields] | None = None) -> int:
         return sum(self._amount(one) for one in (self._modifiers if among is None else among) if _key(one) == key)
 
     def _highest(self, key: str) -> int:
         return max(map(self._amount, self._of(key)), default=0)
 
-    def _amount(self, modifier: Table) -> int:
+    def _amount(self, modifier: Fields) -> int:
         """A figure, an ability's modifier, or both."""
         ability = _ABILITIES.get(whole(modifier.get("statId"))) if not _key(modifier).endswith("-score") else None
         return whole(modifier.get("value")) + (self._modifier(ability) if ability else 0)
@@ -138,7 +139,7 @@ class BeyondSheet:
         return [words(one.get(key)).lower() for one in self._modifiers if one.get("type") == kind]
 
     def _modifier(self, ability: str) -> int:
-        return (self._scores[ability] - 10) // 2
+        return modifier_of(self._scores[ability])
 
     def _score(self, number: int) -> int:
         base, added, typed = (
@@ -167,7 +168,7 @@ class BeyondSheet:
             return typed[0] - self._total("bonus saving-throws")
         return self._modifier(ability) + proficient * proficiency_at(self._level) + bonus
 
-    def _feature_names(self, own_class: Table) -> dict[str, str]:
+    def _feature_names(self, own_class: Fields) -> dict[str, str]:
         return {words(at(one, "definition.id")): _name(one) for one in tables(own_class.get("classFeatures"))}
 
     def _hit_points(self) -> int:
@@ -179,7 +180,7 @@ class BeyondSheet:
             most += self._amount(one) * levels.get(words(one.get("componentId")), self._level)
         return most + self._modifier("con") * self._level
 
-    def _worn(self, *kinds: int) -> list[Table]:
+    def _worn(self, *kinds: int) -> list[Fields]:
         worn = (table(item.get("definition")) for item in self._items if item.get("equipped"))
         return [one for one in worn if whole(one.get("armorTypeId")) in kinds]
 
@@ -203,9 +204,9 @@ class BeyondSheet:
         base += shield + self._total("bonus armor-class") + sum(self._typed("ac bonus"))
         return max(self._typed("ac"), default=base)
 
-    def _spells(self) -> Table:
+    def _spells(self) -> Fields:
         """Those that are ready to cast. What an item casts is left with the item."""
-        castings: Table = {}
+        castings: Fields = {}
         for own_class in tables(self._sheet.get("classSpells")):
             spells = tables(own_class.get("spells"))
             prepares = any(one.get("prepared") and at(one, "definition.level") for one in spells)
@@ -219,7 +220,7 @@ class BeyondSheet:
                 castings.setdefault(_name(one).lower(), {"uses": uses} if is_free else {})
         return {name: casting for name, casting in castings.items() if name}
 
-    def _add_options(self, character: Character) -> None:
+    def _add_options(self, character: ImportedCharacter) -> None:
         """Each choice belongs to the class feature that offered it."""
         features = {key: name.lower() for one in self._classes for key, name in self._feature_names(one).items()}
         for option in tables(at(self._sheet, "options.class")):
@@ -229,7 +230,7 @@ class BeyondSheet:
             else:
                 character.worn.append(f"{_name(option)} ({feature})" if feature else _name(option))
 
-    def _add_what_is_spent(self, character: Character) -> None:
+    def _add_what_is_spent(self, character: ImportedCharacter) -> None:
         for group in (*table(self._sheet.get("actions")).values(), *table(self._sheet.get("spells")).values()):
             for one in tables(group):
                 name = re.sub(r"[:(].*| Pool$", "", words(one.get("name")) or _name(one)).strip()
@@ -239,7 +240,7 @@ class BeyondSheet:
             character.spent[slot_counter(whole(slots.get("level")))] = whole(slots.get("used"))
         character.spent["pact"] = sum(whole(slots.get("used")) for slots in tables(self._sheet.get("pactMagic")))
 
-    def _add_item(self, character: Character, item: Table) -> None:
+    def _add_item(self, character: ImportedCharacter, item: Fields) -> None:
         name, is_magic = _name(item), bool(at(item, "definition.magic"))
         granted = [one for one in _granted(item) if not one.get("restriction")]
         dice = [one for one in granted if one.get("type") == "damage" and one.get("subType") in DAMAGE_TYPES][:1]
@@ -253,9 +254,8 @@ class BeyondSheet:
             if more > 0 and not extra:
                 extra, more = str(more), 0
             metal = next((metal for metal in ("silvered", "adamantine") if typed[metal]), "")
-            character.weapons.append(
-                Weapon(name, base, bool(item.get("equipped")), plus, is_magic, extra, typed["to hit bonus"], metal)
-            )
+            in_hand, to_hit = bool(item.get("equipped")), typed["to hit bonus"]
+            character.weapons.append(CarriedWeapon(name, base, in_hand, plus, is_magic, extra, to_hit, metal))
             character.unread += [f"{name} (figures typed in)"] * bool(typed["to hit"] or typed["damage"] or more)
         if is_magic:
             in_use, is_gear = is_weapon or self._works(item), is_weapon or bool(at(item, "definition.armorClass"))
@@ -264,7 +264,7 @@ class BeyondSheet:
             )
 
 
-def _is_feat(feat: Table) -> bool:
+def _is_feat(feat: Fields) -> bool:
     """The sheet keeps some choices that are no feats among them, and most of those have a hidden tag."""
     tags = {words(one.get("tagName")) for one in tables(at(feat, "definition.categories"))}
     is_hidden = tags & {"__DISGUISE_FEAT", "__INITIAL_ASI"} or re.search("Ability Score|Weapon Mastery", _name(feat))

@@ -11,8 +11,9 @@ from thwack.dice.parser import parse
 from thwack.dice.program import Program
 from thwack.dice.tree import Dice, walk
 from thwack.errors import RosterError, ThwackError
-from thwack.systems._5e.kinds import ABILITY_NAMES
-from thwack.systems._5e.sources.values import TOOLS, Table, at, each_word, proficiency_at, table, tables, whole, words
+from thwack.systems._5e.data import Fields
+from thwack.systems._5e.kinds import ABILITY_NAMES, modifier_of, proficiency_at
+from thwack.systems._5e.sources.json_values import TOOLS, at, each_word, table, tables, whole, words
 
 LONGEST_FORMULA = 200
 
@@ -31,25 +32,26 @@ METALS = {"sil": "silvered", "ada": "adamantine"}
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
 
 
-class Change(NamedTuple):
+class EffectChange(NamedTuple):
     key: str
     mode: str
     value: str
     item: "Item | None"
 
 
-def _changes(effects: Iterable[Table], item: "Item | None") -> list[Change]:
+def _changes(effects: Iterable[Fields], item: "Item | None") -> list[EffectChange]:
     changes = []
     for effect in effects:
         for one in tables(effect.get("changes") or at(effect, "system.changes")) if not effect.get("disabled") else ():
             mode = words(one.get("type")) or dict(enumerate(_MODES)).get(whole(one.get("mode")), "custom")
             key = re.sub(r"^(?:system|data)\.", "", words(one.get("key")))
-            changes.append(Change(key, mode if mode in _MODES else "custom", words(one.get("value")).strip('"'), item))
+            value = words(one.get("value")).strip('"')
+            changes.append(EffectChange(key, mode if mode in _MODES else "custom", value, item))
     return changes
 
 
 class Item:
-    def __init__(self, item: Table) -> None:
+    def __init__(self, item: Fields) -> None:
         self.id, self.type, self.name = (words(item.get(key)) for key in ("_id", "type", "name"))
         self.system = table(item.get("system") or item.get("data"))
         self.source = words(at(item, "_stats.compendiumSource") or at(item, "flags.core.sourceId"))
@@ -63,7 +65,7 @@ class Item:
         for name in self.changed("name"):
             self.name = name.replace("{}", self.name)[:LONGEST_FORMULA]
 
-    def _is_lasting(self, enchantment: Table) -> bool:
+    def _is_lasting(self, enchantment: Fields) -> bool:
         """Thwack plays spells and class features by itself."""
         origin = words(enchantment.get("origin"))
         is_own = bool(self.id) and origin.endswith(self.id) and not enchantment.get("transfer")
@@ -100,7 +102,7 @@ class Item:
 
 
 class Actor:
-    def __init__(self, actor: Table) -> None:
+    def __init__(self, actor: Fields) -> None:
         self.name = words(actor.get("name"))
         self.system = table(actor.get("system") or actor.get("data"))
         game = words(at(actor, "_stats.systemId") or at(actor, "flags.exportSource.system")) or "dnd5e"
@@ -123,7 +125,7 @@ class Actor:
         self.scores = {ability: whole(self[f"abilities.{ability}.value"]) for ability in ABILITY_NAMES}
         self.scores = {ability: self.figure(f"abilities.{ability}.value") for ability in ABILITY_NAMES}
 
-    def _is_copy(self, effect: Table) -> bool:
+    def _is_copy(self, effect: Fields) -> bool:
         return any(item.id and item.changes and words(effect.get("origin")).endswith(item.id) for item in self.items)
 
     def __getitem__(self, path: str) -> Any:
@@ -133,7 +135,7 @@ class Actor:
         return [item for item in self.items if item.type in types]
 
     def modifier(self, ability: str) -> int:
-        return (self.scores.get(ability, 10) - 10) // 2
+        return modifier_of(self.scores.get(ability, 10))
 
     def figure(self, key: str, start: int | None = None, *, from_features: bool = True) -> int:
         """A figure with the changes that effects make to it."""

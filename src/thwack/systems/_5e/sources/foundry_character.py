@@ -2,10 +2,11 @@
 
 import re
 
+from thwack.systems._5e.data import Fields
 from thwack.systems._5e.kinds import ABILITY_NAMES, HIGHEST_SLOT, USUAL_SPEED, slot_counter
-from thwack.systems._5e.sources.character import Character, Weapon
 from thwack.systems._5e.sources.foundry_actor import METALS, SIZES, Actor, Item
-from thwack.systems._5e.sources.values import Table, at, each_word, listed, table, tables, whole, words
+from thwack.systems._5e.sources.imported_character import CarriedWeapon, ImportedCharacter
+from thwack.systems._5e.sources.json_values import at, each_word, listed, table, tables, whole, words
 
 _LISTS = {"fightingStyle": "fighting_style", "eldritchInvocation": "invocations", "metamagic": "metamagic"}
 _WEAPON_GROUPS = {"sim": "simple", "mar": "martial"}
@@ -16,9 +17,9 @@ _READ = re.compile(
 _NOT_FOR_FIGHTS = re.compile(r"skills\.|tools\.|traits\.(?:languages|\w+Prof)|bonuses\.abilities\.(?:check|skill)")
 
 
-def foundry_character(actor: Actor) -> Character:
+def foundry_character(actor: Actor) -> ImportedCharacter:
     most = _hit_points(actor)
-    fields: Table = {
+    fields: Fields = {
         "classes": {item.name.lower(): whole(item["levels"]) for item in actor.classes},
         "subclass": [item.name.lower() for item in actor.of_type("subclass")],
         "species": "".join(item.name for item in actor.of_type("race")[:1]).lower()
@@ -46,7 +47,7 @@ def foundry_character(actor: Actor) -> Character:
         "successes": whole(actor["attributes.death.success"]),
         "failures": whole(actor["attributes.death.failure"]),
     }
-    character = Character(actor.name, fields, {ability: actor.save(ability) for ability in ABILITY_NAMES})
+    character = ImportedCharacter(actor.name, fields, {ability: actor.save(ability) for ability in ABILITY_NAMES})
     character.trained_with = [_WEAPON_GROUPS.get(one, one) for one in actor.names("traits.weaponProf.value")]
     if character.trained_with:
         character.trained_with += [_base(item) for item in actor.of_type("weapon") if item["proficient"]]
@@ -87,7 +88,7 @@ def _hit_points(actor: Actor) -> int:
     return actor.figure("attributes.hp.max", most) + actor.figure("attributes.hp.tempmax")
 
 
-def _spells(actor: Actor) -> Table:
+def _spells(actor: Actor) -> Fields:
     """Those that are ready to cast. What an item casts is left with the item."""
     spells = [item for item in actor.of_type("spell") if not item.flags.get("cachedFor")]
     ways = {item: words(item["method"] or item["preparation.mode"]) for item in spells}
@@ -95,7 +96,7 @@ def _spells(actor: Actor) -> Table:
     unprepared = [item for item in needs_preparing if not (whole(item["prepared"]) or item["preparation.prepared"])]
     if len(unprepared) == len(needs_preparing):  # Then its class does not prepare spells.
         unprepared = []
-    castings: Table = {}
+    castings: Fields = {}
     for item in spells:
         if item not in unprepared and ways[item] != "ritual":
             uses = actor.number(item["uses.max"], item.name) if ways[item] in ("atwill", "innate") else None
@@ -106,7 +107,7 @@ def _spells(actor: Actor) -> Table:
     return castings
 
 
-def _add_what_is_spent(character: Character, actor: Actor) -> None:
+def _add_what_is_spent(character: ImportedCharacter, actor: Actor) -> None:
     character.spent = {item.name: item.spent for item in actor.of_type("feat", "spell") if item.spent}
     character.spent["hit dice"] = sum(whole(item["hd.spent"] or item["hitDiceUsed"]) for item in actor.classes)
     slots = {f"spell{level}": slot_counter(level) for level in range(1, HIGHEST_SLOT + 1)} | {"pact": "pact"}
@@ -115,7 +116,7 @@ def _add_what_is_spent(character: Character, actor: Actor) -> None:
     }
 
 
-def _add_feat(character: Character, item: Item) -> None:
+def _add_feat(character: ImportedCharacter, item: Item) -> None:
     """The features of a class or a species come with it."""
     name = item.name.lower()
     key = _LISTS.get(words(item["type.subtype"])) or ("feats" if item.kind == "feat" else "")
@@ -125,15 +126,14 @@ def _add_feat(character: Character, item: Item) -> None:
         character.worn.append(item.name)
 
 
-def _add_gear(character: Character, item: Item) -> None:
+def _add_gear(character: ImportedCharacter, item: Item) -> None:
     is_magic, is_weapon = "mgc" in item.properties or bool(item["rarity"]), item.type == "weapon"
     plus = item.bonus("magicalBonus" if is_weapon else "armor.magicalBonus")
     is_played = bool(re.search(r"\+\d\W*$|^\+\d", item.name)) and plus > 0
     if is_weapon:
         metal = next((METALS[key] for key in METALS if key in item.properties), "")
-        character.weapons.append(
-            Weapon(item.name, _base(item), bool(item["equipped"]), plus, is_magic, _extra_damage(item), metal=metal)
-        )
+        in_hand, extra = bool(item["equipped"]), _extra_damage(item)
+        character.weapons.append(CarriedWeapon(item.name, _base(item), in_hand, plus, is_magic, extra, metal=metal))
     elif item.changes:
         is_played = all(_is_read(change.key) for change in item.changes)
     if is_magic:

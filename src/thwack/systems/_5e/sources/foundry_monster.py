@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
+from thwack.systems._5e.data import Fields
 from thwack.systems._5e.sources.foundry_actor import SIZES, Actor, Item
-from thwack.systems._5e.sources.values import SECTIONS, Table, at, each_word, listed, table, tables, whole, words
+from thwack.systems._5e.sources.json_values import SECTIONS, at, each_word, listed, table, tables, whole, words
 from thwack.systems._5e.statblocks.entries import Entry, StatBlock, check_entries, clean_text
 from thwack.systems._5e.statblocks.vocabulary import SAVES, SENSES
 
@@ -86,10 +87,10 @@ class _Description:
             text = _LINK.sub(self._link, _GAP.sub(self._gap, text))
         return " ".join(clean_text(re.sub(r"</?(?:em|strong|span|i|b)\b[^<>]{0,300}>", "", text)).split())
 
-    def _first(self, *types: str) -> Table:
+    def _first(self, *types: str) -> Fields:
         return next((one for one in self._activities if one.get("type") in types), {})
 
-    def _limit(self, owner: Table) -> str:
+    def _limit(self, owner: Fields) -> str:
         uses = table(owner.get("uses"))
         recovery = next(iter(tables(uses.get("recovery"))), {})
         period = words(recovery.get("period") or uses.get("per"))
@@ -136,7 +137,7 @@ class _Description:
         text = found["label"] or fill.get(command.removesuffix("ing"), lambda: plain)()
         return f"Hit: {text} damage" if command == "/damage" and "extended" in rest else text
 
-    def _look_up(self, path: str, activity: Table) -> str:
+    def _look_up(self, path: str, activity: Fields) -> str:
         if path == "name":
             return self._actor.name
         if path == "save.dc.value":
@@ -150,7 +151,7 @@ class _Description:
         value = words(at(activity, path)) or words(self._item[path])
         return _SHAPES.get(value, value)
 
-    def _ability(self, activity: Table) -> str:
+    def _ability(self, activity: Fields) -> str:
         given = words(at(activity, "attack.ability"))
         if given == "spellcasting" or (not given and at(activity, "attack.type.classification") == "spell"):
             return words(self._actor["attributes.spellcasting"])
@@ -158,13 +159,13 @@ class _Description:
         usual = ["str", "dex"] if either else ["dex"] if self._is_ranged(activity) else ["str"]
         return given or max(usual, key=self._actor.modifier)
 
-    def _is_ranged(self, activity: Table) -> bool:
+    def _is_ranged(self, activity: Fields) -> bool:
         return (at(activity, "attack.type.value") or ("ranged" if self._item.kind.endswith("R") else "")) == "ranged"
 
     def _number(self, formula: object, ability: str) -> int:
         return self._actor.number(formula, self._item.name, {"mod": self._actor.modifier(ability)})
 
-    def _attack(self, activity: Table, extended: bool, given: str) -> str:
+    def _attack(self, activity: Fields, extended: bool, given: str) -> str:
         ability, item = self._ability(activity), self._item
         bonus = self._number(given or at(activity, "attack.bonus"), ability)
         if not (given or at(activity, "attack.flat")):
@@ -182,7 +183,7 @@ class _Description:
             return f"Melee or Ranged Attack Roll: {bonus:+}, reach {words(item['range.reach']) or 5} ft. or {shot}"
         return f"Melee Attack Roll: {bonus:+}, reach {reach or (10 if 'rch' in item.properties else 5)} ft"
 
-    def _difficulty(self, activity: Table) -> str:
+    def _difficulty(self, activity: Fields) -> str:
         way = words(at(activity, "save.dc.calculation"))
         ability = words(self._actor["attributes.spellcasting"]) if way == "spellcasting" else way
         if ability in SAVES:
@@ -191,18 +192,18 @@ class _Description:
         saved_with = "".join(each_word(at(activity, "save.ability"))[:1]) or self._ability(activity)
         return str(self._number(at(activity, "save.dc.formula"), saved_with))
 
-    def _save(self, activity: Table, options: dict[str, str] | None = None) -> str:
+    def _save(self, activity: Fields, options: dict[str, str] | None = None) -> str:
         ability = (options or {}).get("ability") or "".join(each_word(at(activity, "save.ability"))[:1])
         dc = self._number(options["dc"], "") if options and "dc" in options else self._difficulty(activity)
         return f"DC {dc} {ability} saving throw"
 
-    def _check(self, activity: Table, options: dict[str, str]) -> str:
+    def _check(self, activity: Fields, options: dict[str, str]) -> str:
         given = options.get("dc") or at(activity, "check.dc.formula")
         way = words(at(activity, "check.dc.calculation"))
         dc = self._number(f"@abilities.{way}.dc" if way in SAVES and "dc" not in options else given, "")
         return f"DC {dc or '?'} {options.get('ability') or words(at(activity, 'check.ability')) or 'str'} check"
 
-    def _damage(self, activity: Table) -> str:
+    def _damage(self, activity: Fields) -> str:
         """Such as `2d6+3 slashing damage plus 1d8 fire`."""
         ability, base = self._ability(activity), table(self._item["damage.base"])
         parts = [(part, 0) for part in tables(at(activity, "damage.parts") or [activity.get("healing")])]
@@ -217,7 +218,7 @@ class _Description:
             terms.append(f"{self._formula(part, ability, added)} {kinds}".strip())
         return " damage plus ".join(terms)
 
-    def _formula(self, part: Table, ability: str, added: int) -> str:
+    def _formula(self, part: Fields, ability: str, added: int) -> str:
         dice = f"{whole(part.get('number'), 1)}d{words(part['denomination'])}" if part.get("denomination") else ""
         formula = at(part, "custom.formula") if at(part, "custom.enabled") else f"{dice} + {words(part.get('bonus'))}"
         dice = "+".join(re.findall(r"\b\d+d\d+", words(formula)))
@@ -225,7 +226,7 @@ class _Description:
         return f"{dice}{flat:+}" if dice and flat else dice or str(flat)
 
 
-def _before_activities(item: Item) -> list[Table]:
+def _before_activities(item: Item) -> list[Fields]:
     """Before version 4 an item had one use, with its figures beside the item's own."""
     kind = words(item["actionType"])
     parts = [

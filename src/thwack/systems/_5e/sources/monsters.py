@@ -6,20 +6,18 @@ Their prose is read as a pasted block's is. The fields that summarise it drop to
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from thwack.errors import RosterError
-from thwack.systems._5e.kinds import SIZES
-from thwack.systems._5e.sources.values import (
+from thwack.systems._5e.data import Fields
+from thwack.systems._5e.kinds import SIZES, modifier_of, proficiency_at
+from thwack.systems._5e.sources.json_values import (
     LONGEST_DESCRIPTION,
     SECTIONS,
     TOOLS,
-    Table,
     at,
     decoded,
     each_word,
     listed,
-    proficiency_at,
     table,
     tables,
     whole,
@@ -30,21 +28,6 @@ from thwack.systems._5e.statblocks.vocabulary import ABILITIES, SENSES
 
 DEEPEST = 6
 
-_SHOWN = (
-    "name",
-    "value",
-    "ac",
-    "number",
-    "special",
-    "preNote",
-    *chain(*TOOLS["defences"].values()),
-    "entry",
-    "entries",
-    "items",
-    "condition",
-    "note",
-)
-"""The parts of a table that a block would print, in order."""
 _NONMAGICAL = {"damage_resistances": "nonmagical_attack_resistance", "damage_immunities": "nonmagical_attack_immunity"}
 _ATTACK_KINDS = {"m": "Melee", "r": "Ranged"}
 _ORDINALS = {"1": "First", "2": "Second", "3": "Third"}
@@ -53,7 +36,7 @@ _DAILY = ("daily", "rest", "restLong")
 _OTHER_SPELL_LISTS = ("recharge", "legendary", "charges", "weekly", "monthly", "yearly")
 
 
-def monster_block(monster: Table, place: str) -> StatBlock:
+def monster_block(monster: Fields, place: str) -> StatBlock:
     if "_copy" in monster:
         raise RosterError(
             f"It only lists changes to {words(at(monster, '_copy.name')) or 'another monster'}. "
@@ -77,7 +60,7 @@ def monster_block(monster: Table, place: str) -> StatBlock:
     return block
 
 
-def _header(monster: Table) -> dict[str, str]:
+def _header(monster: Fields) -> dict[str, str]:
     first = partial(_first, monster)
     size = first("size").rpartition("; ")[2]
     size = next((whole_word for whole_word in SIZES if whole_word[0] == size.lower()), size)
@@ -100,7 +83,7 @@ def _header(monster: Table) -> dict[str, str]:
     if rating := first("challenge_rating", "challenge_rating_text", "challenge_rating_decimal", "cr.cr", "cr"):
         header["cr"] = f"{rating} ({xp} XP)" if (xp := first("xp", "experience_points")) else rating
     if times := whole(at(monster, "initiative.proficiency")):
-        header["initiative"] = f"{(whole(monster.get('dex'), 10) - 10) // 2 + times * proficiency_at(whole(rating)):+}"
+        header["initiative"] = f"{modifier_of(whole(monster.get('dex'), 10)) + times * proficiency_at(whole(rating)):+}"
     elif bonus := first("initiative_bonus", "initiative.initiative", "initiative"):
         header["initiative"] = f"{whole(bonus):+}"
     return header | {
@@ -116,7 +99,7 @@ def _figures(given: object) -> str:
     )
 
 
-def _defence(monster: Table, key: str) -> str:
+def _defence(monster: Fields, key: str) -> str:
     defences = monster | table(monster.get("resistances_and_immunities"))
     given = _first(defences, key)
     if monster.get(_NONMAGICAL.get(key, "")) is True:
@@ -125,7 +108,7 @@ def _defence(monster: Table, key: str) -> str:
     return _first(defences, f"{key}_display") or given
 
 
-def _described(section: Section, item: Table) -> list[Entry]:
+def _described(section: Section, item: Fields) -> list[Entry]:
     """The item's entry, and any that have run into its description."""
     if "action_type" in item:
         section = SECTIONS.get(words(item["action_type"]).lower(), "other")
@@ -144,7 +127,7 @@ def _described(section: Section, item: Table) -> list[Entry]:
     return [Entry(section, title or "Unnamed", text), *others] if title or text else others
 
 
-def _limit(usage: Table) -> str:
+def _limit(usage: Fields) -> str:
     kind, figure = _text(usage.get("type")).lower(), _first(usage, "times", "min_value", "param")
     if "rest" in kind:
         short = "short" in (_first(usage, "rest_types") or "short")
@@ -154,7 +137,7 @@ def _limit(usage: Table) -> str:
     return f"{figure}/Day" if "day" in kind else kind
 
 
-def _with_options(section: Section, item: Table) -> Iterator[Entry]:
+def _with_options(section: Section, item: Fields) -> Iterator[Entry]:
     """The item, and then each named option in a list within it."""
     paragraphs = listed(item.get("entries"))
     options = [one for paragraph in tables(paragraphs) for one in tables(paragraph.get("items")) if "name" in one]
@@ -164,7 +147,7 @@ def _with_options(section: Section, item: Table) -> Iterator[Entry]:
         yield Entry(section, re.sub(r"^\d+[.:] ", "", _text(option["name"])).rstrip(".:"), _text(option | {"name": ""}))
 
 
-def _spellcasting(item: Table) -> Iterator[Entry]:
+def _spellcasting(item: Fields) -> Iterator[Entry]:
     """Spells that are marked as hidden are in its first sentence too, with the limits that apply to them."""
     shown = {key: value for key, value in item.items() if key not in each_word(item.get("hidden"))}
     lines = [("At will", shown.get("will"))]
@@ -185,7 +168,7 @@ def _spell_names(spells: object) -> str:
     return ", ".join(_text(spell) for spell in listed(spells) if not at(spell, "hidden"))
 
 
-def _first(owner: Table, *paths: str) -> str:
+def _first(owner: Fields, *paths: str) -> str:
     """Each tool keeps a figure under a path of its own."""
     return next(filter(None, (_text(at(owner, path), "; ") for path in paths)), "")
 
@@ -196,7 +179,9 @@ def _text(value: object, between: str = " ", depth: int = 0) -> str:
         return ""
     if isinstance(value, dict):
         parts = (
-            _text(value[key], " " if key in ("entries", "items") else ", ", depth + 1) for key in _SHOWN if key in value
+            _text(value[key], " " if key in ("entries", "items") else ", ", depth + 1)
+            for key in TOOLS["printed"]
+            if key in value
         )
         return " ".join(filter(None, parts))
     if isinstance(value, list):

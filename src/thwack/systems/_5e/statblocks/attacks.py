@@ -4,55 +4,47 @@ import re
 from dataclasses import dataclass, field
 
 from thwack.engine.fields.names import fold
+from thwack.systems._5e.data import Fields
+from thwack.systems._5e.statblocks.afflictions import Inflicted, written
 from thwack.systems._5e.statblocks.clauses import Consequences
-from thwack.systems._5e.statblocks.harm import Harm, written
 from thwack.systems._5e.statblocks.targets import read_targets, singles_out
-from thwack.systems._5e.statblocks.vocabulary import Table, cue, meaning_of, name_for, pattern, read_amount, sentences
+from thwack.systems._5e.statblocks.vocabulary import cue, meaning_of, name_for, pattern, read_amount, sentences
 
-_ATTACK_ROLL = pattern(
-    r"(?P<kind>(?:m[el]{2,4}e?|ranged?)\b[a-z/ ]{0,40}?)?(?:[:.,] ?| |^)(?P<bonus>[-+] ?\d{1,2}"
-    r"|\d{1,2}(?= to hit))(?!\d| ?d\d)"
-    r"(?P<to_hit> to hit| bonus to hit)?(?P<reach>.{0,260}?)(?:\bhit ?[:.;] ?|\bhit,? (?=\d)"
-    r"|(?<=[.,a-z] )(?=\d+ ?\(\d+d|\d+d\d|\d+ $DAMAGE_TYPE))"
-)
-_SAVE_2024 = pattern(r"(?:^|(?<=\. ))(?P<save>dc \d{1,2} $SAVE save)(?P<who>.{0,400}?)(?=(?:first )?failure:)")
 _HOW_MANY_SWALLOWED = re.compile(r" \((?:self|it) can have ([\w ]{1,40}) swallowed at a time\)")
-_SAVE_2014 = pattern(r"$MUST(?:$MAKE|(?<=: ))dc:? \d{1,2} $SAVE save")
 _REACH = re.compile(r"(?:reach:? |^,? ?)(\d{1,3}) ft")
 _RANGE = re.compile(r"ranged?:? ([1-9]\d{0,3})(?:(?: ft)? ?/ ?([1-9]\d{0,3}))?")
-_SURE_DAMAGE = pattern(r"\btakes? $DAMAGE")
 
 
 @dataclass
 class Reading:
     """What was made of one entry."""
 
-    table: Table
-    effects: dict[str, Table] = field(default_factory=dict)
+    table: Fields
+    effects: dict[str, Fields] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     not_played: list[str] = field(default_factory=list)
     needs_game_master: bool = False
     """Whether Thwack cannot tell when it may be used, so that tactics must leave it alone."""
-    features: dict[str, Table] = field(default_factory=dict)
+    features: dict[str, Fields] = field(default_factory=dict)
     """Those that go with this attack alone, by a word for each."""
     bars: list[str] = field(default_factory=list)
     holds_one: str = ""
     """The effect or condition, if any, that it can have on only one creature at a time."""
-    at_range: Table | None = None
+    at_range: Fields | None = None
     """Its fields when it is thrown, if it may be."""
 
 
 def read_attack(text: str) -> Reading | None:
     if roll := attack_roll(text):
         return _with_attack_roll(text, roll)
-    if save := _SAVE_2024.search(text):
+    if save := cue("save_2024").search(text):
         who, _, aside = _HOW_MANY_SWALLOWED.sub("", save["who"]).strip(" ,.").partition(". ")
         rest = f"{save['save']}. {aside}. {text[save.end() :]}"
         # A limit of several would hardly ever be reached.
         if (held := _HOW_MANY_SWALLOWED.search(save["who"])) and "only one" in held[1]:
             rest += " self can have only one creature swallowed at a time"
         return _without_attack_roll(text[: save.start()], who, rest)
-    save, sure = _SAVE_2014.search(text), _SURE_DAMAGE.search(text)
+    save, sure = cue("save_2014").search(text), cue("sure_damage").search(text)
     if save and not (sure and sure.end() < save.start() and ". " not in text[sure.end() : save.start()]):
         before, _, who = text[: save.start()].rpartition(". ")
         return _without_attack_roll(before, who, text[save.start() :])
@@ -64,7 +56,7 @@ def read_attack(text: str) -> Reading | None:
 
 
 def attack_roll(text: str) -> re.Match[str] | None:
-    rolls = _ATTACK_ROLL.finditer(text)
+    rolls = cue("attack_roll").finditer(text)
     return next((roll for roll in rolls if roll["to_hit"] or "attack" in (roll["kind"] or "")), None)
 
 
@@ -102,7 +94,7 @@ def _without_attack_roll(before: str, who: str, rest: str) -> Reading | None:
         reading.needs_game_master = True
     if cue("own_rules").search(before) or pattern("$DICE").search(who):
         reading.not_played.append("other effects")
-    consequences = Consequences(rest, "hit" if _SURE_DAMAGE.match(rest) else "unclear")
+    consequences = Consequences(rest, "hit" if cue("sure_damage").match(rest) else "unclear")
     is_magical = bool(re.search(r"\bmagic(?:al|ally)?\b", f"{lead_in} {rest.partition('. ')[0]}"))
     return _finished(reading, consequences, lead_in, is_magical=is_magical)
 
@@ -141,7 +133,7 @@ def _finished(reading: Reading, consequences: Consequences, who: str, *, is_magi
     return reading
 
 
-def _harm(harm: Harm, reading: Reading) -> Table:
+def _harm(harm: Inflicted, reading: Reading) -> Fields:
     table = ({"damage": written(harm.damage)} if harm.damage else {}) | harm.fields
     if afflictions := harm.by_ending():
         first, *others = afflictions
@@ -151,16 +143,8 @@ def _harm(harm: Harm, reading: Reading) -> Table:
     return table
 
 
-_HEALING = pattern(
-    r"(?:self (?:magically )?(?:touches|targets|chooses|licks) (?:itself or )?(?:a|an|one|another) [^.]{1,80}\. )?"
-    r"(?P<who>self or (?:one|a) (?:living |willing )?creature[^.]{0,60}?|self|target|one creature[^.]{0,60}?)"
-    r" (?:magically )?"
-    r"(?:regains (?P<heal>$AMOUNT) hp|gains (?P<temp_hp>$AMOUNT) temporary hp)(?P<rest>$|[.,].*| and .*)"
-)
-
-
 def read_healing(text: str) -> Reading | None:
-    found = _HEALING.fullmatch(text)
+    found = cue("healing").fullmatch(text)
     if not found:
         return None
     key = "heal" if found["heal"] else "temp_hp"

@@ -8,12 +8,11 @@ import re
 from typing import Literal
 
 from thwack.systems._5e.conditions import CONDITIONS
-from thwack.systems._5e.library.sheet import joined
-from thwack.systems._5e.statblocks.harm import Affliction, Harm
+from thwack.systems._5e.data import Fields, joined
+from thwack.systems._5e.statblocks.afflictions import Affliction, Inflicted
 from thwack.systems._5e.statblocks.targets import is_only_kind, limits_on_kind
 from thwack.systems._5e.statblocks.vocabulary import (
     WORDING,
-    Table,
     cue,
     name_for,
     number,
@@ -27,12 +26,6 @@ Stage = Literal["hit", "failure", "success", "either", "unclear"]
 Match = re.Match[str]
 
 _ROUNDS = {"round": 1, "minute": 10, "hour": 600, "day": 14_400}
-_SUBDUED = re.compile(
-    r"if (?:(?:this|the poison) damage reduces target|target is reduced) to 0 hp(?: by this attack)?, target "
-    r"(?:becomes|is) stable,? (?:and|but) (?:it )?(?=is |poisoned)"
-)
-_SAVES_EACH_TURN = pattern(r"^(?=.*\b(?:its|each|every) (?:turn|round)).*$REPEATS")
-_EFFECT_ENDS = pattern(r"\. $SUCCEEDS,? (?:the|this) (?:effect|condition) ends(?: on \w+)?(?=\.|$)")
 
 
 class Consequences:
@@ -42,12 +35,12 @@ class Consequences:
     """
 
     def __init__(self, text: str, stage: Stage) -> None:
-        self.hit, self.failure = Harm(), Harm()
+        self.hit, self.failure = Inflicted(), Inflicted()
         self.save, self.dc, self.half = "", 0, False
-        self.fields: Table = {}
+        self.fields: Fields = {}
         """The attack's own."""
-        self.rider_fields: Table = {}
-        self.features: list[Table] = []
+        self.rider_fields: Fields = {}
+        self.features: list[Fields] = []
         self.bars: list[str] = []
         self.subdues: Affliction | None = None
         self.holds_one = False
@@ -57,8 +50,8 @@ class Consequences:
         self.starts_with_a_hit = stage == "hit"
         self._doubtful = self._last_about_self = False
         self._saves_once_more: list[Affliction] = []
-        text, _, worse = _EFFECT_ENDS.sub(", ending the effect", text).partition("second failure:")
-        text, *subdued = _SUBDUED.split(text, maxsplit=1)
+        text, _, worse = cue("success_ends_it").sub(", ending the effect", text).partition("second failure:")
+        text, *subdued = cue("subdued").split(text, maxsplit=1)
         for sentence in sentences(text):
             self._read(sentence)
         if subdued:
@@ -87,7 +80,7 @@ class Consequences:
     def _read(self, sentence: str) -> None:
         self._new: list[Affliction] = []
         self._untimed: list[Affliction] = []
-        self._during: Affliction | Table | None = None
+        self._during: Affliction | Fields | None = None
         self._stage_afterwards: Stage | None = None
         self._each_turn = self._in_outcome = False
         at = 0
@@ -110,7 +103,7 @@ class Consequences:
                 return found.end()
         return 0
 
-    def _phrase(self, meaning: Table, found: Match) -> bool:
+    def _phrase(self, meaning: Fields, found: Match) -> bool:
         if "read_by" in meaning:
             return ("settled" in meaning or not self._doubtful) and getattr(self, f"_{meaning['read_by']}")(found)
         self.not_played += [meaning["not_played"]] if "not_played" in meaning else []
@@ -158,13 +151,13 @@ class Consequences:
         if (may_end_it or (self._untimed and rest.startswith(("until ", "for ", "while ")))) and not self._doubtful:
             # With no known end it would last the whole fight.
             harm.afflictions = [one for one in harm.afflictions if one.has_known_end]
-        if _SAVES_EACH_TURN.search(rest):
+        if cue("saves_each_turn").search(rest):
             # So it would without the saves that cut it short.
             harm.afflictions = [one for one in harm.afflictions if not one.may_await_a_save]
         self._doubtful |= bool(cue("governs_the_rest").search(sentence if self._during is None else rest))
 
     @property
-    def _harm(self) -> Harm | None:
+    def _harm(self) -> Inflicted | None:
         return {"hit": self.hit, "failure": self.failure}.get(self._stage)
 
     @property
@@ -353,7 +346,7 @@ def _is_whole(found: Match) -> bool:
     return bool(cue("end_of_clause").match(found.string, found.end()))
 
 
-def _for(found: Match) -> Table:
+def _for(found: Match) -> Fields:
     """An hour outlasts any fight, and counting its rounds would only slow the odds. A short rest takes one."""
     rounds = number(found["count"]) * _ROUNDS[found["unit"]]
     if rounds == _ROUNDS["hour"]:

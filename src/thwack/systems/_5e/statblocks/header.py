@@ -6,14 +6,14 @@ from fractions import Fraction
 from thwack.engine import Ratio
 from thwack.errors import RosterError
 from thwack.systems._5e.conditions import CONDITIONS
-from thwack.systems._5e.kinds import CREATURE_TYPES, DAMAGE_TYPES, SIZES
+from thwack.systems._5e.data import Fields
+from thwack.systems._5e.kinds import CREATURE_TYPES, DAMAGE_TYPES, SIZES, modifier_of
 from thwack.systems._5e.statblocks.entries import StatBlock
-from thwack.systems._5e.statblocks.sheet import Sheet
+from thwack.systems._5e.statblocks.monster import Monster
 from thwack.systems._5e.statblocks.vocabulary import (
     SAVES,
     SENSES,
     WORDING,
-    Table,
     pattern,
     respelled,
     rewritten,
@@ -25,18 +25,18 @@ _WEAPON_TYPES = ["bludgeoning", "piercing", "slashing"]
 _KNOWN = (*DAMAGE_TYPES, *CONDITIONS, "exhaustion", "all")
 
 
-def add_header(sheet: Sheet, block: StatBlock) -> None:
-    header, fields = block.header, sheet.fields
+def add_header(monster: Monster, block: StatBlock) -> None:
+    header, fields = block.header, monster.fields
     fields |= _kind(header.get("kind", "").lower()) | _challenge(header.get("cr", ""))
     if "cr" in header and "cr" not in fields:
-        sheet.leave_text("Challenge", header["cr"])
+        monster.leave_text("Challenge", header["cr"])
     fields["ac"] = _first_figure(header, "ac", "armor class")
     # Mage armor lasts all day, so it is cast before any fight.
     if armored := re.search(r"\b(\d\d) with mage armou?r", header["ac"], re.I):
-        sheet.leave_text("Armor Class", header["ac"], f"{fields['ac']} without mage armor")
+        monster.leave_text("Armor Class", header["ac"], f"{fields['ac']} without mage armor")
         fields["ac"] = int(armored[1])
     elif len(set(re.findall(r"(?<![+\d])\d\d?\b", header["ac"]))) > 1:
-        sheet.leave_text("Armor Class", header["ac"], "in some cases")
+        monster.leave_text("Armor Class", header["ac"], "in some cases")
     fields["max_hp"] = _first_figure(header, "hp", "hit points")
     if dice := re.search(r"([1-9]\d{0,2}) ?(d[1-9]\d?)\b", header["hp"].lower()):
         fields["hit_dice"] = dice[1] + dice[2]
@@ -44,21 +44,21 @@ def add_header(sheet: Sheet, block: StatBlock) -> None:
     senses = dict(pattern(r"($SENSE)(?:\W{0,3}(\d{1,4}))?").findall(header.get("senses", "").lower())[::-1])
     fields |= {sense: feet for sense in SENSES if (feet := int(senses.get(sense) or 0))}
     if not all(senses.values()):
-        sheet.leave_text("Senses", header["senses"])
-    sheet.modifiers, saves = _abilities(header.get("abilities", "").lower())
-    if len(sheet.modifiers) < len(SAVES):
-        sheet.leave_text("Ability scores", header.get("abilities") or "None are given.")
+        monster.leave_text("Senses", header["senses"])
+    monster.modifiers, saves = _abilities(header.get("abilities", "").lower())
+    if len(monster.modifiers) < len(SAVES):
+        monster.leave_text("Ability scores", header.get("abilities") or "None are given.")
     listed = header.get("saves", "").lower()
     bonuses = pattern(r"\b([a-z]{3,13})[.:]? ?($FIGURE)").findall(listed)
     named = {word[:3]: _signed(bonus) for word, bonus in bonuses if word[:3] in SAVES}
     if len(named) < len(re.findall(r"\d+", listed)):
-        sheet.leave_text("Saving throws", header["saves"])
+        monster.leave_text("Saving throws", header["saves"])
     initiative = re.match(r"[-+—]{1,2} ?\d{1,2}", header.get("initiative", ""))
-    fields["initiative"] = f"{_signed(initiative[0]) if initiative else sheet.modifiers.get('dex', 0):+}"
-    saves = sheet.modifiers | saves | named
+    fields["initiative"] = f"{_signed(initiative[0]) if initiative else monster.modifiers.get('dex', 0):+}"
+    saves = monster.modifiers | saves | named
     fields["saves"] = {save: saves[save] for save in SAVES if save in saves}
-    fields["con_modifier"] = sheet.modifiers.get("con", 0)
-    _add_defences(sheet, block)
+    fields["con_modifier"] = monster.modifiers.get("con", 0)
+    _add_defences(monster, block)
 
 
 def _first_figure(header: dict[str, str], key: str, what: str) -> int:
@@ -77,13 +77,13 @@ def _speeds(text: str) -> dict[str, int]:
     return ({} if speed is None else {"speed": speed}) | ({"fly": fly} if fly else {})
 
 
-def _kind(text: str) -> Table:
+def _kind(text: str) -> Fields:
     text = " ".join(respelled(word, (*SIZES, *CREATURE_TYPES)) for word in re.findall("[a-z]+", text[:120]))
     found = {"type": pattern(r"\b$CREATURE_TYPE").search(text), "size": pattern(r"\b$SIZE\b").search(text)}
     return {key: match[0] for key, match in found.items() if match}
 
 
-def _challenge(text: str) -> Table:
+def _challenge(text: str) -> Fields:
     rating = re.match(r"\d{1,2}(?: ?/ ?[248]|\.\d{1,3})?(?!\d)", text)
     if not rating:
         return {}
@@ -112,7 +112,7 @@ def _abilities(text: str) -> tuple[dict[str, int], dict[str, int]]:
     for name, figures in rows.items():
         scores = [int(figure) for figure in figures[:1] if figure.isdigit()]
         signed = [figure for figure in figures if not figure.isdigit()]
-        modifiers[name] = (scores[0] - 10) // 2 if scores else _signed(signed[0])
+        modifiers[name] = modifier_of(scores[0]) if scores else _signed(signed[0])
         if len(signed) >= 2:
             saves[name] = _signed(signed[1])
         elif len(figures) == 3 and signed and figures[2].isdigit() and int(figures[2]) != abs(modifiers[name]):
@@ -128,7 +128,7 @@ def _columns(figures: list[str]) -> list[list[str]]:
     return []
 
 
-def _add_defences(sheet: Sheet, block: StatBlock) -> None:
+def _add_defences(monster: Monster, block: StatBlock) -> None:
     traits = {entry.name.lower() for entry in block.entries}
     for key, label in _DEFENCES.items():
         entries, unread = read_defences(block.header.get(key, ""))
@@ -136,9 +136,9 @@ def _add_defences(sheet: Sheet, block: StatBlock) -> None:
             unread += [entry for entry in entries if entry in (*CONDITIONS, "exhaustion")]
             entries = [entry for entry in entries if entry not in unread]
         if entries:
-            sheet.fields[key] = entries
+            monster.fields[key] = entries
         if unread := [phrase for phrase in unread if phrase not in traits]:
-            sheet.leave_text(label, ", ".join(unread), "in some cases")
+            monster.leave_text(label, ", ".join(unread), "in some cases")
 
 
 def read_defences(text: str) -> tuple[list[str], list[str]]:

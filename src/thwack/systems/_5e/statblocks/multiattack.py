@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations, islice, product
 
+from thwack.systems._5e.data import Fields
 from thwack.systems._5e.library.spell_list import look_up_spell
 from thwack.systems._5e.statblocks.attacks import Reading
-from thwack.systems._5e.statblocks.parts import Part
-from thwack.systems._5e.statblocks.sheet import BY_HAND, Sheet
+from thwack.systems._5e.statblocks.monster import BY_HAND, Monster
+from thwack.systems._5e.statblocks.rewording import PlainEntry
 from thwack.systems._5e.statblocks.vocabulary import (
-    Table,
     meaning_of,
     number,
     pattern,
@@ -49,7 +49,7 @@ class _Step:
 class Routines:
     """The routines in a text. `names` leads from each name in the block to the roster's, or to "" if not played."""
 
-    def __init__(self, text: str, names: Mapping[str, str], attacks: Mapping[str, Table]) -> None:
+    def __init__(self, text: str, names: Mapping[str, str], attacks: Mapping[str, Fields]) -> None:
         self._attacks = attacks
         self._names: list[str] = []
         self.routines: list[Routine] = []
@@ -189,7 +189,7 @@ class Routines:
         elif steps:
             self.complete = False
 
-    def _replaced(self, found: Table) -> list[Routine]:
+    def _replaced(self, found: Fields) -> list[Routine]:
         every = found["count"] in ("any", "each")
         count = 1 if every or found["count"] in ("", "either") else number(str(found["count"]).replace("both", "two"))
         old, rolled = self._named(found["old"]), [name for name in self._attacks if "bonus" in self._attacks[name]]
@@ -215,10 +215,10 @@ def _distinct(routines: list[Routine]) -> list[Routine]:
     return kept[:MOST_ROUTINES]
 
 
-def _joined(parts: list[str]) -> list[str]:
+def _joined(written: list[str]) -> list[str]:
     """Sentences without their asides, each with those that carry it on."""
     joined: list[str] = []
-    for sentence in parts:
+    for sentence in written:
         alternative = _ALTERNATIVE.match(sentence)
         sentence = rewritten("routine", sentence[alternative.end() if alternative else 0 :])
         carries_on = re.match(r"(?:then,? (?:self|it)|(?:self|it) (?:can )?(?:then|also)) ", sentence)
@@ -245,36 +245,36 @@ def _spellings(names: Mapping[str, str]) -> dict[str, str]:
     return words | {_singular(name): played for name, played in whole.items() if name not in _FILLER}
 
 
-def add_routines(sheet: Sheet, part: Part, parts: list[Part]) -> bool:
+def add_routines(monster: Monster, entry: PlainEntry, entries: list[PlainEntry]) -> bool:
     """Add an action for each routine that the entry allows. Returns whether there is any."""
-    text = part.text
-    for heads in filter(None, (pattern("(?:self )?has ($NUMBER) heads").match(other.text) for other in parts)):
+    text = entry.text
+    for heads in filter(None, (pattern("(?:self )?has ($NUMBER) heads").match(other.text) for other in entries)):
         text = re.sub(r"as many ([\w ]{1,30} attacks) as it has heads", rf"{heads[1]} \1", text)
-    others = [other for other in parts if other is not part]
+    others = [other for other in entries if other is not entry]
     names = {one.name: one.played_as for one in others if one.section == "bonus" and one.name in text}
     actions = (one for one in others if one.section == "action" or (one.section == "trait" and one.played_as))
     names |= {one.name: one.played_as for one in actions}
     if "spellcasting to cast " in text:
         text = text.replace("spellcasting to cast ", "")
-        names |= dict(_spells_by_name(sheet))
-    own = {*names.values(), *(sheet.thrown[name] for name in names.values() if name in sheet.thrown)}
-    found = Routines(text, names, {name: attack for name, attack in sheet.attacks.items() if name in own})
+        names |= dict(_spells_by_name(monster))
+    own = {*names.values(), *(monster.thrown[name] for name in names.values() if name in monster.thrown)}
+    found = Routines(text, names, {name: attack for name, attack in monster.attacks.items() if name in own})
     if not found.routines:
         return False
-    routines = sorted(found.routines, key=lambda routine: any(_is_by_hand(sheet, name) for name in routine))
+    routines = sorted(found.routines, key=lambda routine: any(_is_by_hand(monster, name) for name in routine))
     usual = routines[0]
     if "any combination" in text:  # One attack may be enough to inflict its effect, and the rest do more harm.
-        inflicting = [one[0] for one in found.routines if len(set(one)) == 1 and _inflicts(sheet, one[0])]
+        inflicting = [one[0] for one in found.routines if len(set(one)) == 1 and _inflicts(monster, one[0])]
         routines += [[name, *usual[1:]] for name in inflicting if len(set(usual)) == 1 and name not in usual]
     for routine in found.routines:
-        thrown = [sheet.thrown.get(name, name) for name in routine]
-        if thrown not in routines and all(sheet.usable[name].get("ranged") for name in thrown):
+        thrown = [monster.thrown.get(name, name) for name in routine]
+        if thrown not in routines and all(monster.usable[name].get("ranged") for name in thrown):
             routines.append(thrown)
 
     def uncertain(routine: Routine) -> list[str]:
         """Without these, the routine would go on being used with an attack missing."""
-        runs_out = [name for name in routine if name not in usual and _is_limited(sheet, name) and len(routine) > 1]
-        return runs_out + [name for name in routine if _is_by_hand(sheet, name)]
+        runs_out = [name for name in routine if name not in usual and _is_limited(monster, name) and len(routine) > 1]
+        return runs_out + [name for name in routine if _is_by_hand(monster, name)]
 
     has_sure_routine = not all(map(uncertain, routines))
     for routine in routines:
@@ -284,26 +284,26 @@ def add_routines(sheet: Sheet, part: Part, parts: list[Part]) -> bool:
         if uncertain(routine) and (has_sure_routine or set(uncertain(routine)) == set(routine)):
             reading.needs_game_master = True
             reading.not_played += [f"with {one}" for one in uncertain(routine)]
-        sheet.add(part, reading, "" if routine == usual else f"with {' and '.join(new[:2])}")
+        monster.add(entry, reading, "" if routine == usual else f"with {' and '.join(new[:2])}")
     return True
 
 
-def _spells_by_name(sheet: Sheet) -> Iterator[tuple[str, str]]:
+def _spells_by_name(monster: Monster) -> Iterator[tuple[str, str]]:
     """Each listed spell as a Multiattack names it, with the roster's name if it is played and needs no slot."""
-    for name, casting in sheet.spells.items():
+    for name, casting in monster.spells.items():
         found = look_up_spell(name)
-        if found and name not in sheet.sources:
+        if found and name not in monster.sources:
             version = f" (level {casting['level']} version)" if "level" in casting else ""
             yield name + version, name if found.figures and casting.keys() & {"at_will", "uses"} else ""
 
 
-def _is_limited(sheet: Sheet, name: str) -> bool:
-    return bool(sheet.usable[name].keys() & {"uses", "recharge", "spends"})
+def _is_limited(monster: Monster, name: str) -> bool:
+    return bool(monster.usable[name].keys() & {"uses", "recharge", "spends"})
 
 
-def _is_by_hand(sheet: Sheet, name: str) -> bool:
-    return sheet.usable[name].items() >= BY_HAND.items()
+def _is_by_hand(monster: Monster, name: str) -> bool:
+    return monster.usable[name].items() >= BY_HAND.items()
 
 
-def _inflicts(sheet: Sheet, name: str) -> bool:
-    return "inflicts" in sheet.usable[name] | sheet.usable[name].get("rider", {})
+def _inflicts(monster: Monster, name: str) -> bool:
+    return "inflicts" in monster.usable[name] | monster.usable[name].get("rider", {})

@@ -3,41 +3,30 @@
 import re
 from math import ceil
 
-from thwack.systems._5e.statblocks.vocabulary import WORDING, Table, cue, number, pattern, rewritten, word_list
+from thwack.systems._5e.data import Fields
+from thwack.systems._5e.statblocks.vocabulary import WORDING, cue, number, pattern, rewritten, word_list
 
 FEWEST_IN_AREA, MOST_IN_AREA = 2, 6
 
 _SHAPES = WORDING["shapes"]
 _COUNTED = pattern(r"\b($NUMBER) (?:[\w-]+ ){0,4}?(?:creatures|targets|enemies|humanoids|bolts)\b")
-_NOT_IN_STATE = pattern(r"(?:isn't|aren't|not|no creature|doesn't is) (?:already |currently )?$STATE")
-_EXCEPT = pattern(
-    r"(?:non-?|(?:other than|isn't|aren't|not) (?:an? )?|(?<=\()(?=\w+ succeed automatically))"
-    r"$KINDs?(?: or (?:an? )?$KIND)?"
-)
-_IN_CONDITION = pattern(
-    r"(?<!not )(?<!isn't )(?:(?:that )?has the |willing or that has the )?\b(?P<condition>$CONDITION)\b"
-    r"(?:(?=(?:,? or $CONDITION)?(?P<mine> by (?:self|it)\b))| condition)?(?: by (?:self|it)\b)?"
-)
 _ONLY = pattern(
     r"(?:^(?:an? )?|\b(?:one|each|every|any|is an?) )(?:$SIZE or smaller )?"
     r"($CREATURE_TYPE(?: (?:or|and) $CREATURE_TYPE)?)\b"
 )
-_WHO = pattern(
-    r"\b(?:(?:each|every|all|any|an?|$NUMBER) (?:[\w-]+,? ){0,4}?)?(?:creatures?|enem(?:y|ies)|foes?|humanoids?"
-    r"|targets?(?= |$)(?! (?:$NUMBER|an?|up) )|those|everyone|anyone)\b"
-    r"|\b(?:each|every|all|one) (?:$CREATURE_TYPE|within|in)"
-)
 
 
-def read_targets(text: str) -> tuple[Table, str]:
+def read_targets(text: str) -> tuple[Fields, str]:
     """The fields for who is attacked or must save, and any reason why Thwack cannot tell when or on whom."""
-    ways = [f"target has {'my ' * bool(found['mine'])}{found['condition']}" for found in _IN_CONDITION.finditer(text)]
+    ways = [
+        f"target has {'my ' * bool(found['mine'])}{found['condition']}" for found in cue("in_condition").finditer(text)
+    ]
     ways = ways or ["not target has my grappled"] * ("not grappled by self" in text)
-    rest = _IN_CONDITION.sub("", text)
+    rest = cue("in_condition").sub("", text)
     fields = limits_on_kind(rest) | ({"target_if": ways if ways[1:] else ways[0]} if ways else {})
     area = _area(rest, is_held=bool(ways))
     problem = "limit on targets" * singles_out(rest)
-    if needs := pattern("$STATE").search(_NOT_IN_STATE.sub("", rest)):
+    if needs := pattern("$STATE").search(cue("not_in_state").sub("", rest)):
         problem = f"needs {needs[0].replace('grappling', 'grappled')} target"
     elif "object" in text and not re.search("creature|target", text):
         problem = "kind of target"
@@ -46,12 +35,12 @@ def read_targets(text: str) -> tuple[Table, str]:
     return fields | (area or {}), problem
 
 
-def _area(text: str, *, is_held: bool) -> Table | None:
+def _area(text: str, *, is_held: bool) -> Fields | None:
     """`targets` is how many it catches where there is no field."""
     last = text.rstrip(". ").rpartition(". ")[2]
     within = [int(feet) for feet in re.findall(r"within (\d{1,4}) ft", text)]
     in_space = bool(cue("in_its_space").search(last))
-    reach: Table = {"range": 5} if in_space else {"range": within[0]} if within and within[0] else {}
+    reach: Fields = {"range": 5} if in_space else {"range": within[0]} if within and within[0] else {}
     if cue("moving_through").search(last):
         return {"targets": FEWEST_IN_AREA, "range": 5}
     if counted := _COUNTED.search(text.replace("one or more", "any")):
@@ -66,7 +55,7 @@ def _area(text: str, *, is_held: bool) -> Table | None:
     if not feet and not (everyone and within):
         return None if everyone else reach
     feet = max(feet or within.pop(), 1)
-    area: Table = {"targets": min(max(ceil(feet / _SHAPES[shape]["feet_per_target"]), FEWEST_IN_AREA), MOST_IN_AREA)}
+    area: Fields = {"targets": min(max(ceil(feet / _SHAPES[shape]["feet_per_target"]), FEWEST_IN_AREA), MOST_IN_AREA)}
     is_thrown = bool(within) and shape in ("radius", "cube") and bool(re.search(r"\bpoint\b", text))
     if shape == "radius":
         shape = "sphere" if is_thrown else "emanation"
@@ -77,17 +66,17 @@ def _area(text: str, *, is_held: bool) -> Table | None:
 def singles_out(text: str) -> bool:
     """Whether the text says something of its targets that is not understood."""
     for sentence in text.split(". "):
-        if who := _WHO.search(sentence):
-            rest = rewritten("targets", _EXCEPT.sub(" ", sentence[who.start() :].strip(" .")))
+        if who := cue("who").search(sentence):
+            rest = rewritten("targets", cue("except_for").sub(" ", sentence[who.start() :].strip(" .")))
             if set(re.findall(r"[a-z']+", pattern(r"\b$CREATURE_TYPEs?\b").sub("", rest))) - word_list("of_targets"):
                 return True
     return False
 
 
-def limits_on_kind(text: str) -> Table:
+def limits_on_kind(text: str) -> Fields:
     """The fields for any limits on a target's size and type."""
     size = pattern(r"\b($SIZE) or smaller").search(text)
-    excepted = [kind for found in _EXCEPT.finditer(text) for kind in pattern("$KIND").findall(found[0])]
+    excepted = [kind for found in cue("except_for").finditer(text) for kind in pattern("$KIND").findall(found[0])]
     only = _ONLY.search(text)
     limits = {
         "up_to_size": size and size[1],

@@ -5,43 +5,45 @@ import re
 from thwack.systems._5e.kinds import DAMAGE_TYPES
 from thwack.systems._5e.statblocks.attacks import Reading, read_attack
 from thwack.systems._5e.statblocks.header import read_defences
-from thwack.systems._5e.statblocks.parts import Part
-from thwack.systems._5e.statblocks.sheet import Sheet
+from thwack.systems._5e.statblocks.monster import Monster
+from thwack.systems._5e.statblocks.rewording import PlainEntry
 from thwack.systems._5e.statblocks.vocabulary import meaning_of, pattern, phrases_at, rewritten, sentences
 
 _SECOND_TRIGGER = re.compile(r"\. (?=a creature that (?:touches|hits) self)")
 _DEFENCE = re.compile(r"(?:in addition, )?(?:self|it) is (immune|resistant) to (.*)")
 
 
-def add_trait(sheet: Sheet, part: Part) -> bool:
+def add_trait(monster: Monster, entry: PlainEntry) -> bool:
     """Returns whether the entry is a trait or reaction that is understood, at least in part."""
-    reading = _read(part.text.rstrip(". ")) if part.section != "legendary" else None
+    reading = _read(entry.text.rstrip(". ")) if entry.section != "legendary" else None
     if reading and not (reading.table or reading.features or reading.not_played):
-        sheet.colour.append(part.entry)
+        monster.colour.append(entry.printed)
         return True
-    if reading is None or part.not_played or any("form" in note for note in part.notes):
+    if reading is None or entry.not_played or any("form" in note for note in entry.notes):
         return False
     if features := reading.features:
         # One that always holds cannot have a cost or a limit.
-        if part.section == "action" or (part.limits and not all("when" in one for one in features.values())):
+        if entry.section == "action" or (entry.limits and not all("when" in one for one in features.values())):
             return False
-        sheet.effects |= reading.effects
-        if not all(sheet.add_feature(f"{part.name} {word}".strip(), features[word] | part.limits) for word in features):
+        monster.effects |= reading.effects
+        if not all(
+            monster.add_feature(f"{entry.name} {word}".strip(), features[word] | entry.limits) for word in features
+        ):
             return False
-    elif "legendary_resistance" in reading.table and "uses" in part.limits:
-        reading.table["legendary_resistance"] = part.limits["uses"]
-    elif "legendary_resistance" in reading.table or part.runs_out:
+    elif "legendary_resistance" in reading.table and "uses" in entry.limits:
+        reading.table["legendary_resistance"] = entry.limits["uses"]
+    elif "legendary_resistance" in reading.table or entry.runs_out:
         return False
     for key, value in reading.table.items():
         if key == "magical":  # That is a field of its attacks.
-            for attack in sheet.attacks.values():
+            for attack in monster.attacks.values():
                 attack |= {key: value} if "bonus" in attack else {}
         else:
-            sheet.fields[key] = (
-                list(dict.fromkeys(sheet.fields.get(key, []) + value)) if isinstance(value, list) else value
+            monster.fields[key] = (
+                list(dict.fromkeys(monster.fields.get(key, []) + value)) if isinstance(value, list) else value
             )
     if reading.not_played:
-        sheet.leave(part.entry, reading.not_played)
+        monster.leave(entry.printed, reading.not_played)
     return True
 
 

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from thwack.systems._5e.conditions import CONDITIONS
+from thwack.systems._5e.data import Fields
 from thwack.systems._5e.kinds import ABILITY_NAMES, CREATURE_TYPES, DAMAGE_TYPES, SIZES
-
-Table = dict[str, Any]
 
 ABILITIES = tuple(name.lower() for name in ABILITY_NAMES.values())
 SAVES = tuple(ABILITY_NAMES)
@@ -114,19 +113,19 @@ def _corrected(words: str, found: re.Match[str]) -> str:
     return found[1] + respelled(found[2], _words_in(words))
 
 
-def phrases_at(kind: str, text: str, at: int = 0, *, before: str = r"\Z") -> Iterator[tuple[Table, re.Match[str]]]:
+def phrases_at(kind: str, text: str, at: int = 0, *, before: str = r"\Z") -> Iterator[tuple[Fields, re.Match[str]]]:
     """The meaning of each phrase of a kind that starts at a place, and ends where `before` matches."""
     for says, gives in _phrases(kind, before):
         if found := says.match(text, at):
             yield _filled(gives, found), found
 
 
-def meaning_of(kind: str, text: str) -> Table | None:
+def meaning_of(kind: str, text: str) -> Fields | None:
     return next((meaning for meaning, _ in phrases_at(kind, text)), None)
 
 
 @cache
-def _phrases(kind: str, before: str) -> list[tuple[re.Pattern[str], Table]]:
+def _phrases(kind: str, before: str) -> list[tuple[re.Pattern[str], Fields]]:
     return [
         (re.compile(f"(?:{_spelled_out(row['says'])})(?={before})"), {key: row[key] for key in row if key != "says"})
         for row in _PHRASES[kind]

@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from thwack.errors import LimitError
-
-Table = dict[str, Any]
+from thwack.systems._5e.data import Fields
 
 TOOLS = tomllib.loads(Path(__file__).with_name("tools.toml").read_text("utf-8"))
-SECTIONS: Table = {word: section for section, each in TOOLS["sections"].items() for word in each}
+SECTIONS: Fields = {word: section for section, each in TOOLS["sections"].items() for word in each}
 LONGEST_LIST = 1_000
 """Of one creature's items, spells, effects and the like."""
 LONGEST_DESCRIPTION = 20_000
 
 
-def table(value: object) -> Table:
+def table(value: object) -> Fields:
     return value if isinstance(value, dict) else {}
 
 
@@ -36,7 +35,7 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def tables(value: object) -> list[Table]:
+def tables(value: object) -> list[Fields]:
     """The tables in a list, or in a table of them by id."""
     return [one for one in listed([*value.values()] if isinstance(value, dict) else value) if isinstance(one, dict)]
 
@@ -65,8 +64,3 @@ def each_word(value: object) -> list[str]:
 def whole(value: object, otherwise: int = 0) -> int:
     figure = re.fullmatch(r"[-+]?\d{1,9}", words(value))
     return int(figure[0]) if figure else otherwise
-
-
-def proficiency_at(level: int) -> int:
-    """Or at a challenge rating."""
-    return 2 + (max(level, 1) - 1) // 4

@@ -5,29 +5,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from thwack.engine.rules.bestiary import LONGEST_NAME
+from thwack.systems._5e.data import Fields
 from thwack.systems._5e.statblocks.attacks import attack_roll
 from thwack.systems._5e.statblocks.entries import Entry, Section, StatBlock
-from thwack.systems._5e.statblocks.vocabulary import Table, any_of, cue, meaning_of, pattern, rewritten, word_list
+from thwack.systems._5e.statblocks.vocabulary import any_of, cue, meaning_of, pattern, rewritten, word_list
 
 LONGEST_ENTRY = 4_000
 MOST_NAMES = 30
 
 _COSTS = {"bonus": "extra", "legendary": "legendary", "reaction": "reaction"}
-_ONCE_A_ROUND = re.compile(
-    r"(?:failure or success: )?(?:self|it) can't (?:take|use) this (?:legendary )?action again until the start of "
-    r"its next turn\.?"
-)
-_STRAYED_LIMIT = re.compile(
-    r"(?:[(\[][^()\[\]]{1,120}[)\]][.:]? ?|(?:recharges?|\d ?/ ?(?:day|rest))\b[^.:]{0,40}[.:] )++", re.I
-)
-"""A limit that stands at the start of the text, where it belongs after the name."""
 
 
 @dataclass(eq=False)
-class Part:
-    entry: Entry
+class PlainEntry:
+    printed: Entry
     text: str
-    limits: Table
+    limits: Fields
     """The fields for its cost, uses and recharge."""
     short_rest: bool = False
     notes: list[str] = field(default_factory=list)
@@ -39,11 +32,11 @@ class Part:
 
     @property
     def name(self) -> str:
-        return self.entry.name.lower()
+        return self.printed.name.lower()
 
     @property
     def section(self) -> Section:
-        return self.entry.section
+        return self.printed.section
 
     @property
     def is_used_in_turn(self) -> bool:
@@ -54,64 +47,64 @@ class Part:
         return bool(self.limits.keys() & {"uses", "recharge"})
 
 
-def parts_of(block: StatBlock) -> list[Part]:
-    has = {f"requires {entry.name.lower()}" for entry in block.entries if entry.section == "trait"}
+def plain_entries(block: StatBlock) -> list[PlainEntry]:
+    has = {f"requires {printed.name.lower()}" for printed in block.entries if printed.section == "trait"}
     own_name = _own_name(block)
-    parts = [_part(entry, own_name, has) for entry in block.entries]
-    for trait in parts:
+    entries = [_reworded(printed, own_name, has) for printed in block.entries]
+    for trait in entries:
         if types := pattern(r"choice\): ($DAMAGE_TYPE(?:,(?: or)? $DAMAGE_TYPE)+)").search(trait.text):
             chosen = f"damage of the type chosen for the {trait.name} trait"
-            for part in parts:
-                part.text = part.text.replace(chosen, f"{types[1]} damage")
-    return list(_with_limits_handed_down(parts))
+            for entry in entries:
+                entry.text = entry.text.replace(chosen, f"{types[1]} damage")
+    return list(_with_limits_handed_down(entries))
 
 
-def _part(entry: Entry, own_name: re.Pattern[str], known_to_hold: set[str]) -> Part:
-    strayed = found[0] if (found := _STRAYED_LIMIT.match(entry.text)) else ""
-    text = entry.text[len(strayed) : LONGEST_ENTRY]
+def _reworded(printed: Entry, own_name: re.Pattern[str], known_to_hold: set[str]) -> PlainEntry:
+    strayed = found[0] if (found := cue("strayed_limit").match(printed.text)) else ""
+    text = printed.text[len(strayed) : LONGEST_ENTRY]
     text = own_name.sub(lambda name: name["other"] or ("self's" if name["owns"] else "self"), text).lower()
-    text, is_once_a_round = _ONCE_A_ROUND.subn("", rewritten("entry", text).strip())
-    cost = "extra" if text.startswith("as a bonus action") else _COSTS.get(entry.section)
-    part = Part(entry, text.strip(), {"cost": cost} if cost else {})
+    text, is_once_a_round = cue("once_a_round").subn("", rewritten("entry", text).strip())
+    cost = "extra" if text.startswith("as a bonus action") else _COSTS.get(printed.section)
+    entry = PlainEntry(printed, text.strip(), {"cost": cost} if cost else {})
     if is_once_a_round:
-        part.limits["recharge"] = 1  # A d6 always reaches that.
-    brackets = f"{entry.title.removeprefix(entry.name).lstrip(' -')}, {strayed}".lower()
+        entry.limits["recharge"] = 1  # A d6 always reaches that.
+    brackets = f"{printed.title.removeprefix(printed.name).lstrip(' -')}, {strayed}".lower()
     for words in filter(None, (words.strip(" .:") for words in re.split(r"[()\[\];,]", brackets))):
-        limit: Table | None = {"note": words} if words in known_to_hold else meaning_of("limit", words)
+        limit: Fields | None = {"note": words} if words in known_to_hold else meaning_of("limit", words)
         if limit is None:
-            part.not_played.append("limit on use")
+            entry.not_played.append("limit on use")
             continue
-        part.limits |= limit.get("fields", {})
-        part.notes += [limit["note"]] if "note" in limit else []
-        part.spell_level = limit.get("spell_level", part.spell_level)
+        entry.limits |= limit.get("fields", {})
+        entry.notes += [limit["note"]] if "note" in limit else []
+        entry.spell_level = limit.get("spell_level", entry.spell_level)
         if "uses" in limit.get("fields", ()):
-            part.short_rest = bool(re.search("short|(?:/|per) ?rest", words))
-    if entry.section != "legendary":
-        part.limits.pop("legendary_uses", None)
-    part.not_played += ["too long"] * (len(entry.text) > LONGEST_ENTRY)
-    return part
+            entry.short_rest = bool(re.search("short|(?:/|per) ?rest", words))
+    if printed.section != "legendary":
+        entry.limits.pop("legendary_uses", None)
+    entry.not_played += ["too long"] * (len(printed.text) > LONGEST_ENTRY)
+    return entry
 
 
-def _with_limits_handed_down(parts: list[Part]) -> Iterator[Part]:
+def _with_limits_handed_down(entries: list[PlainEntry]) -> Iterator[PlainEntry]:
     """An entry such as Breath Weapons has one limit for the options after it. Each gets a copy of that."""
     parent, stem, options = None, "", 0
-    for part in parts:
-        last_word = part.name.rpartition(" ")[2]
-        if parent and part.section == parent.section and not part.runs_out:
+    for entry in entries:
+        last_word = entry.name.rpartition(" ")[2]
+        if parent and entry.section == parent.section and not entry.runs_out:
             stem = stem if options else last_word * (last_word[:3] in parent.name)
-            if last_word == stem or not (stem or attack_roll(part.text)):
-                unread = parent.not_played + part.not_played + ["shared limit"] * bool(options and parent.runs_out)
+            if last_word == stem or not (stem or attack_roll(entry.text)):
+                unread = parent.not_played + entry.not_played + ["shared limit"] * bool(options and parent.runs_out)
                 unread += ["chosen at random"] * bool(cue("chance").search(parent.text))
-                limits, notes = parent.limits | part.limits, parent.notes + part.notes
-                yield Part(part.entry, part.text, limits, parent.short_rest, notes, unread)
+                limits, notes = parent.limits | entry.limits, parent.notes + entry.notes
+                yield PlainEntry(entry.printed, entry.text, limits, parent.short_rest, notes, unread)
                 options += 1
                 continue
         is_parent = (
-            part.section != "trait" and cue("choice").search(part.text) and not re.search(r"\bdc \d|cast", part.text)
+            entry.section != "trait" and cue("choice").search(entry.text) and not re.search(r"\bdc \d|cast", entry.text)
         )
-        parent, options = part if is_parent else None, 0
-        if not (parent and cue("only_a_choice").fullmatch(part.text)):
-            yield part
+        parent, options = entry if is_parent else None, 0
+        if not (parent and cue("only_a_choice").fullmatch(entry.text)):
+            yield entry
 
 
 def _own_name(block: StatBlock) -> re.Pattern[str]:

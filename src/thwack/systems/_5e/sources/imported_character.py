@@ -9,13 +9,13 @@ from thwack.engine.fields.containers import MOST_ENTRIES
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.bestiary import LONGEST_NAME, ReadBlock
 from thwack.errors import FieldError, RosterError
-from thwack.systems._5e.character import Character as Shorthand
+from thwack.systems._5e.character import Character
 from thwack.systems._5e.conditions import CONDITIONS
-from thwack.systems._5e.data import read_data
-from thwack.systems._5e.kinds import DAMAGE_TYPES, USUAL_SPEED, slot_counter
+from thwack.systems._5e.data import Fields, at_level, read_data
+from thwack.systems._5e.kinds import DAMAGE_TYPES, USUAL_SPEED, proficiency_at
 from thwack.systems._5e.library import expand
-from thwack.systems._5e.library.spell_list import has_word
-from thwack.systems._5e.sources.values import TOOLS, Table, proficiency_at
+from thwack.systems._5e.library.names import has_word
+from thwack.systems._5e.sources.json_values import TOOLS
 
 MOST_NOT_PLAYED = 100
 """The rest are the least important."""
@@ -24,7 +24,7 @@ _POTIONS = {"supreme": "10d4+20", "superior": "8d4+8", "greater": "4d4+4", "": "
 _NAMED = ("subclass", "feats", "fighting_style", "masteries", "invocations", "metamagic", "weapons", "spells")
 
 
-class Weapon(NamedTuple):
+class CarriedWeapon(NamedTuple):
     name: str
     base: str
     """The ordinary weapon that it is one of."""
@@ -39,13 +39,13 @@ class Weapon(NamedTuple):
 
 
 @dataclass
-class Character:
+class ImportedCharacter:
     name: str
-    fields: Table
+    fields: Fields
     """Those that need no more work."""
     saves: dict[str, int]
     """With proficiency, and without what a class feature adds."""
-    weapons: list[Weapon] = field(default_factory=list)
+    weapons: list[CarriedWeapon] = field(default_factory=list)
     trained_with: list[str] = field(default_factory=list)
     """Weapons, `simple` and `martial`. If the file names none, it is taken to be proficient with all."""
     lineage: list[str] = field(default_factory=list)
@@ -58,7 +58,7 @@ class Character:
     spent: dict[str, int] = field(default_factory=dict)
     left: dict[str, int] = field(default_factory=dict)
     """Of spell slots, where the file does not say how many are spent. In both, a warlock's own are `pact`."""
-    potions: dict[str, Table] = field(default_factory=dict)
+    potions: dict[str, Fields] = field(default_factory=dict)
     unread: list[str] = field(default_factory=list)
     """What may make one of its figures wrong."""
     worn: list[str] = field(default_factory=list)
@@ -111,7 +111,7 @@ class Character:
         """The tools call it just a Goliath or a Dragonborn, and the library would give it the usual lineage."""
         called = self.fields.get("species", "")
         species = read_data("species")
-        kinds: Table = next((one.get("kinds", {}) for name, one in species.items() if has_word(called, name)), {})
+        kinds: Fields = next((one.get("kinds", {}) for name, one in species.items() if has_word(called, name)), {})
         if any(has_word(called, kind) for kind in kinds):
             return
         named = [kind for kind in kinds for trait in self.lineage if has_word(trait.replace("'s", ""), kind)]
@@ -119,7 +119,7 @@ class Character:
         if named:
             self.fields["species"] = f"{named[0]} {called}"
 
-    def _known_only(self, table: Table) -> Table:
+    def _known_only(self, table: Fields) -> Fields:
         known = {"resists": DAMAGE_TYPES, "vulnerable": DAMAGE_TYPES, "effects": CONDITIONS}
         for key, words in (known | {"immune": (*DAMAGE_TYPES, *CONDITIONS, "exhaustion")}).items():
             given = list(dict.fromkeys(table.get(key, ())))
@@ -127,7 +127,7 @@ class Character:
             table[key] = [one for one in given if one in words]
         return table
 
-    def _accepted(self, table: Table) -> Table:
+    def _accepted(self, table: Fields) -> Fields:
         """A roster refuses a name that looks like a slip. In a tool's file it is only something from another book."""
         if any(len(table.get(key, ())) > MOST_ENTRIES for key in _NAMED):
             raise RosterError(f"It has more than the limit of {MOST_ENTRIES} weapons, spells or feats.")
@@ -149,10 +149,10 @@ class Character:
             else:
                 return table
 
-    def _weapons(self) -> dict[str, Weapon]:
+    def _weapons(self) -> dict[str, CarriedWeapon]:
         """By the library's name for each way in which one is used, with those in hand first."""
         library = {name.replace("_", ""): (name, figures) for name, figures in read_data("weapons").items()}
-        named: dict[str, Weapon] = {}
+        named: dict[str, CarriedWeapon] = {}
         light = []
         trained = {_letters(name) for name in self.trained_with}
         for weapon in sorted(self.weapons, key=lambda weapon: (not weapon.in_hand, -weapon.plus)):
@@ -174,17 +174,17 @@ class Character:
             named |= {way: weapon for way in ways if way not in named}
         return named
 
-    def _beyond(self, standard: Expansion, weapons: dict[str, Weapon]) -> Table:
+    def _beyond(self, standard: Expansion, weapons: dict[str, CarriedWeapon]) -> Fields:
         """What its items add to what the library gives it."""
         usual = standard.stats.get("saves", {})
-        table: Table = {"saves": {key: bonus for key, bonus in self.saves.items() if bonus != usual.get(key, 0)}}
+        table: Fields = {"saves": {key: bonus for key, bonus in self.saves.items() if bonus != usual.get(key, 0)}}
         speed = standard.stats.get("speed", USUAL_SPEED)
         own_speed = max(speed + min(self.species_speed - USUAL_SPEED, 0), self.species_speed)
         table |= {"speed": own_speed} if own_speed != speed else {}
         table["attacks"] = {}
         for name, attack in standard.attacks.items():
             own = attack.to_dict()
-            changes: Table = {}
+            changes: Fields = {}
             if weapon := weapons.get(name.removesuffix(" cleave")):
                 kind = "" if re.search("[a-z]{3}", weapon.extra) else f" {own['damage'].split()[1]}"
                 changes |= {"damage": f"{own['damage']} + {weapon.extra}{kind}"} if weapon.extra else {}
@@ -204,7 +204,7 @@ class Character:
         spent = {fold(TOOLS["counters"].get(name.lower(), name)): number for name, number in self.spent.items()}
         left = dict(self.left)
         if warlock := self.fields["classes"].get("warlock"):
-            pact = slot_counter(min((warlock + 1) // 2, 5))
+            pact = at_level(read_data("classes/warlock")["pact"], warlock)
             for counts in (counts for counts in (spent, left) if "pact" in counts):
                 counts[pact] = counts.get(pact, 0) + counts.pop("pact")
         spent |= {name: most[name] - number for name, number in left.items() if name in most}
@@ -220,6 +220,6 @@ def _letters(weapon: str) -> str:
     return re.sub(r"^crossbow(\w+)", r"\1crossbow", re.sub(r"[^a-z]", "", weapon.lower()))
 
 
-def _expansion(table: Table) -> Expansion:
+def _expansion(table: Fields) -> Expansion:
     shorthand = {key: value for key, value in table.items() if key != "effects"}
-    return expand(Shorthand.parse(shorthand))
+    return expand(Character.parse(shorthand))

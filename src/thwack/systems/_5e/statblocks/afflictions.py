@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from thwack.systems._5e.library.sheet import joined
-from thwack.systems._5e.statblocks.vocabulary import Table
+from thwack.systems._5e.data import Fields, joined
 
 LONGEST_EFFECT_NAME = 90
 
@@ -25,19 +24,19 @@ class Affliction:
     conditions: list[str] = field(default_factory=list)
     label: str = ""
     damage: list[str] = field(default_factory=list)
-    fields: Table = field(default_factory=dict)
+    fields: Fields = field(default_factory=dict)
     """The effect's other fields."""
-    clock: Table | None = None
+    clock: Fields | None = None
     """The fields for when it ends: none if the game master judges that, and None until the text has said."""
     save_ends: str = ""
     ends_on_damage: bool = False
     worsens_to: "Affliction | None" = None
 
     @classmethod
-    def of(cls, effect: Table) -> "Affliction":
+    def of(cls, effect: Fields) -> "Affliction":
         fields = dict(effect)
         label, damage = fields.pop("label", ""), fields.pop("damage", [])
-        clock: Table = {key: fields.pop(key) for key in ("lasts", "ends") if key in fields}
+        clock: Fields = {key: fields.pop(key) for key in ("lasts", "ends") if key in fields}
         return cls([], label, damage, fields, clock if clock or label else None)
 
     def join(self, other: "Affliction") -> None:
@@ -71,7 +70,7 @@ class Affliction:
             return name
         return f"{name[:LONGEST_EFFECT_NAME].rpartition(' ')[0]} {crc32(name.encode()) % 9973}"
 
-    def effects(self) -> dict[str, Table]:
+    def effects(self) -> dict[str, Fields]:
         """Its table and that of what it worsens to. The system has its own effect for a bare condition."""
         if [self.name] == self.conditions:
             return {}
@@ -90,7 +89,7 @@ class Affliction:
         return later | {self.name: table | (self.clock or {})}
 
 
-def _clock_in_words(clock: Table) -> list[str]:
+def _clock_in_words(clock: Fields) -> list[str]:
     if "lasts" not in clock:
         return ["until rest"] if clock else []
     if clock["lasts"] == 1:
@@ -98,7 +97,7 @@ def _clock_in_words(clock: Table) -> list[str]:
     return [f"for {clock['lasts']} rounds" if clock["lasts"] else "this turn"]
 
 
-def _in_words(fields: Table, before: str = "") -> Iterator[str]:
+def _in_words(fields: Fields, before: str = "") -> Iterator[str]:
     """`escape 13`, `speed less 10`, `no healing`."""
     for key, value in fields.items():
         words = before + ("" if key in ("set", "add") else key.removeprefix("attack.").replace("_", " ") + " ")
@@ -111,10 +110,10 @@ def _in_words(fields: Table, before: str = "") -> Iterator[str]:
 
 
 @dataclass
-class Harm:
+class Inflicted:
     damage: list[str] = field(default_factory=list)
     afflictions: list[Affliction] = field(default_factory=list)
-    fields: Table = field(default_factory=dict)
+    fields: Fields = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.damage or self.afflictions or self.fields)
