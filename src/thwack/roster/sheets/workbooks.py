@@ -84,7 +84,7 @@ def _mended(content: bytes) -> tuple[io.BytesIO, dict[str, list[Merge]]]:
         parts = {name: archive.read(name) for name in archive.namelist()}
         signed = _styles_with_a_plus(ElementTree.fromstring(parts.get("xl/styles.xml", b"<none/>")))
         for name, xml in parts.items():
-            if name == "content.xml" or (name.startswith("xl/worksheets/") and name.endswith(".xml")):
+            if name == "content.xml" or (b"sheetData" in xml and (signed or b"f>" in xml)):
                 document = ElementTree.fromstring(xml)
                 for cell in document.iterfind("{*}sheetData/*/{*}c"):
                     _mend_xlsx_cell(cell, signed)
