@@ -1,11 +1,11 @@
 """`thwack rules` and `thwack bestiary`."""
 
-import json
 import textwrap
 from typing import Any
 
 import click
 
+from thwack.cli.play_options import echo_json
 from thwack.display.text import fitted_table, terminal_width
 from thwack.engine import Ratio
 from thwack.engine.fields.names import fold
@@ -88,7 +88,7 @@ def bestiary(words: tuple[str, ...], as_toml: bool, as_json: bool, system_name: 
     rows = [{"name": one.name, "type": one.type, "cr": Ratio().dump(one.challenge), **one.figures} for one in found]
     if as_json:
         for row in rows:
-            click.echo(json.dumps(row))
+            echo_json(row)
     elif as_toml:
         click.echo(textwrap.fill(system.bestiary.credit, 120, initial_indent="# ", subsequent_indent="# "))
         click.echo(table_text(monsters_table(system, [one.name for one in found])), nl=False)

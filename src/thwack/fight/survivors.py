@@ -92,12 +92,12 @@ def _update(
         return {name for name in joining if not allies & {name, original_name(name)}}
 
     try:
-        updated = update_roster(path, everyone, started, last_saved, party=party, newcomers=newcomers)
+        saved, changed = update_roster(path, everyone, started, last_saved, party=party, newcomers=newcomers)
     except ThwackError as error:
         advice = "You can save under another name, or write it afresh with --replace."
         raise RosterError(f"{os.fspath(path)!r} was not brought up to date. {error} {advice}") from None
-    state.store.note(_LAST_SAVED, packed | {name: pack_creature(everyone.creatures[name]) for name in updated.saved})
-    return updated
+    state.store.note(_LAST_SAVED, packed | {name: pack_creature(everyone.creatures[name]) for name in saved})
+    return saved, changed
 
 
 def _holds_creatures(path: Path) -> bool:

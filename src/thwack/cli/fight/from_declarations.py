@@ -72,11 +72,12 @@ class DeclaredCommand(click.Command):
         examples = "".join(f"\n  thwack fight {example}" for example in declaration.examples)
         super().__init__(
             declaration.word,
-            params=[*words, *_options_of(declaration), *more, json_option()],
+            params=[*words, *_options_of(declaration), *more],
             callback=self._run,
             help=about + (f"\n\n\b\nExamples:{examples}" if examples else ""),
             short_help=re.split(r"(?<=\.)\s", about)[0],
         )
+        play_options.json_option(self)
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return ["[OPTIONS]", *(one.usage for one in self._words)]
@@ -119,10 +120,6 @@ class DeclaredCommand(click.Command):
         usage = " ".join(["thwack fight", str(self.name), *(one.usage for one in self._words)])
         example = "".join(f", as in: {example}" for example in self.declaration.examples[:1])
         return ThwackError(f"{problem}. Write {usage}{example}")
-
-
-def json_option() -> click.Option:
-    return click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")
 
 
 def _options_of(declaration: Declaration) -> list[click.Option]:

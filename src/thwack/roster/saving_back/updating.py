@@ -28,13 +28,6 @@ from thwack.saving import write_file
 _USED_UP: Final = ("used_up",)
 
 
-class Updated(NamedTuple):
-    saved: list[str]
-    """The creatures that the files now hold as the fight does."""
-    changed: dict[str, list[str]]
-    """Each file that was written, and the creatures that changed in it."""
-
-
 class _Entry(NamedTuple):
     part: RosterPart
     name: str
@@ -48,11 +41,11 @@ def update_roster(
     *,
     party: Collection[str],
     newcomers: Callable[[Roster], Collection[str]],
-) -> Updated:
+) -> tuple[list[str], dict[str, list[str]]]:
     """Save those of a `fight`'s creatures that the file has, and add the `newcomers` to what it holds.
 
     `started` has them as their roster did. Of the creatures in files that it includes, only the `party` is saved,
-    since the rest are stock for other fights too.
+    since the rest are stock for other fights too. It returns who was saved, and by file who changed.
     """
     files = _Files(read_parts(path))
     if files.roster.system.name != fight.system.name:
@@ -85,7 +78,7 @@ def update_roster(
         own = [name for name, (its, _) in saved.items() if its == key]
         has_recruits = len(own) > files.count_of(key) and own[-1] in may_join
         files.put_copies(key, each, fight, original_fought=len(own) > len(each), has_recruits=has_recruits)
-    return Updated(list(saved), files.write())
+    return list(saved), files.write()
 
 
 class _Files:
