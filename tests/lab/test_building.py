@@ -276,3 +276,18 @@ def test_what_a_battle_must_use_is_looked_up_after_its_changes():
     options = {"using": {"hero": "club x2"}, "trials": 5, "field": "none", "measures": "win"}
     swept = thwack.sweep(roster(hero=hero), vary={"hero.level": [4, 5]}, **options)
     assert [bool(cell.readings) for cell in swept.cells] == [False, True]
+
+
+def test_tuning_for_a_level_aims_at_the_middle_of_the_health_that_it_costs():
+    battle = roster(hero={"max_hp": 100}, thug={"max_hp": 10, "count": 2})  # N thugs deal 7 × N(N - 1) / 2.
+    tuned = [thwack.tune(battle, field="thug.count", goal=level, trials=10) for level in ("easy", "Hard", "deadly")]
+    assert [(one.goal.number, one.value) for one in tuned] == [(0.175, 3), (0.5, 4), (0.75, 5)]
+
+
+def test_a_verdict_says_when_only_the_risk_of_a_wipe_has_raised_it():
+    hero = {"max_hp": 100, "side": "party", "ac": 20, "attacks": {"x": {"damage": 9}}}
+    assassin = {"max_hp": 1, "ac": 10, "attacks": {"x": {"bonus": 3, "damage": 500}}}
+    game = {"system": "5e", "creatures": {"hero": hero, "assassin": assassin}}
+    built = thwack.build(game, "hard", origin="roster", most=1, trials=2000, seed=1, field="none")
+    assert not built.proposals
+    assert "hard, by its wipes" in str(built)

@@ -1,10 +1,12 @@
 """A simulated fight's dice are fair, and tell nothing of each other."""
 
+import re
 from collections import Counter
 from itertools import combinations
 from types import SimpleNamespace
 
 from generic import assert_likely
+from starters import starter
 
 from thwack.simulation import streams
 from thwack.simulation.streams import FIRST_SHARED, FOR_THE_RECORD, OWN
@@ -30,3 +32,8 @@ def test_any_two_dice_of_a_turn_fall_independently_in_one_stream_or_in_two():
         assert len(pairs) == SIDES**2
         for faces, times in pairs.items():
             assert_likely(times, TURNS, 1 / SIDES**2, f"dice {first} and {second} showing {faces}")
+
+
+def test_a_replay_shows_a_scored_pool_with_any_faces_that_score_the_same():
+    replay = str(starter("elemental").simulate(trials=1, seed=1, choose="first", targeting="focus").replay(1))
+    assert set("".join(re.findall(r"Defense \d+d6 \[(.+?)\]", replay))) == set("123456, ")

@@ -97,8 +97,12 @@ class Difficulty:
         return [goal for goal in self.conditions if _miss(goal, readings[goal.measure.name], with_some_to_spare=True)]
 
 
+def _level_named(word: str) -> Level | None:
+    return LEVELS.get("medium" if word == "moderate" else word)
+
+
 def _spelled_out(part: str) -> Iterator[str]:
-    if level := LEVELS.get("medium" if part == "moderate" else part):
+    if level := _level_named(part):
         yield from (f"hp_lost>{level.least_lost}%", f"hp_lost<={level.most_lost}%", f"wipe<={level.most_wipes}%")
         return
     if re.fullmatch(r"[^<>=≥≤]+[<>=≥≤].*", part):
@@ -115,7 +119,12 @@ def _spelled_out(part: str) -> Iterator[str]:
 
 
 def one_condition(goal: object) -> object:
-    """Words such as `under 10% to lose anyone` as a measure, a sign and a number. Anything else is left as it is."""
+    """Words such as `under 10% to lose anyone` as a measure, a sign and a number. Anything else is left as it is.
+
+    A level such as `hard` is the middle of the health that it costs.
+    """
+    if level := _level_named(str(goal).lower().strip()):
+        return f"hp_lost={(level.least_lost + level.most_lost) / 2:g}%"
     with suppress(FieldError):
         if " " in str(goal) and not re.match(r"[^<>=≥≤]+[<>=≥≤]", str(goal)):
             return next(_spelled_out(str(goal)[:500].lower().strip()))

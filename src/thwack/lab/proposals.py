@@ -72,6 +72,8 @@ class Proposal:
         self.unmet_goals, self.said = unmet, members_in_words(figures.foes)
         self.met = not self.unmet
         self.verdict = verdict(self.readings["hp_lost"].value, self.readings["wipe"].value)
+        self.is_judged_by_wipes = self.verdict != verdict(self.readings["hp_lost"].value, 0)
+        """Whether the health that it costs would give a milder verdict."""
         self.warnings = [warning for other in self.what_ifs if (warning := self._warning(other))]
 
     def _warning(self, other: WhatIf) -> str:
@@ -129,7 +131,7 @@ class Build(Report):
         header = ["", "Foes", "Verdict", *["By the rulebook"] * bool(rated), *SHOWN.values(), "Rounds"]
         rows = [
             [
-                *(one.number, self._named(one), one.verdict),
+                *(one.number, self._named(one), one.verdict + ", by its wipes" * one.is_judged_by_wipes),
                 *[f"{one.rating.verdict}, {one.rating.cost:,} {one.rating.unit}" if one.rating else "-"] * bool(rated),
                 *(share(one.readings[name].value) for name in SHOWN),
                 f"{one.readings['rounds'].value:.1f}",

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from itertools import combinations_with_replacement
+from random import Random
 from typing import Any, NamedTuple
 
 from thwack.engine import Formula, Pool, RollRequest, System, Tally, Total, Twice, higher, lower
@@ -143,16 +144,24 @@ class StreamRoller(Roller):
     def roll(self, name: str, roll: RollRequest[Any]) -> Rolled:
         stream = stream_of(self.system, name, for_the_record=bool(self.within))
         value = _PlainThrower(self._arena, self._tables, stream).result(roll)
-        faces = _faces_giving(roll, value) if not roll.is_sum else None if roll.has_dice else []
-        return Rolled(name, roll, value, faces)
+        if roll.is_sum:
+            return Rolled(name, roll, value, None if roll.has_dice else [])
+        return Rolled(name, roll, value, _faces_giving(roll, value, Random(self._arena.streams[streams.OWN])))
+
+
+def _faces_giving(roll: RollRequest[Any], value: object, luck: Random) -> list[int]:
+    """For a roll that has no total to show: any faces that come to this result."""
+    if isinstance(roll, Twice):
+        return _faces_giving(roll.roll, value, luck) + _faces_giving(roll.roll, value, luck)
+    assert isinstance(roll, Tally)
+    scored = dict(enumerate(zip(*roll.scores, strict=True), 1))
+    lowest = _lowest_faces_giving(roll, value)
+    faces = [luck.choice([other for other in scored if scored[other] == scored[face]]) for face in lowest]
+    return luck.sample(faces, len(faces))
 
 
 @lru_cache(maxsize=4096)
-def _faces_giving(roll: RollRequest[Any], value: object) -> list[int]:
-    """For a roll that has no total to enter: the lowest faces that come to this result."""
-    if isinstance(roll, Twice):
-        return 2 * _faces_giving(roll.roll, value)
-    assert isinstance(roll, Tally)
+def _lowest_faces_giving(roll: Tally[Any], value: object) -> list[int]:
     distinct = {scored: face for face, scored in reversed(list(enumerate(zip(*roll.scores, strict=True), 1)))}
     for faces in combinations_with_replacement(sorted(distinct.values()), roll.count):
         if roll.read(*(sum(score[face - 1] for face in faces) for score in roll.scores)) == value:
