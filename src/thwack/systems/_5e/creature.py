@@ -62,6 +62,7 @@ class Creature(engine.Creature):
     nimble_escape: bool = flag("Whether it can Disengage as a bonus action.", TRAITS)
     nimble: bool = flag("Whether it can Dash or Disengage as a bonus action.", TRAITS)
     disengaged: bool = flag("Whether its moves provoke no opportunity attack.", TRAITS)
+    danger_sense: bool = flag("Advantage on Dexterity saves, unless it is incapacitated.", TRAITS)
     elusive: bool = flag("Whether attack rolls cannot have advantage on it.", TRAITS)
     regeneration: int = _trait(Whole(0), "Hit points regained as its turn starts.")
     regeneration_stopped_by: frozenset[str] = _trait(SetOf(DAMAGE_TYPE), "Damage that stops it for a turn.", default=())

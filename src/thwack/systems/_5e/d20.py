@@ -14,6 +14,7 @@ from thwack.engine import (
     Twice,
     end_effects,
     higher,
+    is_false,
     judge_save,
     plus,
     put_on,
@@ -202,6 +203,7 @@ def fails_without_a_roll(creature: Creature, save: Attack) -> bool:
 
 def on_a_save(creature: Creature, kinds: tuple[str, ...], is_heightened: bool) -> tuple[Reasons, Reasons]:
     helping = {"dodging": "dex" in kinds and creature.has_condition("dodging")}
+    helping["danger sense"] = "dex" in kinds and creature.danger_sense and is_false(creature.loses_action)
     hindering = {"restrained": "dex" in kinds and creature.has_condition("restrained"), "heightened": is_heightened}
     return helping | named_in(creature.advantage_on, kinds), hindering | named_in(creature.disadvantage_on, kinds)
 
