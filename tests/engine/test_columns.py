@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from thwack import LimitError, RuleError
 from thwack.engine import House, higher, lower
 from thwack.engine.batch.column import array_of
-from thwack.engine.batch.exact import Exact
+from thwack.engine.batch.exact import Exact, Remembered
 from thwack.engine.batch.outcomes import Depth
 from thwack.engine.batch.rule_needs import RuleNeeds, SkippedBookkeeping, StartOver
 from thwack.systems import find_system
@@ -42,8 +42,8 @@ def evaluate(tree, values):
 
 def in_each_world(function, **rows):
     count = len(next(iter(rows.values())))
-    table = Exact(House(), RuleNeeds(find_system("rise")), count, Depth(), {})
-    columns = {name: table.column(np.array(row), min(row), max(row)) for name, row in rows.items()}
+    table = Exact(House(), RuleNeeds(find_system("rise")), count, Remembered(Depth()))
+    columns = {name: table.column(np.array(row)) for name, row in rows.items()}
     results = np.zeros(count, dtype=int)
     for value, path in table.explore(lambda: function(columns)):
         np.copyto(results, array_of(value), where=path.masks[0][1] if path.masks else True)

@@ -1,6 +1,5 @@
 """Work on whole arrays of worlds: finding equal ones by a code, and laying the ends of paths side by side."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,18 +11,20 @@ from thwack.errors import LimitError
 
 
 class Numbering:
-    """The numbers are the digits of the code, each with a base as large as its range."""
+    """The numbers that vary are the digits of the code, each with a base as large as its range."""
 
     def __init__(self, rows: Sequence[Sequence[Any]]) -> None:
-        self.lows, self.spans = [], []
-        for digit in zip(*rows, strict=True):
-            low = min([number.low if type(number) is Column else number for number in digit])
-            high = max([number.high if type(number) is Column else number for number in digit])
-            if low < -LARGEST or high > LARGEST:
-                raise LimitError("A number in this attack could pass 2^62, the limit for odds and simulation.")
-            self.lows.append(int(low))
-            self.spans.append(high - low + 1)
-        self.size = math.prod(self.spans)
+        self._lows, self.size = list(rows[0]), 1
+        self._digits: list[tuple[int, int, int]] = []
+        """The place of each in a row, its lowest value, and what 1 more adds to the code."""
+        for place, digit in enumerate(zip(*rows, strict=True)):
+            if Column not in map(type, digit) and digit.count(digit[0]) == len(digit):
+                continue
+            low = self._lows[place] = int(min([one.low if type(one) is Column else one for one in digit]))
+            self._digits.append((place, low, self.size))
+            self.size *= max([one.high if type(one) is Column else one for one in digit]) - low + 1
+        if max(map(abs, self._lows), default=0) > LARGEST:
+            raise LimitError("A number in this attack could pass 2^62, the limit for odds and simulation.")
         if self.size > LARGEST:
             raise LimitError(
                 "This attack changes too many numbers at once for exact odds. Leave out some effects, or simulate it."
@@ -31,16 +32,14 @@ class Numbering:
 
     def code(self, numbers: Sequence[Any], make_room: Any) -> tuple[int, Any]:
         """The axes that the code spans, and the code: an array, or an int if it spans none."""
-        code, stride = 0, 1
-        terms: list[tuple[int, int, Column, int]] = []
-        for number, low, span in zip(numbers, self.lows, self.spans, strict=True):
-            if type(number) is Column:
-                terms.append((number.array().size, len(terms), number, stride))
+        code, terms = 0, []
+        for place, low, stride in self._digits:
+            if type(number := numbers[place]) is Column:
+                terms.append((number.array().size, stride, place, number))
             code += (-low if type(number) is Column else number - low) * stride
-            stride *= span
         # NumPy's sums wrap round, so one that passes its limit on the way still ends right.
         axes, code = 0, (code + 2**63) % 2**64 - 2**63
-        for _, _, number, stride in sorted(terms):  # Smallest first, so that few additions are on the full array.
+        for _, stride, _, number in sorted(terms):  # Smallest first, so that few additions are on the full array.
             digit = number.array() * stride if stride > 1 else number.array()
             if axes and axes != number.axes:
                 make_room(code, digit)
@@ -48,7 +47,7 @@ class Numbering:
         return axes, code
 
     def distinct(self, codes: Array) -> tuple[Array, Array]:
-        """The combinations among these codes, a row for each digit, and which of them each code is."""
+        """The combinations among these codes, a row for each number, and which of them each code is."""
         if self.size > 64 * len(codes) + 20_000:
             found, which = np.unique(codes, return_inverse=True)
         else:
@@ -58,14 +57,11 @@ class Numbering:
             places = np.empty(self.size, dtype=np.intp)
             places[found] = np.arange(len(found))
             which = places.take(codes)
-        digits = np.empty((len(self.spans), len(found)), dtype=np.int64)
-        for row, (low, span) in enumerate(zip(self.lows, self.spans, strict=True)):
-            if span == 1:
-                digits[row] = low
-            else:
-                rest = found // span
-                digits[row], found = found - rest * span + low, rest
-        return digits, which
+        numbers = np.array(self._lows, dtype=np.int64).reshape(-1, 1).repeat(len(found), axis=1)
+        for place, _, stride in reversed(self._digits):
+            numbers[place] += (digit := found // stride)
+            found = found - digit * stride
+        return numbers, which
 
 
 def side_by_side(table: Paths, blocks: Sequence[Sequence[Any]], *types: type) -> list[Array]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from operator import is_not
+from operator import attrgetter, is_not
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import House
 from thwack.engine.rules.table import Surroundings, Table
 from thwack.errors import LimitError
+
+Args = tuple[Any, ...]
 
 MOST_AXES = 30
 MOST_BYTES = 600_000_000
@@ -40,28 +42,21 @@ class Merged(NamedTuple):
 
 
 class Remembered:
-    """What the runs of one question have found out about its stages."""
+    """What the runs of one question, which all follow the dice to one `depth`, have found out about its stages."""
 
-    def __init__(self) -> None:
+    def __init__(self, depth: Depth) -> None:
+        self.depth = depth
         self.stages: dict[tuple[Any, ...], tuple[list[Merged], object]] = {}
         """Those that were given only plain values, and so come out the same in every run."""
         self.reading_pools: set[Callable[..., Any]] = set()
 
 
 class Exact(Paths):
-    has_field = False
+    has_field = has_auras = False
 
-    def __init__(
-        self,
-        house: House,
-        rule_needs: RuleNeeds,
-        rows: int,
-        depth: Depth,
-        remembered: Remembered,
-        room: int = MOST_WORLDS,
-    ) -> None:
-        super().__init__(house, rule_needs, rows, room)
-        self._depth, self._remembered = depth, remembered
+    def __init__(self, house: House, needs: RuleNeeds, rows: int, known: Remembered, room: int = MOST_WORLDS) -> None:
+        super().__init__(house, needs, rows, room)
+        self._depth, self._remembered = known.depth, known
         self._asked_of_more = 0
         """Counts questions whose answers depend on more than a stage's arguments. Such a stage is not remembered."""
         self._bytes, self._around = 0, Table.around
@@ -114,10 +109,8 @@ class Exact(Paths):
     def _product(self, arrays: list[Array]) -> Any:
         if not arrays:
             return np.ones(1)
-        product = arrays[0]
-        if len(arrays) > 2:
-            product, *_ = arrays = sorted(arrays, key=np.size)
-        for array in arrays[1:]:
+        product, *others = sorted(arrays, key=attrgetter("size")) if len(arrays) > 2 else arrays
+        for array in others:
             self.make_room(product, array)
             product = product * array
         return product
@@ -147,8 +140,7 @@ class Exact(Paths):
                     f"One attack rolls more than {MOST_AXES} sets of dice, the limit for exact odds. {_FEWER_ROLLS}"
                 )
             )
-        low, high = values.item(values.argmin()), values.item(values.argmax())
-        return self.column(values, low, high, flag=values.dtype.kind == "b", axis=path.depth)
+        return self.column(values, path.depth)
 
     def _bookkeeping(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         self._asked_of_more += 1
@@ -161,11 +153,7 @@ class Exact(Paths):
 
     @around.setter
     def around(self, around: Surroundings) -> None:
-        self._around = around
-
-    @property
-    def has_auras(self) -> bool:
-        return self._around.has_auras
+        self._around, self.has_auras = around, around.has_auras
 
     def stage_options(self, rule: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Option]:
         if kwargs or rule.__closure__ or self.has_auras:
@@ -177,9 +165,7 @@ class Exact(Paths):
             self._remembered.reading_pools.add(rule)
         return self._recall_stage(rule, args, as_given)
 
-    def _recall_stage(
-        self, rule: Callable[..., Any], args: tuple[Any, ...], see: Callable[[Any], Argument]
-    ) -> list[Option]:
+    def _recall_stage(self, rule: Callable[..., Any], args: Args, see: Callable[[Any], Argument]) -> list[Option]:
         seen = []
         for arg in reversed(args):  # The target comes last, and is the likeliest to differ between worlds.
             if (known := self.memo.get((see, id(arg)))) is None:
@@ -194,12 +180,7 @@ class Exact(Paths):
         return self._run_stage(rule, tuple(one.value for one in reversed(seen)), {}, args, key)
 
     def _run_stage(
-        self,
-        rule: Callable[..., Any],
-        seen: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        args: tuple[Any, ...],
-        key: tuple[Any, ...] = (),
+        self, rule: Callable[..., Any], seen: Args, kwargs: dict[str, Any], args: Args, key: Args = ()
     ) -> list[Option]:
         """The stage is given `seen`. Where it returns one of those, its caller gets that one of `args`."""
         outer, asked = self.path, self._asked_of_more

@@ -89,12 +89,13 @@ class Paths(Table[House]):
         self._stopped = error
         raise error
 
-    def column(self, values: Array, low: int, high: int, *, flag: bool = False, axis: int = 0) -> Any:
+    def column(self, values: Array, axis: int = 0) -> Any:
         """The values as a rule should see them: plain if they are all the same."""
+        low, high = values.item(values.argmin()), values.item(values.argmax())
         if low == high:
-            return bool(low) if flag else low
+            return low
         shaped = values.reshape((-1,) + (1,) * axis) if axis else values
-        return Column(self, 1 << axis, int(low), int(high), flag, shaped)
+        return Column(self, 1 << axis, int(low), int(high), type(low) is bool, shaped)
 
     def explore(self, run: Callable[[], T], start: Path | None = None) -> list[tuple[T, Path]]:
         """What `run` returns on each path, and the worlds that take that path."""
@@ -155,11 +156,10 @@ class Paths(Table[House]):
     def split(self, condition: Column, path: Path) -> list[Option]:
         truth = condition.array()
         axes, possible, others = self.masks_on(condition.axes, truth, path)
-        yes = truth if possible is None else possible & truth
-        if not np.count_nonzero(yes):
+        yes, no = (truth, ~truth) if possible is None else (possible & truth, possible > truth)
+        if not yes.item(yes.argmax()):  # This is quicker than `any`.
             return [(False, path)]
-        no = ~truth if possible is None else possible ^ yes
-        if not np.count_nonzero(no):
+        if not no.item(no.argmax()):
             return [(True, path)]
         return [(False, path.within((*others, (axes, no)))), (True, path.within((*others, (axes, yes))))]
 

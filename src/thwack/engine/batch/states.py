@@ -43,11 +43,11 @@ class Layout:
         self._stats = [name for name in sorted(rule_needs.needed) if name in values and name not in state]
         self.names = [name for name in state if name not in self.left_out] + self._stats
         self.flags = [type(values[name]) is bool and _is_always(Flag, declared.get(name)) for name in self.names]
-        self.labels: dict[int, _Labels] = {
-            slot: _Labels()
-            for slot, name in enumerate(self.names)
-            if not (self.flags[slot] or _is_always(Whole, declared.get(name)))
-        }
+        numbers = (
+            flag or _is_always(Whole, declared.get(name)) for name, flag in zip(self.names, self.flags, strict=True)
+        )
+        self.labels: dict[int, list[Any]] = {slot: [] for slot, is_one in enumerate(numbers) if not is_one}
+        self._label_places: dict[tuple[int, str], int] = {}
         self._blank = stored.but(
             **{name: SkippedBookkeeping(name, rule_needs.need) for name in self.left_out}, active_effects={}
         )
@@ -82,6 +82,11 @@ class Layout:
             return (kind.minimum, kind.maximum) if isinstance(kind, Whole) else (0, 1)
         return (0, self.most_used[slot]) if slot in self.most_used else None
 
+    def start_with(self, active: ActiveEffect) -> list[int]:
+        """The start, which must have no effects, with this one."""
+        changes = dict(self._effect_changes({}, {active.effect.name: active}))
+        return [changes.get(slot, number) for slot, number in enumerate(self.start)]
+
     def slot_for_used(self, key: str) -> int:
         if key not in self.used:
             self.used[key] = self._new_slot(0)
@@ -108,7 +113,7 @@ class Layout:
         numbers = [*numbers, *self.start[len(numbers) :]]  # Some slots may have been added since.
         values = dict(zip(self.names, numbers, strict=False), **others)
         for slot, labels in self.labels.items():
-            values[self.names[slot]] = labels.met[numbers[slot]]
+            values[self.names[slot]] = labels[numbers[slot]]
         if self.used:
             values["used_up"] = {key: numbers[slot] for key, slot in self.used.items()}
         effect_set = 0 if self._effect_set_slot is None else int(numbers[self._effect_set_slot])
@@ -152,9 +157,14 @@ class Layout:
         raise RuleError(f"A rule sets {name}, which {self._blank.name} starts without. Give that field a default.")
 
     def _number(self, slot: int, value: Any) -> Any:
-        if slot in self.labels:
-            return self.labels[slot].place_of(made_plain(value))
-        return _checked_number(self.names[slot], value)
+        if slot not in self.labels:
+            return _checked_number(self.names[slot], value)
+        label, met = made_plain(value), self.labels[slot]
+        # Tables cannot be hashed, and equal sets need not list their items in one order.
+        key = slot, repr(sorted(map(repr, label)) if isinstance(label, frozenset) else label)
+        if self._label_places.setdefault(key, len(met)) == len(met):
+            met.append(label)
+        return self._label_places[key]
 
     def _used_changes(self, was: Mapping[str, Any], now: Mapping[str, Any]) -> list[tuple[int, Any]]:
         changed = [key for key in {**was, **now} if was.get(key, 0) is not now.get(key, 0)]
@@ -190,20 +200,6 @@ class Layout:
         by_slots = {each[1:]: each for each in self.effects}
         self._effect_sets.append(tuple(by_slots[clock, source] for clock, source in slots))
         return len(self._effect_sets) - 1
-
-
-class _Labels:
-    def __init__(self) -> None:
-        self.met: list[Any] = []
-        self._places: dict[str, int] = {}
-
-    def place_of(self, label: Any) -> int:
-        # Tables cannot be hashed, and equal sets need not list their items in one order.
-        key = repr(sorted(map(repr, label))) if isinstance(label, frozenset) else repr(label)
-        if key not in self._places:
-            self._places[key] = len(self.met)
-            self.met.append(label)
-        return self._places[key]
 
 
 def _is_always(kind: type, field: Any) -> bool:

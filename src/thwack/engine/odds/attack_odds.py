@@ -151,10 +151,29 @@ class AttackOdds:
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Write the damage and the rounds to drop as a PNG or SVG file."""
-        _plot(self, path)
+        from thwack.display.plot import chance_axes, draw_distributions, figure
+
+        cdf = self.rounds_to_drop.cdf
+        shown = [
+            0.0,
+            *cdf[: max(next(index for index, chance in enumerate(cdf) if chance >= cdf[-1] * 0.999) + 2, 5)],
+        ]
+        with figure(path, title=title(self), panels=2) as (damage, rounds):
+            draw_distributions(damage, {"Damage": self.damage.pmf}, x_label="Damage from one attack, misses included")
+            damage.set_title(f"Mean damage {amount(self.damage.mean)}")
+            rounds.step(range(len(shown)), shown, where="post", marker="o" if len(shown) < 40 else "", markersize=4)
+            rounds.set_title(outlook(self.rounds_to_drop).capitalize())
+            chance_axes(rounds, x_label="Round", y_label="Chance to be out by then")
 
     def __str__(self) -> str:
-        return _report(self)
+        sections = [
+            headline(self),
+            table((), shown_chances(self).items()),
+            "Damage\n" + histogram(self.damage.pmf, lowest_apart=0 in self.damage.pmf, certain=self.damage_is_certain),
+            _rounds(self),
+            "\n".join(left_out_in_words(self.left_out)),
+        ]
+        return "\n\n".join(filter(None, sections))
 
     def __repr__(self) -> str:
         return f"<AttackOdds of {title(self)}>"
@@ -180,7 +199,7 @@ def odds_of_similar(duels: Sequence[Duel]) -> Iterator[tuple[int, AttackOdds]]:
         yield from ((index, AttackOdds(duels[index], study, place)) for place, index in enumerate(group))
 
 
-# In words, tables and a plot
+# In words
 
 
 def title(odds: AttackOdds) -> str:
@@ -217,17 +236,6 @@ def headline(odds: AttackOdds) -> str:
     return f"{title(odds)}: {hit} to hit, {amount(odds.damage.mean)} damage an attack, {outlook(odds.rounds_to_drop)}"
 
 
-def _report(odds: AttackOdds) -> str:
-    sections = [
-        headline(odds),
-        table((), shown_chances(odds).items()),
-        "Damage\n" + histogram(odds.damage.pmf, lowest_apart=0 in odds.damage.pmf, certain=odds.damage_is_certain),
-        _rounds(odds),
-        "\n".join(left_out_in_words(odds.left_out)),
-    ]
-    return "\n\n".join(filter(None, sections))
-
-
 def _rounds(odds: AttackOdds) -> str:
     rounds = odds.rounds_to_drop
     median = ""
@@ -252,19 +260,3 @@ def _rounds(odds: AttackOdds) -> str:
     ]
     bars = with_bars([*table((), rows).splitlines(), ""], [*chances, 1.0])[:-1]
     return "\n".join([f"Rounds to drop{median}", *bars])
-
-
-def _plot(odds: AttackOdds, path: str | PathLike[str]) -> None:
-    from thwack.display.plot import chance_axes, draw_distributions, figure
-
-    cdf = odds.rounds_to_drop.cdf
-    shown = [
-        0.0,
-        *cdf[: max(next(index for index, chance in enumerate(cdf) if chance >= cdf[-1] * 0.999) + 2, 5)],
-    ]
-    with figure(path, title=title(odds), panels=2) as (damage, rounds):
-        draw_distributions(damage, {"Damage": odds.damage.pmf}, x_label="Damage from one attack, misses included")
-        damage.set_title(f"Mean damage {amount(odds.damage.mean)}")
-        rounds.step(range(len(shown)), shown, where="post", marker="o" if len(shown) < 40 else "", markersize=4)
-        rounds.set_title(outlook(odds.rounds_to_drop).capitalize())
-        chance_axes(rounds, x_label="Round", y_label="Chance to be out by then")

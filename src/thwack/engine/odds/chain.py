@@ -77,12 +77,17 @@ class Chain(NamedTuple):
             return self
         places = np.full(len(self.ways), -1)
         places[states] = np.arange(len(states))
-        ways, moves = self.ways[states], self.moves_from(states)
-        ends, chances = places.take(self.ends.take(moves)), self.chances.take(moves)
-        if len(states) < len(places) and not (kept := ends >= 0).all():
-            ways = np.bincount(np.arange(len(states)).repeat(ways)[kept], minlength=len(states))
-            ends, chances = ends[kept], chances[kept]
-        return Chain.in_order(ways, ends, chances, self.drops[states])
+        chain = self.only_from(states)
+        ends = places.take(chain.ends)
+        if len(states) == len(places) or (kept := ends >= 0).all():
+            return chain._replace(ends=ends)
+        ways = np.bincount(chain.sources()[kept], minlength=len(states))
+        return Chain.in_order(ways, ends[kept], chain.chances[kept], chain.drops)
+
+    def only_from(self, states: Array) -> "Chain":
+        """The moves from these states, in order. Their ends keep the numbers that they had."""
+        moves = self.moves_from(states)
+        return Chain.in_order(self.ways[states], self.ends.take(moves), self.chances.take(moves), self.drops[states])
 
     # The rest are for a chain that is in order.
 
@@ -160,8 +165,8 @@ class Stepper:
         self._phases, self._chains = phases, {id(chain): chain for chain in phases}
         self._strides = {key: chain.ends - chain.sources() for key, chain in self._chains.items()}
 
-    def waits_at_most(self, rounds: float, starting: Array | slice = slice(None)) -> bool:
-        """Whether it is quick to prove that from every `starting` state the mean wait is at most `rounds`.
+    def waits_at_most(self, rounds: float, starting: Array | slice = slice(None)) -> float | None:
+        """A bound on the mean wait from every `starting` state, if it is quick to prove one of at most `rounds`.
 
         If each state moves towards the end of the list on average, the slowest pace bounds the wait. A pace is
         taken over a few rounds if need be, since a round spent recharging makes no headway.
@@ -178,11 +183,11 @@ class Stepper:
             for chain in reversed(self._phases):
                 headway = own[id(chain)] if headway is None else own[id(chain)] + chain.expected(headway)
             assert headway is not None
-            if headway[starting].min() * rounds >= length * span:
-                return True
+            if (slowest := float(headway[starting].min())) * rounds >= length * span:
+                return length * span / slowest
             if headway.mean() * rounds < length * span:
                 break
-        return False
+        return None
 
     def follow(
         self, start: Array, most: float, work: float = MOST_WORK, negligible: float = NEGLIGIBLE, left: float = SETTLED

@@ -56,19 +56,20 @@ class Duel(NamedTuple):
         return {ATTACKER: self.attacker, TARGET: self.target, **usable, self.attack.name: self.attack}
 
 
-def may_run_out(duel: Duel) -> bool:
-    """Whether there may be a turn in which the attacker cannot use what is asked about."""
+def asked_about(duel: Duel) -> Use:
+    """It takes the attacker's action, whatever it usually costs."""
+    return use_of(duel.attacker, duel.attack, duel.house.defined_effects, is_entry=True)._replace(cost="action")
 
-    def may(use: Use) -> bool:
-        is_limited = use.limits or use.once_a_round or use.can_be_barred or use.usable.common.needs
-        return bool(
-            is_limited
-            or use.sustained
-            or use.usable.common.target_if
-            or not (use.has_targets_of_its_own or not all(map(may, use.entries)))
-        )
 
-    return duel.by_tactics or may(use_of(duel.attacker, duel.attack, duel.house.defined_effects, is_entry=True))
+def may_run_out(duel: Duel, use: Use | None = None) -> bool:
+    """Whether there may be a turn in which the attacker cannot use what is asked about, or this part of it."""
+    if duel.by_tactics:
+        return True
+    use = use or asked_about(duel)
+    common = use.usable.common
+    if use.limits or use.once_a_round or use.can_be_barred or use.sustained or common.needs or common.target_if:
+        return True
+    return not use.has_targets_of_its_own and all(may_run_out(duel, entry) for entry in use.entries)
 
 
 class DuelEncounter(Encounter):

@@ -6,7 +6,9 @@ that was missed turns up in the next batch.
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import reduce
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,24 +42,66 @@ class Trend(NamedTuple):
     puts_out: bool
 
 
+Modes = tuple[list[int] | slice, Any]
+"""Some rows of a state, and a column for each way that they may differ from the start."""
+
+
+def _in_each(states: Array, modes: Modes) -> Array:
+    rows, offsets = modes
+    spread = states[..., None].repeat(len(offsets[0]), axis=2)
+    spread[rows] += np.asarray(offsets)[:, None]
+    return spread.reshape(len(states), -1)
+
+
+def _mixes(modes: list[Modes]) -> int:
+    return math.prod(len(offsets[0]) for _, offsets in modes)
+
+
 class Guesser:
-    def __init__(self, rounds: Rounds) -> None:
-        self._rounds, self._start = rounds, rounds.similar.starts
+    def __init__(self, rounds: Rounds, *, may_leave_out: bool) -> None:
+        self._rounds, self._start, self._may_leave_out = rounds, rounds.similar.starts, may_leave_out
+        self.is_plain = not (rounds.similar.attacker_changes or rounds.similar.layouts[TARGET].effects)
+        """Whether only the target's own fields change. Otherwise modes come round again, though they do not last."""
+        self._room = MOST_STATES
         self._known: dict[tuple[int, int], Trend] = {}
         self._reached: list[int] = []
         """How many states had been reached after each pass."""
+        self._last_guessed = math.inf
+        """How far the latest guess took the first count."""
         self.has_guessed = False
 
-    def unaided(self) -> Array | None:
-        """Every lower number of hit points, if it has one small pool and nothing else is known to change."""
+    def first_guess(self) -> Array:
+        """From what the round holds if that is enough, or else from where it leads once."""
+        rounds, start = self._rounds, self._start
+        if (modes := self._foreseen()) and _mixes(modes) <= 2 * SMALL_GUESS:
+            self.has_guessed = True
+            return reduce(_in_each, modes, start)
+        seen = rounds.after_one_round()
+        self._room = min(MOST_STATES, 2 * MOST_MOVES // max(seen.shape[1], 1))  # If all are like the first.
+        self.look_at(np.concatenate([start, seen], axis=1))
+        if self._may_leave_out and (pool := self._spare_pool()):
+            rounds.spare_pool, row = pool, rounds.similar.layouts[TARGET].names.index(pool.lasting.name)
+            seen[row] = start[row]
+            self.look_at(np.concatenate([start, seen], axis=1))
+        return np.concatenate([self.likely(lambda: (start if self.is_plain else seen, seen)), seen], axis=1)
+
+    def _foreseen(self) -> list[Modes]:
+        """Every lesser amount in its one pool, each effect and each use spent. Empty if more may change."""
         similar = self._rounds.similar
-        pools, names = similar.creatures[TARGET].gauges(), similar.layouts[TARGET].names
-        rows = [row for row, name in enumerate(names) if name in pools and self._start[row, 0] > 0]
-        if len(rows) != 1 or (size := self._start[rows[0], 0]) > SMALL_GUESS or not self._rounds.may_change_only(*rows):
-            return None
-        likely, self.has_guessed = self._start.repeat(size, axis=1), True
-        likely[rows] -= np.arange(size)
-        return likely
+        target, layout = similar.creatures[TARGET], similar.layouts[TARGET]
+        pools = [
+            name for name, left in zip(layout.names, layout.start, strict=False) if name in target._pools and left > 0
+        ]
+        if len(pools) != 1 or target.active_effects:
+            return []
+        if similar.duel.is_one_strike and self._rounds.first_changes != {*pools}:
+            return []
+        row, affected = layout.names.index(*pools), map(layout.start_with, self._rounds.lasting_effects())
+        effects = np.array([layout.start, *islice(affected, MOST_MODES)]) - layout.start
+        modes: list[Modes] = [([row], [range(0, -layout.start[row], -1)]), (slice(len(layout.start)), effects.T)]
+        for part, its in similar.layouts.items():
+            modes += [([similar.spans[part].start + slot], [range(most + 1)]) for slot, most in its.most_used.items()]
+        return modes
 
     def look_at(self, states: Array) -> None:
         """Take in the states reached so far."""
@@ -77,7 +121,7 @@ class Guesser:
         spent = trend.run is not None and trend.run * trend.step in seen  # As a shield is at 0, where it then stays.
         return len(seen) > SHORT_RUN and not spent
 
-    def spare_pool(self) -> SparePool | None:
+    def _spare_pool(self) -> SparePool | None:
         """One of two counts that each put the target out, if it looks set to outlast the other."""
         if len(self._counts) != 2 or not all(trend.puts_out for trend in self._counts):
             return None
@@ -94,7 +138,7 @@ class Guesser:
         row, step, names = trend.row, trend.step, self._rounds.similar.layouts[TARGET].names
         return Count(names[row], int(self._start[row, 0]), step // abs(step), steps * abs(step))
 
-    def likely(self, latest_moves: Callable[[], tuple[Array, Array]], room: int) -> Array:
+    def likely(self, latest_moves: Callable[[], tuple[Array, Array]]) -> Array:
         """States that may come. `latest_moves` gives the states before and after some that just found new ones."""
         self._reached.append(self._offsets.shape[1])
         # If no count says where the fight ends, a guess may run far past it.
@@ -106,55 +150,50 @@ class Guesser:
         try:
             guesses = [self._in_every_mode(modes)]
         except TooLarge:
-            guesses = self._in_lasting_modes(modes, *latest_moves(), room) if counted else []
+            guesses = self._in_lasting_modes(modes, *latest_moves()) if counted else []
         likely = np.concatenate([self._start[:, :0], *guesses], axis=1)
         is_wild = is_open and likely.shape[1] > WILD_GUESS * max(self._reached[-1], SMALL_GUESS)
         if is_wild and len(self._reached) < PASSES_BEFORE_WILD_GUESSES:
             return self._start[:, :0]
+        if likely.size and is_open:
+            row, step, _, _ = self._counts[0]
+            self._last_guessed = ((likely[row] - self._start[row]) // step).max()
         self.has_guessed |= likely.size > 0
         return likely[:, self._rounds.standing(likely)] if likely.size else likely
 
     def _search_drags_on(self) -> bool:
-        """Every few passes, unless each finds far fewer states than the one before."""
+        """Once a guess is outrun, or every few passes unless each finds far fewer states than the one before."""
+        if self._progress[0].max() > self._last_guessed:
+            return True
         if len(self._reached) % PASSES_BEFORE_OPEN_GUESSES:
             return False
         earlier, latest = np.diff(self._reached[-3:]).tolist()
         return bool(3 * latest > 2 * earlier)
 
-    def _in_every_mode(self, modes: list[int]) -> Array:
-        together = [row for row in modes if self._rounds.similar.is_of_an_effect(row)]
-        modes = [row for row in modes if row not in together]
-        mixes = np.unique(self._offsets[together], axis=1) if together else np.zeros((0, 1), dtype=np.int64)
-        short = {
-            trend.row: range(0, (trend.run + 1) * trend.step, trend.step)
-            for trend in self._trends
-            if trend.run and trend.run < SHORT_RUN
-        }
-        values = [list(short.get(row) or self._seen[row]) for row in modes]
-        states = self._cone(self._progress, SMALL_GUESS // (math.prod(map(len, values)) * mixes.shape[1]))
+    def _in_every_mode(self, rows: list[int]) -> Array:
+        together = [row for row in rows if self._rounds.similar.is_of_an_effect(row)]
+        short = {row: range(0, (run + 1) * step, step) for row, step, run, _ in self._trends if run and run < SHORT_RUN}
+        modes: list[Modes] = [([row], [[*(short.get(row) or self._seen[row])]]) for row in rows if row not in together]
         if together:
-            states = states.repeat(mixes.shape[1], axis=1)
-            states[together] += np.tile(mixes, states.shape[1] // mixes.shape[1])
-        for row, offsets in zip(modes, values, strict=True):
-            states = states.repeat(len(offsets), axis=1)
-            states[row].reshape(-1, len(offsets))[:] += offsets
-        return states
+            modes.append((together, np.array(sorted(set(zip(*self._offsets[together].tolist(), strict=True)))).T))
+        return reduce(_in_each, modes, self._cone(self._progress, SMALL_GUESS // _mixes(modes)))
 
-    def _in_lasting_modes(self, modes: list[int], before: Array, after: Array, room: int) -> list[Array]:
+    def _in_lasting_modes(self, modes: list[int], before: Array, after: Array) -> list[Array]:
         """Follow only the modes that the target has been seen to stay in while its counts move."""
         stayed = (before[modes] == after[modes]).all(axis=0)
         guesses = []
         for mode in sorted(set(map(tuple, after[modes][:, stayed].T.tolist())))[:MOST_MODES]:
             column = np.array(mode, dtype=np.int64).reshape(-1, 1)
             in_mode = (self._offsets[modes] + self._start[modes] == column).all(axis=0)
-            guesses.append(self._cone(self._progress[:, in_mode], room))
+            guesses.append(self._cone(self._progress[:, in_mode], self._room))
             guesses[-1][modes] = column
         return guesses
 
     def _cone(self, in_mode: Array, room: int) -> Array:
         """The states that the counts may move to together, keeping to the proportions seen."""
+        further = 2 if self._last_guessed == math.inf else 0.5  # Once there are many states, to overshoot costs more.
         limits = [
-            trend.run if trend.run is not None else int(3 * taken.max() - 2 * taken.min()) + SHORT_RUN
+            trend.run if trend.run is not None else int(taken.max() + further * np.ptp(taken)) + SHORT_RUN
             for trend, taken in zip(self._counts, in_mode, strict=True)
         ]
         first, last = (int(in_mode[0].min()), limits[0]) if limits else (0, 0)

@@ -22,6 +22,7 @@ from thwack.engine.odds.script_scene import Line, Step
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.odds.spare_pool import SparePool
 from thwack.engine.odds.spot_check import spot_check
+from thwack.engine.rules.effects import ActiveEffect
 from thwack.engine.turn.harm import help_target, suffer_effect, suffer_healing
 from thwack.engine.turn.phases import recharge
 
@@ -45,12 +46,13 @@ class Rounds:
     """The script of some similar duels, cut into phases that can be played."""
 
     def __init__(self, similar: SimilarDuels, write: Callable[[SimilarDuels], list[Line]], depth: Depth) -> None:
-        self.similar, self._write, self._depth = similar, write, depth
-        self._remembered = Remembered()
+        self.similar, self._write, self._remembered = similar, write, Remembered(depth)
         self._rolling: set[Any] = {recharge, suffer_effect, suffer_healing, help_target}
         self._known: tuple[int, ...] = ()
         self._times_played: Counter[int] = Counter()
         self._batch_sizes: dict[int, int] = {}
+        self.first_changes: set[str] = set()
+        """The target's fields that the first attack has been seen to change, other than flags."""
         self.spare_pool: SparePool | None = None
 
     def work_out(self, work: Callable[[], T]) -> T:
@@ -102,16 +104,12 @@ class Rounds:
         with self._explored(lines, self.similar.starts, reported_end_of, keep_books=True) as (table, ends):
             if opens_the_round and len(self.similar.duels) == 1:
                 self._first_attack = table, ends
+            layout = self.similar.layouts[TARGET]
+            for end, _ in ends:
+                each = zip(layout.names, layout.start, end.numbers, strict=False)
+                changed = (name for name, was, now in each if type(was) is int and (type(now) is Column or now != was))
+                self.first_changes.update(changed)
             return weigh_attack(table, [(end.report, path) for end, path in ends if end.report])
-
-    def may_change_only(self, row: int) -> bool:
-        """False if the first attack has shown that a round changes some other row of the state."""
-        if not self._first_attack:
-            return not self.similar.duel.is_one_strike
-        start = self.similar.starts[:, 0].tolist()
-        changes = (enumerate(zip(end.numbers, start, strict=False)) for end, _ in self._first_attack[1])
-        changed = {at for each in changes for at, (now, was) in each if type(now) is Column or now != was}
-        return changed == {row} and len(self.phases) == 1
 
     def after_one_round(self) -> Array:
         """Some states that the first round leads to, with each phase played only once, on one batch."""
@@ -150,10 +148,19 @@ class Rounds:
                 standing |= np.logical_not(array_of(out)) & (path.masks[0][1] if path.masks else True)
         return standing
 
+    def lasting_effects(self) -> Iterator[ActiveEffect]:
+        """Each that the target may have as a round starts, with each time left. Not those that it just shakes off."""
+        for effect, _, _ in self.similar.layouts[TARGET].effects:
+            bearer = self.similar.creatures[TARGET].with_effects({effect.name: ActiveEffect(effect)})
+            with self._table(self.similar.starts) as table, table.with_the_best_luck():
+                stays = table.system.start_turn(table, bearer).bears(effect.name)
+            clocks = [0] if effect.lasts is None else range(1, effect.lasts + effect.counts_source_turns)
+            yield from (ActiveEffect(effect, clock, ATTACKER) for clock in clocks if stays)
+
     def _table(self, states: Array) -> Exact:
         similar, rows = self.similar, states.shape[1]
         room = ROOM if rows > 1 else MOST_WORLDS
-        return Exact(similar.duel.house, similar.rule_needs, rows, self._depth, self._remembered, room=room)
+        return Exact(similar.duel.house, similar.rule_needs, rows, self._remembered, room)
 
     @contextmanager
     def _explored(
@@ -187,9 +194,8 @@ def _moves(table: Exact, ends: list[tuple[End, Path]], height: int) -> Moves:
             continue
         values, axes = [*numbers, out], ROWS
         key = tuple([(id(value),) if type(value) is Column else value for value in values])
-        for value in values:
-            if type(value) is Column:
-                axes |= value.axes
+        for column in [value for value in values if type(value) is Column]:
+            axes |= column.axes
         weight = table.weigh(path, axes)
         alike[key] = values, weight + alike[key][1] if key in alike else weight
     if not (groups := [condense(table, values, weight) for values, weight in alike.values()]):

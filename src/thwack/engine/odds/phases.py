@@ -50,21 +50,21 @@ def cut_into_phases(
             yield Step("use_up", who, who, line.turn, cleared, ((key,),))
 
     lines = list(one_roll_each(lines, 0))
-    if len(rolls := list(filter(rolls_in, lines))) < 2:
+    if len(rolls := {id(line): _likeness(line) for line in lines if rolls_in(line)}) < 2:
         return [tuple(lines)]
-    repeats, phases = Counter(map(_likeness, rolls)), list[Phase]()
+    repeats, phases = Counter(rolls.values()), list[Phase]()
     is_closed, rolled = True, None
     for line in lines:
-        stands_alone = rolls_in(line) > 0 and repeats[_likeness(line)] > 1  # It is then worked out only once.
+        stands_alone = repeats[rolls.get(id(line))] > 1  # It is then worked out only once.
         # Of several lines that each take the action, only one can happen.
-        rolls_again = rolls_in(line) and rolled and not (_takes_the_action(line) and _takes_the_action(rolled))
+        rolls_again = id(line) in rolls and rolled and not (_takes_the_action(line) and _takes_the_action(rolled))
         if is_closed or stands_alone or rolls_again:
             phases.append(())
             rolled = None
         phases[-1] += (line,)
-        is_closed, rolled = stands_alone, line if rolls_in(line) else rolled
+        is_closed, rolled = stands_alone, line if id(line) in rolls else rolled
     distinct = {tuple(map(_likeness, phase)): phase for phase in earlier}
-    return [distinct.setdefault(tuple(map(_likeness, phase)), phase) for phase in phases]
+    return [distinct.setdefault(tuple(rolls.get(id(one)) or _likeness(one) for one in its), its) for its in phases]
 
 
 def _is_marked(one: Status, key: str) -> Any:
@@ -106,7 +106,6 @@ class PhasePlay:
         self._encounter.round = 1 + self._before[ATTACKER].used_up.get(ROUNDS_OVER, 0)
         if spare_pool:
             self._encounter.put(spare_pool.left_unread(table, self._before[TARGET]))
-        table.around = self._encounter
         self.out: Any = False
         """Whether the target has dropped at any point."""
         self.struck: tuple[Outcome, Creature, Any] | None = None
@@ -141,8 +140,8 @@ class PhasePlay:
         return encounter.status(encounter.get(who))
 
     def _step(self, step: Step) -> None:
-        encounter, table, before = self._encounter, self._table, self.target
-        actor, encounter.turn = encounter.get(step.actor), step.turn
+        encounter, table = self._encounter, self._table
+        actor, before, encounter.turn = encounter.get(step.actor), encounter.get(TARGET), step.turn
         if step.kind == "use_up":
             changes = step.rule(self._status(step.actor, step.turn), *step.args)
             changed = {
@@ -150,6 +149,7 @@ class PhasePlay:
             }
             encounter.put(actor.but(used_up={**actor.used_up, **changed}))
             return
+        table.around = encounter
         if step.kind == "strike":
             varied = table.as_rules_need(self._varied.get(step.rule.name))
             outcome = strike(table, actor, step.rule.but(**varied) if varied else step.rule, before)
@@ -164,7 +164,7 @@ class PhasePlay:
                 encounter.put(after[0])
                 after = after[1]
         encounter.put(after)
-        if (target := self.target) is not before and (out := target.out) is not self.out:
+        if (target := encounter.get(TARGET)) is not before and (out := target.out) is not self.out:
             self.out = out if self.out is False else self.out | out
         if step.kind == "strike" and self.struck is None:
             self.struck = outcome, before, self.out

@@ -69,26 +69,28 @@ def rounds_to_drop(phases: Sequence[Chain], starting: Array | slice = slice(None
 
 def _followed_to_its_end(phases: Sequence[Chain], start: Array, starting: Array | slice) -> RoundsToDrop | None:
     """Joining phases into one chain multiplies their moves, so a fight that is soon over is stepped through them."""
-    stepper, longest = Stepper(phases), 20 * SOON
-    if not stepper.waits_at_most(longest, starting):
+    stepper = Stepper(phases)
+    if not (longest := stepper.waits_at_most(20 * SOON, starting)):
         return None
     dropped, standing, _ = stepper.follow(start, 10 * SOON, np.inf, left=MEAN_ERROR / longest)
-    mean = float(dropped @ np.arange(1, len(dropped) + 1))
-    return _soon_over(dropped.cumsum(), mean) if standing.sum() < MEAN_ERROR / longest else None
+    left = float(standing.sum())
+    mean = float(dropped @ np.arange(1, len(dropped) + 1)) + left * len(dropped)
+    return _soon_over(dropped.cumsum(), mean) if left < MEAN_ERROR / longest else None
 
 
 def rounds_from_each(phases: Sequence[Chain], starts: Array) -> list[RoundsToDrop | None]:
     """From many states at once, by working back from the end. None for each whose fight is not surely soon over."""
     out_by, by_round = np.zeros(len(phases[0].ways)), [np.zeros(len(starts))]
-    (first, *others), size = phases, len(out_by)
-    sources, ends, chances, drops = first.sources(), first.ends, first.chances, first.drops
+    first, *others = phases
+    going, moves = np.arange(len(out_by)), first
     while len(by_round) <= SOON and by_round[-1].min() < 1 - SETTLED:
-        if len(by_round) % 4 == 0 and (done := out_by >= 1 - SETTLED / 10).any():  # They need no more work.
-            (going,) = (~done).take(sources).nonzero()
-            sources, ends, chances, drops = sources[going], ends[going], chances[going], np.where(done, 1.0, drops)
+        if len(by_round) % 4 == 0 and (done := out_by[going] >= 1 - SETTLED / 10).mean() > 0.2:
+            out_by[going[done]], going = 1, going[~done]  # They need no more work.
+            moves = first.only_from(going)
+        later = out_by
         for chain in reversed(others):
-            out_by = chain.drops + chain.expected(out_by)
-        out_by = drops + np.bincount(sources, chances * out_by.take(ends), size)
+            later = chain.drops + chain.expected(later)
+        out_by[going] = moves.drops + moves.expected(later)
         by_round.append(out_by[starts])
     # However unlikely a way to a slow state is, the wait there may outweigh all the rest.
     is_slow = (out_by < 0.5) & ((first.ways > 0) | (first.drops > 0))  # A round never starts in the others.

@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from thwack.engine.odds.duel import ATTACKER, TARGET
+from thwack.engine.odds.duel import ATTACKER, TARGET, asked_about, may_run_out
 from thwack.engine.odds.script_scene import Line, Step, written
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.rules.conditions import Condition
+from thwack.engine.rules.creature import MARK
 from thwack.engine.rules.table import lower
 from thwack.engine.rules.tactics import Tactic
 from thwack.engine.turn import phases
 from thwack.engine.turn.actions import carry_out
 from thwack.engine.turn.features import held_back_by
-from thwack.engine.turn.limits import Limit, Use, cleared, use_of
+from thwack.engine.turn.limits import Limit, cleared, use_of
 from thwack.engine.turn.scene import Scene, Tactics
 from thwack.engine.turn.status import Status
 
-_ASKED = "what_was_asked_about"
+_ASKED = f"{MARK}what_was_asked_about"
 ROUNDS_OVER = "rounds_that_are_over"
 """The attacker counts them in `used_up`, as far as any condition tells them apart."""
 
@@ -24,6 +25,7 @@ ROUNDS_OVER = "rounds_that_are_over"
 def write_round(similar: SimilarDuels) -> list[Line]:
     """The attacker's whole turn, the start and end of the target's, and any legendary action after it."""
     tactics = _tactics(similar)
+    _make_room(similar, tactics)
 
     def round_of(attacker: Scene, target: Scene) -> None:
         phases.take_turn(attacker)
@@ -38,6 +40,19 @@ def write_round(similar: SimilarDuels) -> list[Line]:
         similar.marks(ROUNDS_OVER)
         lines.append(Step("use_up", ATTACKER, ATTACKER, TARGET, _count_a_round, (last,)))
     return lines
+
+
+def _make_room(similar: SimilarDuels, tactics: Tactics) -> None:
+    """For what is likely to come up, since finding it later means starting again."""
+    attacker, defined = similar.duel.attacker, similar.duel.house.defined_effects
+    for attack in {id(attack): attack for _, use in tactics.entries[:1] for attack in use.attacks()}.values():
+        similar.ready_for(attack)
+    for feature in attacker.held_features.values():
+        if feature.common.once and feature.counts_unnamed:
+            similar.follow_attacker()
+            use = use_of(attacker, feature, defined)
+            for key in (*use.once_a_turn, *use.once_a_round):
+                similar.marks(key)
 
 
 def _count_a_round(one: Status, last: int) -> dict[str, Any]:
@@ -70,7 +85,7 @@ def write_one_use(similar: SimilarDuels) -> list[Line]:
     """Only what is asked about, used once."""
     if similar.duel.by_tactics:
         return written(similar, _tactics(similar), _all_that_it_does)
-    use = _asked(similar)._replace(cost="free")
+    use = asked_about(similar.duel)._replace(cost="free")
     return written(similar, Tactics(), lambda attacker, target: carry_out(attacker, use))
 
 
@@ -81,17 +96,11 @@ def _all_that_it_does(attacker: Scene, target: Scene) -> None:
         phases.between_turns(target)
 
 
-def _asked(similar: SimilarDuels) -> Use:
-    duel = similar.duel
-    use = use_of(duel.attacker, duel.attack, duel.house.defined_effects, is_entry=True)
-    return use._replace(cost="action")
-
-
 def _tactics(similar: SimilarDuels) -> Tactics:
     """What is asked about, and for a turn in which that cannot be used, the attacker's own tactics."""
-    duel, asked = similar.duel, _asked(similar)
+    duel, asked = similar.duel, asked_about(similar.duel)
     first = Tactic(duel.attack.name, (duel.attack,))
-    if similar.own_tactics is None:
+    if duel.plan is None or not may_run_out(duel, asked):
         return Tactics(((first, asked),))
     own = similar.own_tactics.entries
     if duel.by_tactics:

@@ -11,7 +11,7 @@ from thwack.engine.batch.rule_needs import StartOver
 from thwack.engine.odds.duel import ATTACKER, TARGET, DuelEncounter
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.rules.actions import Attack
-from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.creature import Creature, is_a_mark
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.system import House, System
@@ -223,13 +223,7 @@ class _Writer(Scene):
         self._write("play_on_both", rule, args)
 
     def strike(self, attack: Attack) -> None:
-        target, defined = self._notes.similar.duel.target, self.house.defined_effects
-        attack = attack.for_target(target)
-        for effect in attack.effects_left(defined):
-            if effect.minds_its_source:
-                self._notes.similar.follow_attacker()
-            self._notes.layouts[TARGET].slots_for_effect(effect)
-        self._write("strike", attack)
+        self._write("strike", self._notes.similar.ready_for(attack))
 
     def use_up(self, change: Callable[..., Mapping[str, Any]], *args: Any) -> None:
         notes = self._notes
@@ -248,7 +242,8 @@ class _Writer(Scene):
         if use.limits or use.once_a_turn or use.once_a_round:
             self._notes.similar.follow_attacker()
             layout = self._notes.layouts[ATTACKER]
-            layout.most_used |= {layout.slot_for_used(key): most for key, amount, most, _ in use.limits if amount}
+            lasting = (limit for limit in use.limits if limit.amount and not is_a_mark(limit.key))
+            layout.most_used |= {layout.slot_for_used(limit.key): limit.most for limit in lasting}
         Scene.pay(self, use)
 
     def close_turn(self) -> None:

@@ -1,6 +1,7 @@
 """Finding the states that a duel can reach, and the moves between them."""
 
-from itertools import groupby, islice
+from collections import defaultdict
+from itertools import count, groupby
 
 import numpy as np
 
@@ -25,17 +26,16 @@ from thwack.errors import LimitError
 MOST_PASSES = 400
 MOST_MOVES_SHOWN = 2_000
 """To the guesser."""
-_NONE = np.zeros(0, dtype=np.intp)
-_NO_MOVES = Chain(_NONE, _NONE, _NONE, np.zeros(0), np.zeros(0))
+_NOT_PLAYED: tuple[Array, ...] = (*[np.zeros(0, dtype=np.intp)] * 3, np.zeros(0), np.zeros(0))
 
 
 def search(rounds: Rounds) -> "StateSearch":
     """One duel's states, by the quickest way that works."""
     try:
         try:
-            return StateSearch(rounds, Guesser(rounds), may_leave_out=not rounds.similar.duel.system.spot_checked)
+            return StateSearch(rounds, Guesser(rounds, may_leave_out=not rounds.similar.duel.system.spot_checked))
         except Unproven:
-            return StateSearch(rounds, Guesser(rounds))
+            return StateSearch(rounds, Guesser(rounds, may_leave_out=False))
     except (LimitError, Unrepeatable):
         raise
     except Exception:
@@ -48,30 +48,24 @@ class StateTable:
     """Gives each state a number."""
 
     def __init__(self, height: int) -> None:
-        self._places: dict[bytes, int] = {}
-        self._held: Array = np.empty((height, 0), dtype=np.int64)
+        self._places: dict[bytes, int] = defaultdict(count().__next__)
+        self.states = self._held = np.empty((height, 0), dtype=np.int64)
 
     def __len__(self) -> int:
-        return len(self._places)
-
-    @property
-    def states(self) -> Array:
-        return self._held[:, : len(self._places)]
+        return self.states.shape[1]
 
     def place(self, states: Array) -> Array:
         """The number of each of these states, given afresh to any that are new."""
-        places, known, height = self._places, len(self._places), len(states)
-        rows = np.ascontiguousarray(states.T)
-        keys = rows.view(f"V{8 * height}").ravel().tolist() if height else [b""] * states.shape[1]
-        found = np.array([places.setdefault(key, len(places)) for key in keys], dtype=np.intp)
-        if len(places) > MOST_STATES:
-            self._places = dict(islice(places.items(), known))  # The others were never held.
+        known, height = len(self), len(states)
+        keys = states.T.copy().view(f"V{8 * height}").ravel().tolist() if height else [b""] * states.shape[1]
+        found = np.fromiter(map(self._places.__getitem__, keys), np.intp, len(keys))
+        if (size := len(self._places)) > MOST_STATES:
             raise too_large(MOST_STATES, "states")
-        if len(places) > self._held.shape[1]:
-            held, self._held = self._held, np.empty((height, len(places) + known), dtype=np.int64)
-            self._held[:, :known] = held[:, :known]
-        if len(places) > known:
-            self._held[:, found] = states
+        if size > self._held.shape[1]:
+            self._held = np.empty((height, size + known), dtype=np.int64)
+            self._held[:, :known] = self.states
+        if size > known:
+            self._held[:, found], self.states = states, self._held[:, :size]
         return found
 
 
@@ -79,19 +73,20 @@ class KnownMoves:
     """The moves of one phase, from the states that it has been played on."""
 
     def __init__(self) -> None:
-        self.played = np.zeros(0, dtype=bool)
-        self.batches: list[tuple[Array, Chain]] = []
-        self.count = 0
+        self.played, self.count, self.batches = np.zeros(0, dtype=bool), 0, 0
+        self._parts: list[tuple[Array, ...]] = []
         self._chain: Chain | None = None
 
     def add(self, states: Array, moves: Chain) -> None:
-        self.batches.append((states, moves))
-        self.played[states], self.count, self._chain = True, self.count + len(moves.ends), None
+        self._parts.append((states, *moves[1:]))
+        self.played[states], self._chain = True, None
+        self.count, self.batches = self.count + len(moves.ends), self.batches + 1
 
     def chain(self, size: int) -> Chain:
         if self._chain is None or len(self._chain.ways) != size:
-            parts = zip(*((states, *moves[1:]) for states, moves in self.batches or [(_NONE, _NO_MOVES)]), strict=True)
-            played, counts, ends, chances, dropped = (np.concatenate(part) if part[1:] else part[0] for part in parts)
+            if self._parts[1:]:
+                self._parts = [tuple(map(np.concatenate, zip(*self._parts, strict=True)))]
+            played, counts, ends, chances, dropped = self._parts[0] if self._parts else _NOT_PLAYED
             firsts, ways, drops = np.zeros(size, dtype=np.intp), np.zeros(size, dtype=np.intp), np.zeros(size)
             firsts[played], ways[played], drops[played] = counts.cumsum() - counts, counts, dropped
             self._chain = Chain(firsts, ways, ends, chances, drops)
@@ -102,13 +97,7 @@ class StateSearch:
     """Round by round. A batch costs much the same whatever its size, so each may take likely later states too."""
 
     def __init__(
-        self,
-        rounds: Rounds,
-        guesser: Guesser | None,
-        most_moves: int = MOST_MOVES,
-        most_batches: int = MOST_BATCHES,
-        *,
-        may_leave_out: bool = False,
+        self, rounds: Rounds, guesser: Guesser | None, most_moves: int = MOST_MOVES, most_batches: int = MOST_BATCHES
     ) -> None:
         self._rounds, self._guesser, self._most_moves, self._most_batches = rounds, guesser, most_moves, most_batches
         self._table, rounds.spare_pool = StateTable(len(rounds.similar.starts)), None
@@ -117,7 +106,7 @@ class StateSearch:
         self._known = {id(phase): KnownMoves() for phase in rounds.phases}
         try:
             if guesser:
-                self._guess_from_one_round(guesser, may_leave_out)
+                self._table.place(guesser.first_guess())
             self._reached = self._search()
         except TooLarge as error:
             raise LimitError(f"{error} {self._advice()}") from None
@@ -131,22 +120,6 @@ class StateSearch:
         if field is None or field.out_of or not similar.duel.system.spot_checked:
             return "Try fewer hit points or dice."
         return f"The target's `{widest}` ranges most widely. If a rule lets it grow without end, give it a cap."
-
-    def _guess_from_one_round(self, guesser: Guesser, may_leave_out: bool) -> None:
-        rounds, start = self._rounds, self._rounds.similar.starts
-        if (likely := guesser.unaided()) is not None:
-            self._room = MOST_STATES
-            self._table.place(likely)
-            return
-        seen = rounds.after_one_round()
-        self._room = min(MOST_STATES, 2 * self._most_moves // max(seen.shape[1], 1))  # If all are like the first.
-        guesser.look_at(np.concatenate([start, seen], axis=1))
-        if may_leave_out and (pool := guesser.spare_pool()):
-            rounds.spare_pool, row = pool, rounds.similar.layouts[TARGET].names.index(pool.lasting.name)
-            seen[row] = start[row]
-            guesser.look_at(np.concatenate([start, seen], axis=1))
-        likely = guesser.likely(lambda: (start if self._is_plain else seen, seen), self._room)
-        self._table.place(np.concatenate([likely, seen], axis=1))
 
     def _search(self) -> Array:
         """Gives which states a round can start in. Some wrong guesses may be among them."""
@@ -172,12 +145,6 @@ class StateSearch:
             batch = self._with_guesses(self._guesser, batch, reached, played) if self._guesser else waiting
         raise too_large(MOST_PASSES, "passes to find its states")
 
-    @property
-    def _is_plain(self) -> bool:
-        """Whether only the target's own fields change. Otherwise modes come round again, though they do not last."""
-        similar = self._rounds.similar
-        return not (similar.attacker_changes or similar.layouts[TARGET].effects)
-
     def _play_round(self, states: Array) -> Array:
         """Play whatever is not yet known of a round from these states, and give which states it can end in."""
         if len(phases := self._rounds.phases) == 1:
@@ -198,7 +165,7 @@ class StateSearch:
         """The states to play next, after the `latest` batch."""
 
         def latest_moves() -> tuple[Array, Array]:
-            if not self._is_plain:
+            if not guesser.is_plain:
                 return (self._table.states[:, reached > played],) * 2
             before = after = latest[reached[latest]]
             for chain in self.chains:
@@ -209,7 +176,7 @@ class StateSearch:
             return self._table.states[:, before], self._table.states[:, after]
 
         guesser.look_at(self._table.states[:, reached])
-        likely = self._table.place(guesser.likely(latest_moves, self._room))
+        likely = self._table.place(guesser.likely(latest_moves))
         wanted = self._for_all_states(reached.copy())
         wanted[likely] = True
         return (wanted > self._for_all_states(played)).nonzero()[0]
@@ -233,7 +200,7 @@ class StateSearch:
 
     @property
     def batches(self) -> int:
-        return len(self._known[id(self._rounds.phases[0])].batches)
+        return self._known[id(self._rounds.phases[0])].batches
 
     @property
     def chains(self) -> list[Chain]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Any, cast
 
 import numpy as np
@@ -14,6 +15,7 @@ from thwack.engine.fields.containers import TableOf
 from thwack.engine.fields.kinds import Whole
 from thwack.engine.fields.records import Record
 from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, Place, may_run_out
+from thwack.engine.rules.actions import Attack
 from thwack.engine.rules.creature import Creature
 from thwack.engine.turn.scene import Tactics
 
@@ -92,10 +94,9 @@ class SimilarDuels:
         self._needed = -1
 
     @cached_property
-    def own_tactics(self) -> Tactics | None:
-        """The attacker's, if it may come to follow them."""
-        duel = self.duel
-        return duel.plan(duel) if duel.plan and may_run_out(duel) else None
+    def own_tactics(self) -> Tactics:
+        """The attacker's. Choosing them can take the odds of each thing that it does."""
+        return self.duel.plan(self.duel) if self.duel.plan else Tactics()
 
     def follow_attacker(self) -> None:
         if not self.attacker_changes:
@@ -109,6 +110,15 @@ class SimilarDuels:
         for part in (TARGET, ATTACKER) if self.attacker_changes else (TARGET,):
             if part not in self.layouts:
                 self.layouts[part] = Layout(self.creatures[part], self.rule_needs)
+
+    def ready_for(self, attack: Attack) -> Attack:
+        """Make room for the effects that it may leave, and give it as it meets this target."""
+        attack = attack.for_target(self.duel.target)
+        for effect in attack.effects_left(self.duel.house.defined_effects):
+            if effect.minds_its_source:
+                self.follow_attacker()
+            self.layouts[TARGET].slots_for_effect(effect)
+        return attack
 
     def marks(self, key: str) -> int:
         """Make room for an entry of `used_up` that is the round's own, and say which of the two has it."""
@@ -154,18 +164,16 @@ class SimilarDuels:
 
     def columns(self, table: Paths, states: Array) -> tuple[list[Any], dict[int | str, dict[str, Any]]]:
         """Each row of these states as a rule should see it, and the fields that vary, by whose they are."""
+        numbers = states[:, 0].tolist()
         flags = [flag for layout in self.layouts.values() for flag in layout.flags]
-        flags += [False] * (len(states) - len(flags))
-        ends = (states[:, 0],) * 2 if table.rows == 1 else (states.min(axis=1), states.max(axis=1))
-        lows, highs = (end.tolist() for end in ends)
-        numbers = [
-            table.column(row != 0 if flag and low < high else row, low, high, flag=flag)
-            for flag, row, low, high in zip(flags, states, lows, highs, strict=True)
-        ]
+        for row in compress(range(len(numbers)), flags):
+            numbers[row] = bool(numbers[row])
+        for row in np.logical_or.reduce(states != states[:, :1], axis=1).nonzero()[0].tolist():
+            numbers[row] = table.column(states[row] != 0 if type(numbers[row]) is bool else states[row])
         varied: dict[int | str, dict[str, Any]] = {}
         for owner, (name, entry), by_variant in self.varying:
             values, fields = by_variant.take(states[-1]), varied.setdefault(owner, {})
-            column = table.column(values, int(values.min()), int(values.max()))
+            column = table.column(values)
             record = self.creatures[owner].as_stored() if isinstance(owner, int) else self.duel.records()[owner]
             fields[name] = column if entry is None else {**fields.get(name, vars(record)[name]), entry: column}
         return numbers, varied

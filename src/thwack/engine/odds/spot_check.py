@@ -35,9 +35,7 @@ class _SomeWorlds(Paths):
             even = np.linspace(0, len(chances) - 1, WORLDS // 2).round().astype(np.intp)
             self._places[key] = self._random.permutation(np.concatenate([usual, even]))
         if key not in self.memo:
-            drawn = (part.take(self._places[key].take(self._worlds)) for part in parts)
-            columns = [self.column(part, part.min(), part.max(), flag=part.dtype == bool) for part in drawn]
-            columns = [each.item() if isinstance(each, np.generic) else each for each in columns]
+            columns = [self.column(part.take(self._places[key].take(self._worlds))) for part in parts]
             self.memo[key] = pack(columns) if pack else columns[0]
         return [(self.memo[key], self.path._replace(rolled=(*self.path.rolled, key[0])))]
 
