@@ -21,12 +21,11 @@ class Unrepeatable(RuleError):
 
 class RuleNeeds:
     def __init__(self, system: System) -> None:
-        self.system, self._is_built_in = system, not system.spot_checked
+        self.system = system
         self.needed: set[str] = set()
         """The bookkeeping that rules have turned out to read, and the stats that they have turned out to change."""
         self.one_world_at_a_time = False
         """Set when a system's rules need plain numbers, as for `is True`. It is slower, and as right."""
-        self.checks_against_play = system.spot_checked
 
     def need(self, name: str) -> NoReturn:
         self.needed.add(name)
@@ -43,9 +42,9 @@ class RuleNeeds:
             except RuleError as error:
                 if len(self.needed) > known:
                     continue
-                if self._is_built_in or self.one_world_at_a_time or isinstance(error, Unrepeatable):
+                if not self.system.spot_checked or self.one_world_at_a_time or isinstance(error, Unrepeatable):
                     raise
-                self.one_world_at_a_time, self.checks_against_play = True, False
+                self.one_world_at_a_time = True
                 continue
             if len(self.needed) == known:  # Or else a bare `except` has swallowed the signal.
                 return result

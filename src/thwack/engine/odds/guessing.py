@@ -96,7 +96,7 @@ class Guesser:
             return []
         if similar.duel.is_one_strike and self._rounds.first_changes != {*pools}:
             return []
-        row, affected = layout.names.index(*pools), map(layout.start_with, self._rounds.lasting_effects())
+        row, affected = layout.names.index(pools[0]), map(layout.start_with, self._rounds.lasting_effects())
         effects = np.array([layout.start, *islice(affected, MOST_MODES)]) - layout.start
         modes: list[Modes] = [([row], [range(0, -layout.start[row], -1)]), (slice(len(layout.start)), effects.T)]
         for part, its in similar.layouts.items():

@@ -175,7 +175,7 @@ class Rounds:
             play.play(phase)
             return finish(play)
 
-        if similar.rule_needs.checks_against_play:
+        if similar.duel.system.spot_checked and not similar.rule_needs.one_world_at_a_time:
             self._times_played[id(phase)] += 1
             if keep_books or self._times_played[id(phase)].bit_count() == 1:  # The 1st, 2nd, 4th, 8th...
                 spot_check(similar, states, run)

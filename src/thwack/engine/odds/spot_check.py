@@ -9,12 +9,11 @@ import numpy as np
 from thwack.engine.batch.column import Array, array_of
 from thwack.engine.batch.outcomes import Depth, outcomes_of
 from thwack.engine.batch.paths import Option, Paths
-from thwack.engine.batch.rule_needs import SkippedBookkeeping, Unrepeatable
+from thwack.engine.batch.rule_needs import SkippedBookkeeping, StartOver, Unrepeatable
 from thwack.engine.odds.phases import End
 from thwack.engine.odds.similar_duels import SimilarDuels
 from thwack.engine.rules.rolls import RollRequest
 from thwack.engine.rules.table import UNREPEATABLE, is_false
-from thwack.errors import RuleError
 
 WORLDS = 120
 
@@ -64,7 +63,8 @@ def spot_check(similar: SimilarDuels, states: Array, run: Callable[[Any, Any], E
         if not np.array_equal(alone := played(np.array([world])), together[:, world : world + 1]):
             if not all(np.array_equal(alone, played(np.array([world]))) for _ in range(8)):
                 raise Unrepeatable(UNREPEATABLE)
-            raise RuleError("A rule gives one result in play and another in a batch.")
+            similar.rule_needs.one_world_at_a_time = True
+            raise StartOver
 
 
 def _as_numbers(end: End, height: int) -> list[Any]:
