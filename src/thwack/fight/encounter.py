@@ -16,6 +16,7 @@ from thwack.engine.turn.encounter import Encounter, side_of
 from thwack.engine.turn.features import can_afford, held_back_by, is_chosen_by
 from thwack.engine.turn.ranges import moved_with_no_field
 from thwack.engine.turn.scene import Tactics
+from thwack.engine.turn.status import CountsAs, WhichEffects
 from thwack.fight.state import FightState, slot_of
 from thwack.fight.stored_records import pack_creature, unpack_creature, unpack_house
 from thwack.simulation.repertoire import Repertoire
@@ -77,6 +78,12 @@ class SavedEncounter(Encounter):
     def with_effects(self) -> Iterable[Creature]:
         """Only those with an effect that another's turn can end, which are all that the turn looks for."""
         return self._indexed("bearers")
+
+    def holds_up(self, creature: Creature, which: WhichEffects) -> bool:
+        among = (
+            self.everyone() if isinstance(which, CountsAs) else self.with_effects()
+        )  # An `if` may ask about any effect.
+        return any(one.bears(which, creature.identity) for one in among)
 
     def with_features_for_others(self) -> Iterable[Creature]:
         return self._indexed("features_for_others")

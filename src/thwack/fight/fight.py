@@ -171,7 +171,8 @@ class Fight:
 
     def roster(self) -> Roster:
         """Every creature as it now is, in turn order."""
-        return self.snapshot().roster
+        with self._state() as state:
+            return state.roster(state.order)
 
     def odds(self, attacker: str, target: str, **options: Unpack[OddsOptions]) -> "AttackOdds":
         """The exact odds of an attack from the current state."""
@@ -180,7 +181,7 @@ class Fight:
     def odds_each(self, attacker: str, targets: Sequence[str], **options: Unpack[OddsOptions]) -> "list[AttackOdds]":
         with self._state() as state:
             targets = [target.name for target in state.creatures(targets)]
-            roster = state.roster(state.order)  # A rule may count the others.
+            roster = Snapshot.of(state).roster
         return roster.odds_each(attacker, targets, **options)
 
     @declared("chances")
@@ -259,5 +260,5 @@ def roster_of(source: Source | Fight | Snapshot) -> Roster:
     if isinstance(source, Snapshot):
         return source.roster
     if isinstance(source, Fight):
-        return source.roster()
+        return source.snapshot().roster
     return source if isinstance(source, Roster) else load(source)

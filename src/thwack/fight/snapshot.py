@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from thwack.engine.rules.table import NOBODY
+from thwack.engine.turn.encounter import Encounter, InFight
 from thwack.engine.turn.multiattacks import with_attacks_to_come
 from thwack.fight.state import FightState
 from thwack.roster import Roster
@@ -31,7 +33,9 @@ class Snapshot(NamedTuple):
         order, turn, to_go = state.order, state.turn, set(state.still_to_go())
         had_turn, listed = tuple(name for name in order if name not in to_go), tuple(state.names_in("listed"))
         details = (had_turn, listed, state.players_side, tuple(turn.attacks))
-        return cls(state.roster(order), turn.round, turn.name, state.store.revision, *details)
+        roster = state.roster(order)
+        roster.in_fight = InFight(turn.round, Encounter((), turn.name or NOBODY).this_turn())
+        return cls(roster, turn.round, turn.name, state.store.revision, *details)
 
     def lineup(self, sides: "Sides | None", using: Any, options: "BattleOptions") -> "Lineup":
         """Drawn up for simulating the rest of it."""

@@ -108,8 +108,8 @@ class DuelQuestion(Question):
         check_makes_attacks(house, attacker, weapon)
         by_tactics = weapon.name not in attacker.usable()
         chosen_features = matchup.features_named(self._features, absent=[*map(fold, self.targets)])
-        roster = self._roster.creatures
-        return Duel(system, house, attacker, weapon, found, roster, own_tactics, by_tactics, chosen_features)
+        roster, in_fight = self._roster.creatures, self._roster.in_fight
+        return Duel(system, house, attacker, weapon, found, roster, own_tactics, by_tactics, chosen_features, in_fight)
 
     def in_tactics(self, target: str) -> list[str]:
         """The names of all that the attacker's tactics may use against a target."""

@@ -20,7 +20,7 @@ from thwack.engine.play.results import ActionResult, AttackResult
 from thwack.engine.play.roller import Roller, Seed
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.edits import usable_to_use
-from thwack.engine.turn.encounter import Encounter
+from thwack.engine.turn.encounter import Encounter, InFight
 from thwack.errors import RosterError, nearest, quoted
 from thwack.roster.files import read_parts
 from thwack.roster.matchup import Features, Matchup, Pairing
@@ -45,6 +45,8 @@ class Roster:
         """What a user should know of how its files were read, such as the columns that were kept as notes."""
         self.included: list[str] = []
         """The real path of each file that it includes."""
+        self.in_fight: InFight | None = None
+        """Set for a snapshot's."""
 
     def __repr__(self) -> str:
         return f"<Roster of {self.system.name}: {', '.join(self.creatures)}>"
@@ -192,10 +194,10 @@ class Roster:
         check_can_act(creature)
         check_makes_attacks(house, creature, attack)
         chosen = matchup.features_named(features)
-        return [
-            AttackOdds(Duel(system, house, creature, attack, one, self.creatures, own_tactics, features=chosen))
-            for one in found
-        ]
+        duel = Duel(
+            system, house, creature, attack, found[0], self.creatures, own_tactics, False, chosen, self.in_fight
+        )
+        return [AttackOdds(duel._replace(target=one)) for one in found]
 
     def simulate(
         self,

@@ -10,10 +10,11 @@ from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.system import House, System
 from thwack.engine.rules.table import FAR, NOBODY
 from thwack.engine.turn.conditions import Situation
-from thwack.engine.turn.encounter import Encounter
+from thwack.engine.turn.encounter import Encounter, InFight
 from thwack.engine.turn.features import features_at, features_of, held_back_by, is_chosen_by, waiting_keys
 from thwack.engine.turn.limits import Use, use_of
 from thwack.engine.turn.scene import Tactics
+from thwack.engine.turn.status import CountsAs, WhichEffects
 
 ATTACKER: Final = 0
 TARGET: Final = 1
@@ -38,6 +39,8 @@ class Duel(NamedTuple):
     """Whether it always does. The `attack` is then only a name for its whole turn."""
     features: frozenset[tuple[str, str]] = frozenset()
     """The names of creatures, each with a feature that is to count although it is optional or runs out."""
+    in_fight: InFight | None = None
+    """With it, the two keep their sides, and the others' auras and effects hold as they now are."""
     numbers: Mapping[int | str, Mapping[Place, int]] = {}
     """The whole numbers in each of its `records`, if it is worked out together with similar duels."""
 
@@ -76,13 +79,36 @@ class DuelEncounter(Encounter):
     def __init__(self, creatures: Iterable[Creature], duel: Duel, turn: int = NOBODY) -> None:
         super().__init__(creatures, turn, roster=duel.roster)
         self._duel, self.named_features = duel, duel.features
+        self._others: list[Creature] = []
+        if duel.in_fight:
+            self._others += (
+                one for name, one in duel.roster.items() if name not in (duel.attacker.name, duel.target.name)
+            )
+
+    def this_round(self) -> int:
+        """`round` counts from the duel's start."""
+        return self.round + (fight.round - 1) if (fight := self._duel.in_fight) else self.round
+
+    def this_turn(self) -> int:
+        """What has been used once in the fight's present turn is spent in the attacker's first."""
+        fight = self._duel.in_fight
+        return fight.this_turn if fight and self.turn == ATTACKER else super().this_turn()
+
+    def with_features_for_others(self) -> Iterable[Creature]:
+        return [one for one in (*self.everyone(), *self._others) if one.has_features]
+
+    def holds_up(self, creature: Creature, which: WhichEffects) -> bool:
+        """Only an `if` sees the others' effects, since the duel's turns cannot end them."""
+        on_others = isinstance(which, CountsAs) and any(one.bears(which, creature.name) for one in self._others)
+        return super().holds_up(creature, which) | on_others
 
     def moved(self, creature: Creature) -> int:
         """The two close in during the first round."""
         return FAR * (self.round == 1)
 
     def are_allies(self, creature: Creature, other: Creature) -> bool:
-        return creature.identity == other.identity
+        are_the_two = {creature.identity, other.identity} == {ATTACKER, TARGET}
+        return super().are_allies(creature, other) and not (are_the_two and self._duel.in_fight is None)
 
     def allows(self, owner: Creature, feature: Effect, situation: Situation) -> Any:
         """The target does not strike back."""

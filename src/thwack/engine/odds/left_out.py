@@ -43,7 +43,7 @@ def left_out_of(duel: Duel) -> list[LeftOut]:
     sides = {one.side for one in two if one.side}
     for other in duel.roster.values():
         if other.has_features and other.common.count and all(other.name != one.name for one in two):
-            auras = (aura for aura, _ in features_of(other, is_an_aura))
+            auras = (aura for aura, _ in features_of(other, is_an_aura) if aura.serves_allies or not duel.in_fight)
             reaching = (aura for aura in auras if other.side in sides or aura.common.on == "foes")
             found += (LeftOut(other.name, aura.name, "third_creature") for aura in reaching)
     return found

@@ -84,7 +84,8 @@ class _Notes:
                 id(duel.attacker): duel.attacker for duel in similar.duels if duel.attacker is not similar.duel.attacker
             }
             self.attackers += [attacker.but(battle_place=ATTACKER) for attacker in others.values()]
-            if any(map(_has_a_clock_or_bites, self.effects[ATTACKER])):
+            gets_something_back = attacker.has_features and attacker.used_up
+            if gets_something_back or any(map(_has_a_clock_or_bites, self.effects[ATTACKER])):
                 similar.follow_attacker()
         self.paid: dict[str, int] = {}
         self.under_way: list[tuple[object, ...]] = []
@@ -185,6 +186,10 @@ class _Writer(Scene):
 
     def effects(self) -> Iterable[Effect]:
         return self._notes.effects[self._actor]
+
+    def has_conditional_features(self) -> bool:
+        around = self._notes.encounter(self._notes.attackers[0], self._turn)
+        return around.has_auras or Scene.has_conditional_features(self)
 
     def call(self, part: Callable[..., None], *args: Any) -> None:
         """A feature cannot start again while it is under way, so its part need not be written within itself."""

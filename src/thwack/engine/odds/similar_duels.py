@@ -16,7 +16,7 @@ from thwack.engine.fields.kinds import Whole
 from thwack.engine.fields.records import Record
 from thwack.engine.odds.duel import ATTACKER, TARGET, Duel, Place, may_run_out
 from thwack.engine.rules.actions import Attack
-from thwack.engine.rules.creature import Creature
+from thwack.engine.rules.creature import PAID, Creature
 from thwack.engine.turn.scene import Tactics
 
 FEWEST_TOGETHER = 4
@@ -204,10 +204,14 @@ class SimilarDuels:
 
 
 def _placed(duel: Duel) -> list[Creature]:
-    """The two, each known by its part. An effect from anyone else counts its bearer's turns."""
+    """The two, each known by its part. An effect from anyone else counts its bearer's turns.
+
+    The first round holds the attack that is asked about, even if the attacker has had its action.
+    """
     parts = {duel.target.name: TARGET, duel.attacker.name: ATTACKER}
     placed = []
     for part, creature in enumerate((duel.attacker, duel.target)):
         effects = {name: active.with_sources(parts) for name, active in creature.active_effects.items()}
-        placed.append(creature.but(battle_place=part, active_effects=effects))
+        used_up = {key: used for key, used in creature.used_up.items() if key != PAID["action"]}
+        placed.append(creature.but(battle_place=part, active_effects=effects, used_up=used_up))
     return placed

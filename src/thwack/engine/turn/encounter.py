@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from thwack.engine.fields.names import fold
 from thwack.engine.rules.creature import Creature
@@ -10,6 +11,13 @@ from thwack.engine.rules.table import NOBODY, Identity, StatusName, Surroundings
 from thwack.engine.turn.conditions import Situation
 from thwack.engine.turn.features import features_of, is_an_aura, without_overlaps
 from thwack.engine.turn.status import CreatureStatus, WhichEffects
+
+
+class InFight(NamedTuple):
+    """Where a fight has got to, for odds that are asked from there."""
+
+    round: int
+    this_turn: int
 
 
 class Encounter(Surroundings):
@@ -73,11 +81,11 @@ class Encounter(Surroundings):
         return self.round
 
     def count(self, creature: Creature, group: str, status_name: StatusName) -> int:
-        are_allies = group == "allies"
-        onlookers = (one for one in self._onlookers() if (side_of(one) == side_of(creature)) == are_allies)
+        others = (one for one in (*self.everyone(), *self._onlookers()) if one.identity != creature.identity)
         return sum(
             getattr(self.status(self._as_judged(one)), status_name)
-            for one in (*self.group(creature, group), *onlookers)
+            for one in others
+            if self.are_allies(one, creature) == (group == "allies") and not one.common.scenery
         )
 
     def _onlookers(self) -> Iterator[Creature]:
