@@ -207,9 +207,16 @@ def test_a_cell_that_the_spreadsheet_changed_is_refused(load_workbook, cell, mes
         load_workbook(party=[["system", "hero"], ["name", "dc", "advantages"], ["a", 4, cell]])
 
 
-def test_a_workbook_that_would_fill_memory_is_refused(load_workbook):
+@pytest.mark.parametrize("far_off", [(1_048_576, 16_384, "x"), (6_000, 16_384, 1), (1_000_000, 6, "=1+1")])
+def test_a_workbook_that_would_fill_memory_is_refused_before_it_is_laid_out(load_workbook, monkeypatch, far_off):
+    monkeypatch.delattr("python_calamine.CalamineWorkbook")
     with pytest.raises(thwack.LimitError, match="5,000,000 cells"):
-        load_workbook(lambda book: book["party"].cell(1_048_576, 16_384, "x"), party=ROWS)
+        load_workbook(lambda book: book["party"].cell(*far_off), party=ROWS)
+
+
+def test_a_far_off_cell_that_is_only_formatted_does_not_count(load_workbook):
+    roster = load_workbook(lambda book: setattr(book["party"].cell(6_000, 16_384), "number_format", "0.0"), party=ROWS)
+    assert roster.to_dict() == EXPECTED
 
 
 def edited_workbook(rows, pattern, replacement):
@@ -243,8 +250,9 @@ def test_a_formula_gives_its_saved_value_and_needs_none_in_a_remark(cell, more):
     assert read_bytes(content, "a.xlsx")["creatures"] == {"a": {"max_hp": "5", **more}}
 
 
-def test_cells_without_addresses_are_read_and_counted():
+def test_cells_without_addresses_are_read_and_counted(monkeypatch):
     assert thwack.load(read_bytes(edited_workbook(ROWS, r' r="\w+"', ""), "a.xlsx")).to_dict() == EXPECTED
+    monkeypatch.delattr("python_calamine.CalamineWorkbook")
     with pytest.raises(thwack.LimitError, match="5,000,000 cells"):
         read_bytes(edited_workbook([[1] * 2_500, *[[1]] * 2_500], r' r="\w+"', ""), "a.xlsx")
 

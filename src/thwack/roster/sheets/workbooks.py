@@ -7,15 +7,18 @@ Calamine reads every cell, but silently differs from what a workbook shows in a 
 """
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import reduce
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 import python_calamine as calamine
 
 from thwack.errors import LimitError
-from thwack.roster.sheets.worksheets import TOO_MANY_CELLS, Misread, as_error, check_cells, tidied
+from thwack.roster.sheets.worksheets import Misread, as_error, check_cells, tidied
 
 LARGEST_UNPACKED = 100_000_000
 
@@ -42,10 +45,10 @@ def workbook_worksheets(content: bytes) -> dict[str, list[list[str]]]:
             if sheet.visible == calamine.SheetVisibleEnum.Visible and not sheet.name.startswith("#")
         ]
         return {name: _sheet_rows(workbook, name, ods_merges.get(name)) for name in names}
-    except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, RuntimeError, EOFError, OSError):
+    except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, expat.error, RuntimeError, EOFError, OSError):
         raise ValueError("it is not an XLSX or ODS workbook, or is damaged or locked with a password") from None
     except calamine.CalamineError as error:
-        raise LimitError(TOO_MANY_CELLS) if "Cell limit" in str(error) else ValueError(error) from None
+        raise ValueError(error) from None
 
 
 def _sheet_rows(workbook: calamine.CalamineWorkbook, name: str, merged: list[Merge] | None) -> list[list[str]]:
@@ -84,7 +87,9 @@ def _mended(content: bytes) -> tuple[io.BytesIO, dict[str, list[Merge]]]:
         parts = {name: archive.read(name) for name in archive.namelist()}
         signed = _styles_with_a_plus(ElementTree.fromstring(parts.get("xl/styles.xml", b"<none/>")))
         for name, xml in parts.items():
-            if name == "content.xml" or (b"sheetData" in xml and (signed or b"f>" in xml)):
+            if is_worksheet := b"sheetData" in xml:
+                _check_xlsx_span(xml)
+            if name == "content.xml" or (is_worksheet and (signed or b"f>" in xml)):
                 document = ElementTree.fromstring(xml)
                 for cell in document.iterfind("{*}sheetData/*/{*}c"):
                     _mend_xlsx_cell(cell, signed)
@@ -94,6 +99,28 @@ def _mended(content: bytes) -> tuple[io.BytesIO, dict[str, list[Merge]]]:
             copy.writestr(name, xml)
     mended.seek(0)
     return mended, ods_merges
+
+
+def _check_xlsx_span(xml: bytes) -> None:
+    """Calamine lays out every cell up to the farthest that is filled, and its own limit allows gigabytes."""
+    row = column = height = width = 0
+
+    def count(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, height, width
+        match tag.rpartition(":")[2]:
+            case "row":
+                row, column = int(attributes.get("r", row + 1)), 0
+            case "c" if address := re.fullmatch(r"([A-Z]{1,9})(\d+)", attributes.get("r", "").upper()):
+                row, column = int(address[2]), reduce(lambda n, letter: n * 26 + ord(letter) - ord("@"), address[1], 0)
+            case "c":
+                column += 1
+            case "v" | "is" | "f":
+                height, width = max(height, row), max(width, column)
+                check_cells(height * width)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = count
+    parser.Parse(xml, True)
 
 
 def _styles_with_a_plus(styles: ElementTree.Element) -> set[str]:

@@ -11,7 +11,6 @@ from thwack.roster.sheets.columns import header_width
 DELIMITERS = ",;\t|"
 MOST_CELLS = 5_000_000
 ROWS_TO_SEARCH = 100
-TOO_MANY_CELLS = f"The spreadsheet spans more than the limit of {MOST_CELLS:,} cells. Clear any far-off cell."
 _ERROR = re.compile(r"#N/A|#[A-Z/0]{3,5}[!?]")
 
 
@@ -71,4 +70,4 @@ def plain_number(cell: str) -> str:
 
 def check_cells(cells: int) -> None:
     if cells > MOST_CELLS:
-        raise LimitError(TOO_MANY_CELLS)
+        raise LimitError(f"The spreadsheet spans more than the limit of {MOST_CELLS:,} cells. Clear any far-off cell.")
