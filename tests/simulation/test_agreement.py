@@ -194,3 +194,17 @@ def test_wilson_intervals():
     assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=5e-5)
     assert wilson(0, 20) == pytest.approx((0, 0.1611), abs=5e-5)
     assert wilson(20, 20)[1] == 1
+
+
+@pytest.mark.parametrize("borne", [{"damage": 9, "lasts": 2}, {"damage": 1, "lasts": 9}, {"add": {"ac": -3}}], ids=str)
+def test_two_versions_of_an_effect_count_alike_in_play_the_odds_and_a_simulation(borne):
+    torch = {"bonus": 0, "damage": 1, "inflicts": "burn"}
+    creatures = {
+        "a": {"side": "party", "ac": 10, "max_hp": 9, "attacks": {"torch": torch}},
+        "b": {"side": "foes", "ac": 12, "max_hp": 30, "effects": {"burn": borne}},
+    }
+    roster = thwack.load({"system": "5e", "effects": {"burn": {"damage": 4, "lasts": 1}}, "creatures": creatures})
+    assert both_ways([stage_of(roster, field="none")], 60) == ([], {})
+    result = roster.simulate(trials=TRIALS, seed=1, order="listed", rounds=1000, field="none")
+    low, high = result.rounds.interval
+    assert abs(result.rounds.mean - roster.odds("a", "b").rounds_to_drop.mean) < high - low

@@ -51,3 +51,49 @@ def test_scenery_acts_is_never_attacked_and_wins_no_fight(field):
     )
     assert (result.sides[1].win, result.rounds.mean, result.slow) == (1, 2, {})
     assert [(one.dealt, one.taken) for one in result.creatures] == [(10, 0), (0, 10), (10, 10)]
+
+
+WEAK, STRONG = {"source": "ana"}, {"changes": {"damage": 20}, "lasts": 1, "source": "bo"}
+
+
+def burning_fight(*burns):
+    creatures = {"ana": HERO, "bo": HERO, "orc": HERO | {"side": "foes", "max_hp": 100}}
+    fight = thwack.Fight.start(five_e(creatures, effects={"burn": {"damage": 1, "lasts": 3}}), ":memory:", seed=1)
+    return fight, [fight.effect("orc", "burn", **burn) for burn in burns]
+
+
+@pytest.mark.parametrize(
+    ("burns", "hit_points"),
+    [
+        ([WEAK, STRONG], [80, 79, 78, 78]),
+        ([STRONG, WEAK], [80, 79, 78, 78]),
+        ([{}, STRONG | {"source": None}], [80, 79, 78, 78]),
+        ([STRONG | {"lasts": 2}, WEAK | {"lasts": 1}], [80, 60, 60, 60]),
+        ([STRONG | {"source": "ana"}, WEAK], [99, 98, 97, 97]),
+        ([WEAK, STRONG | {"source": "ana"}, WEAK | {"changes": {"damage": 0}}], [100, 100, 100, 100]),
+        ([WEAK, WEAK | {"lasts": 1}], [99, 98, 97, 97]),
+    ],
+    ids=["later", "earlier", "no source", "shorter and weaker", "replaced", "both replaced", "the longer clock"],
+)
+def test_the_strongest_version_of_an_effect_counts_while_it_lasts(burns, hit_points):
+    (fight, _), left = burning_fight(*burns), []
+    for _ in range(4):
+        for _ in range(3):
+            fight.next()
+        left.append(fight.creature("orc").hp)
+    assert left == hit_points
+
+
+def test_the_game_master_is_told_when_an_effect_put_on_again_does_not_count():
+    _, (_, weaker, shorter) = burning_fight(STRONG, WEAK, WEAK | {"lasts": 1})
+    assert "orc has an earlier burn that is no weaker" in str(weaker) and not weaker.notes
+    assert shorter.notes == ["To shorten an effect, take it off first with --remove."]
+
+
+def test_hit_points_fit_the_maximum_that_a_weaker_version_leaves():
+    fight, _ = burning_fight()
+    fight.effect("ana", "aid", {"max_hp+": 5})
+    fight.effect("ana", "aid", {"max_hp+": 10}, lasts=0)
+    assert fight.creature("ana").gauges()["hp"] == (30, 30)
+    fight.next()
+    assert fight.creature("ana").gauges()["hp"] == (25, 25)

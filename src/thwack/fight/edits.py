@@ -213,7 +213,7 @@ def effect(
     remove: Annotated[bool, Given("--remove", "Take it off.")] = False,
     **_: Unpack[CommonArguments],
 ) -> Entry:
-    """Put an effect on creatures, or take it off. Each source's has its own clock."""
+    """Put an effect on creatures, or take it off. Each source's has its own clock, and the strongest counts."""
     state, bearers = run.state, run.state.creatures(names)
     with inside("effect"):
         name = EffectName().parse(effect)
@@ -237,6 +237,8 @@ def effect(
             raise LimitError(f"{bearer.name} already has {MOST_EFFECTS_BORNE} effects, which is the limit.")
         is_surprise = name == SURPRISED and not state.turn.acted
         run.change(bearer, surprise if is_surprise else put_on, bearer, made, giver)
+    if any(one.bears(name) and one is state.get(one.name) and not one.common.ignores(made) for one in bearers):
+        run.notes.append("To shorten an effect, take it off first with --remove.")
     if name not in state.house.defined_effects and not made.to_dict(defaults=False).keys() - options.keys():
         close = nearest(name, state.house.defined_effects)
         run.notes.append(f"{spoken(name).capitalize()} is only a label. {close * close.startswith('Did')}".strip())

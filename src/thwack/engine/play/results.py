@@ -17,7 +17,8 @@ def changes_between(before: Creature, after: Creature, also: Sequence[str] = ())
     if before is after:
         return list(dict.fromkeys(also))
     had, has = before.active_effects, after.active_effects
-    phrases = [*after.changes_since(before), *also, *(as_borne(has[name].effect) for name in has if name not in had)]
+    gained = (name for name in has if name not in had or had[name].effect.version != has[name].effect.version)
+    phrases = [*after.changes_since(before), *also, *(as_borne(has[name].effect) for name in gained)]
     was, now = before.afflictions(), after.afflictions()
     # An affliction that gave way to another has not ended, and only single words read well after "no longer".
     ended = [word for word in was if word not in now and word.isalpha()] if set(now) <= set(was) else []

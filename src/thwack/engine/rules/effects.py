@@ -1,6 +1,8 @@
 """Effects and features, which are one declaration. A creature always has a feature, and has an effect for a while."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from operator import mul
 from typing import Any, ClassVar, Final, NamedTuple, Self, TypeVar
 
 from thwack.dice.formula import Formula
@@ -15,7 +17,7 @@ from thwack.engine.rules.changes import ATTACK_PREFIX, Changes, StatChange, chec
 from thwack.engine.rules.conditions import AnyOf, Conditions
 from thwack.engine.rules.moments import MOMENTS, Moment, moments_where
 from thwack.engine.rules.table import NOBODY, Identity, Table, spoken
-from thwack.errors import FieldError, inside
+from thwack.errors import FieldError, ThwackError, inside
 
 R = TypeVar("R", bound=Record)
 
@@ -252,6 +254,21 @@ class Effect(Usable):
             return True
         return not (self.makes_attacks or common.inflicts or self.heal)
 
+    @property
+    def version(self) -> str:
+        """What it does to its bearer. Effects of one name may differ in this, as a weak poison and a strong one do."""
+        common = self.common
+        return repr((self.set, self.add, common.against, self.damage, self.heal, self.loses_action))
+
+    @property
+    def strength(self) -> float:
+        """The size of what it deals, heals and adds, by which one version counts before another."""
+        formulas = [self.damage and self.damage.formula, self.heal]
+        for raw in self.add.values():
+            with suppress(ThwackError):  # Not all that is added is an amount.
+                formulas.append(DiceFormula().parse(raw))
+        return sum(abs(sum(map(mul, *formula.chances(1e-9)[:2]))) for formula in formulas if formula is not None)
+
     def changes_to(self, *, attacks: bool) -> Iterator[StatChange]:
         """Each change to the bearer, or else to its attacks."""
         for verb, changes in (("set", self.set), ("add", self.add)):
@@ -306,7 +323,7 @@ class ActiveEffect(NamedTuple):
     """The moments until it ends, with one more if the turn under way will not count. 0 if it has no end."""
     source: Identity = NOBODY
     others: tuple["ActiveEffect", ...] = ()
-    """The same effect from other sources, each with a clock of its own. Only the first changes the bearer."""
+    """The same effect from other sources, or weaker, each with its own clock. Only the first changes the bearer."""
 
     @classmethod
     def joined(cls, each: list["ActiveEffect"]) -> "ActiveEffect | None":

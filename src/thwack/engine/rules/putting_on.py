@@ -1,6 +1,7 @@
 """Putting effects on and taking them off, for the turn and for a system's own rules."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from thwack.engine.fields.names import named
@@ -34,11 +35,13 @@ def _put_on(
     if bearer.common.ignores(effect):
         table.explain("turn.effect", lambda: f"{bearer.name} is immune to {effect.in_words}.", secret=effect.secret)
         return bearer
-    place = 0
-    while not _belongs_at(table, bearer, effect, source, stands_alone, place):
+    new, after, place = ActiveEffect(effect, clock, source), bearer, 0
+    if may_differ := bearer.bears(_another_version_of(effect.name, effect.version)) is not False:
+        for earlier in reversed(range(bearer.most_sources(effect.name))):
+            after = _without_if_replaced(table, after, effect, clock, source, earlier)
+    while not _belongs_at(table, after, effect, source, stands_alone, place):
         place += 1
-    old = bearer.effect_at(effect.name, place)
-    if old and effect.lasts is not None and (old.effect.lasts is None or old.clock > clock):
+    if (old := after.effect_at(effect.name, place)) and _outlasts(old, effect, clock):
         longer = f"{bearer.name} already has {effect.in_words} for longer."
         table.explain("turn.effect", lambda: longer, secret=effect.secret)
         return bearer
@@ -47,20 +50,54 @@ def _put_on(
         lambda: f"{effect.in_words.capitalize()} is put on {bearer.name}{_for_how_long(effect, timer)}.",
         secret=effect.secret,
     )
-    after = bearer.with_effect_at(effect.name, place, ActiveEffect(effect, clock, source))
+    after = after.with_effect_at(effect.name, place, new)
+    for later in range(place, 0, -1) if may_differ else ():
+        after = _stronger_first(table, after, effect.name, later)
+    if may_differ and table.keeps_records and (first := after.active_effects[effect.name].effect) is not effect:
+        waits = f"{bearer.name} has an earlier {effect.in_words} that is no weaker, and counts while it lasts."
+        table.explain("turn.effect", lambda: waits, secret=effect.secret or first.secret)
     if effect.common.uses:
         after = after.but(used_up={**after.used_up, effect.uses_key: 0})
-    after = after.within_maximums(_stats_changed_by(effect, bearer))
+    after = after.within_maximums(bearer.stored if may_differ else _stats_changed_by(effect, bearer))
     return effect.when_put_on(table, bearer, after)
+
+
+@lru_cache(maxsize=1024)  # A simulation remembers its answer to each test.
+def _another_version_of(name: str, version: str) -> Callable[[Effect], bool]:
+    return lambda other: other.name == name and other.version != version
+
+
+def _outlasts(old: ActiveEffect, effect: Effect, clock: int) -> bool:
+    return effect.lasts is not None and (old.effect.lasts is None or old.clock > clock)
+
+
+@step
+def _without_if_replaced(table: Table[Any], bearer: C, effect: Effect, clock: int, source: Identity, place: int) -> C:
+    """A source's new version replaces any other of its own that would not last longer."""
+    old = bearer.effect_at(effect.name, place)
+    if old and old.effect.version != effect.version and old.source == source and not _outlasts(old, effect, clock):
+        return bearer.with_effect_at(effect.name, place, None)
+    return bearer
+
+
+@step
+def _stronger_first(table: Table[Any], bearer: C, name: str, place: int) -> C:
+    """The version at this place goes ahead of the one before it, unless that is stronger."""
+    ahead, one = bearer.effect_at(name, place - 1), bearer.effect_at(name, place)
+    if ahead and one and ahead.effect.version != one.effect.version and one.effect.strength >= ahead.effect.strength:
+        return bearer.with_effect_at(name, place - 1, one).with_effect_at(name, place, ahead)
+    return bearer
 
 
 @step
 def _belongs_at(
     table: Table[Any], bearer: Creature, effect: Effect, source: Identity, stands_alone: bool, place: int
 ) -> bool:
-    """Each source's effect stands by itself. Where nothing could tell two apart, only the longer need be kept."""
+    """Each source's effect stands by itself, as does each version. Of two that are alike, only the longer is kept."""
     if (old := bearer.effect_at(effect.name, place)) is None:
         return True
+    if old.effect is not effect and old.effect.version != effect.version:
+        return False
     are_told_apart = stands_alone or effect.minds_its_source or old.effect.minds_its_source
     return (not are_told_apart and old.effect.ends == effect.ends) or old.source == source
 
@@ -99,6 +136,13 @@ def _take_off(table: Table[Any], bearer: C, name: str) -> C:
     after = bearer.without_effect(name).within_maximums(_stats_changed_by(effect, bearer))
     ended: C = effect.when_taken_off(table, after)
     return ended
+
+
+def take_off_at(table: Table[Any], bearer: C, effect: Effect, place: int) -> C:
+    """The bearer without one source's effect. Any other source's goes on."""
+    if place == 0 and bearer.effect_at(effect.name, 1) is None:
+        return take_off(table, bearer, effect.name)
+    return bearer.with_effect_at(effect.name, place, None).within_maximums(_stats_changed_by(effect, bearer))
 
 
 def for_each_effect(

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from thwack.engine.rules.creature import STOPS_SUSTAINING, Creature
 from thwack.engine.rules.effects import Effect
-from thwack.engine.rules.putting_on import end_effects, take_off
+from thwack.engine.rules.putting_on import end_effects, take_off_at
 from thwack.engine.rules.table import NOBODY, Identity, Table, is_sustained, step
 from thwack.engine.turn.limits import cleared
 from thwack.engine.turn.scene import Scene
@@ -146,5 +146,4 @@ def _run_clock(
         return bearer
     if not at_once and one.clock > 1:
         return bearer.with_effect_at(name, place, one._replace(clock=one.clock - 1))
-    is_the_only_one = place == 0 and bearer.effect_at(name, 1) is None
-    return take_off(table, bearer, name) if is_the_only_one else bearer.with_effect_at(name, place, None)
+    return take_off_at(table, bearer, one.effect, place)

@@ -120,7 +120,7 @@ class Possibilities:
                 givers = [kind for kind in kinds if kind.number in self.givers[name]]
                 if any(is_told_apart(plan.battle.house, one, kind.sample) for one in variants for kind in {*givers}):
                     self.may_have_sources(name, len(givers) + _is_borne_without_a_source(cast, name))
-                self.may_have_sources(name, len({one.ends for one in variants}))
+                self.may_have_sources(name, len({(one.ends, one.version) for one in variants}))
 
     def _share(self, *kinds: int) -> None:
         """One of a day's party carries what it bears, and has used up, from each encounter to the next."""
