@@ -79,6 +79,29 @@ def test_a_roster_is_edited_reloaded_exported_and_played(server, open_page):
     expect(card(page, "ogre king-2")).to_contain_text("90/90")
 
 
+@pytest.mark.parametrize("kind", ["character", "creature"])
+def test_each_of_several_new_creatures_keeps_its_own_sheet(saved, open_page, kind):
+    page, at_first = open_page(saved.link), saved.creatures
+    for name, key, hp in (("Bron", "Tab", "41"), ("Mira", "Enter", "42"), ("Oops", None, "43")):
+        press(page, f"Add a {kind}")
+        page.keyboard.type(name)
+        if key:
+            page.keyboard.press(key)
+        field(page, "Max HP").click()
+        expect(page.locator(".index [aria-current] .name")).to_have_text(name)
+        page.keyboard.type(hp)
+    press(page, "Undo")
+    press(page, "Undo")
+    expect(field(page, "Creature\u2019s name")).to_have_value(f"new {kind}")
+    field(page, "Creature\u2019s name").fill("Zed")
+    page.keyboard.press("Tab")
+    expect(page).to_have_url(re.compile("open=Zed$"))
+    press(page, "Delete this creature")
+    wait_until_saved(page)
+    added = {name: one["max_hp"] for name, one in saved.creatures.items() if one != at_first.get(name)}
+    assert added == {"Bron": "41", "Mira": "42"}
+
+
 def test_two_tabs_edit_during_an_outage_and_both_keep_their_work(saved, open_page):
     first = open_page(saved.link)
     second = first.context.new_page()

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 
 import { changed, merged, valueAt } from "../../../src/thwack/web/static/roster/changes.js";
-import { applied, asSeenIn, deletedCreatures } from "../../../src/thwack/web/static/roster/past.js";
+import { applied, asSeenIn, deletedCreatures, followed } from "../../../src/thwack/web/static/roster/past.js";
 import { adding, removing } from "../../../src/thwack/web/static/roster/references.js";
 
 const ANA = { scores: { con: 12 }, weapons: ["axe"], attacks: { bite: { damage: 1 } } };
@@ -39,6 +39,19 @@ test("a name that is used again after a rename is not followed", () => {
   const renamed = together({ path: at("ana", "attacks", "bite"), rename: "fangs" });
   const again = applied(renamed, asSeenIn(renamed, { path: at("ana", "attacks", "bite", "damage"), value: 7 }));
   assert.deepEqual(again.roster.creatures.ana.attacks, { fangs: { damage: 1 }, bite: { damage: 7 } });
+});
+
+test("a name leads only to the last that had it", () => {
+  const inTurn = (...changes) => changes.reduce((saved, change) => applied(saved, asSeenIn(saved, change)), SAVED);
+  const [add, rename] = [(name) => ({ path: at(name), add: {} }), (name, to) => ({ path: at(name), rename: to })];
+  for (const [changes, name, now] of [
+    [[add("new"), rename("new", "cy"), add("new"), rename("new", "di")], "new", "di"],
+    [[add("new"), rename("new", "cy"), add("new"), { path: at("new") }], "new", "new"],
+    [[rename("ana", "cy"), rename("bo", "ana"), rename("ana", "di")], "ana", "di"],
+    [[rename("ana", "cy"), add("ana"), { path: at("cy") }], "cy", "cy"],
+    [[rename("ana", "cy"), rename("cy", "di")], "ana", "di"],
+  ])
+    assert.deepEqual(followed(inTurn(...changes), at(name)), at(now), JSON.stringify(changes));
 });
 
 test("a deleted creature waits in the bin, and typing into it brings all of it back", () => {

@@ -63,8 +63,10 @@ export function applied(saved, given) {
   const [within, name, before] = [path.slice(0, -1), path[path.length - 1], valueAt(saved, path)];
   const [after, names] = [changed(saved, change), Object.keys(tableAt(saved, ...within))];
   const part = within.length % 2 ? "" : (within.at(-1) ?? "");
+  /** A name leads only to the last that had it: each new creature starts with the same one. @param {string} used */
+  const renamesWithout = (used) => renamed.filter((one) => one.part !== part || ![one.from, one.to].includes(used));
   const past = {
-    renamed,
+    renamed: add === undefined ? renamed : renamesWithout(name),
     deleted: deleted.filter((one) => add === undefined || !isSame([one.path.at(-2), one.value], [part, add])),
   };
   if (before !== undefined && NAMED.includes(part) && (value ?? add) === undefined) {
@@ -72,9 +74,11 @@ export function applied(saved, given) {
     if (rename === undefined) {
       const others = deleted.filter((one) => !isSame([one.path, one.value], [path, before]));
       past.deleted = [...others, { path, value: before, after: names[place - 1] }].slice(-MOST.deleted);
+      past.renamed = renamesWithout(name);
     } else {
       const to = Object.keys(tableAt(after, ...within)).find((one) => !names.includes(one)) ?? name;
-      past.renamed = [...renamed, { part, from: name, to }].slice(-MOST.renamed);
+      const earlier = renamesWithout(to).filter((one) => one.part !== part || one.from !== name);
+      past.renamed = [...earlier, { part, from: name, to }].slice(-MOST.renamed);
     }
   }
   return /** @type {Saved} */ ({ ...after, past });
