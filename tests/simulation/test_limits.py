@@ -1,6 +1,8 @@
 """What compiling cannot do is played the ordinary way or refused, and never comes out wrong."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 import wasmtime
@@ -159,3 +161,14 @@ def test_a_battle_with_too_many_paths_in_all_is_refused(d20, nothing_is_compiled
     monkeypatch.setattr(paths, "MOST_PATHS", 5)
     with pytest.raises(LimitError, match="rules take more than 5 paths"):
         d20_duel().simulate()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+def test_a_battle_gives_the_same_answer_with_two_gigabytes_of_address_space():
+    asked = "print(thwack.simulate('party-1', [['party'], ['wolf*3']], trials=4000, seed=1, workers=2).headline)"
+    capped = "import resource; resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)); "
+    free, limited = (
+        subprocess.check_output([sys.executable, "-c", f"{first}import thwack; {asked}"], text=True)
+        for first in ("", capped)
+    )
+    assert limited == free != ""

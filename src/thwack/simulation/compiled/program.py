@@ -1,5 +1,6 @@
 """Recording a battle, putting that together as one module, and compiling it."""
 
+import sys
 import threading
 from functools import cache
 from typing import Any
@@ -33,7 +34,19 @@ PARTS = range(rounds.START_TURN)
 def engine() -> wasmtime.Engine:
     config = wasmtime.Config()
     config.parallel_compilation = False  # Its threads would not survive a fork, and small modules gain nothing.
+    if _address_space_is_limited():  # Each memory would reserve 4 GB of it, which spares the checks of bounds.
+        config.memory_reservation = config.memory_reservation_for_growth = 0
+        config.cranelift_flag_set("enable_heap_access_spectre_mitigation", "false")  # It is for strangers' code.
     return wasmtime.Engine(config)
+
+
+def _address_space_is_limited() -> bool:
+    """As by `ulimit -v`."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
 
 
 class Program:
@@ -121,7 +134,7 @@ class Program:
         (func $tally (param $number i64)(result i64)
           (i64.load (i32.load (i32.add (i32.load (i32.const {at["first_tally"]}))
             (i32.shl (i32.wrap_i64 (local.get $number)) (i32.const 3))))))
-        (memory (export "memory") {pages})
+        (memory (export "memory") {pages} {pages})
         (func (export "fight") (drop (call {name_of(rounds.play_fights)})))
         (global $picked i32 (i32.const {at["picked"]}))"""
         never_called = [] if self.cast.plans[0].grid else [placing.form_up]
