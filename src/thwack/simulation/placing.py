@@ -1,6 +1,6 @@
 """Forming up on the field. Play runs these as they stand, and a compiled battle translates them."""
 
-from thwack.engine.field.squares import is_free, stop_at
+from thwack.engine.field.squares import NOWHERE, is_inside, occupant, stop_at
 from thwack.simulation.arena import Arena
 from thwack.simulation.streams import OWN, roll_dice
 
@@ -52,16 +52,10 @@ def _form_ranks(arena: Arena, place: int, first_front: int, from_afar: int, behi
 
 
 def _stand_near(arena: Arena, who: int, x: int, y: int) -> None:
-    """There, unless someone has been given that square."""
+    """There, unless someone has been given that square. At the start, not even the dead are stood on."""
     for away in range(arena.length + arena.width):
         for to_x in range(x - away, x + away + 1):
             for to_y in range(y - away, y + away + 1):
-                if is_free(arena, who, to_x, to_y, 0) and not _is_taken(arena, to_x, to_y):
+                if is_inside(arena, to_x, to_y) and occupant(arena, to_x, to_y, 0) == NOWHERE:
                     stop_at(arena, who, to_x, to_y, 0)
                     return
-
-
-def _is_taken(arena: Arena, x: int, y: int) -> bool:
-    """At the start, not even the dead are stood on."""
-    who = arena.ground[x * arena.width + y]
-    return who < arena.size and arena.x[who] == x and arena.y[who] == y and not (arena.z[who] or arena.scenery[who])

@@ -3,6 +3,7 @@
 They know no rules. Each encounter leaves a row of figures, which `simulation/totals.py` reads.
 """
 
+from thwack.engine.field.squares import leave_square
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn.rounds import begin_round, change_standing, is_over, next_to_go, rank
 from thwack.simulation.arena import Arena
@@ -40,6 +41,8 @@ def play_fights(arena: Arena) -> None:
 
 
 def _play_encounter(arena: Arena) -> None:
+    for who in range(arena.size if arena.has_field else 0):  # They are still where the last encounter left them.
+        leave_square(arena, who)
     arena.draw_up(arena.stage)
     for who in range(arena.size):
         if arena.lacks_something[who] and (arena.stage == 0 or arena.side[who] > 0):

@@ -12,6 +12,7 @@ from thwack.engine.field.squares import (
     is_free,
     is_inside,
     is_standing_foe,
+    leave_square,
     occupant,
     sign,
     stop_at,
@@ -291,6 +292,7 @@ def advance(field: Field, who: int) -> None:
         field.provoked[foe] = 0
         watched |= field.watches[foe]
     watched &= ENTERING + LEAVING * (watched & LEAVING and _first_provoking_step(field, who) < FAR)
+    leave_square(field, who)
     field.walking = _walk_on(field, who, watched)
     stop_at(field, who, field.x[who], field.y[who], field.z[who])
 

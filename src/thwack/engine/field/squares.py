@@ -115,7 +115,7 @@ class Field:
     gaps: list[int]
     """Between each two creatures."""
     ground: list[int]
-    """For each square, the last to stop there. It may have left since."""
+    """For each square, who stands there, plus 1."""
 
     def note_step(self, who: int, forced: int) -> None:
         """A creature has entered a square."""
@@ -142,10 +142,10 @@ def is_inside(field: Field, x: int, y: int) -> bool:
 
 
 def occupant(field: Field, x: int, y: int, z: int) -> int:
-    if z == 0:
-        who = field.ground[x * field.width + y]
-        is_there = who < field.size and field.x[who] == x and field.y[who] == y and field.z[who] == 0
-        return who if is_there and not field.scenery[who] else NOWHERE
+    return _flyer_at(field, x, y, z) if z else field.ground[x * field.width + y] - 1
+
+
+def _flyer_at(field: Field, x: int, y: int, z: int) -> int:
     for who in range(field.size):
         if field.z[who] == z and field.x[who] == x and field.y[who] == y and field.alive[who]:
             return who
@@ -164,10 +164,16 @@ def is_standing_foe(field: Field, who: int, other: int) -> bool:
     return field.side[other] != field.side[who] and field.standing[other] > 0
 
 
+def leave_square(field: Field, who: int) -> None:
+    if field.x[who] != NOWHERE and occupant(field, field.x[who], field.y[who], 0) == who:
+        field.ground[field.x[who] * field.width + field.y[who]] = 0
+
+
 def stop_at(field: Field, who: int, x: int, y: int, z: int) -> None:
+    leave_square(field, who)
     field.x[who], field.y[who], field.z[who] = x, y, z
     if z == 0 and not field.scenery[who]:
-        field.ground[x * field.width + y] = who
+        field.ground[x * field.width + y] = who + 1
     size = field.size
     for other in range(size):
         away = 1 if field.scenery[who] | field.scenery[other] else gap_to(field, other, x, y, z)  # It is everywhere.
