@@ -130,9 +130,11 @@ class _Search:
     def _budget(self, effort: float) -> tuple[int, int]:
         """How many searches to make, and with how many fights each."""
         options = sum(len(choice.options) - 1 for choice in self._choices)
-        fights = min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
-        in_all = max(MOST_FIGHTS * self._scale, IN_ALL_FOR_AN_OPTION * options / len(self._plans))
-        searches = min(max(int(in_all * effort**2 / fights), 1), MOST_SEARCHES)
+        most = min(MOST_FOR_AN_OPTION * options, MOST_FIGHTS)
+        least = min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, most)
+        in_all = max(MOST_FIGHTS * self._scale, IN_ALL_FOR_AN_OPTION * options / len(self._plans)) * effort**2
+        searches = min(max(int(in_all / least), 1), MOST_SEARCHES)
+        fights = min(max(in_all / searches, least), most)
         return searches, round(fights * effort * min(self._scale, 1))
 
     def _estimates(self, fights: int, seed: int) -> Estimates:
