@@ -430,3 +430,12 @@ def test_every_pattern_compiles_and_every_clause_has_its_reader():
         assert "\n" not in vocabulary.pattern(says).pattern
     assert all(hasattr(Consequences, f"_{row['read_by']}") for row in rows if "read_by" in row)
     assert all(row["then"] in kinds for row in rows if "then" in row)
+
+
+def test_spells_that_share_their_uses_draw_on_one_counter():
+    roster = thwack.load({"system": "5e", "creatures": {"mage": {"like": "mage"}}})
+    mage = roster.creatures["mage"]
+    assert mage.counters == {"protective_magic": 3}
+    assert [mage.held_features[name].spends for name in ("shield", "counterspell")] == [{"protective_magic": 1}] * 2
+    with pytest.raises(thwack.ThwackError, match="wand"):
+        thwack.load({"system": "5e", "creatures": {"mage": {"like": "mage", "spells": {"shield": {"spends": "wand"}}}}})

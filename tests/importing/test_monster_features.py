@@ -166,7 +166,7 @@ def test_what_could_not_change_a_fight_is_only_noted_and_what_harms_is_listed_fi
 
 def test_spells_that_share_uses_have_no_more_together():
     creature, _ = lurker(CLAW, "Bonus Actions\nAid (3/Day). The lurker casts Bless or Healing Word (spell save DC 12).")
-    assert [casting["uses"] for casting in creature["spells"].values()] == [2, 1]
+    assert (creature["counters"], [its["spends"] for its in creature["spells"].values()]) == ({"aid": 3}, ["aid"] * 2)
 
 
 def test_one_who_shakes_off_a_fear_is_immune_too(fight):

@@ -11,10 +11,10 @@ import numpy as np
 
 from thwack.engine.batch.column import Array
 
-USUAL_GAIN, DOUBT = 0.1, 0.05
+USUAL_GAIN, DOUBT = 0.12, 0.05
 """Before any is tried: how much options differ, and by how much each is worse than the first of its choice. Both are
 shares of how much single fights differ."""
-KEPT = 0.3
+KEPT = 0.07
 """What the first trials count for by the last round, since the other choices have moved on."""
 SHARE_VARIED = (0.5, 1.2)
 """Of the choices, in one trial. With them all varied every time, a side may lose whatever it chooses."""

@@ -137,7 +137,7 @@ class Effect(Usable):
     @property
     def ends_when_damaged(self) -> bool:
         """If so, Thwack leaves its bearer alone while it has another foe."""
-        return bool(vars(self).get("ends_on_damage"))
+        return False
 
     @property
     def keeps_from_source(self) -> bool:

@@ -79,6 +79,7 @@ class Casting(Record):
     at_will: bool = flag("Whether it needs no slot.")
     uses: int | None = stat(Attack.fields["uses"].kind, "Times a day, with no slot.", default=None)
     recharge: int | None = stat(Attack.fields["recharge"].kind, "As for an attack, with no slot.", default=None)
+    spends: Mapping[str, int] = stat(Attack.fields["spends"].kind, "As for an attack, with no slot.", default={})
     cost: str | None = stat(Attack.fields["cost"].kind, "In place of its usual casting time.", default=None)
     targets: int | None = stat(Attack.fields["targets"].kind, "In place of the usual number.", default=None)
 

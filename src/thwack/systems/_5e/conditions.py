@@ -89,6 +89,10 @@ class Effect(engine.Effect):
     becomes: int | None = stat(Whole(1, 20), "What the d20 shows instead, for a roll that failed.", default=None)
     on_a_field: bool = flag("Whether it is used only on a field, since it is about moving.")
 
+    @property
+    def ends_when_damaged(self) -> bool:
+        return self.ends_on_damage
+
     def counts_as(self, word: str) -> bool:
         return word in self.conditions or super().counts_as(word)
 

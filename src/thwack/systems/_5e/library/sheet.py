@@ -83,7 +83,8 @@ class CharacterSheet:
 
     def _can_pay(self, spends: Any) -> bool:
         """Not so for a trait that takes a level of slot that the roster has not given."""
-        has = {*self.counters, *map(fold, self.actions), "hit_dice"}
+        its_own = (counter for casting in self.creature.spells.values() for counter in casting.spends)
+        has = {*self.counters, *its_own, *map(fold, self.actions), "hit_dice"}
         return has.issuperset([spends] if isinstance(spends, str) else spends)
 
     def expansion(self) -> Expansion:

@@ -77,7 +77,7 @@ def _add_spell(sheet: CharacterSheet, name: str, casting: Casting, slots: list[i
     if sheet.is_taken(name) or (spell.figures is None and not (slots or sheet.level)):
         return []
 
-    price: Fields = {key: value for key in ("uses", "recharge") if (value := getattr(casting, key))}
+    price: Fields = {key: value for key in ("uses", "recharge", "spends") if (value := getattr(casting, key))}
     if (lowest or level) and not (price or casting.at_will):
         if not (slots or sheet.level or spell.figures is None or spell.figures.keys() & {"damage", "heal"}):
             sheet.not_played.append(f"{name}: it has no slots or uses")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from thwack.engine.fields.names import fold
 from thwack.systems._5e.data import Fields
 from thwack.systems._5e.kinds import slot_counter
 from thwack.systems._5e.library.spell_list import look_up_spell
@@ -83,17 +84,15 @@ def add_casting(monster: Monster, entry: PlainEntry) -> bool:
         return False
     limits = {key: value for key, value in entry.limits.items() if key in ("cost", "uses", "recharge")}
     problems = [spell.title[:40] for spell in named if spell not in playable]
-    problems += ["shared limit"] * (len(playable) > 1 and entry.runs_out)
+    problems += ["shared limit"] * (len(playable) > 1 and "recharge" in limits)
     problems += ["its cost"] * ("legendary_uses" in entry.limits)
     problems += ["in part"] * bool(
         cue("manner_of_casting").sub("", found["rest"]) or any(spell.aside for spell in playable)
     )
-    # Spells that share a number of uses each get a part of it, so that together they have no more.
-    uses = limits.get("uses")
-    problems += [spell.title for spell in playable[uses:]] if uses else []
-    playable = playable[:uses]
-    for place, spell in enumerate(playable):
-        limits |= {"uses": len(range(place, uses, len(playable)))} if uses else {}
+    if playable[1:] and "uses" in limits:
+        counter = fold(entry.name)
+        monster.fields.setdefault("counters", {})[counter], limits["spends"] = limits.pop("uses"), counter
+    for spell in playable:
         own_name = len(named) > 1 or "spellcasting" in entry.name
         name = monster.free_name(entry, spell.title if own_name else entry.name)
         casting = ({} if name == spell.title else {"spell": spell.title}) | spell.raised | limits
