@@ -110,7 +110,9 @@ def notices_on(parts: Sequence[RosterPart], house: House, creatures: Iterable[Cr
     for creature in creatures:
         written = creature.as_written.creature
         lost = {
-            "used_up": [key for key in written.used_up if key not in creature.used_up],
+            "used_up": [
+                key for key in written.used_up if key not in (*creature.used_up, *map(fold, creature.usable()))
+            ],
             "effects": [
                 name
                 for name in written.effects_to_put_on or ()

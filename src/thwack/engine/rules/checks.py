@@ -38,7 +38,8 @@ def checked(system: System, house: House, creature: C) -> C:
     if common.initiative and common.initiative.is_bonus and system.initiative_die is None:
         problem = f"{system.title} has no initiative roll for a bonus to join. Give a formula, or a score with no sign."
         raise FieldError(problem, ("initiative",))
-    creature = _with_what_it_can_use_up(house, creature, _limited_keys(creature, usable))
+    keys = _limited_keys(creature, usable)
+    creature = _with_what_it_can_use_up(house, _with_uses_on_their_counters(house, creature, keys), keys)
     for name, one in usable.items():
         with inside("actions" if isinstance(one, CreatureAction) else "attacks", name):
             _check_what_it_names(house, creature, one)
@@ -137,6 +138,18 @@ def _limited_keys(creature: Creature, usable: Mapping[str, Usable]) -> list[str]
     if len(set(keys)) < len(keys):
         raise FieldError(f"{max(keys, key=keys.count)!r} also names something with limited uses.", ("counters",))
     return keys
+
+
+def _with_uses_on_their_counters(house: House, creature: C, keys: Collection[str]) -> C:
+    """What had uses of its own when the roster was saved may now share a counter with others."""
+    used_up, counters = dict(creature.used_up), creature.common.counters
+    for one in creature.usable().values() if used_up else ():
+        effect = house.defined_effects.get(key := one.uses_key)
+        if key in used_up and one.common.spends and key not in keys and not (effect and effect.common.uses):
+            used = used_up.pop(key)
+            for counter in one.common.spends.keys() & counters.keys():
+                used_up[counter] = min(used_up.get(counter, 0) + used, counters[counter])
+    return creature if used_up == creature.used_up else creature.but(used_up=used_up)
 
 
 def _with_what_it_can_use_up(house: House, creature: C, keys: Collection[str]) -> C:
