@@ -444,5 +444,7 @@ def test_spells_that_share_their_uses_draw_on_one_counter():
 def test_uses_that_a_roster_counted_for_each_spell_come_off_the_counter_that_they_share():
     priest = {"like": "priest", "used_up": {"bless": 1, "healing_word": 1}}
     assert thwack.load({"system": "5e", "creatures": {"priest": priest}}).creatures["priest"].left_of("divine_aid") == 1
-    wizard = {"class": "wizard", "level": 3, "spells": ["mirror image"], "used_up": {"mirror_image": 1}}
-    assert thwack.load({"system": "5e", "creatures": {"w": wizard}}).creatures["w"].used_up == {"mirror_image": 1}
+    warded = {"counters": {"ki": 2}, "actions": {"ward": {"grants": "ward", "spends": "ki"}}, "used_up": {"ward": 1}}
+    effects = {"ward": {"when": "hit_by", "cancels": True, "uses": 3}}
+    roster = thwack.load({"system": "5e", "effects": effects, "creatures": {"monk": warded}})
+    assert roster.creatures["monk"].used_up == {"ward": 1}

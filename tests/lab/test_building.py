@@ -291,3 +291,13 @@ def test_a_verdict_says_when_only_the_risk_of_a_wipe_has_raised_it():
     built = thwack.build(game, "hard", origin="roster", most=1, trials=2000, seed=1, field="none")
     assert not built.proposals
     assert "hard, by its wipes" in str(built)
+
+
+def test_a_sweep_says_that_found_tactics_have_luck_of_their_own():
+    hero = {"attacks": {"jab": {"damage": 2}, "cut": {"damage": 3}}, "max_hp": 9, "side": "party"}
+    game = {"system": "5e", "creatures": {"hero": hero, "rat": {"max_hp": 5, "side": "foes"}}}
+    found, written = (
+        str(thwack.sweep(game, vary={"rat.max_hp": [4, 5]}, set=orders, trials=10))
+        for orders in ({}, {"hero.tactics": "cut", "rat.tactics": []})
+    )
+    assert ("finds tactics" in found, "finds tactics" in written) == (True, False)

@@ -38,6 +38,9 @@ Case = Battle | BattlePlan
 MOST_CREATURES = 250_000
 """In all the battles of one question, which are in memory together."""
 COSTS = ("loses_someone", "hp_lost")
+LUCK_OF_THE_SEARCH = (
+    "\nThwack finds tactics for each case, which can move a figure by a few points beyond its interval."
+)
 FEWEST_IN_A_LOOK, LOOKS_IN_A_WHOLE = 500, 20
 """A first look at a case takes this many of its fights, or this part of them."""
 
@@ -140,8 +143,12 @@ class BattleQuestion(Question):
     def details(self) -> dict[str, Any]:
         return {"sides": [side.name for side in self._lineup.sides], "trials": self._trials, "seed": self._seed}
 
-    def footnote(self) -> str:
-        return f"Each from up to {count(self._trials, 'fight')}. Seed: {self._seed}."
+    def remarks(self, *, in_words: bool) -> list[str]:
+        creatures = self.as_it_stands(partial(self._lineup.battle, with_orders=False)).creatures
+        finds_tactics = any(one.common.tactics is None and len(one.usable()) > 1 for one in creatures)
+        return [
+            f"Each from up to {count(self._trials, 'fight')}. Seed: {self._seed}." + LUCK_OF_THE_SEARCH * finds_tactics
+        ]
 
 
 def borrowing_tactics(plan: BattlePlan, found: BattlePlan | None) -> BattlePlan:

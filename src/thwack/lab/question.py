@@ -175,12 +175,9 @@ class Question:
         """Keys that results add to their JSON."""
         return {}
 
-    def footnote(self) -> str:
-        return ""
-
     def remarks(self, *, in_words: bool) -> list[str]:
         """What goes under the answer."""
-        return list(filter(None, [self.footnote()]))
+        return []
 
     def as_it_stands(self, changed: Callable[[Changes], T]) -> T:
         """With the fixed changes, unless they make sense only beside a varied one, as a higher hp needs its max_hp."""
