@@ -1,7 +1,6 @@
 """Finding the states that a duel can reach, and the moves between them."""
 
-from collections import defaultdict
-from itertools import count, groupby
+from itertools import groupby
 
 import numpy as np
 
@@ -48,7 +47,7 @@ class StateTable:
     """Gives each state a number."""
 
     def __init__(self, height: int) -> None:
-        self._places: dict[bytes, int] = defaultdict(count().__next__)
+        self._places: dict[bytes, int] = {}
         self.states = self._held = np.empty((height, 0), dtype=np.int64)
 
     def __len__(self) -> int:
@@ -56,10 +55,10 @@ class StateTable:
 
     def place(self, states: Array) -> Array:
         """The number of each of these states, given afresh to any that are new."""
-        known, height = len(self), len(states)
+        places, known, height = self._places, len(self), len(states)
         keys = states.T.copy().view(f"V{8 * height}").ravel().tolist() if height else [b""] * states.shape[1]
-        found = np.fromiter(map(self._places.__getitem__, keys), np.intp, len(keys))
-        if (size := len(self._places)) > MOST_STATES:
+        found = np.array([places.setdefault(key, len(places)) for key in keys], dtype=np.intp)
+        if (size := len(places)) > MOST_STATES:
             raise too_large(MOST_STATES, "states")
         if size > self._held.shape[1]:
             self._held = np.empty((height, size + known), dtype=np.int64)

@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import compress
+from itertools import compress, zip_longest
+from operator import lt
 from typing import Any, cast
 
 import numpy as np
@@ -164,11 +165,11 @@ class SimilarDuels:
 
     def columns(self, table: Paths, states: Array) -> tuple[list[Any], dict[int | str, dict[str, Any]]]:
         """Each row of these states as a rule should see it, and the fields that vary, by whose they are."""
-        numbers = states[:, 0].tolist()
         flags = [flag for layout in self.layouts.values() for flag in layout.flags]
-        for row in compress(range(len(numbers)), flags):
-            numbers[row] = bool(numbers[row])
-        for row in np.logical_or.reduce(states != states[:, :1], axis=1).nonzero()[0].tolist():
+        ends = (states[:, 0],) * 2 if table.rows == 1 else (states.min(axis=1), states.max(axis=1))
+        lows, highs = (end.tolist() for end in ends)
+        numbers = [bool(low) if flag else low for low, flag in zip_longest(lows, flags[: len(lows)])]
+        for row in compress(range(len(lows)), map(lt, lows, highs)):
             numbers[row] = table.column(states[row] != 0 if type(numbers[row]) is bool else states[row])
         varied: dict[int | str, dict[str, Any]] = {}
         for owner, (name, entry), by_variant in self.varying:
