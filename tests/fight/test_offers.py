@@ -9,7 +9,7 @@ from starters import starter
 
 from thwack import ThwackError
 from thwack.fight import Fight
-from thwack.systems import register
+from thwack.systems import find_system, register
 
 FEATURES = {
     "shield": {"when": "hit_by", "cost": "reaction", "spends": "slots", "grants": "shielded"},
@@ -291,7 +291,7 @@ def test_an_offer_that_names_a_secret_effect_is_for_the_game_master():
 @pytest.mark.parametrize(
     ("targets", "rolls", "which"),
     [
-        (["ogre"], [20, 20], " (attack 1: sword on ogre)"),
+        (["ogre"], [20, 20], " (attack 1: sword on ogre, or attack 2)"),
         (["ogre"], [1, 20], " (attack 2: sword on ogre)"),
         (["sword:ogre", "sword:bo"], [1, 20], " (sword on bo)"),
     ],
@@ -299,6 +299,58 @@ def test_an_offer_that_names_a_secret_effect_is_for_the_game_master():
 def test_an_offer_names_the_attack_that_it_would_join(duel, targets, rolls, which):
     [offer] = duel(ana=["smite"]).do("ana", "twice", targets, dice={"attack": rolls}).offers
     assert offer["text"].endswith(which)
+
+
+def uses_in(entry):
+    return [any(" uses " in step["text"] for step in one["steps"]) for one in entry.events[0]["attacks"]]
+
+
+def test_an_offer_can_be_taken_for_a_later_attack_and_the_action_keeps_its_name(duel, run):
+    fight = duel(ana=["smite"], max_hp=99)
+    [offer] = fight.do("ana", "twice", "ogre", dice={"attack": [15, 20]}).offers
+    assert offer["attacks"] == fight.show()["questions"][0]["attacks"] == [1, 2]
+    assert "cannot use smite on attack 3" in run("react", "ana", "smite", "--attack", 3, status=2)
+    second = fight.answer(fight.questions()[0].id, attack=2)
+    assert uses_in(second) == [False, True]
+    assert "ana attacks ogre with twice" in str(second) and "with sword" not in run("log", "--players")
+    assert "already has" in run("react", "ana", "smite", "--attack", 2, status=2)
+    assert uses_in(fight.react("ana", "smite")) == [True, True]
+
+
+def test_a_reaction_that_is_taken_for_a_later_attack_is_not_offered_for_an_earlier(duel, monkeypatch):
+    monkeypatch.setitem(FEATURES, "roll", {"when": "taking_damage", "cost": "reaction", "reduces": "half"})
+    fight = duel(ana=["roll"])
+    fight.do("ogre", "twice", "ana", dice={"attack": [15, 15], "damage": [1, 1, 6, 6]})
+    entry = fight.react("ana", "roll", attack=2)
+    assert (entry.events[0]["damage"], entry.offers) == (2 + 6, [])
+
+
+def test_an_offer_does_not_wait_beside_its_own_roll(duel):
+    fight = duel(ana=["stubborn"])
+    fight.attack("ogre", "ana", using="blast", dice={"save": [1]})
+    [offer] = fight.questions()
+    roll = fight.answer(offer.id, own_dice=["ana"])
+    assert [one.id for one in fight.questions()] == [roll.id]
+    fight.cancel(roll.id)
+    assert fight.questions() == [offer]
+
+
+def test_the_dice_of_a_feature_that_was_used_unasked_can_be_entered():
+    fight = Fight.start(find_system("sagas").starter, ":memory:", creatures=["knight", "trooper"])
+    full = fight.creature("knight").hp
+    assert fight.attack("trooper", "knight", dice={"attack": [19], "use_the_force": [1]}).events[0]["damage"]
+    with pytest.raises(ThwackError, match=r"already has knight's deflect\. To change its roll, enter the dice"):
+        fight.react("knight", "deflect")
+    entry = fight.react("knight", "deflect", dice={"use_the_force": [20]})
+    assert (entry.events[0]["rolls"], entry.notes) == ({"attack": [19], "use_the_force": [20]}, [])
+    assert fight.creature("knight").hp == full
+
+
+def test_dice_for_a_roll_that_a_reaction_keeps_are_said_to_be_too_late(duel):
+    fight = duel(ana=["shield"])
+    fight.attack("ogre", "ana", using="sword", dice={"attack": [9]})
+    notes = fight.react("ana", "shield", dice={"attack": [20]}).notes
+    assert notes == ["The attack roll was already made, so its dice were not used."]
 
 
 def test_an_offer_names_no_lone_attack_and_none_on_an_unseen_creature(duel):

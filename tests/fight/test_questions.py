@@ -225,7 +225,8 @@ def test_a_players_first_prompt_is_the_same_whatever_the_foe_and_then_the_action
                 arguments = {"name": name, "action": using, "targets": foe}
                 asked = fight.put(Question(command="do", arguments=arguments, by="a", own_dice=[name], in_turn_of=name))
                 if isinstance(asked, Question):
-                    prompts.append((asked.may_cancel, asked.roll))
+                    assert asked.roll["against"] == foe
+                    prompts.append((asked.may_cancel, asked.roll | {"against": None}))
                     asked = fight.answer(asked.id, rest=True)
                 assert asked.using == using
                 fight.undo()
@@ -240,3 +241,15 @@ def test_a_call_may_name_a_type_that_the_game_lacks_and_is_told_if_it_proves_cri
         for more in (0, 10)
     ]
     assert [(one["critical"], "taken as a critical" in str(one["notes"])) for one in told] == [(0, 0), (1, 1)]
+
+
+def test_the_next_roll_suggests_a_total_with_its_faces():
+    fight = Fight.start(starter("sagas"), ":memory:", seed=1)
+    needed = fight.next_roll("attack", "knight", "trooper", dice={"attack": [19]})
+    assert needed.suggested_total == sum(needed.suggested) > 0
+
+
+def test_too_few_faces_are_counted_over_every_roll_of_that_name(squad_fight):
+    jabs = {"attacks": {"jab": {"damage": 1}}, "actions": {"jabs": {"does": ["jab"] * 3}}, "tactics": ["jabs"]}
+    with pytest.raises(ThwackError, match=r"it needs at least 3 faces, not 2\. It comes up again"):
+        squad_fight(ana=jabs).do("ana", "jabs", "lurker", dice={"attack": [1, 2]})

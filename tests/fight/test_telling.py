@@ -157,7 +157,7 @@ def test_players_are_told_that_a_hidden_creature_has_an_effect_that_is_a_thing(t
     assert [event["headline"] for event in last_told_to_players(fight)] == [words]
 
 
-@pytest.mark.parametrize(("face", "features"), [(1, []), (6, ["dodge", "block"])])
-def test_a_dodge_or_block_is_not_offered_against_a_miss(tmp_path, face, features):
+@pytest.mark.parametrize(("face", "features"), [(1, []), (4, ["dodge", "block"]), (6, ["block"])])
+def test_a_dodge_or_block_is_offered_only_if_it_could_help(tmp_path, face, features):
     entry = started(tmp_path, "hero").do("thug", "club", ["ninja"], dice={"attack": [face] * 3}, seed=1)
     assert sorted(offer["feature"] for offer in entry.offers) == sorted(features)

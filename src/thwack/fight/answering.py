@@ -9,7 +9,7 @@ from thwack.engine import spoken
 from thwack.engine.fields.names import named
 from thwack.engine.rules.putting_on import without_secret_effects
 from thwack.errors import DiceError, StaleError, ThwackError
-from thwack.fight.commands import DECLARED, Declaration, Given, Level, Request, declared
+from thwack.fight.commands import DECLARED, Declaration, Given, Level, Request, WhichAttack, declared
 from thwack.fight.dice import CommandDice, DueRoll, Kept, NeededRoll, RollNeededError
 from thwack.fight.entries import Entry
 from thwack.fight.history import log, move_in_log, played
@@ -68,6 +68,7 @@ def answer(
     total: Annotated[int | None, Given("--total N", "The roll's total, with its `bonus` if it has one.")] = None,
     rest: Annotated[bool, Given("--rest", "Thwack makes the other rolls too.")] = False,
     slot: Level = None,
+    attack: WhichAttack = None,
     own_dice: Sequence[str] | None = None,
     by: str | None = None,
     request: Request = None,
@@ -87,12 +88,12 @@ def answer(
         if slot not in (one["level"] for one in question.slots):
             raise WrongAnswerError(f"That is not offered with a slot of level {slot}.")
         question = replace(question, arguments=question.arguments | {"slot": slot})
+    if attack is not None:
+        if attack not in question.attacks:
+            raise WrongAnswerError(f"That is not offered with a choice of attack {attack}.")
+        question = replace(question, arguments=question.arguments | {"attack": attack})
     if question.kind != "offer":  # After an undo, an offer can be taken again.
         state.store.drop_question(question.id)
-    else:
-        begun = (one for one in waiting(state) if one.kind != "offer" and one.command == "react")
-        if other := next((one for one in begun if one.arguments["name"] == question.arguments["name"]), None):
-            return other
     if question.command == "undo":
         return move_in_log(state, question.entry - 1 - state.store.done)[0]
     pending = _Pending(state, replace(question, may_withdraw=False))

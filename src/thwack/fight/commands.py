@@ -44,6 +44,7 @@ Request = Annotated[
     str | None, Given("", "Any text that is new for each request. One that is sent again with it is done only once.")
 ]
 Level = Annotated[int | None, Given("--slot N", "For a feature that is offered at several levels.")]
+WhichAttack = Annotated[int | None, Given("--attack N", "For a feature that is offered for several attacks.")]
 Features = Annotated[Names, Given("--feature NAME.FEATURE", "Use a feature that would otherwise only be offered.")]
 
 

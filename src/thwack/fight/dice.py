@@ -46,6 +46,8 @@ class NeededRoll(NamedTuple):
     """The faces that it already has, when more are due."""
     suggested: list[int]
     """Random faces that would complete it."""
+    suggested_total: int | None = None
+    """What it would then come to, if it is a sum."""
 
 
 class DueRoll(NamedTuple):
@@ -104,6 +106,14 @@ class KeepingRoller(Roller):
     def is_entered(self, name: str) -> bool:
         return super().is_entered(name) or any(f"{self._step}|{self._target}|{name}|" in place for place in self.kept)
 
+    @property
+    def has_entries(self) -> bool:
+        return bool(self._left)
+
+    def _why_unused(self, key: Key) -> str:
+        was_kept = any(f"{key[0]}|{key[1]}|" in place for place in self.made if place in self.kept)
+        return "was already made" if was_kept else super()._why_unused(key)
+
     def _is_spent_on_another_target(self, key: Key) -> bool:
         return self._waits_for is None and super()._is_spent_on_another_target(key)
 
@@ -132,7 +142,8 @@ class KeepingRoller(Roller):
                 owner = key[0] if key else owner
                 written = f"{owner}.{name}" if owner else name
                 takes_total = roll.is_sum and key not in self._entered.faces
-                needed = NeededRoll(name, str(roll), self._target, written, takes_total, typed, suggested)
+                total = rolled.value if roll.is_sum else None
+                needed = NeededRoll(name, str(roll), self._target, written, takes_total, typed, suggested, total)
                 raise RollNeededError(due, needed)
         self.made[place] = made
         return rolled

@@ -21,6 +21,9 @@ from thwack.fight.state import FightState, slot_of
 from thwack.fight.stored_records import pack_creature, unpack_creature, unpack_house
 from thwack.simulation.repertoire import Repertoire
 
+Taken = tuple[str, str] | tuple[str, str, int]
+"""An offer's owner and feature, and the number of any attack that was chosen for it."""
+
 
 class Sides:
     """Who is standing on each. A creature with no side is one of its own."""
@@ -56,8 +59,9 @@ class SavedEncounter(Encounter):
     def __init__(self, state: FightState) -> None:
         super().__init__(())
         self._state, self.named_features = state, frozenset()
-        self.offers_taken = Counter[tuple[str, str]]()
+        self.offers_taken = Counter[Taken]()
         """Those of the named features that were offered. If one runs out, each offer is good for one use."""
+        self.attack_number: Callable[[str], int] = lambda name: 0
         self.stops_when_won = False
         """Set while Thwack chooses what creatures do. Like a simulated battle, that ends with the last foe."""
         self.is_on_auto = False
@@ -93,9 +97,13 @@ class SavedEncounter(Encounter):
         return next((one for one in allies if can_afford(one, one.held_features[feature.name])), owner)
 
     def allows(self, owner: Creature, feature: Effect, situation: Situation) -> bool:
-        if (named := (owner.name, feature.name)) in self.offers_taken and feature.runs_out:
-            self.offers_taken[named] -= 1
-            return self.offers_taken[named] >= 0
+        named, taken = (owner.name, feature.name), self.offers_taken
+        if any(one[:2] == named for one in taken):
+            chosen = (*named, self.attack_number(owner.name))
+            if not (offer := next((one for one in (chosen, named) if taken[one] > 0), None)):
+                return False
+            taken[offer] -= offer is chosen or feature.runs_out
+            return True
         if named in self.named_features:
             return True
         if self.decides_for(owner):

@@ -120,7 +120,8 @@ def with_titles(entry: Entry, events: list[Event]) -> list[Event]:
     known = [(entry.actor, [entry.using]), *((part["actor"], [part.get("using")]) for part in parts)]
     if entry.kind != "react" and all((told["attacker"], _attacks_in(told)) in known for told in attacks):
         return events
-    return [told | {"title": attack_title(told)} if "hit" in told else told for told in events]
+    whole = is_one_use(events)
+    return [told | {"title": attack_title(told, whole=whole)} if "hit" in told else told for told in events]
 
 
 def is_one_use(events: Sequence[Event]) -> bool:
@@ -128,8 +129,10 @@ def is_one_use(events: Sequence[Event]) -> bool:
     return len({(told["attacker"], *_attacks_in(told)) for told in events if "hit" in told}) == 1
 
 
-def attack_title(told: Event) -> str:
-    return use_title("attack", told["attacker"], spoken(" and ".join(_attacks_in(told))), [told["target_name"]])
+def attack_title(told: Event, *, whole: bool) -> str:
+    """An action goes by its own name if the target meets the `whole` of it."""
+    using = told["attack"] if whole else " and ".join(_attacks_in(told))
+    return use_title("attack", told["attacker"], spoken(using), [told["target_name"]])
 
 
 def _attacks_in(told: Event) -> list[str]:

@@ -9,7 +9,7 @@ from thwack.fight.commands import Given, Request, Revision, declared
 from thwack.fight.entries import Entry, whose_turn, with_titles
 from thwack.fight.players_log import PlayersLog
 from thwack.fight.questions import Question, keep, waiting
-from thwack.fight.reactions import would_be_refused
+from thwack.fight.reactions import is_worth_offering
 from thwack.fight.run import Run
 from thwack.fight.state import FightState
 from thwack.fight.turns import settle
@@ -32,7 +32,7 @@ def played(run: Run, command: Callable[[Run], Entry]) -> Entry:
     offers = run.offers()
     if offers or run.replayable or any("hit" in event for event in run.events):
         _keep_to_play_again(run)
-    offers = [one for one in offers if not would_be_refused(state, one)]
+    offers = [one for one in offers if is_worth_offering(run, one)]
     named = run.encounter.named_features
     idle = sorted(named - run.features_used().keys()) if named and not run.replayable else []
     notes, now = [*run.roller.unused(), *run.notes], state.turn
@@ -57,8 +57,10 @@ def _keep_to_play_again(run: Run) -> None:
     # With no command, what is played again is the start of the turn, on the fight as this leaves it.
     last: dict[str, Any] = {"command": command, "arguments": arguments, "first": state.number + (command is None)}
     last |= {"in_turn_of": run.in_turn_of, "touched": list(state.touched), **(run.replayable or {})}
-    features = sorted(run.encounter.named_features)
-    state["last_action"] = last | {"features": features, "number": state.number, "dice": run.roller.made}
+    named = run.encounter.named_features
+    for key, features in (("features", named), ("unnamed", run.features_used().keys() - named)):
+        last[key] = sorted(map(list, features))
+    state["last_action"] = last | {"number": state.number, "dice": run.roller.made}
 
 
 def log(state: FightState, entry: Entry) -> Entry:
@@ -69,6 +71,7 @@ def log(state: FightState, entry: Entry) -> Entry:
         arguments = {"name": name, "feature": offer["feature"]}
         words: Any = {"text": text, "players_text": "" if offer.get("secret") else text}
         about: Any = {"name": name, "entry": entry.number, "slots": offer.get("slots", ())}
+        about["attacks"] = offer.get("attacks", ())
         keep(state, Question(kind="offer", command="react", arguments=arguments, **about, **words))
     return entry
 

@@ -86,25 +86,41 @@ def comes_too_late(offer: Offer, played: Played[Any]) -> bool:
     if is_attackers:
         adds_an_effect = common.moments == ("hits",) and not common.grants and (common.inflicts or common.attack)
         return bool(adds_an_effect and played.target.out)
-    only_guards = common.moments == ("attacked",) and not (feature.makes_attacks or common.inflicts)
-    return only_guards and not (played.hit or played.damage)
+    return only_guards(feature) and not (played.hit or played.damage)
 
 
-def which_attack(owner: Creature, feature: str, offering: Sequence[Played[Any]], seen: Sequence[AttackResult]) -> str:
-    """` (sword on ogre)`, if its owner had a part in several of the attacks `seen`.
+def only_guards(feature: Effect) -> bool:
+    """Whether it comes before the roll of an attack on its owner, and does nothing but make that attack do less."""
+    common = feature.common
+    return common.moments == ("attacked",) and not (feature.makes_attacks or common.inflicts or feature.heal)
 
-    Of those `offering` it, a feature that runs out joins only the first. Any other joins them all.
+
+def attacks_with(name: str, seen: Sequence[AttackResult]) -> list[AttackResult]:
+    return [one for one in seen if name in (one.attacker.name, one.before.name)]
+
+
+def say_which_attack(
+    offer: Offered, owner: Creature, offering: Sequence[Played[Any]], seen: Sequence[AttackResult]
+) -> None:
+    """Add ` (sword on ogre)`, if its owner had a part in several of the attacks `seen`.
+
+    A feature that costs nothing joins all of those `offering` it. Any other joins the first, or one that is chosen.
     """
-    own = [one for one in seen if owner.name in (one.attacker.name, one.before.name)] or seen
-    held = usable_features(owner).get(feature)
-    joined = offering if held and not held.runs_out and held.common.cost == "free" else offering[:1]
-    titles = [f"{one.attack.name} on {one.before.name}" for one in own]
+    its_own = attacks_with(owner.name, seen)
+    attacks, held = its_own or seen, usable_features(owner).get(offer["feature"])
+    joins_all = held and not held.runs_out and held.common.cost == "free"
+    titles = [f"{one.attack.name} on {one.before.name}" for one in attacks]
+    could = {number: titles[number - 1] for number, one in enumerate(attacks, 1) if one in offering}
+    if its_own and not joins_all and len(could) > 1:
+        offer["attacks"] = list(could)
     named = [
-        f"attack {place + 1}: " * (titles.count(titles[place]) > 1) + titles[place]
-        for place, one in enumerate(own)
-        if one in joined
+        f"attack {number}: " * ("attacks" in offer or titles.count(title) > 1) + title
+        for number, title in could.items()
+        if joins_all or attacks[number - 1] is offering[0]
     ]
-    return f" ({listed(named, MOST_NAMED)})" if named and len(own) > 1 else ""
+    others = " or ".join(map(str, offer.get("attacks", [])[len(named) :]))
+    if named and len(attacks) > 1:
+        offer["text"] += f" ({listed(named, MOST_NAMED)}{f', or attack {others}' * bool(others)})"
 
 
 def _shows_a_secret(offer: Offer, played: Played[Any]) -> bool:

@@ -248,7 +248,7 @@ class Retelling:
                 seen: Event = {"target_name": name, "headline": with_tries(headline, known)}
                 seen |= {"steps": [], "rolls": {}, "totals": {}, "notes": []}
                 if self._needs_a_title(part, event):
-                    seen["title"] = attack_title(event)
+                    seen["title"] = attack_title(event, whole=is_one_use(part.events))
                 told.append(seen | {key: event[key] for key in ("hit", "critical") if key in event} | explanation)
         return told
 

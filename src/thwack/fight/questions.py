@@ -55,6 +55,7 @@ class Question:
     may_withdraw: bool = False
     """Whether that player may drop it: only if nothing has been played on the fight with its secrets."""
     slots: Sequence[Slot] = ()
+    attacks: Sequence[int] = ()
     roll: dict[str, Any] = field(default_factory=dict)
     """What is to be rolled: its `dice`, `bonus` and so on."""
     own_dice: Sequence[str] = ()
@@ -75,7 +76,7 @@ class Question:
         text = self.players_text if players else self.text
         shown: Any = {key: getattr(self, key) for key in ("id", "kind", "name", "by", "refused", "may_cancel")}
         shown |= {"feature": self.arguments["feature"]} if self.kind == "offer" else self.roll
-        shown |= {"slots": self.slots} if self.slots else {}
+        shown |= {key: choices for key in ("slots", "attacks") if (choices := getattr(self, key))}
         return cast(ShownQuestion, shown | {"text": text})
 
     @property
@@ -100,6 +101,7 @@ class Question:
         due, needed = stopped.due, stopped.needed
         roll = {"roll": needed.roll, "dice": needed.dice, "bonus": due.bonus, "entered": needed.entered}
         roll |= {"takes_faces": True, "takes_total": due.request.is_sum and not needed.entered}
+        roll["against"] = due.target if due.is_the_users and due.target not in secret else None
         words: Any = {"text": _asking_words(due, ()), "players_text": _asking_words(due, secret)}
         return replace(self, id=secrets.token_hex(3), kind="roll", name=name, roll=roll, place=due.place, **words)
 
@@ -163,7 +165,11 @@ def waiting(state: FightState) -> list[Question]:
         is_late = question.command in OF_ONE_TURN and list(question.turn) != turn_for(state, question.by)
         return question.entry <= store.done and not is_late
 
-    return list(filter(is_open, (Question(**fields) for fields in store.questions(last))))
+    questions = list(filter(is_open, (Question(**fields) for fields in store.questions(last))))
+    # Once a creature has taken an offer, its others wait until that has been played.
+    begun = (one for one in questions if one.command == "react" and one.kind != "offer" and not one.refused)
+    reacting = {one.arguments["name"] for one in begun}
+    return [one for one in questions if one.kind != "offer" or one.name not in reacting]
 
 
 def turn_for(state: FightState, by: str | None) -> list[Any]:

@@ -1,31 +1,31 @@
 """Playing the last action again with the same dice, and a feature that it did not have."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Unpack
 
 from thwack.engine import Afterthought, Creature, Effect, spoken
 from thwack.engine.fields.names import fold, named
+from thwack.engine.play.results import AttackResult
 from thwack.errors import FightError, RuleError, ThwackError
-from thwack.fight.commands import DECLARED, CommonArguments, Given, Level, command
+from thwack.fight.commands import DECLARED, CommonArguments, Given, Level, WhichAttack, command
 from thwack.fight.dice import CommandDice
+from thwack.fight.encounter import Taken
 from thwack.fight.entries import Entry, afterthought_title
-from thwack.fight.offers import at_each_level, read_features, usable_features
+from thwack.fight.offers import at_each_level, only_guards, read_features, usable_features
 from thwack.fight.run import Run
 from thwack.fight.shapes import Offered
 from thwack.fight.state import TURN_SLOTS, FightState
 from thwack.fight.turns import come_to_shown_turn, settle, start_again
 
-Named = tuple[tuple[str, str], ...]
-"""Features, each after its owner's name."""
 
-
-@command("react", "react wizard shield")
+@command("react", "react wizard shield", "react paladin smite --attack 2")
 def react(
     run: Run,
     name: Annotated[str, Given("NAME", "Whose feature it is.")],
     feature: Annotated[str, Given("FEATURE", "One that was offered.")],
     *,
     slot: Level = None,
+    attack: WhichAttack = None,
     **_: Unpack[CommonArguments],
 ) -> Entry:
     """Play the last action again with the same dice, and this feature. One undo goes back to the action without it."""
@@ -43,7 +43,9 @@ def react(
         feature = chosen.name
     if has_had_a_turn_since(name, state.before(last["number"] + 1), state):
         raise FightError(f"{name}'s turn has started or ended since the last action. Undo back to that first.")
-    return _with_feature(run, last, name, feature)
+    if [name, feature] in last.get("unnamed", ()) and not run.roller.has_entries:
+        raise RuleError(f"The last action already has {name}'s {spoken(feature)}. To change its roll, enter the dice.")
+    return _with_feature(run, last, (name, feature) if attack is None else (name, feature, attack))
 
 
 @command("")
@@ -76,53 +78,71 @@ def _after_all(run: Run, thought: Afterthought, by: str | None) -> Entry:
     if is_declared or (thought.changes and thought.changes.items() <= changes.items()):
         raise RuleError(f"The last attack is already {words}.")
     if thought.changes:
-        _play_again(run, last, {"set": {**changes, **thought.changes}}, ())
+        _play_again(run, last, {"set": {**changes, **thought.changes}})
     else:
-        _with_feature(run, last, user, fold(thought.name))
+        _with_feature(run, last, (user, fold(thought.name)))
     attacked = dict.fromkeys(told["target_name"] for told in run.events if "hit" in told and "part" not in told)
     title = afterthought_title(user, thought.name, list(attacked))
     return Entry(kind="afterthought", title=title, actor=user, using=thought.name)
 
 
-def _with_feature(run: Run, last: Mapping[str, Any], name: str, feature: str) -> Entry:
-    again = _play_again(run, last, {}, ((name, feature),))
-    used = _check_it_joins(again, last, name, feature)
+def _with_feature(run: Run, last: Mapping[str, Any], taken: Taken) -> Entry:
+    again, (name, feature) = _play_again(run, last, {}, taken), taken[:2]
+    used = _check_it_joins(again, last, taken)
     title = f"{name} uses {spoken(feature)}"
     return Entry(kind="react", title=title, actor=name, using=feature, secret=used.secret or again.is_in_secret)
 
 
-def would_be_refused(state: FightState, offer: Offered) -> bool:
-    """A feature that comes before one which its owner has taken is offered while their common price is still there."""
-    last, name, feature = state["last_action"], offer["name"], offer["feature"]
-    if last["first"] > state.number or not any(owner == name for owner, _ in last["features"]):
-        return False
-    try:
-        again = _replayed(Run(state, CommandDice(seed=0)), last, {}, ((name, feature),))
-        _check_it_joins(again, last, name, feature)
-    except ThwackError:
+def is_worth_offering(run: Run, offer: Offered) -> bool:
+    """Only a replay shows whether it can be paid for beside one that is taken, or whether a guard would have helped."""
+    state, taken = run.state, (offer["name"], offer["feature"])
+    last, held = state["last_action"], usable_features(state.get(taken[0])).get(taken[1])
+    is_a_guard = held is not None and only_guards(held) and "attacks" not in offer
+    if last["first"] > state.number or not (is_a_guard or any(owner == taken[0] for owner, _ in last["features"])):
         return True
-    return False
+    try:
+        again = _replayed(Run(state, CommandDice(seed=0)), last, {}, taken)
+        _check_it_joins(again, last, taken)
+    except ThwackError:
+        return False
+    return not (is_a_guard and again.roller.made == last["dice"] and _are_no_less(again.attacks(), run.attacks()))
 
 
-def _check_it_joins(again: Run, last: Mapping[str, Any], name: str, feature: str) -> Effect:
-    used, is_spare = again.features_used().get((name, feature)), again.encounter.offers_taken[name, feature] > 0
-    if [name, feature] in last.get("features", ()) and (is_spare or [name, feature] not in last.get("taken", ())):
+def _are_no_less(attacks: Sequence[AttackResult], others: Sequence[AttackResult]) -> bool:
+    def harm(attack: AttackResult) -> object:
+        return attack.verdict, attack.damage, attack.target.common.health()
+
+    return len(attacks) == len(others) and all(
+        harm(one) == harm(other) and one.target.active_effects.keys() >= other.target.active_effects.keys()
+        for one, other in zip(attacks, others, strict=True)
+    )
+
+
+def _check_it_joins(again: Run, last: Mapping[str, Any], taken: Taken) -> Effect:
+    (name, feature), spare = taken[:2], +again.encounter.offers_taken
+    used = again.features_used().get((name, feature))
+    was_taken = any(one[:2] == [name, feature] for one in last.get("taken", ()))
+    if [name, feature] in last.get("features", ()) and (not was_taken or any(one[:2] == taken[:2] for one in spare)):
         raise RuleError(f"The last action already has {name}'s {spoken(feature)}.")
     if used is None:
-        raise RuleError(f"{name} cannot use {spoken(feature)} on the last action, or it would change nothing there.")
+        where = f"attack {taken[-1]}" if taken[2:] else "the last action"
+        raise RuleError(f"{name} cannot use {spoken(feature)} on {where}, or it would change nothing there.")
     for owner, earlier in last.get("features", ()):
         if owner == name and (owner, earlier) not in again.features_used():
             raise RuleError(f"{name} cannot use both {spoken(earlier)} and {spoken(feature)}. Undo the first.")
     return used
 
 
-def _replayed(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], features: Named) -> Run:
+def _replayed(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], *taken: Taken) -> Run:
     """The last action, played on the fight as it then was."""
     again = Run(run.state.before(last["first"]), run.dice)
     again.roller = run.roller = run.dice.roller(run.system, list(again.state.places), last.get("entered"))
-    again.roller.kept, again.roller.is_replay = last["dice"] | again.roller.kept, True
-    again.encounter.named_features = frozenset((*map(tuple, last.get("features", ())), *features))
-    again.encounter.offers_taken.update((*map(tuple, last.get("taken", ())), *features))
+    again.roller.kept = last["dice"] | again.roller.kept
+    # A feature that Thwack has used unasked is named only to enter its dice.
+    again.roller.is_replay = not any(list(one[:2]) in last.get("unnamed", ()) for one in taken)
+    again.encounter.named_features = frozenset((one[0], one[1]) for one in (*last.get("features", ()), *taken))
+    again.encounter.offers_taken.update((*map(tuple, last.get("taken", ())), *taken))
+    again.encounter.attack_number = again.attack_number
     if last["command"] is None:
         start_again(again)
     else:
@@ -133,9 +153,9 @@ def _replayed(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], fea
     return again
 
 
-def _play_again(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], features: Named) -> Run:
+def _play_again(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], *taken: Taken) -> Run:
     """Put what comes of playing it again in place of what did."""
-    state, again = run.state, _replayed(run, last, changed, features)
+    state, again = run.state, _replayed(run, last, changed, *taken)
     left_by_it = state.before(last["number"] + 1)
     attacked = {told["target_name"] for told in again.events if "hit" in told}
     for name in dict.fromkeys([*again.state.touched, *last["touched"]]):
@@ -147,7 +167,7 @@ def _play_again(run: Run, last: Mapping[str, Any], changed: Mapping[str, Any], f
     _take_turn_slots(state, left_by_it, again.state)
     run.take_over(again)
     kept = {key: last[key] for key in ("command", "first", "in_turn_of") if key in last}
-    kept["taken"] = [*last.get("taken", ()), *features]
+    kept["taken"] = [*last.get("taken", ()), *map(list, taken)]
     run.replayable = kept | {"arguments": last["arguments"] | changed, "touched": list(again.state.touched)}
     return again
 

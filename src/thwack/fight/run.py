@@ -16,7 +16,14 @@ from thwack.engine.turn.limits import use_of
 from thwack.fight.dice import CommandDice, KeepingRoller
 from thwack.fight.encounter import SavedEncounter
 from thwack.fight.entries import Event, change, event, outcome_of, phrases_between, players_steps, with_tries
-from thwack.fight.offers import comes_too_late, offered, read_features, which_attack, with_levels_joined
+from thwack.fight.offers import (
+    attacks_with,
+    comes_too_late,
+    offered,
+    read_features,
+    say_which_attack,
+    with_levels_joined,
+)
 from thwack.fight.shapes import Offered
 from thwack.fight.state import FightState, Names, is_unseen, several, slot_of
 from thwack.fight.stored_records import pack_creature
@@ -88,6 +95,8 @@ class Run:
             self.encounter.named_features |= frozenset(read_features(self.state, several(written), user))
 
     def features_used(self) -> dict[tuple[str, str], Effect]:
+        if self._replayed:
+            return self._replayed.features_used()
         uses = (use for played, _ in self._all_played() for use in played.features_used)
         return {(use.owner, use.feature.name): use.feature for use in uses if isinstance(use, FeatureUsed)}
 
@@ -105,14 +114,24 @@ class Run:
         offers = list(with_levels_joined(self.state, found))
         for one in offers:
             name, feature = one["name"], one["feature"]
-            one["text"] += which_attack(self.state.get(name), feature, offering[name, feature], self._attacks_seen())
+            say_which_attack(one, self.state.get(name), offering[name, feature], self._attacks_seen())
         return offers
+
+    def attacks(self) -> list[AttackResult]:
+        if self._replayed:
+            return self._replayed.attacks()
+        return [played for played, _ in self._all_played() if isinstance(played, AttackResult)]
+
+    def attack_number(self, name: str) -> int:
+        """Of the attack under way, as an offer to this creature counts it."""
+        return len(attacks_with(name, self._attacks_seen())) + 1
 
     def _attacks_seen(self) -> list[AttackResult]:
         """Players read an offer's words, so those may name and count only these."""
-        attacks = (played for played, _ in self._all_played() if isinstance(played, AttackResult))
         return [
-            one for one in attacks if not (_is_of_a_secret(one) or is_unseen(one.attacker) or is_unseen(one.before))
+            one
+            for one in self.attacks()
+            if not (_is_of_a_secret(one) or is_unseen(one.attacker) or is_unseen(one.before))
         ]
 
     def _all_played(self) -> Iterator[tuple[Played[Any], Happening | None]]:

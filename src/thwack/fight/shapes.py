@@ -26,6 +26,8 @@ class Offered(TypedDict):
     text: str
     slots: NotRequired[list[Slot]]
     """If it can be used at several levels. `react` takes one as its `slot`."""
+    attacks: NotRequired[list[int]]
+    """If it could be for any of several attacks. `react` takes one as its `attack`, and otherwise it is the first."""
     secret: NotRequired[bool]
     """True if players are not shown it."""
 
@@ -49,9 +51,13 @@ class ShownQuestion(TypedDict):
     """What is offered."""
     slots: NotRequired[list[Slot]]
     """If that can be used at several levels. `answer` takes one as its `slot`."""
+    attacks: NotRequired[list[int]]
+    """If that could be for any of several attacks. `answer` takes one as its `attack`."""
     roll: NotRequired[str]
     """The name of the roll. This and the keys after it are only for a roll."""
     dice: NotRequired[str]
+    against: NotRequired[str | None]
+    """The target, if the roll is its attacker's and players see it."""
     bonus: NotRequired[int | None]
     """What a `total` includes beside the dice. If null, a total is only their sum."""
     entered: NotRequired[list[int]]

@@ -109,7 +109,7 @@ class Roller:
         for key, left in self._left.items():
             written, what = ".".join(filter(None, key)), "face" if key in self._entered.faces else "total"
             if key not in self._latest:
-                notes.append(f"The {written} roll never came up, so its dice were not used.")
+                notes.append(f"The {written} roll {self._why_unused(key)}, so its dice were not used.")
                 if key[0] and declared_roll(self.system, key[1]).is_attackers:
                     notes[-1] += f" For the attacker's own roll, write just {key[1]}: a name before it is the target's."
             elif left and self.has_several_attacks:
@@ -120,6 +120,9 @@ class Roller:
                 roll = self._latest[key].roll
                 raise DiceError(f"Too many {what}s for the {key[1]} roll, {roll}: it needs {needed}, not {given}.")
         return notes
+
+    def _why_unused(self, key: Key) -> str:
+        return "never came up"
 
     def _is_spent_on_another_target(self, key: Key) -> bool:
         latest = self._latest.get(key)
@@ -157,13 +160,10 @@ class Roller:
             elif self._ask:
                 face = self._ask(f"{name} roll, {roll}: die {len(faces) + 1}", possible)
             else:
-                again = " It comes up again here, so list each roll's in order." * (
-                    len(faces) < len(self._entered.faces[key])
-                )
-                needed = _faces_needed(roll, faces)
-                raise DiceError(
-                    f"Too few faces for the {name} roll, {roll}: it needs {needed}, not {len(faces)}.{again}"
-                )
+                given = len(self._entered.faces[key])
+                again = " It comes up again here, so list each roll's in order." * (len(faces) < given)
+                needed = _faces_needed(roll, faces, earlier=given - len(faces))
+                raise DiceError(f"Too few faces for the {name} roll, {roll}: it needs {needed}, not {given}.{again}")
             if face not in possible:
                 raise DiceError(
                     f"Face {len(faces) + 1} of the {name} roll, {roll}, cannot be {face}: "
@@ -202,8 +202,11 @@ def declared_roll(system: System, name: str) -> RollName:
     return system.rolls_by_name[name]
 
 
-def _faces_needed(roll: RollRequest[Any], given: list[int]) -> str:
-    """How many faces would complete the roll, found by trying: rerolls and added dice make it vary."""
+def _faces_needed(roll: RollRequest[Any], given: list[int], *, earlier: int) -> str:
+    """How many faces would complete the roll, found by trying: rerolls and added dice make it vary.
+
+    The `earlier` ones went to other rolls of its name, and more of those may follow.
+    """
 
     def complete_with(share: float) -> int:
         faces: list[int] = []
@@ -220,4 +223,4 @@ def _faces_needed(roll: RollRequest[Any], given: list[int]) -> str:
 
     chance = Random(0)
     lengths = {complete_with(share) for share in (0, 0.3, 0.5, 0.7, 0.999)}
-    return ("at least " if len(lengths) > 1 else "") + count(min(lengths), "face")
+    return ("at least " if earlier or len(lengths) > 1 else "") + count(earlier + min(lengths), "face")
