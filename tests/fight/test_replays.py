@@ -41,11 +41,17 @@ def check_auto_agrees(roster, **options):
         with mock.patch.object(KeepingRoller, "roll", the_same):
             fight = Fight.start(roster, ":memory:", initiative={name: -at for at, name in enumerate(replay.order)})
             while not fight.show()["over"]:
-                fight.auto(everyone=True)
+                last = fight.auto(everyone=True)
         # A battle stops with the last blow, before the effects that it undoes have ended.
         for name, state in replay.to_dict()["creatures"].items():
             assert fight.creature(name).state() | {"effects": None} == state | {"effects": None}
-        assert (fight.round, fight.show()["winner"], rolls) == (replay.rounds, replay.winner, deque())
+        # If the last blow falls as a turn ends, the tracker has started the next.
+        blow = [event for event in last.events if fight.creature(event["target_name"]).out][-1]
+        assert (blow.get("part", {"round": last.round})["round"], fight.show()["winner"], rolls) == (
+            replay.rounds,
+            replay.winner,
+            deque(),
+        )
 
 
 @pytest.mark.parametrize("system", BUILT_IN)
