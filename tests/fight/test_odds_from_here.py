@@ -95,11 +95,22 @@ def test_what_is_spent_comes_back_in_the_rounds_to_drop(limit):
     fight.attack("a", "c", using="jab", features="sneak")
     odds = fight.odds("a", "c", using="jab")
     assert odds.damage.mean == 5
-    assert odds.rounds_to_drop.mean == (4 if limit == {"once": "turn"} else 3)  # The others return as a turn starts.
+    assert odds.rounds_to_drop.median == (4 if limit == {"once": "turn"} else 3)  # The others return as a turn starts.
 
 
 def test_an_aura_counts_in_the_lab_too_and_is_not_said_to_be_left_out():
     fight = started({"banner": {"aura": 10, "on": "allies"} | CHANGES[0]}, b={"features": ["banner"]}, c={"ac": 0})
     odds = fight.odds("a", "c", using="jab")
-    assert (odds.damage.mean, odds.rounds_to_drop.mean, odds.left_out) == (6, 67, [])
+    assert (odds.damage.mean, odds.rounds_to_drop.median, odds.left_out) == (6, 67, [])
     assert thwack.compare(fight, "a", "c", using="jab", by="damage").rows[0].readings["damage"].value == 6
+
+
+def test_an_aura_counts_against_lasting_damage_in_the_rounds_to_drop():
+    ward = {"aura": 10, "on": "allies", "add": {"resistances": ["fire"]}}
+    jab = {"save": "dex", "dc": 99, "damage": "1 cold"}
+    each = {"ac": 10, "max_hp": 60, "side": "foes"}
+    creatures = {"a": each | {"side": "party", "attacks": {"jab": jab}}, "b": each, "c": each | {"features": ["ward"]}}
+    table = {"system": "5e", "features": {"ward": ward}, "effects": {"burn": {"damage": "10 fire"}}}
+    fight = Fight.start(table | {"creatures": creatures}, ":memory:", seed=1)
+    fight.effect("b", "burn")
+    assert fight.odds("a", "b").rounds_to_drop.median == 60 / (1 + 5)
