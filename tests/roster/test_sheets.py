@@ -387,3 +387,13 @@ def test_an_error_that_was_saved_in_a_csv_file_is_no_name(load_csv, error):
 
 def test_initiative_may_have_a_decimal_comma(load_csv):
     assert load_csv("system;sagas\nname;initiative\na;12,5").creature("a").dump("initiative") == 12.5
+
+
+def test_a_games_title_and_its_own_abbreviations_are_understood(load_csv):
+    one = load_csv("System,Hero System\nName,STR,PD,rPD,ED,rED,Attack,DC,AP\na,4,6,3,5,2,claw,4,yes").creature("a")
+    assert (one.strength, one.resistant_pd, one.resistant_ed, one.attacks["claw"].armor_piercing) == (4, 3, 2, True)
+
+
+def test_every_misspelt_heading_is_reported_at_once(load_csv):
+    with pytest.raises(thwack.RosterError, match=r"'Defnse'.*'defense'\? There is no field 'Treshold'.*start its"):
+        load_csv("system,sagas\nname,Defnse,Treshold\na,1,2")

@@ -148,7 +148,8 @@ def _read_hazard(run: Run, given: Changes) -> Damage:
         type = types.parse(given["type"]) if "type" in given else None
         if type and all(own) and type not in own:
             raise FieldError(f"{harm} already has its type. Give it once.")
-    return Damage(tuple(part._replace(type=its or type) for part, its in zip(harm.parts, own, strict=True)))
+    typed = (part._replace(type=its or type) for part, its in zip(harm.parts, own, strict=True))
+    return replace(harm, parts=tuple(typed))
 
 
 def _damage_types(system: System) -> Kind:

@@ -147,7 +147,8 @@ def _owners(key: str, chosen: list[Creature]) -> Iterator[str]:
 
 
 def _meant(state: FightState, word: str) -> list[Creature]:
-    return [state.creature(word)] if state.has(word) else state.group(word)
+    name = word if fold(word) == "house" else state.name_in_full(word)
+    return [state.creature(name)] if state.has(name) else state.group(word)
 
 
 def _split_amounts_left(

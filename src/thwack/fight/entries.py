@@ -140,6 +140,8 @@ def _attacks_in(told: Event) -> list[str]:
 
 
 def with_tries(headline: str, tries: Sequence[Sequence[str]]) -> str:
+    for owner, _ in tries:  # That says why, which says more.
+        headline = headline.removesuffix(f". {owner} is unchanged")
     return ". ".join([headline, *dict.fromkeys(f"{owner}'s {words}" for owner, words in tries)])
 
 

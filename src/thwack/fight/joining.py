@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Unpack
 
 from thwack.engine import Creature, Effect, Record, Table, Text, Whole, put_on, spoken
-from thwack.engine.fields.names import fold, named
+from thwack.engine.fields.names import fold, in_full, named
 from thwack.engine.rules.creature import MOST_COPIES, PLAYERS_SIDES
 from thwack.engine.rules.keys import Address, Keys
 from thwack.engine.turn import clocks
@@ -213,6 +213,8 @@ def _template_for(run: Run, text: str, source: Roster | None = None) -> tuple[Cr
     if bestiary and isinstance(name, str) and bestiary.entry(name):
         monsters = load({"system": run.system.name, "creatures": {name: {"like": name, "side": _foes_side(state)}}})
         return _from_roster(run, monsters, name), copies
+    if packed := state[slot_of(in_full(name, state.names_in("templates")), "template")]:
+        return unpack_creature(run.system, packed), copies
     raise RosterError(
         f"The fight's roster has no creature {quoted(name)}{', nor has the bestiary' * bool(bestiary)}."
         f" {_advice(run, str(name))}"
@@ -239,7 +241,7 @@ def _from_roster(run: Run, source: Roster, name: str) -> Creature:
     if source.system.name != run.system.name:
         raise FightError(f"That roster is for {source.system.name}, and this fight is {run.system.name}.")
     creature = _with_its_effects(run, source, source.creature(name))
-    if run.state[slot_of(name, "template")] is None:  # The fight's own creature of that name is never replaced.
+    if run.state[slot_of(creature.name, "template")] is None:  # The fight's own of that name is never replaced.
         _keep_as_templates(run.state, [creature])
     return creature
 

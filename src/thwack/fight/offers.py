@@ -6,7 +6,7 @@ from typing import Any
 
 from thwack.display.text import listed
 from thwack.engine import Creature, Effect
-from thwack.engine.fields.names import named
+from thwack.engine.fields.names import named_in_part
 from thwack.engine.play.played import Offer, Played
 from thwack.engine.play.results import AttackResult
 from thwack.engine.turn.features import features_of
@@ -32,7 +32,7 @@ def read_features(state: FightState, written: Iterable[str], user: str | None) -
         known = {name: one for name, one in state.house.defined_effects.items() if one.common.moments}
         known |= {name: state.system.effect(name=name) for name in state.system.features_for_anyone}
         known |= {**creature.held_features, **usable_features(creature)}
-        yield creature.name, named(known, feature, f"{creature.name} has no feature").name
+        yield creature.name, named_in_part(known, feature, f"{creature.name} has no feature").name
 
 
 def offered(offer: Offer, played: Played[Any], *, in_secret: bool) -> Offered:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from thwack.display.text import plain
 from thwack.engine import Creature, House, System
-from thwack.engine.fields.names import fold, fold_case
+from thwack.engine.fields.names import fold, fold_case, in_full, which_is_meant
 from thwack.engine.rules.creature import MARK, PAID, UNSEEN
 from thwack.engine.rules.table import NOBODY
 from thwack.engine.turn import rounds
@@ -235,12 +235,16 @@ class FightState:
 
     def creature(self, name: object) -> Creature:
         """The one that a user means."""
-        if not self.has(name):  # It may be typed in letters of another width.
-            name = next((listed for listed in self.order if fold(listed) == fold(name)), name)
-        if not self.has(name):
-            advice = nearest(str(name), self.names_in("listed"))
+        if not self.has(name := self.name_in_full(name)):
+            advice = which_is_meant(name, self.names_in("listed"))
             raise RosterError(f"There is no creature {quoted(name)} in the fight. {advice}")
         return self.get(self[slot_of(name)]["name"])
+
+    def name_in_full(self, typed: Any) -> Any:
+        """`Kira Voss` for `kira`, unless that is a side, or the name of one who has left or has yet to join."""
+        if self[slot_of(typed)] or self[slot_of(typed, "template")] or self.group(typed):
+            return typed
+        return in_full(typed, self.names_in("listed"))
 
     def everyone(self) -> Iterator[Creature]:
         return map(self.get, list(self.names_in("listed")))

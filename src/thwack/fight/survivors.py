@@ -36,6 +36,7 @@ def survivors(state: FightState, *, side: str | None = None, fallen: bool = Fals
         side = named({one.side: fold(one.side) for one in kept if one.side}, side, "There is no side")
         kept = [one for one in kept if one.side and fold(one.side) == side]
     kept = [_between_turns(one) for one in kept if fallen or not one.out or _is_of_the_party(state, one)]
+    kept = [_without_its_score(state, one) for one in kept]
     names = [one.name for one in kept]
     return Roster(state.system, state.house, {one.name: with_sources_among(one, names) for one in kept})
 
@@ -115,6 +116,15 @@ def _holds_creatures(path: Path) -> bool:
 def _is_of_the_party(state: FightState, creature: Creature) -> bool:
     on_their_side = creature.side is not None and fold(creature.side) in (state.players_side, *PLAYERS_SIDES)
     return on_their_side or (creature.side is None and bool(creature.common.character))
+
+
+def _without_its_score(state: FightState, creature: Creature) -> Creature:
+    """A number that was typed as its `initiative` is its score in this fight only."""
+    if (given := creature.common.initiative) is None or given.is_bonus or given.formula.count:
+        return creature
+    packed = state[slot_of(creature.name, "template")] or state[slot_of(original_name(creature.name), "template")]
+    own = packed and unpack_creature(state.system, packed).common.initiative
+    return creature if own == given else creature.but(initiative=own)
 
 
 def _between_turns(creature: Creature) -> Creature:

@@ -126,7 +126,7 @@ def _typed_scores(state: FightState, given: Scores | None) -> dict[str, Score]:
     if keys:
         state.creatures([word for word, _, _ in keys])  # Refuses a name that is given twice.
     places, scores = state.places, dict[str, Score]()
-    for word, sign, raw in sorted(keys, key=lambda key: state.has(key[0])):
+    for word, sign, raw in sorted(keys, key=lambda key: not state.group(key[0])):
         for creature in state.creatures(word):
             with inside(creature.name, "initiative"):
                 if sign and places.get(creature.name) is None:

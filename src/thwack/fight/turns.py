@@ -58,6 +58,7 @@ def auto(
     phases.act(run.scene(name))
     encounter.stops_when_won = False
     run.tell_happenings(_part(run.state))
+    has_acted = any("using" in told.get("part", ()) for told in run.events)
     run.roller.forget_entries_used()
     if encounter.is_won() and not was_won:
         run.note_acted(name)
@@ -65,7 +66,7 @@ def auto(
     else:
         _end(run, name, with_legendary=True)
         _give_turn(run, with_legendary=True)
-    tactics = "; ".join(encounter.tactics_of(creature).listed())
+    tactics = "; ".join(encounter.tactics_of(creature).listed()) if has_acted else "does nothing"
     return Entry(kind="auto", title=f"{name} plays its turn", detail=tactics, actor=name)
 
 
@@ -157,7 +158,7 @@ def _give_turn(run: Run, *, with_legendary: bool = False, passing: Container[str
                 may_pass = len(state.places) * any(not one.out for one in state.everyone())
             if not (creature.out and may_pass) or turn_stops_at(state, before if before.out else creature):
                 if not creature.common.can_act:
-                    run.notes.append(f"{name} cannot attack: {creature.summary()}.")
+                    run.notes.append(f"{name} cannot attack: {creature.why_it_cannot_act()}.")
                 return
             may_pass -= 1
         _end(run, name, _part(state), with_legendary=with_legendary)

@@ -89,7 +89,7 @@ def _state_of(fight: FightState, creature: Creature) -> View:
 def _card(creature: Creature, initiative: float | None, *, hidden: bool) -> Card:
     return {
         "side": creature.side,
-        "summary": creature.summary(),
+        "summary": ", ".join([creature.summary(), *creature.secret_state()]),
         "gauges": {name: list(pool) for name, pool in creature.gauges().items()},
         "tracks": {name: list(track) for name, track in creature.tracks().items()},
         "afflictions": creature.afflictions(),

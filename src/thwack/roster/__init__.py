@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from thwack.display.text import plain
 from thwack.engine import Creature, House, System
-from thwack.engine.fields.names import fold, named
+from thwack.engine.fields.names import fold, in_full, named, named_in_part, which_is_meant
 from thwack.engine.play.at_the_table import (
     check_can_act,
     check_makes_attacks,
@@ -21,7 +21,7 @@ from thwack.engine.play.roller import Roller, Seed
 from thwack.engine.rules.creature import PLAYERS_SIDES
 from thwack.engine.rules.edits import usable_to_use
 from thwack.engine.turn.encounter import Encounter, InFight
-from thwack.errors import RosterError, nearest, quoted
+from thwack.errors import RosterError, quoted
 from thwack.roster.files import read_parts
 from thwack.roster.matchup import Features, Matchup, Pairing
 from thwack.roster.parsing import notices_on, parse_parts, parse_roster
@@ -52,7 +52,10 @@ class Roster:
         return f"<Roster of {self.system.name}: {', '.join(self.creatures)}>"
 
     def creature(self, name: str) -> Creature:
-        return named(self.creatures, name, "There is no creature")
+        """By its name, or by words of its name alone that are not a side's."""
+        sides = (fold(one.side) for one in self.creatures.values())
+        is_a_side = str(name) not in self.creatures and fold(name) in sides
+        return (named if is_a_side else named_in_part)(self.creatures, name, "There is no creature")
 
     def with_monsters(self, names: Iterable[str], side: str | None = None) -> "Roster":
         """With any of these that it lacks, from its system's bestiary. They join `side`, or else the foes."""
@@ -61,9 +64,12 @@ class Roster:
         if not (bestiary and unknown and (lacking := unknown.keys() - map(fold, self.creatures))):
             return self
         known = {fold(name): name for name in bestiary.names()}
-        for folded in sorted(lacking - known.keys()):
-            advice = nearest(str(unknown[folded]), [*self.creatures, *known.values()])
-            raise RosterError(f"There is no creature {quoted(unknown[folded])} in the roster or the bestiary. {advice}")
+        for name in (unknown[folded] for folded in sorted(lacking - known.keys())):
+            if in_full(str(name), self.creatures) not in self.creatures:
+                advice = which_is_meant(name, [*self.creatures, *known.values()])
+                raise RosterError(f"There is no creature {quoted(name)} in the roster or the bestiary. {advice}")
+        if not (lacking := lacking & known.keys()):
+            return self
         sides = (one.side for one in self.creatures.values() if one.side and not one.is_character)
         side = side or next((side for side in sides if fold(side) not in PLAYERS_SIDES), "foes")
         added = {known[folded]: {"like": known[folded], "side": side} for folded in unknown if folded in lacking}
@@ -159,7 +165,7 @@ class Roster:
 
         playing = Playing(system, house, encounter, roller)
         by_name = {target.name: target.name for target in found}
-        aimed = [aim._replace(name=named(by_name, aim.name, "There is no creature")) for aim in aims]
+        aimed = [aim._replace(name=named_in_part(by_name, aim.name, "There is no creature")) for aim in aims]
         notes = use_at_the_table(playing, creature.identity, attack, aimed, called).unused()
         results = results_by_target(playing, attack, found)
         results[-1].notes.extend([*roller.unused(), *notes])

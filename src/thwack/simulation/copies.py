@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count, filterfalse
 
 from thwack.engine import Creature
-from thwack.engine.fields.names import fold, named
+from thwack.engine.fields.names import fold, named_in_part
 
 _NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 NUMBERS = {"a": 1, "an": 1} | {word: number for number, word in enumerate(_NUMBER_WORDS, 1)}
@@ -28,8 +28,10 @@ def read_members(side: str | Sequence[str], creatures: Mapping[str, Creature], l
         ]:
             members += on_side
         else:
-            name, copies = split_count(text) or (text, 1)
-            members.append((named(creatures, singular(name, creatures), "There is no creature").name, copies))
+            name, copies = split_count(text) or (text, None)
+            one = named_in_part(creatures, name := singular(name, creatures), "There is no creature")
+            usual = 1 if fold(name) in known else max(one.common.count, least)  # Part of a name is as good as all.
+            members.append((one.name, usual if copies is None else copies))
     return members
 
 

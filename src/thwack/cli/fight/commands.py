@@ -33,7 +33,9 @@ def _start(arguments: dict[str, Any], as_json: bool) -> None:
     click.echo(f"Started {where}.")
     for line in [*str(first_turn).splitlines()[1:], *(f"Note: {note}" for note in entry.notes)]:
         click.echo(line)
-    play_options.echo_explained(standing_text(fight.show()))
+    play_options.echo_explained(standing_text(view := fight.show()))
+    if [card for card in view["cards"].values() if card["initiative"] is None][1:]:
+        click.echo("Those with no `initiative` go last, in roster order. `fight initiative NAME=N` gives scores.")
 
 
 def _attack(arguments: dict[str, Any], as_json: bool, odds: bool) -> None:

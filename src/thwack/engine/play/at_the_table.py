@@ -50,7 +50,7 @@ def check_can_act(creature: Creature, verb: str = "attack") -> None:
     if creature.out:
         raise RuleError(f"{creature.name} is out of the fight and cannot {verb}: {creature.summary()}.")
     if not creature.common.can_act:
-        raise RuleError(f"{creature.name} cannot {verb} this turn: {creature.summary()}.")
+        raise RuleError(f"{creature.name} cannot {verb} this turn: {creature.why_it_cannot_act()}.")
 
 
 def check_makes_attacks(house: House, user: Creature, usable: Usable) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 from thwack.engine.fields.damage import TYPE_FIELDS, Damage, TypedDamage
 from thwack.engine.fields.kinds import Flag, Whole
-from thwack.engine.fields.names import fold, named
+from thwack.engine.fields.names import fold, named_in_part
 from thwack.engine.rules.actions import Attack, Called, CreatureAction, Usable
 from thwack.engine.rules.rolls import RollRequest, Total, Twice
 from thwack.engine.rules.system import System
@@ -53,7 +53,8 @@ class EnteredDice:
         if fold(name) not in names:
             raise DiceError(f"There is no roll {quoted(name)} in {system.name}. {nearest(name, names)}")
         if owner:
-            owner = named({name: name for name in creatures}, owner, f"In {quoted(written)}, there is no target")
+            missing = f"In {quoted(written)}, there is no target"
+            owner = named_in_part({name: name for name in creatures}, owner, missing)
         key = (owner, fold(name))
         if key in self.faces or key in self.totals:
             raise DiceError(f"The {key[1]} roll is entered twice. Give its faces or its total, once.")

@@ -11,6 +11,9 @@ from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.table import spoken
 
+_ENDS_OF_ADJECTIVES = ("ed", "ing", "ly", "en", "ble", "ous", "ant", "less", "ful")
+_WORDS_AFTER_IS = {"on", "prone", "set", "unaware", "asleep", "afraid", "blind", "deaf", "dead", "sick", "slow", "weak"}
+
 
 def changes_between(before: Creature, after: Creature, also: Sequence[str] = ()) -> list[str]:
     """What happened to a creature, as the table would call it out."""
@@ -33,9 +36,9 @@ def changes_between(before: Creature, after: Creature, also: Sequence[str] = ())
 
 
 def as_borne(effect: Effect) -> str:
-    """A creature is `prone` or `flat footed`, but `has total defense`."""
+    """A creature is `prone` or `flat footed`, but `has cover` or `has total defense`."""
     words = effect.in_words.split()
-    is_a_thing = len(words) > 1 and words[0] != "on" and not any(word.endswith(("ed", "ing", "ly")) for word in words)
+    is_a_thing = not (_WORDS_AFTER_IS & {*words[:1]} or any(word.endswith(_ENDS_OF_ADJECTIVES) for word in words))
     return "has " * is_a_thing + effect.in_words
 
 

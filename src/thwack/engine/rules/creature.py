@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Final, Self
 from thwack.engine.fields.containers import FieldsAsWritten, ListOf, NamesOrTable, SetOf, TableOf
 from thwack.engine.fields.distances import Distance, Place
 from thwack.engine.fields.kinds import Flag, Initiative, InitiativeKind, Kind, Name, Notes, Text, Whole, Word
-from thwack.engine.fields.names import fold, named
+from thwack.engine.fields.names import fold, named_in_part
 from thwack.engine.fields.records import Record, derived, stat, state
 from thwack.engine.rules.actions import CreatureAction, Usable
 from thwack.engine.rules.bearer import Bearer, as_given
@@ -256,7 +256,7 @@ class Creature(Bearer):
         if not self.attacks:
             raise RosterError(f"{self.name} has no attacks.")
         if name is not None:
-            return named(self.attacks, name, f"{self.name} has no attack")
+            return named_in_part(self.attacks, name, f"{self.name} has no attack")
         if len(self.attacks) > 1:
             choices = [*self.attacks, *(name for name, action in self.roster_actions.items() if action.does)]
             raise RosterError(f"{self.name} has several attacks, so say which. {nearest('', choices)}")
@@ -267,7 +267,8 @@ class Creature(Bearer):
         if name is None or not (usable := self.usable()):
             attack: Usable = self.attack_named(name)
             return attack
-        return named(usable, name, f"{self.name} has no attack{' or action' * (len(usable) > len(self.attacks))}")
+        or_action = " or action" * (len(usable) > len(self.attacks))
+        return named_in_part(usable, name, f"{self.name} has no attack{or_action}")
 
     def has_paid(self, cost: str) -> bool:
         """Whether it has used its `action` or its `extra` in this turn of its own, or its `reaction`."""
@@ -345,6 +346,19 @@ class Creature(Bearer):
         pools = [f"{now}/{most} {name}" for name, (now, most) in self.gauges().items()]
         words = dict.fromkeys([*pools, *self.afflictions(), *map(spoken, self.active_effects)])
         return ", ".join([*words, *["out"] * bool(self.out)]) or "unhurt"
+
+    def secret_state(self) -> list[str]:
+        """What only the game master's summary adds: `segments left 7 (secret)`."""
+        secret = (name for name in self._own_state if self.fields[name].secret and self.has(name))
+        unusual = (name for name in secret if getattr(self, name) != self.fields[name].default)
+        return [f"{spoken(name)} {said(self.dump(name))} (secret)" for name in unusual]
+
+    def why_it_cannot_act(self) -> str:
+        """The effects that take its action. Where its game's own rules do, all that ails it, with numbers last."""
+        taking = [effect.in_words for effect, _ in self.effects_where(_takes_the_action)]
+        ailing = dict.fromkeys([*self.afflictions(), *map(spoken, self.active_effects)])
+        reasons = taking or sorted(ailing, key=lambda words: any(map(str.isdigit, words)))
+        return ", ".join(reasons) if reasons and not self.out else self.summary()
 
     def changes_since(self, before: Self) -> list[str]:
         """A phrase for each change to the game's own state that players at the table would call out."""

@@ -263,7 +263,7 @@ class Effect(Usable):
     @property
     def strength(self) -> float:
         """The size of what it deals, heals and adds, by which one version counts before another."""
-        formulas = [self.damage and self.damage.formula, self.heal]
+        formulas = [self.damage.formula if self.damage else None, self.heal]
         for raw in self.add.values():
             with suppress(ThwackError):  # Not all that is added is an amount.
                 formulas.append(DiceFormula().parse(raw))

@@ -4,13 +4,13 @@ WHO is a creature, a side, `house`, or a role that the command adds, such as `ta
 as `defense+=2` leaves it, adds to the field or takes from it. `hp=max` fills a pool.
 """
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from thwack.engine.fields.containers import TableOf
 from thwack.engine.fields.kinds import LONGEST_TEXT
-from thwack.engine.fields.names import fold
+from thwack.engine.fields.names import fold, in_full
 from thwack.engine.fields.records import Record
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.edits import CreatureEdit, Edits, FieldChange
@@ -85,7 +85,14 @@ class Keys:
             return self._field_or_error(self._named_or_copied[found[0]], found[1])
         if found := _starting_with(key, self._named):
             return self._field_or_error(self._named[found[0]], found[1])
+        names = [one.name for one in (*self._creatures, *self._absent)]
+        if whole := _with_name_in_full(key, [*names, *(self._usables_of(self._subject) if self._subject else ())]):
+            return self.locate(whole)
         raise self._unknown(key)
+
+    def _usables_of(self, owner: Address) -> Iterator[str]:
+        each = (self._creatures[place] for place in owner.places or ())
+        return (name for one in each for name in (*one.attacks, *one.roster_actions))
 
     @cached_property
     def _named(self) -> dict[str, Address]:
@@ -114,6 +121,8 @@ class Keys:
             return owner._replace(field=key)
         if address := self._field_of(owner, key):
             return address
+        if whole := _with_name_in_full(key, self._usables_of(owner)):
+            return self._field_or_error(owner, whole)
         raise self._not_of_creature(self._creatures[owner.places[0]], key)
 
     def _field_of(self, owner: Address, key: str) -> Address | None:
@@ -193,6 +202,13 @@ def _is_field(record: type[Record], key: str) -> bool:
 def _starting_with(key: str, names: Container[str]) -> tuple[str, str] | None:
     """The longest of the folded `names` that stands before a dot, and what follows. A name may hold dots itself."""
     return next(((name, rest) for name, rest in _splits_at_dots(key) if name in names), None)
+
+
+def _with_name_in_full(key: str, names: Iterable[str]) -> str:
+    """`kira_voss.hp` for `kira.hp`. Empty unless the key starts with part of just one of the names."""
+    first, dot, rest = key.partition(".")
+    whole = in_full(fold(first), {*map(fold, names)})
+    return f"{whole}.{rest}" if dot and whole != fold(first) and not whole.startswith(f"{fold(first)}.") else ""
 
 
 def _splits_at_dots(key: str) -> Iterator[tuple[str, str]]:

@@ -27,7 +27,7 @@ def changes_in_words(feature: Effect) -> list[str]:
     phrases = []
     for verb, changes in (("set", feature.set), ("add", feature.add), ("set", feature.common.against)):
         for key, raw in changes.items():
-            if key in feature.unspoken:
+            if key in feature.unspoken or (raw is True and key.rpartition(".")[2] == feature.name):  # Its name says so.
                 continue
             if key.startswith("attack.") and isinstance(raw, dict):  # The rule that reads it says what it did.
                 continue
@@ -36,6 +36,8 @@ def changes_in_words(feature: Effect) -> list[str]:
 
 
 def change_in_words(verb: str, key: str, raw: object) -> str:
+    if isinstance(raw, dict) and raw:  # Of `defenses`, `armor` is the armor defense.
+        return ", ".join(change_in_words(verb, f"{entry} {key.removesuffix('s')}", its) for entry, its in raw.items())
     words, value = spoken(key).replace(".", " "), said(raw)
     if verb == "add" and isinstance(raw, list):
         return f"{words} {listed([spoken(said(one)) for one in raw], MOST_LISTED)}"

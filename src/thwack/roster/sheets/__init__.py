@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from thwack.engine import System
-from thwack.engine.fields.names import fold
+from thwack.engine.fields.names import fold, in_full
 from thwack.errors import FieldError, inside, nearest, quoted
 from thwack.roster.parsing import SheetTable
 from thwack.roster.sheets.cells import BLANKS, Cell, Draft, SheetColumn, takes_notes
@@ -21,7 +21,7 @@ from thwack.roster.sheets.columns import (
 )
 from thwack.roster.sheets.rows import Row, RowReader, is_remark
 from thwack.roster.sheets.worksheets import ROWS_TO_SEARCH, csv_rows, plain_number
-from thwack.systems import find_system, system_names
+from thwack.systems import every_system, find_system, system_names
 
 FOOTERS = frozenset({"total", "totals", "subtotal", "grand_total", "sum", "average"})
 HIGHEST_LIKELY_BONUS = 10
@@ -156,7 +156,13 @@ def _system(sheets: Sequence[Sheet], said: list[Cell]) -> System:
             problem = f"A roster has one system, and {said[0].place} says {quoted(said[0].text)}."
             raise FieldError(problem, (cell.place,))
     with inside(said[0].place):
-        return find_system(said[0].text)
+        try:
+            return find_system(said[0].text)
+        except FieldError:  # People write a game's title, such as `Hero System`.
+            by_title = {system.title: system for system in every_system()}
+            if titled := by_title.get(in_full(said[0].text, by_title)):
+                return titled
+            raise
 
 
 def _best_fitting(sheets: Sequence[Sheet]) -> list[System]:

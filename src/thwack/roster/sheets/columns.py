@@ -20,6 +20,7 @@ _HEADS = {heading: what for what, headings in _WORDS["headings"].items() for hea
 _SAME_AS = {heading: field for field, headings in _WORDS["same_as"].items() for heading in headings}
 
 USABLES = ("attack", "action")
+MOST_PROBLEMS = 10
 
 _NOT_ONLY_OF_EFFECTS = {"attack", "damage", *Attack.fields, *CreatureAction.fields}
 _TO_IGNORE = "To have a column ignored, start its heading with #."
@@ -64,7 +65,7 @@ def records(system: System) -> dict[str, type[Record]]:
 def read_header(system: System, header: Sequence[str], body: Sequence[Sequence[str]]) -> dict[int, SheetColumn]:
     """The columns by their places. A few headings are understood only from the others, or from what is under them."""
     columns: dict[int, SheetColumn] = {}
-    words = Counter(_headings(header))
+    words, problems = Counter(_headings(header)), list[str]()
     for index, heading in ((index, heading) for index, heading in enumerate(header) if heading):
         said = _words(heading)
         cells = {fold(row[index]) for row in body if row[index:]} if said in ("type", "types", "kind") else set()
@@ -75,7 +76,15 @@ def read_header(system: System, header: Sequence[str], body: Sequence[Sequence[s
         elif said == "character" and sum(words[name] for name in _WORDS["headings"]["name"]) > 1:
             columns[index] = SheetColumn(heading, ("creature",), "character")
         else:
-            columns[index] = read_heading(system, heading)
+            try:
+                columns[index] = read_heading(system, heading)
+            except FieldError as error:
+                problems.append(error.problem)
+        if len(problems) == MOST_PROBLEMS:
+            break
+    if problems:  # All at once, or each would take a run of its own to find.
+        *others, last = problems
+        raise FieldError(" ".join([*(problem.removesuffix(f" {_TO_IGNORE}") for problem in others), last]))
     _join_to_groups(columns, words)
     has = {column.owners for column in columns.values() if not column.group}
     # Stat blocks keep prose under `Actions`.

@@ -116,6 +116,8 @@ class DamageCode(DieCode):
         text = " ".join(Text().parse(raw).casefold().split())
         if re.fullmatch(r"[\dd+ ]+d[\d+ ]*(/[\dd+ ]+)+", text):
             raise self.refuse(raw, "Make an attack for each distance from the blast, or set `damage` as you use it.")
+        if len({*_SORT.findall(text)}) > 1:
+            raise self.refuse(raw, "Give each type an attack of its own, and join them with `does`.")
         parts = _DAMAGE.fullmatch(text)
         if not parts or not (parts["strength"] or parts["most"] or parts["type"] or text.endswith("damage")):
             return super().parse(raw)

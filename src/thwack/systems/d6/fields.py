@@ -1,5 +1,6 @@
 """The creatures, attacks, house rules and results of Star Wars D6."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -43,6 +44,12 @@ LIGHT, HEAVY, SEVERE, DESTROYED = range(1, 5)
 STATUS = Choice(*CHARACTER_STATUSES, *VEHICLE_STATUSES)
 
 
+class DieCodes(Damage):
+    def __str__(self) -> str:
+        """As `4D`, since `4d6` would be a number of statuses."""
+        return re.sub(r"(?<=\d)d6", "D", super().__str__())
+
+
 class HazardDamage(TypedDamage):
     description = "a die code, with any type after it, such as 3D+1 or 4D fire"
 
@@ -50,7 +57,7 @@ class HazardDamage(TypedDamage):
         damage = super().parse(raw)
         if any(formula.plain is None or any(sides != 6 for _, sides in formula.plain) for formula, _ in damage.parts):
             raise self.refuse(str(raw))
-        return damage
+        return DieCodes(damage.parts)
 
 
 HAZARD_DAMAGE = HazardDamage(DAMAGE_TYPE)
@@ -85,7 +92,7 @@ class House(engine.House):
 class Creature(engine.Creature):
     scale: str = stat(Choice(*SCALES), "Its scale.", default="character")
     vehicle: bool | None = stat(Flag(), "Whether it is a vehicle; true above character scale.", default=None)
-    strength: int = stat(DieCode(), "What it resists damage with.", spelled=("hull",), needed_by="d6.wound")
+    strength: int = stat(DieCode(), "What it resists damage with.", spelled=("hull", "str"), needed_by="d6.wound")
     armor: Mapping[str, int] = stat(Armor(), "Added to resist damage.", spelled=("shields",), default="0D")
     dodge: int | None = stat(
         DieCode(), "Rolled in place of an attack's difficulty, if it is as good.", default=None, on_card=True

@@ -19,7 +19,7 @@ from thwack.systems.rise.wounds import inflict_injury, lose_hit_points, still_st
 
 def resolve_attack(table: Table[House], attacker: Creature, attack: Attack, target: Creature) -> Outcome:
     if target.immune and is_immune(table, target, attack.tags):
-        return Outcome(target=target)
+        return Outcome(target=target, is_immune=True)
     attacker, attack, target, multiple, damage, repeated = strike(table, attacker, attack, target)
     if attack.subdual:
         after, stamina = subdue(table, target, damage)

@@ -260,8 +260,13 @@ def _take_power_off(given: object) -> object:
 
 
 class Outcome(engine.Outcome):
+    is_immune: bool = False
+
     multiple: int = stat(Whole(0), "0 on a miss, 1 on a hit, and 2 or more on a critical.", default=0)
     stamina_lost: int = stat(Whole(0), "What a subdual attack costs the target in place of vital wounds.", default=0)
+
+    def verdict(self) -> str:
+        return "Immune" if self.is_immune else super().verdict()
 
     def effects(self) -> list[str]:
         return [f"loses {self.stamina_lost} stamina"] if self.stamina_lost else []

@@ -143,6 +143,10 @@ class Creature(engine.Creature):
         }
         return [words for words, number in numbers.items() if number] + super().afflictions()
 
+    def summary(self) -> str:
+        gear = {f", shield {self.shield}": self.shield, f", apparel {self.apparel_hp} hp": self.apparel_hp}
+        return super().summary() + "".join(words for words, left in gear.items() if left and not self.out)
+
     def changes_since(self, before: Self) -> list[str]:
         steps = self.condition - before.condition
         direction = "down" if steps > 0 else "up"
