@@ -73,3 +73,7 @@ def test_a_name_in_the_bestiary_comes_first():
     roster = thwack.load({"system": "5e", "creatures": {"Ana Wolf": hero}})
     assert roster.attack("ana", "wolf").target.name == "wolf"
     assert thwack.Fight.start(roster, ":memory:").add("wolf").title == "Enter wolf"
+
+
+def test_a_feature_that_is_named_for_a_lone_attack():
+    assert ROSTER.attack("kira", "mind", using="blaster", hit=True, features=["kira.lucky"]).damage == 8

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from thwack.display.text import listed
 from thwack.engine import Attack, Creature, House, Record, System
-from thwack.engine.fields.names import fold
+from thwack.engine.fields.names import fold, in_full
 from thwack.engine.rules.actions import Usable
 from thwack.engine.rules.edits import Edits, FieldChange, usable_to_use
 from thwack.engine.rules.keys import Address, Keys
@@ -42,11 +42,13 @@ class Matchup(NamedTuple):
         found = set[tuple[str, str]]()
         for text in map(str, [texts] if isinstance(texts, str) else texts):
             who, _, feature = map(fold, text.rpartition("."))
+            who = who if who in absent else in_full(who, owners)
             if who not in owners and who not in absent:
                 advice = nearest(who, [one.name for one in everyone])
                 raise FieldError(f"{quoted(text)} must start with the attacker or a target, and then a dot. {advice}")
             held = [(one.name, its) for one in owners.get(who, ()) for its in (*one.held_features, *one.active_effects)]
             held += [(one.name, its) for one in owners.get(who, ()) for its in self.system.features_for_anyone]
+            feature = in_full(feature, {its for _, its in held})
             if who in owners and all(its != feature for _, its in held):
                 whose = listed([one.name for one in owners[who]], 4)
                 advice = nearest(feature, [its for _, its in held])
