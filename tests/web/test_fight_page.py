@@ -148,6 +148,16 @@ def test_calls_typed_ahead_of_the_server_or_across_a_turn_lose_no_digit(server, 
     expect(card(page, "drake")).to_contain_text("49/60")
 
 
+def test_a_smite_can_go_on_the_second_of_two_hits(server, open_page):
+    paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["mace"], "initiative": 30}
+    paladin |= {"spells": ["divine smite"], "actions": {"two": {"does": ["mace", "mace"]}}}
+    fight, page = opened(server, open_page, {"system": "5e", "creatures": {"ana": paladin, "drake": DRAKE}})
+    server.act(fight, "do", name="ana", action="two", targets=["drake"], dice={"attack": [15, 20]})
+    press(page, "Level 1, attack 2")
+    expect(card(page, "ana")).to_contain_text("1st slots 3/4")
+    assert "4d8" in str(server.get(f"{fight}/log")["entries"][-1])  # A critical doubles its two dice.
+
+
 def test_a_smite_is_one_offer_with_its_levels_and_a_legendary_action_is_a_press_away(server, open_page):
     paladin = {"side": "party", "class": "paladin", "level": 5, "ac": 18, "weapons": ["mace"], "initiative": 30}
     drake = DRAKE | {"legendary": 1, "actions": {"snap": {"does": ["claw"], "cost": "legendary"}}}

@@ -115,17 +115,25 @@ export function questionList(reply) {
         text,
         feature,
         slots,
+        attacks,
         refused,
         waits,
         may_cancel: mayCancel,
       },
     ) => {
       const cancel = () => reply("cancel", { id });
-      /** @type {(label: string, more?: {slot: number}, title?: string) => HTMLElement} */
+      /** @type {(label: string, more?: {slot?: number, attack?: number}, title?: string) => HTMLElement} */
       const yes = (label, more, title) =>
         button(label, () => reply("answer", { id, ...more }), { kind: "strong", title });
-      const ways = () =>
-        slots?.map(({ level, left }) => yes(`Level ${level}`, { slot: level }, `${left} left`)) ?? yes(titled(feature));
+      /** @param {number} [attack] */
+      const waysFor = (attack) => {
+        const which = attack ? `, attack ${attack}` : "";
+        const levels = slots?.map(({ level, left }) =>
+          yes(`Level ${level}${which}`, { slot: level, attack }, `${left} left`),
+        );
+        return levels ?? [yes(titled(feature) + which, { attack })];
+      };
+      const ways = () => attacks?.flatMap(waysFor) ?? waysFor();
       const [words, ...buttons] = refused
         ? [`The game master said no: ${text}`, button("Dismiss", cancel)]
         : waits
