@@ -120,3 +120,12 @@ def test_players_see_their_own_counters_and_any_effect_that_is_no_secret(squad_f
     creatures = fight.show(players=True)["creatures"]
     assert (creatures["ana"]["counters"], creatures["ana"]["effects"]["cover"]["left"]) == ({"luck": 2}, 1)
     assert creatures["rat"] == {"conditions": [], "effects": {"cover": {}}, "out": False}
+
+
+@pytest.mark.parametrize("unseen", ["rat", ["foes"]])
+def test_one_that_starts_unseen_is_never_told_of(squad_fight, unseen):
+    fight = squad_fight({"unseen": unseen})
+    assert fight.show()["cards"]["rat"]["unseen"]
+    assert "rat" not in fight.show(players=True)["order"]
+    assert "rat joins" in str(fight.log())
+    assert "rat joins" not in str(fight.log(players=True))

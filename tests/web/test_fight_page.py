@@ -56,9 +56,9 @@ def test_a_blast_on_five_is_one_undo_and_its_recharge_is_asked_for(server, open_
     page.keyboard.press("z")  # It is a key again, and not a letter in the box.
     expect(page.locator(".card", has_text="40/40")).to_have_count(5)
     expect(field(page, "Target")).to_contain_text("5 targets")
-    page.keyboard.type("ynnnnn")
+    page.keyboard.type("y" + "n\n" * 5)
     expect(page.locator("h1")).to_contain_text("hero-5")
-    page.keyboard.press("Shift+N")
+    page.keyboard.type("N\n")
     roll_at_the_table(page, "Recharge.*: 1d6", "6")
     expect(card(page, "drake")).to_contain_text("breath 1/1")
     assert server.get(fight)["turn"] == "drake"
@@ -93,13 +93,13 @@ def test_a_multiattack_is_split_and_asks_only_for_the_dice_that_it_needs(server,
     aim_at(page, "hero-1", "hero-2")
     expect(page.get_by_label("2. claw")).to_have_value("hero-2")
     expect(page.locator(".odds tbody tr")).to_have_text([re.compile(rf"hero-{n}60.00%6.[34]0%") for n in (1, 2)])
-    page.keyboard.press("t")
+    page.keyboard.type("t\n")
     roll_at_the_table(page, "claw on hero-1.*: 1d20", "2")
     roll_at_the_table(page, "claw on hero-2.*: 1d20", "20")
     roll_at_the_table(page, "Damage.*: 4d6", "14")
     expect(card(page, "hero-2")).to_contain_text("23/40")
     assert (state(server, fight, "hero-1")["hp"], server.get(fight)["undoable"]) == (40, 1)
-    page.keyboard.press("n")
+    page.keyboard.type("n\n")
     expect(newest(page)).to_contain_text("drake ends its turn")
 
 
@@ -227,7 +227,7 @@ def test_a_prompt_outlasts_an_edit_and_a_restart_and_takes_a_total(tmp_path, ope
         fight, page = opened(server, open_page)
         field(page, "Attack").last.select_option("breath")
         aim_at(page, "hero-1", "hero-2")
-        page.keyboard.press("t")
+        page.keyboard.type("t\n")
         answers = {"damage": "20", "save": "1"}
         for _ in range(2):
             [asked] = eventually(lambda: server.get(fight)["questions"])
@@ -304,7 +304,7 @@ def test_effects_hazards_delay_and_rest(server, open_page):
     page.keyboard.press("Shift+Digit2")
     page.keyboard.press("Shift+Digit3")
     page.keyboard.press("Shift+Digit4")
-    page.keyboard.press("f")
+    page.keyboard.type("f\n")
     page.keyboard.type("on fire")
     field(page, "Turns").fill("2")
     page.get_by_text("What it changes").click()
@@ -321,7 +321,7 @@ def test_effects_hazards_delay_and_rest(server, open_page):
     expect(card(page, "hero-1")).to_contain_text("AC12")
     expect(page.locator(".card.targeted")).to_have_count(0)  # The next attack is not for them.
     aim_at(page, "hero-1", "hero-2", "hero-3")
-    page.keyboard.press("d")
+    page.keyboard.type("d\n")
     page.keyboard.type("10")
     field(page, "Type").fill("cold")
     page.keyboard.press("Enter")
@@ -340,7 +340,7 @@ def test_effects_hazards_delay_and_rest(server, open_page):
     closed(page)
     server.act(fight, "edit", names=["drake"], changes={"hidden": False})
     expect(newest(page)).to_contain_text("drake")
-    expect(card(page, "drake").get_by_role("img")).to_have_count(0)
+    expect(field(page, "Hide drake")).to_have_count(0)
     press(page, "More")
     press(page, "Rest…")
     expect(field(page.get_by_role("dialog"), "drake")).not_to_be_checked()
@@ -351,7 +351,7 @@ def test_effects_hazards_delay_and_rest(server, open_page):
 
 def test_monsters_from_the_bestiary_and_a_paste_can_be_unseen(server, open_page):
     fight, page = opened(server, open_page)
-    page.keyboard.press("a")
+    page.keyboard.type("a\n")
     field(page, "How many").fill("2")
     field(page, "Unseen").check()
     field(page, "Bestiary").check()
@@ -367,7 +367,7 @@ def test_monsters_from_the_bestiary_and_a_paste_can_be_unseen(server, open_page)
     closed(page)
     assert "owlbear-1" in server.get(fight, players=True)["order"]
 
-    page.keyboard.press("a")
+    page.keyboard.type("a\n")
     field(page, "Surprised").check()
     field(page, "Paste a stat block").check()
     field(page, "Stat blocks").fill(
@@ -389,7 +389,7 @@ def test_the_meter_follows_the_fight_delays_nothing_and_gives_way_to_the_winner(
     held = []
     page.route("**/meter", lambda route: held.append(route))
     with page.expect_request("**/meter"):
-        page.keyboard.press("p")
+        page.keyboard.type("p\n")
     expect(newest(page)).to_contain_text("drake plays its turn")
     page.keyboard.press("z")
     expect(page.locator(".notice")).to_contain_text("Undone: drake plays its turn")
@@ -496,6 +496,93 @@ def test_undo_and_next_turn_work_from_the_box_for_calls(server, open_page):
     box.press("z")
     expect(turn).to_have_text(first)
     expect(box).to_have_value("")
+
+
+def test_a_call_that_starts_with_a_word_fires_no_shortcut(server, open_page):
+    drake = DRAKE | {"actions": {"roar": {"grants": "dodging"}}}
+    fight, page = opened(server, open_page, {"system": "5e", "creatures": {"drake": drake, "hero": HERO}})
+    field(page, "Attack").last.select_option("claw")
+    calls = {"hit 1": 1, "crit 2": 2, "miss": 0, "nat 1": 0, "Nat 20, 3": 3, "a hit for 4": 4, "to hit 19, plus 5": 5}
+    hp = 40
+    for done, (call, damage) in enumerate(calls.items(), 1):
+        if done % 2:  # The target also stays from the last attack.
+            card(page, "hero").get_by_role("heading").click()
+        page.keyboard.type(f"{call}\n")
+        expect(page.locator(".entry")).to_have_count(1 + done)
+        hp -= damage
+        expect(card(page, "hero")).to_contain_text(f"{hp}/40")
+    field(page, "Attack").last.select_option("roar")  # It takes no call.
+    page.get_by_role("button", name="Next turn", exact=True).focus()
+    page.keyboard.type("nat 20\n")
+    expect(page.locator(".notice")).to_have_text("There is nothing to call just now.")
+    page.keyboard.type("n")
+    expect(page.locator(".notice")).to_have_text("Press Enter: Next turn.")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_contain_text("hero")
+    assert [server.get(fight)[key] for key in ("undoable", "order")] == [len(calls) + 1, ["drake", "hero"]]
+
+
+def test_an_ambusher_starts_unseen_and_the_start_outlasts_mending_the_roster(server, open_page):
+    creatures = {"drake": DRAKE | {"max_hp": "lots"}, "whelp": {"like": "drake"}, "hero": HERO}
+    page = open_page(Saved(server, creatures, system="5e").link)
+    press(page, "Start a fight")
+    field(page.get_by_role("dialog"), "drake").fill("2")
+    field(page, "drake is unseen").check()
+    press(page, "Start the fight")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("lots")
+    press(page, "Close")
+    field(page, "Max HP").fill("60")
+    press(page, "Start a fight")
+    press(page, "Start the fight")
+    expect(card(page, "drake-2")).to_contain_text("Unseen")
+    phone = open_page(server.url + server.players_path, phone=True)
+    expect(card(phone, "whelp")).to_be_visible()
+    expect(phone.locator(".card")).to_have_count(2)
+    press(page, "Reveal drake-1")
+    expect(card(phone, "drake-1")).to_be_visible()
+    press(page, "Hide whelp")
+    expect(card(phone, "whelp")).to_have_count(0)
+
+
+def test_back_closes_a_dialog_and_otherwise_leaves_in_one_press(server, open_page):
+    page = open_page(Saved(server).link)
+    press(page, "Start a fight")
+    press(page, "Close")
+    page.locator(".index").get_by_text("droid").click()
+    press(page, "Start a fight")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    closed(page)
+    expect(page).to_have_url(re.compile("open=droid$"))
+    press(page, "Start a fight")
+    press(page, "Start the fight")
+    press(page, "More for droid")
+    page.go_back()
+    closed(page)
+    press(page, "More for droid")
+    press(page, "Close")
+    page.go_back()
+    expect(field(page, "Creature\u2019s name")).to_have_value("droid")
+
+    phone = open_page(server.url + server.players_path, phone=True)
+    press(phone, "Claim a character")
+    phone.go_back()
+    closed(phone)
+    expect(card(phone, "knight")).to_be_visible()
+
+
+def test_the_odds_of_two_attacks_say_so_and_a_laptop_shows_the_whole_meter(server, open_page):
+    drake = DRAKE | {"max_hp": 150}
+    server.start({"system": "5e", "creatures": {"The Secret Assassin": drake, "Kira Vos": HERO | {"count": 3}}})
+    page = open_page(server.link, meter=True)
+    aim_at(page, "Kira Vos-1")
+    expect(page.locator(".odds")).to_contain_text(re.compile("84.00%.*at least one of its attacks"))
+    field(page, "Attack").last.select_option("claw")
+    expect(page.locator(".odds")).to_contain_text("60.00%")
+    expect(page.locator(".odds")).not_to_contain_text("at least one")
+    expect(page.locator(".risks")).to_contain_text("Kira Vos")
+    for part in (".winners", ".risks"):
+        assert page.locator(part).evaluate("one => one.scrollWidth <= one.clientWidth")
 
 
 def test_a_typed_number_goes_when_another_action_would_read_it_otherwise(server, open_page):

@@ -459,7 +459,6 @@ def test_a_proposal_and_a_tuned_value_carry_from_step_to_step_and_survive_back(s
     press(page, "Next turn")
     expect(page.locator(".told")).to_contain_text(re.compile("ana|" + re.escape(foe)))
     press(page, "Close")
-    page.wait_for_function("() => history.state !== 'watching'")
     page.go_back()
     expect(page.locator(".answer [aria-busy=false]").get_by_role("button", name="for good")).to_be_visible()
     page.get_by_role("link", name="The day", exact=True).click()

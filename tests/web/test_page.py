@@ -39,7 +39,7 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
     page.keyboard.press("Enter")
     expect(card(page, victim)).to_have_class(re.compile(r"\bout\b"))
     expect(page.get_by_role("dialog")).to_have_count(0)
-    page.keyboard.press("n")
+    page.keyboard.type("n\n")
     expect(newest).to_contain_text("ends its turn")
     expect(page.locator("h1")).to_have_text(f"{server.get(fight)['turn']}\u2019s turn")
     at_last = server.get(fight)
@@ -82,7 +82,7 @@ def test_quick_presses_follow_from_each_other(server, open_page):
     fight = server.start("rise")
     page = open_page(server.link)
     expect(page.locator(".card.turn")).to_be_visible()
-    page.keyboard.type("nnp")
+    page.keyboard.type("n\nn\np\n")
     expect(page.locator(".entry.newest")).to_contain_text(f"{server.get(fight)['order'][2]} plays its turn")
     assert server.get(fight)["revision"] == 4
 
@@ -135,7 +135,7 @@ def test_any_of_an_army_is_chosen_from_a_list_and_the_keys_work_at_once(server, 
     expect(page.locator(".entry.newest")).to_contain_text("and 11 more")
     field(page, "Target").focus()
     field(page, "Target").select_option("wolf-60")
-    page.keyboard.press("r")
+    page.keyboard.type("r\n")
     expect(page.locator(".entry.newest")).to_contain_text("fighter attacks wolf-60")
 
 

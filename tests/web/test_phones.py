@@ -81,7 +81,7 @@ def test_a_whole_fight_with_a_game_master_and_two_phones(shared, open_page):
     expect(master.locator(".roll-prompt")).to_contain_text("Kim is asked on their phone")
     roll_at_the_table(kim, "save.*: 1d20", "3")
     expect(card(master, "ana")).to_contain_text("unconscious")
-    master.keyboard.type("nn")
+    master.keyboard.type("n\nn\n")
     roll_at_the_table(kim, "Death.*: 1d20", "12")
     expect(kim.locator("h1")).to_have_text("Your turn: ana")
     press(kim, "End turn")
@@ -147,7 +147,7 @@ def test_the_game_masters_prompts_go_on_round_a_seated_player_who_has_offers_out
         field(phone, "I roll my own dice").check()
     field(master, "Attack").last.select_option("breath")
     field(master, "Target").select_option(label="All of party")
-    master.keyboard.press("t")
+    master.keyboard.type("t\n")
     for _ in range(3):
         [asked] = eventually(lambda: shared.get(fight)["questions"])
         who = phone if asked["name"] == "ana" else master
@@ -191,7 +191,7 @@ def test_a_phone_has_its_games_options_and_hears_who_is_rolling_and_what_failed(
         field(phone, "I roll my own dice").check()
     press(phone, "End turn")
     expect(field(master, "Called out")).to_have_attribute("placeholder", "22 to hit, 18 energy")
-    master.keyboard.press("t")
+    master.keyboard.type("t\n")
     expect(phone.locator(".rolling")).to_have_text("The game master is rolling for guard's rifle.")
     roll_at_the_table(master, "rifle on ana", "16")
     roll_at_the_table(phone, "to deflect", "1")

@@ -88,6 +88,7 @@ class Fight:
         ] = None,
         shared_initiative: turn_order.SharedInitiative = False,
         surprised: Annotated[Names, Given("--surprised NAME", "A side or creature that is surprised.")] = (),
+        unseen: Annotated[Names, Given("--unseen NAME", "A side or creature that players do not know is there.")] = (),
         current: Annotated[bool, Given("", "If false, the fight that is current stays so.")] = True,
         begun: Annotated[bool, Given("", "If false, views say so until `initiative` or any action.")] = True,
         **rolling: Unpack[DiceArguments],
@@ -102,7 +103,7 @@ class Fight:
             with created(Memory(), game.system.name) as nothing:  # A refusal leaves no file.
                 run = Run(FightState(game.system, nothing), dice)
                 run.state["not_begun"] = None if begun else True
-                details = (creatures, sides, players, initiative, shared_initiative, surprised)
+                details = (creatures, sides, players, initiative, shared_initiative, surprised, unseen)
                 return run.state, history.played(run, lambda run: joining.start(run, game, *details))
 
         state, entry = dice.run(begin)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Unpack
 
 from thwack.engine import Creature, Effect, Record, Table, Text, Whole, put_on, spoken
 from thwack.engine.fields.names import fold, in_full, named
-from thwack.engine.rules.creature import MOST_COPIES, PLAYERS_SIDES
+from thwack.engine.rules.creature import MOST_COPIES, PLAYERS_SIDES, UNSEEN
 from thwack.engine.rules.keys import Address, Keys
 from thwack.engine.turn import clocks
 from thwack.errors import FieldError, FightError, LimitError, RosterError, inside, nearest, quoted
@@ -33,6 +33,7 @@ def start(
     initiative: Scores | None,
     shared_initiative: bool,
     surprised: Names,
+    unseen: Names,
 ) -> Entry:
     state = run.state
     state.house, state.places, state["included"] = roster.house, {}, roster.included or None
@@ -46,6 +47,8 @@ def start(
     if wanted:
         asked = [pair for text in several(wanted) for pair in _asked_for(run, text, creatures)]
         entering = [(one, number or copies.get(one.name, one.common.count) or 1) for one, number in asked]
+    hiding = {one.name for text in several(unseen) for one, _ in _asked_for(run, text, creatures)}
+    entering = [(one.but(hidden=UNSEEN) if one.name in hiding else one, number) for one, number in entering]
     joining = _bring_in(state, entering)
     _join(
         run,

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-globalThis.addEventListener = () => {}; // The page's buttons listen for taps as they are loaded.
+// The page's buttons and dialogs listen for taps and for Back as they are loaded.
+Object.assign(globalThis, { addEventListener() {}, location: {}, history: {} });
 const { Aim } = await import("../../../src/thwack/web/static/fight/aim.js");
 
 const offer = (name, more) => ({

@@ -173,7 +173,7 @@ class Creature(engine.Creature):
 
 
 class Attack(engine.Attack):
-    damage: int = stat(DamageCode(), "The weapon's damage at its own scale.", needed_by="d6.scale")
+    damage: int = stat(DamageCode(), "At its own scale. It is energy unless `physical` follows.", needed_by="d6.scale")
     skill: int = stat(DieCode(), "Rolled to hit.", needed_by="d6.attack")
     scale: str | None = stat(Choice(*SCALES), "The weapon's scale, if not its wielder's.", default=None)
     difficulty: int = stat(

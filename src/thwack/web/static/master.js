@@ -38,6 +38,7 @@ function showTabs(name, left = "") {
 
 /** @param {HashChangeEvent} [event] */
 async function route(event) {
+  if (event?.newURL && event.newURL !== location.href) return; // It has changed again, as when Back closes a dialog.
   showing.abort();
   showing = new AbortController();
   const { name, ...address } = partsOf(location.hash);

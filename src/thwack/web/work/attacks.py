@@ -13,7 +13,7 @@ from thwack.engine.odds import AttackOdds
 from thwack.engine.odds.attack_odds import MAIN_LABELS, outlook, shown_chances
 from thwack.engine.odds.large_numbers import amount
 from thwack.engine.odds.left_out import left_out_in_words
-from thwack.engine.turn.limits import Use
+from thwack.engine.turn.limits import Use, use_of
 from thwack.errors import LimitError
 from thwack.fight import Fight
 from thwack.fight.encounter import tactics_at_the_table
@@ -56,6 +56,8 @@ def preview(
     """What the page shows before a roll: this one attack's odds. `entries` are a multiattack's, one for each target."""
     several = _weigh_each(fight, attacker, targets, entries, options)
     shown = _in_detail(several[0]) if len(targets) == 1 else [_side_by_side(several)]
+    if any(_count_attacks(odds) > 1 for odds in several):
+        shown.insert(1, blocks.remark("A hit or a critical means at least one of its attacks."))
     shown += map(blocks.remark, left_out_in_words(several[0].left_out, typed=False))
     if len(targets) > len(several):
         shown.append(blocks.remark(f"The odds are shown for the first {len(several)} of {len(targets)} targets."))
@@ -94,6 +96,11 @@ def _weigh_each(
 ) -> list[AttackOdds]:
     aims = zip(targets[:MOST_TARGETS_WEIGHED], entries or repeat(options.get("using")), strict=False)
     return [fight.odds(attacker, target, **options | {"using": using}) for target, using in aims]
+
+
+def _count_attacks(odds: AttackOdds) -> int:
+    duel = odds.duel
+    return len(use_of(duel.attacker, duel.attack, duel.house.defined_effects).attacks())
 
 
 def _figures(odds: AttackOdds) -> tuple[dict[str, str], dict[str, str]]:

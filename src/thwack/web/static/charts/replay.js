@@ -185,11 +185,7 @@ function player(title, replay) {
     h("div.replay", ground.drawing, told, ground.key),
   );
   box.classList.add("wide");
-  // It fills the screen, so Back is expected to close it and no more.
-  const whileOpen = new AbortController();
-  history.pushState("watching", "");
-  addEventListener("popstate", () => box.close(), { signal: whileOpen.signal });
-  box.addEventListener("close", () => (pause(), whileOpen.abort(), history.state === "watching" && history.back()));
+  box.addEventListener("close", pause);
   box.addEventListener("keydown", ({ key, target }) => {
     const way = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (way && target !== slider) jump(now + way);

@@ -1,5 +1,6 @@
 // Buttons, dialogs, menus and notices.
 
+import { catchBack } from "./address.js";
 import { fill, h, newId, spoken } from "./dom.js";
 import { icon } from "./icons.js";
 import { isSecondClick, oncePerPress, oneAtATime } from "./repeats.js";
@@ -140,6 +141,7 @@ export function dialog(title, ...children) {
   );
   document.body.append(box);
   box.showModal();
+  catchBack();
   return box;
 }
 

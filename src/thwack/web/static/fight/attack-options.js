@@ -4,7 +4,8 @@ import { typed } from "../common/controls.js";
 import { fill, h } from "../common/dom.js";
 import { fieldGrid, orDefault } from "../common/fields.js";
 import { chip, folded, labelled, prose, textBox } from "../common/widgets.js";
-import { callInWords, callLike, callsTotals, meansNextTurn, readCall } from "./calls.js";
+import { callInWords, callLike, callsTotals, readCall } from "./calls.js";
+import { shortcutInWords } from "./keys.js";
 
 /** @import { Field } from "../common/controls.js" */
 /** @import { Aim } from "./aim.js" */
@@ -36,7 +37,7 @@ export function callLine(table, aim, onInput) {
     const targets = call.target ? [call.target] : aim.targets;
     const understood = `${offer?.name}${targets.length ? ` on ${targets.join(", ")}` : ""}: ${callInWords(call, heals)}`;
     const hint = callsTotals(call) ? understood : "Totals, then Enter. Thwack rolls what is not said.";
-    fill(reading, meansNextTurn(box.value) ? "Enter ends the turn." : (call.problem ?? hint));
+    fill(reading, shortcutInWords(box.value) ?? call.problem ?? hint);
   }
   return { element, box, read, show };
 }

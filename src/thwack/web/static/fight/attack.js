@@ -35,7 +35,7 @@ export function attackPanel(table, aim, signal) {
     h("div"),
   ];
   const options = attackOptions(table, aim, () => (aim.keep(), weighSoon()));
-  const line = callLine(table, aim, () => (aim.keep(), showButton(), fill(trouble)));
+  const line = callLine(table, aim, () => (callsTotals(line.read()) && aim.keep(), showButton(), fill(trouble)));
   const odds = oddsView(table, (problem) => showRefusal(options.element, trouble, problem), signal);
   const [aims, advising] = [entryAims(weigh), latestOnly(signal)];
   let [chosen, slotsShown, advised, shownTurn, shownMeaning] = ["", "", "", "", ""];
@@ -232,7 +232,7 @@ export function attackPanel(table, aim, signal) {
     element.dispatchEvent(new Event("rolled"));
   }
 
-  const roll = submit("Roll", { icon: "die", key: "R" });
+  const roll = submit("Roll", { icon: "die", key: "R ↵" });
   const go = h("div.go", h("div.chips", diceChip(signal)), roll);
   const parts = [
     left,
@@ -257,7 +257,9 @@ export function attackPanel(table, aim, signal) {
   aim.addEventListener("change", show);
   // A call may be typed before its target is clicked, and Enter must then still send it.
   aim.addEventListener("pick", () => line.box.value && line.box.focus({ preventScroll: true }));
-  return { element, use, call: () => line.box.focus() };
+  /** Take the keyboard for a call. Returns whether there is a box for one. */
+  const focus = () => (line.box.focus(), document.activeElement === line.box);
+  return { element, use, focus };
 }
 
 /** A reminder, as a game master easily forgets them. @param {Aim} aim */

@@ -44,9 +44,6 @@ function withoutTarget(text, names) {
   return [text];
 }
 
-/** @param {string} line */
-export const meansNextTurn = (line) => /^n(ext)?$/i.test(line.trim());
-
 /** @typedef {{names: string[], rollsToHit: boolean, example: Example}} Context */
 
 /** @type {(line: string, context: Context) => Call} */

@@ -96,22 +96,8 @@ function tags(creature, explain) {
 
 /** @type {(creature: Shown, before?: Shown, controls?: Controls, explain?: Explain) => HTMLElement} */
 function card(creature, before, controls, explain) {
-  const {
-    name,
-    side,
-    initiative,
-    gauges,
-    tracks,
-    defenses = {},
-    out,
-    hidden,
-    unseen,
-    notes,
-    isTurn,
-    player,
-  } = creature;
+  const { name, side, initiative, gauges, tracks, defenses = {}, out, unseen, notes, isTurn, player } = creature;
   const { buttons, onclick } = controls?.(creature) ?? {};
-  const secrecy = unseen ? "Players do not know that it is there" : "Players cannot see its numbers";
   const defense = (/** @type {[string, unknown]} */ [label, value]) =>
     h(
       "span",
@@ -139,7 +125,6 @@ function card(creature, before, controls, explain) {
       h(
         "span.side",
         [unseen && h("span.flag", "Unseen"), isTurn && h("span.flag.now", "Turn"), out && h("span.flag", "Out")],
-        hidden && controls && h("span", { title: secrecy, role: "img" }, icon("hidden")),
         player && [icon("phone"), h("span.words.muted", player)],
         side && h("span.words", side),
       ),

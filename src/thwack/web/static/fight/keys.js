@@ -1,72 +1,107 @@
-// Keyboard shortcuts.
+// Keyboard shortcuts. A call may start with almost any letter, as "nat 20" and "a hit" do, so a letter waits for Enter.
 
 import { h } from "../common/dom.js";
-import { dialog } from "../common/widgets.js";
-import { meansNextTurn } from "./calls.js";
+import { dialog, notice } from "../common/widgets.js";
 
-/** @typedef {readonly [key: string, about: string, action?: () => unknown]} Shortcut */
-
+/** By what is typed before Enter. */
+const SHORTCUTS = {
+  r: "Roll the attack, or use the action",
+  t: "Roll with the table’s dice",
+  n: "Next turn",
+  N: "Next turn, with the table’s dice",
+  p: "Thwack plays this turn",
+  d: "Damage the targets",
+  h: "Heal the targets",
+  f: "Effects on the targets",
+  e: "Edit the first target",
+  a: "Add creatures",
+};
+const AT_ONCE = [
+  ["Z", "Undo"],
+  ["Y", "Redo"],
+  ["Shift 1–9", "Target that creature, or drop it"],
+  ["?", "Show this list"],
+];
 // Not a drop-down: it keeps the focus after a choice, and the next key is meant for the fight.
 const TYPING = "input[type=text], textarea";
-// No call starts with these. N could be the start of "nat 20", so it waits for Enter.
-const NEVER_CALLED = /^[zyp?]$/i;
+
+/** @typedef {keyof typeof SHORTCUTS} Letter */
+
+/** @param {string} line */
+function letterIn(line) {
+  const typed = line.trim().replace(/^next$/i, "n");
+  return /** @type {Letter | undefined} */ ([typed, typed.toLowerCase()].find((one) => Object.hasOwn(SHORTCUTS, one)));
+}
+
+/** What Enter will do, if this line is a shortcut. @param {string} line */
+export function shortcutInWords(line) {
+  const letter = letterIn(line);
+  return letter && `Press Enter: ${SHORTCUTS[letter]}.`;
+}
+
+export function listKeys() {
+  const withEnter = Object.entries(SHORTCUTS).map(([letter, about]) => [
+    `${letter === "N" ? "Shift N" : letter.toUpperCase()}, Enter`,
+    about,
+  ]);
+  const rows = [...withEnter, ...AT_ONCE].map(([key, about]) => [h("dt", h("kbd", key)), h("dd", about)]);
+  dialog("Keyboard shortcuts", h("dl.shortcuts", rows), h("p.muted", "Anything else that you type is a call."));
+}
 
 /**
- * Returns a function that lists them.
- * @param {Shortcut[]} shortcuts
+ * @param {Record<Letter | "undo" | "redo", () => unknown>} actions
  * @param {(number: number) => unknown} onNumber Hears the keys 1 to 9 with Shift.
- * @param {() => unknown} focusNumbers Gives the keyboard to the box that a number is meant for.
+ * @param {(key: string) => boolean} focusBox Gives the keyboard to the box that a key is meant for, if one is on show.
  * @param {AbortSignal} signal
  */
-export function useKeys(shortcuts, onNumber, focusNumbers, signal) {
-  /** @type {Shortcut[]} */
-  const listed = [
-    ...shortcuts,
-    ["0–9", "Start typing what a player calls out"],
-    ["Shift 1–9", "Target that creature, or drop it"],
-    ["?", "Show this list", help],
-  ];
-  function help() {
-    const rows = listed.map(([key, about]) => [h("dt", h("kbd", key)), h("dd", about)]);
-    dialog("Keyboard shortcuts", h("dl.shortcuts", rows));
+export function useKeys(actions, onNumber, focusBox, signal) {
+  /** What has been typed with no box to take it. */
+  let loose = "";
+
+  /** No call starts with these. @param {KeyboardEvent} event */
+  function actionAtOnce({ key, code, shiftKey, ctrlKey, metaKey }) {
+    if (/^z$/i.test(key)) return shiftKey && (ctrlKey || metaKey) ? actions.redo : actions.undo;
+    if (/^y$/i.test(key)) return actions.redo;
+    if (ctrlKey || metaKey || /^\d$/.test(key)) return; // A French keyboard's digits need Shift.
+    if (key === "?") return listKeys;
+    if (shiftKey && /^Digit[1-9]$/.test(code)) return () => onNumber(Number(code.at(-1)));
   }
 
-  /** @param {KeyboardEvent} event */
-  function actionFor({ key: typed, code, shiftKey, ctrlKey, metaKey }) {
-    /** @type {string | undefined} */
-    let key = typed.toUpperCase();
-    if (ctrlKey || metaKey) key = { Z: shiftKey ? "Y" : "Z", Y: "Y" }[key];
-    else if (/^Digit[1-9]$/.test(code) && shiftKey && key !== "?") return () => onNumber(Number(code.at(-1)));
-    else if (shiftKey && listed.some(([wanted]) => wanted === `Shift ${key}`)) key = `Shift ${key}`;
-    return listed.find(([wanted]) => wanted === key)?.[2];
-  }
-
-  /**
-   * The box for calls keeps the keyboard between the attacks of a turn, when the next key may be meant for the fight.
-   * @type {(box: HTMLInputElement, event: KeyboardEvent) => Shortcut[2]}
-   */
-  function actionFromCalls(box, event) {
-    if (!box.value) return NEVER_CALLED.test(event.key) ? actionFor(event) : undefined;
-    if (event.key !== "Enter" || !meansNextTurn(box.value)) return;
-    return () => ((box.value = ""), box.blur(), listed.find(([key]) => key === "N")?.[2]?.());
+  /** @type {(event: KeyboardEvent, box?: HTMLInputElement) => (() => unknown) | undefined} */
+  function actionFor(event, box) {
+    const [{ key }, line] = [event, box?.value ?? loose];
+    const [atOnce, letter] = [!line && actionAtOnce(event), key === "Enter" && letterIn(line)];
+    if (atOnce) return atOnce;
+    if (box) return letter ? () => (empty(box), actions[letter]()) : undefined;
+    if (key.length > 1) {
+      if (key !== "Shift") loose = "";
+      // The Enter that ends a line must not press whichever button has the focus.
+      return letter ? actions[letter] : line && key === "Enter" ? () => {} : undefined;
+    }
+    if (event.ctrlKey || event.metaKey || (!line && (key === " " || focusBox(key)))) return;
+    return () => notice(shortcutInWords((loose += key)) ?? "There is nothing to call just now.");
   }
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    const target = /** @type {HTMLElement} */ (event.target);
+    const target = /** @type {HTMLInputElement} */ (event.target);
     if (document.querySelector("dialog[open]") || event.altKey || event.repeat) return;
     // A dialog that has just closed holds the focus for a moment longer.
-    const isTyping = target.matches(TYPING) && !target.closest("dialog");
-    if (isTyping && event.key === "Escape") return target.blur();
-    if (!isTyping && /^\d$/.test(event.key) && !event.ctrlKey && !event.metaKey) return focusNumbers();
-    const action = isTyping
-      ? target.matches(".call") && actionFromCalls(/** @type {HTMLInputElement} */ (target), event)
-      : actionFor(event);
+    const box = target.matches(TYPING) && !target.closest("dialog") ? target : undefined;
+    if (box && event.key === "Escape") return box.blur();
+    const action = (!box || box.matches(".call")) && actionFor(event, box);
     if (!action) return;
     event.preventDefault();
     action();
   }
 
   document.addEventListener("keydown", onKey, { signal });
-  return help;
+  document.addEventListener("focusin", () => (loose = ""), { signal });
+}
+
+/** It gives up the keyboard too, or a doubled Enter would roll. @param {HTMLInputElement} box */
+function empty(box) {
+  box.value = "";
+  box.dispatchEvent(new Event("input"));
+  box.blur();
 }

@@ -6,6 +6,7 @@ import { notice } from "../common/widgets.js";
 import { openNewDraft } from "../roster/draft.js";
 import { delayDialog, houseDialog, renameDialog, restDialog } from "./dialogs.js";
 import { initiativeDialog } from "./initiative.js";
+import { listKeys } from "./keys.js";
 import { showsMeter } from "./settings.js";
 
 /** @import { Offer } from "../common/widgets.js" */
@@ -19,8 +20,8 @@ export async function keepSurvivors({ view: { id, name, order } }) {
   if (leftOut.length) notice(`Out of the fight, so left out: ${leftOut.join(", ")}.`);
 }
 
-/** @type {(table: Table, onward: Record<"auto" | "nextAsking", () => unknown>, showKeys: () => unknown) => (Offer | null)[]} */
-export function moreActions(table, { auto, nextAsking }, showKeys) {
+/** @type {(table: Table, onward: Record<"auto" | "nextAsking", () => unknown>) => (Offer | null)[]} */
+export function moreActions(table, { auto, nextAsking }) {
   const { id, name } = table.view;
   const saveLog = (/** @type {boolean} */ players) => async () => {
     const response = await request(at`/page/fights/${id}/markdown?players=${players}`);
@@ -44,6 +45,6 @@ export function moreActions(table, { auto, nextAsking }, showKeys) {
     null,
     ["Rename the fight…", () => renameDialog(table.view, table.refresh)],
     ["New or saved fight…", () => (location.hash = "#/new")],
-    ["Keyboard shortcuts", showKeys],
+    ["Keyboard shortcuts", listKeys],
   ];
 }

@@ -28,8 +28,10 @@ export function oddsView(table, onRefusal, whileOpen) {
     element.ariaBusy = "true";
     onRefusal(); // Not when the answer comes, which may be after a roll has been refused.
     try {
-      const [main, ...others] = showBlocks((await ask("preview", question, signal)).blocks, { height: 130 });
-      fill(element, main, isWholeAction && outlook, others);
+      const { blocks } = await ask("preview", question, signal);
+      const [main, ...others] = showBlocks(blocks, { height: 130 });
+      const aboutMain = blocks[1]?.type === "remark" && others.shift();
+      fill(element, main, aboutMain, isWholeAction && outlook, others);
       if (isWholeAction) showOutlook(question, signal);
     } catch (problem) {
       if (signal.aborted) return;

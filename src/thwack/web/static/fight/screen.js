@@ -18,7 +18,6 @@ import { claimList, playerOf } from "./seats.js";
 import { Table } from "./table.js";
 
 /** @import { Controls } from "./cards.js" */
-/** @import { Shortcut } from "./keys.js" */
 /** @import { Entry, MastersView } from "./shapes.js" */
 
 /** @type {Record<string, string>} */
@@ -137,24 +136,23 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
       const names = aim.take().slice(0, most);
       return names.length ? creatureDialog(table, names, tab) : notice("Choose a target first: click its card.");
     };
-  /** @type {Shortcut[]} */
-  const shortcuts = [
-    ["R", "Roll the attack, or use the action", () => panel.use()],
-    ["T", "The same, with the table’s dice", () => panel.use({ ask: true })],
-    ["C", "Type what a player calls out", panel.call],
-    ["N", "Next turn", next],
-    ["Shift N", "Next turn, with the table’s dice", nextAsking],
-    ["P", "Thwack plays this turn", auto],
-    ["D", "Damage the targets", onTargets("Damage")],
-    ["H", "Heal the targets", onTargets("Heal")],
-    ["F", "Effects on the targets", onTargets("Effects")],
-    ["E", "Edit the first target", onTargets("Edit", 1)],
-    ["A", "Add creatures", () => addDialog(table)],
-    ["Z", "Undo", undo],
-    ["Y", "Redo", redo],
-  ];
+  const shortcuts = {
+    r: () => panel.use(),
+    t: () => panel.use({ ask: true }),
+    n: next,
+    N: nextAsking,
+    p: auto,
+    d: onTargets("Damage"),
+    h: onTargets("Heal"),
+    f: onTargets("Effects"),
+    e: onTargets("Edit", 1),
+    a: () => addDialog(table),
+    undo,
+    redo,
+  };
   /** @type {(number: number) => unknown} */
   const onNumber = (number) => number <= table.view.order.length && aim.pick(table.view.order[number - 1], true);
+  useKeys(shortcuts, onNumber, (key) => (/\d/.test(key) && prompt.focus()) || panel.focus(), signal);
   const undoButton = button("Undo", undo, { icon: "undo", key: "Z", only: true, repeats: true });
   const redoButton = button("Redo", redo, { icon: "redo", key: "Y", only: true, repeats: true });
   table.follow((view) => ([undoButton.disabled, redoButton.disabled] = [!view?.undoable, !view?.redoable]), signal);
@@ -163,37 +161,31 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
     [undoButton, redoButton],
     button("Play it", auto, {
       icon: "play",
-      key: "P",
+      key: "P ↵",
       kind: "auto",
-      title: "Thwack plays this turn by its tactics (P)",
+      title: "Thwack plays this turn by its tactics (P, Enter)",
     }),
-    button("Next turn", next, { icon: "next", key: "N", kind: "strong" }),
-    menu(
-      "More",
-      moreActions(
-        table,
-        { auto, nextAsking },
-        useKeys(shortcuts, onNumber, () => prompt.focus() || panel.call(), signal),
-      ),
-      { icon: "more", only: true },
-    ),
+    button("Next turn", next, { icon: "next", key: "N ↵", kind: "strong" }),
+    menu("More", moreActions(table, { auto, nextAsking }), { icon: "more", only: true }),
   );
 }
 
 /** @type {(table: Table, aim: Aim) => Controls} */
 const cardControls =
   (table, aim) =>
-  ({ name, isTarget }) => {
+  ({ name, isTarget, hidden, unseen }) => {
     /** @type {(label: string, icon: string, action: () => unknown, more?: object) => HTMLElement} */
     const small = (label, icon, action, more) =>
       iconButton(`${label} ${name}`, icon, action, { "data-focus": `${label} ${name}`, ...more });
     const open = (/** @type {string} */ tab) => () => creatureDialog(table, [name], tab);
+    const hideOrReveal = () => table.send(unseen ? "reveal" : "hide", { names: [name] });
     return {
       buttons: h(
         "div.card-buttons",
         small("Also target", "target", () => aim.pick(name, true), { "aria-pressed": isTarget }),
         small("Damage", "minus", open("Damage")),
         small("Heal", "plus", open("Heal")),
+        hidden && small(unseen ? "Reveal" : "Hide", unseen ? "hidden" : "seen", hideOrReveal),
         small("More for", "more", open("Edit")),
       ),
       onclick({ target, shiftKey, ctrlKey, metaKey }) {

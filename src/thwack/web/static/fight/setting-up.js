@@ -12,6 +12,9 @@ import { playersSide, typedScores } from "./settings.js";
 
 const MOST_STARTING_TOGETHER = 20;
 
+/** What was chosen for each roster's fight, until it starts: a mistake in the roster may have to be mended first. */
+const unstarted = new Map();
+
 /** @param {object} body */
 export async function start(body) {
   await call("/api/fights", { body: { ...body, begun: false } });
@@ -39,15 +42,27 @@ async function earlierSides() {
   return [...cards.filter(({ side }) => !hidden.has(side)).map(({ side }) => side), playersSide.value];
 }
 
-/** @type {(saved: {name: string, roster: Record<string, any>}, options?: {players?: string}) => Promise<void>} */
-export async function setUpDialog({ name, roster }, { players } = {}) {
-  /** @type {[string, {side?: string, count?: unknown}][]} */
+/** @type {(saved: {id?: string, name: string, roster: Record<string, any>}, options?: {players?: string}) => Promise<void>} */
+export async function setUpDialog({ name, id = name, roster }, { players } = {}) {
+  /** @type {[string, {side?: string, count?: unknown, hidden?: unknown}][]} */
   const creatures = Object.entries(roster.creatures);
   const isBestiary = creatures.filter(([, { count }]) => count === undefined).length > MOST_STARTING_TOGETHER;
-  const counts = new Map(creatures.map(([one, { count = 1 }]) => [one, isBestiary ? "" : String(count)]));
+  const usual = new Map(creatures.map(([one, { count = 1 }]) => [one, isBestiary ? "" : String(count)]));
   const sides = [...new Set(creatures.flatMap(([, { side }]) => side || []))];
-  const earlier = [players, ...(await earlierSides())].find((side) => side && sides.includes(side));
-  const wanted = { players: earlier ?? "", surprised: "", shared: false };
+  const before = unstarted.get(id);
+  const known = (/** @type {unknown[]} */ ...some) => some.find((side) => sides.some((one) => one === side)) ?? "";
+  // A count that has been changed in the roster since comes first.
+  const counts = new Map(
+    [...usual].map(([one, count]) => [one, before?.usual.get(one) === count ? String(before.counts.get(one)) : count]),
+  );
+  /** @type {Set<string>} */
+  const unseen = before?.unseen ?? new Set();
+  const wanted = {
+    players: String(known(players, before?.wanted.players, ...(await earlierSides()))),
+    surprised: known(before?.wanted.surprised),
+    shared: Boolean(before?.wanted.shared),
+  };
+  unstarted.set(id, { usual, counts, unseen, wanted });
   const set = (/** @type {string} */ key) => (/** @type {unknown} */ value) => Object.assign(wanted, { [key]: value });
 
   async function begin() {
@@ -63,16 +78,25 @@ export async function setUpDialog({ name, roster }, { players } = {}) {
         creatures: chosen.map(([one, count]) => `${one} x${Number(count)}`),
         players: wanted.players || undefined,
         surprised: wanted.surprised || undefined,
+        unseen: chosen.map(([one]) => one).filter((one) => unseen.has(one)),
         shared_initiative: wanted.shared,
       },
     );
+    unstarted.delete(id);
     if (wanted.players) playersSide.set(wanted.players);
   }
 
-  const boxes = [...counts].map(([one, count]) =>
-    labelled(
-      one,
-      textBox(count, (text) => counts.set(one, text), { inputmode: "numeric", placeholder: "0" }),
+  const boxes = creatures.map(([one, { hidden }]) =>
+    h(
+      "div.joining",
+      labelled(
+        one,
+        textBox(counts.get(one), (text) => counts.set(one, text), { inputmode: "numeric", placeholder: "0" }),
+      ),
+      chip("Unseen", hidden === "unseen" || unseen.has(one), (on) => (on ? unseen.add(one) : unseen.delete(one)), {
+        "aria-label": `${one} is unseen`,
+        disabled: hidden === "unseen", // Its roster says so.
+      }),
     ),
   );
   const whose = select([["", "party, players, heroes or PCs"], ...pairs(sides)], wanted.players, set("players"));
@@ -81,13 +105,13 @@ export async function setUpDialog({ name, roster }, { players } = {}) {
     actionForm(
       "Start the fight",
       begin,
-      h("div.fields", boxes),
+      h("div.fields.pairs", boxes),
       h(
         "div.fields.pairs",
         labelled("The players’ side", whose, "Players see the numbers of this side only."),
-        labelled("Surprised", select([["", "Nobody"], ...pairs(sides)], "", set("surprised"))),
+        labelled("Surprised", select([["", "Nobody"], ...pairs(sides)], wanted.surprised, set("surprised"))),
       ),
-      h("div.chips", chip("Copies share one initiative", false, set("shared"))),
+      h("div.chips", chip("Copies share one initiative", wanted.shared, set("shared"))),
     ),
   );
 }
