@@ -349,7 +349,7 @@ def test_a_smite_says_which_hit_it_is_for_and_why_it_asks_twice(shared, open_pag
 
 def test_a_miss_on_a_player_who_could_dodge_does_not_hold_up_the_game_master(shared, open_page):
     fight, master, phone = seated(shared, open_page, "hero", "ninja")
-    shared.act(fight, "do", name="thug", action="club", targets=["ninja"], dice={"attack": [6, 6, 6]})
+    shared.act(fight, "do", name="thug", action="club", targets=["ninja"], dice={"attack": [4, 4, 4]})
     expect(phone.locator(".questions li")).to_have_count(2)
     shared.act(fight, "do", name="thug", action="club", targets=["ninja"], dice={"attack": [1, 1, 1]})
     expect(master.locator(".entry.newest")).to_contain_text("Miss")

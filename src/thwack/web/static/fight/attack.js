@@ -34,8 +34,15 @@ export function attackPanel(table, aim, signal) {
     h("p.about-offer"),
     h("div"),
   ];
+  /** Apart from `trouble`, which each new question of odds clears. */
+  const reminder = h("div");
   const options = attackOptions(table, aim, () => (aim.keep(), weighSoon()));
-  const line = callLine(table, aim, () => (callsTotals(line.read()) && aim.keep(), showButton(), fill(trouble)));
+  const line = callLine(table, aim, () => {
+    if (callsTotals(line.read())) aim.keep();
+    showButton();
+    fill(trouble);
+    fill(reminder);
+  });
   const odds = oddsView(table, (problem) => showRefusal(options.element, trouble, problem), signal);
   const [aims, advising] = [entryAims(weigh), latestOnly(signal)];
   let [chosen, slotsShown, advised, shownTurn, shownMeaning] = ["", "", "", "", ""];
@@ -108,6 +115,7 @@ export function attackPanel(table, aim, signal) {
       if (document.activeElement !== line.box) line.box.value = "";
       doubt = !line.box.value ? "" : hasPassed ? "turn" : doubt || "action";
       [shownTurn, shownMeaning, hasCalled] = [String(table.view.turn), meaning(), hasCalled && !hasPassed];
+      if (hasPassed) fill(reminder);
     }
     if (slotsShown !== now + JSON.stringify(offer?.slots)) {
       [slotsShown, slot] = [now + JSON.stringify(offer?.slots), slotChoice(offer, weigh)];
@@ -180,6 +188,7 @@ export function attackPanel(table, aim, signal) {
     const text = line.box.value.trim();
     if (obstacle() || element.hidden || (underWay && !text)) return;
     [line.box.value, hasCalled] = ["", Boolean(text)];
+    fill(reminder);
     const typed = { text, meaning: meaning() };
     underWay++;
     inOrder(() => send(typed, how)).finally(() => underWay--);
@@ -241,6 +250,7 @@ export function attackPanel(table, aim, signal) {
     about,
     aims.element,
     line.element,
+    reminder,
     trouble,
     options.element,
     odds.element,
@@ -251,7 +261,7 @@ export function attackPanel(table, aim, signal) {
   line.box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || line.box.value.trim() || !hasCalled) return;
     event.preventDefault();
-    fill(trouble, problemLine("Type the next call. Press Roll to have Thwack roll it."));
+    fill(reminder, problemLine("Type the next call. Press Roll to have Thwack roll it."));
   });
   element.ariaLabel = "Attack";
   aim.addEventListener("change", show);
