@@ -20,7 +20,7 @@ from thwack.simulation.workers import Job, Workers
 FIGHTS_IN_A_TRIAL, IN_A_GROUP, GROUPS_IN_A_ROUND = 12, 8, 4
 """The trials of a group are fought on the same dice. Many short rounds find more than a few long ones."""
 FEWEST_ROUNDS = 4
-FEWEST_FIGHTS, MOST_FIGHTS = 5_200, 16_000
+FEWEST_FIGHTS, USUAL_FIGHTS, MOST_FIGHTS = 5_200, 10_000, 16_000
 FIGHTS_FOR_AN_OPTION, MOST_FOR_AN_OPTION = 60, 450
 EFFORT_FOR_OTHERS = 0.3
 SHARE_TO_CONFIRM, SURE = 0.007, 5
@@ -134,7 +134,7 @@ class _Search:
         least = min(FEWEST_FIGHTS + FIGHTS_FOR_AN_OPTION * options, most)
         in_all = max(MOST_FIGHTS * self._scale, IN_ALL_FOR_AN_OPTION * options / len(self._plans)) * effort**2
         searches = min(max(int(in_all / least), 1), MOST_SEARCHES)
-        fights = min(max(in_all / searches, least), most)
+        fights = max(min(in_all / searches, USUAL_FIGHTS, most), least)
         return searches, round(fights * effort * min(self._scale, 1))
 
     def _estimates(self, fights: int, seed: int) -> Estimates:
