@@ -53,10 +53,10 @@ def test_a_blast_on_five_is_one_undo_and_its_recharge_is_asked_for(server, open_
     page.keyboard.type("12 fire\n")
     expect(page.locator(".card", has_text="28/40")).to_have_count(5)
     expect(field(page, "Attack").last).to_contain_text("breath · recharges on 5+")
-    page.keyboard.press("z")  # It is a key again, and not a letter in the box.
+    page.keyboard.press("Control+z")
     expect(page.locator(".card", has_text="40/40")).to_have_count(5)
     expect(field(page, "Target")).to_contain_text("5 targets")
-    page.keyboard.type("y" + "n\n" * 5)
+    page.keyboard.type("y\n" + "n\n" * 5)
     expect(page.locator("h1")).to_contain_text("hero-5")
     page.keyboard.type("N\n")
     roll_at_the_table(page, "Recharge.*: 1d6", "6")
@@ -146,6 +146,19 @@ def test_calls_typed_ahead_of_the_server_or_across_a_turn_lose_no_digit(server, 
     expect(page.get_by_role("alert")).to_contain_text("The turn has passed")
     page.keyboard.press("Enter")
     expect(card(page, "drake")).to_contain_text("49/60")
+
+
+def test_a_mistyped_call_neither_undoes_nor_harms_nor_jams_the_keys(server, open_page):
+    fight, page = opened(server, open_page, LAIR | {"creatures": {"drake": DRAKE, "Zara Quell": HERO}})
+    server.act(fight, "damage", name="drake", amount=5)
+    expect(card(page, "drake")).to_contain_text("55/60")
+    for typed, refusal in (("zara 17 9", "not understood"), ("heal 25 on zara", "does not heal")):
+        page.keyboard.type(f"{typed}\n")
+        expect(page.get_by_role("alert")).to_contain_text(refusal)
+        page.keyboard.press("Escape")
+    page.keyboard.type("25 7 on zara\n")
+    expect(card(page, "Zara Quell")).to_contain_text("33/40")
+    expect(card(page, "drake")).to_contain_text("55/60")
 
 
 def test_a_smite_can_go_on_the_second_of_two_hits(server, open_page):
@@ -391,7 +404,7 @@ def test_the_meter_follows_the_fight_delays_nothing_and_gives_way_to_the_winner(
     with page.expect_request("**/meter"):
         page.keyboard.type("p\n")
     expect(newest(page)).to_contain_text("drake plays its turn")
-    page.keyboard.press("z")
+    page.keyboard.press("Control+z")
     expect(page.locator(".notice")).to_contain_text("Undone: drake plays its turn")
     server.act(fight, "damage", name="drake", amount=900)
     expect(page.locator(".winner")).to_contain_text("Victory for party")
@@ -493,7 +506,7 @@ def test_undo_and_next_turn_work_from_the_box_for_calls(server, open_page):
     box.fill("n")
     box.press("Enter")
     expect(turn).not_to_have_text(first)
-    box.press("z")
+    box.press("Control+z")
     expect(turn).to_have_text(first)
     expect(box).to_have_value("")
 

@@ -44,10 +44,10 @@ def test_a_newcomer_plays_a_fight(server, open_page, system):
     expect(page.locator("h1")).to_have_text(f"{server.get(fight)['turn']}\u2019s turn")
     at_last = server.get(fight)
 
-    page.keyboard.type("zzz")
+    page.keyboard.type("z\n" * 3)
     expect(newest).to_contain_text("The turn order")
     assert server.get(fight)["creatures"] == at_first["creatures"]
-    page.keyboard.type("yyy")
+    page.keyboard.type("y\n" * 3)
     expect(newest).to_contain_text("ends its turn")
     assert server.get(fight)["creatures"] == at_last["creatures"]
 

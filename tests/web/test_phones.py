@@ -72,7 +72,7 @@ def test_a_whole_fight_with_a_game_master_and_two_phones(shared, open_page):
 
     use(lee, "sword", "drake")
     expect(master.locator(".entry.newest")).to_contain_text("bo attacks drake")
-    master.keyboard.press("z")
+    master.keyboard.press("Control+z")
     expect(lee.locator(".latest")).to_contain_text(re.compile("taken something back.*ana ends its turn"))
     press(lee, "End turn")
 
@@ -169,7 +169,7 @@ def test_the_game_masters_prompts_go_on_round_a_seated_player_who_has_offers_out
     master.clock.set_fixed_time(1002)
     master.keyboard.press("Enter")
     expect(phone.locator(".notice")).to_contain_text("The chance to use shield has passed")
-    master.keyboard.press("z")
+    master.keyboard.press("Control+z")
     press(phone, "Shield")
     expect(card(master, "ana")).to_contain_text("25/30")
 

@@ -48,7 +48,8 @@ test("a call is read as people say it", () => {
 
 test("a lone number is an amount where nothing is rolled to hit", () => {
   assert.equal(commandFor(read("28", false), false).damage, 28);
-  assert.deepEqual(commandFor(read("heals 13 hit points", false), true), { heal: 13 });
+  const healing = readCall("heals 13 hit points", { names, rollsToHit: false, heals: true, example });
+  assert.deepEqual(commandFor(healing, true), { heal: 13 });
 });
 
 test("a call may name its target, and the number in a name is no total", () => {
@@ -95,4 +96,19 @@ test("each of several attacks keeps its own damage", () => {
   });
   assert.deepEqual(commandFor(read("3; 4; 5", false), false), { to_hit: [], damage: [3, 4, 5] });
   assert.ok(read("17 9; 8 damage").problem);
+});
+
+test("healing is never taken for damage, nor damage for healing", () => {
+  const healing = (line) => readCall(line, { names, rollsToHit: false, heals: true, example });
+  for (const line of ["heal 25", "healed 9", "9 healing"]) {
+    assert.match(read(line).problem, /does not heal/);
+    assert.equal(healing(line).problem, undefined);
+  }
+  for (const line of ["9 damage", "17 to hit"]) assert.match(healing(line).problem, /This action heals/);
+});
+
+test("a word that belongs to just one name stands for it", () => {
+  const party = { names: ["Zara Quell", "Tam Quell", "rat-1", "rat-2"], rollsToHit: true, example };
+  assert.equal(readCall("24 14 on zara", party).target, "Zara Quell");
+  for (const shared of ["quell", "rat"]) assert.match(readCall(`24 14 on ${shared}`, party).problem, /Nobody here/);
 });

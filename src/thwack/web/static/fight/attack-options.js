@@ -25,7 +25,12 @@ export function callLine(table, aim, onInput) {
     return { toHit, damage, type: aim.single?.deals || "damage" };
   }
   const read = (text = box.value) =>
-    readCall(text, { names: table.view.order, rollsToHit: Boolean(aim.single?.rolls_to_hit), example: example() });
+    readCall(text, {
+      names: table.view.order,
+      rollsToHit: Boolean(aim.single?.rolls_to_hit),
+      heals: Boolean(aim.single && !aim.single.attacks),
+      example: example(),
+    });
 
   function show() {
     const call = read();

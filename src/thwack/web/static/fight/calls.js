@@ -20,6 +20,7 @@ const VERDICTS = [
 ];
 const FILLERS = /\b(?:a|an|and|plus|for|of|points?|it|is|that|does|deals?|dealing|total|more|i|got|rolled)\b|[!’']s?/g;
 const ONLY_AMOUNTS = /\b(?:damage|dmg|heals?|healing|healed|hp)\b/g;
+const [HEALING, HARM] = [/\bheal(?:s|ing|ed)?\b/, /\b(?:damage|dmg|to[ -]?hit)\b/];
 const SUM_TO_HIT = /\d\s*[-+]\s*\d+\s*to[ -]?hit|^\s*to[ -]?hit[ :]*\d+\s*\+/;
 
 /** @typedef {{toHit: number, damage: number, type: string}} Example The game's own numbers, and the attack's own type. */
@@ -30,12 +31,17 @@ export function callLike({ toHit, damage, type }, rollsToHit, isOfSeveral) {
   return `${rollsToHit ? `${toHit} to hit, ` : ""}${damage} ${type}`;
 }
 
+/** Each whole name, the longest first, and then each word that belongs to just one. @param {string[]} names */
+function waysToSay(names) {
+  const whole = names.toSorted((one, other) => other.length - one.length).map((name) => [fold(name), name]);
+  const words = whole.flatMap(([said, name]) => [...new Set(said.match(/\p{L}{2,}/gu))].map((word) => [word, name]));
+  return [...whole, ...words.filter(([word]) => words.filter(([other]) => other === word).length === 1)];
+}
+
 /** The text without "on NAME", and that name. @type {(text: string, names: string[]) => [string, string?]} */
 function withoutTarget(text, names) {
-  for (const name of names.toSorted((one, other) => other.length - one.length)) {
-    const words = fold(name)
-      .split(" ")
-      .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  for (const [said, name] of waysToSay(names)) {
+    const words = said.split(" ").map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     const pattern = new RegExp(
       `(?:^|\\s)(?:on|at|to|against|vs\\.?)\\s+(?:the\\s+)?${words.join("[-_\\s]*")}(?=$|[\\s,.;:])`,
     );
@@ -44,7 +50,7 @@ function withoutTarget(text, names) {
   return [text];
 }
 
-/** @typedef {{names: string[], rollsToHit: boolean, example: Example}} Context */
+/** @typedef {{names: string[], rollsToHit: boolean, heals?: boolean, example: Example}} Context */
 
 /** @type {(line: string, context: Context) => Call} */
 export function readCall(line, context) {
@@ -64,7 +70,7 @@ export function readCall(line, context) {
  * A number with no word is the total to hit if the attack `rollsToHit` and that has not been said, and else an amount.
  * @type {(line: string, context: Context) => Call}
  */
-function readOne(line, { names, rollsToHit, example }) {
+function readOne(line, { names, rollsToHit, heals, example }) {
   const addUp = `Add up the total to hit, as in ${callLike(example, true)}.`;
   let [text, target] = withoutTarget(line.toLowerCase().replaceAll("−", "-"), names);
   /** @type {Call} */
@@ -75,6 +81,8 @@ function readOne(line, { names, rollsToHit, example }) {
   if (/\dd\d|\bd\d/.test(text)) return refused("Type what the dice came to, or leave it to Thwack to roll them.");
   if (/\d,\d{3}|\d{7}/.test(text)) return refused("Type whole numbers below a million, in digits alone.");
   if (SUM_TO_HIT.test(text)) return refused(addUp);
+  if (!heals && HEALING.test(text)) return refused("This action does not heal. To heal the targets, type H and Enter.");
+  if (heals && HARM.test(text)) return refused("This action heals. To damage the targets, type D and Enter.");
 
   /** @type {number[]} */
   const totals = [];

@@ -15,13 +15,17 @@ const SHORTCUTS = {
   f: "Effects on the targets",
   e: "Edit the first target",
   a: "Add creatures",
+  z: "Undo",
+  y: "Redo",
 };
 const AT_ONCE = [
-  ["Z", "Undo"],
-  ["Y", "Redo"],
+  ["Ctrl Z", "Undo"],
+  ["Ctrl Y", "Redo"],
   ["Shift 1–9", "Target that creature, or drop it"],
   ["?", "Show this list"],
 ];
+// Some keyboards have these, and French ones even the digits, on Shift and a number key.
+const IN_A_CALL = /^[+;:/'(!]$/;
 // Not a drop-down: it keeps the focus after a choice, and the next key is meant for the fight.
 const TYPING = "input[type=text], textarea";
 
@@ -49,7 +53,7 @@ export function listKeys() {
 }
 
 /**
- * @param {Record<Letter | "undo" | "redo", () => unknown>} actions
+ * @param {Record<Letter, () => unknown>} actions
  * @param {(number: number) => unknown} onNumber Hears the keys 1 to 9 with Shift.
  * @param {(key: string) => boolean} focusBox Gives the keyboard to the box that a key is meant for, if one is on show.
  * @param {AbortSignal} signal
@@ -58,19 +62,21 @@ export function useKeys(actions, onNumber, focusBox, signal) {
   /** What has been typed with no box to take it. */
   let loose = "";
 
-  /** No call starts with these. @param {KeyboardEvent} event */
-  function actionAtOnce({ key, code, shiftKey, ctrlKey, metaKey }) {
-    if (/^z$/i.test(key)) return shiftKey && (ctrlKey || metaKey) ? actions.redo : actions.undo;
-    if (/^y$/i.test(key)) return actions.redo;
-    if (ctrlKey || metaKey || /^\d$/.test(key)) return; // A French keyboard's digits need Shift.
-    if (key === "?") return listKeys;
-    if (shiftKey && /^Digit[1-9]$/.test(code)) return () => onNumber(Number(code.at(-1)));
+  /** These type nothing that a call could hold. @type {(event: KeyboardEvent, line: string) => (() => unknown) | undefined} */
+  function actionAtOnce({ key, code, shiftKey, ctrlKey, metaKey }, line) {
+    if (ctrlKey || metaKey) {
+      if (line || !/^[zy]$/i.test(key)) return;
+      return /z/i.test(key) && !shiftKey ? actions.z : actions.y;
+    }
+    if (key === "?" && !line) return listKeys;
+    if (shiftKey && /^Digit[1-9]$/.test(code) && !/^\d$/.test(key) && !(line && IN_A_CALL.test(key)))
+      return () => onNumber(Number(code.at(-1)));
   }
 
   /** @type {(event: KeyboardEvent, box?: HTMLInputElement) => (() => unknown) | undefined} */
   function actionFor(event, box) {
     const [{ key }, line] = [event, box?.value ?? loose];
-    const [atOnce, letter] = [!line && actionAtOnce(event), key === "Enter" && letterIn(line)];
+    const [atOnce, letter] = [actionAtOnce(event, line), key === "Enter" && letterIn(line)];
     if (atOnce) return atOnce;
     if (box) return letter ? () => (empty(box), actions[letter]()) : undefined;
     if (key.length > 1) {
@@ -88,7 +94,7 @@ export function useKeys(actions, onNumber, focusBox, signal) {
     if (document.querySelector("dialog[open]") || event.altKey || event.repeat) return;
     // A dialog that has just closed holds the focus for a moment longer.
     const box = target.matches(TYPING) && !target.closest("dialog") ? target : undefined;
-    if (box && event.key === "Escape") return box.blur();
+    if (box && event.key === "Escape") return box.matches(".call") ? empty(box) : box.blur();
     const action = (!box || box.matches(".call")) && actionFor(event, box);
     if (!action) return;
     event.preventDefault();

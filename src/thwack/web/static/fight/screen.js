@@ -147,14 +147,14 @@ function turnButtons(table, aim, { panel, initiative, prompt }, signal) {
     f: onTargets("Effects"),
     e: onTargets("Edit", 1),
     a: () => addDialog(table),
-    undo,
-    redo,
+    z: undo,
+    y: redo,
   };
   /** @type {(number: number) => unknown} */
   const onNumber = (number) => number <= table.view.order.length && aim.pick(table.view.order[number - 1], true);
   useKeys(shortcuts, onNumber, (key) => (/\d/.test(key) && prompt.focus()) || panel.focus(), signal);
-  const undoButton = button("Undo", undo, { icon: "undo", key: "Z", only: true, repeats: true });
-  const redoButton = button("Redo", redo, { icon: "redo", key: "Y", only: true, repeats: true });
+  const undoButton = button("Undo", undo, { icon: "undo", key: "Ctrl Z", only: true, repeats: true });
+  const redoButton = button("Redo", redo, { icon: "redo", key: "Ctrl Y", only: true, repeats: true });
   table.follow((view) => ([undoButton.disabled, redoButton.disabled] = [!view?.undoable, !view?.redoable]), signal);
   return h(
     "div.buttons",
