@@ -10,8 +10,10 @@ from starters import starter
 
 import thwack
 from thwack.lab.battle_measures import battle_measure
+from thwack.lab.battles import BattleQuestion
 from thwack.lab.difficulty import Difficulty, verdict
 from thwack.lab.foes import Foes, Mixes
+from thwack.lab.question import Reading
 from thwack.roster.writing import roster_text
 
 RISE = starter("rise")
@@ -301,3 +303,16 @@ def test_a_sweep_says_that_found_tactics_have_luck_of_their_own():
         for orders in ({}, {"hero.tactics": "cut", "rat.tactics": []})
     )
     assert ("finds tactics" in found, "finds tactics" in written) == (True, False)
+
+
+def test_a_goal_that_is_far_off_has_one_value_fought_in_full_although_borrowed_tactics_flatter_the_rest(monkeypatch):
+    read, in_full = BattleQuestion.read_until, []
+
+    def flattering(self, cases, measures, is_enough, workers):
+        in_full.extend(cases if is_enough is None else ())
+        reading = {"win": Reading(0.66, (0.65, 0.67)) if is_enough is None else Reading(0.62, (0.58, 0.66))}
+        return [(reading, fights) for _, fights in read(self, cases, measures, is_enough, workers)]
+
+    monkeypatch.setattr(BattleQuestion, "read_until", flattering)
+    tuned = thwack.tune(roster(), field="thug.max_hp", goal="win<=1%", trials=10)
+    assert (tuned.met, len(in_full), tuned.closest.reading.value) == (False, 1, 0.66)

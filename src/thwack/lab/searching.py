@@ -98,9 +98,11 @@ class Search:
         self.tried = {place: one for place, one in self.tried.items() if self._goal.is_settled_by(one.reading)}
         edge = self._look_for_the_edge(roughly=False)
         while self.tried[self.answer].is_borrowed:
-            self._read([self.answer], in_full=True)
+            self._read([fought := self.answer], in_full=True)
             if not (edge and self._is_as_near_as_can_be_told(self.answer)):
                 edge = self._look_for_the_edge(roughly=False)
+            if not self.met and self._miss(self.answer) > self._miss(fought) / 2:
+                self.answer = fought  # On borrowed tactics, every other value may look a little nearer than it is.
             if edge and self._goal.relation == "=":  # Chance may have left one beside it nearer still.
                 beside = (place for place in self.tried if abs(place - self.answer) <= NEIGHBOURS_SHOWN)
                 self.answer = min(beside, key=lambda place: (self._miss(place), place != self.answer))
