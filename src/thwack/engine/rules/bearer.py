@@ -13,6 +13,10 @@ WhichEffects = Callable[[Any], object] | str
 """A test, or a name."""
 
 
+def is_any(effect: Effect) -> bool:
+    return True
+
+
 class Bearer(Record):
     """Its stats are as its effects make them, so rules need not look for those. `as_stored` takes them off."""
 

@@ -113,3 +113,8 @@ def _check_addition(kind: Kind, raw: object) -> None:
         kind.added(0 if isinstance(kind, Whole) else frozenset(), raw, 1)
     else:
         _added(kind, kind.parse(str(raw).removeprefix("-")), raw, True)
+
+
+def field_changed_by(record: Record, key: str) -> str:
+    """Its name. The key may be spelt another way, or go on to an entry, as `saves.dex` does."""
+    return record.field(key.partition(".")[0]).name

@@ -39,7 +39,8 @@ def checked(system: System, house: House, creature: C) -> C:
         problem = f"{system.title} has no initiative roll for a bonus to join. Give a formula, or a score with no sign."
         raise FieldError(problem, ("initiative",))
     keys = _limited_keys(creature, usable)
-    creature = _with_what_it_can_use_up(house, _with_uses_on_their_counters(house, creature, keys), keys)
+    creature = _with_uses_on_their_counters(house, creature, usable, keys)
+    creature = _with_what_it_can_use_up(house, creature, keys)
     for name, one in usable.items():
         with inside("actions" if isinstance(one, CreatureAction) else "attacks", name):
             _check_what_it_names(house, creature, one)
@@ -140,10 +141,10 @@ def _limited_keys(creature: Creature, usable: Mapping[str, Usable]) -> list[str]
     return keys
 
 
-def _with_uses_on_their_counters(house: House, creature: C, keys: Collection[str]) -> C:
+def _with_uses_on_their_counters(house: House, creature: C, usable: Mapping[str, Usable], keys: Collection[str]) -> C:
     """What had uses of its own when the roster was saved may now share a counter with others."""
     used_up, counters = dict(creature.used_up), creature.common.counters
-    for one in creature.usable().values() if used_up else ():
+    for one in usable.values() if used_up else ():
         effect = house.defined_effects.get(key := one.uses_key)
         if key in used_up and one.common.spends and key not in keys and not (effect and effect.common.uses):
             used = used_up.pop(key)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from thwack.engine.fields.names import named
+from thwack.engine.rules.changes import field_changed_by
 from thwack.engine.rules.conditions import AnyOf, Condition
 from thwack.engine.rules.creature import Creature
 from thwack.engine.rules.effects import ActiveEffect, Effect
@@ -120,7 +121,7 @@ def _conditions(*each: AnyOf | None) -> Iterator[Condition]:
 
 
 def _stats_changed_by(effect: Effect, bearer: Creature) -> list[str]:
-    return [bearer.field(key.partition(".")[0]).name for _, key, _ in effect.changes_to(attacks=False)]
+    return [field_changed_by(bearer, key) for _, key, _ in effect.changes_to(attacks=False)]
 
 
 def take_off(table: Table[Any], bearer: C, name: str) -> C:

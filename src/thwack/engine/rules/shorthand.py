@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from thwack.engine.fields.containers import ListOf, SetOf, TableOf
 from thwack.engine.fields.records import Field, Record
 from thwack.engine.rules.actions import Usable
+from thwack.engine.rules.changes import field_changed_by
 
 if TYPE_CHECKING:
     from thwack.engine.rules.creature import Creature
@@ -33,7 +34,7 @@ def expanded(before: C, after: C, given: Iterable[object]) -> C:
     was, now = before.expand_shorthand() or Expansion(), after.expand_shorthand() or Expansion()
     if was == now == Expansion():
         return after
-    names = {after.field(str(key).partition(".")[0]).name for key in given}
+    names = {field_changed_by(after, str(key)) for key in given}
     return after.with_values(_stats_to_change(after, was, now, names)).but(
         attacks=_updated_usables(after.attacks, was.attacks, now.attacks),
         roster_actions=_updated_usables(after.roster_actions, was.actions, now.actions),

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from thwack.engine.rules.bearer import is_any
 from thwack.engine.rules.creature import STOPS_SUSTAINING, Creature
 from thwack.engine.rules.effects import Effect
 from thwack.engine.rules.putting_on import end_effects, take_off_at
@@ -44,7 +45,7 @@ def check_sustained(scene: Scene) -> None:
     if letting_go := scene.where(_lets_go):
         _end_from_actor(letting_go, ends_with_source)
     if dead := scene.where(_is_dead_with_effects):
-        dead.play(end_effects, _is_any)
+        dead.play(end_effects, is_any)
 
 
 def needs_checking(one: Status) -> Any:
@@ -78,7 +79,7 @@ def _lets_go(one: Status) -> Any:
 
 
 def _is_dead_with_effects(one: Status) -> Any:
-    return (bears_any := one.bears(_is_any)) is not False and bears_any & (one.alive == 0)
+    return (bears_any := one.bears(is_any)) is not False and bears_any & (one.alive == 0)
 
 
 def ends_with_source(effect: Effect) -> bool:
@@ -87,10 +88,6 @@ def ends_with_source(effect: Effect) -> bool:
 
 def _depends_on_source(effect: Effect) -> bool:
     return is_sustained(effect) or ends_with_source(effect)
-
-
-def _is_any(effect: Effect) -> bool:
-    return True
 
 
 def _ends_with_the_turn(effect: Effect) -> bool:

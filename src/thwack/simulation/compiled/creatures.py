@@ -14,8 +14,8 @@ from thwack.engine.batch.column import Column
 from thwack.engine.batch.rule_needs import SkippedBookkeeping
 from thwack.engine.batch.states import made_plain
 from thwack.engine.recording.paths import GiveUp, TooWide
-from thwack.engine.rules.bearer import WhichEffects
-from thwack.engine.rules.changes import changed_values
+from thwack.engine.rules.bearer import WhichEffects, is_any
+from thwack.engine.rules.changes import changed_values, field_changed_by
 from thwack.engine.rules.creature import PUSHED
 from thwack.engine.rules.effects import LONGEST_CLOCK, ActiveEffect
 from thwack.engine.rules.table import NOBODY, Identity
@@ -59,7 +59,7 @@ class Layout:
             for variant in own
         ]
         self._matching: dict[WhichEffects, list[tuple[str, int, Effect]]] = {}
-        self._stat_changed = cache(lambda key: sample.field(key.partition(".")[0]).name)
+        self._stat_changed = cache(partial(field_changed_by, sample))
         self.used = dict(self.possible.used[kind.number])
         self._creatures: dict[str, Any] = {}
         self._answers: dict[tuple[Any, ...], tuple[Any, object]] = {}
@@ -275,7 +275,7 @@ class _Recorded(Creature if TYPE_CHECKING else object):  # type: ignore[misc]
         return bool(self.held_features or self.recorded_effects)
 
     def _each_borne(self) -> Iterator[tuple[Effect, Identity, Any]]:
-        for name, variant, effect in self.recorded_by.matching(_is_any):
+        for name, variant, effect in self.recorded_by.matching(is_any):
             yield from ((effect, source, its == variant) for its, _, source in self.recorded_effects[name])
 
     def bears(self, which: WhichEffects, source: Identity | None = None) -> bool:
@@ -367,11 +367,7 @@ class _Borne(Mapping[str, ActiveEffect]):
         return (name for name, sources in self._creature.recorded_effects.items() if not sources[0][0] == 0)  # noqa: SIM201
 
     def __bool__(self) -> bool:
-        return bool(self._creature.bears(_is_any))
+        return bool(self._creature.bears(is_any))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
-
-
-def _is_any(effect: Effect) -> bool:
-    return True
