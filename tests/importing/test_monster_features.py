@@ -169,6 +169,24 @@ def test_spells_that_share_uses_have_no_more_together():
     assert (creature["counters"], [its["spends"] for its in creature["spells"].values()]) == ({"aid": 3}, ["aid"] * 2)
 
 
+def test_spells_that_share_their_uses_draw_on_one_counter():
+    roster = thwack.load({"system": "5e", "creatures": {"mage": {"like": "mage"}}})
+    mage = roster.creatures["mage"]
+    assert mage.counters == {"protective_magic": 3}
+    assert [mage.held_features[name].spends for name in ("shield", "counterspell")] == [{"protective_magic": 1}] * 2
+    with pytest.raises(thwack.ThwackError, match="wand"):
+        thwack.load({"system": "5e", "creatures": {"mage": {"like": "mage", "spells": {"shield": {"spends": "wand"}}}}})
+
+
+def test_uses_that_a_roster_counted_for_each_spell_come_off_the_counter_that_they_share():
+    priest = {"like": "priest", "used_up": {"bless": 1, "healing_word": 1}}
+    assert thwack.load({"system": "5e", "creatures": {"priest": priest}}).creatures["priest"].left_of("divine_aid") == 1
+    warded = {"counters": {"ki": 2}, "actions": {"ward": {"grants": "ward", "spends": "ki"}}, "used_up": {"ward": 1}}
+    effects = {"ward": {"when": "hit_by", "cancels": True, "uses": 3}}
+    roster = thwack.load({"system": "5e", "effects": effects, "creatures": {"monk": warded}})
+    assert roster.creatures["monk"].used_up == {"ward": 1}
+
+
 def test_one_who_shakes_off_a_fear_is_immune_too(fight):
     played = fight(
         f"Actions\nRoar. Each creature within 30 feet must succeed on {CON_SAVE} or be frightened for 1 minute. "
